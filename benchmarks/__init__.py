@@ -1,0 +1,1 @@
+"""Speed, memory and accuracy targets. ``python -m benchmarks`` measures them all."""

@@ -1,0 +1,1 @@
+"""See and handle class overlap and class imbalance."""

@@ -1,0 +1,1 @@
+"""What fitted models and tables show: surfaces, projections, planes and measures."""

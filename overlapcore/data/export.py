@@ -1,0 +1,24 @@
+"""Tables written so that a spreadsheet shows users' text as text."""
+
+import pandas as pd
+
+_FORMULA = r"\s*[=+\-@]|[\t\r]"
+_NUMBER = r"\s*[+-][\d.,]+(?:[eE][+-]?\d+)?\s*"
+
+
+def to_csv(table: pd.DataFrame) -> bytes:
+    """CSV without the index. A cell that would run as a formula gets a leading apostrophe.
+
+    Excel needs a byte-order mark to read anything but ASCII, so those files carry one.
+    """
+    safe = table.apply(_disarm)
+    safe.columns = pd.Index(_disarm(pd.Series(table.columns.astype(str))))
+    text = safe.to_csv(index=False, lineterminator="\n")
+    return text.encode("ascii" if text.isascii() else "utf-8-sig")
+
+
+def _disarm(column: pd.Series) -> pd.Series:
+    if pd.api.types.is_numeric_dtype(column):
+        return column
+    text = column.astype("str")
+    return text.mask(text.str.match(_FORMULA) & ~text.str.fullmatch(_NUMBER), "'" + text)

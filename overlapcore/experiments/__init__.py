@@ -1,0 +1,1 @@
+"""Cross-validated comparisons, and the experiments of the two papers."""

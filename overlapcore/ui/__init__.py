@@ -1,0 +1,1 @@
+"""The Streamlit side: settings, controls, caches, jobs and the live plot."""

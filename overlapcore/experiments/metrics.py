@@ -1,0 +1,185 @@
+"""Scores of a set of predictions, all read from one confusion matrix and one ranking."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.metrics import make_scorer
+
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """True and predicted classes, as positions in a list of `n_classes` classes.
+
+    `score` ranks the rows, highest for the `positive` class. As in scikit-learn, a class with no
+    true and no predicted row stays out of the means.
+
+    Examples
+    --------
+    >>> outcome = Outcome.of(["a", "a", "b"], ["a", "b", "b"], positive="b")
+    >>> METRICS["precision"].compute(outcome)
+    0.5
+    """
+
+    truth: NDArray[np.integer]
+    predicted: NDArray[np.integer]
+    n_classes: int
+    positive: int
+    score: Floats | None = None
+
+    @classmethod
+    def of(
+        cls, truth: ArrayLike, predicted: ArrayLike, positive: Any, score: ArrayLike | None = None
+    ) -> "Outcome":
+        """From labels of any type."""
+        truth, predicted = np.asarray(truth), np.asarray(predicted)
+        labels = np.concatenate([truth, predicted, [positive]])
+        classes, codes = np.unique(labels, return_inverse=True)
+        ranks = None if score is None else np.asarray(score, dtype=float)
+        return cls(codes[: len(truth)], codes[len(truth) : -1], len(classes), codes[-1], ranks)
+
+    @cached_property
+    def confusion(self) -> NDArray[np.intp]:
+        """Row counts: true classes down, predicted classes across."""
+        n = self.n_classes
+        cells = self.truth.astype(np.intp) * n + self.predicted
+        return np.bincount(cells, minlength=n * n).reshape(n, n)
+
+    @cached_property
+    def class_f1(self) -> Floats:
+        """Each class's F1, or NaN if it is neither present nor predicted."""
+        rows = self.confusion.sum(axis=0) + self.confusion.sum(axis=1)
+        return _share(2 * self.confusion.diagonal(), rows)
+
+    @cached_property
+    def class_recall(self) -> Floats:
+        return _share(self.confusion.diagonal(), self.confusion.sum(axis=1))
+
+    @cached_property
+    def roc(self) -> tuple[Floats, Floats]:
+        """False and true positive rates, from (0, 0), as the threshold falls."""
+        false, true = self._alarms
+        return _share(np.r_[0, false], false[-1]), _share(np.r_[0, true], true[-1])
+
+    @cached_property
+    def precision_recall(self) -> tuple[Floats, Floats]:
+        """Precision and recall as the threshold falls."""
+        false, true = self._alarms
+        return true / (true + false), _share(true, true[-1])
+
+    @cached_property
+    def _alarms(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """Negatives and positives scored at or above each distinct score, highest first."""
+        if self.score is None:
+            raise ValueError("This metric needs scores, not only predicted classes.")
+        order = np.argsort(-self.score)
+        last_of_tie = np.flatnonzero(np.r_[np.diff(self.score[order]) != 0, True])
+        true = np.cumsum(self.truth[order] == self.positive)[last_of_tie]
+        return last_of_tie + 1 - true, true
+
+
+def _share(part: ArrayLike, whole: ArrayLike) -> Floats:
+    with np.errstate(invalid="ignore"):
+        return np.true_divide(part, whole)
+
+
+def _macro_f1(outcome: Outcome) -> float:
+    return float(np.nanmean(outcome.class_f1))
+
+
+def _f1(outcome: Outcome) -> float:
+    return float(outcome.class_f1[outcome.positive])
+
+
+def _g_mean(outcome: Outcome) -> float:
+    recalls = outcome.class_recall[~np.isnan(outcome.class_recall)]
+    return float(recalls.prod() ** (1 / len(recalls)))
+
+
+def _roc_auc(outcome: Outcome) -> float:
+    false_rate, true_rate = outcome.roc
+    return float(np.trapezoid(true_rate, false_rate))
+
+
+def _average_precision(outcome: Outcome) -> float:
+    precision, recall = outcome.precision_recall
+    return float(precision @ np.diff(recall, prepend=0))
+
+
+def _mcc(outcome: Outcome) -> float:
+    confusion = outcome.confusion.astype(float)
+    true, predicted, rows = confusion.sum(axis=1), confusion.sum(axis=0), confusion.sum()
+    spread = np.sqrt((rows**2 - true @ true) * (rows**2 - predicted @ predicted))
+    return float((confusion.trace() * rows - true @ predicted) / spread) if spread else 0.0
+
+
+def _precision(outcome: Outcome) -> float:
+    claimed = outcome.confusion[:, outcome.positive]
+    return float(claimed[outcome.positive] / max(claimed.sum(), 1))
+
+
+def _recall(outcome: Outcome) -> float:
+    return float(outcome.class_recall[outcome.positive])
+
+
+def _accuracy(outcome: Outcome) -> float:
+    return float(outcome.confusion.trace() / outcome.confusion.sum())
+
+
+@dataclass(frozen=True)
+class Metric:
+    """A score for which higher is better. One that `ranks` reads scores, not predicted classes."""
+
+    label: str
+    help: str
+    compute: Callable[[Outcome], float]
+    ranks: bool = False
+    lowest: float = 0.0
+
+
+METRICS = {
+    "macro_f1": Metric("Macro-F1", "The mean of every class's F1.", _macro_f1),
+    "f1": Metric("Minority F1", "Harmonic mean of the positive class's precision and recall.", _f1),
+    "g_mean": Metric("G-mean", "The geometric mean of every class's recall.", _g_mean),
+    "roc_auc": Metric(
+        "ROC AUC", "The chance that a positive row outscores another row.", _roc_auc, ranks=True
+    ),
+    "average_precision": Metric(
+        "Average precision",
+        "The area under the positive class's precision-recall curve.",
+        _average_precision,
+        ranks=True,
+    ),
+    "mcc": Metric("MCC", "The correlation of true and predicted classes.", _mcc, lowest=-1.0),
+    "precision": Metric("Precision", "The share of positive answers that are right.", _precision),
+    "recall": Metric("Recall", "The share of positive rows that are found.", _recall),
+    "accuracy": Metric("Accuracy", "The share of right answers. It hides a minority.", _accuracy),
+}
+
+
+def scorer(metric: str, positive: Any) -> Any:
+    """One of `METRICS` as a scikit-learn scorer, for tuning on inner folds."""
+    response = ("decision_function", "predict_proba") if METRICS[metric].ranks else "predict"
+    return make_scorer(_score, response_method=response, metric=metric, pos_label=positive)
+
+
+def _score(truth: ArrayLike, response: NDArray[Any], *, metric: str, pos_label: Any) -> float:
+    if not METRICS[metric].ranks:
+        return METRICS[metric].compute(Outcome.of(truth, response, pos_label))
+    if response.ndim == 2:
+        response = response[:, np.searchsorted(np.unique(truth), pos_label)]
+    return METRICS[metric].compute(Outcome.of(truth, truth, pos_label, response))
+
+
+def positive_score(model: Any, X: ArrayLike, positive: Any) -> Floats:
+    """A fitted classifier's score for one class: its margin, or else its probability."""
+    respond = getattr(model, "decision_function", None) or model.predict_proba
+    scores, column = respond(X), list(model.classes_).index(positive)
+    if scores.ndim == 2:
+        return scores[:, column]
+    return scores if column == 1 else -scores

@@ -1,0 +1,175 @@
+"""Seeded 2-D data with known densities, and independent overlap, imbalance, size and noise."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy.spatial.distance import cdist
+from scipy.stats import norm
+
+from overlapcore.data.dataset import Dataset
+from overlapcore.data.source import GeneratorSettings, Source
+from overlapcore.errors import InputError
+
+Points = NDArray[np.float64]
+
+CLASS_NAMES = ("A", "B", "C", "D")
+FEATURES = ("x1", "x2")
+FEWEST_MINORITY_ROWS = 2
+
+
+@dataclass(frozen=True)
+class Blobs:
+    """An even mixture of round Gaussians."""
+
+    centres: Points
+    spread: float
+
+    def place(self, uniform: Points) -> Points:
+        """Turn three uniform numbers a row into a point."""
+        chosen = (uniform[:, 2] * len(self.centres)).astype(int)
+        return self.centres[chosen] + self.spread * norm.ppf(uniform[:, :2])
+
+    def density(self, points: Points) -> Points:
+        variance = self.spread**2
+        squared = cdist(points, self.centres, "sqeuclidean")
+        return np.exp(-squared / (2 * variance)).mean(axis=1) / (2 * np.pi * variance)
+
+
+@dataclass(frozen=True)
+class Disc:
+    """A uniform disc."""
+
+    centre: Points
+    radius: float
+
+    def place(self, uniform: Points) -> Points:
+        distance = self.radius * np.sqrt(uniform[:, :1])
+        return self.centre + distance * _directions(2 * np.pi * uniform[:, 1])
+
+    def density(self, points: Points) -> Points:
+        inside = np.linalg.norm(points - self.centre, axis=1) <= self.radius
+        return inside / (np.pi * self.radius**2)
+
+
+Shapes = tuple[Blobs | Disc, ...]
+
+
+def _directions(angles: Points) -> Points:
+    return np.column_stack([np.cos(angles), np.sin(angles)])
+
+
+def _around(count: int, radius: float, start: float = 0.0) -> Points:
+    return radius * _directions(start + 2 * np.pi * np.arange(count) / count)
+
+
+def _gaussians(overlap: float) -> Shapes:
+    return tuple(Blobs(centre[None], 1.0) for centre in _around(2, 2.5 * (1 - overlap), np.pi))
+
+
+def _discs(overlap: float) -> Shapes:
+    return tuple(Disc(centre, 2.5) for centre in _around(2, 2.8 * (1 - overlap), np.pi))
+
+
+def _moons(overlap: float) -> Shapes:
+    arc = 2.4 * _directions(np.linspace(0, np.pi, 48)) - [1.2, 0.6]
+    spread = 0.15 + 1.0 * overlap
+    return Blobs(arc, spread), Blobs(-arc, spread)
+
+
+def _rings(overlap: float) -> Shapes:
+    return Blobs(_around(64, 3.4), 0.45), Blobs(_around(64, 0.8 + 2.6 * overlap), 0.45)
+
+
+def _xor(overlap: float) -> Shapes:
+    corners = _around(4, 3.0 * (1 - overlap), np.pi / 4)
+    return Blobs(corners[::2], 0.75), Blobs(corners[1::2], 0.75)
+
+
+def _clusters(overlap: float) -> Shapes:
+    return Blobs(np.zeros((1, 2)), 1.2), Blobs(_around(5, 4.4 - 3.8 * overlap, np.pi / 2), 0.28)
+
+
+def _three_classes(overlap: float) -> Shapes:
+    centres = _around(3, 3.0 * (1 - overlap), 7 * np.pi / 6)
+    return tuple(Blobs(centre[None], 1.0) for centre in centres)
+
+
+@dataclass(frozen=True)
+class Generator:
+    """`shapes` gives each class's distribution at an overlap. The last class is the minority."""
+
+    title: str
+    description: str
+    shapes: Callable[[float], Shapes]
+
+
+GENERATORS = {
+    "gaussians": Generator("Gaussians", "Two round clouds.", _gaussians),
+    "discs": Generator("Discs", "Two evenly filled discs.", _discs),
+    "moons": Generator("Moons", "Two interlocking arcs.", _moons),
+    "rings": Generator("Rings", "One ring inside another.", _rings),
+    "xor": Generator("XOR", "Each class holds two opposite corners.", _xor),
+    "clusters": Generator("Small clusters", "The minority in five small clusters.", _clusters),
+    "three-classes": Generator("Three classes", "Three round clouds.", _three_classes),
+}
+
+
+def generate(name: str, settings: GeneratorSettings | None = None) -> Dataset:
+    """Draw a data set.
+
+    Each class has its own random stream, so moving one control moves, adds or removes rows
+    without redrawing the others. Noise leaves the class sizes as they are.
+    """
+    settings = settings or GeneratorSettings()
+    shapes = _shapes(name, settings)
+    sizes = _class_sizes(len(shapes), settings)
+    blocks = []
+    for own, size in enumerate(sizes):
+        uniform = np.random.default_rng([settings.seed, own]).random((size, 4))
+        home = np.full(size, own)
+        noisy = np.argsort(uniform[:, 3])[: round(settings.noise * size)]
+        home[noisy] = (own + 1 + noisy % (len(shapes) - 1)) % len(shapes)
+        blocks.append(np.stack([shape.place(uniform) for shape in shapes])[home, np.arange(size)])
+    names = CLASS_NAMES[: len(shapes)]
+    return Dataset(
+        X=pd.DataFrame(np.vstack(blocks), columns=list(FEATURES)),
+        y=pd.Series(np.repeat(names, sizes), name="label"),
+        source=Source("generated", name, generator=settings),
+        positive=names[-1],
+    )
+
+
+def joint_density(name: str, settings: GeneratorSettings, points: Points) -> Points:
+    """p(point, class) as points × classes, with the classes' shares and the noise counted in."""
+    shapes = _shapes(name, settings)
+    clean = np.column_stack([shape.density(points) for shape in shapes])
+    others = (clean.sum(axis=1, keepdims=True) - clean) / (len(shapes) - 1)
+    shares = np.array(_class_sizes(len(shapes), settings)) / settings.rows
+    return shares * ((1 - settings.noise) * clean + settings.noise * others)
+
+
+def _shapes(name: str, settings: GeneratorSettings) -> Shapes:
+    if name not in GENERATORS:
+        raise InputError(f"There is no generator {name!r}. Choose from {', '.join(GENERATORS)}.")
+    limits = {
+        "overlap": (0, 1),
+        "ratio": (1, 1_000),
+        "rows": (10, 1_000_000),
+        "noise": (0, 0.5),
+        "seed": (0, 2**32 - 1),
+    }
+    for field, (low, high) in limits.items():
+        value = getattr(settings, field)
+        if not low <= value <= high:
+            raise InputError(f"A generator's {field} must be from {low} to {high:,}, not {value}.")
+    return GENERATORS[name].shapes(settings.overlap)
+
+
+def _class_sizes(classes: int, settings: GeneratorSettings) -> list[int]:
+    majorities = classes - 1
+    minority = max(round(settings.rows / (1 + majorities * settings.ratio)), FEWEST_MINORITY_ROWS)
+    each, spare = divmod(settings.rows - minority, majorities)
+    return [each + (index < spare) for index in range(majorities)] + [minority]

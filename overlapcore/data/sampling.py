@@ -1,0 +1,34 @@
+"""Seeded choices of rows. Each function returns row positions, in their original order."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from overlapcore.errors import InputError
+
+Rows = NDArray[np.intp]
+
+
+def thin(y: ArrayLike, label: object, keep: float, seed: int | None = 0) -> Rows:
+    """Keep a share of one class, at least one row, and all the other rows.
+
+    Thinning is nested: with one seed, the rows kept at 20% are among those kept at 40%.
+    """
+    if not 0 < keep <= 1:
+        raise InputError(f"The share kept must be above 0 and at most 1, not {keep}.")
+    in_class = np.asarray(y) == label
+    shuffled = np.random.default_rng(seed).permutation(np.flatnonzero(in_class))
+    kept = ~in_class
+    kept[shuffled[: max(1, round(keep * len(shuffled)))]] = True
+    return np.flatnonzero(kept)
+
+
+def stratified_sample(y: ArrayLike, size: int, seed: int = 0, *, at_least: int = 1) -> Rows:
+    """About `size` rows in the classes' proportions, but `at_least` of each class that has them."""
+    _, codes, counts = np.unique(np.asarray(y), return_inverse=True, return_counts=True)
+    share = min(1.0, size / len(codes))
+    rng = np.random.default_rng(seed)
+    chosen = [
+        rng.permutation(np.flatnonzero(codes == code))[: max(at_least, round(share * count))]
+        for code, count in enumerate(counts)
+    ]
+    return np.sort(np.concatenate(chosen))

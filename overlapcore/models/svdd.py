@@ -1,0 +1,159 @@
+"""Support vector data description: the smallest ball round a class, in RBF feature space."""
+
+from numbers import Real
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, OutlierMixin
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from overlapcore.errors import InputError
+from overlapcore.models.kernel import Floats, middle, rbf_grid_sums, rbf_sums
+from overlapcore.models.svdd_solver import solve_exactly
+
+DEFAULT_NU = 0.1
+DEFAULT_WIDTH = 0.5
+SOLVERS = ("auto", "exact")
+
+INNER, BOUNDARY, OUTER = 0, 1, 2
+ROW_KINDS = ("inner", "boundary", "outer")
+
+
+class SVDD(OutlierMixin, BaseEstimator):
+    """Support vector data description with the kernel exp(−‖x − y‖²/(2σ²)).
+
+    Rows on the boundary count as inside, so at most νn training rows are outside. The result does
+    not depend on the order of the rows. The input is not scaled.
+
+    Parameters
+    ----------
+    nu : float in (0, 1], default=0.1
+        The largest share of training rows that may lie outside.
+    width : float, default=0.5
+        σ in units of the training rows' root-mean-square pairwise distance (taken as 1 if the
+        rows are identical).
+    sigma : float, optional
+        σ outright, in place of `width`.
+    solver : {"auto", "exact"}, default="auto"
+        "auto" may approximate the fit on large tables.
+
+    Attributes
+    ----------
+    sigma_, gamma_ : float
+        σ, and γ = 1/(2σ²).
+    radius_ : float
+        R, in feature space.
+    support_, support_vectors_, dual_coef_ : ndarray
+        The numbers of the rows with α > 0, those rows, and their α, which sums to 1.
+    row_kinds_ : ndarray of shape (n_samples,)
+        `INNER` (α = 0), `BOUNDARY` (α > 0, on the boundary) or `OUTER` (outside), per training row.
+    offset_ : float
+        −R², less the solver's tolerance: ``decision_function = score_samples − offset_``.
+    approximate_ : bool
+        Whether the fit is approximate.
+
+    Examples
+    --------
+    >>> svdd = SVDD().fit([[0, 0], [0, 1], [1, 0], [1, 1]])
+    >>> svdd.predict([[1, 1], [5, 5]]).tolist()
+    [1, -1]
+    """
+
+    def __init__(
+        self,
+        nu: float = DEFAULT_NU,
+        width: float = DEFAULT_WIDTH,
+        sigma: float | None = None,
+        solver: str = "auto",
+    ) -> None:
+        self.nu = nu
+        self.width = width
+        self.sigma = sigma
+        self.solver = solver
+
+    def fit(self, X: ArrayLike, y: Any = None) -> Self:
+        """Find the ball round the rows of X. `y` is ignored."""
+        return self.fit_checked(validate_data(self, X, dtype=np.float64))
+
+    def fit_checked(self, X: Floats) -> Self:
+        """`fit`, for a finite 2-D float64 array that the caller has already validated."""
+        self._check_parameters()
+        self.n_features_in_ = X.shape[1]
+        order = _canonical_order(X)
+        Z = X[order] - middle(X)
+        self.sigma_ = self._sigma_for(Z)
+        self.gamma_ = 0.5 / self.sigma_**2
+        Z /= self.sigma_
+        self.approximate_ = False
+        solution = solve_exactly(Z, self.nu)
+
+        alpha, sums = np.empty((2, len(X)))
+        alpha[order], sums[order] = solution.alpha, solution.sums
+        self.support_ = np.flatnonzero(alpha)
+        self.support_vectors_ = X[self.support_]
+        self.dual_coef_ = alpha[self.support_]
+        self._threshold = solution.level - solution.slack
+        kinds = np.where(sums < self._threshold, OUTER, np.where(alpha > 0, BOUNDARY, INNER))
+        self.row_kinds_ = kinds.astype(np.int8)
+        squared_radius = 1 + float(solution.alpha @ solution.sums) - 2 * solution.level
+        self.radius_ = squared_radius**0.5 if squared_radius > solution.slack else 0.0
+        self.offset_ = -squared_radius - 2 * solution.slack
+        return self
+
+    def decision_function(self, X: ArrayLike) -> Floats:
+        """R² − d², where d is a row's distance from the centre. Zero or more is inside."""
+        check_is_fitted(self)
+        return self.decision_checked(validate_data(self, X, dtype=np.float64, reset=False))
+
+    def decision_checked(self, X: Floats) -> Floats:
+        """`decision_function`, for an array that the caller has already validated."""
+        sums = rbf_sums(X, self.support_vectors_, self.dual_coef_, self.gamma_)
+        return 2 * (sums - self._threshold)
+
+    def decision_grid(self, xs: ArrayLike, ys: ArrayLike) -> Floats:
+        """`decision_function` on a grid over two features, with shape ``(len(ys), len(xs))``."""
+        check_is_fitted(self)
+        if self.n_features_in_ != 2:
+            raise InputError(f"A grid needs an SVDD of 2 features, not {self.n_features_in_}.")
+        xs, ys = np.asarray(xs, dtype=np.float64), np.asarray(ys, dtype=np.float64)
+        grid = rbf_grid_sums(xs, ys, self.support_vectors_, 2 * self.dual_coef_, self.gamma_)
+        grid -= 2 * self._threshold
+        return grid
+
+    def score_samples(self, X: ArrayLike) -> Floats:
+        """−d²: the higher, the nearer the centre."""
+        return self.decision_function(X) + self.offset_
+
+    def predict(self, X: ArrayLike) -> NDArray[np.int_]:
+        """+1 inside or on the boundary, −1 outside."""
+        return np.where(self.decision_function(X) >= 0, 1, -1)
+
+    def _check_parameters(self) -> None:
+        if not (_is_positive(self.nu) and self.nu <= 1):
+            raise InputError(f"nu must be above 0 and at most 1, not {self.nu!r}.")
+        if not _is_positive(self.width):
+            raise InputError(f"width must be a positive number, not {self.width!r}.")
+        if self.sigma is not None and not _is_positive(self.sigma):
+            raise InputError(f"sigma must be a positive number or None, not {self.sigma!r}.")
+        if self.solver not in SOLVERS:
+            raise InputError(f"solver must be 'auto' or 'exact', not {self.solver!r}.")
+
+    def _sigma_for(self, centred: Floats) -> float:
+        if self.sigma is not None:
+            sigma = float(self.sigma)
+        else:
+            sigma = float(self.width * (np.sqrt(2 * centred.var(axis=0).sum()) or 1.0))
+        if not 1e-150 < sigma < 1e150:
+            raise InputError(f"σ = {sigma:g} is too extreme to compute with. Scale the features.")
+        return sigma
+
+
+def _is_positive(value: Any) -> bool:
+    return isinstance(value, Real) and 0 < float(value) < np.inf
+
+
+def _canonical_order(X: Floats) -> NDArray[np.intp]:
+    """Rows sorted by their bytes, so that the solver sees one problem whatever their order."""
+    rows = np.ascontiguousarray(X).view(f"V{X.itemsize * X.shape[1]}")
+    return np.argsort(rows.ravel(), kind="stable")

@@ -14,6 +14,8 @@ _BLOCK_CELLS = 2**16
 _MIN_BLOCK_ROWS = 32
 # Expanding ‖x − c‖² cancels digits. Past this γ‖c‖², the error in the kernel would pass 1e-10.
 _MAX_EXPANDED_NORM = 1e5
+# One kernel value costs about as much as this many multiply-adds in a matrix product.
+_PRODUCTS_PER_KERNEL = 64
 
 
 def rbf_sums(X: Floats, centres: Floats, weights: Floats, gamma: float) -> Floats:
@@ -21,7 +23,9 @@ def rbf_sums(X: Floats, centres: Floats, weights: Floats, gamma: float) -> Float
 
     `weights` may have several columns; each then gives a column of the result.
     """
-    sums = np.empty((len(X), *weights.shape[1:]))
+    sums = np.zeros((len(X), *weights.shape[1:]))
+    if len(centres) == 0:
+        return sums
     for rows, block in _exponent_blocks(X, centres, gamma):
         sums[rows] = np.exp(block, out=block) @ weights
     return sums
@@ -38,6 +42,40 @@ def rbf_grid_sums(xs: Floats, ys: Floats, centres: Floats, weights: Floats, gamm
         down = _axis_factor(ys, centres[part, 1], gamma)
         sums += (down * weights[part]) @ across.T
     return sums
+
+
+class RbfExpansions:
+    """Many `rbf_sums` over overlapping sets of centres, such as a committee's support vectors.
+
+    Sum i has its centres at ``X[supports[i]]``. A centre that many sums use is evaluated once for
+    all of them. The others stay apart: a dense centres × sums product would be mostly zeros.
+    """
+
+    def __init__(
+        self, X: Floats, supports: list[NDArray[np.intp]], weights: list[Floats], gamma: float
+    ) -> None:
+        uses = np.bincount(np.concatenate(supports), minlength=len(X))
+        is_shared = uses > max(1, len(supports) / _PRODUCTS_PER_KERNEL)
+        place = np.cumsum(is_shared) - 1
+        self._gamma = gamma
+        self._shared = X[is_shared]
+        self._shared_weights = np.zeros((len(self._shared), len(supports)))
+        self._own = []
+        for column, (rows, weight) in enumerate(zip(supports, weights, strict=True)):
+            shared = is_shared[rows]
+            self._shared_weights[place[rows[shared]], column] = weight[shared]
+            self._own.append((X[rows[~shared]], weight[~shared]))
+
+    def __call__(self, X: Floats) -> Floats:
+        """Every sum at each row of X, as rows × sums."""
+        own = np.array([rbf_sums(X, centres, weight, self._gamma) for centres, weight in self._own])
+        return rbf_sums(X, self._shared, self._shared_weights, self._gamma) + own.T
+
+
+def row_keys(X: Floats) -> NDArray[np.void]:
+    """One sortable value per row, equal where the rows are equal."""
+    unsigned_zeros = np.add(X, 0.0, order="C")
+    return unsigned_zeros.view(f"V{X.itemsize * X.shape[1]}").ravel()
 
 
 def middle(X: Floats) -> Floats:

@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, OutlierMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from overlapcore.errors import InputError
-from overlapcore.models.kernel import Floats, middle, rbf_grid_sums, rbf_sums
+from overlapcore.models.kernel import Floats, middle, rbf_grid_sums, rbf_sums, row_keys
 from overlapcore.models.svdd_solver import solve_exactly
 
 DEFAULT_NU = 0.1
@@ -80,7 +80,8 @@ class SVDD(OutlierMixin, BaseEstimator):
         """`fit`, for a finite 2-D float64 array that the caller has already validated."""
         self._check_parameters()
         self.n_features_in_ = X.shape[1]
-        order = _canonical_order(X)
+        # Sorted, the rows pose the solver the same problem whatever order they came in.
+        order = np.argsort(row_keys(X), kind="stable")
         Z = X[order] - middle(X)
         self.sigma_ = self._sigma_for(Z)
         self.gamma_ = 0.5 / self.sigma_**2
@@ -151,9 +152,3 @@ class SVDD(OutlierMixin, BaseEstimator):
 
 def _is_positive(value: Any) -> bool:
     return isinstance(value, Real) and 0 < float(value) < np.inf
-
-
-def _canonical_order(X: Floats) -> NDArray[np.intp]:
-    """Rows sorted by their bytes, so that the solver sees one problem whatever their order."""
-    rows = np.ascontiguousarray(X).view(f"V{X.itemsize * X.shape[1]}")
-    return np.argsort(rows.ravel(), kind="stable")

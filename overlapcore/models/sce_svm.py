@@ -1,0 +1,183 @@
+"""SCE-SVM: a committee of SVMs, each on all the minority and one slice of the majority."""
+
+from collections.abc import Iterator
+from typing import Self
+
+import numpy as np
+from numpy.random import RandomState
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.svm import SVC
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from overlapcore.errors import InputError
+from overlapcore.models.kernel import Floats, RbfExpansions
+from overlapcore.models.sce_split import Rows, cluster_rows, committee_size, deal_subsets
+
+# Scores are gathered for this many rows at a time: rows × members can run to gigabytes.
+_CHUNK_ROWS = 8_192
+
+
+class SCESVMClassifier(ClassifierMixin, BaseEstimator):
+    """Split and classifier ensemble of SVMs, for two classes (Du and Zhang, 2017).
+
+    K-means cuts the s majority rows into as many clusters as there are minority rows, n. Each of
+    ⌈s/n⌉ members (one more if that is even) is trained on the minority and one row from every
+    cluster; the last also takes the rows left over. A member's weight follows its accuracy on the
+    whole training set. The input is not scaled.
+
+    Parameters
+    ----------
+    C, kernel, gamma
+        As for `sklearn.svm.SVC`, but ``gamma="scale"`` is worked out once, on all the training
+        rows, so that the members share one kernel.
+    voting : {"soft", "hard"}, default="soft"
+        Sum the members' decision values, or their ±1 votes. It is read when predicting, so it can
+        be changed without fitting again.
+    random_state : int, RandomState or None
+        Seeds the clustering and the draws.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (2,)
+        A positive score means ``classes_[1]``. Of equal classes, that one is the minority.
+    majority_rows_, clusters_ : ndarray
+        The majority's row numbers in X, and the cluster of each.
+    subsets_ : list of ndarray
+        Each member's majority rows, as row numbers in X.
+    estimators_ : list of SVC
+        The members, fitted on the original labels.
+    weights_ : ndarray
+        The members' weights, which sum to 1.
+
+    Examples
+    --------
+    >>> X = [[0], [1], [2], [3], [4], [5], [10], [11]]
+    >>> model = SCESVMClassifier(random_state=0).fit(X, list("aaaaaabb"))
+    >>> len(model.estimators_), model.predict([[2], [12]]).tolist()
+    (3, ['a', 'b'])
+    """
+
+    def __init__(
+        self,
+        C: float = 1.0,
+        kernel: str = "rbf",
+        gamma: float | str = "scale",
+        voting: str = "soft",
+        random_state: int | RandomState | None = None,
+    ) -> None:
+        self.C = C
+        self.kernel = kernel
+        self.gamma = gamma
+        self.voting = voting
+        self.random_state = random_state
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Split the majority, train the members and weigh them."""
+        rows, labels = validate_data(self, X, y, dtype=np.float64)
+        self._check_parameters()
+        self.classes_, codes = _two_classes(labels)
+        is_majority = codes == np.argmax(np.bincount(codes))
+        self.majority_rows_, minority = np.flatnonzero(is_majority), np.flatnonzero(~is_majority)
+
+        self.clusters_, subsets = self._split(
+            rows[is_majority], len(minority), check_random_state(self.random_state)
+        )
+        self.subsets_ = [self.majority_rows_[subset] for subset in subsets]
+        self._fit_members(rows, labels, minority)
+        right = np.zeros(len(self.estimators_))
+        for part, scores in self._score_chunks(rows):
+            right += ((scores > 0) == codes[part, None]).sum(axis=0)
+        self.weights_ = right / right.sum() if right.any() else np.full(len(right), 1 / len(right))
+        return self
+
+    def member_scores(self, X: ArrayLike) -> Floats:
+        """Each member's decision value, as rows × members."""
+        return np.vstack([scores for _, scores in self._score_chunks(self._validated(X))])
+
+    def decision_function(self, X: ArrayLike) -> Floats:
+        """The weighted sum of the members' decision values, or of their votes."""
+        rows = self._validated(X)
+        self._check_parameters()
+        total = np.empty(len(rows))
+        for part, scores in self._score_chunks(rows):
+            votes = scores if self.voting == "soft" else np.where(scores > 0, 1.0, -1.0)
+            total[part] = votes @ self.weights_
+        return total
+
+    def predict(self, X: ArrayLike) -> NDArray:
+        """``classes_[1]`` where the score is positive, else ``classes_[0]``."""
+        positive = self.decision_function(X) > 0
+        return self.classes_[positive.astype(int)]
+
+    def _split(
+        self, majority: Floats, n_minority: int, rng: RandomState
+    ) -> tuple[Rows, list[Rows]]:
+        """Each majority row's cluster, and each member's positions in `majority`.
+
+        A subclass may split differently.
+        """
+        clusters = cluster_rows(majority, n_minority, rng)
+        return clusters, deal_subsets(clusters, committee_size(len(majority), n_minority), rng)
+
+    def _fit_members(self, X: Floats, y: NDArray, minority: Rows) -> None:
+        gamma = self._shared_gamma(X)
+        self.estimators_, supports = [], []
+        for subset in self.subsets_:
+            rows = np.concatenate([subset, minority])
+            # The seed is unused; without one, SVC would draw from NumPy's global generator.
+            member = SVC(C=self.C, kernel=self.kernel, gamma=gamma, random_state=0)
+            self.estimators_.append(member.fit(X[rows], y[rows]))
+            supports.append(rows[member.support_])
+        self._expansions = None
+        if self.kernel == "rbf":
+            coefficients = [member.dual_coef_[0] for member in self.estimators_]
+            self._expansions = RbfExpansions(X, supports, coefficients, float(gamma))
+
+    def _shared_gamma(self, X: Floats) -> float | str:
+        if self.gamma == "scale":
+            return 1 / (X.shape[1] * float(X.var()) or 1.0)
+        return 1 / X.shape[1] if self.gamma == "auto" else self.gamma
+
+    def _score_chunks(self, X: Floats) -> Iterator[tuple[slice, Floats]]:
+        intercepts = np.concatenate([member.intercept_ for member in self.estimators_])
+        for start in range(0, len(X), _CHUNK_ROWS):
+            part = slice(start, start + _CHUNK_ROWS)
+            if self._expansions is not None:
+                yield part, self._expansions(X[part]) + intercepts
+            elif self.estimators_[0].kernel == "linear":
+                planes = np.vstack([member.coef_ for member in self.estimators_])
+                yield part, X[part] @ planes.T + intercepts
+            else:
+                scores = [member.decision_function(X[part]) for member in self.estimators_]
+                yield part, np.column_stack(scores)
+
+    def _validated(self, X: ArrayLike) -> Floats:
+        check_is_fitted(self)
+        return validate_data(self, X, dtype=np.float64, reset=False)
+
+    def _check_parameters(self) -> None:
+        if self.voting not in ("soft", "hard"):
+            raise InputError(f"voting must be 'soft' or 'hard', not {self.voting!r}.")
+        if self.kernel == "precomputed":
+            raise InputError("SCE-SVM clusters the rows, so it cannot take a precomputed kernel.")
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        return tags
+
+
+def _two_classes(y: NDArray) -> tuple[NDArray, Rows]:
+    check_classification_targets(y)
+    classes, codes = np.unique(y, return_inverse=True)
+    if len(classes) == 1:
+        raise InputError("SCE-SVM needs two classes, but the data has only one class.")
+    if len(classes) > 2:
+        raise InputError(
+            f"Only binary classification is supported. The data has {len(classes)} classes: "
+            "choose one to stand against the rest in SCE-SVM."
+        )
+    return classes, codes

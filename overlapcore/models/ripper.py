@@ -55,9 +55,11 @@ class RipperClassifier(ClassifierMixin, BaseEstimator):
     >>> from overlapcore import RipperClassifier
     >>> X, y = [[1]] * 10 + [[5]] * 20, ["rare"] * 10 + ["common"] * 20
     >>> print(RipperClassifier(random_state=0).fit(X, y).describe(["size"]))
-    if size <= 1: rare (10 of 10 right)
+    if size <= 3: rare (10 of 10 right)
     otherwise: common (20 of 20 right)
     """
+
+    classes_: np.ndarray
 
     def __init__(
         self,

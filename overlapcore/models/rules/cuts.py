@@ -50,6 +50,12 @@ class SortedRows:
             self.rows.take(kept).reshape(shape), self.values.take(kept).reshape(shape)
         )
 
+    def middle(self, feature: int, position: int) -> float:
+        """Half-way across a cut's gap, so that ``x <= middle`` holds for just the rows below."""
+        low, high = self.values[feature, position : position + 2].tolist()
+        middle = low / 2 + high / 2
+        return middle if low <= middle < high else low  # neighbouring floats have no middle
+
     def cuts(self, codes: Indices, weights: Floats, n_classes: int) -> Cuts:
         """All cuts, given the class number and the weight of every row of the whole table."""
         ends_run = np.ones(self.rows.shape, dtype=bool)

@@ -17,15 +17,15 @@ _LEAST_COVERED = 2
 
 
 class Condition(NamedTuple):
-    """A test of one feature against a value that occurs in the training rows."""
+    """A test of one feature against a threshold half-way between two training values."""
 
     feature: int
-    sign: Literal["<=", ">="]
+    sign: Literal["<=", ">"]
     threshold: float
 
     def holds(self, X: Floats) -> Mask:
         values = X[:, self.feature]
-        return values <= self.threshold if self.sign == "<=" else values >= self.threshold
+        return values <= self.threshold if self.sign == "<=" else values > self.threshold
 
 
 Conditions = tuple[Condition, ...]
@@ -158,15 +158,15 @@ class RuleSetSearch:
             return None
         above, cut = divmod(int(allowed[best]), len(cuts.feature))
         feature = int(cuts.feature[cut])
-        threshold = float(here.values[feature, cuts.position[cut] + above])
-        return Condition(feature, ">=" if above else "<=", threshold)
+        return Condition(feature, ">" if above else "<=", here.middle(feature, cuts.position[cut]))
 
     def _prune_alone(self, conditions: Conditions, pruning: Mask) -> Conditions:
         """The opening conditions with the best (p − n)/(p + n) on the pruning rows."""
         if not conditions or not (pruning & self._positive).any():
             return conditions
         wrong, right = self._tally_prefixes(conditions, pruning)
-        return conditions[: first_largest((right - wrong) / (right + wrong + 2)) + 1]
+        worth = (right - wrong) / np.maximum(right + wrong, TOLERANCE)
+        return conditions[: first_largest(worth) + 1]
 
     def _prune_in_set(self, conditions: Conditions, pruning: Mask) -> Conditions:
         """The opening conditions with which the whole rule set errs least on the pruning rows."""

@@ -95,8 +95,9 @@ class TreeBuilder:
             if test is None:
                 continue
             node.feature, position = test
-            low, high = here.values[node.feature, position : position + 2]
-            node.threshold = _threshold(everything.values[node.feature], low, high)
+            # C4.5's thresholds are training values: the largest that is not above the middle.
+            values = everything.values[node.feature]
+            node.threshold = float(values[values.searchsorted(here.middle(*test), "right") - 1])
             node.children = (len(tree), len(tree) + 1)
             ordered = here.rows[node.feature]
             for rows in (ordered[: position + 1], ordered[position + 1 :]):
@@ -175,14 +176,6 @@ class TreeBuilder:
             - pessimistic_errors(leaf.counts, self.confidence)
             for leaf, arrivals in route(tree, self.X, rows, branch)
         )
-
-
-def _threshold(sorted_values: Floats, low: float, high: float) -> float:
-    """The largest training value that is not above the middle of the gap."""
-    middle = low / 2 + high / 2
-    if not low <= middle < high:  # neighbouring floats have nothing between them
-        return float(low)
-    return float(sorted_values[sorted_values.searchsorted(middle, side="right") - 1])
 
 
 def _collapse(tree: Tree) -> None:

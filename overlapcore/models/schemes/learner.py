@@ -10,6 +10,12 @@ from sklearn.base import clone
 from sklearn.dummy import DummyClassifier
 from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
+
+# libsvm keeps x·x′ in single precision. From about here, round-off can stop it ever converging.
+_MAX_SQUARED_OFFSET = 1e3
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +62,14 @@ def fit_learner(learner: Any, X: Any, targets: NDArray[np.intp], classes: NDArra
             part.decision_function_shape = "ovr"  # one score a class, not one a pair
         if sees_labels and not np.array_equal(codes, np.arange(len(classes))):
             _adapt_class_settings(part, targets, labels[first_rows], classes)
+    if _is_linear_svm(estimator) and np.square(X.mean(axis=0)).sum() > _MAX_SQUARED_OFFSET:
+        # Moving the origin leaves a linear SVM's answers as they are.
+        estimator = make_pipeline(StandardScaler(with_std=False), estimator)
     return Fit(estimator.fit(X, labels), codes, shrunk_k)
+
+
+def _is_linear_svm(estimator: Any) -> bool:
+    return isinstance(estimator, SVC) and estimator.kernel == "linear"
 
 
 def _labels(targets: NDArray[np.intp], classes: NDArray) -> NDArray:

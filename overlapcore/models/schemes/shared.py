@@ -1,7 +1,8 @@
 """Work that several schemes can share: fits on one training set, answers on one test set."""
 
-from collections.abc import Hashable
-from typing import Any
+import time
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,8 @@ from sklearn.utils.multiclass import check_classification_targets
 from overlapcore.errors import InputError
 from overlapcore.models.detector import OverlapDetector
 from overlapcore.models.schemes.learner import Fit, fit_constant, fit_learner
+
+T = TypeVar("T")
 
 
 class SharedFits:
@@ -26,6 +29,11 @@ class SharedFits:
     y : array-like of shape (n_rows,)
     detector : detector, optional
         For schemes that have none of their own. By default ``OverlapDetector()``.
+
+    Attributes
+    ----------
+    seconds_saved : float
+        What the fits that were reused have cost, summed over each reuse.
 
     Examples
     --------
@@ -51,18 +59,13 @@ class SharedFits:
         self.X = with_names(self.values, self.feature_names)
         self.all_rows = np.arange(len(self.y))
         self._default_detector = OverlapDetector() if detector is None else detector
-        self._regions: dict[Hashable, tuple[Any, NDArray[np.bool_]]] = {}
-        self._fits: dict[Hashable, Fit] = {}
+        self._done: dict[Hashable, tuple[Any, float]] = {}
+        self.seconds_saved = 0.0
 
     def detect(self, detector: Any = None) -> tuple[Any, NDArray[np.bool_]]:
         """The fitted detector, and which training rows it puts in the overlap."""
         detector = self._default_detector if detector is None else detector
-        key = _settings(detector)
-        if key not in self._regions:
-            fitted = clone(detector, safe=False)
-            fitted.fit(self.X, self.y)
-            self._regions[key] = fitted, np.asarray(fitted.in_overlap(self.X), dtype=bool)
-        return self._regions[key]
+        return self._once(_settings(detector), lambda: self._detect(detector))
 
     def plain(self, estimator: Any) -> Any:
         """The estimator fitted on all rows with their true labels."""
@@ -71,15 +74,28 @@ class SharedFits:
     def fit(self, estimator: Any, rows: NDArray[np.intp], targets: NDArray[np.intp]) -> Fit:
         """The estimator fitted on these rows, or a constant if they leave nothing to learn."""
         key = _settings(estimator), rows.tobytes(), targets.tobytes()
-        if key not in self._fits:
-            values = self.values[rows]
-            X = with_names(values, self.feature_names)
-            identical = len(rows) < len(self.y) and (values == values[0]).all()
-            if identical or (targets == targets[0]).all():
-                self._fits[key] = fit_constant(X, targets, self.classes)
-            else:
-                self._fits[key] = fit_learner(estimator, X, targets, self.classes)
-        return self._fits[key]
+        return self._once(key, lambda: self._fit(estimator, rows, targets))
+
+    def _once(self, key: Hashable, work: Callable[[], T]) -> T:
+        if key in self._done:
+            self.seconds_saved += self._done[key][1]
+        else:
+            start = time.perf_counter()
+            self._done[key] = work(), time.perf_counter() - start
+        return self._done[key][0]
+
+    def _detect(self, detector: Any) -> tuple[Any, NDArray[np.bool_]]:
+        fitted = clone(detector, safe=False)
+        fitted.fit(self.X, self.y)
+        return fitted, np.asarray(fitted.in_overlap(self.X), dtype=bool)
+
+    def _fit(self, estimator: Any, rows: NDArray[np.intp], targets: NDArray[np.intp]) -> Fit:
+        values = self.values[rows]
+        X = with_names(values, self.feature_names)
+        identical = len(rows) < len(self.y) and (values == values[0]).all()
+        if identical or (targets == targets[0]).all():
+            return fit_constant(X, targets, self.classes)
+        return fit_learner(estimator, X, targets, self.classes)
 
 
 class Rows:

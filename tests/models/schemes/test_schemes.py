@@ -274,3 +274,20 @@ def test_shared_fitting_fits_each_model_once():
     assert len({id(model.detector_) for model in fitted}) == 1
     own = SeparatingClassifier(detector=Band()).fit_shared(shared)
     assert isinstance(own.detector_, Band)
+
+
+def test_only_a_reused_fit_counts_as_time_saved():
+    shared = SharedFits(X, Y)
+    shared.plain(SVC())
+    assert shared.seconds_saved == 0
+    shared.plain(SVC())
+    assert shared.seconds_saved > 0
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_linear_svm_converges_far_from_the_origin():
+    rng = np.random.RandomState(0)
+    rows, labels = rng.normal(size=(100, 2)), rng.randint(0, 2, 100)
+    scheme = MergingClassifier(SVC(kernel="linear", max_iter=100_000))
+    expected = clone(scheme).fit(rows, labels).predict(rows)
+    assert (scheme.fit(rows + 100, labels).predict(rows + 100) == expected).all()

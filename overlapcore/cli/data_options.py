@@ -19,58 +19,51 @@ def _delimiter(_context: click.Context, _option: click.Parameter, text: str | No
     return None if text is None else _DELIMITER_NAMES.get(text, text)
 
 
+def _repeatable(
+    name: str, metavar: str, purpose: str, nargs: int = 1
+) -> Callable[[Command], Command]:
+    return click.option(
+        name, metavar=metavar, nargs=nargs, multiple=True, help=f"{purpose} May be repeated."
+    )
+
+
+FORMAT_OPTIONS: dict[str, dict[str, Any]] = {
+    "sheet": {"metavar": "NAME", "help": "The workbook's sheet."},
+    "encoding": {"metavar": "NAME", "help": "The text's encoding, such as gb18030 or cp1252."},
+    "delimiter": {
+        "metavar": "CHARACTER",
+        "callback": _delimiter,
+        "help": "What separates cells: a character, 'tab' or 'space'.",
+    },
+    "decimal": {"type": click.Choice([".", ","]), "help": "The decimal mark."},
+    "header": {
+        "metavar": "LINE",
+        "type": click.IntRange(min=0),
+        "help": "The line that holds the column names, from 1; 0 if there is none.",
+    },
+}
+"""How a file is laid out, as opposed to what its columns mean."""
+
 _OPTIONS = (
     click.option("--label", metavar="COLUMN", help="The column that holds the class."),
     click.option(
-        "--positive", metavar="CLASS", help="The class of interest. [default: the rarest]"
+        "--positive", metavar="CLASS", help="The class of interest; by default the rarest."
     ),
-    click.option(
-        "--numeric",
-        metavar="COLUMN",
-        multiple=True,
-        help="Read this column as numbers. May be repeated.",
-    ),
-    click.option(
-        "--category",
-        metavar="COLUMN",
-        multiple=True,
-        help="Read this column as categories. May be repeated.",
-    ),
-    click.option(
-        "--ignore", metavar="COLUMN", multiple=True, help="Do not use this column. May be repeated."
-    ),
-    click.option(
-        "--merge",
-        metavar="CLASS NAME",
-        nargs=2,
-        multiple=True,
-        help="Rename a class; classes of one name become one. May be repeated.",
-    ),
-    click.option(
-        "--leave-out",
-        metavar="CLASS",
-        multiple=True,
-        help="Do not use this class's rows. May be repeated.",
-    ),
-    click.option("--sheet", metavar="NAME", help="The workbook's sheet."),
-    click.option(
-        "--encoding", metavar="NAME", help="The text's encoding, such as gb18030 or cp1252."
-    ),
-    click.option(
-        "--delimiter",
-        metavar="CHARACTER",
-        callback=_delimiter,
-        help="What separates cells: a character, 'tab' or 'space'.",
-    ),
-    click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
-    click.option(
-        "--header",
-        metavar="LINE",
-        type=click.IntRange(min=0),
-        help="The line that holds the column names, from 1; 0 if there is none.",
-    ),
+    _repeatable("--numeric", "COLUMN", "Read this column as numbers."),
+    _repeatable("--category", "COLUMN", "Read this column as categories."),
+    _repeatable("--ignore", "COLUMN", "Do not use this column."),
+    _repeatable("--merge", "CLASS NAME", "Rename a class; classes of one name become one.", 2),
+    _repeatable("--leave-out", "CLASS", "Do not use this class's rows."),
+    *(click.option(f"--{name}", **settings) for name, settings in FORMAT_OPTIONS.items()),
     click.option("--download", is_flag=True, help="Download a catalogue set that is not bundled."),
 )
+
+
+def reading_options(command: Command) -> Command:
+    """Give a command an option for each field of `ReadOptions`, and ``--download``."""
+    for option in reversed(_OPTIONS):
+        command = option(command)
+    return command
 
 
 def data_options(command: Command) -> Command:
@@ -86,10 +79,7 @@ def data_options(command: Command) -> Command:
         print_notices(dataset.notices)
         return command(dataset=dataset, **arguments)
 
-    decorated: Command = with_dataset
-    for option in reversed(_OPTIONS):
-        decorated = option(decorated)
-    return click.argument("data")(decorated)
+    return click.argument("data")(reading_options(with_dataset))
 
 
 def print_notices(notices: tuple[str, ...]) -> None:

@@ -13,6 +13,9 @@ from typing import Any
 import pandas as pd
 from sklearn import datasets
 
+from overlapcore.data.options import ReadOptions
+from overlapcore.data.readers.files import read_path
+from overlapcore.data.table import cells_from_frame
 from overlapcore.errors import InputError
 from overlapcore.paths import SAMPLE_DATA
 
@@ -40,16 +43,18 @@ class Entry(ABC):
         return True
 
     @abstractmethod
-    def table(self) -> pd.DataFrame:
-        """The numeric features, then the class in a column called ``label``."""
+    def cells(self) -> pd.DataFrame:
+        """The features, then the class in a column called ``label``, all as text."""
 
 
 @dataclass(frozen=True)
 class Bundled(Entry):
     """A CSV that ships with the package."""
 
-    def table(self) -> pd.DataFrame:
-        return pd.read_csv(SAMPLE_DATA / f"{self.name}.csv")
+    def cells(self) -> pd.DataFrame:
+        return read_path(
+            SAMPLE_DATA / f"{self.name}.csv", ReadOptions(encoding="utf-8", delimiter=",", header=1)
+        ).cells
 
 
 @dataclass(frozen=True)
@@ -58,9 +63,9 @@ class FromScikitLearn(Entry):
 
     load: Callable[..., Any]
 
-    def table(self) -> pd.DataFrame:
+    def cells(self) -> pd.DataFrame:
         bunch = self.load(as_frame=True)
-        return bunch.data.assign(**{LABEL: bunch.target_names[bunch.target]})
+        return cells_from_frame(bunch.data.assign(**{LABEL: bunch.target_names[bunch.target]}))
 
 
 @dataclass(frozen=True)
@@ -80,14 +85,14 @@ class External(Entry):
     def available(self) -> bool:
         return self._file() is not None
 
-    def table(self) -> pd.DataFrame:
+    def cells(self) -> pd.DataFrame:
         file = self._file()
         if file is None:
             raise InputError(
                 f"{self.name} is not bundled. Download it on the Data page or with --download. "
                 f"{self._by_hand()}"
             )
-        return self._checked(pd.read_csv(file), str(file))
+        return self._checked(read_path(file, ReadOptions()).without_empty_parts().cells, str(file))
 
     def download(self) -> None:
         """Fetch the set from its public home, check it, and keep it in the data folder."""

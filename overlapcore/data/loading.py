@@ -1,14 +1,18 @@
 """From a name or a file to a `Dataset`."""
 
-from os import PathLike
+from dataclasses import fields
+from os import PathLike, fspath
+from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
-from overlapcore.data.catalogue import CATALOGUE, External
-from overlapcore.data.dataset import Dataset, rarest_class
+from overlapcore.data.catalogue import CATALOGUE, LABEL, External
+from overlapcore.data.dataset import Dataset
+from overlapcore.data.generators import GENERATORS, generate
 from overlapcore.data.options import ReadOptions
-from overlapcore.data.source import Source
+from overlapcore.data.readers.files import read_path
+from overlapcore.data.source import GeneratorSettings, Source
+from overlapcore.data.table import Table, cells_from_frame
+from overlapcore.data.understanding import understand
 from overlapcore.errors import InputError
 
 
@@ -19,32 +23,67 @@ def load_dataset(
     download: bool = False,
     **options: Any,
 ) -> Dataset:
-    """Load a catalogue set or a file."""
+    """Load a catalogue set, a generated set or a file.
+
+    Parameters
+    ----------
+    name_or_path : str or path
+        A name is looked up first, so write ``./wine`` for a file that is called like a set.
+    label : str, optional
+        The column that holds the class. By default it is worked out.
+    download : bool
+        Whether a catalogue set that is not on this machine may be downloaded.
+    **options
+        The fields of `ReadOptions` and, for a generator, of `GeneratorSettings`.
+
+    Returns
+    -------
+    Dataset
+        Its `notices` say what was guessed or left out, and `ignored` names the unused columns.
+
+    Examples
+    --------
+    >>> load_dataset("haberman").counts
+    {'died': 81, 'survived': 225}
+    >>> load_dataset("vehicle", merge={"opel": "car", "saab": "car"}, leave_out="bus").counts
+    {'car': 429, 'van': 199}
+    """
     return load_source(find_source(name_or_path, label=label, **options), download=download)
-
-
-def find_source(name_or_path: str | PathLike[str], **options: Any) -> Source:
-    """What a name stands for."""
-    kind = "catalogue" if name_or_path in CATALOGUE else "file"
-    return Source(kind, str(name_or_path), options=ReadOptions(**options))
 
 
 def load_source(source: Source, *, download: bool = False) -> Dataset:
     """Load a source. Only one whose kind is "file" is ever taken for a path."""
-    if source.kind == "generated":
-        from overlapcore.data.generators import generate
-
-        return generate(source.name, source.generator)
     if source.kind == "file":
-        table = pd.read_csv(source.name)
-    elif source.name not in CATALOGUE:
+        return understand(read_path(Path(source.name), source.options), source)
+    if source.kind == "generated":
+        dataset = generate(source.name, source.generator)
+        if source.options == ReadOptions():
+            return dataset
+        cells = cells_from_frame(dataset.X.join(dataset.y))
+        return understand(Table(cells, label=dataset.label, typed=True), source)
+    if source.name not in CATALOGUE:
         raise InputError(
             f"There is no data set {source.name!r}. Choose from {', '.join(CATALOGUE)}."
         )
-    else:
-        entry = CATALOGUE[source.name]
-        if download and isinstance(entry, External) and not entry.available:
-            entry.download()
-        table = entry.table()
-    y = table.pop(source.options.label or table.columns[-1]).astype("str")
-    return Dataset(table.astype(float), y, source, source.options.positive or rarest_class(y))
+    entry = CATALOGUE[source.name]
+    if download and isinstance(entry, External) and not entry.available:
+        entry.download()
+    return understand(Table(entry.cells(), label=LABEL, typed=True), source)
+
+
+def find_source(name_or_path: str | PathLike[str], **options: Any) -> Source:
+    """What a name typed by the machine's own user stands for: a set, a generator or a file."""
+    name = fspath(name_or_path)
+    if name_or_path in CATALOGUE:
+        return Source("catalogue", name, options=ReadOptions(**options))
+    if name_or_path in GENERATORS:
+        settings = {
+            f.name: options.pop(f.name) for f in fields(GeneratorSettings) if f.name in options
+        }
+        return Source("generated", name, GeneratorSettings(**settings), ReadOptions(**options))
+    if not Path(name).exists():
+        raise InputError(
+            f"There is no file or data set {name!r}. The data sets are "
+            f"{', '.join([*CATALOGUE, *GENERATORS])}."
+        )
+    return Source("file", name, options=ReadOptions(**options))

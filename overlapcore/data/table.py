@@ -1,0 +1,124 @@
+"""A file's cells as text, before any of them is taken for a number or a class."""
+
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, islice
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from overlapcore.data.cells import PADDING, find_name, quoted
+from overlapcore.data.limits import check_bytes, check_shape
+from overlapcore.errors import InputError
+
+_CELLS_AT_ONCE = 200_000
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """What every reader returns.
+
+    Attributes
+    ----------
+    cells : DataFrame
+        Text without its padding; "" where blank.
+    unnamed : tuple of str
+        The columns that had no name in the file, and are called ``column 1`` and so on.
+    label, categories, unused
+        What the file itself declares about its columns.
+    typed : bool
+        The format stores numbers as numbers, so 1.234 cannot mean a thousand and more.
+    sparse : bool
+        A column that the file never mentions is all zeros.
+    """
+
+    cells: pd.DataFrame
+    unnamed: tuple[str, ...] = ()
+    label: str | None = None
+    categories: tuple[str, ...] = ()
+    unused: tuple[str, ...] = ()
+    typed: bool = False
+    sparse: bool = False
+    delimiter: str | None = None
+    notices: tuple[str, ...] = ()
+
+    @property
+    def has_header(self) -> bool:
+        return len(self.unnamed) < self.cells.shape[1]
+
+    def column(self, name: str) -> str:
+        """The column that the user means by this name."""
+        found = find_name(name, self.cells)
+        if found is None:
+            raise InputError(
+                f"There is no column {name!r}. The columns are {quoted(self.cells, 30)}."
+            )
+        return found
+
+    def with_notices(self, *notices: str) -> "Table":
+        return replace(self, notices=(*notices, *self.notices))
+
+    def without_empty_parts(self) -> "Table":
+        """Without the empty rows, and the empty nameless columns, that spreadsheets leave."""
+        filled = self.cells != ""
+        kept = [name for name in filled if name not in self.unnamed or filled[name].any()]
+        rows = filled.any(axis="columns")
+        cells = self.cells[kept] if rows.all() else self.cells.loc[rows, kept]
+        names = column_names(["" if name in self.unnamed else name for name in kept])
+        return replace(
+            self,
+            cells=cells.set_axis(names, axis="columns").reset_index(drop=True),
+            unnamed=tuple(new for new, old in zip(names, kept, strict=True) if old in self.unnamed),
+        )
+
+
+def column_names(written: Sequence[str]) -> list[str]:
+    """Distinct names: ``column 3`` for a blank one, ``age (2)`` for a second ``age``."""
+    names: dict[str, None] = {}
+    for position, text in enumerate(written, start=1):
+        stem = unicodedata.normalize("NFC", " ".join(text.strip(PADDING).split()))
+        name = stem = stem or f"column {position}"
+        copy = 1
+        while name in names:
+            copy += 1
+            name = f"{stem} ({copy})"
+        names[name] = None
+    return list(names)
+
+
+def cells_from_rows(rows: Iterable[Sequence[str]], names: Sequence[str]) -> pd.DataFrame:
+    """Gather rows of equal length, a batch at a time, so that few Python strings are ever alive."""
+    width, count, size = len(names), 0, 0
+    check_shape(columns=width)
+    parts: list[list[pa.Array]] = [[] for _ in names]
+    rows = iter(rows)
+    while batch := list(islice(rows, _CELLS_AT_ONCE // width)):
+        cells = list(chain.from_iterable(batch))
+        count, size = count + len(batch), size + sum(map(len, cells))
+        check_shape(count, width)
+        check_bytes(size, unpacked=True)
+        flat = pa.array(cells, pa.large_string())
+        for position, part in enumerate(parts):
+            part.append(flat.take(np.arange(position, len(flat), width)))
+    return cells_from_columns(
+        (pa.chunked_array(parts.pop(0), pa.large_string()).combine_chunks() for _ in names), names
+    )
+
+
+def cells_from_columns(columns: Iterable[pa.Array], names: Sequence[str]) -> pd.DataFrame:
+    """Write typed columns as text. Numbers keep every digit."""
+    texts = [_as_text(column) for column in columns]
+    return pa.table(texts, names=column_names(names)).to_pandas()
+
+
+def cells_from_frame(frame: pd.DataFrame) -> pd.DataFrame:
+    return cells_from_columns((pa.array(frame[name]) for name in frame), list(frame))
+
+
+def _as_text(column: pa.Array) -> pa.Array:
+    if pa.types.is_boolean(column.type):
+        column = pc.if_else(column, "True", "False")
+    return pc.utf8_trim(column.cast(pa.large_string()).fill_null(""), PADDING)

@@ -1,0 +1,89 @@
+"""From a table of text to a `Dataset`: the label, the classes and each column's role."""
+
+import pandas as pd
+
+from overlapcore.data.cells import counted, quoted
+from overlapcore.data.classes import choose_positive, read_classes, regroup
+from overlapcore.data.dataset import Dataset
+from overlapcore.data.label_column import suggest_label
+from overlapcore.data.limits import check_encoded
+from overlapcore.data.numerals import NumberReader
+from overlapcore.data.options import ReadOptions
+from overlapcore.data.roles import Role, read_column
+from overlapcore.data.source import Source
+from overlapcore.data.table import Table
+from overlapcore.errors import InputError
+
+
+def understand(table: Table, source: Source) -> Dataset:
+    """Follow the source's options, and work out what they leave open."""
+    table, options = table.without_empty_parts(), source.options
+    if table.cells.empty:
+        raise InputError("The file has no rows of data.")
+    if table.cells.shape[1] == 1:
+        raise InputError(
+            "The file has only one column, and a label and a feature are needed. If its lines "
+            "hold several cells, set the delimiter (--delimiter)."
+        )
+    label, notices = _choose_label(table, options)
+    y, about_labels = read_classes(table.cells[label])
+    y, about_classes = regroup(y, options)
+    positive = choose_positive(y, options.positive)
+    X, ignored, about_columns = _read_features(table, y, source)
+    notices += [*about_labels, *about_classes, *about_columns]
+    return Dataset(X, y, source, positive, table.cells, ignored, (*table.notices, *notices))
+
+
+def _choose_label(table: Table, options: ReadOptions) -> tuple[str, list[str]]:
+    if options.label is not None:
+        return table.column(options.label), []
+    label, sure = suggest_label(table)
+    return label, [] if sure else [f"The label column was taken to be {label!r} (--label)."]
+
+
+def _read_features(
+    table: Table, y: pd.Series, source: Source
+) -> tuple[pd.DataFrame, dict[str, str], list[str]]:
+    roles = _chosen_roles(table, source.options)
+    if source.kind == "catalogue":  # published results use every column, constant or not
+        roles = {name: "numeric" for name in table.cells if name != table.label} | roles
+    reader = NumberReader(table, source.options.decimal)
+    features, ignored, notices = {}, {}, []
+    for name in table.cells.columns.drop(y.name):
+        cells = table.cells[name] if len(y) == len(table.cells) else table.cells[name][y.index]
+        column = read_column(cells, roles.get(name), table, reader)
+        notices += column.notices
+        if column.values is None:
+            ignored[name] = column.reason
+        elif column.values.isna().all():
+            raise InputError(f"Column {name!r} has no {roles[name]} value. Give it another role.")
+        else:
+            features[name] = column.values
+    if not features:
+        reasons = "; ".join(f"{quoted([name])}: {why}" for name, why in list(ignored.items())[:8])
+        raise InputError(
+            f"No column is usable as a feature ({reasons}). Give one a role (--numeric, --category)."
+        )
+    widths = {name: 1 if x.dtype == float else x.nunique() for name, x in features.items()}
+    check_encoded(len(y), widths)
+    X = pd.DataFrame(features)
+    if gaps := int(X.isna().sum().sum()):
+        notices.append(
+            f"{counted(gaps, 'missing cell')} will be filled from the training rows, with the "
+            "column's median or commonest category."
+        )
+    return X, ignored, notices
+
+
+def _chosen_roles(table: Table, options: ReadOptions) -> dict[str, Role]:
+    chosen: dict[Role, tuple[str, ...]] = {
+        "numeric": options.numeric,
+        "category": options.category,
+        "ignore": options.ignore,
+    }
+    roles: dict[str, Role] = {}
+    for role, names in chosen.items():
+        for name in map(table.column, names):
+            if roles.setdefault(name, role) != role:
+                raise InputError(f"Column {name!r} was given two roles: {roles[name]} and {role}.")
+    return roles

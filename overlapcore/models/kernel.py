@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from scipy.spatial.distance import cdist
 
 Floats = NDArray[np.float64]
+Rows = NDArray[np.intp]
 
 # A block of this many kernel values stays in the processor's cache between passes.
 _BLOCK_CELLS = 2**16
@@ -52,7 +53,7 @@ class RbfExpansions:
     """
 
     def __init__(
-        self, X: Floats, supports: list[NDArray[np.intp]], weights: list[Floats], gamma: float
+        self, X: Floats, supports: list[Rows], weights: list[Floats], gamma: float
     ) -> None:
         uses = np.bincount(np.concatenate(supports), minlength=len(X))
         is_shared = uses > max(1, len(supports) / _PRODUCTS_PER_KERNEL)

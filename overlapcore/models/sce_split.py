@@ -4,13 +4,10 @@ from functools import cache
 
 import numpy as np
 from numpy.random import RandomState
-from numpy.typing import NDArray
 from sklearn.cluster import KMeans
 from threadpoolctl import ThreadpoolController
 
-from overlapcore.models.kernel import Floats, row_keys
-
-Rows = NDArray[np.intp]
+from overlapcore.models.kernel import Floats, Rows, row_keys
 
 # The clusters only stratify a random draw, so k-means need not run to its last move.
 _MAX_ITERATIONS = 20

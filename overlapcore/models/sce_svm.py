@@ -13,8 +13,8 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from overlapcore.errors import InputError
-from overlapcore.models.kernel import Floats, RbfExpansions
-from overlapcore.models.sce_split import Rows, cluster_rows, committee_size, deal_subsets
+from overlapcore.models.kernel import Floats, RbfExpansions, Rows
+from overlapcore.models.sce_split import cluster_rows, committee_size, deal_subsets
 
 # Scores are gathered for this many rows at a time: rows × members can run to gigabytes.
 _CHUNK_ROWS = 8_192

@@ -10,11 +10,14 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from overlapcore.errors import InputError
 from overlapcore.models.kernel import Floats, middle, rbf_grid_sums, rbf_sums, row_keys
-from overlapcore.models.svdd_solver import solve_exactly
+from overlapcore.models.svdd_low_rank import solve_approximately
+from overlapcore.models.svdd_solver import GAMMA, solve_exactly, widest_kernel
 
 DEFAULT_NU = 0.1
 DEFAULT_WIDTH = 0.5
 SOLVERS = ("auto", "exact")
+# Up to this many rows, the solver "auto" is exact.
+EXACT_UP_TO = 20_000
 
 INNER, BOUNDARY, OUTER = 0, 1, 2
 ROW_KINDS = ("inner", "boundary", "outer")
@@ -36,7 +39,8 @@ class SVDD(OutlierMixin, BaseEstimator):
     sigma : float, optional
         σ outright, in place of `width`.
     solver : {"auto", "exact"}, default="auto"
-        "auto" may approximate the fit on large tables.
+        Above 20,000 rows, "auto" confines the ball's centre to the span of at most 400 rows, so
+        that fitting and scoring take time linear in the rows. "exact" never does.
 
     Attributes
     ----------
@@ -84,10 +88,11 @@ class SVDD(OutlierMixin, BaseEstimator):
         order = np.argsort(row_keys(X), kind="stable")
         Z = X[order] - middle(X)
         self.sigma_ = self._sigma_for(Z)
-        self.gamma_ = 0.5 / self.sigma_**2
+        self.gamma_ = GAMMA / self.sigma_**2
         Z /= self.sigma_
-        self.approximate_ = False
-        solution = solve_exactly(Z, self.nu)
+        self.approximate_ = self.solver == "auto" and len(X) > EXACT_UP_TO
+        solution = (solve_approximately if self.approximate_ else solve_exactly)(Z, self.nu)
+        self._centres, self._weights = X[order[solution.centres]], solution.weights
 
         alpha, sums = np.empty((2, len(X)))
         alpha[order], sums[order] = solution.alpha, solution.sums
@@ -109,7 +114,7 @@ class SVDD(OutlierMixin, BaseEstimator):
 
     def decision_checked(self, X: Floats) -> Floats:
         """`decision_function`, for an array that the caller has already validated."""
-        sums = rbf_sums(X, self.support_vectors_, self.dual_coef_, self.gamma_)
+        sums = rbf_sums(X, self._centres, self._weights, self.gamma_)
         return 2 * (sums - self._threshold)
 
     def decision_grid(self, xs: ArrayLike, ys: ArrayLike) -> Floats:
@@ -118,7 +123,7 @@ class SVDD(OutlierMixin, BaseEstimator):
         if self.n_features_in_ != 2:
             raise InputError(f"A grid needs an SVDD of 2 features, not {self.n_features_in_}.")
         xs, ys = np.asarray(xs, dtype=np.float64), np.asarray(ys, dtype=np.float64)
-        grid = rbf_grid_sums(xs, ys, self.support_vectors_, 2 * self.dual_coef_, self.gamma_)
+        grid = rbf_grid_sums(xs, ys, self._centres, 2 * self._weights, self.gamma_)
         grid -= 2 * self._threshold
         return grid
 
@@ -141,10 +146,14 @@ class SVDD(OutlierMixin, BaseEstimator):
             raise InputError(f"solver must be 'auto' or 'exact', not {self.solver!r}.")
 
     def _sigma_for(self, centred: Floats) -> float:
-        if self.sigma is not None:
-            sigma = float(self.sigma)
-        else:
-            sigma = float(self.width * (np.sqrt(2 * centred.var(axis=0).sum()) or 1.0))
+        spread = float(np.sqrt(2 * centred.var(axis=0).sum()))
+        sigma = float(self.width * (spread or 1.0) if self.sigma is None else self.sigma)
+        widest = widest_kernel(len(centred))
+        if 0 < spread * widest < sigma:
+            raise InputError(
+                f"The kernel is too wide to tell these {len(centred):,} rows apart. "
+                f"Use a width of at most {widest:g}, which is σ = {spread * widest:.3g}."
+            )
         if not 1e-150 < sigma < 1e150:
             raise InputError(f"σ = {sigma:g} is too extreme to compute with. Scale the features.")
         return sigma

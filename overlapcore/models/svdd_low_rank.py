@@ -1,0 +1,110 @@
+"""An approximate SVDD for large tables, in time linear in the rows.
+
+An exact fit to a sample picks a few hundred landmarks: its support vectors and the rows nearest
+its boundary. The centre is then confined to their span in feature space (Nyström), where Newton's
+method fits it to the whole table.
+"""
+
+import numpy as np
+from scipy.linalg import lapack, solve_triangular
+from scipy.optimize import brentq
+
+from overlapcore.models.kernel import Floats, Rows, rbf_sums
+from overlapcore.models.svdd_solver import GAMMA, MAX_PRECOMPUTED_ROWS, Solution, solve_exactly
+
+_LANDMARKS = 400
+# The centre is fitted to at most this many rows, which bounds memory. The radius uses them all.
+_MAX_FITTED_ROWS = 80_000
+# The band has narrowed enough once it holds this share of the rows.
+_BAND_SHARE = 0.005
+_MAX_NARROWINGS = 10
+_MAX_NEWTON_STEPS = 12
+
+
+def solve_approximately(Z: Floats, nu: float) -> Solution:
+    """As `solve_exactly`, and still with at most νn rows outside."""
+    # A fixed shuffle of the sorted rows: a fair sample that no seed or row order can change.
+    fitted = np.random.default_rng(0).permutation(len(Z))[:_MAX_FITTED_ROWS]
+    sample = Z[fitted[: int(min(MAX_PRECOMPUTED_ROWS, _LANDMARKS / nu))]]
+    pilot = solve_exactly(sample, nu)
+    outermost = np.lexsort([pilot.sums, -pilot.alpha])[:_LANDMARKS]
+    independent, basis = _orthonormal_basis(sample[outermost], tolerance=pilot.slack / 10)
+    landmarks = fitted[outermost[independent]]
+
+    features = rbf_sums(Z[fitted], Z[landmarks], basis, GAMMA)
+    start = pilot.alpha @ features[: len(sample)]
+    centre, pull = _fit_centre(features, start, max(1.0, nu * len(fitted)), pilot.slack)
+    alpha = np.zeros(len(Z))
+    alpha[fitted] = pull / pull.sum()
+    weights = basis @ centre
+    sums = rbf_sums(Z, Z[landmarks], weights, GAMMA)
+    return Solution(alpha, sums, _nth_lowest(sums, nu * len(Z)), pilot.slack, landmarks, weights)
+
+
+def _orthonormal_basis(candidates: Floats, tolerance: float) -> tuple[Rows, Floats]:
+    """A set of candidates that spans the rest, and B with BᵀKB = I for their kernel matrix K.
+
+    K(x, landmarks)·B is then x's place in their span.
+    """
+    kernel = rbf_sums(candidates, candidates, np.eye(len(candidates)), GAMMA)
+    factor, pivots, rank, _ = lapack.dpstrf(kernel, tol=max(tolerance, 1e-14))
+    return pivots[:rank] - 1, solve_triangular(factor[:rank, :rank], np.eye(rank))
+
+
+def _fit_centre(
+    features: Floats, centre: Floats, total: float, slack: float
+) -> tuple[Floats, Floats]:
+    """Minimise ½‖w‖² − ρ + Σ hinge(ρ − w·φᵢ)/total, with total = νn. Returns w and each α·νn.
+
+    The hinge's corner is rounded over a band, which narrows until few rows lie in it.
+    """
+    sums = features @ centre
+    widest = max(0.05 * float(sums.std()), slack)
+    for band in widest / 5.0 ** np.arange(_MAX_NARROWINGS):
+        for _ in range(_MAX_NEWTON_STEPS):
+            pull = _pull(sums, band, total)
+            in_band = (pull > 0) & (pull < 1)
+            gradient = centre - pull @ features / total
+            step = _newton_step(features[in_band], gradient, band * total)
+            change = features @ step
+            length = _step_length(centre, step, sums, change, band, total)
+            centre, sums = centre + length * step, sums + length * change
+            if length * change.std() < 0.1 * band:
+                break
+        if in_band.mean() <= _BAND_SHARE or band <= slack:
+            break
+    return centre, _pull(sums, band, total)
+
+
+def _pull(sums: Floats, band: float, total: float) -> Floats:
+    """Each row's α·νn, clip((ρ − sum)/band, 0, 1), at the ρ that makes them add up to `total`."""
+    gaps = (_nth_lowest(sums, total) - sums) / band
+    near, missing = gaps[np.abs(gaps) < 1], total - np.count_nonzero(gaps >= 1)
+    shift = brentq(lambda shift: np.clip(near + shift, 0, 1).sum() - missing, 0, 1)
+    return np.clip(gaps + shift, 0, 1)
+
+
+def _newton_step(in_band: Floats, gradient: Floats, scale: float) -> Floats:
+    """Only the rows in the band add curvature. ρ follows their mean, so it is taken out."""
+    spread = in_band - in_band.mean(axis=0) if len(in_band) else in_band
+    return -np.linalg.solve(np.eye(len(gradient)) + spread.T @ spread / scale, gradient)
+
+
+def _step_length(
+    centre: Floats, step: Floats, sums: Floats, change: Floats, band: float, total: float
+) -> float:
+    """The whole step, or as much of it as goes downhill."""
+
+    def slope(length: float) -> float:
+        pull = _pull(sums + length * change, band, total)
+        return float((centre + length * step) @ step - pull @ change / total)
+
+    if slope(1) <= 0:
+        return 1.0
+    return brentq(slope, 0, 1, xtol=1e-6, rtol=0.1) if slope(0) < 0 else 0.0
+
+
+def _nth_lowest(values: Floats, count: float) -> float:
+    """The highest of the values that has at most `count` others below it."""
+    rank = min(int(count), len(values) - 1)
+    return float(np.partition(values, rank)[rank])

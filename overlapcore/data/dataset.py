@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from uuid import UUID, uuid4
 
 import numpy as np
 import pandas as pd
@@ -31,6 +32,8 @@ class Dataset:
         Each column that was left out, with the reason.
     notices : tuple of str
         What the user should know about the reading.
+    reading : UUID
+        Tells one loading from another, so that two people's equal tables never share a cache entry.
     """
 
     X: pd.DataFrame
@@ -40,6 +43,7 @@ class Dataset:
     original: pd.DataFrame | None = None
     ignored: Mapping[str, str] = field(default_factory=dict)
     notices: tuple[str, ...] = ()
+    reading: UUID = field(default_factory=uuid4, repr=False)
 
     @property
     def name(self) -> str:
@@ -67,7 +71,7 @@ class Dataset:
 
     @cached_property
     def fingerprint(self) -> str:
-        """A digest of everything a result can depend on; caches key on it."""
+        """A digest of everything that a model's result can depend on."""
         digest = hashlib.sha256(repr((list(self.X), self.label, self.positive)).encode())
         for part in (self.X, self.y):
             digest.update(pd.util.hash_pandas_object(part).to_numpy().tobytes())

@@ -80,7 +80,7 @@ def _moons(overlap: float) -> Shapes:
 
 
 def _rings(overlap: float) -> Shapes:
-    return Blobs(_around(64, 3.4), 0.45), Blobs(_around(64, 0.8 + 2.6 * overlap), 0.45)
+    return Blobs(_around(64, 2.9), 0.35), Blobs(_around(64, 0.7 + 2.2 * overlap), 0.35)
 
 
 def _xor(overlap: float) -> Shapes:
@@ -89,7 +89,7 @@ def _xor(overlap: float) -> Shapes:
 
 
 def _clusters(overlap: float) -> Shapes:
-    return Blobs(np.zeros((1, 2)), 1.2), Blobs(_around(5, 4.4 - 3.8 * overlap, np.pi / 2), 0.28)
+    return Blobs(np.zeros((1, 2)), 1.0), Blobs(_around(5, 3.4 - 2.9 * overlap), 0.22)
 
 
 def _three_classes(overlap: float) -> Shapes:

@@ -1,0 +1,29 @@
+"""The dashboard's navigation. Start it with ``streamlit run app.py``."""
+
+import streamlit as st
+
+from overlapcore.ui.assets import routes
+from overlapcore.ui.shell import show
+
+PAGES = {
+    "home": "Home",
+    "data": "Data",
+    "overlap": "Overlap",
+    "schemes": "Schemes",
+    "hyperplanes": "Hyperplanes",
+    "ensemble": "Ensemble",
+    "compare": "Compare",
+    "papers": "Papers",
+}
+
+
+def main() -> None:
+    st.set_page_config("overlapcore", layout="wide", initial_sidebar_state=250)
+    pages = [
+        st.Page(f"pages/{name}.py", title=title, default=name == "home")
+        for name, title in PAGES.items()
+    ]
+    show(st.navigation(pages, position="top"))
+
+
+app = st.App(main, routes=routes())

@@ -1,0 +1,162 @@
+"""Where a table's rows lie with respect to its classes' SVDDs."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from sklearn.preprocessing import StandardScaler
+
+from overlapcore.analysis.coverage import CoverageFolds, cut_folds
+from overlapcore.analysis.flat import Flat
+from overlapcore.analysis.surface import Floats
+from overlapcore.data.dataset import Dataset
+from overlapcore.data.preprocess import Encoded, Preprocessor
+from overlapcore.data.sampling import stratified_sample
+from overlapcore.models.detector import OverlapDetector
+from overlapcore.models.svdd import DEFAULT_NU, DEFAULT_WIDTH, ROW_KINDS
+
+PerClass = float | tuple[tuple[str, float], ...]
+
+MAP_NUS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5)
+MAP_WIDTHS = (0.1, 0.15, 0.25, 0.35, 0.5, 0.75, 1.0, 2.0)
+_MAP_ROWS = 1500
+
+
+@dataclass(frozen=True)
+class DetectorSettings:
+    """A detector's parameters in a form that can be a cache key."""
+
+    nu: PerClass = DEFAULT_NU
+    width: PerClass = DEFAULT_WIDTH
+    exact: bool = False
+
+    def build(self) -> OverlapDetector:
+        nu, width = (dict(v) if isinstance(v, tuple) else v for v in (self.nu, self.width))
+        return OverlapDetector(nu=nu, width=width, solver="exact" if self.exact else "auto")
+
+
+@dataclass(frozen=True, eq=False)
+class Space:
+    """The rows that the SVDDs are fitted on, prepared once for any number of settings."""
+
+    table: pd.DataFrame
+    preprocessor: Preprocessor | StandardScaler
+    """Unfitted: it turns `table` into `values`, and is refitted for held-out rows."""
+    values: Floats
+    labels: NDArray[np.str_]
+    row_numbers: NDArray[np.intp]
+    """Counted from 1, in the table as it was read."""
+
+    @classmethod
+    def of_all_features(cls, dataset: Dataset, encoded: Encoded) -> "Space":
+        numbers = dataset.X.index.to_numpy() + 1
+        return cls(dataset.X, Preprocessor(), encoded.values, dataset.labels, numbers)
+
+    @classmethod
+    def of_two_features(cls, dataset: Dataset, flat: Flat) -> "Space":
+        values = StandardScaler().fit_transform(flat.points)
+        numbers = dataset.X.index.to_numpy()[flat.rows] + 1
+        return cls(pd.DataFrame(flat.points), StandardScaler(), values, flat.labels, numbers)
+
+    @cached_property
+    def folds(self) -> CoverageFolds:
+        return cut_folds(self.table, self.labels, self.preprocessor)
+
+
+@dataclass(frozen=True, eq=False)
+class Overlap:
+    """A fitted detector, and what it says of the rows that it was fitted on."""
+
+    detector: OverlapDetector
+    codes: NDArray[np.intp]
+    """Each row's class, as a position in `classes`."""
+    scores: Floats
+
+    @classmethod
+    def fit(cls, values: Floats, labels: NDArray[np.str_], settings: DetectorSettings) -> "Overlap":
+        detector = settings.build().fit(values, labels)
+        return cls(detector, np.searchsorted(detector.classes_, labels), detector.scores(values))
+
+    @property
+    def classes(self) -> list[str]:
+        return self.detector.classes_.tolist()
+
+    @cached_property
+    def boundaries_around(self) -> NDArray[np.intp]:
+        """How many classes' boundaries each row is inside."""
+        return (self.scores >= 0).sum(axis=1)
+
+    @property
+    def in_overlap(self) -> NDArray[np.bool_]:
+        return self.boundaries_around >= 2
+
+    @cached_property
+    def kinds(self) -> NDArray[np.int8]:
+        """Inner, boundary or outer, each row by its own class's SVDD."""
+        kinds = np.empty(len(self.codes), dtype=np.int8)
+        for code, svdd in enumerate(self.detector.svdds_):
+            kinds[self.codes == code] = svdd.row_kinds_
+        return kinds
+
+    def count_by_class(self, chosen: NDArray[np.bool_]) -> NDArray[np.intp]:
+        return np.bincount(self.codes[chosen], minlength=len(self.classes))
+
+    def share_by_class(self, chosen: NDArray[np.bool_]) -> Floats:
+        return self.count_by_class(chosen) / np.bincount(self.codes)
+
+    def imbalance(self, chosen: NDArray[np.bool_], positive: str) -> tuple[int, int]:
+        """Among the chosen rows, those of the largest other class, and the positive ones."""
+        counts = dict(zip(self.classes, self.count_by_class(chosen).tolist(), strict=True))
+        positives = counts.pop(positive, 0)
+        return max(counts.values(), default=0), positives
+
+    def pairwise(self) -> Floats:
+        """For each two classes, the share of their rows that lie inside both their boundaries."""
+        inside = self.scores >= 0
+        # own[i, j]: rows of class i that are inside both boundary i and boundary j.
+        own = np.array(
+            [inside[(self.codes == i) & inside[:, i]].sum(axis=0) for i in range(len(self.classes))]
+        )
+        sizes = np.bincount(self.codes)
+        shares = (own + own.T) / np.add.outer(sizes, sizes)
+        np.fill_diagonal(shares, np.nan)
+        return shares
+
+    def by_class(self) -> pd.DataFrame:
+        svdds = self.detector.svdds_
+        return pd.DataFrame(
+            {
+                "class": self.classes,
+                "rows": np.bincount(self.codes),
+                "ν": [svdd.nu for svdd in svdds],
+                "width": [svdd.width for svdd in svdds],
+                "σ": [svdd.sigma_ for svdd in svdds],
+                "γ": [svdd.gamma_ for svdd in svdds],
+                **{kind: self.count_by_class(self.kinds == i) for i, kind in enumerate(ROW_KINDS)},
+                "in the overlap": self.share_by_class(self.in_overlap),
+            }
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class SettingsMap:
+    """The overlap share and held-out coverage at every setting, as `MAP_NUS` × `MAP_WIDTHS`."""
+
+    share: Floats
+    coverage: Floats
+    rows: int
+
+
+def map_settings(space: Space) -> SettingsMap:
+    """Try every setting on all classes alike. A large table is sampled."""
+    rows = stratified_sample(space.labels, _MAP_ROWS, at_least=30)
+    values, labels = space.values[rows], space.labels[rows]
+    folds = cut_folds(space.table.iloc[rows], labels, space.preprocessor)
+    share, coverage = np.empty((2, len(MAP_NUS), len(MAP_WIDTHS)))
+    for i, j in np.ndindex(share.shape):
+        detector = OverlapDetector(nu=MAP_NUS[i], width=MAP_WIDTHS[j])
+        share[i, j] = detector.fit(values, labels).in_overlap(values).mean()
+        coverage[i, j] = folds.coverage(detector).overall
+    return SettingsMap(share, coverage, len(rows))

@@ -1,0 +1,78 @@
+"""The colours, markers and axes that all figures share."""
+
+import html
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+Figure = dict[str, Any]
+"""A Plotly figure as ``{"data": [...], "layout": {...}}``, far quicker to build than go.Figure."""
+Trace = dict[str, Any]
+
+# Near black and near white. The live plot swaps them for the theme's text and background.
+INK = "#010203"
+PAPER = "#fefdfc"
+
+GREY = "#8a8f98"
+OVERLAP = "#8f6bd6"
+
+# Okabe and Ito's colour-blind-safe set, with a darker yellow that shows on white.
+COLOURS = ("#0f7fc4", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#a8a020")
+_SYMBOLS = (
+    "circle",
+    "diamond",
+    "square",
+    "triangle-up",
+    "triangle-down",
+    "pentagon",
+    "star",
+    "hexagram",
+)
+
+
+@dataclass(frozen=True)
+class ClassStyle:
+    colour: str
+    symbol: str
+
+
+@dataclass(frozen=True)
+class Palette:
+    """Each class's colour and marker. A made-up class, such as "not A", is grey."""
+
+    classes: tuple[str, ...]
+
+    def __getitem__(self, name: str) -> ClassStyle:
+        if name not in self.classes:
+            return ClassStyle(GREY, "hexagon")
+        position = self.classes.index(name)
+        return ClassStyle(COLOURS[position % len(COLOURS)], _SYMBOLS[position % len(_SYMBOLS)])
+
+
+def plain(text: object) -> str:
+    """Users' text that Plotly shows as it is, in labels and in hover templates."""
+    return html.escape(str(text), quote=False).replace("%{", "&#37;{")
+
+
+def translucent(colour: str, opacity: float) -> str:
+    red, green, blue = bytes.fromhex(colour.removeprefix("#"))
+    return f"rgba({red},{green},{blue},{opacity})"
+
+
+def legend_entry(name: str, **style: Any) -> Trace:
+    """A key in the legend for marks that several traces share."""
+    return {"type": "scatter", "name": name, "x": [None], "y": [None], "mode": "markers", **style}
+
+
+def geometry_axes(
+    names: Sequence[str], x_range: Sequence[float], y_range: Sequence[float]
+) -> dict[str, Any]:
+    """Layout for axes with equal scales that hold still."""
+
+    def axis(name: str, limits: Sequence[float]) -> dict[str, Any]:
+        return {"title": {"text": plain(name)}, "range": list(limits), "constrain": "domain"}
+
+    return {
+        "xaxis": axis(names[0], x_range),
+        "yaxis": axis(names[1], y_range) | {"scaleanchor": "x"},
+    }

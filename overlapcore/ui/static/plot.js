@@ -1,0 +1,178 @@
+// The live plot. It is built once per place on the page; each message only redraws it.
+import { writeAddress } from "./address.js";
+import { Brush } from "./brush.js";
+import { Channel } from "./channel.js";
+import { Player, Slider, showReadouts } from "./controls.js";
+import { button, element, setText } from "./dom.js";
+import { readTheme, recolour, template } from "./theme.js";
+
+await new Promise((onload, onerror) => {
+  const src = new URL("plotly.min.js", import.meta.url);
+  document.head.append(element("script", { src, onload, onerror }));
+});
+const { Plotly } = window;
+const LATE_MS = 900;
+const CONFIG = { displayModeBar: false, showTips: false, doubleClick: "reset" };
+
+class LivePlot {
+  sliders = [];
+  draws = 0;
+
+  constructor(parent) {
+    this.channel = new Channel(
+      (request) => this.send(request),
+      (busy) => this.showBusy(busy),
+    );
+    this.graph = element("div", { className: "live-graph", role: "img" });
+    this.stage = element("div", { className: "live-stage" }, this.graph);
+    this.controls = element("div", { className: "live-controls" });
+    this.readouts = element("div", { className: "live-readouts" });
+    this.caption = element("p", { className: "live-caption" });
+    const actions = element(
+      "span",
+      { className: "live-actions" },
+      button("Reset view", "Drag on the plot to zoom; this undoes it", () => this.resetView()),
+      button("SVG", "Download this figure as SVG", () => this.download("svg")),
+      button("PNG", "Download this figure as PNG", () => this.download("png")),
+    );
+    this.panel = element("div", { className: "live-panel" }, this.controls, this.readouts);
+    const body = element("div", { className: "live-body" }, this.stage, this.panel);
+    const foot = element("div", { className: "live-foot" }, this.caption, actions);
+    this.root = element("div", { className: "live-plot" }, body, foot);
+    parent.append(this.root);
+
+    this.controls.onpointerdown = () => {
+      this.channel.handDown = true;
+      const lifted = new AbortController();
+      for (const type of ["pointerup", "pointercancel"]) {
+        const release = () => (lifted.abort(), this.channel.release());
+        window.addEventListener(type, release, { signal: lifted.signal });
+      }
+    };
+    this.resizer = new ResizeObserver(([{ contentRect }]) => {
+      const changed = contentRect.width > 0 && Math.round(contentRect.width) !== this.width;
+      if (changed) this.width = Math.round(contentRect.width);
+      if (changed) this.draw();
+    });
+    this.resizer.observe(this.stage);
+  }
+
+  update(bytes) {
+    const theme = readTheme(this.root);
+    const json = new TextDecoder().decode(bytes);
+    this.message = JSON.parse(recolour(json, theme));
+    this.template = template(theme);
+    const { key, height, answers, reportsRest, address } = this.message;
+    this.root.dataset.key = key;
+    this.stage.style.height = `${height}px`;
+    this.channel.reportsRest = reportsRest;
+    // Answer first: the server then works on the next value while this one is drawn.
+    this.channel.answered(answers);
+    this.updateControls();
+    this.draw();
+    if (answers) writeAddress(address);
+  }
+
+  updateControls() {
+    const { sliders, film, brush, scenes } = this.message;
+    const setValue = (key, value) => this.channel.setValue(key, value);
+    const serverIsCurrent = this.channel.idle && !this.channel.handDown;
+    for (const gone of this.sliders.splice(sliders.length)) gone.root.remove();
+    sliders.forEach((spec, index) => {
+      if (!this.sliders[index]) {
+        this.sliders[index] = new Slider(setValue);
+        this.controls.append(this.sliders[index].root);
+      }
+      this.sliders[index].update(spec, serverIsCurrent);
+    });
+
+    if (film && !this.player) {
+      this.player = new Player(() => this.draw(), setValue);
+      this.controls.prepend(this.player.root);
+    } else if (!film) this.dropPlayer();
+    this.player?.update(film, serverIsCurrent);
+
+    if (brush && !this.brush) {
+      this.brush = new Brush(this.graph, this.channel);
+      this.stage.append(this.brush.sheet);
+      this.root.prepend(this.brush.toolbar);
+    } else if (!brush) this.dropBrush();
+    this.brush?.update(brush);
+
+    this.panel.hidden = !(sliders.length || film || scenes[0].readouts.length);
+  }
+
+  draw() {
+    if (!this.width || !this.message) return;
+    const { scenes, height } = this.message;
+    const { data, layout, caption, readouts } = scenes[this.player?.slider.position ?? 0];
+    setText(this.caption, caption);
+    this.graph.ariaLabel = caption;
+    showReadouts(this.readouts, readouts);
+    // Plotly writes the user's zoom into the layout, and a film shows each layout many times.
+    const sized = { ...structuredClone(layout), width: this.width, height, template: this.template };
+    sized.uirevision = `${layout.uirevision}-${this.resets}`;
+    Plotly.react(this.graph, data, sized, CONFIG).then(() => {
+      this.root.dataset.draws = ++this.draws;
+    });
+    this.graph.removeAllListeners("plotly_click");
+    if (this.message.picks) this.graph.on("plotly_click", ({ points }) => this.pick(points[0]));
+  }
+
+  showBusy(busy) {
+    this.root.dataset.busy = busy;
+    this.root.classList.remove("live-late");
+    clearTimeout(this.lateTimer);
+    if (busy) this.lateTimer = setTimeout(() => this.root.classList.add("live-late"), LATE_MS);
+  }
+
+  pick({ x, y, customdata }) {
+    this.channel.emit({ kind: "pick", x, y, customdata });
+  }
+
+  resetView() {
+    this.resets = (this.resets ?? 0) + 1;
+    this.draw();
+  }
+
+  download(format) {
+    const { key, height } = this.message;
+    const scale = format === "png" ? 3 : 1;
+    Plotly.downloadImage(this.graph, { format, filename: key, width: this.width, height, scale });
+  }
+
+  dropPlayer() {
+    this.player?.close();
+    this.player?.root.remove();
+    this.player = null;
+  }
+
+  dropBrush() {
+    this.brush?.close();
+    this.brush?.sheet.remove();
+    this.brush?.toolbar.remove();
+    this.brush = null;
+  }
+
+  close() {
+    this.dropPlayer();
+    this.dropBrush();
+    this.channel.close();
+    this.resizer.disconnect();
+    Plotly.purge(this.graph);
+    this.root.remove();
+  }
+}
+
+const plots = new WeakMap();
+
+export default function ({ parentElement, data, setStateValue }) {
+  if (!plots.has(parentElement)) plots.set(parentElement, new LivePlot(parentElement));
+  const plot = plots.get(parentElement);
+  plot.send = (request) => setStateValue("request", request);
+  plot.update(data);
+  return () => {
+    plots.delete(parentElement);
+    plot.close();
+  };
+}

@@ -1,0 +1,14 @@
+"""Users' words, made safe for the places where Streamlit reads Markdown."""
+
+import re
+
+_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+# Streamlit finds links, emoji, icons and arrows after Markdown has removed the backslashes.
+_LATE_MARKUP = re.compile(r"(?<=:)(?=\S)|(?<=@)(?=\w)|(?<=www)(?=\.)|(?<=[-<>~])(?=[->=])")
+_WORD_JOINER = "\u2060"
+
+
+def md(text: object) -> str:
+    """Text that Markdown shows as it is, on one line."""
+    line = _LATE_MARKUP.sub(_WORD_JOINER, " ".join(str(text).split()))
+    return _PUNCTUATION.sub(r"\\\g<0>", line)

@@ -1,0 +1,93 @@
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+import pytest
+
+from overlapcore.data.dataset import Dataset
+from overlapcore.data.generators import GENERATORS
+from overlapcore.data.source import Source
+
+
+def table(columns, labels):
+    y = pd.Series(labels, name="label")
+    return Dataset(pd.DataFrame(columns), y, Source("file", "mine.csv"), max(labels))
+
+
+def readouts(run):
+    return {each["label"]: each for each in run.scene("overlap")["readouts"]}
+
+
+@pytest.mark.parametrize("name", GENERATORS)
+def test_every_generator_gives_a_valid_figure_with_its_bayes_boundary(page, name):
+    scene = page("overlap", data=name, bayes=1).scene("overlap")
+    names = [trace.name for trace in go.Figure(scene["data"], scene["layout"]).data]
+    assert {"overlap", "Bayes boundary"} <= set(names)
+
+
+def test_only_the_view_that_says_so_refits(page):
+    runs = {
+        view: page("overlap", data="sonar", **{"data.view": view})
+        for view in ("scores", "projection", "refit")
+    }
+    assert readouts(runs["scores"]) == readouts(runs["projection"]) != readouts(runs["refit"])
+    assert "Refitted on these two features alone" in runs["refit"].scene("overlap")["caption"]
+    assert all(t["mode"] == "markers" for t in runs["projection"].scene("overlap")["data"])
+
+
+def test_each_class_can_have_its_own_settings(page):
+    own = {"data.scope": 1, "data.nu.1": 0.5, "data.width.1": 2, "overlap-tab": "classes"}
+    run = page("overlap", **own)
+    assert [slider["value"] for slider in run.plots["overlap"]["sliders"]] == [0.5, 2]
+    classes = run.app.dataframe[0].value
+    assert classes[["ν", "width"]].to_numpy().tolist() == [[0.1, 0.5], [0.5, 2]]
+    assert 45 <= classes["outer"][1] <= 50
+
+
+def test_three_classes_get_the_pairwise_matrix(page):
+    run = page("overlap", data="glass", **{"overlap-tab": "classes"})
+    assert np.shape(run.scene("pairwise-overlap")["data"][0]["z"]) == (3, 3)
+
+
+def test_a_large_table_says_that_it_draws_a_sample(page):
+    caption = page("overlap", rows=3000).scene("overlap")["caption"]
+    assert "of 3,000 rows" in caption
+    assert "A sample of 1,500 rows is drawn" in caption
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        {"nu": "7"},
+        {"nu": "nan"},
+        {"rows": "1e9"},
+        {"data": "sample_data/sonar.csv"},
+        {"data.scope": "9"},
+        {"paint": "maybe"},
+    ],
+)
+def test_a_damaged_link_gives_the_defaults_and_a_notice(page, query):
+    run = page("overlap", **query)
+    assert "could not be read" in run.app.warning[0].value
+    assert run.scene("overlap") == page("overlap").scene("overlap")
+
+
+def test_a_link_to_somebody_elses_data_says_why_it_shows_other_data(page):
+    assert "cannot carry" in page("overlap", data="painted").app.warning[0].value
+
+
+@pytest.mark.parametrize("view", ["scores", "projection", "refit"])
+def test_gaps_categories_and_a_class_of_one_row_are_drawn(page, view):
+    columns = {
+        "a": [1, 2, np.nan, 4, 5, 6.0],
+        "b": [3, 1, 2, np.nan, 9, 4.0],
+        "kind": list("xyxyxz"),
+    }
+    run = page("overlap", table(columns, list("pppqqr")), **{"data.view": view})
+    drawn = [t for t in run.scene("overlap")["data"] if "customdata" in t]
+    numbers = sorted(row[0] for trace in drawn for row in trace["customdata"])
+    assert numbers == ([1, 2, 3, 4, 5, 6] if view != "refit" else [1, 2, 5, 6])
+
+
+def test_one_feature_is_shown_on_the_score_plane(page):
+    run = page("overlap", table({"a": np.arange(8.0)}, list("ppqpqpqq")))
+    assert "in the one feature" in run.scene("overlap")["caption"]

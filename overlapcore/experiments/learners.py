@@ -8,7 +8,9 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC, LinearSVC
 
+from overlapcore.models.c45 import C45Classifier
 from overlapcore.models.equal_priors import EqualPriorsClassifier
+from overlapcore.models.ripper import RipperClassifier
 
 LARGE_TABLE = 10_000
 """Above this many rows a learner's stand-in takes over: libsvm's time grows with rows squared."""
@@ -59,6 +61,8 @@ class Learner:
 
 
 LEARNERS = {
+    "c45": Learner("C4.5", C45Classifier, cost=0.04, growth=1.3),
+    "ripper": Learner("RIPPER", RipperClassifier, cost=0.06, growth=1.5),
     "nb": Learner("Naive Bayes", GaussianNB, cost=0.002),
     "knn": Learner("5-NN", lambda: KNeighborsClassifier(5), cost=0.004, growth=1.7),
     "svm": Learner(

@@ -11,8 +11,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 class EqualPriorsClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
     """Divide a classifier's probabilities by the class sizes, so that every class weighs the same.
 
-    For naive Bayes this is a uniform prior, for k-NN a weighted vote, and for a tree or a rule
-    list a weighted count in each leaf or rule.
+    For naive Bayes this is a uniform prior, and for k-NN a weighted vote.
 
     Parameters
     ----------

@@ -1,0 +1,105 @@
+"""Where a comparison's folds run: local worker processes, or a Dask cluster."""
+
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, Future
+from contextlib import contextmanager, suppress
+from functools import cache
+from multiprocessing import Pipe
+from typing import Any
+
+import loky
+
+from overlapcore.errors import InputError
+
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+_IDLE_SECONDS = 300
+
+
+class LocalWorkers(loky.ProcessPoolExecutor):
+    """A pool of its own, one worker a core by default, so that killing it touches nobody else.
+
+    Its workers use one BLAS thread each, and end with this process, even if that is killed.
+    """
+
+    def __init__(self, workers: int | None = None, *, low_priority: bool = False) -> None:
+        super().__init__(
+            workers or loky.cpu_count(),
+            timeout=_IDLE_SECONDS,
+            initializer=_start_worker,
+            initargs=(_lifeline()[0], low_priority),
+            env=_ONE_THREAD,
+        )
+
+    def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
+        future = super().submit(fn, *args, **kwargs)
+        # loky fails to kill its workers while it holds a cancelled future.
+        future.cancel = lambda: False
+        return future
+
+    def kill(self) -> None:
+        """Drop all work, running or waiting. This is the only way to cancel it."""
+        self.shutdown(kill_workers=True)
+
+
+@contextmanager
+def open_executor(workers: int | None = None, scheduler: str | None = None) -> Iterator[Executor]:
+    """Local workers, or the Dask scheduler at this address. Leaving stops unfinished work."""
+    if scheduler is not None:
+        with _connect(scheduler) as client:
+            yield ClusterExecutor(client)
+        return
+    executor = LocalWorkers(workers)
+    try:
+        yield executor
+    finally:
+        executor.kill()
+
+
+class ClusterExecutor(Executor):
+    """A Dask client as an executor to which the runner sends its table only once."""
+
+    def __init__(self, client: Any) -> None:
+        self._client = client
+        self._executor = client.get_executor(pure=False)
+
+    def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
+        return self._executor.submit(fn, *args, **kwargs)
+
+    def share(self, value: object) -> Any:
+        """A handle that stands for `value` among a task's arguments."""
+        return self._client.scatter(value, hash=False)
+
+
+def _connect(address: str) -> Any:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError("A scheduler needs Dask: pip install 'overlapcore[dask]'.") from None
+    try:
+        return Client(address, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"No Dask scheduler answers at {address}: {error}") from None
+
+
+@cache
+def _lifeline() -> tuple[Any, Any]:
+    """A pipe whose writing end only this process holds, so it closes however the process ends."""
+    return Pipe(duplex=False)
+
+
+def _start_worker(lifeline: Any, low_priority: bool) -> None:
+    # Ctrl-C reaches the whole process group; the parent alone answers it, and ends the workers.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_exit_with_parent, args=(lifeline,), daemon=True).start()
+    if low_priority and sys.platform != "win32":
+        os.nice(19)
+
+
+def _exit_with_parent(lifeline: Any) -> None:
+    with suppress(EOFError, OSError):
+        lifeline.recv()
+    os._exit(1)

@@ -1,0 +1,157 @@
+"""What a comparison has produced so far, as tidy tables."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from overlapcore.experiments.fitting import Answer, Regions, Report
+from overlapcore.experiments.methods import Arm
+from overlapcore.experiments.metrics import METRICS, Outcome
+from overlapcore.experiments.plan import Fold, Level, Plan
+from overlapcore.experiments.spec import ExperimentSpec
+
+ARM = ["method", "learner"]
+FOLD = ["ratio", "repeat", "fold"]
+
+
+@dataclass(frozen=True, eq=False)
+class Results:
+    """Finished folds, in the order in which they were planned. It does not hold the features.
+
+    In every table, ``ratio`` identifies the level of imbalance, and repeats and folds count from
+    0. A spec that gives shares kept adds the column ``kept``.
+    """
+
+    spec: ExperimentSpec
+    levels: tuple[Level, ...]
+    classes: tuple[str, ...]
+    positive: str
+    y: pd.Series
+    plan_notes: tuple[str, ...]
+    done: tuple[tuple[Fold, Report], ...]
+    total: int
+
+    @classmethod
+    def of(cls, plan: Plan, done: tuple[tuple[Fold, Report], ...], total: int) -> Self:
+        data = plan.dataset
+        return cls(
+            plan.spec, plan.levels, data.classes, data.positive, data.y, plan.notes, done, total
+        )
+
+    @property
+    def complete(self) -> bool:
+        return len(self.done) == self.total
+
+    @property
+    def progress(self) -> float:
+        return len(self.done) / self.total
+
+    @cached_property
+    def scores(self) -> pd.DataFrame:
+        """One row per method, fold and metric. The value is missing where the method failed."""
+        rows = [
+            (*_keys(fold, answer), metric, value)
+            for fold, answer in self.answers()
+            for metric, value in zip(METRICS, answer.values, strict=True)
+        ]
+        return self._table(rows, "metric", "value")
+
+    @cached_property
+    def class_scores(self) -> pd.DataFrame:
+        """Each class's F1, per method and fold."""
+        rows = [
+            (*_keys(fold, answer), name, value)
+            for fold, answer in self.answers()
+            if answer.error is None
+            for name, value in zip(self.classes, self.outcome(fold, answer).class_f1, strict=True)
+        ]
+        return self._table(rows, "class", "f1")
+
+    @cached_property
+    def fits(self) -> pd.DataFrame:
+        """Per method and fold, the fit's processor time in seconds, or its error."""
+        rows = [(*_keys(fold, each), each.seconds, each.error) for fold, each in self.answers()]
+        return self._table(rows, "seconds", "error")
+
+    @cached_property
+    def fit_notes(self) -> pd.DataFrame:
+        """Each fallback, approximation and tuned choice, with the number of folds it came in."""
+        rows = [
+            (answer.arm.method, answer.arm.learner, fold.level.ratio, note)
+            for fold, answer in self.answers()
+            for note in answer.notes
+        ]
+        table = pd.DataFrame(rows, columns=[*ARM, "ratio", "note"])
+        return table.groupby(list(table)).size().rename("folds").reset_index()
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What applies to the whole run. Show these wherever the results appear."""
+        found = (note for _, report in self.done for note in report.notes)
+        return tuple(dict.fromkeys([*self.plan_notes, *found]))
+
+    def predictions(self) -> pd.DataFrame:
+        """Every out-of-fold prediction. ``row`` counts the table's data rows from 1."""
+        parts = [
+            pd.DataFrame(self._prediction_columns(fold, answer))
+            for fold, answer in self.answers()
+            if answer.error is None
+        ]
+        if not parts:
+            return self._table([], "row", "true", "predicted", "score", "in_overlap")
+        return self._with_kept(pd.concat(parts, ignore_index=True))
+
+    def answers(
+        self, arm: Arm | None = None, level: Level | None = None
+    ) -> Iterator[tuple[Fold, Answer]]:
+        """Fold by fold in the spec's order of methods, however the tasks were grouped."""
+        order = {each: position for position, each in enumerate(self.spec.arms)}
+        by_fold: dict[Fold, list[Answer]] = {}
+        for fold, report in self.done:
+            if level in (None, fold.level):
+                by_fold.setdefault(fold, []).extend(report.answers)
+        for fold, answers in by_fold.items():
+            answers.sort(key=lambda answer: order[answer.arm])
+            yield from ((fold, answer) for answer in answers if arm in (None, answer.arm))
+
+    @cached_property
+    def regions(self) -> dict[Fold, Regions]:
+        """Where each fold's test rows lie, by the SVDDs of its training rows."""
+        return {fold: report.regions for fold, report in self.done if report.regions is not None}
+
+    def outcome(self, fold: Fold, answer: Answer) -> Outcome:
+        positive = self.classes.index(self.positive)
+        truth = self._codes[fold.test]
+        return Outcome(truth, answer.predicted, len(self.classes), positive, answer.score)
+
+    @cached_property
+    def _codes(self) -> NDArray[np.intp]:
+        return pd.Index(self.classes).get_indexer(self.y)
+
+    def _prediction_columns(self, fold: Fold, answer: Answer) -> dict[str, Any]:
+        test, regions = fold.test, self.regions.get(fold)
+        return {
+            **dict(zip([*ARM, *FOLD], _keys(fold, answer), strict=True)),
+            "row": self.y.index[test] + 1,
+            "true": pd.Categorical.from_codes(self._codes[test], self.classes),
+            "predicted": pd.Categorical.from_codes(answer.predicted, self.classes),
+            "score": answer.score,
+            "in_overlap": None if regions is None else regions.in_overlap,
+        }
+
+    def _table(self, rows: list[Any], *columns: str) -> pd.DataFrame:
+        return self._with_kept(pd.DataFrame(rows, columns=[*ARM, *FOLD, *columns]))
+
+    def _with_kept(self, table: pd.DataFrame) -> pd.DataFrame:
+        if self.spec.kept:
+            table["kept"] = table["ratio"].map({level.ratio: level.kept for level in self.levels})
+        return table
+
+
+def _keys(fold: Fold, answer: Answer) -> tuple[str, str, float, int, int]:
+    return answer.arm.method, answer.arm.learner, fold.level.ratio, fold.repeat, fold.number

@@ -1,0 +1,120 @@
+"""Run a comparison on any executor. The numbers depend only on the spec and the data."""
+
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import BrokenExecutor, Executor, Future
+from contextlib import closing, suppress
+from queue import Empty, SimpleQueue
+from threading import Event
+
+from overlapcore.data.dataset import Dataset
+from overlapcore.data.loading import load_source
+from overlapcore.experiments.fitting import Answer, Report, Task, run_task
+from overlapcore.experiments.methods import METHODS
+from overlapcore.experiments.plan import Plan, make_plan
+from overlapcore.experiments.results import Results
+from overlapcore.experiments.spec import ExperimentSpec
+
+_SPLIT_TASKS_ABOVE_ROWS = 5_000
+_POLL_SECONDS = 0.1
+
+Arrivals = Generator[tuple[int, Report], None, None]
+
+
+def run_experiment(
+    spec: ExperimentSpec,
+    dataset: Dataset | None = None,
+    executor: Executor | None = None,
+    *,
+    on_progress: Callable[[Results], object] | None = None,
+    cancel: Event | None = None,
+) -> Results:
+    """Cross-validate every method of the spec on the same folds.
+
+    Parameters
+    ----------
+    dataset : Dataset, optional
+        By default, loaded from ``spec.source``.
+    executor : Executor, optional
+        By default, everything runs in this thread. It is left open.
+    on_progress : callable, optional
+        Called with the results so far: at the start, and after each task.
+    cancel : threading.Event, optional
+        Once it is set, the results so far are returned; they are not `complete`.
+
+    Examples
+    --------
+    >>> from overlapcore.data.source import Source
+    >>> spec = ExperimentSpec(source=Source("catalogue", "haberman"), learners=["nb"], folds=3)
+    >>> list(run_experiment(spec).scores)
+    ['method', 'learner', 'ratio', 'repeat', 'fold', 'metric', 'value']
+    """
+    plan = make_plan(spec, load_source(spec.source) if dataset is None else dataset)
+    tasks = list(_tasks(plan))
+    reports: dict[int, Report] = {}
+
+    def so_far() -> Results:
+        done = tuple((tasks[number].fold, reports[number]) for number in sorted(reports))
+        results = Results.of(plan, done, len(tasks))
+        if on_progress is not None:
+            on_progress(results)
+        return results
+
+    cancel = Event() if cancel is None else cancel
+    if executor is None:
+        arriving = _run_here(plan, tasks, cancel)
+    else:
+        arriving = _run_on(executor, plan, tasks, cancel)
+    results = so_far()
+    with closing(arriving):
+        for number, report in arriving:
+            reports[number] = report
+            results = so_far()
+    return results
+
+
+def _tasks(plan: Plan) -> Iterator[Task]:
+    """One task a fold. On a large table, a method that shares nothing is a task of its own."""
+    arms = plan.spec.arms
+    large = len(plan.dataset.y) > _SPLIT_TASKS_ABOVE_ROWS
+    alone = [arm for arm in arms if large and not METHODS[arm.method].shares_fits]
+    together = tuple(arm for arm in arms if arm not in alone)
+    for fold in plan.folds():
+        if together or plan.spec.regions:
+            yield Task(fold, together, plan.spec.regions)
+        yield from (Task(fold, (arm,), regions=False) for arm in alone)
+
+
+def _run_here(plan: Plan, tasks: list[Task], cancel: Event) -> Arrivals:
+    for number, task in enumerate(tasks):
+        if cancel.is_set():
+            return
+        yield number, run_task(plan, task)
+
+
+def _run_on(executor: Executor, plan: Plan, tasks: list[Task], cancel: Event) -> Arrivals:
+    # Waiting tasks all refer to one table. A cluster would copy it for each, so it is sent ahead.
+    handle = executor.share(plan) if hasattr(executor, "share") else plan
+    finished: SimpleQueue[Future[Report]] = SimpleQueue()
+    waiting: dict[Future[Report], int] = {}
+    try:
+        for number, task in enumerate(tasks):
+            future = executor.submit(run_task, handle, task)
+            waiting[future] = number
+            future.add_done_callback(finished.put)
+        while waiting and not cancel.is_set():
+            with suppress(Empty):
+                future = finished.get(timeout=_POLL_SECONDS)
+                number = waiting.pop(future)
+                yield number, _report(future, tasks[number])
+    finally:
+        for future in waiting:
+            future.cancel()
+
+
+def _report(future: Future[Report], task: Task) -> Report:
+    """A worker that dies, perhaps for want of memory, fails its methods; finished folds stay."""
+    try:
+        return future.result()
+    except BrokenExecutor:
+        error = "A worker process died, perhaps for want of memory. Try a sample of the rows."
+        return Report(tuple(Answer(arm, error=error) for arm in task.arms))

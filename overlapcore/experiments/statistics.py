@@ -1,0 +1,80 @@
+"""Intervals and tests for scores from cross-validation, whose folds are not independent."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import stats
+
+ALPHA = 0.05
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A mean with its standard error and degrees of freedom."""
+
+    mean: float
+    error: float
+    freedom: int
+
+    @property
+    def p_value(self) -> float:
+        """Two-sided, against a true mean of zero."""
+        if self.mean == 0 or self.freedom < 1:
+            return 1.0
+        if self.error == 0:
+            return 0.0
+        return float(2 * stats.t.sf(abs(self.mean) / self.error, self.freedom))
+
+    def interval(self, alpha: float = ALPHA) -> tuple[float, float]:
+        reach = float(stats.t.isf(alpha / 2, self.freedom)) * self.error
+        return self.mean - reach, self.mean + reach
+
+
+def corrected_mean(values: ArrayLike, folds: int) -> Estimate:
+    """The mean of per-fold scores or paired differences, from any number of repeats.
+
+    Folds share training rows, so the usual variance s²/n is too small. Nadeau and Bengio (2003)
+    use s²(1/n + test rows/training rows).
+
+    Examples
+    --------
+    >>> round(corrected_mean([0.02, 0.04, 0.06], folds=3).error, 4)
+    0.0183
+    """
+    sample = np.asarray(values, dtype=float)
+    n = len(sample)
+    variance = sample.var(ddof=1) * (1 / n + 1 / (folds - 1)) if n > 1 else np.nan
+    return Estimate(float(sample.mean()), float(np.sqrt(variance)), n - 1)
+
+
+@dataclass(frozen=True)
+class Difference:
+    """One of several differences tested together. The interval excludes zero just when `clear`."""
+
+    mean: float
+    low: float
+    high: float
+    p_value: float
+
+    @property
+    def clear(self) -> bool:
+        return self.p_value < ALPHA
+
+
+def holm(estimates: Sequence[Estimate]) -> list[Difference]:
+    """Adjust p-values by Holm's step-down method, and widen each interval to match.
+
+    An interval has the level at which Holm's method tests it. From the first failed test on,
+    all keep that test's level.
+    """
+    adjusted: dict[int, Difference] = {}
+    p_value, alpha = 0.0, ALPHA
+    for step, i in enumerate(np.argsort([each.p_value for each in estimates], kind="stable")):
+        left = len(estimates) - step
+        if p_value < ALPHA:
+            alpha = ALPHA / left
+        p_value = min(1.0, max(p_value, left * estimates[i].p_value))
+        adjusted[i] = Difference(estimates[i].mean, *estimates[i].interval(alpha), p_value)
+    return [adjusted[i] for i in range(len(estimates))]

@@ -1,0 +1,91 @@
+import numpy as np
+import pytest
+
+from overlapcore.experiments.fitting import Answer, Report
+from overlapcore.experiments.methods import Arm
+from overlapcore.experiments.metrics import METRICS
+from overlapcore.experiments.plan import make_plan
+from overlapcore.experiments.ranking import rank, ranking_table, verdict
+from overlapcore.experiments.results import Results
+
+PLAIN = np.array([0.5, 0.7, 0.6, 0.4, 0.8])
+WOBBLE = np.array([-0.02, -0.01, 0, 0.01, 0.02])
+
+
+@pytest.fixture
+def scored(spec, table):
+    """Results with the given fold scores, by "method" or "method:learner"; None is a failure."""
+
+    def make(scores, missing=0):
+        arms = {Arm(*name.split(":")): folds for name, folds in scores.items()}
+        learners = [arm.learner for arm in arms if arm.method == "plain"] or ["nb"]
+        settings = spec(methods=[arm.method for arm in arms], learners=learners, folds=5)
+        plan = make_plan(settings, table(a=20, b=10))
+
+        def answer(arm, value):
+            return (
+                Answer(arm, "boom")
+                if value is None
+                else Answer(arm, values=(value,) * len(METRICS))
+            )
+
+        done = tuple(
+            (fold, Report(tuple(answer(arm, folds[fold.number]) for arm, folds in arms.items())))
+            for fold in plan.folds()
+        )
+        results = Results.of(plan, done[: 5 - missing], 5)
+        return results, "f1", results.levels[0]
+
+    return make
+
+
+def test_a_steady_gain_is_a_clear_win(scored):
+    found = scored({"plain:nb": PLAIN, "separating:nb": PLAIN + 0.03 + WOBBLE})
+    assert verdict(*found) == (
+        "At 2:1, Separating · Naive Bayes has the highest Minority F1 (0.630) and beats "
+        "Plain · Naive Bayes by 0.030 (0.001 to 0.059)."
+    )
+
+
+def test_the_same_gain_is_not_clear_once_adjusted_for_a_second_method(scored):
+    found = scored(
+        {"plain:nb": PLAIN, "separating:nb": PLAIN + 0.03 + WOBBLE, "merging:nb": PLAIN + WOBBLE}
+    )
+    assert "no clear difference" in verdict(*found)
+    assert rank(*found)[0].difference.p_value == pytest.approx(2 * 0.04742, abs=1e-4)
+
+
+def test_a_loss_keeps_its_sign(scored):
+    found = scored({"plain:nb": PLAIN, "discarding:nb": PLAIN - 0.2 + WOBBLE})
+    assert rank(*found)[1].difference.mean == pytest.approx(-0.2)
+    assert "1 of 1 is clearly worse" in verdict(*found)
+
+
+def test_a_winner_is_also_set_beside_the_best_simple_method(scored):
+    found = scored(
+        {
+            "plain:nb": PLAIN,
+            "class-weights:nb": PLAIN + 0.1 - WOBBLE,
+            "separating:nb": PLAIN + 0.11 + WOBBLE,
+        }
+    )
+    assert "no clear difference from the best simple method, Class weights" in verdict(*found)
+
+
+def test_a_method_with_its_own_learner_faces_the_best_plain_one(scored):
+    found = scored({"plain:nb": PLAIN - 0.3, "plain:svm": PLAIN, "sce-svm": PLAIN + WOBBLE})
+    assert {each.against for each in rank(*found)} == {None, Arm("plain", "svm")}
+    assert "clearly beats" not in verdict(*found)
+    assert "beats Plain · Naive Bayes by 0.300" in verdict(*found, against=Arm("plain", "nb"))
+
+
+def test_a_method_that_failed_in_one_fold_has_no_score_and_comes_last(scored):
+    found = scored({"smote:nb": [1, 1, None, 1, 1], "plain:nb": PLAIN})
+    table = ranking_table(rank(*found))
+    assert table["Finding"].tolist() == ["", "failed: boom"]
+    assert table["Score"].tolist() == pytest.approx([0.6, np.nan], nan_ok=True)
+
+
+def test_an_unfinished_run_gets_no_verdict(scored):
+    found = scored({"plain:nb": PLAIN, "separating:nb": PLAIN + 0.1 + WOBBLE}, missing=1)
+    assert "too few for a verdict" in verdict(*found)

@@ -1,0 +1,46 @@
+import pytest
+
+from overlapcore.data.options import ReadOptions
+from overlapcore.data.source import Source
+from overlapcore.errors import InputError
+from overlapcore.experiments.methods import Arm
+from overlapcore.experiments.spec import ExperimentSpec
+
+
+def test_a_spec_survives_json_and_hashes_by_value(spec):
+    source = Source("file", "客户.csv", options=ReadOptions(label="y", merge={"a": "b"}))
+    first = spec(nu={"b": 0.2, "a": 0.3}, kept=[0.2], gamma=0.5).replace(source=source)
+    again = ExperimentSpec.from_json(first.to_json())
+    assert {first, again, first.replace(nu={"a": 0.3, "b": 0.2})} == {first}
+    assert first.replace(seed=1) != first
+
+
+def test_a_method_with_its_own_learner_comes_once(spec):
+    arms = spec(methods=["plain", "sce-svm", "plain"], learners=["nb", "svm"]).arms
+    assert arms == (Arm("plain", "nb"), Arm("plain", "svm"), Arm("sce-svm"))
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"methods": ["best"]}, "no method 'best'. Choose from plain"),
+        ({"methods": []}, "at least one method"),
+        ({"learners": []}, "at least one learner"),
+        ({"ratios": [0.5]}, "ratios: .* equal to 1, not 0.5"),
+        ({"ratios": ["inf"]}, "ratios: .*finite"),
+        ({"ratios": [2], "kept": [0.5]}, "not both"),
+        ({"nu": {"a": 2}}, "nu: .* equal to 1, not 2"),
+        ({"folds": 1}, "folds"),
+        ({"version": 2}, "version"),
+        ({"fold": 3}, "fold"),
+    ],
+)
+def test_bad_settings_are_named_in_one_line(spec, settings, message):
+    with pytest.raises(InputError, match=message) as raised:
+        spec(**settings)
+    assert "\n" not in str(raised.value)
+
+
+def test_a_file_that_is_no_spec_is_refused():
+    with pytest.raises(InputError, match="spec cannot be used"):
+        ExperimentSpec.from_json(b"\xffa,b")

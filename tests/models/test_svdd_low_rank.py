@@ -1,0 +1,57 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+from overlapcore.models import svdd as svdd_module
+from overlapcore.models import svdd_low_rank
+from overlapcore.models.detector import OverlapDetector
+from overlapcore.models.svdd import OUTER, SVDD
+
+
+@pytest.fixture(autouse=True)
+def small_tables_count_as_large(monkeypatch):
+    monkeypatch.setattr(svdd_module, "EXACT_UP_TO", 2_500)
+
+
+def normal(*shape, seed=0):
+    return np.random.default_rng(seed).normal(size=shape)
+
+
+@pytest.mark.parametrize(
+    ("features", "nu", "width"), [(2, 0.1, 0.5), (16, 0.1, 0.5), (5, 0.5, 0.5), (3, 0.1, 30)]
+)
+def test_agrees_with_the_exact_fit(features, nu, width):
+    X, unseen = normal(5_000, features), normal(2_000, features, seed=1)
+    approximate, exact = SVDD(nu, width).fit(X), SVDD(nu, width, solver="exact").fit(X)
+    assert approximate.approximate_ and not exact.approximate_
+    for rows in (X, unseen):
+        assert np.mean(approximate.predict(rows) == exact.predict(rows)) >= 0.98
+    assert approximate.radius_ == pytest.approx(exact.radius_, rel=0.01)
+
+
+@pytest.mark.parametrize("nu", [1e-6, 0.1, 1])
+@pytest.mark.parametrize("kind", ["smooth", "tied", "identical", "outlier"])
+def test_keeps_the_promises_of_the_exact_fit(monkeypatch, kind, nu):
+    monkeypatch.setattr(svdd_low_rank, "_MAX_FITTED_ROWS", 2_500)
+    X = normal(3_000, 2)
+    X = {"smooth": X, "tied": X.round(), "identical": X * 0, "outlier": np.vstack([X, [1e9, 0]])}[
+        kind
+    ]
+    svdd = SVDD(nu).fit(X)
+    outside = svdd.predict(X) == -1
+    assert outside.sum() <= nu * len(X)
+    assert_array_equal(outside, svdd.row_kinds_ == OUTER)
+    assert svdd.dual_coef_.sum() == pytest.approx(1)
+    assert_array_equal(SVDD(nu).fit(X[::-1]).decision_function(X), svdd.decision_function(X))
+    assert_allclose(
+        svdd.decision_grid(X[:1, 0], X[:1, 1]), [svdd.decision_function(X[:1])], atol=1e-9
+    )
+
+
+def test_the_detector_says_when_a_class_is_approximate_and_can_be_forced():
+    X, y = normal(2_601, 2), np.repeat(["large", "small"], [2_501, 100])
+    detector = OverlapDetector().fit(X, y)
+    assert [svdd.approximate_ for svdd in detector.svdds_] == [True, False]
+    assert detector.approximate_
+    assert not OverlapDetector(solver="exact").fit(X, y).approximate_
+    assert not OverlapDetector().fit(X[1:], y[1:]).approximate_

@@ -54,10 +54,8 @@ def choose_view(data: Dataset) -> View:
     if len(data.classes) < 2:
         return CANVAS_VIEW
     names = current.encoded(data).names
-    if len(names) < 2:
-        kind = SCORES
-    else:
-        kind = (_FLAT_VIEW if _is_flat(data) else _VIEW).buttons()
+    offered = _FLAT_VIEW if _is_flat(data) else _VIEW
+    kind = offered.buttons() if len(names) > 1 else SCORES
     if kind == BOUNDARIES:
         return CANVAS_VIEW
     if kind == SCORES:

@@ -1,0 +1,157 @@
+import io
+from urllib.parse import parse_qs, urlsplit
+
+import pandas as pd
+import pytest
+
+from benchmarks.browser import live_plot, settle
+
+ROWS = """graph => graph.data.filter(trace => trace.customdata).flatMap(
+  trace => trace.x.map((x, i) => [trace.marker.color, x, trace.y[i]]))"""
+RANGE = "graph => graph._fullLayout.xaxis.range"
+
+
+def graph(page):
+    return live_plot(page, "overlap").locator(".live-graph")
+
+
+def picture(page):
+    return graph(page).evaluate("graph => JSON.stringify(graph.data)")
+
+
+def slider(page, name):
+    return live_plot(page, "overlap").get_by_role("slider", name=name)
+
+
+def spot(locator, across, down=0.5):
+    box = locator.bounding_box()
+    return box["x"] + across * box["width"], box["y"] + down * box["height"]
+
+
+def drag(page, start, end):
+    page.mouse.move(*start)
+    page.mouse.down()
+    page.mouse.move(*end, steps=8)
+    page.mouse.up()
+    settle(page)
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+    settle(page)
+
+
+def query(page):
+    return {key: values[0] for key, values in parse_qs(urlsplit(page.url).query).items()}
+
+
+def test_the_plot_follows_a_drag_keeps_its_zoom_and_its_link_reopens_it(visit):
+    page = visit("/overlap?data=moons&seed=3")
+    whole = graph(page).evaluate(RANGE)
+    drag(page, spot(graph(page), 0.4, 0.3), spot(graph(page), 0.6, 0.6))
+    zoomed, first = graph(page).evaluate(RANGE), picture(page)
+    assert whole[0] < zoomed[0] < zoomed[1] < whole[1]
+    history = page.evaluate("history.length")
+
+    page.evaluate("""() => {
+      window.fewest = Infinity;
+      const look = () => {
+        window.fewest = Math.min(fewest, document.querySelectorAll('.scatterlayer .point').length);
+        requestAnimationFrame(look);
+      };
+      look();
+    }""")
+    page.mouse.move(*spot(slider(page, "ν"), 0.1))
+    page.mouse.down()
+    page.mouse.move(*spot(slider(page, "ν"), 0.4), steps=10)
+    settle(page)
+    assert picture(page) != first, "it should redraw before the button is released"
+    page.mouse.move(*spot(slider(page, "ν"), 0.7), steps=25)
+    page.mouse.up()
+    slider(page, "Kernel width").press("ArrowLeft")
+    settle(page)
+
+    assert graph(page).evaluate(RANGE) == pytest.approx(zoomed)
+    assert page.evaluate("fewest") >= 400, "no frame should be blank"
+    assert page.evaluate("history.length") == history
+    assert query(page)["nu"] == slider(page, "ν").input_value() != "0.1"
+    assert query(page)["width"] == "0.49"
+    assert picture(visit(page.url)) == picture(page)
+    press(page, "Reset view")
+    assert graph(page).evaluate(RANGE) == pytest.approx(whole)
+
+
+def test_painting_adds_erases_undoes_and_downloads(visit):
+    page = visit("/overlap?paint=1&rows=40")
+    press(page, "Draw")
+    press(page, "C")
+    page.mouse.click(*spot(graph(page), 0.5, 0.2))
+    settle(page)
+    assert len(graph(page).evaluate(ROWS)) == 41
+
+    press(page, "Clear")
+    press(page, "A")
+    drag(page, spot(graph(page), 0.3, 0.4), spot(graph(page), 0.6, 0.4))
+    press(page, "Spray")
+    press(page, "B")
+    drag(page, spot(graph(page), 0.5, 0.4), spot(graph(page), 0.7, 0.5))
+    painted = graph(page).evaluate(ROWS)
+    assert len({colour for colour, _, _ in painted}) == 2
+
+    press(page, "Erase")
+    page.mouse.click(*spot(graph(page), 0.3, 0.4))
+    settle(page)
+    assert len(graph(page).evaluate(ROWS)) < len(painted)
+    press(page, "Undo")
+    assert graph(page).evaluate(ROWS) == painted
+
+    page.get_by_role("tab", name="Share").click()
+    page.get_by_text("can't carry painted data. Send").wait_for()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download these rows").click()
+    saved = pd.read_csv(io.BytesIO(download.value.path().read_bytes()))
+    assert sorted(saved["x1"]) == pytest.approx(sorted(x for _, x, _ in painted), abs=1e-4)
+
+    page.get_by_role("link", name="Data", exact=True).click()
+    settle(page)
+    assert query(page)["data"] == "painted"
+
+
+def test_a_tap_paints_a_row_under_the_finger(visit):
+    page = visit("/overlap?paint=1&data=sonar", has_touch=True)
+    press(page, "Draw")
+    # The canvas is symmetric, so the middle of its frame is the origin.
+    page.touchscreen.tap(*spot(graph(page).locator(".nsewdrag"), 0.5))
+    settle(page)
+    [(_, x, y)] = graph(page).evaluate(ROWS)
+    assert (x, y) == pytest.approx((0, 0), abs=0.05)
+
+
+def test_a_cell_of_the_map_sets_the_sliders_and_settings_cross_pages(visit):
+    page = visit("/overlap?overlap-tab=tune&rows=100", viewport={"width": 1366, "height": 1400})
+    cells = live_plot(page, "settings-map").locator(".nsewdrag").first
+    page.mouse.click(*spot(cells, 0.99, 0.01), delay=100)
+    settle(page)
+    assert [slider(page, name).input_value() for name in ("ν", "Kernel width")] == ["0.5", "2"]
+
+    slider(page, "ν").press("ArrowRight")
+    settle(page)
+    for name in ("Home", "Overlap"):
+        page.get_by_role("link", name=name, exact=True).first.click()
+        settle(page)
+    assert slider(page, "ν").input_value() == "0.51"
+    assert query(page)["rows"] == "100"
+
+
+def test_a_figure_follows_the_theme_and_downloads_for_slides(visit):
+    page = visit("/overlap", color_scheme="dark")
+    paper = graph(page).evaluate("graph => graph._fullLayout.paper_bgcolor")
+    assert page.get_by_test_id("stApp").evaluate(
+        "(app, colour) => (app.style.color = colour, app.style.color) "
+        "=== getComputedStyle(app).backgroundColor",
+        paper,
+    )
+    for kind, start in (("SVG", b"<svg"), ("PNG", b"\x89PNG")):
+        with page.expect_download() as download:
+            live_plot(page, "overlap").get_by_role("button", name=kind).click()
+        assert download.value.path().read_bytes().startswith(start)

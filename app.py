@@ -3,6 +3,7 @@
 import streamlit as st
 
 from overlapcore.ui.assets import routes
+from overlapcore.ui.jobs import lifespan
 from overlapcore.ui.shell import show
 
 PAGES = {
@@ -26,4 +27,4 @@ def main() -> None:
     show(st.navigation(pages, position="top"))
 
 
-app = st.App(main, routes=routes())
+app = st.App(main, routes=routes(), lifespan=lifespan)

@@ -23,9 +23,8 @@ class OverlapSummary:
 
 def scored_arms(results: Results, level: Level) -> list[Arm]:
     """The methods that have predictions at this level, and no failed fold."""
-    answers = [answer for _, answer in results.answers(level=level)]
-    sound = {each.arm for each in answers} - {each.arm for each in answers if each.error}
-    return [arm for arm in results.spec.arms if arm in sound]
+    found = {arm: results.answers(arm, level) for arm in results.spec.arms}
+    return [arm for arm, folds in found.items() if {each.error for _, each in folds} == {None}]
 
 
 def class_f1(results: Results, level: Level) -> pd.DataFrame:
@@ -39,7 +38,7 @@ def class_f1(results: Results, level: Level) -> pd.DataFrame:
 
 def confusion(results: Results, arm: Arm, level: Level) -> pd.DataFrame:
     """True classes down, predicted across. Repeats are averaged, so it sums to the row count."""
-    answers = list(results.answers(arm, level))
+    answers = results.answers(arm, level)
     total = sum(results.outcome(fold, answer).confusion for fold, answer in answers)
     repeats = len({fold.repeat for fold, _ in answers})
     return pd.DataFrame(total / repeats, index=results.classes, columns=results.classes)

@@ -5,7 +5,7 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, Future
+from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import contextmanager, suppress
 from functools import cache
 from multiprocessing import Pipe
@@ -39,6 +39,13 @@ class LocalWorkers(loky.ProcessPoolExecutor):
         # loky fails to kill its workers while it holds a cancelled future.
         future.cancel = lambda: False
         return future
+
+    def alive(self) -> bool:
+        """False once a worker has died, which breaks the whole pool."""
+        try:
+            return self.submit(os.getpid).exception() is None
+        except BrokenExecutor:
+            return False
 
     def kill(self) -> None:
         """Drop all work, running or waiting. This is the only way to cancel it."""

@@ -140,7 +140,7 @@ class _Bench:
             model = fit.estimator
         else:
             model.fit(shared.X, shared.y)
-        return model, _notes(model)
+        return model, fit_notes(model)
 
     def _predict(self, model: Any) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
         rows = self.test if isinstance(model, Scheme) else self.test.X
@@ -151,7 +151,7 @@ class _Bench:
         return predicted.astype(np.int32), score
 
 
-def _notes(model: Any) -> list[str]:
+def fit_notes(model: Any) -> list[str]:
     """What a fitted model chose on inner folds, fell back on, or approximated."""
     notes = []
     if hasattr(model, "best_params_"):

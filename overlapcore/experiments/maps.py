@@ -27,7 +27,7 @@ class Axis:
 
 
 _SCHEME_AXES = (
-    Axis("width", "Kernel width", (0.15, 0.25, 0.35, 0.5, 1.0, 2.0)),
+    Axis("width", "width", (0.15, 0.25, 0.35, 0.5, 1.0, 2.0)),
     Axis("nu", "ν", (0.01, 0.05, 0.1, 0.2, 0.4)),
 )
 _COMMITTEE_AXES = (

@@ -15,7 +15,7 @@ from overlapcore.experiments.methods import METHODS
 from overlapcore.experiments.recipe import build_detector
 from overlapcore.experiments.spec import ExperimentSpec
 
-_ROUNDING_WORTH_A_NOTE = 0.02
+_ROUNDING_WORTH_A_NOTE = 0.03
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """What a comparison has produced so far, as tidy tables."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -21,7 +20,7 @@ FOLD = ["ratio", "repeat", "fold"]
 
 @dataclass(frozen=True, eq=False)
 class Results:
-    """Finished folds, in the order in which they were planned. It does not hold the features.
+    """The finished folds. It does not hold the features.
 
     In every table, ``ratio`` identifies the level of imbalance, and repeats and folds count from
     0. A spec that gives shares kept adds the column ``kept``.
@@ -56,7 +55,7 @@ class Results:
         """One row per method, fold and metric. The value is missing where the method failed."""
         rows = [
             (*_keys(fold, answer), metric, value)
-            for fold, answer in self.answers()
+            for fold, answer in self._answers
             for metric, value in zip(METRICS, answer.values, strict=True)
         ]
         return self._table(rows, "metric", "value")
@@ -66,7 +65,7 @@ class Results:
         """Each class's F1, per method and fold."""
         rows = [
             (*_keys(fold, answer), name, value)
-            for fold, answer in self.answers()
+            for fold, answer in self._answers
             if answer.error is None
             for name, value in zip(self.classes, self.outcome(fold, answer).class_f1, strict=True)
         ]
@@ -75,7 +74,7 @@ class Results:
     @cached_property
     def fits(self) -> pd.DataFrame:
         """Per method and fold, the fit's processor time in seconds, or its error."""
-        rows = [(*_keys(fold, each), each.seconds, each.error) for fold, each in self.answers()]
+        rows = [(*_keys(fold, each), each.seconds, each.error) for fold, each in self._answers]
         return self._table(rows, "seconds", "error")
 
     @cached_property
@@ -83,7 +82,7 @@ class Results:
         """Each fallback, approximation and tuned choice, with the number of folds it came in."""
         rows = [
             (answer.arm.method, answer.arm.learner, fold.level.ratio, note)
-            for fold, answer in self.answers()
+            for fold, answer in self._answers
             for note in answer.notes
         ]
         table = pd.DataFrame(rows, columns=[*ARM, "ratio", "note"])
@@ -99,25 +98,16 @@ class Results:
         """Every out-of-fold prediction. ``row`` counts the table's data rows from 1."""
         parts = [
             pd.DataFrame(self._prediction_columns(fold, answer))
-            for fold, answer in self.answers()
+            for fold, answer in self._answers
             if answer.error is None
         ]
         if not parts:
             return self._table([], "row", "true", "predicted", "score", "in_overlap")
         return self._with_kept(pd.concat(parts, ignore_index=True))
 
-    def answers(
-        self, arm: Arm | None = None, level: Level | None = None
-    ) -> Iterator[tuple[Fold, Answer]]:
-        """Fold by fold in the spec's order of methods, however the tasks were grouped."""
-        order = {each: position for position, each in enumerate(self.spec.arms)}
-        by_fold: dict[Fold, list[Answer]] = {}
-        for fold, report in self.done:
-            if level in (None, fold.level):
-                by_fold.setdefault(fold, []).extend(report.answers)
-        for fold, answers in by_fold.items():
-            answers.sort(key=lambda answer: order[answer.arm])
-            yield from ((fold, answer) for answer in answers if arm in (None, answer.arm))
+    def answers(self, arm: Arm, level: Level) -> list[tuple[Fold, Answer]]:
+        """One method's finished folds at one level."""
+        return self._by_arm_and_level.get((arm, level), [])
 
     @cached_property
     def regions(self) -> dict[Fold, Regions]:
@@ -128,6 +118,20 @@ class Results:
         positive = self.classes.index(self.positive)
         truth = self._codes[fold.test]
         return Outcome(truth, answer.predicted, len(self.classes), positive, answer.score)
+
+    @cached_property
+    def _answers(self) -> list[tuple[Fold, Answer]]:
+        """In one order, however the tasks were grouped."""
+        order = {arm: position for position, arm in enumerate(self.spec.arms)}
+        found = [(fold, answer) for fold, report in self.done for answer in report.answers]
+        return sorted(found, key=lambda pair: (order[pair[1].arm], *_keys(*pair)))
+
+    @cached_property
+    def _by_arm_and_level(self) -> dict[tuple[Arm, Level], list[tuple[Fold, Answer]]]:
+        groups: dict[tuple[Arm, Level], list[tuple[Fold, Answer]]] = {}
+        for fold, answer in self._answers:
+            groups.setdefault((answer.arm, fold.level), []).append((fold, answer))
+        return groups
 
     @cached_property
     def _codes(self) -> NDArray[np.intp]:

@@ -5,6 +5,7 @@ from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import closing, suppress
 from queue import Empty, SimpleQueue
 from threading import Event
+from typing import Any
 
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.loading import load_source
@@ -98,7 +99,7 @@ def _run_on(executor: Executor, plan: Plan, tasks: list[Task], cancel: Event) ->
     waiting: dict[Future[Report], int] = {}
     try:
         for number, task in enumerate(tasks):
-            future = executor.submit(run_task, handle, task)
+            future = _submit(executor, handle, task)
             waiting[future] = number
             future.add_done_callback(finished.put)
         while waiting and not cancel.is_set():
@@ -109,6 +110,16 @@ def _run_on(executor: Executor, plan: Plan, tasks: list[Task], cancel: Event) ->
     finally:
         for future in waiting:
             future.cancel()
+
+
+def _submit(executor: Executor, handle: Any, task: Task) -> Future[Report]:
+    """A pool that has broken refuses at once; that is reported as any task's death is."""
+    try:
+        return executor.submit(run_task, handle, task)
+    except BrokenExecutor as error:
+        refused: Future[Report] = Future()
+        refused.set_exception(error)
+        return refused
 
 
 def _report(future: Future[Report], task: Task) -> Report:

@@ -1,0 +1,197 @@
+"""``overlapcore compare``: cross-validate methods on the same folds, and say who won."""
+
+import sys
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Any
+
+import click
+from click.core import ParameterSource
+from tqdm import tqdm
+
+from overlapcore.cli.data_options import print_notices, reading_options
+from overlapcore.cli.outputs import check_outputs
+from overlapcore.data.dataset import Dataset
+from overlapcore.data.export import to_csv
+from overlapcore.data.loading import find_source, load_source
+from overlapcore.data.options import ReadOptions
+from overlapcore.data.source import Source
+from overlapcore.errors import InputError
+from overlapcore.experiments.executors import open_executor
+from overlapcore.experiments.learners import LEARNERS
+from overlapcore.experiments.methods import METHODS, Arm
+from overlapcore.experiments.metrics import METRICS
+from overlapcore.experiments.plan import binary_only, make_plan
+from overlapcore.experiments.ranking import rank, ranking_table, verdict
+from overlapcore.experiments.results import Results
+from overlapcore.experiments.runner import run_experiment
+from overlapcore.experiments.spec import ExperimentSpec
+
+_OUTPUT = click.Path(dir_okay=False, readable=False, path_type=Path)
+
+
+def _listed(text: str) -> list[str]:
+    return [item.strip() for item in text.split(",") if item.strip()]
+
+
+def _by_class(text: str) -> str | dict[str, str]:
+    if "=" not in text:
+        return text
+    return {name: value for name, _, value in (item.rpartition("=") for item in _listed(text))}
+
+
+def _setting(flag: str, help: str, name: str = "", **options: Any) -> Any:
+    """An option for one of the spec's fields. The spec supplies its default, and checks it."""
+    name = name or flag.removeprefix("--").replace("-", "_")
+    default = ExperimentSpec.model_fields[name].default
+    if isinstance(default, bool):
+        return click.option(flag, name, is_flag=True, help=help)
+    if isinstance(default, tuple):
+        default, options = ",".join(default) or None, {"type": _listed, "metavar": "A,B"}
+    return click.option(flag, name, default=default, help=help, **options)
+
+
+@click.command("compare")
+@click.argument("data", required=False)
+@reading_options
+@_setting("--methods", f"Any of {', '.join(METHODS)}.")
+@_setting("--learners", f"Any of {', '.join(LEARNERS)}.")
+@_setting("--ratios", "Majority rows per minority row. Without it, the data as it is.")
+@_setting("--kept", "Shares of the minority to keep, such as 0.2,0.4, in place of ratios.")
+@_setting("--thin-training-only", "Thin the training folds, and test on untouched rows.")
+@_setting("--folds", "Stratified folds.")
+@_setting("--repeats", "Times to thin and cut the folds afresh.")
+@_setting("--seed", "Fixes every random choice.")
+@_setting("--against-rest", "Set this class against all the others.", metavar="CLASS")
+@_setting("--sample", "Use a stratified sample.", metavar="ROWS")
+@_setting("--one-against-all", "Give each learner one model a class.")
+@_setting("--weighted", "The schemes wrap a class-weighted learner.")
+@_setting("--tune-metric", "What tuning maximises.", type=click.Choice(list(METRICS)))
+@_setting("--nu", "The SVDDs' ν: one, or CLASS=0.1,CLASS=0.2.", type=str, metavar="NU")
+@_setting("--width", "The SVDDs' kernel width: one, or by class.", type=str, metavar="WIDTH")
+@_setting("--exact", "Never approximate an SVDD.")
+@_setting("--C", "SCE-SVM's C.")
+@_setting("--gamma", "SCE-SVM's γ: a number, or scale.")
+@_setting("--voting", "SCE-SVM's: soft, hard, or paper (hard classes, soft scores).")
+@_setting("--tune-svm", "Choose C and γ of SCE-SVM and rbf-svm on inner folds.")
+@click.option(
+    "--spec",
+    "spec_file",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="Rerun a saved spec. DATA and other options, if given, replace its own.",
+)
+@click.option(
+    "--metric", type=click.Choice(list(METRICS)), default="macro_f1", help="What to rank by."
+)
+@click.option("--out", type=_OUTPUT, help="Write every score to this CSV file.")
+@click.option("--predictions", type=_OUTPUT, help="Write the out-of-fold predictions as CSV.")
+@click.option("--save-spec", type=_OUTPUT, help="Write the spec as JSON.")
+@click.option("--workers", type=click.IntRange(min=1), help="Processes. [default: one a core]")
+@click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask scheduler at this address.")
+def command(
+    data: str | None,
+    spec_file: Path | None,
+    metric: str,
+    out: Path | None,
+    predictions: Path | None,
+    save_spec: Path | None,
+    workers: int | None,
+    scheduler: str | None,
+    download: bool,
+    **settings: Any,
+) -> int:
+    """Cross-validate methods on the same folds of DATA, a catalogue name or a file."""
+    spec = _spec(data, spec_file, _typed(settings))
+    inputs = [Path(spec.source.name)] if spec.source.kind == "file" else []
+    check_outputs([path for path in (out, predictions, save_spec) if path], inputs)
+    check_outputs([path for path in (out, predictions) if path], [spec_file] if spec_file else [])
+    dataset = load_source(spec.source, download=download)
+    print_notices(dataset.notices)
+    spec = _two_classes_if_needed(spec, dataset)
+    planned = make_plan(spec, dataset).notes
+    print_notices(planned)
+
+    results = _run(spec, dataset, workers, scheduler)
+    if out:
+        out.write_bytes(to_csv(results.scores))
+    if predictions:
+        predictions.write_bytes(to_csv(results.predictions()))
+    if save_spec:
+        save_spec.write_text(spec.to_json(), encoding="utf-8")
+    print_notices(tuple(note for note in results.notes if note not in planned))
+    _report(results, metric)
+    if results.scores["value"].isna().all():
+        raise InputError(f"Every method failed. {results.fits['error'].iloc[0]}")
+    return 0
+
+
+def _typed(settings: dict[str, Any]) -> dict[str, Any]:
+    """Only what the user typed may replace a saved spec's settings."""
+    source_of = click.get_current_context().get_parameter_source
+    return {
+        name: _by_class(value) if name in ("nu", "width") else value
+        for name, value in settings.items()
+        if source_of(name) is ParameterSource.COMMANDLINE
+    }
+
+
+def _spec(data: str | None, spec_file: Path | None, typed: dict[str, Any]) -> ExperimentSpec:
+    reading = {
+        each.name: typed.pop(each.name) for each in fields(ReadOptions) if each.name in typed
+    }
+    if spec_file is None:
+        if data is None:
+            raise InputError("Give DATA, a catalogue name or a file, or else --spec FILE.")
+        return ExperimentSpec(source=find_source(data, **reading), **typed)
+    saved = ExperimentSpec.from_json(spec_file.read_bytes())
+    source: Source = saved.source if data is None else find_source(data)
+    source = replace(source, options=replace(saved.source.options, **reading))
+    if "ratios" in typed or "kept" in typed:
+        typed = {"ratios": (), "kept": ()} | typed
+    return saved.replace(source=source, **typed)
+
+
+def _two_classes_if_needed(spec: ExperimentSpec, dataset: Dataset) -> ExperimentSpec:
+    refused = binary_only(spec.methods, dataset)
+    if not refused or spec.against_rest is not None:
+        return spec
+    problem = f"{refused[0]} takes two classes, and the data has {len(dataset.classes)}."
+    if spec.source.options.positive is not None:
+        return spec.replace(against_rest=dataset.positive)
+    if not sys.stdin.isatty():
+        raise InputError(
+            f"{problem} Say which stands against the rest with --positive: "
+            f"{', '.join(dataset.classes)}."
+        )
+    question, classes = f"{problem} Which stands against the rest?", click.Choice(dataset.classes)
+    return spec.replace(against_rest=click.prompt(question, type=classes, err=True))
+
+
+def _run(
+    spec: ExperimentSpec, dataset: Dataset, workers: int | None, scheduler: str | None
+) -> Results:
+    with (
+        open_executor(workers, scheduler) as executor,
+        tqdm(unit="task", disable=None, leave=False) as bar,
+    ):
+
+        def advance(results: Results) -> None:
+            bar.total = results.total
+            bar.update(len(results.done) - bar.n)
+
+        return run_experiment(spec, dataset, executor, on_progress=advance)
+
+
+def _report(results: Results, metric: str) -> None:
+    notes = results.fit_notes.groupby(["method", "learner", "note"])["folds"].sum()
+    print_notices(
+        tuple(
+            f"{Arm(method, learner).label}, in {folds} fold{'s' * (folds > 1)}: {note}"
+            for (method, learner, note), folds in notes.items()
+        )
+    )
+    for level in results.levels:
+        table = ranking_table(rank(results, metric, level))
+        click.echo(f"\n{METRICS[metric].label} at {level.label}, {level.folds} folds")
+        click.echo(table.to_string(index=False, na_rep="", float_format="{:.3f}".format))
+        click.echo(verdict(results, metric, level))

@@ -1,0 +1,132 @@
+"""``overlapcore reproduce``: run both papers' experiments, and judge their claims."""
+
+from pathlib import Path
+
+import click
+from tqdm import tqdm
+
+from overlapcore.data.catalogue import CATALOGUE, External
+from overlapcore.data.export import to_csv
+from overlapcore.errors import InputError
+from overlapcore.experiments.executors import open_executor
+from overlapcore.experiments.papers import store, tables
+from overlapcore.experiments.papers.claims import verdicts
+from overlapcore.experiments.papers.protocol import EXPERIMENTS, plan_jobs
+from overlapcore.experiments.papers.rerun import Rerun
+
+_HOW_TO_GET = "Add --download, or set OVERLAPCORE_DATA to a folder that holds them."
+_EPILOG = "\b\nExperiments:\n" + "\n".join(
+    f"  {name:18}{experiment.description}" for name, experiment in EXPERIMENTS.items()
+)
+
+
+@click.command("reproduce", epilog=_EPILOG)
+@click.option(
+    "--only",
+    multiple=True,
+    type=click.Choice(list(EXPERIMENTS)),
+    metavar="EXPERIMENT",
+    help="Run this experiment alone. It may be given more than once.",
+)
+@click.option("--quick", is_flag=True, help="Three folds, fewer repeats and sampled large sets.")
+@click.option(
+    "--seed", type=click.IntRange(0, 99_999), default=0, help="Fixes every random choice."
+)
+@click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    default="overlapcore-results",
+    help="The folder under which each mode, seed and version gets its own.",
+)
+@click.option("--download", is_flag=True, help="Fetch the data sets that are not bundled.")
+@click.option("--workers", type=click.IntRange(min=1), help="Processes. [default: one a core]")
+@click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask scheduler at this address.")
+@click.option(
+    "--store",
+    "as_stored",
+    is_flag=True,
+    help="Also replace the stored run that the Papers page shows. It takes a whole full run.",
+)
+def command(
+    only: tuple[str, ...],
+    quick: bool,
+    seed: int,
+    out: Path,
+    download: bool,
+    workers: int | None,
+    scheduler: str | None,
+    as_stored: bool,
+) -> int:
+    """Rerun both papers' experiments. After an interruption, the same command carries on."""
+    if as_stored and (quick or only):
+        raise InputError("--store takes a whole full run, so it cannot go with --quick or --only.")
+    mode, experiments = "quick" if quick else "full", only or tuple(EXPERIMENTS)
+    if download:
+        _download({job.source.name for job in plan_jobs(mode, seed, experiments)})
+    rerun = Rerun(out, mode, seed)
+    if skipped := ", ".join(rerun.skipped(experiments)):
+        if as_stored:
+            raise InputError(f"--store needs every data set, and lacks {skipped}. {_HOW_TO_GET}")
+        click.echo(f"Skipped, as not available: {skipped}. {_HOW_TO_GET}")
+
+    run = _run(rerun, experiments, workers, scheduler)
+    _report(run, rerun.folder)
+    if run.record.failures:
+        raise InputError(
+            "Some jobs failed, and are listed in run.json. The same command tries them again. "
+            f"The first was {run.record.failures[0]}"
+        )
+    if as_stored:
+        run.save(store.STORED_RUN)
+        click.echo(f"Replaced the stored run in {store.STORED_RUN}.")
+    return 0
+
+
+def _download(names: set[str]) -> None:
+    for name, entry in CATALOGUE.items():
+        if name in names and isinstance(entry, External) and not entry.available:
+            try:
+                entry.download()
+            except InputError as error:  # The other sets can still be run.
+                click.echo(str(error), err=True)
+
+
+def _run(
+    rerun: Rerun, experiments: tuple[str, ...], workers: int | None, scheduler: str | None
+) -> store.Run:
+    with (
+        open_executor(workers, scheduler) as executor,
+        tqdm(unit="job", disable=None, leave=False, smoothing=0) as bar,
+    ):
+
+        def advance(done: int, total: int) -> None:
+            if bar.disable:  # A log gets plain lines.
+                click.echo(f"{done} of {total} jobs done", err=True)
+            bar.total = total
+            bar.update(done - bar.n)
+
+        return rerun.run(executor, experiments, advance)
+
+
+def _report(run: store.Run, folder: Path) -> None:
+    record, judged = run.record, verdicts(run.scores)
+    written = {
+        "cells.csv": tables.cells(run.scores),
+        "gains.csv": tables.all_gains(run.scores),
+        "thinning.csv": tables.thinning(run.scores),
+        "verdicts.csv": judged,
+    }
+    for name, table in written.items():
+        (folder / name).write_bytes(to_csv(table.round(4)))
+    for (number, text), rows in judged.groupby(["claim", "text"]):
+        click.echo(f"\n{number}. {text}")
+        for row in rows.itertuples():
+            click.echo(f"   {tables.SETTINGS[row.setting]}: {row.verdict}. {row.reason}")
+    if record.mode == "quick":
+        click.echo("\nThis was a quick run, so its verdicts are rough.")
+    click.echo(
+        f"\n{record.jobs} of the protocol's {record.planned_jobs} jobs are done "
+        f"({record.resumed_jobs} from earlier), in {record.cpu_seconds:,.0f} s of processor time. "
+        f"This sitting took {record.wall_seconds:,.0f} s.\n"
+        f"Our figure beside each printed one: {folder / 'cells.csv'}"
+    )

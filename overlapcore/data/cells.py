@@ -32,7 +32,7 @@ _WHOLE_NUMBER = re.compile(r"[-+]?(?:0|[1-9]\d{0,14})(?:,00?|(?:\.\d*)?(?:[eE][-
 
 def looks_like_number(cell: str) -> bool:
     """In any convention. `numerals` decides what the number is."""
-    return _NUMBER_LIKE.fullmatch(cell) is not None
+    return _NUMBER_LIKE.fullmatch(unicodedata.normalize("NFKC", cell)) is not None
 
 
 def spell(text: str) -> str:

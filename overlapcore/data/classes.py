@@ -29,7 +29,7 @@ def read_classes(cells: pd.Series) -> tuple[pd.Series, list[str]]:
     """The class of each row that has one, and notices."""
     counts = cells.value_counts()
     counts = counts[~counts.index.isin(NO_VALUE)]
-    if is_continuous(counts.index.tolist(), int(counts.sum())):
+    if is_continuous(list(set(map(spell, counts.index.tolist()))), int(counts.sum())):
         raise InputError(
             f"The label {cells.name!r} is continuous: it has {len(counts):,} different numbers. "
             f"Choose a column of at most {MAX_CLASSES} classes (--label), or cut this one into "
@@ -37,7 +37,7 @@ def read_classes(cells: pd.Series) -> tuple[pd.Series, list[str]]:
         )
     _check_not_too_many(cells, len(counts), _MOST_BEFORE_MERGING)
     doubtful = [text for text in counts.index if text in NO_CATEGORY]
-    others = counts.drop(doubtful)
+    others = counts.drop([*doubtful, "-"], errors="ignore")
     if len(others) > 1 and all(map(looks_like_number, others.index)):
         counts, doubtful = others, []  # among 0 and 1, NA is how R writes a gap
 
@@ -86,8 +86,8 @@ def regroup(y: pd.Series, options: ReadOptions) -> tuple[pd.Series, list[str]]:
     small = counts[counts < _SMALL_CLASS]
     if len(small):
         notices.append(
-            f"Fewer than {_SMALL_CLASS} rows are of class {quoted(small.index)}. They are kept, but "
-            "cross-validation needs a row of each class in every fold: merge such classes "
+            f"Classes with fewer than {_SMALL_CLASS} rows: {quoted(small.index)}. They are kept, "
+            "but cross-validation needs a row of each class in every fold: merge such classes "
             "(--merge) or leave them out (--leave-out)."
         )
     return y, notices

@@ -5,6 +5,8 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from overlapcore.data.catalogue import CATALOGUE, LABEL, External
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.generators import GENERATORS, generate
@@ -60,7 +62,7 @@ def load_source(source: Source, *, download: bool = False) -> Dataset:
         if source.options == ReadOptions():
             return dataset
         cells = cells_from_frame(dataset.X.join(dataset.y))
-        return understand(Table(cells, label=dataset.label, typed=True), source)
+        return understand(_plain_table(cells, dataset.label), source)
     if source.name not in CATALOGUE:
         raise InputError(
             f"There is no data set {source.name!r}. Choose from {', '.join(CATALOGUE)}."
@@ -68,7 +70,7 @@ def load_source(source: Source, *, download: bool = False) -> Dataset:
     entry = CATALOGUE[source.name]
     if download and isinstance(entry, External) and not entry.available:
         entry.download()
-    return understand(Table(entry.cells(), label=LABEL, typed=True), source)
+    return understand(_plain_table(entry.cells(), LABEL), source)
 
 
 def find_source(name_or_path: str | PathLike[str], **options: Any) -> Source:
@@ -87,3 +89,7 @@ def find_source(name_or_path: str | PathLike[str], **options: Any) -> Source:
             f"{', '.join([*CATALOGUE, *GENERATORS])}."
         )
     return Source("file", name, options=ReadOptions(**options))
+
+
+def _plain_table(cells: pd.DataFrame, label: str) -> Table:
+    return Table(cells, label=label, typed=tuple(cells))

@@ -13,14 +13,16 @@ from overlapcore.errors import InputError
 
 _OTHER_MARK = {".": ",", ",": "."}
 _CURRENCY = "[$€£¥]"
-_EITHER_WAY = r"[-+]?[1-9]\d{0,2}[.,]\d{3}"
+_EITHER_WAY = r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}"
 _LARGEST = 1e150  # beyond this a variance overflows
 
 
 def _pattern(mark: str) -> str:
     group = f"[{_OTHER_MARK[mark]} '’]"
-    whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:{group}\d{{3}})+|[1-9]\d?(?:{group}\d\d)+{group}\d{{3}})"
-    return rf"[-+]?(?:(?:{whole}(?:[{mark}]\d*)?|[{mark}]\d+)(?:e[-+]?\d+)?|inf|infinity)"
+    in_threes = rf"[1-9][0-9]{{0,2}}(?:{group}[0-9]{{3}})+"
+    in_lakhs = rf"[1-9][0-9]?(?:{group}[0-9][0-9])+{group}[0-9]{{3}}"
+    whole = f"(?:[0-9]+|{in_threes}|{in_lakhs})"
+    return rf"[-+]?(?:(?:{whole}(?:[{mark}][0-9]*)?|[{mark}][0-9]+)(?:e[-+]?[0-9]+)?|inf|infinity)"
 
 
 _PATTERNS = {mark: _pattern(mark) for mark in _OTHER_MARK}
@@ -77,7 +79,7 @@ class NumberReader:
         except pa.ArrowInvalid:
             return None
         if (
-            self._table.typed
+            written.name in self._table.typed
             or self._decimal == "."
             or not written.str.contains(".", regex=False).any()
         ):
@@ -95,6 +97,8 @@ class NumberReader:
         if marks or unclear.empty:
             return next(iter(marks), ".")
         example = unclear.iloc[0]
+        if "." in example and text.name in self._table.typed:
+            return "."
         elsewhere = decimal_marks(self._table.cells[name] for name in self._table.cells)
         if len(elsewhere) == 1:
             return elsewhere.pop()
@@ -104,7 +108,7 @@ class NumberReader:
             if self._likely:
                 return self._likely
             # 850 beside 12.500 is how thousands look; decimals would be 850.000, or else 12.5.
-            grouped = unclear.str.endswith("0").any() and text.str.fullmatch(r"[1-9]\d*").any()
+            grouped = unclear.str.endswith("0").any() and text.str.fullmatch(r"[1-9][0-9]*").any()
             if "." in example and self._table.delimiter != ";" and not grouped:
                 return "."
         raise InputError(
@@ -135,7 +139,7 @@ def _undecorated(written: pd.Series) -> tuple[pd.Series, pd.Series]:
     """Only sign, digits and marks, and what to divide each by: 100 for a percentage."""
     text = written
     scale = pd.Series(1.0, index=text.index)
-    if not text.str.contains(r"[^-+\d.,e]|\d-$").any():
+    if not text.str.contains(r"[^-+0-9.,e]|[0-9]-$").any():
         return text, scale
     if not text.str.isascii().all():
         text = text.str.normalize("NFKC").str.replace("−", "-").str.replace("∞", "inf")

@@ -106,7 +106,8 @@ def numeric_column(numbers: Numbers) -> Column:
         )
     if numbers.infinite:
         notices.append(
-            f"Column {name!r} has {counted(numbers.infinite, 'infinite value')}, treated as missing."
+            f"Column {name!r} has {counted(numbers.infinite, 'infinite value')}, treated as "
+            "missing."
         )
     if numbers.thousands:
         notices.append(

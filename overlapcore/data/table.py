@@ -29,8 +29,8 @@ class Table:
         The columns that had no name in the file, and are called ``column 1`` and so on.
     label, categories, unused
         What the file itself declares about its columns.
-    typed : bool
-        The format stores numbers as numbers, so 1.234 cannot mean a thousand and more.
+    typed : tuple of str
+        The columns whose numbers were stored as numbers: there, 1.234 is never in the thousands.
     sparse : bool
         A column that the file never mentions is all zeros.
     """
@@ -40,7 +40,7 @@ class Table:
     label: str | None = None
     categories: tuple[str, ...] = ()
     unused: tuple[str, ...] = ()
-    typed: bool = False
+    typed: tuple[str, ...] = ()
     sparse: bool = False
     delimiter: str | None = None
     notices: tuple[str, ...] = ()
@@ -61,18 +61,23 @@ class Table:
     def with_notices(self, *notices: str) -> "Table":
         return replace(self, notices=(*notices, *self.notices))
 
-    def without_empty_parts(self) -> "Table":
-        """Without the empty rows, and the empty nameless columns, that spreadsheets leave."""
-        filled = self.cells != ""
-        kept = [name for name in filled if name not in self.unnamed or filled[name].any()]
-        rows = filled.any(axis="columns")
-        cells = self.cells[kept] if rows.all() else self.cells.loc[rows, kept]
+    def without_empty_columns(self) -> "Table":
+        """Without the empty nameless columns that spreadsheets and trailing delimiters leave."""
+        kept = [n for n in self.cells if n not in self.unnamed or (self.cells[n] != "").any()]
         names = column_names(["" if name in self.unnamed else name for name in kept])
+        renamed = dict(zip(kept, names, strict=True))
         return replace(
             self,
-            cells=cells.set_axis(names, axis="columns").reset_index(drop=True),
-            unnamed=tuple(new for new, old in zip(names, kept, strict=True) if old in self.unnamed),
+            cells=self.cells[kept].set_axis(names, axis="columns"),
+            unnamed=tuple(renamed[name] for name in kept if name in self.unnamed),
+            typed=tuple(renamed[name] for name in kept if name in self.typed),
         )
+
+    def without_empty_parts(self) -> "Table":
+        """Without those columns, and without empty rows."""
+        filled = (self.cells != "").any(axis="columns")
+        cells = self.cells if filled.all() else self.cells[filled].reset_index(drop=True)
+        return replace(self, cells=cells).without_empty_columns()
 
 
 def column_names(written: Sequence[str]) -> list[str]:
@@ -122,3 +127,10 @@ def _as_text(column: pa.Array) -> pa.Array:
     if pa.types.is_boolean(column.type):
         column = pc.if_else(column, "True", "False")
     return pc.utf8_trim(column.cast(pa.large_string()).fill_null(""), PADDING)
+
+
+def append_columns(original: pd.DataFrame, added: pd.DataFrame) -> pd.DataFrame:
+    """Join results to the user's table, which may well have a "region" or a "score" of its own."""
+    while (taken := added.columns.intersection(original.columns)).size:
+        added = added.rename(columns={name: f"{name} (added)" for name in taken})
+    return original.join(added)

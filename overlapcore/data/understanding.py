@@ -62,7 +62,8 @@ def _read_features(
     if not features:
         reasons = "; ".join(f"{quoted([name])}: {why}" for name, why in list(ignored.items())[:8])
         raise InputError(
-            f"No column is usable as a feature ({reasons}). Give one a role (--numeric, --category)."
+            f"No column is usable as a feature ({reasons}). Give one a role (--numeric, "
+            "--category)."
         )
     widths = {name: 1 if x.dtype == float else x.nunique() for name, x in features.items()}
     check_encoded(len(y), widths)

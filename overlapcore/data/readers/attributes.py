@@ -48,7 +48,7 @@ def read_attributes(lines: Iterator[str], suffix: str) -> Table:
         label=label,
         categories=categories,
         unused=() if None in inputs else tuple(n for n in names if n not in (*inputs, label)),
-        typed=True,
+        typed=tuple(names),
         notices=tuple(notices),
     )
 

@@ -17,7 +17,8 @@ DELIMITERS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "spa
 """In order of preference: a comma or a space may well be part of a cell, a tab hardly."""
 
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
-_OTHER_DELIMITER = re.compile(r"[,;|]")
+_STRAY = {"\t": 2, ";": 1, "|": 1, ",": 1, " ": 0.4}
+"""How strongly each character, left inside a cell, suggests the wrong delimiter."""
 _HEAD_LINES = 100
 _HEAD_CHARACTERS = 2**20
 
@@ -69,10 +70,10 @@ def _take_head(lines: Iterator[str]) -> list[str]:
 
 
 def _find_delimiter(head: list[str]) -> str:
-    """The one that splits the lines most evenly, and of those, into most numbers."""
+    """The one that splits the lines most evenly, and of those, into the cleanest cells."""
     fits = {delimiter: _fit(head, delimiter) for delimiter in DELIMITERS}
     best = max(fits, key=fits.__getitem__)
-    return best if fits[best] > (0, 0) else ","
+    return best if fits[best][0] else ","
 
 
 def _fit(head: list[str], delimiter: str) -> tuple[float, float]:
@@ -86,12 +87,14 @@ def _fit(head: list[str], delimiter: str) -> tuple[float, float]:
     if not table or (width := usual_width(table)) == 1:
         return 0, 0
     even = [row for row in table if len(row.cells) == width]
-    cells = [cell.strip(PADDING) for row in even[-20:] for cell in row.cells[:100]]
+    # Where tabs split the table, spaces do too, and may split its title by chance.
+    by_tabs = delimiter == "\t" and 2 * len(even) > len(rows)
+    evenness = len(even) / len(table if by_tabs else rows)
+
+    sample = even[-20:]
+    cells = (cell.strip(PADDING) for row in sample for cell in row.cells[:100])
     words = [cell for cell in cells if cell and not looks_like_number(cell)]
-    marked = sum(_OTHER_DELIMITER.search(word) is not None for word in words)
-    if delimiter == " " and 2 * marked >= len(even[-20:]):
-        return 0, 0
-    numbers = sum(map(bool, cells)) - len(words)
-    # A delimiter that shows only in the last few lines is part of their text.
-    evenness = len(even) / (len(table) if 3 * len(even) > len(rows) else len(rows))
-    return evenness, numbers / max(1, numbers + len(words))
+    if delimiter.isspace() and 2 * sum(word[-1] in ",;|" for word in words) > len(sample):
+        evenness /= 2  # the spaces in "1, 2, 3" only pad
+    leftovers = sum(word.count(mark) * weight for word in words for mark, weight in _STRAY.items())
+    return evenness, -leftovers / len(sample)

@@ -24,7 +24,7 @@ def read_grid(rows: Iterable[Row], header_line: int | None) -> Table:
     if not filled:
         raise InputError("The file is empty.")
     width = usual_width([row for row in filled if row.line >= (header_line or 0)] or filled)
-    header, start = _locate(filled, width, header_line)
+    header, start = find_header(filled, width, header_line)
     skipped = [row for row in filled if row.line < start and row is not header]
     notices = [_left_out(skipped, "above the data")] if skipped else []
     names = [""] * width
@@ -84,17 +84,6 @@ def _take_head(rows: Iterator[Row], from_line: int) -> list[Row]:
     return head
 
 
-def _locate(filled: list[Row], width: int, header_line: int | None) -> tuple[Row | None, int]:
-    if header_line is None:
-        return find_header(filled, width)
-    if header_line == 0:
-        return None, next(row.line for row in filled if len(row.cells) > 1 or width == 1)
-    header = next((row for row in filled if row.line == header_line), None)
-    if header is None:
-        raise InputError(f"Line {header_line} is empty, so it cannot be the header (--header).")
-    return header, header_line + 1
-
-
 def _fit_names(header: Row, body: list[Row], width: int) -> list[str]:
     """One name a column, where the header is longer or shorter than the rows."""
     names = header.cells
@@ -120,7 +109,11 @@ def _without_repeated_header(table: Table, names: list[str]) -> Table:
         if repeats.empty:
             return table
     notice = f"Left out {counted(len(repeats), 'row')} that only repeated the header."
-    return replace(table, cells=table.cells.drop(repeats.index), notices=(*table.notices, notice))
+    return replace(
+        table,
+        cells=table.cells.drop(repeats.index).reset_index(drop=True),
+        notices=(*table.notices, notice),
+    )
 
 
 def _without_total(table: Table) -> Table:
@@ -132,7 +125,9 @@ def _without_total(table: Table) -> Table:
     if fold(word).rstrip(":") not in _TOTALS or (table.cells[column] == word).sum() > 1:
         return table
     notice = f"Left out the last row, which starts with {word!r}."
-    return replace(table, cells=table.cells.drop(last.index[-1]), notices=(*table.notices, notice))
+    return replace(
+        table, cells=table.cells.iloc[: last.index[-1]], notices=(*table.notices, notice)
+    )
 
 
 def _left_out(rows: list[Row], where: str) -> str:

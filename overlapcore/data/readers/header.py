@@ -1,5 +1,6 @@
 """Which of a file's first rows holds the column names, and where the data starts."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
@@ -9,6 +10,7 @@ from overlapcore.data.cells import NO_NUMBER, looks_like_number, quoted
 from overlapcore.errors import InputError
 
 _MOST_ROWS_ABOVE = 40
+_UNIT = re.compile(r"[(\[].*[)\]]|[-%$€£]|°.|\w+/\w+|[kcm]?[mgs]|years?|days?")
 
 
 class Row(NamedTuple):
@@ -78,36 +80,43 @@ class _Columns:
         return enough and 2 * filled > self.used and (_distinct(row) > 0 or self.used == 1)
 
 
-def find_header(rows: list[Row], width: int) -> tuple[Row | None, int]:
+def find_header(rows: list[Row], width: int, line: int | None) -> tuple[Row | None, int]:
     """The row of names, if any, and the line on which the data starts.
 
-    `rows` are the first rows that are not blank, without their padding.
+    `rows` are the first rows that are not blank, without their padding. `line` is the user's
+    choice of header line.
     """
+    if line == 0:
+        return None, next(row.line for row in rows if len(row.cells) > 1 or width == 1)
+    if line is not None:
+        rows = [row for row in rows if row.line >= line]
+        if not rows or rows[0].line != line:
+            raise InputError(f"Line {line} is empty, so it cannot be the header (--header).")
     columns = _Columns(rows, width)
     top = [(row, columns.compare(row)) for row in rows[:_MOST_ROWS_ABOVE]]
-    spanning = [(row, like) for row, like in top if columns.spanned_by(row)] or top
+    spanning = [pair for pair in top if columns.spanned_by(pair[0])] or top
+    header = rows[0] if line else _row_of_words(spanning)
+    if header is None:
+        first, like = next((pair for pair in spanning if len(pair[0].cells) >= width), spanning[0])
+        if not _is_numbered_header(first, like, columns):
+            data = (r for r, like in top if len(r.cells) >= width and like.as_data > like.as_names)
+            return None, min(first.line, next(data, first).line)
+        header = first
+    below = next((pair for pair in top if pair[0].line > header.line), None)
+    if below and len(rows) > 3 and _gives_units(below[1], columns):
+        return header, below[0].line + 1
+    return header, header.line + 1
 
-    header = None
-    fullest_data = -1
+
+def _row_of_words(spanning: list[tuple[Row, _Likeness]]) -> Row | None:
+    """The row that is most like names, of those that no row of data as full comes before."""
+    header, fullest_data = None, -1
     for row, like in spanning:
         if like.as_data and like.as_names <= like.as_data:
             fullest_data = max(fullest_data, _filled(row))
         elif _filled(row) > fullest_data and (header is None or _outranks(row, like, header)):
             header = row
-    if header is None:
-        first, like = next((pair for pair in spanning if len(pair[0].cells) >= width), spanning[0])
-        if not _is_numbered_header(first, like, columns):
-            return None, min(
-                row.line
-                for row, like in top
-                if row is first or (len(row.cells) >= width and like.as_data > like.as_names)
-            )
-        header = first
-
-    below = next(((row, like) for row, like in top if row.line > header.line), None)
-    if below and len(rows) > 3 and _gives_units(below[1], columns):
-        return header, below[0].line + 1
-    return header, header.line + 1
+    return header
 
 
 def _filled(row: Row) -> int:
@@ -115,13 +124,24 @@ def _filled(row: Row) -> int:
 
 
 def _distinct(row: Row) -> int:
-    """Different names, leaving aside the first column, which a saved index leaves blank."""
-    return len(set(row.cells[1:]) - {""})
+    """Different names, leaving aside the first column's, which a saved index leaves blank."""
+    return len(set(row.cells) - {"", row.cells[0]})
 
 
 def _outranks(row: Row, like: _Likeness, earlier: Row) -> bool:
-    """Whether the earlier row only groups or describes the names that this one gives."""
-    return like.as_names > 1 and not like.as_data and _distinct(row) > _distinct(earlier)
+    """Whether the earlier row is only a title, or groups the names that this one gives."""
+    if like.as_data or not like.words or row.cells == earlier.cells:
+        return False
+    if _distinct(row) != _distinct(earlier):
+        return _distinct(row) > _distinct(earlier)
+    if row.line > earlier.line + 1:
+        return True
+    if any(_UNIT.fullmatch(cell) for cell in row.cells[1:]):
+        return False
+    raise InputError(
+        f"Line {earlier.line} ({quoted(earlier.cells, 4)}) and line {row.line} "
+        f"({quoted(row.cells, 4)}) could each be the column names. Set the header line (--header)."
+    )
 
 
 def _gives_units(like: _Likeness, columns: _Columns) -> bool:

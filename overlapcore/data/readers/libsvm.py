@@ -38,4 +38,4 @@ def read_libsvm(lines: Iterable[str]) -> Table:
     dense = X.toarray(order="F")
     columns = [*(pa.array(dense[:, index]) for index in indices), pa.array(y)]
     names = [*(f"column {index}" for index in indices), "label"]
-    return Table(cells_from_columns(columns, names), label="label", typed=True, sparse=True)
+    return Table(cells_from_columns(columns, names), label="label", typed=tuple(names), sparse=True)

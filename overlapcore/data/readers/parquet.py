@@ -45,7 +45,11 @@ def _read(content: bytes) -> Table:
     return Table(
         cells_from_columns(stored.columns, names),
         categories=tuple(name for name in names if name in categories),
-        typed=True,
+        typed=tuple(
+            name
+            for name, kind in zip(names, stored.schema.types, strict=True)
+            if pa.types.is_floating(kind) or pa.types.is_decimal(kind)
+        ),
         notices=(f"Left out the nested columns {quoted(nested)}.",) if nested else (),
     )
 

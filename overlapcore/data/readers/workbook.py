@@ -42,7 +42,7 @@ def read_workbook(content: bytes, options: ReadOptions) -> Table:
             raise InputError(
                 f"There is no sheet {options.sheet!r}. The sheets are {quoted(sheets)}."
             )
-        table = replace(read_grid(_squared(_rows(sheets[name])), options.header), typed=True)
+        table = _read_sheet(sheets[name], options.header)
     others = [other for other in sheets if other != name]
     if options.sheet is None and others:
         return table.with_notices(f"Read the sheet {name!r}, and not {quoted(others)} (--sheet).")
@@ -69,19 +69,26 @@ def _open(content: bytes) -> Iterator[Any]:
         ) from error
 
 
+def _read_sheet(sheet: Any, header_line: int | None) -> Table:
+    with_floats: set[int] = set()
+    table = read_grid(_squared(_rows(sheet, with_floats)), header_line)
+    return replace(table, typed=tuple(n for at, n in enumerate(table.cells) if at in with_floats))
+
+
 def _likeness_to_data(sheet: Any) -> tuple[bool, bool, int]:
-    rows = [row.cells for row in islice(_rows(sheet), 50) if sum(map(bool, row.cells)) > 1]
+    rows = [row.cells for row in islice(_rows(sheet, set()), 50) if sum(map(bool, row.cells)) > 1]
     with_numbers = sum(any(map(looks_like_number, cells)) for cells in rows)
     table = min(len(rows), 10)
     return sheet.sheet_state == "visible" and table > 1, table == 10 and with_numbers > 5, table
 
 
-def _rows(sheet: Any) -> Iterator[Row]:
-    """The rows that hold anything, without their trailing blanks."""
+def _rows(sheet: Any, with_floats: set[int]) -> Iterator[Row]:
+    """The rows that hold anything, without trailing blanks. Notes where fractions are stored."""
     sheet.reset_dimensions()  # some programs declare a smaller range than they fill
     for line, values in enumerate(sheet.iter_rows(values_only=True), start=1):
         if line > _LAST_EXCEL_ROW:
             check_shape(rows=MAX_ROWS + 1)
+        with_floats.update(at for at, value in enumerate(values) if isinstance(value, float))
         cells = [_as_text(value) for value in values]
         while cells and not cells[-1]:
             cells.pop()

@@ -1,0 +1,70 @@
+import pytest
+
+from overlapcore.errors import InputError
+
+ROWS = range(20)
+
+
+@pytest.mark.parametrize(
+    ("column", "cells", "reason"),
+    [
+        ("x", [f"75{row}-VHV" for row in ROWS], "ID"),
+        ("customerID", [row * 7 for row in ROWS], "ID"),
+        ("Sample code number", [row * 7 for row in ROWS], "ID"),
+        ("x", [row + 1 for row in ROWS], "ID"),
+        ("x", [f"{row * 7:06}" for row in ROWS], "ID"),
+        ("x", ["7"] * 20, "constant"),
+        ("x", ["same"] * 20, "constant"),
+        ("x", [""] * 20, "empty"),
+        ("x", [f"2024-01-0{1 + row % 2} 10:30" for row in ROWS], "date"),
+        ("x", [f"{1 + row % 3}.01.2024" for row in ROWS], "date"),
+        ("order date", [45000 + row % 5 for row in ROWS], "date"),
+        ("x", [f"rang about bill {row}" for row in ROWS], "free text"),
+    ],
+)
+def test_columns_that_describe_nothing_are_ignored_but_kept(read_column, column, cells, reason):
+    data = read_column(cells, column=column)
+    assert data.ignored == {column: reason}
+    assert data.original[column].tolist() == list(map(str, cells))
+
+
+@pytest.mark.parametrize("column", ["income", "paid", "citric acid", "number of calls"])
+def test_whole_numbers_that_happen_to_differ_are_no_id(read_column, column):
+    assert read_column([row * 70_001 for row in ROWS], column=column).X[column][2] == 140_002
+
+
+def test_a_long_number_that_starts_a_file_without_a_header_is_an_id(read):
+    text = "".join(f"{1000025 + 77 * min(row, 18)},{row % 7},{2 + row % 2 * 2}\n" for row in ROWS)
+    assert read(text).ignored == {"column 1": "ID"}
+
+
+def test_numbers_with_a_regular_word_among_them_are_categories(read_column):
+    data = read_column(["0", "1", "2", "3+"] * 5)
+    assert set(data.X["x"]) == {"0", "1", "2", "3+"}
+    assert any("also holds '3+'" in notice for notice in data.notices)
+
+
+def test_none_is_a_category_and_na_is_one_among_codes(read_column):
+    assert read_column(["None", "some", "NA", "?"]).X["x"].isna().tolist() == [0, 0, 1, 1]
+    assert read_column(["EU", "AS", "NA", "?"]).X["x"].isna().tolist() == [0, 0, 0, 1]
+
+
+def test_the_user_overrules_each_role(read_column):
+    cells = [row + 1 for row in ROWS]
+    assert read_column(cells, numeric=["x"]).X["x"].sum() == 210
+    assert read_column(cells, category=["X"]).X["x"][0] == "1"
+    assert read_column([5, 9] * 10, ignore=["x"]).ignored == {"x": "by choice"}
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"ignore": ["x", "other"]}, "No column is usable"),
+        ({"ignore": ["z"]}, "no column 'z'. The columns are 'x', 'other', 'label'"),
+        ({"ignore": ["x"], "numeric": ["x"]}, "two roles"),
+        ({"numeric": ["x"]}, "'x' has no numeric value"),
+    ],
+)
+def test_roles_that_cannot_hold(read_column, options, message):
+    with pytest.raises(InputError, match=message):
+        read_column(["red", "blue"] * 3, **options)

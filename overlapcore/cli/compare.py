@@ -176,8 +176,10 @@ def _run(
     ):
 
         def advance(results: Results) -> None:
-            bar.total = results.total
-            bar.update(len(results.done) - bar.n)
+            if results.done:
+                bar.update()
+            else:
+                bar.reset(results.total)
 
         return run_experiment(spec, dataset, executor, on_progress=advance)
 

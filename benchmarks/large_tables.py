@@ -1,0 +1,81 @@
+"""Two large CSV files through reading, diagnosis and a comparison, with the memory that takes."""
+
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import psutil
+import pyarrow as pa
+import pyarrow.csv
+
+from benchmarks.harness import Measurement
+
+TABLES = ((285_000, 492), (130_000, 23_000))
+FEATURES = 30
+
+
+def write_table(path: Path, rows: int, positives: int) -> None:
+    """Gaussian classes that overlap; the positives are shifted and wider in five features."""
+    rng = np.random.default_rng(0)
+    X, positive = rng.normal(size=(rows, FEATURES)), rng.permutation(rows) < positives
+    X[positive, :5] = 1.5 * X[positive, :5] + 1.5
+    columns = {f"V{number}": values.round(6) for number, values in enumerate(X.T, start=1)}
+    pyarrow.csv.write_csv(pa.table(columns | {"class": np.where(positive, "yes", "no")}), path)
+
+
+def analyse(path: str) -> None:
+    """In a process of its own, which holds the table throughout as the dashboard does."""
+    from overlapcore.analysis.diagnosis import diagnose
+    from overlapcore.data.loading import load_dataset
+    from overlapcore.experiments.executors import open_executor
+    from overlapcore.experiments.runner import run_experiment
+    from overlapcore.experiments.spec import ExperimentSpec
+
+    times = [time.perf_counter()]
+    data = load_dataset(path)
+    times.append(time.perf_counter())
+    diagnose(data)
+    times.append(time.perf_counter())
+    spec = ExperimentSpec(source=data.source, methods=["plain", "separating", "sce-svm"], folds=3)
+    with open_executor(workers=2) as executor:
+        results = run_experiment(spec, data, executor)
+    times.append(time.perf_counter())
+    if errors := set(results.fits["error"].dropna()):
+        sys.exit(f"Methods failed: {errors}")
+    auc = results.scores.query("metric == 'roc_auc'").groupby("method")["value"].mean()
+    print("read {:.0f} s, diagnosed {:.0f} s, compared {:.0f} s;".format(*np.diff(times)), end=" ")
+    print("AUC", ", ".join(f"{method} {value:.3f}" for method, value in auc.items()))
+
+
+def tree_bytes(root: psutil.Process) -> int:
+    """Resident memory of a process and its descendants. Shared pages count once for each."""
+    total = 0
+    with suppress(psutil.NoSuchProcess):
+        for process in (root, *root.children(recursive=True)):
+            total += process.memory_info().rss
+    return total
+
+
+def run() -> Iterator[Measurement]:
+    for rows, positives in TABLES:
+        with TemporaryDirectory() as folder:
+            path = Path(folder) / "table.csv"
+            write_table(path, rows, positives)
+            child = psutil.Popen([sys.executable, "-m", __name__, path], stdout=subprocess.PIPE)
+            peak = 0
+            while child.poll() is None:
+                peak = max(peak, tree_bytes(child))
+                time.sleep(0.05)
+        if child.returncode:
+            raise RuntimeError(f"The analysis of {rows:,} rows failed.")
+        name = f"peak GB, {rows:,} rows with {positives:,} positives"
+        yield Measurement(name, peak / 1e9, at_most=4, detail=child.stdout.read().decode().strip())
+
+
+if __name__ == "__main__":
+    analyse(sys.argv[1])

@@ -1,0 +1,107 @@
+import io
+import json
+from contextlib import nullcontext
+
+import pandas as pd
+import pytest
+
+from overlapcore.cli import main
+
+QUICK = ["--learners", "nb", "--folds", "3"]
+
+
+class Terminal(io.StringIO):
+    def isatty(self):
+        return True
+
+
+@pytest.fixture(autouse=True)
+def in_this_process(monkeypatch, tmp_path):
+    """Starting workers costs seconds, and the runner's tests show that they change no number."""
+    monkeypatch.setattr("overlapcore.cli.compare.open_executor", lambda *_: nullcontext())
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def own_file(tmp_path):
+    rows = [f"{'=ill' if i % 6 == 0 else 'well'},{i % 7},{i * 37 % 11}" for i in range(24)]
+    (tmp_path / "own.csv").write_text("\n".join(["state,a,b", *rows]))
+    return ["own.csv", "--label", "state"]
+
+
+def test_one_row_per_score_with_the_agreed_columns(capsys):
+    arguments = "haberman --methods plain,sce-svm --learners svm,nb --ratios 2,10 --folds 3"
+    assert main(["compare", *arguments.split(), "--seed", "0", "--out", "s.csv"]) == 0
+    scores = pd.read_csv("s.csv")
+    assert list(scores) == ["method", "learner", "ratio", "repeat", "fold", "metric", "value"]
+    assert scores.query("metric == 'g_mean'").groupby(["method", "ratio"]).size().to_dict() == {
+        ("plain", 2): 6,
+        ("plain", 10): 6,
+        ("sce-svm", 2): 3,
+        ("sce-svm", 10): 3,
+    }
+    assert scores.notna().all(axis=None)
+    printed = capsys.readouterr()
+    assert "At 10:1, " in printed.out
+    assert "2:1 was reached by thinning the majority" in printed.err
+    assert "\r" not in printed.err
+
+
+def test_a_saved_spec_gives_the_same_file_and_typed_options_replace_its_own(own_file, tmp_path):
+    first = [*own_file, *QUICK, "--nu", "well=0.3", "--kept", "1", "--weighted", "--seed", "4"]
+    assert main(["compare", *first, "--out", "a.csv", "--save-spec", "spec.json"]) == 0
+    (tmp_path / "own.csv").rename("moved.csv")
+    assert main(["compare", "moved.csv", "--spec", "spec.json", "--out", "b.csv"]) == 0
+    assert (tmp_path / "a.csv").read_bytes() == (tmp_path / "b.csv").read_bytes()
+    changed = ["--ratios", "6", "--C", "2", "--save-spec", "new.json"]
+    assert main(["compare", "moved.csv", "--spec", "spec.json", *changed]) == 0
+    new = json.loads((tmp_path / "new.json").read_text())
+    assert (new["ratios"], new["C"], new["seed"], new["nu"]) == ([6], 2, 4, [["well", 0.3]])
+
+
+def test_a_small_class_is_named_and_stays_text_in_the_predictions(own_file, capsys):
+    assert main(["compare", *own_file, "--methods", "plain", "--predictions", "p.csv"]) == 0
+    assert "“=ill” has only 4 rows, so 4 folds were used instead of 10" in capsys.readouterr().err
+    rows = pd.read_csv("p.csv")
+    assert sorted(rows.query('true == "\'=ill"')["row"]) == [1, 7, 13, 19]
+
+
+def test_a_binary_method_asks_which_class_stands_against_the_rest(capsys, monkeypatch):
+    glass = ["compare", "glass", "--methods", "plain,sce-svm", *QUICK, "--predictions", "p.csv"]
+    assert main(glass) == 1
+    assert "--positive: 1, 2, 7" in capsys.readouterr().err
+    assert main([*glass, "--positive", "2"]) == 0
+    assert set(pd.read_csv("p.csv")["true"]) == {"2", "not 2"}
+    monkeypatch.setattr("sys.stdin", Terminal("1\n"))
+    assert main(glass) == 0
+    assert set(pd.read_csv("p.csv")["true"]) == {"1", "not 1"}
+
+
+def test_a_terminal_gets_a_progress_bar(monkeypatch):
+    monkeypatch.setattr("sys.stderr", terminal := Terminal())
+    assert main(["compare", "haberman", *QUICK]) == 0
+    assert "/3 [" in terminal.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("", "Give DATA"),
+        ("own.csv --out missing/s.csv", "missing/s.csv"),
+        ("own.csv --out ./own.csv", "overwritten"),
+        ("own.csv --methods best --out old.csv", "no method 'best'"),
+        ("haberman --ratios 500 --out old.csv", "cannot reach 500:1"),
+        ("haberman --ratios two", "ratios"),
+        ("--spec old.csv", "spec cannot be used"),
+    ],
+)
+def test_bad_input_ends_in_one_line_before_the_run_and_loses_nothing(
+    arguments, message, own_file, tmp_path, capsys, monkeypatch
+):
+    monkeypatch.delattr("overlapcore.cli.compare.run_experiment")
+    (tmp_path / "old.csv").write_text("earlier results")
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    assert main(["compare", *arguments.split()]) != 0
+    (line,) = capsys.readouterr().err.splitlines()
+    assert message in line
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before

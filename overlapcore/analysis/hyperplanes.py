@@ -157,7 +157,7 @@ def sweep_hyperplanes(
     detector = OverlapDetector() if detector is None else detector
 
     rng = np.random.default_rng(random_state)
-    balanced, seed = balanced_rows(is_positive, rng), int(rng.integers(2**32))
+    seed, balanced = int(rng.integers(2**32)), balanced_rows(is_positive, rng)
     thinned = [balanced[thin(is_positive[balanced], True, keep, seed)] for keep in keeps]
 
     def plane(rows: Rows) -> Plane:

@@ -12,8 +12,8 @@ from overlapcore.data.sampling import Rows
 
 NO_ROWS = "it has no rows to learn from"
 ONE_CLASS = "its rows are all of one class"
-NO_DIRECTION = "no plane beats one answer for all its rows, so the optimum is w = 0"
-ONE_ANSWER = "its plane misses all its rows, so they all get one answer"
+NO_DIRECTION = "its classes are too mixed for any plane to do better, so the optimum is w = 0"
+ONE_ANSWER = "its best plane has all its rows on one side"
 
 ClassWeight = str | Mapping[bool, float] | None
 

@@ -4,7 +4,7 @@ import streamlit as st
 from streamlit.navigation.page import Page
 
 from overlapcore.errors import InputError
-from overlapcore.ui import current
+from overlapcore.ui import current, lessons
 from overlapcore.ui.assets import stylesheet
 from overlapcore.ui.link import open_page, visitor_link, write_address
 from overlapcore.ui.text import md
@@ -18,6 +18,7 @@ def show(page: Page) -> None:
     if absent := current.drop_absent_data():
         notices.warning(absent)
     with st.sidebar:
+        lessons.sidebar(page.url_path)
         current.sidebar()
     with st.container(key="page"):
         try:

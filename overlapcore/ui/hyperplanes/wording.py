@@ -1,0 +1,141 @@
+"""The sentences and numbers round the Hyperplanes picture, all from the fit on show."""
+
+import numpy as np
+
+from overlapcore.analysis.plane_drift import SEPARATING, Score, Stage
+from overlapcore.analysis.plane_trial import MOST_TRAINING_ROWS, Trial
+from overlapcore.data.dataset import Dataset
+from overlapcore.figures.hyperplanes import BALANCE, FIND_OVERLAP, SEPARATE, THIN, Backdrop
+from overlapcore.ui.live import Readout
+
+TRAINED_ON = {"h1": "balanced", "h2": "thinned", "h3": "outside overlap", "h4": "in the overlap"}
+
+_MEASURES = (
+    "The offset is how far the plane has moved from h1 into the minority, at the data's centre. "
+    "Recall and F1 are the minority's, with this plane alone deciding all the unseen rows."
+)
+
+
+def caption(on: Backdrop, stage: Stage, asked: float) -> str:
+    sentences = [_STORIES[on.step](on, stage), *_failures(on, stage)]
+    if asked > stage.ratio and stage.kept_positives == 1:
+        sentences.append(f"So few rows can't go past {stage.ratio:g}:1; more rows would.")
+    if on.inspected in TRAINED_ON and on.inspected not in on.shown:
+        sentences.append(f"{on.inspected} and its margins come in a later step.")
+    return " ".join(filter(None, sentences))
+
+
+def readouts(on: Backdrop, stage: Stage) -> list[Readout]:
+    shown = []
+    for name in on.shown:
+        offset, detail, value = stage.planes.offset(name), _scores(stage.scores[name]), ""
+        if stage.planes[name].degenerate:
+            value = "no plane"
+        elif name != "h1" and not np.isnan(offset):
+            value = f"offset {signed(offset)}"
+            detail += f" · angle {stage.planes.angle(name):.0f}°"
+        shown.append(Readout(f"{name}: {TRAINED_ON[name]}", value, detail, _MEASURES))
+    if on.step == SEPARATE:
+        explained = "h4 decides the unseen rows that fall in the overlap, and h3 all the others."
+        detail = _scores(stage.scores[SEPARATING])
+        shown.append(Readout(f"{SEPARATING}: the separating scheme", "", detail, explained))
+    return shown
+
+
+def full_space(on: Backdrop, stage: Stage, features: int) -> Readout:
+    offsets = " · ".join(f"{name} {signed(stage.planes.offset(name))}" for name in on.shown[1:])
+    explained = "The same planes fitted on every feature. One that is degenerate has no offset."
+    return Readout(f"Offsets in all {features} features", "", offsets, explained)
+
+
+def method_note(data: Dataset, trial: Trial, projected: bool) -> str:
+    """How the rows were chosen, and what the scores are of."""
+    size, (positives, negatives) = trial.rows_a_class, trial.available
+    if min(positives, negatives) > MOST_TRAINING_ROWS:
+        rows = f"Trained on a sample of {size} rows a class."
+    elif positives != negatives:
+        larger = trial.negative if negatives > positives else trial.positive
+        rows = f"To start balanced, {larger} was sampled down from {max(trial.available):,} rows."
+    else:
+        rows = f"Trained on {size} rows a class."
+    kind = "fresh" if data.source.kind == "generated" else "held-out"
+    scores = f"Scores are on {len(trial.unseen):,} {kind} rows, weighted to the imbalance shown."
+    drawn = f"Drawn and refitted in 2 of {data.X.shape[1]} features. " if projected else ""
+    return f"{drawn}{rows} {scores}"
+
+
+def signed(offset: float) -> str:
+    return "none" if np.isnan(offset) else f"{round(offset, 2) + 0:+.2f}".replace("-", "−")
+
+
+def _balanced(on: Backdrop, stage: Stage) -> str:
+    fitted = f"h1 is a linear SVM on {stage.kept_positives} rows of each class."
+    return f"{fitted} It finds {stage.scores['h1'].recall:.0%} of the unseen {on.positive} rows."
+
+
+def _thinned(on: Backdrop, stage: Stage) -> str:
+    offset, everyone = round(stage.planes.offset("h2"), 2), len(stage.planes.h1.rows) // 2
+    kept = f"With {stage.kept_positives} of {everyone} {on.positive} rows left"
+    before, after = (stage.scores[name].recall for name in ("h1", "h2"))
+    recall = f"recall goes from {before:.0%} to {after:.0%}"
+    if np.isnan(offset):
+        return f"{kept}, {recall}."
+    if offset == 0:
+        return f"{kept}, h2 has no offset from h1, and {recall}."
+    side = on.positive if offset > 0 else on.negative
+    return f"{kept}, h2 has moved {abs(offset):.2f} towards {side}, and {recall}."
+
+
+def _overlap(on: Backdrop, stage: Stage) -> str:
+    inside = on.flat.labels[stage.planes.h4.rows]
+    if not len(inside):
+        return "An SVDD is fitted round each class of the thinned data. No row lies inside both."
+    positives = int(np.sum(inside == on.positive))
+    negatives = len(inside) - positives
+    ratio = f", which is {negatives / positives:.1f}:1" if positives else ""
+    return (
+        f"An SVDD is fitted round each class. Inside both lie {negatives} {on.negative} and "
+        f"{positives} {on.positive} rows{ratio}; the thinned data as a whole is "
+        f"{stage.ratio:.1f}:1."
+    )
+
+
+def _separated(on: Backdrop, stage: Stage) -> str:
+    planes = stage.planes
+    distance = {name: round(abs(planes.offset(name)), 2) for name in ("h2", "h3", "h4")}
+    if np.isnan(distance["h2"]):
+        return ""
+
+    def against_h2(name: str) -> str:
+        if distance[name] == distance["h2"]:
+            return "as far from h1 as h2 is"
+        return f"{'nearer' if distance[name] < distance['h2'] else 'further from'} h1 than h2 is"
+
+    places = {"h3": "outside the overlap", "h4": "in the overlap"}
+    return " ".join(
+        f"{name} ({len(planes[name].rows)} rows {place}) is {against_h2(name)}."
+        for name, place in places.items()
+        if not planes[name].degenerate
+    )
+
+
+_STORIES = {BALANCE: _balanced, THIN: _thinned, FIND_OVERLAP: _overlap, SEPARATE: _separated}
+
+
+def _failures(on: Backdrop, stage: Stage) -> list[str]:
+    """One sentence for each way in which planes are degenerate."""
+    names_by_fate: dict[tuple[str, str], list[str]] = {}
+    for name in on.shown:
+        plane = stage.planes[name]
+        if plane.degenerate:
+            has_answer = plane.answers_positive is not None
+            outcome = f"says only {on.answer(plane)} (shaded)" if has_answer else "is missing"
+            names_by_fate.setdefault((outcome, plane.degenerate), []).append(name)
+    return [
+        f"{names[0] if len(names) == 1 else 'Each of ' + ', '.join(names)} {outcome}: {reason}."
+        for (outcome, reason), names in names_by_fate.items()
+    ]
+
+
+def _scores(score: Score) -> str:
+    return "" if np.isnan(score.recall) else f"recall {score.recall:.0%} · F1 {score.f1:.2f}"

@@ -1,0 +1,35 @@
+"""The Home page: what class overlap is, where to go, and the lessons."""
+
+import streamlit as st
+
+from overlapcore.ui import lessons
+from overlapcore.ui.home import opening_scene
+from overlapcore.ui.live import plot
+
+PLACES = {
+    "data": "load your own table, and diagnose it",
+    "overlap": "tune the boundaries, or paint rows",
+    "schemes": "four ways to treat the overlap",
+    "hyperplanes": "watch an SVM drift",
+    "ensemble": "SCE-SVM, step by step",
+    "compare": "cross-validate every method",
+    "papers": "which published claims hold?",
+}
+
+st.title("When classes overlap, the rare one loses", anchor=False)
+with st.container(key="home"):
+    picture, guide = st.columns([6, 5], gap="medium")
+    with picture:
+        plot(opening_scene(), key="class-overlap", height=305)
+    with guide:
+        st.markdown(
+            "**Class overlap** is ground that two classes share, where no classifier can always "
+            "be right. If one class is also **rare**, most classifiers hand that ground to the "
+            "other. These pages show why, and what helps:"
+        )
+        with st.container(gap="xsmall"):
+            for page, purpose in PLACES.items():
+                st.page_link(f"pages/{page}.py", label=f":primary[**{page.title()}**]: {purpose}")
+
+    st.subheader("Lessons", anchor=False)
+    lessons.cards()

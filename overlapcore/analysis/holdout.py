@@ -1,0 +1,138 @@
+"""One split into training and test rows, on all features or on the two of a picture."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.preprocessing import StandardScaler
+
+from overlapcore.analysis.flat import Flat, Range, telling_pair
+from overlapcore.analysis.surface import Floats
+from overlapcore.data.dataset import Dataset
+from overlapcore.data.preprocess import Preprocessor
+from overlapcore.data.sampling import Rows, stratified_sample
+from overlapcore.errors import InputError
+
+Labels = NDArray[np.str_]
+
+SAMPLE_ROWS = 3000
+_TEST_SHARE = 1 / 3
+_FEWEST_SAMPLED_OF_A_CLASS = 45
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """Positions in a data set, and a sentence if they are only a sample of it."""
+
+    train: Rows
+    test: Rows
+    note: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Holdout:
+    """Numbers for a model, prepared with what was learnt from the training rows alone."""
+
+    train: Floats
+    train_labels: Labels
+    test: Floats
+    test_labels: Labels
+    positive: str
+
+
+@dataclass(frozen=True, eq=False)
+class FlatHoldout(Holdout):
+    """A holdout on two features. `scaler` turns points on the axes into a model's input."""
+
+    flat: Flat
+    scaler: StandardScaler
+    train_points: Floats
+    test_points: Floats
+    unplaced: int
+    """How many rows of the split lack one of the two features."""
+
+
+def split_rows(data: Dataset, seed: int = 0, most_rows: int = SAMPLE_ROWS) -> Split:
+    """Hold out a third of each class, of a sample if need be. A lone row goes to training."""
+    floor = min(_FEWEST_SAMPLED_OF_A_CLASS, most_rows // len(data.classes))
+    rows = stratified_sample(data.labels, most_rows, seed, at_least=floor)
+    labels, rng = data.labels[rows], np.random.default_rng(seed)
+    is_test = np.zeros(len(rows), dtype=bool)
+    for name in data.classes:
+        own = rng.permutation(np.flatnonzero(labels == name))
+        is_test[own[: round(_TEST_SHARE * len(own))]] = True
+    _check_testable(labels[~is_test], labels[is_test], data, "rows")
+    return Split(rows[~is_test], rows[is_test], _sample_note(data, labels, most_rows))
+
+
+def hold_out(data: Dataset, split: Split) -> Holdout:
+    """The split on all features."""
+    preprocessor = Preprocessor()
+    train = preprocessor.fit_transform(data.X.iloc[split.train])
+    test = preprocessor.transform(data.X.iloc[split.test])
+    return Holdout(train, data.labels[split.train], test, data.labels[split.test], data.positive)
+
+
+def hold_out_flat(data: Dataset, split: Split, flat: Flat) -> FlatHoldout:
+    """The split's rows that `flat` can place, in a frame that fits them."""
+    train, test = (np.isin(flat.rows, rows) for rows in (split.train, split.test))
+    _check_testable(flat.labels[train], flat.labels[test], data, "rows with both these features")
+    if lost := sorted(set(data.classes) - set(flat.labels[train].tolist())):
+        raise InputError(f"No training row of “{lost[0]}” has both these features. Choose others.")
+    scaler = StandardScaler().fit(flat.points[train])
+    x_range, y_range = _frame(flat.points[train | test])
+    return FlatHoldout(
+        train=scaler.transform(flat.points[train]),
+        train_labels=flat.labels[train],
+        test=scaler.transform(flat.points[test]),
+        test_labels=flat.labels[test],
+        positive=data.positive,
+        flat=replace(flat, x_range=x_range, y_range=y_range),
+        scaler=scaler,
+        train_points=flat.points[train],
+        test_points=flat.points[test],
+        unplaced=len(split.train) + len(split.test) - int(np.sum(train | test)),
+    )
+
+
+def telling_features(data: Dataset, split: Split) -> tuple[str, str]:
+    """The names of two encoded features to draw, chosen on the training rows alone."""
+    preprocessor = Preprocessor()
+    values = preprocessor.fit_transform(data.X.iloc[split.train])
+    names = preprocessor.get_feature_names_out()
+    if len(names) < 2:
+        raise InputError("This picture needs two features, and the training rows have only one.")
+    across, up = telling_pair(values, data.labels[split.train])
+    return names[across], names[up]
+
+
+def _check_testable(train: Labels, test: Labels, data: Dataset, rows: str) -> None:
+    """A score needs the positive class and one other, each on both sides of the split."""
+    on_both_sides = set(train.tolist()) & set(test.tolist())
+    if data.positive not in on_both_sides or len(on_both_sides) < 2:
+        others = (name for name in data.classes if name not in on_both_sides)
+        short = next(others) if data.positive in on_both_sides else data.positive
+        raise InputError(
+            f"The class “{short}” has too few {rows} to train on some and test on others. "
+            "It needs at least 2: add rows, or choose other data."
+        )
+
+
+def _sample_note(data: Dataset, sampled: Labels, most_rows: int) -> str:
+    if len(sampled) == len(data.y):
+        return ""
+    note = f"This uses a sample of {len(sampled):,} of the {len(data.y):,} rows"
+    rarest = min(data.classes, key=data.counts.__getitem__)
+    before, after = data.counts[rarest] / len(data.y), np.mean(sampled == rarest)
+    if np.sum(sampled == rarest) > round(before * most_rows):
+        note += f", in which “{rarest}” is raised from {before:.2%} to {after:.2%}"
+    return note + "."
+
+
+def _frame(points: Floats) -> tuple[Range, Range]:
+    """Ranges close round the points, as small panels need, and neither of them a sliver."""
+    low, high = points.min(axis=0), points.max(axis=0)
+    longest = (high - low).max() or 1.0
+    half = np.maximum(high - low, 0.7 * longest) / 2 + 0.04 * longest
+    (left, bottom), (right, top) = (low + high) / 2 - half, (low + high) / 2 + half
+    return (float(left), float(right)), (float(bottom), float(top))

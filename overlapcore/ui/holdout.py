@@ -1,0 +1,114 @@
+"""The training and test rows of the pages that take a method apart, and what they say of them."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from urllib.parse import parse_qsl
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from overlapcore.analysis import holdout
+from overlapcore.analysis.flat import on_features
+from overlapcore.analysis.holdout import SAMPLE_ROWS, FlatHoldout, Holdout
+from overlapcore.data.dataset import Dataset
+from overlapcore.experiments.metrics import METRICS, Outcome
+from overlapcore.ui import current
+from overlapcore.ui.cache import cached
+from overlapcore.ui.compare.settings import METRIC, ResultChoice
+from overlapcore.ui.link import visitor_link
+from overlapcore.ui.live import Readout
+from overlapcore.ui.settings import pick_features
+from overlapcore.ui.text import md
+
+_split = cached(holdout.split_rows)
+_telling_features = cached(holdout.telling_features)
+_hold_out = cached(holdout.hold_out)
+
+
+@dataclass(frozen=True)
+class Rows:
+    """One split of the visitor's data, and the two features that it is drawn on."""
+
+    data: Dataset
+    split: holdout.Split
+    flat: FlatHoldout
+
+    @property
+    def whole(self) -> Holdout | None:
+        """The same split on all features, unless the picture already shows all there is."""
+        refitted = len(current.encoded(self.data).names) > 2 or self.flat.unplaced
+        return _hold_out(self.data, self.split) if refitted else None
+
+    @property
+    def all_features(self) -> str:
+        count = self.data.X.shape[1]
+        return f"all {count:,} features" if count > 2 else "the whole table"
+
+    @property
+    def notes(self) -> list[str]:
+        """How the picture falls short of the whole table."""
+        notes = [self.split.note] if self.split.note else []
+        if len(current.encoded(self.data).names) > 2:
+            notes.insert(0, "Refitted on these two features alone.")
+        if self.flat.unplaced:
+            notes.append(f"{self.flat.unplaced:,} rows lack one of the two features.")
+        return notes
+
+
+def choose_rows(data: Dataset, most_rows: int = SAMPLE_ROWS) -> Rows:
+    """Split the data. If it has more than two features, draw the controls that choose two."""
+    split = _split(data, int(current.SEED.value), most_rows)
+    names, pair = current.encoded(data).names, (0, 1)
+    if len(names) > 2:
+        across, up = map(names.index, _telling_features(data, split))
+        pair = pick_features(names, (across, up))
+    return Rows(data, split, _hold_out_flat(data, split, pair))
+
+
+def score_choice(metrics: Iterable[str], default: str) -> ResultChoice:
+    """Compare shares this setting, and may have left it on a score that a page lacks."""
+    options = {key: METRICS[key].label for key in metrics}
+    return ResultChoice(METRIC.key, "Score", "The test score in the titles.", default, options)
+
+
+def tested_on(rows: Holdout) -> str:
+    positives = np.sum(rows.test_labels == rows.positive)
+    return f"{len(rows.test):,} test rows, {positives:,} of them {rows.positive}"
+
+
+def noise_warning(rows: Holdout) -> str:
+    return f"With one split and {tested_on(rows)}, a gap may be noise: Compare cross-validates."
+
+
+def whole_table_readout(rows: Rows, outcomes: Mapping[str, Outcome], metric: str) -> Readout:
+    """`outcomes` are by the names to show."""
+    compute = METRICS[metric].compute
+    scores = " · ".join(f"{name}\u00a0{compute(each):.2f}" for name, each in outcomes.items())
+    return Readout(f"{METRICS[metric].label} on {rows.all_features}", "", scores)
+
+
+def score_table(
+    title: str, rows: Holdout, outcomes: Mapping[str, Outcome], metrics: Iterable[str]
+) -> None:
+    scores = {
+        METRICS[key].label: [f"{METRICS[key].compute(each):.3f}" for each in outcomes.values()]
+        for key in metrics
+    }
+    st.markdown(f"**{md(title)}**: {md(tested_on(rows))}.")
+    st.table(pd.DataFrame(scores, index=list(outcomes)))
+
+
+def compare_link(settings: Mapping[str, str]) -> None:
+    """A link to Compare with these settings on top of the visitor's own."""
+    st.page_link(
+        "pages/compare.py",
+        label="One split can mislead. **Cross-validate these methods in Compare**",
+        icon=":material/arrow_forward:",
+        query_params=dict(parse_qsl(visitor_link().query)) | dict(settings),
+    )
+
+
+@cached
+def _hold_out_flat(data: Dataset, split: holdout.Split, pair: tuple[int, int]) -> FlatHoldout:
+    return holdout.hold_out_flat(data, split, on_features(data, current.encoded(data), pair))

@@ -90,7 +90,7 @@ class External(Entry):
         if file is None:
             raise InputError(
                 f"{self.name} is not bundled. Download it on the Data page or with --download. "
-                f"{self._by_hand()}"
+                f"{self.by_hand()}"
             )
         return self._checked(read_path(file, ReadOptions()).without_empty_parts().cells, str(file))
 
@@ -101,7 +101,7 @@ class External(Entry):
                 fetched = self.fetch(scratch)
         except (OSError, ValueError, HTTPException) as error:
             raise InputError(
-                f"{self.name} could not be downloaded ({error}). {self._by_hand()}"
+                f"{self.name} could not be downloaded ({error}). {self.by_hand()}"
             ) from error
         table = self._checked(fetched, "The download")
         try:
@@ -120,7 +120,8 @@ class External(Entry):
         files = (data_folder() / f"{self.name}{suffix}" for suffix in (".csv", self.suffix, ""))
         return next((file for file in files if file.is_file()), None)
 
-    def _by_hand(self) -> str:
+    def by_hand(self) -> str:
+        """Where to get the file, and where to put it."""
         return (
             f"Offline, get it from {self.home} and save it as {self.name}{self.suffix} in "
             f"{data_folder()}, or in another folder that OVERLAPCORE_DATA names."

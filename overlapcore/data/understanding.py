@@ -44,7 +44,7 @@ def _choose_label(table: Table, options: ReadOptions) -> tuple[str, list[str]]:
 def _read_features(
     table: Table, y: pd.Series, source: Source
 ) -> tuple[pd.DataFrame, dict[str, str], list[str]]:
-    roles = _chosen_roles(table, source.options)
+    roles = chosen_roles(table, source.options)
     if source.kind == "catalogue":  # published results use every column, constant or not
         roles = {name: "numeric" for name in table.cells if name != table.label} | roles
     reader = NumberReader(table, source.options.decimal)
@@ -76,7 +76,8 @@ def _read_features(
     return X, ignored, notices
 
 
-def _chosen_roles(table: Table, options: ReadOptions) -> dict[str, Role]:
+def chosen_roles(table: Table, options: ReadOptions) -> dict[str, Role]:
+    """The roles that the user gave, by column."""
     chosen: dict[Role, tuple[str, ...]] = {
         "numeric": options.numeric,
         "category": options.category,

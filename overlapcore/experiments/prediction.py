@@ -11,6 +11,7 @@ from overlapcore.analysis.diagnosis import REGIONS
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.matching import NewRows
 from overlapcore.data.preprocess import Preprocessor
+from overlapcore.data.sampling import stratified_sample
 from overlapcore.data.table import append_columns
 from overlapcore.errors import InputError
 from overlapcore.experiments.fitting import APPROXIMATE_SVDD, describe_error, fit_notes
@@ -36,7 +37,7 @@ class Predictions:
 
 
 def predict(spec: ExperimentSpec, training: Dataset, new: NewRows) -> Predictions:
-    """Fit the spec's first method and learner on every training row, and predict `new`.
+    """Fit the spec's first method and learner on the training rows, and predict `new`.
 
     Imputing, encoding, scaling and the SVDDs that give the regions see the training rows only.
     """
@@ -48,6 +49,10 @@ def predict(spec: ExperimentSpec, training: Dataset, new: NewRows) -> Prediction
             f"{METHODS[arm.method].label} takes two classes, and the data has "
             f"{len(training.classes)}. Say which stands against the rest (--positive)."
         )
+    fitted_on = f"{len(training.y):,} rows"
+    if spec.sample is not None and spec.sample < len(training.y):
+        training = training.take(stratified_sample(training.labels, spec.sample, spec.seed))
+        fitted_on = f"a stratified sample of {len(training.y):,} of {fitted_on}"
     preprocessor = Preprocessor()
     X, y = preprocessor.fit_transform(training.X), training.labels
     X_new = preprocessor.transform(new.X)
@@ -63,7 +68,7 @@ def predict(spec: ExperimentSpec, training: Dataset, new: NewRows) -> Prediction
     detector = _detector(model, spec, X, y)
     region = np.array(REGIONS)[detector.membership(X_new).sum(axis=1).clip(max=2)]
 
-    notes = [f"{arm.label}, fitted on {len(y):,} rows. {meaning}", *fit_notes(model)]
+    notes = [f"{arm.label}, fitted on {fitted_on}. {meaning}", *fit_notes(model)]
     if arm.learner in LEARNERS and (stand_in := LEARNERS[arm.learner].stand_in_for(len(y))):
         notes.append(stand_in.note)
     if detector.approximate_:

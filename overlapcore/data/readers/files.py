@@ -52,7 +52,7 @@ def read_table(content: bytes, name: str, options: ReadOptions) -> Table:
         raise InputError(f"The file is {refusal}.")
     if content.startswith(workbook.SIGNATURE):
         return workbook.read_workbook(content, options)
-    if content.startswith(parquet.SIGNATURE) and b"\0" in content[:1000]:
+    if parquet.is_parquet(content):
         return parquet.read_parquet(content)
     encoding, notices = choose_encoding(content, options.encoding)
     return _read_text(content, encoding, suffix, options).with_notices(*notices)

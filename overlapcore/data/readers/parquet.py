@@ -11,7 +11,10 @@ from overlapcore.data.limits import check_bytes, check_shape
 from overlapcore.data.table import Table, cells_from_columns, column_names
 from overlapcore.errors import InputError
 
-SIGNATURE = b"PAR1"
+
+def is_parquet(content: bytes) -> bool:
+    # A text file's first column may be called PAR1 too, but text has no zero bytes.
+    return content.startswith(b"PAR1") and b"\0" in content
 
 
 def read_parquet(content: bytes) -> Table:

@@ -18,11 +18,42 @@ from overlapcore.models.schemes.submodel import Builder
 Codes = NDArray[np.intp]
 
 
-def _learner_has(method: str) -> Callable[["Scheme"], bool]:
-    return lambda scheme: hasattr(scheme._learner(), method)
+def learner_has(method: str) -> Callable[["Wrapper"], bool]:
+    return lambda wrapper: hasattr(wrapper._learner(), method)
 
 
-class Scheme(ClassifierMixin, BaseEstimator, ABC):
+class Wrapper(ClassifierMixin, BaseEstimator, ABC):
+    """A classifier that wraps the user's learner, and fits it through `SharedFits`."""
+
+    estimator: Any
+
+    @abstractmethod
+    def _fit(self, shared: SharedFits) -> None:
+        """Set the fitted attributes, `fallbacks_` last."""
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Find the overlap, then fit the scheme's models."""
+        return self.fit_shared(SharedFits(X, y))
+
+    def fit_shared(self, shared: SharedFits) -> Self:
+        """As `fit`, reusing whatever other schemes have fitted on the same rows."""
+        validate_data(self, shared.X, skip_check_array=True)
+        self.classes_ = shared.classes
+        self._fit(shared)
+        return self
+
+    def _learner(self) -> Any:
+        return SVC(kernel="linear") if self.estimator is None else self.estimator
+
+    def _rows(self, X: ArrayLike | Rows) -> Rows:
+        check_is_fitted(self, "fallbacks_")
+        if isinstance(X, Rows):
+            return X
+        values = validate_data(self, X, reset=False, dtype=np.float64)
+        return Rows(with_names(values, getattr(self, "feature_names_in_", None)))
+
+
+class Scheme(Wrapper):
     """A classifier made of sub-models, exactly one of which decides each row.
 
     Attributes
@@ -50,19 +81,11 @@ class Scheme(ClassifierMixin, BaseEstimator, ABC):
     def _decide(self, X: Rows) -> tuple[Codes, Codes]:
         """For each row, the deciding model's position in `models_`, and the class's code."""
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Find the overlap, then fit the scheme's models."""
-        return self.fit_shared(SharedFits(X, y))
-
-    def fit_shared(self, shared: SharedFits) -> Self:
-        """As `fit`, reusing whatever other schemes have fitted on the same rows."""
-        validate_data(self, shared.X, skip_check_array=True)
-        self.classes_ = shared.classes
+    def _fit(self, shared: SharedFits) -> None:
         self.detector_, self.in_overlap_ = self._detect(shared)
         builder = Builder(shared, self._learner())
         self._build(builder)
         self.models_, self.fallbacks_ = tuple(builder.models), tuple(builder.fallbacks)
-        return self
 
     def predict(self, X: ArrayLike | Rows) -> NDArray:
         """Each row's class."""
@@ -74,30 +97,26 @@ class Scheme(ClassifierMixin, BaseEstimator, ABC):
         deciders, _ = self._decide(self._rows(X))
         return np.array([model.name for model in self.models_])[deciders]
 
-    @available_if(_learner_has("predict_proba"))
+    @available_if(learner_has("predict_proba"))
     def predict_proba(self, X: ArrayLike | Rows) -> NDArray:
         """Class probabilities from the sub-model that decides each row."""
-        table = self._scores(self._rows(X), scores.probabilities)
-        return table / table.sum(axis=1, keepdims=True)
+        return scores.as_probabilities(*self._scores(self._rows(X), scores.probabilities))
 
-    @available_if(_learner_has("decision_function"))
+    @available_if(learner_has("decision_function"))
     def decision_function(self, X: ArrayLike | Rows) -> NDArray:
         """Decision values from the sub-model that decides each row; their scales differ."""
-        table = self._scores(self._rows(X), scores.margins)
-        return (table[:, 1] - table[:, 0]) / 2 if len(self.classes_) == 2 else table
-
-    def _learner(self) -> Any:
-        return SVC(kernel="linear") if self.estimator is None else self.estimator
+        return scores.as_decision(scores.agreeing(*self._scores(self._rows(X), scores.margins)))
 
     def _detect(self, shared: SharedFits) -> tuple[Any, NDArray[np.bool_]]:
         return shared.detect(self.detector)
 
-    def _rows(self, X: ArrayLike | Rows) -> Rows:
-        check_is_fitted(self, "models_")
-        if isinstance(X, Rows):
-            return X
-        values = validate_data(self, X, reset=False, dtype=np.float64)
-        return Rows(with_names(values, getattr(self, "feature_names_in_", None)))
+    def _dispatch(self, X: Rows, deciders: Codes) -> tuple[Codes, Codes]:
+        """Ask each model about the rows that are assigned to it."""
+        codes = np.empty(len(X), dtype=np.intp)
+        for position in range(len(self.models_)):
+            rows = np.flatnonzero(deciders == position)
+            codes[rows] = self._ask(position, X, rows)
+        return deciders, codes
 
     def _follow(self, X: Rows, *handed_on: int) -> tuple[Codes, Codes]:
         """Ask M1, M2… in turn. Each hands to the next the rows it gives its code in `handed_on`."""
@@ -114,10 +133,10 @@ class Scheme(ClassifierMixin, BaseEstimator, ABC):
         fit = self.models_[position].fit
         return fit.decode(X.ask(fit.estimator, "predict", rows))
 
-    def _scores(self, X: Rows, score: Callable[..., NDArray]) -> NDArray:
+    def _scores(self, X: Rows, score: Callable[..., NDArray]) -> tuple[NDArray, Codes]:
         deciders, codes = self._decide(X)
         table = np.empty((len(X), len(self.classes_)))
         for position in np.unique(deciders):
             rows = np.flatnonzero(deciders == position)
             table[rows] = score(self.models_[position].fit, X, rows, len(self.classes_))
-        return scores.agreeing(table, codes)
+        return table, codes

@@ -39,3 +39,13 @@ def agreeing(table: NDArray, predicted: NDArray[np.intp]) -> NDArray:
     best = table[rows].max(axis=1)
     table[rows, predicted[rows]] = best + _LEAD * np.maximum(1, np.abs(best))
     return table
+
+
+def as_probabilities(table: NDArray, predicted: NDArray[np.intp]) -> NDArray:
+    """Rows that sum to 1 and are highest at the predicted class."""
+    return agreeing(table / table.sum(axis=1, keepdims=True), predicted)
+
+
+def as_decision(table: NDArray) -> NDArray:
+    """scikit-learn's shape: with two classes, one value that is positive for the second."""
+    return (table[:, 1] - table[:, 0]) / 2 if table.shape[1] == 2 else table

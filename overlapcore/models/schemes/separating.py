@@ -36,9 +36,4 @@ class SeparatingClassifier(Scheme):
         builder.add("the rows outside the overlap", ~self.in_overlap_)
 
     def _decide(self, X: Rows) -> tuple[Codes, Codes]:
-        deciders = np.where(X.ask(self.detector_, "in_overlap"), 0, 1)
-        codes = np.empty(len(X), dtype=np.intp)
-        for position in (0, 1):
-            rows = np.flatnonzero(deciders == position)
-            codes[rows] = self._ask(position, X, rows)
-        return deciders, codes
+        return self._dispatch(X, np.where(X.ask(self.detector_, "in_overlap"), 0, 1))

@@ -1,8 +1,9 @@
 """Work that several schemes can share: fits on one training set, answers on one test set."""
 
+import copy
 import time
 from collections.abc import Callable, Hashable
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -33,7 +34,7 @@ class SharedFits:
     Attributes
     ----------
     seconds_saved : float
-        What the fits that were reused have cost, summed over each reuse.
+        The processor time of the fits that were reused, summed over each reuse.
 
     Examples
     --------
@@ -65,7 +66,7 @@ class SharedFits:
     def detect(self, detector: Any = None) -> tuple[Any, NDArray[np.bool_]]:
         """The fitted detector, and which training rows it puts in the overlap."""
         detector = self._default_detector if detector is None else detector
-        return self._once(_settings(detector), lambda: self._detect(detector))
+        return self.once(settings_key(detector), lambda: self._detect(detector))
 
     def plain(self, estimator: Any) -> Any:
         """The estimator fitted on all rows with their true labels."""
@@ -73,16 +74,23 @@ class SharedFits:
 
     def fit(self, estimator: Any, rows: NDArray[np.intp], targets: NDArray[np.intp]) -> Fit:
         """The estimator fitted on these rows, or a constant if they leave nothing to learn."""
-        key = _settings(estimator), rows.tobytes(), targets.tobytes()
-        return self._once(key, lambda: self._fit(estimator, rows, targets))
+        key = settings_key(estimator), rows.tobytes(), targets.tobytes()
+        return self.once(key, lambda: self._fit(estimator, rows, targets))
 
-    def _once(self, key: Hashable, work: Callable[[], T]) -> T:
+    def once(self, key: Hashable, work: Callable[[], T]) -> T:
+        """The result of `work`, which is done only the first time that `key` is given."""
         if key in self._done:
             self.seconds_saved += self._done[key][1]
         else:
-            start = time.perf_counter()
-            self._done[key] = work(), time.perf_counter() - start
+            start = time.thread_time()
+            self._done[key] = work(), time.thread_time() - start
         return self._done[key][0]
+
+    def fork(self) -> Self:
+        """A copy that reuses the work done so far, but keeps further work to itself."""
+        fork = copy.copy(self)
+        fork._done = dict(self._done)
+        return fork
 
     def _detect(self, detector: Any) -> tuple[Any, NDArray[np.bool_]]:
         fitted = clone(detector, safe=False)
@@ -143,13 +151,13 @@ def _feature_names(X: Any) -> NDArray | None:
     return np.array(names, dtype=object) if named else None
 
 
-def _settings(value: Any) -> Hashable:
+def settings_key(value: Any) -> Hashable:
     """A key that is equal for estimators of one type with equal parameters."""
     if hasattr(value, "get_params") and not isinstance(value, type):
-        return type(value), _settings(value.get_params(deep=False))
+        return type(value), settings_key(value.get_params(deep=False))
     if isinstance(value, dict):
-        return tuple((name, _settings(item)) for name, item in value.items())
+        return tuple((name, settings_key(item)) for name, item in value.items())
     if isinstance(value, list | tuple | np.ndarray):
-        return tuple(_settings(item) for item in value)
+        return tuple(settings_key(item) for item in value)
     # The type tells max_features=1 from max_features=1.0.
     return type(value), value if isinstance(value, Hashable) else repr(value)

@@ -11,7 +11,7 @@ COMMANDS = ("app", "inspect", "compare", "predict", "reproduce")
 
 
 class _Commands(click.Group):
-    """Imports only the subcommand that runs, to keep start-up short."""
+    """Imports only the subcommand that runs, and so only the libraries that it needs."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)

@@ -169,9 +169,12 @@ const plots = new WeakMap();
 export default function ({ parentElement, data, setStateValue }) {
   if (!plots.has(parentElement)) plots.set(parentElement, new LivePlot(parentElement));
   const plot = plots.get(parentElement);
-  plot.send = (request) => setStateValue("request", request);
+  const send = (request) => setStateValue("request", request);
+  plot.send = send;
   plot.update(data);
   return () => {
+    // Streamlit also cleans up after a call that a newer one overtook while this module loaded.
+    if (plot.send !== send) return;
     plots.delete(parentElement);
     plot.close();
   };

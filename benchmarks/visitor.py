@@ -1,0 +1,52 @@
+"""A visitor without a browser: twenty browsers would measure this machine, not the server."""
+
+import json
+import time
+from typing import Any
+from uuid import uuid4
+
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from websockets.sync.client import ClientConnection, connect
+
+
+def open_socket(url: str) -> ClientConnection:
+    address = url.replace("http", "ws", 1) + "/_stcore/stream"
+    return connect(address, max_size=None, proxy=None, open_timeout=60)
+
+
+class Visitor:
+    """Opens the Overlap page and moves its sliders, with the messages that a browser sends."""
+
+    def __init__(self, socket: ClientConnection, query: str) -> None:
+        self._socket = socket
+        self._widget = self._fragment = ""
+        self.errors = 0
+        self.plot: dict[str, Any] = {}
+        """What the live plot was last sent."""
+        self._run(query_string=query)
+
+    def move(self, **values: float) -> float:
+        """Seconds until the answer to a slider's move has arrived."""
+        request = {"id": uuid4().hex, "values": values, "events": []}
+        state = {"id": self._widget, "json_value": json.dumps({"request": request})}
+        start = time.perf_counter()
+        self._run(fragment_id=self._fragment, widget_states={"widgets": [state]})
+        self.errors += self.plot["answers"] != request["id"]
+        return time.perf_counter() - start
+
+    def rerun_page(self) -> None:
+        self._run()
+
+    def _run(self, **state: Any) -> None:
+        message = BackMsg(rerun_script={"page_name": "overlap", **state})
+        self._socket.send(message.SerializeToString())
+        while True:
+            reply = ForwardMsg.FromString(self._socket.recv(timeout=120, decode=False))
+            element = reply.delta.new_element
+            self.errors += element.WhichOneof("type") in ("exception", "alert")
+            if element.bidi_component.bytes:
+                self.plot = json.loads(element.bidi_component.bytes)
+                self._widget, self._fragment = element.bidi_component.id, reply.delta.fragment_id
+            if reply.HasField("script_finished"):
+                return

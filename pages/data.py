@@ -8,7 +8,7 @@ from overlapcore.ui.live import plot
 from overlapcore.ui.text import md
 
 draft = review.pending()
-title = "Was your file read rightly?" if draft else "Is the trouble overlap, imbalance, or both?"
+title = "Check how your file was read" if draft else "Is the trouble overlap, imbalance, or both?"
 st.title(title, anchor=False)
 controls = st.container(horizontal=True, vertical_alignment="bottom")
 with controls:

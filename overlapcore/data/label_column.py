@@ -13,7 +13,7 @@ from overlapcore.data.cells import (
     spread_sample,
 )
 from overlapcore.data.limits import MAX_CLASSES
-from overlapcore.data.roles import holds_dates, why_no_category
+from overlapcore.data.roles import holds_dates, named_like_id, why_no_category
 from overlapcore.data.table import Table
 from overlapcore.errors import InputError
 
@@ -96,6 +96,8 @@ def _is_text(values: set[str]) -> bool:
 
 def _is_remark(cells: pd.Series) -> bool:
     """A date, an ID or a note, as often follows the class."""
+    if named_like_id(str(cells.name)) and not _classes(cells):
+        return True
     written = cells[~cells.isin(NO_VALUE)]
     sample = spread_sample(written, 300).tolist()
     return holds_dates(sample) or (_is_text(set(sample)) and bool(why_no_category(written)))

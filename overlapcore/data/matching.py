@@ -79,7 +79,8 @@ def _named_by_position(table: Table, names: list[str], label: str) -> Table:
             f"columns match the training file's {len(names)}. Give it a header that names them "
             "column 1, column 2, … as in the training file."
         )
-    return replace(table, cells=cells.set_axis(names, axis="columns"))
+    typed = tuple(new for new, old in zip(names, cells, strict=True) if old in table.typed)
+    return replace(table, cells=cells.set_axis(names, axis="columns"), typed=typed)
 
 
 def _find_columns(training: Dataset, table: Table) -> dict[str, pd.Series]:

@@ -76,11 +76,9 @@ def read_column(cells: pd.Series, role: Role | None, table: Table, reader: Numbe
     if _ID_NAME.search(name):
         many = written.nunique() > min(_MANY_LEVELS, len(written) / 2)
         return Column(reason="ID") if many else _unless_constant(_category_column(cells))
-    if name in table.categories:
-        return _unless_constant(_category_column(cells))
 
     notices: tuple[str, ...] = ()
-    if 2 * sum(map(looks_like_number, sample)) >= len(sample):
+    if name not in table.categories and 2 * sum(map(looks_like_number, sample)) >= len(sample):
         numbers = reader.read(cells)
         if _is_numeric(numbers):
             reason = _why_no_measurement(numbers.values.dropna(), sample, table, first)
@@ -115,6 +113,10 @@ def numeric_column(numbers: Numbers) -> Column:
             "(--decimal)."
         )
     return Column(numbers.values, notices=tuple(notices))
+
+
+def named_like_id(name: str) -> bool:
+    return bool(_ID_NAME.search(name) or _INDEX_NAME.fullmatch(name))
 
 
 def holds_dates(sample: list[str]) -> bool:

@@ -1,5 +1,7 @@
 """From a table of text to a `Dataset`: the label, the classes and each column's role."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from overlapcore.data.cells import counted, quoted
@@ -38,6 +40,10 @@ def _choose_label(table: Table, options: ReadOptions) -> tuple[str, list[str]]:
     if options.label is not None:
         return table.column(options.label), []
     label, sure = suggest_label(table)
+    roles = chosen_roles(table, options)
+    if label in roles and len(roles) < table.cells.shape[1]:  # so the user meant another
+        rest = replace(table, cells=table.cells.drop(columns=list(roles)), label=None)
+        label, sure = suggest_label(rest)
     return label, [] if sure else [f"The label column was taken to be {label!r} (--label)."]
 
 
@@ -46,9 +52,11 @@ def _read_features(
 ) -> tuple[pd.DataFrame, dict[str, str], list[str]]:
     roles = chosen_roles(table, source.options)
     if source.kind == "catalogue":  # published results use every column, constant or not
-        roles = {name: "numeric" for name in table.cells if name != table.label} | roles
+        for name in table.cells.columns.drop(table.label):
+            roles.setdefault(name, "numeric")
     reader = NumberReader(table, source.options.decimal)
-    features, ignored, notices = {}, {}, []
+    features, ignored = {}, {}
+    notices: list[str] = []
     for name in table.cells.columns.drop(y.name):
         cells = table.cells[name] if len(y) == len(table.cells) else table.cells[name][y.index]
         column = read_column(cells, roles.get(name), table, reader)

@@ -9,7 +9,7 @@ from overlapcore.analysis.measures import ROW_TYPES
 from overlapcore.figures.theme import PAPER, Figure, Palette, Trace, plain, translucent
 
 # No class has these colours. From safe to outlier, the overlap's purple deepens.
-_TYPE_COLOURS = ("#c9ccd3", "#b79cf0", "#7f52d8", "#4a2394")
+_TYPE_COLOURS = ("#c9ccd3", "#c4aef5", "#8f62e6", "#5f2db8")
 _TYPE_TEXT = ("#1b1b1f", "#1b1b1f", "#ffffff", "#ffffff")
 _LABELLED_CLASSES = 12
 _BINS = 30

@@ -156,7 +156,7 @@ def _is_numbered_header(row: Row, like: _Likeness, columns: _Columns) -> bool:
     if in_series and like.as_names and not like.familiar:
         return True
     if in_series and steps == {1} and whole[0] <= 1 and len(whole) > 2 and not like.familiar:
-        if columns.fractional or len(whole) > 5:
+        if (columns.fractional and whole[0] == 0) or len(whole) > 5:
             return True
     elif not like.as_names or (not like.words and like.familiar >= like.novel):
         return False

@@ -37,7 +37,7 @@ def layout_controls(upload: Upload, options: ReadOptions, change: Callable[..., 
             label,
             key=key,
             help=help,
-            placeholder="automatic",
+            placeholder="auto",
             width=_WIDTH,
             on_change=lambda: change(**{name: st.session_state[key]}),
             **more,
@@ -46,9 +46,14 @@ def layout_controls(upload: Upload, options: ReadOptions, change: Callable[..., 
     def select(name: str, label: str, help: str, shown: Mapping[str, str]) -> None:
         values = [None, *shown]
         index = values.index(getattr(options, name))
-        format_func = lambda value: shown.get(value, "automatic")  # noqa: E731
         control(
-            st.selectbox, name, label, help, options=values, index=index, format_func=format_func
+            st.selectbox,
+            name,
+            label,
+            help,
+            options=values,
+            index=index,
+            format_func=lambda value: shown.get(value, "auto"),
         )
 
     if upload.sheets:

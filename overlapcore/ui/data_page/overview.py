@@ -72,6 +72,7 @@ def _readouts(data: Dataset, found: Diagnosis) -> list[Readout]:
     approximate = ", approximate" if found.approximate else ""
     sampled = ", from a sample" if found.coverage.sampled else ""
     return [
+        Readout("The trouble", found.trouble.capitalize()),
         Readout(
             "Imbalance",
             f"{found.imbalance_ratio:,.1f}:1",

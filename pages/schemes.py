@@ -4,7 +4,7 @@ import streamlit as st
 
 from overlapcore.ui import current
 from overlapcore.ui.detector import DetectorControls
-from overlapcore.ui.holdout import choose_rows
+from overlapcore.ui.holdout import choose_rows, has_more_features
 from overlapcore.ui.live import plot
 from overlapcore.ui.schemes import controls
 from overlapcore.ui.schemes.scene import fallbacks, fit, schemes_scene
@@ -16,7 +16,7 @@ data = current.dataset()
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     # The two controls that choose features need the room that the buttons would take.
-    if len(current.encoded(data).names) > 2:
+    if has_more_features(data):
         controls.SCHEME.select(width=150)
     else:
         controls.SCHEME.buttons()

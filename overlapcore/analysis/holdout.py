@@ -22,11 +22,12 @@ _FEWEST_SAMPLED_OF_A_CLASS = 45
 
 @dataclass(frozen=True, eq=False)
 class Split:
-    """Positions in a data set, and a sentence if they are only a sample of it."""
+    """Positions in a data set, the class to score, and a sentence if they are only a sample."""
 
     train: Rows
     test: Rows
-    note: str = ""
+    positive: str
+    note: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,8 +62,8 @@ def split_rows(data: Dataset, seed: int = 0, most_rows: int = SAMPLE_ROWS) -> Sp
     for name in data.classes:
         own = rng.permutation(np.flatnonzero(labels == name))
         is_test[own[: round(_TEST_SHARE * len(own))]] = True
-    _check_testable(labels[~is_test], labels[is_test], data, "rows")
-    return Split(rows[~is_test], rows[is_test], _sample_note(data, labels, most_rows))
+    positive = _testable_positive(data, labels[~is_test], labels[is_test], "rows")
+    return Split(rows[~is_test], rows[is_test], positive, _sample_note(data, labels, most_rows))
 
 
 def hold_out(data: Dataset, split: Split) -> Holdout:
@@ -70,13 +71,14 @@ def hold_out(data: Dataset, split: Split) -> Holdout:
     preprocessor = Preprocessor()
     train = preprocessor.fit_transform(data.X.iloc[split.train])
     test = preprocessor.transform(data.X.iloc[split.test])
-    return Holdout(train, data.labels[split.train], test, data.labels[split.test], data.positive)
+    return Holdout(train, data.labels[split.train], test, data.labels[split.test], split.positive)
 
 
 def hold_out_flat(data: Dataset, split: Split, flat: Flat) -> FlatHoldout:
     """The split's rows that `flat` can place, in a frame that fits them."""
     train, test = (np.isin(flat.rows, rows) for rows in (split.train, split.test))
-    _check_testable(flat.labels[train], flat.labels[test], data, "rows with both these features")
+    rows = "rows with both these features"
+    positive = _testable_positive(data, flat.labels[train], flat.labels[test], rows)
     if lost := sorted(set(data.classes) - set(flat.labels[train].tolist())):
         raise InputError(f"No training row of “{lost[0]}” has both these features. Choose others.")
     scaler = StandardScaler().fit(flat.points[train])
@@ -86,7 +88,7 @@ def hold_out_flat(data: Dataset, split: Split, flat: Flat) -> FlatHoldout:
         train_labels=flat.labels[train],
         test=scaler.transform(flat.points[test]),
         test_labels=flat.labels[test],
-        positive=data.positive,
+        positive=positive,
         flat=replace(flat, x_range=x_range, y_range=y_range),
         scaler=scaler,
         train_points=flat.points[train],
@@ -95,33 +97,34 @@ def hold_out_flat(data: Dataset, split: Split, flat: Flat) -> FlatHoldout:
     )
 
 
-def telling_features(data: Dataset, split: Split) -> tuple[str, str]:
-    """The names of two encoded features to draw, chosen on the training rows alone."""
+def telling_features(data: Dataset, split: Split, names: tuple[str, ...]) -> tuple[int, int]:
+    """Two of the encoded features `names` to draw, chosen on the training rows alone."""
     preprocessor = Preprocessor()
     values = preprocessor.fit_transform(data.X.iloc[split.train])
-    names = preprocessor.get_feature_names_out()
-    if len(names) < 2:
-        raise InputError("This picture needs two features, and the training rows have only one.")
-    across, up = telling_pair(values, data.labels[split.train])
-    return names[across], names[up]
+    # A category that only test rows have is all zeros here.
+    columns = dict(zip(preprocessor.get_feature_names_out(), values.T, strict=True))
+    seen = np.column_stack([columns.get(name, np.zeros(len(values))) for name in names])
+    return telling_pair(seen, data.labels[split.train])
 
 
-def _check_testable(train: Labels, test: Labels, data: Dataset, rows: str) -> None:
-    """A score needs the positive class and one other, each on both sides of the split."""
-    on_both_sides = set(train.tolist()) & set(test.tolist())
-    if data.positive not in on_both_sides or len(on_both_sides) < 2:
-        others = (name for name in data.classes if name not in on_both_sides)
-        short = next(others) if data.positive in on_both_sides else data.positive
+def _testable_positive(data: Dataset, train: Labels, test: Labels, rows: str) -> str:
+    """The data's positive class or, if it is too small to score, the rarest that is not."""
+    testable = [name for name in data.classes if name in train and name in test]
+    if len(testable) < 2:
+        short = next(name for name in data.classes if name not in testable)
         raise InputError(
             f"The class “{short}” has too few {rows} to train on some and test on others. "
             "It needs at least 2: add rows, or choose other data."
         )
+    return (
+        data.positive if data.positive in testable else min(testable, key=data.counts.__getitem__)
+    )
 
 
 def _sample_note(data: Dataset, sampled: Labels, most_rows: int) -> str:
     if len(sampled) == len(data.y):
         return ""
-    note = f"This uses a sample of {len(sampled):,} of the {len(data.y):,} rows"
+    note = f"{len(sampled):,} of the {len(data.y):,} rows"
     rarest = min(data.classes, key=data.counts.__getitem__)
     before, after = data.counts[rarest] / len(data.y), np.mean(sampled == rarest)
     if np.sum(sampled == rarest) > round(before * most_rows):

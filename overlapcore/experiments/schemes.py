@@ -76,7 +76,7 @@ class SchemeRun:
     def _test_membership(self) -> NDArray[np.bool_]:
         return self.detector.membership(self.holdout.test)
 
-    @property
+    @cached_property
     def outcomes(self) -> dict[str, Outcome]:
         truth, positive = self.holdout.test_labels, self.holdout.positive
         return {key: Outcome.of(truth, said, positive) for key, said in self.predicted.items()}

@@ -56,7 +56,7 @@ class Bars:
 
     def _bars(self, colour: str, chosen: int | None) -> Trace:
         count, value = len(self.values), f"%{{x:{self.number_format}}}"
-        colours = [colour if chosen in (None, i) else translucent(GREY, 0.5) for i in range(count)]
+        colours = [colour if chosen in (None, i) else translucent(GREY, 0.35) for i in range(count)]
         numbers = list(range(1, count + 1))
         return {
             "type": "bar",

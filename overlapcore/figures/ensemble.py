@@ -7,7 +7,7 @@ import numpy as np
 
 from overlapcore.analysis.regions import Regions
 from overlapcore.analysis.surface import Floats
-from overlapcore.experiments.ensemble import SCE, EnsembleRun, Surfaces
+from overlapcore.experiments.ensemble import PLAIN, SCE, WEIGHTED, EnsembleRun, Surfaces
 from overlapcore.experiments.metrics import Metric
 from overlapcore.figures.bars import Bars
 from overlapcore.figures.marks import MOST_DRAWN_ROWS, curve, dots
@@ -19,6 +19,7 @@ from overlapcore.figures.panels import (
     maps,
     region_marks,
     row_marks,
+    score_key,
     short,
 )
 from overlapcore.figures.theme import (
@@ -34,6 +35,7 @@ from overlapcore.models.kernel import Rows
 _LARGE = (0.0, 0.66), (0.0, 0.94)
 # The same shape as the large map, which keeps their axis scales equal too.
 _UPPER, _LOWER = ((0.698, 1.0), (0.51, 0.94)), ((0.698, 1.0), (0.0, 0.43))
+_SHORT_NAMES = {SCE: SCE, PLAIN: "Plain SVM", WEIGHTED: "Weighted"}
 _FAINT = translucent(GREY, 0.75)
 
 
@@ -93,10 +95,10 @@ class EnsemblePictures:
         """The boundary that the members add up to, beside those of two single SVMs."""
         panels = []
         for name, outcome in self.run.outcomes.items():
-            title = f"{name.removesuffix(' SVM')} <b>{metric.compute(outcome):.2f}</b>"
+            title = f"{_SHORT_NAMES[name]} <b>{metric.compute(outcome):.2f}</b>"
             members = [self._member_boundaries()] if name == SCE else []
             panels.append(Panel(title, [*members, *self.tested(name, width=4 if members else 2)]))
-        keys = [*self.keys(wrong=True), _line_key("members")]
+        keys = [*self.keys(wrong=True), _line_key("members"), score_key(metric.label)]
         return maps(panels, [_LARGE, _UPPER, _LOWER], self.surfaces.holdout.flat, keys)
 
     def tested(self, model: str, threshold: float = 0.0, width: float = 2) -> list[Trace]:

@@ -12,6 +12,7 @@ _BOX_HALF_HEIGHT = 0.04
 _SOURCE, _MODELS, _ANSWERS = 0.955, 0.79, 0.655
 """The heights of the chart's three rows, as shares of the figure's."""
 FLOW_BOTTOM = 0.6
+_SMALL = {"size": 15}
 _NEUTRAL = translucent(GREY, 0.16)
 
 
@@ -57,7 +58,7 @@ def chain(flow: pd.DataFrame, columns: Sequence[float], handed_on: Sequence[str]
     for step, answer in enumerate(handed_on):
         left, right = columns[step], columns[step + 1]
         chart.arrow((left + width / 2, _MODELS), (right - width / 2, _MODELS))
-        chart.words((left + right) / 2, _MODELS, f"says “{answer}”", yanchor="bottom", yshift=3)
+        chart.words((left + right) / 2, _MODELS, f"says “{answer}”", yanchor="bottom", font=_SMALL)
         chart.words(
             (left + right) / 2, _MODELS, _rows(reaching[step + 1]), yanchor="top", yshift=-3
         )

@@ -18,6 +18,8 @@ MOST_ROWS_IN_A_PANEL = 400
 _MOST_CLASSES_IN_THE_LEGEND = 7
 _LONGEST_NAME = 14
 RING = {"size": 10, "line": {"color": INK, "width": 2}}
+_THIN_RING = {"size": 6, "line": {"color": INK, "width": 1}}
+_MOST_BOLD_RINGS = 50
 
 Cell = tuple[Range, Range]
 """A part of the figure: from left to right, and from bottom to top, each within 0 to 1."""
@@ -51,7 +53,7 @@ def maps(panels: Sequence[Panel], places: Sequence[Cell], flat: Flat, keys: list
         "annotations": [],
         "legend": {"itemclick": False, "itemdoubleclick": False},
         "margin": {"l": 52, "r": 4, "t": 34, "b": 46},
-        "uirevision": repr((flat.names, list(places))),
+        "uirevision": repr(list(places)),
     }
     lowest = min(up[0] for _, up in places)
     for number, (panel, (across, up)) in enumerate(zip(panels, places, strict=True), start=1):
@@ -89,9 +91,10 @@ def row_marks(
     shown = drawn_rows(labels)
     ringed = shown[:0] if wrong is None else shown[wrong[shown]]
     others = np.setdiff1d(shown, ringed)
+    ring = RING if len(ringed) <= _MOST_BOLD_RINGS else _THIN_RING
     return [
         *class_dots(points[others], labels[others], palette, size=6),
-        *class_dots(points[ringed], labels[ringed], palette, **RING),
+        *class_dots(points[ringed], labels[ringed], palette, **ring),
     ]
 
 
@@ -112,6 +115,11 @@ def class_keys(classes: Iterable[str], palette: Palette, *, wrong: bool = False)
     ]
     ring = legend_entry("classified wrongly", marker=RING | {"color": GREY})
     return [*keys, ring] if wrong else keys
+
+
+def score_key(label: str) -> Trace:
+    """Names the numbers in the titles, so that a downloaded figure explains itself."""
+    return legend_entry(f"numbers: <b>{label}</b>", marker={"color": INK, "opacity": 0})
 
 
 def short(name: str) -> str:

@@ -25,6 +25,7 @@ from overlapcore.figures.panels import (
     maps,
     region_marks,
     row_marks,
+    score_key,
     short,
 )
 from overlapcore.figures.theme import (
@@ -59,7 +60,8 @@ class SchemePictures:
             title = f"{METHODS[key].label} <b>{metric.compute(outcome):.2f}</b>"
             rows = self._rows(wrong=self.run.wrong(key))
             panels.append(Panel(title, [*region_marks(regions, self._colours), *rows]))
-        return maps(panels, cells(2, 3), self.holdout.flat, self._keys)
+        keys = [*self._keys, _OVERLAP_KEY, score_key(metric.label)]
+        return maps(panels, cells(2, 3), self.holdout.flat, keys)
 
     def taken_apart(self, key: str) -> Figure:
         """The flow chart, and under each of its boxes what that sub-model learnt or decided."""
@@ -74,7 +76,9 @@ class SchemePictures:
             chart = flow.fork(self.run.flow(key), columns)
         else:
             chart = flow.chain(self.run.flow(key), columns, _handed_on(scheme))
-        figure = maps(panels, places, self.holdout.flat, self._keys)
+        shows_overlap = key == "discarding" or (key != "separating" and not self.testing)
+        keys = [*self._keys, _OVERLAP_KEY] if shows_overlap else self._keys
+        figure = maps(panels, places, self.holdout.flat, keys)
         return {"data": figure["data"], "layout": chart.added_to(figure["layout"])}
 
     def _learnt(self, model: SubModel) -> Panel:
@@ -132,7 +136,7 @@ class SchemePictures:
 
     @property
     def _keys(self) -> list[Trace]:
-        return [*class_keys(self._colours, self.palette, wrong=self.testing), _OVERLAP_KEY]
+        return class_keys(self._colours, self.palette, wrong=self.testing)
 
 
 def error_bars(run: SchemeRun) -> Figure:
@@ -169,5 +173,5 @@ def _handed_on(scheme: Scheme) -> list[str]:
     """The answer with which each model of a chain passes a row to the next."""
     overlap = str(scheme.models_[0].names[-1])
     if hasattr(scheme, "first_class_"):
-        return [f"{short(scheme.first_class_)} or {overlap}", overlap]
+        return [f"{short(str(scheme.first_class_))}<br>or {overlap}", overlap]
     return [overlap] * (len(scheme.models_) - 1)

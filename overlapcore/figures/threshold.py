@@ -55,7 +55,10 @@ def _counts(outcome: Outcome) -> list[dict[str, Any]]:
     meanings = np.array([["found", "missed"], ["false alarms", "cleared"]])
     return [
         {"xref": "x2", "yref": "y2", "x": column, "y": row, "showarrow": False}
-        | {"text": f'<b style="font-size:22px">{count:,}</b><br>{meanings[row, column]}'}
+        | {
+            "font": {"size": 14},
+            "text": f'<b style="font-size:22px">{count:,}</b><br>{meanings[row, column]}',
+        }
         for (row, column), count in np.ndenumerate(counts)
     ]
 

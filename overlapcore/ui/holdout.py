@@ -17,7 +17,7 @@ from overlapcore.ui import current
 from overlapcore.ui.cache import cached
 from overlapcore.ui.compare.settings import METRIC, ResultChoice
 from overlapcore.ui.link import visitor_link
-from overlapcore.ui.live import Readout
+from overlapcore.ui.live import Readout, Scene
 from overlapcore.ui.settings import pick_features
 from overlapcore.ui.text import md
 
@@ -37,7 +37,7 @@ class Rows:
     @property
     def whole(self) -> Holdout | None:
         """The same split on all features, unless the picture already shows all there is."""
-        refitted = len(current.encoded(self.data).names) > 2 or self.flat.unplaced
+        refitted = has_more_features(self.data) or self.flat.unplaced
         return _hold_out(self.data, self.split) if refitted else None
 
     @property
@@ -45,24 +45,29 @@ class Rows:
         count = self.data.X.shape[1]
         return f"all {count:,} features" if count > 2 else "the whole table"
 
-    @property
-    def notes(self) -> list[str]:
-        """How the picture falls short of the whole table."""
-        notes = [self.split.note] if self.split.note else []
-        if len(current.encoded(self.data).names) > 2:
-            notes.insert(0, "Refitted on these two features alone.")
+    def labelled(self, scene: Scene) -> Scene:
+        """The scene, saying how it falls short of the whole table."""
+        sentences, readouts = [scene.caption], list(scene.readouts)
+        if has_more_features(self.data):
+            sentences.insert(0, "Refitted on these two features alone.")
         if self.flat.unplaced:
-            notes.append(f"{self.flat.unplaced:,} rows lack one of the two features.")
-        return notes
+            sentences.append(f"{self.flat.unplaced:,} rows lack one of the two features.")
+        if self.split.note:
+            readouts.append(Readout("Fitted and tested on a sample", "", self.split.note))
+        return Scene(scene.figure, " ".join(sentences), readouts)
+
+
+def has_more_features(data: Dataset) -> bool:
+    """Whether a picture leaves features out, and so needs the controls that choose two."""
+    return len(current.encoded(data).names) > 2
 
 
 def choose_rows(data: Dataset, most_rows: int = SAMPLE_ROWS) -> Rows:
     """Split the data. If it has more than two features, draw the controls that choose two."""
     split = _split(data, int(current.SEED.value), most_rows)
     names, pair = current.encoded(data).names, (0, 1)
-    if len(names) > 2:
-        across, up = map(names.index, _telling_features(data, split))
-        pair = pick_features(names, (across, up))
+    if has_more_features(data):
+        pair = pick_features(names, _telling_features(data, split, names))
     return Rows(data, split, _hold_out_flat(data, split, pair))
 
 
@@ -74,11 +79,11 @@ def score_choice(metrics: Iterable[str], default: str) -> ResultChoice:
 
 def tested_on(rows: Holdout) -> str:
     positives = np.sum(rows.test_labels == rows.positive)
-    return f"{len(rows.test):,} test rows, {positives:,} of them {rows.positive}"
+    return f"{len(rows.test):,} test rows ({positives:,} of {rows.positive})"
 
 
 def noise_warning(rows: Holdout) -> str:
-    return f"With one split and {tested_on(rows)}, a gap may be noise: Compare cross-validates."
+    return f"With only {tested_on(rows)}, a gap may be noise: check in Compare."
 
 
 def whole_table_readout(rows: Rows, outcomes: Mapping[str, Outcome], metric: str) -> Readout:

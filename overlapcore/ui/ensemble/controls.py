@@ -50,12 +50,21 @@ def member(count: int) -> Number:
     return _Member("member", "Member", "Drag, or click a bar.", 1, 1, count, 1)
 
 
-def more() -> None:
+def more(*, roomy: bool) -> None:
+    """Given the room, the vote's own controls come out of the menu for that step."""
+    in_view = roomy and STAGE.value == VOTE
+    if in_view:
+        _vote_controls()
     with st.popover("More"):
-        SCORE.select()
-        VOTING.buttons()
+        if not in_view:
+            _vote_controls()
         C.select()
         GAMMA.select()
+
+
+def _vote_controls() -> None:
+    SCORE.select(width=190)
+    VOTING.buttons()
 
 
 def chosen_settings() -> EnsembleSettings:

@@ -42,9 +42,8 @@ def show_stage(rows: Rows) -> None:
             member.set(point["customdata"])
 
     scene = _SCENES[name](stage)
-    notes = [*rows.notes, *stage.drawing_notes(name)]
     plot(
-        replace(scene, caption=" ".join([scene.caption, *notes])),
+        rows.labelled(replace(scene, caption=scene.caption + stage.drawing_note(name))),
         key="ensemble",
         height=490,
         sliders=[member] if by_member else [controls.CUT] if name == controls.THRESHOLD else [],
@@ -82,8 +81,8 @@ class _Stage:
             else f": too few of them differ to give one for each of {run.minority}'s {n:,}."
         )
         caption += (
-            f" Dealing one row of each to every member, {np.sum(sizes < m):,} will run out, and "
-            f"{np.sum(sizes > m):,} will have rows left over."
+            f" Each member will take a row from each: {np.sum(sizes < m):,} have too few for "
+            f"that, and {np.sum(sizes > m):,} have rows to spare."
         )
         readouts = [
             Readout("Majority, s", f"{s:,}", f"training rows of {run.majority}"),
@@ -173,15 +172,14 @@ class _Stage:
         ]
         return Scene(threshold_views(self.pictures, cut), caption, readouts)
 
-    def drawing_notes(self, name: str) -> list[str]:
-        tested = name in (controls.VOTE, controls.THRESHOLD)
-        rows = self.run.holdout.train if tested else self.run.committee.majority_rows_
-        notes = []
-        if len(rows) > (MOST_ROWS_IN_A_PANEL if tested else MOST_DRAWN_ROWS):
-            notes.append("Not every row is drawn.")
+    def drawing_note(self, name: str) -> str:
+        if name in (controls.VOTE, controls.THRESHOLD):
+            thinned = len(self.run.holdout.test) > MOST_ROWS_IN_A_PANEL
+        else:
+            thinned = len(self.run.committee.majority_rows_) > MOST_DRAWN_ROWS
         if name in (controls.MEMBERS, controls.VOTE) and self.slider.high > MOST_OUTLINES:
-            notes.append(f"{MOST_OUTLINES} of the members' boundaries are drawn.")
-        return notes
+            return f" Not every {'row or ' * thinned}member is drawn."
+        return " Not every row is drawn." * thinned
 
 
 _SCENES: dict[str, Callable[[_Stage], Scene]] = {

@@ -24,17 +24,22 @@ def schemes_scene(rows: Rows, settings: SchemeSettings) -> Scene:
     run = fit(rows.flat, settings)
     figure = _figure(rows.flat, settings, current.palette(), testing, scheme, metric)
 
-    sentences = [_scores(run, scheme, metric), noise_warning(rows.flat), *rows.notes]
+    sentences = [_scores(run, scheme, metric), noise_warning(rows.flat)]
+    if testing and scheme not in (ALL, "discarding"):
+        sentences.insert(1, "A panel is blank where another sub-model decides.")
     if len(rows.flat.test if testing else rows.flat.train) > MOST_ROWS_IN_A_PANEL:
-        sentences.append(f"A panel draws about {MOST_ROWS_IN_A_PANEL} rows at most.")
+        sentences.append("Not every row is drawn.")
     readouts = [_overlap(run), *_parts(run, scheme)]
-    if scheme == ALL and (whole := rows.whole):
-        readouts.append(whole_table_readout(rows, labelled(fit(whole, settings)), metric))
-    return Scene(figure, " ".join(sentences), readouts)
+    if whole := rows.whole:
+        outcomes = named_outcomes(fit(whole, settings), scheme)
+        readouts.append(whole_table_readout(rows, outcomes, metric))
+    return rows.labelled(Scene(figure, " ".join(sentences), readouts))
 
 
-def labelled(run: SchemeRun) -> dict[str, Outcome]:
-    return {METHODS[key].label: outcome for key, outcome in run.outcomes.items()}
+def named_outcomes(run: SchemeRun, scheme: str = ALL) -> dict[str, Outcome]:
+    """Those of the plain learner and of one scheme, or of all."""
+    kept = run.outcomes if scheme == ALL else (PLAIN, scheme)
+    return {METHODS[key].label: run.outcomes[key] for key in kept}
 
 
 def fallbacks(run: SchemeRun, scheme: str) -> list[str]:
@@ -99,5 +104,5 @@ def _parts(run: SchemeRun, scheme: str) -> list[Readout]:
 
 def _role(run: SchemeRun, model: SubModel) -> Readout:
     only = run.only_answer(model)
-    detail = "" if only is None else f"It answers “{only}” for every one of them"
+    detail = "" if only is None else f"It answers “{only}” for them all"
     return Readout(f"{model.name} learns {model.description}", "", detail)

@@ -9,7 +9,7 @@ from overlapcore.ui.compare import settings as compare
 from overlapcore.ui.holdout import Rows, compare_link, score_table
 from overlapcore.ui.live import Scene, plot
 from overlapcore.ui.schemes.controls import ALL, LEARNER, SCHEME, SCHEMES, SCORE
-from overlapcore.ui.schemes.scene import fit, labelled
+from overlapcore.ui.schemes.scene import fit, named_outcomes
 from overlapcore.ui.settings import Choice
 from overlapcore.ui.text import md
 
@@ -67,9 +67,13 @@ def show_tabs(rows: Rows, settings: SchemeSettings) -> None:
 
 
 def _scores(rows: Rows, settings: SchemeSettings) -> None:
-    score_table("As in the picture", rows.flat, labelled(fit(rows.flat, settings)), SCORE.options)
+    score_table(
+        "As in the picture", rows.flat, named_outcomes(fit(rows.flat, settings)), SCORE.options
+    )
     if whole := rows.whole:
-        score_table(f"On {rows.all_features}", whole, labelled(fit(whole, settings)), SCORE.options)
+        score_table(
+            f"On {rows.all_features}", whole, named_outcomes(fit(whole, settings)), SCORE.options
+        )
 
 
 def _errors(run: SchemeRun) -> None:

@@ -30,7 +30,9 @@ def segment(plane: Plane, flat: Flat, level: float = 0.0) -> Floats:
 
 def segments(lines: Sequence[Floats]) -> Floats:
     """Several lines as one path."""
-    return np.concatenate([part for line in lines for part in (line, _GAP)] or [_GAP])
+    return np.concatenate(
+        [_GAP[:0], *(part for line in lines if len(line) for part in (line, _GAP))]
+    )
 
 
 def outside(area: Floats, flat: Flat) -> Floats:

@@ -16,8 +16,8 @@ from overlapcore.data.preprocess import Encoded, Preprocessor
 from overlapcore.data.sampling import Rows
 from overlapcore.errors import InputError
 
-MOST_TRAINING_ROWS = 300
-"""A class. A film fits about a hundred SVMs, and libsvm's time grows with rows squared."""
+MOST_TRAINING_ROWS = 200
+"""A class. A film fits about a hundred SVMs on them, and redraws every one in each frame."""
 
 _MOST_UNSEEN_ROWS = 2000
 _FRESH_SEEDS = 2**31
@@ -32,8 +32,6 @@ class Trial:
     ----------
     values, labels : ndarray
         The training rows, as many of one class as of the other.
-    available : (int, int)
-        The positive and negative training rows that there were, before they were sampled down.
     origin, unit : ndarray or float
         ``origin + unit * values`` is in the units that planes are drawn and measured in.
     """
@@ -41,7 +39,6 @@ class Trial:
     values: Floats
     labels: NDArray[np.str_]
     positive: str
-    available: tuple[int, int]
     unseen: Floats
     unseen_is_positive: NDArray[np.bool_]
     seed: int
@@ -63,7 +60,6 @@ class BalancedSplit:
 
     training: Rows
     held_out: Rows
-    available: tuple[int, int]
 
 
 def balanced_split(dataset: Dataset, seed: int, usable: Rows | None = None) -> BalancedSplit:
@@ -81,9 +77,8 @@ def balanced_split(dataset: Dataset, seed: int, usable: Rows | None = None) -> B
                 "A class has too few rows with both these features to train on some and test on "
                 "others. Choose other features."
             )
-    available = int(is_positive[training].sum()), int((~is_positive[training]).sum())
     balanced = balanced_rows(is_positive[training], np.random.default_rng(seed), MOST_TRAINING_ROWS)
-    return BalancedSplit(training[balanced], held_out, available)
+    return BalancedSplit(training[balanced], held_out)
 
 
 def full_trial(dataset: Dataset, seed: int) -> Trial:
@@ -96,7 +91,6 @@ def full_trial(dataset: Dataset, seed: int) -> Trial:
         preprocessor.transform(training.X),
         training.labels,
         dataset.positive,
-        split.available,
         preprocessor.transform(unseen.X),
         unseen.labels == dataset.positive,
         seed,
@@ -125,7 +119,6 @@ def flat_trial(
         scaler.transform(flat.points),
         flat.labels,
         dataset.positive,
-        split.available,
         scaler.transform(encoded.values[split.held_out][:, list(pair)]),
         dataset.labels[split.held_out] == dataset.positive,
         seed,

@@ -60,13 +60,14 @@ def planes_figure(
     earlier: Sequence[Plane] = (),
     bayes: Floats | None = None,
 ) -> Figure:
-    """`earlier` is h2 at lower ratios. A step always has the same traces, so a film plays fast."""
+    """`earlier` is h2 at lower ratios, which leaves a trail."""
     flat = on.flat
     traces = _overlap(on, planes, found) if found else []
     traces += [_ground(on, name, planes[name], found) for name in on.shown]
-    if on.step >= THIN:
-        trail = geometry.segments([_line(plane, flat) for plane in earlier])
-        traces.append(curve(trail, translucent(PLANE_COLOURS["h2"], 0.3), width=1.5))
+    trail = geometry.segments([_line(plane, flat) for plane in earlier])
+    traces.append(
+        curve(trail, translucent(PLANE_COLOURS["h2"], 0.3), width=1.5) | {"meta": "trail"}
+    )
     traces += _rows(on, planes)
     if bayes is not None:
         traces.append(curve(bayes, GREY, "Bayes", dash="dash", width=3))
@@ -77,13 +78,15 @@ def planes_figure(
         curve(ends, PLANE_COLOURS[name], width=4) | {"meta": name} for name, ends in lines.items()
     ]
     traces.append(_names(lines))
-    layout = geometry_axes(flat.names, flat.x_range, flat.y_range) | {
+    axes = geometry_axes(flat.names, flat.x_range, flat.y_range)
+    layout = {name: axis | {"automargin": False} for name, axis in axes.items()} | {
         "legend": {"itemclick": False, "itemdoubleclick": False, "itemsizing": "constant"},
         "showlegend": True,
         # The plot must not shift as the legend changes from frame to frame.
         "margin": {"l": 62, "r": 10, "t": 36, "b": 50, "autoexpand": False},
     }
-    return {"data": traces, "layout": layout}
+    # Even an empty trace costs Plotly time in every frame.
+    return {"data": [trace for trace in traces if len(trace["x"])], "layout": layout}
 
 
 def _line(plane: Plane, flat: Flat, level: float = 0.0) -> Floats:
@@ -119,7 +122,7 @@ def _rows(on: Backdrop, planes: Hyperplanes) -> list[Trace]:
     points, is_positive = on.flat.points, on.flat.labels == on.positive
     kept = np.isin(np.arange(len(points)), planes.kept)
     style = on.palette[on.positive]
-    ghosts = dots(points[~kept], style, "removed", symbol=f"{style.symbol}-open", opacity=0.4)
+    ghosts = dots(points[~kept], style, "removed", symbol=f"{style.symbol}-open", opacity=0.5)
     return [
         ghosts | {"legendrank": 3},
         dots(points[~is_positive], on.palette[on.negative], on.negative, size=7)

@@ -112,8 +112,9 @@ def _equations(shot: Footage, stage: Stage) -> None:
         name = replace(EXPLAINED, label=f"Plane, at {stage.ratio:.3g}:1").buttons()
         st.markdown(
             r"An SVM gives each row a pull $\alpha$ between 0 and $C$. The two classes must pull "
-            "equally hard, so the smaller one has a larger share of its rows at the limit: its "
-            "**margin errors**, inside the margin or on the wrong side."
+            "equally hard, so the smaller one may have a larger share of its rows at the limit: "
+            "its **margin errors**, inside the margin or on the wrong side. Class weights give "
+            "each class its own $C$, which evens the shares out."
         )
     plane = stage.planes[name]
     if plane.bounds is None:

@@ -50,12 +50,11 @@ def full_space(on: Backdrop, stage: Stage, features: int) -> Readout:
 
 def method_note(data: Dataset, trial: Trial, projected: bool) -> str:
     """How the rows were chosen, and what the scores are of."""
-    size, (positives, negatives) = trial.rows_a_class, trial.available
-    if min(positives, negatives) > MOST_TRAINING_ROWS:
+    size, counts = trial.rows_a_class, data.counts
+    if size == MOST_TRAINING_ROWS < min(counts.values()):
         rows = f"Trained on a sample of {size} rows a class."
-    elif positives != negatives:
-        larger = trial.negative if negatives > positives else trial.positive
-        rows = f"To start balanced, {larger} was sampled down from {max(trial.available):,} rows."
+    elif counts[trial.positive] != counts[trial.negative]:
+        rows = f"To start balanced, {max(counts, key=counts.__getitem__)} was sampled down to {size} rows."
     else:
         rows = f"Trained on {size} rows a class."
     kind = "fresh" if data.source.kind == "generated" else "held-out"

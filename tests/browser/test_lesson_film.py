@@ -1,0 +1,25 @@
+from playwright.sync_api import expect
+
+from benchmarks.browser import PROJECTOR, live_plot, settle
+from overlapcore.ui.lessons import LESSONS
+
+
+def test_a_student_follows_a_lesson_from_home_and_plays_the_film(visit):
+    page, lesson = visit("/?data=sonar"), LESSONS["drift"]
+    for each in LESSONS.values():
+        expect(page.get_by_role("link", name=each.question)).to_be_in_viewport(ratio=1)
+    page.get_by_role("link", name=lesson.question).click()
+    plot = live_plot(page, "hyperplanes")
+    plot.wait_for(timeout=90_000)
+    settle(page)
+    expect(page.get_by_test_id("stSidebar")).to_contain_text(lesson.question)
+    box = plot.bounding_box()
+    assert box["y"] + box["height"] <= PROJECTOR["height"]
+
+    plot.get_by_role("button", name="Play").click()
+    page.wait_for_url("**thin=20**", timeout=90_000)
+    expect(plot).to_contain_text("With 10 of 200 B rows left")
+
+    expect(page.get_by_text(lesson.answer)).to_be_hidden()
+    page.get_by_role("button", name="Answer").click()
+    expect(page.get_by_text(lesson.answer)).to_be_in_viewport()

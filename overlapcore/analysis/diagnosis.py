@@ -15,6 +15,7 @@ from overlapcore.analysis.verdict import judge
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.preprocess import Preprocessor, encode
 from overlapcore.data.sampling import stratified_sample
+from overlapcore.data.table import append_columns
 from overlapcore.errors import InputError
 from overlapcore.models.detector import OverlapDetector
 from overlapcore.models.kernel import Floats, Rows
@@ -205,10 +206,7 @@ def annotated_rows(dataset: Dataset, diagnosis: Diagnosis) -> pd.DataFrame:
         },
         index=dataset.X.index,
     )
-    # A table may well have a "region" of its own, or be an earlier download.
-    while (taken := added.columns.intersection(original.columns)).size:
-        added = added.rename(columns={name: f"{name} (added)" for name in taken})
-    return original.join(added)
+    return append_columns(original, added)
 
 
 def _query_rows(labels: np.ndarray, n_classes: int, seed: int) -> Rows:

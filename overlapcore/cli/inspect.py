@@ -12,9 +12,9 @@ import pandas as pd
 from overlapcore.analysis.diagnosis import Diagnosis, annotated_rows, diagnose
 from overlapcore.analysis.measures import ROW_TYPES
 from overlapcore.cli.data_options import data_options
+from overlapcore.cli.outputs import check_outputs
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.export import to_csv
-from overlapcore.errors import InputError
 from overlapcore.models.detector import OverlapDetector
 from overlapcore.models.svdd import DEFAULT_NU, DEFAULT_WIDTH
 
@@ -50,7 +50,7 @@ _HEADINGS = {
 @click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a report.")
 @click.option(
     "--out",
-    type=click.Path(dir_okay=False, writable=True, path_type=Path),
+    type=click.Path(dir_okay=False, path_type=Path),
     help="Write the rows as CSV, with their region, scores and row type added.",
 )
 def command(
@@ -60,8 +60,8 @@ def command(
 
     DATA is a catalogue name or a file.
     """
-    if out and out.exists() and dataset.source.kind == "file" and out.samefile(dataset.source.name):
-        raise InputError(f"--out would overwrite DATA itself, {out}. Name another file.")
+    if out is not None:
+        check_outputs([out], [Path(dataset.source.name)] if dataset.source.kind == "file" else [])
     detector = OverlapDetector(nu, width, solver="exact" if exact else "auto")
     diagnosis = diagnose(dataset, detector, every_row=exact)
     if out is not None:
@@ -151,7 +151,9 @@ def _table(classes: pd.DataFrame, *columns: str) -> str:
 
 
 def _lines(*sentences: str) -> str:
-    return "\n".join(textwrap.fill(sentence, 100) for sentence in sentences if sentence)
+    return "\n".join(
+        textwrap.fill(sentence, 100, break_on_hyphens=False) for sentence in sentences if sentence
+    )
 
 
 def _percent(share: float) -> str:

@@ -1,6 +1,7 @@
 """Weighted sums of RBF kernels, by matrix products in bounded memory."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,20 +16,25 @@ _BLOCK_CELLS = 2**16
 _MIN_BLOCK_ROWS = 32
 # Expanding ‖x − c‖² cancels digits. Past this γ‖c‖², the error in the kernel would pass 1e-10.
 _MAX_EXPANDED_NORM = 1e5
+# Past this one, it would pass 1e-5 in single precision.
+_MAX_ROUGH_NORM = 50
 # One kernel value costs about as much as this many multiply-adds in a matrix product.
 _PRODUCTS_PER_KERNEL = 64
 
 
-def rbf_sums(X: Floats, centres: Floats, weights: Floats, gamma: float) -> Floats:
+def rbf_sums(
+    X: Floats, centres: Floats, weights: Floats, gamma: float, *, rough: bool = False
+) -> Floats:
     """Σⱼ weights[j] · exp(−γ‖x − centres[j]‖²) for each row x of X.
 
-    `weights` may have several columns; each then gives a column of the result.
+    `weights` may have several columns; each then gives a column of the result. `rough` allows
+    single precision, which is twice as fast and leaves the kernel about five good digits.
     """
     sums = np.zeros((len(X), *weights.shape[1:]))
     if len(centres) == 0:
         return sums
-    for rows, block in _exponent_blocks(X, centres, gamma):
-        sums[rows] = np.exp(block, out=block) @ weights
+    for rows, block in _exponent_blocks(X, centres, gamma, rough):
+        sums[rows] = np.exp(block, out=block) @ weights.astype(block.dtype, copy=False)
     return sums
 
 
@@ -67,10 +73,11 @@ class RbfExpansions:
             self._shared_weights[place[rows[shared]], column] = weight[shared]
             self._own.append((X[rows[~shared]], weight[~shared]))
 
-    def __call__(self, X: Floats) -> Floats:
+    def __call__(self, X: Floats, *, rough: bool = False) -> Floats:
         """Every sum at each row of X, as rows × sums."""
-        own = np.array([rbf_sums(X, centres, weight, self._gamma) for centres, weight in self._own])
-        return rbf_sums(X, self._shared, self._shared_weights, self._gamma) + own.T
+        sums = partial(rbf_sums, X, gamma=self._gamma, rough=rough)
+        own = np.array([sums(centres, weights) for centres, weights in self._own])
+        return sums(self._shared, self._shared_weights) + own.T
 
 
 def row_keys(X: Floats) -> NDArray[np.void]:
@@ -96,7 +103,9 @@ def _axis_factor(ticks: Floats, centres: Floats, gamma: float) -> Floats:
     return np.exp(np.maximum(exponents, -300.0))
 
 
-def _exponent_blocks(X: Floats, centres: Floats, gamma: float) -> Iterator[tuple[slice, Floats]]:
+def _exponent_blocks(
+    X: Floats, centres: Floats, gamma: float, rough: bool
+) -> Iterator[tuple[slice, NDArray]]:
     """−γ‖x − c‖² for a block of rows at a time."""
     origin, scale = middle(centres), np.sqrt(gamma)
     scaled = (centres - origin) * scale
@@ -107,9 +116,11 @@ def _exponent_blocks(X: Floats, centres: Floats, gamma: float) -> Iterator[tuple
         return
     # With two more columns, one product gives 2x·c − ‖c‖² − ‖x‖².
     right = np.vstack([2 * scaled.T, -norms, -np.ones(len(centres))])
+    if rough and norms.max() <= _MAX_ROUGH_NORM:
+        right = right.astype(np.float32)
     for rows in blocks:
         points = (X[rows] - origin) * scale
-        left = np.ones((len(points), len(right)))
+        left = np.ones((len(points), len(right)), dtype=right.dtype)
         left[:, :-2] = points
         left[:, -1] = np.einsum("ij,ij->i", points, points)
         yield rows, left @ right

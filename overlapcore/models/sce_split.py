@@ -11,7 +11,9 @@ from overlapcore.models.kernel import Floats, Rows, row_keys
 
 # The clusters only stratify a random draw, so k-means need not run to its last move.
 _MAX_ITERATIONS = 20
-# Past this many row-to-centre distances in one iteration, k-means runs in two levels.
+# Past this many row-to-centre distances, k-means++ seeding would outlast all the rest of the fit.
+_MAX_SEEDING_DISTANCES = 10_000_000
+# Past this many in one iteration, k-means runs in two levels.
 _MAX_DISTANCES = 300_000_000
 
 
@@ -53,7 +55,8 @@ def _k_means(points: Floats, counts: Rows, n_clusters: int, rng: RandomState) ->
     """K-means on distinct points, each standing for `counts` rows."""
     if n_clusters >= len(points):
         return np.arange(len(points))
-    model = KMeans(n_clusters, init="random", n_init=1, max_iter=_MAX_ITERATIONS, random_state=rng)
+    init = "k-means++" if len(points) * n_clusters <= _MAX_SEEDING_DISTANCES else "random"
+    model = KMeans(n_clusters, init=init, n_init=1, max_iter=_MAX_ITERATIONS, random_state=rng)
     # Threads would change the order of the sums, and with it how ties between centres fall.
     with _thread_pools().limit(limits=1, user_api="openmp"):
         return model.fit(points, sample_weight=counts).labels_.astype(np.intp)

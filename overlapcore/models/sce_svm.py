@@ -18,6 +18,9 @@ from overlapcore.models.sce_split import cluster_rows, committee_size, deal_subs
 
 # Scores are gathered for this many rows at a time: rows × members can run to gigabytes.
 _CHUNK_ROWS = 8_192
+# Above this many rows, right answers are counted in single precision. That can move a weight in
+# its fifth digit, and halves the longest step of the fit.
+_ROUGH_COUNT_ROWS = 50_000
 
 
 class SCESVMClassifier(ClassifierMixin, BaseEstimator):
@@ -88,7 +91,7 @@ class SCESVMClassifier(ClassifierMixin, BaseEstimator):
         self.subsets_ = [self.majority_rows_[subset] for subset in subsets]
         self._fit_members(rows, labels, minority)
         right = np.zeros(len(self.estimators_))
-        for part, scores in self._score_chunks(rows):
+        for part, scores in self._score_chunks(rows, rough=len(rows) > _ROUGH_COUNT_ROWS):
             right += ((scores > 0) == codes[part, None]).sum(axis=0)
         self.weights_ = right / right.sum() if right.any() else np.full(len(right), 1 / len(right))
         return self
@@ -141,12 +144,12 @@ class SCESVMClassifier(ClassifierMixin, BaseEstimator):
             return 1 / (X.shape[1] * float(X.var()) or 1.0)
         return 1 / X.shape[1] if self.gamma == "auto" else self.gamma
 
-    def _score_chunks(self, X: Floats) -> Iterator[tuple[slice, Floats]]:
+    def _score_chunks(self, X: Floats, rough: bool = False) -> Iterator[tuple[slice, Floats]]:
         intercepts = np.concatenate([member.intercept_ for member in self.estimators_])
         for start in range(0, len(X), _CHUNK_ROWS):
             part = slice(start, start + _CHUNK_ROWS)
             if self._expansions is not None:
-                yield part, self._expansions(X[part]) + intercepts
+                yield part, self._expansions(X[part], rough=rough) + intercepts
             elif self.estimators_[0].kernel == "linear":
                 planes = np.vstack([member.coef_ for member in self.estimators_])
                 yield part, X[part] @ planes.T + intercepts

@@ -18,6 +18,8 @@ DEFAULT_WIDTH = 0.5
 SOLVERS = ("auto", "exact")
 # Up to this many rows, the solver "auto" is exact.
 EXACT_UP_TO = 20_000
+# So it is if at most this many may lie outside: single rows then shape the ball, and it is quick.
+_FEW_OUTSIDE = 20
 
 INNER, BOUNDARY, OUTER = 0, 1, 2
 ROW_KINDS = ("inner", "boundary", "outer")
@@ -39,8 +41,9 @@ class SVDD(OutlierMixin, BaseEstimator):
     sigma : float, optional
         σ outright, in place of `width`.
     solver : {"auto", "exact"}, default="auto"
-        Above 20,000 rows, "auto" confines the ball's centre to the span of at most 400 rows, so
-        that fitting and scoring take time linear in the rows. "exact" never does.
+        Above 20,000 rows (unless νn ≤ 20), "auto" confines the ball's centre to the span of a small
+        sample, so that fitting and scoring take time linear in the rows. That is close to exact
+        near the default width, and less so for narrow kernels. "exact" never does.
 
     Attributes
     ----------
@@ -90,7 +93,7 @@ class SVDD(OutlierMixin, BaseEstimator):
         self.sigma_ = self._sigma_for(Z)
         self.gamma_ = GAMMA / self.sigma_**2
         Z /= self.sigma_
-        self.approximate_ = self.solver == "auto" and len(X) > EXACT_UP_TO
+        self.approximate_ = self.solver == "auto" and _is_large(len(X), self.nu)
         solution = (solve_approximately if self.approximate_ else solve_exactly)(Z, self.nu)
         self._centres, self._weights = X[order[solution.centres]], solution.weights
 
@@ -157,6 +160,10 @@ class SVDD(OutlierMixin, BaseEstimator):
         if not 1e-150 < sigma < 1e150:
             raise InputError(f"σ = {sigma:g} is too extreme to compute with. Scale the features.")
         return sigma
+
+
+def _is_large(n_rows: int, nu: float) -> bool:
+    return n_rows > EXACT_UP_TO and nu * n_rows > _FEW_OUTSIDE
 
 
 def _is_positive(value: Any) -> bool:

@@ -1,7 +1,7 @@
 """An approximate SVDD for large tables, in time linear in the rows.
 
-An exact fit to a sample picks a few hundred landmarks: its support vectors and the rows nearest
-its boundary. The centre is then confined to their span in feature space (Nyström), where Newton's
+An exact fit to a sample picks a few hundred landmarks: its support vectors, and rows that it leaves
+outside. The centre is then confined to their span in feature space (Nyström), where Newton's
 method fits it to the whole table.
 """
 
@@ -9,14 +9,20 @@ import numpy as np
 from scipy.linalg import lapack, solve_triangular
 from scipy.optimize import brentq
 
+from overlapcore.errors import InputError
 from overlapcore.models.kernel import Floats, Rows, rbf_sums
 from overlapcore.models.svdd_solver import GAMMA, MAX_PRECOMPUTED_ROWS, Solution, solve_exactly
 
 _LANDMARKS = 400
+# This many of them come from the whole table's tail, not from the sample.
+_STRAYS = 150
 # The centre is fitted to at most this many rows, which bounds memory. The radius uses them all.
 _MAX_FITTED_ROWS = 80_000
 # The band has narrowed enough once it holds this share of the rows.
-_BAND_SHARE = 0.005
+_BAND_SHARE = 0.01
+# A boundary level this far below the sample's has collapsed; one below the next would underflow.
+_COLLAPSED = 0.1
+_LOWEST_LEVEL = 1e-100
 _MAX_NARROWINGS = 10
 _MAX_NEWTON_STEPS = 12
 
@@ -25,20 +31,34 @@ def solve_approximately(Z: Floats, nu: float) -> Solution:
     """As `solve_exactly`, and still with at most νn rows outside."""
     # A fixed shuffle of the sorted rows: a fair sample that no seed or row order can change.
     fitted = np.random.default_rng(0).permutation(len(Z))[:_MAX_FITTED_ROWS]
-    sample = Z[fitted[: int(min(MAX_PRECOMPUTED_ROWS, _LANDMARKS / nu))]]
-    pilot = solve_exactly(sample, nu)
-    outermost = np.lexsort([pilot.sums, -pilot.alpha])[:_LANDMARKS]
-    independent, basis = _orthonormal_basis(sample[outermost], tolerance=pilot.slack / 10)
-    landmarks = fitted[outermost[independent]]
+    pilot = solve_exactly(Z[fitted[: int(min(MAX_PRECOMPUTED_ROWS, _LANDMARKS / nu))]], nu)
+    pilot_centres = fitted[pilot.centres]
+    pilot_sums = rbf_sums(Z, Z[pilot_centres], pilot.weights, GAMMA)
+
+    outermost = fitted[np.lexsort([pilot.sums, -pilot.alpha])[: _LANDMARKS - _STRAYS]]
+    # The table's tail reaches further than the sample's, most of all when ν is small.
+    tail = np.argsort(pilot_sums, kind="stable")[: max(_STRAYS, int(2 * nu * len(Z)))]
+    candidates = np.union1d(outermost, tail[:: len(tail) // _STRAYS][:_STRAYS])
+    independent, basis = _orthonormal_basis(Z[candidates], tolerance=10 * pilot.slack)
+    landmarks = candidates[independent]
 
     features = rbf_sums(Z[fitted], Z[landmarks], basis, GAMMA)
-    start = pilot.alpha @ features[: len(sample)]
+    start = pilot.weights @ features[pilot.centres]
     centre, pull = _fit_centre(features, start, max(1.0, nu * len(fitted)), pilot.slack)
-    alpha = np.zeros(len(Z))
-    alpha[fitted] = pull / pull.sum()
-    weights = basis @ centre
+    alpha, weights = np.bincount(fitted, pull / pull.sum(), minlength=len(Z)), basis @ centre
     sums = rbf_sums(Z, Z[landmarks], weights, GAMMA)
-    return Solution(alpha, sums, _nth_lowest(sums, nu * len(Z)), pilot.slack, landmarks, weights)
+    if _nth_lowest(sums, nu * len(Z)) < _COLLAPSED * pilot.level:
+        # So narrow a kernel leaves many rows out of the landmarks' reach. The best centre in their
+        # span is then next to zero and describes nothing, so the sample's own centre serves.
+        landmarks, weights, sums = pilot_centres, pilot.weights, pilot_sums
+        alpha = np.bincount(landmarks, weights, minlength=len(Z))
+    level = _nth_lowest(sums, nu * len(Z))
+    if level < _LOWEST_LEVEL:
+        raise InputError(
+            f"The kernel is too narrow for an approximate SVDD of {len(Z):,} rows. "
+            "Widen it, or ask for the exact fit."
+        )
+    return Solution(alpha, sums, level, min(pilot.slack, 1e-3 * level), landmarks, weights)
 
 
 def _orthonormal_basis(candidates: Floats, tolerance: float) -> tuple[Rows, Floats]:

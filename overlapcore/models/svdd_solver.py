@@ -16,6 +16,8 @@ GAMMA = 0.5
 # it is given K − 1, which has the same optimum and keeps its digits.
 _LOW_CONTRAST = 1e-2
 MAX_PRECOMPUTED_ROWS = 2_000
+_FEW_ROWS = 500
+_NARROW_WIDTH = 0.45
 _MAX_ITERATIONS = 20_000_000
 
 
@@ -45,7 +47,7 @@ def solve_exactly(Z: Floats, nu: float) -> Solution:
     n = len(Z)
     nu = max(nu, 1 / n)  # below this the bound on α is slack anyway
     contrast = _contrast(Z)
-    tolerance = max(1e-6 * contrast, 1e-14 * nu * n)
+    tolerance = _tolerance(Z, nu * n, contrast)
     alpha = np.full(n, 1 / n) if nu == 1 else _libsvm(Z, nu, contrast, tolerance)
     support = alpha > 0
     sums = rbf_sums(Z, Z[support], alpha[support], GAMMA)
@@ -59,6 +61,15 @@ def _contrast(Z: Floats) -> float:
     norms = np.einsum("ij,ij->i", Z, Z)
     norms = np.sort(norms[norms > 0])
     return min(1.0, float(norms[len(norms) // 2])) if len(norms) else 1e-6
+
+
+def _tolerance(Z: Floats, total: float, contrast: float) -> float:
+    """When to stop, on libsvm's scale, where α adds up to `total` and not to 1."""
+    if len(Z) > _FEW_ROWS and 2 * Z.var(axis=0).sum() > _NARROW_WIDTH**-2:
+        # A narrow kernel makes the score almost flat inside the class. Settling it to 1e-6 on
+        # our own scale is quick; going on to 1e-6 on libsvm's would take many times as long.
+        return max(1e-6 * contrast, 1e-14) * total
+    return max(1e-6 * contrast, 1e-14 * total)
 
 
 def _libsvm(Z: Floats, nu: float, contrast: float, tolerance: float) -> Floats:

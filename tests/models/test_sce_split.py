@@ -42,3 +42,11 @@ def test_two_levels_give_as_many_clusters_nearly_as_tight(monkeypatch, n_cluster
     in_one_level = scatter()
     monkeypatch.setattr(sce_split, "_MAX_DISTANCES", 0)
     assert scatter() < 1.25 * in_one_level + 1
+
+
+def test_plain_clusters_are_found():
+    blob = np.repeat(np.arange(10), 5)
+    for seed in range(5):
+        rng = np.random.RandomState(seed)
+        clusters = cluster_rows(blob[:, None] + 0.01 * rng.normal(size=(50, 2)), 10, rng)
+        assert len(set(zip(blob, clusters, strict=True))) == len(set(clusters)) == 10

@@ -151,3 +151,12 @@ def test_the_grid_is_the_decision_function():
 def test_bad_settings_are_named(settings, message):
     with pytest.raises(InputError, match=message):
         SVDD(**settings).fit(normal(20, 2))
+
+
+def test_a_narrow_kernel_on_many_rows_meets_the_optimality_conditions():
+    X = normal(800, 2)
+    svdd = SVDD(width=0.15).fit(X)
+    alpha = full_alpha(svdd)
+    sums = np.exp(-svdd.gamma_ * cdist(X, X, "sqeuclidean")) @ alpha
+    # At the optimum no row that could give up weight is further in than one that could take more.
+    assert sums[alpha > 0].max() - sums[alpha < 1 / 80 - 1e-12].min() < 2e-6

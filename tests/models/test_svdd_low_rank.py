@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+from overlapcore.errors import InputError
 from overlapcore.models import svdd as svdd_module
 from overlapcore.models import svdd_low_rank
 from overlapcore.models.detector import OverlapDetector
@@ -29,7 +30,7 @@ def test_agrees_with_the_exact_fit(features, nu, width):
     assert approximate.radius_ == pytest.approx(exact.radius_, rel=0.01)
 
 
-@pytest.mark.parametrize("nu", [1e-6, 0.1, 1])
+@pytest.mark.parametrize("nu", [1e-6, 0.01, 0.1, 1])
 @pytest.mark.parametrize("kind", ["smooth", "tied", "identical", "outlier"])
 def test_keeps_the_promises_of_the_exact_fit(monkeypatch, kind, nu):
     monkeypatch.setattr(svdd_low_rank, "_MAX_FITTED_ROWS", 2_500)
@@ -55,3 +56,16 @@ def test_the_detector_says_when_a_class_is_approximate_and_can_be_forced():
     assert detector.approximate_
     assert not OverlapDetector(solver="exact").fit(X, y).approximate_
     assert not OverlapDetector().fit(X[1:], y[1:]).approximate_
+
+
+@pytest.mark.parametrize(("features", "width"), [(5, 0.15), (16, 0.1)])
+def test_a_narrow_kernel_still_leaves_far_points_outside(features, width):
+    X = normal(3_000, features)
+    svdd = SVDD(width=width).fit(X)
+    assert np.mean(svdd.predict(X) == -1) <= 0.1
+    assert (svdd.predict(X[:50] + 8) == -1).all()
+
+
+def test_a_kernel_too_narrow_to_approximate_is_refused():
+    with pytest.raises(InputError, match="too narrow"):
+        SVDD(width=0.01).fit(normal(3_000, 16))

@@ -1,0 +1,79 @@
+import json
+
+import pandas as pd
+import pytest
+
+from overlapcore.cli import main
+
+
+@pytest.fixture
+def table(tmp_path):
+    """Thirty customers stay and ten leave; `refund` is paid to just those who leave."""
+    lines = ["customer_id,age,refund,churn"]
+    for row in range(40):
+        left = row % 4 == 0
+        age = "" if row == 5 else 20 + row * 7 % 13
+        lines.append(f"C{row:03},{age},{50 * left},{'=left' if left else 'stayed'}")
+    path = tmp_path / "customers.csv"
+    path.write_text("\n".join(lines))
+    return path
+
+
+def inspect(capsys, *arguments):
+    status = main(["inspect", *map(str, arguments)])
+    return status, *capsys.readouterr()
+
+
+def test_json_is_strict_and_holds_the_contract(capsys, table):
+    status, out, _ = inspect(capsys, table, "--label", "churn", "--json")
+    summary = json.loads(out, parse_constant=pytest.fail)
+    expected = {
+        "rows": 40,
+        "features": 2,
+        "label": "churn",
+        "classes": {"=left": 10, "stayed": 30},
+        "missing_cells": 1,
+        "ignored_columns": ["customer_id"],
+        "overlap_share": 0,
+        "giveaway_features": ["refund"],
+    }
+    assert status == 0
+    assert {key: summary[key] for key in expected} == expected
+    assert summary["by_class"]["stayed"]["fisher_ratio"] is None  # infinite
+
+
+def test_the_report_gives_the_verdict_the_coverage_and_the_leak(capsys, table):
+    _, out, _ = inspect(capsys, table)
+    for phrase in ("Imbalance, not overlap", "Held-out coverage", "refund alone gives the label"):
+        assert phrase in " ".join(out.split())
+
+
+def test_nu_reaches_the_boundaries(capsys):
+    _, out, _ = inspect(capsys, "haberman", "--json", "--nu", 0.5, "--width", 2, "--exact")
+    _, default, _ = inspect(capsys, "haberman", "--json")
+    assert json.loads(out)["overlap_share"] < 0.5 < json.loads(default)["overlap_share"]
+
+
+def test_out_writes_every_row_with_its_id_and_no_formula(capsys, table, tmp_path):
+    inspect(capsys, table, "--out", tmp_path / "rows.csv")
+    rows = pd.read_csv(tmp_path / "rows.csv")
+    assert rows.customer_id.tolist() == [f"C{row:03}" for row in range(40)]
+    assert list(rows)[4:] == ["region", "score =left", "score stayed", "row type"]
+    assert rows.churn[0] == "'=left"
+
+
+def test_out_never_overwrites_the_data(capsys, table):
+    before = table.read_bytes()
+    status, _, err = inspect(capsys, table, "--out", table)
+    assert status == 1 and "overwritten" in err
+    assert table.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("option", "value", "cause"),
+    [("--nu", 0, "--nu"), ("--width", "nan", "width"), ("--width", 1e9, "too wide")],
+)
+def test_bad_settings_end_in_one_line(capsys, option, value, cause):
+    status, out, err = inspect(capsys, "haberman", option, value)
+    assert status != 0 and out == ""
+    assert err.count("\n") == 1 and cause in err

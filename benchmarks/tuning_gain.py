@@ -1,0 +1,80 @@
+"""Macro-F1 of the tuned separating scheme less the plain learner's, by nested 10-fold CV.
+
+The scheme was designed on paper 1's sets, with other folds. The held-out sets only checked it.
+"""
+
+from collections.abc import Iterator, Sequence
+
+import pandas as pd
+from joblib import Parallel, delayed
+from sklearn.metrics import f1_score
+from sklearn.model_selection import StratifiedKFold
+
+from benchmarks.harness import Measurement
+from overlapcore.data.catalogue import CATALOGUE
+from overlapcore.data.dataset import Dataset
+from overlapcore.data.generators import generate
+from overlapcore.data.loading import load_dataset
+from overlapcore.data.preprocess import Preprocessor
+from overlapcore.data.sampling import stratified_sample
+from overlapcore.data.source import GeneratorSettings
+from overlapcore.experiments.learners import LEARNERS
+from overlapcore.experiments.metrics import scorer
+from overlapcore.models.schemes.shared import SharedFits
+from overlapcore.models.schemes.tuned import SeparatingClassifierCV
+
+PAPER = (
+    *("ionosphere", "fourclass", "sonar", "transfusion", "splice"),
+    *("pima", "german", "glass", "balance", "vehicle"),
+)
+HELD_OUT = ("haberman", "phoneme", "wine", "breast-cancer", "gaussians", "moons", "clusters")
+TARGETS = {"nb": 0.045, "svm": 0.045}
+MAX_ROWS = 1000
+SEED = 0
+
+
+def load(name: str) -> Dataset:
+    """A generator's rows at 4:1, or a catalogue set, sampled if it is large."""
+    if name not in CATALOGUE:
+        return generate(name, GeneratorSettings(ratio=4))
+    dataset = load_dataset(name)
+    return dataset.take(stratified_sample(dataset.y, MAX_ROWS))
+
+
+def gains(name: str, learners: Sequence[str]) -> pd.Series:
+    """Each learner's mean gain over the outer folds of one set."""
+    data = load(name)
+    scoring = scorer("macro_f1", data.positive)
+    folds = StratifiedKFold(10, shuffle=True, random_state=SEED).split(data.X, data.labels)
+    table = pd.DataFrame(columns=list(learners), dtype=float)
+    for fold, (train, test) in enumerate(folds):
+        preprocessor = Preprocessor()
+        shared = SharedFits(preprocessor.fit_transform(data.X.iloc[train]), data.labels[train])
+        X, y = preprocessor.transform(data.X.iloc[test]), data.labels[test]
+        for key in learners:
+            learner = LEARNERS[key].build(seed=SEED)
+            tuned = SeparatingClassifierCV(learner, scoring, random_state=SEED).fit_shared(shared)
+            after, before = (
+                f1_score(y, model.predict(X), average="macro")
+                for model in (tuned, shared.plain(learner))
+            )
+            table.loc[fold, key] = after - before
+    return table.mean().rename(name)
+
+
+def run() -> Iterator[Measurement]:
+    for title, names in (("paper 1's sets", PAPER), ("held-out sets", HELD_OUT)):
+        missing = [name for name in names if name in CATALOGUE and not CATALOGUE[name].available]
+        jobs = (delayed(gains)(name, list(LEARNERS)) for name in names if name not in missing)
+        table = pd.DataFrame(Parallel(n_jobs=-1)(jobs))
+        skipped = f"; skipped, not available: {', '.join(missing)}" if missing else ""
+        for key, learner in LEARNERS.items():
+            # The targets are means over all ten sets; a mean over fewer is only reported.
+            judged = names is PAPER and not missing
+            each = ", ".join(f"{name} {gain:+.3f}" for name, gain in table[key].items())
+            yield Measurement(
+                f"Tuning gain, {learner.label}, {title}",
+                table[key].mean(),
+                at_least=TARGETS.get(key, 0.0) if judged else None,
+                detail=each + skipped,
+            )

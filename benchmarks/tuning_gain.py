@@ -20,13 +20,10 @@ from overlapcore.data.sampling import stratified_sample
 from overlapcore.data.source import GeneratorSettings
 from overlapcore.experiments.learners import LEARNERS
 from overlapcore.experiments.metrics import scorer
+from overlapcore.experiments.papers.published import XIONG_SETS
 from overlapcore.models.schemes.shared import SharedFits
 from overlapcore.models.schemes.tuned import SeparatingClassifierCV
 
-PAPER = (
-    *("ionosphere", "fourclass", "sonar", "transfusion", "splice"),
-    *("pima", "german", "glass", "balance", "vehicle"),
-)
 HELD_OUT = ("haberman", "phoneme", "wine", "breast-cancer", "gaussians", "moons", "clusters")
 TARGETS = {"nb": 0.045, "svm": 0.045}
 MAX_ROWS = 1000
@@ -63,14 +60,14 @@ def gains(name: str, learners: Sequence[str]) -> pd.Series:
 
 
 def run() -> Iterator[Measurement]:
-    for title, names in (("paper 1's sets", PAPER), ("held-out sets", HELD_OUT)):
+    for title, names in (("paper 1's sets", XIONG_SETS), ("held-out sets", HELD_OUT)):
         missing = [name for name in names if name in CATALOGUE and not CATALOGUE[name].available]
         jobs = (delayed(gains)(name, list(LEARNERS)) for name in names if name not in missing)
         table = pd.DataFrame(Parallel(n_jobs=-1)(jobs))
         skipped = f"; skipped, not available: {', '.join(missing)}" if missing else ""
         for key, learner in LEARNERS.items():
             # The targets are means over all ten sets; a mean over fewer is only reported.
-            judged = names is PAPER and not missing
+            judged = names is XIONG_SETS and not missing
             each = ", ".join(f"{name} {gain:+.3f}" for name, gain in table[key].items())
             yield Measurement(
                 f"Tuning gain, {learner.label}, {title}",

@@ -15,6 +15,7 @@ def probabilities(fit: Fit, X: Rows, rows: NDArray[np.intp], n_classes: int) -> 
     """Unseen classes get 0. The overlap's probability is shared evenly, which keeps the order."""
     table = np.zeros((len(rows), n_classes + 1))
     table[:, fit.codes] = X.ask(fit.estimator, "predict_proba", rows)
+    table[~table.any(axis=1), -1] = 1  # one-against-all gives only zeros if no model claims a row
     return table[:, :-1] + table[:, -1:] / n_classes
 
 

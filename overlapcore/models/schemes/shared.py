@@ -151,7 +151,7 @@ def _feature_names(X: Any) -> NDArray | None:
     return np.array(names, dtype=object) if named else None
 
 
-def settings_key(value: Any) -> Hashable:
+def settings_key(value: Any) -> tuple:
     """A key that is equal for estimators of one type with equal parameters."""
     if hasattr(value, "get_params") and not isinstance(value, type):
         return type(value), settings_key(value.get_params(deep=False))

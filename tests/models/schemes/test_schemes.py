@@ -5,6 +5,7 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.compose import make_column_transformer
 from sklearn.datasets import make_blobs
 from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
+from sklearn.dummy import DummyClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.naive_bayes import GaussianNB
@@ -104,6 +105,12 @@ def test_the_overlaps_probability_is_shared_evenly():
     # The three rows nearest to 0 are a, a and one of the overlap: 2/3 + 1/6 against 1/6.
     model = MergingClassifier(KNeighborsClassifier(3), Band()).fit(X, Y)
     assert model.predict_proba(column(0))[0] == pytest.approx([5 / 6, 1 / 6])
+
+
+def test_a_row_that_no_model_of_one_against_all_claims_gets_even_shares():
+    never = OneVsRestClassifier(DummyClassifier(strategy="constant", constant=0))
+    model = DiscardingClassifier(never, Band()).fit(X, list("aababbc"))
+    assert model.predict_proba(column(0))[0] == pytest.approx([1 / 3] * 3)
 
 
 def test_margins_are_those_of_the_deciding_model():

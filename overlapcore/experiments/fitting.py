@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn import config_context
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.model_selection import GridSearchCV
 from threadpoolctl import ThreadpoolController
 
 from overlapcore.data.preprocess import Preprocessor
@@ -18,10 +19,16 @@ from overlapcore.experiments.methods import METHODS, Arm, build_estimator
 from overlapcore.experiments.metrics import METRICS, Outcome, positive_score
 from overlapcore.experiments.plan import Fold, Plan
 from overlapcore.experiments.recipe import build_detector
-from overlapcore.models.schemes.base import Scheme
+from overlapcore.models.schemes.base import Wrapper
 from overlapcore.models.schemes.shared import SharedFits, SharedRows
+from overlapcore.models.schemes.tuned import SeparatingClassifierCV
 
 APPROXIMATE_SVDD = "The SVDDs are approximate, since a class is large. They can be forced exact."
+_SPLITS = {
+    "none": "Inner folds chose not to split.",
+    "two": "Inner folds favoured two regions, with ν = {nu:g} and width {width:g}.",
+    "by class": "Inner folds favoured regions by class, with ν = {nu:g} and width {width:g}.",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,7 +138,7 @@ class _Bench:
     def _fit(self, arm: Arm) -> tuple[Any, list[str]]:
         plan, shared = self.plan, self.shared
         model = build_estimator(plan.spec, arm, plan.dataset, shared.X, shared.y, self.repeat)
-        if isinstance(model, Scheme):
+        if isinstance(model, Wrapper):
             model.fit_shared(shared)
         elif METHODS[arm.method].shares_fits:
             fit = shared.fit(model, shared.all_rows, shared.codes)
@@ -143,7 +150,7 @@ class _Bench:
         return model, fit_notes(model)
 
     def _predict(self, model: Any) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
-        rows = self.test if isinstance(model, Scheme) else self.test.X
+        rows = self.test if isinstance(model, Wrapper) else self.test.X
         score = positive_score(model, rows, self.plan.dataset.positive)
         if np.isnan(score).any():
             raise InputError("Its scores are not numbers. Do any features vary?")
@@ -154,14 +161,13 @@ class _Bench:
 def fit_notes(model: Any) -> list[str]:
     """What a fitted model chose on inner folds, fell back on, or approximated."""
     notes = []
-    if hasattr(model, "best_params_"):
-        chosen = ", ".join(
-            f"{name.rpartition('__')[2]} = {value:.3g}"
-            for name, value in (model.best_params_ or {}).items()
-            if value is not None
-        )
-        notes.append(f"Inner folds chose {chosen or 'not to split'}.")
-    model = getattr(model, "best_estimator_", model)
+    if isinstance(model, GridSearchCV):
+        chosen = model.best_params_.items()
+        settings = ", ".join(f"{name.rpartition('__')[2]} = {value:.3g}" for name, value in chosen)
+        notes.append(f"Inner folds chose {settings}.")
+        model = model.best_estimator_
+    if isinstance(model, SeparatingClassifierCV):
+        notes.append(_SPLITS[model.best_params_["regions"]].format(**model.best_params_))
     notes += getattr(model, "fallbacks_", ())
     if getattr(getattr(model, "detector_", None), "approximate_", False):
         notes.append(APPROXIMATE_SVDD)

@@ -21,6 +21,7 @@ from overlapcore.models.schemes.discarding import DiscardingClassifier
 from overlapcore.models.schemes.hierarchical import HierarchicalClassifier
 from overlapcore.models.schemes.merging import MergingClassifier
 from overlapcore.models.schemes.separating import SeparatingClassifier
+from overlapcore.models.schemes.tuned import SeparatingClassifierCV
 from overlapcore.models.smoteboost import SMOTEBoostClassifier
 
 if TYPE_CHECKING:
@@ -110,6 +111,15 @@ METHODS = {
     ),
     "separating": _scheme(
         "Separating", SeparatingClassifier, "One model in the overlap, one outside it.", 1
+    ),
+    "separating-tuned": Method(
+        "Separating, tuned",
+        Family.SCHEME,
+        "Our extension: inner folds choose ν, the width and the regions, or no split, "
+        "and the best few are averaged.",
+        lambda r: r.tuned_scheme(SeparatingClassifierCV),
+        cost=20,
+        shares_fits=True,
     ),
     "sce-svm": _committee(
         "SCE-SVM", Family.SCE, SCESVMClassifier, "RBF SVMs on clustered slices of the majority."

@@ -29,6 +29,8 @@ ALL_ROWS_UP_TO = 20_000
 _QUERY_ROWS = 6_000
 # The spanning tree takes rows² × columns steps.
 _TREE_STEPS = 1.6e10
+# A class that the tree's sample cuts to fewer rows than this gets no N1.
+_TREE_ROWS_PER_CLASS = 10
 _COVERAGE_ROWS_PER_CLASS = 4_000
 
 
@@ -119,7 +121,7 @@ def diagnose(
     if len(dataset.classes) < 2:
         raise InputError("A diagnosis needs rows of at least two classes. Choose another label.")
     detector = OverlapDetector() if detector is None else clone(detector)
-    labels, rng = dataset.labels, np.random.default_rng(seed)
+    labels = dataset.labels
     codes = np.searchsorted(dataset.classes, labels)
     sizes = np.bincount(codes)
 
@@ -139,10 +141,7 @@ def diagnose(
     n3, kdn = measures.foreign_neighbours(X, codes, queries)
     row_types = np.full(len(X), -1)
     row_types[queries] = measures.row_types(kdn)
-    tree = stratified_sample(
-        codes, min(ALL_ROWS_UP_TO, int((_TREE_STEPS / X.shape[1]) ** 0.5)), seed
-    )
-    n1 = measures.on_class_border(X[tree], codes[tree], rng)
+    tree, n1 = _n1(X, codes, seed)
 
     progress(0.85, "Comparing the columns")
     classes = pd.DataFrame(
@@ -152,10 +151,10 @@ def diagnose(
             "outside_share": _class_means(boundaries == 0, codes),
             "coverage": list(coverage.by_class.values()),
             "fisher_ratio": measures.fisher_ratios(X, codes),
-            "n1": _class_means(n1, codes[tree]),
+            "n1": n1,
             "n3": _class_means(n3, codes[queries]),
             "kdn": _class_means(kdn, codes[queries]),
-            "balanced_kdn": _balanced_kdns(X, codes, rng),
+            "balanced_kdn": _balanced_kdns(X, codes, seed),
             **{
                 name: _class_means(row_types[queries] == position, codes[queries])
                 for position, name in enumerate(ROW_TYPES)
@@ -219,7 +218,17 @@ def _class_means(values: np.ndarray, codes: Rows) -> Floats:
     return np.bincount(codes, values) / np.bincount(codes)
 
 
-def _balanced_kdns(X: Floats, codes: Rows, rng: np.random.Generator) -> list[float]:
+def _n1(X: Floats, codes: Rows, seed: int) -> tuple[Rows, Floats]:
+    """The spanning tree's rows, and each class's N1. A sample keeps the classes' proportions."""
+    size = min(ALL_ROWS_UP_TO, int((_TREE_STEPS / X.shape[1]) ** 0.5))
+    tree = stratified_sample(codes, size, seed)
+    on_border = measures.on_class_border(X[tree], codes[tree], np.random.default_rng(seed))
+    represented = np.bincount(codes[tree]) >= np.bincount(codes).clip(max=_TREE_ROWS_PER_CLASS)
+    return tree, np.where(represented, _class_means(on_border, codes[tree]), np.nan)
+
+
+def _balanced_kdns(X: Floats, codes: Rows, seed: int) -> list[float]:
+    rng = np.random.default_rng(seed)
     if codes.max() == 1:  # either class against the rest is the same comparison
         return [measures.balanced_kdn(X, codes == 0, rng)] * 2
     return [measures.balanced_kdn(X, codes == code, rng) for code in range(codes.max() + 1)]

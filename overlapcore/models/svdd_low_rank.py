@@ -45,13 +45,14 @@ def solve_approximately(Z: Floats, nu: float) -> Solution:
     features = rbf_sums(Z[fitted], Z[landmarks], basis, GAMMA)
     start = pilot.weights @ features[pilot.centres]
     centre, pull = _fit_centre(features, start, max(1.0, nu * len(fitted)), pilot.slack)
-    alpha, weights = np.bincount(fitted, pull / pull.sum(), minlength=len(Z)), basis @ centre
+    alpha, weights = np.zeros(len(Z)), basis @ centre
+    alpha[fitted] = pull / pull.sum()
     sums = rbf_sums(Z, Z[landmarks], weights, GAMMA)
     if _nth_lowest(sums, nu * len(Z)) < _COLLAPSED * pilot.level:
         # So narrow a kernel leaves many rows out of the landmarks' reach. The best centre in their
         # span is then next to zero and describes nothing, so the sample's own centre serves.
         landmarks, weights, sums = pilot_centres, pilot.weights, pilot_sums
-        alpha = np.bincount(landmarks, weights, minlength=len(Z))
+        alpha[:] = np.bincount(landmarks, weights, minlength=len(Z))
     level = _nth_lowest(sums, nu * len(Z))
     if level < _LOWEST_LEVEL:
         raise InputError(
@@ -107,7 +108,8 @@ def _pull(sums: Floats, band: float, total: float) -> Floats:
 def _newton_step(in_band: Floats, gradient: Floats, scale: float) -> Floats:
     """Only the rows in the band add curvature. ρ follows their mean, so it is taken out."""
     spread = in_band - in_band.mean(axis=0) if len(in_band) else in_band
-    return -np.linalg.solve(np.eye(len(gradient)) + spread.T @ spread / scale, gradient)
+    curvature = np.eye(len(gradient)) + spread.T @ spread / scale
+    return np.asarray(np.linalg.solve(curvature, -gradient), dtype=np.float64)
 
 
 def _step_length(

@@ -93,6 +93,13 @@ def test_a_large_table_is_estimated_and_says_so(monkeypatch):
     assert_array_equal(diagnose(data, every_row=True).row_types, exact.row_types)
 
 
+def test_a_class_that_the_sample_all_but_loses_gets_no_n1(monkeypatch):
+    monkeypatch.setattr(diagnosis_module, "ALL_ROWS_UP_TO", 100)
+    classes = diagnose(gaussians((480, 20), 9)).classes
+    assert classes.n1.isna().tolist() == [False, True]
+    assert classes.n3.tolist() == [0, 0]
+
+
 def test_annotated_rows_keep_ids_unlabelled_rows_and_the_users_own_columns(line):
     original = pd.DataFrame({"id": [f"00{row}" for row in range(8)], "region": "north"})
     used = [0, 1, 2, 4, 5, 6, 7]

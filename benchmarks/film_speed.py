@@ -9,13 +9,14 @@ from benchmarks.harness import Measurement
 
 _FILMS = {
     "the opening example": "",
-    "the fullest picture": "&rows=20000&margins=h2",
+    "the fullest picture": "?rows=20000&margins=h2",
 }
 
 # A frame counts once a redraw has been followed by a paint. While scrubbing, the slider moves on
 # at every paint, so the redraw is the only limit.
 _PAINTED_FRAMES_A_SECOND = """(root, scrub) => new Promise(done => {
   const slider = root.querySelector('.live-player input');
+  slider.value = slider.min;
   const start = performance.now();
   let frames = 0, drawn = root.dataset.draws;
   const watch = () => {
@@ -34,13 +35,12 @@ def run() -> Iterator[Measurement]:
     with serve() as server, chromium() as browser:
         page = browser.new_page(viewport=PROJECTOR)
         for name, query in _FILMS.items():
+            page.goto(f"{server.url}/hyperplanes{query}")
             for action in ("played", "scrubbed"):
-                url = f"{server.url}/hyperplanes?thin=1{query}"
-                rate = max(_rate(page, url, action == "scrubbed") for _ in range(2))
+                rate = max(_rate(page, action == "scrubbed") for _ in range(2))
                 yield Measurement(f"frames a second, {name} {action}", rate, at_least=20)
 
 
-def _rate(page: Page, url: str, scrub: bool) -> float:
-    page.goto(url)
+def _rate(page: Page, scrub: bool) -> float:
     settle(page)
     return live_plot(page, "hyperplanes").evaluate(_PAINTED_FRAMES_A_SECOND, scrub)

@@ -52,7 +52,7 @@ def answered(plane: Plane, area: Floats) -> Floats:
 
 def bayes_boundaries(dataset: Dataset, flat: Flat, ratios: Sequence[float]) -> list[Floats]:
     """For generated data, the rule with fewest errors at each ratio of negatives to positives."""
-    grid, source = flat.grid(100), dataset.source
+    grid, source = flat.grid(240), dataset.source
     joint = joint_density(source.name, source.generator, grid.points)
     share = dataset.counts[dataset.positive] / len(dataset.y)
     code = CLASS_NAMES.index(dataset.positive)
@@ -60,9 +60,10 @@ def bayes_boundaries(dataset: Dataset, flat: Flat, ratios: Sequence[float]) -> l
     negative = np.delete(joint, code, axis=1).sum(axis=1) / (1 - share)
     total = positive + negative
     chance = np.divide(positive, total, out=np.zeros_like(total), where=total > 0)
-    # The logarithm of the odds is near enough linear for a coarse grid to place the line well.
+    # The logarithm of the odds is near enough linear to place the line well between grid points.
     log_odds = logit(np.clip(chance, _TIE, 1 - _TIE))
-    return [grid.outline(log_odds - np.log(ratio) - _TIE) for ratio in ratios]
+    lines = {ratio: grid.outline(log_odds - np.log(ratio) - _TIE) for ratio in set(ratios)}
+    return [lines[ratio] for ratio in ratios]
 
 
 def _crossings(path: Floats, heights: Floats) -> tuple[np.ndarray, Floats]:

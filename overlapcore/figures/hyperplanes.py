@@ -31,6 +31,15 @@ PLANE_COLOURS = {"h1": INK, "h2": "#dc3545", "h3": "#0a9668", "h4": OVERLAP}
 # How far along its line each name sits, so that planes that coincide can all be read.
 _NAME_AT = {"h1": 0.95, "h2": 0.86, "h3": 0.14, "h4": 0.05}
 _NOWHERE = np.empty((0, 2))
+# Hung from the top, so that long class names wrap over the plot and not out of sight.
+_LEGEND = {
+    "yref": "container",
+    "y": 1,
+    "yanchor": "top",
+    "itemsizing": "constant",
+    "itemclick": False,
+    "itemdoubleclick": False,
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +79,7 @@ def planes_figure(
     )
     traces += _rows(on, planes)
     if bayes is not None:
-        traces.append(curve(bayes, GREY, "Bayes", dash="dash", width=3))
+        traces.append(curve(bayes, GREY, "Bayes", dash="7px,6px", width=3))
     if on.inspected in on.shown:
         traces += _margins(planes[on.inspected], flat, PLANE_COLOURS[on.inspected])
     lines = {name: _line(planes[name], flat) for name in on.shown}
@@ -80,7 +89,7 @@ def planes_figure(
     traces.append(_names(lines))
     axes = geometry_axes(flat.names, flat.x_range, flat.y_range)
     layout = {name: axis | {"automargin": False} for name, axis in axes.items()} | {
-        "legend": {"itemclick": False, "itemdoubleclick": False, "itemsizing": "constant"},
+        "legend": _LEGEND,
         "showlegend": True,
         # The plot must not shift as the legend changes from frame to frame.
         "margin": {"l": 62, "r": 10, "t": 36, "b": 50, "autoexpand": False},
@@ -137,7 +146,7 @@ def _margins(plane: Plane, flat: Flat, colour: str) -> list[Trace]:
     return [
         curve(margins, colour, dash="dot", width=2.5) | {"meta": "margins"},
         coordinates(flat.points[plane.support])
-        | {"mode": "markers", "marker": ring, "name": "support", "hoverinfo": "skip"},
+        | {"mode": "markers", "marker": ring, "name": "support vectors", "hoverinfo": "skip"},
     ]
 
 

@@ -45,10 +45,9 @@ def cards(columns: int = 3) -> None:
 
 def sidebar(page: str) -> None:
     """The open lesson, if this is its page."""
-    chosen = visitor_link().chosen
     # A slot that is always there, so that the controls below keep their place.
     slot = st.container(key="lesson")
-    lesson = LESSONS.get(LESSON.value) if LESSON.key in chosen else None
+    lesson = LESSONS.get(LESSON.value) if LESSON.key in visitor_link().chosen else None
     if lesson is None or lesson.page != page:
         return
     with slot, st.container(gap="xsmall"):
@@ -56,7 +55,11 @@ def sidebar(page: str) -> None:
         st.markdown(lesson.task)
         with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
             st.popover("Answer", type="primary").markdown(lesson.answer, width=380)
-            st.button("Close", type="tertiary", on_click=lambda: chosen.pop(LESSON.key, None))
+            st.button("Close", type="tertiary", on_click=_close)
+
+
+def _close() -> None:
+    visitor_link().chosen.pop(LESSON.key, None)
 
 
 def _card(number: int, lesson: Lesson) -> None:

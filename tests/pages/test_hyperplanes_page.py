@@ -47,7 +47,7 @@ def test_each_step_adds_to_the_picture(page, step, planes):
     drawn = set(parts(on_show(page("hyperplanes", margins="h2", **{"plane-step": step}))))
     assert drawn & PLANES == planes
     assert ("overlap" in drawn) == (step >= 3)
-    assert ({"margins", "support", "removed"} <= drawn) == (step >= 2)
+    assert ({"margins", "support vectors", "removed"} <= drawn) == (step >= 2)
 
 
 @pytest.mark.parametrize("data", ["gaussians", "rings", "ionosphere"])

@@ -8,6 +8,7 @@ from overlapcore.analysis.flat import Flat
 from overlapcore.analysis.plane_drift import PlaneSettings, Stage, drift
 from overlapcore.analysis.plane_geometry import bayes_boundaries
 from overlapcore.analysis.plane_trial import Trial, flat_trial, full_trial
+from overlapcore.analysis.surface import Floats
 from overlapcore.data.dataset import Dataset
 from overlapcore.figures.hyperplanes import BALANCE, FIND_OVERLAP, Backdrop, planes_figure
 from overlapcore.figures.theme import Palette
@@ -57,7 +58,7 @@ def film(
     shot = footage(data, study)
     on = Backdrop(shot.flat, shot.trial.positive, shot.trial.negative, palette, step, inspected)
     stages = shot.stages[:1] if step == BALANCE else shot.stages
-    best = bayes_boundaries(data, shot.flat, [stage.ratio for stage in stages]) if bayes else None
+    best = _bayes(data, study) if bayes else None
     scenes = []
     for index, stage in enumerate(stages):
         passed = [ratio for ratio in _TRAIL_RATIOS if ratio < RATIOS[index]]
@@ -75,6 +76,12 @@ def film(
     if step == BALANCE:
         return scenes[0]
     return Film(THINNING, scenes, [f"{ratio:g}:1" for ratio in RATIOS])
+
+
+@cached
+def _bayes(data: Dataset, study: Study) -> list[Floats]:
+    shot = footage(data, study)
+    return bayes_boundaries(data, shot.flat, [stage.ratio for stage in shot.stages])
 
 
 @cached

@@ -89,7 +89,8 @@ def _guide() -> None:
 
 
 def _seeds(data: Dataset, study: Study, shown: float) -> None:
-    summary = summarise_seeds(_offsets_over_seeds(data, study.settings, study.seed))
+    with st.spinner(f"Fitting {SEEDS} seeds…"):
+        summary = summarise_seeds(_offsets_over_seeds(data, study.settings, study.seed))
     ratio = min(summary.index.unique("ratio"), key=lambda each: abs(np.log(each / shown)))
     there = summary.xs(ratio, level="ratio")
     medians = ", ".join(f"{name} {signed(offset)}" for name, offset in there["median"].items())

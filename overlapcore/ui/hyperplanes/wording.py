@@ -54,7 +54,8 @@ def method_note(data: Dataset, trial: Trial, projected: bool) -> str:
     if size == MOST_TRAINING_ROWS < min(counts.values()):
         rows = f"Trained on a sample of {size} rows a class."
     elif counts[trial.positive] != counts[trial.negative]:
-        rows = f"To start balanced, {max(counts, key=counts.__getitem__)} was sampled down to {size} rows."
+        larger = max(counts, key=counts.__getitem__)
+        rows = f"To start balanced, {larger} was sampled down to {size} rows."
     else:
         rows = f"Trained on {size} rows a class."
     kind = "fresh" if data.source.kind == "generated" else "held-out"

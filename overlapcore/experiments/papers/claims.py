@@ -53,10 +53,10 @@ def _ranking(ranks: pd.Series, method: str, p_value: float) -> str:
 
 
 def _best_scheme(table: pd.DataFrame) -> Verdict:
-    best = evidence.wins(table, "separating")
+    best = evidence.wins(table)["separating"]
     ranks, p_value = evidence.ranks_across_sets(table)
     leads = ranks["separating"] < ranks.drop("separating").min()
-    printed = evidence.wins(evidence.printed_scheme_scores(), "separating")
+    printed = evidence.wins(evidence.printed_scheme_scores())["separating"]
     return _verdict(
         leads and best.mean() > 0.5 and p_value < ALPHA,
         leads,
@@ -126,9 +126,9 @@ def _rivals_and_spread(scores: pd.DataFrame, setting: str) -> pd.DataFrame:
 
 def _committee(table: pd.DataFrame) -> Verdict:
     table, spread = table.drop(columns="spread"), table["spread"]
-    best, steady = evidence.wins(table, "sce-svm"), spread <= _SMALL_SPREAD
+    best, steady = evidence.wins(table)["sce-svm"], spread <= _SMALL_SPREAD
     ranks, p_value = evidence.ranks_across_sets(table)
-    printed = evidence.wins(evidence.printed_rival_scores().loc[table.index], "sce-svm")
+    printed = evidence.wins(evidence.printed_rival_scores().loc[table.index])["sce-svm"]
     halves = best.mean() > 0.5, steady.mean() >= _NEARLY_ALL
     return _verdict(
         all(halves),

@@ -81,6 +81,6 @@ def ranks_across_sets(table: pd.DataFrame) -> tuple[pd.Series, float]:
     return tables.mean_ranks(within)
 
 
-def wins(table: pd.DataFrame, method: str) -> pd.Series:
-    """Whether, in each row, no other method is higher."""
-    return table[method] >= table.max(axis=1) - 1e-9
+def wins(table: pd.DataFrame) -> pd.DataFrame:
+    """Whether each method is the best of its row. All that tie are."""
+    return table.ge(table.max(axis=1) - 1e-9, axis=0)

@@ -9,11 +9,11 @@ from overlapcore.analysis.hyperplanes import fit_hyperplanes
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.generators import generate
 from overlapcore.data.preprocess import Preprocessor, encode
-from overlapcore.experiments.fitting import Answer, Task, run_task
+from overlapcore.experiments.fitting import Task, run_task
 from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.papers.matching import match_share, overlap_at
 from overlapcore.experiments.papers.published import printed_share
-from overlapcore.experiments.plan import Fold, make_plan
+from overlapcore.experiments.plan import make_plan
 from overlapcore.experiments.runner import run_experiment
 from overlapcore.experiments.spec import ExperimentSpec
 from overlapcore.models.detector import OverlapDetector
@@ -70,13 +70,17 @@ class Comparison:
         if self.matched:
             overlap = match_share(dataset, printed_share(dataset.name))
             spec = spec.replace(nu=overlap.nu, width=overlap.width)
-        for fold, answer in run_experiment(spec, dataset).answers():
-            yield from _scores_of(answer, self.metrics, fold)
+        results = run_experiment(spec, dataset)
+        if len(failed := results.fits.dropna(subset="error")):
+            raise RuntimeError("{method} failed. {error}".format(**failed.iloc[0]))
+        scores = results.scores if spec.kept else results.scores.assign(kept=1.0)
+        wanted = scores.loc[scores["metric"].isin(self.metrics), list(Score._fields)]
+        return map(Score._make, wanted.itertuples(index=False))
 
 
 @dataclass(frozen=True)
 class Reseeded:
-    """A cross-validation on the spec's own folds, with only the models' seed moved on."""
+    """One method on the spec's own folds, with only the model's seed moved on."""
 
     spec: ExperimentSpec
     metrics: tuple[str, ...]
@@ -86,8 +90,14 @@ class Reseeded:
         plan = make_plan(self.spec, dataset)
         for planned in plan.folds():
             fold = replace(planned, repeat=self.repeat)
-            for answer in run_task(plan, Task(fold, self.spec.arms, regions=False)).answers:
-                yield from _scores_of(answer, self.metrics, fold)
+            (answer,) = run_task(plan, Task(fold, self.spec.arms, regions=False)).answers
+            if answer.error is not None:
+                raise RuntimeError(answer.error)
+            for metric, value in zip(METRICS, answer.values, strict=True):
+                if metric in self.metrics:
+                    yield Score(
+                        answer.arm.method, metric, value, repeat=self.repeat, fold=fold.number
+                    )
 
 
 @dataclass(frozen=True)
@@ -108,11 +118,3 @@ class PlaneOffsets:
             )
             for name in ("h2", "h3", "h4"):
                 yield Score(name, "offset", abs(planes.offset(name)), "svm", self.keep, repeat)
-
-
-def _scores_of(answer: Answer, metrics: tuple[str, ...], fold: Fold) -> Iterator[Score]:
-    if answer.error is not None:
-        raise RuntimeError(f"{answer.arm.label} failed. {answer.error}")
-    values = dict(zip(METRICS, answer.values, strict=True))
-    place = (answer.arm.learner, fold.level.kept or 1.0, fold.repeat, fold.number)
-    return (Score(answer.arm.method, metric, values[metric], *place) for metric in metrics)

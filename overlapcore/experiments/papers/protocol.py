@@ -54,7 +54,7 @@ Plans = Iterator[tuple[Source, Work]]
 
 def scheme_spec(experiment: str, dataset: str, mode: Mode, seed: int) -> ExperimentSpec:
     """The comparison behind one set's cells of Xiong et al., but for the matching ν and width."""
-    changes: dict[str, Any] = {
+    changes: dict[str, dict[str, Any]] = {
         "schemes": {},
         "schemes-matched": {"one_against_all": dataset in paper.MULTICLASS_SETS},
         "schemes-tuned": {
@@ -67,11 +67,9 @@ def scheme_spec(experiment: str, dataset: str, mode: Mode, seed: int) -> Experim
             "kept": paper.SHARES_KEPT,
             "repeats": mode.thinning_repeats,
         },
-    }[experiment]
-    spec = _spec(dataset, mode, seed)
-    return spec.replace(
-        **{"methods": ("plain", *paper.SCHEMES), "learners": paper.XIONG_LEARNERS} | changes
-    )
+    }
+    every = {"methods": ("plain", *paper.SCHEMES), "learners": paper.XIONG_LEARNERS}
+    return _spec(dataset, mode, seed).replace(**every | changes[experiment])
 
 
 def committee_spec(dataset: str, mode: Mode, seed: int, *, tuned: bool = False) -> ExperimentSpec:

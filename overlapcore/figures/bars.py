@@ -56,7 +56,8 @@ class Bars:
 
     def _bars(self, colour: str, chosen: int | None) -> Trace:
         count, value = len(self.values), f"%{{x:{self.number_format}}}"
-        colours = [colour if chosen in (None, i) else translucent(GREY, 0.35) for i in range(count)]
+        others = translucent(GREY, 0.35 if count <= _MOST_LABELLED else 0.9)
+        colours = [colour if chosen in (None, i) else others for i in range(count)]
         numbers = list(range(1, count + 1))
         return {
             "type": "bar",

@@ -12,7 +12,16 @@ from overlapcore.analysis.regions import Regions
 from overlapcore.analysis.surface import Floats
 from overlapcore.data.sampling import stratified_sample
 from overlapcore.figures.marks import class_dots, curve, shade
-from overlapcore.figures.theme import GREY, INK, Figure, Palette, Trace, legend_entry, plain
+from overlapcore.figures.theme import (
+    GREY,
+    INK,
+    Figure,
+    Palette,
+    Trace,
+    legend_entry,
+    plain,
+    translucent,
+)
 
 MOST_ROWS_IN_A_PANEL = 400
 _MOST_CLASSES_IN_THE_LEGEND = 7
@@ -113,13 +122,13 @@ def class_keys(classes: Iterable[str], palette: Palette, *, wrong: bool = False)
         for name, each in styles.items()
         if len(styles) <= _MOST_CLASSES_IN_THE_LEGEND
     ]
-    ring = legend_entry("classified wrongly", marker=RING | {"color": GREY})
+    ring = legend_entry("wrong", marker=RING | {"color": GREY})
     return [*keys, ring] if wrong else keys
 
 
 def score_key(label: str) -> Trace:
     """Names the numbers in the titles, so that a downloaded figure explains itself."""
-    return legend_entry(f"numbers: <b>{label}</b>", marker={"color": INK, "opacity": 0})
+    return legend_entry(f"numbers: <b>{label}</b>", marker={"color": translucent(GREY, 0)})
 
 
 def short(name: str) -> str:

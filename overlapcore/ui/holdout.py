@@ -79,7 +79,7 @@ def score_choice(metrics: Iterable[str], default: str) -> ResultChoice:
 
 def tested_on(rows: Holdout) -> str:
     positives = np.sum(rows.test_labels == rows.positive)
-    return f"{len(rows.test):,} test rows ({positives:,} of {rows.positive})"
+    return f"{len(rows.test):,} test rows ({positives:,} of class “{rows.positive}”)"
 
 
 def noise_warning(rows: Holdout) -> str:

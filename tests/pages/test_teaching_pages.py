@@ -63,7 +63,7 @@ def test_every_learner_and_every_scheme_gives_a_valid_figure(page, learner, sche
     run = page("schemes", **query)
     for key in ("schemes", "scheme-errors"):
         assert go.Figure(run.scene(key)["data"], run.scene(key)["layout"]).data
-    assert "With only 40 test rows (10 of B)" in run.scene("schemes")["caption"]
+    assert "With only 40 test rows (10 of class “B”)" in run.scene("schemes")["caption"]
 
 
 def test_the_flow_chart_accounts_for_every_test_row(page):
@@ -143,7 +143,7 @@ def test_the_threshold_moves_the_matrix_and_the_point_on_the_curve_together(page
 def test_with_three_classes_the_ensemble_asks_which_stands_against_the_rest(page):
     run = page("ensemble", painted(A=9, B=12, C=6), **{"data.positive": 0})
     assert "Class against the rest" in [box.label for box in run.app.selectbox]
-    assert "the 12 training rows of not A into 6 clusters" in run.scene("ensemble")["caption"]
+    assert "the 12 training rows of “not A” into 6 clusters" in run.scene("ensemble")["caption"]
 
 
 @pytest.mark.parametrize("name", AWKWARD)

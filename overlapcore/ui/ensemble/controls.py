@@ -27,7 +27,9 @@ STAGE = Choice(
         THRESHOLD: "5 Threshold",
     },
 )
-CUT = Number("threshold", "Threshold", "A higher score gets the positive class.", 0, -2, 2, 0.02)
+CUT = Number(
+    "threshold", "Threshold", "A row that scores above this is called positive.", 0, -2, 2, 0.02
+)
 SCORE = score_choice(METRICS, "f1")
 VOTING = compare.ResultChoice(
     compare.VOTING.key,

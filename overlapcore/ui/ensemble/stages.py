@@ -73,20 +73,19 @@ class _Stage:
     def clusters(self) -> Scene:
         run, sizes = self.run, np.bincount(self.run.committee.clusters_)
         s, n, m = sizes.sum(), len(run.minority_rows), len(run.subset_sizes)
-        caption = (
-            f"K-means cuts the {s:,} training rows of {run.majority} into {len(sizes):,} clusters"
-        ) + (
-            f", one for each row of {run.minority}."
-            if len(sizes) == n
-            else f": too few of them differ to give one for each of {run.minority}'s {n:,}."
-        )
-        caption += (
-            f" Each member will take a row from each: {np.sum(sizes < m):,} have too few for "
-            f"that, and {np.sum(sizes > m):,} have rows to spare."
-        )
+        caption = f"K-means cuts the {s:,} training rows of “{run.majority}” into "
+        if len(sizes) == n:
+            caption += f"{n:,} clusters, one for each row of “{run.minority}”."
+        else:
+            caption += f"{len(sizes):,} clusters: too few of them differ to make {n:,}."
+        if (sizes != m).any():
+            caption += (
+                f" Each member will take a row from each: {np.sum(sizes < m):,} have too few for "
+                f"that, and {np.sum(sizes > m):,} have rows to spare."
+            )
         readouts = [
-            Readout("Majority, s", f"{s:,}", f"training rows of {run.majority}"),
-            Readout("Minority, n", f"{n:,}", f"training rows of {run.minority}"),
+            Readout("Majority, s", f"{s:,}", f"training rows of “{run.majority}”"),
+            Readout("Minority, n", f"{n:,}", f"training rows of “{run.minority}”"),
             Readout("Members, m", f"{m:,}", f"s/n = {s / n:,.2f}, rounded up to an odd number"),
         ]
         return Scene(self.pictures.clusters(), caption, readouts)
@@ -96,13 +95,13 @@ class _Stage:
         size, left_over = sizes[self.member], sizes[-1] - run.committee.clusters_.max() - 1
         caption = "Each subset is dealt one row from every cluster. " + (
             f"The last also takes the {left_over:,} left over: {sizes[-1]:,} rows of "
-            f"{run.majority} against {n:,} of {run.minority}."
+            f"“{run.majority}” against {n:,} of “{run.minority}”."
             if left_over
             else "Here no row is left over for the last one."
         )
         readouts = [
-            Readout(f"Rows of {run.majority}", f"{size:,}", f"{size / n:,.1f}:1 to the minority"),
-            Readout(f"Rows of {run.minority}", f"{n:,}", "Every member gets them all"),
+            Readout(f"Rows of “{run.majority}”", f"{size:,}", f"{size / n:,.1f}:1 to the minority"),
+            Readout(f"Rows of “{run.minority}”", f"{n:,}", "Every member gets them all"),
             Readout(
                 "Dealt before",
                 f"{len(run.reused_rows(self.member)):,}",
@@ -158,7 +157,7 @@ class _Stage:
         (_, alarms), (missed, found) = outcome.confusion
         caption = (
             f"At {cut:g}, SCE-SVM finds {found:,} of the {found + missed:,} test rows of "
-            f"{self.run.holdout.positive}, and wrongly flags {alarms:,}. A threshold picked by "
+            f"“{self.run.holdout.positive}”, and wrongly flags {alarms:,}. A threshold picked by "
             "looking at these rows flatters the score: a fair one is picked without them."
         )
         readouts = [

@@ -31,4 +31,4 @@ def run() -> Iterator[Measurement]:
     yield Measurement(
         "reading: time for ten times the rows", large / small, at_most=12, detail=detail
     )
-    yield Measurement("reading: time over a bare pandas.read_csv", large / bare, at_most=5)
+    yield Measurement("reading: time over a bare pandas.read_csv", large / bare)

@@ -67,12 +67,13 @@ def _read_features(
             raise InputError(f"Column {name!r} has no {roles[name]} value. Give it another role.")
         else:
             features[name] = column.values
+    reasons = _reasons(ignored)
     if not features:
-        reasons = "; ".join(f"{quoted([name])}: {why}" for name, why in list(ignored.items())[:8])
         raise InputError(
-            f"No column is usable as a feature ({reasons}). Give one a role (--numeric, "
-            "--category)."
+            f"No column is usable as a feature: {reasons}. Give one a role (--numeric, --category)."
         )
+    if ignored:
+        notices.append(f"Ignored {counted(len(ignored), 'column')}: {reasons}.")
     widths = {name: 1 if x.dtype == float else x.nunique() for name, x in features.items()}
     check_encoded(len(y), widths)
     X = pd.DataFrame(features)
@@ -82,6 +83,11 @@ def _read_features(
             "column's median or commonest category."
         )
     return X, ignored, notices
+
+
+def _reasons(ignored: dict[str, str], most: int = 8) -> str:
+    listed = [f"{quoted([name])} ({reason})" for name, reason in ignored.items()]
+    return ", ".join(listed[:most]) + (" and more" if listed[most:] else "")
 
 
 def chosen_roles(table: Table, options: ReadOptions) -> dict[str, Role]:

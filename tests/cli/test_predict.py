@@ -46,7 +46,11 @@ def test_an_input_is_never_overwritten(files, capsys, which):
     assert "overwritten" in capsys.readouterr().err
 
 
-def test_a_missing_column_is_one_line(files, tmp_path, capsys):
+def test_a_missing_column_ends_in_one_line(files, tmp_path, capsys):
     (tmp_path / "new.csv").write_text("id,region\n1,N\n")
     assert main(["predict", *files]) == 1
-    assert capsys.readouterr().err.count("\n") == 1
+    assert (
+        capsys.readouterr()
+        .err.splitlines()[-1]
+        .startswith("overlapcore: new.csv: The file to predict lacks 1 column")
+    )

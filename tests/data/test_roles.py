@@ -25,6 +25,7 @@ ROWS = range(20)
 def test_columns_that_describe_nothing_are_ignored_but_kept(read_column, column, cells, reason):
     data = read_column(cells, column=column)
     assert data.ignored == {column: reason}
+    assert f"Ignored 1 column: '{column}' ({reason})." in data.notices
     assert data.original[column].tolist() == list(map(str, cells))
 
 

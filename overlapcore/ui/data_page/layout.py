@@ -39,13 +39,15 @@ def layout_controls(upload: Upload, options: ReadOptions, change: Callable[..., 
             help=help,
             placeholder="auto",
             width=_WIDTH,
-            on_change=lambda: change(**{name: st.session_state[key]}),
+            on_change=lambda: change(
+                **{name: None if (new := st.session_state[key]) == "" else new}
+            ),
             **more,
         )
 
     def select(name: str, label: str, help: str, shown: Mapping[str, str]) -> None:
-        values = [None, *shown]
-        index = values.index(getattr(options, name))
+        values = ["", *shown]
+        index = values.index(getattr(options, name) or "")
         control(
             st.selectbox,
             name,

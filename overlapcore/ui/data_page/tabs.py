@@ -122,11 +122,7 @@ def _features(data: Dataset, found: Diagnosis) -> None:
 
 
 def _rows(data: Dataset, found: Diagnosis) -> None:
-    ignored = ", ".join(f"{name} ({reason})" for name, reason in data.ignored.items())
-    st.markdown(
-        md(f"The label is {data.label}, and the positive class is {data.positive}.")
-        + (f" Ignored: {md(ignored)}." if ignored else "")
-    )
+    st.markdown(md(f"The label is {data.label}, and the positive class is {data.positive}."))
     show_notices(data.notices)
     show_preview(annotated_rows(data, found), height=390)
     _notes(found)

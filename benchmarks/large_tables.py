@@ -70,7 +70,7 @@ def run() -> Iterator[Measurement]:
             peak = 0
             while child.poll() is None:
                 peak = max(peak, tree_bytes(child))
-                time.sleep(0.05)
+                time.sleep(0.2)
         if child.returncode:
             raise RuntimeError(f"The analysis of {rows:,} rows failed.")
         name = f"peak GB, {rows:,} rows with {positives:,} positives"

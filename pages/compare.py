@@ -1,5 +1,7 @@
 """The Compare page: methods on the same folds, as a job that outlives the page."""
 
+from functools import partial
+
 import streamlit as st
 
 from overlapcore.errors import InputError
@@ -50,4 +52,4 @@ if visitor is not None:
             running.watch(job, draw)
     if job and not job.active and job.result is not None and job.result.done:
         view = View.of(job.result)
-    show_tabs(view, lambda: show_map(visitor, spec, data, view.level if view else None))
+    show_tabs(view, partial(show_map, visitor, spec, data, view.level if view else None))

@@ -61,4 +61,6 @@ def _fit_seconds(arm: Arm, sizes: list[float], table_rows: int) -> float:
     learner = LEARNERS[arm.learner]
     if learner.stand_in_for(table_rows):
         return method.cost * _STAND_IN * rows
-    return method.cost * learner.cost * rows**learner.growth
+    # A rare class means few support vectors, or few splits.
+    balance = 0.15 + 0.85 * min(sizes) / max(sizes)
+    return method.cost * learner.cost * rows**learner.growth * balance

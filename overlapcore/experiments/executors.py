@@ -103,7 +103,7 @@ def _start_worker(lifeline: Any, low_priority: bool) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with_parent, args=(lifeline,), daemon=True).start()
     if low_priority and sys.platform != "win32":
-        os.nice(19)
+        os.nice(10)
 
 
 def _exit_with_parent(lifeline: Any) -> None:

@@ -61,14 +61,14 @@ class Learner:
 
 
 LEARNERS = {
-    "c45": Learner("C4.5", C45Classifier, cost=0.04, growth=1.3),
-    "ripper": Learner("RIPPER", RipperClassifier, cost=0.06, growth=1.5),
+    "c45": Learner("C4.5", C45Classifier, cost=0.04, growth=1.2),
+    "ripper": Learner("RIPPER", RipperClassifier, cost=0.04, growth=1.3),
     "nb": Learner("Naive Bayes", GaussianNB, cost=0.002),
     "knn": Learner("5-NN", lambda: KNeighborsClassifier(5), cost=0.004, growth=1.7),
     "svm": Learner(
         "Linear SVM",
         lambda: SVC(kernel="linear"),
-        cost=0.06,
+        cost=0.05,
         growth=2.0,
         stand_in=StandIn(
             lambda: LinearSVC(dual=False),

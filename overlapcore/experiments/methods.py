@@ -74,7 +74,7 @@ def _committee(label: str, family: Family, kind: Any, help: str) -> Method:
         family,
         help,
         lambda r: r.committee(kind),
-        cost=0.08,
+        cost=0.04,
         takes_learner=False,
         binary_only=True,
         is_committee=True,
@@ -118,7 +118,7 @@ METHODS = {
         "Our extension: inner folds choose ν, the width and the regions, or no split, "
         "and the best few are averaged.",
         lambda r: r.tuned_scheme(SeparatingClassifierCV),
-        cost=20,
+        cost=35,
         shares_fits=True,
     ),
     "sce-svm": _committee(
@@ -136,7 +136,7 @@ METHODS = {
         Family.RIVAL,
         "Fifty boosted trees of depth 3.",
         lambda r: AdaBoostClassifier(DecisionTreeClassifier(max_depth=3), random_state=r.seed),
-        cost=0.3,
+        cost=0.15,
         takes_learner=False,
     ),
     "smote": Method(
@@ -151,7 +151,7 @@ METHODS = {
         Family.RIVAL,
         "Fifty boosted trees of depth 3, each with fresh synthetic minority rows.",
         lambda r: SMOTEBoostClassifier(random_state=r.seed),
-        cost=0.4,
+        cost=0.2,
         takes_learner=False,
     ),
     "undersampling": Method(
@@ -166,7 +166,7 @@ METHODS = {
         Family.MODERN,
         "A hundred trees, each on a balanced sample.",
         lambda r: BalancedRandomForestClassifier(random_state=r.seed),
-        cost=0.4,
+        cost=0.2,
         takes_learner=False,
     ),
     "gradient-boosting": Method(
@@ -174,7 +174,7 @@ METHODS = {
         Family.MODERN,
         "Histogram gradient boosting, with class weights.",
         lambda r: HistGradientBoostingClassifier(class_weight="balanced", random_state=r.seed),
-        cost=0.2,
+        cost=0.1,
         takes_learner=False,
     ),
     "separating-random": Method(

@@ -51,6 +51,6 @@ def test_killing_one_pool_ends_its_work_and_touches_no_other():
 def test_workers_can_yield_to_the_server_and_use_one_thread(monkeypatch):
     monkeypatch.setenv("OPENBLAS_NUM_THREADS", "8")
     workers = LocalWorkers(1, low_priority=True)
-    assert workers.submit(os.nice, 0).result() >= 19
+    assert workers.submit(os.nice, 0).result() == min(os.nice(0) + 10, 19)
     assert workers.submit(os.getenv, "OPENBLAS_NUM_THREADS").result() == "1"
     workers.kill()

@@ -18,6 +18,7 @@ from overlapcore.experiments.learners import LEARNERS
 from overlapcore.experiments.methods import METHODS, build_estimator
 from overlapcore.experiments.runner import run_experiment
 from overlapcore.models.sce_svm import SCESVMClassifier
+from overlapcore.models.schemes.tuned import SeparatingClassifierCV
 
 FOLDS = StratifiedKFold(3, shuffle=True, random_state=0)
 SHARING = [key for key, method in METHODS.items() if method.shares_fits]
@@ -71,7 +72,9 @@ def test_scores_equal_scikit_learns_own_cross_validation(spec, table):
         ({"a": 24, "b": 18, "c": 12}, {"one_against_all": True, "weighted": True}),
     ],
 )
-def test_shared_fitting_equals_standalone_fitting(spec, table, sizes, settings):
+def test_shared_fitting_equals_standalone_fitting(spec, table, sizes, settings, monkeypatch):
+    for grid, few in (("nus", (0.25,)), ("widths", (0.5,))):  # The whole search takes seconds.
+        monkeypatch.setitem(SeparatingClassifierCV.__init__.__kwdefaults__, grid, few)
     data, spec = table(**sizes), spec(methods=SHARING, **settings)
     ours = run_experiment(spec, data).predictions().sort_values("row")
     for arm in spec.arms:

@@ -75,8 +75,10 @@ def has_own_units(dataset: Dataset) -> bool:
 
 
 def telling_pair(values: Floats, labels: NDArray[np.str_]) -> tuple[int, int]:
-    """Two features that tell the classes apart and spread out well. Give it training rows only
-    if a score will be reported."""
+    """Two features that tell the classes apart and spread out well.
+
+    Give it training rows only, if a score will be reported.
+    """
     if values.shape[1] <= 2:
         return 0, 1
     distinct = np.array([len(np.unique(column)) for column in values[:2000].T])
@@ -85,8 +87,14 @@ def telling_pair(values: Floats, labels: NDArray[np.str_]) -> tuple[int, int]:
     with np.errstate(divide="ignore", invalid="ignore"):
         strength[varied] = np.nan_to_num(f_classif(values[:, varied], labels)[0])
     # A feature with only a few values draws as stripes, so those come last.
-    order = np.lexsort((strength, np.minimum(distinct, 10)))
-    return int(order[-1]), int(order[-2])
+    first, *others = np.lexsort((strength, np.minimum(distinct, 10)))[::-1].tolist()
+    # And a near copy of the first would draw as a diagonal.
+    unlike = (
+        other
+        for other in others
+        if distinct[other] > 1 and abs(np.corrcoef(values[:, first], values[:, other])[0, 1]) < 0.9
+    )
+    return first, next(unlike, others[0])
 
 
 def _framed(points: Floats, dataset: Dataset, rows: NDArray[np.intp], names: list[str]) -> Flat:

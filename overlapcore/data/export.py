@@ -2,8 +2,9 @@
 
 import pandas as pd
 
-_FORMULA = r"\s*[=+\-@]|[\t\r]"
-_NUMBER = r"\s*[+-][\d.,]+(?:[eE][+-]?\d+)?\s*"
+# No \s or \d: with those, pandas leaves Arrow's regular expressions for Python's far slower ones.
+_FORMULA = r"[ \n]*[=+\-@\t\r]"
+_NUMBER = r" *[+-][0-9.,]+(?:[eE][+-]?[0-9]+)? *"
 
 
 def to_csv(table: pd.DataFrame) -> bytes:

@@ -24,6 +24,7 @@ class Link:
     damaged: list[str] = field(default_factory=list)
     """Labels of the settings whose text could not be read."""
     page: str | None = None
+    arrivals: int = 0
 
     @property
     def query(self) -> str:
@@ -48,6 +49,7 @@ def open_page(page: str) -> None:
         link.chosen = {key[:_LONGEST_TEXT]: text[:_LONGEST_TEXT] for key, text in pairs}
         if link.chosen.pop("v", VERSION) != VERSION:
             link.damaged.append("the link's version")
+    link.arrivals += page != link.page
     link.page = page
 
 
@@ -57,4 +59,6 @@ def write_address() -> None:
     ``st.query_params`` would add an entry to the browser's history for every move of a control.
     """
     link = visitor_link()
-    component("address")(key="address", data={"page": link.page, "query": link.query})
+    # Navigation empties the address, and the component acts only when its data changes.
+    data = {"page": link.page, "query": link.query, "arrivals": link.arrivals}
+    component("address")(key="address", data=data)

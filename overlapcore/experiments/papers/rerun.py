@@ -4,7 +4,7 @@ import time
 import zlib
 from collections.abc import Callable, Iterable
 from concurrent.futures import Executor, as_completed
-from functools import cached_property
+from functools import cache
 from pathlib import Path
 
 import pandas as pd
@@ -34,11 +34,12 @@ class Rerun:
         self.versions = store.current_versions()
         self.folder = out / f"papers-{mode}-seed{seed}-{store.digest(self.versions)}"
         self._planned = plan_jobs(mode, seed)
+        self._load = cache(load_source)
 
     def skipped(self, experiments: Iterable[str] = EXPERIMENTS) -> tuple[str, ...]:
         """The data sets of these experiments that are not available."""
         sources = (job.source for job in plan_jobs(self.mode, self.seed, experiments))
-        return tuple(dict.fromkeys(each.name for each in sources if each not in self._datasets))
+        return tuple(dict.fromkeys(each.name for each in sources if not _available(each)))
 
     def run(
         self,
@@ -51,12 +52,12 @@ class Rerun:
         self.folder.mkdir(parents=True, exist_ok=True)
         found = {job: part for job in self._planned if (part := self._saved(job)) is not None}
         wanted = plan_jobs(self.mode, self.seed, experiments)
-        wanted = [job for job in wanted if job.source in self._datasets]
+        wanted = [job for job in wanted if _available(job.source)]
         waiting = [job for job in wanted if job not in found]
         # The largest tables go first, so that no core is left alone with one at the end.
-        waiting.sort(key=lambda job: -self._datasets[job.source].X.size)
+        waiting.sort(key=lambda job: -self._load(job.source).X.size)
         futures = {
-            executor.submit(run_job, job, self._datasets[job.source], self.versions): job
+            executor.submit(run_job, job, self._load(job.source), self.versions): job
             for job in waiting
         }
         done = len(wanted) - len(waiting)
@@ -91,26 +92,25 @@ class Rerun:
         scores = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
         return store.Run(record, scores.reindex(columns=_COLUMNS))
 
-    @cached_property
-    def _datasets(self) -> dict[Source, Dataset]:
-        return {
-            source: load_source(source)
-            for source in dict.fromkeys(job.source for job in self._planned)
-            if source.kind == "generated" or CATALOGUE[source.name].available
-        }
+    def _shelf(self, job: Job) -> Path:
+        return self.folder / "jobs" / f"{job.experiment}-{job.source.name}"
 
     def _file(self, job: Job) -> Path:
-        key = store.digest(job, self._datasets[job.source].fingerprint)
-        return self.folder / "jobs" / f"{job.experiment}-{job.source.name}-{key}.csv.gz"
+        key = store.digest(job, self._load(job.source).fingerprint)
+        return self._shelf(job) / f"{key}.csv.gz"
 
     def _saved(self, job: Job) -> pd.DataFrame | None:
         """The job's scores, unless its file is absent or damaged."""
-        if job.source not in self._datasets:
+        if not (self._shelf(job).is_dir() and _available(job.source)):
             return None
         try:
             return store.read_scores(self._file(job))
         except (OSError, EOFError, ValueError, zlib.error):
             return None
+
+
+def _available(source: Source) -> bool:
+    return source.kind == "generated" or CATALOGUE[source.name].available
 
 
 def run_job(job: Job, dataset: Dataset, versions: dict[str, str]) -> pd.DataFrame:

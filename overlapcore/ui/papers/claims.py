@@ -1,0 +1,92 @@
+"""The list of verdicts, and the figure behind the chosen one."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import pandas as pd
+import streamlit as st
+
+from overlapcore.experiments.papers import evidence
+from overlapcore.experiments.papers.claims import CLAIMS, Grade
+from overlapcore.experiments.papers.tables import SETTINGS
+from overlapcore.figures import papers as figures
+from overlapcore.figures.theme import Figure
+from overlapcore.ui.live import Scene, plot
+from overlapcore.ui.papers import stored
+from overlapcore.ui.settings import Choice
+
+
+@dataclass(frozen=True)
+class _Listed(Choice):
+    def radio(self) -> str:
+        return self._control(st.radio, options=list(self.options), format_func=self.options.get)
+
+
+CLAIM = _Listed(
+    "claim",
+    "Claim, and its verdict at our defaults",
+    "Claims 1 to 6 are from Xiong et al. (2013), and 7 from Du and Zhang (2017).",
+    "1",
+    {str(number): claim.text for number, claim in CLAIMS.items()},
+)
+SETTING = Choice(
+    "claim-setting",
+    "Setting",
+    "The papers give no parameters. Printed overlap sets ν and the width to match their overlap "
+    "shares. Tuned chooses settings on inner folds, where the time allows.",
+    "defaults",
+    SETTINGS,
+)
+_LIST_STYLE = """<style>
+.st-key-setting-claim [role="radiogroup"] { gap: 0.55rem; }
+.st-key-setting-claim [role="radiogroup"] :is(p, span) { font-size: 1.1rem !important; }
+</style>"""
+_BADGES = {Grade.HOLDS: "green", Grade.IN_PART: "orange", Grade.FAILS: "red"}
+
+
+def _scheme_wins(table: pd.DataFrame) -> Figure:
+    printed = evidence.printed_scheme_scores()
+    return figures.wins_figure(
+        evidence.wins(table).sum(), evidence.wins(printed).sum(), "separating"
+    )
+
+
+def _rival_wins(table: pd.DataFrame) -> Figure:
+    ours, printed = table.drop(columns="spread"), evidence.printed_rival_scores().loc[table.index]
+    return figures.wins_figure(evidence.wins(ours).sum(), evidence.wins(printed).sum(), "sce-svm")
+
+
+_FIGURES: dict[int, Callable[[pd.DataFrame], Figure]] = {
+    1: _scheme_wins,
+    2: figures.learner_kinds_figure,
+    3: figures.share_figure,
+    4: figures.imbalance_figure,
+    5: lambda offsets: figures.planes_figure(offsets, "h3"),
+    6: lambda offsets: figures.planes_figure(offsets, "h4"),
+    7: _rival_wins,
+}
+
+
+def badge(grade: Grade) -> str:
+    return f":{_BADGES[grade]}-badge[{grade.capitalize()}]"
+
+
+def choose_claim() -> int:
+    options = {
+        key: f"**{key}.** {text} {badge(stored.verdict(int(key)).grade)}"
+        for key, text in CLAIM.options.items()
+    }
+    st.html(_LIST_STYLE)
+    return int(replace(CLAIM, options=options).radio())
+
+
+def show_evidence(number: int) -> None:
+    claim = CLAIMS[number]
+    grades = {setting: stored.verdict(number, setting).grade for setting in claim.settings}
+    options = {setting: f"{SETTINGS[setting]}: {grade}" for setting, grade in grades.items()}
+    control = replace(
+        SETTING, key=f"{SETTING.key}.{number}", label="Verdict by setting", options=options
+    )
+    setting = control.buttons()
+    figure = _FIGURES[number](stored.evidence(number, setting))
+    plot(Scene(figure, stored.verdict(number, setting).reason), key="papers", height=400)

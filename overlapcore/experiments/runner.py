@@ -9,7 +9,7 @@ from typing import Any
 
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.loading import load_source
-from overlapcore.experiments.fitting import Answer, Report, Task, run_task
+from overlapcore.experiments.fitting import Answer, Report, Task, describe_error, run_task
 from overlapcore.experiments.methods import METHODS
 from overlapcore.experiments.plan import Plan, make_plan
 from overlapcore.experiments.results import Results
@@ -128,4 +128,6 @@ def _report(future: Future[Report], task: Task) -> Report:
         return future.result()
     except BrokenExecutor:
         error = "A worker process died, perhaps for want of memory. Try a sample of the rows."
-        return Report(tuple(Answer(arm, error=error) for arm in task.arms))
+    except Exception as other:  # A cluster has errors of its own.
+        error = describe_error(other)
+    return Report(tuple(Answer(arm, error=error) for arm in task.arms))

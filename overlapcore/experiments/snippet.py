@@ -11,6 +11,8 @@ spec = ExperimentSpec(
 {settings}
 )
 results = run_experiment(spec)
+for note in results.notes:
+    print(note)
 for level in results.levels:
     print(ranking_table(rank(results, {metric!r}, level)).to_string(index=False))
     print(verdict(results, {metric!r}, level))

@@ -111,7 +111,7 @@ def curves_figure(curves: pd.DataFrame, positive_share: float) -> Figure:
         "yaxis": _axis("True positive rate") | unit,
         "xaxis2": _axis("Recall") | unit | {"domain": [0.56, 1], "anchor": "y2"},
         "yaxis2": _axis("Precision") | unit | {"anchor": "x2"},
-        "legend": _LEGEND_BESIDE,
+        "legend": _LEGEND_BESIDE | {"itemsizing": "constant", "itemwidth": 60},
     }
     return {"data": traces, "layout": layout}
 

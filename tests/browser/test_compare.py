@@ -50,6 +50,9 @@ def test_the_page_opens_on_an_answer_in_view_and_its_spec_downloads(visit):
     caption = live_plot(page, "compare").locator(".live-caption")
     expect(caption).to_contain_text("has the highest Macro-F1", **PATIENCE)
     expect(caption).to_be_in_viewport(ratio=1)
+    button(page, "More").click()
+    expect(page.get_by_role("spinbutton", name="Folds")).to_have_value("10", **PATIENCE)
+    page.keyboard.press("Escape")
     with page.expect_download() as download:
         button(page, "Spec").click()
     assert '"name": "gaussians"' in download.value.path().read_text()

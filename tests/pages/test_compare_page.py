@@ -79,11 +79,11 @@ def test_the_page_and_the_command_give_the_same_numbers(compare, tmp_path, monke
 def test_results_keep_their_own_settings_when_a_control_moves(compare):
     run = compare(data="haberman", **QUICK)
     first = run.job
-    run.app.number_input(key="setting-folds").set_value(4)
+    run.app.number_input(key="setting-seed").set_value(4)
     assert finish(run).job is first
-    assert "Results for haberman · 3 folds" in text(run)
+    assert "Results for haberman · 3 folds · seed 0" in text(run)
     assert "for other settings" in text(run)
-    assert "Results for haberman · 4 folds" in text(press(run, "Run"))
+    assert "Results for haberman · 3 folds · seed 4" in text(press(run, "Run"))
     assert "for other settings" not in text(run)
 
 

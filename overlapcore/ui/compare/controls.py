@@ -21,11 +21,17 @@ def main_controls(data: Dataset) -> Dataset:
     methods = settings.METHODS.select(width="stretch", wrap=True)
     settings.LEARNERS.select(width=185, wrap=True)
     levels = settings.KEPT if _by().value == "kept" else settings.RATIOS
-    levels.select(width=235, wrap=True, placeholder="As the data is")
+    levels.select(width=250, wrap=True, placeholder="As the data is")
     chosen = len(data.classes) > 2 and settings.AGAINST_REST.value
-    task = current.two_class_dataset() if chosen or binary_only(methods, data) else data
-    with st.popover("More"):
-        _more(data)
+    task = data
+    if chosen or binary_only(methods, data):
+        with st.container(width=180):
+            task = current.two_class_dataset()
+    # Drawn only when open: a widget in a closed popover misses the value that it is given.
+    more = st.popover("More", key="compare-more", on_change="rerun")
+    if more.open:
+        with more:
+            _more(data)
     return task
 
 
@@ -66,20 +72,20 @@ def _more(data: Dataset) -> None:
         settings.REPEATS.box()
         settings.SAMPLE.box()
         _by().buttons()
-        SWITCHES["thin_training_only"].toggle()
+        SWITCHES["thin_training_only"].toggle(wrap=True)
         if len(data.classes) > 2:
-            settings.AGAINST_REST.toggle()
+            settings.AGAINST_REST.toggle(wrap=True)
     with schemes:
         detector = DetectorControls(data.classes)
         detector.scope.select()
         for setting in detector.sliders:
             setting.slider()
-        SWITCHES["weighted"].toggle()
-        SWITCHES["one_against_all"].toggle()
-        EXACT.toggle()
+        SWITCHES["weighted"].toggle(wrap=True)
+        SWITCHES["one_against_all"].toggle(wrap=True)
+        EXACT.toggle(wrap=True)
     with svm:
         C.select()
         GAMMA.select()
         settings.VOTING.buttons()
         settings.TUNE_METRIC.select()
-        SWITCHES["tune_svm"].toggle()
+        SWITCHES["tune_svm"].toggle(wrap=True)

@@ -3,10 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
+from threading import Lock
 from time import monotonic
 from typing import Any
 
 import streamlit as st
+from cachetools import LRUCache, cached
 from loky import cpu_count
 
 from overlapcore.data.dataset import Dataset
@@ -16,7 +18,6 @@ from overlapcore.experiments.maps import ScoreMap, run_map
 from overlapcore.experiments.plan import Level, make_plan
 from overlapcore.experiments.runner import run_experiment
 from overlapcore.experiments.spec import ExperimentSpec
-from overlapcore.ui.cache import cached
 from overlapcore.ui.jobs import JOBS, Job, State
 from overlapcore.ui.text import md
 
@@ -42,7 +43,8 @@ class Forecast:
     levels: tuple[Level, ...]
 
 
-@cached
+# A forecast is tiny whatever the table, so it is not weighed as the pages' cache would weigh it.
+@cached(LRUCache(512), lambda spec, data, cells=1: (spec, data.fingerprint, cells), Lock())
 def forecast(spec: ExperimentSpec, data: Dataset, cells: int = 1) -> Forecast:
     """Raises `InputError` if the spec does not suit the data."""
     plan = make_plan(spec, data)

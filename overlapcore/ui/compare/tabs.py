@@ -81,7 +81,8 @@ def _classes(view: View) -> None:
     left, right = st.columns(2)
     with left:
         table = breakdown.class_f1(results, level).add_prefix("F1 of ")
-        st.dataframe(table, column_config=dict.fromkeys(table, _THREE_PLACES))
+        formats = dict.fromkeys(table, _THREE_PLACES)
+        st.dataframe(table.reset_index(names="Method"), hide_index=True, column_config=formats)
     with right:
         arms = {arm_key(arm): arm for arm in breakdown.scored_arms(results, level)}
         labels = {key: arm.label for key, arm in arms.items()}
@@ -129,7 +130,7 @@ _ON_PREDICTIONS = {"classes": _classes, "curves": _curves, "regions": _regions}
 
 def _downloads(view: View) -> None:
     results, script = view.results, snippet(view.results.spec, view.metric)
-    part = "" if results.complete else "-unfinished"
+    part = "-of-a-sample" * bool(results.spec.sample) + "-unfinished" * (not results.complete)
     files: list[tuple[str, str, Callable[[], bytes | str]]] = [
         ("Scores", f"scores{part}.csv", lambda: to_csv(results.scores)),
         (

@@ -20,10 +20,11 @@ FEATURES = 30
 
 
 def write_table(path: Path, rows: int, positives: int) -> None:
-    """Gaussian classes that overlap; the positives are shifted and wider in five features."""
+    """Features mixed from eight Gaussian factors. The positives are shifted in five."""
     rng = np.random.default_rng(0)
-    X, positive = rng.normal(size=(rows, FEATURES)), rng.permutation(rows) < positives
-    X[positive, :5] = 1.5 * X[positive, :5] + 1.5
+    factors, positive = rng.normal(size=(rows, 8)), rng.permutation(rows) < positives
+    factors[positive, :5] += 1.7
+    X = factors @ rng.normal(size=(8, FEATURES)) + 0.5 * rng.normal(size=(rows, FEATURES))
     columns = {f"V{number}": values.round(6) for number, values in enumerate(X.T, start=1)}
     pyarrow.csv.write_csv(pa.table(columns | {"class": np.where(positive, "yes", "no")}), path)
 

@@ -19,6 +19,7 @@ from overlapcore.experiments.methods import METHODS, Arm, build_estimator
 from overlapcore.experiments.metrics import METRICS, Outcome, positive_score
 from overlapcore.experiments.plan import Fold, Plan
 from overlapcore.experiments.recipe import build_detector
+from overlapcore.models.sce_svm import SCESVMClassifier
 from overlapcore.models.schemes.base import Wrapper
 from overlapcore.models.schemes.shared import SharedFits, SharedRows
 from overlapcore.models.schemes.tuned import SeparatingClassifierCV
@@ -151,10 +152,15 @@ class _Bench:
 
     def _predict(self, model: Any) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
         rows = self.test if isinstance(model, Wrapper) else self.test.X
-        score = positive_score(model, rows, self.plan.dataset.positive)
+        classes, positive = self.shared.classes, self.plan.dataset.positive
+        score = positive_score(model, rows, positive)
         if np.isnan(score).any():
             raise InputError("Its scores are not numbers. Do any features vary?")
-        predicted = np.searchsorted(self.shared.classes, model.predict(rows))
+        if isinstance(model, SCESVMClassifier):
+            # Its class is its score's sign, and asking hundreds of members again would be slow.
+            predicted = score > 0 if positive == classes[1] else score < 0
+        else:
+            predicted = np.searchsorted(classes, model.predict(rows))
         return predicted.astype(np.int32), score
 
 

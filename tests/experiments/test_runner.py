@@ -100,6 +100,14 @@ def test_a_test_row_has_no_effect_on_the_rest_of_its_fold(spec, table):
     assert not before[~same_fold].equals(after[~same_fold])
 
 
+@pytest.mark.parametrize("sizes", [{"a": 60, "b": 15}, {"b": 60, "a": 15}])
+def test_sce_svms_classes_are_its_own_whichever_is_positive(spec, table, sizes):
+    data = table(**sizes)
+    ours = run_experiment(spec(methods=["sce-svm"]), data).predictions().sort_values("row")
+    model = make_pipeline(StandardScaler(), SCESVMClassifier(random_state=0))
+    assert list(ours["predicted"]) == list(cross_val_predict(model, data.X, data.labels, cv=FOLDS))
+
+
 def test_the_papers_voting_takes_hard_classes_and_soft_scores(spec, table):
     data = table(shift=0.7, a=90, b=18)
     results = run_experiment(spec(methods=["sce-svm"], voting="paper", C=10), data)

@@ -76,7 +76,9 @@ class Overlap:
 
     @classmethod
     def fit(cls, values: Floats, labels: NDArray[np.str_], settings: DetectorSettings) -> "Overlap":
-        detector = settings.build().fit(values, labels)
+        """Fit for a plot that follows the hand, so large classes are approximated sooner."""
+        detector = settings.build().set_params(solver="exact" if settings.exact else "fast")
+        detector.fit(values, labels)
         return cls(detector, np.searchsorted(detector.classes_, labels), detector.scores(values))
 
     @property

@@ -36,7 +36,7 @@ def _fold_seconds(plan: Plan, level: Level) -> float:
     features = 0.3 + 0.7 * data.X.shape[1] / 20
     svdds = sum(
         _SVDD_PER_ROW_PAIR * size**2
-        if spec.exact or size * 1000 <= EXACT_UP_TO
+        if spec.exact or size * 1000 <= EXACT_UP_TO["auto"]
         else _APPROXIMATE_SVDD * size
         for size in sizes
     )

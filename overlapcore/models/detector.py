@@ -24,7 +24,7 @@ class OverlapDetector(BaseEstimator):
     ----------
     nu, width, sigma : value, or dict of class to value
         As for `SVDD`. A class that a dict omits gets the default.
-    solver : {"auto", "exact"}, default="auto"
+    solver : {"auto", "fast", "exact"}, default="auto"
         As for `SVDD`.
 
     Attributes

@@ -15,10 +15,9 @@ from overlapcore.models.svdd_solver import GAMMA, solve_exactly, widest_kernel
 
 DEFAULT_NU = 0.1
 DEFAULT_WIDTH = 0.5
-SOLVERS = ("auto", "exact")
-# Up to this many rows, the solver "auto" is exact.
-EXACT_UP_TO = 20_000
-# So it is if at most this many may lie outside: single rows then shape the ball, and it is quick.
+# The most rows that each solver fits exactly.
+EXACT_UP_TO = {"auto": 20_000, "fast": 2_500, "exact": np.inf}
+# With at most this many outside, single rows shape the ball, and the exact fit is quick anyway.
 _FEW_OUTSIDE = 20
 
 INNER, BOUNDARY, OUTER = 0, 1, 2
@@ -40,10 +39,11 @@ class SVDD(OutlierMixin, BaseEstimator):
         rows are identical).
     sigma : float, optional
         σ outright, in place of `width`.
-    solver : {"auto", "exact"}, default="auto"
+    solver : {"auto", "fast", "exact"}, default="auto"
         Above 20,000 rows (unless νn ≤ 20), "auto" confines the ball's centre to the span of a small
         sample, so that fitting and scoring take time linear in the rows. That is close to exact
-        near the default width, and less so for narrow kernels. "exact" never does.
+        near the default width, and less so for narrow kernels. "fast" does so above 2,500 rows,
+        and "exact" never.
 
     Attributes
     ----------
@@ -93,7 +93,7 @@ class SVDD(OutlierMixin, BaseEstimator):
         self.sigma_ = self._sigma_for(Z)
         self.gamma_ = GAMMA / self.sigma_**2
         Z /= self.sigma_
-        self.approximate_ = self.solver == "auto" and _is_large(len(X), self.nu)
+        self.approximate_ = len(X) > EXACT_UP_TO[self.solver] and self.nu * len(X) > _FEW_OUTSIDE
         solution = (solve_approximately if self.approximate_ else solve_exactly)(Z, self.nu)
         self._centres, self._weights = X[order[solution.centres]], solution.weights
 
@@ -145,8 +145,8 @@ class SVDD(OutlierMixin, BaseEstimator):
             raise InputError(f"width must be a positive number, not {self.width!r}.")
         if self.sigma is not None and not _is_positive(self.sigma):
             raise InputError(f"sigma must be a positive number or None, not {self.sigma!r}.")
-        if self.solver not in SOLVERS:
-            raise InputError(f"solver must be 'auto' or 'exact', not {self.solver!r}.")
+        if self.solver not in EXACT_UP_TO:
+            raise InputError(f"solver must be 'auto', 'fast' or 'exact', not {self.solver!r}.")
 
     def _sigma_for(self, centred: Floats) -> float:
         spread = float(np.sqrt(2 * centred.var(axis=0).sum()))
@@ -160,10 +160,6 @@ class SVDD(OutlierMixin, BaseEstimator):
         if not 1e-150 < sigma < 1e150:
             raise InputError(f"σ = {sigma:g} is too extreme to compute with. Scale the features.")
         return sigma
-
-
-def _is_large(n_rows: int, nu: float) -> bool:
-    return n_rows > EXACT_UP_TO and nu * n_rows > _FEW_OUTSIDE
 
 
 def _is_positive(value: Any) -> bool:

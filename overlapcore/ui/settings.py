@@ -45,10 +45,13 @@ class Setting(ABC, Generic[T]):
     def set(self, value: T) -> None:
         visitor_link().chosen[self.key] = self.format(value)
 
-    def _control(self, widget: Callable[..., Any], shown: Any = None, **options: Any) -> T:
-        """Draw a Streamlit widget that shows this setting and writes back to it."""
+    def _control(self, widget: Callable[..., Any], shown: Any, **options: Any) -> T:
+        """Draw a Streamlit widget that shows this setting and writes back to it.
+
+        `options` must also make `shown` the widget's default. Session state reaches the browser
+        only once, so a widget that mounts later, as in a popover, would start on its own default.
+        """
         key = f"setting-{self.key}"
-        shown = self.value if shown is None else shown
         if st.session_state.get(key) != shown:
             st.session_state[key] = shown
         widget(
@@ -90,8 +93,9 @@ class Number(Setting[float]):
 
     def _numeric(self, widget: Callable[..., Any], **options: Any) -> float:
         kind = type(self.step)
+        shown = kind(self.value)
         bounds = {"min_value": kind(self.low), "max_value": kind(self.high), "step": self.step}
-        return self._control(widget, kind(self.value), **bounds, **options)
+        return self._control(widget, shown, value=shown, **bounds, **options)
 
 
 @dataclass(frozen=True)
@@ -103,7 +107,7 @@ class Switch(Setting[bool]):
         return str(int(value))
 
     def toggle(self, **options: Any) -> bool:
-        return self._control(st.toggle, **options)
+        return self._control(st.toggle, self.value, value=self.value, **options)
 
 
 @dataclass(frozen=True)
@@ -118,13 +122,16 @@ class Choice(Setting[str]):
         return text
 
     def select(self, **options: Any) -> str:
-        return self._control(
-            st.selectbox, options=list(self.options), format_func=self.options.get, **options
-        )
+        return self._listed(st.selectbox, format_func=self.options.get, **options)
+
+    def radio(self, **options: Any) -> str:
+        return self._listed(st.radio, format_func=self.options.get, **options)
 
     def buttons(self, **options: Any) -> str:
         return self._control(
             st.segmented_control,
+            self.value,
+            default=self.value,
             options=list(self.options),
             format_func=lambda option: md(self.options[option]),
             required=True,
@@ -139,6 +146,10 @@ class Choice(Setting[str]):
             st.session_state[key] = self.options[current]
         tabs = st.tabs(list(keys), key=key, on_change=lambda: self.set(keys[st.session_state[key]]))
         return current, tabs[list(self.options).index(current)]
+
+    def _listed(self, widget: Callable[..., Any], **options: Any) -> str:
+        keys, shown = list(self.options), self.value
+        return self._control(widget, shown, options=keys, index=keys.index(shown), **options)
 
 
 @dataclass(frozen=True)
@@ -160,6 +171,7 @@ class Choices(Setting[tuple[str, ...]]):
         return self._control(
             st.multiselect,
             list(self.value),
+            default=list(self.value),
             options=list(self.options),
             format_func=self.options.get,
             **options,

@@ -78,7 +78,7 @@ def test_a_large_table_is_estimated_and_says_so(monkeypatch):
     monkeypatch.setattr(diagnosis_module, "ALL_ROWS_UP_TO", 1_500)
     monkeypatch.setattr(diagnosis_module, "_QUERY_ROWS", 1_000)
     monkeypatch.setattr(diagnosis_module, "_COVERAGE_ROWS_PER_CLASS", 500)
-    monkeypatch.setattr(svdd, "EXACT_UP_TO", 2_000)
+    monkeypatch.setitem(svdd.EXACT_UP_TO, "auto", 2_000)
     found = diagnose(data)
 
     assert (found.neighbour_rows, found.tree_rows, found.approximate) == (600, 1_500, True)

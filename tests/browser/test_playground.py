@@ -155,3 +155,11 @@ def test_a_figure_follows_the_theme_and_downloads_for_slides(visit):
         with page.expect_download() as download:
             live_plot(page, "overlap").get_by_role("button", name=kind).click()
         assert download.value.path().read_bytes().startswith(start)
+
+
+def test_a_control_that_appears_late_shows_its_setting(visit):
+    page = visit("/ensemble?C=10")
+    page.get_by_role("radio", name="2 Deal").click()
+    settle(page)
+    page.get_by_role("button", name="More").click()
+    assert page.get_by_role("combobox", name="C", exact=True).input_value() == "10"

@@ -143,7 +143,7 @@ def test_the_grid_is_the_decision_function():
         ({"nu": "0.1"}, "nu must"),
         ({"width": np.nan}, "width must"),
         ({"sigma": -1}, "sigma must"),
-        ({"solver": "fast"}, "solver must"),
+        ({"solver": "quick"}, "solver must"),
         ({"sigma": 1e9}, "too wide"),
         ({"sigma": 1e-200}, "too extreme"),
     ],

@@ -11,7 +11,7 @@ from overlapcore.models.svdd import OUTER, SVDD
 
 @pytest.fixture(autouse=True)
 def small_tables_count_as_large(monkeypatch):
-    monkeypatch.setattr(svdd_module, "EXACT_UP_TO", 2_500)
+    monkeypatch.setitem(svdd_module.EXACT_UP_TO, "auto", 2_500)
 
 
 def normal(*shape, seed=0):

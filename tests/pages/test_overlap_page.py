@@ -48,9 +48,11 @@ def test_three_classes_get_the_pairwise_matrix(page):
     assert np.shape(run.scene("pairwise-overlap")["data"][0]["z"]) == (3, 3)
 
 
-def test_a_large_table_says_that_it_draws_a_sample(page):
-    caption = page("overlap", rows=3000).scene("overlap")["caption"]
-    assert "of 3,000 rows" in caption
+@pytest.mark.parametrize("exact", [0, 1])
+def test_a_large_table_says_what_is_sampled_and_what_is_approximate(page, exact):
+    caption = page("overlap", rows=4000, exact=exact).scene("overlap")["caption"]
+    assert "of 4,000 rows" in caption
+    assert ("approximate" in caption) != bool(exact)
     assert "A sample of 1,500 rows is drawn" in caption
 
 

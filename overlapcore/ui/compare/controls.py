@@ -27,11 +27,8 @@ def main_controls(data: Dataset) -> Dataset:
     if chosen or binary_only(methods, data):
         with st.container(width=180):
             task = current.two_class_dataset()
-    # Drawn only when open: a widget in a closed popover misses the value that it is given.
-    more = st.popover("More", key="compare-more", on_change="rerun")
-    if more.open:
-        with more:
-            _more(data)
+    with st.popover("More"):
+        _more(data)
     return task
 
 

@@ -41,6 +41,7 @@ class Numbers(Setting[tuple[float, ...]]):
         return self._control(
             st.multiselect,
             self._shown(self.value),
+            default=self._shown(self.value),
             options=self._shown(sorted({*self.suggested, *self.value})),
             accept_new_options=True,
             max_selections=_MOST_LEVELS,

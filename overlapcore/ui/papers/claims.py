@@ -1,7 +1,7 @@
 """The list of verdicts, and the figure behind the chosen one."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import pandas as pd
 import streamlit as st
@@ -15,14 +15,7 @@ from overlapcore.ui.live import Scene, plot
 from overlapcore.ui.papers import stored
 from overlapcore.ui.settings import Choice
 
-
-@dataclass(frozen=True)
-class _Listed(Choice):
-    def radio(self) -> str:
-        return self._control(st.radio, options=list(self.options), format_func=self.options.get)
-
-
-CLAIM = _Listed(
+CLAIM = Choice(
     "claim",
     "Claim, and its verdict at our defaults",
     "Claims 1 to 6 are from Xiong et al. (2013), and 7 from Du and Zhang (2017).",

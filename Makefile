@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint benchmarks
+.PHONY: run test lint wheel-check benchmarks
 
 run: .venv/.run
 	$(BIN)/streamlit run app.py
@@ -14,6 +14,11 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+wheel-check: .venv/.dev
+	rm -rf dist
+	$(BIN)/python -m build --wheel --quiet
+	PYTHONPATH=. $(BIN)/python .ci/check_install.py dist/*.whl
 
 benchmarks: .venv/.dev
 	$(BIN)/python -m benchmarks

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from overlapcore.analysis.boundaries import trace_boundaries
 from overlapcore.analysis.flat import on_features
-from overlapcore.analysis.overlap import DetectorSettings, Overlap
+from overlapcore.analysis.overlap import DetectorSettings, Overlap, Space
 from overlapcore.data.generators import CLASS_NAMES, GENERATORS, generate
 from overlapcore.data.preprocess import encode
 from overlapcore.data.source import GeneratorSettings
@@ -33,5 +33,9 @@ def _scene(name: str, settings: GeneratorSettings) -> Scene:
     flat = on_features(data, encoded)
     overlap = Overlap.fit(encoded.values, data.labels, _ROUND_BOUNDARIES)
     found = trace_boundaries(overlap.detector, flat.points, encoded.values)
-    caption = f"Here {overlap.in_overlap.mean():.0%} of the rows are in the overlap."
+    held_out = Space.of_two_features(data, flat).folds.coverage(overlap.detector)
+    caption = (
+        f"{overlap.in_overlap.mean():.0%} of rows are in the overlap; the outlines hold "
+        f"{held_out.overall:.0%} of unseen rows."
+    )
     return Scene(overlap_picture(flat, found, Palette(CLASS_NAMES)), caption)

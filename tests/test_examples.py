@@ -1,0 +1,60 @@
+"""The examples in the manual and in docstrings run as they are written."""
+
+import doctest
+import re
+import shlex
+from importlib import import_module
+
+import pytest
+
+import overlapcore
+from overlapcore.cli import main
+from overlapcore.data.export import to_csv
+from overlapcore.paths import APP_ROOT
+
+PAGES = [APP_ROOT / "README.md", *sorted((APP_ROOT / "docs").glob("*.md"))]
+MODULES = [
+    ".".join(file.relative_to(APP_ROOT).with_suffix("").parts)
+    for file in sorted((APP_ROOT / "overlapcore").rglob("*.py"))
+    if ">>>" in file.read_text("utf-8")
+]
+
+
+def blocks(language):
+    fence = re.compile(rf"^```{language}\n(.*?)^```", re.MULTILINE | re.DOTALL)
+    return [(page.stem, code) for page in PAGES for code in fence.findall(page.read_text("utf-8"))]
+
+
+@pytest.mark.parametrize("code", [pytest.param(code, id=page) for page, code in blocks("python")])
+def test_python_examples_print_a_result(code, capsys):
+    exec(code, {})
+    assert capsys.readouterr().out.strip()
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        line
+        for _, code in blocks("sh")
+        for line in code.replace("\\\n", "").splitlines()
+        if line.startswith("overlapcore ")
+    ],
+)
+def test_command_examples_succeed(line, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    data = overlapcore.load_dataset("haberman")
+    (tmp_path / "churn.csv").write_bytes(to_csv(data.X.join(data.y)))
+    (tmp_path / "next-month.csv").write_bytes(to_csv(data.X.head()))
+    assert main(shlex.split(line, comments=True)[1:]) == 0
+
+
+@pytest.mark.parametrize("name", MODULES)
+def test_docstring_examples_give_what_they_show(name):
+    outcome = doctest.testmod(import_module(name))
+    assert outcome.attempted and not outcome.failed
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_between_files_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []

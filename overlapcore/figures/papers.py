@@ -14,6 +14,10 @@ from overlapcore.figures.theme import COLOURS, GREY, INK, Figure, Trace
 _SEPARATING = FAMILY_COLOURS[METHODS["separating"].family]
 _PLAIN = FAMILY_COLOURS[METHODS["plain"].family]
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up", "star")
+_SIDES = (
+    *("middle right", "top right", "top center", "top left"),
+    *("middle left", "bottom left", "bottom center", "bottom right"),
+)
 _GAIN = "Separating's gain in macro-F1"
 
 
@@ -71,12 +75,28 @@ def learner_kinds_figure(gains: pd.DataFrame) -> Figure:
 
 def share_figure(table: pd.DataFrame) -> Figure:
     """Separating's gain against the overlap share, one point a data set."""
-    table = table.sort_values("share")
-    sides = [("top center", "bottom center")[position % 2] for position in range(len(table))]
+    sides = _free_sides(table[["share", "gain"]].to_numpy())
     labelled = {"mode": "markers+text", "text": table.index.tolist(), "textposition": sides}
     trace = _points("", table.set_index("share")["gain"], _SEPARATING, cliponaxis=False, **labelled)
-    axes = {"xaxis": _axis("Overlap share", tickformat=".0%"), "yaxis": _gain_axis()}
+    axes = {
+        "xaxis": _axis("Overlap share", tickformat=".0%", range=_with_room(table["share"])),
+        "yaxis": _gain_axis(),
+    }
     return {"data": [trace], "layout": axes | {"showlegend": False}}
+
+
+def _with_room(values: pd.Series) -> list[float]:
+    room = 0.22 * (values.max() - values.min())
+    return [values.min() - room, values.max() + room]
+
+
+def _free_sides(points: np.ndarray) -> list[str]:
+    """For each point's label, the side that faces away from the points nearby."""
+    scaled = points / np.ptp(points, axis=0)
+    gaps = scaled[:, None] - scaled[None]
+    push = (gaps / (np.linalg.norm(gaps, axis=2, keepdims=True) ** 3 + 1e-9)).sum(axis=1)
+    eighths = np.rint(np.arctan2(push[:, 1], push[:, 0]) / (np.pi / 4)).astype(int)
+    return [_SIDES[eighth] for eighth in eighths]
 
 
 def imbalance_figure(gains: pd.DataFrame) -> Figure:
@@ -102,7 +122,7 @@ def planes_figure(offsets: pd.DataFrame, plane: str) -> Figure:
     data.append(_points(f"Below this, {plane} is nearer", diagonal, INK, mode="lines"))
     axes = {
         "xaxis": _axis("h2's offset from h1", rangemode="tozero"),
-        "yaxis": _axis(f"{plane}'s offset from h1", rangemode="tozero"),
+        "yaxis": _axis(f"{plane}'s offset, if not degenerate", rangemode="tozero"),
     }
     return {"data": data, "layout": axes}
 

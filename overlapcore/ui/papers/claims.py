@@ -31,7 +31,8 @@ SETTING = Choice(
     SETTINGS,
 )
 _LIST_STYLE = """<style>
-.st-key-setting-claim [role="radiogroup"] { gap: 0.55rem; }
+[data-testid="stColumn"]:has(.st-key-setting-claim, [class*="claim-setting"]) { min-width: 24rem; }
+.st-key-setting-claim [role="radiogroup"] { gap: 0.45rem; }
 .st-key-setting-claim [role="radiogroup"] :is(p, span) { font-size: 1.1rem !important; }
 </style>"""
 _BADGES = {Grade.HOLDS: "green", Grade.IN_PART: "orange", Grade.FAILS: "red"}
@@ -60,15 +61,18 @@ _FIGURES: dict[int, Callable[[pd.DataFrame], Figure]] = {
 }
 
 
-def badge(grade: Grade) -> str:
-    return f":{_BADGES[grade]}-badge[{grade.capitalize()}]"
+def _entry(number: int) -> str:
+    """The claim with its verdict, and with any other setting's if that differs."""
+    claim, grade = CLAIMS[number], stored.verdict(number, "defaults").grade
+    entry = f"**{number}.** {claim.text} :{_BADGES[grade]}-badge[{grade.capitalize()}]"
+    for setting in claim.settings:
+        if (other := stored.verdict(number, setting).grade) != grade:
+            entry += f"  \n:gray[{SETTINGS[setting]}: {other}]"
+    return entry
 
 
 def choose_claim() -> int:
-    options = {
-        key: f"**{key}.** {text} {badge(stored.verdict(int(key)).grade)}"
-        for key, text in CLAIM.options.items()
-    }
+    options = {str(number): _entry(number) for number in CLAIMS}
     st.html(_LIST_STYLE)
     return int(replace(CLAIM, options=options).radio())
 

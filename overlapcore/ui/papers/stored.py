@@ -44,7 +44,7 @@ def evidence(number: int, setting: str) -> pd.DataFrame:
 
 
 @cache
-def verdict(number: int, setting: str = "defaults") -> claims.Verdict:
+def verdict(number: int, setting: str) -> claims.Verdict:
     return claims.CLAIMS[number].grade(evidence(number, setting))
 
 

@@ -122,8 +122,8 @@ def _report(run: store.Run, folder: Path) -> None:
         click.echo(f"\n{number}. {text}")
         for row in rows.itertuples():
             click.echo(f"   {tables.SETTINGS[row.setting]}: {row.verdict}. {row.reason}")
-    if record.mode == "quick":
-        click.echo("\nThis was a quick run, so its verdicts are rough.")
+    if len(judged) and (record.mode == "quick" or record.jobs < record.planned_jobs):
+        click.echo("\nThese verdicts are rough, since they rest on less than the full run.")
     click.echo(
         f"\n{record.jobs} of the protocol's {record.planned_jobs} jobs are done "
         f"({record.resumed_jobs} from earlier), in {record.cpu_seconds:,.0f} s of processor time. "

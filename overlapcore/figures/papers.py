@@ -86,7 +86,7 @@ def share_figure(table: pd.DataFrame) -> Figure:
 
 
 def _with_room(values: pd.Series) -> list[float]:
-    room = 0.22 * (values.max() - values.min())
+    room = 0.3 * (values.max() - values.min())
     return [values.min() - room, values.max() + room]
 
 

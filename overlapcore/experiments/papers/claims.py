@@ -79,7 +79,10 @@ def _boundary_learners(table: pd.DataFrame) -> Verdict:
 
 
 def _grows_with_overlap(table: pd.DataFrame) -> Verdict:
-    rho, p_value = stats.spearmanr(table["share"], table["gain"], alternative="greater")
+    # Spearman's usual p-value is an approximation that fails with so few data sets.
+    share, gain = table[["share", "gain"]].rank().to_numpy().T
+    shuffled = stats.PermutationMethod(random_state=0)
+    rho, p_value = stats.pearsonr(share, gain, alternative="greater", method=shuffled)
     return _verdict(
         p_value < ALPHA,
         rho >= _SOME_CORRELATION,
@@ -152,9 +155,9 @@ class Claim:
     grade: Callable[[pd.DataFrame], Verdict]
 
     def judge(self, scores: pd.DataFrame, setting: str = "defaults") -> Verdict | None:
-        """None if the run holds too little to judge by."""
+        """None if the run holds fewer than three data sets, or draws, to judge by."""
         table = self.table(scores, setting)
-        return self.grade(table) if len(table) >= 3 else None
+        return self.grade(table) if len(table.index.unique(0)) >= 3 else None
 
 
 CLAIMS = {

@@ -48,7 +48,7 @@ def svm_gain_by_kept(scores: pd.DataFrame) -> pd.DataFrame:
 def plane_offsets(scores: pd.DataFrame) -> pd.DataFrame:
     """Each trial's offsets of h2, h3 and h4 from h1. A degenerate plane's is infinite."""
     rows = tables.rows_of(scores, "hyperplanes")
-    table = rows.pivot(index=["kept", "repeat"], columns="method", values="value")
+    table = rows.pivot(index=["repeat", "kept"], columns="method", values="value")
     return table.reindex(columns=["h2", "h3", "h4"]).fillna(np.inf)
 
 

@@ -64,6 +64,11 @@ def test_gain_against_overlap(gain, rho, grade):
     assert rho in verdict.reason
 
 
+def test_three_sets_in_perfect_order_are_one_chance_in_six():
+    verdict = CLAIMS[3].grade(pd.DataFrame({"share": [1, 2, 3], "gain": [1, 2, 3]}))
+    assert (verdict.grade, "p = 0.167" in verdict.reason) == (IN_PART, True)
+
+
 @pytest.mark.parametrize(("growing", "grade"), [(4, HOLDS), (3, IN_PART), (2, FAILS)])
 @pytest.mark.parametrize("other", [[4, 3, 2, 1], [-4, -3, -2, -1], [1, 1, 1, 1]])
 def test_gain_against_imbalance(growing, other, grade):

@@ -57,6 +57,10 @@ def test_recomputed_cells_agree_with_the_stored_run(run, experiment, dataset, fe
     assert gaps.median() < 0.003
 
 
+def test_one_data_set_is_too_few_for_any_verdict(run):
+    assert verdicts(run.scores[run.scores["dataset"] == "pima"]).empty
+
+
 def test_the_manual_gives_the_stored_verdicts_and_their_rules(run):
     manual = " ".join((APP_ROOT / "docs" / "papers.md").read_text(encoding="utf-8").split())
     for number, rows in verdicts(run.scores).groupby("claim"):

@@ -26,6 +26,14 @@ _WATCH = """(node, changes) => {
     }, {once: true, capture: true});
   });
 }"""
+_COUNT_PAINTED = """root => {
+  window.painted = 0;
+  const count = drawn => {
+    window.painted += root.dataset.draws !== drawn;
+    requestAnimationFrame(count.bind(null, root.dataset.draws));
+  };
+  count(root.dataset.draws);
+}"""
 _REDRAWN = {"attributeFilter": ["data-draws"]}
 _REWRITTEN = {"characterData": True, "childList": True, "subtree": True}
 
@@ -60,7 +68,7 @@ def _after_reload(page: Page, url: str) -> float:
 def _key_press(empty: Page, page: Page) -> Measurement:
     # Every press goes to a new value, so no answer comes from a cache.
     floor, ours = [], []
-    for _ in range(30):
+    for _ in range(25):
         floor.append(
             _press(empty.get_by_role("slider"), empty.get_by_test_id("stText"), _REWRITTEN)
         )
@@ -83,7 +91,7 @@ def _press(slider: Locator, watched: Locator, changes: dict[str, object]) -> flo
     watched.evaluate(_WATCH, changes)
     slider.page.keyboard.press("ArrowRight")
     elapsed = slider.page.evaluate("window.elapsed")
-    time.sleep(0.25)
+    time.sleep(0.7)
     return elapsed
 
 
@@ -94,9 +102,10 @@ def _drag(page: Page, seconds: float = 3.0) -> Measurement:
     middle = box["y"] + box["height"] / 2
     page.mouse.move(box["x"] + 0.95 * box["width"], middle)
     page.mouse.down()
-    before, start = int(plot.get_attribute("data-draws") or 0), time.perf_counter()
+    plot.evaluate(_COUNT_PAINTED)
+    start = time.perf_counter()
     while (elapsed := time.perf_counter() - start) < seconds:
         page.mouse.move(box["x"] + (0.95 - 0.87 * elapsed / seconds) * box["width"], middle)
-    redraws = int(plot.get_attribute("data-draws") or 0) - before
+    redraws = page.evaluate("window.painted")
     page.mouse.up()
     return Measurement("redraws a second during a drag", redraws / elapsed, at_least=12)

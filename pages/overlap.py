@@ -5,7 +5,7 @@ import streamlit as st
 from overlapcore.analysis.flat import has_own_units
 from overlapcore.ui import current
 from overlapcore.ui.detector import DetectorControls
-from overlapcore.ui.live import plot
+from overlapcore.ui.live import Scene, plot
 from overlapcore.ui.overlap import canvas, views
 from overlapcore.ui.overlap.scene import BLANK, overlap_scene
 from overlapcore.ui.overlap.tabs import GUIDE, TAB, show_tabs
@@ -30,13 +30,17 @@ def playground() -> None:
     """Only this part runs again as a slider or the brush moves."""
     data = current.dataset(even_unfinished=True)
     controls = DetectorControls(data.classes)
-    if painting and not has_own_units(data):
-        scene = BLANK
-    else:
-        bayes = current.bayes() if view == views.CANVAS_VIEW else None
-        scene = overlap_scene(data, view, controls.settings(), current.palette(), bayes)
+    settings_at, palette = controls.settings_at(), current.palette()
+    bayes = current.bayes() if view == views.CANVAS_VIEW else None
+
+    def scene_at(nu: float, width: float) -> Scene:
+        if painting and not has_own_units(data):
+            return BLANK
+        return overlap_scene(data, view, settings_at(nu, width), palette, bayes)
+
     plot(
-        scene,
+        scene_at(*(slider.value for slider in controls.sliders)),
+        scene_at=scene_at,
         key="overlap",
         height=465 if painting else 500,
         sliders=controls.sliders,

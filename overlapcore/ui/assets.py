@@ -1,12 +1,14 @@
 """Serves the live plot's scripts, so that pages need nothing from outside the server."""
 
+from collections.abc import Callable
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
-from starlette.responses import FileResponse
+from starlette.requests import Request
+from starlette.responses import FileResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
@@ -14,11 +16,12 @@ _FOLDER = "live-plot"
 _STATIC = Path(__file__).with_name("static")
 
 
-def routes() -> list[BaseRoute]:
+def routes(scene: Callable[[Request], Response]) -> list[BaseRoute]:
     plotly_js = str(files("plotly") / "package_data" / "plotly.min.js")
     prefix = "/".join(filter(None, [st.get_option("server.baseUrlPath").strip("/"), _FOLDER]))
     return [
         Route(f"/{prefix}/plotly.min.js", lambda _: FileResponse(plotly_js)),
+        Route(f"/{prefix}/scene", scene),
         Mount(f"/{prefix}", StaticFiles(directory=_STATIC)),
     ]
 

@@ -1,5 +1,6 @@
 """The SVDDs' settings, which every page shares."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from overlapcore.analysis.overlap import DetectorSettings, PerClass
@@ -56,6 +57,17 @@ class DetectorControls:
         return DetectorSettings(
             self._values(self.nu, names), self._values(self.width, names), EXACT.value
         )
+
+    def settings_at(self) -> Callable[[float, float], DetectorSettings]:
+        """The settings as a function of the two `sliders`, for use outside a script run."""
+        now, scope = self.settings(), self.scope.value
+
+        def moved(values: PerClass, to: float) -> PerClass:
+            if not isinstance(values, tuple):
+                return to
+            return tuple((dict(values) | {self.classes[int(scope)]: to}).items())
+
+        return lambda nu, width: replace(now, nu=moved(now.nu, nu), width=moved(now.width, width))
 
     def _values(self, shared: Number, names: tuple[str, ...]) -> PerClass:
         if self.scope.value == _ALIKE:

@@ -9,6 +9,7 @@ import streamlit as st
 from plotly.io.json import to_json_plotly
 
 from overlapcore.figures.theme import ClassStyle, Figure
+from overlapcore.ui import shortcut
 from overlapcore.ui.assets import component
 from overlapcore.ui.link import visitor_link
 from overlapcore.ui.settings import Number
@@ -58,6 +59,7 @@ def plot(
     key: str,
     height: int = 420,
     sliders: Sequence[Number] = (),
+    scene_at: Callable[..., Scene] | None = None,
     on_pick: Callable[[Mapping[str, Any]], None] | None = None,
     brush: Brush | None = None,
     refresh_page: bool = False,
@@ -68,6 +70,9 @@ def plot(
     ----------
     sliders
         Settings to show beside the plot. Read their values before this call, as usual.
+    scene_at
+        Gives the scene for the sliders' values, in their order, without touching Streamlit or a
+        setting. With it, the picture follows a slider without a rerun.
     on_pick
         Called before the next run with a clicked point's ``x``, ``y`` and ``customdata``.
     refresh_page
@@ -98,6 +103,8 @@ def plot(
         "height": height,
         "scenes": [_scene(scene) for scene in scenes],
         "sliders": controls,
+        "shortcut": scene_at
+        and shortcut.offer(key, sliders, lambda *values: _json(_scene(scene_at(*values)))),
         "film": film and _slider(film.setting) | {"labels": list(film.labels)},
         "brush": brush and _brush(brush),
         "picks": on_pick is not None,
@@ -105,10 +112,13 @@ def plot(
         "answers": request.get("id"),
         "address": {"page": link.page, "query": link.query},
     }
-    data = to_json_plotly(message, engine="orjson").encode()
-    component("plot")(key=widget, data=data, on_request_change=receive)
+    component("plot")(key=widget, data=_json(message), on_request_change=receive)
     if st.session_state.pop(refresh, False):
         st.rerun()
+
+
+def _json(message: dict[str, Any]) -> bytes:
+    return to_json_plotly(message, engine="orjson").encode()
 
 
 def _scene(scene: Scene) -> dict[str, Any]:

@@ -1,6 +1,6 @@
-// One request in flight at a time. Meanwhile the newest value of each slider waits, and events
-// queue in order, so a drag never builds a backlog and the last value always wins.
-const REST_MS = 350;
+// One request to Streamlit in flight at a time. Meanwhile the newest value of each slider waits,
+// and events queue in order, so a drag never builds a backlog and the last value always wins.
+const PAUSE_MS = 350;
 
 export class Channel {
   #values = {};
@@ -8,7 +8,8 @@ export class Channel {
   #inFlight = null;
   #count = 0;
   #name = Math.random().toString(36).slice(2);
-  #restTimer;
+  #pauseTimer;
+  #holding = false;
   #moved = false;
   handDown = false;
   reportsRest = false;
@@ -19,46 +20,62 @@ export class Channel {
   }
 
   get idle() {
-    return this.#inFlight === null;
+    return !this.#inFlight && !this.ahead;
   }
 
-  setValue(key, value) {
+  // Whether a slider has a value that the server has not yet answered.
+  get ahead() {
+    return Object.keys({ ...this.#values, ...this.#inFlight?.values }).length > 0;
+  }
+
+  // A held value is sent only when the hand pauses or lets go.
+  setValue(key, value, { hold = false } = {}) {
     this.#values[key] = value;
     this.#moved = true;
+    this.#holding = hold;
     this.#flush();
   }
 
   emit(event) {
     this.#events.push(event);
     this.#moved = event.kind !== "rest";
-    this.#flush();
+    this.sendHeld();
   }
 
   answered(id) {
-    if (id !== this.#inFlight) return;
+    if (!id || id !== this.#inFlight?.id) return;
     this.#inFlight = null;
     this.#flush();
   }
 
   release() {
     this.handDown = false;
+    this.sendHeld();
+  }
+
+  sendHeld() {
+    this.#holding = false;
     this.#flush();
   }
 
   close() {
-    clearTimeout(this.#restTimer);
+    clearTimeout(this.#pauseTimer);
   }
 
   #flush() {
-    clearTimeout(this.#restTimer);
-    if (!this.idle) return;
-    if (this.#events.length || Object.keys(this.#values).length) {
-      this.#inFlight = `${this.#name}-${++this.#count}`;
-      this.send({ id: this.#inFlight, values: this.#values, events: this.#events });
+    clearTimeout(this.#pauseTimer);
+    const afterPause = (action) => (this.#pauseTimer = setTimeout(action, PAUSE_MS));
+    if (this.#inFlight) return;
+    if (this.#holding) {
+      afterPause(() => this.sendHeld());
+    } else if (this.#events.length || this.ahead) {
+      const id = `${this.#name}-${++this.#count}`;
+      this.#inFlight = { id, values: this.#values, events: this.#events };
       this.#values = {};
       this.#events = [];
+      this.send(this.#inFlight);
     } else if (this.#moved && this.reportsRest && !this.handDown) {
-      this.#restTimer = setTimeout(() => this.emit({ kind: "rest" }), REST_MS);
+      afterPause(() => this.emit({ kind: "rest" }));
     }
     this.onBusy(!this.idle);
   }

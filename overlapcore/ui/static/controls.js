@@ -1,7 +1,7 @@
 // The panel beside the plot: sliders, the film's player, and the numbers.
 import { button, element, setText } from "./dom.js";
 
-const FRAME_MS = 1000 / 30;
+const SHORTEST_FRAME_MS = 30;
 
 export class Slider {
   constructor(onInput) {
@@ -36,6 +36,7 @@ export class Slider {
   }
 
   show(value) {
+    this.value = value; // The input itself rounds to its step.
     if (this.input.valueAsNumber !== value) this.input.value = value;
     const text = this.spec.labels?.[this.position] ?? String(value);
     setText(this.output, text);
@@ -69,7 +70,7 @@ export class Player {
 
   #setPlaying(playing) {
     this.#playing = playing;
-    clearTimeout(this.timer);
+    cancelAnimationFrame(this.frame);
     setText(this.button, playing ? "Pause" : "Play");
   }
 
@@ -81,13 +82,15 @@ export class Player {
   #play() {
     this.#setPlaying(true);
     const last = () => this.slider.spec.labels.length - 1;
+    let shownAt = -Infinity;
     const advance = (position) => {
-      const started = performance.now();
-      this.slider.show(this.slider.spec.low + position * this.slider.spec.step);
-      this.showFrame();
-      if (position >= last()) return this.#stop();
-      const wait = FRAME_MS - (performance.now() - started);
-      this.timer = setTimeout(() => advance(position + 1), wait);
+      this.frame = requestAnimationFrame((now) => {
+        if (now - shownAt < SHORTEST_FRAME_MS) return advance(position);
+        shownAt = now;
+        this.slider.show(this.slider.spec.low + position * this.slider.spec.step);
+        this.showFrame();
+        return position < last() ? advance(position + 1) : this.#stop();
+      });
     };
     advance(this.slider.position >= last() ? 0 : this.slider.position + 1);
   }

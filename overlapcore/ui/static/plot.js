@@ -4,6 +4,7 @@ import { Brush } from "./brush.js";
 import { Channel } from "./channel.js";
 import { Player, Slider, showReadouts } from "./controls.js";
 import { button, element, setText } from "./dom.js";
+import { Shortcut } from "./shortcut.js";
 import { readTheme, recolour, template } from "./theme.js";
 
 await new Promise((onload, onerror) => {
@@ -23,6 +24,10 @@ class LivePlot {
       (request) => this.send(request),
       (busy) => this.showBusy(busy),
     );
+    this.shortcut = new Shortcut((json) => {
+      this.scenes = [this.parse(json)];
+      this.draw();
+    });
     this.graph = element("div", { className: "live-graph", role: "img" });
     this.stage = element("div", { className: "live-stage" }, this.graph);
     this.controls = element("div", { className: "live-controls" });
@@ -41,6 +46,7 @@ class LivePlot {
     this.root = element("div", { className: "live-plot" }, body, foot);
     parent.append(this.root);
 
+    this.controls.addEventListener("focusout", () => this.channel.sendHeld());
     this.controls.onpointerdown = () => {
       this.channel.handDown = true;
       const lifted = new AbortController();
@@ -58,36 +64,49 @@ class LivePlot {
   }
 
   update(bytes) {
-    const theme = readTheme(this.root);
-    const json = new TextDecoder().decode(bytes);
-    this.message = JSON.parse(recolour(json, theme));
-    this.template = template(theme);
-    const { key, height, answers, reportsRest, address } = this.message;
+    this.theme = readTheme(this.root);
+    this.template = template(this.theme);
+    this.message = this.parse(new TextDecoder().decode(bytes));
+    const { key, height, scenes, answers, reportsRest, address, shortcut } = this.message;
     this.root.dataset.key = key;
     this.stage.style.height = `${height}px`;
     this.channel.reportsRest = reportsRest;
     // Answer first: the server then works on the next value while this one is drawn.
     this.channel.answered(answers);
     this.updateControls();
-    this.draw();
     if (answers) writeAddress(address);
+    if (shortcut && this.channel.ahead) return; // The picture on show is already newer.
+    this.shortcut.cancel();
+    this.scenes = scenes;
+    this.draw();
+  }
+
+  parse(json) {
+    return JSON.parse(recolour(json, this.theme));
+  }
+
+  slide(key, value) {
+    const token = this.message.shortcut;
+    this.channel.setValue(key, value, { hold: Boolean(token) });
+    const values = this.sliders.map((slider) => [slider.spec.key, slider.value]);
+    if (token) this.shortcut.ask(token, values);
   }
 
   updateControls() {
     const { sliders, film, brush, scenes } = this.message;
-    const setValue = (key, value) => this.channel.setValue(key, value);
     const serverIsCurrent = this.channel.idle && !this.channel.handDown;
     for (const gone of this.sliders.splice(sliders.length)) gone.root.remove();
     sliders.forEach((spec, index) => {
       if (!this.sliders[index]) {
-        this.sliders[index] = new Slider(setValue);
+        this.sliders[index] = new Slider((key, value) => this.slide(key, value));
         this.controls.append(this.sliders[index].root);
       }
       this.sliders[index].update(spec, serverIsCurrent);
     });
 
     if (film && !this.player) {
-      this.player = new Player(() => this.draw(), setValue);
+      const report = (key, value) => this.channel.setValue(key, value);
+      this.player = new Player(() => this.draw(), report);
       this.controls.prepend(this.player.root);
     } else if (!film) this.dropPlayer();
     this.player?.update(film, serverIsCurrent);
@@ -103,9 +122,9 @@ class LivePlot {
   }
 
   draw() {
-    if (!this.width || !this.message) return;
-    const { scenes, height } = this.message;
-    const { data, layout, caption, readouts } = scenes[this.player?.slider.position ?? 0];
+    if (!this.width || !this.scenes) return;
+    const { height } = this.message;
+    const { data, layout, caption, readouts } = this.scenes[this.player?.slider.position ?? 0];
     setText(this.caption, caption);
     this.graph.ariaLabel = caption;
     showReadouts(this.readouts, readouts);
@@ -158,6 +177,7 @@ class LivePlot {
     this.dropPlayer();
     this.dropBrush();
     this.channel.close();
+    this.shortcut.cancel();
     this.resizer.disconnect();
     Plotly.purge(this.graph);
     this.root.remove();

@@ -1,0 +1,46 @@
+"""Answers a slider over plain HTTP, without running the script.
+
+A rerun makes the browser rebuild the whole page, which takes longer than fitting and drawing.
+So the picture follows the hand by this route, and Streamlit hears of the value at the first pause.
+"""
+
+import secrets
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from weakref import WeakValueDictionary
+
+import streamlit as st
+from starlette.requests import Request
+from starlette.responses import Response
+
+from overlapcore.ui.settings import Number
+
+
+@dataclass
+class _Shortcut:
+    sliders: Sequence[Number]
+    answer: Callable[..., bytes]
+
+
+# Only its session keeps a shortcut alive, so the visitor's data goes when the visitor does.
+_by_token: WeakValueDictionary[str, _Shortcut] = WeakValueDictionary()
+
+
+def offer(key: str, sliders: Sequence[Number], answer: Callable[..., bytes]) -> str:
+    """Returns the secret under which `answer` can be called with the sliders' values."""
+    token = st.session_state.setdefault(f"token-{key}", secrets.token_urlsafe(24))
+    _by_token[token] = st.session_state[f"shortcut-{key}"] = _Shortcut(sliders, answer)
+    return token
+
+
+def respond(request: Request) -> Response:
+    """A refusal needs no words: the rerun that follows shows the reason on the page."""
+    shortcut = _by_token.get(request.headers.get("shortcut", ""))
+    if shortcut is None:
+        return Response(status_code=404)
+    try:
+        values = [each.parse(request.query_params.get(each.key, "")) for each in shortcut.sliders]
+        body = shortcut.answer(*values)
+    except ValueError:
+        return Response(status_code=422)
+    return Response(body, media_type="application/json", headers={"Cache-Control": "no-store"})

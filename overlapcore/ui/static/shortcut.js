@@ -1,0 +1,40 @@
+// Fetches the scene for the sliders' newest values straight from the server: see ui/shortcut.py.
+const nextPaint = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+
+export class Shortcut {
+  #wanted = null;
+  #inFlight = null;
+  #painted = null;
+
+  constructor(show) {
+    this.show = show;
+  }
+
+  ask(token, values) {
+    this.#wanted = { token, values };
+    if (!this.#inFlight) this.#fetch();
+  }
+
+  cancel() {
+    this.#inFlight?.abort();
+    this.#inFlight = this.#wanted = null;
+  }
+
+  async #fetch() {
+    const { token, values } = this.#wanted;
+    const { signal } = (this.#inFlight = new AbortController());
+    this.#wanted = null;
+    const url = new URL(`scene?${new URLSearchParams(values)}`, import.meta.url);
+    // If this fails, the rerun at the next pause brings the picture or the reason.
+    const json = await fetch(url, { signal, headers: { shortcut: token } })
+      .then((response) => response.ok && response.text())
+      .catch(() => null);
+    await this.#painted;
+    if (signal.aborted) return;
+    this.#inFlight = null;
+    // Ask first: the server then works on the next value while this one is drawn.
+    if (this.#wanted) this.#fetch();
+    if (json) this.show(json);
+    this.#painted = nextPaint();
+  }
+}

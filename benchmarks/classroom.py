@@ -16,6 +16,7 @@ VISITORS = 20
 MOVES = 20
 PAUSE_SECONDS = 2.0
 RERUNS = 2000
+_HAND_RESTS = 0.35
 _LONG_COMPARISON = "compare?data=letter&methods=plain,separating&learners=rbf-svm&repeats=5"
 
 
@@ -55,10 +56,10 @@ def _student(server: Server, seat: int) -> tuple[list[float], int]:
     times, strays = [], 0
     with open_socket(server.url) as socket:
         time.sleep(rng.uniform(0, 2 * PAUSE_SECONDS))
-        visitor = Visitor(socket, f"seed={seat}")
+        visitor = Visitor(server.url, socket, f"seed={seat}")
         for width in rng.choice(np.arange(20, 120), MOVES, replace=False) / 100:
-            time.sleep(PAUSE_SECONDS * rng.uniform(0.75, 1.25))
-            times.append(visitor.move(width=width))
+            time.sleep(PAUSE_SECONDS * rng.uniform(0.75, 1.25) - _HAND_RESTS)
+            times.append(visitor.move(width, _HAND_RESTS))
             seen = parse_qs(visitor.plot["address"]["query"])
             strays += (int(seen["seed"][0]), float(seen["width"][0])) != (seat, width)
     return times, visitor.errors + strays
@@ -69,10 +70,10 @@ def _long_lesson(server: Server) -> Measurement:
     rng, process, memory = np.random.default_rng(0), psutil.Process(server.pid), []
     for seed in range(RERUNS // 20):
         with open_socket(server.url) as socket:
-            visitor = Visitor(socket, f"seed={seed}")
+            visitor = Visitor(server.url, socket, f"seed={seed}")
             for rerun in range(1, 20):
                 if rerun % 5:
-                    visitor.move(width=rng.integers(20, 200) / 100)
+                    visitor.move(rng.integers(20, 200) / 100)
                 else:
                     visitor.rerun_page()
         memory.append(process.memory_info().rss / 1e6)

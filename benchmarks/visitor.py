@@ -2,7 +2,10 @@
 
 import json
 import time
+from contextlib import closing
+from http.client import HTTPConnection
 from typing import Any
+from urllib.parse import urlencode, urlsplit
 from uuid import uuid4
 
 from streamlit.proto.BackMsg_pb2 import BackMsg
@@ -18,22 +21,29 @@ def open_socket(url: str) -> ClientConnection:
 class Visitor:
     """Opens the Overlap page and moves its sliders, with the messages that a browser sends."""
 
-    def __init__(self, socket: ClientConnection, query: str) -> None:
-        self._socket = socket
+    def __init__(self, url: str, socket: ClientConnection, query: str) -> None:
+        self._socket, self._host = socket, urlsplit(url).netloc
         self._widget = self._fragment = ""
         self.errors = 0
         self.plot: dict[str, Any] = {}
         """What the live plot was last sent."""
         self._run(query_string=query)
 
-    def move(self, **values: float) -> float:
-        """Seconds until the answer to a slider's move has arrived."""
+    def move(self, width: float, pause: float = 0.0) -> float:
+        """Seconds until the new picture has arrived. After the pause, the script is told too."""
+        values = {"nu": 0.1, "width": width}
+        start = time.perf_counter()
+        with closing(HTTPConnection(self._host)) as connection:
+            path = f"/live-plot/scene?{urlencode(values)}"
+            connection.request("GET", path, headers={"shortcut": self.plot["shortcut"]})
+            body = connection.getresponse().read()
+        elapsed = time.perf_counter() - start
+        time.sleep(pause)
         request = {"id": uuid4().hex, "values": values, "events": []}
         state = {"id": self._widget, "json_value": json.dumps({"request": request})}
-        start = time.perf_counter()
         self._run(fragment_id=self._fragment, widget_states={"widgets": [state]})
-        self.errors += self.plot["answers"] != request["id"]
-        return time.perf_counter() - start
+        self.errors += self.plot["scenes"] != [json.loads(body)]
+        return elapsed
 
     def rerun_page(self) -> None:
         self._run()

@@ -81,6 +81,22 @@ def test_the_plot_follows_a_drag_keeps_its_zoom_and_its_link_reopens_it(visit):
     assert graph(page).evaluate(RANGE) == pytest.approx(whole)
 
 
+def test_a_slider_moves_one_class_and_is_not_lost_by_leaving_at_once(visit):
+    page = visit("/overlap?data.scope=1&data.nu.0=0.3")
+    with page.expect_response("**/scene?*") as quick:
+        slider(page, "ν (nu) of B").press("End")
+    outer = [t["x"] for t in quick.value.json()["data"] if t.get("meta") == "outer rows"]
+    # At ν = 1 all but the innermost of B's 100 rows are outside; A keeps its own ν of 0.3.
+    assert len(outer[1]) == 99
+    assert 70 <= len(outer[0]) <= 90
+    assert page.request.get(quick.value.url).status == 404, "only this tab has the secret"
+
+    slider(page, "ν (nu) of B").press("ArrowLeft")
+    page.get_by_role("link", name="Home", exact=True).click()
+    settle(page)
+    assert query(page)["data.nu.1"] == "0.99"
+
+
 def test_painting_adds_erases_undoes_and_downloads(visit):
     page = visit("/overlap?paint=1&rows=40")
     press(page, "Draw")

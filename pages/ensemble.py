@@ -7,16 +7,17 @@ from overlapcore.ui import current
 from overlapcore.ui.ensemble import controls
 from overlapcore.ui.ensemble.stages import show_stage
 from overlapcore.ui.ensemble.tabs import show_tabs
-from overlapcore.ui.holdout import choose_rows, has_more_features
+from overlapcore.ui.holdout import choose_rows
+from overlapcore.ui.shell import fragment
 
 st.title("SCE-SVM: can a committee cure imbalance?", anchor=False)
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     controls.STAGE.buttons()
-    data = current.two_class_dataset()
+    data = current.two_class_dataset(current.ROWS_TO_TEACH_WITH)
     rows = choose_rows(data, rows_to_sample(data))
-    controls.more(roomy=not has_more_features(data))
+    controls.more(roomy=not current.has_more_features(data) and len(current.dataset().classes) == 2)
 
 # Only this part runs again while a slider moves.
-st.fragment(show_stage)(rows)
-show_tabs(rows)
+if fragment(lambda: show_stage(rows)):
+    show_tabs(rows)

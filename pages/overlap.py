@@ -9,23 +9,20 @@ from overlapcore.ui.live import Scene, plot
 from overlapcore.ui.overlap import canvas, views
 from overlapcore.ui.overlap.scene import BLANK, overlap_scene
 from overlapcore.ui.overlap.tabs import GUIDE, TAB, show_tabs
-from overlapcore.ui.settings import Switch
-
-PAINT = Switch("paint", "Paint", "Add and erase rows by hand, by mouse or by touch.", False)
+from overlapcore.ui.shell import fragment
 
 st.title("Where do the classes overlap?", anchor=False)
 data = current.dataset(even_unfinished=True)
 controls = DetectorControls(data.classes)
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    view = views.CANVAS_VIEW if PAINT.value else views.choose_view(data)
+    view = views.CANVAS_VIEW if current.PAINT.value else views.choose_view(data)
     controls.scope.select(width=175)
-    painting = PAINT.toggle()
+    painting = current.PAINT.toggle()
     if view == views.CANVAS_VIEW:
         current.bayes_toggle()
 
 
-@st.fragment
 def playground() -> None:
     """Only this part runs again as a slider or the brush moves."""
     data = current.dataset(even_unfinished=True)
@@ -49,5 +46,5 @@ def playground() -> None:
     )
 
 
-playground()
-show_tabs(data, view, controls)
+if fragment(playground):
+    show_tabs(data, view, controls)

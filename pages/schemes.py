@@ -4,11 +4,12 @@ import streamlit as st
 
 from overlapcore.ui import current
 from overlapcore.ui.detector import DetectorControls
-from overlapcore.ui.holdout import choose_rows, has_more_features
+from overlapcore.ui.holdout import choose_rows
 from overlapcore.ui.live import plot
 from overlapcore.ui.schemes import controls
 from overlapcore.ui.schemes.scene import fallbacks, fit, schemes_scene
 from overlapcore.ui.schemes.tabs import show_tabs
+from overlapcore.ui.shell import fragment
 from overlapcore.ui.text import md
 
 st.title("Does it help to treat the overlap separately?", anchor=False)
@@ -16,7 +17,7 @@ data = current.dataset()
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     # The two controls that choose features need the room that the buttons would take.
-    if has_more_features(data):
+    if current.has_more_features(data):
         controls.SCHEME.select(width=150)
     else:
         controls.SCHEME.buttons()
@@ -26,7 +27,6 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     controls.more(data.classes)
 
 
-@st.fragment
 def picture() -> None:
     """Only this part runs again while a slider moves."""
     settings = controls.chosen_settings(data.classes)
@@ -37,5 +37,5 @@ def picture() -> None:
         st.info("\n".join(f"- {md(sentence)}" for sentence in taken))
 
 
-picture()
-show_tabs(rows, controls.chosen_settings(data.classes))
+if fragment(picture):
+    show_tabs(rows, controls.chosen_settings(data.classes))

@@ -9,6 +9,7 @@ from overlapcore.experiments.maps import ScoreMap
 from overlapcore.experiments.methods import METHODS, Arm, Family
 from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.ranking import Standing
+from overlapcore.figures.marks import tiles
 from overlapcore.figures.theme import COLOURS, GREY, INK, OVERLAP, Figure, Trace, plain, translucent
 
 FAMILY_COLOURS = {
@@ -21,7 +22,6 @@ FAMILY_COLOURS = {
 }
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up", "star")
 _DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
-_SHADES = [[0, translucent(OVERLAP, 0.04)], [1, translucent(OVERLAP, 0.8)]]
 _MOST_ABOVE = 6
 _LEGEND_BESIDE = {"orientation": "v", "x": 1.02, "xanchor": "left", "y": 1, "yanchor": "top"}
 
@@ -138,9 +138,10 @@ def regions_figure(scores: pd.DataFrame, metric: str) -> Figure:
 def confusion_figure(matrix: pd.DataFrame) -> Figure:
     """Row counts, shaded by their share of the true class."""
     names = [plain(name) for name in matrix.index]
-    trace = _heatmap(matrix.div(matrix.sum(axis=1), axis=0), names, names) | {
-        "text": matrix.map(lambda rows: f"{round(rows, 1):,.10g}").to_numpy().tolist(),
-        "texttemplate": "%{text}",
+    text = matrix.map(lambda rows: f"{round(rows, 1):,.10g}").to_numpy().tolist()
+    trace = tiles(matrix.div(matrix.sum(axis=1), axis=0).to_numpy(), OVERLAP, text) | {
+        "x": names,
+        "y": names,
         "hovertemplate": "%{text} rows of %{y} called %{x}<extra></extra>",
         "zmin": 0,
         "zmax": 1,
@@ -152,9 +153,10 @@ def confusion_figure(matrix: pd.DataFrame) -> Figure:
 
 def map_figure(found: ScoreMap, metric: str) -> Figure:
     table, (x, y) = found.table(metric), found.axes
-    trace = _heatmap(table, [f"{v:g}" for v in x.values], [f"{v:g}" for v in y.values]) | {
-        "text": table.map("{:.3f}".format, na_action="ignore").fillna("").to_numpy().tolist(),
-        "texttemplate": "%{text}",
+    text = table.map("{:.3f}".format, na_action="ignore").fillna("").to_numpy().tolist()
+    trace = tiles(table.to_numpy(), OVERLAP, text) | {
+        "x": [f"{value:g}" for value in x.values],
+        "y": [f"{value:g}" for value in y.values],
         "hovertemplate": f"{x.label} %{{x}}, {y.label} %{{y}}: %{{text}}<extra></extra>",
     }
     return {"data": [trace], "layout": {"xaxis": _cells(x.label), "yaxis": _cells(y.label)}}
@@ -188,12 +190,6 @@ def _line(arm: Arm, arms: Sequence[Arm]) -> Trace:
 def _error_bars(arm: Arm, above: Any, below: Any) -> dict[str, Any]:
     style = {"color": translucent(_colour(arm), 0.65), "thickness": 2, "width": 4}
     return {"type": "data", "array": list(above), "arrayminus": list(below)} | style
-
-
-def _heatmap(table: pd.DataFrame, x: list[str], y: list[str]) -> Trace:
-    cells = {"z": table.to_numpy().tolist(), "x": x, "y": y, "xgap": 3, "ygap": 3}
-    look = {"colorscale": _SHADES, "showscale": False, "textfont": {"color": INK}}
-    return {"type": "heatmap", "hoverongaps": False} | cells | look
 
 
 def _axis(title: str) -> dict[str, Any]:

@@ -6,12 +6,13 @@ import numpy as np
 import pandas as pd
 
 from overlapcore.analysis.measures import ROW_TYPES
-from overlapcore.figures.theme import PAPER, Figure, Palette, Trace, plain, translucent
+from overlapcore.figures.theme import PAPER, Figure, Palette, Trace, plain, short, translucent
 
 # No class has these colours. From safe to outlier, the overlap's purple deepens.
 _TYPE_COLOURS = ("#c9ccd3", "#c4aef5", "#8f62e6", "#5f2db8")
 _TYPE_TEXT = ("#1b1b1f", "#1b1b1f", "#ffffff", "#ffffff")
 _LABELLED_CLASSES = 12
+_LONGEST_TICK = 20
 _BINS = 30
 _MOST_CATEGORIES = 15
 
@@ -46,9 +47,7 @@ def counts_and_row_types(classes: pd.DataFrame, palette: Palette, sampled: bool)
         }
         for kind, colour, ink in zip(ROW_TYPES, _TYPE_COLOURS, _TYPE_TEXT, strict=True)
     ]
-    by_neighbours = "Overlap: row types, " + (
-        "from a sample" if sampled else "by 5 nearest neighbours"
-    )
+    by_neighbours = "Overlap: row types" + ", from a sample" * sampled
     layout = {
         "barmode": "stack",
         "bargap": 0.45 if len(names) < 4 else 0.2,
@@ -56,7 +55,7 @@ def counts_and_row_types(classes: pd.DataFrame, palette: Palette, sampled: bool)
         "xaxis2": _axis(by_neighbours, [0.38, 1], 1) | {"tickformat": ".0%", "anchor": "y"},
         "yaxis": {
             "tickvals": places,
-            "ticktext": [_short(name) for name in names],
+            "ticktext": [short(name, _LONGEST_TICK) for name in names],
             "tickfont": {"size": min(18, 340 // len(names))},
             "ticklabelstandoff": 6,
             "range": [len(names) - 0.5, -0.5],
@@ -126,7 +125,10 @@ def _category_bars(
         }
         for name, own in values.groupby(y)
     ]
-    axis: dict[str, Any] = {"tickvals": places, "ticktext": [_short(level) for level in shown]}
+    axis: dict[str, Any] = {
+        "tickvals": places,
+        "ticktext": [short(level, _LONGEST_TICK) for level in shown],
+    }
     if len(shown) < len(levels):
         axis["title"] = {
             "text": f"{plain(values.name)}: the commonest {len(shown)} of {len(levels):,}"
@@ -136,7 +138,3 @@ def _category_bars(
 
 def _axis(title: str, domain: list[float], end: float) -> dict[str, Any]:
     return {"title": {"text": title}, "domain": domain, "range": [0, end]}
-
-
-def _short(name: str) -> str:
-    return plain(name if len(name) <= 20 else f"{name[:19]}…")

@@ -20,7 +20,6 @@ from overlapcore.figures.panels import (
     region_marks,
     row_marks,
     score_key,
-    short,
 )
 from overlapcore.figures.theme import (
     GREY,
@@ -28,6 +27,7 @@ from overlapcore.figures.theme import (
     Palette,
     Trace,
     legend_entry,
+    short,
     translucent,
 )
 from overlapcore.models.kernel import Rows

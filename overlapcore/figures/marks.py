@@ -1,4 +1,4 @@
-"""The traces that every 2-D picture is made of."""
+"""The traces that the pictures are made of."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from overlapcore.analysis.surface import Floats
-from overlapcore.figures.theme import ClassStyle, Palette, Trace, plain, translucent
+from overlapcore.figures.theme import INK, ClassStyle, Palette, Trace, plain, translucent
 
 MOST_DRAWN_ROWS = 1500
 """Past this many markers a redraw no longer feels immediate, so pages draw a sample."""
@@ -54,4 +54,21 @@ def shade(path: Floats, colour: str, name: str = "", opacity: float = 0.2) -> Tr
     return curve(path, colour, name, width=0, simplify=False) | {
         "fill": "toself",
         "fillcolor": translucent(colour, opacity),
+    }
+
+
+def tiles(values: Floats, colour: str, text: list[list[str]]) -> Trace:
+    """A table of labelled cells, deeper in colour as the value rises. NaN leaves a gap."""
+    return {
+        "type": "heatmap",
+        "z": values.tolist(),
+        # See-through colours leave the theme's text readable on every cell.
+        "colorscale": [[0, translucent(colour, 0.05)], [1, translucent(colour, 0.75)]],
+        "showscale": False,
+        "hoverongaps": False,
+        "text": text,
+        "texttemplate": "%{text}",
+        "textfont": {"color": INK},
+        "xgap": 2,
+        "ygap": 2,
     }

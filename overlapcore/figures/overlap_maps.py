@@ -6,7 +6,8 @@ import numpy as np
 
 from overlapcore.analysis.overlap import MAP_NUS, MAP_WIDTHS, SettingsMap
 from overlapcore.analysis.surface import Floats
-from overlapcore.figures.theme import COLOURS, INK, OVERLAP, Figure, Trace, plain, translucent
+from overlapcore.figures.marks import tiles
+from overlapcore.figures.theme import COLOURS, INK, OVERLAP, Figure, Trace, plain
 
 _MOST_LABELLED_CLASSES = 12
 
@@ -44,7 +45,6 @@ def pairwise_matrix(shares: Floats, classes: Sequence[str]) -> Figure:
     cells = _cells(shares, OVERLAP) | {
         "x": names,
         "y": names,
-        "hoverongaps": False,
         "hovertemplate": "%{x} and %{y}: %{z:.1%}<extra></extra>",
     }
     if len(names) > _MOST_LABELLED_CLASSES:
@@ -55,20 +55,9 @@ def pairwise_matrix(shares: Floats, classes: Sequence[str]) -> Figure:
 
 
 def _cells(shares: Floats, colour: str) -> Trace:
-    return {
-        "type": "heatmap",
-        "z": shares,
-        "zmin": 0,
-        "zmax": 1,
-        # See-through colours leave the theme's text readable on every cell.
-        "colorscale": [[0, translucent(colour, 0.05)], [1, translucent(colour, 0.75)]],
-        "showscale": False,
-        "text": [["" if np.isnan(share) else f"{share:.0%}" for share in row] for row in shares],
-        "texttemplate": "%{text}",
-        "textfont": {"size": 15, "color": INK},
-        "xgap": 2,
-        "ygap": 2,
-    }
+    text = [["" if np.isnan(share) else f"{share:.0%}" for share in row] for row in shares]
+    look = {"zmin": 0, "zmax": 1, "textfont": {"size": 15, "color": INK}}
+    return tiles(shares, colour, text) | look
 
 
 def _axis(title: str, stops: Sequence[float]) -> dict[str, object]:

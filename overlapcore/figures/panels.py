@@ -20,12 +20,12 @@ from overlapcore.figures.theme import (
     Trace,
     legend_entry,
     plain,
+    short,
     translucent,
 )
 
 MOST_ROWS_IN_A_PANEL = 400
 _MOST_CLASSES_IN_THE_LEGEND = 7
-_LONGEST_NAME = 14
 RING = {"size": 10, "line": {"color": INK, "width": 2}}
 _THIN_RING = {"size": 6, "line": {"color": INK, "width": 1}}
 _MOST_BOLD_RINGS = 50
@@ -129,11 +129,6 @@ def class_keys(classes: Iterable[str], palette: Palette, *, wrong: bool = False)
 def score_key(label: str) -> Trace:
     """Names the numbers in the titles, so that a downloaded figure explains itself."""
     return legend_entry(f"numbers: <b>{label}</b>", marker={"color": translucent(GREY, 0)})
-
-
-def short(name: str) -> str:
-    """A class's name as it fits in a title."""
-    return plain(name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…")
 
 
 def _axis(name: str, limits: Range, domain: Range, anchor: str, labelled: bool) -> dict[str, Any]:

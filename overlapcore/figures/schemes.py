@@ -26,7 +26,6 @@ from overlapcore.figures.panels import (
     region_marks,
     row_marks,
     score_key,
-    short,
 )
 from overlapcore.figures.theme import (
     GREY,
@@ -36,6 +35,7 @@ from overlapcore.figures.theme import (
     Palette,
     Trace,
     legend_entry,
+    short,
 )
 from overlapcore.models.schemes.base import Scheme
 from overlapcore.models.schemes.submodel import SubModel

@@ -54,6 +54,11 @@ def plain(text: object) -> str:
     return html.escape(str(text), quote=False).replace("%{", "&#37;{")
 
 
+def short(name: str, longest: int = 14) -> str:
+    """Users' text, cut to fit a title or a tick."""
+    return plain(name if len(name) <= longest else f"{name[: longest - 1]}…")
+
+
 def translucent(colour: str, opacity: float) -> str:
     red, green, blue = bytes.fromhex(colour.removeprefix("#"))
     return f"rgba({red},{green},{blue},{opacity})"

@@ -10,8 +10,17 @@ from overlapcore.experiments.metrics import METRICS, Outcome
 from overlapcore.figures.compare import FAMILY_COLOURS
 from overlapcore.figures.ensemble import EnsemblePictures
 from overlapcore.figures.marks import curve, dots
-from overlapcore.figures.panels import Panel, heading, maps, short
-from overlapcore.figures.theme import COLOURS, GREY, INK, ClassStyle, Figure, Trace, translucent
+from overlapcore.figures.panels import Panel, heading, maps
+from overlapcore.figures.theme import (
+    COLOURS,
+    GREY,
+    INK,
+    ClassStyle,
+    Figure,
+    Trace,
+    short,
+    translucent,
+)
 
 _MAP = (0.0, 0.42), (0.46, 0.94)
 _MATRIX = (0.07, 0.42), (0.0, 0.27)

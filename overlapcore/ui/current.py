@@ -23,12 +23,18 @@ UPLOADED = "uploaded"
 PAINTED = "painted"
 _OWN_TITLES = {UPLOADED: "Your file", PAINTED: "Your painting"}
 
+ROWS_TO_TEACH_WITH = 10
+"""A smaller class leaves too little to thin, cluster or test."""
+
 
 @dataclass(frozen=True)
 class _DataChoice(Choice):
     def set(self, value: str) -> None:
         if value != self.value:
             visitor_link().forget_data_bound()
+            # With the brush still on, a real table would hide behind a blank canvas.
+            if value not in (*GENERATORS, PAINTED):
+                visitor_link().chosen.pop(PAINT.key, None)
         super().set(value)
 
 
@@ -52,6 +58,7 @@ ROWS = Number(
 SEED = Number("seed", "Seed", "Fixes every random choice, so a result can recur.", 0, 0, 99_999, 1)
 
 BAYES = Switch("bayes", "Bayes boundary", "The best rule there is, from the true densities.", False)
+PAINT = Switch("paint", "Paint", "Add and erase rows by hand, by mouse or by touch.", False)
 
 _load = cached(load_source)
 _bayes_rule = cached(bayes_rule)
@@ -71,19 +78,32 @@ def dataset(*, even_unfinished: bool = False) -> Dataset:
     return own
 
 
-def two_class_dataset() -> Dataset:
-    """The data as two classes. With more, this draws the control that asks which is positive."""
+def two_class_dataset(fewest_rows: int = 1) -> Dataset:
+    """The data as two classes. With more, this draws the control that asks which is positive.
+
+    That starts on the data's positive class or, if it has under `fewest_rows`, on the rarest
+    class that has enough.
+    """
     data = dataset()
     if len(data.classes) == 2:
         return data
+    enough = [name for name in data.classes if data.counts[name] >= fewest_rows]
+    default = data.positive
+    if enough and default not in enough:
+        default = min(enough, key=data.counts.__getitem__)
     positive = pick(
         "positive",
         "Class against the rest",
         "This method takes two classes. All the other classes count as one.",
         data.classes,
-        data.classes.index(data.positive),
+        data.classes.index(default),
     )
-    return _against_rest(data, data.classes[int(positive.select())])
+    return _against_rest(data, data.classes[int(positive.select(width=180))])
+
+
+def has_more_features(data: Dataset) -> bool:
+    """Whether a picture leaves features out, and so needs the controls that choose two."""
+    return len(encoded(data).names) > 2
 
 
 def palette() -> Palette:

@@ -11,14 +11,15 @@ import streamlit as st
 from overlapcore.analysis import holdout
 from overlapcore.analysis.flat import on_features
 from overlapcore.analysis.holdout import SAMPLE_ROWS, FlatHoldout, Holdout
+from overlapcore.data.cells import counted
 from overlapcore.data.dataset import Dataset
 from overlapcore.experiments.metrics import METRICS, Outcome
 from overlapcore.ui import current
 from overlapcore.ui.cache import cached
-from overlapcore.ui.compare.settings import METRIC, ResultChoice
+from overlapcore.ui.compare.settings import METRIC
 from overlapcore.ui.link import visitor_link
 from overlapcore.ui.live import Readout, Scene
-from overlapcore.ui.settings import pick_features
+from overlapcore.ui.settings import LenientChoice, pick_features
 from overlapcore.ui.text import md
 
 _split = cached(holdout.split_rows)
@@ -37,7 +38,7 @@ class Rows:
     @property
     def whole(self) -> Holdout | None:
         """The same split on all features, unless the picture already shows all there is."""
-        refitted = has_more_features(self.data) or self.flat.unplaced
+        refitted = current.has_more_features(self.data) or self.flat.unplaced
         return _hold_out(self.data, self.split) if refitted else None
 
     @property
@@ -48,33 +49,28 @@ class Rows:
     def labelled(self, scene: Scene) -> Scene:
         """The scene, saying how it falls short of the whole table."""
         sentences, readouts = [scene.caption], list(scene.readouts)
-        if has_more_features(self.data):
+        if current.has_more_features(self.data):
             sentences.insert(0, "Refitted on these two features alone.")
         if self.flat.unplaced:
-            sentences.append(f"{self.flat.unplaced:,} rows lack one of the two features.")
+            sentences.append(f"A missing value leaves out {counted(self.flat.unplaced, 'row')}.")
         if self.split.note:
             readouts.append(Readout("Fitted and tested on a sample", "", self.split.note))
         return Scene(scene.figure, " ".join(sentences), readouts)
-
-
-def has_more_features(data: Dataset) -> bool:
-    """Whether a picture leaves features out, and so needs the controls that choose two."""
-    return len(current.encoded(data).names) > 2
 
 
 def choose_rows(data: Dataset, most_rows: int = SAMPLE_ROWS) -> Rows:
     """Split the data. If it has more than two features, draw the controls that choose two."""
     split = _split(data, int(current.SEED.value), most_rows)
     names, pair = current.encoded(data).names, (0, 1)
-    if has_more_features(data):
+    if current.has_more_features(data):
         pair = pick_features(names, _telling_features(data, split, names))
     return Rows(data, split, _hold_out_flat(data, split, pair))
 
 
-def score_choice(metrics: Iterable[str], default: str) -> ResultChoice:
+def score_choice(metrics: Iterable[str], default: str) -> LenientChoice:
     """Compare shares this setting, and may have left it on a score that a page lacks."""
     options = {key: METRICS[key].label for key in metrics}
-    return ResultChoice(METRIC.key, "Score", "The test score in the titles.", default, options)
+    return LenientChoice(METRIC.key, "Score", "The test score in the titles.", default, options)
 
 
 def tested_on(rows: Holdout) -> str:

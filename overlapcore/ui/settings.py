@@ -153,6 +153,14 @@ class Choice(Setting[str]):
 
 
 @dataclass(frozen=True)
+class LenientChoice(Choice):
+    """Its options vary with the run or the page, so a missing one is no fault of a link."""
+
+    def parse(self, text: str) -> str:
+        return text if text in self.options else self.default
+
+
+@dataclass(frozen=True)
 class Choices(Setting[tuple[str, ...]]):
     """Any number of the options."""
 

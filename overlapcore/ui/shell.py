@@ -1,5 +1,7 @@
 """What surrounds every page: the link, the sidebar, notices and plain error messages."""
 
+from collections.abc import Callable
+
 import streamlit as st
 from streamlit.navigation.page import Page
 
@@ -21,13 +23,27 @@ def show(page: Page) -> None:
         lessons.sidebar(page.url_path)
         current.sidebar()
     with st.container(key="page"):
-        try:
-            page.run()
-        except InputError as error:
-            st.error(md(error))
+        _attempt(page.run)
     link = visitor_link()
     if link.damaged:
         names = md(", ".join(dict.fromkeys(link.damaged)))
         notices.warning(f"Part of this link could not be read. Using the default for: {names}.")
         link.damaged.clear()
     write_address()
+
+
+def fragment(draw: Callable[[], None]) -> bool:
+    """Draw a part that reruns by itself. Returns False if it gave an error message instead.
+
+    A bare ``st.fragment`` would show an `InputError` as a crash before `show` could catch it.
+    """
+    return st.fragment(_attempt)(draw)
+
+
+def _attempt(draw: Callable[[], None]) -> bool:
+    try:
+        draw()
+    except InputError as error:
+        st.error(md(error))
+        return False
+    return True

@@ -37,7 +37,7 @@ def test_it_opens_on_all_four_planes_and_plays_on_fixed_axes(page):
     assert set(readouts(scene)) == PLANES | {"h3 + h4"}
     assert message["film"]["labels"][:: len(message["scenes"]) - 1] == ["1:1", "20:1"]
     assert all(each["layout"] == scene["layout"] for each in message["scenes"])
-    assert "A was sampled down to 100 rows" in run.app.caption[0].value
+    assert "“A” was sampled down to 100 rows" in run.app.caption[0].value
 
 
 @pytest.mark.parametrize(

@@ -25,8 +25,7 @@ def main_controls(data: Dataset) -> Dataset:
     chosen = len(data.classes) > 2 and settings.AGAINST_REST.value
     task = data
     if chosen or binary_only(methods, data):
-        with st.container(width=180):
-            task = current.two_class_dataset()
+        task = current.two_class_dataset()
     with st.popover("More"):
         _more(data)
     return task

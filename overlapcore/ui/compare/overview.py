@@ -11,9 +11,10 @@ from overlapcore.experiments.plan import Level
 from overlapcore.experiments.ranking import Standing, rank, trend, verdict
 from overlapcore.experiments.results import Results
 from overlapcore.figures.compare import ranking_figure, trend_figure
-from overlapcore.ui.compare.settings import METRIC, ResultChoice
+from overlapcore.ui.compare.settings import METRIC
 from overlapcore.ui.compare.wording import cautions
 from overlapcore.ui.live import Readout, Scene, plot
+from overlapcore.ui.settings import LenientChoice
 
 _HEIGHT = 385
 _ROW_HEIGHT = 26
@@ -45,16 +46,16 @@ def arm_key(arm: Arm) -> str:
     return f"{arm.method}.{arm.learner}"
 
 
-def level_choice(results: Results) -> ResultChoice:
+def level_choice(results: Results) -> LenientChoice:
     options = {f"{level.ratio:.12g}": level.label for level in results.levels}
     help = "The imbalance that the verdict and the tabs describe."
-    return ResultChoice("level", "At", help, list(options)[-1], options)
+    return LenientChoice("level", "At", help, list(options)[-1], options)
 
 
-def baseline_choice(results: Results) -> ResultChoice:
+def baseline_choice(results: Results) -> LenientChoice:
     options = {_PLAIN: "The plain learner"} | {arm_key(a): a.label for a in results.spec.arms}
     help = "A method that brings its own learner is set against the best plain one."
-    return ResultChoice("against", "Differences from", help, _PLAIN, options)
+    return LenientChoice("against", "Differences from", help, _PLAIN, options)
 
 
 def show_overview(results: Results | None) -> None:

@@ -12,10 +12,11 @@ from overlapcore.experiments.spec import ExperimentSpec
 from overlapcore.figures.compare import map_figure
 from overlapcore.ui.compare import running
 from overlapcore.ui.compare.overview import arm_key
-from overlapcore.ui.compare.settings import METRIC, ResultChoice
+from overlapcore.ui.compare.settings import METRIC
 from overlapcore.ui.compare.wording import describe
 from overlapcore.ui.jobs import JOBS, Job
 from overlapcore.ui.live import Scene, plot
+from overlapcore.ui.settings import LenientChoice
 from overlapcore.ui.text import md
 
 
@@ -43,7 +44,7 @@ def _offer(visitor: str, spec: ExperimentSpec, data: Dataset, shown: Level | Non
     arms = {arm_key(arm): arm for arm in every.arms}
     labels = {key: arm.label for key, arm in arms.items()}
     help = "A scheme is mapped over ν and the width, and SCE-SVM over C and γ."
-    arm = arms[ResultChoice("map", "Map of", help, next(iter(arms)), labels).select(width=320)]
+    arm = arms[LenientChoice("map", "Map of", help, next(iter(arms)), labels).select(width=320)]
     levels = running.forecast(spec, data).levels
     wanted = map_spec(spec, arm, shown if shown in levels else levels[-1])
     if st.button("Compute the map"):

@@ -66,14 +66,6 @@ class Numbers(Setting[tuple[float, ...]]):
             return math.nan
 
 
-@dataclass(frozen=True)
-class ResultChoice(Choice):
-    """A choice among what a run produced. A later run may lack it, which is no fault of a link."""
-
-    def parse(self, text: str) -> str:
-        return text if text in self.options else self.default
-
-
 _METRIC_LABELS = {key: metric.label for key, metric in METRICS.items()}
 
 METHODS = Choices(

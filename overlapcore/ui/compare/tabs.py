@@ -14,14 +14,13 @@ from overlapcore.experiments.ranking import ranking_table
 from overlapcore.experiments.snippet import snippet
 from overlapcore.figures.compare import confusion_figure, curves_figure, regions_figure
 from overlapcore.ui.compare.overview import View, arm_key, baseline_choice
-from overlapcore.ui.compare.settings import ResultChoice
 from overlapcore.ui.live import Scene, plot
-from overlapcore.ui.settings import Choice
+from overlapcore.ui.settings import Choice, LenientChoice
 from overlapcore.ui.text import md
 
 TAB = Choice(
     "compare-tab",
-    "Tab",
+    "The open tab",
     "",
     "ranking",
     {
@@ -87,7 +86,7 @@ def _classes(view: View) -> None:
         arms = {arm_key(arm): arm for arm in breakdown.scored_arms(results, level)}
         labels = {key: arm.label for key, arm in arms.items()}
         help = "Whose out-of-fold predictions to count."
-        arm = arms[ResultChoice("matrix", "Confusion of", help, next(iter(arms)), labels).select()]
+        arm = arms[LenientChoice("matrix", "Confusion of", help, next(iter(arms)), labels).select()]
         matrix = breakdown.confusion(results, arm, level)
         positives = matrix.loc[results.positive]
         caption = (

@@ -180,7 +180,7 @@ def _work(
 
 def _show_result(predictions: Predictions, name: str) -> None:
     counts = predictions.predicted.value_counts()
-    tally = ", ".join(f"{count:,} {label}" for label, count in counts.head(8).items())
+    tally = ", ".join(f"{count:,} as “{label}”" for label, count in counts.head(8).items())
     with st.container(horizontal=True, vertical_alignment="center"):
         st.download_button(
             "Download predictions",

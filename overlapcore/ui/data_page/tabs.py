@@ -113,16 +113,15 @@ def _features(data: Dataset, found: Diagnosis) -> None:
         name = names[int(choice.select(width=260))]
         share = features.set_index("feature")["overlap"][name]
         most = features.iloc[0]
-        caption = (
-            f"The classes' distributions of {name} overlap by {share:.0%}. Those of "
-            f"{most['feature']} overlap most: {most['overlap']:.0%}."
-        )
+        caption = f"The classes' distributions of “{name}” overlap by {share:.0%}."
+        if most["overlap"] > share:
+            caption += f" Those of “{most['feature']}” overlap most: {most['overlap']:.0%}."
         figure = distribution(data.X[name], data.y, current.palette())
         plot(Scene(figure, caption), key="feature", height=300)
 
 
 def _rows(data: Dataset, found: Diagnosis) -> None:
-    st.markdown(md(f"The label is {data.label}, and the positive class is {data.positive}."))
+    st.markdown(md(f"The label is “{data.label}”, and the positive class is “{data.positive}”."))
     show_notices(data.notices)
     show_preview(annotated_rows(data, found), height=390)
     _notes(found)

@@ -9,7 +9,7 @@ from overlapcore.experiments.metrics import METRICS
 from overlapcore.ui import current
 from overlapcore.ui.compare import settings as compare
 from overlapcore.ui.holdout import score_choice
-from overlapcore.ui.settings import Choice, Number
+from overlapcore.ui.settings import Choice, LenientChoice, Number
 from overlapcore.ui.svm_settings import GAMMA, C, gamma_value
 
 CLUSTERS, SUBSETS, MEMBERS, VOTE, THRESHOLD = "clusters", "subsets", "members", "vote", "threshold"
@@ -31,7 +31,7 @@ CUT = Number(
     "threshold", "Threshold", "A row that scores above this is called positive.", 0, -2, 2, 0.02
 )
 SCORE = score_choice(METRICS, "f1")
-VOTING = compare.ResultChoice(
+VOTING = LenientChoice(
     compare.VOTING.key,
     "Voting",
     "Soft sums the members' decision values. Hard sums their votes, of +1 or −1.",

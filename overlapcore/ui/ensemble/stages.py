@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from overlapcore.analysis.holdout import FlatHoldout
+from overlapcore.data.cells import counted
 from overlapcore.experiments.ensemble import (
     MOST_OUTLINES,
     SCE,
@@ -74,14 +75,15 @@ class _Stage:
         run, sizes = self.run, np.bincount(self.run.committee.clusters_)
         s, n, m = sizes.sum(), len(run.minority_rows), len(run.subset_sizes)
         caption = f"K-means cuts the {s:,} training rows of “{run.majority}” into "
+        caption += counted(len(sizes), "cluster")
         if len(sizes) == n:
-            caption += f"{n:,} clusters, one for each row of “{run.minority}”."
+            caption += f", one for each row of “{run.minority}”."
         else:
-            caption += f"{len(sizes):,} clusters: too few of them differ to make {n:,}."
+            caption += f": too few of them differ to make {n:,}."
         if (sizes != m).any():
             caption += (
-                f" Each member will take a row from each: {np.sum(sizes < m):,} have too few for "
-                f"that, and {np.sum(sizes > m):,} have rows to spare."
+                " Each member needs a row from every cluster: "
+                f"{np.sum(sizes < m):,} will run out, and {np.sum(sizes > m):,} will have spares."
             )
         readouts = [
             Readout("Majority, s", f"{s:,}", f"training rows of “{run.majority}”"),
@@ -156,7 +158,7 @@ class _Stage:
         outcome, at_zero = self.run.outcome(SCE, cut), self.run.outcome(SCE)
         (_, alarms), (missed, found) = outcome.confusion
         caption = (
-            f"At {cut:g}, SCE-SVM finds {found:,} of the {found + missed:,} test rows of "
+            f"At {cut:g}, SCE-SVM finds {found:,} of the {counted(found + missed, 'test row')} of "
             f"“{self.run.holdout.positive}”, and wrongly flags {alarms:,}. A threshold picked by "
             "looking at these rows flatters the score: a fair one is picked without them."
         )

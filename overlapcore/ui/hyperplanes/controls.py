@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import streamlit as st
 
-from overlapcore.analysis.flat import has_own_units, telling_pair
+from overlapcore.analysis.flat import telling_pair
 from overlapcore.analysis.hyperplanes import PLANE_NAMES
 from overlapcore.analysis.plane_drift import PlaneSettings
 from overlapcore.analysis.plane_trial import balanced_split
@@ -22,10 +22,10 @@ STEP = Choice(
     "Go through the argument in order. Each step adds to the picture.",
     str(SEPARATE),
     {
-        str(BALANCE): "1. Balanced",
-        str(THIN): "2. Thin",
-        str(FIND_OVERLAP): "3. Find overlap",
-        str(SEPARATE): "4. Separate",
+        str(BALANCE): "1 Balanced",
+        str(THIN): "2 Thin",
+        str(FIND_OVERLAP): "3 Find overlap",
+        str(SEPARATE): "4 Separate",
     },
 )
 THINNING = Number("thin", "Thin to", "Removes minority rows.", 3, 1, 20, 0.25)
@@ -79,13 +79,8 @@ def choose_study(data: Dataset) -> Study:
     return Study(_pair(data, seed), seed, PlaneSettings(detector.settings(data), cost, weighted))
 
 
-def is_projected(data: Dataset) -> bool:
-    """Whether the picture leaves features out."""
-    return len(current.encoded(data).names) > 2
-
-
 def _pair(data: Dataset, seed: int) -> tuple[int, int]:
-    if has_own_units(data) or not is_projected(data):
+    if not current.has_more_features(data):
         return 0, 1
     with st.sidebar:
         return pick_features(current.encoded(data).names, _telling_pair(data, seed))

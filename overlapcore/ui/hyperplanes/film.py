@@ -15,7 +15,7 @@ from overlapcore.figures.theme import Palette
 from overlapcore.ui import current
 from overlapcore.ui.cache import cached
 from overlapcore.ui.hyperplanes import wording
-from overlapcore.ui.hyperplanes.controls import RATIOS, THINNING, Study, is_projected
+from overlapcore.ui.hyperplanes.controls import RATIOS, THINNING, Study
 from overlapcore.ui.live import Film, Scene
 
 _TRAIL_RATIOS = (1.5, 2, 3, 4, 6, 8, 11, 15)
@@ -47,7 +47,9 @@ def position(step: int) -> int:
 @cached
 def footage(data: Dataset, study: Study) -> Footage:
     trial, flat = flat_trial(data, current.encoded(data), study.pair, study.seed)
-    full = _full_stages(data, study.seed, study.settings) if is_projected(data) else None
+    full = (
+        _full_stages(data, study.seed, study.settings) if current.has_more_features(data) else None
+    )
     return Footage(trial, flat, drift(trial, RATIOS, study.settings), full)
 
 

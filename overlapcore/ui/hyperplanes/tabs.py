@@ -18,7 +18,7 @@ from overlapcore.data.dataset import Dataset
 from overlapcore.figures.plane_charts import bounds_figure, seeds_figure
 from overlapcore.ui import current
 from overlapcore.ui.cache import cached
-from overlapcore.ui.hyperplanes.controls import Study, is_projected
+from overlapcore.ui.hyperplanes.controls import Study
 from overlapcore.ui.hyperplanes.film import Footage, footage
 from overlapcore.ui.hyperplanes.wording import signed
 from overlapcore.ui.live import Scene, plot
@@ -94,7 +94,7 @@ def _seeds(data: Dataset, study: Study, shown: float) -> None:
     ratio = min(summary.index.unique("ratio"), key=lambda each: abs(np.log(each / shown)))
     there = summary.xs(ratio, level="ratio")
     medians = ", ".join(f"{name} {signed(offset)}" for name, offset in there["median"].items())
-    space = f", in all {data.X.shape[1]} features" if is_projected(data) else ""
+    space = f", in all {data.X.shape[1]} features" if current.has_more_features(data) else ""
     caption = (
         f"At {ratio}:1{space}, h4 is degenerate in {there.loc['h4', 'degenerate']} of {SEEDS} "
         f"seeds. Median offsets: {medians}."
@@ -128,7 +128,7 @@ def _equations(shot: Footage, stage: Stage) -> None:
         st.markdown(_terms_table(bounds))
         st.latex(_equation_15(positive, negative))
     seen = " and ".join(
-        f"{own.margin_errors / own.rows:.0%} of {label}" for label, own in bounds.items()
+        f"{own.margin_errors / own.rows:.0%} of “{label}”" for label, own in bounds.items()
     )
     caption = f"{seen} are margin errors. The outlines are bounds, not rates."
     with chart:

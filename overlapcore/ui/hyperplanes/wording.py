@@ -4,6 +4,7 @@ import numpy as np
 
 from overlapcore.analysis.plane_drift import SEPARATING, Score, Stage
 from overlapcore.analysis.plane_trial import MOST_TRAINING_ROWS, Trial
+from overlapcore.data.cells import counted
 from overlapcore.data.dataset import Dataset
 from overlapcore.figures.hyperplanes import BALANCE, FIND_OVERLAP, SEPARATE, THIN, Backdrop
 from overlapcore.ui.live import Readout
@@ -55,7 +56,7 @@ def method_note(data: Dataset, trial: Trial, projected: bool) -> str:
         rows = f"Trained on a sample of {size} rows a class."
     elif counts[trial.positive] != counts[trial.negative]:
         larger = max(counts, key=counts.__getitem__)
-        rows = f"To start balanced, {larger} was sampled down to {size} rows."
+        rows = f"To start balanced, “{larger}” was sampled down to {size} rows."
     else:
         rows = f"Trained on {size} rows a class."
     kind = "fresh" if data.source.kind == "generated" else "held-out"
@@ -69,13 +70,15 @@ def signed(offset: float) -> str:
 
 
 def _balanced(on: Backdrop, stage: Stage) -> str:
-    fitted = f"h1 is a linear SVM on {stage.kept_positives} rows of each class."
-    return f"{fitted} It finds {stage.scores['h1'].recall:.0%} of the unseen {on.positive} rows."
+    fitted = f"h1 is a linear SVM on {counted(stage.kept_positives, 'row')} of each class."
+    return (
+        f"{fitted} It finds {stage.scores['h1'].recall:.0%} of the unseen rows of “{on.positive}”."
+    )
 
 
 def _thinned(on: Backdrop, stage: Stage) -> str:
     offset, everyone = round(stage.planes.offset("h2"), 2), len(stage.planes.h1.rows) // 2
-    kept = f"With {stage.kept_positives} of {everyone} {on.positive} rows left"
+    kept = f"With {stage.kept_positives} of {everyone} rows of “{on.positive}” left"
     before, after = (stage.scores[name].recall for name in ("h1", "h2"))
     recall = f"recall goes from {before:.0%} to {after:.0%}"
     if np.isnan(offset):
@@ -83,7 +86,7 @@ def _thinned(on: Backdrop, stage: Stage) -> str:
     if offset == 0:
         return f"{kept}, h2 has no offset from h1, and {recall}."
     side = on.positive if offset > 0 else on.negative
-    return f"{kept}, h2 has moved {abs(offset):.2f} towards {side}, and {recall}."
+    return f"{kept}, h2 has moved {abs(offset):.2f} towards “{side}”, and {recall}."
 
 
 def _overlap(on: Backdrop, stage: Stage) -> str:
@@ -92,11 +95,11 @@ def _overlap(on: Backdrop, stage: Stage) -> str:
         return "An SVDD is fitted round each class of the thinned data. No row lies inside both."
     positives = int(np.sum(inside == on.positive))
     negatives = len(inside) - positives
-    ratio = f", which is {negatives / positives:.1f}:1" if positives else ""
+    ratio = f", which is {negatives / positives:.1f}:1" if positives and negatives else ""
     return (
-        f"An SVDD is fitted round each class. Inside both lie {negatives} {on.negative} and "
-        f"{positives} {on.positive} rows{ratio}; the thinned data as a whole is "
-        f"{stage.ratio:.1f}:1."
+        f"An SVDD is fitted round each class. Inside both lie {counted(negatives, 'row')} of "
+        f"“{on.negative}” and {positives} of “{on.positive}”{ratio}; the thinned data as a whole "
+        f"is {stage.ratio:.1f}:1."
     )
 
 
@@ -113,7 +116,7 @@ def _separated(on: Backdrop, stage: Stage) -> str:
 
     places = {"h3": "outside the overlap", "h4": "in the overlap"}
     return " ".join(
-        f"{name} ({len(planes[name].rows)} rows {place}) is {against_h2(name)}."
+        f"{name} ({counted(len(planes[name].rows), 'row')} {place}) is {against_h2(name)}."
         for name, place in places.items()
         if not planes[name].degenerate
     )
@@ -129,7 +132,7 @@ def _failures(on: Backdrop, stage: Stage) -> list[str]:
         plane = stage.planes[name]
         if plane.degenerate:
             has_answer = plane.answers_positive is not None
-            outcome = f"says only {on.answer(plane)} (shaded)" if has_answer else "is missing"
+            outcome = f"says only “{on.answer(plane)}” (shaded)" if has_answer else "is missing"
             names_by_fate.setdefault((outcome, plane.degenerate), []).append(name)
     return [
         f"{names[0] if len(names) == 1 else 'Each of ' + ', '.join(names)} {outcome}: {reason}."

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
+from overlapcore.analysis.flat import has_own_units
 from overlapcore.analysis.overlap import MAP_NUS, MAP_WIDTHS, SettingsMap, map_settings
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.export import to_csv
@@ -35,7 +36,7 @@ def show_tabs(data: Dataset, view: views.View, controls: DetectorControls) -> No
             _guide()
         elif name == "share":
             _share(data)
-        elif len(data.classes) < 2:
+        elif len(data.classes) < 2 or (current.PAINT.value and not has_own_units(data)):
             st.info("Paint at least two classes first.")
         elif name == "tune":
             _tune(data, view, controls)
@@ -101,7 +102,7 @@ def _classes(data: Dataset, view: views.View, controls: DetectorControls) -> Non
         most = np.unravel_index(np.nanargmax(pairs), pairs.shape)
         first, second = (overlap.classes[code] for code in most)
         caption = "Each cell is the share of two classes' rows inside both their boundaries. " + (
-            f"{first} and {second} overlap most: {pairs[most]:.0%}."
+            f"“{first}” and “{second}” overlap most: {pairs[most]:.0%}."
             if pairs[most]
             else "No two classes overlap."
         )

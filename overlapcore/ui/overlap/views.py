@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from overlapcore.analysis.flat import Flat, has_own_units, on_components, on_features, telling_pair
 from overlapcore.analysis.overlap import DetectorSettings, Overlap, Space
 from overlapcore.data.dataset import Dataset
+from overlapcore.errors import InputError
 from overlapcore.ui import current
 from overlapcore.ui.cache import cached
 from overlapcore.ui.link import DATA_BOUND
@@ -101,4 +102,7 @@ def _pick_classes(classes: tuple[str, ...]) -> tuple[int, int]:
         return 0, 1
     across = pick("score-x", "Across", "The class whose score runs across.", classes, 0)
     up = pick("score-y", "Up", "The class whose score runs up.", classes, 1)
-    return int(across.select(width=130)), int(up.select(width=130))
+    pair = int(across.select(width=130)), int(up.select(width=130))
+    if pair[0] == pair[1]:
+        raise InputError("Choose two different classes.")
+    return pair

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from overlapcore.data.cells import counted
 from overlapcore.experiments.methods import METHODS
 from overlapcore.experiments.schemes import PLAIN, SchemeRun, SchemeSettings, describe, is_readable
 from overlapcore.figures.schemes import error_bars
@@ -79,7 +80,7 @@ def _scores(rows: Rows, settings: SchemeSettings) -> None:
 def _errors(run: SchemeRun) -> None:
     inside, wrong = run.test_in_overlap, run.wrong(PLAIN)
     caption = f"The overlap holds {inside.sum():,} of the {len(inside):,} test rows" + (
-        f", and {wrong[inside].sum():,} of the plain learner's {wrong.sum():,} errors."
+        f", and {wrong[inside].sum():,} of the plain learner's {counted(wrong.sum(), 'error')}."
         if wrong.any()
         else ". The plain learner makes no error."
     )

@@ -1,0 +1,60 @@
+"""What must hold on several pages alike."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from overlapcore.data.dataset import Dataset, rarest_class
+from overlapcore.data.source import Source
+
+SAME_FEATURE = {"data": "wine", "data.x": 1, "data.y": 1}
+
+
+def table(counts):
+    y = pd.Series(np.repeat(list(counts), list(counts.values())), name="label", dtype="str")
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(len(y), 2)), columns=["a", "b"])
+    return Dataset(X, y, Source("file", "mine.csv"), rarest_class(y))
+
+
+@pytest.mark.parametrize(
+    ("name", "query"),
+    [
+        ("overlap", {"data.view": "refit", "overlap-tab": "tune"}),
+        ("overlap", {"data.view": "projection", "projection": "features"}),
+        ("overlap", {"data.score-x": 1, "data.score-y": 1}),
+        ("schemes", {}),
+        ("hyperplanes", {}),
+        ("ensemble", {}),
+    ],
+)
+def test_one_thing_on_both_axes_gets_one_message(page, name, query):
+    [error] = page(name, **SAME_FEATURE, **query).app.error
+    assert "Choose two different" in error.value
+
+
+@pytest.mark.parametrize("name", ["hyperplanes", "ensemble"])
+def test_teaching_starts_on_the_rarest_class_with_enough_rows(page, name):
+    own = table({"common": 40, "few": 12, "lone": 1, "some": 20})
+    assert page(name, own).app.selectbox(key="setting-data.positive").value == "1"
+    chosen = page(name, own, **{"data.positive": 2})
+    assert "lone" in chosen.app.error[0].value
+
+
+def test_classes_named_by_numbers_are_set_apart_from_counts(page):
+    run = page("hyperplanes", table({"0": 60, "1": 30}), **{"plane-step": 3})
+    assert "rows of “0” and " in run.scene("hyperplanes")["caption"]
+
+
+def test_choosing_a_real_table_puts_the_brush_away(page):
+    run = page("overlap", paint=1)
+    run.app.selectbox(key="setting-data").select("moons").run()
+    assert run.plots["overlap"]["brush"]
+    run.app.selectbox(key="setting-data").select("haberman").run()
+    assert not run.plots["overlap"]["brush"]
+    assert "of 306 rows" in run.scene("overlap")["caption"]
+
+
+def test_a_blank_canvas_has_no_numbers_from_the_table_behind_it(page):
+    run = page("overlap", data="haberman", paint=1, **{"overlap-tab": "classes"})
+    assert not run.app.dataframe
+    assert "Paint at least two" in run.app.info[0].value

@@ -43,7 +43,7 @@ if visitor is not None:
             METRIC.select(width=190)
             if results is not None and len(results.levels) > 1:
                 level_choice(results).select(width=130)
-            st.caption(md(f"Results for {describe(job.request.spec)}"))
+            st.container(key="ran-with").caption(md(f"Results for {describe(job.request.spec)}"))
             running.status(owner, job)
         show_overview(results)
 

@@ -18,12 +18,14 @@ FAMILY_COLOURS = {
     Family.SCE: COLOURS[5],
     Family.RIVAL: COLOURS[6],
     Family.MODERN: COLOURS[2],
-    Family.ABLATION: GREY,
+    Family.ABLATION: COLOURS[3],
 }
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up", "star")
 _DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
 _MOST_ABOVE = 6
 _LEGEND_BESIDE = {"orientation": "v", "x": 1.02, "xanchor": "left", "y": 1, "yanchor": "top"}
+# Long enough for a dash to show beside the marker.
+_LONG_KEYS: dict[str, Any] = {"itemwidth": 60}
 
 
 def ranking_figure(standings: Sequence[Standing], metric: str) -> Figure:
@@ -76,7 +78,7 @@ def trend_figure(trend: pd.DataFrame, metric: str) -> Figure:
     layout = {
         "xaxis": across | ticks,
         "yaxis": _axis(f"{METRICS[metric].label}, with its 95% interval"),
-        "legend": _LEGEND_BESIDE if len(arms) > _MOST_ABOVE else {},
+        "legend": _LONG_KEYS | (_LEGEND_BESIDE if len(arms) > _MOST_ABOVE else {}),
         "showlegend": True,
     }
     return {"data": traces, "layout": layout}
@@ -92,8 +94,8 @@ def curves_figure(curves: pd.DataFrame, positive_share: float) -> Figure:
         "name": "Chance",
         "x": [0, 1],
         "hoverinfo": "skip",
+        "line": {"color": INK, "width": 1, "dash": "dot"},
     }
-    chance["line"] = {"color": INK, "width": 1, "dash": "dot"}
     traces = [chance | {"y": [0, 1]}, chance | right | {"y": [positive_share] * 2}]
     for position, arm in enumerate(arms):
         own = curves[curves["arm"] == arm]
@@ -111,7 +113,7 @@ def curves_figure(curves: pd.DataFrame, positive_share: float) -> Figure:
         "yaxis": _axis("True positive rate") | unit,
         "xaxis2": _axis("Recall") | unit | {"domain": [0.56, 1], "anchor": "y2"},
         "yaxis2": _axis("Precision") | unit | {"anchor": "x2"},
-        "legend": _LEGEND_BESIDE | {"itemsizing": "constant", "itemwidth": 60},
+        "legend": _LEGEND_BESIDE | _LONG_KEYS | {"itemsizing": "constant"},
     }
     return {"data": traces, "layout": layout}
 
@@ -163,7 +165,8 @@ def map_figure(found: ScoreMap, metric: str) -> Figure:
 
 
 def _colour(arm: Arm) -> str:
-    return FAMILY_COLOURS[METHODS[arm.method].family]
+    """The plain learner is the yardstick, so it must not look like the rest of its family."""
+    return GREY if arm.method == "plain" else FAMILY_COLOURS[METHODS[arm.method].family]
 
 
 def _marker(arm: Arm, size: Any) -> dict[str, Any]:

@@ -35,7 +35,7 @@ class Chart:
         self.annotations.append(place | {"text": text, "showarrow": False, **style})
 
     def arrow(self, start: tuple[float, float], end: tuple[float, float]) -> None:
-        tail = {"axref": "x9", "ayref": "y9", "ax": start[0], "ay": start[1]}
+        tail: dict[str, Any] = {"axref": "x9", "ayref": "y9", "ax": start[0], "ay": start[1]}
         self.words(*end, "", showarrow=True, arrowhead=2, arrowwidth=2, arrowcolor=INK, **tail)
 
     def added_to(self, layout: dict[str, Any]) -> dict[str, Any]:

@@ -6,10 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from overlapcore.analysis.surface import Floats
-from overlapcore.figures.theme import INK, ClassStyle, Palette, Trace, plain, translucent
+from overlapcore.figures.theme import INK, ClassStyle, Palette, Trace, short, translucent
 
 MOST_DRAWN_ROWS = 1500
 """Past this many markers a redraw no longer feels immediate, so pages draw a sample."""
+_LONGEST_KEY = 24
 
 
 def coordinates(points: Floats) -> dict[str, Any]:
@@ -21,7 +22,7 @@ def coordinates(points: Floats) -> dict[str, Any]:
 def dots(points: Floats, style: ClassStyle, name: str, **marker: Any) -> Trace:
     return coordinates(points) | {
         "mode": "markers",
-        "name": plain(name),
+        "name": short(name, _LONGEST_KEY),
         "hoverinfo": "name",
         "marker": {"color": style.colour, "symbol": style.symbol, "size": 8} | marker,
     }
@@ -42,7 +43,7 @@ def curve(points: Floats, colour: str, name: str = "", **line: Any) -> Trace:
     """A line, such as `Grid.outline` gives. With a name, it is in the legend."""
     return coordinates(points) | {
         "mode": "lines",
-        "name": plain(name),
+        "name": short(name, _LONGEST_KEY),
         "showlegend": bool(name),
         "hoverinfo": "skip",
         "line": {"color": colour, "width": 3} | line,

@@ -31,7 +31,7 @@ def settings_map(found: SettingsMap, nu: float, width: float) -> Figure:
         figure["layout"] |= {
             f"xaxis{number}": _axis("Kernel width", MAP_WIDTHS)
             | {"domain": domain, "anchor": f"y{number}"},
-            f"yaxis{number}": _axis("ν", MAP_NUS) | {"anchor": f"x{number}"},
+            f"yaxis{number}": _axis("ν (nu)", MAP_NUS) | {"anchor": f"x{number}"},
         }
         figure["layout"]["annotations"].append(
             {"text": f"<b>{title}</b>", "x": sum(domain) / 2, "y": 1, "yanchor": "bottom"}

@@ -19,13 +19,13 @@ from overlapcore.figures.theme import (
     Palette,
     Trace,
     legend_entry,
-    plain,
     short,
     translucent,
 )
 
 MOST_ROWS_IN_A_PANEL = 400
 _MOST_CLASSES_IN_THE_LEGEND = 7
+_LONGEST_TITLE = 30
 RING = {"size": 10, "line": {"color": INK, "width": 2}}
 _THIN_RING = {"size": 6, "line": {"color": INK, "width": 1}}
 _MOST_BOLD_RINGS = 50
@@ -144,5 +144,9 @@ def _axis(name: str, limits: Range, domain: Range, anchor: str, labelled: bool) 
         "linecolor": GREY,
         "showticklabels": labelled,
         "tickfont": {"size": 14},
-        "title": {"text": plain(name) if labelled else "", "font": {"size": 15}, "standoff": 4},
+        "title": {
+            "text": short(name, _LONGEST_TITLE) if labelled else "",
+            "font": {"size": 15},
+            "standoff": 4,
+        },
     }

@@ -28,6 +28,7 @@ _SYMBOLS = (
     "star",
     "hexagram",
 )
+_LONGEST_TITLE = 48
 
 
 @dataclass(frozen=True)
@@ -55,8 +56,10 @@ def plain(text: object) -> str:
 
 
 def short(name: str, longest: int = 14) -> str:
-    """Users' text, cut to fit a title or a tick."""
-    return plain(name if len(name) <= longest else f"{name[: longest - 1]}…")
+    """Users' text, cut to fit a title or a tick. Both ends stay, as names may differ at either."""
+    if len(name) > longest:
+        name = f"{name[: longest // 2]}…{name[-((longest - 1) // 2) :]}"
+    return plain(name)
 
 
 def translucent(colour: str, opacity: float) -> str:
@@ -75,7 +78,11 @@ def geometry_axes(
     """Layout for axes with equal scales that hold still."""
 
     def axis(name: str, limits: Sequence[float]) -> dict[str, Any]:
-        return {"title": {"text": plain(name)}, "range": list(limits), "constrain": "domain"}
+        return {
+            "title": {"text": short(name, _LONGEST_TITLE)},
+            "range": list(limits),
+            "constrain": "domain",
+        }
 
     return {
         "xaxis": axis(names[0], x_range),

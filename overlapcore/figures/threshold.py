@@ -34,12 +34,12 @@ def threshold_views(pictures: EnsemblePictures, threshold: float) -> Figure:
     run, outcome = pictures.run, pictures.run.outcome(SCE, threshold)
     panel = Panel("Test rows", pictures.tested(SCE, threshold))
     figure = maps([panel], [_MAP], pictures.surfaces.holdout.flat, pictures.keys(wrong=True))
-    positive = short(run.holdout.positive)
-    names = [positive, short(run.other_than(run.holdout.positive))]
+    positive = run.holdout.positive
+    names = [positive, run.other_than(positive)]
     layout = figure["layout"] | _matrix_axes(names) | _curve_axes()
     layout["annotations"] += [
         *_counts(outcome),
-        heading(f"Precision and recall of {positive}", "x3", "y3"),
+        heading(f"Precision and recall of {short(positive)}", "x3", "y3"),
     ]
     return {"data": [*figure["data"], _matrix(), *_curves(run, outcome)], "layout": layout}
 
@@ -77,8 +77,8 @@ def _matrix_axes(names: list[str]) -> dict[str, Any]:
     across = {"domain": list(_MATRIX[0]), "anchor": "y2", "range": [-0.5, 1.5], "tickangle": 0}
     down = {"domain": list(_MATRIX[1]), "anchor": "x2", "range": [1.5, -0.5]}
     return {
-        "xaxis2": axis | across | {"ticktext": [f"says {name}" for name in names]},
-        "yaxis2": axis | down | {"ticktext": [f"is {name} " for name in names]},
+        "xaxis2": axis | across | {"ticktext": [f"says {short(name, 10)}" for name in names]},
+        "yaxis2": axis | down | {"ticktext": [f"is {short(name, 10)} " for name in names]},
     }
 
 

@@ -38,7 +38,7 @@ def test_each_claim_shows_its_figure_its_reason_and_its_rule(page, number, setti
         ({"papers-tab": "gains", "papers-setting": "tuned"}, 10 * 5),
         ({"papers-tab": "imbalance"}, 0),
         ({"papers-tab": "sce-svm"}, 5 * 3 * 6),
-        ({"papers-tab": "sce-svm", "committee-setting": "tuned"}, 3 * 3 * 6),
+        ({"papers-tab": "sce-svm", "committee-setting": "tuned"}, 4 * 3 * 6),
         ({"papers-tab": "about"}, 0),
     ],
 )

@@ -35,7 +35,9 @@ class Mode:
 
 
 MODES = {
-    "full": Mode(10, 10, 5, 100, None, paper.XIONG_SETS, ("pima", "haberman", "balance")),
+    "full": Mode(
+        10, 10, 5, 100, None, paper.XIONG_SETS, ("pima", "phoneme", "haberman", "balance")
+    ),
     "quick": Mode(3, 1, 3, 10, 2_000, ("ionosphere", "sonar", "glass"), ("haberman",)),
 }
 

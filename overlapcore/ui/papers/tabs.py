@@ -196,7 +196,7 @@ def _committee() -> None:
     st.caption(
         f"{_HOW_TO_READ} The best of a row is bold. Spread is SCE-SVM's standard deviation over "
         "seeds, at the defaults. Plain, cluster centroids and SMOTE use an RBF SVM."
-        + " The boosters are not tuned, nor are the two large sets."
+        + " The boosters are not tuned, nor is letter, for time."
         * (setting == "tuned")
     )
     heads = [METHODS[key].label for key in paper.DU_METHODS]

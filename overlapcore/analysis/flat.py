@@ -15,6 +15,8 @@ from overlapcore.errors import InputError
 
 Range = tuple[float, float]
 
+_LEAST_UNSHARED_VARIANCE = 0.2
+
 
 @dataclass(frozen=True, eq=False)
 class Flat:
@@ -39,7 +41,10 @@ def on_features(dataset: Dataset, encoded: Encoded, pair: tuple[int, int] = (0, 
     are standardised, so that equal axis scales show the distances that the models see.
     """
     if len(encoded.names) < 2:
-        raise InputError("This picture needs two features, and the data has only one.")
+        raise InputError(
+            "This picture needs two features, and the data has only one. "
+            "The Data, Overlap and Compare pages can work with it."
+        )
     if pair[0] == pair[1]:
         raise InputError("Choose two different features.")
     first, second = (encoded.names[feature] for feature in pair)
@@ -81,20 +86,26 @@ def telling_pair(values: Floats, labels: NDArray[np.str_]) -> tuple[int, int]:
     """
     if values.shape[1] <= 2:
         return 0, 1
-    distinct = np.array([len(np.unique(column)) for column in values[:2000].T])
-    varied = np.flatnonzero(distinct > 1)
-    strength = np.zeros(values.shape[1])
-    with np.errstate(divide="ignore", invalid="ignore"):
-        strength[varied] = np.nan_to_num(f_classif(values[:, varied], labels)[0])
     # A feature with only a few values draws as stripes, so those come last.
-    first, *others = np.lexsort((strength, np.minimum(distinct, 10)))[::-1].tolist()
-    # And a near copy of the first would draw as a diagonal.
-    unlike = (
-        other
-        for other in others
-        if distinct[other] > 1 and abs(np.corrcoef(values[:, first], values[:, other])[0, 1]) < 0.9
-    )
-    return first, next(unlike, others[0])
+    spread = np.minimum([len(np.unique(column)) for column in values[:2000].T], 10)
+    centred = values - values.mean(axis=0)
+    first = int(np.lexsort((_strength(centred, labels), spread))[-1])
+    # The second is judged by what it adds to the first. A near copy would draw as a diagonal.
+    along = centred[:, first] / (np.linalg.norm(centred[:, first]) or 1.0)
+    added = centred - np.outer(along, along @ centred)
+    unlike = (spread > 1) & (added.var(axis=0) > _LEAST_UNSHARED_VARIANCE * centred.var(axis=0))
+    ranked = np.lexsort((_strength(added, labels), spread, unlike))
+    return first, int(ranked[ranked != first][-1])
+
+
+def _strength(values: Floats, labels: NDArray[np.str_]) -> Floats:
+    """Each column's F statistic between the classes, and 0 for a constant one."""
+    varied = values.std(axis=0) > 1e-9
+    strength = np.zeros(values.shape[1])
+    if varied.any():
+        with np.errstate(divide="ignore", invalid="ignore"):
+            strength[varied] = np.nan_to_num(f_classif(values[:, varied], labels)[0])
+    return strength
 
 
 def _framed(points: Floats, dataset: Dataset, rows: NDArray[np.intp], names: list[str]) -> Flat:

@@ -11,7 +11,6 @@ from overlapcore.analysis.surface import Floats
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.generators import CLASS_NAMES, joint_density
 
-_GAP = np.full((1, 2), np.nan)
 _TIE = 1e-9
 
 
@@ -26,13 +25,6 @@ def segment(plane: Plane, flat: Flat, level: float = 0.0) -> Floats:
     edge = frame(flat)
     _, crossings = _crossings(edge, plane.decision_function(edge) - level)
     return crossings[np.lexsort(crossings.T)]
-
-
-def segments(lines: Sequence[Floats]) -> Floats:
-    """Several lines as one path."""
-    return np.concatenate(
-        [_GAP[:0], *(part for line in lines if len(line) for part in (line, _GAP))]
-    )
 
 
 def outside(area: Floats, flat: Flat) -> Floats:

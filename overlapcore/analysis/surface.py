@@ -1,5 +1,6 @@
 """Curves and filled areas where a function on a grid is zero or more."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import contourpy
@@ -25,7 +26,7 @@ class Grid:
     def outline(self, values: Floats) -> Floats:
         """The curves where the values are zero, as points with a row of NaN between curves."""
         curves = self._contours(values).lines(0.0)
-        return _joined([part for curve in curves for part in (np.asarray(curve), _GAP)])
+        return one_path([np.asarray(curve) for curve in curves])
 
     def area(self, values: Floats) -> Floats:
         """One closed path that, filled, covers where the values are above zero.
@@ -33,7 +34,7 @@ class Grid:
         Plotly fills each curve of a trace on its own, which would paint over holes. So every ring
         is tied to one anchor by a bridge of no width; holes run the other way round, and cancel.
         """
-        shapes, offsets = self._contours(values).filled(0.0, np.inf)
+        shapes, offsets = self._contours(values).filled(0.0, np.inf)[:2]
         rings = [
             ring
             for shape, starts in zip(shapes, offsets, strict=True)
@@ -51,6 +52,11 @@ class Grid:
 def lead(scores: Floats, column: int) -> Floats:
     """How far one column is ahead of the best other: above zero where its class wins."""
     return scores[:, column] - np.delete(scores, column, axis=1).max(axis=1)
+
+
+def one_path(lines: Sequence[Floats]) -> Floats:
+    """Several lines as one trace's points, with a row of NaN after each."""
+    return _joined([part for line in lines if len(line) for part in (line, _GAP)])
 
 
 def _joined(parts: list[Floats]) -> Floats:

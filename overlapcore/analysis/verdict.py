@@ -26,7 +26,7 @@ def judge(sizes: pd.Series, balanced_kdn: pd.Series) -> tuple[str, str]:
     imbalanced = ratio >= IMBALANCED_FROM
     balance = (
         f"the largest class has {ratio:,.1f} times the rows of the smallest "
-        f"(imbalance from {IMBALANCED_FROM:g})"
+        f"({IMBALANCED_FROM:g} or more is imbalance)"
     )
     if balanced_kdn.isna().all():
         if imbalanced:
@@ -40,9 +40,9 @@ def judge(sizes: pd.Series, balanced_kdn: pd.Series) -> tuple[str, str]:
         trouble = "imbalance" if imbalanced else "neither"
     compared = "the two classes"
     if len(sizes) > 2:
-        compared = f"the most mixed class, {balanced_kdn.idxmax()}, and the rest"
+        compared = f"the most mixed class, “{balanced_kdn.idxmax()}”, and the rest"
     return trouble, (
         f"{_HEADLINES[trouble]}: with {compared} sampled to equal size, {mixed:.1%} of a row's "
-        f"nearest neighbours are from the other side (overlap from {OVERLAPPING_FROM:.0%}), "
+        f"nearest neighbours are from the other side ({OVERLAPPING_FROM:.0%} or more is overlap), "
         f"and {balance}."
     )

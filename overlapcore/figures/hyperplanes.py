@@ -10,7 +10,7 @@ from overlapcore.analysis.boundaries import Boundaries
 from overlapcore.analysis.flat import Flat
 from overlapcore.analysis.hyperplanes import PLANE_NAMES, Hyperplanes
 from overlapcore.analysis.plane import Plane
-from overlapcore.analysis.surface import Floats
+from overlapcore.analysis.surface import Floats, one_path
 from overlapcore.figures.marks import coordinates, curve, dots, shade
 from overlapcore.figures.theme import (
     GREY,
@@ -73,7 +73,7 @@ def planes_figure(
     flat = on.flat
     traces = _overlap(on, planes, found) if found else []
     traces += [_ground(on, name, planes[name], found) for name in on.shown]
-    trail = geometry.segments([_line(plane, flat) for plane in earlier])
+    trail = one_path([_line(plane, flat) for plane in earlier])
     traces.append(
         curve(trail, translucent(PLANE_COLOURS["h2"], 0.3), width=1.5) | {"meta": "trail"}
     )
@@ -141,7 +141,7 @@ def _rows(on: Backdrop, planes: Hyperplanes) -> list[Trace]:
 
 
 def _margins(plane: Plane, flat: Flat, colour: str) -> list[Trace]:
-    margins = geometry.segments([_line(plane, flat, level) for level in (-1, 1)])
+    margins = one_path([_line(plane, flat, level) for level in (-1, 1)])
     ring = {"symbol": "circle-open", "size": 15, "color": colour, "line": {"width": 1.5}}
     return [
         curve(margins, colour, dash="dot", width=2.5) | {"meta": "margins"},

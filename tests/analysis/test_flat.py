@@ -9,3 +9,16 @@ def test_the_default_pair_passes_over_copies_stripes_and_constants():
     strong, weak, noise = (gap * side + rng.normal(size=200) for gap in (3, 1, 0))
     values = np.column_stack([np.ones(200), side, noise, strong, strong + noise / 2, weak])
     assert telling_pair(values, side.astype(str)) == (3, 5)
+
+
+def test_the_second_feature_adds_to_the_first():
+    rng = np.random.default_rng(0)
+    side = np.repeat([0.0, 1.0], 500)
+    strong, weak, noise = (gap * side + rng.normal(size=1000) for gap in (3, 1, 0))
+    # Alone, the echo parts the classes better than `weak` does, but it tells nothing new.
+    echo = strong + 1.5 * noise
+    assert telling_pair(np.column_stack([weak, echo, strong]), side.astype(str)) == (2, 0)
+
+
+def test_constant_features_still_give_two_different_ones():
+    assert len(set(telling_pair(np.ones((6, 3)), np.array(list("aaabbb"))))) == 2

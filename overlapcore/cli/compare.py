@@ -10,7 +10,7 @@ from click.core import ParameterSource
 from tqdm import tqdm
 
 from overlapcore.cli.data_options import print_notices, reading_options
-from overlapcore.cli.outputs import check_outputs
+from overlapcore.cli.outputs import OUTPUT, check_outputs
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.export import to_csv
 from overlapcore.data.loading import find_source, load_source
@@ -26,8 +26,6 @@ from overlapcore.experiments.ranking import rank, ranking_table, verdict
 from overlapcore.experiments.results import Results
 from overlapcore.experiments.runner import run_experiment
 from overlapcore.experiments.spec import ExperimentSpec
-
-_OUTPUT = click.Path(dir_okay=False, readable=False, path_type=Path)
 
 
 def _listed(text: str) -> list[str]:
@@ -83,9 +81,9 @@ def _setting(flag: str, help: str, name: str = "", **options: Any) -> Any:
 @click.option(
     "--metric", type=click.Choice(list(METRICS)), default="macro_f1", help="What to rank by."
 )
-@click.option("--out", type=_OUTPUT, help="Write every score to this CSV file.")
-@click.option("--predictions", type=_OUTPUT, help="Write the out-of-fold predictions as CSV.")
-@click.option("--save-spec", type=_OUTPUT, help="Write the spec as JSON.")
+@click.option("--out", type=OUTPUT, help="Write every score to this CSV file.")
+@click.option("--predictions", type=OUTPUT, help="Write the out-of-fold predictions as CSV.")
+@click.option("--save-spec", type=OUTPUT, help="Write the spec as JSON.")
 @click.option("--workers", type=click.IntRange(min=1), help="Processes. [default: one a core]")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask scheduler at this address.")
 def command(
@@ -102,9 +100,8 @@ def command(
 ) -> int:
     """Cross-validate methods on the same folds of DATA, a catalogue name or a file."""
     spec = _spec(data, spec_file, _typed(settings))
-    inputs = [Path(spec.source.name)] if spec.source.kind == "file" else []
-    check_outputs([path for path in (out, predictions, save_spec) if path], inputs)
-    check_outputs([path for path in (out, predictions) if path], [spec_file] if spec_file else [])
+    check_outputs([out, predictions, save_spec], spec.source)
+    check_outputs([out, predictions], spec.source, spec_file)  # a spec may replace itself
     dataset = load_source(spec.source, download=download)
     print_notices(dataset.notices)
     spec = _two_classes_if_needed(spec, dataset)
@@ -148,6 +145,8 @@ def _spec(data: str | None, spec_file: Path | None, typed: dict[str, Any]) -> Ex
     source = replace(source, options=replace(saved.source.options, **reading))
     if "ratios" in typed or "kept" in typed:
         typed = {"ratios": (), "kept": ()} | typed
+    if "positive" in reading and saved.against_rest is not None:
+        typed = {"against_rest": reading["positive"]} | typed
     return saved.replace(source=source, **typed)
 
 

@@ -12,7 +12,7 @@ import pandas as pd
 from overlapcore.analysis.diagnosis import Diagnosis, annotated_rows, diagnose
 from overlapcore.analysis.measures import ROW_TYPES
 from overlapcore.cli.data_options import data_options
-from overlapcore.cli.outputs import check_outputs
+from overlapcore.cli.outputs import OUTPUT, check_outputs
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.export import to_csv
 from overlapcore.models.detector import OverlapDetector
@@ -50,7 +50,7 @@ _HEADINGS = {
 @click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a report.")
 @click.option(
     "--out",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=OUTPUT,
     help="Write the rows as CSV, with their region, scores and row type added.",
 )
 def command(
@@ -60,8 +60,7 @@ def command(
 
     DATA is a catalogue name or a file.
     """
-    if out is not None:
-        check_outputs([out], [Path(dataset.source.name)] if dataset.source.kind == "file" else [])
+    check_outputs([out], dataset.source)
     detector = OverlapDetector(nu, width, solver="exact" if exact else "auto")
     diagnosis = diagnose(dataset, detector, every_row=exact)
     if out is not None:

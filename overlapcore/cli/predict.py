@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from overlapcore.cli.data_options import FORMAT_OPTIONS, Command, data_options, print_notices
-from overlapcore.cli.outputs import check_outputs
+from overlapcore.cli.outputs import OUTPUT, check_outputs
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.export import to_csv
 from overlapcore.data.matching import read_new_rows
@@ -30,7 +30,7 @@ def _new_file_options(command: Command) -> Command:
 
 @click.command("predict")
 @data_options
-@click.argument("new", type=click.Path(dir_okay=False, path_type=Path))
+@click.argument("new", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @_new_file_options
 @click.option("--method", type=click.Choice(list(METHODS)), default="plain", help="What to fit.")
 @click.option(
@@ -44,11 +44,7 @@ def _new_file_options(command: Command) -> Command:
 @click.option("--exact", is_flag=True, help="Never approximate an SVDD.")
 @click.option("--sample", type=int, metavar="ROWS", help="Fit on a stratified sample.")
 @click.option("--seed", default=0, help="Fixes every random choice.")
-@click.option(
-    "--out",
-    type=click.Path(dir_okay=False, readable=False, path_type=Path),
-    help="Write the CSV here, and not to standard output.",
-)
+@click.option("--out", type=OUTPUT, help="Write the CSV here, and not to standard output.")
 def command(
     dataset: Dataset, new: Path, method: str, learner: str, out: Path | None, **settings: Any
 ) -> None:
@@ -65,9 +61,7 @@ def command(
     spec = ExperimentSpec(
         source=source, methods=[method], learners=[learner], against_rest=against_rest, **settings
     )
-    check_outputs(
-        [out] if out else [], [new, *([Path(source.name)] if source.kind == "file" else [])]
-    )
+    check_outputs([out], source, new)
     try:
         rows = read_new_rows(dataset, partial(read_path, new), options)
     except InputError as error:

@@ -8,14 +8,13 @@ from overlapcore.data.cells import (
     NO_CATEGORY,
     NO_VALUE,
     counted,
-    find_name,
     fold,
     looks_like_number,
     quoted,
     rewrite,
     spell,
 )
-from overlapcore.data.dataset import rarest_class
+from overlapcore.data.dataset import find_class, rarest_class
 from overlapcore.data.label_column import is_continuous
 from overlapcore.data.limits import MAX_CLASSES
 from overlapcore.data.options import ReadOptions
@@ -65,14 +64,16 @@ def regroup(y: pd.Series, options: ReadOptions) -> tuple[pd.Series, list[str]]:
     """Leave out and merge classes as asked, and check that what remains can be classified."""
     notices = []
     classes = sorted(y.unique())
-    left_out = [_find_class(name, classes) for name in options.leave_out]
+    left_out = [find_class(name, classes) for name in options.leave_out]
     if left_out:
         dropped = y.isin(left_out)
         y = y[~dropped]
         notices.append(f"Left out {counted(int(dropped.sum()), 'row')} of {quoted(left_out)}.")
     if any(not new.strip() for _, new in options.merge):
         raise InputError("A merged class needs a name.")
-    new_name = {_find_class(old, classes): new.strip() for old, new in options.merge}
+    new_name = {find_class(old, classes): new.strip() for old, new in options.merge}
+    spelling = {fold(name): name for name in classes if name not in new_name}
+    new_name = {old: spelling.setdefault(fold(new), new) for old, new in new_name.items()}
     y = rewrite(y, lambda name: new_name.get(name, name))
 
     counts = y.value_counts().sort_index()
@@ -94,14 +95,7 @@ def regroup(y: pd.Series, options: ReadOptions) -> tuple[pd.Series, list[str]]:
 
 
 def choose_positive(y: pd.Series, wanted: str | None) -> str:
-    return rarest_class(y) if wanted is None else _find_class(wanted, sorted(y.unique()))
-
-
-def _find_class(wanted: str, classes: list[str]) -> str:
-    found = find_name(wanted, classes)
-    if found is None:
-        raise InputError(f"There is no class {wanted!r}. The classes are {quoted(classes, 30)}.")
-    return found
+    return rarest_class(y) if wanted is None else find_class(wanted, sorted(y.unique()))
 
 
 def _check_not_too_many(y: pd.Series, count: int, most: int) -> None:

@@ -1,7 +1,7 @@
 """A labelled table, as every other layer receives it."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from uuid import UUID, uuid4
@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
+from overlapcore.data.cells import find_name, quoted
 from overlapcore.data.source import Source
 from overlapcore.errors import InputError
 
@@ -84,15 +85,19 @@ class Dataset:
 
     def one_against_rest(self, positive: str | None = None) -> "Dataset":
         """Two classes: `positive`, and all the others as one."""
-        positive = self.positive if positive is None else positive
-        if positive not in self.counts:
-            raise InputError(
-                f"There is no class {positive!r}. The classes are {', '.join(self.classes)}."
-            )
+        positive = self.positive if positive is None else find_class(positive, self.classes)
         if len(self.counts) == 2:
             return replace(self, positive=positive)
         y = self.y.where(self.y == positive, f"not {positive}")
         return replace(self, y=y, positive=positive)
+
+
+def find_class(wanted: str, classes: Sequence[str]) -> str:
+    """The class that the user means by this name."""
+    found = find_name(wanted, classes)
+    if found is None:
+        raise InputError(f"There is no class {wanted!r}. The classes are {quoted(classes, 30)}.")
+    return found
 
 
 def rarest_class(y: pd.Series) -> str:

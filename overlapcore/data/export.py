@@ -1,10 +1,12 @@
 """Tables written so that a spreadsheet shows users' text as text."""
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 # No \s or \d: with those, pandas leaves Arrow's regular expressions for Python's far slower ones.
 _FORMULA = r"[ \n]*[=+\-@\t\r]"
-_NUMBER = r" *[+-][0-9.,]+(?:[eE][+-]?[0-9]+)? *"
+_NUMBER_OR_SIGN = r" *[+-](?:[0-9.,]+(?:[eE][+-]?[0-9]+)?)? *"
 
 
 def to_csv(table: pd.DataFrame) -> bytes:
@@ -18,8 +20,15 @@ def to_csv(table: pd.DataFrame) -> bytes:
     return text.encode("ascii" if text.isascii() else "utf-8-sig")
 
 
+def without_apostrophes(cells: pa.Array) -> pa.Array:
+    """Cells as they were before `to_csv`, or another program, kept them from running."""
+    if not pc.any(pc.starts_with(cells, "'")).as_py():
+        return cells
+    return pc.replace_substring_regex(cells, f"^'({_FORMULA})", r"\1")
+
+
 def _disarm(column: pd.Series) -> pd.Series:
     if pd.api.types.is_numeric_dtype(column):
         return column
     text = column.astype("str")
-    return text.mask(text.str.match(_FORMULA) & ~text.str.fullmatch(_NUMBER), "'" + text)
+    return text.mask(text.str.match(_FORMULA) & ~text.str.fullmatch(_NUMBER_OR_SIGN), "'" + text)

@@ -30,7 +30,8 @@ def suggest_label(table: Table) -> tuple[str, bool]:
     if table.label is not None:
         return table.label, True
     cells = table.cells
-    names = [name for name in cells if not cells[name].isin(NO_VALUE).all()] or list(cells)
+    own = (name for name in cells if name not in table.results)
+    names = [name for name in own if not cells[name].isin(NO_VALUE).all()] or list(cells)
     for name in reversed(list(cells)):
         if _SURE_NAME.fullmatch(fold(name)):
             return name, True

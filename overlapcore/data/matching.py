@@ -7,7 +7,7 @@ import pandas as pd
 
 from overlapcore.data.cells import NO_CATEGORY, counted, find_name, fold, quoted, rewrite, spell
 from overlapcore.data.dataset import Dataset
-from overlapcore.data.numerals import NumberReader, decimal_marks
+from overlapcore.data.numerals import NumberReader, are_percentages, decimal_marks
 from overlapcore.data.options import ReadOptions
 from overlapcore.data.roles import numeric_column
 from overlapcore.data.table import Table, column_names
@@ -38,7 +38,8 @@ def read_new_rows(
     for name, cells in _find_columns(training, table).items():
         known = training.X[name]
         if pd.api.types.is_numeric_dtype(known):
-            features[name] = _numbers(cells, reader, notices)
+            values = _numbers(cells, reader, notices)
+            features[name] = _on_training_scale(values, cells, training, name, notices)
         else:
             features[name] = _categories(cells, known, notices)
     X = pd.DataFrame(features)
@@ -90,9 +91,10 @@ def _find_columns(training: Dataset, table: Table) -> dict[str, pd.Series]:
     found = {name: name if name in table.cells else find_name(name, spare) for name in training.X}
     absent = [name for name, match in found.items() if match is None]
     if absent and not (table.sparse and all(name.startswith("column ") for name in absent)):
+        advice = "" if table.has_header else " If a line names them, set the header (--header)."
         raise InputError(
             f"The file to predict lacks {counted(len(absent), 'column')} that the model uses: "
-            f"{quoted(absent)}. Its columns are {quoted(table.cells)}."
+            f"{quoted(absent)}. Its columns are {quoted(table.cells)}.{advice}"
         )
     zeros = pd.Series("0", index=table.cells.index)
     return {name: zeros if match is None else table.cells[match] for name, match in found.items()}
@@ -114,6 +116,27 @@ def _numbers(cells: pd.Series, reader: NumberReader, notices: list[str]) -> pd.S
         )
     notices += numeric_column(numbers).notices
     return numbers.values
+
+
+def _on_training_scale(
+    values: pd.Series, cells: pd.Series, training: Dataset, name: str, notices: list[str]
+) -> pd.Series:
+    """40 and 40% are the same, where one file writes the sign and the other leaves it out."""
+    if training.original is None:
+        return values
+    known = training.X[name]
+    then, now = (c.str.contains("%", regex=False).any() for c in (training.original[name], cells))
+    if then and not now and are_percentages(values, known):
+        values = values / 100
+    elif now and not then and are_percentages(known, values):
+        values = values * 100
+    else:
+        return values
+    notices.append(
+        f"Column {cells.name!r} has % signs in only one of the files, so 40 and 40% were taken to "
+        "be the same."
+    )
+    return values
 
 
 def _categories(cells: pd.Series, known: pd.Series, notices: list[str]) -> pd.Series:

@@ -14,6 +14,7 @@ from overlapcore.errors import InputError
 _OTHER_MARK = {".": ",", ",": "."}
 _CURRENCY = "[$€£¥]"
 _EITHER_WAY = r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}"
+_STORED = r"-?[0-9]+(?:\.[0-9]+)?(?:e[-+]?[0-9]+)?"
 _LARGEST = 1e150  # beyond this a variance overflows
 
 
@@ -38,6 +39,8 @@ class Numbers:
     infinite: int
     thousands: str | None = None
     """An example, if every mark in the column was taken to group thousands."""
+    bare_percentage: str | None = None
+    """An example, if numbers among percentages were taken to lack only the sign."""
 
 
 class NumberReader:
@@ -52,25 +55,36 @@ class NumberReader:
 
     def read(self, cells: pd.Series) -> Numbers:
         written = cells[~cells.isin(NO_NUMBER)]
-        thousands = None
-        values = self._read_plain(written)
+        values, thousands, bare = self._read_plain(written), None, None
         if values is None:
-            text, scale = _undecorated(written)
-            marks = _proven_marks(text)
-            unclear = text[text.str.fullmatch(_EITHER_WAY)]
-            mark = self._choose_mark(text, marks, unclear)
-            if not marks and len(unclear) and mark not in unclear.iloc[0]:
-                thousands = unclear.iloc[0]
-            text = text[text.str.fullmatch(_PATTERNS[mark])]
-            text = text.str.replace(f"[{_OTHER_MARK[mark]} '’]", "", regex=True)
-            values = _cast(text.str.replace(",", ".")) / scale[text.index]
+            values, thousands = self._read_written(written)
+            signed = written.str.contains("%", regex=False)[values.index]
+            if are_percentages(values[~signed], values[signed]):
+                values, bare = values.where(signed, values / 100), written[signed.idxmin()]
         infinite = values.abs() > _LARGEST
         return Numbers(
             values.mask(infinite).reindex(cells.index).rename(cells.name),
             written[~written.index.isin(values.index)],
             int(infinite.sum()),
             thousands,
+            bare,
         )
+
+    def _read_written(self, written: pd.Series) -> tuple[pd.Series, str | None]:
+        """The cells that are numbers in any convention, and an example for `Numbers.thousands`."""
+        # A number that was stored as one has a point, whatever was typed in the cells around it.
+        stored = written[:0]
+        if written.name in self._table.typed:
+            stored = written[written.str.fullmatch(_STORED)]
+        text, scale = _undecorated(written.drop(stored.index))
+        marks = _proven_marks(text)
+        unclear = text[text.str.fullmatch(_EITHER_WAY)]
+        mark = self._choose_mark(text, marks, unclear)
+        grouped = not marks and len(unclear) and mark not in unclear.iloc[0]
+        text = text[text.str.fullmatch(_PATTERNS[mark])]
+        text = text.str.replace(f"[{_OTHER_MARK[mark]} '’]", "", regex=True)
+        values = _cast(text.str.replace(",", ".")) / scale[text.index]
+        return pd.concat([_cast(stored), values]), unclear.iloc[0] if grouped else None
 
     def _read_plain(self, written: pd.Series) -> pd.Series | None:
         """The quick way, for a column that is beyond doubt written as Python would."""
@@ -97,8 +111,6 @@ class NumberReader:
         if marks or unclear.empty:
             return next(iter(marks), ".")
         example = unclear.iloc[0]
-        if "." in example and text.name in self._table.typed:
-            return "."
         elsewhere = decimal_marks(self._table.cells[name] for name in self._table.cells)
         if len(elsewhere) == 1:
             return elsewhere.pop()
@@ -115,6 +127,11 @@ class NumberReader:
             f"In column {text.name!r}, {example!r} could be {example.replace(',', '.')} or "
             f"{example.replace(',', '').replace('.', '')}. Set the decimal mark (--decimal)."
         )
+
+
+def are_percentages(bare: pd.Series, shares: pd.Series) -> bool:
+    """Whether numbers without a % sign fit these shares better once divided by 100."""
+    return bool(bare.max() > 1 >= shares.max() or bare.abs().mean() > 10 * shares.abs().mean() > 0)
 
 
 def decimal_marks(columns: Iterable[pd.Series]) -> set[str]:

@@ -60,8 +60,9 @@ class ReadOptions:
             object.__setattr__(self, field, tuple(map(str, names)))
         pairs = self.merge.items() if isinstance(self.merge, Mapping) else self.merge
         object.__setattr__(self, "merge", tuple((str(old), str(new)) for old, new in pairs))
-        if self.positive is not None:
-            object.__setattr__(self, "positive", str(self.positive))
+        for field in ("label", "positive", "sheet"):
+            if (name := getattr(self, field)) is not None:
+                object.__setattr__(self, field, str(name))
         if self.decimal not in (None, ".", ","):
             raise InputError(f"The decimal mark must be '.' or ',', not {self.decimal!r}.")
         if self.delimiter is not None and (len(self.delimiter) != 1 or self.delimiter in '"\r\n'):

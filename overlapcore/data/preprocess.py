@@ -8,9 +8,11 @@ import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import check_is_fitted, validate_data
 
+from overlapcore.data.cells import quoted
 from overlapcore.data.dataset import Dataset
+from overlapcore.errors import InputError
 
 
 class Preprocessor(TransformerMixin, BaseEstimator):
@@ -28,8 +30,10 @@ class Preprocessor(TransformerMixin, BaseEstimator):
     """
 
     def fit(self, X: Any, y: Any = None) -> Self:
+        validate_data(self, X, skip_check_array=True)
         table = pd.DataFrame(X)
-        self.numeric_ = list(table.select_dtypes(["number", "bool"]))
+        self.columns_ = table.columns
+        self.numeric_ = [name for name in table if _holds_numbers(table[name])]
         self.categories_ = [name for name in table if name not in self.numeric_]
         if self.numeric_:
             numbers = self._numbers(table)
@@ -45,7 +49,7 @@ class Preprocessor(TransformerMixin, BaseEstimator):
 
     def transform(self, X: Any) -> NDArray[np.float64]:
         check_is_fitted(self)
-        table = pd.DataFrame(X)
+        table = self._like_fitted(X)
         blocks = []
         if self.numeric_:
             blocks.append(self.scaler_.transform(self._filled(self._numbers(table))))
@@ -60,6 +64,20 @@ class Preprocessor(TransformerMixin, BaseEstimator):
     def source_columns(self) -> list[Any]:
         """The input column behind each output column."""
         return [*self.numeric_, *(name for name, _ in self._dummies())]
+
+    def _like_fitted(self, X: Any) -> pd.DataFrame:
+        """Named columns may come in any order; unnamed ones go by position."""
+        table = pd.DataFrame(X)
+        if isinstance(X, pd.DataFrame) and hasattr(self, "feature_names_in_"):
+            if absent := [name for name in self.columns_ if name not in table]:
+                raise InputError(f"X lacks columns that it had when fitted: {quoted(absent)}.")
+            return table
+        if table.shape[1] != len(self.columns_):
+            raise InputError(
+                f"X has {table.shape[1]} features, but Preprocessor is expecting "
+                f"{len(self.columns_)} features as input."
+            )
+        return table.set_axis(self.columns_, axis="columns")
 
     def _dummies(self) -> list[tuple[Any, str]]:
         check_is_fitted(self)
@@ -77,7 +95,21 @@ class Preprocessor(TransformerMixin, BaseEstimator):
 
     def _levels(self, table: pd.DataFrame) -> NDArray[np.object_]:
         filled = table[self.categories_].astype(object).fillna(self.commonest_)
+        for name in self.categories_:
+            if not pd.api.types.is_string_dtype(table[name]):
+                filled[name] = filled[name].map(_level)
         return filled.astype(str).to_numpy(dtype=object)
+
+
+def _holds_numbers(column: pd.Series) -> bool:
+    """By the cells, since an array with one text column stores all its numbers as objects."""
+    kinds = ("integer", "floating", "mixed-integer-float", "decimal", "boolean")
+    return pd.api.types.infer_dtype(column) in kinds
+
+
+def _level(value: Any) -> str:
+    """One gap turns a column's code 1 into 1.0, which is still the same category."""
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
 @dataclass(frozen=True, eq=False)

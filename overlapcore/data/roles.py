@@ -23,6 +23,7 @@ Role = Literal["numeric", "category", "ignore"]
 
 _FEW_LEVELS = 12
 _MANY_LEVELS = 100
+_ROWS_OF_A_SERIAL = 30
 _ROWS_TO_JUDGE = 10  # in fewer rows, any column can have a different value in each
 
 _ID_NAME = re.compile(
@@ -63,6 +64,8 @@ def read_column(cells: pd.Series, role: Role | None, table: Table, reader: Numbe
         return _category_column(cells)
     if name in table.unused:
         return Column(reason="not among the file's inputs")
+    if name in table.results:
+        return Column(reason="added by overlapcore")
     first = name == table.cells.columns[0]
     if _INDEX_NAME.fullmatch(name) or (first and table.has_header and name in table.unnamed):
         return Column(reason="row index")
@@ -106,6 +109,11 @@ def numeric_column(numbers: Numbers) -> Column:
         notices.append(
             f"Column {name!r} has {counted(numbers.infinite, 'infinite value')}, treated as "
             "missing."
+        )
+    if numbers.bare_percentage:
+        notices.append(
+            f"In column {name!r}, numbers such as {numbers.bare_percentage!r} were taken for "
+            "percentages, like those beside them."
         )
     if numbers.thousands:
         notices.append(
@@ -175,8 +183,10 @@ def _why_no_measurement(values: pd.Series, sample: list[str], table: Table, firs
     if (values % 1 != 0).any() or values.min() < 0 or values.nunique() < 0.9 * len(values):
         return ""
     counts_rows = first and values.iloc[0] <= 1 and (values.diff().iloc[1:] == 1).all()
+    # A serial may start anywhere, and outlives sorting and a few deleted rows.
+    serial = len(values) >= _ROWS_OF_A_SERIAL and (values.sort_values().diff() == 1).mean() > 0.9
     long_code = first and not table.has_header and values.median() >= 100_000
     zero_padded = any(re.fullmatch(r"0\d{3,}", cell) for cell in sample)
     named = _SERIAL_NAME.search(name)
-    alone = table.cells.shape[1] <= 2
-    return "ID" if (counts_rows and not alone) or long_code or zero_padded or named else ""
+    numbered = (counts_rows or serial) and table.cells.shape[1] > 2
+    return "ID" if numbered or long_code or zero_padded or named else ""

@@ -1,8 +1,10 @@
 """A file's cells as text, before any of them is taken for a number or a class."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain, islice
 
 import numpy as np
@@ -11,10 +13,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from overlapcore.data.cells import PADDING, find_name, quoted
+from overlapcore.data.export import without_apostrophes
 from overlapcore.data.limits import check_bytes, check_shape
 from overlapcore.errors import InputError
 
 _CELLS_AT_ONCE = 200_000
+_REMARKS = r"(?: \((?:added|approximate)\))*"
+_RESULTS = re.compile(
+    rf"^(?:region{_REMARKS}\n(?:score .+\n){{2,}}row type|prediction{_REMARKS}\nscore{_REMARKS}\n"
+    rf"region){_REMARKS}$",
+    re.MULTILINE,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +57,12 @@ class Table:
     @property
     def has_header(self) -> bool:
         return len(self.unnamed) < self.cells.shape[1]
+
+    @cached_property
+    def results(self) -> frozenset[str]:
+        """The columns that a diagnosis or a prediction added. They were made from the labels."""
+        runs = _RESULTS.findall("\n".join(self.cells))
+        return frozenset(name for run in runs for name in run.split("\n"))
 
     def column(self, name: str) -> str:
         """The column that the user means by this name."""
@@ -105,9 +120,10 @@ def cells_from_rows(rows: Iterable[Sequence[str]], names: Sequence[str]) -> pd.D
         count, size = count + len(batch), size + sum(map(len, cells))
         check_shape(count, width)
         check_bytes(size, unpacked=True)
-        flat = pa.array(cells, pa.large_string())
+        flat = without_apostrophes(pa.array(cells, pa.large_string()))
         for position, part in enumerate(parts):
             part.append(flat.take(np.arange(position, len(flat), width)))
+    names = without_apostrophes(pa.array(names, pa.large_string())).to_pylist()
     return cells_from_columns(
         (pa.chunked_array(parts.pop(0), pa.large_string()).combine_chunks() for _ in names), names
     )

@@ -1,5 +1,6 @@
 """Everything that decides a comparison's numbers, as one value that can be saved and run again."""
 
+import codecs
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
@@ -146,6 +147,8 @@ class ExperimentSpec(BaseModel):
 
     @classmethod
     def from_json(cls, text: str | bytes) -> Self:
+        if isinstance(text, bytes):
+            text = text.removeprefix(codecs.BOM_UTF8)
         try:
             return cls.model_validate_json(text)
         except ValidationError as error:
@@ -159,5 +162,7 @@ def _one_line(error: ValidationError) -> InputError:
         return cause
     if not fault["loc"]:
         return InputError(f"{fault['msg']}.")
-    given = "" if fault["type"] in ("missing", "extra_forbidden") else f", not {fault['input']!r}"
+    if fault["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
+        return InputError(f"There is no setting {fault['loc'][-1]!r}.")
+    given = "" if fault["type"] == "missing" else f", not {fault['input']!r}"
     return InputError(f"{fault['loc'][0]}: {fault['msg'].removeprefix('Input ')}{given}.")

@@ -5,6 +5,7 @@ from contextlib import nullcontext
 import pandas as pd
 import pytest
 
+from overlapcore import load_dataset
 from overlapcore.cli import main
 
 QUICK = ["--learners", "nb", "--folds", "3"]
@@ -105,3 +106,27 @@ def test_bad_input_ends_in_one_line_before_the_run_and_loses_nothing(
     (line,) = capsys.readouterr().err.splitlines()
     assert message in line
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_positive_replaces_the_class_that_a_saved_spec_sets_against_the_rest(tmp_path):
+    main(["compare", "wine", *QUICK, "--against-rest", "class_0", "--save-spec", "s.json"])
+    saved = tmp_path / "s.json"
+    saved.write_text(saved.read_text(), encoding="utf-8-sig")  # as Notepad may
+    main(["compare", "--spec", "s.json", "--positive", "CLASS_2", "--predictions", "p.csv"])
+    assert set(pd.read_csv("p.csv")["true"]) == {"class_2", "not class_2"}
+
+
+def test_a_workbook_is_not_overwritten_with_csv(tmp_path, capsys):
+    (tmp_path / "book.xlsx").write_text("kept")
+    assert main(["compare", "wine", "--out", "book.xlsx"]) == 1
+    assert "written as CSV" in capsys.readouterr().err
+    assert (tmp_path / "book.xlsx").read_text() == "kept"
+
+
+@pytest.mark.parametrize("command", [["inspect"], ["predict", "own.csv"]])
+def test_columns_that_we_added_never_become_features_or_the_label(tmp_path, command):
+    rows = [f"{i % 7},{'NS'[i % 5 == 0]},{'ill' if i % 3 else 'well'}" for i in range(24)]
+    (tmp_path / "own.csv").write_text("\n".join(["a,region,state", *rows]))
+    main([*command, "own.csv", "--out", "out.csv"])
+    data = load_dataset("out.csv")
+    assert (list(data.X), data.label) == (["a", "region"], "state")

@@ -51,3 +51,13 @@ def test_merging_leaving_out_and_the_positive_class(read):
 def test_labels_that_cannot_be_classified(read, labels, options, message):
     with pytest.raises(InputError, match=message):
         read(table(labels), **options)
+
+
+def test_a_class_merges_into_another_however_that_is_spelt(read):
+    data = read("x,label\n1,Y\n5,yes\n2,no\n7,N\n", merge={"Y": "Yes", "N": "no"})
+    assert data.counts == {"no": 2, "yes": 2}
+    assert data.one_against_rest("YES").positive == "yes"
+
+
+def test_a_label_column_may_be_named_by_a_number(read):
+    assert read("x,2024\n1.5,a\n2.5,b\n", label=2024, header=1).label == "2024"

@@ -18,3 +18,11 @@ def test_formulas_become_text_and_numbers_stay_numbers():
 
 def test_text_beyond_ascii_is_marked_as_utf8_for_excel():
     assert to_csv(pd.DataFrame({"类别": ["是"]})) == b"\xef\xbb\xbf" + "类别\n是\n".encode()
+
+
+def test_an_export_reads_back_as_it_was(read):
+    table = pd.DataFrame({"=a": ["@x", "'tis"] * 3, "b": ["-5%", "7%"] * 3, "label": [*"+-"] * 3})
+    assert to_csv(table).decode().splitlines()[1] == "'@x,'-5%,+"
+    data = read(to_csv(table))
+    assert data.X.head(2).to_dict("list") == {"=a": ["@x", "'tis"], "b": [-0.05, 0.07]}
+    assert data.classes == ("+", "-")

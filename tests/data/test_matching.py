@@ -71,9 +71,24 @@ def test_a_libsvm_file_need_not_mention_every_column(match):
     [
         ("id,age\n1,35\n", "lacks 1 column that the model uses: 'plan'"),
         ("age,plan\nold,Gold\n", "held numbers in the training data"),
+        ("35,7\n36,7\n", "If a line names them, set the header"),
         ("age,plan\n", "no rows"),
     ],
 )
 def test_a_file_that_does_not_fit_says_why(match, text, message):
     with pytest.raises(InputError, match=message):
         match(text)
+
+
+@pytest.mark.parametrize(
+    ("trained_on", "given", "expected"),
+    [
+        ("30% 50%", "40", 0.4),
+        ("30% 50%", "0.4", 0.4),
+        ("30 50", "40%", 40),
+        ("0.3 0.5", "40%", 0.4),
+    ],
+)
+def test_a_percent_sign_in_only_one_file_changes_nothing(match, trained_on, given, expected):
+    training = "rate,plan,label\n{},x,a\n{},y,b\n".format(*trained_on.split())
+    assert values(match(f"rate,plan\n{given},x\n", training)) == [[expected, "x"]]

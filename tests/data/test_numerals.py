@@ -1,4 +1,7 @@
+import io
+
 import numpy as np
+import pandas as pd
 import pytest
 
 from overlapcore.errors import InputError
@@ -82,3 +85,17 @@ def test_what_is_no_finite_number_is_missing_with_a_notice(read_column, cell, no
     data = read_column(["1", "2", cell, "4", "5", "6"])
     np.testing.assert_equal(data.X["x"].to_numpy(), [1, 2, np.nan, 4, 5, 6])
     assert any(notice in each for each in data.notices)
+
+
+@pytest.mark.parametrize(("bare", "notices"), [("2", 1), ("0.02", 0)])
+def test_a_bare_number_among_percentages_is_on_their_scale(read_column, bare, notices):
+    data = read_column(["28%", bare, "5%", "40%"])
+    assert data.X["x"].tolist() == [0.28, 0.02, 0.05, 0.4]
+    assert sum("taken for percentages" in notice for notice in data.notices) == notices
+
+
+@pytest.mark.parametrize("decimal", [None, ","])
+def test_a_typed_comma_leaves_a_sheets_stored_numbers_alone(read, decimal):
+    content = io.BytesIO()
+    pd.DataFrame({"x": [1.125, "1,5", 0.25, 3], "label": [*"abab"]}).to_excel(content, index=False)
+    assert read(content.getvalue(), decimal=decimal).X["x"].tolist() == [1.125, 1.5, 0.25, 3]

@@ -69,3 +69,9 @@ def test_the_user_overrules_each_role(read_column):
 def test_roles_that_cannot_hold(read_column, options, message):
     with pytest.raises(InputError, match=message):
         read_column(["red", "blue"] * 3, **options)
+
+
+@pytest.mark.parametrize("order", [range(40), range(39, -1, -1), [*range(20), *range(25, 45)]])
+def test_a_serial_is_an_id_wherever_it_starts_and_stands(read, order):
+    rows = [f"{n % 7},{1001 + n},{'ab'[n < 20]}" for n in order]
+    assert read("\n".join(["age,customer,label", *rows])).ignored == {"customer": "ID"}

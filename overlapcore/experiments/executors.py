@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import contextmanager, suppress
-from functools import cache
+from functools import cache, partial
 from multiprocessing import Pipe
 from typing import Any
 
@@ -19,37 +19,37 @@ _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM
 _IDLE_SECONDS = 300
 
 
-class LocalWorkers(loky.ProcessPoolExecutor):
+class LocalWorkers(Executor):
     """A pool of its own, one worker a core by default, so that killing it touches nobody else.
 
-    Its workers use one BLAS thread each, and end with this process, even if that is killed.
+    Its workers use one BLAS thread each, and end with this process, even if that is killed. One
+    that dies takes all unfinished work with it; later work gets new workers.
     """
 
     def __init__(self, workers: int | None = None, *, low_priority: bool = False) -> None:
-        super().__init__(
+        self._new_pool = partial(
+            loky.ProcessPoolExecutor,
             workers or loky.cpu_count(),
             timeout=_IDLE_SECONDS,
             initializer=_start_worker,
             initargs=(_lifeline()[0], low_priority),
             env=_ONE_THREAD,
         )
+        self._pool = self._new_pool()
 
     def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
-        future = super().submit(fn, *args, **kwargs)
+        try:
+            future = self._pool.submit(fn, *args, **kwargs)
+        except BrokenExecutor:
+            self._pool = self._new_pool()
+            future = self._pool.submit(fn, *args, **kwargs)
         # loky fails to kill its workers while it holds a cancelled future.
         future.cancel = lambda: False
         return future
 
-    def alive(self) -> bool:
-        """False once a worker has died, which breaks the whole pool."""
-        try:
-            return self.submit(os.getpid).exception() is None
-        except BrokenExecutor:
-            return False
-
     def kill(self) -> None:
         """Drop all work, running or waiting. This is the only way to cancel it."""
-        self.shutdown(kill_workers=True)
+        self._pool.shutdown(kill_workers=True)
 
 
 @contextmanager
@@ -85,7 +85,7 @@ def _connect(address: str) -> Any:
     try:
         from distributed import Client
     except ImportError:
-        raise InputError("A scheduler needs Dask: pip install 'overlapcore[dask]'.") from None
+        raise InputError("A scheduler needs Dask: pip install distributed.") from None
     try:
         return Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:

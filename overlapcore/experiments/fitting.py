@@ -2,7 +2,6 @@
 
 import warnings
 from dataclasses import dataclass, field
-from functools import cache
 from time import thread_time
 from typing import Any
 
@@ -11,7 +10,6 @@ from numpy.typing import NDArray
 from sklearn import config_context
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import GridSearchCV
-from threadpoolctl import ThreadpoolController
 
 from overlapcore.data.preprocess import Preprocessor
 from overlapcore.errors import InputError
@@ -23,6 +21,7 @@ from overlapcore.models.sce_svm import SCESVMClassifier
 from overlapcore.models.schemes.base import Wrapper
 from overlapcore.models.schemes.shared import SharedFits, SharedRows
 from overlapcore.models.schemes.tuned import SeparatingClassifierCV
+from overlapcore.models.threads import thread_pools
 
 APPROXIMATE_SVDD = "The SVDDs are approximate, since a class is large. They can be forced exact."
 _SPLITS = {
@@ -76,7 +75,7 @@ class Report:
 
 def run_task(plan: Plan, task: Task) -> Report:
     """One thread, whoever calls, since the order of a parallel sum can change a prediction."""
-    with _thread_pools().limit(limits=1), config_context(working_memory=128):
+    with thread_pools().limit(limits=1), config_context(working_memory=128):
         bench = _Bench(plan, task.fold)
         answers = tuple(bench.answer(arm) for arm in task.arms)
         if not task.regions:
@@ -91,11 +90,6 @@ def describe_error(error: BaseException) -> str:
     """One line. Only an error that was not written for users is given its type's name."""
     text = " ".join(str(error).split())
     return text if isinstance(error, InputError) else f"{type(error).__name__}: {text}"
-
-
-@cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()
 
 
 class _Bench:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -164,19 +164,20 @@ METRICS = {
 
 def scorer(metric: str, positive: Any) -> Any:
     """One of `METRICS` as a scikit-learn scorer, for tuning on inner folds."""
-    response = ("decision_function", "predict_proba") if METRICS[metric].ranks else "predict"
-    return make_scorer(_score, response_method=response, metric=metric, pos_label=positive)
+    if METRICS[metric].ranks:
+        return partial(_score_ranking, metric=metric, positive=positive)
+    return make_scorer(_score_classes, metric=metric, pos_label=positive)
 
 
-def _score(truth: ArrayLike, response: NDArray[Any], *, metric: str, pos_label: Any) -> float:
-    if not METRICS[metric].ranks:
-        return METRICS[metric].compute(Outcome.of(truth, response, pos_label))
-    if response.ndim == 2:
-        response = response[:, np.searchsorted(np.unique(truth), pos_label)]
-    return METRICS[metric].compute(Outcome.of(truth, truth, pos_label, response))
+def _score_classes(truth: ArrayLike, predicted: ArrayLike, *, metric: str, pos_label: Any) -> float:
+    return METRICS[metric].compute(Outcome.of(truth, predicted, pos_label))
 
 
-def positive_score(model: Any, X: ArrayLike, positive: Any) -> Floats:
+def _score_ranking(model: Any, X: ArrayLike, y: ArrayLike, *, metric: str, positive: Any) -> float:
+    return METRICS[metric].compute(Outcome.of(y, y, positive, positive_score(model, X, positive)))
+
+
+def positive_score(model: Any, X: Any, positive: Any) -> Floats:
     """A fitted classifier's score for one class: its margin, or else its probability."""
     respond = getattr(model, "decision_function", None) or model.predict_proba
     scores, column = respond(X), list(model.classes_).index(positive)

@@ -61,17 +61,6 @@ class Results:
         return self._table(rows, "metric", "value")
 
     @cached_property
-    def class_scores(self) -> pd.DataFrame:
-        """Each class's F1, per method and fold."""
-        rows = [
-            (*_keys(fold, answer), name, value)
-            for fold, answer in self._answers
-            if answer.error is None
-            for name, value in zip(self.classes, self.outcome(fold, answer).class_f1, strict=True)
-        ]
-        return self._table(rows, "class", "f1")
-
-    @cached_property
     def fits(self) -> pd.DataFrame:
         """Per method and fold, the fit's processor time in seconds, or its error."""
         rows = [(*_keys(fold, each), each.seconds, each.error) for fold, each in self._answers]

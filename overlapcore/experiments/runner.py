@@ -3,6 +3,7 @@
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import closing, suppress
+from dataclasses import replace
 from queue import Empty, SimpleQueue
 from threading import Event
 from typing import Any
@@ -10,13 +11,14 @@ from typing import Any
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.loading import load_source
 from overlapcore.experiments.fitting import Answer, Report, Task, describe_error, run_task
-from overlapcore.experiments.methods import METHODS
-from overlapcore.experiments.plan import Plan, make_plan
+from overlapcore.experiments.methods import METHODS, Arm
+from overlapcore.experiments.plan import Level, Plan, make_plan
 from overlapcore.experiments.results import Results
 from overlapcore.experiments.spec import ExperimentSpec
 
 _SPLIT_TASKS_ABOVE_ROWS = 5_000
 _POLL_SECONDS = 0.1
+_DIED = "Its worker process died, perhaps for want of memory. Try a sample of the rows."
 
 Arrivals = Generator[tuple[int, Report], None, None]
 
@@ -93,15 +95,57 @@ def _run_here(plan: Plan, tasks: list[Task], cancel: Event) -> Arrivals:
 
 
 def _run_on(executor: Executor, plan: Plan, tasks: list[Task], cancel: Event) -> Arrivals:
+    """A worker that dies takes its pool's unfinished tasks with it.
+
+    Those are run again, one method at a time, so that only the method at fault fails.
+    """
     # Waiting tasks all refer to one table. A cluster would copy it for each, so it is sent ahead.
     handle = executor.share(plan) if hasattr(executor, "share") else plan
+    lost = []
+    with closing(_run_together(executor, handle, tasks, cancel)) as arriving:
+        for number, report in arriving:
+            if report is None:
+                lost.append(number)
+            else:
+                yield number, report
+    fatal: set[tuple[Level, tuple[Arm, ...]]] = set()
+    for number in sorted(lost):
+        reports = []
+        for part in _parts(tasks[number]):
+            kind = part.fold.level, part.arms
+            again = [] if kind in fatal else [part]
+            report = dict(_run_together(executor, handle, again, cancel)).get(0)
+            if cancel.is_set():
+                return
+            if report is None:
+                fatal.add(kind)
+            reports.append(report or _failure(part, _DIED))
+        answers = tuple(answer for report in reports for answer in report.answers)
+        yield number, replace(reports[-1], answers=answers)
+
+
+def _parts(task: Task) -> Iterator[Task]:
+    """Each method alone, and last the regions."""
+    yield from (Task(task.fold, (arm,), regions=False) for arm in task.arms)
+    if task.regions:
+        yield Task(task.fold, (), regions=True)
+
+
+def _run_together(
+    executor: Executor, handle: Any, tasks: list[Task], cancel: Event
+) -> Generator[tuple[int, Report | None], None, None]:
+    """Each task's report as it ends, or None if its pool broke."""
     finished: SimpleQueue[Future[Report]] = SimpleQueue()
     waiting: dict[Future[Report], int] = {}
     try:
         for number, task in enumerate(tasks):
-            future = _submit(executor, handle, task)
-            waiting[future] = number
-            future.add_done_callback(finished.put)
+            try:
+                future = executor.submit(run_task, handle, task)
+            except BrokenExecutor:
+                yield number, None
+            else:
+                waiting[future] = number
+                future.add_done_callback(finished.put)
         while waiting and not cancel.is_set():
             with suppress(Empty):
                 future = finished.get(timeout=_POLL_SECONDS)
@@ -112,22 +156,14 @@ def _run_on(executor: Executor, plan: Plan, tasks: list[Task], cancel: Event) ->
             future.cancel()
 
 
-def _submit(executor: Executor, handle: Any, task: Task) -> Future[Report]:
-    """A pool that has broken refuses at once; that is reported as any task's death is."""
-    try:
-        return executor.submit(run_task, handle, task)
-    except BrokenExecutor as error:
-        refused: Future[Report] = Future()
-        refused.set_exception(error)
-        return refused
-
-
-def _report(future: Future[Report], task: Task) -> Report:
-    """A worker that dies, perhaps for want of memory, fails its methods; finished folds stay."""
+def _report(future: Future[Report], task: Task) -> Report | None:
     try:
         return future.result()
     except BrokenExecutor:
-        error = "A worker process died, perhaps for want of memory. Try a sample of the rows."
-    except Exception as other:  # A cluster has errors of its own.
-        error = describe_error(other)
+        return None
+    except Exception as error:  # A cluster has errors of its own.
+        return _failure(task, describe_error(error))
+
+
+def _failure(task: Task, error: str) -> Report:
     return Report(tuple(Answer(arm, error=error) for arm in task.arms))

@@ -76,5 +76,6 @@ def holm(estimates: Sequence[Estimate]) -> list[Difference]:
         if p_value < ALPHA:
             alpha = ALPHA / left
         p_value = min(1.0, max(p_value, left * estimates[i].p_value))
-        adjusted[i] = Difference(estimates[i].mean, *estimates[i].interval(alpha), p_value)
+        low, high = estimates[i].interval(alpha)
+        adjusted[i] = Difference(estimates[i].mean, low, high, p_value)
     return [adjusted[i] for i in range(len(estimates))]

@@ -1,13 +1,11 @@
 """SCE-SVM's split: cluster the majority class, then deal each cluster out among the members."""
 
-from functools import cache
-
 import numpy as np
 from numpy.random import RandomState
 from sklearn.cluster import KMeans
-from threadpoolctl import ThreadpoolController
 
 from overlapcore.models.kernel import Floats, Rows, row_keys
+from overlapcore.models.threads import thread_pools
 
 # The clusters only stratify a random draw, so k-means need not run to its last move.
 _MAX_ITERATIONS = 20
@@ -58,7 +56,7 @@ def _k_means(points: Floats, counts: Rows, n_clusters: int, rng: RandomState) ->
     init = "k-means++" if len(points) * n_clusters <= _MAX_SEEDING_DISTANCES else "random"
     model = KMeans(n_clusters, init=init, n_init=1, max_iter=_MAX_ITERATIONS, random_state=rng)
     # Threads would change the order of the sums, and with it how ties between centres fall.
-    with _thread_pools().limit(limits=1, user_api="openmp"):
+    with thread_pools().limit(limits=1, user_api="openmp"):
         return model.fit(points, sample_weight=counts).labels_.astype(np.intp)
 
 
@@ -73,9 +71,3 @@ def _k_means_in_two_levels(points: Floats, counts: Rows, n_clusters: int, rng: R
     for group, first, share in zip(groups, firsts[:-1], np.diff(firsts), strict=True):
         clusters[group] = first + _k_means(points[group], counts[group], int(share), rng)
     return clusters
-
-
-@cache
-def _thread_pools() -> ThreadpoolController:
-    """Finding the pools takes longer than clustering a small table, so it is done once."""
-    return ThreadpoolController()

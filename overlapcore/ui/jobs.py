@@ -145,7 +145,7 @@ class JobQueue:
         return None
 
     def _run(self, owner: Hashable, job: Job, work: Callable[..., Any], workers: Any) -> bool:
-        """Whether the workers are fit for the next job: alive, and with nothing left to do."""
+        """Whether the workers are fit for the next job: they have nothing left to do."""
 
         def report(result: object) -> None:
             with self._changed:
@@ -164,7 +164,7 @@ class JobQueue:
         with self._changed:
             if job.active:
                 self._finish(owner, job, state)
-        return job.state == State.DONE and workers.alive()
+        return job.state == State.DONE
 
     def _finish(self, owner: Hashable, job: Job, state: State) -> None:
         job.state, job.work = state, None

@@ -139,7 +139,8 @@ def test_per_class_f_and_the_scores_follow_from_the_predictions(spec, table):
     results = run_experiment(spec(repeats=2), table(a=30, b=24, c=18))
     folds = [rows for _, rows in results.predictions().groupby(["repeat", "fold"])]
     per_class = [f1_score(rows["true"], rows["predicted"], average=None) for rows in folds]
-    assert results.class_scores["f1"].to_numpy() == pytest.approx(np.ravel(per_class))
+    ours = breakdown.class_f1(results, results.levels[0])
+    assert np.ravel(ours) == pytest.approx(np.mean(per_class, axis=0))
     auc = [roc_auc_score(rows["true"] == "c", rows["score"]) for rows in folds]
     assert values(results, "roc_auc") == pytest.approx(auc)
 
@@ -217,8 +218,26 @@ def test_a_dask_cluster_gives_the_same_numbers(spec, table):
     pd.testing.assert_frame_equal(there.scores, run_experiment(spec, data).scores, check_exact=True)
 
 
-def test_a_worker_that_dies_is_reported_as_a_failure(spec, table):
+def test_a_method_that_kills_its_worker_fails_alone(spec, table, monkeypatch):
+    data, run_task = table(a=30, b=20), runner.run_task
+
+    def dying(plan, task):
+        if any(arm.method == "merging" for arm in task.arms):
+            os._exit(1)
+        return run_task(plan, task)
+
+    expected = run_experiment(spec(methods=["plain", "separating"]), data)
+    monkeypatch.setattr(runner, "run_task", dying)
     with open_executor(workers=1) as executor:
-        executor.submit(os._exit, 1)
-        results = run_experiment(spec(), table(a=9, b=9), executor)
+        results = run_experiment(spec(methods=["plain", "merging", "separating"]), data, executor)
+    failed = results.fits.dropna(subset="error")
+    assert list(failed["method"]) == ["merging"] * 3
+    assert failed["error"].str.contains("worker process died").all()
+    pd.testing.assert_frame_equal(results.predictions(), expected.predictions())
+
+
+def test_a_pool_that_stays_broken_fails_every_method(spec, table):
+    with ThreadPoolExecutor(1, initializer=lambda: 1 / 0) as broken:
+        results = run_experiment(spec(), table(a=9, b=9), broken)
+    assert results.complete
     assert results.fits["error"].str.contains("worker process died").all()

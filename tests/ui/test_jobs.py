@@ -10,9 +10,6 @@ from overlapcore.ui.jobs import MOST_KEPT, MOST_WAITING, Job, JobQueue, State
 class Workers:
     killed = False
 
-    def alive(self):
-        return True
-
     def kill(self):
         self.killed = True
 

@@ -64,8 +64,8 @@ class SortedRows:
         run = np.repeat(np.arange(len(ends)), ends - np.concatenate(([-1], ends[:-1])))
         rows = self.rows.ravel()
         cell = codes.take(rows) * len(ends) + run
-        running = np.bincount(cell, weights.take(rows), n_classes * len(ends))
-        running = running.reshape(n_classes, -1).cumsum(axis=1)
+        sums = np.bincount(cell, weights.take(rows), n_classes * len(ends))
+        running = sums.reshape(n_classes, -1).cumsum(axis=1, dtype=np.float64)
 
         feature, position = np.divmod(ends, self.rows.shape[1])
         is_last = position == self.rows.shape[1] - 1

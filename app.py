@@ -2,9 +2,7 @@
 
 import streamlit as st
 
-from overlapcore.ui import shortcut
-from overlapcore.ui.assets import routes
-from overlapcore.ui.jobs import lifespan
+from overlapcore.ui.server import lifespan, routes
 from overlapcore.ui.shell import show
 
 PAGES = {
@@ -28,4 +26,4 @@ def main() -> None:
     show(st.navigation(pages, position="top"))
 
 
-app = st.App(main, routes=routes(shortcut.respond), lifespan=lifespan)
+app = st.App(main, routes=routes(), lifespan=lifespan)

@@ -95,7 +95,7 @@ def _press(slider: Locator, watched: Locator, changes: dict[str, object]) -> flo
     return elapsed
 
 
-def _drag(page: Page, seconds: float = 3.0) -> Measurement:
+def _drag(page: Page) -> Measurement:
     plot = live_plot(page, "overlap")
     box = plot.get_by_role("slider", name="Kernel width").bounding_box()
     assert box
@@ -104,8 +104,8 @@ def _drag(page: Page, seconds: float = 3.0) -> Measurement:
     page.mouse.down()
     plot.evaluate(_COUNT_PAINTED)
     start = time.perf_counter()
-    while (elapsed := time.perf_counter() - start) < seconds:
-        page.mouse.move(box["x"] + (0.95 - 0.87 * elapsed / seconds) * box["width"], middle)
+    page.mouse.move(box["x"] + 0.08 * box["width"], middle, steps=120)
+    elapsed = time.perf_counter() - start
     redraws = page.evaluate("window.painted")
     page.mouse.up()
     return Measurement("redraws a second during a drag", redraws / elapsed, at_least=12)

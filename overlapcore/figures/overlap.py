@@ -1,6 +1,7 @@
 """Rows marked by their SVDDs: on a map with the boundaries, or on the plane of two scores."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,8 +14,10 @@ from overlapcore.data.generators import FEATURES
 from overlapcore.data.painting import CANVAS
 from overlapcore.figures.marks import coordinates, curve, dots, shade
 from overlapcore.figures.theme import (
+    GREY,
     INK,
     OVERLAP,
+    PAPER,
     ClassStyle,
     Figure,
     Palette,
@@ -22,6 +25,7 @@ from overlapcore.figures.theme import (
     geometry_axes,
     legend_entry,
     plain,
+    short,
     translucent,
 )
 from overlapcore.models.svdd import BOUNDARY, INNER, OUTER, ROW_KINDS
@@ -29,7 +33,9 @@ from overlapcore.models.svdd import BOUNDARY, INNER, OUTER, ROW_KINDS
 _SCORE_TICKS = (-1, -0.1, -0.01, 0, 0.01, 0.1)
 _SCORE_LIMITS = (-2.2, 0.7)
 _LINEAR_WITHIN = 0.005
-_MOST_CLASSES_IN_A_ROW = 6
+_MOST_CLASSES_IN_A_ROW = 4
+# Roomy enough that the plot does not shift under the brush when its legend appears.
+_FRAME = {"margin": {"l": 70, "r": 10, "t": 62, "b": 58}}
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,26 +85,24 @@ def score_plane(rows: MarkedRows, across: int, up: int) -> Figure:
         "range": [low, high],
     }
     layout = {
-        axis: ticks | {"title": {"text": f"Score f of {plain(name)} (inside from 0)"}}
+        axis: ticks | {"title": {"text": f"Score f of “{short(name, 20)}” (inside from 0)"}}
         for axis, name in zip(("xaxis", "yaxis"), names, strict=True)
     }
     return _figure(traces, layout, rows)
 
 
 def blank_canvas() -> Figure:
-    return {"data": [], "layout": geometry_axes(FEATURES, *CANVAS) | _FIXED_FRAME}
+    return {"data": [], "layout": geometry_axes(FEATURES, *CANVAS) | _FRAME}
 
 
-# A frame of fixed size: the plot must not shift under the brush as the legend grows.
-_FIXED_FRAME = {"margin": {"l": 66, "r": 10, "t": 40, "b": 50, "autoexpand": False}}
-
-
-def _figure(traces: list[Trace], layout: dict[str, object], rows: MarkedRows) -> Figure:
-    legend: dict[str, object] = {"itemclick": False, "itemdoubleclick": False}
-    if len(rows.overlap.classes) <= _MOST_CLASSES_IN_A_ROW:
-        return {"data": traces, "layout": layout | {"legend": legend}}
-    column = {"orientation": "v", "x": 1.01, "y": 1, "yanchor": "top"}
-    return {"data": traces, "layout": layout | {"legend": legend | column}}
+def _figure(traces: list[Trace], layout: dict[str, Any], rows: MarkedRows) -> Figure:
+    """Two legends, the classes' and the markers', because one would wrap and squeeze the plot."""
+    fixed = {"itemclick": False, "itemdoubleclick": False, "orientation": "h", "x": 0}
+    markers = fixed | {"yanchor": "bottom", "y": 1, "bgcolor": "rgba(0,0,0,0)"}
+    classes = markers | {"y": 1.075}
+    if len(rows.overlap.classes) > _MOST_CLASSES_IN_A_ROW:
+        classes = fixed | {"orientation": "v", "x": 1.01, "y": 1, "yanchor": "top"}
+    return {"data": traces, "layout": layout | _FRAME | {"legend": classes, "legend2": markers}}
 
 
 def _stretch(scores: Floats) -> Floats:
@@ -109,55 +113,58 @@ def _stretch(scores: Floats) -> Floats:
 def _row_traces(
     rows: MarkedRows, points: Floats, fitted_as: NDArray[np.intp] | None = None
 ) -> list[Trace]:
-    """`fitted_as` gives each point's row in the fit, if some of its rows have no point."""
+    """Every row as a dot, with the few that are not inner marked on top.
+
+    The dots hold still as a slider moves, so the browser need not draw them again. `fitted_as`
+    gives each point's row in the fit, if some of its rows have no point.
+    """
     overlap, shown = rows.overlap, points[rows.drawn]
     fitted = rows.drawn if fitted_as is None else fitted_as[rows.drawn]
     codes, kinds = overlap.codes[fitted], overlap.kinds[fitted]
-    details = np.column_stack([rows.row_numbers[fitted], overlap.scores[fitted].round(4)])
+    details = np.column_stack(
+        [
+            rows.row_numbers[fitted].astype(object),
+            np.array(ROW_KINDS, dtype=object)[kinds],
+            overlap.scores[fitted].round(4),
+        ]
+    )
     scores = "".join(
         f"<br>f of {plain(name)}: %{{customdata[{column}]}}"
-        for column, name in enumerate(overlap.classes, start=1)
+        for column, name in enumerate(overlap.classes, start=2)
     )
-    traces = []
-    for kind in (INNER, OUTER, BOUNDARY):
-        for code in np.argsort(-np.bincount(overlap.codes), kind="stable"):
-            name, chosen = overlap.classes[code], (codes == code) & (kinds == kind)
-            heading = f"Row %{{customdata[0]:d}}: {plain(name)}, {ROW_KINDS[kind]}"
-            traces.append(
-                coordinates(shown[chosen])
-                | {
-                    "mode": "markers",
-                    "marker": _marker(kind, rows.palette[name]),
-                    "customdata": details[chosen],
-                    "hovertemplate": f"{heading}{scores}<extra></extra>",
-                    "showlegend": False,
-                    "meta": f"{ROW_KINDS[kind]} rows",
-                }
-            )
-    nowhere = shown[overlap.boundaries_around[fitted] == 0]
-    cross = {"symbol": "x-thin", "size": 5, "line": {"color": INK, "width": 1.2}}
-    traces.append(
-        coordinates(nowhere)
-        | {"mode": "markers", "marker": cross, "hoverinfo": "skip", "showlegend": False}
-    )
-    # Keys of their own, so that the legend holds still when a kind has no rows.
-    neutral = ClassStyle("#8a8f98", "circle")
+    layers: dict[int, list[Trace]] = {INNER: [], OUTER: [], BOUNDARY: []}
+    for code in np.argsort(-np.bincount(overlap.codes), kind="stable").tolist():
+        name, own = overlap.classes[code], codes == code
+        heading = f"Row %{{customdata[0]}}: {plain(name)}, %{{customdata[1]}}"
+        layers[INNER].append(
+            _marks(shown[own], _marker(INNER, rows.palette[name]), short(name))
+            | {"customdata": details[own].tolist(), "legendrank": code, "hoverinfo": "all"}
+            | {"hovertemplate": f"{heading}{scores}<extra></extra>"}
+        )
+        for kind in (OUTER, BOUNDARY):
+            marks = _marks(shown[own & (kinds == kind)], _marker(kind, rows.palette[name]))
+            layers[kind].append(marks | {"meta": f"{ROW_KINDS[kind]} rows"})
+
+    neutral = ClassStyle(GREY, "circle")
+    keys = [legend_entry(ROW_KINDS[kind], marker=_marker(kind, neutral)) for kind in sorted(layers)]
+    cross = {"symbol": "x-thin", "size": 6, "line": {"color": INK, "width": 1.3}}
+    # A gap at the end keeps this trace in the legend when it has no rows.
+    nowhere = np.vstack([shown[overlap.boundaries_around[fitted] == 0], [np.nan, np.nan]])
     return [
-        *traces,
-        *(
-            legend_entry(plain(name), marker=_marker(INNER, rows.palette[name]) | {"size": 11})
-            | {"legendrank": 1}
-            for name in overlap.classes
-        ),
-        *(legend_entry(ROW_KINDS[kind], marker=_marker(kind, neutral)) for kind in range(3)),
-        legend_entry("inside none", marker=cross | {"size": 8}),
+        *(trace for layer in layers.values() for trace in layer),
+        *(key | {"legend": "legend2"} for key in (*keys, _marks(nowhere, cross, "inside none"))),
     ]
+
+
+def _marks(points: Floats, marker: dict[str, object], name: str = "") -> Trace:
+    style = {"mode": "markers", "marker": marker, "hoverinfo": "skip"}
+    return coordinates(points) | style | {"name": name, "showlegend": bool(name)}
 
 
 def _marker(kind: int, style: ClassStyle) -> dict[str, object]:
     marker: dict[str, object] = {"color": style.colour, "symbol": style.symbol}
     if kind == BOUNDARY:
-        return marker | {"size": 12, "line": {"color": INK, "width": 2}}
+        return marker | {"size": 10, "line": {"color": INK, "width": 1.8}}
     if kind == OUTER:
-        return marker | {"size": 11, "symbol": f"{style.symbol}-open", "line": {"width": 2}}
+        return marker | {"size": 11, "color": PAPER, "line": {"color": style.colour, "width": 2}}
     return marker | {"size": 7}

@@ -56,10 +56,15 @@ def plain(text: object) -> str:
 
 
 def short(name: str, longest: int = 14) -> str:
-    """Users' text, cut to fit a title or a tick. Both ends stay, as names may differ at either."""
-    if len(name) > longest:
-        name = f"{name[: longest // 2]}…{name[-((longest - 1) // 2) :]}"
-    return plain(name)
+    """Users' text, cut to fit a title or a tick, and safe for Plotly."""
+    return plain(clipped(name, longest))
+
+
+def clipped(name: str, longest: int) -> str:
+    """Both ends stay, as names may differ at either."""
+    if len(name) <= longest:
+        return name
+    return f"{name[: longest // 2]}…{name[-((longest - 1) // 2) :]}"
 
 
 def translucent(colour: str, opacity: float) -> str:

@@ -4,8 +4,7 @@ Nothing here calls Streamlit. A job is found only by its owner's secret, which i
 """
 
 import logging
-from collections.abc import AsyncIterator, Callable, Hashable
-from contextlib import asynccontextmanager
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from enum import StrEnum
 from threading import Condition, Event, Thread
@@ -172,12 +171,3 @@ class JobQueue:
 
 
 JOBS = JobQueue(lambda: LocalWorkers(low_priority=True))
-
-
-@asynccontextmanager
-async def lifespan(_app: object) -> AsyncIterator[None]:
-    """For the server: end all jobs when it stops."""
-    try:
-        yield
-    finally:
-        JOBS.close()

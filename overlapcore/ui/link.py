@@ -32,8 +32,9 @@ class Link:
 
     def forget_data_bound(self) -> None:
         for settings in (self.chosen, self.used):
-            for key in [key for key in settings if key.startswith(DATA_BOUND)]:
-                del settings[key]
+            for key in list(settings):
+                if key.startswith(DATA_BOUND):
+                    del settings[key]
 
 
 def visitor_link() -> Link:

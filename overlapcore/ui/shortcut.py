@@ -13,13 +13,18 @@ import streamlit as st
 from starlette.requests import Request
 from starlette.responses import Response
 
+from overlapcore.ui.link import Link, visitor_link
 from overlapcore.ui.settings import Number
+
+# On a reused connection, TCP holds the body back for 40 ms, until the headers are acknowledged.
+_HEADERS = {"Cache-Control": "no-store", "Connection": "close"}
 
 
 @dataclass
 class _Shortcut:
     sliders: Sequence[Number]
     answer: Callable[..., bytes]
+    link: Link
 
 
 # Only its session keeps a shortcut alive, so the visitor's data goes when the visitor does.
@@ -29,7 +34,8 @@ _by_token: WeakValueDictionary[str, _Shortcut] = WeakValueDictionary()
 def offer(key: str, sliders: Sequence[Number], answer: Callable[..., bytes]) -> str:
     """Returns the secret under which `answer` can be called with the sliders' values."""
     token = st.session_state.setdefault(f"token-{key}", secrets.token_urlsafe(24))
-    _by_token[token] = st.session_state[f"shortcut-{key}"] = _Shortcut(sliders, answer)
+    shortcut = _Shortcut(sliders, answer, visitor_link())
+    _by_token[token] = st.session_state[f"shortcut-{key}"] = shortcut
     return token
 
 
@@ -40,7 +46,10 @@ def respond(request: Request) -> Response:
         return Response(status_code=404)
     try:
         values = [each.parse(request.query_params.get(each.key, "")) for each in shortcut.sliders]
+        # Kept at once, because leaving the page cancels the rerun that would have kept them.
+        for slider, value in zip(shortcut.sliders, values, strict=True):
+            shortcut.link.chosen[slider.key] = slider.format(value)
         body = shortcut.answer(*values)
     except ValueError:
         return Response(status_code=422)
-    return Response(body, media_type="application/json", headers={"Cache-Control": "no-store"})
+    return Response(body, media_type="application/json", headers=_HEADERS)

@@ -8,6 +8,11 @@ from benchmarks.browser import live_plot, settle
 
 ROWS = """graph => graph.data.filter(trace => trace.customdata).flatMap(
   trace => trace.x.map((x, i) => [trace.marker.color, x, trace.y[i]]))"""
+DRAWING = """graph => [
+  [...graph.querySelectorAll('.scatterlayer path')].map(
+    path => [path.getAttribute('d'), path.getAttribute('transform'), path.style.fill]),
+  graph.calcdata.map(points => points.map(point => point.data)),
+]"""
 RANGE = "graph => graph._fullLayout.xaxis.range"
 
 
@@ -16,7 +21,7 @@ def graph(page):
 
 
 def picture(page):
-    return graph(page).evaluate("graph => JSON.stringify(graph.data)")
+    return graph(page).evaluate("graph => graph.data.map(t => [t.x, t.y, t.customdata])")
 
 
 def slider(page, name):
@@ -76,9 +81,17 @@ def test_the_plot_follows_a_drag_keeps_its_zoom_and_its_link_reopens_it(visit):
     assert page.evaluate("history.length") == history
     assert query(page)["nu"] == slider(page, "ν").input_value() != "0.1"
     assert query(page)["width"] == "0.49"
-    assert picture(visit(page.url)) == picture(page)
+    fresh = visit(page.url)
+    assert picture(fresh) == picture(page)
     press(page, "Reset view")
     assert graph(page).evaluate(RANGE) == pytest.approx(whole)
+
+    # A redraw of only the moved traces must leave the same drawing and hover text as a full one.
+    slider(fresh, "ν").press("ArrowLeft")
+    settle(fresh)
+    partial = graph(fresh).evaluate(DRAWING)
+    press(fresh, "Reset view")
+    assert graph(fresh).evaluate(DRAWING) == partial
 
 
 def test_a_slider_moves_one_class_and_is_not_lost_by_leaving_at_once(visit):

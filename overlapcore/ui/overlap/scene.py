@@ -10,10 +10,10 @@ from overlapcore.analysis.boundaries import trace_boundaries
 from overlapcore.analysis.coverage import Coverage
 from overlapcore.analysis.overlap import DetectorSettings, Overlap
 from overlapcore.data.dataset import Dataset
-from overlapcore.data.sampling import stratified_sample
 from overlapcore.figures import overlap as figures
 from overlapcore.figures.marks import MOST_DRAWN_ROWS
-from overlapcore.figures.theme import Palette
+from overlapcore.figures.panels import drawn_rows
+from overlapcore.figures.theme import Palette, clipped
 from overlapcore.ui.cache import cached
 from overlapcore.ui.live import Readout, Scene
 from overlapcore.ui.overlap import views
@@ -69,15 +69,14 @@ def coverage(data: Dataset, pair: tuple[int, int] | None, settings: DetectorSett
 def _drawn_rows(data: Dataset, view: View) -> tuple[NDArray[np.intp], int]:
     """The points to draw, and how many rows the view can place."""
     labels = data.labels if view.kind == views.SCORES else views.flat(data, view.pair).labels
-    floor = MOST_DRAWN_ROWS // (4 * len(data.classes))
-    return stratified_sample(labels, MOST_DRAWN_ROWS, at_least=floor), len(labels)
+    return drawn_rows(labels, MOST_DRAWN_ROWS), len(labels)
 
 
 def _what_it_shows(data: Dataset, view: View, overlap: Overlap) -> str:
     if len(overlap.classes) < 2:
         return "One class has nothing to overlap with. Paint another."
     count = f"{overlap.in_overlap.sum():,} of {len(overlap.codes):,} rows"
-    inside = "inside both boundaries" if len(overlap.classes) == 2 else "inside two or more"
+    inside = f"inside {'both' if len(overlap.classes) == 2 else 'two or more'} boundaries"
     features = f"all {data.X.shape[1]} features" if data.X.shape[1] > 1 else "the one feature"
     if view.kind == views.REFIT:
         return f"Refitted on these two features alone, not on {features}: {count} lie {inside}."
@@ -91,7 +90,7 @@ def _what_it_shows(data: Dataset, view: View, overlap: Overlap) -> str:
         first, second = (overlap.classes[code] for code in view.pair)
         return (
             f"{both:,} of {len(overlap.codes):,} rows lie in the shaded quadrant: inside the "
-            f"boundaries of both {first} and {second}, in {features}. The axes are logarithmic."
+            f"boundaries of both “{first}” and “{second}”, in {features}. The axes are logarithmic."
         )
     return f"{count} lie in the shaded overlap, {inside}."
 
@@ -124,9 +123,9 @@ def _readouts(overlap: Overlap, held_out: Coverage, positive: str) -> list[Reado
             help="These rows count as non-overlap.",
         ),
         Readout(
-            f"σ: {_by_class(classes, [svdd.sigma_ for svdd in svdds], '.3g')}",
+            f"σ of {_by_class(classes, [svdd.sigma_ for svdd in svdds], '.3g')}",
             "",
-            f"γ: {_by_class(classes, [svdd.gamma_ for svdd in svdds], '.3g')}",
+            f"γ of {_by_class(classes, [svdd.gamma_ for svdd in svdds], '.3g')}",
             "The kernel's σ in standardised units, and γ = 1/(2σ²).",
         ),
     ]
@@ -134,9 +133,9 @@ def _readouts(overlap: Overlap, held_out: Coverage, positive: str) -> list[Reado
 
 def _by_class(classes: Sequence[str], values: Sequence[float], style: str) -> str:
     if len(classes) > _MOST_CLASSES_LISTED:
-        return f"{np.nanmin(values):{style}} to {np.nanmax(values):{style}} by class"
+        return f"the classes: {np.nanmin(values):{style}} to {np.nanmax(values):{style}}"
     pairs = zip(classes, values, strict=True)
-    return " · ".join(f"{name} {_number(value, style)}" for name, value in pairs)
+    return " · ".join(f"{clipped(name, 12)}: {_number(value, style)}" for name, value in pairs)
 
 
 def _number(value: float, style: str) -> str:

@@ -86,7 +86,7 @@ def _show_ranks(table: pd.DataFrame, over: str) -> None:
 
 
 def _overlap() -> None:
-    rows = {}
+    rows: dict[str, list] = {}
     for name in paper.XIONG_SETS:
         rows[name] = []
         for setting in ("defaults", "matched"):

@@ -4,20 +4,16 @@ import { Brush } from "./brush.js";
 import { Channel } from "./channel.js";
 import { Player, Slider, showReadouts } from "./controls.js";
 import { button, element, setText } from "./dom.js";
+import { Painter, Plotly } from "./painter.js";
 import { Shortcut } from "./shortcut.js";
 import { readTheme, recolour, template } from "./theme.js";
 
-await new Promise((onload, onerror) => {
-  const src = new URL("plotly.min.js", import.meta.url);
-  document.head.append(element("script", { src, onload, onerror }));
-});
-const { Plotly } = window;
 const LATE_MS = 900;
-const CONFIG = { displayModeBar: false, showTips: false, doubleClick: "reset" };
 
 class LivePlot {
   sliders = [];
   draws = 0;
+  resets = 0;
 
   constructor(parent) {
     this.channel = new Channel(
@@ -29,6 +25,7 @@ class LivePlot {
       this.draw();
     });
     this.graph = element("div", { className: "live-graph", role: "img" });
+    this.painter = new Painter(this.graph, () => this.drawn());
     this.stage = element("div", { className: "live-stage" }, this.graph);
     this.controls = element("div", { className: "live-controls" });
     this.readouts = element("div", { className: "live-readouts" });
@@ -56,9 +53,10 @@ class LivePlot {
       }
     };
     this.resizer = new ResizeObserver(([{ contentRect }]) => {
-      const changed = contentRect.width > 0 && Math.round(contentRect.width) !== this.width;
-      if (changed) this.width = Math.round(contentRect.width);
-      if (changed) this.draw();
+      const width = Math.round(contentRect.width);
+      if (width === 0 || width === this.width) return;
+      this.width = width;
+      this.draw();
     });
     this.resizer.observe(this.stage);
   }
@@ -128,14 +126,14 @@ class LivePlot {
     setText(this.caption, caption);
     this.graph.ariaLabel = caption;
     showReadouts(this.readouts, readouts);
-    // Plotly writes the user's zoom into the layout, and a film shows each layout many times.
-    const sized = { ...structuredClone(layout), width: this.width, height, template: this.template };
-    sized.uirevision = `${layout.uirevision}-${this.resets}`;
-    Plotly.react(this.graph, data, sized, CONFIG).then(() => {
-      this.root.dataset.draws = ++this.draws;
-    });
-    this.graph.removeAllListeners("plotly_click");
-    if (this.message.picks) this.graph.on("plotly_click", ({ points }) => this.pick(points[0]));
+    const uirevision = `${layout.uirevision}-${this.resets}`;
+    const { width, template } = this;
+    this.painter.draw(data, { ...layout, width, height, template, uirevision });
+  }
+
+  drawn() {
+    this.root.dataset.draws = ++this.draws;
+    if (this.draws === 1) this.graph.on("plotly_click", ({ points }) => this.pick(points[0]));
   }
 
   showBusy(busy) {
@@ -146,11 +144,11 @@ class LivePlot {
   }
 
   pick({ x, y, customdata }) {
-    this.channel.emit({ kind: "pick", x, y, customdata });
+    if (this.message.picks) this.channel.emit({ kind: "pick", x, y, customdata });
   }
 
   resetView() {
-    this.resets = (this.resets ?? 0) + 1;
+    this.resets += 1;
     this.draw();
   }
 
@@ -179,7 +177,7 @@ class LivePlot {
     this.channel.close();
     this.shortcut.cancel();
     this.resizer.disconnect();
-    Plotly.purge(this.graph);
+    this.painter.close();
     this.root.remove();
   }
 }

@@ -1,10 +1,7 @@
 // Fetches the scene for the sliders' newest values straight from the server: see ui/shortcut.py.
-const nextPaint = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
-
 export class Shortcut {
   #wanted = null;
   #inFlight = null;
-  #painted = null;
 
   constructor(show) {
     this.show = show;
@@ -29,12 +26,10 @@ export class Shortcut {
     const json = await fetch(url, { signal, headers: { shortcut: token } })
       .then((response) => response.ok && response.text())
       .catch(() => null);
-    await this.#painted;
     if (signal.aborted) return;
     this.#inFlight = null;
     // Ask first: the server then works on the next value while this one is drawn.
     if (this.#wanted) this.#fetch();
     if (json) this.show(json);
-    this.#painted = nextPaint();
   }
 }

@@ -39,7 +39,7 @@ def playground() -> None:
         scene_at(*(slider.value for slider in controls.sliders)),
         scene_at=scene_at,
         key="overlap",
-        height=472 if painting else 510,
+        height=465 if painting else 492,
         sliders=controls.sliders,
         brush=canvas.brush() if painting else None,
         refresh_page=painting or TAB.value != GUIDE,

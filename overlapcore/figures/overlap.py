@@ -50,12 +50,14 @@ class MarkedRows:
 
 def boundary_map(rows: MarkedRows, flat: Flat, found: Boundaries, bayes: Floats | None) -> Figure:
     """The model's own two features, with its boundaries and their overlap."""
-    traces = [shade(found.overlap, OVERLAP, "overlap", 0.35)]
+    traces = [shade(found.overlap, OVERLAP, "overlap", 0.28)]
     for name, outline in zip(rows.overlap.classes, found.outlines, strict=True):
         traces.append(curve(outline, rows.palette[name].colour))
     if bayes is not None:
         traces.append(curve(bayes, INK, "Bayes boundary", dash="dash", width=2))
-    traces += _row_traces(rows, flat.points)
+    # Lines go over the dots, which would bury them, and under the few marks.
+    marked, classes = _row_traces(rows, flat.points), len(rows.overlap.classes)
+    traces = [*marked[:classes], *traces, *marked[classes:]]
     return _figure(traces, geometry_axes(flat.names, flat.x_range, flat.y_range), rows)
 
 

@@ -114,7 +114,8 @@ def status(owner: tuple[str, str], job: Job) -> None:
 
 def _progress_text(job: Job, done: float) -> str:
     if job.state == State.WAITING:
-        return f"Waiting: {JOBS.ahead_of(job)} ahead in the queue"
+        ahead = JOBS.ahead_of(job)
+        return f"Waiting: {ahead} ahead in the queue" if ahead else "Starting"
     spent = monotonic() - job.started
     if done == 0:
         return f"Running for {spent:.0f} s"

@@ -64,7 +64,9 @@ export class Painter {
     const shown = this.graph.data;
     const same = (a, b) => a.length === b.length && a.every((value, i) => value === b[i]);
     const hasMoved = (i) => !same(data[i].x, shown[i].x) || !same(data[i].y, shown[i].y);
-    const traces = [...data.keys()].filter(hasMoved);
+    // An unbroken run, because Plotly would stack the redrawn traces over any skipped between them.
+    const all = [...data.keys()];
+    const traces = all.slice(all.findIndex(hasMoved), all.findLastIndex(hasMoved) + 1);
     // Hover text needs no drawing, and Plotly rereads it for every trace.
     data.forEach(({ customdata }, i) => customdata && (shown[i].customdata = customdata));
     const moved = traces.map((i) => ({ x: data[i].x, y: data[i].y }));

@@ -1,5 +1,6 @@
 """A visitor's settings, kept as the text of a URL's query, so that a link holds them all."""
 
+import time
 from dataclasses import dataclass, field
 from urllib.parse import urlencode
 
@@ -24,11 +25,14 @@ class Link:
     damaged: list[str] = field(default_factory=list)
     """Labels of the settings whose text could not be read."""
     page: str | None = None
-    arrivals: int = 0
 
     @property
     def query(self) -> str:
         return urlencode({"v": VERSION} | self.used | self.chosen, safe=",")
+
+    def address(self) -> dict[str, object]:
+        """The message for the address bar. Its time tells the browser which message is newest."""
+        return {"page": self.page, "query": self.query, "time": time.time()}
 
     def forget_data_bound(self) -> None:
         for settings in (self.chosen, self.used):
@@ -50,7 +54,6 @@ def open_page(page: str) -> None:
         link.chosen = {key[:_LONGEST_TEXT]: text[:_LONGEST_TEXT] for key, text in pairs}
         if link.chosen.pop("v", VERSION) != VERSION:
             link.damaged.append("the link's version")
-    link.arrivals += page != link.page
     link.page = page
 
 
@@ -59,7 +62,4 @@ def write_address() -> None:
 
     ``st.query_params`` would add an entry to the browser's history for every move of a control.
     """
-    link = visitor_link()
-    # Navigation empties the address, and the component acts only when its data changes.
-    data = {"page": link.page, "query": link.query, "arrivals": link.arrivals}
-    component("address")(key="address", data=data)
+    component("address")(key="address", data=visitor_link().address())

@@ -97,7 +97,6 @@ def plot(
 
     request = st.session_state.get(widget, {}).get("request") or {}
     controls = [_slider(setting) for setting in sliders]
-    link = visitor_link()
     message = {
         "key": key,
         "height": height,
@@ -110,7 +109,7 @@ def plot(
         "picks": on_pick is not None,
         "reportsRest": refresh_page,
         "answers": request.get("id"),
-        "address": {"page": link.page, "query": link.query},
+        "address": visitor_link().address(),
     }
     component("plot")(key=widget, data=_json(message), on_request_change=receive)
     if st.session_state.pop(refresh, False):

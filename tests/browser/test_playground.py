@@ -173,7 +173,13 @@ def test_a_cell_of_the_map_sets_the_sliders_and_settings_cross_pages(visit):
 
 
 def test_a_figure_follows_the_theme_and_downloads_for_slides(visit):
-    page = visit("/overlap", color_scheme="dark")
+    page = visit("/overlap")
+    slider(page, "ν").press("ArrowRight")
+    settle(page)
+    page.emulate_media(color_scheme="dark")
+    graph(page).locator(".main-svg:not([style*='rgb(255, 255, 255)'])[style]").first.wait_for()
+    settle(page)
+    assert query(page)["nu"] == "0.11"
     paper = graph(page).evaluate("graph => graph._fullLayout.paper_bgcolor")
     assert page.get_by_test_id("stApp").evaluate(
         "(app, colour) => (app.style.color = colour, app.style.color) "

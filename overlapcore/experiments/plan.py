@@ -174,6 +174,7 @@ def _checked(level: Level, spec: ExperimentSpec, dataset: Dataset, notes: list[s
         notes.append(
             f"{at + 'class' if at else 'Class'} “{smallest}” has only {cut[smallest]} rows, so "
             f"{cut[smallest]} folds were used instead of {spec.folds}."
+            + (" To use more, merge that class or leave it out." if len(counts) > 2 else "")
         )
     return replace(level, folds=min(spec.folds, cut[smallest]))
 

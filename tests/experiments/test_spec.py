@@ -1,3 +1,6 @@
+import json
+from pathlib import Path
+
 import pytest
 
 from overlapcore.data.options import ReadOptions
@@ -44,3 +47,9 @@ def test_bad_settings_are_named_in_one_line(spec, settings, message):
 def test_a_file_that_is_no_spec_is_refused():
     with pytest.raises(InputError, match="spec cannot be used"):
         ExperimentSpec.from_json(b"\xffa,b")
+
+
+def test_a_saved_spec_of_version_1_opens_whole():
+    saved = Path(__file__).with_name("spec-version-1.json").read_text()
+    reopened = json.loads(ExperimentSpec.from_json(saved).to_json())
+    assert {key: reopened[key] for key in json.loads(saved)} == json.loads(saved)

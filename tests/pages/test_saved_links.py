@@ -1,0 +1,31 @@
+"""Links of format 1, as users keep them. Never edit these: a later release must open them whole."""
+
+from urllib.parse import parse_qsl
+
+import pytest
+
+SVDD = "data.scope=all&nu=0.2&width=0.7&exact=1"
+LINKS = {
+    "data": f"data=glass&seed=2&{SVDD}&every-row=1&data-tab=classes",
+    "overlap": "data=moons&overlap=0.3&ratio=2&noise=0.05&rows=200&seed=4&paint=0&bayes=1"
+    "&data.view=boundaries&data.scope=1&data.nu.1=0.3&data.width.0=0.4&overlap-tab=share",
+    "schemes": f"data=xor&{SVDD}&scheme=hierarchical&learner=nb&drawn=test&score=g_mean"
+    "&data.first=1&ova=1&schemes-tab=errors",
+    "hyperplanes": f"data=discs&{SVDD}&plane-step=3&margins=h2&plane-weights=1&plane-c=10&thin=5"
+    "&bayes=0&hyperplanes-tab=guide",
+    "ensemble": "data=glass&data.positive=1&data.x=2&data.y=3&stage=threshold&threshold=0.2"
+    "&score=f1&votes=hard&C=10&gamma=0.1&ensemble-tab=scores",
+    "compare": f"data=sonar&{SVDD}&methods=plain,smote&learners=nb,ripper&by=ratio&ratios=2,5"
+    "&folds=5&repeats=20&data.sample=0&thin-training=1&weighted-schemes=1&ova=0&C=10&gamma=scale"
+    "&votes=paper&tune-for=f1&tune-svm=1",
+    "papers": "claim=3&claim-setting.3=matched&papers-tab=schemes&papers-setting=matched"
+    "&papers-learner=nb",
+}
+
+
+@pytest.mark.parametrize("name", LINKS)
+def test_the_page_reads_every_setting_of_the_link(page, name, monkeypatch):
+    monkeypatch.setattr("overlapcore.ui.jobs.JOBS.start", lambda owner, job: None)
+    settings = dict(parse_qsl(LINKS[name]))
+    used = page(name, v=1, **settings).app.session_state["link"].used
+    assert {key: used.get(key) for key in settings} == settings

@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import contextmanager, suppress
-from functools import cache, partial
+from functools import partial
 from multiprocessing import Pipe
 from typing import Any
 
@@ -17,6 +17,9 @@ from overlapcore.errors import InputError
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 _IDLE_SECONDS = 300
+# Only this process holds the writing end, so it closes however the process ends. It is made on
+# import: two threads making it on demand would each get one, and one would be collected.
+_LIFELINE = Pipe(duplex=False)
 
 
 class LocalWorkers(Executor):
@@ -32,7 +35,7 @@ class LocalWorkers(Executor):
             workers or loky.cpu_count(),
             timeout=_IDLE_SECONDS,
             initializer=_start_worker,
-            initargs=(_lifeline()[0], low_priority),
+            initargs=(_LIFELINE[0], low_priority),
             env=_ONE_THREAD,
         )
         self._pool = self._new_pool()
@@ -90,12 +93,6 @@ def _connect(address: str) -> Any:
         return Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"No Dask scheduler answers at {address}: {error}") from None
-
-
-@cache
-def _lifeline() -> tuple[Any, Any]:
-    """A pipe whose writing end only this process holds, so it closes however the process ends."""
-    return Pipe(duplex=False)
 
 
 def _start_worker(lifeline: Any, low_priority: bool) -> None:

@@ -54,3 +54,20 @@ def test_workers_can_yield_to_the_server_and_use_one_thread(monkeypatch):
     assert workers.submit(os.nice, 0).result() == min(os.nice(0) + 10, 19)
     assert workers.submit(os.getenv, "OPENBLAS_NUM_THREADS").result() == "1"
     workers.kill()
+
+
+def test_pools_that_start_at_the_same_moment_both_work():
+    # A fresh process with a slow Pipe: only the first pools could ever race for the lifeline.
+    script = """
+import multiprocessing, time
+from concurrent.futures import ThreadPoolExecutor
+pipe = multiprocessing.Pipe
+multiprocessing.Pipe = lambda **options: time.sleep(0.1) or pipe(**options)
+from overlapcore.experiments.executors import LocalWorkers
+for pool in list(ThreadPoolExecutor(2).map(LocalWorkers, [1, 1])):
+    pool.submit(time.sleep, 0.2).result()
+    pool.kill()
+print("both worked")
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=120)
+    assert done.stdout.strip() == b"both worked", done.stderr

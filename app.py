@@ -2,8 +2,7 @@
 
 import streamlit as st
 
-from overlapcore.ui.server import lifespan, routes
-from overlapcore.ui.shell import show
+from overlapcore.dashboard.core.shell import lifespan, routes, show
 
 PAGES = {
     "home": "Home",

@@ -9,13 +9,13 @@ from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
 
 from benchmarks.harness import Measurement, best_time
-from overlapcore.data.catalogue import CATALOGUE
 from overlapcore.data.dataset import Dataset
-from overlapcore.data.loading import load_dataset
 from overlapcore.experiments.executors import open_executor
 from overlapcore.experiments.methods import build_estimator
 from overlapcore.experiments.runner import run_experiment
 from overlapcore.experiments.spec import ExperimentSpec
+from overlapcore.io.catalogue import CATALOGUE
+from overlapcore.io.loading import load_dataset
 
 METHODS = ("plain", "discarding", "merging", "hierarchical", "separating")
 LEARNERS = ("nb", "knn", "svm", "rbf-svm")
@@ -40,8 +40,10 @@ def loop(data: Dataset) -> list[float]:
     y = np.unique(data.labels, return_inverse=True)[1]
     folds = StratifiedKFold(spec.folds, shuffle=True, random_state=spec.seed)
     scores = []
-    for arm in spec.arms:
-        model = make_pipeline(StandardScaler(), build_estimator(spec, arm, data, X, data.labels))
+    for contender in spec.contenders:
+        model = make_pipeline(
+            StandardScaler(), build_estimator(spec, contender, data, X, data.labels)
+        )
         scores += list(cross_validate(model, X, y, cv=folds, scoring=SCORING)["test_f1_macro"])
     return scores
 

@@ -33,6 +33,7 @@ def analyse(path: str) -> None:
     """In a process of its own, which holds the table throughout as the dashboard does."""
     from overlapcore.analysis.diagnosis import diagnose
     from overlapcore.data.loading import load_dataset
+
     from overlapcore.experiments.executors import open_executor
     from overlapcore.experiments.runner import run_experiment
     from overlapcore.experiments.spec import ExperimentSpec

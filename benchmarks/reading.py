@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from benchmarks.harness import Measurement, best_time
-from overlapcore.data.loading import load_dataset
+from overlapcore.io.loading import load_dataset
 
 ROWS, FEATURES = 285_000, 30
 

@@ -10,10 +10,10 @@ from sklearn.model_selection import StratifiedKFold, cross_val_score
 from sklearn.tree import DecisionTreeClassifier
 
 from benchmarks.harness import Measurement, best_time
-from overlapcore.data.catalogue import CATALOGUE
-from overlapcore.data.loading import load_dataset
-from overlapcore.models.c45 import C45Classifier
-from overlapcore.models.ripper import RipperClassifier
+from overlapcore.io.catalogue import CATALOGUE
+from overlapcore.io.loading import load_dataset
+from overlapcore.models.rules.c45 import C45Classifier
+from overlapcore.models.rules.ripper import RipperClassifier
 
 # Weka 3.6.14 with its defaults: 10-fold accuracy in % (mean of three seeds), and size on all rows.
 WEKA = pd.DataFrame.from_dict(

@@ -11,8 +11,8 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from benchmarks.harness import Measurement, best_time
-from overlapcore.data.loading import load_dataset
-from overlapcore.models.kernel import Floats
+from overlapcore.arrays import Floats
+from overlapcore.io.loading import load_dataset
 from overlapcore.models.sce_split import committee_size, deal_subsets
 from overlapcore.models.sce_svm import SCESVMClassifier
 

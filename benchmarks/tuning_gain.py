@@ -11,18 +11,18 @@ from sklearn.metrics import f1_score
 from sklearn.model_selection import StratifiedKFold
 
 from benchmarks.harness import Measurement
-from overlapcore.data.catalogue import CATALOGUE
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.generators import generate
-from overlapcore.data.loading import load_dataset
 from overlapcore.data.preprocess import Preprocessor
 from overlapcore.data.sampling import stratified_sample
 from overlapcore.data.source import GeneratorSettings
 from overlapcore.experiments.learners import LEARNERS
 from overlapcore.experiments.metrics import scorer
-from overlapcore.experiments.papers.published import XIONG_SETS
-from overlapcore.models.schemes.shared import SharedFits
+from overlapcore.io.catalogue import CATALOGUE
+from overlapcore.io.loading import load_dataset
 from overlapcore.models.schemes.tuned import SeparatingClassifierCV
+from overlapcore.models.sharing import SharedFits
+from overlapcore.papers.published import XIONG_SETS
 
 HELD_OUT = ("haberman", "phoneme", "wine", "breast-cancer", "gaussians", "moons", "clusters")
 TARGETS = {"nb": 0.045, "svm": 0.045}

@@ -35,7 +35,7 @@ class Visitor:
         start = time.perf_counter()
         with closing(HTTPConnection(self._host)) as connection:
             path = f"/live-plot/scene?{urlencode(values)}"
-            connection.request("GET", path, headers={"shortcut": self.plot["shortcut"]})
+            connection.request("GET", path, headers={"scene-token": self.plot["sceneToken"]})
             body = connection.getresponse().read()
         elapsed = time.perf_counter() - start
         time.sleep(pause)

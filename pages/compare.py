@@ -4,35 +4,41 @@ from functools import partial
 
 import streamlit as st
 
+from overlapcore.dashboard.compare import controls
+from overlapcore.dashboard.compare.overview import (
+    ResultsView,
+    describe,
+    level_choice,
+    show_overview,
+)
+from overlapcore.dashboard.compare.run_button import offer_run, run_button, was_asked
+from overlapcore.dashboard.compare.score_map import show_map
+from overlapcore.dashboard.compare.tabs import show_tabs
+from overlapcore.dashboard.core import selected_data
+from overlapcore.dashboard.core.controls import COMPARED_METHODS, METRIC
+from overlapcore.dashboard.core.jobs import JOBS, Job
+from overlapcore.dashboard.core.link import visitor_secret
+from overlapcore.dashboard.core.markdown import md
+from overlapcore.dashboard.core.progress import status, watch
 from overlapcore.errors import InputError
-from overlapcore.ui import current
-from overlapcore.ui.compare import controls, offer, running
-from overlapcore.ui.compare.overview import View, level_choice, show_overview
-from overlapcore.ui.compare.score_map import show_map
-from overlapcore.ui.compare.settings import METHODS, METRIC
-from overlapcore.ui.compare.tabs import show_tabs
-from overlapcore.ui.compare.wording import describe
-from overlapcore.ui.jobs import JOBS, Job
-from overlapcore.ui.text import md
-from overlapcore.ui.visitor import visitor_secret
 
 st.title("Is any of this better than the simple thing?", anchor=False)
 # Streamlit forgets a page's widgets when the visitor leaves it.
-arriving = f"setting-{METHODS.key}" not in st.session_state
-asked = offer.was_asked()
+arriving = f"setting-{COMPARED_METHODS.key}" not in st.session_state
+asked = was_asked()
 visitor = visitor_secret()
-data = current.dataset()
+data = selected_data.dataset()
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     task = controls.main_controls(data)
-    offer.run_button()
+    run_button()
 
 if visitor is not None:
     owner, spec, view = (visitor, "comparison"), None, None
     with st.container(horizontal=True, vertical_alignment="center"):
         try:
             chosen = controls.chosen_spec(data, task)
-            offer.offer_run(visitor, chosen, data, asked, arriving)
+            offer_run(visitor, chosen, data, asked, arriving)
             spec = chosen
         except InputError as error:
             st.error(md(error))
@@ -44,12 +50,12 @@ if visitor is not None:
             if results is not None and len(results.levels) > 1:
                 level_choice(results).select(width=130)
             st.container(key="ran-with").caption(md(f"Results for {describe(job.request.spec)}"))
-            running.status(owner, job)
+            status(owner, job)
         show_overview(results)
 
     with st.container():
         if job := JOBS.find(owner):
-            running.watch(job, draw)
+            watch(job, draw)
     if job and not job.active and job.result is not None and job.result.done:
-        view = View.of(job.result)
+        view = ResultsView.of(job.result)
     show_tabs(view, partial(show_map, visitor, spec, data, view.level if view else None))

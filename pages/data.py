@@ -2,10 +2,16 @@
 
 import streamlit as st
 
-from overlapcore.ui import current
-from overlapcore.ui.data_page import downloads, overview, review, tabs
-from overlapcore.ui.live import plot
-from overlapcore.ui.text import md
+from overlapcore.dashboard.core import selected_data
+from overlapcore.dashboard.core.live import plot
+from overlapcore.dashboard.core.markdown import md
+from overlapcore.dashboard.data import downloads, review
+from overlapcore.dashboard.data.diagnosis import (
+    diagnosis_with_progress,
+    download_button,
+    scene,
+    show_tabs,
+)
 
 draft = review.pending()
 title = "Check how your file was read" if draft else "Is the trouble overlap, imbalance, or both?"
@@ -22,10 +28,10 @@ elif absent := downloads.absent():
     st.info(md(f"{absent.title} is not on this machine yet. {absent.by_hand()}"))
     downloads.offer(absent)
 else:
-    data = current.dataset()
+    data = selected_data.dataset()
     with controls:
         review.reopen_button()
-        found = overview.diagnosis_with_progress(data)
-        tabs.download_button(data, found)
-    plot(overview.scene(data, found), key="diagnosis", height=410)
-    tabs.show_tabs(data, found)
+        found = diagnosis_with_progress(data)
+        download_button(data, found)
+    plot(scene(data, found), key="diagnosis", height=410)
+    show_tabs(data, found)

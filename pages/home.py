@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from overlapcore.ui import lessons
-from overlapcore.ui.home import opening_scene
-from overlapcore.ui.live import plot
+from overlapcore.dashboard.core import lessons
+from overlapcore.dashboard.core.live import plot
+from overlapcore.dashboard.home.scene import opening_scene
 
 PLACES = {
     "data": "load your own table, and diagnose it",

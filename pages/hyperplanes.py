@@ -2,17 +2,24 @@
 
 import streamlit as st
 
-from overlapcore.ui import current
-from overlapcore.ui.hyperplanes.controls import BAYES, MARGINS, STEP, choose_study
-from overlapcore.ui.hyperplanes.film import film, footage, position
-from overlapcore.ui.hyperplanes.tabs import show_tabs
-from overlapcore.ui.hyperplanes.wording import method_note
-from overlapcore.ui.live import plot
-from overlapcore.ui.text import md
+from overlapcore.dashboard.core import selected_data
+from overlapcore.dashboard.core.live import plot
+from overlapcore.dashboard.core.markdown import md
+from overlapcore.dashboard.hyperplanes.captions import method_note
+from overlapcore.dashboard.hyperplanes.scene import (
+    BAYES,
+    MARGINS,
+    STEP,
+    choose_study,
+    film,
+    fit_all_ratios,
+    position,
+)
+from overlapcore.dashboard.hyperplanes.tabs import show_tabs
 
 st.title("How does imbalance move an SVM's boundary?", anchor=False)
 with st.sidebar:
-    data = current.two_class_dataset(current.ROWS_TO_TEACH_WITH)
+    data = selected_data.two_class_dataset(selected_data.ROWS_TO_TEACH_WITH)
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     step = int(STEP.buttons())
@@ -20,6 +27,12 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     study = choose_study(data)
 
 bayes = data.source.kind == "generated" and BAYES.value
-plot(film(data, study, current.palette(), step, inspected, bayes), key="hyperplanes", height=460)
-st.caption(md(method_note(data, footage(data, study).trial, current.has_more_features(data))))
+plot(
+    film(data, study, selected_data.palette(), step, inspected, bayes),
+    key="hyperplanes",
+    height=460,
+)
+st.caption(
+    md(method_note(data, fit_all_ratios(data, study).trial, selected_data.has_more_features(data)))
+)
 show_tabs(data, study, position(step))

@@ -2,33 +2,34 @@
 
 import streamlit as st
 
-from overlapcore.analysis.flat import has_own_units
-from overlapcore.ui import current
-from overlapcore.ui.detector import DetectorControls
-from overlapcore.ui.live import Scene, plot
-from overlapcore.ui.overlap import canvas, views
-from overlapcore.ui.overlap.scene import BLANK, overlap_scene
-from overlapcore.ui.overlap.tabs import GUIDE, TAB, show_tabs
-from overlapcore.ui.shell import fragment
+from overlapcore.dashboard.core import selected_data
+from overlapcore.dashboard.core.controls import DetectorControls
+from overlapcore.dashboard.core.live import Scene, plot
+from overlapcore.dashboard.core.shell import fragment
+from overlapcore.dashboard.overlap import views
+from overlapcore.dashboard.overlap.painting import brush
+from overlapcore.dashboard.overlap.scene import BLANK, bayes_toggle, overlap_scene, shown_bayes_rule
+from overlapcore.dashboard.overlap.tabs import GUIDE, TAB, show_tabs
+from overlapcore.plotting.projection import has_own_units
 
 st.title("Where do the classes overlap?", anchor=False)
-data = current.dataset(even_unfinished=True)
+data = selected_data.dataset(even_unfinished=True)
 controls = DetectorControls(data.classes)
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    view = views.CANVAS_VIEW if current.PAINT.value else views.choose_view(data)
+    view = views.CANVAS_VIEW if selected_data.PAINT.value else views.choose_view(data)
     controls.scope.select(width=175)
-    painting = current.PAINT.toggle()
+    painting = selected_data.PAINT.toggle()
     if view == views.CANVAS_VIEW:
-        current.bayes_toggle()
+        bayes_toggle()
 
 
 def playground() -> None:
     """Only this part runs again as a slider or the brush moves."""
-    data = current.dataset(even_unfinished=True)
+    data = selected_data.dataset(even_unfinished=True)
     controls = DetectorControls(data.classes)
-    settings_at, palette = controls.settings_at(), current.palette()
-    bayes = current.bayes() if view == views.CANVAS_VIEW else None
+    settings_at, palette = controls.settings_at(), selected_data.palette()
+    bayes = shown_bayes_rule() if view == views.CANVAS_VIEW else None
 
     def scene_at(nu: float, width: float) -> Scene:
         if painting and not has_own_units(data):
@@ -41,7 +42,7 @@ def playground() -> None:
         key="overlap",
         height=465 if painting else 492,
         sliders=controls.sliders,
-        brush=canvas.brush() if painting else None,
+        brush=brush() if painting else None,
         refresh_page=painting or TAB.value != GUIDE,
     )
 

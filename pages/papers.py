@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from overlapcore.experiments.papers.claims import CLAIMS
-from overlapcore.ui.papers.claims import choose_claim, show_evidence
-from overlapcore.ui.papers.tabs import show_tabs
+from overlapcore.dashboard.papers.claims import choose_claim, show_evidence
+from overlapcore.dashboard.papers.tabs import show_tabs
+from overlapcore.papers.claims import CLAIMS
 
 st.title("Do the papers' claims hold?", anchor=False)
 st.sidebar.caption("This page shows a stored run, which these controls do not change.")

@@ -9,7 +9,7 @@ import pytest
 
 import overlapcore
 from overlapcore.cli import main
-from overlapcore.data.export import to_csv
+from overlapcore.io.writing import to_csv
 from overlapcore.paths import APP_ROOT
 
 PAGES = [APP_ROOT / "README.md", *sorted((APP_ROOT / "docs").glob("*.md"))]

@@ -9,23 +9,21 @@ import click
 from click.core import ParameterSource
 from tqdm import tqdm
 
-from overlapcore.cli.data_options import print_notices, reading_options
-from overlapcore.cli.outputs import OUTPUT, check_outputs
+from overlapcore.cli.options import OUTPUT, check_outputs, print_notices, reading_options
 from overlapcore.data.dataset import Dataset
-from overlapcore.data.export import to_csv
-from overlapcore.data.loading import find_source, load_source
-from overlapcore.data.options import ReadOptions
-from overlapcore.data.source import Source
+from overlapcore.data.source import ReadOptions, Source
 from overlapcore.errors import InputError
 from overlapcore.experiments.executors import open_executor
 from overlapcore.experiments.learners import LEARNERS
-from overlapcore.experiments.methods import METHODS, Arm
+from overlapcore.experiments.methods import METHODS, Contender
 from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.plan import binary_only, make_plan
 from overlapcore.experiments.ranking import rank, ranking_table, verdict
 from overlapcore.experiments.results import Results
 from overlapcore.experiments.runner import run_experiment
 from overlapcore.experiments.spec import ExperimentSpec
+from overlapcore.io.loading import find_source, load_source
+from overlapcore.io.writing import to_csv
 
 
 def _listed(text: str) -> list[str]:
@@ -187,7 +185,7 @@ def _report(results: Results, metric: str) -> None:
     notes = results.fit_notes.groupby(["method", "learner", "note"])["folds"].sum()
     print_notices(
         tuple(
-            f"{Arm(method, learner).label}, in {folds} fold{'s' * (folds > 1)}: {note}"
+            f"{Contender(method, learner).label}, in {folds} fold{'s' * (folds > 1)}: {note}"
             for (method, learner, note), folds in notes.items()
         )
     )

@@ -9,12 +9,11 @@ from typing import Any
 import click
 import pandas as pd
 
-from overlapcore.analysis.diagnosis import Diagnosis, annotated_rows, diagnose
-from overlapcore.analysis.measures import ROW_TYPES
-from overlapcore.cli.data_options import data_options
-from overlapcore.cli.outputs import OUTPUT, check_outputs
+from overlapcore.cli.options import OUTPUT, check_outputs, data_options
 from overlapcore.data.dataset import Dataset
-from overlapcore.data.export import to_csv
+from overlapcore.diagnosis.compute import Diagnosis, annotated_rows, diagnose
+from overlapcore.diagnosis.measures import ROW_TYPES
+from overlapcore.io.writing import to_csv
 from overlapcore.models.detector import OverlapDetector
 from overlapcore.models.svdd import DEFAULT_NU, DEFAULT_WIDTH
 

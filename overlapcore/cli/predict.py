@@ -6,18 +6,24 @@ from typing import Any
 
 import click
 
-from overlapcore.cli.data_options import FORMAT_OPTIONS, Command, data_options, print_notices
-from overlapcore.cli.outputs import OUTPUT, check_outputs
+from overlapcore.cli.options import (
+    FORMAT_OPTIONS,
+    OUTPUT,
+    Command,
+    check_outputs,
+    data_options,
+    print_notices,
+)
 from overlapcore.data.dataset import Dataset
-from overlapcore.data.export import to_csv
-from overlapcore.data.matching import read_new_rows
-from overlapcore.data.options import ReadOptions
-from overlapcore.data.readers.files import read_path
+from overlapcore.data.source import ReadOptions
 from overlapcore.errors import InputError
 from overlapcore.experiments.learners import LEARNERS
 from overlapcore.experiments.methods import METHODS
 from overlapcore.experiments.prediction import predict
 from overlapcore.experiments.spec import ExperimentSpec
+from overlapcore.io.matching import read_new_rows
+from overlapcore.io.readers.files import read_path
+from overlapcore.io.writing import to_csv
 from overlapcore.models.svdd import DEFAULT_NU, DEFAULT_WIDTH
 
 

@@ -5,14 +5,14 @@ from pathlib import Path
 import click
 from tqdm import tqdm
 
-from overlapcore.data.catalogue import CATALOGUE, External
-from overlapcore.data.export import to_csv
 from overlapcore.errors import InputError
 from overlapcore.experiments.executors import open_executor
-from overlapcore.experiments.papers import store, tables
-from overlapcore.experiments.papers.claims import verdicts
-from overlapcore.experiments.papers.protocol import EXPERIMENTS, plan_jobs
-from overlapcore.experiments.papers.rerun import Rerun
+from overlapcore.io.catalogue import CATALOGUE, External
+from overlapcore.io.writing import to_csv
+from overlapcore.papers import store, tables
+from overlapcore.papers.claims import verdicts
+from overlapcore.papers.protocol import EXPERIMENTS, plan_jobs
+from overlapcore.papers.rerun import Rerun
 
 _HOW_TO_GET = "Add --download, or set OVERLAPCORE_DATA to a folder that holds them."
 _EPILOG = "\b\nExperiments:\n" + "\n".join(

@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from overlapcore.data.cells import find_name, quoted
 from overlapcore.data.source import Source
 from overlapcore.errors import InputError
+from overlapcore.text import find_name, quoted
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,34 +5,36 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy.spatial.distance import cdist
 from scipy.stats import norm
 
+from overlapcore.arrays import Floats
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.source import GeneratorSettings, Source
 from overlapcore.errors import InputError
 
-Points = NDArray[np.float64]
-
 CLASS_NAMES = ("A", "B", "C", "D")
 FEATURES = ("x1", "x2")
 FEWEST_MINORITY_ROWS = 2
+
+CANVAS = ((-6.0, 6.0), (-4.0, 4.0))
+PAINTED = Source("file", "painted.csv")
+"""A saved spec finds a painting again under the name that it downloads as."""
 
 
 @dataclass(frozen=True)
 class Blobs:
     """An even mixture of round Gaussians."""
 
-    centres: Points
+    centres: Floats
     spread: float
 
-    def place(self, uniform: Points) -> Points:
+    def place(self, uniform: Floats) -> Floats:
         """Turn three uniform numbers a row into a point."""
         chosen = (uniform[:, 2] * len(self.centres)).astype(int)
         return self.centres[chosen] + self.spread * norm.ppf(uniform[:, :2])
 
-    def density(self, points: Points) -> Points:
+    def density(self, points: Floats) -> Floats:
         variance = self.spread**2
         squared = cdist(points, self.centres, "sqeuclidean")
         return np.exp(-squared / (2 * variance)).mean(axis=1) / (2 * np.pi * variance)
@@ -42,14 +44,14 @@ class Blobs:
 class Disc:
     """A uniform disc."""
 
-    centre: Points
+    centre: Floats
     radius: float
 
-    def place(self, uniform: Points) -> Points:
+    def place(self, uniform: Floats) -> Floats:
         distance = self.radius * np.sqrt(uniform[:, :1])
         return self.centre + distance * _directions(2 * np.pi * uniform[:, 1])
 
-    def density(self, points: Points) -> Points:
+    def density(self, points: Floats) -> Floats:
         inside = np.linalg.norm(points - self.centre, axis=1) <= self.radius
         return inside / (np.pi * self.radius**2)
 
@@ -57,11 +59,11 @@ class Disc:
 Shapes = tuple[Blobs | Disc, ...]
 
 
-def _directions(angles: Points) -> Points:
+def _directions(angles: Floats) -> Floats:
     return np.column_stack([np.cos(angles), np.sin(angles)])
 
 
-def _around(count: int, radius: float, start: float = 0.0) -> Points:
+def _around(count: int, radius: float, start: float = 0.0) -> Floats:
     return radius * _directions(start + 2 * np.pi * np.arange(count) / count)
 
 
@@ -142,7 +144,7 @@ def generate(name: str, settings: GeneratorSettings | None = None) -> Dataset:
     )
 
 
-def joint_density(name: str, settings: GeneratorSettings, points: Points) -> Points:
+def joint_density(name: str, settings: GeneratorSettings, points: Floats) -> Floats:
     """p(point, class) as points × classes, with the classes' shares and the noise counted in."""
     shapes = _shapes(name, settings)
     clean = np.column_stack([shape.density(points) for shape in shapes])

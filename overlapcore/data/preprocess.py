@@ -10,9 +10,9 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from overlapcore.data.cells import quoted
 from overlapcore.data.dataset import Dataset
 from overlapcore.errors import InputError
+from overlapcore.text import quoted
 
 
 class Preprocessor(TransformerMixin, BaseEstimator):

@@ -1,14 +1,13 @@
 """Seeded choices of rows. Each function returns row positions, in their original order."""
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from overlapcore.arrays import Indices
 from overlapcore.errors import InputError
 
-Rows = NDArray[np.intp]
 
-
-def thin(y: ArrayLike, label: object, keep: float, seed: int | None = 0) -> Rows:
+def thin(y: ArrayLike, label: object, keep: float, seed: int | None = 0) -> Indices:
     """Keep a share of one class, at least one row, and all the other rows.
 
     Thinning is nested: with one seed, the rows kept at 20% are among those kept at 40%.
@@ -22,7 +21,7 @@ def thin(y: ArrayLike, label: object, keep: float, seed: int | None = 0) -> Rows
     return np.flatnonzero(kept)
 
 
-def stratified_sample(y: ArrayLike, size: int, seed: int = 0, *, at_least: int = 1) -> Rows:
+def stratified_sample(y: ArrayLike, size: int, seed: int = 0, *, at_least: int = 1) -> Indices:
     """About `size` rows in the classes' proportions, but `at_least` of each class that has them."""
     _, codes, counts = np.unique(np.asarray(y), return_inverse=True, return_counts=True)
     share = min(1.0, size / len(codes))

@@ -1,9 +1,75 @@
-"""Where a data set came from, in enough detail to load it again."""
+"""Where a data set came from and how it was read, in enough detail to load it again."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from overlapcore.data.options import ReadOptions
+from overlapcore.errors import InputError
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Every field left at its default is worked out from the file.
+
+    Parameters
+    ----------
+    label : str
+        The column that holds the class.
+    positive : str
+        The class of interest, by its name after any merging. By default, the rarest.
+    numeric, category, ignore : tuple of str
+        Columns that take this role whatever they look like.
+    merge : tuple of (class, new name) pairs, or a mapping
+        Classes given the same new name become one.
+    leave_out : tuple of str
+        Classes whose rows are not used.
+    sheet : str
+        The workbook's sheet.
+    encoding : str
+        A text file's encoding, by any name that Python knows.
+    delimiter : str
+        The character between cells. A space stands for any run of spaces.
+    decimal : {".", ","}
+        The decimal mark.
+    header : int
+        The line that holds the column names, counting from 1; 0 if there is none.
+
+    Examples
+    --------
+    >>> ReadOptions(ignore="id", merge={"opel": "car", "saab": "car"}).merge
+    (('opel', 'car'), ('saab', 'car'))
+    """
+
+    label: str | None = None
+    positive: str | None = None
+    numeric: tuple[str, ...] = ()
+    category: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
+    merge: tuple[tuple[str, str], ...] = ()
+    leave_out: tuple[str, ...] = ()
+    sheet: str | None = None
+    encoding: str | None = None
+    delimiter: str | None = None
+    decimal: str | None = None
+    header: int | None = None
+
+    def __post_init__(self) -> None:
+        # Callers and JSON hand over lists, dicts and numbers; hashing needs tuples of text.
+        for option in ("numeric", "category", "ignore", "leave_out"):
+            names = getattr(self, option)
+            names = [names] if isinstance(names, str | int) else names
+            object.__setattr__(self, option, tuple(map(str, names)))
+        pairs = self.merge.items() if isinstance(self.merge, Mapping) else self.merge
+        object.__setattr__(self, "merge", tuple((str(old), str(new)) for old, new in pairs))
+        for option in ("label", "positive", "sheet"):
+            if (name := getattr(self, option)) is not None:
+                object.__setattr__(self, option, str(name))
+        if self.decimal not in (None, ".", ","):
+            raise InputError(f"The decimal mark must be '.' or ',', not {self.decimal!r}.")
+        if self.delimiter is not None and (len(self.delimiter) != 1 or self.delimiter in '"\r\n'):
+            raise InputError(f"The delimiter must be one character, not {self.delimiter!r}.")
+        if self.header is not None and self.header < 0:
+            raise InputError("The header's line counts from 1; 0 says that there is no header.")
 
 
 @dataclass(frozen=True)

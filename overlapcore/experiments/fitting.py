@@ -13,15 +13,15 @@ from sklearn.model_selection import GridSearchCV
 
 from overlapcore.data.preprocess import Preprocessor
 from overlapcore.errors import InputError
-from overlapcore.experiments.methods import METHODS, Arm, build_estimator
+from overlapcore.experiments.estimator_factory import build_detector
+from overlapcore.experiments.methods import METHODS, Contender, build_estimator
 from overlapcore.experiments.metrics import METRICS, Outcome, positive_score
 from overlapcore.experiments.plan import Fold, Plan
-from overlapcore.experiments.recipe import build_detector
+from overlapcore.models.kernel import thread_pools
 from overlapcore.models.sce_svm import SCESVMClassifier
 from overlapcore.models.schemes.base import Wrapper
-from overlapcore.models.schemes.shared import SharedFits, SharedRows
 from overlapcore.models.schemes.tuned import SeparatingClassifierCV
-from overlapcore.models.threads import thread_pools
+from overlapcore.models.sharing import SharedFits, SharedRows
 
 APPROXIMATE_SVDD = "The SVDDs are approximate, since a class is large. They can be forced exact."
 _SPLITS = {
@@ -36,18 +36,18 @@ class Task:
     """Some methods on one fold. With `regions`, also where the fold's test rows lie."""
 
     fold: Fold
-    arms: tuple[Arm, ...]
+    contenders: tuple[Contender, ...]
     regions: bool
 
 
 @dataclass(frozen=True, eq=False)
-class Answer:
+class FoldResult:
     """One method on one fold's test rows. If it failed, there is only `error`.
 
     `seconds` is the processor time that the fit would take alone, with nothing shared.
     """
 
-    arm: Arm
+    contender: Contender
     error: str | None = None
     predicted: NDArray[np.int32] = field(default_factory=lambda: np.empty(0, np.int32))
     score: NDArray[np.float64] = field(default_factory=lambda: np.empty(0))
@@ -57,7 +57,7 @@ class Answer:
 
 
 @dataclass(frozen=True, eq=False)
-class Regions:
+class RowRegions:
     """For each test row: is it in the overlap, and is it inside its own class's boundary?"""
 
     in_overlap: NDArray[np.bool_]
@@ -65,25 +65,25 @@ class Regions:
 
 
 @dataclass(frozen=True, eq=False)
-class Report:
+class TaskResult:
     """What came of a task."""
 
-    answers: tuple[Answer, ...]
-    regions: Regions | None = None
+    answers: tuple[FoldResult, ...]
+    regions: RowRegions | None = None
     notes: tuple[str, ...] = ()
 
 
-def run_task(plan: Plan, task: Task) -> Report:
+def run_task(plan: Plan, task: Task) -> TaskResult:
     """One thread, whoever calls, since the order of a parallel sum can change a prediction."""
     with thread_pools().limit(limits=1), config_context(working_memory=128):
         bench = _Bench(plan, task.fold)
-        answers = tuple(bench.answer(arm) for arm in task.arms)
+        answers = tuple(bench.answer(contender) for contender in task.contenders)
         if not task.regions:
-            return Report(answers)
+            return TaskResult(answers)
         try:
-            return Report(answers, *bench.regions())
+            return TaskResult(answers, *bench.regions())
         except ValueError as error:
-            return Report(answers, notes=(f"The overlap is unknown. {describe_error(error)}",))
+            return TaskResult(answers, notes=(f"The overlap is unknown. {describe_error(error)}",))
 
 
 def describe_error(error: BaseException) -> str:
@@ -104,38 +104,40 @@ class _Bench:
         self.test = SharedRows(preprocessor.transform(dataset.X.iloc[test]))
         self.truth = np.searchsorted(self.shared.classes, dataset.labels[test])
 
-    def answer(self, arm: Arm) -> Answer:
+    def answer(self, contender: Contender) -> FoldResult:
         try:
             with warnings.catch_warnings(record=True) as caught:
                 warnings.simplefilter("always", ConvergenceWarning)
                 start = self._clock()
-                model, notes = self._fit(arm)
+                model, notes = self._fit(contender)
                 seconds = self._clock() - start
                 predicted, score = self._predict(model)
         except Exception as error:  # Whatever it is, it must not stop the other methods.
-            return Answer(arm, error=describe_error(error))
+            return FoldResult(contender, error=describe_error(error))
         classes, positive = self.plan.dataset.classes, self.plan.dataset.positive
         outcome = Outcome(self.truth, predicted, len(classes), classes.index(positive), score)
         values = tuple(metric.compute(outcome) for metric in METRICS.values())
         notes += [str(each.message) for each in caught if each.category is ConvergenceWarning]
-        return Answer(arm, None, predicted, score, values, seconds, tuple(dict.fromkeys(notes)))
+        return FoldResult(
+            contender, None, predicted, score, values, seconds, tuple(dict.fromkeys(notes))
+        )
 
-    def regions(self) -> tuple[Regions, tuple[str, ...]]:
+    def regions(self) -> tuple[RowRegions, tuple[str, ...]]:
         detector, _ = self.shared.detect(build_detector(self.plan.spec))
         inside = detector.membership(self.test.X)
-        regions = Regions(inside.sum(axis=1) >= 2, inside[np.arange(len(inside)), self.truth])
+        regions = RowRegions(inside.sum(axis=1) >= 2, inside[np.arange(len(inside)), self.truth])
         return regions, (APPROXIMATE_SVDD,) if detector.approximate_ else ()
 
     def _clock(self) -> float:
         """A shared fit's time is charged to every method that uses it, not only to the first."""
         return thread_time() + self.shared.seconds_saved
 
-    def _fit(self, arm: Arm) -> tuple[Any, list[str]]:
+    def _fit(self, contender: Contender) -> tuple[Any, list[str]]:
         plan, shared = self.plan, self.shared
-        model = build_estimator(plan.spec, arm, plan.dataset, shared.X, shared.y, self.repeat)
+        model = build_estimator(plan.spec, contender, plan.dataset, shared.X, shared.y, self.repeat)
         if isinstance(model, Wrapper):
             model.fit_shared(shared)
-        elif METHODS[arm.method].shares_fits:
+        elif METHODS[contender.method].shares_fits:
             fit = shared.fit(model, shared.all_rows, shared.codes)
             if fit.shrunk_k:
                 return fit.estimator, [f"k-NN's k was cut to the {fit.shrunk_k} training rows."]

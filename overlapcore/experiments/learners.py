@@ -8,9 +8,9 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC, LinearSVC
 
-from overlapcore.models.c45 import C45Classifier
 from overlapcore.models.equal_priors import EqualPriorsClassifier
-from overlapcore.models.ripper import RipperClassifier
+from overlapcore.models.rules.c45 import C45Classifier
+from overlapcore.models.rules.ripper import RipperClassifier
 
 LARGE_TABLE = 10_000
 """Above this many rows a learner's stand-in takes over: libsvm's time grows with rows squared."""

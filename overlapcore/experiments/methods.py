@@ -13,14 +13,16 @@ from sklearn.ensemble import AdaBoostClassifier, HistGradientBoostingClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from overlapcore.data.dataset import Dataset
+from overlapcore.experiments.estimator_factory import Recipe
 from overlapcore.experiments.learners import LEARNERS
-from overlapcore.experiments.recipe import Recipe
 from overlapcore.models.ablations import RandomRegionClassifier, RandomSubsetsSVMClassifier
 from overlapcore.models.sce_svm import SCESVMClassifier
-from overlapcore.models.schemes.discarding import DiscardingClassifier
-from overlapcore.models.schemes.hierarchical import HierarchicalClassifier
-from overlapcore.models.schemes.merging import MergingClassifier
-from overlapcore.models.schemes.separating import SeparatingClassifier
+from overlapcore.models.schemes.four import (
+    DiscardingClassifier,
+    HierarchicalClassifier,
+    MergingClassifier,
+    SeparatingClassifier,
+)
 from overlapcore.models.schemes.tuned import SeparatingClassifierCV
 from overlapcore.models.smoteboost import SMOTEBoostClassifier
 
@@ -194,7 +196,7 @@ METHODS = {
 
 
 @dataclass(frozen=True)
-class Arm:
+class Contender:
     """One method with one learner: a line of the ranking."""
 
     method: str
@@ -212,7 +214,7 @@ class Arm:
 
 def build_estimator(
     spec: "ExperimentSpec",
-    arm: Arm,
+    contender: Contender,
     dataset: Dataset,
     X: NDArray[np.float64],
     y: NDArray[np.str_],
@@ -221,6 +223,8 @@ def build_estimator(
     """An unfitted estimator for the preprocessed training rows X, y of `dataset`."""
     fewest = int(np.unique(y, return_counts=True)[1].min())
     seed = spec.seed + repeat
-    recipe = Recipe(spec, arm.learner, dataset.positive, seed, len(dataset.y), X.shape[1], fewest)
-    estimator = METHODS[arm.method].build(recipe)
-    return recipe.tuned_svm(estimator) if spec.tune_svm and arm.has_rbf_svm else estimator
+    recipe = Recipe(
+        spec, contender.learner, dataset.positive, seed, len(dataset.y), X.shape[1], fewest
+    )
+    estimator = METHODS[contender.method].build(recipe)
+    return recipe.tuned_svm(estimator) if spec.tune_svm and contender.has_rbf_svm else estimator

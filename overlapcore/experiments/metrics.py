@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.metrics import make_scorer
 
-Floats = NDArray[np.float64]
+from overlapcore.arrays import Floats
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,12 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.model_selection import StratifiedKFold
 
+from overlapcore.arrays import Indices
 from overlapcore.data.dataset import Dataset
-from overlapcore.data.sampling import Rows, stratified_sample, thin
+from overlapcore.data.sampling import stratified_sample, thin
 from overlapcore.errors import InputError
+from overlapcore.experiments.estimator_factory import build_detector
 from overlapcore.experiments.learners import LEARNERS
 from overlapcore.experiments.methods import METHODS
-from overlapcore.experiments.recipe import build_detector
 from overlapcore.experiments.spec import ExperimentSpec
 
 _ROUNDING_WORTH_A_NOTE = 0.03
@@ -45,7 +46,7 @@ class Level:
             return {**counts, positive: wanted}
         return {name: min(n, round(self.ratio * counts[positive])) for name, n in counts.items()}
 
-    def select(self, labels: NDArray[np.str_], positive: str, seed: int) -> Rows:
+    def select(self, labels: NDArray[np.str_], positive: str, seed: int) -> Indices:
         """The positions of the rows that stay."""
         names, sizes = np.unique(labels, return_counts=True)
         counts = dict(zip(names.tolist(), sizes.tolist(), strict=True))
@@ -66,7 +67,7 @@ class Fold:
     tested_in: NDArray[np.int16]
 
     @property
-    def test(self) -> Rows:
+    def test(self) -> Indices:
         return np.flatnonzero(self.tested_in == self.number)
 
 
@@ -94,7 +95,7 @@ class Plan:
                     tested_in[rows[test]] = number
                 yield from (Fold(level, repeat, n, tested_in) for n in range(level.folds))
 
-    def training_rows(self, fold: Fold) -> Rows:
+    def training_rows(self, fold: Fold) -> Indices:
         rows = np.flatnonzero((fold.tested_in != fold.number) & (fold.tested_in >= 0))
         if not self.spec.thin_training_only:
             return rows
@@ -108,7 +109,9 @@ def make_plan(spec: ExperimentSpec, dataset: Dataset) -> Plan:
     dataset = _task(spec, dataset, notes)
     build_detector(spec).unfitted_svdds(np.array(dataset.classes))  # refuses unknown classes
     levels = tuple(_checked(level, spec, dataset, notes) for level in _levels(spec, dataset))
-    for key in dict.fromkeys(arm.learner for arm in spec.arms if arm.learner in LEARNERS):
+    for key in dict.fromkeys(
+        contender.learner for contender in spec.contenders if contender.learner in LEARNERS
+    ):
         if stand_in := LEARNERS[key].stand_in_for(len(dataset.y)):
             notes.append(stand_in.note)
     return Plan(spec, dataset, levels, tuple(notes))

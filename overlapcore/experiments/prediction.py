@@ -7,20 +7,20 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from overlapcore.analysis.diagnosis import REGIONS
 from overlapcore.data.dataset import Dataset
-from overlapcore.data.matching import NewRows
 from overlapcore.data.preprocess import Preprocessor
 from overlapcore.data.sampling import stratified_sample
-from overlapcore.data.table import append_columns
+from overlapcore.diagnosis.compute import REGIONS
 from overlapcore.errors import InputError
+from overlapcore.experiments.estimator_factory import build_detector
 from overlapcore.experiments.fitting import APPROXIMATE_SVDD, describe_error, fit_notes
 from overlapcore.experiments.learners import LEARNERS
 from overlapcore.experiments.methods import METHODS, build_estimator
 from overlapcore.experiments.metrics import positive_score
 from overlapcore.experiments.plan import binary_only
-from overlapcore.experiments.recipe import build_detector
 from overlapcore.experiments.spec import ExperimentSpec
+from overlapcore.io.matching import NewRows
+from overlapcore.io.table import append_columns
 from overlapcore.models.detector import OverlapDetector
 
 
@@ -41,12 +41,12 @@ def predict(spec: ExperimentSpec, training: Dataset, new: NewRows) -> Prediction
 
     Imputing, encoding, scaling and the SVDDs that give the regions see the training rows only.
     """
-    arm = spec.arms[0]
+    contender = spec.contenders[0]
     if spec.against_rest is not None:
         training = training.one_against_rest(spec.against_rest)
-    if binary_only((arm.method,), training):
+    if binary_only((contender.method,), training):
         raise InputError(
-            f"{METHODS[arm.method].label} takes two classes, and the data has "
+            f"{METHODS[contender.method].label} takes two classes, and the data has "
             f"{len(training.classes)}. Say which stands against the rest (--positive)."
         )
     fitted_on = f"{len(training.y):,} rows"
@@ -57,19 +57,21 @@ def predict(spec: ExperimentSpec, training: Dataset, new: NewRows) -> Prediction
     X, y = preprocessor.fit_transform(training.X), training.labels
     X_new = preprocessor.transform(new.X)
     try:
-        model = build_estimator(spec, arm, training, X, y).fit(X, y)
+        model = build_estimator(spec, contender, training, X, y).fit(X, y)
         predicted = model.predict(X_new)
         score, meaning = _score(model, X_new, predicted, training)
     except ValueError as error:
         raise InputError(
-            f"{arm.label} cannot be used on this data. {describe_error(error)}"
+            f"{contender.label} cannot be used on this data. {describe_error(error)}"
         ) from error
 
     detector = _detector(model, spec, X, y)
     region = np.array(REGIONS)[detector.membership(X_new).sum(axis=1).clip(max=2)]
 
-    notes = [f"{arm.label}, fitted on {fitted_on}. {meaning}", *fit_notes(model)]
-    if arm.learner in LEARNERS and (stand_in := LEARNERS[arm.learner].stand_in_for(len(y))):
+    notes = [f"{contender.label}, fitted on {fitted_on}. {meaning}", *fit_notes(model)]
+    if contender.learner in LEARNERS and (
+        stand_in := LEARNERS[contender.learner].stand_in_for(len(y))
+    ):
         notes.append(stand_in.note)
     if detector.approximate_:
         notes.append(APPROXIMATE_SVDD)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from overlapcore.experiments.methods import METHODS, Arm, Family
+from overlapcore.experiments.methods import METHODS, Contender, Family
 from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.plan import Level
 from overlapcore.experiments.results import Results
@@ -21,14 +21,14 @@ class Standing:
     A method that failed in any fold has no score: its other folds may be the easy ones.
     """
 
-    arm: Arm
+    contender: Contender
     folds: int
     mean: float = np.nan
     low: float = np.nan
     high: float = np.nan
     seconds: float = np.nan
     error: str | None = None
-    against: Arm | None = None
+    against: Contender | None = None
     difference: Difference | None = None
 
     @property
@@ -42,51 +42,58 @@ class Standing:
         return "better" if self.difference.mean > 0 else "worse"
 
 
-def rank(results: Results, metric: str, level: Level, against: Arm | None = None) -> list[Standing]:
+def rank(
+    results: Results, metric: str, level: Level, against: Contender | None = None
+) -> list[Standing]:
     """The methods from best to worst, each with its Holm-adjusted difference from a baseline.
 
     The baseline is `against`, or else the plain version of the method's learner. For a method
     with its own learner, it is the best plain learner.
     """
-    found = {arm: _standing(results, arm, metric, level) for arm in results.spec.arms}
+    found = {
+        contender: _standing(results, contender, metric, level)
+        for contender in results.spec.contenders
+    }
     standings = sorted(
         (standing for standing, _ in found.values() if standing.folds),
         key=lambda standing: np.inf if standing.error else -standing.mean,
     )
-    scored = [standing.arm for standing in standings if standing.error is None]
-    baselines = {arm: against or _plain_for(arm, scored) for arm in scored}
+    scored = [standing.contender for standing in standings if standing.error is None]
+    baselines = {contender: against or _plain_for(contender, scored) for contender in scored}
     estimates = {}
-    for arm, baseline in baselines.items():
-        if baseline in scored and baseline != arm:
-            ours, theirs = found[arm][1], found[baseline][1]
+    for contender, baseline in baselines.items():
+        if baseline in scored and baseline != contender:
+            ours, theirs = found[contender][1], found[baseline][1]
             gaps = [value - theirs[fold] for fold, value in ours.items() if fold in theirs]
             if len(gaps) > 1:
-                estimates[arm] = corrected_mean(gaps, level.folds)
+                estimates[contender] = corrected_mean(gaps, level.folds)
     differences = dict(zip(estimates, holm(list(estimates.values())), strict=True))
     return [
-        replace(each, against=baselines[each.arm], difference=differences[each.arm])
-        if each.arm in differences
+        replace(each, against=baselines[each.contender], difference=differences[each.contender])
+        if each.contender in differences
         else each
         for each in standings
     ]
 
 
-def _standing(results: Results, arm: Arm, metric: str, level: Level) -> tuple[Standing, FoldScores]:
-    answers = {(fold.repeat, fold.number): each for fold, each in results.answers(arm, level)}
+def _standing(
+    results: Results, contender: Contender, metric: str, level: Level
+) -> tuple[Standing, FoldScores]:
+    answers = {(fold.repeat, fold.number): each for fold, each in results.answers(contender, level)}
     errors = [answer.error for answer in answers.values() if answer.error is not None]
     if errors or not answers:
-        return Standing(arm, len(answers), error=next(iter(errors), None)), {}
+        return Standing(contender, len(answers), error=next(iter(errors), None)), {}
     column = list(METRICS).index(metric)
     scores = {fold: answer.values[column] for fold, answer in answers.items()}
     estimate = corrected_mean(list(scores.values()), level.folds)
     low, high = np.clip(estimate.interval(), METRICS[metric].lowest, 1)
     seconds = float(np.mean([answer.seconds for answer in answers.values()]))
-    return Standing(arm, len(answers), estimate.mean, low, high, seconds), scores
+    return Standing(contender, len(answers), estimate.mean, low, high, seconds), scores
 
 
-def _plain_for(arm: Arm, best_first: list[Arm]) -> Arm | None:
-    if METHODS[arm.method].takes_learner:
-        return Arm("plain", arm.learner)
+def _plain_for(contender: Contender, best_first: list[Contender]) -> Contender | None:
+    if METHODS[contender.method].takes_learner:
+        return Contender("plain", contender.learner)
     return next((each for each in best_first if each.method == "plain"), None)
 
 
@@ -95,7 +102,7 @@ def ranking_table(standings: list[Standing]) -> pd.DataFrame:
     unknown = Difference(np.nan, np.nan, np.nan, np.nan)
     rows = [
         (
-            each.arm.label,
+            each.contender.label,
             each.mean,
             gap.mean,
             "" if gap is unknown else f"{gap.low:+.3f} to {gap.high:+.3f}",
@@ -111,14 +118,14 @@ def ranking_table(standings: list[Standing]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=columns)
 
 
-def verdict(results: Results, metric: str, level: Level, against: Arm | None = None) -> str:
+def verdict(results: Results, metric: str, level: Level, against: Contender | None = None) -> str:
     """One sentence. It names a winner only if the corrected, adjusted test does."""
     standings = rank(results, metric, level, against)
     scored = [each for each in standings if each.error is None]
     if not scored:
         return "Every method failed." if standings else "No fold has finished."
     best, name = scored[0], METRICS[metric].label
-    lead = f"At {level.label}, {best.arm.label} has the highest {name} ({best.mean:.3f})"
+    lead = f"At {level.label}, {best.contender.label} has the highest {name} ({best.mean:.3f})"
     if not results.complete:
         return f"{lead} on the folds that finished, which are too few for a verdict."
     tested = [(each, each.difference) for each in scored if each.difference is not None]
@@ -134,7 +141,11 @@ def verdict(results: Results, metric: str, level: Level, against: Arm | None = N
             )
         return f"{lead}, but there is no clear difference between any method and {baseline}."
     winner, gap = winners[0]
-    who = " and" if winner is best else f", but the first clear gain is {winner.arm.label}, which"
+    who = (
+        " and"
+        if winner is best
+        else f", but the first clear gain is {winner.contender.label}, which"
+    )
     return (
         f"{lead}{who} beats {winner.against.label if winner.against else baseline} by "
         f"{gap.mean:.3f} ({gap.low:.3f} to {gap.high:.3f})"
@@ -147,25 +158,27 @@ def _beside_the_simple(
 ) -> str:
     """A gain over the plain learner means little if a simple remedy does as well."""
     simple = next(
-        (each for each in scored if METHODS[each.arm.method].family == Family.SIMPLE), None
+        (each for each in scored if METHODS[each.contender.method].family == Family.SIMPLE), None
     )
-    if simple is None or simple.arm == winner.against:
+    if simple is None or simple.contender == winner.against:
         return ""
-    if METHODS[winner.arm.method].family == Family.SIMPLE:
+    if METHODS[winner.contender.method].family == Family.SIMPLE:
         return ""
-    (rematch,) = (e for e in rank(results, metric, level, simple.arm) if e.arm == winner.arm)
+    (rematch,) = (
+        e for e in rank(results, metric, level, simple.contender) if e.contender == winner.contender
+    )
     relation = {"better": "it also beats", "worse": "it loses to"}.get(
         rematch.finding, "there is no clear difference from"
     )
-    return f"; {relation} the best simple method, {simple.arm.label} ({simple.mean:.3f})"
+    return f"; {relation} the best simple method, {simple.contender.label} ({simple.mean:.3f})"
 
 
 def trend(results: Results, metric: str) -> pd.DataFrame:
     """Each method's mean and interval at each level, for a plot against imbalance."""
     rows = [
-        (each.arm, level, each.mean, each.low, each.high)
+        (each.contender, level, each.mean, each.low, each.high)
         for level in results.levels
         for each in rank(results, metric, level)
         if each.error is None
     ]
-    return pd.DataFrame(rows, columns=["arm", "level", "mean", "low", "high"])
+    return pd.DataFrame(rows, columns=["contender", "level", "mean", "low", "high"])

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from overlapcore.experiments.fitting import Answer, Regions, Report
-from overlapcore.experiments.methods import Arm
+from overlapcore.experiments.fitting import FoldResult, RowRegions, TaskResult
+from overlapcore.experiments.methods import Contender
 from overlapcore.experiments.metrics import METRICS, Outcome
 from overlapcore.experiments.plan import Fold, Level, Plan
 from overlapcore.experiments.spec import ExperimentSpec
@@ -32,11 +32,11 @@ class Results:
     positive: str
     y: pd.Series
     plan_notes: tuple[str, ...]
-    done: tuple[tuple[Fold, Report], ...]
+    done: tuple[tuple[Fold, TaskResult], ...]
     total: int
 
     @classmethod
-    def of(cls, plan: Plan, done: tuple[tuple[Fold, Report], ...], total: int) -> Self:
+    def of(cls, plan: Plan, done: tuple[tuple[Fold, TaskResult], ...], total: int) -> Self:
         data = plan.dataset
         return cls(
             plan.spec, plan.levels, data.classes, data.positive, data.y, plan.notes, done, total
@@ -70,7 +70,7 @@ class Results:
     def fit_notes(self) -> pd.DataFrame:
         """Each fallback, approximation and tuned choice, with the number of folds it came in."""
         rows = [
-            (answer.arm.method, answer.arm.learner, fold.level.ratio, note)
+            (answer.contender.method, answer.contender.learner, fold.level.ratio, note)
             for fold, answer in self._answers
             for note in answer.notes
         ]
@@ -94,39 +94,39 @@ class Results:
             return self._table([], "row", "true", "predicted", "score", "in_overlap")
         return self._with_kept(pd.concat(parts, ignore_index=True))
 
-    def answers(self, arm: Arm, level: Level) -> list[tuple[Fold, Answer]]:
+    def answers(self, contender: Contender, level: Level) -> list[tuple[Fold, FoldResult]]:
         """One method's finished folds at one level."""
-        return self._by_arm_and_level.get((arm, level), [])
+        return self._by_arm_and_level.get((contender, level), [])
 
     @cached_property
-    def regions(self) -> dict[Fold, Regions]:
+    def regions(self) -> dict[Fold, RowRegions]:
         """Where each fold's test rows lie, by the SVDDs of its training rows."""
         return {fold: report.regions for fold, report in self.done if report.regions is not None}
 
-    def outcome(self, fold: Fold, answer: Answer) -> Outcome:
+    def outcome(self, fold: Fold, answer: FoldResult) -> Outcome:
         positive = self.classes.index(self.positive)
         truth = self._codes[fold.test]
         return Outcome(truth, answer.predicted, len(self.classes), positive, answer.score)
 
     @cached_property
-    def _answers(self) -> list[tuple[Fold, Answer]]:
+    def _answers(self) -> list[tuple[Fold, FoldResult]]:
         """In one order, however the tasks were grouped."""
-        order = {arm: position for position, arm in enumerate(self.spec.arms)}
+        order = {contender: position for position, contender in enumerate(self.spec.contenders)}
         found = [(fold, answer) for fold, report in self.done for answer in report.answers]
-        return sorted(found, key=lambda pair: (order[pair[1].arm], *_keys(*pair)))
+        return sorted(found, key=lambda pair: (order[pair[1].contender], *_keys(*pair)))
 
     @cached_property
-    def _by_arm_and_level(self) -> dict[tuple[Arm, Level], list[tuple[Fold, Answer]]]:
-        groups: dict[tuple[Arm, Level], list[tuple[Fold, Answer]]] = {}
+    def _by_arm_and_level(self) -> dict[tuple[Contender, Level], list[tuple[Fold, FoldResult]]]:
+        groups: dict[tuple[Contender, Level], list[tuple[Fold, FoldResult]]] = {}
         for fold, answer in self._answers:
-            groups.setdefault((answer.arm, fold.level), []).append((fold, answer))
+            groups.setdefault((answer.contender, fold.level), []).append((fold, answer))
         return groups
 
     @cached_property
     def _codes(self) -> NDArray[np.intp]:
         return pd.Index(self.classes).get_indexer(self.y)
 
-    def _prediction_columns(self, fold: Fold, answer: Answer) -> dict[str, Any]:
+    def _prediction_columns(self, fold: Fold, answer: FoldResult) -> dict[str, Any]:
         test, regions = fold.test, self.regions.get(fold)
         return {
             **dict(zip([*ARM, *FOLD], _keys(fold, answer), strict=True)),
@@ -146,5 +146,11 @@ class Results:
         return table
 
 
-def _keys(fold: Fold, answer: Answer) -> tuple[str, str, float, int, int]:
-    return answer.arm.method, answer.arm.learner, fold.level.ratio, fold.repeat, fold.number
+def _keys(fold: Fold, answer: FoldResult) -> tuple[str, str, float, int, int]:
+    return (
+        answer.contender.method,
+        answer.contender.learner,
+        fold.level.ratio,
+        fold.repeat,
+        fold.number,
+    )

@@ -9,18 +9,18 @@ from threading import Event
 from typing import Any
 
 from overlapcore.data.dataset import Dataset
-from overlapcore.data.loading import load_source
-from overlapcore.experiments.fitting import Answer, Report, Task, describe_error, run_task
-from overlapcore.experiments.methods import METHODS, Arm
+from overlapcore.experiments.fitting import FoldResult, Task, TaskResult, describe_error, run_task
+from overlapcore.experiments.methods import METHODS, Contender
 from overlapcore.experiments.plan import Level, Plan, make_plan
 from overlapcore.experiments.results import Results
 from overlapcore.experiments.spec import ExperimentSpec
+from overlapcore.io.loading import load_source
 
 _SPLIT_TASKS_ABOVE_ROWS = 5_000
 _POLL_SECONDS = 0.1
 _DIED = "Its worker process died, perhaps for want of memory. Try a sample of the rows."
 
-Arrivals = Generator[tuple[int, Report], None, None]
+Arrivals = Generator[tuple[int, TaskResult], None, None]
 
 
 def run_experiment(
@@ -53,7 +53,7 @@ def run_experiment(
     """
     plan = make_plan(spec, load_source(spec.source) if dataset is None else dataset)
     tasks = list(_tasks(plan))
-    reports: dict[int, Report] = {}
+    reports: dict[int, TaskResult] = {}
 
     def so_far() -> Results:
         done = tuple((tasks[number].fold, reports[number]) for number in sorted(reports))
@@ -77,14 +77,16 @@ def run_experiment(
 
 def _tasks(plan: Plan) -> Iterator[Task]:
     """One task a fold. On a large table, a method that shares nothing is a task of its own."""
-    arms = plan.spec.arms
+    contenders = plan.spec.contenders
     large = len(plan.dataset.y) > _SPLIT_TASKS_ABOVE_ROWS
-    alone = [arm for arm in arms if large and not METHODS[arm.method].shares_fits]
-    together = tuple(arm for arm in arms if arm not in alone)
+    alone = [
+        contender for contender in contenders if large and not METHODS[contender.method].shares_fits
+    ]
+    together = tuple(contender for contender in contenders if contender not in alone)
     for fold in plan.folds():
         if together or plan.spec.regions:
             yield Task(fold, together, plan.spec.regions)
-        yield from (Task(fold, (arm,), regions=False) for arm in alone)
+        yield from (Task(fold, (contender,), regions=False) for contender in alone)
 
 
 def _run_here(plan: Plan, tasks: list[Task], cancel: Event) -> Arrivals:
@@ -108,11 +110,11 @@ def _run_on(executor: Executor, plan: Plan, tasks: list[Task], cancel: Event) ->
                 lost.append(number)
             else:
                 yield number, report
-    fatal: set[tuple[Level, tuple[Arm, ...]]] = set()
+    fatal: set[tuple[Level, tuple[Contender, ...]]] = set()
     for number in sorted(lost):
         reports = []
         for part in _parts(tasks[number]):
-            kind = part.fold.level, part.arms
+            kind = part.fold.level, part.contenders
             again = [] if kind in fatal else [part]
             report = dict(_run_together(executor, handle, again, cancel)).get(0)
             if cancel.is_set():
@@ -126,17 +128,17 @@ def _run_on(executor: Executor, plan: Plan, tasks: list[Task], cancel: Event) ->
 
 def _parts(task: Task) -> Iterator[Task]:
     """Each method alone, and last the regions."""
-    yield from (Task(task.fold, (arm,), regions=False) for arm in task.arms)
+    yield from (Task(task.fold, (contender,), regions=False) for contender in task.contenders)
     if task.regions:
         yield Task(task.fold, (), regions=True)
 
 
 def _run_together(
     executor: Executor, handle: Any, tasks: list[Task], cancel: Event
-) -> Generator[tuple[int, Report | None], None, None]:
+) -> Generator[tuple[int, TaskResult | None], None, None]:
     """Each task's report as it ends, or None if its pool broke."""
-    finished: SimpleQueue[Future[Report]] = SimpleQueue()
-    waiting: dict[Future[Report], int] = {}
+    finished: SimpleQueue[Future[TaskResult]] = SimpleQueue()
+    waiting: dict[Future[TaskResult], int] = {}
     try:
         for number, task in enumerate(tasks):
             try:
@@ -156,7 +158,7 @@ def _run_together(
             future.cancel()
 
 
-def _report(future: Future[Report], task: Task) -> Report | None:
+def _report(future: Future[TaskResult], task: Task) -> TaskResult | None:
     try:
         return future.result()
     except BrokenExecutor:
@@ -165,5 +167,5 @@ def _report(future: Future[Report], task: Task) -> Report | None:
         return _failure(task, describe_error(error))
 
 
-def _failure(task: Task, error: str) -> Report:
-    return Report(tuple(Answer(arm, error=error) for arm in task.arms))
+def _failure(task: Task, error: str) -> TaskResult:
+    return TaskResult(tuple(FoldResult(contender, error=error) for contender in task.contenders))

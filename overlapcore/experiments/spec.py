@@ -17,7 +17,7 @@ from pydantic import (
 from overlapcore.data.source import Source
 from overlapcore.errors import InputError
 from overlapcore.experiments.learners import LEARNERS
-from overlapcore.experiments.methods import METHODS, OWN_LEARNER, Arm
+from overlapcore.experiments.methods import METHODS, OWN_LEARNER, Contender
 from overlapcore.experiments.metrics import METRICS
 from overlapcore.models.svdd import DEFAULT_NU, DEFAULT_WIDTH
 
@@ -129,10 +129,10 @@ class ExperimentSpec(BaseModel):
         return self
 
     @property
-    def arms(self) -> tuple[Arm, ...]:
+    def contenders(self) -> tuple[Contender, ...]:
         """Every method with every learner. One with a learner of its own comes once."""
         return tuple(
-            Arm(method, learner)
+            Contender(method, learner)
             for method in self.methods
             for learner in (self.learners if METHODS[method].takes_learner else [OWN_LEARNER])
         )

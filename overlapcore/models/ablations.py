@@ -8,11 +8,11 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
 
-from overlapcore.models.kernel import Floats
-from overlapcore.models.sce_split import Rows, committee_size, deal_subsets
+from overlapcore.arrays import Floats, Indices
+from overlapcore.models.sce_split import committee_size, deal_subsets
 from overlapcore.models.sce_svm import SCESVMClassifier
-from overlapcore.models.schemes.separating import SeparatingClassifier
-from overlapcore.models.schemes.shared import SharedFits
+from overlapcore.models.schemes.four import SeparatingClassifier
+from overlapcore.models.sharing import SharedFits
 
 
 class RandomRegionClassifier(SeparatingClassifier):
@@ -80,6 +80,6 @@ class RandomSubsetsSVMClassifier(SCESVMClassifier):
 
     def _split(
         self, majority: Floats, n_minority: int, rng: RandomState
-    ) -> tuple[Rows, list[Rows]]:
+    ) -> tuple[Indices, list[Indices]]:
         groups = rng.permutation(len(majority)) % n_minority
         return groups, deal_subsets(groups, committee_size(len(majority), n_minority), rng)

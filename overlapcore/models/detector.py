@@ -10,8 +10,8 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from overlapcore.arrays import Floats
 from overlapcore.errors import InputError
-from overlapcore.models.kernel import Floats
 from overlapcore.models.svdd import DEFAULT_NU, DEFAULT_WIDTH, SVDD
 
 _PER_CLASS = ("nu", "width", "sigma")

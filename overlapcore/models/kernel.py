@@ -1,14 +1,14 @@
 """Weighted sums of RBF kernels, by matrix products in bounded memory."""
 
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial.distance import cdist
+from threadpoolctl import ThreadpoolController
 
-Floats = NDArray[np.float64]
-Rows = NDArray[np.intp]
+from overlapcore.arrays import Floats, Indices
 
 # A block of this many kernel values stays in the processor's cache between passes.
 _BLOCK_CELLS = 2**16
@@ -59,7 +59,7 @@ class RbfExpansions:
     """
 
     def __init__(
-        self, X: Floats, supports: list[Rows], weights: list[Floats], gamma: float
+        self, X: Floats, supports: list[Indices], weights: list[Floats], gamma: float
     ) -> None:
         uses = np.bincount(np.concatenate(supports), minlength=len(X))
         is_shared = uses > max(1, len(supports) / _PRODUCTS_PER_KERNEL)
@@ -124,3 +124,9 @@ def _exponent_blocks(
         left[:, :-2] = points
         left[:, -1] = np.einsum("ij,ij->i", points, points)
         yield rows, left @ right
+
+
+@cache
+def thread_pools() -> ThreadpoolController:
+    """Finding the pools takes longer than a fit on a small table, so it is done once."""
+    return ThreadpoolController()

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.random import RandomState
 from sklearn.cluster import KMeans
 
-from overlapcore.models.kernel import Floats, Rows, row_keys
-from overlapcore.models.threads import thread_pools
+from overlapcore.arrays import Floats, Indices
+from overlapcore.models.kernel import row_keys, thread_pools
 
 # The clusters only stratify a random draw, so k-means need not run to its last move.
 _MAX_ITERATIONS = 20
@@ -21,7 +21,7 @@ def committee_size(n_majority: int, n_minority: int) -> int:
     return m if m % 2 else m + 1
 
 
-def cluster_rows(X: Floats, n_clusters: int, rng: RandomState) -> Rows:
+def cluster_rows(X: Floats, n_clusters: int, rng: RandomState) -> Indices:
     """Each row's k-means cluster, numbered without gaps; fewer if X has fewer distinct rows."""
     _, first, distinct_of_row, counts = np.unique(
         row_keys(X), return_index=True, return_inverse=True, return_counts=True
@@ -31,7 +31,7 @@ def cluster_rows(X: Floats, n_clusters: int, rng: RandomState) -> Rows:
     return np.unique(clusters, return_inverse=True)[1][distinct_of_row]
 
 
-def deal_subsets(clusters: Rows, n_subsets: int, rng: RandomState) -> list[Rows]:
+def deal_subsets(clusters: Indices, n_subsets: int, rng: RandomState) -> list[Indices]:
     """Positions in `clusters` for each subset: one unused random row from every cluster.
 
     An exhausted cluster gives a random row again. The last subset also takes all that is left.
@@ -49,7 +49,7 @@ def deal_subsets(clusters: Rows, n_subsets: int, rng: RandomState) -> list[Rows]
     return [np.sort(subset) for subset in subsets]
 
 
-def _k_means(points: Floats, counts: Rows, n_clusters: int, rng: RandomState) -> Rows:
+def _k_means(points: Floats, counts: Indices, n_clusters: int, rng: RandomState) -> Indices:
     """K-means on distinct points, each standing for `counts` rows."""
     if n_clusters >= len(points):
         return np.arange(len(points))
@@ -60,7 +60,9 @@ def _k_means(points: Floats, counts: Rows, n_clusters: int, rng: RandomState) ->
         return model.fit(points, sample_weight=counts).labels_.astype(np.intp)
 
 
-def _k_means_in_two_levels(points: Floats, counts: Rows, n_clusters: int, rng: RandomState) -> Rows:
+def _k_means_in_two_levels(
+    points: Floats, counts: Indices, n_clusters: int, rng: RandomState
+) -> Indices:
     """√k coarse groups, each then cut into its share of the k clusters."""
     coarse = _k_means(points, counts, int(np.sqrt(n_clusters)), rng)
     groups = [np.flatnonzero(coarse == group) for group in np.unique(coarse)]

@@ -1,19 +1,21 @@
 """SCE-SVM: a committee of SVMs, each on all the minority and one slice of the majority."""
 
 from collections.abc import Iterator
-from typing import Self
+from copy import copy
+from typing import Any, Self
 
 import numpy as np
 from numpy.random import RandomState
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clone
 from sklearn.svm import SVC
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from overlapcore.arrays import Floats, Indices
 from overlapcore.errors import InputError
-from overlapcore.models.kernel import Floats, RbfExpansions, Rows
+from overlapcore.models.kernel import RbfExpansions
 from overlapcore.models.sce_split import cluster_rows, committee_size, deal_subsets
 
 # Scores are gathered for this many rows at a time: rows × members can run to gigabytes.
@@ -117,7 +119,7 @@ class SCESVMClassifier(ClassifierMixin, BaseEstimator):
 
     def _split(
         self, majority: Floats, n_minority: int, rng: RandomState
-    ) -> tuple[Rows, list[Rows]]:
+    ) -> tuple[Indices, list[Indices]]:
         """Each majority row's cluster, and each member's positions in `majority`.
 
         A subclass may split differently.
@@ -125,7 +127,7 @@ class SCESVMClassifier(ClassifierMixin, BaseEstimator):
         clusters = cluster_rows(majority, n_minority, rng)
         return clusters, deal_subsets(clusters, committee_size(len(majority), n_minority), rng)
 
-    def _fit_members(self, X: Floats, y: NDArray, minority: Rows) -> None:
+    def _fit_members(self, X: Floats, y: NDArray, minority: Indices) -> None:
         gamma = self._shared_gamma(X)
         self.estimators_, supports = [], []
         for subset in self.subsets_:
@@ -173,7 +175,7 @@ class SCESVMClassifier(ClassifierMixin, BaseEstimator):
         return tags
 
 
-def _two_classes(y: NDArray) -> tuple[NDArray, Rows]:
+def _two_classes(y: NDArray) -> tuple[NDArray, Indices]:
     check_classification_targets(y)
     classes, codes = np.unique(y, return_inverse=True)
     if len(classes) == 1:
@@ -184,3 +186,27 @@ def _two_classes(y: NDArray) -> tuple[NDArray, Rows]:
             "choose one to stand against the rest in SCE-SVM."
         )
     return classes, codes
+
+
+class HardVotesSoftScores(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
+    """One fitted SCE-SVM, with classes from its hard votes and scores from its soft ones.
+
+    A score's sign may therefore disagree with the predicted class.
+    """
+
+    def __init__(self, estimator: Any) -> None:
+        self.estimator = estimator
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        self.soft_ = clone(self.estimator).set_params(voting="soft").fit(X, y)
+        self.hard_ = copy(self.soft_).set_params(voting="hard")
+        self.classes_ = self.soft_.classes_
+        return self
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        check_is_fitted(self)
+        return self.hard_.predict(X)
+
+    def decision_function(self, X: ArrayLike) -> NDArray[Any]:
+        check_is_fitted(self)
+        return self.soft_.decision_function(X)

@@ -12,7 +12,8 @@ from sklearn.utils import check_random_state, check_scalar
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-Floats = NDArray[np.float64]
+from overlapcore.arrays import Floats
+
 _LEAST = 1e-10
 
 

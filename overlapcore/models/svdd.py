@@ -8,10 +8,10 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, OutlierMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from overlapcore.arrays import Floats
 from overlapcore.errors import InputError
-from overlapcore.models.kernel import Floats, middle, rbf_grid_sums, rbf_sums, row_keys
-from overlapcore.models.svdd_low_rank import solve_approximately
-from overlapcore.models.svdd_solver import GAMMA, solve_exactly, widest_kernel
+from overlapcore.models.kernel import middle, rbf_grid_sums, rbf_sums, row_keys
+from overlapcore.models.svdd_solver import GAMMA, solve_approximately, solve_exactly, widest_kernel
 
 DEFAULT_NU = 0.1
 DEFAULT_WIDTH = 0.5

@@ -1,14 +1,22 @@
-"""The SVDD's dual problem, for rows in units of σ."""
+"""Solvers of the SVDD's dual problem, for rows in units of σ: exact, and approximate.
+
+The approximate one takes time linear in the rows. An exact fit to a sample picks a few hundred
+landmarks: its support vectors, and rows that it leaves outside. The centre is then confined to
+their span in feature space (Nyström), where Newton's method fits it to the whole table.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg import lapack, solve_triangular
+from scipy.optimize import brentq
 from scipy.spatial.distance import cdist
 from sklearn import config_context
 from sklearn.svm import OneClassSVM
 
+from overlapcore.arrays import Floats, Indices
 from overlapcore.errors import InputError
-from overlapcore.models.kernel import Floats, Rows, rbf_sums
+from overlapcore.models.kernel import rbf_sums
 
 # γ = 1/(2σ²), and the rows come in units of σ.
 GAMMA = 0.5
@@ -19,6 +27,19 @@ MAX_PRECOMPUTED_ROWS = 2_000
 _FEW_ROWS = 500
 _NARROW_WIDTH = 0.45
 _MAX_ITERATIONS = 20_000_000
+
+_LANDMARKS = 400
+# This many of them come from the whole table's tail, not from the sample.
+_STRAYS = 150
+# The centre is fitted to at most this many rows, which bounds memory. The radius uses them all.
+_MAX_FITTED_ROWS = 80_000
+# The band has narrowed enough once it holds this share of the rows.
+_BAND_SHARE = 0.01
+# A boundary level this far below the sample's has collapsed; one below the next would underflow.
+_COLLAPSED = 0.1
+_LOWEST_LEVEL = 1e-100
+_MAX_NARROWINGS = 10
+_MAX_NEWTON_STEPS = 12
 
 
 @dataclass(frozen=True)
@@ -33,7 +54,7 @@ class Solution:
     sums: Floats
     level: float
     slack: float
-    centres: Rows
+    centres: Indices
     weights: Floats
 
 
@@ -97,3 +118,108 @@ def _level(sums: Floats, support: np.ndarray, bounded: np.ndarray) -> float:
         return lowest_inside
     # No row pins the boundary, so any level in the gap is optimal. Like libsvm, take the middle.
     return min(lowest_inside, (lowest_inside + float(sums[bounded].max())) / 2)
+
+
+def solve_approximately(Z: Floats, nu: float) -> Solution:
+    """As `solve_exactly`, and still with at most νn rows outside."""
+    # A fixed shuffle of the sorted rows: a fair sample that no seed or row order can change.
+    fitted = np.random.default_rng(0).permutation(len(Z))[:_MAX_FITTED_ROWS]
+    pilot = solve_exactly(Z[fitted[: int(min(MAX_PRECOMPUTED_ROWS, _LANDMARKS / nu))]], nu)
+    pilot_centres = fitted[pilot.centres]
+    pilot_sums = rbf_sums(Z, Z[pilot_centres], pilot.weights, GAMMA)
+
+    outermost = fitted[np.lexsort([pilot.sums, -pilot.alpha])[: _LANDMARKS - _STRAYS]]
+    # The table's tail reaches further than the sample's, most of all when ν is small.
+    tail = np.argsort(pilot_sums, kind="stable")[: max(_STRAYS, int(2 * nu * len(Z)))]
+    candidates = np.union1d(outermost, tail[:: len(tail) // _STRAYS][:_STRAYS])
+    independent, basis = _orthonormal_basis(Z[candidates], tolerance=10 * pilot.slack)
+    landmarks = candidates[independent]
+
+    features = rbf_sums(Z[fitted], Z[landmarks], basis, GAMMA)
+    start = pilot.weights @ features[pilot.centres]
+    centre, pull = _fit_centre(features, start, max(1.0, nu * len(fitted)), pilot.slack)
+    alpha, weights = np.zeros(len(Z)), basis @ centre
+    alpha[fitted] = pull / pull.sum()
+    sums = rbf_sums(Z, Z[landmarks], weights, GAMMA)
+    if _nth_lowest(sums, nu * len(Z)) < _COLLAPSED * pilot.level:
+        # So narrow a kernel leaves many rows out of the landmarks' reach. The best centre in their
+        # span is then next to zero and describes nothing, so the sample's own centre serves.
+        landmarks, weights, sums = pilot_centres, pilot.weights, pilot_sums
+        alpha[:] = np.bincount(landmarks, weights, minlength=len(Z))
+    level = _nth_lowest(sums, nu * len(Z))
+    if level < _LOWEST_LEVEL:
+        raise InputError(
+            f"The kernel is too narrow for an approximate SVDD of {len(Z):,} rows. "
+            "Widen it, or ask for the exact fit."
+        )
+    return Solution(alpha, sums, level, min(pilot.slack, 1e-3 * level), landmarks, weights)
+
+
+def _orthonormal_basis(candidates: Floats, tolerance: float) -> tuple[Indices, Floats]:
+    """A set of candidates that spans the rest, and B with BᵀKB = I for their kernel matrix K.
+
+    K(x, landmarks)·B is then x's place in their span.
+    """
+    kernel = rbf_sums(candidates, candidates, np.eye(len(candidates)), GAMMA)
+    factor, pivots, rank, _ = lapack.dpstrf(kernel, tol=max(tolerance, 1e-14))
+    return pivots[:rank] - 1, solve_triangular(factor[:rank, :rank], np.eye(rank))
+
+
+def _fit_centre(
+    features: Floats, centre: Floats, total: float, slack: float
+) -> tuple[Floats, Floats]:
+    """Minimise ½‖w‖² − ρ + Σ hinge(ρ − w·φᵢ)/total, with total = νn. Returns w and each α·νn.
+
+    The hinge's corner is rounded over a band, which narrows until few rows lie in it.
+    """
+    sums = features @ centre
+    widest = max(0.05 * float(sums.std()), slack)
+    for band in widest / 5.0 ** np.arange(_MAX_NARROWINGS):
+        for _ in range(_MAX_NEWTON_STEPS):
+            pull = _pull(sums, band, total)
+            in_band = (pull > 0) & (pull < 1)
+            gradient = centre - pull @ features / total
+            step = _newton_step(features[in_band], gradient, band * total)
+            change = features @ step
+            length = _step_length(centre, step, sums, change, band, total)
+            centre, sums = centre + length * step, sums + length * change
+            if length * change.std() < 0.1 * band:
+                break
+        if in_band.mean() <= _BAND_SHARE or band <= slack:
+            break
+    return centre, _pull(sums, band, total)
+
+
+def _pull(sums: Floats, band: float, total: float) -> Floats:
+    """Each row's α·νn, clip((ρ − sum)/band, 0, 1), at the ρ that makes them add up to `total`."""
+    gaps = (_nth_lowest(sums, total) - sums) / band
+    near, missing = gaps[np.abs(gaps) < 1], total - np.count_nonzero(gaps >= 1)
+    shift = brentq(lambda shift: np.clip(near + shift, 0, 1).sum() - missing, 0, 1)
+    return np.clip(gaps + shift, 0, 1)
+
+
+def _newton_step(in_band: Floats, gradient: Floats, scale: float) -> Floats:
+    """Only the rows in the band add curvature. ρ follows their mean, so it is taken out."""
+    spread = in_band - in_band.mean(axis=0) if len(in_band) else in_band
+    curvature = np.eye(len(gradient)) + spread.T @ spread / scale
+    return np.asarray(np.linalg.solve(curvature, -gradient), dtype=np.float64)
+
+
+def _step_length(
+    centre: Floats, step: Floats, sums: Floats, change: Floats, band: float, total: float
+) -> float:
+    """The whole step, or as much of it as goes downhill."""
+
+    def slope(length: float) -> float:
+        pull = _pull(sums + length * change, band, total)
+        return float((centre + length * step) @ step - pull @ change / total)
+
+    if slope(1) <= 0:
+        return 1.0
+    return brentq(slope, 0, 1, xtol=1e-6, rtol=0.1) if slope(0) < 0 else 0.0
+
+
+def _nth_lowest(values: Floats, count: float) -> float:
+    """The highest of the values that has at most `count` others below it."""
+    rank = min(int(count), len(values) - 1)
+    return float(np.partition(values, rank)[rank])

@@ -4,9 +4,9 @@ import pandas as pd
 import pytest
 
 from overlapcore.cli import main
-from overlapcore.data.catalogue import External
 from overlapcore.errors import InputError
-from overlapcore.experiments.papers import protocol, store
+from overlapcore.io.catalogue import External
+from overlapcore.papers import protocol, store
 
 
 @pytest.fixture(autouse=True)

@@ -3,12 +3,12 @@ import pandas as pd
 import pytest
 from sklearn.naive_bayes import GaussianNB
 
-from overlapcore.data.loading import load_dataset
-from overlapcore.data.matching import NewRows
 from overlapcore.errors import InputError
 from overlapcore.experiments.methods import METHODS
 from overlapcore.experiments.prediction import predict
 from overlapcore.experiments.spec import ExperimentSpec
+from overlapcore.io.loading import load_dataset
+from overlapcore.io.matching import NewRows
 
 
 def run(data, X, method="plain", learner="nb", **settings):

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from overlapcore.experiments.fitting import Answer, Report
-from overlapcore.experiments.methods import Arm
+from overlapcore.experiments.fitting import FoldResult, TaskResult
+from overlapcore.experiments.methods import Contender
 from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.plan import make_plan
 from overlapcore.experiments.ranking import rank, ranking_table, verdict
@@ -17,20 +17,32 @@ def scored(spec, table):
     """Results with the given fold scores, by "method" or "method:learner"; None is a failure."""
 
     def make(scores, missing=0):
-        arms = {Arm(*name.split(":")): folds for name, folds in scores.items()}
-        learners = [arm.learner for arm in arms if arm.method == "plain"] or ["nb"]
-        settings = spec(methods=[arm.method for arm in arms], learners=learners, folds=5)
+        contenders = {Contender(*name.split(":")): folds for name, folds in scores.items()}
+        learners = [
+            contender.learner for contender in contenders if contender.method == "plain"
+        ] or ["nb"]
+        settings = spec(
+            methods=[contender.method for contender in contenders], learners=learners, folds=5
+        )
         plan = make_plan(settings, table(a=20, b=10))
 
-        def answer(arm, value):
+        def answer(contender, value):
             return (
-                Answer(arm, "boom")
+                FoldResult(contender, "boom")
                 if value is None
-                else Answer(arm, values=(value,) * len(METRICS))
+                else FoldResult(contender, values=(value,) * len(METRICS))
             )
 
         done = tuple(
-            (fold, Report(tuple(answer(arm, folds[fold.number]) for arm, folds in arms.items())))
+            (
+                fold,
+                TaskResult(
+                    tuple(
+                        answer(contender, folds[fold.number])
+                        for contender, folds in contenders.items()
+                    )
+                ),
+            )
             for fold in plan.folds()
         )
         results = Results.of(plan, done[: 5 - missing], 5)
@@ -74,9 +86,9 @@ def test_a_winner_is_also_set_beside_the_best_simple_method(scored):
 
 def test_a_method_with_its_own_learner_faces_the_best_plain_one(scored):
     found = scored({"plain:nb": PLAIN - 0.3, "plain:svm": PLAIN, "sce-svm": PLAIN + WOBBLE})
-    assert {each.against for each in rank(*found)} == {None, Arm("plain", "svm")}
+    assert {each.against for each in rank(*found)} == {None, Contender("plain", "svm")}
     assert "clearly beats" not in verdict(*found)
-    assert "beats Plain · Naive Bayes by 0.300" in verdict(*found, against=Arm("plain", "nb"))
+    assert "beats Plain · Naive Bayes by 0.300" in verdict(*found, against=Contender("plain", "nb"))
 
 
 def test_a_method_that_failed_in_one_fold_has_no_score_and_comes_last(scored):

@@ -12,8 +12,10 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
-from overlapcore.experiments import breakdown, runner
+from overlapcore.dashboard.compare import breakdown
+from overlapcore.experiments import runner
 from overlapcore.experiments.executors import open_executor
+from overlapcore.experiments.fitting import run_task
 from overlapcore.experiments.learners import LEARNERS
 from overlapcore.experiments.methods import METHODS, build_estimator
 from overlapcore.experiments.runner import run_experiment
@@ -41,8 +43,8 @@ def test_on_pure_noise_every_method_is_near_chance(on_noise):
 
 
 def test_every_confusion_matrix_sums_to_the_row_count(on_noise):
-    for arm in on_noise.spec.arms:
-        matrix = breakdown.confusion(on_noise, arm, on_noise.levels[0])
+    for contender in on_noise.spec.contenders:
+        matrix = breakdown.confusion(on_noise, contender, on_noise.levels[0])
         assert matrix.sum(axis=1).to_dict() == {"common": 1080, "rare": 120}
 
 
@@ -77,13 +79,13 @@ def test_shared_fitting_equals_standalone_fitting(spec, table, sizes, settings, 
         monkeypatch.setitem(SeparatingClassifierCV.__init__.__kwdefaults__, grid, few)
     data, spec = table(**sizes), spec(methods=SHARING, **settings)
     ours = run_experiment(spec, data).predictions().sort_values("row")
-    for arm in spec.arms:
-        estimator = build_estimator(spec, arm, data, data.X.to_numpy(), data.labels)
+    for contender in spec.contenders:
+        estimator = build_estimator(spec, contender, data, data.X.to_numpy(), data.labels)
         alone = cross_val_predict(
             make_pipeline(StandardScaler(), estimator), data.X, data.labels, cv=FOLDS
         )
-        shared = ours.query("method == @arm.method and learner == @arm.learner")
-        assert shared["predicted"].tolist() == alone.tolist(), arm
+        shared = ours.query("method == @contender.method and learner == @contender.learner")
+        assert shared["predicted"].tolist() == alone.tolist(), contender
 
 
 def test_a_test_row_has_no_effect_on_the_rest_of_its_fold(spec, table):
@@ -219,10 +221,10 @@ def test_a_dask_cluster_gives_the_same_numbers(spec, table):
 
 
 def test_a_method_that_kills_its_worker_fails_alone(spec, table, monkeypatch):
-    data, run_task = table(a=30, b=20), runner.run_task
+    data = table(a=30, b=20)
 
     def dying(plan, task):
-        if any(arm.method == "merging" for arm in task.arms):
+        if any(contender.method == "merging" for contender in task.contenders):
             os._exit(1)
         return run_task(plan, task)
 

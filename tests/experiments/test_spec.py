@@ -3,10 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from overlapcore.data.options import ReadOptions
-from overlapcore.data.source import Source
+from overlapcore.data.source import ReadOptions, Source
 from overlapcore.errors import InputError
-from overlapcore.experiments.methods import Arm
+from overlapcore.experiments.methods import Contender
 from overlapcore.experiments.spec import ExperimentSpec
 
 
@@ -19,8 +18,8 @@ def test_a_spec_survives_json_and_hashes_by_value(spec):
 
 
 def test_a_method_with_its_own_learner_comes_once(spec):
-    arms = spec(methods=["plain", "sce-svm", "plain"], learners=["nb", "svm"]).arms
-    assert arms == (Arm("plain", "nb"), Arm("plain", "svm"), Arm("sce-svm"))
+    contenders = spec(methods=["plain", "sce-svm", "plain"], learners=["nb", "svm"]).contenders
+    assert contenders == (Contender("plain", "nb"), Contender("plain", "svm"), Contender("sce-svm"))
 
 
 @pytest.mark.parametrize(

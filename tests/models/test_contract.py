@@ -22,17 +22,18 @@ from sklearn.utils.estimator_checks import (
 
 from overlapcore import models
 from overlapcore.models.ablations import RandomRegionClassifier, RandomSubsetsSVMClassifier
-from overlapcore.models.c45 import C45Classifier
 from overlapcore.models.detector import OverlapDetector
 from overlapcore.models.equal_priors import EqualPriorsClassifier
-from overlapcore.models.hard_labels import HardLabels
-from overlapcore.models.ripper import RipperClassifier
-from overlapcore.models.sce_svm import SCESVMClassifier
-from overlapcore.models.schemes.discarding import DiscardingClassifier
-from overlapcore.models.schemes.hierarchical import HierarchicalClassifier
-from overlapcore.models.schemes.merging import MergingClassifier
-from overlapcore.models.schemes.separating import SeparatingClassifier
-from overlapcore.models.schemes.splits import NoSplit, SeparatingByClass
+from overlapcore.models.rules.c45 import C45Classifier
+from overlapcore.models.rules.ripper import RipperClassifier
+from overlapcore.models.sce_svm import HardVotesSoftScores, SCESVMClassifier
+from overlapcore.models.schemes.four import (
+    DiscardingClassifier,
+    HierarchicalClassifier,
+    MergingClassifier,
+    SeparatingClassifier,
+)
+from overlapcore.models.schemes.search import NoSplit, SeparatingByClass
 from overlapcore.models.schemes.tuned import SeparatingClassifierCV
 from overlapcore.models.smoteboost import SMOTEBoostClassifier
 from overlapcore.models.svdd import SVDD
@@ -62,7 +63,7 @@ GRIDS = {
 
 # The first two are candidates inside SeparatingClassifierCV. The last serves the papers' rerun,
 # and its scores disagree with its labels by design.
-INTERNAL = {NoSplit, SeparatingByClass, HardLabels}
+INTERNAL = {NoSplit, SeparatingByClass, HardVotesSoftScores}
 
 every_estimator = pytest.mark.parametrize("estimator", GRIDS, ids=repr)
 

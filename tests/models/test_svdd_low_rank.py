@@ -3,15 +3,14 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from overlapcore.errors import InputError
-from overlapcore.models import svdd as svdd_module
-from overlapcore.models import svdd_low_rank
+from overlapcore.models import svdd, svdd_solver
 from overlapcore.models.detector import OverlapDetector
 from overlapcore.models.svdd import OUTER, SVDD
 
 
 @pytest.fixture(autouse=True)
 def small_tables_count_as_large(monkeypatch):
-    monkeypatch.setitem(svdd_module.EXACT_UP_TO, "auto", 2_500)
+    monkeypatch.setitem(svdd.EXACT_UP_TO, "auto", 2_500)
 
 
 def normal(*shape, seed=0):
@@ -33,7 +32,7 @@ def test_agrees_with_the_exact_fit(features, nu, width):
 @pytest.mark.parametrize("nu", [1e-6, 0.01, 0.1, 1])
 @pytest.mark.parametrize("kind", ["smooth", "tied", "identical", "outlier"])
 def test_keeps_the_promises_of_the_exact_fit(monkeypatch, kind, nu):
-    monkeypatch.setattr(svdd_low_rank, "_MAX_FITTED_ROWS", 2_500)
+    monkeypatch.setattr(svdd_solver, "_MAX_FITTED_ROWS", 2_500)
     X = normal(3_000, 2)
     X = {"smooth": X, "tied": X.round(), "identical": X * 0, "outlier": np.vstack([X, [1e9, 0]])}[
         kind

@@ -6,11 +6,8 @@ Each feature is sorted once. A subset keeps that order, so nothing is sorted aga
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
-Indices = NDArray[np.intp]
-Mask = NDArray[np.bool_]
+from overlapcore.arrays import Floats, Indices, Mask
 
 TOLERANCE = 1e-6
 """Sums of weights, and bits, that are this close are equal: round-off must not break a tie."""

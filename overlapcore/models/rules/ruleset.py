@@ -2,18 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import log2
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from overlapcore.models.rules.cuts import TOLERANCE, Floats, Mask, SortedRows, first_largest
-from overlapcore.models.rules.description_length import exception_bits, rule_bits
+from overlapcore.arrays import Floats, Mask
+from overlapcore.models.rules.cuts import TOLERANCE, SortedRows, first_largest
 
 _PRUNING_SHARE = 1 / 3
 _SURPLUS_BITS = 64
 """Rules are added until the description is this much longer than the shortest so far."""
 _LEAST_COVERED = 2
 """A condition must leave its rule this many rows of the class."""
+
+_REDUNDANCY = 0.5
+"""Features tend to repeat one another, so a rule is charged half its nominal length."""
 
 
 class Condition(NamedTuple):
@@ -201,3 +205,27 @@ class RuleSetSearch:
         wrong, right = self._tally(covered)
         missed = self._positives - right
         return exception_bits(wrong + right, self._negatives - wrong + missed, wrong, missed)
+
+
+def subset_bits(size: float, chosen: float, expected_share: float) -> float:
+    """Bits to pick `chosen` of `size` things, for a receiver who expects that share."""
+    share = min(max(expected_share, 1e-12), 1 - 1e-12)
+    return -chosen * log2(share) - (size - chosen) * log2(1 - share)
+
+
+def rule_bits(conditions: int, possible_conditions: int) -> float:
+    """Bits to send how many conditions a rule has, and which they are."""
+    which = subset_bits(possible_conditions, conditions, conditions / possible_conditions)
+    return _REDUNDANCY * (log2(conditions) + which)
+
+
+def exception_bits(
+    covered: float, uncovered: float, false_positives: float, false_negatives: float
+) -> float:
+    """Bits to send the misclassified rows, expecting half of them on the larger side."""
+    larger, smaller = (covered, false_positives), (uncovered, false_negatives)
+    if covered < uncovered:
+        larger, smaller = smaller, larger
+    errors = false_positives + false_negatives
+    bits = log2(covered + uncovered + 1) + subset_bits(*larger, errors / (2 * larger[0]))
+    return bits + (subset_bits(*smaller, smaller[1] / smaller[0]) if smaller[0] > 0 else 0)

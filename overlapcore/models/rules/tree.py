@@ -9,7 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import betaincinv
 
-from overlapcore.models.rules.cuts import TOLERANCE, Floats, Indices, SortedRows, first_largest
+from overlapcore.arrays import Floats, Indices
+from overlapcore.models.rules.cuts import TOLERANCE, SortedRows, first_largest
 
 _LARGEST_MINIMUM_SIDE = 25
 _PRUNING_SLACK = 0.1

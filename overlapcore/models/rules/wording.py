@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from overlapcore.arrays import Floats
 from overlapcore.errors import InputError
-from overlapcore.models.rules.cuts import Floats
 
 
 def names_of_features(model: Any, given: Sequence[str] | None) -> list[str]:

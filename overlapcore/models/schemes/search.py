@@ -1,20 +1,27 @@
-"""Scoring candidate splits on inner folds, and weighing the best of them."""
+"""The candidates that `SeparatingClassifierCV` chooses among, and their scores on inner folds."""
 
 from collections.abc import Callable, Sequence
 from copy import copy
-from dataclasses import asdict
-from typing import Any
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import rankdata
+from sklearn.base import clone
 from sklearn.model_selection import StratifiedKFold
 
+from overlapcore.arrays import Indices
+from overlapcore.models.detector import OverlapDetector
 from overlapcore.models.schemes.base import Scheme
-from overlapcore.models.schemes.shared import SharedFits, settings_key, with_names
-from overlapcore.models.schemes.splits import Split
+from overlapcore.models.schemes.four import SeparatingClassifier
+from overlapcore.models.schemes.submodel import Builder
+from overlapcore.models.sharing import QueryRows, SharedFits, settings_key, with_names
 
-Positions = NDArray[np.intp]
+# In a split by class, a large ν draws the other boundaries in while the rarest class keeps its own.
+RAREST_NU = 0.1
+
+_OVERLAP, _OUTSIDE, _FIRST_CLASS = 0, 1, 2
 
 # A candidate this far behind the best has 1/e of its weight.
 _WEIGHT_SCALE = 0.02
@@ -22,9 +29,69 @@ _WEIGHT_SCALE = 0.02
 _MIN_SAMPLED_ROWS = 100
 
 
+class NoSplit(Scheme):
+    """The plain learner, as a scheme of one model and no detector."""
+
+    def _detect(self, shared: SharedFits) -> tuple[None, NDArray[np.bool_]]:
+        return None, np.zeros(len(shared.y), dtype=bool)
+
+    def _build(self, builder: Builder) -> None:
+        builder.add("all rows")
+
+    def _decide(self, X: QueryRows) -> tuple[Indices, Indices]:
+        return self._follow(X)
+
+
+class SeparatingByClass(Scheme):
+    """Separating, with the non-overlap divided by the one boundary that a row is inside.
+
+    M1 learns the overlap. M2 answers outside every boundary; few training rows lie there, so it
+    learns from all. M3, M4… each learn the rows inside one class's boundary alone.
+    """
+
+    def _build(self, builder: Builder) -> None:
+        regions = self._regions(QueryRows(builder.shared.X))
+        builder.add("the rows in the overlap", regions == _OVERLAP)
+        builder.add("all rows, for use outside every boundary")
+        for region, name in enumerate(builder.names[:-1], start=_FIRST_CLASS):
+            builder.add(f"the rows inside the boundary of “{name}” alone", regions == region)
+
+    def _decide(self, X: QueryRows) -> tuple[Indices, Indices]:
+        return self._dispatch(X, self._regions(X))
+
+    def _regions(self, X: QueryRows) -> Indices:
+        inside = X.ask(self.detector_, "membership")
+        count = inside.sum(axis=1)
+        alone = _FIRST_CLASS + inside.argmax(axis=1)
+        return np.select([count == 0, count == 1], [_OUTSIDE, alone], _OVERLAP)
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """One candidate: no split, the paper's two regions, or the overlap and a region a class."""
+
+    regions: Literal["none", "two", "by class"]
+    nu: float | None = None
+    width: float | None = None
+
+    def scheme(self, learner: Any, template: OverlapDetector | None, shared: SharedFits) -> Scheme:
+        """The candidate, not yet fitted, with a copy of `template` set up for these classes."""
+        if self.nu is None:
+            return NoSplit(learner)
+        detector = OverlapDetector() if template is None else clone(template)
+        detector.set_params(nu=self.nu, width=self.width, sigma=None)
+        if self.regions == "two":
+            return SeparatingClassifier(learner, detector)
+        counts = np.bincount(shared.codes)
+        if self.nu > RAREST_NU and counts.min() < counts.max():
+            nus = np.where(counts == counts.min(), RAREST_NU, self.nu)
+            detector.set_params(nu=dict(zip(shared.classes.tolist(), nus.tolist(), strict=True)))
+        return SeparatingByClass(learner, detector)
+
+
 def inner_folds(
-    codes: Positions, n_folds: int, max_rows: int | None, rng: np.random.RandomState
-) -> list[tuple[Positions, Positions]]:
+    codes: Indices, n_folds: int, max_rows: int | None, rng: np.random.RandomState
+) -> list[tuple[Indices, Indices]]:
     """Training and validation rows of stratified folds, each of which holds every class.
 
     A small class lowers the number of folds. A class of one row is only trained on. There are no
@@ -47,7 +114,7 @@ def inner_folds(
 
 def score_fold(
     shared: SharedFits,
-    fold: tuple[Positions, Positions],
+    fold: tuple[Indices, Indices],
     candidates: Sequence[Scheme],
     scorer: Callable[..., float],
 ) -> list[float]:
@@ -61,7 +128,7 @@ def score_fold(
     return [scorer(copy(scheme).fit_shared(part), X, y) for scheme in candidates]
 
 
-def _with_detectors(shared: SharedFits, rows: Positions, detectors: Sequence[Any]) -> SharedFits:
+def _with_detectors(shared: SharedFits, rows: Indices, detectors: Sequence[Any]) -> SharedFits:
     part = SharedFits(with_names(shared.values[rows], shared.feature_names), shared.y[rows])
     for detector in detectors:
         part.detect(detector)
@@ -87,7 +154,7 @@ def weigh(means: NDArray, n_best: int, min_gain: float) -> NDArray:
 
 
 def results_table(
-    splits: Sequence[Split], scores: NDArray, weights: NDArray
+    splits: Sequence[Candidate], scores: NDArray, weights: NDArray
 ) -> dict[str, list | NDArray]:
     """`cv_results_` as ``GridSearchCV`` lays it out, from scores as folds × candidates."""
     params, means = [asdict(split) for split in splits], scores.mean(axis=0)

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.dummy import DummyClassifier
 
 from overlapcore.models.schemes.learner import Fit
-from overlapcore.models.schemes.shared import SharedFits
+from overlapcore.models.sharing import SharedFits
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,10 +14,15 @@ from sklearn.utils.metaestimators import available_if
 
 from overlapcore.errors import InputError
 from overlapcore.models.schemes import search
-from overlapcore.models.schemes.base import Scheme, Wrapper, learner_has
-from overlapcore.models.schemes.scores import as_decision, as_probabilities
-from overlapcore.models.schemes.shared import Rows, SharedFits
-from overlapcore.models.schemes.splits import Split
+from overlapcore.models.schemes.base import (
+    Scheme,
+    Wrapper,
+    as_decision,
+    as_probabilities,
+    learner_has,
+)
+from overlapcore.models.schemes.search import Candidate
+from overlapcore.models.sharing import QueryRows, SharedFits
 
 
 class SeparatingClassifierCV(Wrapper):
@@ -102,7 +107,7 @@ class SeparatingClassifierCV(Wrapper):
         self.max_rows = max_rows
         self.random_state = random_state
 
-    def predict(self, X: ArrayLike | Rows) -> NDArray:
+    def predict(self, X: ArrayLike | QueryRows) -> NDArray:
         """Each row's class."""
         rows = self._rows(X)
         if len(self.estimators_) == 1:
@@ -110,13 +115,13 @@ class SeparatingClassifierCV(Wrapper):
         return self.classes_[self._blend(rows).argmax(axis=1)]
 
     @available_if(learner_has("predict_proba"))
-    def predict_proba(self, X: ArrayLike | Rows) -> NDArray:
+    def predict_proba(self, X: ArrayLike | QueryRows) -> NDArray:
         """The weighted mean of the chosen schemes' probabilities."""
         blend = self._blend(self._rows(X))
         return as_probabilities(np.exp(blend), blend.argmax(axis=1))
 
     @available_if(learner_has("decision_function"))
-    def decision_function(self, X: ArrayLike | Rows) -> NDArray:
+    def decision_function(self, X: ArrayLike | QueryRows) -> NDArray:
         """A lone scheme's decision values, or else the logarithm of the schemes' mean support."""
         rows = self._rows(X)
         if len(self.estimators_) == 1:
@@ -144,10 +149,10 @@ class SeparatingClassifierCV(Wrapper):
         self.detector_ = self.best_estimator_.detector_
         self.fallbacks_ = (*self._search_notes(shared, folds), *self.best_estimator_.fallbacks_)
 
-    def _splits(self) -> list[Split]:
+    def _splits(self) -> list[Candidate]:
         grid = [(float(nu), float(width)) for nu in self.nus for width in self.widths]
-        splits = [Split("none"), *(Split("two", *setting) for setting in grid)]
-        return splits + [Split("by class", *setting) for setting in grid if self.by_class]
+        splits = [Candidate("none"), *(Candidate("two", *setting) for setting in grid)]
+        return splits + [Candidate("by class", *setting) for setting in grid if self.by_class]
 
     def _check_parameters(self) -> None:
         for name in ("nus", "widths"):
@@ -178,13 +183,13 @@ class SeparatingClassifierCV(Wrapper):
             notes.append("The score was undefined on an inner fold, so the rows were not split.")
         return notes
 
-    def _blend(self, X: Rows) -> NDArray:
+    def _blend(self, X: QueryRows) -> NDArray:
         """The logarithm of each class's mean support. Logarithms keep far rows in order."""
         support = np.array([_log_support(scheme, X) for scheme in self.estimators_])
         return logsumexp(support, axis=0, b=self.weights_[:, None, None])
 
 
-def _log_support(scheme: Scheme, X: Rows) -> NDArray:
+def _log_support(scheme: Scheme, X: QueryRows) -> NDArray:
     """A scheme's probabilities, or the softmax of its decision values, or else its vote."""
     if hasattr(scheme, "predict_proba"):
         support = scheme.predict_proba(X)

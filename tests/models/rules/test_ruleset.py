@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-from overlapcore.models.rules.description_length import exception_bits, rule_bits
-from overlapcore.models.rules.ruleset import Condition, RuleSetSearch
+from overlapcore.models.rules.ruleset import Condition, RuleSetSearch, exception_bits, rule_bits
 
 
 def search(X, positive):

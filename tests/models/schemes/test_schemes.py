@@ -16,11 +16,13 @@ from sklearn.svm import SVC
 
 from overlapcore.errors import InputError
 from overlapcore.models.detector import OverlapDetector
-from overlapcore.models.schemes.discarding import DiscardingClassifier
-from overlapcore.models.schemes.hierarchical import HierarchicalClassifier
-from overlapcore.models.schemes.merging import MergingClassifier
-from overlapcore.models.schemes.separating import SeparatingClassifier
-from overlapcore.models.schemes.shared import SharedFits, SharedRows
+from overlapcore.models.schemes.four import (
+    DiscardingClassifier,
+    HierarchicalClassifier,
+    MergingClassifier,
+    SeparatingClassifier,
+)
+from overlapcore.models.sharing import SharedFits, SharedRows
 
 SCHEMES = [DiscardingClassifier, MergingClassifier, HierarchicalClassifier, SeparatingClassifier]
 every_scheme = pytest.mark.parametrize("scheme", SCHEMES)

@@ -12,11 +12,10 @@ from sklearn.svm import SVC
 
 from overlapcore.errors import InputError
 from overlapcore.models.detector import OverlapDetector
-from overlapcore.models.schemes.search import inner_folds, weigh
-from overlapcore.models.schemes.separating import SeparatingClassifier
-from overlapcore.models.schemes.shared import SharedFits, SharedRows
-from overlapcore.models.schemes.splits import SeparatingByClass, Split
+from overlapcore.models.schemes.four import SeparatingClassifier
+from overlapcore.models.schemes.search import Candidate, SeparatingByClass, inner_folds, weigh
 from overlapcore.models.schemes.tuned import SeparatingClassifierCV
+from overlapcore.models.sharing import SharedFits, SharedRows
 
 X, Y = make_moons((90, 45), noise=0.2, random_state=0)
 NEW = np.random.default_rng(0).uniform(-2, 3, (200, 2))
@@ -39,7 +38,9 @@ def test_by_class_worked_example():
 
 
 def test_by_class_keeps_the_rarest_class_a_small_nu():
-    scheme = Split("by class", 0.5, 0.3).scheme(None, OverlapDetector(sigma=9), SharedFits(X, Y))
+    scheme = Candidate("by class", 0.5, 0.3).scheme(
+        None, OverlapDetector(sigma=9), SharedFits(X, Y)
+    )
     assert (scheme.detector.nu, scheme.detector.sigma) == ({0: 0.5, 1: 0.1}, None)
 
 

@@ -1,1 +1,0 @@
-"""What fitted models and tables show: surfaces, projections, planes and measures."""

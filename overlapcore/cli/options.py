@@ -1,0 +1,115 @@
+"""What the commands share: the DATA argument, the options for reading it, and output files."""
+
+from collections.abc import Callable
+from dataclasses import fields
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+
+from overlapcore.data.source import ReadOptions, Source
+from overlapcore.errors import InputError
+from overlapcore.io.loading import load_dataset
+
+Command = Callable[..., Any]
+
+_DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
+
+OUTPUT = click.Path(dir_okay=False, readable=False, path_type=Path)
+_NOT_TEXT = (".xlsx", ".xls", ".ods", ".parquet", ".gz", ".zip")
+
+
+def _delimiter(_context: click.Context, _option: click.Parameter, text: str | None) -> str | None:
+    return None if text is None else _DELIMITER_NAMES.get(text, text)
+
+
+def _repeatable(
+    name: str, metavar: str, purpose: str, nargs: int = 1
+) -> Callable[[Command], Command]:
+    return click.option(
+        name, metavar=metavar, nargs=nargs, multiple=True, help=f"{purpose} May be repeated."
+    )
+
+
+FORMAT_OPTIONS: dict[str, dict[str, Any]] = {
+    "sheet": {"metavar": "NAME", "help": "The workbook's sheet."},
+    "encoding": {"metavar": "NAME", "help": "The text's encoding, such as gb18030 or cp1252."},
+    "delimiter": {
+        "metavar": "CHARACTER",
+        "callback": _delimiter,
+        "help": "What separates cells: a character, 'tab' or 'space'.",
+    },
+    "decimal": {"type": click.Choice([".", ","]), "help": "The decimal mark."},
+    "header": {
+        "metavar": "LINE",
+        "type": click.IntRange(min=0),
+        "help": "The line that holds the column names, from 1; 0 if there is none.",
+    },
+}
+"""How a file is laid out, as opposed to what its columns mean."""
+
+_OPTIONS = (
+    click.option("--label", metavar="COLUMN", help="The column that holds the class."),
+    click.option(
+        "--positive", metavar="CLASS", help="The class of interest; by default the rarest."
+    ),
+    _repeatable("--numeric", "COLUMN", "Read this column as numbers."),
+    _repeatable("--category", "COLUMN", "Read this column as categories."),
+    _repeatable("--ignore", "COLUMN", "Do not use this column."),
+    _repeatable("--merge", "CLASS NAME", "Rename a class; classes of one name become one.", 2),
+    _repeatable("--leave-out", "CLASS", "Do not use this class's rows."),
+    *(click.option(f"--{name}", **settings) for name, settings in FORMAT_OPTIONS.items()),
+    click.option("--download", is_flag=True, help="Download a catalogue set that is not bundled."),
+)
+
+
+def reading_options(command: Command) -> Command:
+    """Give a command an option for each field of `ReadOptions`, and ``--download``."""
+    for option in reversed(_OPTIONS):
+        command = option(command)
+    return command
+
+
+def data_options(command: Command) -> Command:
+    """Give a command DATA and the reading options. It receives the loaded `dataset` instead.
+
+    What the reader has to say, such as a guessed encoding, goes to standard error.
+    """
+
+    @wraps(command)
+    def with_dataset(data: str, download: bool, **arguments: Any) -> Any:
+        options = {field.name: arguments.pop(field.name) for field in fields(ReadOptions)}
+        dataset = load_dataset(data, download=download, **options)
+        print_notices(dataset.notices)
+        return command(dataset=dataset, **arguments)
+
+    return click.argument("data")(reading_options(with_dataset))
+
+
+def print_notices(notices: tuple[str, ...]) -> None:
+    """One line each on standard error, so that standard output holds only the result."""
+    for notice in notices:
+        click.echo(f"note: {notice}", err=True)
+
+
+def check_outputs(outputs: list[Path | None], source: Source, other: Path | None = None) -> None:
+    """Refuse before the run, and without touching what a file already holds.
+
+    The source's file and `other` are inputs, and so must not be written.
+    """
+    data = Path(source.name) if source.kind == "file" else None
+    taken = {path.resolve() for path in (data, other) if path}
+    for path in filter(None, outputs):
+        if path.resolve() in taken:
+            raise InputError(f"{path} is named twice, and would be overwritten. Use another name.")
+        taken.add(path.resolve())
+        if path.suffix.lower() in _NOT_TEXT:
+            raise InputError(f"Cannot write {path}: tables are written as CSV. Use another name.")
+        existed = path.exists() or path.is_symlink()
+        try:
+            path.open("ab").close()
+        except OSError as error:
+            raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+        if not existed:
+            path.unlink()

@@ -1,0 +1,1 @@
+"""All that only the Compare page needs. Only ``pages/compare.py`` imports it."""

@@ -1,0 +1,198 @@
+"""A closer look at one level's predictions: by class, by threshold and by region."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from overlapcore.experiments.figures import (
+    LEGEND_BESIDE,
+    LONG_KEYS,
+    category_axis,
+    method_line,
+    method_marker,
+    names_axis,
+    titled_axis,
+)
+from overlapcore.experiments.methods import Contender
+from overlapcore.experiments.metrics import METRICS, Outcome
+from overlapcore.experiments.plan import Level
+from overlapcore.experiments.results import Results
+from overlapcore.plotting.marks import tiles
+from overlapcore.plotting.theme import GREY, INK, OVERLAP, Figure, plain
+
+_GRID = np.linspace(0, 1, 201)
+
+
+@dataclass(frozen=True)
+class OverlapSummary:
+    """Of the test rows: the share in the overlap, and inside their own class's boundary."""
+
+    share: float
+    coverage: float
+
+
+def scored_contenders(results: Results, level: Level) -> list[Contender]:
+    """The methods that have predictions at this level, and no failed fold."""
+    found = {contender: results.answers(contender, level) for contender in results.spec.contenders}
+    return [
+        contender
+        for contender, folds in found.items()
+        if {each.error for _, each in folds} == {None}
+    ]
+
+
+def class_f1(results: Results, level: Level) -> pd.DataFrame:
+    """Methods down, classes across: the mean over folds of each class's F1."""
+    means = {
+        contender.label: np.mean(
+            [each.class_f1 for each in _outcomes(results, contender, level)], axis=0
+        )
+        for contender in scored_contenders(results, level)
+    }
+    return pd.DataFrame.from_dict(means, orient="index", columns=list(results.classes))
+
+
+def confusion(results: Results, contender: Contender, level: Level) -> pd.DataFrame:
+    """True classes down, predicted across. Repeats are averaged, so it sums to the row count."""
+    answers = results.answers(contender, level)
+    total = sum(results.outcome(fold, answer).confusion for fold, answer in answers)
+    repeats = len({fold.repeat for fold, _ in answers})
+    return pd.DataFrame(total / repeats, index=results.classes, columns=results.classes)
+
+
+def curves(results: Results, level: Level) -> pd.DataFrame:
+    """ROC and precision-recall curves, as the mean of the folds' own.
+
+    Each fold has its own model, so pooling their scores would mix scales. At each ``x``, ``roc``
+    is the true positive rate at that false positive rate, and ``precision`` is at that recall.
+    """
+    parts = []
+    for contender in scored_contenders(results, level):
+        outcomes = _outcomes(results, contender, level)
+        roc = np.mean([np.interp(_GRID, *each.roc) for each in outcomes], axis=0)
+        precision = np.mean([_precision_at(each) for each in outcomes], axis=0)
+        parts.append(
+            pd.DataFrame({"contender": contender, "x": _GRID, "roc": roc, "precision": precision})
+        )
+    return pd.concat(parts, ignore_index=True)
+
+
+def _precision_at(outcome: Outcome) -> np.ndarray:
+    precision, recall = outcome.precision_recall
+    return precision[np.searchsorted(recall, np.maximum(_GRID, 1e-12))]
+
+
+def by_region(results: Results, metric: str, level: Level) -> pd.DataFrame:
+    """Each method's score inside and outside the overlap, on all folds' test rows together.
+
+    A single fold's region is often too small to score. A region with one class has no score.
+    """
+    rows = []
+    for contender in scored_contenders(results, level):
+        known = [(f, each) for f, each in results.answers(contender, level) if f in results.regions]
+        if known:
+            inside = np.concatenate([results.regions[fold].in_overlap for fold, _ in known])
+            outcomes = [results.outcome(fold, answer) for fold, answer in known]
+            rows.append(
+                (contender, *(_pooled(outcomes, mask, metric) for mask in (inside, ~inside)))
+            )
+    return pd.DataFrame(rows, columns=["contender", "inside", "outside"])
+
+
+def _pooled(outcomes: list[Outcome], mask: np.ndarray, metric: str) -> float:
+    truth, predicted, score = (
+        np.concatenate([getattr(each, part) for each in outcomes])[mask]
+        for part in ("truth", "predicted", "score")
+    )
+    n_classes, positive = outcomes[0].n_classes, outcomes[0].positive
+    if (truth == positive).all() or (truth != positive).all():
+        return np.nan
+    return METRICS[metric].compute(Outcome(truth, predicted, n_classes, positive, score))
+
+
+def overlap_summary(results: Results, level: Level) -> OverlapSummary | None:
+    """None if no fold has recorded its regions."""
+    regions = [each for fold, each in results.regions.items() if fold.level == level]
+    if not regions:
+        return None
+    return OverlapSummary(
+        float(np.concatenate([each.in_overlap for each in regions]).mean()),
+        float(np.concatenate([each.covered for each in regions]).mean()),
+    )
+
+
+def _outcomes(results: Results, contender: Contender, level: Level) -> list[Outcome]:
+    return [results.outcome(fold, answer) for fold, answer in results.answers(contender, level)]
+
+
+def curves_figure(curves: pd.DataFrame, positive_share: float) -> Figure:
+    """ROC on the left and precision-recall on the right, each with the line of chance."""
+    contenders = list(dict.fromkeys(curves["contender"]))
+    right = {"xaxis": "x2", "yaxis": "y2", "showlegend": False}
+    chance = {
+        "type": "scatter",
+        "mode": "lines",
+        "name": "Chance",
+        "x": [0, 1],
+        "hoverinfo": "skip",
+        "line": {"color": INK, "width": 1, "dash": "dot"},
+    }
+    traces = [chance | {"y": [0, 1]}, chance | right | {"y": [positive_share] * 2}]
+    for position, contender in enumerate(contenders):
+        own = curves[curves["contender"] == contender]
+        line = method_line(contender, contenders) | {
+            "x": own["x"].tolist(),
+            "mode": "lines+markers",
+        }
+        # A few markers, staggered, tell apart the methods of one family.
+        sizes = [9 * ((i + 11 * position) % 40 == 0) for i in range(len(own))]
+        line["marker"] = method_marker(contender, sizes) | {"opacity": 1, "line": {"width": 0}}
+        traces += [
+            line | {"y": own["roc"].tolist()},
+            line | right | {"y": own["precision"].tolist()},
+        ]
+    unit = {"range": [-0.02, 1.02]}
+    layout = {
+        "xaxis": titled_axis("False positive rate") | unit | {"domain": [0, 0.44]},
+        "yaxis": titled_axis("True positive rate") | unit,
+        "xaxis2": titled_axis("Recall") | unit | {"domain": [0.56, 1], "anchor": "y2"},
+        "yaxis2": titled_axis("Precision") | unit | {"anchor": "x2"},
+        "legend": LEGEND_BESIDE | LONG_KEYS | {"itemsizing": "constant"},
+    }
+    return {"data": traces, "layout": layout}
+
+
+def regions_figure(scores: pd.DataFrame, metric: str) -> Figure:
+    """Each method's score inside the overlap and outside it."""
+    names = [contender.label for contender in scores["contender"]]
+    traces = [
+        {
+            "type": "scatter",
+            "mode": "markers",
+            "name": f"{column.capitalize()} the overlap",
+            "x": scores[column].tolist(),
+            "y": names,
+            "marker": {"color": colour, "symbol": symbol, "size": 14},
+            "hovertemplate": "%{y}: %{x:.3f}",
+        }
+        for column, colour, symbol in (("inside", OVERLAP, "circle"), ("outside", GREY, "square"))
+    ]
+    layout = {"xaxis": titled_axis(METRICS[metric].label), "yaxis": names_axis(names)}
+    return {"data": traces, "layout": layout}
+
+
+def confusion_figure(matrix: pd.DataFrame) -> Figure:
+    """Row counts, shaded by their share of the true class."""
+    names = [plain(name) for name in matrix.index]
+    text = matrix.map(lambda rows: f"{round(rows, 1):,.10g}").to_numpy().tolist()
+    trace = tiles(matrix.div(matrix.sum(axis=1), axis=0).to_numpy(), OVERLAP, text) | {
+        "x": names,
+        "y": names,
+        "hovertemplate": "%{text} rows of %{y} called %{x}<extra></extra>",
+        "zmin": 0,
+        "zmax": 1,
+    }
+    layout = {"xaxis": category_axis("Predicted class"), "yaxis": category_axis("True class")}
+    layout["yaxis"]["autorange"] = "reversed"
+    return {"data": [trace], "layout": layout}

@@ -1,0 +1,159 @@
+"""The main plot of the Compare page, with the verdict and three numbers."""
+
+from dataclasses import dataclass
+
+import streamlit as st
+
+from overlapcore.dashboard.compare.breakdown import overlap_summary
+from overlapcore.dashboard.core.controls import METRIC, VOTING
+from overlapcore.dashboard.core.live import Readout, Scene, plot
+from overlapcore.dashboard.core.protocol import SWITCHES
+from overlapcore.dashboard.core.settings import LenientChoice
+from overlapcore.experiments.figures import ranking_figure, trend_figure
+from overlapcore.experiments.methods import METHODS, Contender, Family
+from overlapcore.experiments.metrics import METRICS
+from overlapcore.experiments.plan import Level
+from overlapcore.experiments.ranking import Standing, rank, trend, verdict
+from overlapcore.experiments.results import Results
+from overlapcore.experiments.spec import ExperimentSpec
+
+_HEIGHT = 385
+_ROW_HEIGHT = 26
+_PLAIN = "plain"
+
+
+@dataclass(frozen=True)
+class ResultsView:
+    """Results, and the visitor's way of looking at them."""
+
+    results: Results
+    metric: str
+    level: Level
+    against: Contender | None
+
+    @classmethod
+    def of(cls, results: Results) -> "ResultsView":
+        levels = {f"{level.ratio:.12g}": level for level in results.levels}
+        level = levels[level_choice(results).value]
+        contenders = {contender_key(contender): contender for contender in results.spec.contenders}
+        return cls(results, METRIC.value, level, contenders.get(baseline_choice(results).value))
+
+    @property
+    def standings(self) -> list[Standing]:
+        return rank(self.results, self.metric, self.level, self.against)
+
+
+def contender_key(contender: Contender) -> str:
+    return f"{contender.method}.{contender.learner}"
+
+
+def level_choice(results: Results) -> LenientChoice:
+    options = {f"{level.ratio:.12g}": level.label for level in results.levels}
+    help = "The imbalance that the verdict and the tabs describe."
+    return LenientChoice("level", "At", help, list(options)[-1], options)
+
+
+def baseline_choice(results: Results) -> LenientChoice:
+    options = {_PLAIN: "The plain learner"} | {
+        contender_key(a): a.label for a in results.spec.contenders
+    }
+    help = "A method that brings its own learner is set against the best plain one."
+    return LenientChoice("against", "Differences from", help, _PLAIN, options)
+
+
+def show_overview(results: Results | None) -> None:
+    if results is None or not results.done:
+        st.container(height=_HEIGHT, border=False).caption("Results appear here, fold by fold.")
+        return
+    view = ResultsView.of(results)
+    standings = view.standings
+    if len(results.levels) > 1:
+        figure, height = trend_figure(trend(results, view.metric), view.metric), _HEIGHT
+    else:
+        figure = ranking_figure(standings, view.metric)
+        height = max(_HEIGHT, _ROW_HEIGHT * (len(results.spec.contenders) + 3))
+    figure["layout"]["uirevision"] = hash((results.spec, view.metric))
+    sentence = verdict(results, view.metric, view.level, view.against)
+    plot(Scene(figure, sentence, _readouts(view, standings)), key="compare", height=height)
+
+
+def _readouts(view: ResultsView, standings: list[Standing]) -> list[Readout]:
+    readouts = []
+    if standings and standings[0].error is None:
+        best, metric = standings[0], METRICS[view.metric]
+        detail = f"{best.contender.label}, at {view.level.label}"
+        readouts.append(Readout(f"Best {metric.label}", f"{best.mean:.3f}", detail, metric.help))
+    if tested := [each.finding for each in standings if each.difference is not None]:
+        baseline = "the plain learner" if view.against is None else view.against.label
+        readouts.append(
+            Readout(
+                "Clearly better",
+                f"{tested.count('better')} of {len(tested)}" if view.results.complete else "–",
+                f"than {baseline}",
+                "By a corrected paired t-test at 5%, adjusted for the number of methods.",
+            )
+        )
+    if overlap := overlap_summary(view.results, view.level):
+        readouts.append(
+            Readout(
+                "Test rows in the overlap",
+                f"{overlap.share:.0%}",
+                f"{overlap.coverage:.0%} lie inside their own class's boundary",
+                "By the SVDDs of each fold's training rows.",
+            )
+        )
+    if notes := cautions(view.results, view.metric):
+        readouts.append(Readout("Take note", "", " ".join(notes)))
+    return readouts
+
+
+def describe(spec: ExperimentSpec, *, mapped: bool = False) -> str:
+    """The data and every setting that bears on the numbers, but for those that a map varies."""
+    parts = [_data(spec), f"{spec.folds} folds" + f" × {spec.repeats}" * (spec.repeats > 1)]
+    parts.append(f"seed {spec.seed}")
+    if not mapped:
+        parts.append(f"ν {_by_class(spec.nu)}, width {_by_class(spec.width)}")
+    if any(METHODS[key].is_committee for key in spec.methods):
+        fixed = "" if mapped or spec.tune_svm else f"C {spec.C:g}, γ {spec.gamma}, "
+        parts.append(f"{fixed}voting {VOTING.options[spec.voting].lower()}")
+    if spec.tune_svm or any("tuned" in key for key in spec.methods):
+        parts.append(f"tuned for {METRICS[spec.tune_metric].label}")
+    switched = [switch.label for field, switch in SWITCHES.items() if getattr(spec, field)]
+    parts += [label[0].lower() + label[1:] for label in switched]
+    return " · ".join(parts + ["exact SVDDs"] * spec.exact)
+
+
+def cautions(results: Results, metric: str) -> list[str]:
+    """What the data forced, and what this metric cannot show."""
+    notes = list(results.notes)
+    fits = results.fits
+    if failed := len(fits[fits["error"].notna()].groupby(["method", "learner"])):
+        notes.append(
+            f"{failed} of {len(results.spec.contenders)} methods failed. Ranking says why."
+        )
+    if METRICS[metric].ranks:
+        if len(results.classes) > 2:
+            notes.append(f"{METRICS[metric].label} is for “{results.positive}” against the rest.")
+        if any(METHODS[key].family == Family.SCHEME for key in results.spec.methods):
+            notes.append(
+                "A scheme's scores come from sub-models on different scales, which can distort "
+                f"{METRICS[metric].label}. Trust F1 and G-mean first."
+            )
+    return notes
+
+
+def _data(spec: ExperimentSpec) -> str:
+    source, made = spec.source, spec.source.generator
+    text = source.name
+    if source.kind == "generated":
+        text += f" ({made.rows:,} rows, {made.ratio:g}:1, overlap {made.overlap:g}"
+        text += f", noise {made.noise:.0%})" if made.noise else ")"
+    if spec.against_rest is not None:
+        text += f", “{spec.against_rest}” against the rest"
+    return text if spec.sample is None else f"a stratified sample of {spec.sample:,} rows of {text}"
+
+
+def _by_class(value: float | tuple[tuple[str, float], ...]) -> str:
+    if isinstance(value, tuple):
+        return " / ".join(f"{each:g} ({name})" for name, each in value)
+    return f"{value:g}"

@@ -1,0 +1,199 @@
+"""The score map: a method's cross-validated score over a grid of its two main settings."""
+
+from collections.abc import Callable
+from concurrent.futures import Executor
+from dataclasses import dataclass, replace
+from itertools import product
+from threading import Event
+
+import pandas as pd
+import streamlit as st
+
+from overlapcore.dashboard.compare.overview import contender_key, describe
+from overlapcore.dashboard.compare.run_button import Forecast, Request, forecast, start_job
+from overlapcore.dashboard.core.controls import METRIC
+from overlapcore.dashboard.core.jobs import JOBS, Job
+from overlapcore.dashboard.core.live import Scene, plot
+from overlapcore.dashboard.core.markdown import md
+from overlapcore.dashboard.core.progress import duration, status, watch
+from overlapcore.dashboard.core.settings import LenientChoice
+from overlapcore.data.dataset import Dataset
+from overlapcore.experiments.figures import category_axis
+from overlapcore.experiments.learners import LEARNERS
+from overlapcore.experiments.methods import METHODS, OWN_LEARNER, Contender
+from overlapcore.experiments.metrics import METRICS
+from overlapcore.experiments.plan import Level
+from overlapcore.experiments.ranking import rank
+from overlapcore.experiments.results import Results
+from overlapcore.experiments.runner import run_experiment
+from overlapcore.experiments.spec import ExperimentSpec
+from overlapcore.plotting.marks import tiles
+from overlapcore.plotting.theme import OVERLAP, Figure
+
+
+@dataclass(frozen=True)
+class Axis:
+    """A field of the spec, and the values to try."""
+
+    field: str
+    label: str
+    values: tuple[float, ...]
+
+
+_SCHEME_AXES = (
+    Axis("width", "width", (0.15, 0.25, 0.35, 0.5, 1.0, 2.0)),
+    Axis("nu", "ν (nu)", (0.01, 0.05, 0.1, 0.2, 0.4)),
+)
+_COMMITTEE_AXES = (
+    Axis("gamma", "γ (gamma)", (0.001, 0.01, 0.03, 0.1, 0.3, 1.0)),
+    Axis("C", "C", (0.1, 1.0, 10.0, 100.0)),
+)
+MAP_AXES = {
+    **dict.fromkeys(("separating", "discarding", "merging", "hierarchical"), _SCHEME_AXES),
+    "sce-svm": _COMMITTEE_AXES,
+}
+"""The methods that have a map, with its x and y."""
+
+
+@dataclass(frozen=True, eq=False)
+class ScoreMap:
+    """The cells finished so far, all on the same folds.
+
+    The best cell is optimistic: it is chosen on the folds that score it.
+    """
+
+    spec: ExperimentSpec
+    cells: tuple[Results, ...] = ()
+
+    @property
+    def contender(self) -> Contender:
+        return self.spec.contenders[0]
+
+    @property
+    def axes(self) -> tuple[Axis, Axis]:
+        return MAP_AXES[self.contender.method]
+
+    @property
+    def cell_specs(self) -> list[ExperimentSpec]:
+        x, y = self.axes
+        pairs = product(y.values, x.values)
+        return [self.spec.replace(**{x.field: across, y.field: up}) for up, across in pairs]
+
+    @property
+    def progress(self) -> float:
+        x, y = self.axes
+        return len(self.cells) / (len(x.values) * len(y.values))
+
+    def table(self, metric: str) -> pd.DataFrame:
+        """Mean scores, with y down and x across; missing where unfinished or failed."""
+        x, y = self.axes
+        table = pd.DataFrame(index=y.values, columns=x.values, dtype=float)
+        for cell in self.cells:
+            (standing,) = rank(cell, metric, cell.levels[0])
+            table.loc[getattr(cell.spec, y.field), getattr(cell.spec, x.field)] = standing.mean
+        return table
+
+
+def map_spec(spec: ExperimentSpec, contender: Contender, level: Level) -> ExperimentSpec:
+    """One method at one level of a comparison, on that comparison's folds."""
+    return spec.replace(
+        methods=[contender.method],
+        learners=[contender.learner] if METHODS[contender.method].takes_learner else [],
+        ratios=[level.ratio] if level.thinned else [],
+        kept=[] if level.kept is None else [level.kept],
+        tune_svm=spec.tune_svm and contender.learner != OWN_LEARNER,
+        regions=False,
+    )
+
+
+def run_map(
+    spec: ExperimentSpec,
+    dataset: Dataset,
+    executor: Executor | None = None,
+    *,
+    on_progress: Callable[[ScoreMap], object] | None = None,
+    cancel: Event | None = None,
+) -> ScoreMap:
+    """Fill in the map of a spec from `map_spec`. The arguments are those of `run_experiment`."""
+    found = ScoreMap(spec)
+    for cell_spec in found.cell_specs:
+        cell = run_experiment(cell_spec, dataset, executor, cancel=cancel)
+        if not cell.complete:
+            break
+        found = replace(found, cells=(*found.cells, cell))
+        if on_progress is not None:
+            on_progress(found)
+    return found
+
+
+def map_figure(found: ScoreMap, metric: str) -> Figure:
+    table, (x, y) = found.table(metric), found.axes
+    text = table.map("{:.3f}".format, na_action="ignore").fillna("").to_numpy().tolist()
+    trace = tiles(table.to_numpy(), OVERLAP, text) | {
+        "x": [f"{value:g}" for value in x.values],
+        "y": [f"{value:g}" for value in y.values],
+        "hovertemplate": f"{x.label} %{{x}}, {y.label} %{{y}}: %{{text}}<extra></extra>",
+    }
+    return {
+        "data": [trace],
+        "layout": {"xaxis": category_axis(x.label), "yaxis": category_axis(y.label)},
+    }
+
+
+def map_forecast(spec: ExperimentSpec, data: Dataset) -> Forecast:
+    return forecast(spec, data, len(ScoreMap(spec).cell_specs))
+
+
+def start_map(visitor: str, request: Request, data: Dataset) -> None:
+    start_job((visitor, "map"), run_map, request, data, map_forecast(request.spec, data))
+
+
+def show_map(visitor: str, spec: ExperimentSpec | None, data: Dataset, level: Level | None) -> None:
+    """`spec` is None if the controls cannot be run. `level` is the one that the results show."""
+    owner = visitor, "map"
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        if spec is not None:
+            _offer(visitor, spec, data, level)
+
+    def draw(job: Job) -> None:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            status(owner, job)
+        if job.result is not None:
+            _show(job.result)
+
+    if job := JOBS.find(owner):
+        watch(job, draw)
+
+
+def _offer(visitor: str, spec: ExperimentSpec, data: Dataset, shown: Level | None) -> None:
+    two_classes = len(data.classes) == 2 or spec.against_rest is not None
+    methods = [key for key in MAP_AXES if two_classes or not METHODS[key].binary_only]
+    every = spec.replace(methods=methods, learners=spec.learners or list(LEARNERS))
+    contenders = {contender_key(contender): contender for contender in every.contenders}
+    labels = {key: contender.label for key, contender in contenders.items()}
+    help = "A scheme is mapped over ν and the width, and SCE-SVM over C and γ."
+    contender = contenders[
+        LenientChoice("map", "Map of", help, next(iter(contenders)), labels).select(width=320)
+    ]
+    levels = forecast(spec, data).levels
+    wanted = map_spec(spec, contender, shown if shown in levels else levels[-1])
+    if st.button("Compute the map"):
+        start_map(visitor, Request(wanted, data.fingerprint), data)
+    st.caption(f"It takes {duration(map_forecast(wanted, data).seconds)}.")
+
+
+def _show(found: ScoreMap) -> None:
+    metric, (x, y), first = METRIC.value, found.axes, found.cells[0]
+    scores = found.table(metric).stack().dropna()
+    if scores.empty:
+        st.error(md(f"{found.contender.label}: {first.fits['error'].dropna().iloc[0]}"))
+        return
+    up, across = scores.idxmax()
+    caption = (
+        f"{METRICS[metric].label} of {found.contender.label} at {first.levels[0].label} is highest "
+        f"({scores.max():.3f}) at {y.label} = {up:g}, {x.label} = {across:g}. The best cell is "
+        "optimistic, since the same folds chose it and scored it; tuning on inner folds is not."
+    )
+    plot(Scene(map_figure(found, metric), caption), key="map", height=360)
+    notes = dict.fromkeys(note for cell in found.cells for note in cell.notes)
+    st.caption(md(" ".join([f"For {describe(found.spec, mapped=True)}.", *notes])))

@@ -1,0 +1,1 @@
+"""What every page shares: settings and links, the selected data, the cache, jobs, the live plot."""

@@ -1,0 +1,140 @@
+"""The settings that several pages share."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from overlapcore.dashboard.core.fitted_overlap import DetectorSettings, PerClass
+from overlapcore.dashboard.core.link import DATA_BOUND
+from overlapcore.dashboard.core.settings import Choice, Choices, Number, Switch
+from overlapcore.data.dataset import Dataset
+from overlapcore.experiments import learners, methods
+from overlapcore.experiments.learners import LEARNERS
+from overlapcore.experiments.metrics import METRICS
+from overlapcore.models.svdd import DEFAULT_NU, DEFAULT_WIDTH
+
+NU = Number(
+    "nu", "ν (nu)", "At most this share of a class is left outside.", DEFAULT_NU, 0.01, 1, 0.01
+)
+WIDTH = Number(
+    "width", "Kernel width", "Narrow hugs the rows; wide is round.", DEFAULT_WIDTH, 0.05, 3, 0.01
+)
+EXACT = Switch(
+    "exact",
+    "Exact SVDDs, however large the class",
+    "Very large classes get an approximate boundary. The exact one can take minutes.",
+    False,
+)
+_ALL_CLASSES = "all"
+
+C = Choice(
+    "C",
+    "C",
+    "The SVMs' cost of a training error. Higher fits the rows more closely.",
+    "1",
+    {text: text for text in ("0.01", "0.1", "1", "10", "100", "1000")},
+)
+GAMMA = Choice(
+    "gamma",
+    "γ (gamma)",
+    "Higher gives a narrower RBF kernel. “scale” is 1/features on standardised rows.",
+    "scale",
+    {text: text for text in ("scale", "0.001", "0.01", "0.03", "0.1", "0.3", "1", "3", "10")},
+)
+ONE_AGAINST_ALL = Switch("ova", "One against all", "One model a class, as in paper 1.", False)
+
+
+METRIC_LABELS = {key: metric.label for key, metric in METRICS.items()}
+
+COMPARED_METHODS = Choices(
+    "methods",
+    "Methods",
+    "All run on the same folds. Differences are measured from Plain. See the Methods tab.",
+    ("plain", "class-weights", "separating"),
+    {key: method.label for key, method in methods.METHODS.items()},
+)
+COMPARED_LEARNERS = Choices(
+    "learners",
+    "Learners",
+    "Each method runs with each of these, unless it brings its own.",
+    ("svm",),
+    {key: learner.label for key, learner in learners.LEARNERS.items()},
+)
+METRIC = Choice("score", "Score", "What the results are ranked by.", "macro_f1", METRIC_LABELS)
+VOTING = Choice(
+    "votes",
+    "SCE-SVM's voting",
+    "Soft sums decision values, and hard sums votes. Both: hard classes with soft scores.",
+    "soft",
+    {"soft": "Soft", "hard": "Hard", "paper": "Both"},
+)
+LEARNER = Choice(
+    "learner",
+    "Learner",
+    "The kind of classifier that the plain model and every sub-model is.",
+    "svm",
+    {key: learner.label for key, learner in LEARNERS.items()},
+)
+
+
+@dataclass(frozen=True)
+class DetectorControls:
+    """ν and the width for some classes, alike or each its own. A page may bring other defaults."""
+
+    classes: tuple[str, ...]
+    nu: Number = NU
+    width: Number = WIDTH
+
+    @property
+    def scope(self) -> Choice:
+        return Choice(
+            f"{DATA_BOUND}scope",
+            "Set ν and width for",
+            "Choose a class to give each class its own values, and move that class's.",
+            _ALL_CLASSES,
+            {_ALL_CLASSES: "all classes alike"}
+            | {str(position): f"{name} alone" for position, name in enumerate(self.classes)},
+        )
+
+    @property
+    def sliders(self) -> tuple[Number, Number]:
+        """ν and the width of whatever `scope` points at."""
+        scope = self.scope.value
+        if scope == _ALL_CLASSES:
+            return self.nu, self.width
+        return self._own(self.nu, int(scope)), self._own(self.width, int(scope))
+
+    def settings(self, fitted_on: Dataset | None = None) -> DetectorSettings:
+        """A class that only `fitted_on` has, such as "not A", gets the shared values."""
+        names = fitted_on.classes if fitted_on else self.classes
+        return DetectorSettings(
+            self._values(self.nu, names), self._values(self.width, names), EXACT.value
+        )
+
+    def settings_at(self) -> Callable[[float, float], DetectorSettings]:
+        """The settings as a function of the two `sliders`, for use outside a script run."""
+        now, scope = self.settings(), self.scope.value
+
+        def moved(values: PerClass, to: float) -> PerClass:
+            if not isinstance(values, tuple):
+                return to
+            return tuple((dict(values) | {self.classes[int(scope)]: to}).items())
+
+        return lambda nu, width: replace(now, nu=moved(now.nu, nu), width=moved(now.width, width))
+
+    def _values(self, shared: Number, names: tuple[str, ...]) -> PerClass:
+        if self.scope.value == _ALL_CLASSES:
+            return shared.value
+        own = {name: self._own(shared, i).value for i, name in enumerate(self.classes)}
+        return tuple((name, own.get(name, shared.value)) for name in names)
+
+    def _own(self, shared: Number, position: int) -> Number:
+        return replace(
+            shared,
+            key=f"{DATA_BOUND}{shared.key}.{position}",
+            label=f"{shared.label} of {self.classes[position]}",
+            default=shared.value,
+        )
+
+
+def gamma_value() -> float | str:
+    return GAMMA.value if GAMMA.value == "scale" else float(GAMMA.value)

@@ -1,0 +1,141 @@
+"""Where a table's rows lie with respect to its classes' SVDDs."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from sklearn.preprocessing import StandardScaler
+
+from overlapcore.arrays import Floats
+from overlapcore.data.dataset import Dataset
+from overlapcore.data.preprocess import Encoded, Preprocessor
+from overlapcore.diagnosis.coverage import CoverageFolds, cut_folds
+from overlapcore.models.detector import OverlapDetector
+from overlapcore.models.svdd import DEFAULT_NU, DEFAULT_WIDTH, ROW_KINDS
+from overlapcore.plotting.projection import Projection
+
+PerClass = float | tuple[tuple[str, float], ...]
+
+
+@dataclass(frozen=True)
+class DetectorSettings:
+    """A detector's parameters in a form that can be a cache key."""
+
+    nu: PerClass = DEFAULT_NU
+    width: PerClass = DEFAULT_WIDTH
+    exact: bool = False
+
+    def build(self) -> OverlapDetector:
+        nu, width = (dict(v) if isinstance(v, tuple) else v for v in (self.nu, self.width))
+        return OverlapDetector(nu=nu, width=width, solver="exact" if self.exact else "auto")
+
+
+@dataclass(frozen=True, eq=False)
+class FeatureSpace:
+    """The rows that the SVDDs are fitted on, prepared once for any number of settings."""
+
+    table: pd.DataFrame
+    preprocessor: Preprocessor | StandardScaler
+    """Unfitted: it turns `table` into `values`, and is refitted for held-out rows."""
+    values: Floats
+    labels: NDArray[np.str_]
+    row_numbers: NDArray[np.intp]
+    """Counted from 1, in the table as it was read."""
+
+    @classmethod
+    def of_all_features(cls, dataset: Dataset, encoded: Encoded) -> "FeatureSpace":
+        numbers = dataset.X.index.to_numpy() + 1
+        return cls(dataset.X, Preprocessor(), encoded.values, dataset.labels, numbers)
+
+    @classmethod
+    def of_two_features(cls, dataset: Dataset, projection: Projection) -> "FeatureSpace":
+        values = StandardScaler().fit_transform(projection.points)
+        numbers = dataset.X.index.to_numpy()[projection.rows] + 1
+        return cls(
+            pd.DataFrame(projection.points), StandardScaler(), values, projection.labels, numbers
+        )
+
+    @cached_property
+    def folds(self) -> CoverageFolds:
+        return cut_folds(self.table, self.labels, self.preprocessor)
+
+
+@dataclass(frozen=True, eq=False)
+class FittedOverlap:
+    """A fitted detector, and what it says of the rows that it was fitted on."""
+
+    detector: OverlapDetector
+    codes: NDArray[np.intp]
+    """Each row's class, as a position in `classes`."""
+    scores: Floats
+
+    @classmethod
+    def fit(
+        cls, values: Floats, labels: NDArray[np.str_], settings: DetectorSettings
+    ) -> "FittedOverlap":
+        """Fit for a plot that follows the hand, so large classes are approximated sooner."""
+        detector = settings.build().set_params(solver="exact" if settings.exact else "fast")
+        detector.fit(values, labels)
+        return cls(detector, np.searchsorted(detector.classes_, labels), detector.scores(values))
+
+    @property
+    def classes(self) -> list[str]:
+        return self.detector.classes_.tolist()
+
+    @cached_property
+    def boundaries_around(self) -> NDArray[np.intp]:
+        """How many classes' boundaries each row is inside."""
+        return (self.scores >= 0).sum(axis=1)
+
+    @property
+    def in_overlap(self) -> NDArray[np.bool_]:
+        return self.boundaries_around >= 2
+
+    @cached_property
+    def kinds(self) -> NDArray[np.int8]:
+        """Inner, boundary or outer, each row by its own class's SVDD."""
+        kinds = np.empty(len(self.codes), dtype=np.int8)
+        for code, svdd in enumerate(self.detector.svdds_):
+            kinds[self.codes == code] = svdd.row_kinds_
+        return kinds
+
+    def count_by_class(self, chosen: NDArray[np.bool_]) -> NDArray[np.intp]:
+        return np.bincount(self.codes[chosen], minlength=len(self.classes))
+
+    def share_by_class(self, chosen: NDArray[np.bool_]) -> Floats:
+        return self.count_by_class(chosen) / np.bincount(self.codes)
+
+    def imbalance(self, chosen: NDArray[np.bool_], positive: str) -> tuple[int, int]:
+        """Among the chosen rows, those of the largest other class, and the positive ones."""
+        counts = dict(zip(self.classes, self.count_by_class(chosen).tolist(), strict=True))
+        positives = counts.pop(positive, 0)
+        return max(counts.values(), default=0), positives
+
+    def pairwise(self) -> Floats:
+        """For each two classes, the share of their rows that lie inside both their boundaries."""
+        inside = self.scores >= 0
+        # own[i, j]: rows of class i that are inside both boundary i and boundary j.
+        own = np.array(
+            [inside[(self.codes == i) & inside[:, i]].sum(axis=0) for i in range(len(self.classes))]
+        )
+        sizes = np.bincount(self.codes)
+        shares = (own + own.T) / np.add.outer(sizes, sizes)
+        np.fill_diagonal(shares, np.nan)
+        return shares
+
+    def by_class(self) -> pd.DataFrame:
+        svdds = self.detector.svdds_
+        return pd.DataFrame(
+            {
+                "class": self.classes,
+                "rows": np.bincount(self.codes),
+                "ν": [svdd.nu for svdd in svdds],
+                "width": [svdd.width for svdd in svdds],
+                "σ": [svdd.sigma_ for svdd in svdds],
+                "γ": [svdd.gamma_ for svdd in svdds],
+                **{kind: self.count_by_class(self.kinds == i) for i, kind in enumerate(ROW_KINDS)},
+                "in the overlap": self.share_by_class(self.in_overlap),
+            }
+        )

@@ -1,0 +1,122 @@
+"""A job's time: a forecast before it starts, and its progress while it runs."""
+
+from collections.abc import Callable
+from time import monotonic
+
+import streamlit as st
+
+from overlapcore.dashboard.core.jobs import JOBS, Job, State
+from overlapcore.dashboard.core.markdown import md
+from overlapcore.experiments.estimator_factory import INNER_FOLDS, TUNED_C, TUNED_GAMMA
+from overlapcore.experiments.learners import LEARNERS
+from overlapcore.experiments.methods import METHODS, Contender, Family
+from overlapcore.experiments.plan import Level, Plan
+from overlapcore.models.svdd import EXACT_UP_TO
+
+# Seconds on one core. Rows are counted in thousands, and features in twenties.
+_PER_METHOD = 0.004
+_PREPROCESSING = 0.003
+_SVDD_PER_ROW_PAIR = 0.006
+_APPROXIMATE_SVDD = 0.04
+_STAND_IN = 0.004
+_TUNED_SVDDS = 25
+_SEARCHED_FITS = len(TUNED_C) * len(TUNED_GAMMA) * (INNER_FOLDS - 1)
+
+QUICK_SECONDS = 10
+_POLL_SECONDS = 0.7
+
+
+def processor_seconds(plan: Plan) -> float:
+    """The work on one core of an ordinary machine. It may be out by a factor of three or more."""
+    return plan.spec.repeats * sum(
+        level.folds * _fold_seconds(plan, level) for level in plan.levels
+    )
+
+
+def prediction_count(plan: Plan) -> int:
+    """At most how many out-of-fold predictions the results will hold."""
+    spec = plan.spec
+    return len(plan.dataset.y) * len(spec.contenders) * len(plan.levels) * spec.repeats
+
+
+def _fold_seconds(plan: Plan, level: Level) -> float:
+    spec, data = plan.spec, plan.dataset
+    quotas = level.quotas(data.counts, data.positive).values()
+    sizes = [rows * (1 - 1 / level.folds) / 1000 for rows in quotas]
+    features = 0.3 + 0.7 * data.X.shape[1] / 20
+    svdds = sum(
+        _SVDD_PER_ROW_PAIR * size**2
+        if spec.exact or size * 1000 <= EXACT_UP_TO["auto"]
+        else _APPROXIMATE_SVDD * size
+        for size in sizes
+    )
+    families = {METHODS[key].family for key in spec.methods}
+    detectors = spec.regions or Family.SCHEME in families
+    searches = _TUNED_SVDDS * ("separating-tuned" in spec.methods)
+    fits = sum(
+        (_PER_METHOD + features * _fit_seconds(contender, sizes, len(data.y)))
+        * (_SEARCHED_FITS if spec.tune_svm and contender.has_rbf_svm else 1)
+        for contender in spec.contenders
+    )
+    return fits + features * (_PREPROCESSING * sum(sizes) + svdds * (detectors + searches))
+
+
+def _fit_seconds(contender: Contender, sizes: list[float], table_rows: int) -> float:
+    method, rows = METHODS[contender.method], sum(sizes)
+    if method.is_committee:
+        # Every row meets every member's support vectors, which are about as many as the rows.
+        return method.cost * rows * (1 + min(sizes) + rows / 50)
+    if not method.takes_learner:
+        return method.cost * max(rows, 0.5)
+    learner = LEARNERS[contender.learner]
+    if learner.stand_in_for(table_rows):
+        return method.cost * _STAND_IN * rows
+    # A rare class means few support vectors, or few splits.
+    balance = 0.15 + 0.85 * min(sizes) / max(sizes)
+    return method.cost * learner.cost * rows**learner.growth * balance
+
+
+def watch(job: Job, draw: Callable[[Job], None]) -> None:
+    """Draw a job again and again while it is active, then rerun the page once."""
+    polling = job.active
+
+    @st.fragment(run_every=_POLL_SECONDS if polling else None)
+    def poll() -> None:
+        if polling and not job.active:
+            st.rerun()
+        draw(job)
+
+    poll()
+
+
+def status(owner: tuple[str, str], job: Job) -> None:
+    """Progress and a Cancel button, or how the job ended if it ended early."""
+    done = 0.0 if job.result is None else job.result.progress
+    if job.state == State.FAILED:
+        st.error(md(job.error))
+    elif job.state == State.CANCELLED:
+        st.markdown(f":orange-badge[Cancelled at {done:.0%}]", width="content")
+    elif job.active:
+        st.progress(done, _progress_text(job, done), width=270)
+        st.button("Cancel", key=f"cancel-{owner[1]}", on_click=JOBS.cancel, args=[owner])
+
+
+def _progress_text(job: Job, done: float) -> str:
+    if job.state == State.WAITING:
+        ahead = JOBS.ahead_of(job)
+        return f"Waiting: {ahead} ahead in the queue" if ahead else "Starting"
+    spent = monotonic() - job.started
+    if done == 0:
+        return f"Running for {spent:.0f} s"
+    return f"{done:.0%} done, {duration(spent * (1 - done) / done)} left"
+
+
+def duration(seconds: float) -> str:
+    """No more exact than an estimate deserves."""
+    if seconds < 8:
+        return "a few seconds"
+    if seconds < 90:
+        return f"about {max(10, round(seconds, -1)):.0f} seconds"
+    if seconds < 5400:
+        return f"about {seconds / 60:.0f} minutes"
+    return f"about {seconds / 3600:,.0f} hours"

@@ -1,0 +1,202 @@
+"""Kinds of setting. Each knows its URL text, its valid values and its control."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+import streamlit as st
+
+from overlapcore.dashboard.core.link import DATA_BOUND, visitor_link
+from overlapcore.dashboard.core.markdown import md
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Setting(ABC, Generic[T]):
+    """A value that carries across pages and lives in the URL under `key`."""
+
+    key: str
+    label: str
+    help: str
+    default: T
+
+    @abstractmethod
+    def parse(self, text: str) -> T:
+        """The value that the text stands for. Raises ValueError if there is none."""
+
+    def format(self, value: T) -> str:
+        return str(value)
+
+    @property
+    def value(self) -> T:
+        link = visitor_link()
+        value = self.default
+        if self.key in link.chosen:
+            try:
+                value = self.parse(link.chosen[self.key])
+            except ValueError:
+                del link.chosen[self.key]
+                link.damaged.append(self.label)
+        link.used[self.key] = self.format(value)
+        return value
+
+    def set(self, value: T) -> None:
+        visitor_link().chosen[self.key] = self.format(value)
+
+    def _control(self, widget: Callable[..., Any], shown: Any, **options: Any) -> T:
+        """Draw a Streamlit widget that shows this setting and writes back to it.
+
+        `options` must also make `shown` the widget's default. Session state reaches the browser
+        only once, so a widget that mounts later, as in a popover, would start on its own default.
+        """
+        key = f"setting-{self.key}"
+        if st.session_state.get(key) != shown:
+            st.session_state[key] = shown
+        widget(
+            md(self.label),
+            key=key,
+            help=md(self.help),
+            on_change=lambda: self._changed(st.session_state[key]),
+            **options,
+        )
+        return self.value
+
+    def _changed(self, value: T) -> None:
+        self.set(value)
+
+
+@dataclass(frozen=True)
+class Number(Setting[float]):
+    """A number in a range. With a whole-number step, it is an int."""
+
+    low: float
+    high: float
+    step: float
+
+    def parse(self, text: str) -> float:
+        value = int(text) if isinstance(self.step, int) else float(text)
+        if not self.low <= value <= self.high:
+            raise ValueError(text)
+        return value
+
+    def format(self, value: float) -> str:
+        return f"{value:.12g}"
+
+    def slider(self, **options: Any) -> float:
+        """A slider that reports on release. To follow a drag, hand the setting to a live plot."""
+        return self._numeric(st.slider, **options)
+
+    def box(self, **options: Any) -> float:
+        return self._numeric(st.number_input, **options)
+
+    def _numeric(self, widget: Callable[..., Any], **options: Any) -> float:
+        kind = type(self.step)
+        shown = kind(self.value)
+        bounds = {"min_value": kind(self.low), "max_value": kind(self.high), "step": self.step}
+        return self._control(widget, shown, value=shown, **bounds, **options)
+
+
+@dataclass(frozen=True)
+class Switch(Setting[bool]):
+    def parse(self, text: str) -> bool:
+        return bool(("0", "1").index(text))
+
+    def format(self, value: bool) -> str:
+        return str(int(value))
+
+    def toggle(self, **options: Any) -> bool:
+        return self._control(st.toggle, self.value, value=self.value, **options)
+
+
+@dataclass(frozen=True)
+class Choice(Setting[str]):
+    """One of several options, given as URL text → what the control shows."""
+
+    options: Mapping[str, str]
+
+    def parse(self, text: str) -> str:
+        if text not in self.options:
+            raise ValueError(text)
+        return text
+
+    def select(self, **options: Any) -> str:
+        return self._listed(st.selectbox, format_func=self.options.get, **options)
+
+    def radio(self, **options: Any) -> str:
+        return self._listed(st.radio, format_func=self.options.get, **options)
+
+    def buttons(self, **options: Any) -> str:
+        return self._control(
+            st.segmented_control,
+            self.value,
+            default=self.value,
+            options=list(self.options),
+            format_func=lambda option: md(self.options[option]),
+            required=True,
+            **options,
+        )
+
+    def tabs(self) -> tuple[str, Any]:
+        """Draw the options as tabs. Returns the open one's key, and its container to fill."""
+        key, current = f"setting-{self.key}", self.value
+        keys = {title: option for option, title in self.options.items()}
+        if st.session_state.get(key) != self.options[current]:
+            st.session_state[key] = self.options[current]
+        tabs = st.tabs(list(keys), key=key, on_change=lambda: self.set(keys[st.session_state[key]]))
+        return current, tabs[list(self.options).index(current)]
+
+    def _listed(self, widget: Callable[..., Any], **options: Any) -> str:
+        keys, shown = list(self.options), self.value
+        return self._control(widget, shown, options=keys, index=keys.index(shown), **options)
+
+
+@dataclass(frozen=True)
+class LenientChoice(Choice):
+    """Its options vary with the run or the page, so a missing one is no fault of a link."""
+
+    def parse(self, text: str) -> str:
+        return text if text in self.options else self.default
+
+
+@dataclass(frozen=True)
+class Choices(Setting[tuple[str, ...]]):
+    """Any number of the options."""
+
+    options: Mapping[str, str]
+
+    def parse(self, text: str) -> tuple[str, ...]:
+        chosen = tuple(dict.fromkeys(text.split(","))) if text else ()
+        if not set(chosen) <= set(self.options):
+            raise ValueError(text)
+        return chosen
+
+    def format(self, value: tuple[str, ...]) -> str:
+        return ",".join(value)
+
+    def select(self, **options: Any) -> tuple[str, ...]:
+        return self._control(
+            st.multiselect,
+            list(self.value),
+            default=list(self.value),
+            options=list(self.options),
+            format_func=self.options.get,
+            **options,
+        )
+
+
+def pick(key: str, label: str, help: str, names: Sequence[str], default: int = 0) -> Choice:
+    """A choice among the current data's classes or columns. Its value is a position, as text.
+
+    The URL holds the position, so that a link never spells out what is in a private table.
+    """
+    options = {str(position): name for position, name in enumerate(names)}
+    return Choice(DATA_BOUND + key, label, help, str(default), options)
+
+
+def pick_features(names: Sequence[str], default: tuple[int, int]) -> tuple[int, int]:
+    """Draw the two controls that choose a picture's features. Every page shares the choice."""
+    across = pick("x", "Across", "The feature on the horizontal axis.", names, default[0])
+    up = pick("y", "Up", "The feature on the vertical axis.", names, default[1])
+    return int(across.select(width=170)), int(up.select(width=170))

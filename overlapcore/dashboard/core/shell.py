@@ -1,0 +1,77 @@
+"""What surrounds every page: the server's routes, the link, the sidebar and error messages."""
+
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from importlib.resources import files
+
+import streamlit as st
+from starlette.responses import FileResponse
+from starlette.routing import BaseRoute, Mount, Route
+from starlette.staticfiles import StaticFiles
+from streamlit.navigation.page import Page
+
+from overlapcore.dashboard.core import lessons, scene_endpoint, selected_data
+from overlapcore.dashboard.core.assets import ROUTE, STATIC, stylesheet
+from overlapcore.dashboard.core.jobs import JOBS
+from overlapcore.dashboard.core.link import open_page, visitor_link, write_address
+from overlapcore.dashboard.core.markdown import md
+from overlapcore.errors import InputError
+from overlapcore.models.kernel import thread_pools
+
+
+def show(page: Page) -> None:
+    open_page(page.url_path)
+    st.html(stylesheet())
+    # One slot, always there: an element that came and went would remount the plots below it.
+    notices = st.container(key="notices")
+    if absent := selected_data.drop_absent_data():
+        notices.warning(absent)
+    with st.sidebar:
+        lessons.sidebar(page.url_path)
+        selected_data.sidebar()
+    with st.container(key="page"):
+        _attempt(page.run)
+    link = visitor_link()
+    if link.damaged:
+        names = md(", ".join(dict.fromkeys(link.damaged)))
+        notices.warning(f"Part of this link could not be read. Using the default for: {names}.")
+        link.damaged.clear()
+    write_address()
+
+
+def fragment(draw: Callable[[], None]) -> bool:
+    """Draw a part that reruns by itself. Returns False if it gave an error message instead.
+
+    A bare ``st.fragment`` would show an `InputError` as a crash before `show` could catch it.
+    """
+    return st.fragment(_attempt)(draw)
+
+
+def _attempt(draw: Callable[[], None]) -> bool:
+    try:
+        draw()
+    except InputError as error:
+        st.error(md(error))
+        return False
+    return True
+
+
+def routes() -> list[BaseRoute]:
+    """The live plot's scripts and scenes. Pages need nothing from outside the server."""
+    plotly_js = str(files("plotly") / "package_data" / "plotly.min.js")
+    prefix = "/".join(filter(None, [st.get_option("server.baseUrlPath").strip("/"), ROUTE]))
+    return [
+        Route(f"/{prefix}/plotly.min.js", lambda _: FileResponse(plotly_js)),
+        Route(f"/{prefix}/scene", scene_endpoint.respond),
+        Mount(f"/{prefix}", StaticFiles(directory=STATIC)),
+    ]
+
+
+@asynccontextmanager
+async def lifespan(_app: object) -> AsyncIterator[None]:
+    # Idle BLAS threads spin after every small product, on cores that other visitors need.
+    thread_pools().limit(limits=1, user_api="blas")
+    try:
+        yield
+    finally:
+        JOBS.close()

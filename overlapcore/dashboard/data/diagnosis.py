@@ -1,0 +1,226 @@
+"""The Data page's diagnosis: its main figure, and the tabs below it."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import PurePath
+
+import streamlit as st
+
+from overlapcore.dashboard.core import selected_data
+from overlapcore.dashboard.core.cache import cached
+from overlapcore.dashboard.core.controls import EXACT, DetectorControls
+from overlapcore.dashboard.core.fitted_overlap import DetectorSettings
+from overlapcore.dashboard.core.live import Readout, Scene, plot
+from overlapcore.dashboard.core.markdown import md
+from overlapcore.dashboard.core.settings import Choice, Switch, pick
+from overlapcore.dashboard.data import downloads, predicting
+from overlapcore.dashboard.data.review import show_notices, show_preview
+from overlapcore.data.dataset import Dataset
+from overlapcore.diagnosis.compute import ALL_ROWS_UP_TO, Diagnosis, annotated_rows, diagnose
+from overlapcore.diagnosis.figures import counts_and_row_types, distribution
+from overlapcore.diagnosis.measures import ROW_TYPES
+from overlapcore.io.writing import to_csv
+from overlapcore.text import quoted
+
+EVERY_ROW = Switch(
+    "every-row",
+    "Find every row's neighbours",
+    "A large table's row types come from a sample. Finding them all can take many minutes.",
+    False,
+)
+_CELLS_WORTH_A_BAR = 100_000
+
+TAB = Choice(
+    "data-tab",
+    "The open tab",
+    "",
+    "classes",
+    {
+        "classes": "Class by class",
+        "features": "Features",
+        "rows": "Rows",
+        "predict": "Predict another file",
+        "more": "More data sets",
+    },
+)
+_SHARES = {
+    "overlap_share": "in the overlap",
+    "coverage": "held-out coverage",
+    "n1": "N1",
+    "n3": "N3",
+    "kdn": "kDN",
+    **{name: name for name in ROW_TYPES},
+}
+
+
+@dataclass(frozen=True)
+class _Progress:
+    """Equal to every other, so that it plays no part in the cache's key."""
+
+    report: Callable[[float, str], object] = field(compare=False)
+
+
+def diagnosis_with_progress(data: Dataset) -> Diagnosis:
+    slot = st.empty()
+
+    def report(done: float, stage: str) -> None:
+        if data.X.size > _CELLS_WORTH_A_BAR or len(data.y) > ALL_ROWS_UP_TO:
+            slot.progress(done, f"{stage}…", width=300)
+
+    settings = DetectorControls(data.classes).settings()
+    found = _diagnose(
+        data, settings, EVERY_ROW.value, int(selected_data.SEED.value), _Progress(report)
+    )
+    slot.empty()
+    return found
+
+
+def scene(data: Dataset, found: Diagnosis) -> Scene:
+    sampled = found.neighbour_rows < len(data.y)
+    figure = counts_and_row_types(found.classes, selected_data.palette(), sampled)
+    caption = found.verdict
+    if found.giveaways:
+        caption += f" Beware: the label can be read off {quoted(found.giveaways, 3)} alone."
+    return Scene(figure, caption, _readouts(data, found))
+
+
+@cached
+def _diagnose(
+    data: Dataset, settings: DetectorSettings, every_row: bool, seed: int, progress: _Progress
+) -> Diagnosis:
+    return diagnose(
+        data, settings.build(), every_row=every_row, seed=seed, progress=progress.report
+    )
+
+
+def _readouts(data: Dataset, found: Diagnosis) -> list[Readout]:
+    sizes = found.classes["rows"]
+    settings = DetectorControls(data.classes).settings()
+    alike = not isinstance(settings.nu, tuple)
+    at = f"ν {settings.nu:g}, width {settings.width:g}" if alike else "ν and width by class"
+    approximate = ", approximate" if found.approximate else ""
+    sampled = ", from a sample" if found.coverage.sampled else ""
+    return [
+        Readout("The trouble", found.trouble.capitalize()),
+        Readout(
+            "Imbalance",
+            f"{found.imbalance_ratio:,.1f}:1",
+            f"{sizes.max():,} rows against {sizes.min():,}",
+            "The largest class's rows for each row of the smallest.",
+        ),
+        Readout(
+            "Mixed neighbours",
+            _percent(found.classes["balanced_kdn"].max()),
+            "At equal class sizes: 0% is apart, 50% is alike",
+            "The share of a row's 5 nearest neighbours from the other side, for the most mixed "
+            "class. Equal samples keep imbalance out of it.",
+        ),
+        Readout(
+            "In the SVDD overlap",
+            _percent(found.overlap_share),
+            f"At {at}{approximate}. Held-out coverage {_percent(found.coverage.overall)}{sampled}",
+            "Rows inside two or more classes' boundaries. Coverage is the share of unseen rows "
+            "inside their own class's boundary. Tune both on the Overlap page.",
+        ),
+        Readout(
+            "Duplicate rows",
+            f"{found.duplicate_rows:,}",
+            f"{found.conflicting_rows:,} rows have a twin of another class",
+            "Rows whose features repeat an earlier row's. No model can tell twins apart.",
+        ),
+    ]
+
+
+def _percent(share: float) -> str:
+    return "n/a" if math.isnan(share) else f"{share:.0%}"
+
+
+def show_tabs(data: Dataset, found: Diagnosis) -> None:
+    name, tab = TAB.tabs()
+    with tab:
+        if name == "classes":
+            _classes(data, found)
+        elif name == "features":
+            _features(data, found)
+        elif name == "rows":
+            _rows(data, found)
+        elif name == "predict":
+            predicting.show(data)
+        else:
+            downloads.show_all()
+
+
+def download_button(data: Dataset, found: Diagnosis) -> None:
+    st.download_button(
+        "Download annotated rows",
+        lambda: to_csv(annotated_rows(data, found)),
+        f"{PurePath(data.name).stem}-annotated.csv",
+        "text/csv",
+        help="The original rows, IDs included, with each one's region, scores and row type.",
+        on_click="ignore",
+    )
+
+
+def _classes(data: Dataset, found: Diagnosis) -> None:
+    table = found.classes[["rows", "fisher_ratio", *_SHARES]].reset_index()
+    table = table.rename(columns={"fisher_ratio": "Fisher ratio", **_SHARES})
+    formats = dict.fromkeys(_SHARES.values(), "{:.1%}") | {"rows": "{:,}", "Fisher ratio": "{:.3g}"}
+    st.dataframe(table.style.format(formats, na_rep="–"), hide_index=True)
+    _notes(found)
+    with st.expander("What the measures mean, and large tables"):
+        st.markdown(
+            "All are taken on standardised features, class by class, because an overall figure "
+            "hides the minority.\n"
+            "- **Row types** count the other classes among a row's 5 nearest neighbours: 0 or 1 "
+            "is *safe*, 2 or 3 *borderline*, 4 *rare* and 5 an *outlier*. **kDN** is their share.\n"
+            "- **N3** is the share of rows whose nearest neighbour is of another class.\n"
+            "- **N1** is the share of rows that the minimum spanning tree joins to another class.\n"
+            "- The **Fisher ratio** is the best single feature's (μ₁ − μ₂)²/(σ₁² + σ₂²), the class "
+            "against the rest. Here, higher is easier."
+        )
+        EXACT.toggle()
+        if len(data.y) > ALL_ROWS_UP_TO:
+            EVERY_ROW.toggle()
+
+
+def _features(data: Dataset, found: Diagnosis) -> None:
+    features = found.features
+    for name in found.giveaways[:5]:
+        st.warning(
+            f"{md(name)} alone gives the label away. If it is not known before the label is, "
+            "ignore that column."
+        )
+    left, right = st.columns([2, 3])
+    bar = st.column_config.ProgressColumn(
+        help="100%: the classes are alike in this feature. 0%: it alone tells them apart.",
+        format="%.0f%%",
+        min_value=0,
+        max_value=100,
+    )
+    shown = features[["feature"]].assign(overlap=100 * features["overlap"])
+    left.dataframe(shown, hide_index=True, column_config={"overlap": bar})
+    with right:
+        names = list(data.X)
+        least = names.index(features["feature"].iloc[-1])
+        choice = pick("feature", "Feature", "At first, the one that overlaps least.", names, least)
+        name = names[int(choice.select(width=260))]
+        share = features.set_index("feature")["overlap"][name]
+        most = features.iloc[0]
+        caption = f"The classes' distributions of “{name}” overlap by {share:.0%}."
+        if most["overlap"] > share:
+            caption += f" Those of “{most['feature']}” overlap most: {most['overlap']:.0%}."
+        figure = distribution(data.X[name], data.y, selected_data.palette())
+        plot(Scene(figure, caption), key="feature", height=300)
+
+
+def _rows(data: Dataset, found: Diagnosis) -> None:
+    st.markdown(md(f"The label is “{data.label}”, and the positive class is “{data.positive}”."))
+    show_notices(data.notices)
+    show_preview(annotated_rows(data, found), height=390)
+    _notes(found)
+
+
+def _notes(found: Diagnosis) -> None:
+    if found.notes:
+        st.caption(md(" ".join(found.notes)))

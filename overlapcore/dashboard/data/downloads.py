@@ -1,0 +1,49 @@
+"""The catalogue sets that are fetched only when somebody asks."""
+
+import streamlit as st
+
+from overlapcore.dashboard.core import selected_data
+from overlapcore.dashboard.core.markdown import md
+from overlapcore.errors import InputError
+from overlapcore.io.catalogue import CATALOGUE, External
+
+_EXTERNAL = [entry for entry in CATALOGUE.values() if isinstance(entry, External)]
+
+
+def absent() -> External | None:
+    """The chosen set, if it is not on this machine."""
+    chosen = CATALOGUE.get(selected_data.DATA.value)
+    return chosen if isinstance(chosen, External) and not chosen.available else None
+
+
+def show_all() -> None:
+    st.markdown("These sets may not be redistributed. Each can be fetched from its public home.")
+    for entry in _EXTERNAL:
+        offer(entry)
+
+
+def offer(entry: External) -> None:
+    rows, features = entry.shape
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if entry.available:
+            st.button(
+                "Use",
+                key=f"use-{entry.name}",
+                width=120,
+                on_click=selected_data.DATA.set,
+                args=[entry.name],
+            )
+            wanted = False
+        else:
+            help = f"The server fetches it from {md(entry.home)} and keeps it."
+            wanted = st.button("Download", key=f"download-{entry.name}", width=120, help=help)
+        st.markdown(f"**{entry.title}.** {entry.description} {rows:,} rows, {features} features.")
+    if not wanted:
+        return
+    try:
+        with st.spinner("Downloading…"):
+            entry.download()
+    except InputError as error:
+        st.error(md(error))
+    else:
+        st.rerun()

@@ -1,0 +1,146 @@
+"""An uploaded file on its way to becoming the visitor's data. Nothing here calls Streamlit."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, TypeVar
+from uuid import uuid4
+
+import pandas as pd
+
+from overlapcore.data.dataset import Dataset
+from overlapcore.data.source import ReadOptions, Source
+from overlapcore.errors import InputError
+from overlapcore.io.inference import chosen_roles, infer_dataset
+from overlapcore.io.labels import read_classes, suggest_label
+from overlapcore.io.readers.files import read_table
+from overlapcore.io.readers.workbook import sheet_names
+from overlapcore.io.roles import Role
+from overlapcore.io.table import Table
+
+T = TypeVar("T")
+
+
+def attempt(step: Callable[[], T]) -> T | InputError:
+    """The result, or the fault, so that the controls that can mend it are still drawn."""
+    try:
+        return step()
+    except InputError as error:
+        return InputError(str(error))  # without the traceback, which holds on to the table
+
+
+@dataclass(frozen=True, eq=False)
+class Upload:
+    """A file's bytes and how they are laid out. Its cells are read once."""
+
+    name: str
+    content: bytes
+    layout: ReadOptions = field(default_factory=ReadOptions)
+    id: str = field(default_factory=lambda: uuid4().hex)
+
+    @cached_property
+    def sheets(self) -> list[str]:
+        names = attempt(lambda: sheet_names(self.content))
+        return [] if isinstance(names, InputError) else names
+
+    @cached_property
+    def table(self) -> Table | InputError:
+        return attempt(
+            lambda: read_table(self.content, self.name, self.layout).without_empty_parts()
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Draft:
+    """An upload with the choices made so far. Each change gives a new draft."""
+
+    upload: Upload
+    options: ReadOptions = field(default_factory=ReadOptions)
+
+    @cached_property
+    def dataset(self) -> Dataset | InputError:
+        table = self.upload.table
+        if isinstance(table, InputError):
+            return table
+        return attempt(
+            lambda: infer_dataset(table, Source("file", self.upload.name, options=self.options))
+        )
+
+    @cached_property
+    def label(self) -> str | None:
+        table = self.upload.table
+        if self.options.label or isinstance(table, InputError) or table.cells.empty:
+            return self.options.label
+        suggested = attempt(lambda: suggest_label(table)[0])
+        return None if isinstance(suggested, InputError) else suggested
+
+    @cached_property
+    def classes(self) -> pd.DataFrame | None:
+        """The classes in the file, and what becomes of each. None if the label has none."""
+        table, label = self.upload.table, self.label
+        if isinstance(table, InputError) or label is None:
+            return None
+        y = attempt(lambda: read_classes(table.cells[label])[0])
+        if isinstance(y, InputError):
+            return None
+        counts, merged = y.value_counts().sort_index(), dict(self.options.merge)
+        return pd.DataFrame(
+            {
+                "class": counts.index,
+                "rows": counts.to_numpy(),
+                "use": [name not in self.options.leave_out for name in counts.index],
+                "call it": [merged.get(name, name) for name in counts.index],
+            }
+        )
+
+    def columns(self, table: Table) -> pd.DataFrame:
+        """Each column but the label, with its role as far as that is known."""
+        roles: dict[str, Any] = dict(chosen_roles(table, self.options))
+        remarks: dict[str, str] = {}
+        if isinstance(data := self.dataset, Dataset):
+            remarks = dict(data.ignored)
+            roles = dict.fromkeys(data.ignored, "ignore")
+            for name in data.X:
+                values, numeric = data.X[name], data.X[name].dtype == float
+                roles[name] = "numeric" if numeric else "category"
+                levels = "" if numeric else f"{values.nunique():,} categories"
+                gaps = f"{values.isna().sum():,} missing" if values.hasnans else ""
+                remarks[name] = ", ".join(filter(None, (levels, gaps)))
+        names = [name for name in table.cells if name != self.label]
+        return pd.DataFrame(
+            {
+                "column": names,
+                "role": pd.array([roles.get(name) for name in names], dtype="str"),
+                "remark": [remarks.get(name, "") for name in names],
+            }
+        )
+
+    def with_layout(self, **changes: Any) -> "Draft":
+        """Another layout may give other columns, so the choices about those start afresh."""
+        layout = replace(self.upload.layout, **changes)
+        options = replace(layout, decimal=self.options.decimal)
+        return Draft(Upload(self.upload.name, self.upload.content, layout), options)
+
+    def with_options(self, **changes: Any) -> "Draft":
+        return replace(self, options=replace(self.options, **changes))
+
+    def with_label(self, label: str) -> "Draft":
+        return self.with_options(label=label, positive=None, merge=(), leave_out=())
+
+    def with_roles(self, roles: Mapping[str, Role]) -> "Draft":
+        lists = {}
+        for role in ("numeric", "category", "ignore"):
+            kept = [name for name in getattr(self.options, role) if name not in roles]
+            lists[role] = kept + [name for name in roles if roles[name] == role]
+        return self.with_options(**lists)
+
+    def with_classes(self, classes: pd.DataFrame) -> "Draft":
+        """Follow an edited copy of `classes`."""
+        old, new = classes["class"], classes["call it"].fillna("").str.strip()
+        new = new.mask(new == "", old)
+        positive = self.options.positive
+        return self.with_options(
+            merge=dict(zip(old[old != new], new[old != new], strict=True)),
+            leave_out=old[~classes["use"].astype(bool)].tolist(),
+            positive=positive if positive in set(new[classes["use"].astype(bool)]) else None,
+        )

@@ -1,0 +1,260 @@
+"""Upload a file, check how it was read, and only then make it the visitor's data."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from overlapcore.dashboard.core import selected_data
+from overlapcore.dashboard.core.markdown import md
+from overlapcore.dashboard.data.draft import Draft, Upload
+from overlapcore.data.dataset import Dataset
+from overlapcore.data.source import ReadOptions
+from overlapcore.errors import InputError
+from overlapcore.io import limits
+from overlapcore.io.readers.delimited import DELIMITERS
+from overlapcore.io.readers.parquet import is_parquet
+from overlapcore.io.table import Table
+from overlapcore.text import counted
+
+FORMATS = "CSV, TSV, xlsx, Parquet, ARFF, KEEL, LIBSVM or UCI .data"
+_DRAFT, _ACCEPTED, _CANCELS = "draft", "accepted-draft", "cancelled-uploads"
+_PREVIEW_ROWS = 100
+
+_ENCODINGS = {
+    "utf-8": "UTF-8",
+    "utf-16": "UTF-16",
+    "cp1252": "Windows-1252",
+    "gb18030": "GB18030",
+    "big5": "Big5",
+    "cp932": "Shift JIS",
+    "cp949": "EUC-KR",
+    "cp1250": "Windows-1250",
+    "cp1251": "Windows-1251",
+    "mac-roman": "Mac Roman",
+}
+_DECIMALS = {".": "point: 1.5", ",": "comma: 1,5"}
+_WIDTH = 135
+
+
+def pending() -> Draft | None:
+    """The upload that is being checked, if any."""
+    return st.session_state.get(_DRAFT)
+
+
+def uploader() -> None:
+    # A new key is the only way to empty the control.
+    key = f"upload-{st.session_state.get(_CANCELS, 0)}"
+
+    def receive() -> None:
+        file = st.session_state[key]
+        st.session_state[_DRAFT] = file and Draft(Upload(file.name, file.getvalue()))
+
+    help = f"{FORMATS}, as it is. The limits are {limits.SUMMARY}."
+    st.file_uploader("Your own table", key=key, help=help, on_change=receive, width=400)
+
+
+def reopen_button() -> None:
+    """Offer to go back to the choices made for the visitor's file."""
+    if selected_data.DATA.value == selected_data.UPLOADED and (
+        accepted := st.session_state.get(_ACCEPTED)
+    ):
+        st.button(
+            "Change how it is read",
+            help="The label, the classes, the columns' roles and the file's layout.",
+            on_click=lambda: _update(accepted),
+        )
+
+
+def decision_buttons(draft: Draft) -> None:
+    with st.spinner("Reading…", show_time=True):
+        data = draft.dataset
+
+    def accept() -> None:
+        # A control may have changed in the same instant as the click.
+        latest = pending()
+        if latest and isinstance(latest.dataset, Dataset):
+            selected_data.use_own(selected_data.UPLOADED, latest.dataset)
+            st.session_state[_ACCEPTED] = st.session_state.pop(_DRAFT)
+
+    def cancel() -> None:
+        st.session_state[_CANCELS] = st.session_state.get(_CANCELS, 0) + 1
+        st.session_state[_DRAFT] = None
+
+    st.button(
+        "Use this data", type="primary", disabled=not isinstance(data, Dataset), on_click=accept
+    )
+    st.button("Cancel", help="Keep the data that is in use.", on_click=cancel)
+    if isinstance(data, Dataset):
+        st.markdown(
+            f"**{counted(len(data.y), 'row')}**, {counted(data.X.shape[1], 'feature')} and "
+            f"{len(data.classes)} classes; {counted(len(data.ignored), 'column')} ignored."
+        )
+
+
+def show_review(draft: Draft) -> None:
+    table, data = draft.upload.table, draft.dataset
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        if isinstance(table, Table):
+            _label_controls(draft, table)
+        layout_controls(draft.upload, draft.options, _change_layout)
+    with st.container():
+        if isinstance(data, InputError):
+            st.error(f"{md(draft.upload.name)}: {for_page(data)} The data in use has not changed.")
+        show_notices(data.notices if isinstance(data, Dataset) else getattr(table, "notices", ()))
+    if isinstance(table, InputError) or table.cells.empty:
+        return
+    show_preview(table.cells, height=178)
+    left, right = st.columns(2)
+    with left:
+        _role_editor(draft, table)
+    with right:
+        _class_editor(draft)
+
+
+def show_preview(cells: pd.DataFrame, height: int) -> None:
+    """The first rows, numbered from 1 as in messages and plots."""
+    head = cells.head(_PREVIEW_ROWS)
+    st.dataframe(head.set_axis(head.index + 1), height=min(height, 38 + 35 * len(head)))
+
+
+def _update(draft: Draft) -> None:
+    st.session_state[_DRAFT] = draft
+
+
+def _on_change(key: str, change: Callable[[Draft, Any], Draft]) -> Callable[[], None]:
+    def apply() -> None:
+        if draft := pending():
+            _update(change(draft, st.session_state[key]))
+
+    return apply
+
+
+def _change_layout(**changes: Any) -> None:
+    if draft := pending():
+        _update((draft.with_options if "decimal" in changes else draft.with_layout)(**changes))
+
+
+def _label_controls(draft: Draft, table: Table) -> None:
+    names, key = list(table.cells), f"label-{draft.upload.id}"
+    st.selectbox(
+        "Label column",
+        names,
+        index=None if draft.label is None else names.index(draft.label),
+        key=key,
+        help="The column that holds each row's class.",
+        on_change=_on_change(key, Draft.with_label),
+        width=210,
+    )
+    if isinstance(data := draft.dataset, Dataset):
+        key = f"positive-{draft.upload.id}-{hash((data.label, data.classes, data.positive))}"
+        st.selectbox(
+            "Positive class",
+            data.classes,
+            index=data.classes.index(data.positive),
+            key=key,
+            help="The class of interest. The rarest is suggested.",
+            on_change=_on_change(key, lambda draft, name: draft.with_options(positive=name)),
+            width=190,
+        )
+
+
+def _role_editor(draft: Draft, table: Table) -> None:
+    columns, key = draft.columns(table), f"roles-{draft.upload.id}-{hash(draft.label)}"
+
+    def change(draft: Draft, edits: Any) -> Draft:
+        rows = edits["edited_rows"].items()
+        return draft.with_roles({columns["column"][int(row)]: edit["role"] for row, edit in rows})
+
+    st.markdown("**Columns.** Double-click a role to change it.")
+    role = st.column_config.SelectboxColumn(
+        options=["numeric", "category", "ignore"], required=True
+    )
+    st.data_editor(
+        columns,
+        key=key,
+        hide_index=True,
+        disabled=["column", "remark"],
+        column_config={"role": role},
+        on_change=_on_change(key, change),
+    )
+
+
+def _class_editor(draft: Draft) -> None:
+    if (classes := draft.classes) is None:
+        return
+    key = f"classes-{draft.upload.id}-{hash(draft.label)}"
+
+    def change(draft: Draft, edits: Any) -> Draft:
+        edited = classes.copy()
+        for row, cells in edits["edited_rows"].items():
+            for column, value in cells.items():
+                edited.loc[int(row), column] = value
+        return draft.with_classes(edited)
+
+    st.markdown("**Classes.** Untick one to leave it out. Give two one name to merge them.")
+    st.data_editor(
+        classes,
+        key=key,
+        hide_index=True,
+        disabled=["class", "rows"],
+        on_change=_on_change(key, change),
+    )
+
+
+def layout_controls(upload: Upload, options: ReadOptions, change: Callable[..., None]) -> None:
+    """Draw the controls that apply to this kind of file. `change` gets one option, by keyword."""
+
+    def control(widget: Callable[..., Any], name: str, label: str, help: str, **more: Any) -> None:
+        key = f"{name}-{upload.id}"
+        widget(
+            label,
+            key=key,
+            help=help,
+            placeholder="auto",
+            width=_WIDTH,
+            on_change=lambda: change(
+                **{name: None if (new := st.session_state[key]) == "" else new}
+            ),
+            **more,
+        )
+
+    def select(name: str, label: str, help: str, shown: Mapping[str, str]) -> None:
+        values = ["", *shown]
+        index = values.index(getattr(options, name) or "")
+        control(
+            st.selectbox,
+            name,
+            label,
+            help,
+            options=values,
+            index=index,
+            format_func=lambda value: shown.get(value, "auto"),
+        )
+
+    if upload.sheets:
+        sheets = {name: name for name in upload.sheets}
+        select("sheet", "Sheet", "The workbook's sheet that holds the table.", sheets)
+    elif not is_parquet(upload.content):
+        select("encoding", "Encoding", "Change this if names look garbled.", _ENCODINGS)
+        select("delimiter", "Delimiter", "What stands between two cells.", DELIMITERS)
+    select("decimal", "Decimal mark", "The other mark then groups thousands.", _DECIMALS)
+    if not is_parquet(upload.content):
+        help = "The line that holds the column names, counting from 1; 0 if there is none."
+        control(st.number_input, "header", "Header line", help, value=options.header, min_value=0)
+
+
+def for_page(message: object) -> str:
+    """A message as Markdown, without the command line's options: here they are controls."""
+    return md(re.sub(r" \(--[a-z, -]+\)", "", str(message)))
+
+
+def show_notices(notices: Iterable[str], most: int = 12) -> None:
+    lines = [f"- {for_page(notice)}" for notice in notices]
+    if lines:
+        st.info("\n".join(lines[:most]))
+    if lines[most:]:
+        with st.expander(f"{len(lines) - most} more"):
+            st.markdown("\n".join(lines[most:]))

@@ -1,0 +1,161 @@
+"""SCE-SVM and two single SVMs on one holdout, kept so that they can be taken apart."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.spatial import Voronoi
+from sklearn.svm import SVC
+
+from overlapcore.arrays import Floats, Indices
+from overlapcore.dashboard.core.holdout import SAMPLE_ROWS, FlatHoldout, Holdout
+from overlapcore.data.dataset import Dataset
+from overlapcore.experiments.metrics import Outcome, positive_score
+from overlapcore.models.kernel import rbf_grid_sums
+from overlapcore.models.sce_svm import SCESVMClassifier
+from overlapcore.plotting.outlines import Grid
+
+SCE, PLAIN, WEIGHTED = "SCE-SVM", "Plain SVM", "Class-weighted SVM"
+MOST_OUTLINES = 25
+
+_MINORITY_ROWS_WANTED = 150
+_MOST_ROWS = 9000
+_GRID_LINES = 120
+
+
+@dataclass(frozen=True)
+class EnsembleSettings:
+    C: float = 1.0
+    gamma: float | str = "scale"
+    voting: str = "soft"
+    seed: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class EnsembleRun:
+    """Three fitted models with one C and one kernel, and their scores for the positive class."""
+
+    holdout: Holdout
+    models: Mapping[str, Any]
+    scores: Mapping[str, Floats]
+
+    @property
+    def committee(self) -> SCESVMClassifier:
+        return self.models[SCE]
+
+    @property
+    def majority(self) -> str:
+        return str(self.holdout.train_labels[self.committee.majority_rows_[0]])
+
+    @property
+    def minority(self) -> str:
+        return self.other_than(self.majority)
+
+    @cached_property
+    def minority_rows(self) -> Indices:
+        return np.flatnonzero(self.holdout.train_labels == self.minority)
+
+    @property
+    def subset_sizes(self) -> Indices:
+        return np.array([len(subset) for subset in self.committee.subsets_])
+
+    def other_than(self, name: str) -> str:
+        return next(str(other) for other in self.committee.classes_ if other != name)
+
+    def outcome(self, model: str, threshold: float = 0.0) -> Outcome:
+        """On the test rows, with 1 for the positive class: its answer above the threshold."""
+        truth, score = self.holdout.test_labels == self.holdout.positive, self.scores[model]
+        return Outcome(truth.astype(int), (score > threshold).astype(int), 2, 1, score)
+
+    @property
+    def outcomes(self) -> dict[str, Outcome]:
+        return {name: self.outcome(name) for name in self.models}
+
+    def reused_rows(self, member: int) -> Indices:
+        """A member's rows that an earlier member had, because their clusters had run out."""
+        subsets = self.committee.subsets_
+        earlier = np.concatenate([np.empty(0, dtype=np.intp), *subsets[:member]])
+        return np.intersect1d(subsets[member], earlier)
+
+
+@dataclass(frozen=True, eq=False)
+class Surfaces:
+    """A flat run over the whole picture: its clusters, and its scores for the positive class."""
+
+    run: EnsembleRun
+    holdout: FlatHoldout
+
+    @cached_property
+    def grid(self) -> Grid:
+        return Grid.over(self.holdout.projection, _GRID_LINES)
+
+    @cached_property
+    def cluster_cells(self) -> Floats:
+        """The borders between the ground nearest to each cluster's mean, with NaN between them."""
+        committee, scaler = self.run.committee, self.holdout.scaler
+        majority = pd.DataFrame(self.holdout.train[committee.majority_rows_])
+        means = majority.groupby(committee.clusters_).mean().to_numpy()
+        # Four far corners give every cluster's cell an end, well outside the picture.
+        corners = 10 * np.abs(self._scaled_lines).max() * np.array([[1, 1], [1, -1]])
+        cells = Voronoi(np.vstack([means, corners, -corners]))
+        between_means = (cells.ridge_points < len(means)).all(axis=1)
+        ends = scaler.inverse_transform(cells.vertices)[np.array(cells.ridge_vertices)]
+        gaps = np.full_like(ends[:, :1], np.nan)
+        return np.concatenate([ends, gaps], axis=1)[between_means].reshape(-1, 2)
+
+    def of_member(self, member: int) -> Floats:
+        return self._of_svm(self.run.committee.estimators_[member])
+
+    @cached_property
+    def member_outlines(self) -> Floats:
+        """The boundaries of members spread evenly from the first to the last."""
+        last = len(self.run.subset_sizes) - 1
+        members = np.unique(np.linspace(0, last, MOST_OUTLINES).round().astype(int))
+        return np.concatenate([self.grid.outline(self.of_member(member)) for member in members])
+
+    @cached_property
+    def of_models(self) -> dict[str, Floats]:
+        committee = self.run.committee
+        total = np.zeros((_GRID_LINES, _GRID_LINES))
+        for member, weight in enumerate(committee.weights_):
+            score = self.of_member(member)
+            total += weight * (score if committee.voting == "soft" else np.sign(score))
+        singles = {name: self._of_svm(self.run.models[name]) for name in (PLAIN, WEIGHTED)}
+        return {SCE: total, **singles}
+
+    @cached_property
+    def _scaled_lines(self) -> Floats:
+        return self.holdout.scaler.transform(np.column_stack([self.grid.xs, self.grid.ys])).T
+
+    def _of_svm(self, svm: SVC) -> Floats:
+        xs, ys = self._scaled_lines
+        sums = rbf_grid_sums(xs, ys, svm.support_vectors_, svm.dual_coef_[0], svm.gamma)
+        return (sums + svm.intercept_) * (1 if svm.classes_[1] == self.holdout.positive else -1)
+
+
+def rows_to_sample(data: Dataset) -> int:
+    """The rarer the minority, the more rows it takes to hold enough of it."""
+    wanted = _MINORITY_ROWS_WANTED * len(data.y) // min(data.counts.values())
+    return int(np.clip(wanted, SAMPLE_ROWS, _MOST_ROWS))
+
+
+def run_ensemble(holdout: Holdout, settings: EnsembleSettings) -> EnsembleRun:
+    """Fit on the training rows of two classes, and score the test rows."""
+    rows = holdout.train, holdout.train_labels
+    committee = SCESVMClassifier(
+        settings.C, gamma=settings.gamma, voting=settings.voting, random_state=settings.seed
+    ).fit(*rows)
+    like_a_member = committee.estimators_[0].get_params()
+    models = {
+        SCE: committee,
+        PLAIN: SVC(**like_a_member).fit(*rows),
+        WEIGHTED: SVC(**like_a_member | {"class_weight": "balanced"}).fit(*rows),
+    }
+    scores = {
+        name: positive_score(model, holdout.test, holdout.positive)
+        for name, model in models.items()
+    }
+    return EnsembleRun(holdout, models, scores)

@@ -1,0 +1,259 @@
+"""The Ensemble page's controls, and each step of SCE-SVM as a figure with its caption."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from overlapcore.dashboard.core import selected_data
+from overlapcore.dashboard.core.cache import cached
+from overlapcore.dashboard.core.controls import GAMMA, VOTING, C, gamma_value
+from overlapcore.dashboard.core.holdout import FlatHoldout
+from overlapcore.dashboard.core.holdout_view import (
+    HoldoutView,
+    noise_warning,
+    score_choice,
+    whole_table_readout,
+)
+from overlapcore.dashboard.core.live import Readout, Scene, plot
+from overlapcore.dashboard.core.settings import Choice, LenientChoice, Number
+from overlapcore.dashboard.ensemble.figures import EnsemblePictures, threshold_views
+from overlapcore.dashboard.ensemble.fits import (
+    MOST_OUTLINES,
+    SCE,
+    EnsembleRun,
+    EnsembleSettings,
+    Surfaces,
+    run_ensemble,
+)
+from overlapcore.experiments.metrics import METRICS
+from overlapcore.plotting.marks import MOST_DRAWN_ROWS
+from overlapcore.plotting.panels import MOST_ROWS_IN_A_PANEL
+from overlapcore.text import counted
+
+CLUSTERS, SUBSETS, MEMBERS, VOTE, THRESHOLD = "clusters", "subsets", "members", "vote", "threshold"
+
+STAGE = Choice(
+    "stage",
+    "Step",
+    "SCE-SVM from start to finish. Take the steps in order.",
+    CLUSTERS,
+    {
+        CLUSTERS: "1 Cluster",
+        SUBSETS: "2 Deal",
+        MEMBERS: "3 Train",
+        VOTE: "4 Vote",
+        THRESHOLD: "5 Threshold",
+    },
+)
+CUT = Number(
+    "threshold", "Threshold", "A row that scores above this is called positive.", 0, -2, 2, 0.02
+)
+SCORE = score_choice(METRICS, "f1")
+COMMITTEE_VOTING = LenientChoice(
+    VOTING.key,
+    "Voting",
+    "Soft sums the members' decision values. Hard sums their votes, of +1 or −1.",
+    "soft",
+    {"soft": "Soft", "hard": "Hard"},
+)
+
+fit = cached(run_ensemble)
+
+
+@dataclass(frozen=True)
+class _Member(Number):
+    """The committee shrinks as the data changes, which is no fault of a link."""
+
+    def parse(self, text: str) -> float:
+        return super().parse(str(min(int(text), int(self.high))))
+
+
+def member_slider(count: int) -> Number:
+    return _Member("member", "Member", "Drag, or click a bar.", 1, 1, count, 1)
+
+
+def more(*, roomy: bool) -> None:
+    """Given the room, the vote's own controls come out of the menu for that step."""
+    in_view = roomy and STAGE.value == VOTE
+    if in_view:
+        _vote_controls()
+    with st.popover("More"):
+        if not in_view:
+            _vote_controls()
+        C.select()
+        GAMMA.select()
+
+
+def _vote_controls() -> None:
+    SCORE.select(width=190)
+    COMMITTEE_VOTING.buttons()
+
+
+def chosen_settings() -> EnsembleSettings:
+    return EnsembleSettings(
+        float(C.value), gamma_value(), COMMITTEE_VOTING.value, int(selected_data.SEED.value)
+    )
+
+
+def show_stage(rows: HoldoutView) -> None:
+    name = STAGE.value
+    surfaces = _surfaces(rows.projection, chosen_settings())
+    member = member_slider(len(surfaces.run.subset_sizes))
+    stage = _Stage(rows, EnsemblePictures(surfaces, selected_data.palette()), member)
+    by_member = name in (SUBSETS, MEMBERS)
+
+    def choose(point: Mapping[str, Any]) -> None:
+        if point.get("customdata"):
+            member.set(point["customdata"])
+
+    scene = _SCENES[name](stage)
+    plot(
+        rows.labelled(replace(scene, caption=scene.caption + stage.drawing_note(name))),
+        key="ensemble",
+        height=490,
+        sliders=[member] if by_member else [CUT] if name == THRESHOLD else [],
+        on_pick=choose if by_member else None,
+    )
+
+
+@cached
+def _surfaces(rows: FlatHoldout, settings: EnsembleSettings) -> Surfaces:
+    return Surfaces(fit(rows, settings), rows)
+
+
+@dataclass(frozen=True)
+class _Stage:
+    rows: HoldoutView
+    pictures: EnsemblePictures
+    slider: Number
+
+    @property
+    def run(self) -> EnsembleRun:
+        return self.pictures.run
+
+    @property
+    def member(self) -> int:
+        return int(self.slider.value) - 1
+
+    def clusters(self) -> Scene:
+        run, sizes = self.run, np.bincount(self.run.committee.clusters_)
+        s, n, m = sizes.sum(), len(run.minority_rows), len(run.subset_sizes)
+        caption = f"K-means cuts the {s:,} training rows of “{run.majority}” into "
+        caption += counted(len(sizes), "cluster")
+        if len(sizes) == n:
+            caption += f", one for each row of “{run.minority}”."
+        else:
+            caption += f": too few of them differ to make {n:,}."
+        if (sizes != m).any():
+            caption += (
+                " Each member needs a row from every cluster: "
+                f"{np.sum(sizes < m):,} will run out, and {np.sum(sizes > m):,} will have spares."
+            )
+        readouts = [
+            Readout("Majority, s", f"{s:,}", f"training rows of “{run.majority}”"),
+            Readout("Minority, n", f"{n:,}", f"training rows of “{run.minority}”"),
+            Readout("Members, m", f"{m:,}", f"s/n = {s / n:,.2f}, rounded up to an odd number"),
+        ]
+        return Scene(self.pictures.clusters(), caption, readouts)
+
+    def subsets(self) -> Scene:
+        run, sizes, n = self.run, self.run.subset_sizes, len(self.run.minority_rows)
+        size, left_over = sizes[self.member], sizes[-1] - run.committee.clusters_.max() - 1
+        caption = "Each subset is dealt one row from every cluster. " + (
+            f"The last also takes the {left_over:,} left over: {sizes[-1]:,} rows of "
+            f"“{run.majority}” against {n:,} of “{run.minority}”."
+            if left_over
+            else "Here no row is left over for the last one."
+        )
+        readouts = [
+            Readout(f"Rows of “{run.majority}”", f"{size:,}", f"{size / n:,.1f}:1 to the minority"),
+            Readout(f"Rows of “{run.minority}”", f"{n:,}", "Every member gets them all"),
+            Readout(
+                "Dealt before",
+                f"{len(run.reused_rows(self.member)):,}",
+                "A cluster that has run out gives a row again",
+            ),
+        ]
+        return Scene(self.pictures.subset(self.member), caption, readouts)
+
+    def members(self) -> Scene:
+        committee, holdout = self.run.committee, self.run.holdout
+        weights = committee.weights_
+        right = np.sum(
+            committee.estimators_[self.member].predict(holdout.train) == holdout.train_labels
+        )
+        caption = (
+            "Each member is an SVM on its subset and the whole minority, weighted by its right "
+            "answers on all training rows. "
+        ) + (
+            f"No weight is more than {np.abs(weights * len(weights) - 1).max():.1%} from equal."
+            if len(weights) > 1
+            else "The classes are equal, so there is one member: a plain SVM."
+        )
+        readouts = [
+            Readout("Right answers", f"{right:,}", f"of all {len(holdout.train):,} training rows"),
+            Readout(
+                "Weight",
+                f"{weights[self.member]:.3g}",
+                f"Its share of all members' right answers. Equal would be {1 / len(weights):.3g}",
+            ),
+        ]
+        return Scene(self.pictures.member(self.member), caption, readouts)
+
+    def vote(self) -> Scene:
+        metric, outcomes = METRICS[SCORE.value], self.run.outcomes
+        sce, plain, weighted = (f"{metric.compute(each):.2f}" for each in outcomes.values())
+        caption = (
+            f"{metric.label} is {sce} for the weighted {COMMITTEE_VOTING.value} vote, {plain} for "
+            f"one plain SVM and {weighted} with class weights. {noise_warning(self.run.holdout)}"
+        )
+        readouts = []
+        for name, outcome in outcomes.items():
+            (_, alarms), (missed, found) = outcome.confusion
+            detail = f"{found:,} found · {missed:,} missed · {alarms:,} false alarms"
+            readouts.append(Readout(name, f"{metric.compute(outcome):.2f}", detail, metric.help))
+        if whole := self.rows.whole:
+            on_all = fit(whole, chosen_settings()).outcomes
+            readouts.append(whole_table_readout(self.rows, on_all, SCORE.value))
+        return Scene(self.pictures.vote(metric), caption, readouts)
+
+    def threshold(self) -> Scene:
+        cut = CUT.value
+        outcome, at_zero = self.run.outcome(SCE, cut), self.run.outcome(SCE)
+        (_, alarms), (missed, found) = outcome.confusion
+        caption = (
+            f"At {cut:g}, SCE-SVM finds {found:,} of the {counted(found + missed, 'test row')} of "
+            f"“{self.run.holdout.positive}”, and wrongly flags {alarms:,}. A threshold picked by "
+            "looking at these rows flatters the score: a fair one is picked without them."
+        )
+        readouts = [
+            Readout(
+                metric.label,
+                f"{metric.compute(outcome):.2f}",
+                f"{metric.compute(at_zero):.2f} at threshold 0",
+                metric.help,
+            )
+            for metric in (METRICS[key] for key in ("precision", "recall", "f1"))
+        ]
+        return Scene(threshold_views(self.pictures, cut), caption, readouts)
+
+    def drawing_note(self, name: str) -> str:
+        if name in (VOTE, THRESHOLD):
+            thinned = len(self.run.holdout.test) > MOST_ROWS_IN_A_PANEL
+        else:
+            thinned = len(self.run.committee.majority_rows_) > MOST_DRAWN_ROWS
+        if name in (MEMBERS, VOTE) and self.slider.high > MOST_OUTLINES:
+            return f" Not every {'row or ' * thinned}member is drawn."
+        return " Not every row is drawn." * thinned
+
+
+_SCENES: dict[str, Callable[[_Stage], Scene]] = {
+    CLUSTERS: _Stage.clusters,
+    SUBSETS: _Stage.subsets,
+    MEMBERS: _Stage.members,
+    VOTE: _Stage.vote,
+    THRESHOLD: _Stage.threshold,
+}

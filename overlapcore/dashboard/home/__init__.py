@@ -1,0 +1,1 @@
+"""All that only the Home page needs. Only ``pages/home.py`` imports it."""

@@ -1,0 +1,177 @@
+"""What lies below the Hyperplanes page's main picture."""
+
+from dataclasses import replace
+
+import numpy as np
+import streamlit as st
+
+from overlapcore.dashboard.core import selected_data
+from overlapcore.dashboard.core.cache import cached
+from overlapcore.dashboard.core.live import Scene, plot
+from overlapcore.dashboard.core.markdown import md
+from overlapcore.dashboard.core.settings import Choice
+from overlapcore.dashboard.hyperplanes.captions import signed
+from overlapcore.dashboard.hyperplanes.figures import bounds_figure, seeds_figure
+from overlapcore.dashboard.hyperplanes.fits import (
+    FEWEST_SEEDS,
+    SEEDS,
+    RatioFit,
+    offsets_over_seeds,
+    summarise_seeds,
+)
+from overlapcore.dashboard.hyperplanes.scene import FitsByRatio, Study, fit_all_ratios
+from overlapcore.data.dataset import Dataset
+from overlapcore.hyperplanes.plane import ClassBound
+from overlapcore.hyperplanes.planes import PLANE_NAMES
+
+TAB = Choice(
+    "hyperplanes-tab",
+    "The open tab",
+    "",
+    "guide",
+    {
+        "guide": "The argument",
+        "seeds": f"Is it luck? {SEEDS} seeds",
+        "equations": "Why it drifts: equations 11–15",
+        "numbers": "All the numbers",
+    },
+)
+EXPLAINED = Choice(
+    "equations",
+    "Plane",
+    "The plane whose fit fills in the equations.",
+    "h2",
+    {name: name for name in PLANE_NAMES},
+)
+
+_offsets_over_seeds = cached(offsets_over_seeds)
+
+
+def show_tabs(data: Dataset, study: Study, position: int) -> None:
+    fits = fit_all_ratios(data, study)
+    name, tab = TAB.tabs()
+    with tab:
+        if name == "guide":
+            _guide()
+        elif name == "seeds":
+            _seeds(data, study, fits.stages[position].ratio)
+        elif name == "equations":
+            _equations(fits, fits.stages[position])
+        else:
+            _numbers(data, fits, position)
+
+
+def _guide() -> None:
+    st.markdown(
+        "1. **h1** is a linear SVM on balanced data: the yardstick.\n"
+        "2. **Thin** the minority, and refit: that is **h2**. Where the classes overlap, giving "
+        "up a few minority rows now costs less than crossing many majority ones, so h2 drifts "
+        "into the minority. The faint red lines are where it has been.\n"
+        "3. **Find the overlap** of the thinned data, with one SVDD a class.\n"
+        "4. **Separate**: **h3** learns the rows outside the overlap and **h4** those inside. "
+        "Xiong et al. (2013) argue that both return towards h1.\n\n"
+        "Their argument needs the overlap to be more balanced than the whole. Where it is not, "
+        "the best that h4 can do is to answer “majority” everywhere. It is then **degenerate**, "
+        "and its answer is shaded in place of a line. Balanced class weights cure that.\n\n"
+        "The dashed **Bayes** boundary, known for generated data, makes the fewest errors at each "
+        "imbalance. It moves too: drifting is right for accuracy, and bad for the minority."
+    )
+    with st.expander("How the planes are measured"):
+        st.markdown(
+            "- The **offset** is a plane's distance from the point of h1 nearest the data's "
+            "centre, positive towards the minority. The **angle** is between the two normals.\n"
+            "- All four planes share one C and one scaling, learnt from the balanced rows. "
+            "Offsets in the picture are in the units of its axes.\n"
+            "- Thinning is nested: the rows kept at 5:1 are among those kept at 2:1.\n"
+            "- F1 depends on the imbalance, so even h1's falls as the film plays."
+        )
+
+
+def _seeds(data: Dataset, study: Study, shown: float) -> None:
+    with st.spinner(f"Fitting {SEEDS} seeds…"):
+        summary = summarise_seeds(_offsets_over_seeds(data, study.settings, study.seed))
+    ratio = min(summary.index.unique("ratio"), key=lambda each: abs(np.log(each / shown)))
+    there = summary.xs(ratio, level="ratio")
+    medians = ", ".join(f"{name} {signed(offset)}" for name, offset in there["median"].items())
+    space = f", in all {data.X.shape[1]} features" if selected_data.has_more_features(data) else ""
+    caption = (
+        f"At {ratio}:1{space}, h4 is degenerate in {there.loc['h4', 'degenerate']} of {SEEDS} "
+        f"seeds. Median offsets: {medians}."
+    )
+    plot(Scene(seeds_figure(summary), caption), key="offsets-over-seeds", height=400)
+    anew = "draws new rows" if data.source.kind == "generated" else "splits and thins the rows anew"
+    st.caption(
+        f"Each seed {anew}. A line is the median of the planes that exist, if at least "
+        f"{FEWEST_SEEDS} do, and its band holds their middle half. Where many are degenerate, the "
+        "line shows only the lucky ones."
+    )
+
+
+def _equations(fits: FitsByRatio, stage: RatioFit) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = replace(EXPLAINED, label=f"Plane, at {stage.ratio:.3g}:1").buttons()
+        st.markdown(
+            r"An SVM gives each row a pull $\alpha$ between 0 and $C$. The two classes must pull "
+            "equally hard, so the smaller one may have a larger share of its rows at the limit: "
+            "its **margin errors**, inside the margin or on the wrong side. Class weights give "
+            "each class its own $C$, which evens the shares out."
+        )
+    plane = stage.planes[name]
+    if plane.bounds is None:
+        st.info(f"{name} has no equations: {plane.degenerate}.")
+        return
+    positive, negative = plane.bounds
+    bounds = {fits.trial.positive: positive, fits.trial.negative: negative}
+    table, chart = st.columns([6, 5], gap="medium")
+    with table:
+        st.markdown(_terms_table(bounds))
+        st.latex(_equation_15(positive, negative))
+    seen = " and ".join(
+        f"{own.margin_errors / own.rows:.0%} of “{label}”" for label, own in bounds.items()
+    )
+    caption = f"{seen} are margin errors. The outlines are bounds, not rates."
+    with chart:
+        plot(
+            Scene(bounds_figure(bounds, selected_data.palette()), caption), key="bounds", height=300
+        )
+
+
+def _terms_table(bounds: dict[str, ClassBound]) -> str:
+    """In Markdown, whose tables have full-size type."""
+    (first, positive), (second, negative) = ((md(name), _terms(bounds[name])) for name in bounds)
+    lines = [f"| {term} | {positive[term]} | {negative[term]} |" for term in positive]
+    return "\n".join([f"| | {first} (+) | {second} (−) |", "|---|--:|--:|", *lines])
+
+
+def _terms(own: ClassBound) -> dict[str, str]:
+    return {
+        "Rows, $l$": f"{own.rows}",
+        r"Total pull, $\sum\alpha_i = \Delta$ (11)": f"{own.alpha_sum:.2f}",
+        r"Largest pull, $\alpha_i \le C$ (13)": f"{own.cost:.3g}",
+        r"$\Delta' = \Delta / C$ (12)": f"{own.most_errors:.2f}",
+        r"Margin errors, $d \le \Delta'$ (14)": f"{own.margin_errors}",
+        r"Bound on their share, $v = \Delta' / l$": f"{own.most_error_share:.1%}",
+    }
+
+
+def _equation_15(positive: ClassBound, negative: ClassBound) -> str:
+    if positive.cost == negative.cost:
+        sides = rf"\frac{{l_-}}{{l_+}} = \frac{{{negative.rows}}}{{{positive.rows}}}"
+    else:
+        above, below = (rf"{own.cost:.3g} \times {own.rows}" for own in (negative, positive))
+        sides = rf"\frac{{C_- l_-}}{{C_+ l_+}} = \frac{{{above}}}{{{below}}}"
+    ratio = positive.most_error_share / negative.most_error_share
+    return rf"\frac{{v_+}}{{v_-}} = {sides} = {ratio:.2f} \qquad (15)"
+
+
+def _numbers(data: Dataset, fits: FitsByRatio, position: int) -> None:
+    spaces = {"In the picture": fits.stages}
+    if fits.full_stages:
+        spaces[f"In all {data.X.shape[1]} features, standardised"] = fits.full_stages
+    formats = {"offset": signed, "angle": "{:.1f}°", "recall": "{:.1%}", "F1": "{:.3f}"}
+    for title, stages in spaces.items():
+        stage = stages[position]
+        reasons = [stage.planes[name].degenerate or "" for name in PLANE_NAMES]
+        table = stage.table().assign(**{"degenerate because": [*reasons, ""]})
+        st.markdown(f"**{title}**, at {stage.ratio:.3g}:1")
+        st.table(table.set_index("plane").style.format(formats, na_rep="–"))

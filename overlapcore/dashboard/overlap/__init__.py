@@ -1,0 +1,1 @@
+"""All that only the Overlap page needs. Only ``pages/overlap.py`` imports it."""

@@ -1,0 +1,248 @@
+"""Rows marked by their SVDDs: on a map with the boundaries, or on the plane of two scores."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from overlapcore.arrays import Floats
+from overlapcore.dashboard.core.fitted_overlap import FittedOverlap
+from overlapcore.dashboard.overlap.views import MAP_NUS, MAP_WIDTHS, SettingsMap
+from overlapcore.data.generators import CANVAS, FEATURES
+from overlapcore.models.svdd import BOUNDARY, INNER, OUTER, ROW_KINDS
+from overlapcore.plotting.marks import coordinates, curve, dots, shade, tiles
+from overlapcore.plotting.outlines import Boundaries
+from overlapcore.plotting.projection import Projection
+from overlapcore.plotting.theme import (
+    COLOURS,
+    GREY,
+    INK,
+    OVERLAP,
+    PAPER,
+    ClassStyle,
+    Figure,
+    Palette,
+    Trace,
+    geometry_axes,
+    legend_entry,
+    plain,
+    short,
+    translucent,
+)
+
+_SCORE_TICKS = (-1, -0.1, -0.01, 0, 0.01, 0.1)
+_SCORE_LIMITS = (-2.2, 0.7)
+_LINEAR_WITHIN = 0.005
+_MOST_CLASSES_IN_A_ROW = 4
+# Roomy enough that the plot does not shift under the brush when its legend appears.
+_FRAME = {"margin": {"l": 70, "r": 10, "t": 62, "b": 58}}
+
+_MOST_LABELLED_CLASSES = 12
+
+
+@dataclass(frozen=True, eq=False)
+class MarkedRows:
+    """Which of a fit's rows to draw, and what to call them."""
+
+    overlap: FittedOverlap
+    drawn: NDArray[np.intp]
+    row_numbers: NDArray[np.intp]
+    palette: Palette
+
+
+def boundary_map(
+    rows: MarkedRows, projection: Projection, found: Boundaries, bayes: Floats | None
+) -> Figure:
+    """The model's own two features, with its boundaries and their overlap."""
+    traces = [shade(found.overlap, OVERLAP, "overlap", 0.28)]
+    for name, outline in zip(rows.overlap.classes, found.outlines, strict=True):
+        traces.append(curve(outline, rows.palette[name].colour))
+    if bayes is not None:
+        traces.append(curve(bayes, INK, "Bayes boundary", dash="dash", width=2))
+    # Lines go over the dots, which would bury them, and under the few marks.
+    marked, classes = _row_traces(rows, projection.points), len(rows.overlap.classes)
+    traces = [*marked[:classes], *traces, *marked[classes:]]
+    return _figure(
+        traces, geometry_axes(projection.names, projection.x_range, projection.y_range), rows
+    )
+
+
+def projection_figure(rows: MarkedRows, projection: Projection) -> Figure:
+    """A shadow of the rows. No boundary is drawn, because none lies in this plane."""
+    inside = rows.drawn[rows.overlap.in_overlap[projection.rows[rows.drawn]]]
+    halo = ClassStyle(translucent(OVERLAP, 0.4), "circle")
+    traces = [
+        dots(projection.points[inside], halo, "in the overlap", size=17) | {"hoverinfo": "skip"}
+    ]
+    traces += _row_traces(rows, projection.points, projection.rows)
+    return _figure(
+        traces, geometry_axes(projection.names, projection.x_range, projection.y_range), rows
+    )
+
+
+def score_plane(rows: MarkedRows, across: int, up: int) -> Figure:
+    """One SVDD's score against another's. Their overlap is exactly the upper right quadrant."""
+    names = [rows.overlap.classes[code] for code in (across, up)]
+    low, high = _stretch(np.array(_SCORE_LIMITS))
+    quadrant = np.array([[0, 0], [high, 0], [high, high], [0, high]])
+    traces = [
+        shade(quadrant, OVERLAP, "inside both", 0.35),
+        curve(np.array([[0, low], [0, high]]), rows.palette[names[0]].colour),
+        curve(np.array([[low, 0], [high, 0]]), rows.palette[names[1]].colour),
+        *_row_traces(rows, _stretch(rows.overlap.scores[:, [across, up]])),
+    ]
+    ticks = {
+        "tickvals": _stretch(np.array(_SCORE_TICKS)),
+        "ticktext": [f"{tick:g}".replace("-", "−") for tick in _SCORE_TICKS],
+        "range": [low, high],
+    }
+    layout = {
+        axis: ticks | {"title": {"text": f"Score f of “{short(name, 20)}” (inside from 0)"}}
+        for axis, name in zip(("xaxis", "yaxis"), names, strict=True)
+    }
+    return _figure(traces, layout, rows)
+
+
+def blank_canvas() -> Figure:
+    return {"data": [], "layout": geometry_axes(FEATURES, *CANVAS) | _FRAME}
+
+
+def _figure(traces: list[Trace], layout: dict[str, Any], rows: MarkedRows) -> Figure:
+    """Two legends, the classes' and the markers', because one would wrap and squeeze the plot."""
+    fixed = {"itemclick": False, "itemdoubleclick": False, "orientation": "h", "x": 0}
+    markers = fixed | {"yanchor": "bottom", "y": 1, "bgcolor": "rgba(0,0,0,0)"}
+    classes = markers | {"y": 1.075}
+    if len(rows.overlap.classes) > _MOST_CLASSES_IN_A_ROW:
+        classes = fixed | {"orientation": "v", "x": 1.01, "y": 1, "yanchor": "top"}
+    return {"data": traces, "layout": layout | _FRAME | {"legend": classes, "legend2": markers}}
+
+
+def _stretch(scores: Floats) -> Floats:
+    """Logarithmic either side of zero, so that one fixed range suits every kernel width."""
+    return np.arcsinh(scores / _LINEAR_WITHIN)
+
+
+def _row_traces(
+    rows: MarkedRows, points: Floats, fitted_as: NDArray[np.intp] | None = None
+) -> list[Trace]:
+    """Every row as a dot, with the few that are not inner marked on top.
+
+    The dots hold still as a slider moves, so the browser need not draw them again. `fitted_as`
+    gives each point's row in the fit, if some of its rows have no point.
+    """
+    overlap, shown = rows.overlap, points[rows.drawn]
+    fitted = rows.drawn if fitted_as is None else fitted_as[rows.drawn]
+    codes, kinds = overlap.codes[fitted], overlap.kinds[fitted]
+    details = np.column_stack(
+        [
+            rows.row_numbers[fitted].astype(object),
+            np.array(ROW_KINDS, dtype=object)[kinds],
+            overlap.scores[fitted].round(4),
+        ]
+    )
+    scores = "".join(
+        f"<br>f of {plain(name)}: %{{customdata[{column}]}}"
+        for column, name in enumerate(overlap.classes, start=2)
+    )
+    layers: dict[int, list[Trace]] = {INNER: [], OUTER: [], BOUNDARY: []}
+    for code in np.argsort(-np.bincount(overlap.codes), kind="stable").tolist():
+        name, own = overlap.classes[code], codes == code
+        heading = f"Row %{{customdata[0]}}: {plain(name)}, %{{customdata[1]}}"
+        layers[INNER].append(
+            _marks(shown[own], _marker(INNER, rows.palette[name]), short(name))
+            | {"customdata": details[own].tolist(), "legendrank": code, "hoverinfo": "all"}
+            | {"hovertemplate": f"{heading}{scores}<extra></extra>"}
+        )
+        for kind in (OUTER, BOUNDARY):
+            marks = _marks(shown[own & (kinds == kind)], _marker(kind, rows.palette[name]))
+            layers[kind].append(marks | {"meta": f"{ROW_KINDS[kind]} rows"})
+
+    neutral = ClassStyle(GREY, "circle")
+    keys = [legend_entry(ROW_KINDS[kind], marker=_marker(kind, neutral)) for kind in sorted(layers)]
+    cross = {"symbol": "x-thin", "size": 6, "line": {"color": INK, "width": 1.3}}
+    # A gap at the end keeps this trace in the legend when it has no rows.
+    nowhere = np.vstack([shown[overlap.boundaries_around[fitted] == 0], [np.nan, np.nan]])
+    return [
+        *(trace for layer in layers.values() for trace in layer),
+        *(key | {"legend": "legend2"} for key in (*keys, _marks(nowhere, cross, "inside none"))),
+    ]
+
+
+def _marks(points: Floats, marker: dict[str, object], name: str = "") -> Trace:
+    style = {"mode": "markers", "marker": marker, "hoverinfo": "skip"}
+    return coordinates(points) | style | {"name": name, "showlegend": bool(name)}
+
+
+def _marker(kind: int, style: ClassStyle) -> dict[str, object]:
+    marker: dict[str, object] = {"color": style.colour, "symbol": style.symbol}
+    if kind == BOUNDARY:
+        return marker | {"size": 10, "line": {"color": INK, "width": 1.8}}
+    if kind == OUTER:
+        return marker | {"size": 11, "color": PAPER, "line": {"color": style.colour, "width": 2}}
+    return marker | {"size": 7}
+
+
+def settings_map(found: SettingsMap, nu: float, width: float) -> Figure:
+    """Two maps side by side. A cell's x and y are positions in `MAP_WIDTHS` and `MAP_NUS`."""
+    here = {"x": [_position(width, MAP_WIDTHS)], "y": [_position(nu, MAP_NUS)]}
+    ring = {"symbol": "circle-open", "size": 46, "color": INK, "line": {"width": 3}}
+    panels = (
+        ("", "Rows in the overlap", found.share, OVERLAP, [0, 0.46]),
+        ("2", "Held-out coverage", found.coverage, COLOURS[2], [0.54, 1]),
+    )
+    figure: Figure = {"data": [], "layout": {"showlegend": False, "annotations": []}}
+    for number, title, shares, colour, domain in panels:
+        axes = {"xaxis": f"x{number}", "yaxis": f"y{number}"}
+        marker = {"type": "scatter", "mode": "markers", "marker": ring, "hoverinfo": "skip"}
+        figure["data"] += [
+            _cells(shares, colour) | axes | {"hovertemplate": "%{z:.1%}<extra></extra>"},
+            marker | here | axes | {"cliponaxis": False},
+        ]
+        figure["layout"] |= {
+            f"xaxis{number}": _axis("Kernel width", MAP_WIDTHS)
+            | {"domain": domain, "anchor": f"y{number}"},
+            f"yaxis{number}": _axis("ν (nu)", MAP_NUS) | {"anchor": f"x{number}"},
+        }
+        figure["layout"]["annotations"].append(
+            {"text": f"<b>{title}</b>", "x": sum(domain) / 2, "y": 1, "yanchor": "bottom"}
+            | {"xref": "paper", "yref": "paper", "xanchor": "center", "showarrow": False}
+        )
+    return figure
+
+
+def pairwise_matrix(shares: Floats, classes: Sequence[str]) -> Figure:
+    names = [plain(name) for name in classes]
+    cells = _cells(shares, OVERLAP) | {
+        "x": names,
+        "y": names,
+        "hovertemplate": "%{x} and %{y}: %{z:.1%}<extra></extra>",
+    }
+    if len(names) > _MOST_LABELLED_CLASSES:
+        cells |= {"texttemplate": "", "showscale": True, "colorbar": {"tickformat": ".0%"}}
+    axis = {"type": "category", "showgrid": False, "dtick": 1, "constrain": "domain"}
+    layout = {"xaxis": axis, "yaxis": axis | {"autorange": "reversed"}}
+    return {"data": [cells], "layout": layout}
+
+
+def _cells(shares: Floats, colour: str) -> Trace:
+    text = [["" if np.isnan(share) else f"{share:.0%}" for share in row] for row in shares]
+    look = {"zmin": 0, "zmax": 1, "textfont": {"size": 15, "color": INK}}
+    return tiles(shares, colour, text) | look
+
+
+def _axis(title: str, stops: Sequence[float]) -> dict[str, object]:
+    return {
+        "title": {"text": title},
+        "tickvals": list(range(len(stops))),
+        "ticktext": [f"{stop:g}" for stop in stops],
+        "range": [-0.5, len(stops) - 0.5],
+        "fixedrange": True,
+        "showgrid": False,
+    }
+
+
+def _position(value: float, stops: Sequence[float]) -> float:
+    """Between the cells for a value between two stops, and on the edge for one beyond them."""
+    return float(np.interp(value, stops, range(len(stops)), left=-0.5, right=len(stops) - 0.5))

@@ -1,0 +1,192 @@
+"""The Overlap page's main figure, with its caption and readouts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from overlapcore.arrays import Floats
+from overlapcore.dashboard.core.cache import cached
+from overlapcore.dashboard.core.fitted_overlap import DetectorSettings, FittedOverlap
+from overlapcore.dashboard.core.live import Readout, Scene
+from overlapcore.dashboard.core.selected_data import BAYES, DATA, dataset
+from overlapcore.dashboard.overlap import views
+from overlapcore.dashboard.overlap.figures import (
+    MarkedRows,
+    blank_canvas,
+    boundary_map,
+    projection_figure,
+    score_plane,
+)
+from overlapcore.dashboard.overlap.views import OverlapView
+from overlapcore.data.dataset import Dataset
+from overlapcore.data.generators import GENERATORS, joint_density
+from overlapcore.data.source import Source
+from overlapcore.diagnosis.coverage import Coverage
+from overlapcore.plotting.marks import MOST_DRAWN_ROWS
+from overlapcore.plotting.outlines import Grid, lead, trace_boundaries
+from overlapcore.plotting.panels import drawn_rows
+from overlapcore.plotting.theme import Palette, clipped
+
+_AXIS = np.linspace(-8.4, 8.4, 281)
+_TIE = 1e-9
+
+BLANK = Scene(blank_canvas(), "The canvas is blank. Paint two classes that run together.")
+_MOST_CLASSES_LISTED = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Bayes:
+    boundary: Floats
+    error: float
+
+
+def bayes_rule(source: Source) -> Bayes:
+    """The Bayes boundary and error of a generated source, from its density on a fine grid."""
+    grid = Grid(_AXIS, _AXIS)
+    joint = joint_density(source.name, source.generator, grid.points)
+    total = joint.sum(axis=1, keepdims=True)
+    posterior = np.divide(joint, total, out=np.zeros_like(joint), where=total > 0)
+    # Where classes tie, any answer is as good; the first class keeps that ground.
+    outlines = [grid.outline(lead(posterior, code) - _TIE) for code in range(1, joint.shape[1])]
+    return Bayes(np.vstack(outlines), float(1 - joint.max(axis=1).sum() / total.sum()))
+
+
+_bayes_rule = cached(bayes_rule)
+
+
+def bayes_toggle() -> None:
+    """Offer the Bayes boundary, if the data has a known density."""
+    if DATA.value in GENERATORS:
+        BAYES.toggle()
+
+
+def shown_bayes_rule() -> Bayes | None:
+    """The data's Bayes rule, if it is known and the visitor asked for it."""
+    return _bayes_rule(dataset().source) if DATA.value in GENERATORS and BAYES.value else None
+
+
+def overlap_scene(
+    data: Dataset,
+    view: OverlapView,
+    settings: DetectorSettings,
+    palette: Palette,
+    bayes: Bayes | None = None,
+) -> Scene:
+    if not len(data.y):
+        return BLANK
+    space = views.space(data, view.fitted_features)
+    overlap = views.fit(data, view.fitted_features, settings)
+    drawn, placed = _drawn_rows(data, view)
+    rows = MarkedRows(overlap, drawn, space.row_numbers, palette)
+    if view.kind == views.SCORES and view.pair:
+        figure = score_plane(rows, *view.pair)
+    elif view.kind == views.PROJECTION:
+        figure = projection_figure(rows, views.project(data, view.pair))
+    else:
+        projection = views.project(data, view.pair)
+        found = trace_boundaries(overlap.detector, projection.points, space.values)
+        figure = boundary_map(rows, projection, found, bayes.boundary if bayes else None)
+    # A zoom belongs to one pair of axes.
+    figure["layout"]["uirevision"] = repr(view)
+
+    sentences = [_what_it_shows(data, view, overlap)]
+    if placed < len(data.y):
+        sentences.append(f"{len(data.y) - placed:,} rows lack one of these features.")
+    if len(drawn) < placed:
+        sentences.append(f"A sample of {len(drawn):,} rows is drawn; the numbers use all.")
+    if overlap.detector.approximate_:
+        sentences.append("The SVDDs are approximate at this size.")
+    if bayes:
+        sentences.append(f"No classifier can average under {bayes.error:.1%} error here.")
+    held_out = coverage(data, view.fitted_features, settings)
+    return Scene(figure, " ".join(sentences), _readouts(overlap, held_out, data.positive))
+
+
+@cached
+def coverage(data: Dataset, pair: tuple[int, int] | None, settings: DetectorSettings) -> Coverage:
+    return views.space(data, pair).folds.coverage(settings.build())
+
+
+@cached
+def _drawn_rows(data: Dataset, view: OverlapView) -> tuple[NDArray[np.intp], int]:
+    """The points to draw, and how many rows the view can place."""
+    labels = data.labels if view.kind == views.SCORES else views.project(data, view.pair).labels
+    return drawn_rows(labels, MOST_DRAWN_ROWS), len(labels)
+
+
+def _what_it_shows(data: Dataset, view: OverlapView, overlap: FittedOverlap) -> str:
+    if len(overlap.classes) < 2:
+        return "One class has nothing to overlap with. Paint another."
+    count = f"{overlap.in_overlap.sum():,} of {len(overlap.codes):,} rows"
+    inside = f"inside {'both' if len(overlap.classes) == 2 else 'two or more'} boundaries"
+    features = f"all {data.X.shape[1]} features" if data.X.shape[1] > 1 else "the one feature"
+    if view.kind == views.REFIT:
+        return f"Refitted on these two features alone, not on {features}: {count} lie {inside}."
+    if view.kind == views.PROJECTION:
+        return (
+            f"{count} lie {inside} in {features}. This is only a shadow of them, "
+            "so no boundary can be drawn."
+        )
+    if view.kind == views.SCORES and view.pair:
+        both = (overlap.scores[:, list(view.pair)] >= 0).all(axis=1).sum()
+        first, second = (overlap.classes[code] for code in view.pair)
+        return (
+            f"{both:,} of {len(overlap.codes):,} rows lie in the shaded quadrant: inside the "
+            f"boundaries of both “{first}” and “{second}”, in {features}. The axes are logarithmic."
+        )
+    return f"{count} lie in the shaded overlap, {inside}."
+
+
+def _readouts(overlap: FittedOverlap, held_out: Coverage, positive: str) -> list[Readout]:
+    classes, inside, svdds = overlap.classes, overlap.in_overlap, overlap.detector.svdds_
+    held_out_detail = _by_class(classes, list(held_out.by_class.values()), ".0%")
+    return [
+        Readout(
+            "In the overlap",
+            f"{inside.mean():.0%}",
+            _by_class(classes, overlap.share_by_class(inside).tolist(), ".0%"),
+            "The share of rows that are inside at least two boundaries.",
+        ),
+        Readout(
+            "Held-out coverage" + (" (sample)" if held_out.sampled else ""),
+            _number(held_out.overall, ".0%"),
+            held_out_detail,
+            "The share of unseen rows inside their own class's boundary, by 5-fold validation.",
+        ),
+        Readout(
+            "Imbalance in the overlap",
+            _ratio(*overlap.imbalance(inside, positive)),
+            f"{_ratio(*overlap.imbalance(~inside, positive))} outside it",
+            f"Rows of the largest other class per row of {positive}.",
+        ),
+        Readout(
+            "Inside no boundary",
+            f"{np.mean(overlap.boundaries_around == 0):.0%}",
+            help="These rows count as non-overlap.",
+        ),
+        Readout(
+            f"σ of {_by_class(classes, [svdd.sigma_ for svdd in svdds], '.3g')}",
+            "",
+            f"γ of {_by_class(classes, [svdd.gamma_ for svdd in svdds], '.3g')}",
+            "The kernel's σ in standardised units, and γ = 1/(2σ²).",
+        ),
+    ]
+
+
+def _by_class(classes: Sequence[str], values: Sequence[float], style: str) -> str:
+    if len(classes) > _MOST_CLASSES_LISTED:
+        return f"the classes: {np.nanmin(values):{style}} to {np.nanmax(values):{style}}"
+    pairs = zip(classes, values, strict=True)
+    return " · ".join(f"{clipped(name, 12)}: {_number(value, style)}" for name, value in pairs)
+
+
+def _number(value: float, style: str) -> str:
+    return "–" if np.isnan(value) else format(value, style)
+
+
+def _ratio(others: int, positives: int) -> str:
+    if others and positives:
+        return f"{others / positives:.1f}:1"
+    return f"{others}:{positives}" if others or positives else "no rows"

@@ -1,0 +1,134 @@
+"""What lies below the Overlap page's main picture."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from overlapcore.dashboard.core import selected_data
+from overlapcore.dashboard.core.cache import cached
+from overlapcore.dashboard.core.controls import EXACT, DetectorControls
+from overlapcore.dashboard.core.live import Scene, plot
+from overlapcore.dashboard.core.settings import Choice
+from overlapcore.dashboard.overlap import views
+from overlapcore.dashboard.overlap.figures import pairwise_matrix, settings_map
+from overlapcore.dashboard.overlap.scene import coverage
+from overlapcore.dashboard.overlap.views import MAP_NUS, MAP_WIDTHS, SettingsMap, map_settings
+from overlapcore.data.dataset import Dataset
+from overlapcore.io.writing import to_csv
+from overlapcore.plotting.projection import has_own_units
+
+GUIDE = "guide"
+TAB = Choice(
+    "overlap-tab",
+    "The open tab",
+    "",
+    GUIDE,
+    {GUIDE: "How to read it", "tune": "Tune", "classes": "Class by class", "share": "Share"},
+)
+
+
+def show_tabs(data: Dataset, view: views.OverlapView, controls: DetectorControls) -> None:
+    name, tab = TAB.tabs()
+    with tab:
+        if name == GUIDE:
+            _guide()
+        elif name == "share":
+            _share(data)
+        elif len(data.classes) < 2 or (selected_data.PAINT.value and not has_own_units(data)):
+            st.info("Paint at least two classes first.")
+        elif name == "tune":
+            _tune(data, view, controls)
+        else:
+            _classes(data, view, controls)
+
+
+def _guide() -> None:
+    st.markdown(
+        "Each class gets its own boundary, an **SVDD**. The **overlap** is where two or more "
+        "meet, whatever the labels of the rows there.\n\n"
+        "- **Inner** rows have no say in the boundary, **boundary** rows hold it up, and "
+        "**outer** rows are left outside: at most a share ν of the class.\n"
+        "- The overlap share depends on the settings as much as on the data. Read it with "
+        "**held-out coverage**: if few unseen rows fall inside their own class's boundary, the "
+        "boundary has memorised its rows.\n"
+        "- Hover over a row for its number and its scores. Drag across the plot to zoom."
+    )
+    with st.expander("The formulas, and large tables"):
+        st.latex(
+            r"\min_{R,a,\xi}\; R^2 + \frac{1}{n\nu}\sum_i \xi_i \quad\text{subject to}\quad "
+            r"\|\Phi(x_i)-a\|^2 \le R^2 + \xi_i,\;\; \xi_i \ge 0"
+        )
+        st.latex(
+            r"f(x) = R^2 - \|\Phi(x)-a\|^2, \qquad K(x,y) = e^{-\|x-y\|^2/(2\sigma^2)}, \qquad "
+            r"\sigma = \text{width}\cdot\sqrt{2\textstyle\sum_j \operatorname{var}_j}"
+        )
+        st.markdown("Features are standardised first. A row is inside where f is 0 or more.")
+        EXACT.toggle()
+
+
+def _tune(data: Dataset, view: views.OverlapView, controls: DetectorControls) -> None:
+    nu, width = controls.sliders
+
+    def choose(cell: Mapping[str, Any]) -> None:
+        nu.set(MAP_NUS[round(cell["y"])])
+        width.set(MAP_WIDTHS[round(cell["x"])])
+
+    with st.spinner("Trying every setting…"):
+        found = _settings_map(data, view.fitted_features)
+    sampled = found.rows < len(views.space(data, view.fitted_features).labels)
+    caption = (
+        f"With all classes alike{f', on a sample of {found.rows:,} rows' if sampled else ''}, the "
+        f"overlap share runs from {found.share.min():.0%} to {found.share.max():.0%} over these "
+        "settings. The ring marks the sliders; click a cell to move them there."
+    )
+    figure = settings_map(found, nu.value, width.value)
+    plot(Scene(figure, caption), key="settings-map", height=400, on_pick=choose)
+
+
+def _classes(data: Dataset, view: views.OverlapView, controls: DetectorControls) -> None:
+    settings = controls.settings()
+    overlap = views.fit(data, view.fitted_features, settings)
+    held_out = coverage(data, view.fitted_features, settings)
+    table = overlap.by_class().assign(**{"held-out coverage": list(held_out.by_class.values())})
+    shares = dict.fromkeys(["in the overlap", "held-out coverage"], "{:.1%}")
+    numbers = dict.fromkeys(["ν", "width", "σ", "γ"], "{:.3g}")
+    st.dataframe(table.style.format(shares | numbers, na_rep="–"), hide_index=True)
+    if overlap.detector.approximate_:
+        st.caption("The SVDDs are approximate at this size.")
+    if len(overlap.classes) > 2:
+        pairs = overlap.pairwise()
+        most = np.unravel_index(np.nanargmax(pairs), pairs.shape)
+        first, second = (overlap.classes[code] for code in most)
+        caption = "Each cell is the share of two classes' rows inside both their boundaries. " + (
+            f"“{first}” and “{second}” overlap most: {pairs[most]:.0%}."
+            if pairs[most]
+            else "No two classes overlap."
+        )
+        figure = pairwise_matrix(pairs, overlap.classes)
+        plot(Scene(figure, caption), key="pairwise-overlap", height=280 + 16 * len(pairs))
+
+
+def _share(data: Dataset) -> None:
+    name = selected_data.DATA.value
+    if name in (selected_data.UPLOADED, selected_data.PAINTED):
+        st.markdown(f"A link carries the settings, but can't carry {name} data. Send the file too.")
+    else:
+        st.markdown(
+            "The address bar holds the data set, the seed and every setting. Copy it, and it "
+            "opens this same picture in any browser."
+        )
+    if name != selected_data.UPLOADED:
+        st.download_button(
+            "Download these rows as CSV",
+            lambda: to_csv(data.X.join(data.y)),
+            f"{name}.csv",
+            "text/csv",
+            on_click="ignore",
+        )
+
+
+@cached
+def _settings_map(data: Dataset, pair: tuple[int, int] | None) -> SettingsMap:
+    return map_settings(views.space(data, pair))

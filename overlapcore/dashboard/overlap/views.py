@@ -1,0 +1,146 @@
+"""The ways to look at the overlap, and the controls that choose one."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from overlapcore.arrays import Floats
+from overlapcore.dashboard.core import selected_data
+from overlapcore.dashboard.core.cache import cached
+from overlapcore.dashboard.core.fitted_overlap import DetectorSettings, FeatureSpace, FittedOverlap
+from overlapcore.dashboard.core.link import DATA_BOUND
+from overlapcore.dashboard.core.settings import Choice, pick, pick_features
+from overlapcore.data.dataset import Dataset
+from overlapcore.data.sampling import stratified_sample
+from overlapcore.diagnosis.coverage import cut_folds
+from overlapcore.errors import InputError
+from overlapcore.models.detector import OverlapDetector
+from overlapcore.plotting.projection import (
+    Projection,
+    has_own_units,
+    most_separating_pair,
+    on_components,
+    on_features,
+)
+
+BOUNDARIES, SCORES, PROJECTION, REFIT = "boundaries", "scores", "projection", "refit"
+
+_VIEW = Choice(
+    f"{DATA_BOUND}view",
+    "OverlapView",
+    "The score plane and the projection show the model of all features. Only the last view refits.",
+    SCORES,
+    {SCORES: "Score plane", PROJECTION: "Projection", REFIT: "Use only two features"},
+)
+_FLAT_VIEW = replace(
+    _VIEW,
+    help="The boundaries among the rows, or each row's score on one SVDD against another.",
+    default=BOUNDARIES,
+    options={BOUNDARIES: "Boundaries", SCORES: "Score plane"},
+)
+_PROJECTION_AXES = Choice(
+    "projection",
+    "Project on",
+    "The two directions of greatest spread, or two features that you choose.",
+    "pca",
+    {"pca": "PCA", "features": "two features"},
+)
+
+MAP_NUS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5)
+MAP_WIDTHS = (0.1, 0.15, 0.25, 0.35, 0.5, 0.75, 1.0, 2.0)
+_MAP_ROWS = 1500
+
+
+@dataclass(frozen=True)
+class OverlapView:
+    kind: str
+    pair: tuple[int, int] | None = None
+    """Two classes for the score plane; otherwise two features, or None for PCA."""
+
+    @property
+    def fitted_features(self) -> tuple[int, int] | None:
+        """The two features that the SVDDs are fitted on, or None if they see all."""
+        return self.pair if self.kind in (BOUNDARIES, REFIT) else None
+
+
+CANVAS_VIEW = OverlapView(BOUNDARIES, (0, 1))
+
+
+def choose_view(data: Dataset) -> OverlapView:
+    """Draw the view's controls."""
+    if len(data.classes) < 2:
+        return CANVAS_VIEW
+    names = selected_data.encoded(data).names
+    offered = _FLAT_VIEW if _is_flat(data) else _VIEW
+    kind = offered.buttons() if len(names) > 1 else SCORES
+    if kind == BOUNDARIES:
+        return CANVAS_VIEW
+    if kind == SCORES:
+        return OverlapView(kind, _pick_classes(data.classes))
+    if kind == PROJECTION and _PROJECTION_AXES.select(width=140) == "pca":
+        return OverlapView(kind)
+    return OverlapView(kind, pick_features(names, _telling_pair(data)))
+
+
+@cached
+def project(data: Dataset, pair: tuple[int, int] | None) -> Projection:
+    encoded = selected_data.encoded(data)
+    return on_components(data, encoded) if pair is None else on_features(data, encoded, pair)
+
+
+@cached
+def space(data: Dataset, pair: tuple[int, int] | None) -> FeatureSpace:
+    if pair is None:
+        return FeatureSpace.of_all_features(data, selected_data.encoded(data))
+    return FeatureSpace.of_two_features(data, project(data, pair))
+
+
+@cached
+def fit(data: Dataset, pair: tuple[int, int] | None, settings: DetectorSettings) -> FittedOverlap:
+    rows = space(data, pair)
+    return FittedOverlap.fit(rows.values, rows.labels, settings)
+
+
+@cached
+def _is_flat(data: Dataset) -> bool:
+    """Whether a picture of two features shows the whole model."""
+    numbers = data.X.select_dtypes("number").dropna()
+    return has_own_units(data) or numbers.shape == data.X.shape == (len(data.y), 2)
+
+
+@cached
+def _telling_pair(data: Dataset) -> tuple[int, int]:
+    return most_separating_pair(selected_data.encoded(data).values, data.labels)
+
+
+def _pick_classes(classes: tuple[str, ...]) -> tuple[int, int]:
+    if len(classes) == 2:
+        return 0, 1
+    across = pick("score-x", "Across", "The class whose score runs across.", classes, 0)
+    up = pick("score-y", "Up", "The class whose score runs up.", classes, 1)
+    pair = int(across.select(width=130)), int(up.select(width=130))
+    if pair[0] == pair[1]:
+        raise InputError("Choose two different classes.")
+    return pair
+
+
+@dataclass(frozen=True, eq=False)
+class SettingsMap:
+    """The overlap share and held-out coverage at every setting, as `MAP_NUS` × `MAP_WIDTHS`."""
+
+    share: Floats
+    coverage: Floats
+    rows: int
+
+
+def map_settings(space: FeatureSpace) -> SettingsMap:
+    """Try every setting on all classes alike. A large table is sampled."""
+    rows = stratified_sample(space.labels, _MAP_ROWS, at_least=30)
+    values, labels = space.values[rows], space.labels[rows]
+    folds = cut_folds(space.table.iloc[rows], labels, space.preprocessor)
+    share, coverage = np.empty((2, len(MAP_NUS), len(MAP_WIDTHS)))
+    for i, j in np.ndindex(share.shape):
+        detector = OverlapDetector(nu=MAP_NUS[i], width=MAP_WIDTHS[j])
+        share[i, j] = detector.fit(values, labels).in_overlap(values).mean()
+        coverage[i, j] = folds.coverage(detector).overall
+    return SettingsMap(share, coverage, len(rows))

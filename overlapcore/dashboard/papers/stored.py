@@ -1,0 +1,84 @@
+"""The stored run, read and summed up once for all visitors. Callers must not change the tables."""
+
+from functools import cache
+
+import pandas as pd
+
+from overlapcore.dashboard.core.controls import METRIC
+from overlapcore.dashboard.core.protocol import query_for
+from overlapcore.experiments.spec import ExperimentSpec
+from overlapcore.io.loading import load_dataset
+from overlapcore.papers import claims, protocol, tables
+from overlapcore.papers import published as paper
+from overlapcore.papers.store import Run
+
+
+@cache
+def run() -> Run:
+    return Run.load()
+
+
+@cache
+def cells() -> pd.DataFrame:
+    return tables.cells(run().scores)
+
+
+@cache
+def gains(setting: str) -> pd.DataFrame:
+    return tables.gains(run().scores, setting)
+
+
+@cache
+def overlaps(setting: str) -> pd.DataFrame:
+    """Tuning chooses a setting in each fold, so it is given the defaults' shares."""
+    return tables.overlaps(run().scores, "matched" if setting == "matched" else "defaults")
+
+
+@cache
+def thinning() -> pd.DataFrame:
+    return tables.thinning(run().scores)
+
+
+@cache
+def evidence(number: int, setting: str) -> pd.DataFrame:
+    return claims.CLAIMS[number].table(run().scores, setting)
+
+
+@cache
+def verdict(number: int, setting: str) -> claims.Verdict:
+    return claims.CLAIMS[number].grade(evidence(number, setting))
+
+
+@cache
+def scheme_query(setting: str, dataset: str, learner: str, metric: str = "macro_f1") -> dict:
+    """The query with which Compare recomputes one learner's cells of paper 1."""
+    spec = _scheme_spec(tables.SCHEME_EXPERIMENTS[setting], dataset, learner)
+    if setting == "matched":
+        matched = overlaps(setting).loc[dataset]
+        spec = spec.replace(nu=matched["nu"], width=matched["width"])
+    return query_for(spec) | {METRIC.key: metric}
+
+
+def thinning_query(dataset: str, learner: str) -> dict:
+    return query_for(_scheme_spec("imbalance", dataset, learner))
+
+
+@cache
+def committee_query(setting: str, dataset: str, metric: str) -> dict:
+    """The query with which Compare recomputes one row of paper 2."""
+    record = run().record
+    mode = protocol.MODES[record.mode]
+    spec = protocol.committee_spec(dataset, mode, record.seed, tuned=setting == "tuned")
+    classes = _classes(dataset) if dataset in paper.AGAINST_REST else ()
+    return query_for(spec, classes) | {METRIC.key: metric}
+
+
+def _scheme_spec(experiment: str, dataset: str, learner: str) -> ExperimentSpec:
+    record = run().record
+    spec = protocol.scheme_spec(experiment, dataset, protocol.MODES[record.mode], record.seed)
+    return spec.replace(learners=(learner,))
+
+
+@cache
+def _classes(dataset: str) -> tuple[str, ...]:
+    return load_dataset(dataset).classes

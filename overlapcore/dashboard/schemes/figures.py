@@ -1,0 +1,259 @@
+"""The Schemes page's figures: the schemes side by side, and one scheme with its flow chart."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from overlapcore.arrays import Floats
+from overlapcore.dashboard.core.holdout import FlatHoldout
+from overlapcore.dashboard.schemes.fits import SchemeRun
+from overlapcore.experiments.methods import METHODS
+from overlapcore.experiments.metrics import Metric
+from overlapcore.models.schemes.base import Scheme
+from overlapcore.models.schemes.submodel import SubModel
+from overlapcore.plotting.marks import curve, dots, shade
+from overlapcore.plotting.outlines import DecisionRegions, trace_boundaries, trace_regions
+from overlapcore.plotting.panels import (
+    Panel,
+    cells,
+    class_keys,
+    drawn_rows,
+    maps,
+    region_marks,
+    row_marks,
+    score_key,
+)
+from overlapcore.plotting.theme import (
+    GREY,
+    INK,
+    OVERLAP,
+    ClassStyle,
+    Figure,
+    Palette,
+    Trace,
+    legend_entry,
+    short,
+    translucent,
+)
+
+_BOX_HALF_HEIGHT = 0.04
+_SOURCE, _MODELS, _ANSWERS = 0.955, 0.79, 0.655
+"""The heights of the chart's three rows, as shares of the figure's."""
+FLOW_BOTTOM = 0.6
+_SMALL = {"size": 15}
+_NEUTRAL = translucent(GREY, 0.16)
+
+_OVERLAP_STYLE = ClassStyle(OVERLAP, "cross")
+_OVERLAP_KEY = legend_entry("overlap", marker={"color": OVERLAP, "symbol": "square", "size": 14})
+
+
+@dataclass
+class Chart:
+    """Boxes, arrows and words, on a pair of hidden axes that span the figure."""
+
+    shapes: list[dict[str, Any]] = field(default_factory=list)
+    annotations: list[dict[str, Any]] = field(default_factory=list)
+
+    def box(self, x: float, y: float, width: float, text: str, fill: str = _NEUTRAL) -> None:
+        across = {"xref": "x9", "x0": x - width / 2, "x1": x + width / 2}
+        up = {"yref": "y9", "y0": y - _BOX_HALF_HEIGHT, "y1": y + _BOX_HALF_HEIGHT}
+        line = {"color": INK, "width": 1.5}
+        self.shapes.append({"type": "rect", "fillcolor": fill, "line": line, **across, **up})
+        self.words(x, y, text)
+
+    def words(self, x: float, y: float, text: str, **style: Any) -> None:
+        place = {"xref": "x9", "yref": "y9", "x": x, "y": y}
+        self.annotations.append(place | {"text": text, "showarrow": False, **style})
+
+    def arrow(self, start: tuple[float, float], end: tuple[float, float]) -> None:
+        tail: dict[str, Any] = {"axref": "x9", "ayref": "y9", "ax": start[0], "ay": start[1]}
+        self.words(*end, "", showarrow=True, arrowhead=2, arrowwidth=2, arrowcolor=INK, **tail)
+
+    def added_to(self, layout: dict[str, Any]) -> dict[str, Any]:
+        hidden = {"visible": False, "fixedrange": True}
+        band = [FLOW_BOTTOM, 1]
+        return layout | {
+            "xaxis9": hidden | {"domain": [0, 1], "range": [0, 1], "anchor": "y9"},
+            "yaxis9": hidden | {"domain": band, "range": band, "anchor": "x9"},
+            "shapes": self.shapes,
+            "annotations": [*layout["annotations"], *self.annotations],
+        }
+
+
+def chain(flow: pd.DataFrame, columns: Sequence[float], handed_on: Sequence[str]) -> Chart:
+    """Every row goes to M1. Each model hands to the next the rows that it gives one answer."""
+    chart, width = _models(flow, columns, 0.3 / len(columns))
+    reaching = flow["decided"][::-1].cumsum()[::-1].tolist()
+    chart.box(columns[0], _SOURCE, 0.28, _rows(reaching[0], "test row"))
+    chart.arrow((columns[0], _SOURCE - _BOX_HALF_HEIGHT), (columns[0], _MODELS + _BOX_HALF_HEIGHT))
+    for step, answer in enumerate(handed_on):
+        left, right = columns[step], columns[step + 1]
+        chart.arrow((left + width / 2, _MODELS), (right - width / 2, _MODELS))
+        chart.words((left + right) / 2, _MODELS, f"says “{answer}”", yanchor="bottom", font=_SMALL)
+        chart.words(
+            (left + right) / 2, _MODELS, _rows(reaching[step + 1]), yanchor="top", yshift=-3
+        )
+    return chart
+
+
+def fork(flow: pd.DataFrame, columns: Sequence[float]) -> Chart:
+    """The SVDDs send each row to M1 or to M2."""
+    chart, _ = _models(flow, columns, 0.15)
+    question = f"{_rows(flow['decided'].sum(), 'test row')}: in the overlap, by the SVDDs?"
+    chart.box(0.5, _SOURCE, 0.78, question, translucent(OVERLAP, 0.25))
+    for x, answer, count in zip(columns, ("yes", "no"), flow["decided"], strict=True):
+        chart.arrow((x, _SOURCE - _BOX_HALF_HEIGHT), (x, _MODELS + _BOX_HALF_HEIGHT))
+        label = f"{answer}: {_rows(count)}"
+        chart.words(x, (_SOURCE + _MODELS) / 2, label, xanchor="left", xshift=8)
+    return chart
+
+
+def _models(flow: pd.DataFrame, columns: Sequence[float], width: float) -> tuple[Chart, float]:
+    chart = Chart()
+    for x, model in zip(columns, flow.itertuples(), strict=False):
+        chart.box(x, _MODELS, width, f"<b>{model.Index}</b>")
+        chart.arrow((x, _MODELS - _BOX_HALF_HEIGHT), (x, _ANSWERS + 0.025))
+        chart.words(x, _ANSWERS, f"decides <b>{model.decided:,}</b>, {model.wrong:,} wrong")
+    return chart, width
+
+
+def _rows(count: int, noun: str = "row") -> str:
+    return f"<b>{count:,}</b> {noun}{'' if count == 1 else 's'}"
+
+
+@dataclass(frozen=True, eq=False)
+class SchemePictures:
+    """Draws a run on two features, with either its test rows or its training rows."""
+
+    run: SchemeRun
+    holdout: FlatHoldout
+    palette: Palette
+    testing: bool
+
+    def side_by_side(self, metric: Metric) -> Figure:
+        panels = [Panel("The overlap", [*self._svdds(), *self._rows()])]
+        for key, outcome in self.run.outcomes.items():
+            regions = self._regions(self.run.models[key].predict)
+            title = f"{METHODS[key].label} <b>{metric.compute(outcome):.2f}</b>"
+            rows = self._rows(wrong=self.run.wrong(key))
+            panels.append(Panel(title, [*region_marks(regions, self._colours), *rows]))
+        keys = [*self._keys, _OVERLAP_KEY, score_key(metric.label)]
+        return maps(panels, cells(2, 3), self.holdout.projection, keys)
+
+    def taken_apart(self, key: str) -> Figure:
+        """The flow chart, and under each of its boxes what that sub-model learnt or decided."""
+        scheme = self.run.schemes[key]
+        draw = partial(self._decided, key) if self.testing else self._learnt
+        panels = [draw(model) for model in scheme.models_]
+        if key == "discarding":
+            panels.append(self._discarded(scheme))
+        places = cells(1, len(panels), top=FLOW_BOTTOM - 0.05)
+        columns = [(left + right) / 2 for (left, right), _ in places]
+        if key == "separating":
+            chart = fork(self.run.flow(key), columns)
+        else:
+            chart = chain(self.run.flow(key), columns, _handed_on(scheme))
+        shows_overlap = key == "discarding" or (key != "separating" and not self.testing)
+        keys = [*self._keys, _OVERLAP_KEY] if shows_overlap else self._keys
+        figure = maps(panels, places, self.holdout.projection, keys)
+        return {"data": figure["data"], "layout": chart.added_to(figure["layout"])}
+
+    def _learnt(self, model: SubModel) -> Panel:
+        """The rows as the sub-model was told they are: the overlap may be a class to it."""
+        styles = [*(self.palette[name] for name in self._colours), _OVERLAP_STYLE]
+        style_of = dict(zip(model.names.tolist(), styles, strict=True))
+        colours = {name: style.colour for name, style in style_of.items()}
+        traces = region_marks(self._regions(model.predict), colours)
+        shown = drawn_rows(model.targets)
+        points, targets = self.holdout.train_points[model.rows[shown]], model.targets[shown]
+        for name in pd.Series(targets).value_counts().index:
+            traces.append(dots(points[targets == name], style_of[name], name, size=6))
+        return Panel(f"<b>{len(model.rows):,}</b> training rows", traces)
+
+    def _decided(self, key: str, model: SubModel) -> Panel:
+        """Only the ground that the sub-model decides is shaded."""
+        scheme, own = self.run.schemes[key], self.run.deciders[key] == model.name
+
+        def answer(X: Floats) -> NDArray[np.str_]:
+            return np.where(scheme.route(X) == model.name, model.predict(X), "")
+
+        regions = region_marks(self._regions(answer), self._colours)
+        return Panel(f"{model.name}’s test rows", [*regions, *self._rows(own, self.run.wrong(key))])
+
+    def _discarded(self, scheme: Scheme) -> Panel:
+        gone = np.setdiff1d(np.arange(len(self.holdout.train)), scheme.models_[0].rows)
+        points, labels = self.holdout.train_points[gone], self.holdout.train_labels[gone]
+        rows = row_marks(points, labels, self.palette)
+        return Panel(f"<b>{len(gone):,}</b> rows discarded", [*self._svdds(), *rows])
+
+    def _svdds(self) -> list[Trace]:
+        found = trace_boundaries(self.run.detector, self.holdout.train_points, self.holdout.train)
+        outlines = zip(found.outlines, self._colours.values(), strict=True)
+        return [
+            shade(found.overlap, OVERLAP, opacity=0.4),
+            *(curve(outline, colour, width=2) for outline, colour in outlines),
+        ]
+
+    def _rows(
+        self, own: NDArray[np.bool_] | slice = slice(None), wrong: NDArray[np.bool_] | None = None
+    ) -> list[Trace]:
+        holdout = self.holdout
+        if not self.testing:
+            return row_marks(holdout.train_points, holdout.train_labels, self.palette)
+        ringed = None if wrong is None else wrong[own]
+        return row_marks(holdout.test_points[own], holdout.test_labels[own], self.palette, ringed)
+
+    def _regions(self, answer: Callable[[Floats], NDArray]) -> DecisionRegions:
+        scale = self.holdout.scaler.transform
+        return trace_regions(lambda points: answer(scale(points)), self.holdout.projection)
+
+    @property
+    def _colours(self) -> dict[str, str]:
+        return {name: self.palette[name].colour for name in self.run.detector.classes_.tolist()}
+
+    @property
+    def _keys(self) -> list[Trace]:
+        return class_keys(self._colours, self.palette, wrong=self.testing)
+
+
+def error_bars(run: SchemeRun) -> Figure:
+    """Each method's wrong test rows, inside the overlap and outside it."""
+    errors, inside = run.errors(), run.test_in_overlap
+    bars = [
+        {
+            "type": "bar",
+            "orientation": "h",
+            "name": f"{side} the overlap ({rows:,} test rows)",
+            "x": errors[side].tolist(),
+            "y": [METHODS[key].label for key in errors.index],
+            "marker": {"color": colour},
+            "texttemplate": "%{x}",
+            "textangle": 0,
+            "textfont": {"size": 17},
+            "hoverinfo": "skip",
+        }
+        for side, rows, colour in (
+            ("inside", inside.sum(), OVERLAP),
+            ("outside", (~inside).sum(), GREY),
+        )
+    ]
+    layout = {
+        "barmode": "stack",
+        "xaxis": {"title": {"text": "Wrong test rows"}, "rangemode": "nonnegative"},
+        "yaxis": {"autorange": "reversed", "ticksuffix": " "},
+        "legend": {"traceorder": "normal"},
+    }
+    return {"data": bars, "layout": layout}
+
+
+def _handed_on(scheme: Scheme) -> list[str]:
+    """The answer with which each model of a chain passes a row to the next."""
+    overlap = str(scheme.models_[0].names[-1])
+    if hasattr(scheme, "first_class_"):
+        return [f"{short(str(scheme.first_class_))}<br>or {overlap}", overlap]
+    return [overlap] * (len(scheme.models_) - 1)

@@ -1,0 +1,160 @@
+"""The plain learner and the four schemes on one holdout, kept so that they can be taken apart."""
+
+from collections.abc import Mapping
+from copy import copy
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import FunctionTransformer
+
+from overlapcore.arrays import Labels
+from overlapcore.dashboard.core.fitted_overlap import DetectorSettings
+from overlapcore.dashboard.core.holdout import FlatHoldout, Holdout
+from overlapcore.experiments.learners import LEARNERS
+from overlapcore.experiments.metrics import Outcome
+from overlapcore.models.schemes.base import Scheme
+from overlapcore.models.schemes.four import (
+    DiscardingClassifier,
+    HierarchicalClassifier,
+    MergingClassifier,
+    SeparatingClassifier,
+)
+from overlapcore.models.schemes.submodel import SubModel
+from overlapcore.models.sharing import SharedFits, SharedRows
+
+PLAIN = "plain"
+
+
+@dataclass(frozen=True)
+class SchemeSettings:
+    """`learner` is a key of `LEARNERS`; `first_class` is the hierarchical scheme's A."""
+
+    learner: str = "svm"
+    detector: DetectorSettings = DetectorSettings()  # noqa: RUF009 (frozen)
+    first_class: str | None = None
+    one_against_all: bool = False
+    seed: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class SchemeRun:
+    """Fitted models and their answers on the test rows, by their keys in `METHODS`."""
+
+    holdout: Holdout
+    plain: Any
+    schemes: Mapping[str, Scheme]
+    predicted: Mapping[str, Labels]
+    deciders: Mapping[str, Labels]
+    """For each scheme, the sub-model that decided each test row."""
+
+    @property
+    def models(self) -> dict[str, Any]:
+        return {PLAIN: self.plain, **self.schemes}
+
+    @property
+    def detector(self) -> Any:
+        return self.schemes["separating"].detector_
+
+    @property
+    def train_in_overlap(self) -> NDArray[np.bool_]:
+        return self.schemes["separating"].in_overlap_
+
+    @property
+    def test_in_overlap(self) -> NDArray[np.bool_]:
+        return self._test_membership.sum(axis=1) >= 2
+
+    @property
+    def coverage(self) -> float:
+        """The share of test rows inside their own class's boundary."""
+        own = self.holdout.test_labels[:, None] == self.detector.classes_
+        return float((self._test_membership & own).any(axis=1).mean())
+
+    @cached_property
+    def _test_membership(self) -> NDArray[np.bool_]:
+        return self.detector.membership(self.holdout.test)
+
+    @cached_property
+    def outcomes(self) -> dict[str, Outcome]:
+        truth, positive = self.holdout.test_labels, self.holdout.positive
+        return {key: Outcome.of(truth, said, positive) for key, said in self.predicted.items()}
+
+    def wrong(self, method: str) -> NDArray[np.bool_]:
+        return self.predicted[method] != self.holdout.test_labels
+
+    def errors(self) -> pd.DataFrame:
+        """Each method's wrong test rows, in the columns `inside` and `outside` the overlap."""
+        inside = self.test_in_overlap
+        counts = [
+            (self.wrong(key)[inside].sum(), self.wrong(key)[~inside].sum()) for key in self.models
+        ]
+        return pd.DataFrame(counts, index=list(self.models), columns=["inside", "outside"])
+
+    def only_answer(self, model: SubModel) -> str | None:
+        """The answer of a sub-model that was taught several, yet gives all its own rows one."""
+        answers = np.unique(model.predict(self.holdout.train[model.rows]))
+        return str(answers[0]) if len(answers) == 1 < len(model.classes) else None
+
+    def flow(self, scheme: str) -> pd.DataFrame:
+        """For each sub-model, the rows it `trained` on, and the test rows it `decided`."""
+        wrong, rows = self.wrong(scheme), {}
+        for model in self.schemes[scheme].models_:
+            own = self.deciders[scheme] == model.name
+            rows[model.name] = len(model.rows), own.sum(), wrong[own].sum()
+        return pd.DataFrame.from_dict(rows, "index", columns=["trained", "decided", "wrong"])
+
+
+def run_schemes(holdout: Holdout, settings: SchemeSettings) -> SchemeRun:
+    """Fit on the training rows, sharing what the schemes have in common, and classify the rest."""
+    learner = _learner(holdout, settings)
+    shared = SharedFits(holdout.train, holdout.train_labels, settings.detector.build())
+    schemes = {
+        "discarding": DiscardingClassifier(learner),
+        "merging": MergingClassifier(learner),
+        "hierarchical": HierarchicalClassifier(learner, first_class=settings.first_class),
+        "separating": SeparatingClassifier(learner),
+    }
+    plain, test = shared.plain(learner), SharedRows(holdout.test)
+    predicted = {key: scheme.fit_shared(shared).predict(test) for key, scheme in schemes.items()}
+    return SchemeRun(
+        holdout,
+        plain,
+        schemes,
+        {PLAIN: test.ask(plain, "predict"), **predicted},
+        {key: scheme.route(test) for key, scheme in schemes.items()},
+    )
+
+
+def is_readable(learner: str) -> bool:
+    """Whether the learner can print itself as a tree or as rules."""
+    return hasattr(LEARNERS[learner].build(), "describe")
+
+
+def describe(model: Any, classes: tuple[str, ...], features: tuple[str, str]) -> str:
+    """A readable learner of a flat run as text, with its thresholds in the axes' units."""
+    if isinstance(model, OneVsRestClassifier):
+        # With two classes there is one model, which stands for the second.
+        owners = classes[-len(model.estimators_) :]
+        return "\n\n".join(
+            f"{name} against the rest\n{describe(part, (f'not {name}', name), features)}"
+            for name, part in zip(owners, model.estimators_, strict=True)
+        )
+    if not isinstance(model, Pipeline):
+        return f"always: {classes[model.class_prior_.argmax()]}"
+    # A model that has the overlap as a class knows its classes only by number.
+    named = copy(model[-1])
+    named.classes_ = np.array(classes)
+    return named.describe(features)
+
+
+def _learner(holdout: Holdout, settings: SchemeSettings) -> Any:
+    learner = LEARNERS[settings.learner].build(len(holdout.train), seed=settings.seed)
+    if isinstance(holdout, FlatHoldout) and is_readable(settings.learner):
+        # Scaling changes no tree or rule, so these learn in the units that the reader sees.
+        learner = make_pipeline(FunctionTransformer(holdout.scaler.inverse_transform), learner)
+    return OneVsRestClassifier(learner) if settings.one_against_all else learner

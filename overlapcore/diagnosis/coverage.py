@@ -1,0 +1,114 @@
+"""Held-out coverage: the share of unseen rows that fall inside their own class's boundary."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import clone
+from sklearn.utils import check_array
+
+from overlapcore.arrays import Floats
+from overlapcore.data.sampling import stratified_sample
+from overlapcore.errors import InputError
+from overlapcore.models.detector import OverlapDetector
+
+# Medians and scales are learnt from at most this many of a fold's training rows.
+_PREPROCESSING_ROWS = 20_000
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """Held-out coverage.
+
+    Attributes
+    ----------
+    by_class : mapping
+        Each class's coverage. NaN for a class of one row, which leaves nothing to train on.
+    overall : float
+        The mean of those, weighted by the classes' full sizes.
+    rows : int
+        How many rows took part.
+    sampled : bool
+        Whether those are only a sample. Fewer rows give a tighter boundary, so it errs low.
+    """
+
+    by_class: Mapping[Any, float]
+    overall: float
+    rows: int
+    sampled: bool
+
+
+@dataclass(frozen=True, eq=False)
+class CoverageFolds:
+    """A data set cut and preprocessed once, so that trying a setting costs only the SVDD fits."""
+
+    classes: NDArray[Any]
+    counts: NDArray[np.intp]
+    splits: tuple[tuple[tuple[Floats, Floats], ...], ...]
+    """For each class, each fold's training rows and held-out rows."""
+    rows: int
+
+    def coverage(self, detector: OverlapDetector) -> Coverage:
+        """The coverage at this detector's settings. It need not be fitted, and is not changed."""
+        shares = np.full(len(self.classes), np.nan)
+        for code, svdd in enumerate(detector.unfitted_svdds(self.classes)):
+            scores = [
+                svdd.fit_checked(train).decision_checked(held) for train, held in self.splits[code]
+            ]
+            if scores:
+                shares[code] = np.mean(np.concatenate(scores) >= 0)
+        known = ~np.isnan(shares)
+        overall = np.average(shares[known], weights=self.counts[known]) if known.any() else np.nan
+        by_class = dict(zip(self.classes.tolist(), shares.tolist(), strict=True))
+        return Coverage(by_class, float(overall), self.rows, bool(self.rows < self.counts.sum()))
+
+
+def cut_folds(
+    X: Any,
+    y: ArrayLike,
+    preprocessor: Any = None,
+    *,
+    folds: int = 5,
+    rows_per_class: int = 1_000,
+    seed: int = 0,
+) -> CoverageFolds:
+    """Cut each class into seeded folds, using at most `rows_per_class` of its rows.
+
+    A copy of `preprocessor` is fitted for each fold, never on that fold's held-out rows. Without
+    one, X is used as it is.
+
+    Examples
+    --------
+    >>> X = [[0.0]] * 5 + [[1.0], [2.0]]
+    >>> cut_folds(X, list("aaaaabb")).coverage(OverlapDetector()).by_class
+    {'a': 1.0, 'b': 0.0}
+    """
+    if folds < 2:
+        raise InputError(f"Held-out coverage needs at least 2 folds, not {folds}.")
+    table = pd.DataFrame(X)
+    classes, codes, counts = np.unique(np.asarray(y), return_inverse=True, return_counts=True)
+    rng = np.random.default_rng(seed)
+    fold_of = np.full(len(codes), -1)
+    for code in range(len(classes)):
+        chosen = rng.permutation(np.flatnonzero(codes == code))[:rows_per_class]
+        fold_of[chosen] = np.arange(len(chosen)) % folds
+    used = np.flatnonzero(fold_of >= 0)
+
+    splits: list[list[tuple[Floats, Floats]]] = [[] for _ in classes]
+    for fold in range(min(folds, counts.max()) if counts.max() > 1 else 0):
+        values = table.iloc[used]
+        if preprocessor is not None:
+            training = np.flatnonzero(fold_of != fold)
+            training = training[stratified_sample(codes[training], _PREPROCESSING_ROWS, seed)]
+            values = clone(preprocessor).fit(table.iloc[training]).transform(values)
+        values = check_array(values, dtype=np.float64)
+        held_out = fold_of[used] == fold
+        for code, own_splits in enumerate(splits):
+            own = codes[used] == code
+            train, held = values[own & ~held_out], values[own & held_out]
+            if len(train) and len(held):
+                own_splits.append((train, held))
+    return CoverageFolds(classes, counts, tuple(map(tuple, splits)), len(used))

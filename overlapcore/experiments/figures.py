@@ -1,0 +1,139 @@
+"""Figures of a comparison. A method's colour is its family's; its dash is its learner's."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from overlapcore.experiments.methods import METHODS, Contender, Family
+from overlapcore.experiments.metrics import METRICS
+from overlapcore.experiments.ranking import Standing
+from overlapcore.plotting.theme import COLOURS, GREY, OVERLAP, Figure, Trace, translucent
+
+FAMILY_COLOURS = {
+    Family.SIMPLE: COLOURS[0],
+    Family.SCHEME: OVERLAP,
+    Family.SCE: COLOURS[5],
+    Family.RIVAL: COLOURS[6],
+    Family.MODERN: COLOURS[2],
+    Family.ABLATION: COLOURS[3],
+}
+_SYMBOLS = ("circle", "square", "diamond", "triangle-up", "star")
+_DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
+_MOST_ABOVE = 6
+LEGEND_BESIDE = {"orientation": "v", "x": 1.02, "xanchor": "left", "y": 1, "yanchor": "top"}
+# Long enough for a dash to show beside the marker.
+LONG_KEYS: dict[str, Any] = {"itemwidth": 60}
+
+
+def ranking_figure(standings: Sequence[Standing], metric: str) -> Figure:
+    """Each method's mean score and interval, the best at the top."""
+    scored = [each for each in standings if each.error is None]
+    traces = [
+        {
+            "type": "scatter",
+            "name": each.contender.label,
+            "x": [each.mean],
+            "y": [each.contender.label],
+            "mode": "markers+text" if len(scored) <= 10 else "markers",
+            "texttemplate": "%{x:.3f}",
+            "textposition": "top center",
+            "cliponaxis": False,
+            "marker": method_marker(each.contender, 14),
+            "error_x": _error_bars(each.contender, [each.high - each.mean], [each.mean - each.low]),
+            "hovertemplate": "%{y}: %{x:.3f}<extra></extra>",
+        }
+        for each in scored
+    ]
+    names = [each.contender.label for each in scored]
+    layout = {
+        "xaxis": titled_axis(f"{METRICS[metric].label}, with its 95% interval"),
+        "showlegend": False,
+    }
+    return {"data": traces, "layout": layout | {"yaxis": names_axis(names)}}
+
+
+def trend_figure(trend: pd.DataFrame, metric: str) -> Figure:
+    """Score against imbalance, which grows to the right. Points are nudged apart."""
+    levels = sorted(set(trend["level"]), key=lambda level: level.ratio)
+    contenders = list(dict.fromkeys(trend["contender"]))
+    traces = []
+    for position, contender in enumerate(contenders):
+        own = trend[trend["contender"] == contender]
+        nudge = 0.24 * ((position + 0.5) / len(contenders) - 0.5)
+        traces.append(
+            method_line(contender, contenders)
+            | {
+                "x": [levels.index(level) + nudge for level in own["level"]],
+                "y": own["mean"].tolist(),
+                "mode": "lines+markers",
+                "error_y": _error_bars(
+                    contender, own["high"] - own["mean"], own["mean"] - own["low"]
+                ),
+            }
+        )
+    by_share = any(level.kept is not None for level in levels)
+    across = titled_axis(
+        "Share of the minority kept" if by_share else "Majority rows per minority row"
+    )
+    ticks = {"tickvals": list(range(len(levels))), "ticktext": [each.label for each in levels]}
+    layout = {
+        "xaxis": across | ticks,
+        "yaxis": titled_axis(f"{METRICS[metric].label}, with its 95% interval"),
+        "legend": LONG_KEYS | (LEGEND_BESIDE if len(contenders) > _MOST_ABOVE else {}),
+        "showlegend": True,
+    }
+    return {"data": traces, "layout": layout}
+
+
+def _colour(contender: Contender) -> str:
+    """The plain learner is the yardstick, so it must not look like the rest of its family."""
+    return GREY if contender.method == "plain" else FAMILY_COLOURS[METHODS[contender.method].family]
+
+
+def method_marker(contender: Contender, size: Any) -> dict[str, Any]:
+    family = [
+        key for key, each in METHODS.items() if each.family == METHODS[contender.method].family
+    ]
+    symbol = _SYMBOLS[family.index(contender.method) % len(_SYMBOLS)]
+    return {"color": _colour(contender), "symbol": symbol, "size": size}
+
+
+def method_line(contender: Contender, contenders: Sequence[Contender]) -> Trace:
+    learners = list(dict.fromkeys(e.learner for e in contenders if METHODS[e.method].takes_learner))
+    dash = (
+        _DASHES[learners.index(contender.learner) % len(_DASHES)]
+        if contender.learner in learners
+        else "solid"
+    )
+    return {
+        "type": "scatter",
+        "name": contender.label,
+        "legendgroup": contender.label,
+        "line": {"color": _colour(contender), "dash": dash, "width": 2.5},
+        "marker": method_marker(contender, 11),
+        "hovertemplate": f"{contender.label}: %{{y:.3f}}<extra></extra>",
+    }
+
+
+def _error_bars(contender: Contender, above: Any, below: Any) -> dict[str, Any]:
+    style = {"color": translucent(_colour(contender), 0.65), "thickness": 2, "width": 4}
+    return {"type": "data", "array": list(above), "arrayminus": list(below)} | style
+
+
+def titled_axis(title: str) -> dict[str, Any]:
+    return {"title": {"text": title}}
+
+
+def category_axis(title: str) -> dict[str, Any]:
+    return titled_axis(title) | {"type": "category", "showgrid": False}
+
+
+def names_axis(names: list[str]) -> dict[str, Any]:
+    """Names down the side, the first at the top."""
+    return {
+        "type": "category",
+        "categoryarray": names,
+        "range": [len(names) - 0.5, -0.6],
+        "dtick": 1,
+    }

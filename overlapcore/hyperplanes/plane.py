@@ -1,0 +1,121 @@
+"""One linear C-SVM: its plane, whether that plane means anything, and its dual's bounds."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.svm import SVC
+
+from overlapcore.arrays import Floats, Indices
+
+NO_ROWS = "it has no rows to learn from"
+ONE_CLASS = "its rows are all of one class"
+NO_DIRECTION = "its classes are too mixed for any plane to do better, so the optimum is w = 0"
+ONE_ANSWER = "its best plane has all its rows on one side"
+
+ClassWeight = str | Mapping[bool, float] | None
+
+_TOLERANCE = 1e-4
+_NEGLIGIBLE = 1e-2
+
+
+@dataclass(frozen=True)
+class ClassBound:
+    """One class's part in equations 11–15 of Xiong et al. (2013)."""
+
+    rows: int
+    cost: float
+    """C times the class's weight: the largest α that one of its rows can have."""
+    alpha_sum: float
+    """Δ, which is the same for both classes (equation 11)."""
+    margin_errors: int
+    """Rows whose α is at that limit: on or inside the margin, or on the wrong side."""
+
+    @property
+    def most_errors(self) -> float:
+        """Δ′ = Δ/C, the bound on `margin_errors` (equations 12–14)."""
+        return self.alpha_sum / self.cost
+
+    @property
+    def most_error_share(self) -> float:
+        """Δ′ as a share of the class's rows (equation 15)."""
+        return self.most_errors / self.rows
+
+
+@dataclass(frozen=True, eq=False)
+class Plane:
+    """The rule "w·x + b > 0 is positive".
+
+    Attributes
+    ----------
+    w : ndarray of shape (n_features,)
+        Exactly zero if the rule has no direction. Then the sign of `b` is its one answer.
+    b : float
+    degenerate : str or None
+        Why the rule is not a boundary between its rows, if it is not.
+    rows, support : ndarray of int
+        The positions in X of its training rows, and of its support vectors.
+    answers_positive : bool or None
+        A degenerate plane's one answer for its rows. None for any other, and if it has no rows.
+    bounds : (ClassBound, ClassBound) or None
+        For the positive class, then the negative. None unless its rows hold both.
+    """
+
+    w: Floats
+    b: float
+    degenerate: str | None
+    rows: Indices = field(repr=False)
+    support: Indices = field(repr=False)
+    answers_positive: bool | None = None
+    bounds: tuple[ClassBound, ClassBound] | None = field(default=None, repr=False)
+
+    def decision_function(self, X: ArrayLike) -> Floats:
+        """w·x + b for each row. The margins lie at ±1."""
+        return np.asarray(X, dtype=np.float64) @ self.w + self.b
+
+
+def fit_plane(
+    X: Floats, is_positive: NDArray[np.bool_], rows: Indices, C: float, class_weight: ClassWeight
+) -> Plane:
+    """Fit on these rows of X. "balanced" weights are those of these rows."""
+    zero, targets = np.zeros(X.shape[1]), is_positive[rows]
+    if len(rows) == 0:
+        return Plane(zero, 0.0, NO_ROWS, rows, rows)
+    if targets.all() or not targets.any():
+        answer = bool(targets[0])
+        return Plane(zero, 1.0 if answer else -1.0, ONE_CLASS, rows, rows[:0], answer)
+
+    # libsvm keeps x·x′ in single precision, so far from the origin it would never converge.
+    centre = X[rows].mean(axis=0)
+    centred = X[rows] - centre
+    svm = SVC(kernel="linear", C=C, class_weight=class_weight, tol=_TOLERANCE).fit(centred, targets)
+    w, intercept = svm.coef_[0], float(svm.intercept_[0])
+    support, bounds = np.sort(rows[svm.support_]), _bounds(svm, targets)
+    if _is_round_off(w, centred, bounds[0].alpha_sum):
+        return Plane(zero, intercept, NO_DIRECTION, rows, support, intercept > 0, bounds)
+    b, answers = intercept - float(w @ centre), centred @ w + intercept > 0
+    if answers.all() or not answers.any():
+        return Plane(w, b, ONE_ANSWER, rows, support, bool(answers[0]), bounds)
+    return Plane(w, b, None, rows, support, None, bounds)
+
+
+def _is_round_off(w: Floats, centred: Floats, alpha_sum: float) -> bool:
+    """Whether w is only what the solver leaves of zero.
+
+    A small C or small units also give a short w. But w/Σα is the gap between the classes'
+    α-weighted means, and that closes only if the optimum is zero.
+    """
+    spread = np.sqrt(centred.var(axis=0).sum())
+    gap = np.linalg.norm(w) / alpha_sum
+    return bool(np.ptp(centred @ w) < _NEGLIGIBLE and gap <= _NEGLIGIBLE * spread)
+
+
+def _bounds(svm: SVC, targets: NDArray[np.bool_]) -> tuple[ClassBound, ClassBound]:
+    def of(side: bool) -> ClassBound:
+        alpha = np.abs(svm.dual_coef_[0][targets[svm.support_] == side])
+        cost = float(svm.C * svm.class_weight_[int(side)])
+        at_limit = int(np.sum(alpha >= cost * (1 - 1e-9)))
+        return ClassBound(int(np.sum(targets == side)), cost, float(alpha.sum()), at_limit)
+
+    return of(True), of(False)

@@ -1,0 +1,209 @@
+"""How imbalance and overlap move a linear SVM: the planes h1–h4 of Xiong et al. (2013)."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import clone
+from sklearn.utils.validation import check_X_y
+
+from overlapcore.arrays import Floats, Indices
+from overlapcore.data.sampling import thin
+from overlapcore.errors import InputError
+from overlapcore.hyperplanes.plane import NO_ROWS, ClassWeight, Plane, fit_plane
+from overlapcore.models.detector import OverlapDetector
+
+PLANE_NAMES = ("h1", "h2", "h3", "h4")
+
+
+@dataclass(frozen=True, eq=False)
+class Hyperplanes:
+    """Four linear C-SVMs, each a `Plane`.
+
+    Attributes
+    ----------
+    h1 : Plane
+        Fitted on the balanced data.
+    h2 : Plane
+        On the thinned data: the same, with only a share of the positive class.
+    h3, h4 : Plane
+        On the thinned data's rows outside the overlap, and inside it.
+    detector : detector
+        Fitted on the thinned data.
+    centre : ndarray of shape (n_features,)
+        The balanced data's mean.
+    """
+
+    h1: Plane
+    h2: Plane
+    h3: Plane
+    h4: Plane
+    detector: Any = field(repr=False)
+    centre: Floats = field(repr=False)
+
+    def __getitem__(self, name: str) -> Plane:
+        return dict(zip(PLANE_NAMES, (self.h1, self.h2, self.h3, self.h4), strict=True))[name]
+
+    @property
+    def kept(self) -> Indices:
+        """The thinned data's positions in X."""
+        return self.h2.rows
+
+    def offset(self, name: str) -> float:
+        """A plane's distance from the point of h1 that is nearest the data's centre.
+
+        Planes that are not parallel meet somewhere, so they are compared where the data is.
+        Above zero, the plane has moved into the positive class. NaN if either is degenerate.
+        """
+        plane, h1 = self[name], self.h1
+        if plane.degenerate or h1.degenerate:
+            return np.nan
+        anchor = self.centre - h1.w * h1.decision_function(self.centre) / (h1.w @ h1.w)
+        return float(-plane.decision_function(anchor) / np.linalg.norm(plane.w))
+
+    def angle(self, name: str) -> float:
+        """Degrees between a plane's normal and h1's, 0 to 180. NaN if either is degenerate."""
+        plane, h1 = self[name], self.h1
+        if plane.degenerate or h1.degenerate:
+            return np.nan
+        own, first = (w / np.linalg.norm(w) for w in (plane.w, h1.w))
+        half = np.arctan2(np.linalg.norm(own - first), np.linalg.norm(own + first))
+        return float(np.degrees(2 * half))
+
+    def separating(self, X: ArrayLike) -> NDArray[np.bool_]:
+        """Which rows the separating scheme calls positive: h4 in the overlap, h3 outside it.
+
+        As in `SeparatingClassifier`, h2 stands in for a plane that has no rows.
+        """
+        values = np.asarray(X, dtype=np.float64)
+        inside, outside = (
+            (self.h2 if plane.degenerate == NO_ROWS else plane).decision_function(values) > 0
+            for plane in (self.h4, self.h3)
+        )
+        return np.where(self.detector.in_overlap(values), inside, outside)
+
+
+def fit_hyperplanes(
+    X: ArrayLike,
+    y: ArrayLike,
+    *,
+    positive: Any,
+    keep: float,
+    C: float = 1.0,
+    class_weight: str | Mapping[Any, float] | None = None,
+    detector: Any = None,
+    random_state: int | None = 0,
+) -> Hyperplanes:
+    """Fit h1–h4. The input is not scaled.
+
+    Parameters
+    ----------
+    X, y : array-like
+        If the two sides differ in size, the larger is first sampled down.
+    positive : label
+        The class to thin. All the others are the negative class.
+    keep : float in (0, 1]
+        The share of it to keep, at least one row. With one `random_state`, the rows kept at 0.2
+        are among those kept at 0.4.
+    C : float, default=1.0
+    class_weight : "balanced" or dict of label to weight, optional
+        "balanced" evens out each plane's own rows.
+    detector : detector, optional
+        By default ``OverlapDetector()``. A copy is fitted on y's labels, or, if y has more than
+        two, on True for the positive class and False for the rest.
+    random_state : int or None, default=0
+
+    Examples
+    --------
+    >>> X = [[-2], [-1], [1], [2]]
+    >>> planes = fit_hyperplanes(X, list("aabb"), positive="b", keep=1, C=10)
+    >>> planes.h1.w.round(3).tolist(), planes.h4.degenerate
+    ([1.0], 'it has no rows to learn from')
+    """
+    (planes,) = sweep_hyperplanes(
+        X,
+        y,
+        positive=positive,
+        keeps=[keep],
+        C=C,
+        class_weight=class_weight,
+        detector=detector,
+        random_state=random_state,
+    )
+    return planes
+
+
+def sweep_hyperplanes(
+    X: ArrayLike,
+    y: ArrayLike,
+    *,
+    positive: Any,
+    keeps: Sequence[float],
+    C: float = 1.0,
+    class_weight: str | Mapping[Any, float] | None = None,
+    detector: Any = None,
+    random_state: int | None = 0,
+) -> list[Hyperplanes]:
+    """`fit_hyperplanes` at several shares. Shares that keep the same rows give the same object."""
+    values, labels = check_X_y(X, y, dtype=np.float64)
+    classes = np.unique(labels).tolist()
+    _check(classes, positive, C)
+    is_positive = labels == positive
+    weights = _by_side(class_weight, classes, positive)
+    detected = labels if len(classes) == 2 else is_positive
+    detector = OverlapDetector() if detector is None else detector
+
+    rng = np.random.default_rng(random_state)
+    seed, balanced = int(rng.integers(2**32)), balanced_rows(is_positive, rng)
+    thinned = [balanced[thin(is_positive[balanced], True, keep, seed)] for keep in keeps]
+
+    def plane(rows: Indices) -> Plane:
+        return fit_plane(values, is_positive, rows, C, weights)
+
+    h1, centre = plane(balanced), values[balanced].mean(axis=0)
+    by_size = {}
+    for size, kept in {len(kept): kept for kept in thinned}.items():
+        fitted = clone(detector).fit(values[kept], detected[kept])
+        inside = fitted.in_overlap(values[kept])
+        h2, h3, h4 = plane(kept), plane(kept[~inside]), plane(kept[inside])
+        by_size[size] = Hyperplanes(h1, h2, h3, h4, fitted, centre)
+    return [by_size[len(kept)] for kept in thinned]
+
+
+def balanced_rows(
+    is_positive: NDArray[np.bool_], rng: np.random.Generator, most: float = np.inf
+) -> Indices:
+    """As many positive as negative rows, and at most `most` of each."""
+    sides = np.flatnonzero(is_positive), np.flatnonzero(~is_positive)
+    size = int(min(*map(len, sides), most))
+    return np.sort(np.concatenate([rng.permutation(side)[:size] for side in sides]))
+
+
+def _check(classes: list[Any], positive: Any, C: float) -> None:
+    if positive not in classes:
+        names = ", ".join(map(repr, classes))
+        raise InputError(f"There is no class {positive!r}. The classes are {names}.")
+    if len(classes) < 2:
+        raise InputError(f"Every row is of class {positive!r}. A plane needs a second class.")
+    if not (isinstance(C, Real) and 0 < C < np.inf):
+        raise InputError(f"C must be a positive number, not {C!r}.")
+
+
+def _by_side(
+    class_weight: str | Mapping[Any, float] | None, classes: list[Any], positive: Any
+) -> ClassWeight:
+    """Weights by label, restated for True (positive) and False."""
+    if not isinstance(class_weight, Mapping):
+        return class_weight
+    for label, weight in class_weight.items():
+        if label not in classes:
+            raise InputError(f"class_weight names the class {label!r}, which is not in the data.")
+        if not 0 < weight < np.inf:
+            raise InputError(f"The weight of class {label!r} must be positive, not {weight!r}.")
+    negative = {class_weight.get(label, 1.0) for label in classes if label != positive}
+    if len(negative) > 1:
+        raise InputError(f"All classes but {positive!r} count as one, so give them one weight.")
+    return {True: class_weight.get(positive, 1.0), False: negative.pop()}

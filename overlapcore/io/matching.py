@@ -1,0 +1,158 @@
+"""A second file, read with the roles that a training table's columns were given."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import pandas as pd
+
+from overlapcore.data.dataset import Dataset
+from overlapcore.data.source import ReadOptions
+from overlapcore.errors import InputError
+from overlapcore.io.numerals import NumberReader, are_percentages, decimal_marks
+from overlapcore.io.roles import numeric_column
+from overlapcore.io.table import NO_CATEGORY, Table, column_names, rewrite
+from overlapcore.text import counted, find_name, fold, quoted, spell
+
+
+@dataclass(frozen=True, eq=False)
+class NewRows:
+    """Rows to predict: their features as the training table has them, and their cells as read."""
+
+    X: pd.DataFrame
+    original: pd.DataFrame
+    notices: tuple[str, ...]
+
+
+def read_new_rows(
+    training: Dataset, read: Callable[[ReadOptions], Table], options: ReadOptions
+) -> NewRows:
+    """Match a file's columns to the training table's, by name. Rows of blank cells are kept.
+
+    `read` reads the file with the options that it is given.
+    """
+    table = _read_like(training, read, options)
+    if table.cells.empty:
+        raise InputError("The file to predict has no rows of data.")
+    reader = NumberReader(table, options.decimal, _decimal_mark(training))
+    features, notices = {}, list(table.notices)
+    for name, cells in _find_columns(training, table).items():
+        known = training.X[name]
+        if pd.api.types.is_numeric_dtype(known):
+            values = _numbers(cells, reader, notices)
+            features[name] = _on_training_scale(values, cells, training, name, notices)
+        else:
+            features[name] = _categories(cells, known, notices)
+    X = pd.DataFrame(features)
+    if blank := int(X.isna().all(axis="columns").sum()):
+        notices.append(
+            f"No feature has a value in {counted(blank, 'row')}, predicted from the training "
+            "rows' typical values alone."
+        )
+    elif gaps := int(X.isna().sum().sum()):
+        notices.append(f"Filled {counted(gaps, 'missing cell')} from the training rows.")
+    return NewRows(X, table.cells, tuple(notices))
+
+
+def _read_like(
+    training: Dataset, read: Callable[[ReadOptions], Table], options: ReadOptions
+) -> Table:
+    names = list(training.X if training.original is None else training.original)
+    if names != column_names([""] * len(names)):
+        return read(options).without_empty_columns()
+    # A row or two say too little about a header, but the training file had none.
+    table = read(replace(options, header=options.header or 0))
+    if options.header is None and table.cells.head(1).isin(names).any(axis=None):
+        table = read(options)
+    return table if table.has_header else _named_by_position(table, names, training.label)
+
+
+def _named_by_position(table: Table, names: list[str], label: str) -> Table:
+    cells = table.cells
+    while cells.shape[1] > len(names) and (cells.iloc[:, -1] == "").all():
+        cells = cells.iloc[:, :-1]
+    if cells.shape[1] == len(names) - 1:
+        names = [name for name in names if name != label]
+    # A delimiter at the end of each line would stand in for a label left out at the start.
+    shifted = label in names[:-1] and (cells.iloc[:, -1] == "").all()
+    if cells.shape[1] != len(names) or (shifted and (cells[label] != "").any()):
+        raise InputError(
+            f"The file to predict has no header, and it is unclear how its {cells.shape[1]} "
+            f"columns match the training file's {len(names)}. Give it a header that names them "
+            "column 1, column 2, … as in the training file."
+        )
+    typed = tuple(new for new, old in zip(names, cells, strict=True) if old in table.typed)
+    return replace(table, cells=cells.set_axis(names, axis="columns"), typed=typed)
+
+
+def _find_columns(training: Dataset, table: Table) -> dict[str, pd.Series]:
+    # A column that is exactly another of the training table's is no misspelling of this one.
+    taken = set(training.X) | set(training.ignored) | {training.label}
+    spare = [name for name in table.cells if name not in taken]
+    found = {name: name if name in table.cells else find_name(name, spare) for name in training.X}
+    absent = [name for name, match in found.items() if match is None]
+    if absent and not (table.sparse and all(name.startswith("column ") for name in absent)):
+        advice = "" if table.has_header else " If a line names them, set the header (--header)."
+        raise InputError(
+            f"The file to predict lacks {counted(len(absent), 'column')} that the model uses: "
+            f"{quoted(absent)}. Its columns are {quoted(table.cells)}.{advice}"
+        )
+    zeros = pd.Series("0", index=table.cells.index)
+    return {name: zeros if match is None else table.cells[match] for name, match in found.items()}
+
+
+def _decimal_mark(training: Dataset) -> str | None:
+    if training.source.options.decimal or training.original is None:
+        return training.source.options.decimal
+    marks = decimal_marks(training.original[name].head(1000) for name in training.X)
+    return marks.pop() if len(marks) == 1 else None
+
+
+def _numbers(cells: pd.Series, reader: NumberReader, notices: list[str]) -> pd.Series:
+    numbers = reader.read(cells)
+    if len(numbers.unreadable) > numbers.values.count():
+        raise InputError(
+            f"Column {cells.name!r} held numbers in the training data, but the file to predict has "
+            f"{quoted(numbers.unreadable.unique(), 3)} there."
+        )
+    notices += numeric_column(numbers).notices
+    return numbers.values
+
+
+def _on_training_scale(
+    values: pd.Series, cells: pd.Series, training: Dataset, name: str, notices: list[str]
+) -> pd.Series:
+    """40 and 40% are the same, where one file writes the sign and the other leaves it out."""
+    if training.original is None:
+        return values
+    known = training.X[name]
+    then, now = (c.str.contains("%", regex=False).any() for c in (training.original[name], cells))
+    if then and not now and are_percentages(values, known):
+        values = values / 100
+    elif now and not then and are_percentages(known, values):
+        values = values * 100
+    else:
+        return values
+    notices.append(
+        f"Column {cells.name!r} has % signs in only one of the files, so 40 and 40% were taken to "
+        "be the same."
+    )
+    return values
+
+
+def _categories(cells: pd.Series, known: pd.Series, notices: list[str]) -> pd.Series:
+    levels = set(known.dropna().unique())
+    by_key = {fold(level): level for level in known.value_counts().index[::-1]}
+
+    def level_of(cell: str) -> str | None:
+        if spell(cell) in levels:
+            return spell(cell)
+        return None if cell in NO_CATEGORY else by_key.get(fold(cell), cell)
+
+    values = rewrite(cells, level_of)
+    unseen = values[values.notna() & ~values.isin(levels)]
+    if len(unseen):
+        notices.append(
+            f"In column {cells.name!r}, {quoted(unseen.unique(), 3)} never occurred in training "
+            f"({counted(len(unseen), 'row')}), and counts as none of the known categories."
+        )
+    return values

@@ -1,0 +1,171 @@
+"""Numbers as people write them: 1234.5, 1,234.5, 1.234,5, 1 234,5, (12), $5 and 40%."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from overlapcore.errors import InputError
+from overlapcore.io.table import NO_NUMBER, Table, spread_sample
+
+_OTHER_MARK = {".": ",", ",": "."}
+_CURRENCY = "[$€£¥]"
+_EITHER_WAY = r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}"
+_STORED = r"-?[0-9]+(?:\.[0-9]+)?(?:e[-+]?[0-9]+)?"
+_LARGEST = 1e150  # beyond this a variance overflows
+
+
+def _pattern(mark: str) -> str:
+    group = f"[{_OTHER_MARK[mark]} '’]"
+    in_threes = rf"[1-9][0-9]{{0,2}}(?:{group}[0-9]{{3}})+"
+    in_lakhs = rf"[1-9][0-9]?(?:{group}[0-9][0-9])+{group}[0-9]{{3}}"
+    whole = f"(?:[0-9]+|{in_threes}|{in_lakhs})"
+    return rf"[-+]?(?:(?:{whole}(?:[{mark}][0-9]*)?|[{mark}][0-9]+)(?:e[-+]?[0-9]+)?|inf|infinity)"
+
+
+_PATTERNS = {mark: _pattern(mark) for mark in _OTHER_MARK}
+
+
+@dataclass(frozen=True, eq=False)
+class Numbers:
+    """A column read as numbers. Unreadable and infinite cells are NaN in `values`."""
+
+    values: pd.Series
+    unreadable: pd.Series
+    """The text of the cells that are neither numbers nor missing."""
+    infinite: int
+    thousands: str | None = None
+    """An example, if every mark in the column was taken to group thousands."""
+    bare_percentage: str | None = None
+    """An example, if numbers among percentages were taken to lack only the sign."""
+
+
+class NumberReader:
+    """Reads a table's columns. Where a column's 1,234 is unclear, the other columns decide.
+
+    `decimal` is the user's choice of mark. `likely` is the mark of a file like this one, which
+    counts only when this file has nothing to say.
+    """
+
+    def __init__(self, table: Table, decimal: str | None, likely: str | None = None) -> None:
+        self._table, self._decimal, self._likely = table, decimal, likely
+
+    def read(self, cells: pd.Series) -> Numbers:
+        written = cells[~cells.isin(NO_NUMBER)]
+        values, thousands, bare = self._read_plain(written), None, None
+        if values is None:
+            values, thousands = self._read_written(written)
+            signed = written.str.contains("%", regex=False)[values.index]
+            if are_percentages(values[~signed], values[signed]):
+                values, bare = values.where(signed, values / 100), written[signed.idxmin()]
+        infinite = values.abs() > _LARGEST
+        return Numbers(
+            values.mask(infinite).reindex(cells.index).rename(cells.name),
+            written[~written.index.isin(values.index)],
+            int(infinite.sum()),
+            thousands,
+            bare,
+        )
+
+    def _read_written(self, written: pd.Series) -> tuple[pd.Series, str | None]:
+        """The cells that are numbers in any convention, and an example for `Numbers.thousands`."""
+        # A number that was stored as one has a point, whatever was typed in the cells around it.
+        stored = written[:0]
+        if written.name in self._table.typed:
+            stored = written[written.str.fullmatch(_STORED)]
+        text, scale = _undecorated(written.drop(stored.index))
+        marks = _proven_marks(text)
+        unclear = text[text.str.fullmatch(_EITHER_WAY)]
+        mark = self._choose_mark(text, marks, unclear)
+        grouped = not marks and len(unclear) and mark not in unclear.iloc[0]
+        text = text[text.str.fullmatch(_PATTERNS[mark])]
+        text = text.str.replace(f"[{_OTHER_MARK[mark]} '’]", "", regex=True)
+        values = _cast(text.str.replace(",", ".")) / scale[text.index]
+        return pd.concat([_cast(stored), values]), unclear.iloc[0] if grouped else None
+
+    def _read_plain(self, written: pd.Series) -> pd.Series | None:
+        """The quick way, for a column that is beyond doubt written as Python would."""
+        try:
+            values = _cast(written)
+        except pa.ArrowInvalid:
+            return None
+        if (
+            written.name in self._table.typed
+            or self._decimal == "."
+            or not written.str.contains(".", regex=False).any()
+        ):
+            return values
+        return values if self._decimal is None and _proven_marks(written.head(50)) else None
+
+    def _choose_mark(self, text: pd.Series, marks: dict[str, str], unclear: pd.Series) -> str:
+        if self._decimal:
+            return self._decimal
+        if len(marks) == 2:
+            raise InputError(
+                f"Column {text.name!r} has both {marks['.']!r} and {marks[',']!r}. Set the decimal "
+                "mark (--decimal), or read the column as categories (--category)."
+            )
+        if marks or unclear.empty:
+            return next(iter(marks), ".")
+        example = unclear.iloc[0]
+        elsewhere = decimal_marks(self._table.cells[name] for name in self._table.cells)
+        if len(elsewhere) == 1:
+            return elsewhere.pop()
+        if not elsewhere:
+            if self._table.delimiter == ",":
+                return "."
+            if self._likely:
+                return self._likely
+            # 850 beside 12.500 is how thousands look; decimals would be 850.000, or else 12.5.
+            grouped = unclear.str.endswith("0").any() and text.str.fullmatch(r"[1-9][0-9]*").any()
+            if "." in example and self._table.delimiter != ";" and not grouped:
+                return "."
+        raise InputError(
+            f"In column {text.name!r}, {example!r} could be {example.replace(',', '.')} or "
+            f"{example.replace(',', '').replace('.', '')}. Set the decimal mark (--decimal)."
+        )
+
+
+def are_percentages(bare: pd.Series, shares: pd.Series) -> bool:
+    """Whether numbers without a % sign fit these shares better once divided by 100."""
+    return bool(bare.max() > 1 >= shares.max() or bare.abs().mean() > 10 * shares.abs().mean() > 0)
+
+
+def decimal_marks(columns: Iterable[pd.Series]) -> set[str]:
+    """The decimal marks that these columns' numbers prove to be in use."""
+    marks: set[str] = set()
+    for cells in columns:
+        sample = spread_sample(cells[~cells.isin(NO_NUMBER)])
+        text, _ = _undecorated(sample)
+        if text.str.fullmatch("|".join(_PATTERNS.values())).sum() > 0.9 * len(text):
+            marks |= set(_proven_marks(text))
+    return marks
+
+
+def _proven_marks(text: pd.Series) -> dict[str, str]:
+    """Each mark without which some cell is no number, with that cell."""
+    fits = {mark: text.str.fullmatch(pattern) for mark, pattern in _PATTERNS.items()}
+    proofs = {mark: text[fits[mark] & ~fits[other]] for mark, other in _OTHER_MARK.items()}
+    return {mark: cells.iloc[0] for mark, cells in proofs.items() if len(cells)}
+
+
+def _undecorated(written: pd.Series) -> tuple[pd.Series, pd.Series]:
+    """Only sign, digits and marks, and what to divide each by: 100 for a percentage."""
+    text = written
+    scale = pd.Series(1.0, index=text.index)
+    if not text.str.contains(r"[^-+0-9.,e]|[0-9]-$").any():
+        return text, scale
+    if not text.str.isascii().all():
+        text = text.str.normalize("NFKC").str.replace("−", "-").str.replace("∞", "inf")
+    # Amounts in two currencies are not on one scale, so their signs stay and make them text.
+    if sum(text.str.contains(sign, regex=False).any() for sign in _CURRENCY[1:-1]) == 1:
+        text = text.str.replace(f" ?{_CURRENCY} ?", "", regex=True)
+    text = text.str.lower().str.replace(r"^\((.+)\)$|^(.+)-$", r"-\1\2", regex=True)
+    return text.str.replace(" ?%$", "", regex=True), scale.mask(text.str.endswith("%"), 100.0)
+
+
+def _cast(text: pd.Series) -> pd.Series:
+    numbers = pa.array(text).cast(pa.float64())
+    return pd.Series(np.asarray(numbers), index=text.index)

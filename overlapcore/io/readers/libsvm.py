@@ -1,0 +1,41 @@
+"""LIBSVM files: a label, then index:value for each entry that is not zero."""
+
+import io
+import re
+from collections.abc import Iterable
+
+import pyarrow as pa
+from sklearn.datasets import load_svmlight_file
+
+from overlapcore.errors import InputError
+from overlapcore.io.limits import MAX_ENCODED_COLUMNS, check_bytes, check_shape
+from overlapcore.io.table import Table, cells_from_columns
+
+_LINE = re.compile(r"[-+]?\d[\d.eE+-]*(?:\s+qid:\d+)?(?:\s+\d+:[^\s:,;]+)*")
+_TOO_WIDE = f"The file has a feature index above {MAX_ENCODED_COLUMNS:,}, the limit on columns."
+
+
+def is_libsvm(head: list[str]) -> bool:
+    rows = [line.partition("#")[0].strip() for line in head]
+    return any(":" in row for row in rows) and all(map(_LINE.fullmatch, rows))
+
+
+def read_libsvm(lines: Iterable[str]) -> Table:
+    text = "".join(lines).encode()
+    try:
+        # Indices are taken as written, so that two files always agree on a column's name.
+        X, y = load_svmlight_file(io.BytesIO(text), zero_based=True)
+    except OverflowError as error:
+        raise InputError(_TOO_WIDE) from error
+    except ValueError as error:
+        raise InputError(f"The LIBSVM file cannot be read: {error}") from error
+    rows, end = X.shape
+    if end - 1 > MAX_ENCODED_COLUMNS:
+        raise InputError(_TOO_WIDE)
+    check_shape(rows, end)
+    check_bytes(8 * rows * end, unpacked=True)
+    indices = range(0 if (X.indices == 0).any() else 1, end)
+    dense = X.toarray(order="F")
+    columns = [*(pa.array(dense[:, index]) for index in indices), pa.array(y)]
+    names = [*(f"column {index}" for index in indices), "label"]
+    return Table(cells_from_columns(columns, names), label="label", typed=tuple(names), sparse=True)

@@ -1,0 +1,114 @@
+"""Excel workbooks (.xlsx)."""
+
+import datetime
+import io
+import warnings
+import zipfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+import openpyxl
+
+from overlapcore.data.source import ReadOptions
+from overlapcore.errors import InputError
+from overlapcore.io.limits import MAX_ROWS, check_bytes, check_shape
+from overlapcore.io.readers.grid import Row, read_grid
+from overlapcore.io.table import Table, looks_like_number
+from overlapcore.text import find_name, quoted
+
+SIGNATURE = b"PK\x03\x04"
+_LAST_EXCEL_ROW = 2**20
+_ROWS_THAT_SET_THE_WIDTH = 1000
+
+
+def sheet_names(content: bytes) -> list[str]:
+    """The sheets to choose from; none if the file is not a workbook."""
+    if not content.startswith(SIGNATURE):
+        return []
+    with _open(content) as workbook:
+        return [sheet.title for sheet in workbook.worksheets]
+
+
+def read_workbook(content: bytes, options: ReadOptions) -> Table:
+    with _open(content) as workbook:
+        sheets = {sheet.title: sheet for sheet in workbook.worksheets}
+        if options.sheet is None:
+            name = max(sheets, key=lambda name: _likeness_to_data(sheets[name]))
+        elif (name := find_name(options.sheet, sheets)) is None:
+            raise InputError(
+                f"There is no sheet {options.sheet!r}. The sheets are {quoted(sheets)}."
+            )
+        table = _read_sheet(sheets[name], options.header)
+    others = [other for other in sheets if other != name]
+    if options.sheet is None and others:
+        return table.with_notices(f"Read the sheet {name!r}, and not {quoted(others)} (--sheet).")
+    return table
+
+
+@contextmanager
+def _open(content: bytes) -> Iterator[Any]:
+    """openpyxl streams the rows, so a stray cell in a far corner allocates nothing."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            check_bytes(sum(part.file_size for part in archive.infolist()), unpacked=True)
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", module="openpyxl")  # about styles that it skips
+            workbook = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+            with closing(workbook):
+                yield workbook
+    except InputError:
+        raise
+    except Exception as error:  # a damaged workbook fails in the zip, XML or cell layer
+        raise InputError(
+            "The file is damaged, or is an archive but not an .xlsx workbook. Unpack it, or save "
+            "it as .xlsx or CSV."
+        ) from error
+
+
+def _read_sheet(sheet: Any, header_line: int | None) -> Table:
+    with_floats: set[int] = set()
+    table = read_grid(_squared(_rows(sheet, with_floats)), header_line)
+    return replace(table, typed=tuple(n for at, n in enumerate(table.cells) if at in with_floats))
+
+
+def _likeness_to_data(sheet: Any) -> tuple[bool, bool, int]:
+    rows = [row.cells for row in islice(_rows(sheet, set()), 50) if sum(map(bool, row.cells)) > 1]
+    with_numbers = sum(any(map(looks_like_number, cells)) for cells in rows)
+    table = min(len(rows), 10)
+    return sheet.sheet_state == "visible" and table > 1, table == 10 and with_numbers > 5, table
+
+
+def _rows(sheet: Any, with_floats: set[int]) -> Iterator[Row]:
+    """The rows that hold anything, without trailing blanks. Notes where fractions are stored."""
+    sheet.reset_dimensions()  # some programs declare a smaller range than they fill
+    for line, values in enumerate(sheet.iter_rows(values_only=True), start=1):
+        if line > _LAST_EXCEL_ROW:
+            check_shape(rows=MAX_ROWS + 1)
+        with_floats.update(at for at, value in enumerate(values) if isinstance(value, float))
+        cells = [_as_text(value) for value in values]
+        while cells and not cells[-1]:
+            cells.pop()
+        if cells:
+            check_shape(columns=len(cells))
+            yield Row(line, cells)
+
+
+def _squared(rows: Iterator[Row]) -> Iterator[Row]:
+    """Rows of one length, with the empty rows between them, as a CSV export would have."""
+    head = list(islice(rows, _ROWS_THAT_SET_THE_WIDTH))
+    width = max((len(row.cells) for row in head), default=0)
+    previous = head[0].line if head else 0
+    for part in (head, rows):
+        for line, cells in part:
+            yield from (Row(empty, [""] * width) for empty in range(previous + 1, line))
+            yield Row(line, cells + [""] * (width - len(cells)))
+            previous = line
+
+
+def _as_text(value: object) -> str:
+    if isinstance(value, datetime.datetime):
+        return str(value).removesuffix(" 00:00:00")
+    return "" if value is None else str(value)

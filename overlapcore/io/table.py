@@ -1,0 +1,191 @@
+"""A file's cells as text, before any of them is read as a number or a class."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain, islice
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from overlapcore.errors import InputError
+from overlapcore.io.limits import check_bytes, check_shape
+from overlapcore.io.writing import without_apostrophes
+from overlapcore.text import find_name, quoted
+
+PADDING = " \t\r\n\0\u00a0\u200b\u202f\u3000\ufeff"
+
+_CELLS_AT_ONCE = 200_000
+_REMARKS = r"(?: \((?:added|approximate)\))*"
+_RESULTS = re.compile(
+    rf"^(?:region{_REMARKS}\n(?:score .+\n){{2,}}row type|prediction{_REMARKS}\nscore{_REMARKS}\n"
+    rf"region){_REMARKS}$",
+    re.MULTILINE,
+)
+
+
+def _spellings(*words: str) -> frozenset[str]:
+    return frozenset(
+        form for word in words for form in (word, word.lower(), word.upper(), word.title())
+    )
+
+
+_SPREADSHEET_ERRORS = ("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!")
+
+NO_VALUE = _spellings("", "?", "<null>", "<NA>", "NaN", "null", "\\N", *_SPREADSHEET_ERRORS)
+"""Missing in any column, the label's included."""
+NO_CATEGORY = NO_VALUE | _spellings("NA", "N/A", "n.a.")
+NO_NUMBER = NO_CATEGORY | _spellings("None", "missing", "unknown", "-", "--", "–", "—", ".")
+
+_NUMBER_LIKE = re.compile(
+    r"[-+−(]?[$€£¥]? ?-?(?:[.,]?\d(?:[\d.,'’]|\s(?=\d{3}))*(?:e[-+]?\d+)?|inf(?:inity)?)"
+    r"\s?[%$€£¥]?[-)]?",
+    re.IGNORECASE,
+)
+
+
+def looks_like_number(cell: str) -> bool:
+    """In any convention. `numerals` decides what the number is."""
+    return _NUMBER_LIKE.fullmatch(unicodedata.normalize("NFKC", cell)) is not None
+
+
+def rewrite(cells: pd.Series, change: Callable[[str], str | None]) -> pd.Series:
+    """Apply a function once to each distinct cell. None makes the cell missing."""
+    codes, distinct = pd.factorize(cells)
+    changed = pd.array([change(cell) for cell in distinct.tolist()], dtype="str")
+    return pd.Series(changed.take(codes, allow_fill=True), index=cells.index, name=cells.name)
+
+
+def spread_sample(cells: pd.Series, size: int = 1000) -> pd.Series:
+    """About `size` cells, from all through the column."""
+    return cells.iloc[:: max(1, len(cells) // size)]
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """What every reader returns.
+
+    Attributes
+    ----------
+    cells : DataFrame
+        Text without its padding; "" where blank.
+    unnamed : tuple of str
+        The columns that had no name in the file, and are called ``column 1`` and so on.
+    label, categories, unused
+        What the file itself declares about its columns.
+    typed : tuple of str
+        The columns whose numbers were stored as numbers: there, 1.234 is never in the thousands.
+    sparse : bool
+        A column that the file never mentions is all zeros.
+    """
+
+    cells: pd.DataFrame
+    unnamed: tuple[str, ...] = ()
+    label: str | None = None
+    categories: tuple[str, ...] = ()
+    unused: tuple[str, ...] = ()
+    typed: tuple[str, ...] = ()
+    sparse: bool = False
+    delimiter: str | None = None
+    notices: tuple[str, ...] = ()
+
+    @property
+    def has_header(self) -> bool:
+        return len(self.unnamed) < self.cells.shape[1]
+
+    @cached_property
+    def results(self) -> frozenset[str]:
+        """The columns that a diagnosis or a prediction added. They were made from the labels."""
+        runs = _RESULTS.findall("\n".join(self.cells))
+        return frozenset(name for run in runs for name in run.split("\n"))
+
+    def column(self, name: str) -> str:
+        """The column that the user means by this name."""
+        found = find_name(name, self.cells)
+        if found is None:
+            raise InputError(
+                f"There is no column {name!r}. The columns are {quoted(self.cells, 30)}."
+            )
+        return found
+
+    def with_notices(self, *notices: str) -> "Table":
+        return replace(self, notices=(*notices, *self.notices))
+
+    def without_empty_columns(self) -> "Table":
+        """Without the empty nameless columns that spreadsheets and trailing delimiters leave."""
+        kept = [n for n in self.cells if n not in self.unnamed or (self.cells[n] != "").any()]
+        names = column_names(["" if name in self.unnamed else name for name in kept])
+        renamed = dict(zip(kept, names, strict=True))
+        return replace(
+            self,
+            cells=self.cells[kept].set_axis(names, axis="columns"),
+            unnamed=tuple(renamed[name] for name in kept if name in self.unnamed),
+            typed=tuple(renamed[name] for name in kept if name in self.typed),
+        )
+
+    def without_empty_parts(self) -> "Table":
+        """Without those columns, and without empty rows."""
+        filled = (self.cells != "").any(axis="columns")
+        cells = self.cells if filled.all() else self.cells[filled].reset_index(drop=True)
+        return replace(self, cells=cells).without_empty_columns()
+
+
+def column_names(written: Sequence[str]) -> list[str]:
+    """Distinct names: ``column 3`` for a blank one, ``age (2)`` for a second ``age``."""
+    names: dict[str, None] = {}
+    for position, text in enumerate(written, start=1):
+        stem = unicodedata.normalize("NFC", " ".join(text.strip(PADDING).split()))
+        name = stem = stem or f"column {position}"
+        copy = 1
+        while name in names:
+            copy += 1
+            name = f"{stem} ({copy})"
+        names[name] = None
+    return list(names)
+
+
+def cells_from_rows(rows: Iterable[Sequence[str]], names: Sequence[str]) -> pd.DataFrame:
+    """Gather rows of equal length, a batch at a time, so that few Python strings are ever alive."""
+    width, count, size = len(names), 0, 0
+    check_shape(columns=width)
+    parts: list[list[pa.Array]] = [[] for _ in names]
+    rows = iter(rows)
+    while batch := list(islice(rows, _CELLS_AT_ONCE // width)):
+        cells = list(chain.from_iterable(batch))
+        count, size = count + len(batch), size + sum(map(len, cells))
+        check_shape(count, width)
+        check_bytes(size, unpacked=True)
+        flat = without_apostrophes(pa.array(cells, pa.large_string()))
+        for position, part in enumerate(parts):
+            part.append(flat.take(np.arange(position, len(flat), width)))
+    names = without_apostrophes(pa.array(names, pa.large_string())).to_pylist()
+    return cells_from_columns(
+        (pa.chunked_array(parts.pop(0), pa.large_string()).combine_chunks() for _ in names), names
+    )
+
+
+def cells_from_columns(columns: Iterable[pa.Array], names: Sequence[str]) -> pd.DataFrame:
+    """Write typed columns as text. Numbers keep every digit."""
+    texts = [_as_text(column) for column in columns]
+    return pa.table(texts, names=column_names(names)).to_pandas()
+
+
+def cells_from_frame(frame: pd.DataFrame) -> pd.DataFrame:
+    return cells_from_columns((pa.array(frame[name]) for name in frame), list(frame))
+
+
+def _as_text(column: pa.Array) -> pa.Array:
+    if pa.types.is_boolean(column.type):
+        column = pc.if_else(column, "True", "False")
+    return pc.utf8_trim(column.cast(pa.large_string()).fill_null(""), PADDING)
+
+
+def append_columns(original: pd.DataFrame, added: pd.DataFrame) -> pd.DataFrame:
+    """Join results to the user's table, which may well have a "region" or a "score" of its own."""
+    while (taken := added.columns.intersection(original.columns)).size:
+        added = added.rename(columns={name: f"{name} (added)" for name in taken})
+    return original.join(added)

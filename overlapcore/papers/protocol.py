@@ -1,0 +1,168 @@
+"""The experiments of the rerun: which work is done on which data. Each is one entry of a table."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from overlapcore.data.source import GeneratorSettings, Source
+from overlapcore.errors import InputError
+from overlapcore.experiments.spec import ExperimentSpec
+from overlapcore.papers import published as paper
+from overlapcore.papers.jobs import Comparison, OverlapShares, PlaneOffsets, Reseeded, Work
+
+_XIONG_METRICS = ("macro_f1", "f1")
+_PLANE_SHARES_KEPT = (0.4, 0.2)
+
+
+@dataclass(frozen=True)
+class Mode:
+    """How much of the protocol is run."""
+
+    folds: int
+    thinning_repeats: int
+    committee_seeds: int
+    plane_draws: int
+    most_rows: int | None
+    tuned_scheme_sets: tuple[str, ...]
+    tuned_svm_sets: tuple[str, ...]
+
+
+MODES = {
+    "full": Mode(
+        10, 10, 5, 100, None, paper.XIONG_SETS, ("pima", "phoneme", "haberman", "balance")
+    ),
+    "quick": Mode(3, 1, 3, 10, 2_000, ("ionosphere", "sonar", "glass"), ("haberman",)),
+}
+
+
+@dataclass(frozen=True)
+class RerunJob:
+    """The unit that is saved when it ends, and that a resumed run does not repeat."""
+
+    experiment: str
+    source: Source
+    work: Work
+
+
+Plans = Iterator[tuple[Source, Work]]
+
+
+def scheme_spec(experiment: str, dataset: str, mode: Mode, seed: int) -> ExperimentSpec:
+    """The comparison behind one set's cells of Xiong et al., but for the matching ν and width."""
+    changes: dict[str, dict[str, Any]] = {
+        "schemes": {},
+        "schemes-matched": {"one_against_all": dataset in paper.MULTICLASS_SETS},
+        "schemes-tuned": {
+            "methods": ("plain", "separating-tuned"),
+            "learners": paper.BOUNDARY_LEARNERS,
+        },
+        "imbalance": {
+            "methods": ("plain", "separating"),
+            "learners": paper.BOUNDARY_LEARNERS,
+            "kept": paper.SHARES_KEPT,
+            "repeats": mode.thinning_repeats,
+        },
+    }
+    every = {"methods": ("plain", *paper.SCHEMES), "learners": paper.XIONG_LEARNERS}
+    return _spec(dataset, mode, seed).replace(**every | changes[experiment])
+
+
+def committee_spec(dataset: str, mode: Mode, seed: int, *, tuned: bool = False) -> ExperimentSpec:
+    """The comparison behind one set's cells of Du and Zhang."""
+    return _spec(dataset, mode, seed).replace(
+        methods=paper.DU_METHODS,
+        learners=(paper.DU_LEARNER,),
+        against_rest=paper.AGAINST_REST.get(dataset),
+        voting="paper",
+        tune_svm=tuned,
+    )
+
+
+def _spec(dataset: str, mode: Mode, seed: int) -> ExperimentSpec:
+    source = Source("catalogue", dataset)
+    return ExperimentSpec(
+        source=source, folds=mode.folds, seed=seed, sample=mode.most_rows, regions=False
+    )
+
+
+def _overlap(mode: Mode, seed: int) -> Plans:
+    return ((Source("catalogue", name), OverlapShares(seed)) for name in paper.XIONG_SETS)
+
+
+def _schemes(experiment: str, mode: Mode, seed: int) -> Plans:
+    for name in paper.XIONG_SETS:
+        spec = scheme_spec(experiment, name, mode, seed)
+        yield spec.source, Comparison(spec, _XIONG_METRICS, experiment == "schemes-matched")
+
+
+def _tuned_schemes(mode: Mode, seed: int) -> Plans:
+    for name in mode.tuned_scheme_sets:
+        spec = scheme_spec("schemes-tuned", name, mode, seed)
+        yield spec.source, Comparison(spec, _XIONG_METRICS)
+
+
+def _imbalance(mode: Mode, seed: int) -> Plans:
+    for name in paper.THINNED_SETS:
+        spec = scheme_spec("imbalance", name, mode, seed)
+        for share in spec.kept:
+            yield spec.source, Comparison(spec.replace(kept=(share,)), ("macro_f1",))
+
+
+def _planes(mode: Mode, seed: int) -> Plans:
+    source = Source("generated", "gaussians", GeneratorSettings(seed=seed))
+    return ((source, PlaneOffsets(keep, mode.plane_draws)) for keep in _PLANE_SHARES_KEPT)
+
+
+def _rivals(mode: Mode, seed: int, *, tuned: bool = False) -> Plans:
+    for name in mode.tuned_svm_sets if tuned else paper.DU_SETS:
+        spec = committee_spec(name, mode, seed, tuned=tuned)
+        for method in spec.methods:
+            yield spec.source, Comparison(spec.replace(methods=(method,)), paper.DU_METRICS)
+
+
+def _seeds(mode: Mode, seed: int) -> Plans:
+    for name in paper.DU_SETS:
+        spec = committee_spec(name, mode, seed).replace(methods=("sce-svm",))
+        for repeat in range(mode.committee_seeds):
+            yield spec.source, Reseeded(spec, paper.DU_METRICS, repeat)
+
+
+@dataclass(frozen=True)
+class Experiment:
+    description: str
+    plans: Callable[[Mode, int], Plans]
+
+
+EXPERIMENTS = {
+    "overlap": Experiment("Paper 1, Table 1: the overlap shares.", _overlap),
+    "schemes": Experiment(
+        "Paper 1, Tables 2 to 4 and figure 7, at the defaults.", partial(_schemes, "schemes")
+    ),
+    "schemes-matched": Experiment(
+        "The same, at the printed overlap shares.", partial(_schemes, "schemes-matched")
+    ),
+    "schemes-tuned": Experiment("Separating, tuned on inner folds.", _tuned_schemes),
+    "imbalance": Experiment("Paper 1, figure 8: the minority thinned.", _imbalance),
+    "hyperplanes": Experiment("Paper 1, figures 9 and 10: h1 to h4.", _planes),
+    "sce-svm": Experiment("Paper 2, Tables 2 to 4, at the defaults.", _rivals),
+    "sce-svm-tuned": Experiment(
+        "The same, with C and γ tuned on inner folds.", partial(_rivals, tuned=True)
+    ),
+    "sce-svm-seeds": Experiment("SCE-SVM with other seeds, on the same folds.", _seeds),
+}
+
+
+def plan_jobs(mode: str, seed: int, experiments: Iterable[str] = EXPERIMENTS) -> list[RerunJob]:
+    """Every job of these experiments, whether or not its data is at hand."""
+    wanted = set(experiments)
+    if unknown := sorted(wanted - set(EXPERIMENTS)):
+        raise InputError(
+            f"There is no experiment {unknown[0]!r}. Choose from {', '.join(EXPERIMENTS)}."
+        )
+    return [
+        RerunJob(name, source, work)
+        for name, experiment in EXPERIMENTS.items()
+        if name in wanted
+        for source, work in experiment.plans(MODES[mode], seed)
+    ]

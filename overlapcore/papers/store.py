@@ -1,0 +1,111 @@
+"""A run's scores and its record on disk, and the stored run that ships with the package."""
+
+import hashlib
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Literal, Self
+
+import pandas as pd
+from pydantic import BaseModel, ConfigDict
+
+from overlapcore.errors import InputError
+
+STORED_RUN = Path(__file__).with_name("stored")
+
+_RECORD, _SCORES = "run.json", "scores.csv.gz"
+_LIBRARIES = ("overlapcore", "scikit-learn", "imbalanced-learn", "numpy", "scipy", "pandas")
+_COMPUTING_LAYERS = ("data", "io", "models", "hyperplanes", "diagnosis", "experiments", "papers")
+
+
+class Record(BaseModel):
+    """How a run was made.
+
+    Attributes
+    ----------
+    skipped : tuple of str
+        Data sets that were not available.
+    failures : tuple of str
+        One line for each job that raised an error.
+    jobs, planned_jobs, resumed_jobs : int
+        Jobs whose scores are here; jobs in the whole protocol; jobs found already done.
+    cpu_seconds, wall_seconds : float
+        The processor time of all the jobs here, and the time that the last sitting took.
+    """
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    format: Literal[1] = 1
+    mode: str
+    seed: int
+    versions: dict[str, str]
+    skipped: tuple[str, ...]
+    failures: tuple[str, ...]
+    jobs: int
+    planned_jobs: int
+    resumed_jobs: int
+    cpu_seconds: float
+    wall_seconds: float
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """`scores` has the columns experiment and dataset, then the fields of `jobs.Score`."""
+
+    record: Record
+    scores: pd.DataFrame
+
+    def save(self, folder: Path) -> None:
+        with replacing(folder / _SCORES) as draft:
+            write_scores(self.scores, draft)
+        with replacing(folder / _RECORD) as draft:
+            draft.write_text(self.record.model_dump_json(indent=2) + "\n", encoding="utf-8")
+
+    @classmethod
+    def load(cls, folder: Path = STORED_RUN) -> Self:
+        try:
+            record = Record.model_validate_json((folder / _RECORD).read_bytes())
+            return cls(record, read_scores(folder / _SCORES))
+        except (OSError, EOFError, ValueError) as error:
+            raise InputError(
+                "The saved run is missing, damaged or in another format. "
+                "Make it again with overlapcore reproduce."
+            ) from error
+
+
+def write_scores(scores: pd.DataFrame, path: Path) -> None:
+    """Equal scores give equal bytes: the archive carries no time."""
+    compression = {"method": "gzip", "mtime": 0}
+    scores.round(6).to_csv(path, index=False, lineterminator="\n", compression=compression)
+
+
+def read_scores(path: Path) -> pd.DataFrame:
+    return pd.read_csv(path, keep_default_na=False, na_values={"value": [""]})
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A draft to write, which then takes the file's place in one step."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=path.parent) as scratch:
+        yield (draft := Path(scratch, path.name))
+        draft.replace(path)
+
+
+@cache
+def current_versions() -> dict[str, str]:
+    """All the software that a score depends on. ``code`` changes with any edit of ours."""
+    package = Path(__file__).parents[1]
+    sources = (file for layer in _COMPUTING_LAYERS for file in (package / layer).rglob("*.py"))
+    code = digest(*sorted(file.read_text(encoding="utf-8") for file in sources))
+    python = f"{sys.version_info.major}.{sys.version_info.minor}"
+    return {"python": python, **{name: version(name) for name in _LIBRARIES}, "code": code}
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]

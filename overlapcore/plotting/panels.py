@@ -1,0 +1,156 @@
+"""Several small maps of the same two features in one figure. They zoom together."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from overlapcore.arrays import Floats
+from overlapcore.data.sampling import stratified_sample
+from overlapcore.plotting.marks import class_dots, curve, shade
+from overlapcore.plotting.outlines import DecisionRegions
+from overlapcore.plotting.projection import Projection, Range
+from overlapcore.plotting.theme import (
+    GREY,
+    INK,
+    Figure,
+    Palette,
+    Trace,
+    legend_entry,
+    short,
+    translucent,
+)
+
+MOST_ROWS_IN_A_PANEL = 400
+_MOST_CLASSES_IN_THE_LEGEND = 7
+_LONGEST_TITLE = 30
+RING = {"size": 10, "line": {"color": INK, "width": 2}}
+_THIN_RING = {"size": 6, "line": {"color": INK, "width": 1}}
+_MOST_BOLD_RINGS = 50
+
+Cell = tuple[Range, Range]
+"""A part of the figure: from left to right, and from bottom to top, each within 0 to 1."""
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    title: str
+    """Plotly markup: users' text in it must have been through `plain`."""
+    traces: Sequence[Trace]
+
+
+def cells(rows: int, columns: int, top: float = 0.94, row_gap: float = 0.08) -> list[Cell]:
+    """A grid in reading order, with room above each cell for a title."""
+    column_gap = 0.02
+    width, height = (1 + column_gap) / columns, (top + row_gap) / rows
+    return [
+        (
+            (column * width, min(1.0, (column + 1) * width - column_gap)),
+            (row * height, (row + 1) * height - row_gap),
+        )
+        for row in reversed(range(rows))
+        for column in range(columns)
+    ]
+
+
+def maps(
+    panels: Sequence[Panel], places: Sequence[Cell], projection: Projection, keys: list[Trace]
+) -> Figure:
+    """Only the lowest panels show the horizontal axis, and the leftmost the vertical one."""
+    data = list(keys)
+    layout: dict[str, Any] = {
+        "annotations": [],
+        "legend": {"itemclick": False, "itemdoubleclick": False},
+        "margin": {"l": 52, "r": 4, "t": 34, "b": 46},
+        "uirevision": repr(list(places)),
+    }
+    lowest = min(up[0] for _, up in places)
+    for number, (panel, (across, up)) in enumerate(zip(panels, places, strict=True), start=1):
+        suffix = "" if number == 1 else str(number)
+        x, y = f"x{suffix}", f"y{suffix}"
+        data += [trace | {"xaxis": x, "yaxis": y, "showlegend": False} for trace in panel.traces]
+        x_axis = _axis(projection.names[0], projection.x_range, across, y, labelled=up[0] == lowest)
+        y_axis = _axis(projection.names[1], projection.y_range, up, x, labelled=across[0] == 0)
+        layout[f"xaxis{suffix}"] = x_axis | ({"matches": "x"} if suffix else {})
+        layout[f"yaxis{suffix}"] = y_axis | ({"matches": "y"} if suffix else {"scaleanchor": "x"})
+        layout["annotations"].append(heading(panel.title, x, y))
+    return {"data": data, "layout": layout}
+
+
+def heading(text: str, x: str, y: str) -> dict[str, Any]:
+    """A title above the plot that has these axes."""
+    place = {"xref": f"{x} domain", "yref": f"{y} domain", "x": 0.5, "y": 1, "yanchor": "bottom"}
+    return place | {"text": text, "showarrow": False, "font": {"size": 18}}
+
+
+def region_marks(
+    regions: DecisionRegions, colours: Mapping[str, str], width: float = 2
+) -> list[Trace]:
+    """An answer without a colour is left blank."""
+    areas = [(path, colours[name]) for name, path in regions.areas.items() if name in colours]
+    borders = curve(regions.borders, INK, width=width)
+    return [*(shade(*area, opacity=0.24) for area in areas), borders]
+
+
+def row_marks(
+    points: Floats,
+    labels: NDArray[np.str_],
+    palette: Palette,
+    wrong: NDArray[np.bool_] | None = None,
+) -> list[Trace]:
+    """Rows by class, with a ring round each wrong one."""
+    shown = drawn_rows(labels)
+    ringed = shown[:0] if wrong is None else shown[wrong[shown]]
+    others = np.setdiff1d(shown, ringed)
+    ring = RING if len(ringed) <= _MOST_BOLD_RINGS else _THIN_RING
+    return [
+        *class_dots(points[others], labels[others], palette, size=6),
+        *class_dots(points[ringed], labels[ringed], palette, **ring),
+    ]
+
+
+def drawn_rows(labels: NDArray[np.str_], most: int = MOST_ROWS_IN_A_PANEL) -> NDArray[np.intp]:
+    """All the rows, or a sample in which a small class still shows."""
+    if len(labels) <= most:
+        return np.arange(len(labels))
+    return stratified_sample(labels, most, at_least=most // (4 * len(np.unique(labels))))
+
+
+def class_keys(classes: Iterable[str], palette: Palette, *, wrong: bool = False) -> list[Trace]:
+    """Legend entries. Many classes get none: their rows name themselves on hover."""
+    styles = {name: palette[name] for name in classes}
+    keys = [
+        legend_entry(short(name), marker={"color": each.colour, "symbol": each.symbol, "size": 12})
+        for name, each in styles.items()
+        if len(styles) <= _MOST_CLASSES_IN_THE_LEGEND
+    ]
+    ring = legend_entry("wrong", marker=RING | {"color": GREY})
+    return [*keys, ring] if wrong else keys
+
+
+def score_key(label: str) -> Trace:
+    """Names the numbers in the titles, so that a downloaded figure explains itself."""
+    return legend_entry(f"numbers: <b>{label}</b>", marker={"color": translucent(GREY, 0)})
+
+
+def _axis(name: str, limits: Range, domain: Range, anchor: str, labelled: bool) -> dict[str, Any]:
+    return {
+        "domain": list(domain),
+        "anchor": anchor,
+        "range": list(limits),
+        "constrain": "domain",
+        "constraintoward": "top" if anchor.startswith("x") else "center",
+        "showgrid": False,
+        "showline": True,
+        "mirror": True,
+        "linecolor": GREY,
+        "showticklabels": labelled,
+        "tickfont": {"size": 14},
+        "title": {
+            "text": short(name, _LONGEST_TITLE) if labelled else "",
+            "font": {"size": 15},
+            "standoff": 4,
+        },
+    }

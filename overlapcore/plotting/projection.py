@@ -1,0 +1,122 @@
+"""A data set laid out in two dimensions, for drawing."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.decomposition import PCA
+from sklearn.feature_selection import f_classif
+
+from overlapcore.arrays import Floats
+from overlapcore.data.dataset import Dataset
+from overlapcore.data.generators import CANVAS, PAINTED
+from overlapcore.data.preprocess import Encoded
+from overlapcore.errors import InputError
+
+Range = tuple[float, float]
+
+_LEAST_UNSHARED_VARIANCE = 0.2
+
+
+@dataclass(frozen=True, eq=False)
+class Projection:
+    """Rows as points on two axes. A model fitted on `points` must still standardise them."""
+
+    points: Floats
+    labels: NDArray[np.str_]
+    rows: NDArray[np.intp]
+    """Each point's position in the data set."""
+    names: tuple[str, str]
+    x_range: Range
+    y_range: Range
+
+
+def on_features(dataset: Dataset, encoded: Encoded, pair: tuple[int, int] = (0, 1)) -> Projection:
+    """The rows that have both of two encoded features.
+
+    Generated and painted data keep their own units, on a canvas that holds still. Other features
+    are standardised, so that equal axis scales show the distances that the models see.
+    """
+    if len(encoded.names) < 2:
+        raise InputError(
+            "This picture needs two features, and the data has only one. "
+            "The Data, Overlap and Compare pages can work with it."
+        )
+    if pair[0] == pair[1]:
+        raise InputError("Choose two different features.")
+    first, second = (encoded.names[feature] for feature in pair)
+    if has_own_units(dataset):
+        points = dataset.X.to_numpy()[:, list(pair)]
+        ranges = [_covering(points[:, axis], CANVAS[axis]) for axis in (0, 1)]
+        return Projection(points, dataset.labels, np.arange(len(points)), (first, second), *ranges)
+    sources = [encoded.sources[feature] for feature in pair]
+    rows = np.flatnonzero(dataset.X[sources].notna().all(axis="columns"))
+    if len(np.unique(dataset.labels[rows])) < 2:
+        raise InputError(f"Fewer than two classes have rows with both {first} and {second}.")
+    names = [
+        f"{encoded.names[feature]} (standardised)"
+        if encoded.names[feature] == source
+        else encoded.names[feature]
+        for feature, source in zip(pair, sources, strict=True)
+    ]
+    return _framed(encoded.values[:, list(pair)][rows], dataset, rows, names)
+
+
+def on_components(dataset: Dataset, encoded: Encoded) -> Projection:
+    """All rows on the first two principal components."""
+    pca = PCA(2, random_state=0).fit(encoded.values)
+    names = [
+        f"Component {number} ({share:.0%} of the variance)"
+        for number, share in enumerate(pca.explained_variance_ratio_, start=1)
+    ]
+    return _framed(pca.transform(encoded.values), dataset, np.arange(len(dataset.y)), names)
+
+
+def has_own_units(dataset: Dataset) -> bool:
+    return dataset.source.kind == "generated" or dataset.source is PAINTED
+
+
+def most_separating_pair(values: Floats, labels: NDArray[np.str_]) -> tuple[int, int]:
+    """Two features that tell the classes apart and spread out well.
+
+    Give it training rows only, if a score will be reported.
+    """
+    if values.shape[1] <= 2:
+        return 0, 1
+    # A feature with only a few values draws as stripes, so those come last.
+    spread = np.minimum([len(np.unique(column)) for column in values[:2000].T], 10)
+    centred = values - values.mean(axis=0)
+    first = int(np.lexsort((_strength(centred, labels), spread))[-1])
+    # The second is judged by what it adds to the first. A near copy would draw as a diagonal.
+    along = centred[:, first] / (np.linalg.norm(centred[:, first]) or 1.0)
+    added = centred - np.outer(along, along @ centred)
+    unlike = (spread > 1) & (added.var(axis=0) > _LEAST_UNSHARED_VARIANCE * centred.var(axis=0))
+    ranked = np.lexsort((_strength(added, labels), spread, unlike))
+    return first, int(ranked[ranked != first][-1])
+
+
+def _strength(values: Floats, labels: NDArray[np.str_]) -> Floats:
+    """Each column's F statistic between the classes, and 0 for a constant one."""
+    varied = values.std(axis=0) > 1e-9
+    strength = np.zeros(values.shape[1])
+    if varied.any():
+        with np.errstate(divide="ignore", invalid="ignore"):
+            strength[varied] = np.nan_to_num(f_classif(values[:, varied], labels)[0])
+    return strength
+
+
+def _framed(
+    points: Floats, dataset: Dataset, rows: NDArray[np.intp], names: list[str]
+) -> Projection:
+    low, high = points.min(axis=0), points.max(axis=0)
+    longest = max((high - low).max(), 1.0)
+    # Neither side may be a sliver, and boundaries bulge a little past the outermost rows.
+    half = np.maximum(high - low, longest / 2) / 2 + 0.07 * longest
+    x_range, y_range = zip((low + high) / 2 - half, (low + high) / 2 + half, strict=True)
+    return Projection(points, dataset.labels[rows], rows, (names[0], names[1]), x_range, y_range)
+
+
+def _covering(values: Floats, limits: Range) -> Range:
+    """The canvas, widened in whole steps for any row beyond it."""
+    low, high = np.min(values, initial=limits[0]), np.max(values, initial=limits[1])
+    return float(limits[0] - np.ceil(limits[0] - low)), float(limits[1] + np.ceil(high - limits[1]))

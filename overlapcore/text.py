@@ -1,0 +1,40 @@
+"""Comparing names that people spell in several ways, and quoting them in messages."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+_WHOLE_NUMBER = re.compile(r"[-+]?(?:0|[1-9]\d{0,14})(?:,00?|(?:\.\d*)?(?:[eE][-+]?\d\d?)?)")
+
+
+def spell(text: str) -> str:
+    """One spelling for what is plainly the same: 1, +1 and 1.0, or the two codings of é."""
+    if _WHOLE_NUMBER.fullmatch(text) and (number := float(text.replace(",", "."))).is_integer():
+        return str(int(number))
+    return unicodedata.normalize("NFC", text)
+
+
+def fold(text: str) -> str:
+    """A key shared by names that differ only in case, spacing, letter width or a final stop."""
+    plain = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    return spell(plain.removesuffix(".") or plain)
+
+
+def find_name(wanted: str, names: Iterable[str]) -> str | None:
+    """The name itself, or else the only one that is another spelling of it."""
+    names = list(names)
+    if wanted in names:
+        return wanted
+    alike = [name for name in names if fold(name) == fold(wanted)]
+    return alike[0] if len(alike) == 1 else None
+
+
+def quoted(names: Iterable[str], most: int = 8) -> str:
+    """A short list for a message."""
+    names = list(names)
+    shown = ", ".join(repr(name if len(name) <= 40 else f"{name[:39]}…") for name in names[:most])
+    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

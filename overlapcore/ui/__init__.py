@@ -1,1 +1,0 @@
-"""The Streamlit side: settings, controls, caches, jobs and the live plot."""

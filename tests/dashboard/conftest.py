@@ -1,0 +1,51 @@
+import json
+from dataclasses import dataclass
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from overlapcore.paths import APP_ROOT
+
+
+@dataclass
+class Run:
+    app: AppTest
+
+    @property
+    def plots(self):
+        """What each live plot was sent, by its key."""
+        payloads = (element.proto.bytes for element in self.app.get("bidi_component"))
+        messages = [json.loads(payload) for payload in payloads if payload]
+        return {message["key"]: message for message in messages}
+
+    def scene(self, key):
+        return self.plots[key]["scenes"][0]
+
+
+def _script(path):
+    import runpy
+    from types import SimpleNamespace
+
+    from overlapcore.dashboard.core.shell import show
+
+    show(SimpleNamespace(url_path=path.stem, run=lambda: runpy.run_path(str(path))))
+
+
+@pytest.fixture
+def page(monkeypatch):
+    """Runs a page without a browser. `own` is an uploaded Dataset; the rest is the URL's query."""
+    # Links need the navigation, which the browser tests cover.
+    monkeypatch.setattr("streamlit.page_link", lambda *args, **kwargs: None)
+
+    def run(name, own=None, **query):
+        path = APP_ROOT / "pages" / f"{name}.py"
+        app = AppTest.from_function(_script, args=(path,), default_timeout=120)
+        if own is not None:
+            app.session_state["own-data"] = {"uploaded": own}
+            query = {"data": "uploaded"} | query
+        app.query_params.update({key: str(value) for key, value in query.items()})
+        app.run()
+        assert not app.exception
+        return Run(app)
+
+    return run

@@ -1,0 +1,111 @@
+"""Each lesson's answer, over several seeds, at the lesson's own settings."""
+
+import numpy as np
+import pytest
+
+from overlapcore.dashboard.core.fitted_overlap import DetectorSettings, FeatureSpace, FittedOverlap
+from overlapcore.dashboard.core.holdout import hold_out, split_rows
+from overlapcore.dashboard.core.lessons import LESSONS
+from overlapcore.dashboard.ensemble.fits import PLAIN, SCE, WEIGHTED, EnsembleSettings, run_ensemble
+from overlapcore.dashboard.hyperplanes.fits import PlaneSettings, drift, full_trial
+from overlapcore.dashboard.hyperplanes.scene import PLANE_NU, PLANE_WIDTH
+from overlapcore.data.generators import generate
+from overlapcore.data.preprocess import encode
+from overlapcore.data.source import GeneratorSettings
+from overlapcore.experiments.metrics import METRICS
+from overlapcore.models.svdd import INNER, OUTER
+
+SEEDS = range(10)
+
+
+def draw(settings, seed):
+    shape = {key: settings[key] for key in ("overlap", "ratio", "rows")}
+    return generate(settings["data"], GeneratorSettings(**shape, seed=seed))
+
+
+def stages(settings, weighted=False):
+    nu, width = (settings.get(each.key, each.default) for each in (PLANE_NU, PLANE_WIDTH))
+    fit = PlaneSettings(DetectorSettings(nu, width), weighted=weighted)
+    trials = (full_trial(draw(settings, seed), seed) for seed in SEEDS)
+    return [drift(trial, [settings["thin"]], fit)[0] for trial in trials]
+
+
+def recalls(many, plane):
+    return np.array([stage.scores[plane].recall for stage in many])
+
+
+def offsets(many, plane):
+    return np.array([stage.planes.offset(plane) for stage in many])
+
+
+def boundaries(settings, seed):
+    data, detector = draw(settings, seed), DetectorSettings(settings["nu"], settings["width"])
+    space = FeatureSpace.of_all_features(data, encode(data))
+    return FittedOverlap.fit(space.values, space.labels, detector), space.folds.coverage(
+        detector.build()
+    )
+
+
+def imbalance_alone(settings):
+    apart = stages(settings)
+    assert {stage.kept_positives for stage in apart} == {10}
+    assert recalls(apart, "h2").min() > 0.85
+    assert np.median(recalls(stages(settings | {"overlap": 0.7}), "h2")) < 0.05
+
+
+def nu_is_a_bound(settings):
+    for seed in SEEDS:
+        shares = []
+        for nu in (settings["nu"], 0.2, 0.5):
+            fit, _ = boundaries(settings | {"nu": nu}, seed)
+            assert fit.share_by_class(fit.kinds == OUTER).max() <= nu
+            assert fit.share_by_class(fit.kinds != INNER).min() >= nu
+            shares.append(fit.in_overlap.mean())
+        assert shares[0] > shares[1] >= shares[2]
+
+
+def narrow_kernel(settings):
+    for seed in SEEDS:
+        wide, before = boundaries(settings, seed)
+        narrow, after = boundaries(settings | {"width": 0.1}, seed)
+        assert np.mean(narrow.kinds != OUTER) >= 0.9
+        assert after.overall < 0.5 < 0.8 < before.overall
+        assert narrow.in_overlap.mean() <= 0.02 < 0.1 < wide.in_overlap.mean()
+
+
+def h2_drifts(settings):
+    thinned = stages(settings | {"thin": 20})
+    assert np.nanmin(offsets(thinned, "h2")) > 0.3
+    assert (recalls(thinned, "h1") - recalls(thinned, "h2")).min() > 0.2
+
+
+def h4_collapses(settings):
+    plain, weighted = stages(settings), stages(settings, weighted=True)
+    assert plain[0].planes.h4.degenerate
+    assert np.mean([stage.planes.h4.answers_positive is False for stage in plain]) > 0.5
+    assert not any(stage.planes.h4.degenerate for stage in weighted)
+    assert np.median(np.abs(offsets(weighted, "h4"))) < np.nanmedian(offsets(plain, "h2")) / 2
+
+
+def committee_against_weights(settings):
+    for seed in SEEDS:
+        data = draw(settings, seed)
+        run = run_ensemble(hold_out(data, split_rows(data, seed)), EnsembleSettings(seed=seed))
+        score = {key: METRICS[settings["score"]].compute(own) for key, own in run.outcomes.items()}
+        assert min(score[SCE], score[WEIGHTED]) > score[PLAIN] + 0.1
+        assert score[SCE] == pytest.approx(score[WEIGHTED], abs=0.04)
+
+
+CHECKS = {
+    "imbalance-alone": imbalance_alone,
+    "nu": nu_is_a_bound,
+    "narrow-kernel": narrow_kernel,
+    "drift": h2_drifts,
+    "collapse": h4_collapses,
+    "committee": committee_against_weights,
+}
+
+
+@pytest.mark.parametrize("name", LESSONS)
+def test_the_answer_holds(name):
+    CHECKS[name](LESSONS[name].settings)

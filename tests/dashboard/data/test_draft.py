@@ -1,0 +1,39 @@
+from overlapcore.dashboard.data.draft import Draft, Upload
+from overlapcore.errors import InputError
+
+TEXT = "id,size,floor,kind\n" + "".join(
+    f"r{n},{n * 1.5},{n % 4},{'abc'[n % 3]}\n" for n in range(18)
+)
+
+
+def draft(text=TEXT):
+    return Draft(Upload("flats.csv", text.encode()))
+
+
+def test_a_changed_role_replaces_the_earlier_one():
+    changed = draft().with_roles({"floor": "ignore"}).with_roles({"floor": "category"})
+    assert changed.columns(changed.upload.table).to_numpy().tolist() == [
+        ["id", "ignore", "ID"],
+        ["size", "numeric", ""],
+        ["floor", "category", "4 categories"],
+    ]
+
+
+def test_edited_classes_are_merged_and_left_out():
+    first = draft().with_options(positive="b")
+    merged = first.with_classes(first.classes.assign(**{"call it": ["a", "a", None]}))
+    assert (merged.dataset.counts, merged.dataset.positive) == ({"a": 12, "c": 6}, "c")
+    fewer = first.with_classes(first.classes.assign(use=[False, True, True]))
+    assert (fewer.dataset.counts, fewer.dataset.positive) == ({"b": 6, "c": 6}, "b")
+
+
+def test_choices_that_fail_can_be_undone():
+    emptied = draft().with_options(leave_out=["a", "b"])
+    assert isinstance(emptied.dataset, InputError)
+    assert emptied.classes["use"].tolist() == [False, False, True]
+    assert emptied.with_label("floor").dataset.classes == ("0", "1", "2", "3")
+
+
+def test_another_layout_forgets_the_choices_about_columns():
+    changed = draft().with_label("floor").with_layout(header=0)
+    assert (changed.label, len(changed.dataset.y)) == ("column 4", 19)

@@ -1,0 +1,78 @@
+from urllib.error import URLError
+
+import pandas as pd
+import pytest
+
+from overlapcore.dashboard.core import selected_data
+
+ROWS = "".join(f"{n}.234;{'ab'[n % 4 == 0]}\n" for n in range(1, 21))
+
+
+def press(run, label):
+    next(button for button in run.app.button if button.label == label).click().run()
+    assert not run.app.exception
+
+
+def control(run, label):
+    return next(box for box in run.app.selectbox if box.label == label)
+
+
+def readouts(run):
+    return {each["label"]: each["value"] for each in run.scene("diagnosis")["readouts"]}
+
+
+@pytest.mark.parametrize("tab", ["classes", "features", "rows", "predict", "more"])
+def test_every_tab_opens_under_the_diagnosis(page, tab):
+    run = page("data", data="haberman", **{"data-tab": tab})
+    assert not run.app.error
+    assert run.scene("diagnosis")["data"][0]["x"] == [81, 225]
+    assert readouts(run)["Imbalance"] == "2.8:1"
+
+
+def test_an_unclear_file_is_mended_with_a_control_and_only_then_used(page):
+    run = page("data", data="haberman")
+    run.app.file_uploader[0].upload("odd.csv", f"x;label\n{ROWS}".encode()).run()
+    assert "could be" in run.app.error[0].value
+    assert "--" not in run.app.error[0].value.replace("\\", "").replace("\u2060", "")
+    control(run, "Decimal mark").select(",").run()
+    control(run, "Positive class").select("a").run()
+    assert control(run, "Data set").value == "haberman"
+    press(run, "Use this data")
+    own = run.app.session_state["own-data"]["uploaded"]
+    assert (own.X["x"][0], own.positive) == (1234, "a")
+    assert readouts(run)["Imbalance"] == "3.0:1"
+    press(run, "Change how it is read")
+    assert control(run, "Decimal mark").value == ","
+
+
+def test_a_guessed_encoding_is_named_beside_the_preview(page):
+    run = page("data")
+    content = ("x;catégorie\n" + ROWS.replace(".234", "")).encode("cp1252")
+    run.app.file_uploader[0].upload("old.csv", content).run()
+    assert "1252" in run.app.info[0].value
+    control(run, "Encoding").select("cp1251").run()
+    assert control(run, "Label column").value == "catйgorie"
+
+
+def test_an_absent_set_is_downloaded_only_on_request(page, tmp_path, monkeypatch):
+    monkeypatch.setenv("OVERLAPCORE_DATA", str(tmp_path / "sets"))
+    rows = pd.Series(range(862)).map(lambda n: f"{1 if n < 307 else -1} 1:{n} 2:{n % 9}\n")
+    (tmp_path / "served").write_text(rows.sum())
+    answers = iter([URLError("no route"), None])
+
+    def fetch(*args, **kwargs):
+        if error := next(answers):
+            raise error
+        return tmp_path / "served"
+
+    monkeypatch.setattr("sklearn.datasets.fetch_file", fetch)
+    # The made-up rows must not outlive this test in the server's cache.
+    monkeypatch.setattr(
+        "overlapcore.dashboard.core.selected_data._load", selected_data._load.__wrapped__
+    )
+    run = page("data", data="fourclass")
+    assert not run.plots
+    press(run, "Download")
+    assert "no route" in run.app.error[0].value
+    press(run, "Download")
+    assert run.scene("diagnosis")["data"][0]["x"] == [555, 307]

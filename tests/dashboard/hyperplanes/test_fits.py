@@ -1,0 +1,93 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import norm
+
+from overlapcore.dashboard.hyperplanes import figures
+from overlapcore.dashboard.hyperplanes.fits import (
+    PlaneScore,
+    PlaneSettings,
+    balanced_split,
+    drift,
+    flat_trial,
+    full_trial,
+    summarise_seeds,
+)
+from overlapcore.data.generators import generate
+from overlapcore.data.preprocess import encode
+from overlapcore.data.source import GeneratorSettings
+from overlapcore.hyperplanes.plane import ONE_ANSWER, Plane
+from overlapcore.io.loading import load_dataset
+from overlapcore.plotting.outlines import Grid
+from overlapcore.plotting.projection import Projection
+
+SQUARE = Projection(np.empty((0, 2)), np.array([]), np.arange(0), ("x", "y"), (-2, 2), (-2, 2))
+
+
+def area_of(path):
+    x, y = path.T
+    return (x @ np.roll(y, -1) - y @ np.roll(x, -1)) / 2
+
+
+def test_f1_is_weighted_to_the_ratio():
+    # At 10:1 these rows stand for 3 found, 1 missed and 10 false alarms.
+    truth = np.repeat([True, False], 4)
+    called = np.array([1, 1, 1, 0, 1, 0, 0, 0], dtype=bool)
+    assert PlaneScore.of(truth, called, 10) == PlaneScore(0.75, pytest.approx(6 / 17))
+
+
+def test_planes_are_in_the_pictures_units_and_scored_on_the_true_distribution():
+    data = generate("gaussians", GeneratorSettings(ratio=3))
+    trial, projection = flat_trial(data, encode(data), (0, 1), seed=0)
+    assert projection.points == pytest.approx(data.X.to_numpy()[projection.rows])
+    assert not np.isin(trial.unseen[:, 0], trial.values[:, 0]).any()
+    (stage,) = drift(trial, [5], PlaneSettings())
+    assert (stage.kept_positives, stage.ratio) == (20, 5)
+    for name in ("h1", "h2"):
+        plane = stage.planes[name]
+        recall = norm.cdf(plane.decision_function([1.25, 0]) / np.linalg.norm(plane.w))
+        assert stage.scores[name].recall == pytest.approx(recall, abs=0.03)
+
+
+def test_held_out_rows_have_no_say_in_the_planes():
+    data = load_dataset("haberman")
+    split = balanced_split(data, seed=0)
+    assert not set(split.training) & set(split.held_out)
+    X = data.X.copy()
+    X.iloc[split.held_out] += 50
+    spoilt = replace(data, X=X)
+    assert full_trial(spoilt, 0).values == pytest.approx(full_trial(data, 0).values)
+    before, after = (flat_trial(each, encode(each), (0, 2), 0)[0] for each in (data, spoilt))
+    assert after.values == pytest.approx(before.values)
+
+
+def test_a_median_needs_five_planes():
+    offsets = pd.DataFrame(
+        {
+            "plane": np.repeat(["h2", "h4"], 6),
+            "ratio": 2,
+            "offset": [1, 2, 3, 4, 5, np.nan, 1, 2, 3, 4, np.nan, np.nan],
+        }
+    )
+    summary = summarise_seeds(offsets.assign(degenerate=offsets["offset"].isna()))
+    np.testing.assert_array_equal(summary, [[2, 3, 4, 1], [np.nan, np.nan, np.nan, 2]])
+
+
+def test_the_bayes_boundary_follows_the_films_ratio_not_the_datas():
+    # For unit Gaussians 2.5 apart it is the line x = ln(ratio)/2.5.
+    data = generate("gaussians", GeneratorSettings(ratio=3))
+    for ratio, line in zip((1, 20), figures.bayes_boundaries(data, SQUARE, [1, 20]), strict=True):
+        assert line[:-1, 0] == pytest.approx(np.log(ratio) / 2.5, abs=1e-6)
+
+
+def test_lines_and_shaded_ground_by_hand():
+    # x + y = 2 cuts a corner of area 2 from the square of area 16.
+    plane = Plane(np.array([1.0, 1]), -2, ONE_ANSWER, np.arange(0), np.arange(0), False)
+    assert figures.segment(plane, SQUARE).tolist() == [[2, 0], [0, 2]]
+    assert len(figures.segment(plane, SQUARE, level=5)) == 0
+    assert area_of(figures.answered(plane, figures.frame(SQUARE))) == pytest.approx(14)
+    hole = Grid.over(SQUARE, 160).area(0.5 - np.linalg.norm(Grid.over(SQUARE, 160).points, axis=1))
+    around = figures.answered(plane, figures.outside(hole, SQUARE))
+    assert area_of(around) == pytest.approx(14 - np.pi / 4, abs=0.01)

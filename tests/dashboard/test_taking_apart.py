@@ -1,0 +1,112 @@
+"""The runs behind the Schemes and Ensemble pages, against estimators fitted on their own."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from sklearn.metrics import confusion_matrix
+from sklearn.naive_bayes import GaussianNB
+from sklearn.svm import SVC
+
+from overlapcore.dashboard.core.holdout import hold_out, hold_out_flat, split_rows
+from overlapcore.dashboard.ensemble.fits import (
+    PLAIN,
+    WEIGHTED,
+    EnsembleSettings,
+    Surfaces,
+    run_ensemble,
+)
+from overlapcore.dashboard.overlap.painting import Painting
+from overlapcore.dashboard.schemes.fits import SchemeSettings, describe, run_schemes
+from overlapcore.data.generators import generate
+from overlapcore.data.preprocess import encode
+from overlapcore.data.source import GeneratorSettings
+from overlapcore.models.detector import OverlapDetector
+from overlapcore.models.schemes.four import HierarchicalClassifier
+from overlapcore.plotting.projection import on_features
+
+MOONS = generate("moons", GeneratorSettings(overlap=0.7, ratio=4, rows=240))
+
+
+def projection(data):
+    return hold_out_flat(data, split_rows(data), on_features(data, encode(data)))
+
+
+def test_the_flow_and_the_errors_are_those_of_a_scheme_fitted_alone():
+    rows = projection(MOONS)
+    run = run_schemes(rows, SchemeSettings("nb", first_class="B"))
+    alone = HierarchicalClassifier(GaussianNB(), first_class="B").fit(rows.train, rows.train_labels)
+    wrong, route = alone.predict(rows.test) != rows.test_labels, alone.route(rows.test)
+    detector = OverlapDetector().fit(rows.train, rows.train_labels)
+    overlap, inside = detector.in_overlap(rows.train), detector.in_overlap(rows.test)
+
+    flow = run.flow("hierarchical")
+    second = np.sum(overlap | (rows.train_labels == "B"))
+    assert flow["trained"].tolist() == [160, second, overlap.sum()]
+    assert flow["decided"].tolist() == [np.sum(route == name) for name in flow.index]
+    assert flow["wrong"].tolist() == [wrong[route == name].sum() for name in flow.index]
+    assert run.errors().loc["hierarchical"].tolist() == [wrong[inside].sum(), wrong[~inside].sum()]
+    own = detector.membership(rows.test)[np.arange(80), (rows.test_labels == "B").astype(int)]
+    assert run.coverage == own.mean()
+
+
+@pytest.mark.parametrize("learner", ["c45", "ripper"])
+@pytest.mark.parametrize("one_against_all", [False, True])
+def test_thresholds_are_in_the_units_of_the_axes(learner, one_against_all):
+    left = np.column_stack([np.linspace(100, 140, 30), np.zeros(30)])
+    data = Painting().add(left, "A").add(left[:15] + np.array([50, 0]), "B").dataset
+    run = run_schemes(projection(data), SchemeSettings(learner, one_against_all=one_against_all))
+    text = describe(run.plain, data.classes, ("x1", "x2"))
+    assert 130 < float(re.search(r"x1 [<>=]+ ([\d.]+)", text)[1]) < 160
+    assert re.search(r"x1 >=? [\d.]+: B \(10 of 10 right\)", text)
+
+
+@pytest.mark.parametrize("learner", ["c45", "ripper"])
+def test_learning_in_the_axes_units_changes_no_answer(learner):
+    holdouts = projection(MOONS), hold_out(MOONS, split_rows(MOONS))
+    drawn, scaled = (run_schemes(rows, SchemeSettings(learner)) for rows in holdouts)
+    np.testing.assert_equal(drawn.predicted, scaled.predicted)
+
+
+def test_a_tree_names_the_overlap_and_not_its_code():
+    model = run_schemes(projection(MOONS), SchemeSettings("c45")).schemes["merging"].models_[0]
+    answers = re.findall(r": (\w+) \(", describe(model.estimator, model.classes, ("x1", "x2")))
+    assert set(answers) == {"A", "B", "overlap"}
+
+
+@pytest.mark.parametrize("positive", ["A", "B"])
+@pytest.mark.parametrize("voting", ["soft", "hard"])
+def test_the_surfaces_are_the_models_own_scores_for_the_positive_class(positive, voting):
+    rows = projection(replace(MOONS, positive=positive))
+    run = run_ensemble(rows, EnsembleSettings(C=10, voting=voting))
+    surfaces = Surfaces(run, rows)
+    points = rows.scaler.transform(surfaces.grid.points[::37])
+    for name, model in run.models.items():
+        expected = model.decision_function(points) * (1 if positive == "B" else -1)
+        np.testing.assert_allclose(surfaces.of_models[name].ravel()[::37], expected, atol=1e-8)
+    assert (run.majority, run.minority) == ("A", "B")
+
+
+def test_the_single_svms_share_the_members_settings_and_follow_the_threshold():
+    rows = projection(MOONS)
+    run = run_ensemble(rows, EnsembleSettings(C=10, gamma=2.0))
+    for name, weight in ((PLAIN, None), (WEIGHTED, "balanced")):
+        svm = SVC(C=10, gamma=2.0, class_weight=weight).fit(rows.train, rows.train_labels)
+        expected = confusion_matrix(rows.test_labels == "B", svm.decision_function(rows.test) > 0.4)
+        np.testing.assert_array_equal(run.outcome(name, 0.4).confusion, expected)
+
+
+def test_every_majority_row_is_dealt_for_the_first_time_exactly_once():
+    run = run_ensemble(projection(MOONS), EnsembleSettings())
+    reused = sum(len(run.reused_rows(member)) for member in range(5))
+    assert reused > 0
+    assert run.subset_sizes.sum() - reused == 128
+
+
+def test_a_cluster_border_runs_midway_between_two_means():
+    majority = [[x, y] for x in (-3, 1) for y in (-0.1, 0, 0.1) for _ in range(4)]
+    rows = projection(Painting().add(majority, "A").add([[0, 2], [0, 3], [0, 4]], "B").dataset)
+    cells = Surfaces(run_ensemble(rows, EnsembleSettings()), rows).cluster_cells
+    (x0, y0), (x1, y1), _ = cells
+    assert x0 - y0 * (x1 - x0) / (y1 - y0) == pytest.approx(-1, abs=0.05)

@@ -1,0 +1,163 @@
+"""The Schemes and Ensemble pages."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+import pytest
+
+from overlapcore.dashboard.overlap.painting import Painting
+from overlapcore.data.dataset import Dataset, rarest_class
+from overlapcore.data.source import Source
+from overlapcore.experiments.learners import LEARNERS
+
+SCHEMES = ["all", "discarding", "merging", "hierarchical", "separating"]
+STAGES = ["clusters", "subsets", "members", "vote", "threshold"]
+MARKUP = "<b>*x*</b>"
+
+
+def table(columns, labels):
+    y = pd.Series(labels, name="label", dtype="str")
+    return Dataset(pd.DataFrame(columns), y, Source("file", "mine.csv"), rarest_class(y))
+
+
+def painted(**counts):
+    painting, rng = Painting(), np.random.default_rng(0)
+    for name, count in counts.items():
+        painting = painting.add(rng.normal(size=(count, 2)), name)
+    return painting.dataset
+
+
+def untidy():
+    rng = np.random.default_rng(0)
+    numbers = np.where(rng.random((2, 90)) < 0.1, np.nan, rng.normal(size=(2, 90)))
+    plan = pd.Series(rng.choice(["x", "y", None], 90), dtype="str")
+    return table({MARKUP: numbers[0], "age": numbers[1], "plan": plan}, [MARKUP, *"oo"] * 30)
+
+
+AWKWARD = {
+    "tiny": painted(A=2, B=2),
+    "four classes": painted(A=12, B=4, C=3, D=2),
+    "identical rows": table({"x": [1.0] * 12, "y": [2.0] * 12}, list("aab") * 4),
+    "untidy": untidy(),
+}
+
+
+def words(scene):
+    return [re.sub("<.*?>", "", note["text"]) for note in scene["layout"]["annotations"]]
+
+
+def counts(scene, pattern):
+    found = (re.fullmatch(pattern, text) for text in words(scene))
+    return [int(match[1]) for match in found if match]
+
+
+def readouts(scene):
+    return {each["label"]: each for each in scene["readouts"]}
+
+
+@pytest.mark.parametrize(("learner", "scheme"), list(zip(LEARNERS, SCHEMES * 2, strict=False)))
+def test_every_learner_and_every_scheme_gives_a_valid_figure(page, learner, scheme):
+    query = {"learner": learner, "scheme": scheme, "rows": 120, "schemes-tab": "errors"}
+    run = page("schemes", **query)
+    for key in ("schemes", "scheme-errors"):
+        assert go.Figure(run.scene(key)["data"], run.scene(key)["layout"]).data
+    assert "With only 40 test rows (10 of class “B”)" in run.scene("schemes")["caption"]
+
+
+def test_the_flow_chart_accounts_for_every_test_row(page):
+    scene = page("schemes", scheme="hierarchical", **{"data.first": 1}).scene("schemes")
+    decided = counts(scene, r"decides (\d+), \d+ wrong")
+    assert counts(scene, r"(\d+) test rows") == [sum(decided)] == [133]
+    assert counts(scene, r"(\d+) rows?") == [decided[1] + decided[2], decided[2]]
+    assert "says “Bor overlap”" in words(scene)
+
+
+def test_a_sub_models_panel_holds_the_test_rows_that_it_decided(page):
+    scene = page("schemes", scheme="separating", drawn="test").scene("schemes")
+    dots = [trace for trace in scene["data"] if trace["mode"] == "markers" and "xaxis" in trace]
+    drawn = [sum(len(t["x"]) for t in dots if t["xaxis"] == axis) for axis in ("x", "x2")]
+    assert drawn == counts(scene, r"decides (\d+), \d+ wrong")
+
+
+def test_fallbacks_are_listed(page):
+    run = page("schemes", scheme="separating", overlap=0, nu=0.5)
+    assert readouts(run.scene("schemes"))["Fallbacks taken"]["value"] == "1"
+    assert "M1 has no rows to learn from" in run.app.info[0].value
+
+
+def test_each_sub_model_prints_its_rules(page):
+    query = {"learner": "ripper", "scheme": "hierarchical", "schemes-tab": "rules"}
+    listings = [block.value for block in page("schemes", **query).app.code]
+    assert len(listings) == 3
+    assert "A or overlap" in listings[0]
+
+
+def test_a_learner_without_rules_offers_one_that_has_them(page):
+    run = page("schemes", **{"schemes-tab": "rules"})
+    run.app.button[0].click().run()
+    assert "x1 <=" in run.app.code[0].value
+
+
+@pytest.mark.parametrize("name", ["schemes", "ensemble"])
+def test_real_data_is_said_to_be_refitted_and_is_scored_on_all_features_too(page, name):
+    run = page(name, data="ionosphere", stage="vote", score="g_mean", **{f"{name}-tab": "scores"})
+    scene, (drawn, whole) = run.scene(name), (each.value for each in run.app.table)
+    assert scene["caption"].startswith("Refitted on these two features alone.")
+    assert not drawn.equals(whole)
+    shown = re.findall(r"\d\.\d\d", readouts(scene)["G-mean on all 34 features"]["detail"])
+    assert np.array(shown, float) == pytest.approx(whole["G-mean"].astype(float), abs=0.0056)
+
+
+@pytest.mark.parametrize("stage", STAGES)
+def test_every_step_gives_a_valid_figure(page, stage):
+    scene = page("ensemble", stage=stage).scene("ensemble")
+    assert go.Figure(scene["data"], scene["layout"]).data
+
+
+def test_a_committee_of_hundreds_shows_every_size_and_the_unbalanced_last(page):
+    run = page("ensemble", painted(A=900, B=3), stage="subsets", member=9999)
+    bars = next(trace for trace in run.scene("ensemble")["data"] if trace["type"] == "bar")
+    assert bars["x"][:-1] == [2] * 300
+    assert bars["x"][-1] > 2
+    assert run.plots["ensemble"]["sliders"][0]["value"] == 301
+    assert not run.app.warning
+
+
+def test_the_threshold_moves_the_matrix_and_the_point_on_the_curve_together(page):
+    recalls = []
+    for threshold in (-1, 0.5):
+        scene = page("ensemble", stage="threshold", threshold=threshold).scene("ensemble")
+        found, missed, alarms = (
+            counts(scene, rf"(\d+){cell}")[0] for cell in ("found", "missed", "false alarms")
+        )
+        point = scene["data"][-1]
+        assert found + missed == 33
+        assert point["x"] + point["y"] == pytest.approx([found / 33, found / (found + alarms)])
+        recalls.append(found)
+    assert recalls[0] > recalls[1]
+    assert "flatters" in scene["caption"]
+
+
+def test_with_three_classes_the_ensemble_asks_which_stands_against_the_rest(page):
+    run = page("ensemble", painted(A=9, B=12, C=6), **{"data.positive": 0})
+    assert "Class against the rest" in [box.label for box in run.app.selectbox]
+    assert "the 12 training rows of “not A” into 6 clusters" in run.scene("ensemble")["caption"]
+
+
+@pytest.mark.parametrize("name", AWKWARD)
+def test_awkward_data_is_drawn_and_its_words_stay_words(page, name):
+    views = [("schemes", {"scheme": scheme}) for scheme in ("all", "hierarchical")]
+    views += [("ensemble", {"stage": stage}) for stage in ("clusters", "vote", "threshold")]
+    for where, query in views:
+        scene = page(where, AWKWARD[name], learner="knn", **query).scene(where)
+        assert MARKUP not in str([scene["data"], scene["layout"]])
+        assert "nan" not in str([scene["caption"], scene["readouts"], words(scene)])
+
+
+@pytest.mark.parametrize("name", ["schemes", "ensemble"])
+def test_data_that_cannot_be_shown_gets_a_message(page, name):
+    assert "“B” has too few rows" in page(name, painted(A=9, B=1)).app.error[0].value
+    narrow = table({"x": np.arange(9.0)}, list("aab") * 3)
+    assert "needs two features" in page(name, narrow).app.error[0].value

@@ -1,0 +1,55 @@
+import numpy as np
+import pytest
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
+
+from overlapcore.data.preprocess import Preprocessor
+from overlapcore.diagnosis.coverage import cut_folds
+from overlapcore.errors import InputError
+from overlapcore.io.loading import load_dataset
+from overlapcore.models.detector import OverlapDetector
+
+
+def test_worked_by_hand():
+    # One row is held out at a time, and a wide kernel encloses the others' interval. Only the two
+    # ends of "a" fall outside; "b" is all twins; "c" leaves nothing to train on.
+    X, y = np.array([[0], [1], [2], [3], [4], [7], [7], [7], [9]]), list("aaaaabbbc")
+    coverage = cut_folds(X, y, StandardScaler()).coverage(OverlapDetector(width=5))
+    assert coverage.by_class == pytest.approx({"a": 0.6, "b": 1, "c": np.nan}, nan_ok=True)
+    assert coverage.overall == pytest.approx(6 / 8)
+    assert (coverage.rows, coverage.sampled) == (9, False)
+
+
+def test_preprocessing_never_sees_the_held_out_rows():
+    class MarkSeen(FunctionTransformer):
+        def fit(self, X, y=None):
+            self.seen_ = X[0]
+            return self
+
+        def transform(self, X):
+            return X.assign(seen=X[0].isin(self.seen_)).to_numpy()
+
+    folds = cut_folds(np.arange(40.0)[:, None], np.arange(40) % 2, MarkSeen())
+    pairs = [pair for own in folds.splits for pair in own]
+    assert all(train[:, 1].all() and not held[:, 1].any() for train, held in pairs)
+    assert sorted(np.concatenate([held[:, 0] for _, held in pairs])) == list(range(40))
+
+
+def test_a_sample_keeps_the_minority_and_the_full_weights():
+    X, y = np.r_[np.zeros(900), np.arange(100)][:, None], np.repeat(["a", "b"], [900, 100])
+    detector = OverlapDetector(sigma={"b": 0.01})
+    coverage = cut_folds(X, y, rows_per_class=100).coverage(detector)
+    assert coverage.by_class == {"a": 1, "b": 0}
+    assert (coverage.overall, coverage.rows, coverage.sampled) == (0.9, 200, True)
+
+
+def test_sonars_unseen_rows_often_fall_outside_though_no_training_row_does():
+    sonar = load_dataset("sonar")
+    X = Preprocessor().fit_transform(sonar.X)
+    assert all((svdd.row_kinds_ < 2).all() for svdd in OverlapDetector().fit(X, sonar.y).svdds_)
+    folds = cut_folds(sonar.X, sonar.labels, Preprocessor(), folds=10)
+    assert folds.coverage(OverlapDetector()).overall == pytest.approx(0.56, abs=0.05)
+
+
+def test_one_fold_is_refused():
+    with pytest.raises(InputError, match="at least 2 folds"):
+        cut_folds([[0], [1]], [0, 1], folds=1)

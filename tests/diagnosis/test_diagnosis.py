@@ -1,0 +1,117 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+from overlapcore.data.dataset import Dataset
+from overlapcore.data.source import Source
+from overlapcore.diagnosis import compute
+from overlapcore.diagnosis.compute import annotated_rows, diagnose
+from overlapcore.errors import InputError
+from overlapcore.models import svdd
+from overlapcore.models.detector import OverlapDetector
+
+WIDE = OverlapDetector(width=5)
+
+
+def dataset(X, labels):
+    y = pd.Series(list(labels), name="label")
+    return Dataset(pd.DataFrame(X, dtype=float).add_prefix("x"), y, Source("file", "t.csv"), y[0])
+
+
+def gaussians(sizes, gap):
+    codes = np.repeat([0, 1], sizes)
+    X = np.random.default_rng(0).normal(size=(len(codes), 2)) + gap * codes[:, None]
+    return dataset(X, np.array(["a", "b"])[codes])
+
+
+@pytest.fixture
+def line():
+    """Class a spans 0 to 6 and b spans 3 to 21."""
+    return dataset([0, 1, 3, 6, 10, 15, 21], "aababbb")
+
+
+def test_every_figure_on_a_case_worked_by_hand(line):
+    found = diagnose(line, WIDE)
+    fisher = (12.25 - 7 / 3) ** 2 / (62 / 9 + 43.6875)
+    expected = {
+        "rows": [3, 4],
+        "overlap_share": [1 / 3, 1 / 4],
+        "outside_share": [0, 0],
+        "coverage": [1 / 3, 1 / 2],
+        "fisher_ratio": [fisher, fisher],
+        "n1": [2 / 3, 1 / 2],
+        "n3": [1 / 3, 1 / 2],
+        "kdn": [0.6, 0.5],
+        "safe": [0, 0],
+        "borderline": [1, 1],
+    }
+    for name, values in expected.items():
+        assert_allclose(found.classes[name], values, err_msg=name)
+    assert (found.overlap_share, found.imbalance_ratio) == pytest.approx((2 / 7, 4 / 3))
+    assert (found.trouble, found.notes) == ("unknown", ())
+    assert not hasattr(WIDE, "svdds_")
+
+
+@pytest.mark.parametrize(
+    ("sizes", "gap", "trouble", "start"),
+    [
+        ((100, 100), 1, "overlap", "Overlap, not imbalance"),
+        ((100, 100), 5, "neither", "Neither"),
+        ((400, 20), 5, "imbalance", "Imbalance, not overlap"),
+        ((400, 20), 1, "both", "Both"),
+        ((400, 1), 1, "imbalance", "Imbalance, with too few rows"),
+    ],
+)
+def test_the_verdict_follows_the_data(sizes, gap, trouble, start):
+    found = diagnose(gaussians(sizes, gap))
+    assert found.trouble == trouble
+    assert found.verdict.startswith(start)
+    assert f"{sizes[0] / sizes[1]:.1f} times" in found.verdict
+
+
+def test_a_large_table_is_estimated_and_says_so(monkeypatch):
+    data = gaussians((2_900, 100), 1)
+    exact = diagnose(data)
+    monkeypatch.setattr(compute, "ALL_ROWS_UP_TO", 1_500)
+    monkeypatch.setattr(compute, "_QUERY_ROWS", 1_000)
+    monkeypatch.setattr(compute, "_COVERAGE_ROWS_PER_CLASS", 500)
+    monkeypatch.setitem(svdd.EXACT_UP_TO, "auto", 2_000)
+    found = diagnose(data)
+
+    assert (found.neighbour_rows, found.tree_rows, found.approximate) == (600, 1_500, True)
+    assert len(found.notes) == 4
+    sampled = found.row_types >= 0
+    assert sampled[-100:].all()
+    assert_array_equal(found.row_types[sampled], exact.row_types[sampled])
+    assert_allclose(found.classes[["n3", "kdn"]], exact.classes[["n3", "kdn"]], atol=0.02)
+    rows = annotated_rows(data, found)
+    assert "region (approximate)" in rows
+    assert (rows["row type"] == "not sampled").sum() == 2_400
+    assert_array_equal(diagnose(data, every_row=True).row_types, exact.row_types)
+
+
+def test_a_class_that_the_sample_all_but_loses_gets_no_n1(monkeypatch):
+    monkeypatch.setattr(compute, "ALL_ROWS_UP_TO", 100)
+    classes = diagnose(gaussians((480, 20), 9)).classes
+    assert classes.n1.isna().tolist() == [False, True]
+    assert classes.n3.tolist() == [0, 0]
+
+
+def test_annotated_rows_keep_ids_unlabelled_rows_and_the_users_own_columns(line):
+    original = pd.DataFrame({"id": [f"00{row}" for row in range(8)], "region": "north"})
+    used = [0, 1, 2, 4, 5, 6, 7]
+    data = replace(line, X=line.X.set_axis(used), y=line.y.set_axis(used), original=original)
+    rows = annotated_rows(data, diagnose(data, WIDE))
+    assert list(rows) == ["id", "region", "region (added)", "score a", "score b", "row type"]
+    assert rows[["id", "region"]].equals(original)
+    assert rows.id[rows["region (added)"] == "overlap"].tolist() == ["002", "004"]
+    assert rows.id[rows["score a"] >= 0].tolist() == ["000", "001", "002", "004"]
+    assert rows.iloc[3, 2:].isna().all()
+
+
+def test_one_class_is_refused():
+    with pytest.raises(InputError, match="two classes"):
+        diagnose(dataset([1, 2], "aa"))

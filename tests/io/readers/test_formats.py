@@ -1,0 +1,117 @@
+import datetime
+import io
+
+import openpyxl
+import pandas as pd
+import pytest
+
+from overlapcore.errors import InputError
+from overlapcore.io.readers.workbook import sheet_names
+
+ROWS = [["x", "y", "label"], [1.125, 7, "a"], [2.375, 9, "b"], [3.625, 8, "a"], [4.125, 5, "b"]]
+
+
+def workbook(**sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(buffer := io.BytesIO())
+    return buffer.getvalue()
+
+
+def test_the_sheet_that_holds_a_table_is_read_unless_another_is_chosen(read):
+    content = workbook(Notes=[["Read me"]], Spring=[["Title"], [], *ROWS], Autumn=ROWS[:3])
+    assert sheet_names(content) == ["Notes", "Spring", "Autumn"]
+    data = read(content)
+    assert data.X["x"].tolist() == [1.125, 2.375, 3.625, 4.125]
+    assert "'Spring'" in data.notices[0]
+    assert len(read(content, sheet="autumn").y) == 2
+    with pytest.raises(InputError, match="no sheet 'Winter'"):
+        read(content, sheet="Winter")
+
+
+def test_a_workbooks_text_follows_its_convention_and_its_numbers_do_not(read):
+    rows = [["x", "visits", "rate", "day", "label"]] + [
+        [x, f"{n}.087", f"0,{n}", datetime.datetime(2024, 1, n), label] for x, n, label in ROWS[1:]
+    ]
+    data = read(workbook(Sheet=rows))
+    assert data.X.iloc[0].tolist() == [1.125, 7087, 0.7]
+    assert data.ignored == {"day": "date"}
+
+
+def test_parquet_keeps_ids_categories_and_gaps(read):
+    frame = pd.DataFrame(
+        {
+            "id": [2**60 + n for n in range(4)],
+            "size": pd.Categorical(["1", "2", "1", None]),
+            "x": [0.1, None, 1.234, 4.0],
+            "nested": [[1], [2], [3], []],
+            "label": [True, False, True, False],
+        },
+        index=[5, 3, 9, 1],
+    )
+    data = read(frame.to_parquet())
+    assert data.original["id"][1] == "1152921504606846977"
+    assert data.X.fillna({"size": "gap", "x": -1}).to_dict("list") == {
+        "size": ["1", "2", "1", "gap"],
+        "x": [0.1, -1, 1.234, 4.0],
+    }
+    assert data.counts == {"False": 2, "True": 2}
+    assert "'nested'" in data.notices[0]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [workbook(S=ROWS), pd.DataFrame(ROWS[1:]).rename(columns=str).to_parquet()],
+    ids=["xlsx", "parquet"],
+)
+def test_a_damaged_file_gets_a_message(read, content):
+    with pytest.raises(InputError, match=r"damaged|cannot be read"):
+        read(content[:-40])
+
+
+ARFF = """% A comment
+@RELATION 'the weather'
+@ATTRIBUTE 'wind speed' INTEGER
+@attribute day date "yyyy-MM-dd"
+@attribute code {1,2}
+@attribute sky {'clear, blue', none}
+@attribute class {yes, None}
+@data
+2.5, 2024-01-01, 1, 'clear, blue', yes
+% another
+?, 2024-01-02, 2, "none", None
+{1 2024-01-03, 4 None}
+"""
+
+
+def test_arff_with_quotes_dates_and_a_sparse_row(read):
+    data = read(ARFF)
+    assert data.X.fillna({"wind speed": -1}).to_dict("list") == {
+        "wind speed": [2.5, -1, 0],
+        "code": ["1", "2", "1"],
+        "sky": ["clear, blue", "none", "clear, blue"],
+    }
+    assert data.y.tolist() == ["yes", "None", "None"]
+    with pytest.raises(InputError, match="Line 13 is not an ARFF row of 5"):
+        read(ARFF + "1, 2\n")
+
+
+def test_keel_follows_its_inputs_and_outputs(read):
+    data = read(
+        "@relation r\n@attribute Kind{big one, small}\n@attribute A real[0.0, 9.0]\n"
+        "@attribute B integer [1, 5]\n@attribute Sex {M, F}\n@inputs A, Sex\n@outputs Kind\n@data\n"
+        "big one, 1.250, 1, M\nsmall, <null>, 2, F\nsmall, 3.500, 3, M\n",
+        "r.dat",
+    )
+    assert (data.label, data.counts) == ("Kind", {"big one": 1, "small": 2})
+    assert data.X.fillna({"A": -1}).to_dict("list") == {"A": [1.25, -1, 3.5], "Sex": list("MFM")}
+
+
+def test_libsvm_entries_that_are_left_out_are_zero(read):
+    data = read("+1 1:0.5 3:2 # note\n-1 2:1.125\n-1\n", "scale.txt")
+    assert data.X.to_numpy().tolist() == [[0.5, 0, 2], [0, 1.125, 0], [0, 0, 0]]
+    assert data.y.tolist() == ["1", "-1", "-1"]

@@ -1,0 +1,77 @@
+import io
+import tracemalloc
+import zipfile
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+from overlapcore.errors import InputError
+from overlapcore.io import limits
+from overlapcore.io.loading import load_dataset
+
+
+@pytest.mark.parametrize("index", [2_001, 2_000_000_000, 10**30])
+def test_a_huge_libsvm_index_is_refused_before_anything_is_allocated(read, index):
+    tracemalloc.start()
+    with pytest.raises(InputError, match="index above 2,000"):
+        read(f"1 1:1\n-1 {index}:1\n")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 50e6
+
+
+def test_a_sparse_file_is_measured_as_it_would_be_once_dense(read):
+    with pytest.raises(InputError, match="305 MB once unpacked"):
+        read("1 1999:1\n-1 1:1\n" * 10_000)
+
+
+def test_a_large_file_is_refused_unread(tmp_path):
+    with (path := tmp_path / "large.csv").open("wb") as file:
+        file.truncate(201 * 2**20)
+    with pytest.raises(InputError, match="201 MB, and the limit is 200 MB"):
+        load_dataset(path)
+
+
+def test_packed_files_are_measured_unpacked(read, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_BYTES", 100_000)
+    with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/worksheets/sheet1.xml", " " * 200_000)
+    repeated_text = pd.DataFrame({"note": ["x" * 1000] * 200, "label": 1}).to_parquet()
+    zeros = pd.DataFrame({"x": np.zeros(50_000), "label": 1}).to_parquet()
+    for content in (packed.getvalue(), repeated_text, zeros):
+        with pytest.raises(InputError, match="once unpacked"):
+            read(content)
+
+
+def test_a_cell_in_a_sheets_far_corner_is_refused(read):
+    book = openpyxl.Workbook()
+    book.active["A1"], book.active["XFD9000"] = "x", 1
+    book.save(content := io.BytesIO())
+    with pytest.raises(InputError, match="16,384 columns"):
+        read(content.getvalue())
+
+
+def test_the_row_limit(read, monkeypatch):
+    with pytest.raises(InputError, match="more than 1,000,000 rows"):
+        read(pd.DataFrame({"x": np.zeros(1_000_001, "int8")}).to_parquet())
+    monkeypatch.setattr(limits, "MAX_ROWS", 2000)
+    text = "x,label\n" + "1,a\n2,b\n" * 1000
+    assert len(read(text).y) == 2000
+    with pytest.raises(InputError, match="more than 2,000 rows"):
+        read(text + "3,a\n")
+
+
+def test_the_limit_on_encoded_columns_names_the_widest(read_column):
+    towns = [f"town{number}" for number in range(2_000)]
+    assert read_column(towns[1:] * 3).X["x"].nunique() == 1_999
+    with pytest.raises(InputError, match=r"2,001 columns.*'x' alone has 2,000 categories"):
+        read_column(towns * 3)
+
+
+def test_the_class_limit_counts_after_merging(read):
+    text = "x,label\n" + "".join(f"{row % 7},c{row % 51}\n" for row in range(510))
+    with pytest.raises(InputError, match="51 classes, and the limit is 50"):
+        read(text)
+    assert len(read(text, merge={"c0": "c1"}).classes) == 50

@@ -10,8 +10,9 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.harness import Measurement, best_time
 from overlapcore.data.dataset import Dataset
+from overlapcore.experiments.estimator_factory import EstimatorFactory
 from overlapcore.experiments.executors import open_executor
-from overlapcore.experiments.methods import build_estimator
+from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.runner import run_experiment
 from overlapcore.experiments.spec import ExperimentSpec
 from overlapcore.io.catalogue import CATALOGUE
@@ -41,8 +42,10 @@ def loop(data: Dataset) -> list[float]:
     folds = StratifiedKFold(spec.folds, shuffle=True, random_state=spec.seed)
     scores = []
     for contender in spec.contenders:
+        built = contender.build(EstimatorFactory(spec, data, len(y), 0, METRICS["macro_f1"]))
+        # The loop gets the bare learner, without the wrapper through which the runner shares it.
         model = make_pipeline(
-            StandardScaler(), build_estimator(spec, contender, data, X, data.labels)
+            StandardScaler(), built.estimator if contender.key == "plain" else built
         )
         scores += list(cross_validate(model, X, y, cv=folds, scoring=SCORING)["test_f1_macro"])
     return scores

@@ -13,18 +13,19 @@ from sklearn.model_selection import StratifiedKFold
 from benchmarks.harness import Measurement
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.generators import generate
-from overlapcore.data.preprocess import Preprocessor
 from overlapcore.data.sampling import stratified_sample
 from overlapcore.data.source import GeneratorSettings
+from overlapcore.experiments.fitting import preprocessed
 from overlapcore.experiments.learners import LEARNERS
-from overlapcore.experiments.metrics import scorer
+from overlapcore.experiments.metrics import METRICS, scorer
 from overlapcore.io.catalogue import CATALOGUE
 from overlapcore.io.loading import load_dataset
 from overlapcore.models.schemes.tuned import SeparatingClassifierCV
-from overlapcore.models.sharing import SharedFits
+from overlapcore.models.sharing import sharing
 from overlapcore.papers.published import XIONG_SETS
 
 HELD_OUT = ("haberman", "phoneme", "wine", "breast-cancer", "gaussians", "moons", "clusters")
+TUNED = ("c45", "ripper", "nb", "knn", "svm", "rbf-svm")
 TARGETS = {"nb": 0.045, "svm": 0.045}
 MAX_ROWS = 1000
 SEED = 0
@@ -41,36 +42,39 @@ def load(name: str) -> Dataset:
 def gains(name: str, learners: Sequence[str]) -> pd.Series:
     """Each learner's mean gain over the outer folds of one set."""
     data = load(name)
-    scoring = scorer("macro_f1", data.positive)
+    scoring = scorer(METRICS["macro_f1"], data.positive)
     folds = StratifiedKFold(10, shuffle=True, random_state=SEED).split(data.X, data.labels)
     table = pd.DataFrame(columns=list(learners), dtype=float)
     for fold, (train, test) in enumerate(folds):
-        preprocessor = Preprocessor()
-        shared = SharedFits(preprocessor.fit_transform(data.X.iloc[train]), data.labels[train])
-        X, y = preprocessor.transform(data.X.iloc[test]), data.labels[test]
-        for key in learners:
-            learner = LEARNERS[key].build(seed=SEED)
-            tuned = SeparatingClassifierCV(learner, scoring, random_state=SEED).fit_shared(shared)
-            after, before = (
-                f1_score(y, model.predict(X), average="macro")
-                for model in (tuned, shared.plain(learner))
-            )
-            table.loc[fold, key] = after - before
+        known, unseen = preprocessed(data.take(train), data.take(test))
+        with sharing(known.X, known.labels):
+            for key in learners:
+                learner = LEARNERS[key].build(seed=SEED)
+                tuned = SeparatingClassifierCV(learner, scoring, random_state=SEED)
+                after, before = (
+                    f1_score(
+                        unseen.labels,
+                        model.fit(known.X, known.labels).predict(unseen.X),
+                        average="macro",
+                    )
+                    for model in (tuned, learner)
+                )
+                table.loc[fold, key] = after - before
     return table.mean().rename(name)
 
 
 def run() -> Iterator[Measurement]:
     for title, names in (("paper 1's sets", XIONG_SETS), ("held-out sets", HELD_OUT)):
         missing = [name for name in names if name in CATALOGUE and not CATALOGUE[name].available]
-        jobs = (delayed(gains)(name, list(LEARNERS)) for name in names if name not in missing)
+        jobs = (delayed(gains)(name, TUNED) for name in names if name not in missing)
         table = pd.DataFrame(Parallel(n_jobs=-1)(jobs))
         skipped = f"; skipped, not available: {', '.join(missing)}" if missing else ""
-        for key, learner in LEARNERS.items():
+        for key in TUNED:
             # The targets are means over all ten sets; a mean over fewer is only reported.
             judged = names is XIONG_SETS and not missing
             each = ", ".join(f"{name} {gain:+.3f}" for name, gain in table[key].items())
             yield Measurement(
-                f"Tuning gain, {learner.label}, {title}",
+                f"Tuning gain, {LEARNERS[key].label}, {title}",
                 table[key].mean(),
                 at_least=TARGETS.get(key, 0.0) if judged else None,
                 detail=each + skipped,

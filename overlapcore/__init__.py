@@ -1,37 +1,47 @@
 """See and handle class overlap and class imbalance."""
 
-from overlapcore.data.dataset import Dataset
-from overlapcore.data.preprocess import Preprocessor
+from overlapcore.data import Dataset, Preprocessor
+from overlapcore.diagnosis import Diagnosis, diagnose
 from overlapcore.errors import InputError
-from overlapcore.hyperplanes.planes import fit_hyperplanes
-from overlapcore.io.loading import load_dataset
-from overlapcore.models.detector import OverlapDetector
-from overlapcore.models.rules.c45 import C45Classifier
-from overlapcore.models.rules.ripper import RipperClassifier
-from overlapcore.models.sce_svm import SCESVMClassifier
-from overlapcore.models.schemes.four import (
+from overlapcore.experiments import Results, compare
+from overlapcore.hyperplanes import fit_hyperplanes
+from overlapcore.io import load_dataset
+from overlapcore.models import (
+    SVDD,
+    C45Classifier,
     DiscardingClassifier,
     HierarchicalClassifier,
     MergingClassifier,
+    OverlapDetector,
+    RipperClassifier,
+    SCESVMClassifier,
     SeparatingClassifier,
+    SeparatingClassifierCV,
+    SMOTEBoostClassifier,
 )
-from overlapcore.models.schemes.tuned import SeparatingClassifierCV
-from overlapcore.models.svdd import SVDD
+
+__version__ = "0.2.0"
 
 __all__ = [
     "SVDD",
     "C45Classifier",
     "Dataset",
+    "Diagnosis",
     "DiscardingClassifier",
     "HierarchicalClassifier",
     "InputError",
     "MergingClassifier",
     "OverlapDetector",
     "Preprocessor",
+    "Results",
     "RipperClassifier",
     "SCESVMClassifier",
+    "SMOTEBoostClassifier",
     "SeparatingClassifier",
     "SeparatingClassifierCV",
+    "__version__",
+    "compare",
+    "diagnose",
     "fit_hyperplanes",
     "load_dataset",
 ]

@@ -15,7 +15,7 @@ from overlapcore.data.source import ReadOptions, Source
 from overlapcore.errors import InputError
 from overlapcore.experiments.executors import open_executor
 from overlapcore.experiments.learners import LEARNERS
-from overlapcore.experiments.methods import METHODS, Contender
+from overlapcore.experiments.methods import METHODS
 from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.plan import binary_only, make_plan
 from overlapcore.experiments.ranking import rank, ranking_table, verdict
@@ -103,7 +103,7 @@ def command(
     dataset = load_source(spec.source, download=download)
     print_notices(dataset.notices)
     spec = _two_classes_if_needed(spec, dataset)
-    planned = make_plan(spec, dataset).notes
+    planned = make_plan(spec, spec.contenders, dataset).notes
     print_notices(planned)
 
     results = _run(spec, dataset, workers, scheduler)
@@ -149,7 +149,7 @@ def _spec(data: str | None, spec_file: Path | None, typed: dict[str, Any]) -> Ex
 
 
 def _two_classes_if_needed(spec: ExperimentSpec, dataset: Dataset) -> ExperimentSpec:
-    refused = binary_only(spec.methods, dataset)
+    refused = binary_only((METHODS[key] for key in spec.methods), dataset)
     if not refused or spec.against_rest is not None:
         return spec
     problem = f"{refused[0]} takes two classes, and the data has {len(dataset.classes)}."
@@ -185,7 +185,7 @@ def _report(results: Results, metric: str) -> None:
     notes = results.fit_notes.groupby(["method", "learner", "note"])["folds"].sum()
     print_notices(
         tuple(
-            f"{Contender(method, learner).label}, in {folds} fold{'s' * (folds > 1)}: {note}"
+            f"{results.label_of(method, learner)}, in {folds} fold{'s' * (folds > 1)}: {note}"
             for (method, learner, note), folds in notes.items()
         )
     )

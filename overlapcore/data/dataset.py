@@ -4,20 +4,25 @@ import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 from uuid import UUID, uuid4
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
+from sklearn.utils import _safe_indexing
 
+from overlapcore.arrays import Labels
 from overlapcore.data.source import Source
 from overlapcore.errors import InputError
-from overlapcore.text import find_name, quoted
+from overlapcore.text import counted, find_name, quoted
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
-    """Features, class labels, and what was decided on the way to them.
+    """A table's features and class labels, with a record of how they were read.
+
+    `load_dataset` returns one. `compare` and `diagnose` take it in place of X and y.
 
     Attributes
     ----------
@@ -25,6 +30,8 @@ class Dataset:
         The columns used, not yet encoded: floats or text categories, with NaN where missing.
     y : Series
         Each row's class, as text. It shares X's index: the rows' positions in the table as read.
+    source : Source
+        Where the table came from, and the options that it was read with.
     positive : str
         The class of interest: the rarest, unless the user named another.
     original : DataFrame or None
@@ -32,19 +39,56 @@ class Dataset:
     ignored : mapping
         Each column that was left out, with the reason.
     notices : tuple of str
-        What the user should know about the reading.
+        What was guessed or left out while reading.
+    groups : ndarray or None
+        Each row's group. Rows of one group are never split between training and testing.
     reading : UUID
-        Tells one loading from another, so that two people's equal tables never share a cache entry.
+        Identifies this loading, so that two people's equal tables never share a cache entry.
+
+    See Also
+    --------
+    load_dataset : Reads a named set, a file or a DataFrame.
+
+    Examples
+    --------
+    >>> from overlapcore import load_dataset
+    >>> load_dataset("glass").one_against_rest("7").counts
+    {'7': 29, 'not 7': 146}
     """
 
     X: pd.DataFrame
     y: pd.Series
     source: Source
-    positive: str
+    positive: Any
     original: pd.DataFrame | None = None
     ignored: Mapping[str, str] = field(default_factory=dict)
     notices: tuple[str, ...] = ()
-    reading: UUID = field(default_factory=uuid4, repr=False)
+    groups: Labels | None = None
+    reading: UUID = field(default_factory=uuid4)
+
+    @classmethod
+    def from_arrays(
+        cls, X: Any, y: ArrayLike | None, groups: ArrayLike | None = None, positive: Any = None
+    ) -> "Dataset":
+        """Check and wrap scikit-learn's X and y. Both stay as they are, whatever their types.
+
+        X may be a `Dataset`, which then supplies whatever is None.
+        """
+        if isinstance(X, Dataset):
+            if y is not None:
+                raise InputError("A Dataset holds its own labels. Leave y out, or pass its X.")
+            data = X
+        else:
+            labels = _checked_labels(y, _row_count(X))
+            data = cls(X, labels, Source("memory", "the table"), rarest_class(labels))
+        if groups is not None:
+            data = replace(data, groups=_per_row(groups, "groups", len(data.y)).to_numpy())
+        if positive is not None:
+            data = replace(data, positive=find_class(positive, data.classes))
+        return data
+
+    def __repr__(self) -> str:
+        return f"<Dataset {self.name!r}: {len(self.y):,} rows, classes {self.counts}>"
 
     @property
     def name(self) -> str:
@@ -56,18 +100,18 @@ class Dataset:
         return str(self.y.name)
 
     @cached_property
-    def labels(self) -> NDArray[np.str_]:
+    def labels(self) -> Labels:
         """y as a plain array."""
-        return self.y.to_numpy(dtype=str)
+        return self.y.to_numpy(dtype=str if pd.api.types.is_string_dtype(self.y) else None)
 
     @cached_property
-    def counts(self) -> dict[str, int]:
+    def counts(self) -> dict[Any, int]:
         """Rows per class, in the order of scikit-learn's ``classes_``."""
         names, counts = np.unique(self.labels, return_counts=True)
         return dict(zip(names.tolist(), counts.tolist(), strict=True))
 
     @property
-    def classes(self) -> tuple[str, ...]:
+    def classes(self) -> tuple[Any, ...]:
         return tuple(self.counts)
 
     @cached_property
@@ -76,31 +120,69 @@ class Dataset:
         digest = hashlib.sha256(repr((list(self.X), self.label, self.positive)).encode())
         for part in (self.X, self.y):
             digest.update(pd.util.hash_pandas_object(part).to_numpy().tobytes())
+        if self.groups is not None:
+            digest.update(pd.util.hash_array(self.groups).tobytes())
         return digest.hexdigest()
 
     def take(self, rows: ArrayLike) -> "Dataset":
         """The rows at these positions. They keep their index, and so their row numbers."""
         positions = np.asarray(rows)
-        return replace(self, X=self.X.iloc[positions], y=self.y.iloc[positions])
+        groups = None if self.groups is None else self.groups[positions]
+        return replace(
+            self, X=_safe_indexing(self.X, positions), y=self.y.iloc[positions], groups=groups
+        )
 
-    def one_against_rest(self, positive: str | None = None) -> "Dataset":
+    def one_against_rest(self, positive: Any = None) -> "Dataset":
         """Two classes: `positive`, and all the others as one."""
         positive = self.positive if positive is None else find_class(positive, self.classes)
         if len(self.counts) == 2:
             return replace(self, positive=positive)
-        y = self.y.where(self.y == positive, f"not {positive}")
-        return replace(self, y=y, positive=positive)
+        y = self.y.astype("str").where(self.y == positive, f"not {positive}")
+        return replace(self, y=y, positive=str(positive))
 
 
-def find_class(wanted: str, classes: Sequence[str]) -> str:
-    """The class that the user means by this name."""
-    found = find_name(wanted, classes)
+def find_class(wanted: Any, classes: Sequence[Any]) -> Any:
+    """The class that the user means by this label, or by another spelling of it."""
+    if wanted in classes:
+        return classes[classes.index(wanted)]
+    by_text = {str(label): label for label in classes}
+    found = find_name(str(wanted), by_text)
     if found is None:
-        raise InputError(f"There is no class {wanted!r}. The classes are {quoted(classes, 30)}.")
-    return found
+        raise InputError(f"There is no class {wanted!r}. The classes are {quoted(by_text, 30)}.")
+    return by_text[found]
 
 
-def rarest_class(y: pd.Series) -> str:
+def rarest_class(y: pd.Series) -> Any:
     """The class with fewest rows; of equals, the last by name, as ``classes_[1]`` is."""
     counts = y.value_counts()
-    return str(max(counts.index[counts == counts.min()]))
+    return max(counts.index[counts == counts.min()].tolist())
+
+
+def _row_count(X: Any) -> int:
+    if isinstance(X, str) or not (hasattr(X, "shape") or hasattr(X, "__len__")):
+        raise InputError(
+            f"X must be a table of features, not {X!r}. To read a file, use load_dataset."
+        )
+    return X.shape[0] if hasattr(X, "shape") else len(X)
+
+
+def _checked_labels(y: ArrayLike | None, n_rows: int) -> pd.Series:
+    if y is None:
+        raise InputError("y is missing. Give each row's class, or a Dataset in place of X.")
+    labels = _per_row(y, "y", n_rows).rename(getattr(y, "name", None) or "y")
+    if labels.dtype == object:
+        raise InputError("y mixes types of label, such as text and numbers. Use one type.")
+    if labels.dtype.kind == "f" and (labels % 1 != 0).any():
+        raise InputError("y is continuous. Give classes, or cut it into ranges first.")
+    return labels
+
+
+def _per_row(values: ArrayLike, name: str, n_rows: int) -> pd.Series:
+    """One value for each row, by position, as scikit-learn matches them."""
+    array = np.asarray(values, dtype=object if isinstance(values, list) else None)
+    if array.shape not in ((n_rows,), (n_rows, 1)):
+        raise InputError(f"{name} has shape {array.shape}, but X has {n_rows:,} rows.")
+    series = pd.Series(array.ravel()).infer_objects()
+    if series.hasnans:
+        raise InputError(f"{name} is missing in {counted(series.isna().sum(), 'row')}.")
+    return series

@@ -1,4 +1,6 @@
-"""Seeded choices of rows. Each function returns row positions, in their original order."""
+"""Seeded samples of rows, given as row positions."""
+
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -25,9 +27,15 @@ def stratified_sample(y: ArrayLike, size: int, seed: int = 0, *, at_least: int =
     """About `size` rows in the classes' proportions, but `at_least` of each class that has them."""
     _, codes, counts = np.unique(np.asarray(y), return_inverse=True, return_counts=True)
     share = min(1.0, size / len(codes))
-    rng = np.random.default_rng(seed)
-    chosen = [
-        rng.permutation(np.flatnonzero(codes == code))[: max(at_least, round(share * count))]
-        for code, count in enumerate(counts)
+    quotas = [max(at_least, round(share * count)) for count in counts]
+    return np.sort(np.concatenate(draw_by_class(codes, quotas, np.random.default_rng(seed))))
+
+
+def draw_by_class(
+    codes: ArrayLike, quotas: Iterable[int], rng: np.random.Generator
+) -> list[Indices]:
+    """For the classes 0, 1, …, that many random rows of each (or all it has), in random order."""
+    return [
+        rng.permutation(np.flatnonzero(np.equal(codes, code)))[:quota]
+        for code, quota in enumerate(quotas)
     ]
-    return np.sort(np.concatenate(chosen))

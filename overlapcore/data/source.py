@@ -88,9 +88,12 @@ class GeneratorSettings:
 
 @dataclass(frozen=True)
 class Source:
-    """A catalogue name, a generator with its settings, or a file with its reading options."""
+    """A catalogue name, a generator with its settings, or a file with its reading options.
 
-    kind: Literal["catalogue", "generated", "file"]
+    A table that was passed in from Python has the kind "memory", and cannot be loaded again.
+    """
+
+    kind: Literal["catalogue", "generated", "file", "memory"]
     name: str
     generator: GeneratorSettings = field(default_factory=GeneratorSettings)
     options: ReadOptions = field(default_factory=ReadOptions)

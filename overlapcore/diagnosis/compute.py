@@ -1,11 +1,12 @@
-"""A data set's diagnosis: how imbalanced it is, how much its classes overlap, and where."""
+"""Computes a data set's diagnosis: its imbalance, and how much and where its classes overlap."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
+from numpy.typing import ArrayLike
 
 from overlapcore.arrays import Floats, Indices
 from overlapcore.data.dataset import Dataset
@@ -15,12 +16,16 @@ from overlapcore.diagnosis import measures
 from overlapcore.diagnosis.columns import count_duplicates, feature_overlap
 from overlapcore.diagnosis.coverage import Coverage, cut_folds
 from overlapcore.diagnosis.measures import ROW_TYPES
+from overlapcore.diagnosis.result import Diagnosis
 from overlapcore.errors import InputError
-from overlapcore.io.table import append_columns
-from overlapcore.models.detector import OverlapDetector
-
-REGIONS = ("inside no boundary", "non-overlap", "overlap")
-NOT_SAMPLED = "not sampled"
+from overlapcore.models.detector import (
+    DetectorSettings,
+    OverlapDetector,
+    Region,
+    as_pairs,
+    regions_of,
+)
+from overlapcore.models.svdd import DEFAULT_NU, DEFAULT_WIDTH
 
 # Up to this many rows, the neighbour measures use every row.
 ALL_ROWS_UP_TO = 20_000
@@ -43,93 +48,70 @@ _HEADLINES = {
 }
 
 
-@dataclass(frozen=True, eq=False)
-class Diagnosis:
-    """What `diagnose` found. Shares run from 0 to 1.
-
-    Attributes
-    ----------
-    trouble, verdict : str
-        "both", "overlap", "imbalance", "neither" or "unknown"; and one sentence that says why.
-    imbalance_ratio : float
-        The largest class's rows over the smallest's.
-    overlap_share, outside_share : float
-        The rows inside two or more SVDD boundaries, and inside none.
-    coverage : Coverage
-        Held-out coverage at the same settings.
-    approximate : bool
-        Whether any SVDD is approximate.
-    classes : DataFrame
-        Indexed by class: ``rows``, ``overlap_share``, ``outside_share``, ``coverage``,
-        ``fisher_ratio``, ``n1``, ``n3``, ``kdn``, ``balanced_kdn``, and the shares ``safe``,
-        ``borderline``, ``rare`` and ``outlier``. NaN where a class is too small.
-    features : DataFrame
-        ``feature``, ``overlap`` and ``gives_label_away``; the most overlapping first.
-    duplicate_rows, conflicting_rows : int
-        Rows whose features repeat an earlier row's; rows with such a twin of another label.
-    neighbour_rows, tree_rows : int
-        The rows behind N3, kDN and the row types; and behind N1.
-    notes : tuple of str
-        One sentence for each figure that is approximate or comes from a sample.
-    scores : ndarray of shape (rows, classes)
-        Each SVDD's score. Zero or more is inside.
-    row_types : ndarray of shape (rows,)
-        Positions in `ROW_TYPES`, or −1 for a row that was not sampled.
-    """
-
-    trouble: str
-    verdict: str
-    imbalance_ratio: float
-    overlap_share: float
-    outside_share: float
-    coverage: Coverage
-    approximate: bool
-    classes: pd.DataFrame
-    features: pd.DataFrame
-    duplicate_rows: int
-    conflicting_rows: int
-    neighbour_rows: int
-    tree_rows: int
-    notes: tuple[str, ...]
-    scores: Floats
-    row_types: Indices
-
-    @property
-    def giveaways(self) -> tuple[str, ...]:
-        """The columns that alone all but settle the label. Each may be a leak."""
-        return tuple(self.features.feature[self.features.gives_label_away])
-
-
 def diagnose(
-    dataset: Dataset,
-    detector: OverlapDetector | None = None,
+    X: Any,
+    y: ArrayLike | None = None,
     *,
-    every_row: bool = False,
-    seed: int = 0,
+    groups: ArrayLike | None = None,
+    nu: Any = DEFAULT_NU,
+    width: Any = DEFAULT_WIDTH,
+    exact: bool = False,
+    every_row: bool | None = None,
+    random_state: int = 0,
     progress: Callable[[float, str], object] = lambda done, stage: None,
 ) -> Diagnosis:
-    """Measure a data set's overlap and imbalance, on its encoded and standardised features.
+    """Measure whether a table's trouble is overlap, imbalance, both or neither.
+
+    The features are imputed, encoded and standardised first. Every column of X is used: to have
+    IDs and dates left out, pass the table through `load_dataset`.
 
     Parameters
     ----------
-    detector : OverlapDetector, optional
-        The SVDD settings. A copy is fitted.
-    every_row : bool, default=False
+    X : array-like of shape (n_samples, n_features), or Dataset
+    y : array-like of shape (n_samples,), optional
+        The classes. Leave it out if X is a `Dataset`.
+    groups : array-like of shape (n_samples,), optional
+        Rows of one group, such as a patient's visits, are held out together and do not count as
+        each other's neighbours.
+    nu, width : float or dict of class to float
+        The SVDDs' settings, as for `OverlapDetector`. The verdict does not depend on them.
+    exact : bool, default=False
+        Never approximate an SVDD, however large its class.
+    every_row : bool, optional
         Find every row's neighbours even in a large table, in time that grows with rows squared.
-    seed : int, default=0
+        By default, as `exact`.
+    random_state : int, default=0
         Seeds the folds and the samples.
-    progress : callable
+    progress : callable, optional
         Called before each stage with the rough share done and the stage's name.
+
+    Returns
+    -------
+    Diagnosis
+
+    See Also
+    --------
+    compare : Which method does best on the table.
+
+    References
+    ----------
+    .. [1] T. K. Ho and M. Basu, "Complexity measures of supervised classification problems", IEEE
+       Transactions on Pattern Analysis and Machine Intelligence 24, 2002.
+    .. [2] K. Napierala and J. Stefanowski, "Types of minority class examples and their influence on
+       learning classifiers from imbalanced data", Journal of Intelligent Information Systems 46,
+       2016.
 
     Examples
     --------
-    >>> from overlapcore.data.loading import load_dataset
-    >>> diagnose(load_dataset("transfusion")).trouble
+    >>> from overlapcore import load_dataset
+    >>> data = load_dataset("transfusion")
+    >>> diagnose(data.X, data.y).trouble
     'both'
     """
-    if len(dataset.classes) < 2:
-        raise InputError("A diagnosis needs rows of at least two classes. Choose another label.")
-    detector = OverlapDetector() if detector is None else clone(detector)
+    dataset = _as_table(Dataset.from_arrays(X, y, groups))
+    settings, seed = DetectorSettings(as_pairs(nu), as_pairs(width), exact), random_state
+    detector, group_of = settings.build(), dataset.groups
+    every_row = exact if every_row is None else every_row
     labels = dataset.labels
     codes = np.searchsorted(dataset.classes, labels)
     sizes = np.bincount(codes)
@@ -137,33 +119,38 @@ def diagnose(
     progress(0.0, "Fitting the boundaries")
     X = encode(dataset).values
     scores = detector.fit(X, labels).scores(X)
-    boundaries = (scores >= 0).sum(axis=1)
+    regions = regions_of(scores >= 0)
 
     progress(0.25, "Testing the boundaries on unseen rows")
     folds = cut_folds(
-        dataset.X, labels, Preprocessor(), rows_per_class=_COVERAGE_ROWS_PER_CLASS, seed=seed
+        dataset.X,
+        labels,
+        Preprocessor(),
+        groups=group_of,
+        rows_per_class=_COVERAGE_ROWS_PER_CLASS,
+        seed=seed,
     )
     coverage = folds.coverage(detector)
 
     progress(0.4, "Finding neighbours")
     queries = np.arange(len(X)) if every_row else _query_rows(labels, len(sizes), seed)
-    n3, kdn = measures.foreign_neighbours(X, codes, queries)
+    n3, kdn = measures.foreign_neighbours(X, codes, queries, group_of)
     row_types = np.full(len(X), -1)
     row_types[queries] = measures.row_types(kdn)
-    tree, n1 = _n1(X, codes, seed)
+    tree, n1 = _n1(X, codes, group_of, seed)
 
     progress(0.85, "Comparing the columns")
     classes = pd.DataFrame(
         {
             "rows": sizes,
-            "overlap_share": _class_means(boundaries >= 2, codes),
-            "outside_share": _class_means(boundaries == 0, codes),
+            "overlap_share": _class_means(regions == Region.OVERLAP, codes),
+            "outside_share": _class_means(regions == Region.NONE, codes),
             "coverage": list(coverage.by_class.values()),
             "fisher_ratio": measures.fisher_ratios(X, codes),
             "n1": n1,
             "n3": _class_means(n3, codes[queries]),
             "kdn": _class_means(kdn, codes[queries]),
-            "balanced_kdn": _balanced_kdns(X, codes, seed),
+            "balanced_kdn": _balanced_kdns(X, codes, group_of, seed),
             **{
                 name: _class_means(row_types[queries] == position, codes[queries])
                 for position, name in enumerate(ROW_TYPES)
@@ -177,8 +164,8 @@ def diagnose(
         trouble=trouble,
         verdict=verdict,
         imbalance_ratio=float(sizes.max() / sizes.min()),
-        overlap_share=float(np.mean(boundaries >= 2)),
-        outside_share=float(np.mean(boundaries == 0)),
+        overlap_share=float(np.mean(regions == Region.OVERLAP)),
+        outside_share=float(np.mean(regions == Region.NONE)),
         coverage=coverage,
         approximate=detector.approximate_,
         classes=classes,
@@ -190,31 +177,26 @@ def diagnose(
         notes=_notes(detector, coverage, len(X), len(queries), codes[tree]),
         scores=scores,
         row_types=row_types,
+        dataset=dataset,
+        settings=settings,
     )
 
 
-def annotated_rows(dataset: Dataset, diagnosis: Diagnosis) -> pd.DataFrame:
-    """The table as read, IDs included, with each row's region, SVDD scores and row type added.
-
-    Rows that took no part, such as those without a label, are kept, with the additions blank.
-    """
-    original = dataset.original
-    if original is None:
-        original = pd.concat([dataset.X, dataset.y], axis=1)
-    marker = " (approximate)" if diagnosis.approximate else ""
-    boundaries = (diagnosis.scores >= 0).sum(axis=1)
-    added = pd.DataFrame(
-        {
-            f"region{marker}": np.array(REGIONS)[boundaries.clip(max=2)],
-            **{
-                f"score {name}{marker}": scores
-                for name, scores in zip(dataset.classes, diagnosis.scores.T, strict=True)
-            },
-            "row type": np.array([*ROW_TYPES, NOT_SAMPLED])[diagnosis.row_types],
-        },
-        index=dataset.X.index,
-    )
-    return append_columns(original, added)
+def _as_table(data: Dataset) -> Dataset:
+    """With X as a DataFrame of named columns and the labels as text, as a file gives them."""
+    if len(data.classes) < 2:
+        raise InputError("A diagnosis needs rows of at least two classes. Choose another label.")
+    if data.groups is not None:
+        codes, names = pd.factorize(data.groups)
+        if len(names) == 1:
+            raise InputError(
+                "All rows are in one group, so none has a neighbour. Use smaller ones."
+            )
+        data = replace(data, groups=codes)
+    if data.original is not None:
+        return data
+    table = pd.DataFrame(data.X).infer_objects().set_axis(data.y.index).rename(columns=str)
+    return replace(data, X=table, y=data.y.astype("str"), positive=str(data.positive))
 
 
 def _query_rows(labels: np.ndarray, n_classes: int, seed: int) -> Indices:
@@ -227,20 +209,21 @@ def _class_means(values: np.ndarray, codes: Indices) -> Floats:
     return np.bincount(codes, values) / np.bincount(codes)
 
 
-def _n1(X: Floats, codes: Indices, seed: int) -> tuple[Indices, Floats]:
+def _n1(X: Floats, codes: Indices, groups: Indices | None, seed: int) -> tuple[Indices, Floats]:
     """The spanning tree's rows, and each class's N1. A sample keeps the classes' proportions."""
     size = min(ALL_ROWS_UP_TO, int((_TREE_STEPS / X.shape[1]) ** 0.5))
     tree = stratified_sample(codes, size, seed)
-    on_border = measures.on_class_border(X[tree], codes[tree], np.random.default_rng(seed))
+    own, rng = None if groups is None else groups[tree], np.random.default_rng(seed)
+    on_border = measures.on_class_border(X[tree], codes[tree], rng, own)
     represented = np.bincount(codes[tree]) >= np.bincount(codes).clip(max=_TREE_ROWS_PER_CLASS)
     return tree, np.where(represented, _class_means(on_border, codes[tree]), np.nan)
 
 
-def _balanced_kdns(X: Floats, codes: Indices, seed: int) -> list[float]:
+def _balanced_kdns(X: Floats, codes: Indices, groups: Indices | None, seed: int) -> list[float]:
     rng = np.random.default_rng(seed)
     if codes.max() == 1:  # either class against the rest is the same comparison
-        return [measures.balanced_kdn(X, codes == 0, rng)] * 2
-    return [measures.balanced_kdn(X, codes == code, rng) for code in range(codes.max() + 1)]
+        return [measures.balanced_kdn(X, codes == 0, rng, groups)] * 2
+    return [measures.balanced_kdn(X, codes == code, rng, groups) for code in range(codes.max() + 1)]
 
 
 def _notes(
@@ -267,7 +250,9 @@ def _notes(
 def judge(sizes: pd.Series, balanced_kdn: pd.Series) -> tuple[str, str]:
     """The trouble ("both", "overlap", "imbalance", "neither" or "unknown") and a sentence on it.
 
-    Both arguments are indexed by class. The most mixed class decides on overlap.
+    Both arguments are indexed by class. The most mixed class decides on overlap. It is judged by
+    kDN between equal-sized samples, because the SVDDs' overlap share depends on their settings, and
+    plain kDN rises with imbalance alone.
     """
     ratio = sizes.max() / sizes.min()
     imbalanced = ratio >= IMBALANCED_FROM

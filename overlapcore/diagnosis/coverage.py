@@ -10,10 +10,12 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import clone
 from sklearn.utils import check_array
 
-from overlapcore.arrays import Floats
-from overlapcore.data.sampling import stratified_sample
+from overlapcore.arrays import Floats, Indices
+from overlapcore.data.sampling import draw_by_class, stratified_sample
+from overlapcore.data.splitting import assign_groups
 from overlapcore.errors import InputError
-from overlapcore.models.detector import OverlapDetector
+from overlapcore.models.detector import OverlapDetector, unfitted_svdds
+from overlapcore.models.svdd import held_out_scores
 
 # Medians and scales are learnt from at most this many of a fold's training rows.
 _PREPROCESSING_ROWS = 20_000
@@ -54,10 +56,8 @@ class CoverageFolds:
     def coverage(self, detector: OverlapDetector) -> Coverage:
         """The coverage at this detector's settings. It need not be fitted, and is not changed."""
         shares = np.full(len(self.classes), np.nan)
-        for code, svdd in enumerate(detector.unfitted_svdds(self.classes)):
-            scores = [
-                svdd.fit_checked(train).decision_checked(held) for train, held in self.splits[code]
-            ]
+        for code, svdd in enumerate(unfitted_svdds(detector, self.classes)):
+            scores = [held_out_scores(svdd, train, held) for train, held in self.splits[code]]
             if scores:
                 shares[code] = np.mean(np.concatenate(scores) >= 0)
         known = ~np.isnan(shares)
@@ -71,6 +71,7 @@ def cut_folds(
     y: ArrayLike,
     preprocessor: Any = None,
     *,
+    groups: Indices | None = None,
     folds: int = 5,
     rows_per_class: int = 1_000,
     seed: int = 0,
@@ -78,7 +79,7 @@ def cut_folds(
     """Cut each class into seeded folds, using at most `rows_per_class` of its rows.
 
     A copy of `preprocessor` is fitted for each fold, never on that fold's held-out rows. Without
-    one, X is used as it is.
+    one, X is used as it is. Each of the `groups` stays within one fold.
 
     Examples
     --------
@@ -92,10 +93,11 @@ def cut_folds(
     classes, codes, counts = np.unique(np.asarray(y), return_inverse=True, return_counts=True)
     rng = np.random.default_rng(seed)
     fold_of = np.full(len(codes), -1)
-    for code in range(len(classes)):
-        chosen = rng.permutation(np.flatnonzero(codes == code))[:rows_per_class]
+    for chosen in draw_by_class(codes, [rows_per_class] * len(classes), rng):
         fold_of[chosen] = np.arange(len(chosen)) % folds
     used = np.flatnonzero(fold_of >= 0)
+    if groups is not None:
+        fold_of[used] = assign_groups(codes[used], groups[used], folds, rng)
 
     splits: list[list[tuple[Floats, Floats]]] = [[] for _ in classes]
     for fold in range(min(folds, counts.max()) if counts.max() > 1 else 0):

@@ -36,13 +36,16 @@ def fisher_ratios(X: Floats, codes: Indices) -> Floats:
     return ratios
 
 
-def foreign_neighbours(X: Floats, codes: Indices, queries: Indices) -> tuple[Floats, Floats]:
+def foreign_neighbours(
+    X: Floats, codes: Indices, queries: Indices, groups: Indices | None = None
+) -> tuple[Floats, Floats]:
     """For each query row, the share with another label of its 1, and its 5, nearest other rows.
 
     Their means are N3 and kDN. Rows tied for the last place share it equally, so the order of the
     table plays no part. In a table of under six rows, all the others are the neighbours.
+    A row of the query's own group is never its neighbour.
     """
-    k = min(NEIGHBOURS, len(X) - 1)
+    k = min(NEIGHBOURS, len(X) - (1 if groups is None else np.bincount(groups).max()))
     norms = np.einsum("ij,ij->i", X, X)
     shares = np.empty((2, len(queries)))
     for part in row_blocks(len(queries), len(X)):
@@ -50,6 +53,8 @@ def foreign_neighbours(X: Floats, codes: Indices, queries: Indices) -> tuple[Flo
         distances = (-2 * X[own]) @ X.T  # squared, less the query's own norm
         distances += norms
         distances[np.arange(len(own)), own] = np.inf
+        if groups is not None:
+            distances[groups[own, None] == groups] = np.inf
         nearest = np.sort(np.partition(distances, k - 1, axis=1)[:, :k], axis=1)
         tie = _TIE * (1 + norms[own] + np.abs(nearest[:, -1]))
         cells = np.flatnonzero(distances <= (nearest[:, -1] + tie)[:, None])
@@ -74,10 +79,13 @@ def row_types(kdn: Floats) -> Indices:
     return _TYPE_OF_COUNT[np.floor(kdn * NEIGHBOURS + 0.5).astype(int)]
 
 
-def on_class_border(X: Floats, codes: Indices, rng: np.random.Generator) -> NDArray[np.bool_]:
+def on_class_border(
+    X: Floats, codes: Indices, rng: np.random.Generator, groups: Indices | None = None
+) -> NDArray[np.bool_]:
     """Whether each row ends an edge of the minimum spanning tree that joins two classes (N1).
 
-    Prim's algorithm, in memory linear in the rows. `rng` chooses among equally short trees.
+    Prim's algorithm, in memory linear in the rows. `rng` chooses among equally short trees. No
+    edge joins two rows of one group.
     """
     rows = rng.permutation(len(X))
     points = X[rows]
@@ -95,6 +103,8 @@ def on_class_border(X: Floats, codes: Indices, rng: np.random.Generator) -> NDAr
         for array in (rows, points, norms, distance, parent):
             array[nearest] = array[waiting]
         offered = points[:waiting] @ (-2 * X[row]) + norms[:waiting] + norm
+        if groups is not None:
+            offered[groups[rows[:waiting]] == groups[row]] = np.inf
         # A tie goes to the newer row: equal rows then form a chain, not a star round one label.
         closer = np.flatnonzero(offered <= distance[:waiting] + _TIE * (1 + norm))
         distance[closer], parent[closer] = offered[closer], row
@@ -102,7 +112,9 @@ def on_class_border(X: Floats, codes: Indices, rng: np.random.Generator) -> NDAr
     return on_border
 
 
-def balanced_kdn(X: Floats, in_class: NDArray[np.bool_], rng: np.random.Generator) -> float:
+def balanced_kdn(
+    X: Floats, in_class: NDArray[np.bool_], rng: np.random.Generator, groups: Indices | None = None
+) -> float:
     """kDN of one class against the rest, both sampled to one size: overlap without imbalance.
 
     It runs from 0 (apart) to about 0.5 (alike). NaN if either side has under ten rows.
@@ -115,5 +127,8 @@ def balanced_kdn(X: Floats, in_class: NDArray[np.bool_], rng: np.random.Generato
     draws = []
     for _ in range(min(_BALANCED_DRAWS, _BALANCED_ROWS // size)):
         sample = np.concatenate([rng.choice(side, size, replace=False) for side in sides])
-        draws.append(foreign_neighbours(X[sample], codes, everyone)[1].mean())
+        own = None if groups is None else groups[sample]
+        if own is not None and (own == own[0]).all():
+            return np.nan
+        draws.append(foreign_neighbours(X[sample], codes, everyone, own)[1].mean())
     return float(np.mean(draws))

@@ -1,21 +1,22 @@
-"""The parts from which a method's estimator is put together."""
+"""Builds the built-in methods' estimators for one fold."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from imblearn.over_sampling import SMOTE
 from imblearn.pipeline import Pipeline
-from sklearn.model_selection import GridSearchCV, StratifiedKFold, TunedThresholdClassifierCV
+from sklearn.model_selection import GridSearchCV, TimeSeriesSplit, TunedThresholdClassifierCV
 from sklearn.multiclass import OneVsRestClassifier
 
+from overlapcore.data.dataset import Dataset
+from overlapcore.data.splitting import StratifiedFolds
 from overlapcore.errors import InputError
-from overlapcore.experiments.learners import LEARNERS
-from overlapcore.experiments.metrics import METRICS, scorer
-from overlapcore.models.detector import OverlapDetector
+from overlapcore.experiments.learners import Learner
+from overlapcore.experiments.metrics import METRICS, Metric, scorer
+from overlapcore.experiments.settings import Settings
 from overlapcore.models.sce_svm import HardVotesSoftScores
-
-if TYPE_CHECKING:
-    from overlapcore.experiments.spec import ExperimentSpec
+from overlapcore.models.schemes.base import PlainClassifier
+from overlapcore.models.schemes.tuned import SeparatingClassifierCV
 
 INNER_FOLDS = 3
 TUNED_C = (1.0, 10.0, 100.0)
@@ -23,78 +24,87 @@ TUNED_GAMMA = (1.0, 0.25, 4.0, 16.0)
 """Multiples of 1/features, which is "scale" on standardised rows. Ties go to the first."""
 
 
-def build_detector(spec: "ExperimentSpec") -> OverlapDetector:
-    nu, width = (dict(v) if isinstance(v, tuple) else v for v in (spec.nu, spec.width))
-    return OverlapDetector(nu=nu, width=width, solver="exact" if spec.exact else "auto")
-
-
 @dataclass(frozen=True)
-class Recipe:
-    """A spec, a learner's key, and the little about the data that an estimator's settings need."""
+class EstimatorFactory:
+    """All that an estimator's parameters depend on. Each method returns an unfitted estimator.
 
-    spec: "ExperimentSpec"
-    learner: str
-    positive: str
-    seed: int
+    Attributes
+    ----------
+    training : Dataset
+        The fold's training rows, as the estimator will be given them.
+    table_rows : int
+        The rows of the whole table, so that every fold makes the same choice of stand-in.
+    tune_metric : Metric
+        What searches on inner folds maximise.
+    in_time_order : bool
+        Whether inner folds, like the outer ones, must train on earlier rows than they test.
+    """
+
+    settings: Settings
+    training: Dataset
     table_rows: int
-    features: int
-    fewest: int
-    """The training rows of the smallest class."""
+    seed: int
+    tune_metric: Metric
+    in_time_order: bool = False
+    learner: Learner | None = None
 
     def base(self, *, weighted: bool = False) -> Any:
-        learner = LEARNERS[self.learner].build(self.table_rows, weighted=weighted, seed=self.seed)
-        return OneVsRestClassifier(learner) if self.spec.one_against_all else learner
+        """The learner that the method wraps."""
+        assert self.learner is not None
+        learner = self.learner.build(self.table_rows, weighted=weighted, seed=self.seed)
+        return OneVsRestClassifier(learner) if self.settings.one_against_all else learner
 
-    def scheme(self, kind: Any, **settings: Any) -> Any:
-        return kind(self.base(weighted=self.spec.weighted), build_detector(self.spec), **settings)
+    def plain(self, *, weighted: bool = False) -> PlainClassifier:
+        return PlainClassifier(self.base(weighted=weighted))
 
-    def tuned_scheme(self, kind: Any) -> Any:
-        return kind(
-            self.base(weighted=self.spec.weighted),
-            scoring=scorer(self.spec.tune_metric, self.positive),
-            detector=build_detector(self.spec),
+    def scheme(self, kind: Any, **parameters: Any) -> Any:
+        detector = self.settings.detector.build(self.training.classes)
+        return kind(self.base(weighted=self.settings.weighted), detector=detector, **parameters)
+
+    def tuned_scheme(self) -> SeparatingClassifierCV:
+        return self.scheme(
+            SeparatingClassifierCV,
+            scoring=scorer(self.tune_metric, self.training.positive),
+            cv=self._inner_folds() if self.in_time_order else INNER_FOLDS,
             random_state=self.seed,
         )
 
     def committee(self, kind: Any) -> Any:
-        spec = self.spec
-        model = kind(C=spec.C, gamma=spec.gamma, random_state=self.seed)
-        return (
-            HardVotesSoftScores(model)
-            if spec.voting == "paper"
-            else model.set_params(voting=spec.voting)
-        )
+        settings = self.settings
+        model = kind(C=settings.C, gamma=settings.gamma, random_state=self.seed)
+        if settings.voting == "paper":
+            return HardVotesSoftScores(model)
+        return model.set_params(voting=settings.voting)
 
     def resampled(self, sampler: Any) -> Pipeline:
         return Pipeline([("sampler", sampler), ("learner", self.base())])
 
     def smote(self) -> Pipeline:
-        self._need_two_rows("SMOTE")
-        return self.resampled(SMOTE(k_neighbors=min(5, self.fewest - 1), random_state=self.seed))
+        fewest = min(self.training.counts.values())
+        if fewest < 2:
+            raise InputError("SMOTE needs 2 training rows of every class, and one has only 1.")
+        return self.resampled(SMOTE(k_neighbors=min(5, fewest - 1), random_state=self.seed))
 
     def tuned_threshold(self) -> TunedThresholdClassifierCV:
         """A ranking metric is the same at every threshold, so macro-F1 stands in for one."""
-        metric = "macro_f1" if METRICS[self.spec.tune_metric].ranks else self.spec.tune_metric
-        return TunedThresholdClassifierCV(
-            self.base(), scoring=scorer(metric, self.positive), cv=self._inner_folds()
-        )
+        metric = METRICS["macro_f1"] if self.tune_metric.ranks else self.tune_metric
+        scoring = scorer(metric, self.training.positive)
+        return TunedThresholdClassifierCV(self.base(), scoring=scoring, cv=self._inner_folds())
 
     def tuned_svm(self, estimator: Any) -> GridSearchCV:
-        """A search over the C and γ that lie somewhere inside `estimator`."""
-        values = {"C": TUNED_C, "gamma": [each / self.features for each in TUNED_GAMMA]}
+        """A search over the parameters called C and gamma, however deep inside `estimator`."""
+        features = self.training.X.shape[1]
+        values = {"C": TUNED_C, "gamma": [each / features for each in TUNED_GAMMA]}
         paths = {path: path.rpartition("__")[2] for path in estimator.get_params()}
         return GridSearchCV(
             estimator,
             {path: values[name] for path, name in paths.items() if name in values},
-            scoring=scorer(self.spec.tune_metric, self.positive),
+            scoring=scorer(self.tune_metric, self.training.positive),
             cv=self._inner_folds(),
             error_score="raise",
         )
 
-    def _inner_folds(self) -> StratifiedKFold:
-        self._need_two_rows("Tuning")
-        return StratifiedKFold(min(INNER_FOLDS, self.fewest), shuffle=True, random_state=self.seed)
-
-    def _need_two_rows(self, what: str) -> None:
-        if self.fewest < 2:
-            raise InputError(f"{what} needs 2 training rows of every class, and one has only 1.")
+    def _inner_folds(self) -> Any:
+        if self.in_time_order:
+            return TimeSeriesSplit(INNER_FOLDS)
+        return StratifiedFolds(INNER_FOLDS, self.seed)

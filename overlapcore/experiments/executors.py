@@ -84,6 +84,11 @@ class ClusterExecutor(Executor):
         return self._client.scatter(value, hash=False)
 
 
+def as_executor(executor: Any) -> Executor:
+    """An executor as it is, or a Dask client as one."""
+    return ClusterExecutor(executor) if hasattr(executor, "get_executor") else executor
+
+
 def _connect(address: str) -> Any:
     try:
         from distributed import Client

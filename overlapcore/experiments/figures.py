@@ -5,10 +5,11 @@ from typing import Any
 
 import pandas as pd
 
-from overlapcore.experiments.methods import METHODS, Contender, Family
+from overlapcore.experiments.contenders import Contender
+from overlapcore.experiments.methods import METHODS, Family
 from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.ranking import Standing
-from overlapcore.plotting.theme import COLOURS, GREY, OVERLAP, Figure, Trace, translucent
+from overlapcore.plotting.theme import COLOURS, GREY, OVERLAP, Figure, Trace, plain, translucent
 
 FAMILY_COLOURS = {
     Family.SIMPLE: COLOURS[0],
@@ -28,24 +29,27 @@ LONG_KEYS: dict[str, Any] = {"itemwidth": 60}
 
 def ranking_figure(standings: Sequence[Standing], metric: str) -> Figure:
     """Each method's mean score and interval, the best at the top."""
-    scored = [each for each in standings if each.error is None]
+    scored = [each for each in standings if each.scored]
+    contenders = [each.contender for each in scored]
     traces = [
         {
             "type": "scatter",
-            "name": each.contender.label,
+            "name": plain(each.contender.label),
             "x": [each.mean],
-            "y": [each.contender.label],
+            "y": [plain(each.contender.label)],
             "mode": "markers+text" if len(scored) <= 10 else "markers",
             "texttemplate": "%{x:.3f}",
             "textposition": "top center",
             "cliponaxis": False,
-            "marker": method_marker(each.contender, 14),
-            "error_x": _error_bars(each.contender, [each.high - each.mean], [each.mean - each.low]),
+            "marker": method_marker(each.contender, contenders, 14),
+            "error_x": _error_bars(
+                _colour(each.contender, contenders), [each.high - each.mean], [each.mean - each.low]
+            ),
             "hovertemplate": "%{y}: %{x:.3f}<extra></extra>",
         }
         for each in scored
     ]
-    names = [each.contender.label for each in scored]
+    names = [plain(each.contender.label) for each in scored]
     layout = {
         "xaxis": titled_axis(f"{METRICS[metric].label}, with its 95% interval"),
         "showlegend": False,
@@ -68,7 +72,9 @@ def trend_figure(trend: pd.DataFrame, metric: str) -> Figure:
                 "y": own["mean"].tolist(),
                 "mode": "lines+markers",
                 "error_y": _error_bars(
-                    contender, own["high"] - own["mean"], own["mean"] - own["low"]
+                    _colour(contender, contenders),
+                    own["high"] - own["mean"],
+                    own["mean"] - own["low"],
                 ),
             }
         )
@@ -86,21 +92,24 @@ def trend_figure(trend: pd.DataFrame, metric: str) -> Figure:
     return {"data": traces, "layout": layout}
 
 
-def _colour(contender: Contender) -> str:
-    """The plain learner is the yardstick, so it must not look like the rest of its family."""
-    return GREY if contender.method == "plain" else FAMILY_COLOURS[METHODS[contender.method].family]
+def _colour(contender: Contender, contenders: Sequence[Contender]) -> str:
+    """The plain learner, as the baseline, is grey. Users' own methods take colours in turn."""
+    if contender.key is None:
+        own = [each for each in contenders if each.key is None]
+        return COLOURS[(1 + own.index(contender)) % len(COLOURS)]
+    return GREY if contender.key == "plain" else FAMILY_COLOURS[contender.definition.family]
 
 
-def method_marker(contender: Contender, size: Any) -> dict[str, Any]:
-    family = [
-        key for key, each in METHODS.items() if each.family == METHODS[contender.method].family
-    ]
-    symbol = _SYMBOLS[family.index(contender.method) % len(_SYMBOLS)]
-    return {"color": _colour(contender), "symbol": symbol, "size": size}
+def method_marker(
+    contender: Contender, contenders: Sequence[Contender], size: Any
+) -> dict[str, Any]:
+    family = [key for key, each in METHODS.items() if each.family == contender.definition.family]
+    symbol = _SYMBOLS[family.index(contender.key) % len(_SYMBOLS)] if contender.key else "cross"
+    return {"color": _colour(contender, contenders), "symbol": symbol, "size": size}
 
 
 def method_line(contender: Contender, contenders: Sequence[Contender]) -> Trace:
-    learners = list(dict.fromkeys(e.learner for e in contenders if METHODS[e.method].takes_learner))
+    learners = list(dict.fromkeys(e.learner for e in contenders if e.base_learner))
     dash = (
         _DASHES[learners.index(contender.learner) % len(_DASHES)]
         if contender.learner in learners
@@ -108,16 +117,16 @@ def method_line(contender: Contender, contenders: Sequence[Contender]) -> Trace:
     )
     return {
         "type": "scatter",
-        "name": contender.label,
+        "name": plain(contender.label),
         "legendgroup": contender.label,
-        "line": {"color": _colour(contender), "dash": dash, "width": 2.5},
-        "marker": method_marker(contender, 11),
-        "hovertemplate": f"{contender.label}: %{{y:.3f}}<extra></extra>",
+        "line": {"color": _colour(contender, contenders), "dash": dash, "width": 2.5},
+        "marker": method_marker(contender, contenders, 11),
+        "hovertemplate": f"{plain(contender.label)}: %{{y:.3f}}<extra></extra>",
     }
 
 
-def _error_bars(contender: Contender, above: Any, below: Any) -> dict[str, Any]:
-    style = {"color": translucent(_colour(contender), 0.65), "thickness": 2, "width": 4}
+def _error_bars(colour: str, above: Any, below: Any) -> dict[str, Any]:
+    style = {"color": translucent(colour, 0.65), "thickness": 2, "width": 4}
     return {"type": "data", "array": list(above), "arrayminus": list(below)} | style
 
 

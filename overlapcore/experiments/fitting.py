@@ -1,7 +1,9 @@
 """What a worker does: fit some methods on one fold's training rows, and predict its test rows."""
 
 import warnings
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from copy import deepcopy
+from dataclasses import dataclass, field, replace
 from time import thread_time
 from typing import Any
 
@@ -10,18 +12,20 @@ from numpy.typing import NDArray
 from sklearn import config_context
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import GridSearchCV
+from sklearn.utils.metadata_routing import get_routing_for_object
 
+from overlapcore.arrays import Floats, Mask
+from overlapcore.data.dataset import Dataset
 from overlapcore.data.preprocess import Preprocessor
 from overlapcore.errors import InputError
-from overlapcore.experiments.estimator_factory import build_detector
-from overlapcore.experiments.methods import METHODS, Contender, build_estimator
-from overlapcore.experiments.metrics import METRICS, Outcome, positive_score
+from overlapcore.experiments.contenders import Contender
+from overlapcore.experiments.estimator_factory import EstimatorFactory
+from overlapcore.experiments.metrics import Outcome, has_scores, positive_score
 from overlapcore.experiments.plan import Fold, Plan
+from overlapcore.models.detector import Region, regions_of
 from overlapcore.models.kernel import thread_pools
-from overlapcore.models.sce_svm import SCESVMClassifier
-from overlapcore.models.schemes.base import Wrapper
-from overlapcore.models.schemes.tuned import SeparatingClassifierCV
-from overlapcore.models.sharing import SharedFits, SharedRows
+from overlapcore.models.schemes.rows import TrainingRows
+from overlapcore.models.sharing import Memo, sharing
 
 APPROXIMATE_SVDD = "The SVDDs are approximate, since a class is large. They can be forced exact."
 _SPLITS = {
@@ -44,14 +48,22 @@ class Task:
 class FoldResult:
     """One method on one fold's test rows. If it failed, there is only `error`.
 
-    `seconds` is the processor time that the fit would take alone, with nothing shared.
+    Attributes
+    ----------
+    predicted : ndarray of int
+        Positions in the data's classes.
+    score : ndarray or None
+        The positive class's margin or probability, if the estimator has either.
+    values : mapping
+        Each metric's value, by its key.
+    seconds : float
+        The processor time that the fit would take alone, with nothing shared.
     """
 
-    contender: Contender
     error: str | None = None
     predicted: NDArray[np.int32] = field(default_factory=lambda: np.empty(0, np.int32))
-    score: NDArray[np.float64] = field(default_factory=lambda: np.empty(0))
-    values: tuple[float, ...] = (np.nan,) * len(METRICS)
+    score: Floats | None = None
+    values: Mapping[str, float] = field(default_factory=dict)
     seconds: float = np.nan
     notes: tuple[str, ...] = ()
 
@@ -60,117 +72,151 @@ class FoldResult:
 class RowRegions:
     """For each test row: is it in the overlap, and is it inside its own class's boundary?"""
 
-    in_overlap: NDArray[np.bool_]
-    covered: NDArray[np.bool_]
+    in_overlap: Mask
+    covered: Mask
 
 
 @dataclass(frozen=True, eq=False)
 class TaskResult:
-    """What came of a task."""
+    """A result for each of a task's contenders, in their order."""
 
-    answers: tuple[FoldResult, ...]
+    fits: tuple[FoldResult, ...]
     regions: RowRegions | None = None
     notes: tuple[str, ...] = ()
 
 
 def run_task(plan: Plan, task: Task) -> TaskResult:
-    """One thread, whoever calls, since the order of a parallel sum can change a prediction."""
+    """Uses one thread, because the order of a parallel sum can change a prediction."""
+    data, fold = plan.dataset, task.fold
+    raw = data.take(fold.train), data.take(fold.test)
+    needed = task.regions or any(each.preprocess for each in task.contenders)
     with thread_pools().limit(limits=1), config_context(working_memory=128):
-        bench = _Bench(plan, task.fold)
-        answers = tuple(bench.answer(contender) for contender in task.contenders)
-        if not task.regions:
-            return TaskResult(answers)
         try:
-            return TaskResult(answers, *bench.regions())
-        except ValueError as error:
-            return TaskResult(answers, notes=(f"The overlap is unknown. {describe_error(error)}",))
+            prepared: Any = preprocessed(*raw) if needed else None
+        except Exception as error:  # The methods that take X as it is can still run.
+            prepared = InputError(f"Preprocessing failed. {describe_error(error)}")
+        sides = raw + (prepared if isinstance(prepared, tuple) else ())
+        with sharing(*(part for side in sides for part in (side.X, side.labels))) as memo:
+            fits = tuple(
+                _evaluate(each, prepared if each.preprocess else raw, plan, fold, memo)
+                for each in task.contenders
+            )
+            return TaskResult(fits, *_regions(prepared, plan)) if task.regions else TaskResult(fits)
+
+
+def preprocessed(train: Dataset, test: Dataset) -> tuple[Dataset, Dataset]:
+    """Both with X as numbers, prepared with what was learnt from the training rows."""
+    preprocessor = Preprocessor()
+    X = preprocessor.fit_transform(train.X)
+    return replace(train, X=X), replace(test, X=preprocessor.transform(test.X))
+
+
+def fit_with_groups(model: Any, X: Any, y: Any, groups: Any) -> None:
+    """Fit, and pass the groups on to any splitter inside the model that asks for them."""
+    if groups is not None:
+        with config_context(enable_metadata_routing=True):
+            if get_routing_for_object(model).consumes("fit", ["groups"]):
+                model.fit(X, y, groups=groups)
+                return
+    model.fit(X, y)
 
 
 def describe_error(error: BaseException) -> str:
-    """One line. Only an error that was not written for users is given its type's name."""
+    """One line. An error that was not written for users starts with its type's name."""
     text = " ".join(str(error).split())
     return text if isinstance(error, InputError) else f"{type(error).__name__}: {text}"
-
-
-class _Bench:
-    """One fold's rows, preprocessed once, with the fits that its methods share."""
-
-    def __init__(self, plan: Plan, fold: Fold) -> None:
-        self.plan, self.repeat = plan, fold.repeat
-        dataset, train, test = plan.dataset, plan.training_rows(fold), fold.test
-        preprocessor = Preprocessor()
-        X = preprocessor.fit_transform(dataset.X.iloc[train])
-        self.shared = SharedFits(X, dataset.labels[train])
-        self.test = SharedRows(preprocessor.transform(dataset.X.iloc[test]))
-        self.truth = np.searchsorted(self.shared.classes, dataset.labels[test])
-
-    def answer(self, contender: Contender) -> FoldResult:
-        try:
-            with warnings.catch_warnings(record=True) as caught:
-                warnings.simplefilter("always", ConvergenceWarning)
-                start = self._clock()
-                model, notes = self._fit(contender)
-                seconds = self._clock() - start
-                predicted, score = self._predict(model)
-        except Exception as error:  # Whatever it is, it must not stop the other methods.
-            return FoldResult(contender, error=describe_error(error))
-        classes, positive = self.plan.dataset.classes, self.plan.dataset.positive
-        outcome = Outcome(self.truth, predicted, len(classes), classes.index(positive), score)
-        values = tuple(metric.compute(outcome) for metric in METRICS.values())
-        notes += [str(each.message) for each in caught if each.category is ConvergenceWarning]
-        return FoldResult(
-            contender, None, predicted, score, values, seconds, tuple(dict.fromkeys(notes))
-        )
-
-    def regions(self) -> tuple[RowRegions, tuple[str, ...]]:
-        detector, _ = self.shared.detect(build_detector(self.plan.spec))
-        inside = detector.membership(self.test.X)
-        regions = RowRegions(inside.sum(axis=1) >= 2, inside[np.arange(len(inside)), self.truth])
-        return regions, (APPROXIMATE_SVDD,) if detector.approximate_ else ()
-
-    def _clock(self) -> float:
-        """A shared fit's time is charged to every method that uses it, not only to the first."""
-        return thread_time() + self.shared.seconds_saved
-
-    def _fit(self, contender: Contender) -> tuple[Any, list[str]]:
-        plan, shared = self.plan, self.shared
-        model = build_estimator(plan.spec, contender, plan.dataset, shared.X, shared.y, self.repeat)
-        if isinstance(model, Wrapper):
-            model.fit_shared(shared)
-        elif METHODS[contender.method].shares_fits:
-            fit = shared.fit(model, shared.all_rows, shared.codes)
-            if fit.shrunk_k:
-                return fit.estimator, [f"k-NN's k was cut to the {fit.shrunk_k} training rows."]
-            model = fit.estimator
-        else:
-            model.fit(shared.X, shared.y)
-        return model, fit_notes(model)
-
-    def _predict(self, model: Any) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
-        rows = self.test if isinstance(model, Wrapper) else self.test.X
-        classes, positive = self.shared.classes, self.plan.dataset.positive
-        score = positive_score(model, rows, positive)
-        if np.isnan(score).any():
-            raise InputError("Its scores are not numbers. Do any features vary?")
-        if isinstance(model, SCESVMClassifier):
-            # Its class is its score's sign, and asking hundreds of members again would be slow.
-            predicted = score > 0 if positive == classes[1] else score < 0
-        else:
-            predicted = np.searchsorted(classes, model.predict(rows))
-        return predicted.astype(np.int32), score
 
 
 def fit_notes(model: Any) -> list[str]:
     """What a fitted model chose on inner folds, fell back on, or approximated."""
     notes = []
     if isinstance(model, GridSearchCV):
-        chosen = model.best_params_.items()
-        settings = ", ".join(f"{name.rpartition('__')[2]} = {value:.3g}" for name, value in chosen)
-        notes.append(f"Inner folds chose {settings}.")
+        chosen = (
+            f"{name.rpartition('__')[2]} = {value:{'.3g' if isinstance(value, float) else ''}}"
+            for name, value in model.best_params_.items()
+        )
+        notes.append(f"Inner folds chose {', '.join(chosen)}.")
         model = model.best_estimator_
-    if isinstance(model, SeparatingClassifierCV):
-        notes.append(_SPLITS[model.best_params_["regions"]].format(**model.best_params_))
-    notes += getattr(model, "fallbacks_", ())
+    if "regions" in (params := getattr(model, "best_params_", {})):
+        notes.append(_SPLITS[params["regions"]].format(**params))
+    notes += map(str, getattr(model, "fallbacks_", ()))
     if getattr(getattr(model, "detector_", None), "approximate_", False):
         notes.append(APPROXIMATE_SVDD)
     return notes
+
+
+def _evaluate(
+    contender: Contender,
+    rows: tuple[Dataset, Dataset] | InputError,
+    plan: Plan,
+    fold: Fold,
+    memo: Memo,
+) -> FoldResult:
+    if isinstance(rows, InputError):
+        return FoldResult(describe_error(rows))
+    (train, test), data, settings = rows, plan.dataset, plan.settings
+    given = (lambda array: array) if contender.trusted else deepcopy
+    try:
+        metrics = plan.metrics.value
+        factory = EstimatorFactory(
+            settings,
+            train,
+            len(data.y),
+            settings.seed + fold.repeat,
+            metrics[settings.tune_metric],
+            plan.in_time_order,
+        )
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", ConvergenceWarning)
+            # A shared fit's time is charged to every method that uses it, not only to the first.
+            start = thread_time() + memo.seconds_saved
+            model = contender.build(factory)
+            fit_with_groups(model, given(train.X), given(train.labels), train.groups)
+            seconds = thread_time() + memo.seconds_saved - start
+            score = (
+                positive_score(model, given(test.X), data.positive) if has_scores(model) else None
+            )
+            predicted = _codes(model.predict(given(test.X)), data)
+        if score is not None and np.isnan(score).any():
+            raise InputError("Its scores are not numbers. Do any features vary?")
+        positive = data.classes.index(data.positive)
+        outcome = Outcome(_codes(test.labels, data), predicted, len(data.classes), positive, score)
+        values = {key: metric.value(outcome) for key, metric in metrics.items()}
+        notes = fit_notes(model) + [
+            str(w.message) for w in caught if w.category is ConvergenceWarning
+        ]
+    except Exception as error:  # Whatever it is, it must not stop the other methods.
+        return FoldResult(describe_error(error) + _preprocessing_hint(contender, error))
+    return FoldResult(None, predicted, score, values, seconds, tuple(dict.fromkeys(notes)))
+
+
+def _codes(labels: Any, data: Dataset) -> NDArray[np.int32]:
+    classes, labels = np.array(data.classes), np.ravel(labels)
+    codes = np.searchsorted(classes, labels).clip(max=len(classes) - 1)
+    if (unknown := labels[classes[codes] != labels]).size:
+        raise InputError(
+            f"It predicted {unknown.item(0)!r}, which is not a class. Is it a classifier?"
+        )
+    return codes.astype(np.int32)
+
+
+def _preprocessing_hint(contender: Contender, error: Exception) -> str:
+    wants_table = contender.preprocess and "dataframe" in str(error).lower()
+    return " To give it X as it is, pass preprocess=False." * wants_table
+
+
+def _regions(
+    rows: tuple[Dataset, Dataset] | InputError, plan: Plan
+) -> tuple[RowRegions | None, tuple[str, ...]]:
+    try:
+        if isinstance(rows, InputError):
+            raise rows
+        train, test = rows
+        wanted = plan.settings.detector.build(train.classes)
+        detector, _ = TrainingRows.of(train.X, train.labels).detect(wanted)
+    except ValueError as error:
+        return None, (f"The overlap is unknown. {describe_error(error)}",)
+    inside = detector.membership(test.X)
+    covered = (inside & (test.labels[:, None] == detector.classes_)).any(axis=1)
+    regions = RowRegions(regions_of(inside) == Region.OVERLAP, covered)
+    return regions, (APPROXIMATE_SVDD,) if detector.approximate_ else ()

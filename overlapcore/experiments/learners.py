@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC, LinearSVC
@@ -13,7 +15,7 @@ from overlapcore.models.rules.c45 import C45Classifier
 from overlapcore.models.rules.ripper import RipperClassifier
 
 LARGE_TABLE = 10_000
-"""Above this many rows a learner's stand-in takes over: libsvm's time grows with rows squared."""
+"""Above this many rows a faster learner stands in, because libsvm's time grows with rows²."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,8 @@ class Learner:
 
     Attributes
     ----------
+    factory : callable
+        Returns a new scikit-learn classifier.
     cost : float
         Rough seconds for one fit and prediction on 1,000 rows of 20 features.
     growth : float
@@ -38,7 +42,7 @@ class Learner:
 
     label: str
     factory: Callable[[], Any]
-    cost: float
+    cost: float = 0.05
     growth: float = 1.0
     stand_in: StandIn | None = None
 
@@ -47,7 +51,7 @@ class Learner:
         stand_in = self.stand_in_for(rows)
         estimator = (stand_in or self).factory()
         parameters = estimator.get_params()
-        if "random_state" in parameters:
+        if "random_state" in parameters and parameters["random_state"] is None:
             estimator.set_params(random_state=seed)
         if not weighted:
             return estimator
@@ -77,4 +81,6 @@ LEARNERS = {
         ),
     ),
     "rbf-svm": Learner("RBF SVM", SVC, cost=0.03, growth=2.0),
+    "logistic": Learner("Logistic regression", lambda: LogisticRegression(max_iter=1000), 0.005),
+    "random-forest": Learner("Random forest", RandomForestClassifier, cost=0.25, growth=1.15),
 }

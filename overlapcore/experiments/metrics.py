@@ -133,54 +133,100 @@ def _accuracy(outcome: Outcome) -> float:
 
 @dataclass(frozen=True)
 class Metric:
-    """A score for which higher is better. One that `ranks` reads scores, not predicted classes."""
+    """A score for which higher is better.
+
+    Attributes
+    ----------
+    ranks : bool
+        It reads the rows' scores, not their predicted classes.
+    of_positive : bool
+        It describes the positive class, so test rows without that class leave it undefined.
+    """
 
     label: str
     help: str
     compute: Callable[[Outcome], float]
     ranks: bool = False
     lowest: float = 0.0
+    of_positive: bool = False
+
+    def value(self, outcome: Outcome) -> float:
+        """The score, or NaN where it is undefined."""
+        no_positives = self.of_positive and not outcome.confusion[outcome.positive].any()
+        return (
+            np.nan
+            if no_positives or (self.ranks and outcome.score is None)
+            else self.compute(outcome)
+        )
 
 
 METRICS = {
     "macro_f1": Metric("Macro-F1", "The mean of every class's F1.", _macro_f1),
-    "f1": Metric("Minority F1", "Harmonic mean of the positive class's precision and recall.", _f1),
+    "f1": Metric(
+        "Minority F1",
+        "Harmonic mean of the positive class's precision and recall.",
+        _f1,
+        of_positive=True,
+    ),
     "g_mean": Metric("G-mean", "The geometric mean of every class's recall.", _g_mean),
     "roc_auc": Metric(
-        "ROC AUC", "The chance that a positive row outscores another row.", _roc_auc, ranks=True
+        "ROC AUC",
+        "The chance that a positive row outscores another row.",
+        _roc_auc,
+        ranks=True,
+        of_positive=True,
     ),
     "average_precision": Metric(
         "Average precision",
         "The area under the positive class's precision-recall curve.",
         _average_precision,
         ranks=True,
+        of_positive=True,
     ),
     "mcc": Metric("MCC", "The correlation of true and predicted classes.", _mcc, lowest=-1.0),
-    "precision": Metric("Precision", "The share of positive answers that are right.", _precision),
-    "recall": Metric("Recall", "The share of positive rows that are found.", _recall),
+    "precision": Metric(
+        "Precision", "The share of positive answers that are right.", _precision, of_positive=True
+    ),
+    "recall": Metric(
+        "Recall", "The share of positive rows that are found.", _recall, of_positive=True
+    ),
     "accuracy": Metric("Accuracy", "The share of right answers. It hides a minority.", _accuracy),
 }
 
 
-def scorer(metric: str, positive: Any) -> Any:
-    """One of `METRICS` as a scikit-learn scorer, for tuning on inner folds."""
-    if METRICS[metric].ranks:
+def scorer(metric: Metric, positive: Any) -> Any:
+    """The metric as a scikit-learn scorer, for tuning on inner folds."""
+    if metric.ranks:
         return partial(_score_ranking, metric=metric, positive=positive)
     return make_scorer(_score_classes, metric=metric, pos_label=positive)
 
 
-def _score_classes(truth: ArrayLike, predicted: ArrayLike, *, metric: str, pos_label: Any) -> float:
-    return METRICS[metric].compute(Outcome.of(truth, predicted, pos_label))
+def _score_classes(
+    truth: ArrayLike, predicted: ArrayLike, *, metric: Metric, pos_label: Any
+) -> float:
+    return metric.compute(Outcome.of(truth, predicted, pos_label))
 
 
-def _score_ranking(model: Any, X: ArrayLike, y: ArrayLike, *, metric: str, positive: Any) -> float:
-    return METRICS[metric].compute(Outcome.of(y, y, positive, positive_score(model, X, positive)))
+def _score_ranking(
+    model: Any, X: ArrayLike, y: ArrayLike, *, metric: Metric, positive: Any
+) -> float:
+    return metric.compute(Outcome.of(y, y, positive, positive_score(model, X, positive)))
+
+
+def has_scores(model: Any) -> bool:
+    """Whether a fitted classifier gives one score a class. "ovo" gives one a pair of classes."""
+    if not (hasattr(model, "decision_function") or hasattr(model, "predict_proba")):
+        return False
+    shapes = (v for name, v in model.get_params().items() if name.endswith("function_shape"))
+    return len(model.classes_) == 2 or "ovo" not in shapes
 
 
 def positive_score(model: Any, X: Any, positive: Any) -> Floats:
     """A fitted classifier's score for one class: its margin, or else its probability."""
     respond = getattr(model, "decision_function", None) or model.predict_proba
-    scores, column = respond(X), list(model.classes_).index(positive)
+    scores, classes = np.asarray(respond(X)), list(model.classes_)
+    if positive not in classes:  # No training row had it, so no row is likelier than another.
+        return np.zeros(len(scores))
     if scores.ndim == 2:
-        return scores[:, column]
-    return scores if column == 1 else -scores
+        return scores[:, classes.index(positive)]
+    return scores if classes.index(positive) == 1 else -scores

@@ -1,20 +1,24 @@
-"""From a spec and a data set to the rows of every fold, with what had to change on the way."""
+"""The plan of a comparison: its levels of imbalance and its folds, checked against the data."""
 
-from collections.abc import Iterator, Mapping
+import zlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
+from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
-from sklearn.model_selection import StratifiedKFold
+from sklearn.model_selection import PredefinedSplit, check_cv
 
-from overlapcore.arrays import Indices
+from overlapcore.arrays import Indices, Labels
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.sampling import stratified_sample, thin
+from overlapcore.data.splitting import RowSplit, StratifiedFolds, groups_by_class, restrict
 from overlapcore.errors import InputError
-from overlapcore.experiments.estimator_factory import build_detector
-from overlapcore.experiments.learners import LEARNERS
-from overlapcore.experiments.methods import METHODS
-from overlapcore.experiments.spec import ExperimentSpec
+from overlapcore.experiments.contenders import Contender, Portable
+from overlapcore.experiments.methods import Method
+from overlapcore.experiments.metrics import METRICS, Metric
+from overlapcore.experiments.settings import Settings
+from overlapcore.models.detector import unfitted_svdds
 
 _ROUNDING_WORTH_A_NOTE = 0.03
 
@@ -35,7 +39,7 @@ class Level:
             return f"{100 * self.kept:g}% kept"
         return f"{self.ratio if self.thinned else round(self.ratio, 1):g}:1"
 
-    def quotas(self, counts: Mapping[str, int], positive: str) -> dict[str, int]:
+    def quotas(self, counts: Mapping[Any, int], positive: Any) -> dict[Any, int]:
         """The rows that each class keeps. Data more imbalanced than asked loses majority rows."""
         if self.kept is not None:
             return {**counts, positive: round(self.kept * counts[positive])}
@@ -46,7 +50,7 @@ class Level:
             return {**counts, positive: wanted}
         return {name: min(n, round(self.ratio * counts[positive])) for name, n in counts.items()}
 
-    def select(self, labels: NDArray[np.str_], positive: str, seed: int) -> Indices:
+    def select(self, labels: Labels, positive: Any, seed: int) -> Indices:
         """The positions of the rows that stay."""
         names, sizes = np.unique(labels, return_counts=True)
         counts = dict(zip(names.tolist(), sizes.tolist(), strict=True))
@@ -59,84 +63,127 @@ class Level:
 
 @dataclass(frozen=True, eq=False)
 class Fold:
-    """One cut of one repeat. `tested_in` gives each row's fold, or −1 if it was thinned out."""
+    """A pair of training rows and test rows, as positions in the plan's data set."""
 
     level: Level
     repeat: int
     number: int
-    tested_in: NDArray[np.int16]
+    test: Indices
+    n_train: int
+    packed_train: bytes
+    """Compressed, because results keep every fold, and each trains on most of the table."""
+
+    @classmethod
+    def of(cls, level: Level, repeat: int, number: int, train: Indices, test: Indices) -> Self:
+        steps = np.diff(train, prepend=0).astype(np.int32)
+        return cls(level, repeat, number, test, len(train), zlib.compress(steps.tobytes(), 1))
 
     @property
-    def test(self) -> Indices:
-        return np.flatnonzero(self.tested_in == self.number)
+    def train(self) -> Indices:
+        return np.frombuffer(zlib.decompress(self.packed_train), np.int32).cumsum(dtype=np.intp)
 
 
 @dataclass(frozen=True, eq=False)
 class Plan:
-    """What will run. `dataset` is the task that every method sees: relabelled, perhaps sampled."""
+    """What will run.
 
-    spec: ExperimentSpec
+    Attributes
+    ----------
+    dataset : Dataset
+        The data as every method sees it: perhaps one class against the rest, perhaps a sample.
+    given_splits : mapping
+        The splits of the user's own splitter, by level and repeat. Empty if there is none.
+    in_time_order : bool
+        Whether each of those trains only on earlier rows than it tests.
+    notes : tuple of str
+        What the data forced.
+    """
+
+    settings: Settings
+    contenders: tuple[Contender, ...]
     dataset: Dataset
     levels: tuple[Level, ...]
     notes: tuple[str, ...]
+    given_splits: Mapping[tuple[float, int], list[RowSplit]]
+    in_time_order: bool
+    metrics: Portable[dict[str, Metric]]
 
     def folds(self) -> Iterator[Fold]:
         """Repeat by repeat, so that partial results cover every level early."""
-        labels, spec = self.dataset.labels, self.spec
-        for repeat in range(spec.repeats):
-            seed = spec.seed + repeat
-            for level in self.levels:
-                rows = np.arange(len(labels))
-                if not spec.thin_training_only:
-                    rows = level.select(labels, self.dataset.positive, seed)
-                cuts = StratifiedKFold(level.folds, shuffle=True, random_state=seed)
-                tested_in = np.full(len(labels), -1, dtype=np.int16)
-                for number, (_, test) in enumerate(cuts.split(rows, labels[rows])):
-                    tested_in[rows[test]] = number
-                yield from (Fold(level, repeat, n, tested_in) for n in range(level.folds))
-
-    def training_rows(self, fold: Fold) -> Indices:
-        rows = np.flatnonzero((fold.tested_in != fold.number) & (fold.tested_in >= 0))
-        if not self.spec.thin_training_only:
-            return rows
-        labels, seed = self.dataset.labels[rows], self.spec.seed + fold.repeat
-        return rows[fold.level.select(labels, self.dataset.positive, seed)]
+        data, settings = self.dataset, self.settings
+        for repeat, level in product(range(settings.repeats), self.levels):
+            seed = settings.seed + repeat
+            splits = self.given_splits.get((level.ratio, repeat)) or _split(
+                StratifiedFolds(level.folds, seed),
+                data,
+                _rows_to_split(level, settings, data, seed),
+            )
+            for number, (train, test) in enumerate(splits):
+                if settings.thin_training_only:
+                    train = train[level.select(data.labels[train], data.positive, seed)]
+                yield Fold.of(level, repeat, number, train, test)
 
 
-def make_plan(spec: ExperimentSpec, dataset: Dataset) -> Plan:
-    """Check that the spec suits the data, without fitting anything."""
+def make_plan(
+    settings: Settings, contenders: Sequence[Contender], dataset: Dataset, cv: Any = None
+) -> Plan:
+    """Check that the settings suit the data, without fitting anything.
+
+    `cv` is a splitter or an iterable of splits. Without one, the folds are stratified.
+    """
     notes: list[str] = []
-    dataset = _task(spec, dataset, notes)
-    build_detector(spec).unfitted_svdds(np.array(dataset.classes))  # refuses unknown classes
-    levels = tuple(_checked(level, spec, dataset, notes) for level in _levels(spec, dataset))
-    for key in dict.fromkeys(
-        contender.learner for contender in spec.contenders if contender.learner in LEARNERS
-    ):
-        if stand_in := LEARNERS[key].stand_in_for(len(dataset.y)):
-            notes.append(stand_in.note)
-    return Plan(spec, dataset, levels, tuple(notes))
+    dataset = _as_methods_see_it(dataset, settings, contenders, notes)
+    unfitted_svdds(settings.detector.build(dataset.classes), np.array(dataset.classes))
+    levels = _levels(settings, dataset)
+    for level in levels:
+        _check_level(level, dataset, notes)
+    given = {} if cv is None else _given_splits(check_cv(cv), levels, settings, dataset)
+    levels = [
+        replace(
+            level,
+            folds=len(given[level.ratio, 0])
+            if given
+            else _fold_count(level, settings, dataset, notes),
+        )
+        for level in levels
+    ]
+    learners = filter(None, (each.base_learner for each in contenders))
+    notes += [found.note for each in learners if (found := each.stand_in_for(len(dataset.y)))]
+    ordered = [train.max() < test.min() for splits in given.values() for train, test in splits]
+    return Plan(
+        settings,
+        tuple(contenders),
+        dataset,
+        tuple(levels),
+        tuple(dict.fromkeys(notes)),
+        given,
+        bool(ordered) and all(ordered),
+        Portable(dict(METRICS)),
+    )
 
 
-def binary_only(methods: tuple[str, ...], dataset: Dataset) -> list[str]:
+def binary_only(methods: Iterable[Method], dataset: Dataset) -> list[str]:
     """The labels of those methods that cannot take this many classes."""
-    if len(dataset.classes) <= 2:
-        return []
-    return [METHODS[key].label for key in methods if METHODS[key].binary_only]
+    return [each.label for each in methods if each.binary_only and len(dataset.classes) > 2]
 
 
-def _task(spec: ExperimentSpec, dataset: Dataset, notes: list[str]) -> Dataset:
+def _as_methods_see_it(
+    dataset: Dataset, settings: Settings, contenders: Sequence[Contender], notes: list[str]
+) -> Dataset:
     if len(dataset.classes) < 2:
         raise InputError("The data has one class. Choose a label column with at least two.")
-    if spec.against_rest is not None:
-        dataset = dataset.one_against_rest(spec.against_rest)
-    if refused := binary_only(spec.methods, dataset):
+    if settings.against_rest is not None:
+        dataset = dataset.one_against_rest(settings.against_rest)
+    if refused := binary_only((each.definition for each in contenders), dataset):
         raise InputError(
             f"{refused[0]} takes two classes, and the data has {len(dataset.classes)}. Name the "
-            f"positive class, to stand against the rest: {', '.join(dataset.classes)}."
+            f"positive class, to stand against the rest: {', '.join(map(str, dataset.classes))}."
         )
     rows = len(dataset.y)
-    if spec.sample is not None and spec.sample < rows:
-        chosen = stratified_sample(dataset.labels, spec.sample, spec.seed, at_least=spec.folds)
+    if settings.sample is not None and settings.sample < rows:
+        chosen = stratified_sample(
+            dataset.labels, settings.sample, settings.seed, at_least=settings.folds
+        )
         dataset = dataset.take(chosen)
         notes.append(
             f"These results are for a stratified sample: {len(chosen):,} of {rows:,} rows."
@@ -145,20 +192,54 @@ def _task(spec: ExperimentSpec, dataset: Dataset, notes: list[str]) -> Dataset:
     return dataset if dataset.original is None else replace(dataset, original=None)
 
 
-def _levels(spec: ExperimentSpec, dataset: Dataset) -> list[Level]:
+def _rows_to_split(level: Level, settings: Settings, data: Dataset, seed: int) -> Indices:
+    if settings.thin_training_only:
+        return np.arange(len(data.y))
+    return level.select(data.labels, data.positive, seed)
+
+
+def _split(splitter: Any, data: Dataset, rows: Indices) -> list[RowSplit]:
+    part = data if len(rows) == len(data.y) else data.take(rows)
+    splits = splitter.split(part.X, part.labels, part.groups)
+    return [(rows[train], rows[test]) for train, test in splits]
+
+
+def _given_splits(
+    splitter: Any, levels: list[Level], settings: Settings, data: Dataset
+) -> dict[tuple[float, int], list[RowSplit]]:
+    """A splitter cuts the thinned rows. Splits that are fixed in advance lose the other rows."""
+    is_fixed = isinstance(splitter, PredefinedSplit | type(check_cv([])))
+    if is_fixed and settings.sample is not None:
+        raise InputError(
+            "Fixed splits number the rows of the whole table, so it cannot be sampled."
+        )
+    given = {}
+    for repeat, level in product(range(settings.repeats), levels):
+        rows = _rows_to_split(level, settings, data, settings.seed + repeat)
+        try:
+            splits = _split(splitter, data, np.arange(len(data.y)) if is_fixed else rows)
+        except (ValueError, IndexError) as error:
+            raise InputError(f"cv cannot split the data at {level.label}: {error}") from error
+        splits = [restrict(split, rows) for split in splits]
+        if not splits or not all(len(train) and len(test) for train, test in splits):
+            raise InputError(f"At {level.label}, cv gives no fold, or one with no rows on a side.")
+        given[level.ratio, repeat] = splits
+    return given
+
+
+def _levels(settings: Settings, dataset: Dataset) -> list[Level]:
     own = _ratio(dataset.counts, dataset.positive)
-    levels = [Level(ratio, thinned=True) for ratio in spec.ratios]
-    levels += [Level(round(own / share, 4), kept=share) for share in spec.kept]
+    levels = [Level(ratio, thinned=True) for ratio in settings.ratios]
+    levels += [Level(round(own / share, 4), kept=share) for share in settings.kept]
     by_ratio = {level.ratio: level for level in levels or [Level(round(own, 4))]}
     return [by_ratio[ratio] for ratio in sorted(by_ratio)]
 
 
-def _checked(level: Level, spec: ExperimentSpec, dataset: Dataset, notes: list[str]) -> Level:
-    """The level with its number of folds. What the data forces is added to `notes`."""
+def _check_level(level: Level, dataset: Dataset, notes: list[str]) -> None:
+    """Refuse a level that the data cannot reach, and note how one that it can was reached."""
     counts, positive = dataset.counts, dataset.positive
     quotas = level.quotas(counts, positive)
     _refuse_tiny_classes(level, counts, quotas, positive)
-    at = f"At {level.label}, " if quotas != counts else ""
     largest, left = _largest_other(counts, positive), _largest_other(quotas, positive)
     if left < largest:
         notes.append(
@@ -171,19 +252,35 @@ def _checked(level: Level, spec: ExperimentSpec, dataset: Dataset, notes: list[s
             f"The nearest that whole rows come to {level.label} is {reached:.1f}:1 "
             f"({left:,} to {quotas[positive]:,})."
         )
-    cut = counts if spec.thin_training_only else quotas
-    smallest = min(cut, key=cut.__getitem__)
-    if cut[smallest] < spec.folds:
-        notes.append(
-            f"{at + 'class' if at else 'Class'} “{smallest}” has only {cut[smallest]} rows, so "
-            f"{cut[smallest]} folds were used instead of {spec.folds}."
-            + (" To use more, merge that class or leave it out." if len(counts) > 2 else "")
+
+
+def _fold_count(level: Level, settings: Settings, data: Dataset, notes: list[str]) -> int:
+    """As many folds as were asked for, if every class has a row, or a group, for each."""
+    quotas = level.quotas(data.counts, data.positive)
+    sizes, unit = data.counts if settings.thin_training_only else quotas, "rows"
+    if data.groups is not None:
+        seeds = range(settings.seed, settings.seed + settings.repeats)
+        kept = (_rows_to_split(level, settings, data, seed) for seed in seeds)
+        fewest = np.min([groups_by_class(data.labels[r], data.groups[r]) for r in kept], axis=0)
+        sizes, unit = dict(zip(data.classes, fewest.tolist(), strict=True)), "groups"
+    smallest = min(sizes, key=sizes.__getitem__)
+    subject = f"At {level.label}, class" if quotas != data.counts else "Class"
+    if sizes[smallest] < 2:
+        raise InputError(
+            f"{subject} “{smallest}” lies in only one group, so it cannot be both trained on and "
+            "tested. Add rows from other groups, or use smaller groups."
         )
-    return replace(level, folds=min(spec.folds, cut[smallest]))
+    if sizes[smallest] < settings.folds:
+        notes.append(
+            f"{subject} “{smallest}” has only {sizes[smallest]} {unit}, so {sizes[smallest]} folds "
+            f"were used instead of {settings.folds}."
+            + (" To use more, merge that class or leave it out." if len(sizes) > 2 else "")
+        )
+    return min(settings.folds, sizes[smallest])
 
 
 def _refuse_tiny_classes(
-    level: Level, counts: Mapping[str, int], quotas: Mapping[str, int], positive: str
+    level: Level, counts: Mapping[Any, int], quotas: Mapping[Any, int], positive: Any
 ) -> None:
     for name, rows in counts.items():
         if rows < 2:
@@ -203,9 +300,9 @@ def _refuse_tiny_classes(
         )
 
 
-def _largest_other(counts: Mapping[str, int], positive: str) -> int:
+def _largest_other(counts: Mapping[Any, int], positive: Any) -> int:
     return max(rows for name, rows in counts.items() if name != positive)
 
 
-def _ratio(counts: Mapping[str, int], positive: str) -> float:
+def _ratio(counts: Mapping[Any, int], positive: Any) -> float:
     return _largest_other(counts, positive) / counts[positive]

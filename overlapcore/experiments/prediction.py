@@ -1,7 +1,7 @@
 """Fit one method on all of a data set's rows, and predict other rows."""
 
-from dataclasses import dataclass
-from typing import Any, cast
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,18 +10,22 @@ from numpy.typing import NDArray
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.preprocess import Preprocessor
 from overlapcore.data.sampling import stratified_sample
-from overlapcore.diagnosis.compute import REGIONS
 from overlapcore.errors import InputError
-from overlapcore.experiments.estimator_factory import build_detector
-from overlapcore.experiments.fitting import APPROXIMATE_SVDD, describe_error, fit_notes
-from overlapcore.experiments.learners import LEARNERS
-from overlapcore.experiments.methods import METHODS, build_estimator
-from overlapcore.experiments.metrics import positive_score
+from overlapcore.experiments.estimator_factory import EstimatorFactory
+from overlapcore.experiments.fitting import (
+    APPROXIMATE_SVDD,
+    describe_error,
+    fit_notes,
+    fit_with_groups,
+)
+from overlapcore.experiments.metrics import METRICS, positive_score
 from overlapcore.experiments.plan import binary_only
 from overlapcore.experiments.spec import ExperimentSpec
 from overlapcore.io.matching import NewRows
 from overlapcore.io.table import append_columns
-from overlapcore.models.detector import OverlapDetector
+from overlapcore.models.detector import REGION_NAMES, regions_of
+from overlapcore.models.schemes.rows import TrainingRows
+from overlapcore.models.sharing import sharing
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,9 +48,9 @@ def predict(spec: ExperimentSpec, training: Dataset, new: NewRows) -> Prediction
     contender = spec.contenders[0]
     if spec.against_rest is not None:
         training = training.one_against_rest(spec.against_rest)
-    if binary_only((contender.method,), training):
+    if binary_only([contender.definition], training):
         raise InputError(
-            f"{METHODS[contender.method].label} takes two classes, and the data has "
+            f"{contender.definition.label} takes two classes, and the data has "
             f"{len(training.classes)}. Say which stands against the rest (--positive)."
         )
     fitted_on = f"{len(training.y):,} rows"
@@ -56,36 +60,30 @@ def predict(spec: ExperimentSpec, training: Dataset, new: NewRows) -> Prediction
     preprocessor = Preprocessor()
     X, y = preprocessor.fit_transform(training.X), training.labels
     X_new = preprocessor.transform(new.X)
+    factory = EstimatorFactory(
+        spec, replace(training, X=X), len(y), spec.seed, METRICS[spec.tune_metric]
+    )
     try:
-        model = build_estimator(spec, contender, training, X, y).fit(X, y)
-        predicted = model.predict(X_new)
-        score, meaning = _score(model, X_new, predicted, training)
+        with sharing(X, y, X_new):
+            model = contender.build(factory)
+            fit_with_groups(model, X, y, training.groups)
+            predicted = model.predict(X_new)
+            score, meaning = _score(model, X_new, predicted, training)
+            detector, _ = TrainingRows.of(X, y).detect(spec.detector.build())
     except ValueError as error:
         raise InputError(
             f"{contender.label} cannot be used on this data. {describe_error(error)}"
         ) from error
 
-    detector = _detector(model, spec, X, y)
-    region = np.array(REGIONS)[detector.membership(X_new).sum(axis=1).clip(max=2)]
+    region = REGION_NAMES[regions_of(detector.membership(X_new))]
 
     notes = [f"{contender.label}, fitted on {fitted_on}. {meaning}", *fit_notes(model)]
-    if contender.learner in LEARNERS and (
-        stand_in := LEARNERS[contender.learner].stand_in_for(len(y))
-    ):
+    if contender.base_learner and (stand_in := contender.base_learner.stand_in_for(len(y))):
         notes.append(stand_in.note)
     if detector.approximate_:
         notes.append(APPROXIMATE_SVDD)
     added = pd.DataFrame({"prediction": predicted, "score": score, "region": region})
     return Predictions(append_columns(new.original, added), tuple(dict.fromkeys(notes)))
-
-
-def _detector(
-    model: Any, spec: ExperimentSpec, X: NDArray[np.float64], y: NDArray[np.str_]
-) -> OverlapDetector:
-    """The SVDDs at the spec's settings, whatever the method. A scheme may have fitted them."""
-    wanted, own = build_detector(spec), getattr(model, "detector_", None)
-    same = type(own) is OverlapDetector and own.get_params() == wanted.get_params()
-    return cast(OverlapDetector, own) if same else wanted.fit(X, y)
 
 
 def _score(

@@ -5,13 +5,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from overlapcore.experiments.methods import METHODS, Contender, Family
+from overlapcore.errors import InputError
+from overlapcore.experiments.contenders import Contender
+from overlapcore.experiments.fold_results import FoldResults
+from overlapcore.experiments.methods import Family
 from overlapcore.experiments.metrics import METRICS
-from overlapcore.experiments.plan import Level
-from overlapcore.experiments.results import Results
-from overlapcore.experiments.statistics import Difference, corrected_mean, holm
-
-FoldScores = dict[tuple[int, int], float]
+from overlapcore.experiments.plan import Fold, Level
+from overlapcore.experiments.settings import look_up
+from overlapcore.experiments.statistics import Difference, Estimate, corrected_mean, holm
 
 
 @dataclass(frozen=True)
@@ -32,9 +33,15 @@ class Standing:
     difference: Difference | None = None
 
     @property
+    def scored(self) -> bool:
+        return not np.isnan(self.mean)
+
+    @property
     def finding(self) -> str:
         if self.error is not None:
             return f"failed: {self.error}"
+        if not self.scored:
+            return "undefined"
         if self.difference is None:
             return ""
         if not self.difference.clear:
@@ -43,30 +50,58 @@ class Standing:
 
 
 def rank(
-    results: Results, metric: str, level: Level, against: Contender | None = None
+    results: FoldResults, metric: str, level: Level, against: Contender | str | None = None
 ) -> list[Standing]:
-    """The methods from best to worst, each with its Holm-adjusted difference from a baseline.
+    """Rank the methods at one level of imbalance, and test each against its baseline.
 
-    The baseline is `against`, or else the plain version of the method's learner. For a method
-    with its own learner, it is the best plain learner.
+    Parameters
+    ----------
+    results : Results
+    metric : str
+        One of the values of ``results.scores["metric"]``.
+    level : Level
+        One of ``results.levels``.
+    against : str, optional
+        The baseline, by its name or its label. By default each method's is the plain form of its
+        learner; for a method with its own learner, the best plain one.
+
+    Returns
+    -------
+    list of Standing
+        Best first. The differences are Holm-adjusted across the methods.
+
+    References
+    ----------
+    .. [1] C. Nadeau and Y. Bengio, "Inference for the generalization error", Machine Learning 52,
+       2003.
+
+    Examples
+    --------
+    >>> from overlapcore import compare, load_dataset
+    >>> results = compare(["plain", "class-weights"], load_dataset("haberman"), cv=3)
+    >>> rank(results, "recall", results.levels[0])[0].contender.label
+    'Class weights · Linear SVM'
     """
-    found = {
-        contender: _standing(results, contender, metric, level)
-        for contender in results.spec.contenders
-    }
+    look_up(METRICS, metric, "metric")
+    against = _baseline(results, against)
+    scores = {each: _fold_scores(results, each, metric, level) for each in results.contenders}
     standings = sorted(
-        (standing for standing, _ in found.values() if standing.folds),
-        key=lambda standing: np.inf if standing.error else -standing.mean,
+        (
+            _standing(results, each, metric, level)
+            for each in scores
+            if results.by_fold(each, level)
+        ),
+        key=lambda standing: np.inf if np.isnan(standing.mean) else -standing.mean,
     )
-    scored = [standing.contender for standing in standings if standing.error is None]
+    scored = [standing.contender for standing in standings if standing.scored]
     baselines = {contender: against or _plain_for(contender, scored) for contender in scored}
     estimates = {}
     for contender, baseline in baselines.items():
         if baseline in scored and baseline != contender:
-            ours, theirs = found[contender][1], found[baseline][1]
-            gaps = [value - theirs[fold] for fold, value in ours.items() if fold in theirs]
+            ours, theirs = scores[contender], scores[baseline]
+            gaps = {fold: value - theirs[fold] for fold, value in ours.items() if fold in theirs}
             if len(gaps) > 1:
-                estimates[contender] = corrected_mean(gaps, level.folds)
+                estimates[contender] = _estimate(gaps)
     differences = dict(zip(estimates, holm(list(estimates.values())), strict=True))
     return [
         replace(each, against=baselines[each.contender], difference=differences[each.contender])
@@ -76,29 +111,50 @@ def rank(
     ]
 
 
-def _standing(
-    results: Results, contender: Contender, metric: str, level: Level
-) -> tuple[Standing, FoldScores]:
-    answers = {(fold.repeat, fold.number): each for fold, each in results.answers(contender, level)}
-    errors = [answer.error for answer in answers.values() if answer.error is not None]
-    if errors or not answers:
-        return Standing(contender, len(answers), error=next(iter(errors), None)), {}
-    column = list(METRICS).index(metric)
-    scores = {fold: answer.values[column] for fold, answer in answers.items()}
-    estimate = corrected_mean(list(scores.values()), level.folds)
+def _baseline(results: FoldResults, against: Contender | str | None) -> Contender | None:
+    if not isinstance(against, str):
+        return against or results.baseline
+    named = [each for each in results.contenders if against in (each.method, each.label)]
+    if len(named) != 1:
+        labels = ", ".join(repr(each.label) for each in results.contenders)
+        raise InputError(f"{against!r} does not name one of the methods. Choose from {labels}.")
+    return named[0]
+
+
+def _fold_scores(
+    results: FoldResults, contender: Contender, metric: str, level: Level
+) -> dict[Fold, float]:
+    """The folds in which the metric is defined."""
+    values = {f: fit.values.get(metric, np.nan) for f, fit in results.by_fold(contender, level)}
+    return {fold: value for fold, value in values.items() if not np.isnan(value)}
+
+
+def _estimate(values: dict[Fold, float]) -> Estimate:
+    test_to_train = sum(len(fold.test) for fold in values) / sum(fold.n_train for fold in values)
+    return corrected_mean(list(values.values()), test_to_train)
+
+
+def _standing(results: FoldResults, contender: Contender, metric: str, level: Level) -> Standing:
+    fits = [fit for _, fit in results.by_fold(contender, level)]
+    error = next((fit.error for fit in fits if fit.error is not None), None)
+    scores = _fold_scores(results, contender, metric, level)
+    if error is not None or not scores:
+        return Standing(contender, len(fits), error=error)
+    estimate = _estimate(scores)
     low, high = np.clip(estimate.interval(), METRICS[metric].lowest, 1)
-    seconds = float(np.mean([answer.seconds for answer in answers.values()]))
-    return Standing(contender, len(answers), estimate.mean, low, high, seconds), scores
+    seconds = float(np.mean([fit.seconds for fit in fits]))
+    return Standing(contender, len(scores), estimate.mean, low, high, seconds)
 
 
 def _plain_for(contender: Contender, best_first: list[Contender]) -> Contender | None:
-    if METHODS[contender.method].takes_learner:
-        return Contender("plain", contender.learner)
-    return next((each for each in best_first if each.method == "plain"), None)
+    plain = (each for each in best_first if each.key == "plain")
+    if contender.definition.takes_learner:
+        plain = (each for each in plain if each.learner == contender.learner)
+    return next(plain, None)
 
 
 def ranking_table(standings: list[Standing]) -> pd.DataFrame:
-    """The standings as they are shown and printed."""
+    """The standings from `rank` as a DataFrame, as the command prints them."""
     unknown = Difference(np.nan, np.nan, np.nan, np.nan)
     rows = [
         (
@@ -118,11 +174,33 @@ def ranking_table(standings: list[Standing]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=columns)
 
 
-def verdict(results: Results, metric: str, level: Level, against: Contender | None = None) -> str:
-    """One sentence. It names a winner only if the corrected, adjusted test does."""
+def verdict(
+    results: FoldResults, metric: str, level: Level, against: Contender | str | None = None
+) -> str:
+    """The ranking in one sentence, which names a winner only if the corrected test does.
+
+    Parameters
+    ----------
+    results, metric, level, against
+        As for `rank`.
+
+    Returns
+    -------
+    str
+
+    Examples
+    --------
+    >>> from overlapcore import compare, load_dataset
+    >>> results = compare(["plain", "class-weights"], load_dataset("haberman"), cv=3)
+    >>> verdict(results, "recall", results.levels[0]).split(" (")[0]
+    'At 2.8:1, Class weights · Linear SVM has the highest Recall'
+    """
+    against = _baseline(results, against)
     standings = rank(results, metric, level, against)
-    scored = [each for each in standings if each.error is None]
+    scored = [each for each in standings if each.scored]
     if not scored:
+        if any(each.error is None for each in standings):
+            return f"{METRICS[metric].label} is undefined for these methods on these folds."
         return "Every method failed." if standings else "No fold has finished."
     best, name = scored[0], METRICS[metric].label
     lead = f"At {level.label}, {best.contender.label} has the highest {name} ({best.mean:.3f})"
@@ -130,6 +208,8 @@ def verdict(results: Results, metric: str, level: Level, against: Contender | No
         return f"{lead} on the folds that finished, which are too few for a verdict."
     tested = [(each, each.difference) for each in scored if each.difference is not None]
     baseline = "the plain learner" if against is None else against.label
+    if not tested and best.folds == 1:
+        return f"{lead}; a verdict needs more than one fold."
     if not tested:
         return f"{lead}; a verdict needs a score for {baseline} and for another method."
     winners = [(each, gap) for each, gap in tested if gap.clear and gap.mean > 0]
@@ -154,15 +234,15 @@ def verdict(results: Results, metric: str, level: Level, against: Contender | No
 
 
 def _beside_the_simple(
-    results: Results, metric: str, level: Level, winner: Standing, scored: list[Standing]
+    results: FoldResults, metric: str, level: Level, winner: Standing, scored: list[Standing]
 ) -> str:
     """A gain over the plain learner means little if a simple remedy does as well."""
     simple = next(
-        (each for each in scored if METHODS[each.contender.method].family == Family.SIMPLE), None
+        (each for each in scored if each.contender.definition.family == Family.SIMPLE), None
     )
     if simple is None or simple.contender == winner.against:
         return ""
-    if METHODS[winner.contender.method].family == Family.SIMPLE:
+    if winner.contender.definition.family == Family.SIMPLE:
         return ""
     (rematch,) = (
         e for e in rank(results, metric, level, simple.contender) if e.contender == winner.contender
@@ -173,12 +253,12 @@ def _beside_the_simple(
     return f"; {relation} the best simple method, {simple.contender.label} ({simple.mean:.3f})"
 
 
-def trend(results: Results, metric: str) -> pd.DataFrame:
+def trend(results: FoldResults, metric: str) -> pd.DataFrame:
     """Each method's mean and interval at each level, for a plot against imbalance."""
     rows = [
         (each.contender, level, each.mean, each.low, each.high)
         for level in results.levels
         for each in rank(results, metric, level)
-        if each.error is None
+        if each.scored
     ]
     return pd.DataFrame(rows, columns=["contender", "level", "mean", "low", "high"])

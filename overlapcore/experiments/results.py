@@ -1,156 +1,89 @@
-"""What a comparison has produced so far, as tidy tables."""
+"""The results of a comparison, as users see them."""
 
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, Self
-
-import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from overlapcore.experiments.fitting import FoldResult, RowRegions, TaskResult
-from overlapcore.experiments.methods import Contender
-from overlapcore.experiments.metrics import METRICS, Outcome
-from overlapcore.experiments.plan import Fold, Level, Plan
+from overlapcore.experiments.figures import ranking_figure, trend_figure
+from overlapcore.experiments.fold_results import FoldResults
+from overlapcore.experiments.metrics import METRICS
+from overlapcore.experiments.ranking import rank, ranking_table, trend, verdict
 from overlapcore.experiments.spec import ExperimentSpec
+from overlapcore.plotting.notebook import Displayed
+from overlapcore.plotting.theme import Figure
 
-ARM = ["method", "learner"]
-FOLD = ["ratio", "repeat", "fold"]
+_DEFAULT_METRIC = "macro_f1"
 
 
-@dataclass(frozen=True, eq=False)
-class Results:
-    """The finished folds. It does not hold the features.
+class Results(FoldResults, Displayed):
+    """What `compare` and `run_experiment` return. A notebook shows its ranking and a figure.
 
-    In every table, ``ratio`` identifies the level of imbalance, and repeats and folds count from
-    0. A spec that gives shares kept adds the column ``kept``.
+    Attributes
+    ----------
+    scores : DataFrame
+        ``method``, ``learner``, ``ratio``, ``repeat``, ``fold``, ``metric`` and ``value``.
+        ``ratio`` identifies the level of imbalance; repeats and folds count from 0. A run on shares
+        kept adds ``kept``.
+    fits : DataFrame
+        Each fit's processor time, or its error.
+    fit_notes : DataFrame
+        Each fallback, approximation and tuned choice, with the number of folds it came in.
+    notes : tuple of str
+        What applies to the whole run, such as a lowered number of folds.
+    levels : tuple of Level
+        The degrees of imbalance, lowest first.
+    classes, positive
+        The labels, and the one that F1, precision, recall and the ranking metrics describe.
+    complete : bool
+        False if the run was cancelled.
+
+    See Also
+    --------
+    overlapcore.compare
+
+    Examples
+    --------
+    >>> from overlapcore import compare, load_dataset
+    >>> results = compare(["nb", "logistic"], load_dataset("haberman"), cv=3)
+    >>> list(results.summary("roc_auc"))[:4]
+    ['Method', 'Score', 'Difference', 'Interval']
     """
 
-    spec: ExperimentSpec
-    levels: tuple[Level, ...]
-    classes: tuple[str, ...]
-    positive: str
-    y: pd.Series
-    plan_notes: tuple[str, ...]
-    done: tuple[tuple[Fold, TaskResult], ...]
-    total: int
-
-    @classmethod
-    def of(cls, plan: Plan, done: tuple[tuple[Fold, TaskResult], ...], total: int) -> Self:
-        data = plan.dataset
-        return cls(
-            plan.spec, plan.levels, data.classes, data.positive, data.y, plan.notes, done, total
-        )
-
     @property
-    def complete(self) -> bool:
-        return len(self.done) == self.total
+    def spec(self) -> ExperimentSpec:
+        """The spec that was run. Only results of `run_experiment` have one."""
+        if not isinstance(self.settings, ExperimentSpec):
+            raise AttributeError("Results of compare() have no spec: a spec cannot hold code.")
+        return self.settings
 
-    @property
-    def progress(self) -> float:
-        return len(self.done) / self.total
+    def summary(self, metric: str = _DEFAULT_METRIC, against: str | None = None) -> pd.DataFrame:
+        """The ranking, with each method's tested difference from its baseline.
 
-    @cached_property
-    def scores(self) -> pd.DataFrame:
-        """One row per method, fold and metric. The value is missing where the method failed."""
-        rows = [
-            (*_keys(fold, answer), metric, value)
-            for fold, answer in self._answers
-            for metric, value in zip(METRICS, answer.values, strict=True)
-        ]
-        return self._table(rows, "metric", "value")
+        Parameters
+        ----------
+        metric : str, default="macro_f1"
+            One of the values of ``scores["metric"]``.
+        against : str, optional
+            The name of the method to test the others against.
 
-    @cached_property
-    def fits(self) -> pd.DataFrame:
-        """Per method and fold, the fit's processor time in seconds, or its error."""
-        rows = [(*_keys(fold, each), each.seconds, each.error) for fold, each in self._answers]
-        return self._table(rows, "seconds", "error")
+        Returns
+        -------
+        DataFrame
+            One row a method, best first. With several levels of imbalance, ``At`` names the level.
+        """
+        tables = {lv.label: ranking_table(rank(self, metric, lv, against)) for lv in self.levels}
+        table = pd.concat(tables, names=["At", None]).reset_index("At").reset_index(drop=True)
+        return table if len(tables) > 1 else table.drop(columns="At")
 
-    @cached_property
-    def fit_notes(self) -> pd.DataFrame:
-        """Each fallback, approximation and tuned choice, with the number of folds it came in."""
-        rows = [
-            (answer.contender.method, answer.contender.learner, fold.level.ratio, note)
-            for fold, answer in self._answers
-            for note in answer.notes
-        ]
-        table = pd.DataFrame(rows, columns=[*ARM, "ratio", "note"])
-        return table.groupby(list(table)).size().rename("folds").reset_index()
+    def verdict(self, metric: str = _DEFAULT_METRIC, against: str | None = None) -> str:
+        """Who won, and whether clearly: one line a level. The parameters are those of `summary`."""
+        return "\n".join(verdict(self, metric, level, against) for level in self.levels)
 
-    @property
-    def notes(self) -> tuple[str, ...]:
-        """What applies to the whole run. Show these wherever the results appear."""
-        found = (note for _, report in self.done for note in report.notes)
-        return tuple(dict.fromkeys([*self.plan_notes, *found]))
+    def figure(self, metric: str = _DEFAULT_METRIC) -> Figure:
+        """Each method's mean and interval; with several levels, against the imbalance."""
+        if len(self.levels) > 1:
+            return trend_figure(trend(self, metric), metric)
+        return ranking_figure(rank(self, metric, self.levels[0]), metric)
 
-    def predictions(self) -> pd.DataFrame:
-        """Every out-of-fold prediction. ``row`` counts the table's data rows from 1."""
-        parts = [
-            pd.DataFrame(self._prediction_columns(fold, answer))
-            for fold, answer in self._answers
-            if answer.error is None
-        ]
-        if not parts:
-            return self._table([], "row", "true", "predicted", "score", "in_overlap")
-        return self._with_kept(pd.concat(parts, ignore_index=True))
-
-    def answers(self, contender: Contender, level: Level) -> list[tuple[Fold, FoldResult]]:
-        """One method's finished folds at one level."""
-        return self._by_arm_and_level.get((contender, level), [])
-
-    @cached_property
-    def regions(self) -> dict[Fold, RowRegions]:
-        """Where each fold's test rows lie, by the SVDDs of its training rows."""
-        return {fold: report.regions for fold, report in self.done if report.regions is not None}
-
-    def outcome(self, fold: Fold, answer: FoldResult) -> Outcome:
-        positive = self.classes.index(self.positive)
-        truth = self._codes[fold.test]
-        return Outcome(truth, answer.predicted, len(self.classes), positive, answer.score)
-
-    @cached_property
-    def _answers(self) -> list[tuple[Fold, FoldResult]]:
-        """In one order, however the tasks were grouped."""
-        order = {contender: position for position, contender in enumerate(self.spec.contenders)}
-        found = [(fold, answer) for fold, report in self.done for answer in report.answers]
-        return sorted(found, key=lambda pair: (order[pair[1].contender], *_keys(*pair)))
-
-    @cached_property
-    def _by_arm_and_level(self) -> dict[tuple[Contender, Level], list[tuple[Fold, FoldResult]]]:
-        groups: dict[tuple[Contender, Level], list[tuple[Fold, FoldResult]]] = {}
-        for fold, answer in self._answers:
-            groups.setdefault((answer.contender, fold.level), []).append((fold, answer))
-        return groups
-
-    @cached_property
-    def _codes(self) -> NDArray[np.intp]:
-        return pd.Index(self.classes).get_indexer(self.y)
-
-    def _prediction_columns(self, fold: Fold, answer: FoldResult) -> dict[str, Any]:
-        test, regions = fold.test, self.regions.get(fold)
-        return {
-            **dict(zip([*ARM, *FOLD], _keys(fold, answer), strict=True)),
-            "row": self.y.index[test] + 1,
-            "true": pd.Categorical.from_codes(self._codes[test], self.classes),
-            "predicted": pd.Categorical.from_codes(answer.predicted, self.classes),
-            "score": answer.score,
-            "in_overlap": None if regions is None else regions.in_overlap,
-        }
-
-    def _table(self, rows: list[Any], *columns: str) -> pd.DataFrame:
-        return self._with_kept(pd.DataFrame(rows, columns=[*ARM, *FOLD, *columns]))
-
-    def _with_kept(self, table: pd.DataFrame) -> pd.DataFrame:
-        if self.spec.kept:
-            table["kept"] = table["ratio"].map({level.ratio: level.kept for level in self.levels})
-        return table
-
-
-def _keys(fold: Fold, answer: FoldResult) -> tuple[str, str, float, int, int]:
-    return (
-        answer.contender.method,
-        answer.contender.learner,
-        fold.level.ratio,
-        fold.repeat,
-        fold.number,
-    )
+    def _overview(self) -> tuple[str, pd.DataFrame, list[str]]:
+        title = f"{METRICS[_DEFAULT_METRIC].label} on {len(self.y):,} rows"
+        table = self.summary().drop(columns=["p", "Fit (s)"])
+        return title, table, [*self.verdict().splitlines(), *self.notes]

@@ -1,4 +1,4 @@
-"""Run a comparison on any executor. The numbers depend only on the spec and the data."""
+"""Runs a comparison on any executor. The numbers do not depend on which."""
 
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future
@@ -9,8 +9,9 @@ from threading import Event
 from typing import Any
 
 from overlapcore.data.dataset import Dataset
+from overlapcore.experiments.contenders import Contender
+from overlapcore.experiments.executors import as_executor
 from overlapcore.experiments.fitting import FoldResult, Task, TaskResult, describe_error, run_task
-from overlapcore.experiments.methods import METHODS, Contender
 from overlapcore.experiments.plan import Level, Plan, make_plan
 from overlapcore.experiments.results import Results
 from overlapcore.experiments.spec import ExperimentSpec
@@ -35,14 +36,23 @@ def run_experiment(
 
     Parameters
     ----------
+    spec : ExperimentSpec
     dataset : Dataset, optional
         By default, loaded from ``spec.source``.
-    executor : Executor, optional
+    executor : concurrent.futures.Executor or distributed.Client, optional
         By default, everything runs in this thread. It is left open.
     on_progress : callable, optional
         Called with the results so far: at the start, and after each task.
     cancel : threading.Event, optional
         Once it is set, the results so far are returned; they are not `complete`.
+
+    Returns
+    -------
+    Results
+
+    See Also
+    --------
+    overlapcore.compare : The same engine for arrays, your own estimators and any splitter.
 
     Examples
     --------
@@ -51,12 +61,24 @@ def run_experiment(
     >>> list(run_experiment(spec).scores)
     ['method', 'learner', 'ratio', 'repeat', 'fold', 'metric', 'value']
     """
-    plan = make_plan(spec, load_source(spec.source) if dataset is None else dataset)
+    dataset = load_source(spec.source) if dataset is None else dataset
+    plan = make_plan(spec, spec.contenders, dataset)
+    return run_plan(plan, executor, on_progress=on_progress, cancel=cancel)
+
+
+def run_plan(
+    plan: Plan,
+    executor: Executor | None = None,
+    *,
+    on_progress: Callable[[Results], object] | None = None,
+    cancel: Event | None = None,
+) -> Results:
+    """The engine behind `run_experiment`, whose arguments it takes, and `compare`."""
     tasks = list(_tasks(plan))
     reports: dict[int, TaskResult] = {}
 
     def so_far() -> Results:
-        done = tuple((tasks[number].fold, reports[number]) for number in sorted(reports))
+        done = tuple((tasks[number], reports[number]) for number in sorted(reports))
         results = Results.of(plan, done, len(tasks))
         if on_progress is not None:
             on_progress(results)
@@ -66,7 +88,7 @@ def run_experiment(
     if executor is None:
         arriving = _run_here(plan, tasks, cancel)
     else:
-        arriving = _run_on(executor, plan, tasks, cancel)
+        arriving = _run_on(as_executor(executor), replace(plan, given_splits={}), tasks, cancel)
     results = so_far()
     with closing(arriving):
         for number, report in arriving:
@@ -77,15 +99,15 @@ def run_experiment(
 
 def _tasks(plan: Plan) -> Iterator[Task]:
     """One task a fold. On a large table, a method that shares nothing is a task of its own."""
-    contenders = plan.spec.contenders
+    contenders = plan.contenders
     large = len(plan.dataset.y) > _SPLIT_TASKS_ABOVE_ROWS
     alone = [
-        contender for contender in contenders if large and not METHODS[contender.method].shares_fits
+        contender for contender in contenders if large and not contender.definition.shares_fits
     ]
     together = tuple(contender for contender in contenders if contender not in alone)
     for fold in plan.folds():
-        if together or plan.spec.regions:
-            yield Task(fold, together, plan.spec.regions)
+        if together or plan.settings.regions:
+            yield Task(fold, together, plan.settings.regions)
         yield from (Task(fold, (contender,), regions=False) for contender in alone)
 
 
@@ -97,9 +119,10 @@ def _run_here(plan: Plan, tasks: list[Task], cancel: Event) -> Arrivals:
 
 
 def _run_on(executor: Executor, plan: Plan, tasks: list[Task], cancel: Event) -> Arrivals:
-    """A worker that dies takes its pool's unfinished tasks with it.
+    """Each task's result as it ends.
 
-    Those are run again, one method at a time, so that only the method at fault fails.
+    A worker that dies loses all its pool's unfinished tasks. Those are run again, one method
+    at a time, so that only the method at fault fails.
     """
     # Waiting tasks all refer to one table. A cluster would copy it for each, so it is sent ahead.
     handle = executor.share(plan) if hasattr(executor, "share") else plan
@@ -122,8 +145,8 @@ def _run_on(executor: Executor, plan: Plan, tasks: list[Task], cancel: Event) ->
             if report is None:
                 fatal.add(kind)
             reports.append(report or _failure(part, _DIED))
-        answers = tuple(answer for report in reports for answer in report.answers)
-        yield number, replace(reports[-1], answers=answers)
+        fits = tuple(fit for report in reports for fit in report.fits)
+        yield number, replace(reports[-1], fits=fits)
 
 
 def _parts(task: Task) -> Iterator[Task]:
@@ -168,4 +191,4 @@ def _report(future: Future[TaskResult], task: Task) -> TaskResult | None:
 
 
 def _failure(task: Task, error: str) -> TaskResult:
-    return TaskResult(tuple(FoldResult(contender, error=error) for contender in task.contenders))
+    return TaskResult((FoldResult(error),) * len(task.contenders))

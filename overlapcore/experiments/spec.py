@@ -1,55 +1,28 @@
-"""Everything that decides a comparison's numbers, as one value that can be saved and run again."""
+"""A whole comparison as one value that can be saved and run again. It never names code."""
 
 import codecs
-from collections.abc import Mapping
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    ValidationError,
-    model_validator,
-)
+from pydantic import ValidationError, model_serializer, model_validator
 
 from overlapcore.data.source import Source
 from overlapcore.errors import InputError
+from overlapcore.experiments.contenders import OWN_LEARNER, Contender
 from overlapcore.experiments.learners import LEARNERS
-from overlapcore.experiments.methods import METHODS, OWN_LEARNER, Contender
-from overlapcore.experiments.metrics import METRICS
-from overlapcore.models.svdd import DEFAULT_NU, DEFAULT_WIDTH
+from overlapcore.experiments.methods import METHODS
+from overlapcore.experiments.settings import DISTINCT, Settings, first_fault, key_of
+
+MethodKey = Annotated[str, key_of(METHODS, "method")]
+LearnerKey = Annotated[str, key_of(LEARNERS, "learner")]
 
 
-def _key_of(table: Mapping[str, object], kind: str) -> AfterValidator:
-    def check(key: str) -> str:
-        if key not in table:
-            raise InputError(f"There is no {kind} {key!r}. Choose from {', '.join(table)}.")
-        return key
-
-    return AfterValidator(check)
-
-
-def _as_pairs(value: Any) -> Any:
-    return sorted((str(k), v) for k, v in value.items()) if isinstance(value, Mapping) else value
-
-
-_DISTINCT = AfterValidator(lambda values: tuple(dict.fromkeys(values)))
-_PAIRS = BeforeValidator(_as_pairs)
-
-Share = Annotated[float, Field(gt=0, le=1)]
-Positive = Annotated[float, Field(gt=0)]
-MethodKey = Annotated[str, _key_of(METHODS, "method")]
-LearnerKey = Annotated[str, _key_of(LEARNERS, "learner")]
-
-
-class ExperimentSpec(BaseModel):
+class ExperimentSpec(Settings):
     """A comparison. It is frozen and hashable, and a bad value raises `InputError`.
 
     Parameters
     ----------
     source : Source
+        The data: ``load_dataset(...).source``.
     methods, learners : tuple of str
         Keys of `METHODS` and `LEARNERS`.
     ratios, kept : tuple of float
@@ -79,6 +52,11 @@ class ExperimentSpec(BaseModel):
     regions : bool
         Record which test rows lie in the overlap, even if no method needs the SVDDs.
 
+    See Also
+    --------
+    overlapcore.compare : The same comparison for arrays, and for your own estimators.
+    overlapcore.experiments.runner.run_experiment : Runs a spec.
+
     Examples
     --------
     >>> spec = ExperimentSpec(source=Source("catalogue", "sonar"), ratios=[2, 5])
@@ -86,60 +64,35 @@ class ExperimentSpec(BaseModel):
     True
     """
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-
     version: Literal[1] = 1
     source: Source
-    methods: Annotated[tuple[MethodKey, ...], _DISTINCT] = ("plain", "class-weights", "separating")
-    learners: Annotated[tuple[LearnerKey, ...], _DISTINCT] = ("svm",)
-    ratios: Annotated[tuple[Annotated[float, Field(ge=1)], ...], _DISTINCT] = ()
-    kept: Annotated[tuple[Share, ...], _DISTINCT] = ()
-    thin_training_only: bool = False
-    folds: int = Field(10, ge=2, le=1000)
-    repeats: int = Field(1, ge=1, le=1000)
-    seed: int = Field(0, ge=0, lt=2**31)
-    against_rest: str | None = None
-    sample: int | None = Field(None, ge=10)
-    one_against_all: bool = False
-    weighted: bool = False
-    tune_metric: Annotated[str, _key_of(METRICS, "metric")] = "macro_f1"
-    nu: Annotated[Share | tuple[tuple[str, Share], ...], _PAIRS] = DEFAULT_NU
-    width: Annotated[Positive | tuple[tuple[str, Positive], ...], _PAIRS] = DEFAULT_WIDTH
-    exact: bool = False
-    C: Positive = 1.0
-    gamma: Positive | Literal["scale"] = "scale"
-    voting: Literal["soft", "hard", "paper"] = "soft"
-    tune_svm: bool = False
-    regions: bool = True
+    methods: Annotated[tuple[MethodKey, ...], DISTINCT] = ("plain", "class-weights", "separating")
+    learners: Annotated[tuple[LearnerKey, ...], DISTINCT] = ("svm",)
 
-    def __init__(self, /, **settings: Any) -> None:
-        try:
-            super().__init__(**settings)
-        except ValidationError as error:
-            raise _one_line(error) from None
+    if TYPE_CHECKING:  # Values are converted as they are checked: a list will do for a tuple.
+
+        def __init__(self, /, **settings: Any) -> None: ...
 
     @model_validator(mode="after")
-    def _check_together(self) -> Self:
+    def _check_methods(self) -> Self:
         if not self.methods:
             raise InputError("Choose at least one method.")
         if not self.learners and any(METHODS[key].takes_learner for key in self.methods):
             raise InputError("Choose at least one learner.")
-        if self.ratios and self.kept:
-            raise InputError("Give ratios or shares kept, not both.")
         return self
+
+    @model_serializer(mode="wrap")
+    def _own_fields_first(self, serialise: Any) -> dict[str, Any]:
+        return dict(sorted(serialise(self).items(), key=lambda f: f[0] in Settings.model_fields))
 
     @property
     def contenders(self) -> tuple[Contender, ...]:
-        """Every method with every learner. One with a learner of its own comes once."""
+        """Every method with every learner. A method that has its own learner comes once."""
         return tuple(
-            Contender(method, learner)
+            Contender.of(method, learner)
             for method in self.methods
             for learner in (self.learners if METHODS[method].takes_learner else [OWN_LEARNER])
         )
-
-    def replace(self, **changes: Any) -> Self:
-        """A checked copy with these settings changed."""
-        return type(self)(**{**dict(self), **changes})
 
     def to_json(self) -> str:
         """Every setting, defaults included, so that the file keeps its meaning."""
@@ -152,17 +105,4 @@ class ExperimentSpec(BaseModel):
         try:
             return cls.model_validate_json(text)
         except ValidationError as error:
-            raise InputError(f"The spec cannot be used. {_one_line(error)}") from None
-
-
-def _one_line(error: ValidationError) -> InputError:
-    """The first fault. Of a union's complaints, the one about the value's own type says most."""
-    fault = min(error.errors(), key=lambda each: each["type"].endswith("_type"))
-    if isinstance(cause := fault.get("ctx", {}).get("error"), InputError):
-        return cause
-    if not fault["loc"]:
-        return InputError(f"{fault['msg']}.")
-    if fault["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
-        return InputError(f"There is no setting {fault['loc'][-1]!r}.")
-    given = "" if fault["type"] == "missing" else f", not {fault['input']!r}"
-    return InputError(f"{fault['loc'][0]}: {fault['msg'].removeprefix('Input ')}{given}.")
+            raise InputError(f"The spec cannot be used. {first_fault(error)}") from None

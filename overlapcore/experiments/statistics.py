@@ -32,20 +32,20 @@ class Estimate:
         return self.mean - reach, self.mean + reach
 
 
-def corrected_mean(values: ArrayLike, folds: int) -> Estimate:
+def corrected_mean(values: ArrayLike, test_to_train: float) -> Estimate:
     """The mean of per-fold scores or paired differences, from any number of repeats.
 
     Folds share training rows, so the usual variance s²/n is too small. Nadeau and Bengio (2003)
-    use s²(1/n + test rows/training rows).
+    use s²(1/n + `test_to_train`): the test rows per training row, which is 1/(k − 1) for k folds.
 
     Examples
     --------
-    >>> round(corrected_mean([0.02, 0.04, 0.06], folds=3).error, 4)
+    >>> round(corrected_mean([0.02, 0.04, 0.06], test_to_train=1 / 2).error, 4)
     0.0183
     """
     sample = np.asarray(values, dtype=float)
     n = len(sample)
-    variance = sample.var(ddof=1) * (1 / n + 1 / (folds - 1)) if n > 1 else np.nan
+    variance = sample.var(ddof=1) * (1 / n + test_to_train) if n > 1 else np.nan
     return Estimate(float(sample.mean()), float(np.sqrt(variance)), n - 1)
 
 

@@ -11,7 +11,7 @@ from sklearn.base import clone
 from sklearn.utils.validation import check_X_y
 
 from overlapcore.arrays import Floats, Indices
-from overlapcore.data.sampling import thin
+from overlapcore.data.sampling import draw_by_class, thin
 from overlapcore.errors import InputError
 from overlapcore.hyperplanes.plane import NO_ROWS, ClassWeight, Plane, fit_plane
 from overlapcore.models.detector import OverlapDetector
@@ -177,9 +177,8 @@ def balanced_rows(
     is_positive: NDArray[np.bool_], rng: np.random.Generator, most: float = np.inf
 ) -> Indices:
     """As many positive as negative rows, and at most `most` of each."""
-    sides = np.flatnonzero(is_positive), np.flatnonzero(~is_positive)
-    size = int(min(*map(len, sides), most))
-    return np.sort(np.concatenate([rng.permutation(side)[:size] for side in sides]))
+    size = int(min(is_positive.sum(), (~is_positive).sum(), most))
+    return np.sort(np.concatenate(draw_by_class(~is_positive, (size, size), rng)))
 
 
 def _check(classes: list[Any], positive: Any, C: float) -> None:

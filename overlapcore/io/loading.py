@@ -14,22 +14,23 @@ from overlapcore.errors import InputError
 from overlapcore.io.catalogue import CATALOGUE, LABEL, External
 from overlapcore.io.inference import infer_dataset
 from overlapcore.io.readers.files import read_path
-from overlapcore.io.table import Table, cells_from_frame
+from overlapcore.io.table import Table, cells_from_frame, table_from_frame
 
 
 def load_dataset(
-    name_or_path: str | PathLike[str],
+    name_or_path: str | PathLike[str] | pd.DataFrame,
     label: str | None = None,
     *,
     download: bool = False,
     **options: Any,
 ) -> Dataset:
-    """Load a catalogue set, a generated set or a file.
+    """Read a named set, a generated set, a file or a DataFrame, and work out its columns' roles.
 
     Parameters
     ----------
-    name_or_path : str or path
-        A name is looked up first, so write ``./wine`` for a file that is called like a set.
+    name_or_path : str, path or DataFrame
+        A name is looked up first, so write ``./wine`` for a file that is called like a set. A
+        DataFrame is read as a Parquet file would be; its index is not used.
     label : str, optional
         The column that holds the class. By default it is worked out.
     download : bool
@@ -42,18 +43,34 @@ def load_dataset(
     Dataset
         Its `notices` say what was guessed or left out, and `ignored` names the unused columns.
 
+    See Also
+    --------
+    Preprocessor : Turns the result's X into standardised numbers.
+
     Examples
     --------
     >>> load_dataset("haberman").counts
     {'died': 81, 'survived': 225}
     >>> load_dataset("vehicle", merge={"opel": "car", "saab": "car"}, leave_out="bus").counts
     {'car': 429, 'van': 199}
+    >>> table = pd.DataFrame({"age": [31, 45, 27, 52], "plan": list("abab"), "left": [0, 0, 1, 0]})
+    >>> load_dataset(table, label="left").counts
+    {'0': 3, '1': 1}
     """
+    if isinstance(name_or_path, pd.DataFrame):
+        source = Source("memory", "the table", options=ReadOptions(label=label, **options))
+        return infer_dataset(table_from_frame(name_or_path), source)
+    if not isinstance(name_or_path, str | PathLike):
+        raise InputError(
+            f"Give a name, a path or a DataFrame, not a {type(name_or_path).__name__}."
+        )
     return load_source(find_source(name_or_path, label=label, **options), download=download)
 
 
 def load_source(source: Source, *, download: bool = False) -> Dataset:
     """Load a source. Only one whose kind is "file" is ever taken for a path."""
+    if source.kind == "memory":
+        raise InputError("This spec is for a table that was in memory. Give it that data again.")
     if source.kind == "file":
         return infer_dataset(read_path(Path(source.name), source.options), source)
     if source.kind == "generated":

@@ -175,7 +175,27 @@ def cells_from_columns(columns: Iterable[pa.Array], names: Sequence[str]) -> pd.
 
 
 def cells_from_frame(frame: pd.DataFrame) -> pd.DataFrame:
-    return cells_from_columns((pa.array(frame[name]) for name in frame), list(frame))
+    columns = (_as_arrow(column) for _, column in frame.items())
+    return cells_from_columns(columns, list(map(str, frame.columns)))
+
+
+def table_from_frame(frame: pd.DataFrame) -> Table:
+    """A DataFrame's cells, with what its dtypes say about the columns."""
+    check_shape(*frame.shape)
+    cells = cells_from_frame(frame)
+    dtypes = dict(zip(cells, frame.infer_objects().dtypes, strict=True))
+    return Table(
+        cells,
+        categories=tuple(name for name in cells if isinstance(dtypes[name], pd.CategoricalDtype)),
+        typed=tuple(name for name in cells if pd.api.types.is_float_dtype(dtypes[name])),
+    )
+
+
+def _as_arrow(column: pd.Series) -> pa.Array:
+    """Numbers stay numbers, to keep every digit. Arrow has no text for some other types."""
+    if column.dtype.kind in "iuf" and not isinstance(column.dtype, pd.SparseDtype):
+        return pa.array(column)
+    return pa.array(column.astype(object).astype("str"), pa.large_string())
 
 
 def _as_text(column: pa.Array) -> pa.Array:

@@ -12,7 +12,7 @@ from overlapcore.arrays import Floats, Indices
 from overlapcore.models.sce_split import committee_size, deal_subsets
 from overlapcore.models.sce_svm import SCESVMClassifier
 from overlapcore.models.schemes.four import SeparatingClassifier
-from overlapcore.models.sharing import SharedFits
+from overlapcore.models.schemes.rows import TrainingRows
 
 
 class RandomRegionClassifier(SeparatingClassifier):
@@ -41,10 +41,10 @@ class RandomRegionClassifier(SeparatingClassifier):
         super().__init__(estimator, detector)
         self.random_state = random_state
 
-    def _detect(self, shared: SharedFits) -> tuple[Any, NDArray[np.bool_]]:
-        _, in_overlap = shared.detect(self.detector)
-        region = _HalfSpace(int(in_overlap.sum()), self.random_state).fit(shared.values)
-        return region, region.in_overlap(shared.values)
+    def _detect(self, training: TrainingRows) -> tuple[Any, NDArray[np.bool_]]:
+        _, in_overlap = training.detect(self.detector)
+        region = _HalfSpace(int(in_overlap.sum()), self.random_state).fit(training.values)
+        return region, region.in_overlap(training.values)
 
 
 class _HalfSpace(BaseEstimator):

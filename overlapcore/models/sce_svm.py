@@ -17,6 +17,7 @@ from overlapcore.arrays import Floats, Indices
 from overlapcore.errors import InputError
 from overlapcore.models.kernel import RbfExpansions
 from overlapcore.models.sce_split import cluster_rows, committee_size, deal_subsets
+from overlapcore.models.sharing import remembered
 
 # Scores are gathered for this many rows at a time: rows × members can run to gigabytes.
 _CHUNK_ROWS = 8_192
@@ -104,18 +105,20 @@ class SCESVMClassifier(ClassifierMixin, BaseEstimator):
 
     def decision_function(self, X: ArrayLike) -> Floats:
         """The weighted sum of the members' decision values, or of their votes."""
-        rows = self._validated(X)
+        return remembered(self, f"{self.voting} vote", X, lambda: self._vote(self._validated(X)))
+
+    def predict(self, X: ArrayLike) -> NDArray:
+        """``classes_[1]`` where the score is positive, else ``classes_[0]``."""
+        positive = self.decision_function(X) > 0
+        return self.classes_[positive.astype(int)]
+
+    def _vote(self, rows: Floats) -> Floats:
         self._check_parameters()
         total = np.empty(len(rows))
         for part, scores in self._score_chunks(rows):
             votes = scores if self.voting == "soft" else np.where(scores > 0, 1.0, -1.0)
             total[part] = votes @ self.weights_
         return total
-
-    def predict(self, X: ArrayLike) -> NDArray:
-        """``classes_[1]`` where the score is positive, else ``classes_[0]``."""
-        positive = self.decision_function(X) > 0
-        return self.classes_[positive.astype(int)]
 
     def _split(
         self, majority: Floats, n_minority: int, rng: RandomState

@@ -81,10 +81,32 @@ class SVDD(OutlierMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: Any = None) -> Self:
         """Find the ball round the rows of X. `y` is ignored."""
-        return self.fit_checked(validate_data(self, X, dtype=np.float64))
+        return self._fit(validate_data(self, X, dtype=np.float64))
 
-    def fit_checked(self, X: Floats) -> Self:
-        """`fit`, for a finite 2-D float64 array that the caller has already validated."""
+    def decision_function(self, X: ArrayLike) -> Floats:
+        """R² − d², where d is a row's distance from the centre. Zero or more is inside."""
+        check_is_fitted(self)
+        return self._decision(validate_data(self, X, dtype=np.float64, reset=False))
+
+    def decision_grid(self, xs: ArrayLike, ys: ArrayLike) -> Floats:
+        """`decision_function` on a grid over two features, with shape ``(len(ys), len(xs))``."""
+        check_is_fitted(self)
+        if self.n_features_in_ != 2:
+            raise InputError(f"A grid needs an SVDD of 2 features, not {self.n_features_in_}.")
+        xs, ys = np.asarray(xs, dtype=np.float64), np.asarray(ys, dtype=np.float64)
+        grid = rbf_grid_sums(xs, ys, self._centres, 2 * self._weights, self.gamma_)
+        grid -= 2 * self._threshold
+        return grid
+
+    def score_samples(self, X: ArrayLike) -> Floats:
+        """−d²: the higher, the nearer the centre."""
+        return self.decision_function(X) + self.offset_
+
+    def predict(self, X: ArrayLike) -> NDArray[np.int_]:
+        """+1 inside or on the boundary, −1 outside."""
+        return np.where(self.decision_function(X) >= 0, 1, -1)
+
+    def _fit(self, X: Floats) -> Self:
         self._check_parameters()
         self.n_features_in_ = X.shape[1]
         # Sorted, the rows pose the solver the same problem whatever order they came in.
@@ -110,33 +132,9 @@ class SVDD(OutlierMixin, BaseEstimator):
         self.offset_ = -squared_radius - 2 * solution.slack
         return self
 
-    def decision_function(self, X: ArrayLike) -> Floats:
-        """R² − d², where d is a row's distance from the centre. Zero or more is inside."""
-        check_is_fitted(self)
-        return self.decision_checked(validate_data(self, X, dtype=np.float64, reset=False))
-
-    def decision_checked(self, X: Floats) -> Floats:
-        """`decision_function`, for an array that the caller has already validated."""
+    def _decision(self, X: Floats) -> Floats:
         sums = rbf_sums(X, self._centres, self._weights, self.gamma_)
         return 2 * (sums - self._threshold)
-
-    def decision_grid(self, xs: ArrayLike, ys: ArrayLike) -> Floats:
-        """`decision_function` on a grid over two features, with shape ``(len(ys), len(xs))``."""
-        check_is_fitted(self)
-        if self.n_features_in_ != 2:
-            raise InputError(f"A grid needs an SVDD of 2 features, not {self.n_features_in_}.")
-        xs, ys = np.asarray(xs, dtype=np.float64), np.asarray(ys, dtype=np.float64)
-        grid = rbf_grid_sums(xs, ys, self._centres, 2 * self._weights, self.gamma_)
-        grid -= 2 * self._threshold
-        return grid
-
-    def score_samples(self, X: ArrayLike) -> Floats:
-        """−d²: the higher, the nearer the centre."""
-        return self.decision_function(X) + self.offset_
-
-    def predict(self, X: ArrayLike) -> NDArray[np.int_]:
-        """+1 inside or on the boundary, −1 outside."""
-        return np.where(self.decision_function(X) >= 0, 1, -1)
 
     def _check_parameters(self) -> None:
         if not (_is_positive(self.nu) and self.nu <= 1):
@@ -160,6 +158,11 @@ class SVDD(OutlierMixin, BaseEstimator):
         if not 1e-150 < sigma < 1e150:
             raise InputError(f"σ = {sigma:g} is too extreme to compute with. Scale the features.")
         return sigma
+
+
+def held_out_scores(svdd: SVDD, train: Floats, test: Floats) -> Floats:
+    """Refit on `train` and score `test`. Skips validation, which costs as much as a small fit."""
+    return svdd._fit(train)._decision(test)
 
 
 def _is_positive(value: Any) -> bool:

@@ -8,10 +8,9 @@ from overlapcore.data.dataset import Dataset
 from overlapcore.data.generators import generate
 from overlapcore.data.preprocess import Preprocessor, encode
 from overlapcore.diagnosis.coverage import cut_folds
-from overlapcore.experiments.fitting import Task, run_task
-from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.plan import make_plan
-from overlapcore.experiments.runner import run_experiment
+from overlapcore.experiments.results import Results
+from overlapcore.experiments.runner import run_experiment, run_plan
 from overlapcore.experiments.spec import ExperimentSpec
 from overlapcore.hyperplanes.planes import fit_hyperplanes
 from overlapcore.models.detector import OverlapDetector
@@ -73,12 +72,7 @@ class Comparison:
         if self.matched:
             overlap = match_share(dataset, printed_share(dataset.name))
             spec = spec.replace(nu=overlap.nu, width=overlap.width)
-        results = run_experiment(spec, dataset)
-        if len(failed := results.fits.dropna(subset="error")):
-            raise RuntimeError("{method} failed. {error}".format(**failed.iloc[0]))
-        scores = results.scores if spec.kept else results.scores.assign(kept=1.0)
-        wanted = scores.loc[scores["metric"].isin(self.metrics), list(ScoreRow._fields)]
-        return map(ScoreRow._make, wanted.itertuples(index=False))
+        return _rows(run_experiment(spec, dataset), self.metrics)
 
 
 @dataclass(frozen=True)
@@ -90,17 +84,21 @@ class Reseeded:
     repeat: int
 
     def scores(self, dataset: Dataset) -> Iterator[ScoreRow]:
-        plan = make_plan(self.spec, dataset)
-        for planned in plan.folds():
-            fold = replace(planned, repeat=self.repeat)
-            (answer,) = run_task(plan, Task(fold, self.spec.contenders, regions=False)).answers
-            if answer.error is not None:
-                raise RuntimeError(answer.error)
-            for metric, value in zip(METRICS, answer.values, strict=True):
-                if metric in self.metrics:
-                    yield ScoreRow(
-                        answer.contender.method, metric, value, repeat=self.repeat, fold=fold.number
-                    )
+        plan = make_plan(self.spec, self.spec.contenders, dataset)
+        splits = [(fold.train, fold.test) for fold in plan.folds()]
+        reseeded = self.spec.replace(seed=self.spec.seed + self.repeat, sample=None)
+        results = run_plan(make_plan(reseeded, plan.contenders, plan.dataset, splits))
+        return (
+            row._replace(learner="", repeat=self.repeat) for row in _rows(results, self.metrics)
+        )
+
+
+def _rows(results: Results, metrics: tuple[str, ...]) -> Iterator[ScoreRow]:
+    if len(failed := results.fits.dropna(subset="error")):
+        raise RuntimeError("{method} failed. {error}".format(**failed.iloc[0]))
+    scores = results.scores if results.spec.kept else results.scores.assign(kept=1.0)
+    wanted = scores.loc[scores["metric"].isin(metrics), list(ScoreRow._fields)]
+    return map(ScoreRow._make, wanted.itertuples(index=False))
 
 
 @dataclass(frozen=True)

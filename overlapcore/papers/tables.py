@@ -52,7 +52,9 @@ def gains(scores: pd.DataFrame, setting: str) -> pd.DataFrame:
         table = of_set.pivot(index="fold", columns=["method", "learner"], values="value")
         plain, separating = table["plain"], table["separating"]
         changes = separating - plain
-        tests = holm([corrected_mean(changes[learner], len(changes)) for learner in changes])
+        tests = holm(
+            [corrected_mean(changes[learner], 1 / (len(changes) - 1)) for learner in changes]
+        )
         for learner, test in zip(changes, tests, strict=True):
             means = plain[learner].mean(), separating[learner].mean()
             t = _paired_t(changes[learner])

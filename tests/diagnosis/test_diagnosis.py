@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 
 import numpy as np
@@ -5,15 +6,16 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+from overlapcore import load_dataset
+from overlapcore.cli import main
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.source import Source
 from overlapcore.diagnosis import compute
-from overlapcore.diagnosis.compute import annotated_rows, diagnose
+from overlapcore.diagnosis.compute import diagnose
 from overlapcore.errors import InputError
 from overlapcore.models import svdd
-from overlapcore.models.detector import OverlapDetector
 
-WIDE = OverlapDetector(width=5)
+WIDE = {"width": 5}
 
 
 def dataset(X, labels):
@@ -34,7 +36,7 @@ def line():
 
 
 def test_every_figure_on_a_case_worked_by_hand(line):
-    found = diagnose(line, WIDE)
+    found = diagnose(line, **WIDE)
     fisher = (12.25 - 7 / 3) ** 2 / (62 / 9 + 43.6875)
     expected = {
         "rows": [3, 4],
@@ -87,7 +89,7 @@ def test_a_large_table_is_estimated_and_says_so(monkeypatch):
     assert sampled[-100:].all()
     assert_array_equal(found.row_types[sampled], exact.row_types[sampled])
     assert_allclose(found.classes[["n3", "kdn"]], exact.classes[["n3", "kdn"]], atol=0.02)
-    rows = annotated_rows(data, found)
+    rows = found.annotated_rows()
     assert "region (approximate)" in rows
     assert (rows["row type"] == "not sampled").sum() == 2_400
     assert_array_equal(diagnose(data, every_row=True).row_types, exact.row_types)
@@ -104,7 +106,7 @@ def test_annotated_rows_keep_ids_unlabelled_rows_and_the_users_own_columns(line)
     original = pd.DataFrame({"id": [f"00{row}" for row in range(8)], "region": "north"})
     used = [0, 1, 2, 4, 5, 6, 7]
     data = replace(line, X=line.X.set_axis(used), y=line.y.set_axis(used), original=original)
-    rows = annotated_rows(data, diagnose(data, WIDE))
+    rows = diagnose(data, **WIDE).annotated_rows()
     assert list(rows) == ["id", "region", "region (added)", "score a", "score b", "row type"]
     assert rows[["id", "region"]].equals(original)
     assert rows.id[rows["region (added)"] == "overlap"].tolist() == ["002", "004"]
@@ -115,3 +117,28 @@ def test_annotated_rows_keep_ids_unlabelled_rows_and_the_users_own_columns(line)
 def test_one_class_is_refused():
     with pytest.raises(InputError, match="two classes"):
         diagnose(dataset([1, 2], "aa"))
+
+
+def test_arrays_get_the_diagnosis_that_inspect_prints(capsys):
+    data = load_dataset("haberman")
+    main(["inspect", "haberman", "--json"])
+    printed = json.loads(capsys.readouterr().out)
+    assert diagnose(data.X, data.y).to_dict() == printed
+    bare = diagnose(data.X.to_numpy(), (data.y == "survived").astype(int).tolist())
+    assert list(bare.to_dict()["by_class"].values()) == list(printed["by_class"].values())
+    assert len(repr(bare)) < 1000
+    assert bare.plot().data[0].x == (81, 225)
+
+
+def test_rows_of_one_group_are_not_each_others_neighbours():
+    # Six near copies of each of 100 random rows, with a random label for each hundredth.
+    rng = np.random.default_rng(0)
+    groups = np.repeat(np.arange(100), 6)
+    X = rng.normal(size=(100, 8))[groups] + rng.normal(0, 0.01, (600, 8))
+    y = (np.arange(100) % 2)[groups]
+    leaky, grouped = diagnose(X, y, width=0.2), diagnose(X, y, groups=groups, width=0.2)
+    assert (leaky.trouble, grouped.trouble) == ("neither", "overlap")
+    assert leaky.classes["n3"].max() == 0
+    assert grouped.classes["n3"].mean() == pytest.approx(0.5, abs=0.15)
+    assert grouped.classes["n1"].min() > 2 * leaky.classes["n1"].max()
+    assert grouped.coverage.overall < 0.1 < 0.4 < leaky.coverage.overall

@@ -53,9 +53,11 @@ def test_scores_and_scorers_point_to_the_positive_class(learner, n_classes, posi
     model = learner.fit(X, y)
     expected = reference(y, model.predict(X), positive_score(model, X, positive), positive)
     assert expected["roc_auc"] > 0.85
-    assert {key: scorer(key, positive)(model, X, y) for key in METRICS} == pytest.approx(expected)
+    assert {key: scorer(METRICS[key], positive)(model, X, y) for key in METRICS} == pytest.approx(
+        expected
+    )
 
 
 def test_a_scorer_finds_the_positive_class_when_the_rows_lack_another():
     model = GaussianNB().fit([[0], [1], [10], [11], [20], [21]], list("aabbcc"))
-    assert scorer("roc_auc", "c")(model, [[10], [11], [20], [21]], list("bbcc")) == 1
+    assert scorer(METRICS["roc_auc"], "c")(model, [[10], [11], [20], [21]], list("bbcc")) == 1

@@ -4,7 +4,11 @@ import numpy as np
 import pytest
 
 from overlapcore.errors import InputError
-from overlapcore.experiments.plan import make_plan
+from overlapcore.experiments.plan import make_plan as plan_for
+
+
+def make_plan(spec, data):
+    return plan_for(spec, spec.contenders, data)
 
 
 def counts(plan, rows):
@@ -12,7 +16,7 @@ def counts(plan, rows):
 
 
 def rows_used(plan):
-    return [np.flatnonzero(fold.tested_in >= 0) for fold in plan.folds() if fold.number == 0]
+    return [np.union1d(fold.train, fold.test) for fold in plan.folds() if fold.number == 0]
 
 
 def test_each_ratio_is_reached_and_thinning_the_majority_is_said(spec, table):
@@ -46,8 +50,8 @@ def test_thinning_only_the_training_folds_tests_every_row(spec, table):
     plan = make_plan(spec(ratios=[8], thin_training_only=True), table(big=120, small=60))
     for fold in plan.folds():
         assert counts(plan, fold.test) == {"big": 40, "small": 20}
-        assert counts(plan, plan.training_rows(fold)) == {"big": 80, "small": 10}
-        assert set(fold.test).isdisjoint(plan.training_rows(fold))
+        assert counts(plan, fold.train) == {"big": 80, "small": 10}
+        assert set(fold.test).isdisjoint(fold.train)
 
 
 def test_a_class_smaller_than_the_fold_count_is_named_with_the_change(spec, table):

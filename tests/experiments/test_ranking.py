@@ -1,9 +1,8 @@
 import numpy as np
 import pytest
 
-from overlapcore.experiments.fitting import FoldResult, TaskResult
-from overlapcore.experiments.methods import Contender
-from overlapcore.experiments.metrics import METRICS
+from overlapcore.experiments.contenders import Contender
+from overlapcore.experiments.fitting import FoldResult, Task, TaskResult
 from overlapcore.experiments.plan import make_plan
 from overlapcore.experiments.ranking import rank, ranking_table, verdict
 from overlapcore.experiments.results import Results
@@ -17,31 +16,22 @@ def scored(spec, table):
     """Results with the given fold scores, by "method" or "method:learner"; None is a failure."""
 
     def make(scores, missing=0):
-        contenders = {Contender(*name.split(":")): folds for name, folds in scores.items()}
+        contenders = {Contender.of(*name.split(":")): folds for name, folds in scores.items()}
         learners = [
             contender.learner for contender in contenders if contender.method == "plain"
         ] or ["nb"]
         settings = spec(
             methods=[contender.method for contender in contenders], learners=learners, folds=5
         )
-        plan = make_plan(settings, table(a=20, b=10))
+        plan = make_plan(settings, settings.contenders, table(a=20, b=10))
 
-        def answer(contender, value):
-            return (
-                FoldResult(contender, "boom")
-                if value is None
-                else FoldResult(contender, values=(value,) * len(METRICS))
-            )
+        def fit(value):
+            return FoldResult("boom") if value is None else FoldResult(values={"f1": value})
 
         done = tuple(
             (
-                fold,
-                TaskResult(
-                    tuple(
-                        answer(contender, folds[fold.number])
-                        for contender, folds in contenders.items()
-                    )
-                ),
+                Task(fold, tuple(contenders), regions=False),
+                TaskResult(tuple(fit(folds[fold.number]) for folds in contenders.values())),
             )
             for fold in plan.folds()
         )
@@ -86,9 +76,11 @@ def test_a_winner_is_also_set_beside_the_best_simple_method(scored):
 
 def test_a_method_with_its_own_learner_faces_the_best_plain_one(scored):
     found = scored({"plain:nb": PLAIN - 0.3, "plain:svm": PLAIN, "sce-svm": PLAIN + WOBBLE})
-    assert {each.against for each in rank(*found)} == {None, Contender("plain", "svm")}
+    assert {each.against for each in rank(*found)} == {None, Contender.of("plain", "svm")}
     assert "clearly beats" not in verdict(*found)
-    assert "beats Plain · Naive Bayes by 0.300" in verdict(*found, against=Contender("plain", "nb"))
+    assert "beats Plain · Naive Bayes by 0.300" in verdict(
+        *found, against=Contender.of("plain", "nb")
+    )
 
 
 def test_a_method_that_failed_in_one_fold_has_no_score_and_comes_last(scored):

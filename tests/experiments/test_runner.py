@@ -14,10 +14,12 @@ from sklearn.svm import SVC
 
 from overlapcore.dashboard.compare import breakdown
 from overlapcore.experiments import runner
+from overlapcore.experiments.estimator_factory import EstimatorFactory
 from overlapcore.experiments.executors import open_executor
 from overlapcore.experiments.fitting import run_task
 from overlapcore.experiments.learners import LEARNERS
-from overlapcore.experiments.methods import METHODS, build_estimator
+from overlapcore.experiments.methods import METHODS
+from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.runner import run_experiment
 from overlapcore.models.sce_svm import SCESVMClassifier
 from overlapcore.models.schemes.tuned import SeparatingClassifierCV
@@ -80,7 +82,9 @@ def test_shared_fitting_equals_standalone_fitting(spec, table, sizes, settings, 
     data, spec = table(**sizes), spec(methods=SHARING, **settings)
     ours = run_experiment(spec, data).predictions().sort_values("row")
     for contender in spec.contenders:
-        estimator = build_estimator(spec, contender, data, data.X.to_numpy(), data.labels)
+        estimator = contender.build(
+            EstimatorFactory(spec, data, len(data.y), 0, METRICS["macro_f1"])
+        )
         alone = cross_val_predict(
             make_pipeline(StandardScaler(), estimator), data.X, data.labels, cv=FOLDS
         )
@@ -201,21 +205,9 @@ def test_the_numbers_depend_on_neither_the_executor_nor_the_grouping(spec, table
             pd.testing.assert_frame_equal(there.predictions(), here.predictions())
 
 
-def test_a_dask_cluster_gives_the_same_numbers(spec, table):
-    distributed = pytest.importorskip("distributed")
+def test_a_dask_cluster_gives_the_same_numbers(spec, table, cluster):
     data, spec = table(a=60, b=30), spec(methods=["plain", "separating", "sce-svm"])
-    with (
-        distributed.LocalCluster(
-            n_workers=2,
-            threads_per_worker=1,
-            processes=False,
-            protocol="tcp://",
-            host="127.0.0.1",
-            dashboard_address=None,
-            scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
-        ) as cluster,
-        open_executor(scheduler=cluster.scheduler_address) as executor,
-    ):
+    with open_executor(scheduler=cluster.scheduler_address) as executor:
         there = run_experiment(spec, data, executor)
     pd.testing.assert_frame_equal(there.scores, run_experiment(spec, data).scores, check_exact=True)
 

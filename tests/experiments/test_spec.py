@@ -5,7 +5,7 @@ import pytest
 
 from overlapcore.data.source import ReadOptions, Source
 from overlapcore.errors import InputError
-from overlapcore.experiments.methods import Contender
+from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.spec import ExperimentSpec
 
 
@@ -19,7 +19,11 @@ def test_a_spec_survives_json_and_hashes_by_value(spec):
 
 def test_a_method_with_its_own_learner_comes_once(spec):
     contenders = spec(methods=["plain", "sce-svm", "plain"], learners=["nb", "svm"]).contenders
-    assert contenders == (Contender("plain", "nb"), Contender("plain", "svm"), Contender("sce-svm"))
+    assert contenders == (
+        Contender.of("plain", "nb"),
+        Contender.of("plain", "svm"),
+        Contender.of("sce-svm"),
+    )
 
 
 @pytest.mark.parametrize(

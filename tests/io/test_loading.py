@@ -2,6 +2,8 @@ import json
 from dataclasses import asdict
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from overlapcore.data.source import ReadOptions
@@ -37,3 +39,33 @@ def test_an_unknown_name_lists_the_sets(tmp_path):
         load_dataset("ionosfere")
     with pytest.raises(InputError, match="cannot be read"):
         load_dataset(tmp_path)
+
+
+def test_a_data_frame_is_read_as_its_file_would_be(tmp_path):
+    frame = pd.DataFrame(
+        {
+            "customer_id": range(500, 540),
+            "joined": pd.date_range("2020-01-01", periods=40),
+            "spend": pd.array([None, *np.linspace(1.125, 9, 39)], dtype="Float64"),
+            7: [1, "?", 2.5, 4] * 10,
+            "member": [True, False] * 20,
+            "churn": [0, 0, 0, 1] * 10,
+        },
+        index=list("ab") * 20,
+    )
+    frame.to_csv(tmp_path / "frame.csv", index=False)
+    ours, from_file = load_dataset(frame), load_dataset(tmp_path / "frame.csv")
+    pd.testing.assert_frame_equal(ours.X, from_file.X)
+    assert list(ours.X) == ["spend", "7", "member"]
+    assert (ours.counts, ours.ignored) == (
+        {"0": 30, "1": 10},
+        {"customer_id": "ID", "joined": "date"},
+    )
+
+
+def test_a_data_frames_categories_stay_categories_and_its_spec_cannot_load_it():
+    frame = pd.DataFrame({"zone": pd.Categorical([1, 2, 3, 1]), "kind": list("aabb")})
+    data = load_dataset(frame, label="kind")
+    assert data.X["zone"].tolist() == ["1", "2", "3", "1"]
+    with pytest.raises(InputError, match="in memory"):
+        load_source(data.source)

@@ -27,6 +27,7 @@ from overlapcore.models.equal_priors import EqualPriorsClassifier
 from overlapcore.models.rules.c45 import C45Classifier
 from overlapcore.models.rules.ripper import RipperClassifier
 from overlapcore.models.sce_svm import HardVotesSoftScores, SCESVMClassifier
+from overlapcore.models.schemes.base import PlainClassifier
 from overlapcore.models.schemes.four import (
     DiscardingClassifier,
     HierarchicalClassifier,
@@ -58,6 +59,7 @@ GRIDS = {
     C45Classifier(): {"confidence": [0.1, 0.25]},
     RipperClassifier(random_state=0): {"optimisations": [1, 2]},
     SMOTEBoostClassifier(n_estimators=3, random_state=0): {"n_estimators": [2, 3]},
+    PlainClassifier(GaussianNB()): {"estimator__var_smoothing": [1e-9, 1e-3]},
     EqualPriorsClassifier(GaussianNB()): {"estimator__var_smoothing": [1e-9, 1e-3]},
 }
 

@@ -4,10 +4,11 @@ from scipy.spatial.distance import cdist
 from scipy.stats import norm
 from sklearn.preprocessing import StandardScaler
 
-from overlapcore.dashboard.core.fitted_overlap import DetectorSettings, FittedOverlap
+from overlapcore.dashboard.core.fitted_overlap import FittedOverlap
 from overlapcore.dashboard.overlap.scene import bayes_rule
 from overlapcore.data.generators import generate
 from overlapcore.data.source import GeneratorSettings, Source
+from overlapcore.models.detector import DetectorSettings
 from overlapcore.models.svdd import BOUNDARY
 from overlapcore.plotting.outlines import Grid, trace_boundaries
 

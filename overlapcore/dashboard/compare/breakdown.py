@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.figures import (
     LEGEND_BESIDE,
     LONG_KEYS,
@@ -14,7 +15,6 @@ from overlapcore.experiments.figures import (
     names_axis,
     titled_axis,
 )
-from overlapcore.experiments.methods import Contender
 from overlapcore.experiments.metrics import METRICS, Outcome
 from overlapcore.experiments.plan import Level
 from overlapcore.experiments.results import Results
@@ -34,7 +34,7 @@ class OverlapSummary:
 
 def scored_contenders(results: Results, level: Level) -> list[Contender]:
     """The methods that have predictions at this level, and no failed fold."""
-    found = {contender: results.answers(contender, level) for contender in results.spec.contenders}
+    found = {contender: results.by_fold(contender, level) for contender in results.contenders}
     return [
         contender
         for contender, folds in found.items()
@@ -55,7 +55,7 @@ def class_f1(results: Results, level: Level) -> pd.DataFrame:
 
 def confusion(results: Results, contender: Contender, level: Level) -> pd.DataFrame:
     """True classes down, predicted across. Repeats are averaged, so it sums to the row count."""
-    answers = results.answers(contender, level)
+    answers = results.by_fold(contender, level)
     total = sum(results.outcome(fold, answer).confusion for fold, answer in answers)
     repeats = len({fold.repeat for fold, _ in answers})
     return pd.DataFrame(total / repeats, index=results.classes, columns=results.classes)
@@ -90,7 +90,7 @@ def by_region(results: Results, metric: str, level: Level) -> pd.DataFrame:
     """
     rows = []
     for contender in scored_contenders(results, level):
-        known = [(f, each) for f, each in results.answers(contender, level) if f in results.regions]
+        known = [(f, each) for f, each in results.by_fold(contender, level) if f in results.regions]
         if known:
             inside = np.concatenate([results.regions[fold].in_overlap for fold, _ in known])
             outcomes = [results.outcome(fold, answer) for fold, answer in known]
@@ -123,7 +123,7 @@ def overlap_summary(results: Results, level: Level) -> OverlapSummary | None:
 
 
 def _outcomes(results: Results, contender: Contender, level: Level) -> list[Outcome]:
-    return [results.outcome(fold, answer) for fold, answer in results.answers(contender, level)]
+    return [results.outcome(fold, answer) for fold, answer in results.by_fold(contender, level)]
 
 
 def curves_figure(curves: pd.DataFrame, positive_share: float) -> Figure:
@@ -147,7 +147,10 @@ def curves_figure(curves: pd.DataFrame, positive_share: float) -> Figure:
         }
         # A few markers, staggered, tell apart the methods of one family.
         sizes = [9 * ((i + 11 * position) % 40 == 0) for i in range(len(own))]
-        line["marker"] = method_marker(contender, sizes) | {"opacity": 1, "line": {"width": 0}}
+        line["marker"] = method_marker(contender, contenders, sizes) | {
+            "opacity": 1,
+            "line": {"width": 0},
+        }
         traces += [
             line | {"y": own["roc"].tolist()},
             line | right | {"y": own["precision"].tolist()},

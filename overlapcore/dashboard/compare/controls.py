@@ -18,6 +18,7 @@ from overlapcore.dashboard.core.controls import (
 from overlapcore.dashboard.core.protocol import SWITCHES
 from overlapcore.dashboard.core.settings import Choice
 from overlapcore.data.dataset import Dataset
+from overlapcore.experiments.methods import METHODS
 from overlapcore.experiments.plan import binary_only
 from overlapcore.experiments.spec import ExperimentSpec
 
@@ -32,7 +33,7 @@ def main_controls(data: Dataset) -> Dataset:
     levels.select(width=250, wrap=True, placeholder="As the data is")
     chosen = len(data.classes) > 2 and protocol.AGAINST_REST.value
     task = data
-    if chosen or binary_only(methods, data):
+    if chosen or binary_only((METHODS[key] for key in methods), data):
         task = selected_data.two_class_dataset()
     with st.popover("More"):
         _more(data)

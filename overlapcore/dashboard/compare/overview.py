@@ -9,11 +9,11 @@ from overlapcore.dashboard.core.controls import METRIC, VOTING
 from overlapcore.dashboard.core.live import Readout, Scene, plot
 from overlapcore.dashboard.core.protocol import SWITCHES
 from overlapcore.dashboard.core.settings import LenientChoice
-from overlapcore.experiments.figures import ranking_figure, trend_figure
-from overlapcore.experiments.methods import METHODS, Contender, Family
+from overlapcore.experiments.contenders import Contender
+from overlapcore.experiments.methods import METHODS, Family
 from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.plan import Level
-from overlapcore.experiments.ranking import Standing, rank, trend, verdict
+from overlapcore.experiments.ranking import Standing, rank, verdict
 from overlapcore.experiments.results import Results
 from overlapcore.experiments.spec import ExperimentSpec
 
@@ -35,7 +35,7 @@ class ResultsView:
     def of(cls, results: Results) -> "ResultsView":
         levels = {f"{level.ratio:.12g}": level for level in results.levels}
         level = levels[level_choice(results).value]
-        contenders = {contender_key(contender): contender for contender in results.spec.contenders}
+        contenders = {contender_key(contender): contender for contender in results.contenders}
         return cls(results, METRIC.value, level, contenders.get(baseline_choice(results).value))
 
     @property
@@ -55,7 +55,7 @@ def level_choice(results: Results) -> LenientChoice:
 
 def baseline_choice(results: Results) -> LenientChoice:
     options = {_PLAIN: "The plain learner"} | {
-        contender_key(a): a.label for a in results.spec.contenders
+        contender_key(a): a.label for a in results.contenders
     }
     help = "A method that brings its own learner is set against the best plain one."
     return LenientChoice("against", "Differences from", help, _PLAIN, options)
@@ -67,11 +67,9 @@ def show_overview(results: Results | None) -> None:
         return
     view = ResultsView.of(results)
     standings = view.standings
-    if len(results.levels) > 1:
-        figure, height = trend_figure(trend(results, view.metric), view.metric), _HEIGHT
-    else:
-        figure = ranking_figure(standings, view.metric)
-        height = max(_HEIGHT, _ROW_HEIGHT * (len(results.spec.contenders) + 3))
+    figure, height = results.figure(view.metric), _HEIGHT
+    if len(results.levels) == 1:
+        height = max(_HEIGHT, _ROW_HEIGHT * (len(results.contenders) + 3))
     figure["layout"]["uirevision"] = hash((results.spec, view.metric))
     sentence = verdict(results, view.metric, view.level, view.against)
     plot(Scene(figure, sentence, _readouts(view, standings)), key="compare", height=height)
@@ -128,9 +126,7 @@ def cautions(results: Results, metric: str) -> list[str]:
     notes = list(results.notes)
     fits = results.fits
     if failed := len(fits[fits["error"].notna()].groupby(["method", "learner"])):
-        notes.append(
-            f"{failed} of {len(results.spec.contenders)} methods failed. Ranking says why."
-        )
+        notes.append(f"{failed} of {len(results.contenders)} methods failed. Ranking says why.")
     if METRICS[metric].ranks:
         if len(results.classes) > 2:
             notes.append(f"{METRICS[metric].label} is for “{results.positive}” against the rest.")

@@ -50,7 +50,7 @@ class Forecast:
 @cached(LRUCache(512), lambda spec, data, cells=1: (spec, data.fingerprint, cells), Lock())
 def forecast(spec: ExperimentSpec, data: Dataset, cells: int = 1) -> Forecast:
     """Raises `InputError` if the spec does not suit the data."""
-    plan = make_plan(spec, data)
+    plan = make_plan(spec, spec.contenders, data)
     workers = min(cpu_count(), spec.repeats * sum(level.folds for level in plan.levels))
     seconds = processor_seconds(plan) / workers
     return Forecast(cells * seconds, cells * prediction_count(plan), plan.levels)

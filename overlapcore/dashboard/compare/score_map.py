@@ -18,9 +18,10 @@ from overlapcore.dashboard.core.markdown import md
 from overlapcore.dashboard.core.progress import duration, status, watch
 from overlapcore.dashboard.core.settings import LenientChoice
 from overlapcore.data.dataset import Dataset
+from overlapcore.experiments.contenders import OWN_LEARNER, Contender
 from overlapcore.experiments.figures import category_axis
 from overlapcore.experiments.learners import LEARNERS
-from overlapcore.experiments.methods import METHODS, OWN_LEARNER, Contender
+from overlapcore.experiments.methods import METHODS, SCHEMES
 from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.plan import Level
 from overlapcore.experiments.ranking import rank
@@ -49,7 +50,7 @@ _COMMITTEE_AXES = (
     Axis("C", "C", (0.1, 1.0, 10.0, 100.0)),
 )
 MAP_AXES = {
-    **dict.fromkeys(("separating", "discarding", "merging", "hierarchical"), _SCHEME_AXES),
+    **dict.fromkeys(("separating", *SCHEMES), _SCHEME_AXES),
     "sce-svm": _COMMITTEE_AXES,
 }
 """The methods that have a map, with its x and y."""

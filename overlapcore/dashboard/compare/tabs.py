@@ -12,7 +12,7 @@ from overlapcore.dashboard.compare.overview import ResultsView, baseline_choice,
 from overlapcore.dashboard.core.live import Scene, plot
 from overlapcore.dashboard.core.markdown import md
 from overlapcore.dashboard.core.settings import Choice, LenientChoice
-from overlapcore.experiments.methods import METHODS, Contender
+from overlapcore.experiments.methods import METHODS
 from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.ranking import ranking_table
 from overlapcore.experiments.spec import ExperimentSpec
@@ -87,7 +87,8 @@ def _ranking(view: ResultsView) -> None:
     notes = view.results.fit_notes.query("ratio == @view.level.ratio")
     if len(notes):
         contenders = [
-            Contender(*pair).label for pair in zip(notes["method"], notes["learner"], strict=True)
+            view.results.label_of(*pair)
+            for pair in zip(notes["method"], notes["learner"], strict=True)
         ]
         st.subheader("Fallbacks and tuned choices", anchor=False)
         shown = pd.DataFrame({"Method": contenders, "Folds": notes["folds"], "Note": notes["note"]})

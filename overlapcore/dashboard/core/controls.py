@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from overlapcore.dashboard.core.fitted_overlap import DetectorSettings, PerClass
 from overlapcore.dashboard.core.link import DATA_BOUND
 from overlapcore.dashboard.core.settings import Choice, Choices, Number, Switch
 from overlapcore.data.dataset import Dataset
 from overlapcore.experiments import learners, methods
 from overlapcore.experiments.learners import LEARNERS
 from overlapcore.experiments.metrics import METRICS
+from overlapcore.models.detector import DetectorSettings, PerClass
 from overlapcore.models.svdd import DEFAULT_NU, DEFAULT_WIDTH
 
 NU = Number(

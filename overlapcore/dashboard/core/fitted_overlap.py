@@ -12,24 +12,9 @@ from overlapcore.arrays import Floats
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.preprocess import Encoded, Preprocessor
 from overlapcore.diagnosis.coverage import CoverageFolds, cut_folds
-from overlapcore.models.detector import OverlapDetector
-from overlapcore.models.svdd import DEFAULT_NU, DEFAULT_WIDTH, ROW_KINDS
+from overlapcore.models.detector import DetectorSettings, OverlapDetector, Region, regions_of
+from overlapcore.models.svdd import ROW_KINDS
 from overlapcore.plotting.projection import Projection
-
-PerClass = float | tuple[tuple[str, float], ...]
-
-
-@dataclass(frozen=True)
-class DetectorSettings:
-    """A detector's parameters in a form that can be a cache key."""
-
-    nu: PerClass = DEFAULT_NU
-    width: PerClass = DEFAULT_WIDTH
-    exact: bool = False
-
-    def build(self) -> OverlapDetector:
-        nu, width = (dict(v) if isinstance(v, tuple) else v for v in (self.nu, self.width))
-        return OverlapDetector(nu=nu, width=width, solver="exact" if self.exact else "auto")
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,13 +70,13 @@ class FittedOverlap:
         return self.detector.classes_.tolist()
 
     @cached_property
-    def boundaries_around(self) -> NDArray[np.intp]:
-        """How many classes' boundaries each row is inside."""
-        return (self.scores >= 0).sum(axis=1)
+    def regions(self) -> NDArray[np.intp]:
+        """Each row's `Region`."""
+        return regions_of(self.scores >= 0)
 
     @property
     def in_overlap(self) -> NDArray[np.bool_]:
-        return self.boundaries_around >= 2
+        return self.regions == Region.OVERLAP
 
     @cached_property
     def kinds(self) -> NDArray[np.int8]:

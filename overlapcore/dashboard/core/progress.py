@@ -7,9 +7,9 @@ import streamlit as st
 
 from overlapcore.dashboard.core.jobs import JOBS, Job, State
 from overlapcore.dashboard.core.markdown import md
+from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.estimator_factory import INNER_FOLDS, TUNED_C, TUNED_GAMMA
-from overlapcore.experiments.learners import LEARNERS
-from overlapcore.experiments.methods import METHODS, Contender, Family
+from overlapcore.experiments.methods import Family
 from overlapcore.experiments.plan import Level, Plan
 from overlapcore.models.svdd import EXACT_UP_TO
 
@@ -28,47 +28,45 @@ _POLL_SECONDS = 0.7
 
 def processor_seconds(plan: Plan) -> float:
     """The work on one core of an ordinary machine. It may be out by a factor of three or more."""
-    return plan.spec.repeats * sum(
+    return plan.settings.repeats * sum(
         level.folds * _fold_seconds(plan, level) for level in plan.levels
     )
 
 
 def prediction_count(plan: Plan) -> int:
     """At most how many out-of-fold predictions the results will hold."""
-    spec = plan.spec
-    return len(plan.dataset.y) * len(spec.contenders) * len(plan.levels) * spec.repeats
+    return len(plan.dataset.y) * len(plan.contenders) * len(plan.levels) * plan.settings.repeats
 
 
 def _fold_seconds(plan: Plan, level: Level) -> float:
-    spec, data = plan.spec, plan.dataset
+    settings, data = plan.settings, plan.dataset
     quotas = level.quotas(data.counts, data.positive).values()
     sizes = [rows * (1 - 1 / level.folds) / 1000 for rows in quotas]
     features = 0.3 + 0.7 * data.X.shape[1] / 20
     svdds = sum(
         _SVDD_PER_ROW_PAIR * size**2
-        if spec.exact or size * 1000 <= EXACT_UP_TO["auto"]
+        if settings.exact or size * 1000 <= EXACT_UP_TO["auto"]
         else _APPROXIMATE_SVDD * size
         for size in sizes
     )
-    families = {METHODS[key].family for key in spec.methods}
-    detectors = spec.regions or Family.SCHEME in families
-    searches = _TUNED_SVDDS * ("separating-tuned" in spec.methods)
+    families = {each.definition.family for each in plan.contenders}
+    detectors = settings.regions or Family.SCHEME in families
+    searches = _TUNED_SVDDS * any(each.key == "separating-tuned" for each in plan.contenders)
     fits = sum(
         (_PER_METHOD + features * _fit_seconds(contender, sizes, len(data.y)))
-        * (_SEARCHED_FITS if spec.tune_svm and contender.has_rbf_svm else 1)
-        for contender in spec.contenders
+        * (_SEARCHED_FITS if settings.tune_svm and contender.has_rbf_svm else 1)
+        for contender in plan.contenders
     )
     return fits + features * (_PREPROCESSING * sum(sizes) + svdds * (detectors + searches))
 
 
 def _fit_seconds(contender: Contender, sizes: list[float], table_rows: int) -> float:
-    method, rows = METHODS[contender.method], sum(sizes)
+    method, rows = contender.definition, sum(sizes)
     if method.is_committee:
         # Every row meets every member's support vectors, which are about as many as the rows.
         return method.cost * rows * (1 + min(sizes) + rows / 50)
-    if not method.takes_learner:
+    if (learner := contender.base_learner) is None:
         return method.cost * max(rows, 0.5)
-    learner = LEARNERS[contender.learner]
     if learner.stand_in_for(table_rows):
         return method.cost * _STAND_IN * rows
     # A rare class means few support vectors, or few splits.

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import PurePath
 
 import streamlit as st
@@ -10,17 +10,18 @@ import streamlit as st
 from overlapcore.dashboard.core import selected_data
 from overlapcore.dashboard.core.cache import cached
 from overlapcore.dashboard.core.controls import EXACT, DetectorControls
-from overlapcore.dashboard.core.fitted_overlap import DetectorSettings
 from overlapcore.dashboard.core.live import Readout, Scene, plot
 from overlapcore.dashboard.core.markdown import md
 from overlapcore.dashboard.core.settings import Choice, Switch, pick
 from overlapcore.dashboard.data import downloads, predicting
 from overlapcore.dashboard.data.review import show_notices, show_preview
 from overlapcore.data.dataset import Dataset
-from overlapcore.diagnosis.compute import ALL_ROWS_UP_TO, Diagnosis, annotated_rows, diagnose
-from overlapcore.diagnosis.figures import counts_and_row_types, distribution
+from overlapcore.diagnosis.compute import ALL_ROWS_UP_TO, diagnose
+from overlapcore.diagnosis.figures import distribution
 from overlapcore.diagnosis.measures import ROW_TYPES
+from overlapcore.diagnosis.result import Diagnosis
 from overlapcore.io.writing import to_csv
+from overlapcore.models.detector import DetectorSettings
 from overlapcore.text import quoted
 
 EVERY_ROW = Switch(
@@ -77,8 +78,7 @@ def diagnosis_with_progress(data: Dataset) -> Diagnosis:
 
 
 def scene(data: Dataset, found: Diagnosis) -> Scene:
-    sampled = found.neighbour_rows < len(data.y)
-    figure = counts_and_row_types(found.classes, selected_data.palette(), sampled)
+    figure = found.figure(selected_data.palette())
     caption = found.verdict
     if found.giveaways:
         caption += f" Beware: the label can be read off {quoted(found.giveaways, 3)} alone."
@@ -90,7 +90,7 @@ def _diagnose(
     data: Dataset, settings: DetectorSettings, every_row: bool, seed: int, progress: _Progress
 ) -> Diagnosis:
     return diagnose(
-        data, settings.build(), every_row=every_row, seed=seed, progress=progress.report
+        data, **asdict(settings), every_row=every_row, random_state=seed, progress=progress.report
     )
 
 
@@ -154,7 +154,7 @@ def show_tabs(data: Dataset, found: Diagnosis) -> None:
 def download_button(data: Dataset, found: Diagnosis) -> None:
     st.download_button(
         "Download annotated rows",
-        lambda: to_csv(annotated_rows(data, found)),
+        lambda: to_csv(found.annotated_rows()),
         f"{PurePath(data.name).stem}-annotated.csv",
         "text/csv",
         help="The original rows, IDs included, with each one's region, scores and row type.",
@@ -217,7 +217,7 @@ def _features(data: Dataset, found: Diagnosis) -> None:
 def _rows(data: Dataset, found: Diagnosis) -> None:
     st.markdown(md(f"The label is “{data.label}”, and the positive class is “{data.positive}”."))
     show_notices(data.notices)
-    show_preview(annotated_rows(data, found), height=390)
+    show_preview(found.annotated_rows(), height=390)
     _notes(found)
 
 

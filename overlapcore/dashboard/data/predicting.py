@@ -158,7 +158,7 @@ def _offer(
     seconds = None
     # One fold's work is about one fit's. A class of one row allows no folds, but can be fitted.
     with suppress(InputError):
-        plan = make_plan(spec, data)
+        plan = make_plan(spec, spec.contenders, data)
         seconds = processor_seconds(plan) / plan.levels[0].folds
     if st.button(f"Predict {counted(len(rows.X), 'row')}", type="primary"):
         work = partial(_work, spec, replace(data, original=None), rows)

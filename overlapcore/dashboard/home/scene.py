@@ -4,11 +4,12 @@ from dataclasses import replace
 
 from overlapcore.dashboard.core import selected_data
 from overlapcore.dashboard.core.cache import cached
-from overlapcore.dashboard.core.fitted_overlap import DetectorSettings, FeatureSpace, FittedOverlap
+from overlapcore.dashboard.core.fitted_overlap import FeatureSpace, FittedOverlap
 from overlapcore.dashboard.core.live import Scene
 from overlapcore.data.generators import CLASS_NAMES, GENERATORS, generate
 from overlapcore.data.preprocess import encode
 from overlapcore.data.source import GeneratorSettings
+from overlapcore.models.detector import DetectorSettings
 from overlapcore.plotting.marks import class_dots, curve, shade
 from overlapcore.plotting.outlines import Boundaries, trace_boundaries
 from overlapcore.plotting.projection import Projection, on_features

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from sklearn.preprocessing import StandardScaler
 
 from overlapcore.arrays import Floats, Indices
-from overlapcore.dashboard.core.fitted_overlap import DetectorSettings
 from overlapcore.dashboard.core.holdout import split_rows
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.generators import FEATURES, generate
@@ -22,6 +21,7 @@ from overlapcore.hyperplanes.planes import (
     balanced_rows,
     sweep_hyperplanes,
 )
+from overlapcore.models.detector import DetectorSettings
 from overlapcore.plotting.projection import Projection, has_own_units, on_features
 
 MOST_TRAINING_ROWS = 200

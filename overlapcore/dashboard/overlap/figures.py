@@ -11,6 +11,7 @@ from overlapcore.arrays import Floats
 from overlapcore.dashboard.core.fitted_overlap import FittedOverlap
 from overlapcore.dashboard.overlap.views import MAP_NUS, MAP_WIDTHS, SettingsMap
 from overlapcore.data.generators import CANVAS, FEATURES
+from overlapcore.models.detector import Region
 from overlapcore.models.svdd import BOUNDARY, INNER, OUTER, ROW_KINDS
 from overlapcore.plotting.marks import coordinates, curve, dots, shade, tiles
 from overlapcore.plotting.outlines import Boundaries
@@ -163,7 +164,7 @@ def _row_traces(
     keys = [legend_entry(ROW_KINDS[kind], marker=_marker(kind, neutral)) for kind in sorted(layers)]
     cross = {"symbol": "x-thin", "size": 6, "line": {"color": INK, "width": 1.3}}
     # A gap at the end keeps this trace in the legend when it has no rows.
-    nowhere = np.vstack([shown[overlap.boundaries_around[fitted] == 0], [np.nan, np.nan]])
+    nowhere = np.vstack([shown[overlap.regions[fitted] == Region.NONE], [np.nan, np.nan]])
     return [
         *(trace for layer in layers.values() for trace in layer),
         *(key | {"legend": "legend2"} for key in (*keys, _marks(nowhere, cross, "inside none"))),

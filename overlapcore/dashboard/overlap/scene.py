@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from overlapcore.arrays import Floats
 from overlapcore.dashboard.core.cache import cached
-from overlapcore.dashboard.core.fitted_overlap import DetectorSettings, FittedOverlap
+from overlapcore.dashboard.core.fitted_overlap import FittedOverlap
 from overlapcore.dashboard.core.live import Readout, Scene
 from overlapcore.dashboard.core.selected_data import BAYES, DATA, dataset
 from overlapcore.dashboard.overlap import views
@@ -24,6 +24,7 @@ from overlapcore.data.dataset import Dataset
 from overlapcore.data.generators import GENERATORS, joint_density
 from overlapcore.data.source import Source
 from overlapcore.diagnosis.coverage import Coverage
+from overlapcore.models.detector import DetectorSettings, Region
 from overlapcore.plotting.marks import MOST_DRAWN_ROWS
 from overlapcore.plotting.outlines import Grid, lead, trace_boundaries
 from overlapcore.plotting.panels import drawn_rows
@@ -163,7 +164,7 @@ def _readouts(overlap: FittedOverlap, held_out: Coverage, positive: str) -> list
         ),
         Readout(
             "Inside no boundary",
-            f"{np.mean(overlap.boundaries_around == 0):.0%}",
+            f"{np.mean(overlap.regions == Region.NONE):.0%}",
             help="These rows count as non-overlap.",
         ),
         Readout(

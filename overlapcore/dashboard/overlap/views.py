@@ -7,14 +7,14 @@ import numpy as np
 from overlapcore.arrays import Floats
 from overlapcore.dashboard.core import selected_data
 from overlapcore.dashboard.core.cache import cached
-from overlapcore.dashboard.core.fitted_overlap import DetectorSettings, FeatureSpace, FittedOverlap
+from overlapcore.dashboard.core.fitted_overlap import FeatureSpace, FittedOverlap
 from overlapcore.dashboard.core.link import DATA_BOUND
 from overlapcore.dashboard.core.settings import Choice, pick, pick_features
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.sampling import stratified_sample
 from overlapcore.diagnosis.coverage import cut_folds
 from overlapcore.errors import InputError
-from overlapcore.models.detector import OverlapDetector
+from overlapcore.models.detector import DetectorSettings, OverlapDetector
 from overlapcore.plotting.projection import (
     Projection,
     has_own_units,

@@ -14,19 +14,14 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from overlapcore.arrays import Labels
-from overlapcore.dashboard.core.fitted_overlap import DetectorSettings
 from overlapcore.dashboard.core.holdout import FlatHoldout, Holdout
 from overlapcore.experiments.learners import LEARNERS
+from overlapcore.experiments.methods import SCHEMES
 from overlapcore.experiments.metrics import Outcome
-from overlapcore.models.schemes.base import Scheme
-from overlapcore.models.schemes.four import (
-    DiscardingClassifier,
-    HierarchicalClassifier,
-    MergingClassifier,
-    SeparatingClassifier,
-)
+from overlapcore.models.detector import DetectorSettings, Region, regions_of
+from overlapcore.models.schemes.base import PlainClassifier, Scheme
 from overlapcore.models.schemes.submodel import SubModel
-from overlapcore.models.sharing import SharedFits, SharedRows
+from overlapcore.models.sharing import sharing
 
 PLAIN = "plain"
 
@@ -67,7 +62,7 @@ class SchemeRun:
 
     @property
     def test_in_overlap(self) -> NDArray[np.bool_]:
-        return self._test_membership.sum(axis=1) >= 2
+        return regions_of(self._test_membership) == Region.OVERLAP
 
     @property
     def coverage(self) -> float:
@@ -112,22 +107,20 @@ class SchemeRun:
 def run_schemes(holdout: Holdout, settings: SchemeSettings) -> SchemeRun:
     """Fit on the training rows, sharing what the schemes have in common, and classify the rest."""
     learner = _learner(holdout, settings)
-    shared = SharedFits(holdout.train, holdout.train_labels, settings.detector.build())
-    schemes = {
-        "discarding": DiscardingClassifier(learner),
-        "merging": MergingClassifier(learner),
-        "hierarchical": HierarchicalClassifier(learner, first_class=settings.first_class),
-        "separating": SeparatingClassifier(learner),
-    }
-    plain, test = shared.plain(learner), SharedRows(holdout.test)
-    predicted = {key: scheme.fit_shared(shared).predict(test) for key, scheme in schemes.items()}
-    return SchemeRun(
-        holdout,
-        plain,
-        schemes,
-        {PLAIN: test.ask(plain, "predict"), **predicted},
-        {key: scheme.route(test) for key, scheme in schemes.items()},
+    X, y, test, detector = (
+        holdout.train,
+        holdout.train_labels,
+        holdout.test,
+        settings.detector.build(),
     )
+    schemes = {key: kind(learner, detector) for key, kind in SCHEMES.items()}
+    schemes["hierarchical"].set_params(first_class=settings.first_class)
+    plain = PlainClassifier(learner)
+    with sharing(X, y, test):
+        models = {PLAIN: plain, **schemes}
+        predicted = {key: model.fit(X, y).predict(test) for key, model in models.items()}
+        deciders = {key: scheme.route(test) for key, scheme in schemes.items()}
+    return SchemeRun(holdout, plain.estimator_, schemes, predicted, deciders)
 
 
 def is_readable(learner: str) -> bool:

@@ -19,14 +19,13 @@ from overlapcore.dashboard.core.live import Readout, Scene
 from overlapcore.dashboard.core.settings import Choice
 from overlapcore.dashboard.schemes.figures import SchemePictures
 from overlapcore.dashboard.schemes.fits import PLAIN, SchemeRun, SchemeSettings, run_schemes
-from overlapcore.experiments.methods import METHODS
+from overlapcore.experiments.methods import METHODS, SCHEMES
 from overlapcore.experiments.metrics import METRICS, Outcome
 from overlapcore.models.schemes.submodel import SubModel
 from overlapcore.plotting.panels import MOST_ROWS_IN_A_PANEL
 from overlapcore.plotting.theme import Figure, Palette
 
 ALL = "all"
-SCHEMES = ("discarding", "merging", "hierarchical", "separating")
 _AUTOMATIC = "auto"
 
 SCHEME = Choice(

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,12 +13,17 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from overlapcore.arrays import Indices
+from overlapcore.models.schemes.fallback import Fallback
 from overlapcore.models.schemes.learner import Fit
+from overlapcore.models.schemes.rows import QueryRows, TrainingRows, with_names
 from overlapcore.models.schemes.submodel import Builder
-from overlapcore.models.sharing import QueryRows, SharedFits, with_names
+from overlapcore.models.sharing import shared_memo
 
 # How far a predicted class is put ahead when the learner's own scores tie or contradict it.
 _LEAD = 1e-9
+
+
+W = TypeVar("W", bound="Wrapper")
 
 
 def learner_has(method: str) -> Callable[["Wrapper"], bool]:
@@ -26,34 +31,59 @@ def learner_has(method: str) -> Callable[["Wrapper"], bool]:
 
 
 class Wrapper(ClassifierMixin, BaseEstimator, ABC):
-    """A classifier that wraps the user's learner, and fits it through `SharedFits`."""
+    """A classifier that wraps the user's learner, and fits it through `TrainingRows`."""
 
     estimator: Any
+    classes_: NDArray
 
     @abstractmethod
-    def _fit(self, shared: SharedFits) -> None:
+    def _fit(self, training: TrainingRows) -> None:
         """Set the fitted attributes, `fallbacks_` last."""
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Find the overlap, then fit the scheme's models."""
-        return self.fit_shared(SharedFits(X, y))
-
-    def fit_shared(self, shared: SharedFits) -> Self:
-        """As `fit`, reusing whatever other schemes have fitted on the same rows."""
-        validate_data(self, shared.X, skip_check_array=True)
-        self.classes_ = shared.classes
-        self._fit(shared)
-        return self
+        return fit_on(self, TrainingRows.of(X, y))
 
     def _learner(self) -> Any:
         return SVC(kernel="linear") if self.estimator is None else self.estimator
 
-    def _rows(self, X: ArrayLike | QueryRows) -> QueryRows:
+    def _rows(self, X: ArrayLike) -> QueryRows:
         check_is_fitted(self, "fallbacks_")
-        if isinstance(X, QueryRows):
-            return X
+        if shared_memo(X):  # Whoever shares rows has prepared them like the training rows.
+            return QueryRows(X)
         values = validate_data(self, X, reset=False, dtype=np.float64)
         return QueryRows(with_names(values, getattr(self, "feature_names_in_", None)))
+
+
+def fit_on(model: W, training: TrainingRows, **options: Any) -> W:
+    """Fit a wrapper on rows that are already validated."""
+    validate_data(model, training.X, skip_check_array=True)
+    model.classes_ = training.classes
+    model._fit(training, **options)
+    return model
+
+
+class PlainClassifier(Wrapper):
+    """The learner on all rows, fitted so that a scheme that needs the same model can reuse it."""
+
+    def __init__(self, estimator: Any = None) -> None:
+        self.estimator = estimator
+
+    def predict(self, X: ArrayLike) -> NDArray:
+        return self._rows(X).ask(self.estimator_, "predict")
+
+    @available_if(learner_has("predict_proba"))
+    def predict_proba(self, X: ArrayLike) -> NDArray:
+        return self._rows(X).ask(self.estimator_, "predict_proba")
+
+    @available_if(learner_has("decision_function"))
+    def decision_function(self, X: ArrayLike) -> NDArray:
+        return self._rows(X).ask(self.estimator_, "decision_function")
+
+    def _fit(self, training: TrainingRows) -> None:
+        fit = training.fit_all(self._learner())
+        self.estimator_, k = fit.estimator, fit.shrunk_k
+        self.fallbacks_ = (Fallback("smaller k", model="The learner", rows=k),) if k else ()
 
 
 class Scheme(Wrapper):
@@ -68,8 +98,8 @@ class Scheme(Wrapper):
         Which training rows lie in the overlap.
     models_ : tuple of SubModel
         M1, M2… in order.
-    fallbacks_ : tuple of str
-        A sentence for each departure from the scheme that the data forced.
+    fallbacks_ : tuple of Fallback
+        Each departure from the scheme that the data forced. These are strings with attributes.
     """
 
     def __init__(self, estimator: Any = None, detector: Any = None) -> None:
@@ -84,34 +114,34 @@ class Scheme(Wrapper):
     def _decide(self, X: QueryRows) -> tuple[Indices, Indices]:
         """For each row, the deciding model's position in `models_`, and the class's code."""
 
-    def _fit(self, shared: SharedFits) -> None:
-        self.detector_, self.in_overlap_ = self._detect(shared)
-        builder = Builder(shared, self._learner())
+    def _fit(self, training: TrainingRows) -> None:
+        self.detector_, self.in_overlap_ = self._detect(training)
+        builder = Builder(training, self._learner())
         self._build(builder)
         self.models_, self.fallbacks_ = tuple(builder.models), tuple(builder.fallbacks)
 
-    def predict(self, X: ArrayLike | QueryRows) -> NDArray:
+    def predict(self, X: ArrayLike) -> NDArray:
         """Each row's class."""
         _, codes = self._decide(self._rows(X))
         return self.classes_[codes]
 
-    def route(self, X: ArrayLike | QueryRows) -> NDArray[np.str_]:
+    def route(self, X: ArrayLike) -> NDArray[np.str_]:
         """The name of the sub-model that decides each row."""
         deciders, _ = self._decide(self._rows(X))
         return np.array([model.name for model in self.models_])[deciders]
 
     @available_if(learner_has("predict_proba"))
-    def predict_proba(self, X: ArrayLike | QueryRows) -> NDArray:
+    def predict_proba(self, X: ArrayLike) -> NDArray:
         """Class probabilities from the sub-model that decides each row."""
         return as_probabilities(*self._scores(self._rows(X), probabilities))
 
     @available_if(learner_has("decision_function"))
-    def decision_function(self, X: ArrayLike | QueryRows) -> NDArray:
+    def decision_function(self, X: ArrayLike) -> NDArray:
         """Decision values from the sub-model that decides each row; their scales differ."""
         return as_decision(agreeing(*self._scores(self._rows(X), margins)))
 
-    def _detect(self, shared: SharedFits) -> tuple[Any, NDArray[np.bool_]]:
-        return shared.detect(self.detector)
+    def _detect(self, training: TrainingRows) -> tuple[Any, NDArray[np.bool_]]:
+        return training.detect(self.detector)
 
     def _dispatch(self, X: QueryRows, deciders: Indices) -> tuple[Indices, Indices]:
         """Ask each model about the rows that are assigned to it."""

@@ -7,8 +7,9 @@ import numpy as np
 from overlapcore.arrays import Indices
 from overlapcore.errors import InputError
 from overlapcore.models.schemes.base import Scheme
+from overlapcore.models.schemes.fallback import Fallback
+from overlapcore.models.schemes.rows import QueryRows
 from overlapcore.models.schemes.submodel import Builder
-from overlapcore.models.sharing import QueryRows
 
 
 class DiscardingClassifier(Scheme):
@@ -38,10 +39,7 @@ class DiscardingClassifier(Scheme):
     def _build(self, builder: Builder) -> None:
         model = builder.add("the rows outside the overlap", ~self.in_overlap_)
         for code in np.setdiff1d(np.arange(len(self.classes_)), model.fit.codes):
-            builder.fallbacks.append(
-                f"Every row of “{builder.names[code]}” lies in the overlap and was discarded, "
-                "so that class is never predicted."
-            )
+            builder.fallbacks.append(Fallback("class discarded", label=builder.names[code]))
 
     def _decide(self, X: QueryRows) -> tuple[Indices, Indices]:
         return self._follow(X)
@@ -73,7 +71,7 @@ class MergingClassifier(Scheme):
     """
 
     def _build(self, builder: Builder) -> None:
-        merged = np.where(self.in_overlap_, len(self.classes_), builder.shared.codes)
+        merged = np.where(self.in_overlap_, len(self.classes_), builder.training.codes)
         builder.add("all rows, with the overlap as an extra class", targets=merged)
         builder.add("the rows in the overlap", self.in_overlap_)
 
@@ -117,7 +115,7 @@ class HierarchicalClassifier(Scheme):
         self.first_class = first_class
 
     def _build(self, builder: Builder) -> None:
-        codes, overlap = builder.shared.codes, self.in_overlap_
+        codes, overlap = builder.training.codes, self.in_overlap_
         self._first_code = first = self._choose_first(codes)
         self.first_class_ = self.classes_[first]
         name = builder.names[first]

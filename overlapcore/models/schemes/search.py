@@ -3,20 +3,22 @@
 from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import asdict, dataclass
+from numbers import Integral
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import rankdata
 from sklearn.base import clone
-from sklearn.model_selection import StratifiedKFold
+from sklearn.model_selection import check_cv
 
 from overlapcore.arrays import Indices
-from overlapcore.models.detector import OverlapDetector
-from overlapcore.models.schemes.base import Scheme
+from overlapcore.data.splitting import RowSplit, StratifiedFolds, groups_by_class, restrict
+from overlapcore.models.detector import OverlapDetector, Region, regions_of
+from overlapcore.models.schemes.base import Scheme, fit_on
 from overlapcore.models.schemes.four import SeparatingClassifier
+from overlapcore.models.schemes.rows import QueryRows, TrainingRows, settings_key, with_names
 from overlapcore.models.schemes.submodel import Builder
-from overlapcore.models.sharing import QueryRows, SharedFits, settings_key, with_names
 
 # In a split by class, a large ν draws the other boundaries in while the rarest class keeps its own.
 RAREST_NU = 0.1
@@ -32,8 +34,8 @@ _MIN_SAMPLED_ROWS = 100
 class NoSplit(Scheme):
     """The plain learner, as a scheme of one model and no detector."""
 
-    def _detect(self, shared: SharedFits) -> tuple[None, NDArray[np.bool_]]:
-        return None, np.zeros(len(shared.y), dtype=bool)
+    def _detect(self, training: TrainingRows) -> tuple[None, NDArray[np.bool_]]:
+        return None, np.zeros(len(training.y), dtype=bool)
 
     def _build(self, builder: Builder) -> None:
         builder.add("all rows")
@@ -50,7 +52,7 @@ class SeparatingByClass(Scheme):
     """
 
     def _build(self, builder: Builder) -> None:
-        regions = self._regions(QueryRows(builder.shared.X))
+        regions = self._regions(QueryRows(builder.training.X))
         builder.add("the rows in the overlap", regions == _OVERLAP)
         builder.add("all rows, for use outside every boundary")
         for region, name in enumerate(builder.names[:-1], start=_FIRST_CLASS):
@@ -61,9 +63,8 @@ class SeparatingByClass(Scheme):
 
     def _regions(self, X: QueryRows) -> Indices:
         inside = X.ask(self.detector_, "membership")
-        count = inside.sum(axis=1)
-        alone = _FIRST_CLASS + inside.argmax(axis=1)
-        return np.select([count == 0, count == 1], [_OUTSIDE, alone], _OVERLAP)
+        region, alone = regions_of(inside), _FIRST_CLASS + inside.argmax(axis=1)
+        return np.select([region == Region.NONE, region == Region.ONE], [_OUTSIDE, alone], _OVERLAP)
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,9 @@ class Candidate:
     nu: float | None = None
     width: float | None = None
 
-    def scheme(self, learner: Any, template: OverlapDetector | None, shared: SharedFits) -> Scheme:
+    def scheme(
+        self, learner: Any, template: OverlapDetector | None, training: TrainingRows
+    ) -> Scheme:
         """The candidate, not yet fitted, with a copy of `template` set up for these classes."""
         if self.nu is None:
             return NoSplit(learner)
@@ -82,54 +85,73 @@ class Candidate:
         detector.set_params(nu=self.nu, width=self.width, sigma=None)
         if self.regions == "two":
             return SeparatingClassifier(learner, detector)
-        counts = np.bincount(shared.codes)
+        counts = np.bincount(training.codes)
         if self.nu > RAREST_NU and counts.min() < counts.max():
             nus = np.where(counts == counts.min(), RAREST_NU, self.nu)
-            detector.set_params(nu=dict(zip(shared.classes.tolist(), nus.tolist(), strict=True)))
+            detector.set_params(nu=dict(zip(training.classes.tolist(), nus.tolist(), strict=True)))
         return SeparatingByClass(learner, detector)
 
 
 def inner_folds(
-    codes: Indices, n_folds: int, max_rows: int | None, rng: np.random.RandomState
-) -> list[tuple[Indices, Indices]]:
-    """Training and validation rows of stratified folds, each of which holds every class.
+    training: TrainingRows,
+    cv: Any,
+    groups: NDArray | None,
+    max_rows: int | None,
+    rng: np.random.RandomState,
+) -> tuple[list[RowSplit], int]:
+    """The folds that can score a candidate, on a sample if need be; and how many `cv` asks for.
 
-    A small class lowers the number of folds. A class of one row is only trained on. There are no
-    folds unless two classes have two rows each.
+    A fold must train on every class. With a count of folds, a class of one row or one group is only
+    trained on, and there are no folds unless two classes have more.
     """
-    counts = np.bincount(codes)
-    if (counts > 1).sum() < 2:
-        return []
+    codes = training.codes
+    rows = _sample(codes, max_rows, rng)
+    if not isinstance(cv, Integral):
+        given = [
+            restrict(fold, rows) for fold in check_cv(cv).split(training.X, training.y, groups)
+        ]
+        n_classes = len(training.classes)
+        return [f for f in given if len(set(codes[f[0]])) == n_classes and len(f[1])], len(given)
+    units = np.arange(len(codes)) if groups is None else groups
+    too_small = np.array(groups_by_class(codes[rows], units[rows])) < 2
+    untested = np.isin(units[rows], units[rows[too_small[codes[rows]]]])
+    rows, lone = rows[~untested], rows[untested]
+    own_groups = None if groups is None else groups[rows]
+    spread = groups_by_class(codes[rows], own_groups)
+    if len(spread) < 2 or min(spread) < 2:
+        return [], int(cv)
+    folds = StratifiedFolds(int(cv), rng).split(rows, codes[rows], own_groups)
+    return [(np.union1d(rows[train], lone), rows[test]) for train, test in folds], int(cv)
+
+
+def _sample(codes: Indices, max_rows: int | None, rng: np.random.RandomState) -> Indices:
     share = 1 if max_rows is None else max_rows / len(codes)
-    quotas = np.maximum(np.ceil(share * counts).astype(int), _MIN_SAMPLED_ROWS)
+    quotas = np.maximum(np.ceil(share * np.bincount(codes)).astype(int), _MIN_SAMPLED_ROWS)
     order = rng.permutation(len(codes))
-    sample = [order[codes[order] == code][: quotas[code]] for code in np.flatnonzero(counts > 1)]
-    rows, lone = np.sort(np.concatenate(sample)), np.flatnonzero(counts[codes] == 1)
-    folds = StratifiedKFold(min(n_folds, *map(len, sample)), shuffle=True, random_state=rng)
-    return [
-        (np.union1d(rows[train], lone), rows[test])
-        for train, test in folds.split(rows, codes[rows])
-    ]
+    chosen = [order[codes[order] == code][:quota] for code, quota in enumerate(quotas)]
+    return np.sort(np.concatenate(chosen))
 
 
 def score_fold(
-    shared: SharedFits,
-    fold: tuple[Indices, Indices],
+    training: TrainingRows,
+    fold: RowSplit,
     candidates: Sequence[Scheme],
     scorer: Callable[..., float],
 ) -> list[float]:
     """Each candidate's score on one fold."""
     train, test = fold
     detectors = [scheme.detector for scheme in candidates if scheme.detector is not None]
-    # Other learners reuse the fold's detectors; this learner's models go with the fork.
+    # Other learners reuse the fold's detectors. This learner's models are dropped with the fork.
     key = train.tobytes(), settings_key(detectors)
-    part = shared.once(key, lambda: _with_detectors(shared, train, detectors)).fork()
-    X, y = with_names(shared.values[test], shared.feature_names), shared.y[test]
-    return [scorer(copy(scheme).fit_shared(part), X, y) for scheme in candidates]
+    part = training.once(key, lambda: _with_detectors(training, train, detectors)).fork()
+    X, y = with_names(training.values[test], training.feature_names), training.y[test]
+    return [scorer(fit_on(copy(scheme), part), X, y) for scheme in candidates]
 
 
-def _with_detectors(shared: SharedFits, rows: Indices, detectors: Sequence[Any]) -> SharedFits:
-    part = SharedFits(with_names(shared.values[rows], shared.feature_names), shared.y[rows])
+def _with_detectors(
+    training: TrainingRows, rows: Indices, detectors: Sequence[Any]
+) -> TrainingRows:
+    part = TrainingRows(with_names(training.values[rows], training.feature_names), training.y[rows])
     for detector in detectors:
         part.detect(detector)
     return part
@@ -154,10 +176,10 @@ def weigh(means: NDArray, n_best: int, min_gain: float) -> NDArray:
 
 
 def results_table(
-    splits: Sequence[Candidate], scores: NDArray, weights: NDArray
+    candidates: Sequence[Candidate], scores: NDArray, weights: NDArray
 ) -> dict[str, list | NDArray]:
     """`cv_results_` as ``GridSearchCV`` lays it out, from scores as folds × candidates."""
-    params, means = [asdict(split) for split in splits], scores.mean(axis=0)
+    params, means = [asdict(each) for each in candidates], scores.mean(axis=0)
     return {
         "params": params,
         **{f"param_{name}": [row[name] for row in params] for name in params[0]},

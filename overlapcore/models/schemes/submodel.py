@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.dummy import DummyClassifier
 
+from overlapcore.models.schemes.fallback import Fallback
 from overlapcore.models.schemes.learner import Fit
-from overlapcore.models.sharing import SharedFits
+from overlapcore.models.schemes.rows import TrainingRows
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,14 +52,14 @@ class SubModel:
 
 
 class Builder:
-    """Fits a scheme's models in order, and records each fallback as a sentence."""
+    """Fits a scheme's models in order, and records each fallback."""
 
-    def __init__(self, shared: SharedFits, learner: Any) -> None:
-        self.shared = shared
+    def __init__(self, training: TrainingRows, learner: Any) -> None:
+        self.training = training
         self.learner = learner
         self.models: list[SubModel] = []
-        self.fallbacks: list[str] = []
-        self.names = [str(label) for label in shared.classes]
+        self.fallbacks: list[Fallback] = []
+        self.names = [str(label) for label in training.classes]
         extra = "overlap"
         while extra in self.names:
             extra += " region"
@@ -72,34 +73,32 @@ class Builder:
         renamed: Mapping[int, str] | None = None,
     ) -> SubModel:
         """Fit the next model on the selected rows (all), with these codes (the true labels)."""
-        shared = self.shared
+        training = self.training
         name = f"M{len(self.models) + 1}"
-        rows = shared.all_rows if selected is None else np.flatnonzero(selected)
-        codes = (shared.codes if targets is None else targets)[rows]
+        rows = training.all_rows if selected is None else np.flatnonzero(selected)
+        codes = (training.codes if targets is None else targets)[rows]
         if len(rows) == 0:
-            return self._add_plain(f"{name} has no rows to learn from ({description})")
+            return self._add_plain(Fallback("no rows", model=name, description=description))
         try:
-            fit = shared.fit(self.learner, rows, codes)
+            fit = training.fit(self.learner, rows, codes)
         except ValueError as error:
-            # Some learners need several rows a class. A fault of the learner itself comes again.
-            shared.plain(self.learner)
+            # Some learners need several rows a class. A broken one raises again here.
+            training.fit_all(self.learner)
             reason = " ".join(str(error).split()).rstrip(".")
-            return self._add_plain(f"The learner refused {name}'s {len(rows)} rows ({reason})")
+            return self._add_plain(Fallback("refused", model=name, rows=len(rows), reason=reason))
         names = np.array([(renamed or {}).get(code, text) for code, text in enumerate(self.names)])
         self.models.append(SubModel(name, description, rows, names[codes], fit, names))
         self._note_changes(self.models[-1])
         return self.models[-1]
 
-    def _add_plain(self, cause: str) -> SubModel:
-        self.fallbacks.append(f"{cause}, so a model of all rows takes its place.")
+    def _add_plain(self, cause: Fallback) -> SubModel:
+        self.fallbacks.append(cause)
         return self.add("all rows, as a fallback")
 
     def _note_changes(self, model: SubModel) -> None:
         if len(model.classes) == 1:
-            self.fallbacks.append(
-                f"{model.name} saw only one class, so it always answers “{model.classes[0]}”."
-            )
+            self.fallbacks.append(Fallback("one class", model=model.name, label=model.classes[0]))
         elif isinstance(model.estimator, DummyClassifier):
-            self.fallbacks.append(f"{model.name} always answers its rows' commonest class.")
+            self.fallbacks.append(Fallback("identical rows", model=model.name))
         if k := model.fit.shrunk_k:
-            self.fallbacks.append(f"{model.name} has only {k} rows, so k-NN's k was cut to {k}.")
+            self.fallbacks.append(Fallback("smaller k", model=model.name, rows=k))

@@ -3,15 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import log_softmax, logsumexp
 from sklearn.metrics import check_scoring
-from sklearn.utils import check_random_state
+from sklearn.utils import check_consistent_length, check_random_state
 from sklearn.utils.metaestimators import available_if
 
+from overlapcore.data.splitting import RowSplit
 from overlapcore.errors import InputError
 from overlapcore.models.schemes import search
 from overlapcore.models.schemes.base import (
@@ -19,10 +20,12 @@ from overlapcore.models.schemes.base import (
     Wrapper,
     as_decision,
     as_probabilities,
+    fit_on,
     learner_has,
 )
+from overlapcore.models.schemes.fallback import Fallback
+from overlapcore.models.schemes.rows import TrainingRows
 from overlapcore.models.schemes.search import Candidate
-from overlapcore.models.sharing import QueryRows, SharedFits
 
 
 class SeparatingClassifierCV(Wrapper):
@@ -48,8 +51,9 @@ class SeparatingClassifierCV(Wrapper):
         The most candidates to average.
     min_gain : float, default=0.01
         The rows are split only if that beats the plain learner's inner score by more than this.
-    cv : int, default=3
-        The number of stratified inner folds; fewer if a class is smaller.
+    cv : int, splitter or iterable of (train, test), default=3
+        The inner folds. A count gives stratified folds that respect the `groups` given to `fit`;
+        there are fewer if a class is too small. Folds that lack a class to train on are skipped.
     max_rows : int or None, default=3000
         A larger table is searched on a stratified sample of about this size.
     random_state : int, RandomState or None
@@ -80,6 +84,8 @@ class SeparatingClassifierCV(Wrapper):
     {'regions': 'two', 'nu': 0.1, 'width': 0.5}
     """
 
+    __metadata_request__fit = {"groups": True}  # noqa: RUF012 (scikit-learn's convention)
+
     def __init__(
         self,
         estimator: Any = None,
@@ -91,7 +97,7 @@ class SeparatingClassifierCV(Wrapper):
         by_class: bool = True,
         n_best: int = 5,
         min_gain: float = 0.01,
-        cv: int = 3,
+        cv: Any = 3,
         max_rows: int | None = 3000,
         random_state: Any = None,
     ) -> None:
@@ -107,52 +113,72 @@ class SeparatingClassifierCV(Wrapper):
         self.max_rows = max_rows
         self.random_state = random_state
 
-    def predict(self, X: ArrayLike | QueryRows) -> NDArray:
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """Score the candidates on inner folds, then fit the best on all rows.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+        y : array-like of shape (n_samples,)
+        groups : array-like of shape (n_samples,), optional
+            Passed to the splitter. With a count of folds, each group stays within one fold.
+
+        Returns
+        -------
+        self
+        """
+        training = TrainingRows.of(X, y)
+        check_consistent_length(training.y, groups)
+        return fit_on(self, training, groups=None if groups is None else np.asarray(groups))
+
+    def predict(self, X: ArrayLike) -> NDArray:
         """Each row's class."""
-        rows = self._rows(X)
+        rows = self._rows(X).X
         if len(self.estimators_) == 1:
             return self.best_estimator_.predict(rows)
         return self.classes_[self._blend(rows).argmax(axis=1)]
 
     @available_if(learner_has("predict_proba"))
-    def predict_proba(self, X: ArrayLike | QueryRows) -> NDArray:
+    def predict_proba(self, X: ArrayLike) -> NDArray:
         """The weighted mean of the chosen schemes' probabilities."""
-        blend = self._blend(self._rows(X))
+        blend = self._blend(self._rows(X).X)
         return as_probabilities(np.exp(blend), blend.argmax(axis=1))
 
     @available_if(learner_has("decision_function"))
-    def decision_function(self, X: ArrayLike | QueryRows) -> NDArray:
+    def decision_function(self, X: ArrayLike) -> NDArray:
         """A lone scheme's decision values, or else the logarithm of the schemes' mean support."""
-        rows = self._rows(X)
+        rows = self._rows(X).X
         if len(self.estimators_) == 1:
             return self.best_estimator_.decision_function(rows)
         return as_decision(self._blend(rows))
 
-    def _fit(self, shared: SharedFits) -> None:
+    def _fit(self, training: TrainingRows, groups: NDArray | None = None) -> None:
         self._check_parameters()
-        splits, learner = self._splits(), self._learner()
+        candidates, learner = self._candidates(), self._learner()
         scorer = check_scoring(learner, self.scoring)
         rng = check_random_state(self.random_state)
-        folds = search.inner_folds(shared.codes, self.cv, self.max_rows, rng)
-        candidates = [split.scheme(learner, self.detector, shared) for split in splits]
-        by_fold = [search.score_fold(shared, fold, candidates, scorer) for fold in folds]
-        scores = np.array(by_fold or [[np.nan] * len(splits)], dtype=float)
+        folds, wanted = search.inner_folds(training, self.cv, groups, self.max_rows, rng)
+        schemes = [each.scheme(learner, self.detector, training) for each in candidates]
+        by_fold = [search.score_fold(training, fold, schemes, scorer) for fold in folds]
+        scores = np.array(by_fold or [[np.nan] * len(candidates)], dtype=float)
         means = scores.mean(axis=0)
         weights = search.weigh(means, self.n_best, self.min_gain)
         chosen = np.argsort(-weights)[: np.count_nonzero(weights)]
 
-        self.cv_results_ = search.results_table(splits, scores, weights)
-        self.best_params_, self.best_score_ = asdict(splits[chosen[0]]), float(means[chosen[0]])
-        self.estimators_ = [candidates[index].fit_shared(shared) for index in chosen]
+        self.cv_results_ = search.results_table(candidates, scores, weights)
+        self.best_params_ = asdict(candidates[chosen[0]])
+        self.best_score_ = float(means[chosen[0]])
+        self.estimators_ = [fit_on(schemes[index], training) for index in chosen]
         self.weights_ = weights[chosen]
         self.best_estimator_ = self.estimators_[0]
         self.detector_ = self.best_estimator_.detector_
-        self.fallbacks_ = (*self._search_notes(shared, folds), *self.best_estimator_.fallbacks_)
+        of_search = self._search_fallbacks(len(training.y), folds, wanted)
+        self.fallbacks_ = (*of_search, *self.best_estimator_.fallbacks_)
 
-    def _splits(self) -> list[Candidate]:
+    def _candidates(self) -> list[Candidate]:
         grid = [(float(nu), float(width)) for nu in self.nus for width in self.widths]
-        splits = [Candidate("none"), *(Candidate("two", *setting) for setting in grid)]
-        return splits + [Candidate("by class", *setting) for setting in grid if self.by_class]
+        kinds: tuple[Any, ...] = ("two", "by class") if self.by_class else ("two",)
+        return [Candidate("none"), *(Candidate(kind, *pair) for kind in kinds for pair in grid)]
 
     def _check_parameters(self) -> None:
         for name in ("nus", "widths"):
@@ -161,7 +187,8 @@ class SeparatingClassifierCV(Wrapper):
                 raise InputError(f"{name} must list at least one number, not {values!r}.")
         for name, least in (("n_best", 1), ("cv", 2), ("max_rows", 1)):
             value = getattr(self, name)
-            if (name, value) == ("max_rows", None):
+            is_splitter = name == "cv" and not isinstance(value, Real | str | None)
+            if is_splitter or (name == "max_rows" and value is None):
                 continue
             if not isinstance(value, Integral) or int(value) < least:
                 raise InputError(f"{name} must be a whole number from {least} up, not {value!r}.")
@@ -170,26 +197,26 @@ class SeparatingClassifierCV(Wrapper):
         if not (self.scoring is None or isinstance(self.scoring, str) or callable(self.scoring)):
             raise InputError(f"scoring must be one name or one callable, not {self.scoring!r}.")
 
-    def _search_notes(self, shared: SharedFits, folds: Sequence[tuple[NDArray, NDArray]]) -> list:
+    def _search_fallbacks(self, n_rows: int, folds: list[RowSplit], wanted: int) -> list[Fallback]:
         if not folds:
-            return ["Tuning needs two classes of two rows or more, so the rows were not split."]
-        notes = []
-        if len(folds) < self.cv:
-            name = shared.classes[np.bincount(shared.codes) == len(folds)][0]
-            notes.append(f"“{name}” has {len(folds)} rows, so tuning used {len(folds)} folds.")
-        if (searched := sum(map(len, folds[0]))) < len(shared.y):
-            notes.append(f"ν and the width were tuned on a sample of {searched:,} rows.")
+            return [Fallback("no folds")]
+        fallbacks = []
+        if len(folds) < wanted:
+            fallbacks.append(Fallback("fewer folds", folds=len(folds), wanted=wanted))
+        searched = len(np.unique(np.concatenate([part for fold in folds for part in fold])))
+        if self.max_rows is not None and max(searched, self.max_rows) < n_rows:
+            fallbacks.append(Fallback("sampled", rows=searched))
         if np.isnan(self.best_score_):
-            notes.append("The score was undefined on an inner fold, so the rows were not split.")
-        return notes
+            fallbacks.append(Fallback("undefined score"))
+        return fallbacks
 
-    def _blend(self, X: QueryRows) -> NDArray:
+    def _blend(self, X: Any) -> NDArray:
         """The logarithm of each class's mean support. Logarithms keep far rows in order."""
         support = np.array([_log_support(scheme, X) for scheme in self.estimators_])
         return logsumexp(support, axis=0, b=self.weights_[:, None, None])
 
 
-def _log_support(scheme: Scheme, X: QueryRows) -> NDArray:
+def _log_support(scheme: Scheme, X: Any) -> NDArray:
     """A scheme's probabilities, or the softmax of its decision values, or else its vote."""
     if hasattr(scheme, "predict_proba"):
         support = scheme.predict_proba(X)

@@ -52,7 +52,7 @@ def test_regions_come_from_the_training_rows_and_are_scored_apart(results, data)
 
 def test_repeats_leave_the_confusion_matrix_at_the_thinned_row_count(spec, data):
     results = run_experiment(spec(repeats=3, ratios=[4]), data)
-    matrix = breakdown.confusion(results, results.spec.contenders[0], results.levels[0])
+    matrix = breakdown.confusion(results, results.contenders[0], results.levels[0])
     assert matrix.sum(axis=1).tolist() == pytest.approx([120, 30])
 
 
@@ -62,7 +62,7 @@ def test_repeats_leave_the_confusion_matrix_at_the_thinned_row_count(spec, data)
 )
 def test_a_maps_cell_is_the_comparison_at_those_settings(spec, data, method, settings):
     results = run_experiment(spec(methods=[method], ratios=[3], folds=2, **settings), data)
-    found = run_map(map_spec(results.spec, results.spec.contenders[0], results.levels[0]), data)
+    found = run_map(map_spec(results.spec, results.contenders[0], results.levels[0]), data)
     table = found.table("mcc")
     assert table.loc[*settings.values()] == pytest.approx(mean(results, "mcc"))
     assert found.progress == 1

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from overlapcore.dashboard.core.fitted_overlap import DetectorSettings, FeatureSpace, FittedOverlap
+from overlapcore.dashboard.core.fitted_overlap import FeatureSpace, FittedOverlap
 from overlapcore.dashboard.core.holdout import hold_out, split_rows
 from overlapcore.dashboard.core.lessons import LESSONS
 from overlapcore.dashboard.ensemble.fits import PLAIN, SCE, WEIGHTED, EnsembleSettings, run_ensemble
@@ -13,6 +13,7 @@ from overlapcore.data.generators import generate
 from overlapcore.data.preprocess import encode
 from overlapcore.data.source import GeneratorSettings
 from overlapcore.experiments.metrics import METRICS
+from overlapcore.models.detector import DetectorSettings
 from overlapcore.models.svdd import INNER, OUTER
 
 SEEDS = range(10)

@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -16,13 +18,14 @@ from sklearn.svm import SVC
 
 from overlapcore.errors import InputError
 from overlapcore.models.detector import OverlapDetector
+from overlapcore.models.schemes.base import PlainClassifier
 from overlapcore.models.schemes.four import (
     DiscardingClassifier,
     HierarchicalClassifier,
     MergingClassifier,
     SeparatingClassifier,
 )
-from overlapcore.models.sharing import SharedFits, SharedRows
+from overlapcore.models.sharing import sharing
 
 SCHEMES = [DiscardingClassifier, MergingClassifier, HierarchicalClassifier, SeparatingClassifier]
 every_scheme = pytest.mark.parametrize("scheme", SCHEMES)
@@ -265,32 +268,50 @@ def test_shared_fitting_equals_standalone_fitting():
     rows, labels = blobs(3)
     new, _ = blobs(3, seed=1)
     detector = OverlapDetector(nu=0.2)
-    shared, test = SharedFits(rows, labels, detector), SharedRows(new)
-    for learner in (LogisticRegression(), LogisticRegression(C=0.01)):
-        for scheme in SCHEMES:
-            alone = scheme(learner, detector).fit(rows, labels)
-            together = scheme(learner).fit_shared(shared)
-            assert (together.predict(test) == alone.predict(new)).all()
-            assert together.predict_proba(test) == pytest.approx(alone.predict_proba(new))
-        assert (shared.plain(learner).coef_ == clone(learner).fit(rows, labels).coef_).all()
+    learners = LogisticRegression(), LogisticRegression(C=0.01)
+    models = [scheme(learner, detector) for learner in learners for scheme in SCHEMES]
+    with sharing(rows, labels, new):
+        together = [clone(model).fit(rows, labels).predict_proba(new) for model in models]
+        plain = PlainClassifier(learners[1]).fit(rows, labels).predict_proba(new)
+    for model, shared in zip(models, together, strict=True):
+        assert shared == pytest.approx(model.fit(rows, labels).predict_proba(new))
+    assert (plain == learners[1].fit(rows, labels).predict_proba(new)).all()
 
 
 def test_shared_fitting_fits_each_model_once():
-    shared = SharedFits(*blobs(2))
-    fitted = [scheme(SVC()).fit_shared(shared) for scheme in SCHEMES]
+    rows, labels = blobs(2)
+    with sharing(rows, labels):
+        fitted = [scheme(SVC()).fit(rows, labels) for scheme in SCHEMES]
+        own = SeparatingClassifier(detector=Band()).fit(rows, labels)
     # Non-overlap, overlap, merging's M1, and hierarchical's M1 and M2.
     assert len({id(sub.estimator) for model in fitted for sub in model.models_}) == 5
     assert len({id(model.detector_) for model in fitted}) == 1
-    own = SeparatingClassifier(detector=Band()).fit_shared(shared)
     assert isinstance(own.detector_, Band)
 
 
+def test_other_rows_inside_a_sharing_block_get_their_own_fits():
+    rows, labels = blobs(2)
+    negated = -rows
+    with sharing(rows, negated, labels):
+        models = [PlainClassifier().fit(each, labels) for each in (rows, negated, rows * 2)]
+    first, second, third = (model.estimator_.coef_ for model in models)
+    assert second == pytest.approx(-first)
+    assert third != pytest.approx(first)
+
+
 def test_only_a_reused_fit_counts_as_time_saved():
-    shared = SharedFits(X, Y)
-    shared.plain(SVC())
-    assert shared.seconds_saved == 0
-    shared.plain(SVC())
-    assert shared.seconds_saved > 0
+    with sharing(X, Y) as memo:
+        PlainClassifier(SVC()).fit(X, Y)
+        assert memo.seconds_saved == 0
+        PlainClassifier(SVC()).fit(X, Y)
+        assert memo.seconds_saved > 0
+
+
+def test_a_fallback_is_a_record_that_prints_and_pickles_as_text():
+    model = SeparatingClassifier().fit([[0], [1], [50], [51]], list("aabb"))
+    (fallback,) = pickle.loads(pickle.dumps(model)).fallbacks_
+    assert (fallback.kind, fallback.details["model"]) == ("no rows", "M1")
+    assert "\n".join([fallback]).startswith("M1 has no rows to learn from")
 
 
 @pytest.mark.filterwarnings("error")

@@ -5,6 +5,7 @@ from sklearn.base import clone
 from sklearn.datasets import make_blobs, make_circles, make_moons
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
+from sklearn.model_selection import GroupKFold, TimeSeriesSplit, cross_val_score
 from sklearn.multiclass import OutputCodeClassifier
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
@@ -13,9 +14,10 @@ from sklearn.svm import SVC
 from overlapcore.errors import InputError
 from overlapcore.models.detector import OverlapDetector
 from overlapcore.models.schemes.four import SeparatingClassifier
+from overlapcore.models.schemes.rows import TrainingRows
 from overlapcore.models.schemes.search import Candidate, SeparatingByClass, inner_folds, weigh
 from overlapcore.models.schemes.tuned import SeparatingClassifierCV
-from overlapcore.models.sharing import SharedFits, SharedRows
+from overlapcore.models.sharing import sharing
 
 X, Y = make_moons((90, 45), noise=0.2, random_state=0)
 NEW = np.random.default_rng(0).uniform(-2, 3, (200, 2))
@@ -39,7 +41,7 @@ def test_by_class_worked_example():
 
 def test_by_class_keeps_the_rarest_class_a_small_nu():
     scheme = Candidate("by class", 0.5, 0.3).scheme(
-        None, OverlapDetector(sigma=9), SharedFits(X, Y)
+        None, OverlapDetector(sigma=9), TrainingRows(X, Y)
     )
     assert (scheme.detector.nu, scheme.detector.sigma) == ({0: 0.5, 1: 0.1}, None)
 
@@ -70,7 +72,7 @@ def test_one_best_of_two_regions_is_the_papers_scheme():
 def test_inner_scores_are_those_of_standalone_fits():
     results = pd.DataFrame(tuned(GaussianNB()).fit(X, Y).cv_results_)
     assert len(results) == 1 + 2 * 4
-    train, test = inner_folds(Y, 3, None, np.random.RandomState(0))[1]
+    train, test = inner_folds(TrainingRows(X, Y), 3, None, None, np.random.RandomState(0))[0][1]
     separating = SeparatingClassifier(GaussianNB(), OverlapDetector(0.3, 0.5))
     for position, model in ((0, GaussianNB()), (4, separating)):
         predicted = model.fit(X[train], Y[train]).predict(X[test])
@@ -138,14 +140,32 @@ def test_names_of_labels_and_columns_change_nothing():
 
 
 def test_shared_tuning_equals_standalone_tuning():
-    shared = SharedFits(X, Y)
-    for model in (tuned(GaussianNB()), tuned(KNeighborsClassifier())):
-        alone = clone(model).fit(X, Y).predict_proba(NEW)
-        assert model.fit_shared(shared).predict_proba(SharedRows(NEW)) == pytest.approx(alone)
+    models = tuned(GaussianNB()), tuned(KNeighborsClassifier())
+    with sharing(X, Y, NEW):
+        together = [clone(model).fit(X, Y).predict_proba(NEW) for model in models]
+    for model, shared in zip(models, together, strict=True):
+        assert shared == pytest.approx(model.fit(X, Y).predict_proba(NEW))
+
+
+@pytest.mark.parametrize("cv", [GroupKFold(4), TimeSeriesSplit(3)], ids=repr)
+def test_a_splitter_gives_the_plain_learner_scikit_learns_inner_scores(cv):
+    groups = np.arange(len(X)) % 12 if isinstance(cv, GroupKFold) else None
+    results = tuned(GaussianNB(), cv=cv).fit(X, Y, groups=groups).cv_results_
+    theirs = cross_val_score(GaussianNB(), X, Y, cv=cv, groups=groups, scoring="f1_macro")
+    assert [results[f"split{n}_test_score"][0] for n in range(len(theirs))] == pytest.approx(theirs)
+
+
+def test_a_count_of_folds_keeps_groups_together():
+    rng = np.random.default_rng(0)
+    groups = np.repeat(np.arange(60), 4)
+    rows, labels = rng.normal(size=(60, 2))[groups], rng.integers(0, 2, 60)[groups]
+    model = tuned(KNeighborsClassifier(1))
+    assert model.fit(rows, labels).cv_results_["mean_test_score"][0] > 0.9
+    assert model.fit(rows, labels, groups=groups).cv_results_["mean_test_score"][0] < 0.7
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize(("rare", "note"), [(1, "not split"), (2, "“1” has 2 rows")])
+@pytest.mark.parametrize(("rare", "note"), [(1, "not split"), (2, "2 of 3 folds")])
 def test_tiny_classes(rare, note):
     labels = (np.arange(len(X)) < rare).astype(int)
     model = tuned(KNeighborsClassifier()).fit(X, labels)
@@ -155,7 +175,11 @@ def test_tiny_classes(rare, note):
 
 def test_folds_sample_a_large_table_and_only_train_on_a_lone_row():
     codes = np.repeat([0, 1, 2], [8969, 30, 1])
-    for train, test in inner_folds(codes, 3, 900, np.random.RandomState(0)):
+    folds, _ = inner_folds(
+        TrainingRows(codes[:, None], codes), 3, None, 900, np.random.RandomState(0)
+    )
+    assert len(folds) == 3
+    for train, test in folds:
         assert np.bincount(codes[test]).tolist() == [299, 10]
         assert np.bincount(codes[train]).tolist() == [598, 20, 1]
         assert not set(train) & set(test)

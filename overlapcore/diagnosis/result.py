@@ -1,0 +1,246 @@
+"""A diagnosis, and its forms: a report, a dict, annotated rows and a figure."""
+
+import math
+import textwrap
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from overlapcore.arrays import Floats, Indices
+from overlapcore.data.dataset import Dataset
+from overlapcore.diagnosis.coverage import Coverage
+from overlapcore.diagnosis.figures import counts_and_row_types
+from overlapcore.diagnosis.measures import ROW_TYPES
+from overlapcore.io.table import append_columns
+from overlapcore.models.detector import REGION_NAMES, DetectorSettings, regions_of
+from overlapcore.plotting.notebook import Displayed
+from overlapcore.plotting.theme import Figure, Palette
+
+NOT_SAMPLED = "not sampled"
+
+_FEATURES_SHOWN = 5
+_HEADINGS = {
+    "overlap_share": "in overlap",
+    "fisher_ratio": "Fisher ratio",
+    "n1": "N1",
+    "n3": "N3",
+    "kdn": "kDN",
+}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Diagnosis(Displayed):
+    """What `diagnose` found. A notebook shows it as a table and a figure. Shares run from 0 to 1.
+
+    Attributes
+    ----------
+    trouble, verdict : str
+        "both", "overlap", "imbalance", "neither" or "unknown"; and one sentence that says why.
+    imbalance_ratio : float
+        The largest class's rows over the smallest's.
+    overlap_share, outside_share : float
+        The rows inside two or more SVDD boundaries, and inside none.
+    coverage : Coverage
+        Held-out coverage at the same settings.
+    approximate : bool
+        Whether any SVDD is approximate.
+    classes : DataFrame
+        Indexed by class: ``rows``, ``overlap_share``, ``outside_share``, ``coverage``,
+        ``fisher_ratio``, ``n1``, ``n3``, ``kdn``, ``balanced_kdn``, and the shares ``safe``,
+        ``borderline``, ``rare`` and ``outlier``. NaN where a class is too small.
+    features : DataFrame
+        ``feature``, ``overlap`` and ``gives_label_away``; the most overlapping first.
+    duplicate_rows, conflicting_rows : int
+        Rows whose features repeat an earlier row's; rows with such a twin of another label.
+    neighbour_rows, tree_rows : int
+        The rows behind N3, kDN and the row types; and behind N1.
+    notes : tuple of str
+        One sentence for each figure that is approximate or comes from a sample.
+    scores : ndarray of shape (rows, classes)
+        Each SVDD's score. Zero or more is inside.
+    row_types : ndarray of shape (rows,)
+        Positions in `ROW_TYPES`, or −1 for a row that was not sampled.
+    dataset : Dataset
+        The data, with its labels as text.
+    settings : DetectorSettings
+        The SVDDs' `nu`, `width` and `exact`.
+
+    See Also
+    --------
+    diagnose
+
+    Examples
+    --------
+    >>> from overlapcore import diagnose, load_dataset
+    >>> diagnose(load_dataset("haberman")).to_dict()["classes"]
+    {'died': 81, 'survived': 225}
+    """
+
+    trouble: str
+    verdict: str
+    imbalance_ratio: float
+    overlap_share: float
+    outside_share: float
+    coverage: Coverage
+    approximate: bool
+    classes: pd.DataFrame
+    features: pd.DataFrame
+    duplicate_rows: int
+    conflicting_rows: int
+    neighbour_rows: int
+    tree_rows: int
+    notes: tuple[str, ...]
+    scores: Floats
+    row_types: Indices
+    dataset: Dataset
+    settings: DetectorSettings
+
+    @property
+    def giveaways(self) -> tuple[str, ...]:
+        """The columns that alone all but settle the label. Each may be a leak."""
+        return tuple(self.features.feature[self.features.gives_label_away])
+
+    def report(self) -> str:
+        """What ``overlapcore inspect`` prints."""
+        dataset = self.dataset
+        ignored = ", ".join(f"{name} ({reason})" for name, reason in dataset.ignored.items())
+        most_shared = self.features.head(_FEATURES_SHOWN)
+        shared = ", ".join(f"{row.feature} {row.overlap:.0%}" for row in most_shared.itertuples())
+        paragraphs = [
+            _lines(
+                f"{dataset.name}: {len(dataset.X):,} rows, {dataset.X.shape[1]:,} features, "
+                f"{_missing_cells(dataset):,} missing cells. Label: {dataset.label}.",
+                ignored and f"Ignored: {ignored}.",
+            ),
+            _lines(self.verdict),
+            _lines(
+                f"At {self._svdd_settings}, {self.overlap_share:.1%} of "
+                f"rows are in the SVDD overlap and {self.outside_share:.1%} are inside no "
+                "boundary. Held-out coverage, the share of unseen rows inside their own class's "
+                "boundary, is "
+                f"{_percent(self.coverage.overall)}."
+            ),
+            _table(
+                self.classes, "rows", "overlap_share", "coverage", "fisher_ratio", "n1", "n3", "kdn"
+            ),
+            _table(self.classes, *ROW_TYPES),
+            _lines(
+                f"Features whose distributions overlap most: {shared}.",
+                f"Duplicate rows: {self.duplicate_rows:,}. "
+                f"Rows with a twin of another label: {self.conflicting_rows:,}.",
+                *(
+                    f"{name} alone gives the label away. If it is not known before the label is, "
+                    "leave it out with --ignore."
+                    for name in self.giveaways
+                ),
+            ),
+            _lines(*self.notes),
+        ]
+        return "\n\n".join(filter(None, paragraphs))
+
+    def to_dict(self) -> dict[str, Any]:
+        """What ``overlapcore inspect --json`` prints. NaN and infinity become None."""
+        dataset = self.dataset
+        return _without_non_finite(
+            {
+                "rows": len(dataset.X),
+                "features": dataset.X.shape[1],
+                "label": dataset.label,
+                "positive": dataset.positive,
+                "classes": dataset.counts,
+                "missing_cells": _missing_cells(dataset),
+                "ignored_columns": list(dataset.ignored),
+                "trouble": self.trouble,
+                "verdict": self.verdict,
+                "imbalance_ratio": self.imbalance_ratio,
+                "nu": self.settings.nu,
+                "width": self.settings.width,
+                "approximate": self.approximate,
+                "overlap_share": self.overlap_share,
+                "outside_share": self.outside_share,
+                "held_out_coverage": self.coverage.overall,
+                "by_class": self.classes.to_dict("index"),
+                "feature_overlap": self.features.set_index("feature").overlap.to_dict(),
+                "giveaway_features": list(self.giveaways),
+                "duplicate_rows": self.duplicate_rows,
+                "conflicting_rows": self.conflicting_rows,
+                "notes": [*dataset.notices, *self.notes],
+            }
+        )
+
+    def annotated_rows(self) -> pd.DataFrame:
+        """The table as read, IDs included, with each row's region, SVDD scores and row type added.
+
+        Rows that took no part, such as those without a label, are kept, with the additions blank.
+        """
+        dataset, original = self.dataset, self.dataset.original
+        if original is None:
+            original = pd.concat([dataset.X, dataset.y], axis=1)
+        marker = " (approximate)" if self.approximate else ""
+        added = pd.DataFrame(
+            {
+                f"region{marker}": REGION_NAMES[regions_of(self.scores >= 0)],
+                **{
+                    f"score {name}{marker}": scores
+                    for name, scores in zip(dataset.classes, self.scores.T, strict=True)
+                },
+                "row type": np.array([*ROW_TYPES, NOT_SAMPLED])[self.row_types],
+            },
+            index=dataset.X.index,
+        )
+        return append_columns(original, added)
+
+    def figure(self, palette: Palette | None = None) -> Figure:
+        """Each class's size beside its shares of safe, borderline, rare and outlying rows."""
+        sampled = self.neighbour_rows < len(self.dataset.y)
+        return counts_and_row_types(self.classes, palette or Palette(self.dataset.classes), sampled)
+
+    def _overview(self) -> tuple[str, pd.DataFrame, list[str]]:
+        table = self.classes[["rows", "overlap_share", "coverage", "kdn", *ROW_TYPES]]
+        sentences = [
+            self.verdict,
+            f"The overlap and its held-out coverage are at {self._svdd_settings}.",
+            *(f"{name} alone gives the label away." for name in self.giveaways),
+            *self.notes,
+        ]
+        title = f"Diagnosis of {self.dataset.name}"
+        return title, table.rename(columns=_HEADINGS).reset_index(), sentences
+
+    @property
+    def _svdd_settings(self) -> str:
+        nu, width = (
+            dict(each) if isinstance(each, tuple) else f"{each:g}"
+            for each in (self.settings.nu, self.settings.width)
+        )
+        return f"nu {nu} and width {width}"
+
+
+def _without_non_finite(value: Any) -> Any:
+    """JSON has no NaN or infinity; they become null."""
+    if isinstance(value, dict):
+        return {key: _without_non_finite(item) for key, item in value.items()}
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _table(classes: pd.DataFrame, *columns: str) -> str:
+    formats = {"rows": "{:,}".format, "fisher_ratio": "{:.3g}".format}
+    cells = {name: classes[name].map(formats.get(name, _percent)) for name in columns}
+    table = pd.DataFrame(cells).rename(columns=_HEADINGS).rename_axis(index=None, columns="class")
+    with pd.option_context("display.unicode.east_asian_width", True):
+        return table.to_string()
+
+
+def _lines(*sentences: str) -> str:
+    return "\n".join(
+        textwrap.fill(sentence, 100, break_on_hyphens=False) for sentence in sentences if sentence
+    )
+
+
+def _percent(share: float) -> str:
+    return "n/a" if math.isnan(share) else f"{share:.1%}"
+
+
+def _missing_cells(dataset: Dataset) -> int:
+    return int(dataset.X.isna().to_numpy().sum())

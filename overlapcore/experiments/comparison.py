@@ -1,0 +1,192 @@
+"""`compare`: any classifiers on the same folds, with tested differences."""
+
+import warnings
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import nullcontext
+from dataclasses import replace
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from joblib import effective_n_jobs
+from numpy.typing import ArrayLike
+from sklearn.exceptions import FitFailedWarning
+from sklearn.utils import check_random_state
+
+from overlapcore.data.dataset import Dataset
+from overlapcore.errors import InputError
+from overlapcore.experiments.contenders import OWN_LEARNER, Contender
+from overlapcore.experiments.executors import open_executor
+from overlapcore.experiments.learners import LEARNERS
+from overlapcore.experiments.methods import METHODS, Family
+from overlapcore.experiments.plan import binary_only, make_plan
+from overlapcore.experiments.results import Results
+from overlapcore.experiments.runner import run_plan
+from overlapcore.experiments.settings import Settings, look_up
+
+_DEFAULT_LEARNER = "svm"
+
+
+def compare(
+    methods: Mapping[str, Any] | Iterable[Any],
+    X: Any,
+    y: ArrayLike | None = None,
+    *,
+    cv: Any = 10,
+    groups: ArrayLike | None = None,
+    ratios: ArrayLike | None = None,
+    positive: Any = None,
+    preprocess: bool | Collection[str] = True,
+    n_jobs: int | None = None,
+    random_state: Any = 0,
+    executor: Any = None,
+    **settings: Any,
+) -> Results:
+    """Cross-validate classifiers on the same folds, and test the differences between them.
+
+    Parameters
+    ----------
+    methods : dict of name to method, or list of methods
+        A method is one of:
+
+        - a scikit-learn classifier, or a scikit-learn or imbalanced-learn pipeline;
+        - a built-in method's key, such as ``"separating"``. It wraps a linear SVM;
+        - a built-in learner's key, such as ``"logistic"``, for that learner alone;
+        - a pair of a method's key and a learner, such as ``("smote", "nb")`` or
+          ``("separating", LogisticRegression())``.
+    X : array-like of shape (n_samples, n_features), or Dataset
+    y : array-like of shape (n_samples,), optional
+        The classes. Leave it out if X is a `Dataset`.
+    cv : int, splitter or iterable of (train, test), default=10
+        A count gives shuffled stratified folds that keep each group together. The built-in
+        methods' inner folds follow suit: they keep groups together, and if every fold trains on
+        earlier rows than it tests, so do they.
+    groups : array-like of shape (n_samples,), optional
+        Passed to `cv`, and to any splitter inside a method that asks for groups.
+    ratios : float or list of float, optional
+        Levels of imbalance to thin the data to, in rows of the largest other class per positive
+        row. By default the data is used as it is.
+    positive : label, optional
+        The class that F1, precision, recall and the ranking metrics describe; by default the
+        rarest. If a method takes only two classes, this one stands against the rest.
+    preprocess : bool or list of names, default=True
+        Which methods get their input through a `Preprocessor`, fitted on each fold's training
+        rows. The others get X as it is.
+    n_jobs : int, optional
+        Worker processes, as in scikit-learn: None is one, and -1 is one a core.
+    random_state : int, RandomState or None, default=0
+        Seeds the thinning, the default folds and the built-in methods. Your own estimators and
+        splitters keep their own seeds.
+    executor : concurrent.futures.Executor or distributed.Client, optional
+        Where to run, in place of `n_jobs`.
+    **settings
+        Other settings of `ExperimentSpec`, such as `repeats`, `nu`, `width` and `tune_svm`.
+
+    Returns
+    -------
+    Results
+        ``scores["method"]`` holds the names. Each method is tested against the plain form of its
+        learner or, if it has its own, against the best plain learner. If that leaves a method with
+        no baseline, all are tested against the first method.
+
+    Warns
+    -----
+    FitFailedWarning
+        If a method fails. If all do, `InputError` is raised.
+
+    See Also
+    --------
+    diagnose : Whether a table's trouble is overlap, imbalance or both.
+    overlapcore.experiments.runner.run_experiment : The same comparison from a saved spec.
+
+    References
+    ----------
+    .. [1] C. Nadeau and Y. Bengio, "Inference for the generalization error", Machine Learning 52,
+       2003.
+    .. [2] S. Holm, "A simple sequentially rejective multiple test procedure", Scandinavian Journal
+       of Statistics 6, 1979.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import make_circles
+    >>> from sklearn.svm import SVC
+    >>> X, y = make_circles(200, noise=0.1, factor=0.4, random_state=0)
+    >>> results = compare({"line": "logistic", "mine": SVC()}, X, y, cv=5)
+    >>> results.summary()[["Method", "Finding", "Against"]].iloc[0].tolist()
+    ['mine', 'better', 'line']
+    """
+    data = Dataset.from_arrays(X, y, groups, positive)
+    contenders = _contenders(methods, preprocess)
+    for name, ours in (("folds", "cv"), ("seed", "random_state")):
+        if name in settings:
+            raise InputError(f"compare has no setting {name!r}. Use {ours}.")
+    if isinstance(cv, Real | None):
+        settings["folds"], cv = 10 if cv is None else cv, None
+    if positive is not None and binary_only((each.definition for each in contenders), data):
+        settings["against_rest"] = data.positive
+    if settings.get("against_rest") is not None:
+        settings["against_rest"] = str(settings["against_rest"])
+    if not isinstance(random_state, Integral):
+        random_state = check_random_state(random_state).randint(2**30)
+    # A scheme fits the SVDDs anyway, so recording the test rows' regions then costs nothing.
+    settings.setdefault(
+        "regions", any(each.definition.family == Family.SCHEME for each in contenders)
+    )
+    levels = [] if ratios is None else np.atleast_1d(ratios).tolist()
+    plan = make_plan(Settings(ratios=levels, seed=random_state, **settings), contenders, data, cv)
+
+    workers = effective_n_jobs(n_jobs) if executor is None else 1
+    with open_executor(workers) if workers > 1 else nullcontext(executor) as chosen:
+        results = run_plan(plan, chosen)
+    _report_failures(results)
+    return (
+        results
+        if _all_have_plain_baselines(contenders)
+        else replace(results, baseline=contenders[0])
+    )
+
+
+def _contenders(methods: Any, preprocess: bool | Collection[str]) -> list[Contender]:
+    if isinstance(methods, Mapping):
+        found = [replace(_contender(m), method=str(n), label=str(n)) for n, m in methods.items()]
+    else:
+        single = isinstance(methods, str) or hasattr(methods, "fit")
+        found = [_contender(method) for method in ([methods] if single else methods)]
+    if not found:
+        raise InputError("Choose at least one method.")
+    if repeated := [each.label for at, each in enumerate(found) if each in found[:at]]:
+        raise InputError(f"Two methods are called {repeated[0]!r}. Name them in a dict.")
+    names = dict.fromkeys(each.method for each in found)
+    if isinstance(preprocess, bool | np.bool_):
+        preprocess = names if preprocess else ()
+    preprocess = [preprocess] if isinstance(preprocess, str) else preprocess
+    for name in preprocess:
+        look_up(names, name, "method")
+    return [replace(each, preprocess=each.method in preprocess) for each in found]
+
+
+def _contender(method: Any) -> Contender:
+    if isinstance(method, tuple) and len(method) == 2:
+        return Contender.of(*method)
+    if not isinstance(method, str):
+        return Contender.of_estimator(method)
+    look_up(METHODS | LEARNERS, method, "method or learner")
+    if method not in METHODS:
+        return replace(Contender.of("plain", method), method=method)
+    return Contender.of(method, _DEFAULT_LEARNER if METHODS[method].takes_learner else OWN_LEARNER)
+
+
+def _all_have_plain_baselines(contenders: list[Contender]) -> bool:
+    plain = {each.learner for each in contenders if each.key == "plain"}
+    others = [each for each in contenders if each.key != "plain"]
+    covered = (each.learner in plain if each.base_learner else plain for each in others)
+    return bool(others) and all(covered)
+
+
+def _report_failures(results: Results) -> None:
+    failed = results.fits.dropna(subset="error").drop_duplicates(["method", "learner"])
+    lines = [f"{results.label_of(f.method, f.learner)}: {f.error}" for f in failed.itertuples()]
+    if results.fits["error"].notna().all():
+        raise InputError(f"Every method failed. {lines[0]}")
+    for line in lines:
+        warnings.warn(line, FitFailedWarning, stacklevel=3)

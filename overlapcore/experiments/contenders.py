@@ -1,0 +1,129 @@
+"""What a comparison ranks: a built-in method with its learner, or a user's own estimator."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from typing import Any, Generic, Self, TypeVar
+
+import cloudpickle
+from sklearn.base import clone
+from sklearn.pipeline import Pipeline
+
+from overlapcore.errors import InputError
+from overlapcore.experiments.estimator_factory import EstimatorFactory
+from overlapcore.experiments.learners import LEARNERS, Learner
+from overlapcore.experiments.methods import METHODS, Family, Method
+from overlapcore.experiments.settings import look_up
+
+T = TypeVar("T")
+
+OWN_LEARNER = "built-in"
+"""What tables name as the learner of a method that brings its own."""
+
+
+class Portable(Generic[T]):
+    """An object that reaches any worker with its code, even if that was defined in a notebook.
+
+    It is unpickled only when `value` is read, so a failure to travel is an error of whatever
+    reads it, and not of the whole task.
+    """
+
+    def __init__(self, value: T) -> None:
+        self.value = value
+
+    @cached_property
+    def value(self) -> T:
+        if isinstance(self._pickled, str):
+            raise InputError(f"It cannot be sent to a worker ({self._pickled}). Use one process.")
+        return cloudpickle.loads(self._pickled)
+
+    @cached_property
+    def _pickled(self) -> bytes | str:
+        try:
+            return cloudpickle.dumps(self.value)
+        except Exception as error:  # An object's own __reduce__ may raise anything.
+            return str(error)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"_pickled": self._pickled}
+
+
+@dataclass(frozen=True)
+class Contender:
+    """One row of the ranking. `method` and `learner` identify it, and name it in tables.
+
+    Attributes
+    ----------
+    key : str or None
+        Its key in `METHODS`; None for a user's estimator.
+    trusted : bool
+        Whether it is known to leave its input unchanged, and so may share it with others.
+    preprocess : bool
+        Whether it is given the output of `Preprocessor`, or X as it is.
+    """
+
+    method: str
+    learner: str
+    label: str = field(compare=False)
+    key: str | None = field(compare=False, repr=False)
+    parts: Portable[tuple[Method, Learner | None]] = field(compare=False, repr=False)
+    trusted: bool = field(default=True, compare=False, repr=False)
+    preprocess: bool = field(default=True, compare=False, repr=False)
+
+    @classmethod
+    def of(cls, key: str, learner: Any = OWN_LEARNER) -> Self:
+        """A built-in method, with a key of `LEARNERS` or any classifier as its learner."""
+        method = look_up(METHODS, key, "method")
+        if not method.takes_learner:
+            if not (isinstance(learner, str) and learner == OWN_LEARNER):
+                raise InputError(f"{method.label} has its own learner, and takes no other.")
+            return cls(key, OWN_LEARNER, method.label, key, Portable((method, None)))
+        if is_key := isinstance(learner, str):
+            name, base = learner, look_up(LEARNERS, learner, "learner")
+        else:
+            name = _class_name(learner)
+            base = Learner(name, partial(clone, _checked_copy(learner)))
+        label, trusted = f"{method.label} · {base.label}", is_key or method.shares_fits
+        return cls(key, name, label, key, Portable((method, base)), trusted)
+
+    @classmethod
+    def of_estimator(cls, estimator: Any) -> Self:
+        """A user's classifier or pipeline. Each fold gets a clone, with no parameter changed."""
+        template, name = _checked_copy(estimator), _class_name(estimator)
+        method = Method(name, Family.OWN, "", lambda _: clone(template), takes_learner=False)
+        return cls(name, name, name, None, Portable((method, None)), trusted=False)
+
+    @property
+    def definition(self) -> Method:
+        return self.parts.value[0]
+
+    @property
+    def base_learner(self) -> Learner | None:
+        return self.parts.value[1]
+
+    @property
+    def has_rbf_svm(self) -> bool:
+        return self.learner == "rbf-svm" or self.definition.is_committee
+
+    def build(self, factory: EstimatorFactory) -> Any:
+        """Its unfitted estimator for the factory's training rows."""
+        factory = replace(factory, learner=self.base_learner)
+        estimator = self.definition.build(factory)
+        tuned = factory.settings.tune_svm and self.has_rbf_svm
+        return factory.tuned_svm(estimator) if tuned else estimator
+
+
+def _checked_copy(estimator: Any) -> Any:
+    if isinstance(estimator, type):
+        raise InputError(
+            f"{estimator.__name__} is a class. Give an instance: {estimator.__name__}()."
+        )
+    if not all(hasattr(estimator, name) for name in ("fit", "predict", "get_params")):
+        raise InputError(
+            f"{type(estimator).__name__} is not a scikit-learn classifier: it needs fit, predict "
+            "and get_params."
+        )
+    return clone(estimator)
+
+
+def _class_name(estimator: Any) -> str:
+    return type(estimator[-1] if isinstance(estimator, Pipeline) else estimator).__name__

@@ -1,0 +1,163 @@
+"""What a comparison has produced so far, fold by fold, as tidy tables."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from overlapcore.arrays import Indices
+from overlapcore.experiments.contenders import Contender
+from overlapcore.experiments.fitting import FoldResult, RowRegions, Task, TaskResult
+from overlapcore.experiments.metrics import Outcome
+from overlapcore.experiments.plan import Fold, Level, Plan
+from overlapcore.experiments.settings import Settings
+
+_KEYS = ["method", "learner", "ratio", "repeat", "fold"]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class FoldResults:
+    """The finished tasks of a plan. It does not hold the features. `Results` adds the ranking."""
+
+    settings: Settings
+    contenders: tuple[Contender, ...]
+    levels: tuple[Level, ...]
+    classes: tuple[Any, ...]
+    positive: Any
+    y: pd.Series
+    metrics: tuple[str, ...]
+    plan_notes: tuple[str, ...]
+    done: tuple[tuple[Task, TaskResult], ...]
+    total: int
+    baseline: Contender | None = None
+    """What to test the others against, in place of the plain form of each one's learner."""
+
+    @classmethod
+    def of(cls, plan: Plan, done: tuple[tuple[Task, TaskResult], ...], total: int) -> Self:
+        data, metrics = plan.dataset, tuple(plan.metrics.value)
+        labels = data.classes, data.positive, data.y
+        return cls(
+            plan.settings, plan.contenders, plan.levels, *labels, metrics, plan.notes, done, total
+        )
+
+    @property
+    def complete(self) -> bool:
+        return len(self.done) == self.total
+
+    @property
+    def progress(self) -> float:
+        return len(self.done) / self.total
+
+    @cached_property
+    def scores(self) -> pd.DataFrame:
+        """One row per method, fold and metric. The value is NaN where it failed or is undefined."""
+        rows = [
+            (*_keys(contender, fold), metric, fit.values.get(metric, np.nan))
+            for contender, fold, fit in self._fits
+            for metric in self.metrics
+        ]
+        return self._table(rows, "metric", "value")
+
+    @cached_property
+    def fits(self) -> pd.DataFrame:
+        """Per method and fold, the fit's processor time in seconds, or its error."""
+        rows = [(*_keys(each, fold), fit.seconds, fit.error) for each, fold, fit in self._fits]
+        return self._table(rows, "seconds", "error")
+
+    @cached_property
+    def fit_notes(self) -> pd.DataFrame:
+        """Each fallback, approximation and tuned choice, with the number of folds it came in."""
+        rows = [
+            (*_keys(each, fold)[:3], note) for each, fold, fit in self._fits for note in fit.notes
+        ]
+        table = pd.DataFrame(rows, columns=[*_KEYS[:3], "note"])
+        return table.groupby(list(table)).size().rename("folds").reset_index()
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What applies to the whole run. Show these wherever the results appear."""
+        notes = [*self.plan_notes, *(note for _, result in self.done for note in result.notes)]
+        folds, positive = {task.fold for task, _ in self.done}, self.classes.index(self.positive)
+        if lacking := sum(not (self._codes[fold.test] == positive).any() for fold in folds):
+            notes.append(
+                f"In {lacking} of {len(folds)} folds no test row is “{self.positive}”, so the "
+                "scores of that class are undefined there, and left out of the means."
+            )
+        return tuple(dict.fromkeys(notes))
+
+    def predictions(self) -> pd.DataFrame:
+        """Every out-of-fold prediction. ``row`` counts the table's data rows from 1."""
+        parts = [
+            pd.DataFrame(self._prediction_columns(contender, fold, fit))
+            for contender, fold, fit in self._fits
+            if fit.error is None
+        ]
+        if not parts:
+            return self._table([], "row", "true", "predicted", "score", "in_overlap")
+        return self._with_kept(pd.concat(parts, ignore_index=True))
+
+    def by_fold(self, contender: Contender, level: Level) -> list[tuple[Fold, FoldResult]]:
+        """One method's finished folds at one level."""
+        return self._by_contender_and_level.get((contender, level), [])
+
+    def label_of(self, method: str, learner: str) -> str:
+        """What the ranking calls the contender that the tables name so."""
+        return next(c.label for c in self.contenders if (c.method, c.learner) == (method, learner))
+
+    @cached_property
+    def regions(self) -> dict[Fold, RowRegions]:
+        """Where each fold's test rows lie, by the SVDDs of its training rows."""
+        return {task.fold: result.regions for task, result in self.done if result.regions}
+
+    def outcome(self, fold: Fold, fit: FoldResult) -> Outcome:
+        positive = self.classes.index(self.positive)
+        return Outcome(
+            self._codes[fold.test], fit.predicted, len(self.classes), positive, fit.score
+        )
+
+    @cached_property
+    def _fits(self) -> list[tuple[Contender, Fold, FoldResult]]:
+        """In one order, however the tasks were grouped."""
+        order = {contender: position for position, contender in enumerate(self.contenders)}
+        found = [
+            (contender, task.fold, fit)
+            for task, result in self.done
+            for contender, fit in zip(task.contenders, result.fits, strict=True)
+        ]
+        return sorted(found, key=lambda each: (order[each[0]], *_keys(*each[:2])))
+
+    @cached_property
+    def _by_contender_and_level(self) -> dict[tuple[Contender, Level], list]:
+        grouped: dict[tuple[Contender, Level], list] = {}
+        for contender, fold, fit in self._fits:
+            grouped.setdefault((contender, fold.level), []).append((fold, fit))
+        return grouped
+
+    @cached_property
+    def _codes(self) -> Indices:
+        return pd.Index(self.classes).get_indexer(self.y)
+
+    def _prediction_columns(self, contender: Contender, fold: Fold, fit: FoldResult) -> dict:
+        regions = self.regions.get(fold)
+        return {
+            **dict(zip(_KEYS, _keys(contender, fold), strict=True)),
+            "row": self.y.index[fold.test] + 1,
+            "true": pd.Categorical.from_codes(self._codes[fold.test], self.classes),
+            "predicted": pd.Categorical.from_codes(fit.predicted, self.classes),
+            "score": np.nan if fit.score is None else fit.score,
+            "in_overlap": None if regions is None else regions.in_overlap,
+        }
+
+    def _table(self, rows: list[Any], *columns: str) -> pd.DataFrame:
+        return self._with_kept(pd.DataFrame(rows, columns=[*_KEYS, *columns]))
+
+    def _with_kept(self, table: pd.DataFrame) -> pd.DataFrame:
+        if self.settings.kept:
+            table["kept"] = table["ratio"].map({level.ratio: level.kept for level in self.levels})
+        return table
+
+
+def _keys(contender: Contender, fold: Fold) -> tuple[str, str, float, int, int]:
+    return contender.method, contender.learner, fold.level.ratio, fold.repeat, fold.number

@@ -1,0 +1,101 @@
+"""A comparison's settings, apart from its data and its methods."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
+
+from overlapcore.errors import InputError
+from overlapcore.experiments.metrics import METRICS
+from overlapcore.models.detector import DetectorSettings, as_pairs
+from overlapcore.models.svdd import DEFAULT_NU, DEFAULT_WIDTH
+
+
+def key_of(table: Mapping[str, object], kind: str) -> AfterValidator:
+    """A validator that accepts only the table's keys."""
+
+    def check(key: str) -> str:
+        look_up(table, key, kind)
+        return key
+
+    return AfterValidator(check)
+
+
+def look_up(table: Mapping[str, Any], key: str, kind: str) -> Any:
+    if key not in table:
+        raise InputError(f"There is no {kind} {key!r}. Choose from {', '.join(table)}.")
+    return table[key]
+
+
+DISTINCT = AfterValidator(lambda values: tuple(dict.fromkeys(values)))
+_PAIRS = BeforeValidator(as_pairs)
+
+Share = Annotated[float, Field(gt=0, le=1)]
+Positive = Annotated[float, Field(gt=0)]
+
+
+class Settings(BaseModel):
+    """The protocol, and the built-in methods' hyperparameters. `ExperimentSpec` describes each."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    ratios: Annotated[tuple[Annotated[float, Field(ge=1)], ...], DISTINCT] = ()
+    kept: Annotated[tuple[Share, ...], DISTINCT] = ()
+    thin_training_only: bool = False
+    folds: int = Field(10, ge=2, le=1000)
+    repeats: int = Field(1, ge=1, le=1000)
+    seed: int = Field(0, ge=0, lt=2**31)
+    against_rest: str | None = None
+    sample: int | None = Field(None, ge=10)
+    one_against_all: bool = False
+    weighted: bool = False
+    tune_metric: Annotated[str, key_of(METRICS, "metric")] = "macro_f1"
+    nu: Annotated[Share | tuple[tuple[str, Share], ...], _PAIRS] = DEFAULT_NU
+    width: Annotated[Positive | tuple[tuple[str, Positive], ...], _PAIRS] = DEFAULT_WIDTH
+    exact: bool = False
+    C: Positive = 1.0
+    gamma: Positive | Literal["scale"] = "scale"
+    voting: Literal["soft", "hard", "paper"] = "soft"
+    tune_svm: bool = False
+    regions: bool = True
+
+    def __init__(self, /, **settings: Any) -> None:
+        try:
+            super().__init__(**settings)
+        except ValidationError as error:
+            raise first_fault(error) from None
+
+    @model_validator(mode="after")
+    def _check_levels(self) -> Self:
+        if self.ratios and self.kept:
+            raise InputError("Give ratios or shares kept, not both.")
+        return self
+
+    @property
+    def detector(self) -> DetectorSettings:
+        return DetectorSettings(self.nu, self.width, self.exact)
+
+    def replace(self, **changes: Any) -> Self:
+        """A checked copy with these settings changed."""
+        return type(self)(**{**dict(self), **changes})
+
+
+def first_fault(error: ValidationError) -> InputError:
+    """One line. For a union, the complaint from the member of the value's own type is used."""
+    fault = min(error.errors(), key=lambda each: each["type"].endswith("_type"))
+    if isinstance(cause := fault.get("ctx", {}).get("error"), InputError):
+        return cause
+    if not fault["loc"]:
+        return InputError(f"{fault['msg']}.")
+    if fault["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
+        return InputError(f"There is no setting {fault['loc'][-1]!r}.")
+    given = "" if fault["type"] == "missing" else f", not {fault['input']!r}"
+    return InputError(f"{fault['loc'][0]}: {fault['msg'].removeprefix('Input ')}{given}.")

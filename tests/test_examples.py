@@ -4,15 +4,17 @@ import doctest
 import re
 import shlex
 from importlib import import_module
+from unittest.mock import patch
 
 import pytest
 
 import overlapcore
 from overlapcore.cli import main
+from overlapcore.experiments import LEARNERS
 from overlapcore.io.writing import to_csv
 from overlapcore.paths import APP_ROOT
 
-PAGES = [APP_ROOT / "README.md", *sorted((APP_ROOT / "docs").glob("*.md"))]
+PAGES = [APP_ROOT / "README.md", APP_ROOT / "CHANGELOG.md", *sorted(APP_ROOT.glob("docs/*.md"))]
 MODULES = [
     ".".join(file.relative_to(APP_ROOT).with_suffix("").parts)
     for file in sorted((APP_ROOT / "overlapcore").rglob("*.py"))
@@ -27,7 +29,8 @@ def blocks(language):
 
 @pytest.mark.parametrize("code", [pytest.param(code, id=page) for page, code in blocks("python")])
 def test_python_examples_print_a_result(code, capsys):
-    exec(code, {})
+    with patch.dict(LEARNERS):  # An example may register a learner.
+        exec(code, {})
     assert capsys.readouterr().out.strip()
 
 
@@ -58,3 +61,11 @@ def test_docstring_examples_give_what_they_show(name):
 def test_links_between_files_lead_somewhere(page):
     targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_to_sections_name_a_heading(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#([^)]+)", page.read_text("utf-8")):
+        text = (page.parent / (target or page.name)).read_text("utf-8")
+        headings = re.findall(r"^#+ (.+)", text.lower(), re.MULTILINE)
+        assert anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]

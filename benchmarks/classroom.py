@@ -16,7 +16,7 @@ VISITORS = 20
 MOVES = 20
 PAUSE_SECONDS = 2.0
 RERUNS = 2000
-_HAND_RESTS = 0.35
+_DRAG_PAUSE_SECONDS = 0.35
 _LONG_COMPARISON = "compare?data=letter&methods=plain,separating&learners=rbf-svm&repeats=5"
 
 
@@ -53,16 +53,16 @@ def _class_at_work(server: Server) -> Iterator[Measurement]:
 def _student(server: Server, seat: int) -> tuple[list[float], int]:
     """Each has their own data and values, so nothing comes from another's cache entry."""
     rng = np.random.default_rng(seat)
-    times, strays = [], 0
+    times, mix_ups = [], 0
     with open_socket(server.url) as socket:
         time.sleep(rng.uniform(0, 2 * PAUSE_SECONDS))
         visitor = Visitor(server.url, socket, f"seed={seat}")
         for width in rng.choice(np.arange(20, 120), MOVES, replace=False) / 100:
-            time.sleep(PAUSE_SECONDS * rng.uniform(0.75, 1.25) - _HAND_RESTS)
-            times.append(visitor.move(width, _HAND_RESTS))
+            time.sleep(PAUSE_SECONDS * rng.uniform(0.75, 1.25) - _DRAG_PAUSE_SECONDS)
+            times.append(visitor.move(width, _DRAG_PAUSE_SECONDS))
             seen = parse_qs(visitor.plot["address"]["query"])
-            strays += (int(seen["seed"][0]), float(seen["width"][0])) != (seat, width)
-    return times, visitor.errors + strays
+            mix_ups += (int(seen["seed"][0]), float(seen["width"][0])) != (seat, width)
+    return times, visitor.errors + mix_ups
 
 
 def _long_lesson(server: Server) -> Measurement:

@@ -31,12 +31,11 @@ def write_table(path: Path, rows: int, positives: int) -> None:
 
 def analyse(path: str) -> None:
     """In a process of its own, which holds the table throughout as the dashboard does."""
-    from overlapcore.analysis.diagnosis import diagnose
-    from overlapcore.data.loading import load_dataset
-
+    from overlapcore.diagnosis import diagnose
     from overlapcore.experiments.executors import open_executor
     from overlapcore.experiments.runner import run_experiment
     from overlapcore.experiments.spec import ExperimentSpec
+    from overlapcore.io.loading import load_dataset
 
     times = [time.perf_counter()]
     data = load_dataset(path)

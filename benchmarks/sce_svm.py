@@ -13,8 +13,7 @@ from sklearn.svm import SVC
 from benchmarks.harness import Measurement, best_time
 from overlapcore.arrays import Floats
 from overlapcore.io.loading import load_dataset
-from overlapcore.models.sce_split import committee_size, deal_subsets
-from overlapcore.models.sce_svm import SCESVMClassifier
+from overlapcore.models.sce_svm import SCESVMClassifier, committee_size, deal_subsets
 
 
 def run() -> Iterator[Measurement]:

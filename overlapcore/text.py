@@ -8,7 +8,7 @@ _WHOLE_NUMBER = re.compile(r"[-+]?(?:0|[1-9]\d{0,14})(?:,00?|(?:\.\d*)?(?:[eE][-
 
 
 def spell(text: str) -> str:
-    """One spelling for what is plainly the same: 1, +1 and 1.0, or the two codings of é."""
+    """One spelling for what is plainly the same: 1, +1 and 1.0, or both Unicode forms of é."""
     if _WHOLE_NUMBER.fullmatch(text) and (number := float(text.replace(",", "."))).is_integer():
         return str(int(number))
     return unicodedata.normalize("NFC", text)

@@ -97,7 +97,7 @@ def command(
     **settings: Any,
 ) -> int:
     """Cross-validate methods on the same folds of DATA, a catalogue name or a file."""
-    spec = _spec(data, spec_file, _typed(settings))
+    spec = _spec(data, spec_file, _given_options(settings))
     check_outputs([out, predictions, save_spec], spec.source)
     check_outputs([out, predictions], spec.source, spec_file)  # a spec may replace itself
     dataset = load_source(spec.source, download=download)
@@ -120,8 +120,8 @@ def command(
     return 0
 
 
-def _typed(settings: dict[str, Any]) -> dict[str, Any]:
-    """Only what the user typed may replace a saved spec's settings."""
+def _given_options(settings: dict[str, Any]) -> dict[str, Any]:
+    """The options given on the command line. Only these replace a saved spec's settings."""
     source_of = click.get_current_context().get_parameter_source
     return {
         name: _by_class(value) if name in ("nu", "width") else value

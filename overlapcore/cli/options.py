@@ -74,7 +74,7 @@ def reading_options(command: Command) -> Command:
 def data_options(command: Command) -> Command:
     """Give a command DATA and the reading options. It receives the loaded `dataset` instead.
 
-    What the reader has to say, such as a guessed encoding, goes to standard error.
+    The reader's notices, such as a guessed encoding, go to standard error.
     """
 
     @wraps(command)
@@ -94,7 +94,7 @@ def print_notices(notices: tuple[str, ...]) -> None:
 
 
 def check_outputs(outputs: list[Path | None], source: Source, other: Path | None = None) -> None:
-    """Refuse before the run, and without touching what a file already holds.
+    """Check before the run that the outputs can be written, without changing existing files.
 
     The source's file and `other` are inputs, and so must not be written.
     """

@@ -1,4 +1,4 @@
-"""A labelled table, as every other layer receives it."""
+"""`Dataset`: a labelled table, in the form that every other layer takes."""
 
 import hashlib
 from collections.abc import Mapping, Sequence
@@ -43,7 +43,15 @@ class Dataset:
     groups : ndarray or None
         Each row's group. Rows of one group are never split between training and testing.
     reading : UUID
-        Identifies this loading, so that two people's equal tables never share a cache entry.
+        Unique to each load, so that two users' equal tables never share a cache entry.
+    name, label : str
+        The data set's name, and the label column's.
+    labels : ndarray
+        y as a plain array.
+    classes, counts
+        The sorted class labels, and a dict of each one's number of rows.
+    fingerprint : str
+        A digest of everything that a model's result can depend on.
 
     See Also
     --------
@@ -70,9 +78,21 @@ class Dataset:
     def from_arrays(
         cls, X: Any, y: ArrayLike | None, groups: ArrayLike | None = None, positive: Any = None
     ) -> "Dataset":
-        """Check and wrap scikit-learn's X and y. Both stay as they are, whatever their types.
+        """Check and wrap scikit-learn's X and y, without converting their types.
 
-        X may be a `Dataset`, which then supplies whatever is None.
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features), or Dataset
+            A `Dataset` supplies whichever other arguments are None.
+        y : array-like of shape (n_samples,) or None
+            Class labels. It must be None if X is a `Dataset`.
+        groups : array-like of shape (n_samples,), optional
+        positive : label, optional
+            The class of interest; by default the rarest.
+
+        Returns
+        -------
+        Dataset
         """
         if isinstance(X, Dataset):
             if y is not None:
@@ -125,7 +145,17 @@ class Dataset:
         return digest.hexdigest()
 
     def take(self, rows: ArrayLike) -> "Dataset":
-        """The rows at these positions. They keep their index, and so their row numbers."""
+        """Select rows by position.
+
+        Parameters
+        ----------
+        rows : array-like of int
+
+        Returns
+        -------
+        Dataset
+            The rows keep their index, and so their row numbers in the file.
+        """
         positions = np.asarray(rows)
         groups = None if self.groups is None else self.groups[positions]
         return replace(
@@ -133,7 +163,18 @@ class Dataset:
         )
 
     def one_against_rest(self, positive: Any = None) -> "Dataset":
-        """Two classes: `positive`, and all the others as one."""
+        """Reduce the labels to two classes: one, and all the others together.
+
+        Parameters
+        ----------
+        positive : label, optional
+            The class to keep; by default the data set's own `positive`.
+
+        Returns
+        -------
+        Dataset
+            The other classes are named "not <positive>". Two classes keep their names.
+        """
         positive = self.positive if positive is None else find_class(positive, self.classes)
         if len(self.counts) == 2:
             return replace(self, positive=positive)
@@ -153,7 +194,7 @@ def find_class(wanted: Any, classes: Sequence[Any]) -> Any:
 
 
 def rarest_class(y: pd.Series) -> Any:
-    """The class with fewest rows; of equals, the last by name, as ``classes_[1]`` is."""
+    """The class with fewest rows. In a tie, the last in sorted order, like ``classes_[1]``."""
     counts = y.value_counts()
     return max(counts.index[counts == counts.min()].tolist())
 

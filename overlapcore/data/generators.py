@@ -19,7 +19,7 @@ FEWEST_MINORITY_ROWS = 2
 
 CANVAS = ((-6.0, 6.0), (-4.0, 4.0))
 PAINTED = Source("file", "painted.csv")
-"""A saved spec finds a painting again under the name that it downloads as."""
+"""The source of hand-painted data: its download's file name, so that a saved spec can load it."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Blobs:
     spread: float
 
     def place(self, uniform: Floats) -> Floats:
-        """Turn three uniform numbers a row into a point."""
+        """Turn each row of three uniform random numbers into a point."""
         chosen = (uniform[:, 2] * len(self.centres)).astype(int)
         return self.centres[chosen] + self.spread * norm.ppf(uniform[:, :2])
 
@@ -100,7 +100,7 @@ def _three_classes(overlap: float) -> Shapes:
 
 
 @dataclass(frozen=True)
-class Generator:
+class DataGenerator:
     """`shapes` gives each class's distribution at an overlap. The last class is the minority."""
 
     title: str
@@ -109,13 +109,13 @@ class Generator:
 
 
 GENERATORS = {
-    "gaussians": Generator("Gaussians", "Two round clouds.", _gaussians),
-    "discs": Generator("Discs", "Two evenly filled discs.", _discs),
-    "moons": Generator("Moons", "Two interlocking arcs.", _moons),
-    "rings": Generator("Rings", "One ring inside another.", _rings),
-    "xor": Generator("XOR", "Each class holds two opposite corners.", _xor),
-    "clusters": Generator("Small clusters", "The minority in five small clusters.", _clusters),
-    "three-classes": Generator("Three classes", "Three round clouds.", _three_classes),
+    "gaussians": DataGenerator("Gaussians", "Two round clouds.", _gaussians),
+    "discs": DataGenerator("Discs", "Two evenly filled discs.", _discs),
+    "moons": DataGenerator("Moons", "Two interlocking arcs.", _moons),
+    "rings": DataGenerator("Rings", "One ring inside another.", _rings),
+    "xor": DataGenerator("XOR", "Each class holds two opposite corners.", _xor),
+    "clusters": DataGenerator("Small clusters", "The minority in five small clusters.", _clusters),
+    "three-classes": DataGenerator("Three classes", "Three round clouds.", _three_classes),
 }
 
 
@@ -131,10 +131,12 @@ def generate(name: str, settings: GeneratorSettings | None = None) -> Dataset:
     blocks = []
     for own, size in enumerate(sizes):
         uniform = np.random.default_rng([settings.seed, own]).random((size, 4))
-        home = np.full(size, own)
+        drawn_from = np.full(size, own)
         noisy = np.argsort(uniform[:, 3])[: round(settings.noise * size)]
-        home[noisy] = (own + 1 + noisy % (len(shapes) - 1)) % len(shapes)
-        blocks.append(np.stack([shape.place(uniform) for shape in shapes])[home, np.arange(size)])
+        drawn_from[noisy] = (own + 1 + noisy % (len(shapes) - 1)) % len(shapes)
+        blocks.append(
+            np.stack([shape.place(uniform) for shape in shapes])[drawn_from, np.arange(size)]
+        )
     names = CLASS_NAMES[: len(shapes)]
     return Dataset(
         X=pd.DataFrame(np.vstack(blocks), columns=list(FEATURES)),

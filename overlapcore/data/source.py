@@ -9,7 +9,7 @@ from overlapcore.errors import InputError
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """Every field left at its default is worked out from the file.
+    """How to read a file. Every field left at its default is inferred from the file.
 
     Parameters
     ----------
@@ -77,12 +77,12 @@ class GeneratorSettings:
     """The controls that every 2-D generator takes."""
 
     overlap: float = 0.5
-    """0 sets the classes apart; 1 lays them on top of each other."""
+    """From 0, for separate classes, to 1, for classes on top of each other."""
     ratio: float = 1.0
     """Majority rows per minority row."""
     rows: int = 400
     noise: float = 0.0
-    """The share of rows that lie where another class belongs."""
+    """Label noise: the share of rows drawn from another class's distribution."""
     seed: int = 0
 
 

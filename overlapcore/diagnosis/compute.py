@@ -13,7 +13,6 @@ from overlapcore.data.dataset import Dataset
 from overlapcore.data.preprocess import Preprocessor, encode
 from overlapcore.data.sampling import stratified_sample
 from overlapcore.diagnosis import measures
-from overlapcore.diagnosis.columns import count_duplicates, feature_overlap
 from overlapcore.diagnosis.coverage import Coverage, cut_folds
 from overlapcore.diagnosis.measures import ROW_TYPES
 from overlapcore.diagnosis.result import Diagnosis
@@ -31,7 +30,7 @@ from overlapcore.models.svdd import DEFAULT_NU, DEFAULT_WIDTH
 ALL_ROWS_UP_TO = 20_000
 # Beyond, the classes share this many query rows equally. Neighbours are sought among all rows.
 _QUERY_ROWS = 6_000
-# The spanning tree takes rows² × columns steps.
+# N1's minimum spanning tree takes rows² × columns steps. Above this many, it uses a sample.
 _TREE_STEPS = 1.6e10
 # A class that the tree's sample cuts to fewer rows than this gets no N1.
 _TREE_ROWS_PER_CLASS = 10
@@ -103,7 +102,7 @@ def diagnose(
 
     Examples
     --------
-    >>> from overlapcore import load_dataset
+    >>> from overlapcore import diagnose, load_dataset
     >>> data = load_dataset("transfusion")
     >>> diagnose(data.X, data.y).trouble
     'both'
@@ -159,7 +158,7 @@ def diagnose(
         index=pd.Index(dataset.classes, name="class"),
     )
     trouble, verdict = judge(classes.rows, classes.balanced_kdn)
-    duplicate_rows, conflicting_rows = count_duplicates(dataset.X, codes)
+    duplicate_rows, conflicting_rows = measures.count_duplicates(dataset.X, codes)
     return Diagnosis(
         trouble=trouble,
         verdict=verdict,
@@ -169,7 +168,7 @@ def diagnose(
         coverage=coverage,
         approximate=detector.approximate_,
         classes=classes,
-        features=feature_overlap(dataset.X, codes),
+        features=measures.feature_overlap(dataset.X, codes),
         duplicate_rows=duplicate_rows,
         conflicting_rows=conflicting_rows,
         neighbour_rows=len(queries),

@@ -10,9 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import clone
 from sklearn.utils import check_array
 
-from overlapcore.arrays import Floats, Indices
-from overlapcore.data.sampling import draw_by_class, stratified_sample
-from overlapcore.data.splitting import assign_groups
+from overlapcore.arrays import Floats, Indices, Labels
+from overlapcore.data.sampling import assign_groups, draw_by_class, stratified_sample
 from overlapcore.errors import InputError
 from overlapcore.models.detector import OverlapDetector, unfitted_svdds
 from overlapcore.models.svdd import held_out_scores
@@ -45,9 +44,9 @@ class Coverage:
 
 @dataclass(frozen=True, eq=False)
 class CoverageFolds:
-    """A data set cut and preprocessed once, so that trying a setting costs only the SVDD fits."""
+    """Folds that are preprocessed once, so that trying a setting costs only the SVDD fits."""
 
-    classes: NDArray[Any]
+    classes: Labels
     counts: NDArray[np.intp]
     splits: tuple[tuple[tuple[Floats, Floats], ...], ...]
     """For each class, each fold's training rows and held-out rows."""

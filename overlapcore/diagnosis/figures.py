@@ -18,7 +18,7 @@ _MOST_CATEGORIES = 15
 
 
 def counts_and_row_types(classes: pd.DataFrame, palette: Palette, sampled: bool) -> Figure:
-    """Imbalance on the left and overlap on the right, one line a class."""
+    """Imbalance on the left and overlap on the right, one bar per class."""
     names, places = list(classes.index), list(range(len(classes)))
     few = len(names) <= _LABELLED_CLASSES
     bar = {"type": "bar", "orientation": "h", "y": places, "customdata": list(map(plain, names))}

@@ -1,9 +1,13 @@
-"""Overlap measures that need no SVDD. X is standardised; `codes` numbers the classes from 0."""
+"""Overlap measures that need no SVDD: by neighbours, by spanning tree, and column by column.
+
+An array X is standardised, and a DataFrame X is as read. `codes` numbers the classes from 0.
+"""
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
-from overlapcore.arrays import Floats, Indices
+from overlapcore.arrays import Floats, Indices, Mask
 from overlapcore.models.kernel import row_blocks
 
 NEIGHBOURS = 5
@@ -13,6 +17,15 @@ _TYPE_OF_COUNT = np.array([0, 0, 1, 1, 2, 3])
 _TIE = 1e-12
 _BALANCED_ROWS = 1_000
 _BALANCED_DRAWS = 20
+
+# A numeric column with more distinct values than this is binned by rank into this many bins.
+_MAX_STEPS = 4_096
+# A column with at most this overlap gives the label away, and may be a leak.
+_GIVEAWAY_OVERLAP = 0.02
+# A class with fewer rows than this can fall in a range of its own by chance, so it is not judged.
+_GIVEAWAY_ROWS = 5
+# Nor is a column a giveaway if more of a class's rows are alone in their categories, as names are.
+_GIVEAWAY_LONE_SHARE = 0.2
 
 
 def fisher_ratios(X: Floats, codes: Indices) -> Floats:
@@ -41,7 +54,8 @@ def foreign_neighbours(
 ) -> tuple[Floats, Floats]:
     """For each query row, the share with another label of its 1, and its 5, nearest other rows.
 
-    Their means are N3 and kDN. Rows tied for the last place share it equally, so the order of the
+    Their means are N3 and kDN (k-disagreeing neighbours).
+    Rows tied for the last place share it equally, so the order of the
     table plays no part. In a table of under six rows, all the others are the neighbours.
     A row of the query's own group is never its neighbour.
     """
@@ -67,7 +81,10 @@ def foreign_neighbours(
 
 
 def _share_of_places(query: Indices, foreign: NDArray, behind: Floats, places: int) -> Floats:
-    """The foreign share of each query's first `places`. `behind` is within ±1 for a tied row."""
+    """The share of each query's `places` nearest neighbours that have another label.
+
+    `behind` is a row's distance beyond the last place, in tolerances: within ±1, it is tied.
+    """
     ahead, tied = behind < -1, np.abs(behind) <= 1
     places_left = places - np.bincount(query, ahead)
     foreign_among_tied = np.bincount(query, tied & foreign) / np.bincount(query, tied)
@@ -75,13 +92,16 @@ def _share_of_places(query: Indices, foreign: NDArray, behind: Floats, places: i
 
 
 def row_types(kdn: Floats) -> Indices:
-    """Positions in `ROW_TYPES`: 0–1 foreign neighbours safe, 2–3 borderline, 4 rare, 5 outlier."""
+    """Positions in `ROW_TYPES`: 0–1 is safe, 2–3 borderline, 4 rare and 5 outlier.
+
+    The count is of the row's five nearest neighbours that have another label.
+    """
     return _TYPE_OF_COUNT[np.floor(kdn * NEIGHBOURS + 0.5).astype(int)]
 
 
 def on_class_border(
     X: Floats, codes: Indices, rng: np.random.Generator, groups: Indices | None = None
-) -> NDArray[np.bool_]:
+) -> Mask:
     """Whether each row ends an edge of the minimum spanning tree that joins two classes (N1).
 
     Prim's algorithm, in memory linear in the rows. `rng` chooses among equally short trees. No
@@ -102,18 +122,18 @@ def on_class_border(
             break
         for array in (rows, points, norms, distance, parent):
             array[nearest] = array[waiting]
-        offered = points[:waiting] @ (-2 * X[row]) + norms[:waiting] + norm
+        to_new_row = points[:waiting] @ (-2 * X[row]) + norms[:waiting] + norm
         if groups is not None:
-            offered[groups[rows[:waiting]] == groups[row]] = np.inf
+            to_new_row[groups[rows[:waiting]] == groups[row]] = np.inf
         # A tie goes to the newer row: equal rows then form a chain, not a star round one label.
-        closer = np.flatnonzero(offered <= distance[:waiting] + _TIE * (1 + norm))
-        distance[closer], parent[closer] = offered[closer], row
+        closer = np.flatnonzero(to_new_row <= distance[:waiting] + _TIE * (1 + norm))
+        distance[closer], parent[closer] = to_new_row[closer], row
         nearest = int(distance[:waiting].argmin())
     return on_border
 
 
 def balanced_kdn(
-    X: Floats, in_class: NDArray[np.bool_], rng: np.random.Generator, groups: Indices | None = None
+    X: Floats, in_class: Mask, rng: np.random.Generator, groups: Indices | None = None
 ) -> float:
     """kDN of one class against the rest, both sampled to one size: overlap without imbalance.
 
@@ -132,3 +152,62 @@ def balanced_kdn(
             return np.nan
         draws.append(foreign_neighbours(X[sample], codes, everyone, own)[1].mean())
     return float(np.mean(draws))
+
+
+def feature_overlap(X: pd.DataFrame, codes: Indices) -> pd.DataFrame:
+    """How far each column's distribution is shared between classes; the most shared come first.
+
+    A class's overlap is 1 less the largest difference between its share of rows and the other
+    classes' share, over any set of categories or any one range of numbers. Missing is a value of
+    its own. So 1 means alike, and 0 that the column alone tells the class from the rest.
+
+    Returns
+    -------
+    DataFrame
+        ``feature``, ``overlap`` (the mean over classes) and ``gives_label_away``.
+    """
+    sizes = np.bincount(codes)
+    judged = np.minimum(sizes, len(codes) - sizes) >= _GIVEAWAY_ROWS
+    records = []
+    for name, column in X.items():
+        ordered = pd.api.types.is_numeric_dtype(column)
+        counts = _counts_by_value(column, codes, ordered)
+        rest = counts.sum(axis=1, keepdims=True) - counts
+        excess = counts / sizes - rest / (len(codes) - sizes)
+        separation = _best_range(excess) if ordered else excess.clip(min=0).sum(axis=0)
+        overlap = (1 - separation).clip(0, 1)
+        separates = overlap <= _GIVEAWAY_OVERLAP
+        if not ordered:
+            separates &= (counts == 1).sum(axis=0) <= _GIVEAWAY_LONE_SHARE * sizes
+        records.append((str(name), overlap.mean(), judged.any() and separates[judged].all()))
+    table = pd.DataFrame(records, columns=["feature", "overlap", "gives_label_away"])
+    return table.sort_values("overlap", ascending=False, kind="stable", ignore_index=True)
+
+
+def count_duplicates(X: pd.DataFrame, codes: Indices) -> tuple[int, int]:
+    """Rows whose features repeat an earlier row's, and rows duplicated with another label."""
+    duplicate_group = X.groupby(list(X), dropna=False, sort=False).ngroup().to_numpy()
+    label_of_group = np.empty(duplicate_group.max() + 1, dtype=codes.dtype)
+    label_of_group[duplicate_group] = codes
+    mixed = duplicate_group[codes != label_of_group[duplicate_group]]
+    return len(X) - len(label_of_group), int(np.isin(duplicate_group, mixed).sum())
+
+
+def _counts_by_value(column: pd.Series, codes: Indices, ordered: bool) -> NDArray[np.intp]:
+    """Values × classes. The first line counts the missing cells."""
+    values, distinct = pd.factorize(column, sort=ordered)
+    if ordered and len(distinct) > _MAX_STEPS:
+        values = np.where(values < 0, -1, values * _MAX_STEPS // len(distinct))
+    n_classes = codes.max() + 1
+    cells = (values + 1) * n_classes + codes
+    return np.bincount(cells, minlength=(values.max() + 2) * n_classes).reshape(-1, n_classes)
+
+
+def _best_range(excess: Floats) -> Floats:
+    """The largest total excess, either way, over one run of values with or without the missing."""
+    best = []
+    for signed in (excess, -excess):
+        running = np.cumsum(signed, axis=0)
+        rise = (running - np.minimum.accumulate(running, axis=0)).max(axis=0)
+        best.append(rise + signed[0].clip(min=0))
+    return np.maximum(*best)

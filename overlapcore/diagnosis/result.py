@@ -53,7 +53,7 @@ class Diagnosis(Displayed):
     features : DataFrame
         ``feature``, ``overlap`` and ``gives_label_away``; the most overlapping first.
     duplicate_rows, conflicting_rows : int
-        Rows whose features repeat an earlier row's; rows with such a twin of another label.
+        Rows whose features repeat an earlier row's; rows duplicated with another label.
     neighbour_rows, tree_rows : int
         The rows behind N3, kDN and the row types; and behind N1.
     notes : tuple of str
@@ -66,10 +66,12 @@ class Diagnosis(Displayed):
         The data, with its labels as text.
     settings : DetectorSettings
         The SVDDs' `nu`, `width` and `exact`.
+    giveaways : tuple of str
+        The columns that each almost determine the label. Each may be a leak.
 
     See Also
     --------
-    diagnose
+    diagnose : Computes it.
 
     Examples
     --------
@@ -99,11 +101,17 @@ class Diagnosis(Displayed):
 
     @property
     def giveaways(self) -> tuple[str, ...]:
-        """The columns that alone all but settle the label. Each may be a leak."""
+        """The columns that each almost determine the label. Each may be a leak."""
         return tuple(self.features.feature[self.features.gives_label_away])
 
     def report(self) -> str:
-        """What ``overlapcore inspect`` prints."""
+        """Write the diagnosis as text.
+
+        Returns
+        -------
+        str
+            What ``overlapcore inspect`` prints.
+        """
         dataset = self.dataset
         ignored = ", ".join(f"{name} ({reason})" for name, reason in dataset.ignored.items())
         most_shared = self.features.head(_FEATURES_SHOWN)
@@ -141,7 +149,13 @@ class Diagnosis(Displayed):
         return "\n\n".join(filter(None, paragraphs))
 
     def to_dict(self) -> dict[str, Any]:
-        """What ``overlapcore inspect --json`` prints. NaN and infinity become None."""
+        """Convert the diagnosis to plain Python values.
+
+        Returns
+        -------
+        dict
+            What ``overlapcore inspect --json`` prints. NaN and infinity become None.
+        """
         dataset = self.dataset
         return _without_non_finite(
             {
@@ -171,9 +185,13 @@ class Diagnosis(Displayed):
         )
 
     def annotated_rows(self) -> pd.DataFrame:
-        """The table as read, IDs included, with each row's region, SVDD scores and row type added.
+        """Add each row's region, SVDD scores and row type to the table as read.
 
-        Rows that took no part, such as those without a label, are kept, with the additions blank.
+        Returns
+        -------
+        DataFrame
+            Every column and row, IDs included. Rows that took no part, such as those without a
+            label, have the added columns blank.
         """
         dataset, original = self.dataset, self.dataset.original
         if original is None:
@@ -193,7 +211,18 @@ class Diagnosis(Displayed):
         return append_columns(original, added)
 
     def figure(self, palette: Palette | None = None) -> Figure:
-        """Each class's size beside its shares of safe, borderline, rare and outlying rows."""
+        """Draw each class's size beside its shares of safe, borderline, rare and outlying rows.
+
+        Parameters
+        ----------
+        palette : Palette, optional
+            The classes' colours.
+
+        Returns
+        -------
+        dict
+            A Plotly figure's data and layout. `plot` returns it as a Plotly object.
+        """
         sampled = self.neighbour_rows < len(self.dataset.y)
         return counts_and_row_types(self.classes, palette or Palette(self.dataset.classes), sampled)
 

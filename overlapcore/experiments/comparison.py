@@ -64,7 +64,7 @@ def compare(
     groups : array-like of shape (n_samples,), optional
         Passed to `cv`, and to any splitter inside a method that asks for groups.
     ratios : float or list of float, optional
-        Levels of imbalance to thin the data to, in rows of the largest other class per positive
+        Levels of imbalance to undersample to, in rows of the largest other class per positive
         row. By default the data is used as it is.
     positive : label, optional
         The class that F1, precision, recall and the ranking metrics describe; by default the
@@ -73,9 +73,9 @@ def compare(
         Which methods get their input through a `Preprocessor`, fitted on each fold's training
         rows. The others get X as it is.
     n_jobs : int, optional
-        Worker processes, as in scikit-learn: None is one, and -1 is one a core.
+        Worker processes, as in scikit-learn: None is one, and -1 is one per core.
     random_state : int, RandomState or None, default=0
-        Seeds the thinning, the default folds and the built-in methods. Your own estimators and
+        Seeds the undersampling, the default folds and the built-in methods. Your own estimators and
         splitters keep their own seeds.
     executor : concurrent.futures.Executor or distributed.Client, optional
         Where to run, in place of `n_jobs`.
@@ -110,6 +110,7 @@ def compare(
     --------
     >>> from sklearn.datasets import make_circles
     >>> from sklearn.svm import SVC
+    >>> from overlapcore import compare
     >>> X, y = make_circles(200, noise=0.1, factor=0.4, random_state=0)
     >>> results = compare({"line": "logistic", "mine": SVC()}, X, y, cv=5)
     >>> results.summary()[["Method", "Finding", "Against"]].iloc[0].tolist()
@@ -147,6 +148,7 @@ def compare(
 
 
 def _contenders(methods: Any, preprocess: bool | Collection[str]) -> list[Contender]:
+    """One `Contender` for each entry of `compare`'s `methods`."""
     if isinstance(methods, Mapping):
         found = [replace(_contender(m), method=str(n), label=str(n)) for n, m in methods.items()]
     else:
@@ -177,6 +179,7 @@ def _contender(method: Any) -> Contender:
 
 
 def _all_have_plain_baselines(contenders: list[Contender]) -> bool:
+    """Whether there are methods besides plain learners, and each has one to be tested against."""
     plain = {each.learner for each in contenders if each.key == "plain"}
     others = [each for each in contenders if each.key != "plain"]
     covered = (each.learner in plain if each.base_learner else plain for each in others)

@@ -17,14 +17,15 @@ from overlapcore.experiments.settings import look_up
 T = TypeVar("T")
 
 OWN_LEARNER = "built-in"
-"""What tables name as the learner of a method that brings its own."""
+"""The value in the ``learner`` column for a method that does not take a learner."""
 
 
 class Portable(Generic[T]):
-    """An object that reaches any worker with its code, even if that was defined in a notebook.
+    """A wrapper that sends an object to workers with its code, even if defined in a notebook.
 
-    It is unpickled only when `value` is read, so a failure to travel is an error of whatever
-    reads it, and not of the whole task.
+    It is pickled with cloudpickle, and unpickled only when `value` is read. So an object that
+    cannot
+    be pickled fails only the method that reads it, and not the whole task.
     """
 
     def __init__(self, value: T) -> None:
@@ -49,14 +50,20 @@ class Portable(Generic[T]):
 
 @dataclass(frozen=True)
 class Contender:
-    """One row of the ranking. `method` and `learner` identify it, and name it in tables.
+    """One entry of a comparison: a method with its learner, or a user's estimator.
 
     Attributes
     ----------
+    method, learner : str
+        Its identity, as in the columns of ``Results.scores``.
+    label : str
+        Its name in the ranking and in figures.
     key : str or None
         Its key in `METHODS`; None for a user's estimator.
+    parts : Portable
+        Its `Method` and `Learner`. Read them through `definition` and `base_learner`.
     trusted : bool
-        Whether it is known to leave its input unchanged, and so may share it with others.
+        Whether it is known not to modify its input. Otherwise it gets a copy of the fold's arrays.
     preprocess : bool
         Whether it is given the output of `Preprocessor`, or X as it is.
     """

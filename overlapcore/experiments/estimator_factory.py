@@ -9,7 +9,7 @@ from sklearn.model_selection import GridSearchCV, TimeSeriesSplit, TunedThreshol
 from sklearn.multiclass import OneVsRestClassifier
 
 from overlapcore.data.dataset import Dataset
-from overlapcore.data.splitting import StratifiedFolds
+from overlapcore.data.sampling import StratifiedFolds
 from overlapcore.errors import InputError
 from overlapcore.experiments.learners import Learner
 from overlapcore.experiments.metrics import METRICS, Metric, scorer
@@ -26,14 +26,14 @@ TUNED_GAMMA = (1.0, 0.25, 4.0, 16.0)
 
 @dataclass(frozen=True)
 class EstimatorFactory:
-    """All that an estimator's parameters depend on. Each method returns an unfitted estimator.
+    """Builds unfitted estimators from a comparison's settings and one fold's training rows.
 
     Attributes
     ----------
     training : Dataset
         The fold's training rows, as the estimator will be given them.
     table_rows : int
-        The rows of the whole table, so that every fold makes the same choice of stand-in.
+        The whole table's row count, so that all folds agree on whether to use a `StandIn`.
     tune_metric : Metric
         What searches on inner folds maximise.
     in_time_order : bool
@@ -86,7 +86,7 @@ class EstimatorFactory:
         return self.resampled(SMOTE(k_neighbors=min(5, fewest - 1), random_state=self.seed))
 
     def tuned_threshold(self) -> TunedThresholdClassifierCV:
-        """A ranking metric is the same at every threshold, so macro-F1 stands in for one."""
+        """Ranking metrics do not depend on the threshold, so macro-F1 is tuned in their place."""
         metric = METRICS["macro_f1"] if self.tune_metric.ranks else self.tune_metric
         scoring = scorer(metric, self.training.positive)
         return TunedThresholdClassifierCV(self.base(), scoring=scoring, cv=self._inner_folds())

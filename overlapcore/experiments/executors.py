@@ -17,16 +17,18 @@ from overlapcore.errors import InputError
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 _IDLE_SECONDS = 300
-# Only this process holds the writing end, so it closes however the process ends. It is made on
-# import: two threads making it on demand would each get one, and one would be collected.
-_LIFELINE = Pipe(duplex=False)
+# Workers exit when this pipe closes. Only this process holds its writing end, so it closes however
+# the process ends. It is made on import: two threads making it on demand would each get one, and
+# one would be garbage-collected.
+_PARENT_PIPE = Pipe(duplex=False)
 
 
 class LocalWorkers(Executor):
-    """A pool of its own, one worker a core by default, so that killing it touches nobody else.
+    """A private pool of worker processes, one per core by default.
 
-    Its workers use one BLAS thread each, and end with this process, even if that is killed. One
-    that dies takes all unfinished work with it; later work gets new workers.
+    It is not shared, so killing it affects no other run. Its workers use one BLAS thread each, and
+    exit with this process, even if that is killed. If a worker dies, all unfinished work is lost;
+    later work gets new workers.
     """
 
     def __init__(self, workers: int | None = None, *, low_priority: bool = False) -> None:
@@ -35,7 +37,7 @@ class LocalWorkers(Executor):
             workers or loky.cpu_count(),
             timeout=_IDLE_SECONDS,
             initializer=_start_worker,
-            initargs=(_LIFELINE[0], low_priority),
+            initargs=(_PARENT_PIPE[0], low_priority),
             env=_ONE_THREAD,
         )
         self._pool = self._new_pool()
@@ -80,7 +82,7 @@ class ClusterExecutor(Executor):
         return self._executor.submit(fn, *args, **kwargs)
 
     def share(self, value: object) -> Any:
-        """A handle that stands for `value` among a task's arguments."""
+        """Send `value` to the cluster once, and return a handle to pass to tasks in its place."""
         return self._client.scatter(value, hash=False)
 
 
@@ -100,15 +102,15 @@ def _connect(address: str) -> Any:
         raise InputError(f"No Dask scheduler answers at {address}: {error}") from None
 
 
-def _start_worker(lifeline: Any, low_priority: bool) -> None:
-    # Ctrl-C reaches the whole process group; the parent alone answers it, and ends the workers.
+def _start_worker(parent_pipe: Any, low_priority: bool) -> None:
+    # Ctrl-C reaches the whole process group; only the parent handles it, and ends the workers.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_exit_with_parent, args=(lifeline,), daemon=True).start()
+    threading.Thread(target=_exit_with_parent, args=(parent_pipe,), daemon=True).start()
     if low_priority and sys.platform != "win32":
         os.nice(10)
 
 
-def _exit_with_parent(lifeline: Any) -> None:
+def _exit_with_parent(parent_pipe: Any) -> None:
     with suppress(EOFError, OSError):
-        lifeline.recv()
+        parent_pipe.recv()
     os._exit(1)

@@ -1,4 +1,4 @@
-"""Figures of a comparison. A method's colour is its family's; its dash is its learner's."""
+"""Figures of a comparison. Colour shows a method's family, and line style its learner."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -21,7 +21,8 @@ FAMILY_COLOURS = {
 }
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up", "star")
 _DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
-_MOST_ABOVE = 6
+# With more entries than this, the legend goes beside the plot instead of above it.
+_MAX_LEGEND_ABOVE = 6
 LEGEND_BESIDE = {"orientation": "v", "x": 1.02, "xanchor": "left", "y": 1, "yanchor": "top"}
 # Long enough for a dash to show beside the marker.
 LONG_KEYS: dict[str, Any] = {"itemwidth": 60}
@@ -86,7 +87,7 @@ def trend_figure(trend: pd.DataFrame, metric: str) -> Figure:
     layout = {
         "xaxis": across | ticks,
         "yaxis": titled_axis(f"{METRICS[metric].label}, with its 95% interval"),
-        "legend": LONG_KEYS | (LEGEND_BESIDE if len(contenders) > _MOST_ABOVE else {}),
+        "legend": LONG_KEYS | (LEGEND_BESIDE if len(contenders) > _MAX_LEGEND_ABOVE else {}),
         "showlegend": True,
     }
     return {"data": traces, "layout": layout}

@@ -28,7 +28,7 @@ from overlapcore.models.schemes.rows import TrainingRows
 from overlapcore.models.sharing import Memo, sharing
 
 APPROXIMATE_SVDD = "The SVDDs are approximate, since a class is large. They can be forced exact."
-_SPLITS = {
+_SPLIT_NOTES = {
     "none": "Inner folds chose not to split.",
     "two": "Inner folds favoured two regions, with ν = {nu:g} and width {width:g}.",
     "by class": "Inner folds favoured regions by class, with ν = {nu:g} and width {width:g}.",
@@ -37,7 +37,10 @@ _SPLITS = {
 
 @dataclass(frozen=True, eq=False)
 class Task:
-    """Some methods on one fold. With `regions`, also where the fold's test rows lie."""
+    """One unit of work: some contenders on one fold.
+
+    If `regions` is set, it also records which of the fold's test rows lie in the overlap.
+    """
 
     fold: Fold
     contenders: tuple[Contender, ...]
@@ -86,7 +89,10 @@ class TaskResult:
 
 
 def run_task(plan: Plan, task: Task) -> TaskResult:
-    """Uses one thread, because the order of a parallel sum can change a prediction."""
+    """Fit and score a task's contenders, sharing preprocessing and fits between them.
+
+    It uses one thread, because the order of a parallel sum can change a prediction.
+    """
     data, fold = plan.dataset, task.fold
     raw = data.take(fold.train), data.take(fold.test)
     needed = task.regions or any(each.preprocess for each in task.contenders)
@@ -95,17 +101,21 @@ def run_task(plan: Plan, task: Task) -> TaskResult:
             prepared: Any = preprocessed(*raw) if needed else None
         except Exception as error:  # The methods that take X as it is can still run.
             prepared = InputError(f"Preprocessing failed. {describe_error(error)}")
-        sides = raw + (prepared if isinstance(prepared, tuple) else ())
-        with sharing(*(part for side in sides for part in (side.X, side.labels))) as memo:
+        tables = raw + (prepared if isinstance(prepared, tuple) else ())
+        with sharing(*(part for table in tables for part in (table.X, table.labels))) as memo:
             fits = tuple(
                 _evaluate(each, prepared if each.preprocess else raw, plan, fold, memo)
                 for each in task.contenders
             )
-            return TaskResult(fits, *_regions(prepared, plan)) if task.regions else TaskResult(fits)
+            return (
+                TaskResult(fits, *_test_regions(prepared, plan))
+                if task.regions
+                else TaskResult(fits)
+            )
 
 
 def preprocessed(train: Dataset, test: Dataset) -> tuple[Dataset, Dataset]:
-    """Both with X as numbers, prepared with what was learnt from the training rows."""
+    """Both data sets after a `Preprocessor` that is fitted on the training rows."""
     preprocessor = Preprocessor()
     X = preprocessor.fit_transform(train.X)
     return replace(train, X=X), replace(test, X=preprocessor.transform(test.X))
@@ -138,7 +148,7 @@ def fit_notes(model: Any) -> list[str]:
         notes.append(f"Inner folds chose {', '.join(chosen)}.")
         model = model.best_estimator_
     if "regions" in (params := getattr(model, "best_params_", {})):
-        notes.append(_SPLITS[params["regions"]].format(**params))
+        notes.append(_SPLIT_NOTES[params["regions"]].format(**params))
     notes += map(str, getattr(model, "fallbacks_", ()))
     if getattr(getattr(model, "detector_", None), "approximate_", False):
         notes.append(APPROXIMATE_SVDD)
@@ -152,10 +162,11 @@ def _evaluate(
     fold: Fold,
     memo: Memo,
 ) -> FoldResult:
+    """Fit and score one contender. `rows` is (train, test), or the error from preprocessing."""
     if isinstance(rows, InputError):
         return FoldResult(describe_error(rows))
     (train, test), data, settings = rows, plan.dataset, plan.settings
-    given = (lambda array: array) if contender.trusted else deepcopy
+    copy_if_needed = (lambda array: array) if contender.trusted else deepcopy
     try:
         metrics = plan.metrics.value
         factory = EstimatorFactory(
@@ -171,12 +182,16 @@ def _evaluate(
             # A shared fit's time is charged to every method that uses it, not only to the first.
             start = thread_time() + memo.seconds_saved
             model = contender.build(factory)
-            fit_with_groups(model, given(train.X), given(train.labels), train.groups)
+            fit_with_groups(
+                model, copy_if_needed(train.X), copy_if_needed(train.labels), train.groups
+            )
             seconds = thread_time() + memo.seconds_saved - start
             score = (
-                positive_score(model, given(test.X), data.positive) if has_scores(model) else None
+                positive_score(model, copy_if_needed(test.X), data.positive)
+                if has_scores(model)
+                else None
             )
-            predicted = _codes(model.predict(given(test.X)), data)
+            predicted = _codes(model.predict(copy_if_needed(test.X)), data)
         if score is not None and np.isnan(score).any():
             raise InputError("Its scores are not numbers. Do any features vary?")
         positive = data.classes.index(data.positive)
@@ -191,6 +206,7 @@ def _evaluate(
 
 
 def _codes(labels: Any, data: Dataset) -> NDArray[np.int32]:
+    """Each label's index in the data's classes."""
     classes, labels = np.array(data.classes), np.ravel(labels)
     codes = np.searchsorted(classes, labels).clip(max=len(classes) - 1)
     if (unknown := labels[classes[codes] != labels]).size:
@@ -205,9 +221,10 @@ def _preprocessing_hint(contender: Contender, error: Exception) -> str:
     return " To give it X as it is, pass preprocess=False." * wants_table
 
 
-def _regions(
+def _test_regions(
     rows: tuple[Dataset, Dataset] | InputError, plan: Plan
 ) -> tuple[RowRegions | None, tuple[str, ...]]:
+    """Where the test rows lie, by SVDDs of the training rows; and notes for the user."""
     try:
         if isinstance(rows, InputError):
             raise rows

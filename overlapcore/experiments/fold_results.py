@@ -19,7 +19,7 @@ _KEYS = ["method", "learner", "ratio", "repeat", "fold"]
 
 @dataclass(frozen=True, eq=False, repr=False)
 class FoldResults:
-    """The finished tasks of a plan. It does not hold the features. `Results` adds the ranking."""
+    """The finished tasks of a plan, without the features. `Results` adds the ranking."""
 
     settings: Settings
     contenders: tuple[Contender, ...]
@@ -36,6 +36,19 @@ class FoldResults:
 
     @classmethod
     def of(cls, plan: Plan, done: tuple[tuple[Task, TaskResult], ...], total: int) -> Self:
+        """Collect a plan's finished tasks.
+
+        Parameters
+        ----------
+        plan : Plan
+        done : tuple of (Task, TaskResult)
+        total : int
+            The number of tasks in the whole plan.
+
+        Returns
+        -------
+        Results
+        """
         data, metrics = plan.dataset, tuple(plan.metrics.value)
         labels = data.classes, data.positive, data.y
         return cls(
@@ -88,7 +101,14 @@ class FoldResults:
         return tuple(dict.fromkeys(notes))
 
     def predictions(self) -> pd.DataFrame:
-        """Every out-of-fold prediction. ``row`` counts the table's data rows from 1."""
+        """Get every out-of-fold prediction.
+
+        Returns
+        -------
+        DataFrame
+            The key columns of `scores`, then ``row`` (the table's data row, counted from 1),
+            ``true``, ``predicted``, ``score`` and ``in_overlap``.
+        """
         parts = [
             pd.DataFrame(self._prediction_columns(contender, fold, fit))
             for contender, fold, fit in self._fits
@@ -99,11 +119,33 @@ class FoldResults:
         return self._with_kept(pd.concat(parts, ignore_index=True))
 
     def by_fold(self, contender: Contender, level: Level) -> list[tuple[Fold, FoldResult]]:
-        """One method's finished folds at one level."""
+        """Get one method's finished folds at one level of imbalance.
+
+        Parameters
+        ----------
+        contender : Contender
+            One of `contenders`.
+        level : Level
+            One of `levels`.
+
+        Returns
+        -------
+        list of (Fold, FoldResult)
+        """
         return self._by_contender_and_level.get((contender, level), [])
 
     def label_of(self, method: str, learner: str) -> str:
-        """What the ranking calls the contender that the tables name so."""
+        """Get the name that the ranking shows for a method.
+
+        Parameters
+        ----------
+        method, learner : str
+            As in the columns of `scores`.
+
+        Returns
+        -------
+        str
+        """
         return next(c.label for c in self.contenders if (c.method, c.learner) == (method, learner))
 
     @cached_property
@@ -112,6 +154,18 @@ class FoldResults:
         return {task.fold: result.regions for task, result in self.done if result.regions}
 
     def outcome(self, fold: Fold, fit: FoldResult) -> Outcome:
+        """Pair one fold's true classes with one method's predictions, to compute metrics.
+
+        Parameters
+        ----------
+        fold : Fold
+        fit : FoldResult
+            A pair from `by_fold`.
+
+        Returns
+        -------
+        Outcome
+        """
         positive = self.classes.index(self.positive)
         return Outcome(
             self._codes[fold.test], fit.predicted, len(self.classes), positive, fit.score
@@ -119,7 +173,7 @@ class FoldResults:
 
     @cached_property
     def _fits(self) -> list[tuple[Contender, Fold, FoldResult]]:
-        """In one order, however the tasks were grouped."""
+        """Every fit, sorted so that the order does not depend on how tasks were grouped."""
         order = {contender: position for position, contender in enumerate(self.contenders)}
         found = [
             (contender, task.fold, fit)

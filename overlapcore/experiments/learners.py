@@ -15,12 +15,12 @@ from overlapcore.models.rules.c45 import C45Classifier
 from overlapcore.models.rules.ripper import RipperClassifier
 
 LARGE_TABLE = 10_000
-"""Above this many rows a faster learner stands in, because libsvm's time grows with rows²."""
+"""Above this many rows a faster learner is used instead, because libsvm's time grows with rows²."""
 
 
 @dataclass(frozen=True)
 class StandIn:
-    """What replaces a learner on a large table, and the sentence that says so."""
+    """A faster learner to use on large tables, and the note that tells the user so."""
 
     factory: Callable[[], Any]
     note: str
@@ -28,16 +28,31 @@ class StandIn:
 
 @dataclass(frozen=True)
 class Learner:
-    """A base classifier.
+    """A base classifier that the built-in methods can wrap. `LEARNERS` holds them by key.
 
-    Attributes
+    Parameters
     ----------
+    label : str
+        Its name in tables and figures.
     factory : callable
         Returns a new scikit-learn classifier.
-    cost : float
+    cost : float, default=0.05
         Rough seconds for one fit and prediction on 1,000 rows of 20 features.
-    growth : float
+    growth : float, default=1.0
         The power of the row count by which that time grows.
+    stand_in : StandIn, optional
+        A faster classifier to use above 10,000 rows.
+
+    See Also
+    --------
+    overlapcore.compare : Also takes any classifier directly, with no `Learner`.
+
+    Examples
+    --------
+    >>> from sklearn.tree import DecisionTreeClassifier
+    >>> from overlapcore.experiments import Learner
+    >>> Learner("Tree", DecisionTreeClassifier).build(weighted=True, seed=1)
+    DecisionTreeClassifier(class_weight='balanced', random_state=1)
     """
 
     label: str
@@ -47,7 +62,22 @@ class Learner:
     stand_in: StandIn | None = None
 
     def build(self, rows: int = 0, *, weighted: bool = False, seed: int = 0) -> Any:
-        """A new estimator for a table of this many rows; `weighted` makes classes weigh alike."""
+        """Make a new, unfitted classifier.
+
+        Parameters
+        ----------
+        rows : int, default=0
+            The table's row count, which decides whether `stand_in` is used.
+        weighted : bool, default=False
+            Give every class the same total weight: by ``class_weight`` if the classifier has it,
+            and otherwise by rescaling its probabilities.
+        seed : int, default=0
+            Its ``random_state``, unless the factory sets one.
+
+        Returns
+        -------
+        classifier
+        """
         stand_in = self.stand_in_for(rows)
         estimator = (stand_in or self).factory()
         parameters = estimator.get_params()
@@ -60,7 +90,17 @@ class Learner:
         return EqualPriorsClassifier(estimator)
 
     def stand_in_for(self, rows: int) -> StandIn | None:
-        """The stand-in that `build` uses at this size, if any. Show its note with the results."""
+        """Get the faster classifier that `build` uses for a table of this size.
+
+        Parameters
+        ----------
+        rows : int
+
+        Returns
+        -------
+        StandIn or None
+            Show its `note` with the results.
+        """
         return self.stand_in if rows > LARGE_TABLE else None
 
 

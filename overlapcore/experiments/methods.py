@@ -23,6 +23,8 @@ from overlapcore.models.smoteboost import SMOTEBoostClassifier
 
 
 class Family(StrEnum):
+    """The groups in which methods are listed and coloured."""
+
     SIMPLE = "Simple"
     SCHEME = "Overlap schemes"
     SCE = "SCE-SVM"
@@ -38,15 +40,23 @@ class Method:
 
     Attributes
     ----------
+    label, help : str
+        Its name, and a sentence that describes it.
     build : callable
-        Returns the unfitted estimator.
+        Takes an `EstimatorFactory`, and returns the unfitted estimator.
     cost : float
-        For the estimate before a run: the time in plain fits of its learner or, if it has its
-        own, in seconds on 1,000 rows of 20 features.
+        Its rough fit time, to estimate a run's length: a multiple of its learner's time or, if it
+        takes no learner, seconds on 1,000 rows of 20 features.
+    takes_learner : bool
+        Whether it wraps a `Learner`.
+    binary_only : bool
+        Whether it accepts only two classes.
     shares_fits : bool
         Whether it can reuse the SVDDs and region models of other methods in its fold.
     is_committee : bool
         Whether it is SCE-SVM or a variant, and so takes the settings C, γ and voting.
+    scheme : type or None
+        Its estimator class, if it is one of the paper's schemes.
     """
 
     label: str
@@ -66,7 +76,7 @@ def _scheme(label: str, kind: Any, help: str, cost: float) -> Method:
         label,
         Family.SCHEME,
         help,
-        lambda make: make.scheme(kind),
+        lambda factory: factory.scheme(kind),
         cost,
         shares_fits=True,
         scheme=kind,
@@ -78,7 +88,7 @@ def _committee(label: str, family: Family, kind: Any, help: str) -> Method:
         label,
         family,
         help,
-        lambda make: make.committee(kind),
+        lambda factory: factory.committee(kind),
         cost=0.04,
         takes_learner=False,
         binary_only=True,
@@ -94,7 +104,7 @@ METHODS = {
         "Class weights",
         Family.SIMPLE,
         "The learner, with every class weighing the same.",
-        lambda make: make.plain(weighted=True),
+        lambda factory: factory.plain(weighted=True),
         shares_fits=True,
     ),
     "tuned-threshold": Method(
@@ -133,15 +143,15 @@ METHODS = {
         "Cluster centroids",
         Family.RIVAL,
         "The learner, with the majority replaced by k-means centres.",
-        lambda make: make.resampled(ClusterCentroids(random_state=make.seed)),
+        lambda factory: factory.resampled(ClusterCentroids(random_state=factory.seed)),
         cost=2,
     ),
     "adaboost": Method(
         "AdaBoost",
         Family.RIVAL,
         "Fifty boosted trees of depth 3.",
-        lambda make: AdaBoostClassifier(
-            DecisionTreeClassifier(max_depth=3), random_state=make.seed
+        lambda factory: AdaBoostClassifier(
+            DecisionTreeClassifier(max_depth=3), random_state=factory.seed
         ),
         cost=0.15,
         takes_learner=False,
@@ -157,7 +167,7 @@ METHODS = {
         "SMOTEBoost",
         Family.RIVAL,
         "Fifty boosted trees of depth 3, each with fresh synthetic minority rows.",
-        lambda make: SMOTEBoostClassifier(random_state=make.seed),
+        lambda factory: SMOTEBoostClassifier(random_state=factory.seed),
         cost=0.2,
         takes_learner=False,
     ),
@@ -165,14 +175,14 @@ METHODS = {
         "Random undersampling",
         Family.MODERN,
         "The learner, with majority rows dropped until the classes are equal.",
-        lambda make: make.resampled(RandomUnderSampler(random_state=make.seed)),
+        lambda factory: factory.resampled(RandomUnderSampler(random_state=factory.seed)),
         cost=0.5,
     ),
     "balanced-forest": Method(
         "Balanced random forest",
         Family.MODERN,
         "A hundred trees, each on a balanced sample.",
-        lambda make: BalancedRandomForestClassifier(random_state=make.seed),
+        lambda factory: BalancedRandomForestClassifier(random_state=factory.seed),
         cost=0.2,
         takes_learner=False,
     ),
@@ -180,8 +190,8 @@ METHODS = {
         "Gradient boosting",
         Family.MODERN,
         "Histogram gradient boosting, with class weights.",
-        lambda make: HistGradientBoostingClassifier(
-            class_weight="balanced", random_state=make.seed
+        lambda factory: HistGradientBoostingClassifier(
+            class_weight="balanced", random_state=factory.seed
         ),
         cost=0.1,
         takes_learner=False,
@@ -190,7 +200,7 @@ METHODS = {
         "Separating, random region",
         Family.ABLATION,
         "Separating, with a random half-space of the overlap's size.",
-        lambda make: make.scheme(RandomRegionClassifier, random_state=make.seed),
+        lambda factory: factory.scheme(RandomRegionClassifier, random_state=factory.seed),
         shares_fits=True,
     ),
     "sce-svm-random": _committee(

@@ -63,17 +63,17 @@ class Outcome:
     @cached_property
     def roc(self) -> tuple[Floats, Floats]:
         """False and true positive rates, from (0, 0), as the threshold falls."""
-        false, true = self._alarms
+        false, true = self._cumulative_counts
         return _share(np.r_[0, false], false[-1]), _share(np.r_[0, true], true[-1])
 
     @cached_property
     def precision_recall(self) -> tuple[Floats, Floats]:
         """Precision and recall as the threshold falls."""
-        false, true = self._alarms
+        false, true = self._cumulative_counts
         return true / (true + false), _share(true, true[-1])
 
     @cached_property
-    def _alarms(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    def _cumulative_counts(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         """Negatives and positives scored at or above each distinct score, highest first."""
         if self.score is None:
             raise ValueError("This metric needs scores, not only predicted classes.")
@@ -119,8 +119,8 @@ def _mcc(outcome: Outcome) -> float:
 
 
 def _precision(outcome: Outcome) -> float:
-    claimed = outcome.confusion[:, outcome.positive]
-    return float(claimed[outcome.positive] / max(claimed.sum(), 1))
+    predicted_positive = outcome.confusion[:, outcome.positive]
+    return float(predicted_positive[outcome.positive] / max(predicted_positive.sum(), 1))
 
 
 def _recall(outcome: Outcome) -> float:
@@ -214,7 +214,7 @@ def _score_ranking(
 
 
 def has_scores(model: Any) -> bool:
-    """Whether a fitted classifier gives one score a class. "ovo" gives one a pair of classes."""
+    """Whether a fitted classifier gives one score per class. "ovo" gives one per pair."""
     if not (hasattr(model, "decision_function") or hasattr(model, "predict_proba")):
         return False
     shapes = (v for name, v in model.get_params().items() if name.endswith("function_shape"))
@@ -223,8 +223,8 @@ def has_scores(model: Any) -> bool:
 
 def positive_score(model: Any, X: Any, positive: Any) -> Floats:
     """A fitted classifier's score for one class: its margin, or else its probability."""
-    respond = getattr(model, "decision_function", None) or model.predict_proba
-    scores, classes = np.asarray(respond(X)), list(model.classes_)
+    method = getattr(model, "decision_function", None) or model.predict_proba
+    scores, classes = np.asarray(method(X)), list(model.classes_)
     if positive not in classes:  # No training row had it, so no row is likelier than another.
         return np.zeros(len(scores))
     if scores.ndim == 2:

@@ -11,8 +11,14 @@ from sklearn.model_selection import PredefinedSplit, check_cv
 
 from overlapcore.arrays import Indices, Labels
 from overlapcore.data.dataset import Dataset
-from overlapcore.data.sampling import stratified_sample, thin
-from overlapcore.data.splitting import RowSplit, StratifiedFolds, groups_by_class, restrict
+from overlapcore.data.sampling import (
+    RowSplit,
+    StratifiedFolds,
+    groups_by_class,
+    restrict,
+    stratified_sample,
+    thin,
+)
 from overlapcore.errors import InputError
 from overlapcore.experiments.contenders import Contender, Portable
 from overlapcore.experiments.methods import Method
@@ -20,15 +26,29 @@ from overlapcore.experiments.metrics import METRICS, Metric
 from overlapcore.experiments.settings import Settings
 from overlapcore.models.detector import unfitted_svdds
 
-_ROUNDING_WORTH_A_NOTE = 0.03
+# A note is added if whole rows miss the requested ratio by more than this share.
+_RATIO_TOLERANCE = 0.03
 
 
 @dataclass(frozen=True)
 class Level:
-    """One degree of imbalance. Unless `kept` or `thinned`, it is the data as it is."""
+    """One level of imbalance, reached by thinning (randomly undersampling) the data.
+
+    With `kept` None and `thinned` False, it is the data as it is.
+
+    Attributes
+    ----------
+    ratio : float
+        Rows of the largest other class per positive row. It identifies the level in every table.
+    kept : float or None
+        The share of the positive class to keep, if the level was asked for as a share.
+    thinned : bool
+        Whether the level was asked for as a ratio.
+    folds : int
+        The number of folds at this level.
+    """
 
     ratio: float
-    """Rows of the largest other class per positive row. It identifies the level in every table."""
     kept: float | None = None
     thinned: bool = False
     folds: int = 0
@@ -40,7 +60,7 @@ class Level:
         return f"{self.ratio if self.thinned else round(self.ratio, 1):g}:1"
 
     def quotas(self, counts: Mapping[Any, int], positive: Any) -> dict[Any, int]:
-        """The rows that each class keeps. Data more imbalanced than asked loses majority rows."""
+        """How many rows each class keeps. A ratio below the data's own thins the majority."""
         if self.kept is not None:
             return {**counts, positive: round(self.kept * counts[positive])}
         if not self.thinned:
@@ -51,7 +71,7 @@ class Level:
         return {name: min(n, round(self.ratio * counts[positive])) for name, n in counts.items()}
 
     def select(self, labels: Labels, positive: Any, seed: int) -> Indices:
-        """The positions of the rows that stay."""
+        """The positions of the rows that are kept at this level."""
         names, sizes = np.unique(labels, return_counts=True)
         counts = dict(zip(names.tolist(), sizes.tolist(), strict=True))
         rows = np.arange(len(labels))
@@ -71,7 +91,7 @@ class Fold:
     test: Indices
     n_train: int
     packed_train: bytes
-    """Compressed, because results keep every fold, and each trains on most of the table."""
+    """`train`, compressed: results keep every fold, and each trains on most of the table."""
 
     @classmethod
     def of(cls, level: Level, repeat: int, number: int, train: Indices, test: Indices) -> Self:
@@ -85,7 +105,7 @@ class Fold:
 
 @dataclass(frozen=True, eq=False)
 class Plan:
-    """What will run.
+    """A comparison that has been checked against its data, and is ready to run.
 
     Attributes
     ----------
@@ -96,7 +116,9 @@ class Plan:
     in_time_order : bool
         Whether each of those trains only on earlier rows than it tests.
     notes : tuple of str
-        What the data forced.
+        Sentences for the user on what had to be adapted to the data, such as fewer folds.
+    metrics : Portable
+        A copy of `METRICS`, so that workers also get any that the user added.
     """
 
     settings: Settings
@@ -132,7 +154,8 @@ def make_plan(
     `cv` is a splitter or an iterable of splits. Without one, the folds are stratified.
     """
     notes: list[str] = []
-    dataset = _as_methods_see_it(dataset, settings, contenders, notes)
+    dataset = _prepare_dataset(dataset, settings, contenders, notes)
+    # Raises now if ν or the width is given for a class that is not in the data.
     unfitted_svdds(settings.detector.build(dataset.classes), np.array(dataset.classes))
     levels = _levels(settings, dataset)
     for level in levels:
@@ -167,9 +190,10 @@ def binary_only(methods: Iterable[Method], dataset: Dataset) -> list[str]:
     return [each.label for each in methods if each.binary_only and len(dataset.classes) > 2]
 
 
-def _as_methods_see_it(
+def _prepare_dataset(
     dataset: Dataset, settings: Settings, contenders: Sequence[Contender], notes: list[str]
 ) -> Dataset:
+    """Apply `against_rest` and `sample`, and check that every method accepts the classes."""
     if len(dataset.classes) < 2:
         raise InputError("The data has one class. Choose a label column with at least two.")
     if settings.against_rest is not None:
@@ -207,7 +231,11 @@ def _split(splitter: Any, data: Dataset, rows: Indices) -> list[RowSplit]:
 def _given_splits(
     splitter: Any, levels: list[Level], settings: Settings, data: Dataset
 ) -> dict[tuple[float, int], list[RowSplit]]:
-    """A splitter cuts the thinned rows. Splits that are fixed in advance lose the other rows."""
+    """The user's splits, by level and repeat.
+
+    A splitter is run on the thinned rows. Predefined splits just lose the rows that are thinned
+    out.
+    """
     is_fixed = isinstance(splitter, PredefinedSplit | type(check_cv([])))
     if is_fixed and settings.sample is not None:
         raise InputError(
@@ -236,7 +264,7 @@ def _levels(settings: Settings, dataset: Dataset) -> list[Level]:
 
 
 def _check_level(level: Level, dataset: Dataset, notes: list[str]) -> None:
-    """Refuse a level that the data cannot reach, and note how one that it can was reached."""
+    """Raise if the data cannot reach a level. Note a thinned majority or an inexact ratio."""
     counts, positive = dataset.counts, dataset.positive
     quotas = level.quotas(counts, positive)
     _refuse_tiny_classes(level, counts, quotas, positive)
@@ -247,7 +275,7 @@ def _check_level(level: Level, dataset: Dataset, notes: list[str]) -> None:
             f"reached by thinning the majority, from {largest:,} rows to {left:,}."
         )
     reached = _ratio(quotas, positive)
-    if level.thinned and abs(reached / level.ratio - 1) > _ROUNDING_WORTH_A_NOTE:
+    if level.thinned and abs(reached / level.ratio - 1) > _RATIO_TOLERANCE:
         notes.append(
             f"The nearest that whole rows come to {level.label} is {reached:.1f}:1 "
             f"({left:,} to {quotas[positive]:,})."

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from overlapcore.arrays import Floats
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.preprocess import Preprocessor
 from overlapcore.data.sampling import stratified_sample
@@ -87,9 +88,12 @@ def predict(spec: ExperimentSpec, training: Dataset, new: NewRows) -> Prediction
 
 
 def _score(
-    model: Any, X: NDArray[np.float64], predicted: NDArray[np.str_], training: Dataset
-) -> tuple[NDArray[np.float64], str]:
-    """The positive class's score of two classes, the predicted one's of more; and its meaning."""
+    model: Any, X: Floats, predicted: NDArray[np.str_], training: Dataset
+) -> tuple[Floats, str]:
+    """Each row's score, and a sentence that explains it.
+
+    With two classes it is the positive class's score; with more, the predicted class's.
+    """
     kind = "margin" if hasattr(model, "decision_function") else "probability"
     if len(training.classes) == 2:
         meaning = f"The score is the {kind} of {training.positive!r}: higher is likelier."

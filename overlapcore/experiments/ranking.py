@@ -70,6 +70,11 @@ def rank(
     list of Standing
         Best first. The differences are Holm-adjusted across the methods.
 
+    See Also
+    --------
+    ranking_table : The standings as a DataFrame.
+    verdict : The ranking in one sentence.
+
     References
     ----------
     .. [1] C. Nadeau and Y. Bengio, "Inference for the generalization error", Machine Learning 52,
@@ -78,6 +83,7 @@ def rank(
     Examples
     --------
     >>> from overlapcore import compare, load_dataset
+    >>> from overlapcore.experiments import rank
     >>> results = compare(["plain", "class-weights"], load_dataset("haberman"), cv=3)
     >>> rank(results, "recall", results.levels[0])[0].contender.label
     'Class weights · Linear SVM'
@@ -154,7 +160,33 @@ def _plain_for(contender: Contender, best_first: list[Contender]) -> Contender |
 
 
 def ranking_table(standings: list[Standing]) -> pd.DataFrame:
-    """The standings from `rank` as a DataFrame, as the command prints them."""
+    """Lay out standings as a table, as ``overlapcore compare`` prints them.
+
+    Parameters
+    ----------
+    standings : list of Standing
+        As `rank` returns them.
+
+    Returns
+    -------
+    DataFrame
+        One row per method: ``Method``, ``Score``, the ``Difference`` from its baseline with its
+        ``Interval`` and adjusted ``p``, the ``Finding``, the baseline (``Against``), and the mean
+        fit time (``Fit (s)``).
+
+    See Also
+    --------
+    rank : Computes the standings.
+    overlapcore.Results.summary : This table for every level of imbalance.
+
+    Examples
+    --------
+    >>> from overlapcore import compare, load_dataset
+    >>> from overlapcore.experiments import rank, ranking_table
+    >>> results = compare(["plain", "class-weights"], load_dataset("haberman"), cv=3)
+    >>> ranking_table(rank(results, "recall", results.levels[0]))["Method"].tolist()
+    ['Class weights · Linear SVM', 'Plain · Linear SVM']
+    """
     unknown = Difference(np.nan, np.nan, np.nan, np.nan)
     rows = [
         (
@@ -177,20 +209,31 @@ def ranking_table(standings: list[Standing]) -> pd.DataFrame:
 def verdict(
     results: FoldResults, metric: str, level: Level, against: Contender | str | None = None
 ) -> str:
-    """The ranking in one sentence, which names a winner only if the corrected test does.
+    """Sum up the ranking in a sentence that names a winner only if the corrected test does.
 
     Parameters
     ----------
-    results, metric, level, against
-        As for `rank`.
+    results : Results
+    metric : str
+        One of the values of ``results.scores["metric"]``.
+    level : Level
+        One of ``results.levels``.
+    against : str, optional
+        The baseline, by its name or its label. By default each method's is the plain form of its
+        learner; for a method with its own learner, the best plain one.
 
     Returns
     -------
     str
 
+    See Also
+    --------
+    rank : The standings behind the sentence.
+
     Examples
     --------
     >>> from overlapcore import compare, load_dataset
+    >>> from overlapcore.experiments import verdict
     >>> results = compare(["plain", "class-weights"], load_dataset("haberman"), cv=3)
     >>> verdict(results, "recall", results.levels[0]).split(" (")[0]
     'At 2.8:1, Class weights · Linear SVM has the highest Recall'
@@ -229,14 +272,17 @@ def verdict(
     return (
         f"{lead}{who} beats {winner.against.label if winner.against else baseline} by "
         f"{gap.mean:.3f} ({gap.low:.3f} to {gap.high:.3f})"
-        f"{_beside_the_simple(results, metric, level, winner, scored)}."
+        f"{_versus_best_simple(results, metric, level, winner, scored)}."
     )
 
 
-def _beside_the_simple(
+def _versus_best_simple(
     results: FoldResults, metric: str, level: Level, winner: Standing, scored: list[Standing]
 ) -> str:
-    """A gain over the plain learner means little if a simple remedy does as well."""
+    """A clause that tests the winner against the best simple method, such as class weights.
+
+    A gain over the plain learner means little if a simple method does as well.
+    """
     simple = next(
         (each for each in scored if each.contender.definition.family == Family.SIMPLE), None
     )
@@ -244,11 +290,11 @@ def _beside_the_simple(
         return ""
     if winner.contender.definition.family == Family.SIMPLE:
         return ""
-    (rematch,) = (
+    (retested,) = (
         e for e in rank(results, metric, level, simple.contender) if e.contender == winner.contender
     )
     relation = {"better": "it also beats", "worse": "it loses to"}.get(
-        rematch.finding, "there is no clear difference from"
+        retested.finding, "there is no clear difference from"
     )
     return f"; {relation} the best simple method, {simple.contender.label} ({simple.mean:.3f})"
 

@@ -34,10 +34,22 @@ class Results(FoldResults, Displayed):
         The labels, and the one that F1, precision, recall and the ranking metrics describe.
     complete : bool
         False if the run was cancelled.
+    contenders : tuple of Contender
+        The methods that were compared.
+    baseline : Contender or None
+        What the others are tested against. If None, each method's plain learner.
+    metrics : tuple of str
+        The values of ``scores["metric"]``.
+    y : Series
+        The labels of the rows that were used.
+    settings : Settings
+        The settings of the run. Results of `run_experiment` also have them as `spec`.
+    done, total, plan_notes
+        The finished tasks, the number of all tasks, and the `notes` known before the run.
 
     See Also
     --------
-    overlapcore.compare
+    overlapcore.compare : Runs a comparison.
 
     Examples
     --------
@@ -67,18 +79,42 @@ class Results(FoldResults, Displayed):
         Returns
         -------
         DataFrame
-            One row a method, best first. With several levels of imbalance, ``At`` names the level.
+            One row per method, best first. With several imbalance levels, ``At`` names the level.
         """
         tables = {lv.label: ranking_table(rank(self, metric, lv, against)) for lv in self.levels}
         table = pd.concat(tables, names=["At", None]).reset_index("At").reset_index(drop=True)
         return table if len(tables) > 1 else table.drop(columns="At")
 
     def verdict(self, metric: str = _DEFAULT_METRIC, against: str | None = None) -> str:
-        """Who won, and whether clearly: one line a level. The parameters are those of `summary`."""
+        """Say which method won, and whether the difference is significant.
+
+        Parameters
+        ----------
+        metric : str, default="macro_f1"
+            One of the values of ``scores["metric"]``.
+        against : str, optional
+            The name of the method to test the others against.
+
+        Returns
+        -------
+        str
+            One line per level of imbalance.
+        """
         return "\n".join(verdict(self, metric, level, against) for level in self.levels)
 
     def figure(self, metric: str = _DEFAULT_METRIC) -> Figure:
-        """Each method's mean and interval; with several levels, against the imbalance."""
+        """Draw each method's mean and interval; with several levels, against the imbalance.
+
+        Parameters
+        ----------
+        metric : str, default="macro_f1"
+            One of the values of ``scores["metric"]``.
+
+        Returns
+        -------
+        dict
+            A Plotly figure's data and layout. `plot` returns it as a Plotly object.
+        """
         if len(self.levels) > 1:
             return trend_figure(trend(self, metric), metric)
         return ranking_figure(rank(self, metric, self.levels[0]), metric)

@@ -19,9 +19,9 @@ from overlapcore.io.loading import load_source
 
 _SPLIT_TASKS_ABOVE_ROWS = 5_000
 _POLL_SECONDS = 0.1
-_DIED = "Its worker process died, perhaps for want of memory. Try a sample of the rows."
+_WORKER_DIED = "Its worker process died, perhaps for want of memory. Try a sample of the rows."
 
-Arrivals = Generator[tuple[int, TaskResult], None, None]
+FinishedTasks = Generator[tuple[int, TaskResult], None, None]
 
 
 def run_experiment(
@@ -56,7 +56,8 @@ def run_experiment(
 
     Examples
     --------
-    >>> from overlapcore.data.source import Source
+    >>> from overlapcore.data import Source
+    >>> from overlapcore.experiments import ExperimentSpec, run_experiment
     >>> spec = ExperimentSpec(source=Source("catalogue", "haberman"), learners=["nb"], folds=3)
     >>> list(run_experiment(spec).scores)
     ['method', 'learner', 'ratio', 'repeat', 'fold', 'metric', 'value']
@@ -73,12 +74,12 @@ def run_plan(
     on_progress: Callable[[Results], object] | None = None,
     cancel: Event | None = None,
 ) -> Results:
-    """The engine behind `run_experiment`, whose arguments it takes, and `compare`."""
+    """Run a plan, for `run_experiment` and `compare`. The other arguments are the former's."""
     tasks = list(_tasks(plan))
-    reports: dict[int, TaskResult] = {}
+    task_results: dict[int, TaskResult] = {}
 
     def so_far() -> Results:
-        done = tuple((tasks[number], reports[number]) for number in sorted(reports))
+        done = tuple((tasks[number], task_results[number]) for number in sorted(task_results))
         results = Results.of(plan, done, len(tasks))
         if on_progress is not None:
             on_progress(results)
@@ -86,19 +87,21 @@ def run_plan(
 
     cancel = Event() if cancel is None else cancel
     if executor is None:
-        arriving = _run_here(plan, tasks, cancel)
+        finishing = _run_serially(plan, tasks, cancel)
     else:
-        arriving = _run_on(as_executor(executor), replace(plan, given_splits={}), tasks, cancel)
+        finishing = _run_on_executor(
+            as_executor(executor), replace(plan, given_splits={}), tasks, cancel
+        )
     results = so_far()
-    with closing(arriving):
-        for number, report in arriving:
-            reports[number] = report
+    with closing(finishing):
+        for number, result in finishing:
+            task_results[number] = result
             results = so_far()
     return results
 
 
 def _tasks(plan: Plan) -> Iterator[Task]:
-    """One task a fold. On a large table, a method that shares nothing is a task of its own."""
+    """One task per fold. On a large table, a method that shares nothing is a task of its own."""
     contenders = plan.contenders
     large = len(plan.dataset.y) > _SPLIT_TASKS_ABOVE_ROWS
     alone = [
@@ -111,14 +114,16 @@ def _tasks(plan: Plan) -> Iterator[Task]:
         yield from (Task(fold, (contender,), regions=False) for contender in alone)
 
 
-def _run_here(plan: Plan, tasks: list[Task], cancel: Event) -> Arrivals:
+def _run_serially(plan: Plan, tasks: list[Task], cancel: Event) -> FinishedTasks:
     for number, task in enumerate(tasks):
         if cancel.is_set():
             return
         yield number, run_task(plan, task)
 
 
-def _run_on(executor: Executor, plan: Plan, tasks: list[Task], cancel: Event) -> Arrivals:
+def _run_on_executor(
+    executor: Executor, plan: Plan, tasks: list[Task], cancel: Event
+) -> FinishedTasks:
     """Each task's result as it ends.
 
     A worker that dies loses all its pool's unfinished tasks. Those are run again, one method
@@ -127,39 +132,39 @@ def _run_on(executor: Executor, plan: Plan, tasks: list[Task], cancel: Event) ->
     # Waiting tasks all refer to one table. A cluster would copy it for each, so it is sent ahead.
     handle = executor.share(plan) if hasattr(executor, "share") else plan
     lost = []
-    with closing(_run_together(executor, handle, tasks, cancel)) as arriving:
-        for number, report in arriving:
-            if report is None:
+    with closing(_submit_all(executor, handle, tasks, cancel)) as finishing:
+        for number, result in finishing:
+            if result is None:
                 lost.append(number)
             else:
-                yield number, report
+                yield number, result
     fatal: set[tuple[Level, tuple[Contender, ...]]] = set()
     for number in sorted(lost):
-        reports = []
-        for part in _parts(tasks[number]):
+        task_results = []
+        for part in _split_task(tasks[number]):
             kind = part.fold.level, part.contenders
             again = [] if kind in fatal else [part]
-            report = dict(_run_together(executor, handle, again, cancel)).get(0)
+            result = dict(_submit_all(executor, handle, again, cancel)).get(0)
             if cancel.is_set():
                 return
-            if report is None:
+            if result is None:
                 fatal.add(kind)
-            reports.append(report or _failure(part, _DIED))
-        fits = tuple(fit for report in reports for fit in report.fits)
-        yield number, replace(reports[-1], fits=fits)
+            task_results.append(result or _failure(part, _WORKER_DIED))
+        fits = tuple(fit for result in task_results for fit in result.fits)
+        yield number, replace(task_results[-1], fits=fits)
 
 
-def _parts(task: Task) -> Iterator[Task]:
-    """Each method alone, and last the regions."""
+def _split_task(task: Task) -> Iterator[Task]:
+    """One task for each of the task's methods, then one for its regions if it records them."""
     yield from (Task(task.fold, (contender,), regions=False) for contender in task.contenders)
     if task.regions:
         yield Task(task.fold, (), regions=True)
 
 
-def _run_together(
+def _submit_all(
     executor: Executor, handle: Any, tasks: list[Task], cancel: Event
 ) -> Generator[tuple[int, TaskResult | None], None, None]:
-    """Each task's report as it ends, or None if its pool broke."""
+    """Each task's result as it ends, or None if its pool broke."""
     finished: SimpleQueue[Future[TaskResult]] = SimpleQueue()
     waiting: dict[Future[TaskResult], int] = {}
     try:
@@ -175,13 +180,13 @@ def _run_together(
             with suppress(Empty):
                 future = finished.get(timeout=_POLL_SECONDS)
                 number = waiting.pop(future)
-                yield number, _report(future, tasks[number])
+                yield number, _result_of(future, tasks[number])
     finally:
         for future in waiting:
             future.cancel()
 
 
-def _report(future: Future[TaskResult], task: Task) -> TaskResult | None:
+def _result_of(future: Future[TaskResult], task: Task) -> TaskResult | None:
     try:
         return future.result()
     except BrokenExecutor:

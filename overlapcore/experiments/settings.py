@@ -84,12 +84,22 @@ class Settings(BaseModel):
         return DetectorSettings(self.nu, self.width, self.exact)
 
     def replace(self, **changes: Any) -> Self:
-        """A checked copy with these settings changed."""
+        """Make a validated copy with some settings changed.
+
+        Parameters
+        ----------
+        **changes
+            New values, by the settings' names.
+
+        Returns
+        -------
+        copy : the same type as self
+        """
         return type(self)(**{**dict(self), **changes})
 
 
 def first_fault(error: ValidationError) -> InputError:
-    """One line. For a union, the complaint from the member of the value's own type is used."""
+    """A validation error as one line. For a union, it reports the member of the value's type."""
     fault = min(error.errors(), key=lambda each: each["type"].endswith("_type"))
     if isinstance(cause := fault.get("ctx", {}).get("error"), InputError):
         return cause

@@ -1,4 +1,4 @@
-"""A whole comparison as one value that can be saved and run again. It never names code."""
+"""A whole comparison as one value that can be saved and rerun. It never names code to import."""
 
 import codecs
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
@@ -17,7 +17,9 @@ LearnerKey = Annotated[str, key_of(LEARNERS, "learner")]
 
 
 class ExperimentSpec(Settings):
-    """A comparison. It is frozen and hashable, and a bad value raises `InputError`.
+    """The data, methods and settings of a comparison, in a form that can be saved as JSON.
+
+    It is frozen and hashable, and a bad value raises `InputError`.
 
     Parameters
     ----------
@@ -29,9 +31,9 @@ class ExperimentSpec(Settings):
         Levels of imbalance: rows of the largest other class per positive row, or shares of the
         positive class to keep. Give one or neither; with neither the data is used as it is.
     thin_training_only : bool
-        Thin each training fold, and test on untouched rows.
+        Undersample only each training fold, and test on untouched rows.
     folds, repeats, seed : int
-        Repeat r cuts its folds, thins and fits with the seed ``seed + r``.
+        Repeat r splits, undersamples and fits with the seed ``seed + r``.
     against_rest : str, optional
         This class is the positive one, and all the others become one class.
     sample : int, optional
@@ -43,14 +45,25 @@ class ExperimentSpec(Settings):
     tune_metric : str
         What every search on inner folds maximises.
     nu, width : float, or a mapping by class
+        The SVDDs' settings, as for `OverlapDetector`.
     exact : bool
         Never approximate an SVDD.
     C, gamma, voting
-        SCE-SVM's. ``voting="paper"`` takes classes from hard votes and scores from soft ones.
+        As for `SCESVMClassifier`. ``voting="paper"`` takes classes from hard votes and scores
+        from soft ones.
     tune_svm : bool
         Choose C and γ of SCE-SVM and of the RBF SVM learner on inner folds.
     regions : bool
         Record which test rows lie in the overlap, even if no method needs the SVDDs.
+    version : int
+        The version of the saved format, which is 1.
+
+    Attributes
+    ----------
+    contenders : tuple of Contender
+        Every method with every learner. A method that takes no learner comes once.
+    detector : DetectorSettings
+        `nu`, `width` and `exact` together.
 
     See Also
     --------
@@ -59,6 +72,8 @@ class ExperimentSpec(Settings):
 
     Examples
     --------
+    >>> from overlapcore.data import Source
+    >>> from overlapcore.experiments import ExperimentSpec
     >>> spec = ExperimentSpec(source=Source("catalogue", "sonar"), ratios=[2, 5])
     >>> ExperimentSpec.from_json(spec.to_json()) == spec
     True
@@ -95,11 +110,27 @@ class ExperimentSpec(Settings):
         )
 
     def to_json(self) -> str:
-        """Every setting, defaults included, so that the file keeps its meaning."""
+        """Write the spec as JSON.
+
+        Returns
+        -------
+        text : str
+            Every setting, defaults included, so that the file keeps its meaning if defaults change.
+        """
         return self.model_dump_json(indent=2)
 
     @classmethod
     def from_json(cls, text: str | bytes) -> Self:
+        """Read a spec that `to_json` wrote.
+
+        Parameters
+        ----------
+        text : str or bytes
+
+        Returns
+        -------
+        ExperimentSpec
+        """
         if isinstance(text, bytes):
             text = text.removeprefix(codecs.BOM_UTF8)
         try:

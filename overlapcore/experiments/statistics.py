@@ -28,8 +28,8 @@ class Estimate:
         return float(2 * stats.t.sf(abs(self.mean) / self.error, self.freedom))
 
     def interval(self, alpha: float = ALPHA) -> tuple[float, float]:
-        reach = float(stats.t.isf(alpha / 2, self.freedom)) * self.error
-        return self.mean - reach, self.mean + reach
+        half_width = float(stats.t.isf(alpha / 2, self.freedom)) * self.error
+        return self.mean - half_width, self.mean + half_width
 
 
 def corrected_mean(values: ArrayLike, test_to_train: float) -> Estimate:

@@ -1,13 +1,13 @@
-"""One linear C-SVM: its plane, whether that plane means anything, and its dual's bounds."""
+"""One linear C-SVM: its hyperplane, whether that is degenerate, and the bounds from its dual."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from sklearn.svm import SVC
 
-from overlapcore.arrays import Floats, Indices
+from overlapcore.arrays import Floats, Indices, Mask
 
 NO_ROWS = "it has no rows to learn from"
 ONE_CLASS = "its rows are all of one class"
@@ -45,21 +45,35 @@ class ClassBound:
 
 @dataclass(frozen=True, eq=False)
 class Plane:
-    """The rule "w·x + b > 0 is positive".
+    """A fitted linear SVM, which predicts the positive class where w·x + b > 0.
 
     Attributes
     ----------
     w : ndarray of shape (n_features,)
-        Exactly zero if the rule has no direction. Then the sign of `b` is its one answer.
+        The normal. If it is exactly zero, the sign of `b` gives one prediction for every row.
     b : float
+        The intercept.
     degenerate : str or None
-        Why the rule is not a boundary between its rows, if it is not.
+        Why the plane does not divide its training rows; None if it does.
     rows, support : ndarray of int
-        The positions in X of its training rows, and of its support vectors.
+        The indices in X of its training rows, and of its support vectors.
     answers_positive : bool or None
-        A degenerate plane's one answer for its rows. None for any other, and if it has no rows.
+        Whether a degenerate plane predicts positive for all its rows. None if it is not degenerate,
+        or has no rows.
     bounds : (ClassBound, ClassBound) or None
-        For the positive class, then the negative. None unless its rows hold both.
+        The bounds on margin errors, for the positive class and the negative. None unless its rows
+        hold both classes.
+
+    See Also
+    --------
+    fit_hyperplanes : Fits the four planes h1–h4.
+
+    Examples
+    --------
+    >>> from overlapcore import fit_hyperplanes
+    >>> planes = fit_hyperplanes([[-2], [-1], [1], [2]], list("aabb"), positive="b", keep=1, C=10)
+    >>> planes.h1.decision_function([[-1], [3]]).round(3).tolist()
+    [-1.0, 3.0]
     """
 
     w: Floats
@@ -71,14 +85,24 @@ class Plane:
     bounds: tuple[ClassBound, ClassBound] | None = field(default=None, repr=False)
 
     def decision_function(self, X: ArrayLike) -> Floats:
-        """w·x + b for each row. The margins lie at ±1."""
+        """Compute w·x + b for each row.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+
+        Returns
+        -------
+        scores : ndarray of shape (n_samples,)
+            Positive for the positive class. The margins lie at ±1.
+        """
         return np.asarray(X, dtype=np.float64) @ self.w + self.b
 
 
 def fit_plane(
-    X: Floats, is_positive: NDArray[np.bool_], rows: Indices, C: float, class_weight: ClassWeight
+    X: Floats, is_positive: Mask, rows: Indices, C: float, class_weight: ClassWeight
 ) -> Plane:
-    """Fit on these rows of X. "balanced" weights are those of these rows."""
+    """Fit a linear SVM on these rows of X. "balanced" weights are computed from these rows."""
     zero, targets = np.zeros(X.shape[1]), is_positive[rows]
     if len(rows) == 0:
         return Plane(zero, 0.0, NO_ROWS, rows, rows)
@@ -101,7 +125,7 @@ def fit_plane(
 
 
 def _is_round_off(w: Floats, centred: Floats, alpha_sum: float) -> bool:
-    """Whether w is only what the solver leaves of zero.
+    """Whether w is zero, apart from the solver's round-off.
 
     A small C or small units also give a short w. But w/Σα is the gap between the classes'
     α-weighted means, and that closes only if the optimum is zero.
@@ -111,7 +135,7 @@ def _is_round_off(w: Floats, centred: Floats, alpha_sum: float) -> bool:
     return bool(np.ptp(centred @ w) < _NEGLIGIBLE and gap <= _NEGLIGIBLE * spread)
 
 
-def _bounds(svm: SVC, targets: NDArray[np.bool_]) -> tuple[ClassBound, ClassBound]:
+def _bounds(svm: SVC, targets: Mask) -> tuple[ClassBound, ClassBound]:
     def of(side: bool) -> ClassBound:
         alpha = np.abs(svm.dual_coef_[0][targets[svm.support_] == side])
         cost = float(svm.C * svm.class_weight_[int(side)])

@@ -6,11 +6,11 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from sklearn.base import clone
 from sklearn.utils.validation import check_X_y
 
-from overlapcore.arrays import Floats, Indices
+from overlapcore.arrays import Floats, Indices, Mask
 from overlapcore.data.sampling import draw_by_class, thin
 from overlapcore.errors import InputError
 from overlapcore.hyperplanes.plane import NO_ROWS, ClassWeight, Plane, fit_plane
@@ -21,7 +21,7 @@ PLANE_NAMES = ("h1", "h2", "h3", "h4")
 
 @dataclass(frozen=True, eq=False)
 class Hyperplanes:
-    """Four linear C-SVMs, each a `Plane`.
+    """The four linear C-SVMs that `fit_hyperplanes` returns. ``planes["h2"]`` is ``planes.h2``.
 
     Attributes
     ----------
@@ -35,6 +35,25 @@ class Hyperplanes:
         Fitted on the thinned data.
     centre : ndarray of shape (n_features,)
         The balanced data's mean.
+    kept : ndarray of int
+        The indices in X of the thinned data.
+
+    See Also
+    --------
+    fit_hyperplanes : Fits them.
+    Plane : One of them.
+
+    References
+    ----------
+    .. [1] H. Xiong, J. Wu, H. Liu and L. Liu, "Towards classification with class overlapping",
+       Journal of Management Sciences in China, 2013(4). In Chinese.
+
+    Examples
+    --------
+    >>> from overlapcore import fit_hyperplanes
+    >>> planes = fit_hyperplanes([[-2], [-1], [1], [2]], list("aabb"), positive="b", keep=1)
+    >>> planes.kept.tolist(), planes.angle("h2")
+    ([0, 1, 2, 3], 0.0)
     """
 
     h1: Plane
@@ -53,10 +72,19 @@ class Hyperplanes:
         return self.h2.rows
 
     def offset(self, name: str) -> float:
-        """A plane's distance from the point of h1 that is nearest the data's centre.
+        """Measure a plane's distance from the point of h1 that is nearest the data's centre.
 
         Planes that are not parallel meet somewhere, so they are compared where the data is.
-        Above zero, the plane has moved into the positive class. NaN if either is degenerate.
+
+        Parameters
+        ----------
+        name : {"h1", "h2", "h3", "h4"}
+
+        Returns
+        -------
+        offset : float
+            Above zero if the plane has moved into the positive class. NaN if it or h1 is
+            degenerate.
         """
         plane, h1 = self[name], self.h1
         if plane.degenerate or h1.degenerate:
@@ -65,7 +93,17 @@ class Hyperplanes:
         return float(-plane.decision_function(anchor) / np.linalg.norm(plane.w))
 
     def angle(self, name: str) -> float:
-        """Degrees between a plane's normal and h1's, 0 to 180. NaN if either is degenerate."""
+        """Measure the angle between a plane's normal and h1's.
+
+        Parameters
+        ----------
+        name : {"h1", "h2", "h3", "h4"}
+
+        Returns
+        -------
+        degrees : float
+            From 0 to 180. NaN if the plane or h1 is degenerate.
+        """
         plane, h1 = self[name], self.h1
         if plane.degenerate or h1.degenerate:
             return np.nan
@@ -73,10 +111,18 @@ class Hyperplanes:
         half = np.arctan2(np.linalg.norm(own - first), np.linalg.norm(own + first))
         return float(np.degrees(2 * half))
 
-    def separating(self, X: ArrayLike) -> NDArray[np.bool_]:
-        """Which rows the separating scheme calls positive: h4 in the overlap, h3 outside it.
+    def separating(self, X: ArrayLike) -> Mask:
+        """Predict as the separating scheme does: with h4 in the overlap, and h3 outside it.
 
-        As in `SeparatingClassifier`, h2 stands in for a plane that has no rows.
+        As in `SeparatingClassifier`, h2 replaces a plane that has no training rows.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+
+        Returns
+        -------
+        is_positive : ndarray of bool, of shape (n_samples,)
         """
         values = np.asarray(X, dtype=np.float64)
         inside, outside = (
@@ -97,27 +143,49 @@ def fit_hyperplanes(
     detector: Any = None,
     random_state: int | None = 0,
 ) -> Hyperplanes:
-    """Fit h1–h4. The input is not scaled.
+    """Fit the linear SVMs h1–h4, which show how imbalance and overlap move a boundary.
+
+    h1 is fitted on balanced data, and h2 on the same data with the positive class thinned (randomly
+    undersampled). h3 and h4 are fitted on the thinned rows outside and inside the overlap. The
+    input is not scaled.
 
     Parameters
     ----------
-    X, y : array-like
-        If the two sides differ in size, the larger is first sampled down.
+    X : array-like of shape (n_samples, n_features)
+    y : array-like of shape (n_samples,)
+        Class labels. If the positive and negative sides differ in size, the larger is first sampled
+        down.
     positive : label
         The class to thin. All the others are the negative class.
     keep : float in (0, 1]
-        The share of it to keep, at least one row. With one `random_state`, the rows kept at 0.2
-        are among those kept at 0.4.
+        The share of it to keep, at least one row. With one `random_state`, the rows kept at 0.2 are
+        among those kept at 0.4.
     C : float, default=1.0
+        The SVMs' regularisation parameter.
     class_weight : "balanced" or dict of label to weight, optional
-        "balanced" evens out each plane's own rows.
+        "balanced" is computed from each plane's own training rows.
     detector : detector, optional
-        By default ``OverlapDetector()``. A copy is fitted on y's labels, or, if y has more than
+        By default ``OverlapDetector()``. A clone is fitted on y's labels, or, if y has more than
         two, on True for the positive class and False for the rest.
     random_state : int or None, default=0
+        Seeds the balancing and the thinning.
+
+    Returns
+    -------
+    Hyperplanes
+
+    See Also
+    --------
+    SeparatingClassifier : The scheme that h3 and h4 make up, for any learner.
+
+    References
+    ----------
+    .. [1] H. Xiong, J. Wu, H. Liu and L. Liu, "Towards classification with class overlapping",
+       Journal of Management Sciences in China, 2013(4). In Chinese.
 
     Examples
     --------
+    >>> from overlapcore import fit_hyperplanes
     >>> X = [[-2], [-1], [1], [2]]
     >>> planes = fit_hyperplanes(X, list("aabb"), positive="b", keep=1, C=10)
     >>> planes.h1.w.round(3).tolist(), planes.h4.degenerate
@@ -173,9 +241,7 @@ def sweep_hyperplanes(
     return [by_size[len(kept)] for kept in thinned]
 
 
-def balanced_rows(
-    is_positive: NDArray[np.bool_], rng: np.random.Generator, most: float = np.inf
-) -> Indices:
+def balanced_rows(is_positive: Mask, rng: np.random.Generator, most: float = np.inf) -> Indices:
     """As many positive as negative rows, and at most `most` of each."""
     size = int(min(is_positive.sum(), (~is_positive).sum(), most))
     return np.sort(np.concatenate(draw_by_class(~is_positive, (size, size), rng)))
@@ -194,7 +260,7 @@ def _check(classes: list[Any], positive: Any, C: float) -> None:
 def _by_side(
     class_weight: str | Mapping[Any, float] | None, classes: list[Any], positive: Any
 ) -> ClassWeight:
-    """Weights by label, restated for True (positive) and False."""
+    """Convert weights by label into weights for True (positive) and False (negative)."""
     if not isinstance(class_weight, Mapping):
         return class_weight
     for label, weight in class_weight.items():

@@ -77,7 +77,7 @@ class External(Entry):
     home: str
     """Where a person can get the file."""
     suffix: str
-    """What to end that file's name with."""
+    """The extension to save that file with."""
     fetch: Callable[[str], pd.DataFrame]
     """Downloads the table, with a scratch folder to work in."""
 
@@ -106,7 +106,7 @@ class External(Entry):
         table = self._checked(fetched, "The download")
         try:
             data_folder().mkdir(parents=True, exist_ok=True)
-            # Written aside and then moved, so that nobody ever reads half a file.
+            # Written to a temporary file and then moved, so that no reader sees half a file.
             with TemporaryDirectory(dir=data_folder()) as scratch:
                 table.to_csv(draft := Path(scratch, "draft"), index=False)
                 draft.replace(data_folder() / f"{self.name}.csv")
@@ -128,7 +128,10 @@ class External(Entry):
         )
 
     def _checked(self, table: pd.DataFrame, origin: str) -> pd.DataFrame:
-        """The table under our names. Copies spell the classes differently; their sizes agree."""
+        """Check the table, and rename its columns and classes to the catalogue's names.
+
+        Classes are matched by size, because copies of a set spell them differently.
+        """
         labels = table.iloc[:, -1].astype("str")
         sizes = labels.value_counts()
         name_of_size = {size: name for name, size in self.class_sizes}

@@ -60,8 +60,9 @@ def is_continuous(values: list[str], rows: int) -> bool:
 
 
 def _by_position(table: Table, names: list[str]) -> str:
+    """Guess the label column from its position and values, when no name gives it away."""
     cells = table.cells
-    while len(names) > 2 and _is_remark(cells[names[-1]]):
+    while len(names) > 2 and _is_metadata(cells[names[-1]]):
         names = names[:-1]
     first, last = names[0], names[-1]
     at_end, at_start = _classes(cells[last]), _classes(cells[first])
@@ -102,8 +103,8 @@ def _is_text(values: set[str]) -> bool:
     return 2 * sum(map(looks_like_number, values)) < len(values)
 
 
-def _is_remark(cells: pd.Series) -> bool:
-    """A date, an ID or a note, as often follows the class."""
+def _is_metadata(cells: pd.Series) -> bool:
+    """Whether a column is a date, an ID or a note. Such columns often come after the label."""
     if named_like_id(str(cells.name)) and not _classes(cells):
         return True
     written = cells[~cells.isin(NO_VALUE)]
@@ -125,7 +126,7 @@ def read_classes(cells: pd.Series) -> tuple[pd.Series, list[str]]:
     doubtful = [text for text in counts.index if text in NO_CATEGORY]
     others = counts.drop([*doubtful, "-"], errors="ignore")
     if len(others) > 1 and all(map(looks_like_number, others.index)):
-        counts, doubtful = others, []  # among 0 and 1, NA is how R writes a gap
+        counts, doubtful = others, []  # among 0 and 1, NA is R's missing value
 
     spellings = defaultdict(list)
     for text, _ in sorted(counts.items(), key=lambda item: (-item[1], item[0])):

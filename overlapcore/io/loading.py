@@ -29,11 +29,11 @@ def load_dataset(
     Parameters
     ----------
     name_or_path : str, path or DataFrame
-        A name is looked up first, so write ``./wine`` for a file that is called like a set. A
+        A name is looked up first, so write ``./wine`` for a file with a set's name. A
         DataFrame is read as a Parquet file would be; its index is not used.
     label : str, optional
-        The column that holds the class. By default it is worked out.
-    download : bool
+        The column that holds the class. By default it is inferred.
+    download : bool, default=False
         Whether a catalogue set that is not on this machine may be downloaded.
     **options
         The fields of `ReadOptions` and, for a generator, of `GeneratorSettings`.
@@ -49,6 +49,8 @@ def load_dataset(
 
     Examples
     --------
+    >>> import pandas as pd
+    >>> from overlapcore import load_dataset
     >>> load_dataset("haberman").counts
     {'died': 81, 'survived': 225}
     >>> load_dataset("vehicle", merge={"opel": "car", "saab": "car"}, leave_out="bus").counts
@@ -90,7 +92,10 @@ def load_source(source: Source, *, download: bool = False) -> Dataset:
 
 
 def find_source(name_or_path: str | PathLike[str], **options: Any) -> Source:
-    """What a name typed by the machine's own user stands for: a set, a generator or a file."""
+    """Resolve a name to a catalogue set, a generator or a file.
+
+    It accepts any path, so pass it only names from the local user, never from a web visitor.
+    """
     name = fspath(name_or_path)
     if name_or_path in CATALOGUE:
         return Source("catalogue", name, options=ReadOptions(**options))

@@ -59,7 +59,7 @@ def _read_like(
     names = list(training.X if training.original is None else training.original)
     if names != column_names([""] * len(names)):
         return read(options).without_empty_columns()
-    # A row or two say too little about a header, but the training file had none.
+    # The training file had no header. Assume the same here: a few rows are too few to detect one.
     table = read(replace(options, header=options.header or 0))
     if options.header is None and table.cells.head(1).isin(names).any(axis=None):
         table = read(options)
@@ -72,7 +72,7 @@ def _named_by_position(table: Table, names: list[str], label: str) -> Table:
         cells = cells.iloc[:, :-1]
     if cells.shape[1] == len(names) - 1:
         names = [name for name in names if name != label]
-    # A delimiter at the end of each line would stand in for a label left out at the start.
+    # A delimiter at the end of each line could hide that a leading label column is missing.
     shifted = label in names[:-1] and (cells.iloc[:, -1] == "").all()
     if cells.shape[1] != len(names) or (shifted and (cells[label] != "").any()):
         raise InputError(
@@ -85,7 +85,7 @@ def _named_by_position(table: Table, names: list[str], label: str) -> Table:
 
 
 def _find_columns(training: Dataset, table: Table) -> dict[str, pd.Series]:
-    # A column that is exactly another of the training table's is no misspelling of this one.
+    # A name that exactly matches another training column is never taken for a misspelling.
     taken = set(training.X) | set(training.ignored) | {training.label}
     spare = [name for name in table.cells if name not in taken]
     found = {name: name if name in table.cells else find_name(name, spare) for name in training.X}
@@ -121,7 +121,7 @@ def _numbers(cells: pd.Series, reader: NumberReader, notices: list[str]) -> pd.S
 def _on_training_scale(
     values: pd.Series, cells: pd.Series, training: Dataset, name: str, notices: list[str]
 ) -> pd.Series:
-    """40 and 40% are the same, where one file writes the sign and the other leaves it out."""
+    """Rescale percentages if only one of the two files writes the % sign, so that 40 is 40%."""
     if training.original is None:
         return values
     known = training.X[name]

@@ -12,7 +12,7 @@ from overlapcore.io.table import NO_NUMBER, Table, spread_sample
 
 _OTHER_MARK = {".": ",", ",": "."}
 _CURRENCY = "[$€£¥]"
-_EITHER_WAY = r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}"
+_AMBIGUOUS = r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}"
 _STORED = r"-?[0-9]+(?:\.[0-9]+)?(?:e[-+]?[0-9]+)?"
 _LARGEST = 1e150  # beyond this a variance overflows
 
@@ -29,7 +29,7 @@ _PATTERNS = {mark: _pattern(mark) for mark in _OTHER_MARK}
 
 
 @dataclass(frozen=True, eq=False)
-class Numbers:
+class ParsedNumbers:
     """A column read as numbers. Unreadable and infinite cells are NaN in `values`."""
 
     values: pd.Series
@@ -39,20 +39,20 @@ class Numbers:
     thousands: str | None = None
     """An example, if every mark in the column was taken to group thousands."""
     bare_percentage: str | None = None
-    """An example, if numbers among percentages were taken to lack only the sign."""
+    """An example, if numbers without a % sign were read as percentages, like their neighbours."""
 
 
 class NumberReader:
     """Reads a table's columns. Where a column's 1,234 is unclear, the other columns decide.
 
-    `decimal` is the user's choice of mark. `likely` is the mark of a file like this one, which
-    counts only when this file has nothing to say.
+    `decimal` is the user's choice of mark. `likely` is the mark of a related file, which is
+    used only if this file gives no evidence.
     """
 
     def __init__(self, table: Table, decimal: str | None, likely: str | None = None) -> None:
         self._table, self._decimal, self._likely = table, decimal, likely
 
-    def read(self, cells: pd.Series) -> Numbers:
+    def read(self, cells: pd.Series) -> ParsedNumbers:
         written = cells[~cells.isin(NO_NUMBER)]
         values, thousands, bare = self._read_plain(written), None, None
         if values is None:
@@ -61,7 +61,7 @@ class NumberReader:
             if are_percentages(values[~signed], values[signed]):
                 values, bare = values.where(signed, values / 100), written[signed.idxmin()]
         infinite = values.abs() > _LARGEST
-        return Numbers(
+        return ParsedNumbers(
             values.mask(infinite).reindex(cells.index).rename(cells.name),
             written[~written.index.isin(values.index)],
             int(infinite.sum()),
@@ -70,14 +70,14 @@ class NumberReader:
         )
 
     def _read_written(self, written: pd.Series) -> tuple[pd.Series, str | None]:
-        """The cells that are numbers in any convention, and an example for `Numbers.thousands`."""
+        """The cells that are numbers in any convention, and an example of a thousands mark."""
         # A number that was stored as one has a point, whatever was typed in the cells around it.
         stored = written[:0]
         if written.name in self._table.typed:
             stored = written[written.str.fullmatch(_STORED)]
         text, scale = _undecorated(written.drop(stored.index))
         marks = _proven_marks(text)
-        unclear = text[text.str.fullmatch(_EITHER_WAY)]
+        unclear = text[text.str.fullmatch(_AMBIGUOUS)]
         mark = self._choose_mark(text, marks, unclear)
         grouped = not marks and len(unclear) and mark not in unclear.iloc[0]
         text = text[text.str.fullmatch(_PATTERNS[mark])]
@@ -86,7 +86,7 @@ class NumberReader:
         return pd.concat([_cast(stored), values]), unclear.iloc[0] if grouped else None
 
     def _read_plain(self, written: pd.Series) -> pd.Series | None:
-        """The quick way, for a column that is beyond doubt written as Python would."""
+        """The fast path, for a column of unambiguous numbers in Python's notation; else None."""
         try:
             values = _cast(written)
         except pa.ArrowInvalid:
@@ -145,14 +145,14 @@ def decimal_marks(columns: Iterable[pd.Series]) -> set[str]:
 
 
 def _proven_marks(text: pd.Series) -> dict[str, str]:
-    """Each mark without which some cell is no number, with that cell."""
+    """The decimal marks that some cell requires, each with such a cell as an example."""
     fits = {mark: text.str.fullmatch(pattern) for mark, pattern in _PATTERNS.items()}
     proofs = {mark: text[fits[mark] & ~fits[other]] for mark, other in _OTHER_MARK.items()}
     return {mark: cells.iloc[0] for mark, cells in proofs.items() if len(cells)}
 
 
 def _undecorated(written: pd.Series) -> tuple[pd.Series, pd.Series]:
-    """Only sign, digits and marks, and what to divide each by: 100 for a percentage."""
+    """Cells stripped to sign, digits and marks; and each one's divisor, 100 for a percentage."""
     text = written
     scale = pd.Series(1.0, index=text.index)
     if not text.str.contains(r"[^-+0-9.,e]|[0-9]-$").any():

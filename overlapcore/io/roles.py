@@ -6,7 +6,7 @@ from typing import Literal
 
 import pandas as pd
 
-from overlapcore.io.numerals import NumberReader, Numbers
+from overlapcore.io.numerals import NumberReader, ParsedNumbers
 from overlapcore.io.table import (
     NO_CATEGORY,
     NO_NUMBER,
@@ -21,7 +21,7 @@ Role = Literal["numeric", "category", "ignore"]
 
 _FEW_LEVELS = 12
 _MANY_LEVELS = 100
-_ROWS_OF_A_SERIAL = 30
+_MIN_SERIAL_ROWS = 30
 _ROWS_TO_JUDGE = 10  # in fewer rows, any column can have a different value in each
 
 _ID_NAME = re.compile(
@@ -94,7 +94,7 @@ def read_column(cells: pd.Series, role: Role | None, table: Table, reader: Numbe
     return _unless_constant(_category_column(cells, notices))
 
 
-def numeric_column(numbers: Numbers) -> Column:
+def numeric_column(numbers: ParsedNumbers) -> Column:
     """The values, with a notice for each thing that was not simply a number."""
     name, notices = numbers.values.name, []
     if len(numbers.unreadable):
@@ -130,7 +130,7 @@ def holds_dates(sample: list[str]) -> bool:
 
 
 def why_no_category(written: pd.Series) -> str:
-    """Why text whose values hardly repeat is no feature; nothing if they do repeat."""
+    """Why a text column is no feature ("ID" or "free text"), or "" if its values repeat."""
     levels, rows = written.nunique(), len(written)
     words = spread_sample(written).str.count(" ").mean() + 1
     hardly_repeat = levels > 0.9 * rows or (
@@ -163,16 +163,16 @@ def _unless_constant(column: Column) -> Column:
     return Column(reason=reason if len(present) else "empty", notices=column.notices)
 
 
-def _is_numeric(numbers: Numbers) -> bool:
-    """A slip or two among numbers is a gap. 0, 1, 2 and 3+ are categories."""
-    strays, count = len(numbers.unreadable), numbers.values.count()
-    if strays == 0 or (strays <= max(1, 0.02 * count) and count >= 4 * strays):
+def _is_numeric(numbers: ParsedNumbers) -> bool:
+    """A few stray words among numbers count as missing values, but 0, 1, 2, 3+ are categories."""
+    n_bad, count = len(numbers.unreadable), numbers.values.count()
+    if n_bad == 0 or (n_bad <= max(1, 0.02 * count) and count >= 4 * n_bad):
         return True
-    return count >= 4 * strays and numbers.values.nunique() > _FEW_LEVELS
+    return count >= 4 * n_bad and numbers.values.nunique() > _FEW_LEVELS
 
 
 def _why_no_measurement(values: pd.Series, sample: list[str], table: Table, first: bool) -> str:
-    """Why a column of numbers names or dates the rows instead of describing them."""
+    """Why a column of numbers is no feature ("ID" or "date"), or "" if it is one."""
     name = str(values.name)
     if len(values) < _ROWS_TO_JUDGE or table.sparse:
         return ""
@@ -181,8 +181,8 @@ def _why_no_measurement(values: pd.Series, sample: list[str], table: Table, firs
     if (values % 1 != 0).any() or values.min() < 0 or values.nunique() < 0.9 * len(values):
         return ""
     counts_rows = first and values.iloc[0] <= 1 and (values.diff().iloc[1:] == 1).all()
-    # A serial may start anywhere, and outlives sorting and a few deleted rows.
-    serial = len(values) >= _ROWS_OF_A_SERIAL and (values.sort_values().diff() == 1).mean() > 0.9
+    # A serial number may start anywhere, and is still found after sorting or a few deletions.
+    serial = len(values) >= _MIN_SERIAL_ROWS and (values.sort_values().diff() == 1).mean() > 0.9
     long_code = first and not table.has_header and values.median() >= 100_000
     zero_padded = any(re.fullmatch(r"0\d{3,}", cell) for cell in sample)
     named = _SERIAL_NAME.search(name)

@@ -49,7 +49,7 @@ _NUMBER_LIKE = re.compile(
 
 
 def looks_like_number(cell: str) -> bool:
-    """In any convention. `numerals` decides what the number is."""
+    """Whether a cell is a number in any notation. The `numerals` module finds its value."""
     return _NUMBER_LIKE.fullmatch(unicodedata.normalize("NFKC", cell)) is not None
 
 
@@ -78,7 +78,7 @@ class Table:
     label, categories, unused
         What the file itself declares about its columns.
     typed : tuple of str
-        The columns whose numbers were stored as numbers: there, 1.234 is never in the thousands.
+        The columns whose numbers were stored as numbers: there, a point is always a decimal mark.
     sparse : bool
         A column that the file never mentions is all zeros.
     """
@@ -128,7 +128,7 @@ class Table:
         )
 
     def without_empty_parts(self) -> "Table":
-        """Without those columns, and without empty rows."""
+        """Without empty nameless columns, and without empty rows."""
         filled = (self.cells != "").any(axis="columns")
         cells = self.cells if filled.all() else self.cells[filled].reset_index(drop=True)
         return replace(self, cells=cells).without_empty_columns()

@@ -14,20 +14,20 @@ def to_csv(table: pd.DataFrame) -> bytes:
 
     Excel needs a byte-order mark to read anything but ASCII, so those files carry one.
     """
-    safe = table.apply(_disarm)
-    safe.columns = pd.Index(_disarm(pd.Series(table.columns.astype(str))))
+    safe = table.apply(_escape_formulas)
+    safe.columns = pd.Index(_escape_formulas(pd.Series(table.columns.astype(str))))
     text = safe.to_csv(index=False, lineterminator="\n")
     return text.encode("ascii" if text.isascii() else "utf-8-sig")
 
 
 def without_apostrophes(cells: pa.Array) -> pa.Array:
-    """Cells as they were before `to_csv`, or another program, kept them from running."""
+    """Remove the apostrophes that `to_csv`, or another program, put before formula-like cells."""
     if not pc.any(pc.starts_with(cells, "'")).as_py():
         return cells
     return pc.replace_substring_regex(cells, f"^'({_FORMULA})", r"\1")
 
 
-def _disarm(column: pd.Series) -> pd.Series:
+def _escape_formulas(column: pd.Series) -> pd.Series:
     if pd.api.types.is_numeric_dtype(column):
         return column
     text = column.astype("str")

@@ -1,16 +1,15 @@
-"""Each paper's method with its central idea replaced by chance, to test whether the idea helps."""
+"""Ablations: each paper's method with its key step made random, to test whether that step helps."""
 
 from typing import Any, Self
 
 import numpy as np
 from numpy.random import RandomState
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
 
-from overlapcore.arrays import Floats, Indices
-from overlapcore.models.sce_split import committee_size, deal_subsets
-from overlapcore.models.sce_svm import SCESVMClassifier
+from overlapcore.arrays import Floats, Indices, Mask
+from overlapcore.models.sce_svm import SCESVMClassifier, committee_size, deal_subsets
 from overlapcore.models.schemes.four import SeparatingClassifier
 from overlapcore.models.schemes.rows import TrainingRows
 
@@ -41,14 +40,14 @@ class RandomRegionClassifier(SeparatingClassifier):
         super().__init__(estimator, detector)
         self.random_state = random_state
 
-    def _detect(self, training: TrainingRows) -> tuple[Any, NDArray[np.bool_]]:
+    def _detect(self, training: TrainingRows) -> tuple[Any, Mask]:
         _, in_overlap = training.detect(self.detector)
         region = _HalfSpace(int(in_overlap.sum()), self.random_state).fit(training.values)
         return region, region.in_overlap(training.values)
 
 
 class _HalfSpace(BaseEstimator):
-    """The far side of a random plane, placed so that `size` training rows lie there."""
+    """One side of a random hyperplane, placed so that `size` training rows lie there."""
 
     def __init__(self, size: int, random_state: Any) -> None:
         self.size = size
@@ -56,20 +55,21 @@ class _HalfSpace(BaseEstimator):
 
     def fit(self, X: Floats) -> Self:
         self.direction_ = check_random_state(self.random_state).normal(size=X.shape[1])
-        heights = np.r_[np.inf, np.sort(self._heights(X))[::-1], -np.inf]
-        self.level_ = heights[self.size : self.size + 2].mean()
+        projections = np.r_[np.inf, np.sort(self._project(X))[::-1], -np.inf]
+        self.level_ = projections[self.size : self.size + 2].mean()
         return self
 
-    def in_overlap(self, X: ArrayLike) -> NDArray[np.bool_]:
-        return self._heights(X) >= self.level_
+    def in_overlap(self, X: ArrayLike) -> Mask:
+        return self._project(X) >= self.level_
 
-    def _heights(self, X: ArrayLike) -> Floats:
-        # Unlike a matrix product, this rounds a row alike in any batch: copies on the plane agree.
+    def _project(self, X: ArrayLike) -> Floats:
+        # Unlike a matrix product, this rounds a row the same way in any batch, so duplicate rows
+        # on the hyperplane fall on one side.
         return (np.ascontiguousarray(X) * self.direction_).sum(axis=1)
 
 
 class RandomSubsetsSVMClassifier(SCESVMClassifier):
-    """SCE-SVM with the majority dealt out at random, in place of one row from each cluster.
+    """SCE-SVM with the majority split into random subsets, without clustering.
 
     Examples
     --------

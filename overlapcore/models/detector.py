@@ -6,13 +6,13 @@ from enum import IntEnum
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from overlapcore.arrays import Floats, Indices, Mask
+from overlapcore.arrays import Floats, Indices, Labels, Mask
 from overlapcore.errors import InputError
 from overlapcore.models.svdd import DEFAULT_NU, DEFAULT_WIDTH, SVDD
 
@@ -32,7 +32,7 @@ class Region(IntEnum):
 
 
 REGION_NAMES = np.array(["inside no boundary", "non-overlap", "overlap"])
-"""What the files that we write call each `Region`."""
+"""The name of each `Region` in exported files."""
 
 
 def regions_of(membership: Mask) -> Indices:
@@ -41,14 +41,22 @@ def regions_of(membership: Mask) -> Indices:
 
 
 class OverlapDetector(BaseEstimator):
-    """One SVDD per class. A point inside two or more is in the overlap, whatever its label.
+    """Find the region where classes overlap, with one SVDD per class.
+
+    A point inside two or more boundaries is in the overlap, whatever its label. The input is not
+    scaled.
 
     Parameters
     ----------
-    nu, width, sigma : value, or dict of class to value
-        As for `SVDD`. A class that a dict omits gets the default.
+    nu : float in (0, 1] or dict of class to float, default=0.1
+        The largest share of a class's rows that may lie outside its boundary. Here and for `width`
+        and `sigma`, a class that a dict omits gets the default.
+    width : float or dict of class to float, default=0.5
+        The kernel's σ, in units of the class's root-mean-square pairwise distance.
+    sigma : float or dict of class to float, optional
+        σ in the units of X. If given, `width` is ignored.
     solver : {"auto", "fast", "exact"}, default="auto"
-        As for `SVDD`.
+        When a large class is fitted approximately, as for `SVDD`.
 
     Attributes
     ----------
@@ -57,9 +65,23 @@ class OverlapDetector(BaseEstimator):
         In the order of `classes_`, each fitted on its class's rows in their order in X.
     approximate_ : bool
         Whether any of them is approximate.
+    n_features_in_, feature_names_in_
+        The number of features seen in `fit`, and their names if X had any.
+
+    See Also
+    --------
+    SVDD : The boundary of one class.
+    SeparatingClassifier : Fits one model inside the overlap and one outside it.
+
+    References
+    ----------
+    .. [1] H. Xiong, J. Wu, H. Liu and L. Liu, "Towards classification with class overlapping",
+       Journal of Management Sciences in China, 2013(4). In Chinese.
+    .. [2] D. Tax and R. Duin, "Support vector data description", Machine Learning 54(1), 2004.
 
     Examples
     --------
+    >>> from overlapcore import OverlapDetector
     >>> X = [[0], [1], [2], [3], [2], [3], [4], [5]]
     >>> detector = OverlapDetector(width=2).fit(X, list("aaaabbbb"))
     >>> detector.in_overlap([[1], [2.5], [9]]).tolist()
@@ -79,7 +101,18 @@ class OverlapDetector(BaseEstimator):
         self.solver = solver
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Fit each class's SVDD on that class's rows."""
+        """Fit each class's SVDD on that class's rows.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+        y : array-like of shape (n_samples,)
+            Class labels.
+
+        Returns
+        -------
+        self
+        """
         rows, labels = validate_data(self, X, y, dtype=np.float64)
         check_classification_targets(labels)
         self.classes_, codes = np.unique(labels, return_inverse=True)
@@ -91,17 +124,46 @@ class OverlapDetector(BaseEstimator):
         return self
 
     def scores(self, X: ArrayLike) -> Floats:
-        """Each SVDD's R² − d², as rows × classes. Zero or more is inside."""
+        """Compute each class's SVDD decision value, R² − d².
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+
+        Returns
+        -------
+        scores : ndarray of shape (n_samples, n_classes)
+            Zero or more is inside that class's boundary. Columns follow `classes_`.
+        """
         check_is_fitted(self)
         rows = validate_data(self, X, dtype=np.float64, reset=False)
         return np.column_stack([svdd._decision(rows) for svdd in self.svdds_])
 
-    def membership(self, X: ArrayLike) -> NDArray[np.bool_]:
-        """Whether each row is inside each class's boundary, as rows × classes."""
+    def membership(self, X: ArrayLike) -> Mask:
+        """Test whether each row is inside each class's boundary.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+
+        Returns
+        -------
+        inside : ndarray of bool, of shape (n_samples, n_classes)
+            Columns are in the order of `classes_`.
+        """
         return self.scores(X) >= 0
 
-    def in_overlap(self, X: ArrayLike) -> NDArray[np.bool_]:
-        """Whether each row is inside at least two boundaries."""
+    def in_overlap(self, X: ArrayLike) -> Mask:
+        """Test whether each row is inside at least two classes' boundaries.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+
+        Returns
+        -------
+        in_overlap : ndarray of bool, of shape (n_samples,)
+        """
         return regions_of(self.membership(X)) == Region.OVERLAP
 
     def __sklearn_tags__(self) -> Tags:
@@ -110,7 +172,7 @@ class OverlapDetector(BaseEstimator):
         return tags
 
 
-def unfitted_svdds(detector: OverlapDetector, classes: NDArray[Any]) -> list[SVDD]:
+def unfitted_svdds(detector: OverlapDetector, classes: Labels) -> list[SVDD]:
     """A new SVDD for each of the data's classes, with that class's settings."""
     names = classes.tolist()
     settings: dict[Any, dict[str, Any]] = {name: {} for name in names}

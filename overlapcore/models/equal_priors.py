@@ -3,9 +3,11 @@
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clone
 from sklearn.utils.validation import check_is_fitted, validate_data
+
+from overlapcore.arrays import Floats, Labels
 
 
 class EqualPriorsClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
@@ -35,12 +37,12 @@ class EqualPriorsClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
         self.classes_, self.class_count_ = np.unique(y, return_counts=True)
         return self
 
-    def predict_proba(self, X: ArrayLike) -> NDArray[np.float64]:
+    def predict_proba(self, X: ArrayLike) -> Floats:
         check_is_fitted(self)
         X = validate_data(self, X, reset=False)
         weighted = self.estimator_.predict_proba(X) / self.class_count_
         return weighted / weighted.sum(axis=1, keepdims=True)
 
-    def predict(self, X: ArrayLike) -> NDArray[Any]:
+    def predict(self, X: ArrayLike) -> Labels:
         likeliest = self.predict_proba(X).argmax(axis=1)
         return self.classes_[likeliest]

@@ -1,4 +1,4 @@
-"""Weighted sums of RBF kernels, by matrix products in bounded memory."""
+"""Numerical helpers for the estimators, chiefly weighted sums of RBF kernels in bounded memory."""
 
 from collections.abc import Iterator
 from functools import cache, partial
@@ -17,7 +17,7 @@ _MIN_BLOCK_ROWS = 32
 # Expanding ‖x − c‖² cancels digits. Past this γ‖c‖², the error in the kernel would pass 1e-10.
 _MAX_EXPANDED_NORM = 1e5
 # Past this one, it would pass 1e-5 in single precision.
-_MAX_ROUGH_NORM = 50
+_MAX_FLOAT32_NORM = 50
 # One kernel value costs about as much as this many multiply-adds in a matrix product.
 _PRODUCTS_PER_KERNEL = 64
 
@@ -87,7 +87,7 @@ def row_keys(X: Floats) -> NDArray[np.void]:
 
 
 def middle(X: Floats) -> Floats:
-    """Each column's upper median: an origin that a far outlier cannot drag away."""
+    """Each column's upper median, as an origin that is robust to outliers."""
     return np.partition(X, len(X) // 2, axis=0)[len(X) // 2].copy()
 
 
@@ -116,7 +116,7 @@ def _exponent_blocks(
         return
     # With two more columns, one product gives 2x·c − ‖c‖² − ‖x‖².
     right = np.vstack([2 * scaled.T, -norms, -np.ones(len(centres))])
-    if rough and norms.max() <= _MAX_ROUGH_NORM:
+    if rough and norms.max() <= _MAX_FLOAT32_NORM:
         right = right.astype(np.float32)
     for rows in blocks:
         points = (X[rows] - origin) * scale
@@ -128,5 +128,8 @@ def _exponent_blocks(
 
 @cache
 def thread_pools() -> ThreadpoolController:
-    """Finding the pools takes longer than a fit on a small table, so it is done once."""
+    """The controller of the BLAS and OpenMP thread pools.
+
+    It is cached, because finding the pools takes longer than a fit on a small table.
+    """
     return ThreadpoolController()

@@ -1,8 +1,9 @@
-"""How the estimators of one fold avoid repeating each other's work. Not part of the public API.
+"""A cache that lets the estimators of one fold reuse each other's work. Not part of the public API.
 
-Inside ``with sharing(X_train, y_train, X_test)``, an estimator that is given those very objects
-keeps its costly steps in one `Memo`, where the next estimator finds them. Given any other object,
-or outside the block, it works alone. Its results are the same either way.
+Inside ``with sharing(X_train, y_train, X_test)``, an estimator that is given those same objects
+(by identity, not equality) caches its fitted detector, its sub-models and their predictions in one
+`Memo`, where the next estimator finds them. Given any other object, or outside the block, nothing
+is shared. The results are the same either way.
 """
 
 import time
@@ -19,13 +20,13 @@ T = TypeVar("T")
 
 @dataclass(eq=False)
 class Memo:
-    """Results by key. `seconds_saved` sums the processor time that reusing them has saved."""
+    """A cache of results by key. `seconds_saved` is the processor time that its hits have saved."""
 
     results: dict[Hashable, tuple[Any, float]] = field(default_factory=dict)
     seconds_saved: float = 0.0
 
     def once(self, key: Hashable, work: Callable[[], T]) -> T:
-        """The result of `work`, which is done only the first time that `key` is given."""
+        """Return the result cached under `key`, calling `work` to compute it the first time."""
         if key in self.results:
             self.seconds_saved += self.results[key][1]
         else:
@@ -54,10 +55,10 @@ def shared_memo(*arrays: Any) -> Memo | None:
     return memo if all(any(array is each for each in shared) for array in arrays) else None
 
 
-def remembered(model: Any, method: str, X: Any, work: Callable[[], np.ndarray]) -> np.ndarray:
-    """A fitted model's output for X, computed only once if X is shared."""
+def cached_output(model: Any, method: str, X: Any, work: Callable[[], np.ndarray]) -> np.ndarray:
+    """Return ``work()``, the output of a fitted model's `method` for X, cached if X is shared."""
     memo = shared_memo(X)
     if memo is None:
         return work()
-    # Keeping the model stops Python from giving its id to another.
+    # The entry holds a reference to the model, so that its id cannot be reused by another object.
     return memo.once((id(model), method, id(X)), lambda: (model, work()))[1].copy()

@@ -4,7 +4,7 @@ from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.neighbors import NearestNeighbors
 from sklearn.tree import DecisionTreeClassifier
@@ -12,9 +12,9 @@ from sklearn.utils import check_random_state, check_scalar
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from overlapcore.arrays import Floats
+from overlapcore.arrays import Floats, Indices, Labels
 
-_LEAST = 1e-10
+_MIN_LOSS = 1e-10
 
 
 class SMOTEBoostClassifier(ClassifierMixin, BaseEstimator):
@@ -25,21 +25,40 @@ class SMOTEBoostClassifier(ClassifierMixin, BaseEstimator):
 
     Parameters
     ----------
-    estimator : classifier, default: a tree of depth 3
-        It must take ``sample_weight`` and give probabilities.
+    estimator : classifier, optional
+        The weak learner; by default a tree of depth 3. It must accept ``sample_weight`` and have
+        ``predict_proba``.
     n_estimators : int, default=50
+        The number of boosting rounds.
     k_neighbors : int, default=5
-        SMOTE's neighbours; fewer if the class is smaller.
-    random_state : int, RandomState or None
+        The number of neighbours that SMOTE uses; fewer if the class is smaller.
+    random_state : int, RandomState or None, default=None
+        Seeds the synthetic rows and the weak learners.
 
     Attributes
     ----------
-    estimators_ : list of classifiers, fitted on positions in ``classes_``
-    estimator_weights_ : ndarray
-        Each round's say, log(1/β). A round no better than chance has next to none.
+    classes_ : ndarray of shape (n_classes,)
+        The class labels, sorted.
+    estimators_ : list of classifiers
+        One per round, fitted on indices into `classes_`.
+    estimator_weights_ : ndarray of shape (n_estimators,)
+        Each round's weight in the vote, log(1/β). It is almost 0 for a round no better than chance.
+    n_features_in_, feature_names_in_
+        The number of features seen in `fit`, and their names if X had any.
+
+    See Also
+    --------
+    SCESVMClassifier : An ensemble that splits the majority instead.
+    imblearn.over_sampling.SMOTE : The oversampling step alone.
+
+    References
+    ----------
+    .. [1] N. V. Chawla, A. Lazarevic, L. O. Hall and K. W. Bowyer, "SMOTEBoost: improving
+       prediction of the minority class in boosting", PKDD, 2003.
 
     Examples
     --------
+    >>> from overlapcore import SMOTEBoostClassifier
     >>> X, y = [[0], [1], [2], [3], [8], [9]], [0, 0, 0, 0, 1, 1]
     >>> SMOTEBoostClassifier(random_state=0).fit(X, y).predict([[1.5], [8.5]]).tolist()
     [0, 1]
@@ -58,6 +77,18 @@ class SMOTEBoostClassifier(ClassifierMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Run the boosting rounds, with new synthetic rows in each.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+        y : array-like of shape (n_samples,)
+            Class labels.
+
+        Returns
+        -------
+        self
+        """
         check_scalar(self.n_estimators, "n_estimators", Integral, min_val=1)
         check_scalar(self.k_neighbors, "k_neighbors", Integral, min_val=1)
         rows, labels = validate_data(self, X, y, dtype=float)
@@ -68,15 +99,15 @@ class SMOTEBoostClassifier(ClassifierMixin, BaseEstimator):
         self._boost(rows, codes, check_random_state(self.random_state))
         return self
 
-    def _boost(self, X: Floats, y: NDArray[np.intp], rng: np.random.RandomState) -> None:
+    def _boost(self, X: Floats, y: Indices, rng: np.random.RandomState) -> None:
         rarest = np.bincount(y).argmin()
         minority = X[y == rarest]
         neighbours = _neighbours(minority, self.k_neighbors)
         labels = np.r_[y, np.full(len(minority), rarest)]
         synthetic_weights = np.full(len(minority), 1 / len(y))
-        # M2 keeps a weight for every pair of a row and a wrong class.
+        # AdaBoost.M2 keeps a weight for every pair of a row and a wrong class.
         pairs = (y[:, None] != np.arange(len(self.classes_))).astype(float)
-        self.estimators_, says = [], []
+        self.estimators_, member_weights = [], []
         for _ in range(self.n_estimators):
             pairs /= pairs.sum()
             member = self._new_member(rng).fit(
@@ -84,14 +115,14 @@ class SMOTEBoostClassifier(ClassifierMixin, BaseEstimator):
                 labels,
                 sample_weight=np.r_[pairs.sum(axis=1), synthetic_weights],
             )
-            belief = member.predict_proba(X)
-            right = (1 + belief[np.arange(len(y)), y][:, None] - belief) / 2
-            loss = np.clip((pairs * (1 - right)).sum(), _LEAST, 0.5 - _LEAST)
+            proba = member.predict_proba(X)
+            correctness = (1 + proba[np.arange(len(y)), y][:, None] - proba) / 2
+            loss = np.clip((pairs * (1 - correctness)).sum(), _MIN_LOSS, 0.5 - _MIN_LOSS)
             beta = loss / (1 - loss)
-            pairs *= beta**right
+            pairs *= beta**correctness
             self.estimators_.append(member)
-            says.append(-np.log(beta))
-        self.estimator_weights_ = np.array(says)
+            member_weights.append(-np.log(beta))
+        self.estimator_weights_ = np.array(member_weights)
 
     def _new_member(self, rng: np.random.RandomState) -> Any:
         default = self.estimator is None
@@ -101,27 +132,47 @@ class SMOTEBoostClassifier(ClassifierMixin, BaseEstimator):
         return member
 
     def predict_proba(self, X: ArrayLike) -> Floats:
-        """The members' probabilities, averaged by their say."""
+        """Predict class probabilities, as the weighted mean of the members' probabilities.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+
+        Returns
+        -------
+        proba : ndarray of shape (n_samples, n_classes)
+            Columns are in the order of `classes_`.
+        """
         check_is_fitted(self)
         X = validate_data(self, X, reset=False, dtype=float)
         members = zip(self.estimators_, self.estimator_weights_, strict=True)
-        total = sum(say * member.predict_proba(X) for member, say in members)
+        total = sum(weight * member.predict_proba(X) for member, weight in members)
         return total / self.estimator_weights_.sum()
 
-    def predict(self, X: ArrayLike) -> NDArray[Any]:
+    def predict(self, X: ArrayLike) -> Labels:
+        """Predict the class with the highest probability.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+
+        Returns
+        -------
+        y : ndarray of shape (n_samples,)
+        """
         likeliest = self.predict_proba(X).argmax(axis=1)
         return self.classes_[likeliest]
 
 
-def _neighbours(rows: Floats, k: int) -> NDArray[np.intp]:
-    """Each row's nearest others. A lone row has only itself."""
+def _neighbours(rows: Floats, k: int) -> Indices:
+    """The indices of each row's k nearest neighbours. A single row is its own neighbour."""
     if len(rows) == 1:
         return np.zeros((1, 1), dtype=np.intp)
     search = NearestNeighbors(n_neighbors=min(k, len(rows) - 1)).fit(rows)
     return search.kneighbors(return_distance=False)
 
 
-def _interpolate(rows: Floats, neighbours: NDArray[np.intp], rng: np.random.RandomState) -> Floats:
+def _interpolate(rows: Floats, neighbours: Indices, rng: np.random.RandomState) -> Floats:
     """One random point between each row and a random neighbour of it."""
     chosen = neighbours[np.arange(len(rows)), rng.randint(neighbours.shape[1], size=len(rows))]
     return rows + rng.uniform(size=(len(rows), 1)) * (rows[chosen] - rows)

@@ -17,7 +17,8 @@ DEFAULT_NU = 0.1
 DEFAULT_WIDTH = 0.5
 # The most rows that each solver fits exactly.
 EXACT_UP_TO = {"auto": 20_000, "fast": 2_500, "exact": np.inf}
-# With at most this many outside, single rows shape the ball, and the exact fit is quick anyway.
+# If at most this many rows may lie outside, single rows shape the ball and the exact fit is quick,
+# so it is always used.
 _FEW_OUTSIDE = 20
 
 INNER, BOUNDARY, OUTER = 0, 1, 2
@@ -27,6 +28,7 @@ ROW_KINDS = ("inner", "boundary", "outer")
 class SVDD(OutlierMixin, BaseEstimator):
     """Support vector data description with the kernel exp(−‖x − y‖²/(2σ²)).
 
+    It finds the smallest ball in feature space that holds most of the training rows.
     Rows on the boundary count as inside, so at most νn training rows are outside. The result does
     not depend on the order of the rows. The input is not scaled.
 
@@ -38,7 +40,7 @@ class SVDD(OutlierMixin, BaseEstimator):
         σ in units of the training rows' root-mean-square pairwise distance (taken as 1 if the
         rows are identical).
     sigma : float, optional
-        σ outright, in place of `width`.
+        σ in the units of X. If given, `width` is ignored.
     solver : {"auto", "fast", "exact"}, default="auto"
         Above 20,000 rows (unless νn ≤ 20), "auto" confines the ball's centre to the span of a small
         sample, so that fitting and scoring take time linear in the rows. That is close to exact
@@ -52,16 +54,28 @@ class SVDD(OutlierMixin, BaseEstimator):
     radius_ : float
         R, in feature space.
     support_, support_vectors_, dual_coef_ : ndarray
-        The numbers of the rows with α > 0, those rows, and their α, which sums to 1.
+        The indices of the rows with α > 0, those rows, and their α, which sums to 1.
     row_kinds_ : ndarray of shape (n_samples,)
         `INNER` (α = 0), `BOUNDARY` (α > 0, on the boundary) or `OUTER` (outside), per training row.
     offset_ : float
         −R², less the solver's tolerance: ``decision_function = score_samples − offset_``.
     approximate_ : bool
         Whether the fit is approximate.
+    n_features_in_, feature_names_in_
+        The number of features seen in `fit`, and their names if X had any.
+
+    See Also
+    --------
+    OverlapDetector : One SVDD per class, to find where classes overlap.
+    sklearn.svm.OneClassSVM : The same boundary for an RBF kernel, parametrised by γ.
+
+    References
+    ----------
+    .. [1] D. Tax and R. Duin, "Support vector data description", Machine Learning 54(1), 2004.
 
     Examples
     --------
+    >>> from overlapcore import SVDD
     >>> svdd = SVDD().fit([[0, 0], [0, 1], [1, 0], [1, 1]])
     >>> svdd.predict([[1, 1], [5, 5]]).tolist()
     [1, -1]
@@ -80,16 +94,46 @@ class SVDD(OutlierMixin, BaseEstimator):
         self.solver = solver
 
     def fit(self, X: ArrayLike, y: Any = None) -> Self:
-        """Find the ball round the rows of X. `y` is ignored."""
+        """Find the smallest ball around the rows of X.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+        y : ignored
+
+        Returns
+        -------
+        self
+        """
         return self._fit(validate_data(self, X, dtype=np.float64))
 
     def decision_function(self, X: ArrayLike) -> Floats:
-        """R² − d², where d is a row's distance from the centre. Zero or more is inside."""
+        """Compute R² − d², where d is a row's distance from the centre in feature space.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+
+        Returns
+        -------
+        scores : ndarray of shape (n_samples,)
+            Zero or more is inside the boundary.
+        """
         check_is_fitted(self)
         return self._decision(validate_data(self, X, dtype=np.float64, reset=False))
 
     def decision_grid(self, xs: ArrayLike, ys: ArrayLike) -> Floats:
-        """`decision_function` on a grid over two features, with shape ``(len(ys), len(xs))``."""
+        """Evaluate `decision_function` on a grid, for an SVDD of two features.
+
+        Parameters
+        ----------
+        xs, ys : array-like of shape (n_xs,) and (n_ys,)
+            The grid's values of the first feature, and of the second.
+
+        Returns
+        -------
+        scores : ndarray of shape (n_ys, n_xs)
+        """
         check_is_fitted(self)
         if self.n_features_in_ != 2:
             raise InputError(f"A grid needs an SVDD of 2 features, not {self.n_features_in_}.")
@@ -99,17 +143,37 @@ class SVDD(OutlierMixin, BaseEstimator):
         return grid
 
     def score_samples(self, X: ArrayLike) -> Floats:
-        """−d²: the higher, the nearer the centre."""
+        """Compute −d², the negated squared distance from the centre in feature space.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+
+        Returns
+        -------
+        scores : ndarray of shape (n_samples,)
+            Higher is nearer the centre.
+        """
         return self.decision_function(X) + self.offset_
 
     def predict(self, X: ArrayLike) -> NDArray[np.int_]:
-        """+1 inside or on the boundary, −1 outside."""
+        """Predict whether each row is an inlier.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+
+        Returns
+        -------
+        y : ndarray of shape (n_samples,)
+            +1 inside or on the boundary, −1 outside.
+        """
         return np.where(self.decision_function(X) >= 0, 1, -1)
 
     def _fit(self, X: Floats) -> Self:
         self._check_parameters()
         self.n_features_in_ = X.shape[1]
-        # Sorted, the rows pose the solver the same problem whatever order they came in.
+        # Sorting makes the result independent of the order of the rows.
         order = np.argsort(row_keys(X), kind="stable")
         Z = X[order] - middle(X)
         self.sigma_ = self._sigma_for(Z)

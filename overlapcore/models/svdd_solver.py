@@ -29,14 +29,15 @@ _NARROW_WIDTH = 0.45
 _MAX_ITERATIONS = 20_000_000
 
 _LANDMARKS = 400
-# This many of them come from the whole table's tail, not from the sample.
-_STRAYS = 150
+# This many landmarks are outlying rows of the whole table, rather than rows of the sample.
+_TAIL_LANDMARKS = 150
 # The centre is fitted to at most this many rows, which bounds memory. The radius uses them all.
 _MAX_FITTED_ROWS = 80_000
-# The band has narrowed enough once it holds this share of the rows.
+# The hinge loss's smoothing band stops narrowing once it holds only this share of the rows.
 _BAND_SHARE = 0.01
-# A boundary level this far below the sample's has collapsed; one below the next would underflow.
+# A fit whose boundary level is below this share of the sample's is degenerate.
 _COLLAPSED = 0.1
+# A boundary level below this would underflow.
 _LOWEST_LEVEL = 1e-100
 _MAX_NARROWINGS = 10
 _MAX_NEWTON_STEPS = 12
@@ -85,7 +86,7 @@ def _contrast(Z: Floats) -> float:
 
 
 def _tolerance(Z: Floats, total: float, contrast: float) -> float:
-    """When to stop, on libsvm's scale, where α adds up to `total` and not to 1."""
+    """The stopping tolerance on libsvm's scale, where α adds up to `total` and not to 1."""
     if len(Z) > _FEW_ROWS and 2 * Z.var(axis=0).sum() > _NARROW_WIDTH**-2:
         # A narrow kernel makes the score almost flat inside the class. Settling it to 1e-6 on
         # our own scale is quick; going on to 1e-6 on libsvm's would take many times as long.
@@ -128,22 +129,22 @@ def solve_approximately(Z: Floats, nu: float) -> Solution:
     pilot_centres = fitted[pilot.centres]
     pilot_sums = rbf_sums(Z, Z[pilot_centres], pilot.weights, GAMMA)
 
-    outermost = fitted[np.lexsort([pilot.sums, -pilot.alpha])[: _LANDMARKS - _STRAYS]]
+    outermost = fitted[np.lexsort([pilot.sums, -pilot.alpha])[: _LANDMARKS - _TAIL_LANDMARKS]]
     # The table's tail reaches further than the sample's, most of all when ν is small.
-    tail = np.argsort(pilot_sums, kind="stable")[: max(_STRAYS, int(2 * nu * len(Z)))]
-    candidates = np.union1d(outermost, tail[:: len(tail) // _STRAYS][:_STRAYS])
+    tail = np.argsort(pilot_sums, kind="stable")[: max(_TAIL_LANDMARKS, int(2 * nu * len(Z)))]
+    candidates = np.union1d(outermost, tail[:: len(tail) // _TAIL_LANDMARKS][:_TAIL_LANDMARKS])
     independent, basis = _orthonormal_basis(Z[candidates], tolerance=10 * pilot.slack)
     landmarks = candidates[independent]
 
     features = rbf_sums(Z[fitted], Z[landmarks], basis, GAMMA)
     start = pilot.weights @ features[pilot.centres]
-    centre, pull = _fit_centre(features, start, max(1.0, nu * len(fitted)), pilot.slack)
+    centre, scaled_alphas = _fit_centre(features, start, max(1.0, nu * len(fitted)), pilot.slack)
     alpha, weights = np.zeros(len(Z)), basis @ centre
-    alpha[fitted] = pull / pull.sum()
+    alpha[fitted] = scaled_alphas / scaled_alphas.sum()
     sums = rbf_sums(Z, Z[landmarks], weights, GAMMA)
     if _nth_lowest(sums, nu * len(Z)) < _COLLAPSED * pilot.level:
         # So narrow a kernel leaves many rows out of the landmarks' reach. The best centre in their
-        # span is then next to zero and describes nothing, so the sample's own centre serves.
+        # span is then almost zero and useless, so the sample's own centre is used instead.
         landmarks, weights, sums = pilot_centres, pilot.weights, pilot_sums
         alpha[:] = np.bincount(landmarks, weights, minlength=len(Z))
     level = _nth_lowest(sums, nu * len(Z))
@@ -158,7 +159,7 @@ def solve_approximately(Z: Floats, nu: float) -> Solution:
 def _orthonormal_basis(candidates: Floats, tolerance: float) -> tuple[Indices, Floats]:
     """A set of candidates that spans the rest, and B with BᵀKB = I for their kernel matrix K.
 
-    K(x, landmarks)·B is then x's place in their span.
+    K(x, landmarks)·B then gives x's coordinates in their span.
     """
     kernel = rbf_sums(candidates, candidates, np.eye(len(candidates)), GAMMA)
     factor, pivots, rank, _ = lapack.dpstrf(kernel, tol=max(tolerance, 1e-14))
@@ -170,15 +171,15 @@ def _fit_centre(
 ) -> tuple[Floats, Floats]:
     """Minimise ½‖w‖² − ρ + Σ hinge(ρ − w·φᵢ)/total, with total = νn. Returns w and each α·νn.
 
-    The hinge's corner is rounded over a band, which narrows until few rows lie in it.
+    The hinge loss is smoothed over a band, which narrows until few rows lie in it.
     """
     sums = features @ centre
     widest = max(0.05 * float(sums.std()), slack)
     for band in widest / 5.0 ** np.arange(_MAX_NARROWINGS):
         for _ in range(_MAX_NEWTON_STEPS):
-            pull = _pull(sums, band, total)
-            in_band = (pull > 0) & (pull < 1)
-            gradient = centre - pull @ features / total
+            scaled_alphas = _scaled_alphas(sums, band, total)
+            in_band = (scaled_alphas > 0) & (scaled_alphas < 1)
+            gradient = centre - scaled_alphas @ features / total
             step = _newton_step(features[in_band], gradient, band * total)
             change = features @ step
             length = _step_length(centre, step, sums, change, band, total)
@@ -187,10 +188,10 @@ def _fit_centre(
                 break
         if in_band.mean() <= _BAND_SHARE or band <= slack:
             break
-    return centre, _pull(sums, band, total)
+    return centre, _scaled_alphas(sums, band, total)
 
 
-def _pull(sums: Floats, band: float, total: float) -> Floats:
+def _scaled_alphas(sums: Floats, band: float, total: float) -> Floats:
     """Each row's α·νn, clip((ρ − sum)/band, 0, 1), at the ρ that makes them add up to `total`."""
     gaps = (_nth_lowest(sums, total) - sums) / band
     near, missing = gaps[np.abs(gaps) < 1], total - np.count_nonzero(gaps >= 1)
@@ -208,11 +209,11 @@ def _newton_step(in_band: Floats, gradient: Floats, scale: float) -> Floats:
 def _step_length(
     centre: Floats, step: Floats, sums: Floats, change: Floats, band: float, total: float
 ) -> float:
-    """The whole step, or as much of it as goes downhill."""
+    """Line search: the full Newton step, or the part of it that lowers the objective."""
 
     def slope(length: float) -> float:
-        pull = _pull(sums + length * change, band, total)
-        return float((centre + length * step) @ step - pull @ change / total)
+        scaled_alphas = _scaled_alphas(sums + length * change, band, total)
+        return float((centre + length * step) @ step - scaled_alphas @ change / total)
 
     if slope(1) <= 0:
         return 1.0

@@ -145,7 +145,10 @@ def _committee(table: pd.DataFrame) -> Verdict:
 
 @dataclass(frozen=True)
 class Claim:
-    """The verdict at the first of `settings`, our defaults, is the headline."""
+    """One of the papers' claims, with the rule that grades it.
+
+    Its headline verdict is the one at the first of `settings`, which is our defaults.
+    """
 
     published: str
     text: str

@@ -17,12 +17,12 @@ from overlapcore.models.detector import OverlapDetector
 from overlapcore.models.svdd import DEFAULT_NU, DEFAULT_WIDTH
 from overlapcore.papers.published import printed_share
 
-_HALVINGS = 12
+_BISECTION_STEPS = 12
 _HIGHEST_NU, _LOWEST_NU, _WIDEST = 0.99, 0.01, 3.0
 
 
 class ScoreRow(NamedTuple):
-    """One measured value, and what it is of."""
+    """One row of a run's scores."""
 
     method: str
     metric: str
@@ -34,14 +34,14 @@ class ScoreRow(NamedTuple):
 
 
 class Work(Protocol):
-    """Its ``repr`` must hold every setting, since saved results are filed under it."""
+    """What a job computes. Its ``repr`` must hold every setting, as it keys the saved results."""
 
     def scores(self, dataset: Dataset) -> Iterator[ScoreRow]: ...
 
 
 @dataclass(frozen=True)
 class OverlapShares:
-    """The overlap share and held-out coverage, at the defaults and at the matching setting."""
+    """The overlap share and held-out coverage, at the defaults and at the printed share."""
 
     seed: int
 
@@ -77,7 +77,7 @@ class Comparison:
 
 @dataclass(frozen=True)
 class Reseeded:
-    """One method on the spec's own folds, with only the model's seed moved on."""
+    """One method on the spec's own folds, with only the model's seed changed."""
 
     spec: ExperimentSpec
     metrics: tuple[str, ...]
@@ -139,10 +139,13 @@ def overlap_at(
 
 
 def match_share(dataset: Dataset, share: float) -> OverlapSetting:
-    """The nearest to `share` that halving finds, along one path through the defaults."""
+    """Find the ν and width whose overlap share is nearest `share`.
+
+    It bisects along one path of settings, which passes through the defaults.
+    """
     low, high = -1.0, 1.0
     tried = []
-    for _ in range(_HALVINGS):
+    for _ in range(_BISECTION_STEPS):
         step = (low + high) / 2
         tried.append(overlap_at(dataset, *_along_path(step)))
         low, high = (step, high) if tried[-1].share < share else (low, step)

@@ -45,11 +45,11 @@ class RerunJob:
     work: Work
 
 
-Plans = Iterator[tuple[Source, Work]]
+Workload = Iterator[tuple[Source, Work]]
 
 
 def scheme_spec(experiment: str, dataset: str, mode: Mode, seed: int) -> ExperimentSpec:
-    """The comparison behind one set's cells of Xiong et al., but for the matching ν and width."""
+    """The comparison behind one set's cells of Xiong et al., before ν and the width are matched."""
     changes: dict[str, dict[str, Any]] = {
         "schemes": {},
         "schemes-matched": {"one_against_all": dataset in paper.MULTICLASS_SETS},
@@ -86,42 +86,42 @@ def _spec(dataset: str, mode: Mode, seed: int) -> ExperimentSpec:
     )
 
 
-def _overlap(mode: Mode, seed: int) -> Plans:
+def _overlap(mode: Mode, seed: int) -> Workload:
     return ((Source("catalogue", name), OverlapShares(seed)) for name in paper.XIONG_SETS)
 
 
-def _schemes(experiment: str, mode: Mode, seed: int) -> Plans:
+def _schemes(experiment: str, mode: Mode, seed: int) -> Workload:
     for name in paper.XIONG_SETS:
         spec = scheme_spec(experiment, name, mode, seed)
         yield spec.source, Comparison(spec, _XIONG_METRICS, experiment == "schemes-matched")
 
 
-def _tuned_schemes(mode: Mode, seed: int) -> Plans:
+def _tuned_schemes(mode: Mode, seed: int) -> Workload:
     for name in mode.tuned_scheme_sets:
         spec = scheme_spec("schemes-tuned", name, mode, seed)
         yield spec.source, Comparison(spec, _XIONG_METRICS)
 
 
-def _imbalance(mode: Mode, seed: int) -> Plans:
+def _imbalance(mode: Mode, seed: int) -> Workload:
     for name in paper.THINNED_SETS:
         spec = scheme_spec("imbalance", name, mode, seed)
         for share in spec.kept:
             yield spec.source, Comparison(spec.replace(kept=(share,)), ("macro_f1",))
 
 
-def _planes(mode: Mode, seed: int) -> Plans:
+def _planes(mode: Mode, seed: int) -> Workload:
     source = Source("generated", "gaussians", GeneratorSettings(seed=seed))
     return ((source, PlaneOffsets(keep, mode.plane_draws)) for keep in _PLANE_SHARES_KEPT)
 
 
-def _rivals(mode: Mode, seed: int, *, tuned: bool = False) -> Plans:
+def _rivals(mode: Mode, seed: int, *, tuned: bool = False) -> Workload:
     for name in mode.tuned_svm_sets if tuned else paper.DU_SETS:
         spec = committee_spec(name, mode, seed, tuned=tuned)
         for method in spec.methods:
             yield spec.source, Comparison(spec.replace(methods=(method,)), paper.DU_METRICS)
 
 
-def _seeds(mode: Mode, seed: int) -> Plans:
+def _seeds(mode: Mode, seed: int) -> Workload:
     for name in paper.DU_SETS:
         spec = committee_spec(name, mode, seed).replace(methods=("sce-svm",))
         for repeat in range(mode.committee_seeds):
@@ -129,27 +129,27 @@ def _seeds(mode: Mode, seed: int) -> Plans:
 
 
 @dataclass(frozen=True)
-class Experiment:
+class PaperExperiment:
     description: str
-    plans: Callable[[Mode, int], Plans]
+    workload: Callable[[Mode, int], Workload]
 
 
 EXPERIMENTS = {
-    "overlap": Experiment("Paper 1, Table 1: the overlap shares.", _overlap),
-    "schemes": Experiment(
+    "overlap": PaperExperiment("Paper 1, Table 1: the overlap shares.", _overlap),
+    "schemes": PaperExperiment(
         "Paper 1, Tables 2 to 4 and figure 7, at the defaults.", partial(_schemes, "schemes")
     ),
-    "schemes-matched": Experiment(
+    "schemes-matched": PaperExperiment(
         "The same, at the printed overlap shares.", partial(_schemes, "schemes-matched")
     ),
-    "schemes-tuned": Experiment("Separating, tuned on inner folds.", _tuned_schemes),
-    "imbalance": Experiment("Paper 1, figure 8: the minority thinned.", _imbalance),
-    "hyperplanes": Experiment("Paper 1, figures 9 and 10: h1 to h4.", _planes),
-    "sce-svm": Experiment("Paper 2, Tables 2 to 4, at the defaults.", _rivals),
-    "sce-svm-tuned": Experiment(
+    "schemes-tuned": PaperExperiment("Separating, tuned on inner folds.", _tuned_schemes),
+    "imbalance": PaperExperiment("Paper 1, figure 8: the minority thinned.", _imbalance),
+    "hyperplanes": PaperExperiment("Paper 1, figures 9 and 10: h1 to h4.", _planes),
+    "sce-svm": PaperExperiment("Paper 2, Tables 2 to 4, at the defaults.", _rivals),
+    "sce-svm-tuned": PaperExperiment(
         "The same, with C and γ tuned on inner folds.", partial(_rivals, tuned=True)
     ),
-    "sce-svm-seeds": Experiment("SCE-SVM with other seeds, on the same folds.", _seeds),
+    "sce-svm-seeds": PaperExperiment("SCE-SVM with other seeds, on the same folds.", _seeds),
 }
 
 
@@ -164,5 +164,5 @@ def plan_jobs(mode: str, seed: int, experiments: Iterable[str] = EXPERIMENTS) ->
         RerunJob(name, source, work)
         for name, experiment in EXPERIMENTS.items()
         if name in wanted
-        for source, work in experiment.plans(MODES[mode], seed)
+        for source, work in experiment.workload(MODES[mode], seed)
     ]

@@ -1,4 +1,4 @@
-"""What the two papers printed, and what they ran."""
+"""The papers' published results, and the data sets and methods that they used."""
 
 from pathlib import Path
 

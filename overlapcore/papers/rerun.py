@@ -23,7 +23,7 @@ _COLUMNS = ["experiment", "dataset", *ScoreRow._fields]
 
 
 class Rerun:
-    """One mode and seed with this software, in a folder of their own under `out`.
+    """A resumable rerun. Each mode, seed and software version has its own folder under `out`.
 
     A job's file is named after its settings and its data, so work is only ever reused for the
     very same computation.
@@ -92,16 +92,16 @@ class Rerun:
         scores = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
         return store.Run(record, scores.reindex(columns=_COLUMNS))
 
-    def _shelf(self, job: RerunJob) -> Path:
+    def _job_folder(self, job: RerunJob) -> Path:
         return self.folder / "jobs" / f"{job.experiment}-{job.source.name}"
 
     def _file(self, job: RerunJob) -> Path:
         key = store.digest(job, self._load(job.source).fingerprint)
-        return self._shelf(job) / f"{key}.csv.gz"
+        return self._job_folder(job) / f"{key}.csv.gz"
 
     def _saved(self, job: RerunJob) -> pd.DataFrame | None:
         """The job's scores, unless its file is absent or damaged."""
-        if not (self._shelf(job).is_dir() and _available(job.source)):
+        if not (self._job_folder(job).is_dir() and _available(job.source)):
             return None
         try:
             return store.read_scores(self._file(job))

@@ -35,7 +35,7 @@ class Record(BaseModel):
     jobs, planned_jobs, resumed_jobs : int
         Jobs whose scores are here; jobs in the whole protocol; jobs found already done.
     cpu_seconds, wall_seconds : float
-        The processor time of all the jobs here, and the time that the last sitting took.
+        The processor time of all the jobs here, and the elapsed time of the last invocation.
     """
 
     model_config = ConfigDict(frozen=True, extra="forbid")
@@ -55,7 +55,10 @@ class Record(BaseModel):
 
 @dataclass(frozen=True, eq=False)
 class Run:
-    """`scores` has the columns experiment and dataset, then the fields of `jobs.Score`."""
+    """A rerun's record and scores.
+
+    `scores` has the columns ``experiment`` and ``dataset``, then the fields of `jobs.ScoreRow`.
+    """
 
     record: Record
     scores: pd.DataFrame
@@ -79,7 +82,7 @@ class Run:
 
 
 def write_scores(scores: pd.DataFrame, path: Path) -> None:
-    """Equal scores give equal bytes: the archive carries no time."""
+    """Equal scores give equal bytes: the archive has no timestamp."""
     compression = {"method": "gzip", "mtime": 0}
     scores.round(6).to_csv(path, index=False, lineterminator="\n", compression=compression)
 
@@ -90,7 +93,7 @@ def read_scores(path: Path) -> pd.DataFrame:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """A draft to write, which then takes the file's place in one step."""
+    """Yield a temporary path to write, then move it over `path` atomically."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=path.parent) as scratch:
         yield (draft := Path(scratch, path.name))

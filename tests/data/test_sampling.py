@@ -3,6 +3,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
+from overlapcore.data import StratifiedFolds
 from overlapcore.data.sampling import stratified_sample, thin
 from overlapcore.errors import InputError
 
@@ -24,3 +25,26 @@ def test_thinning_refuses_a_share_above_one():
 def test_a_sample_keeps_the_proportions_unless_a_floor_is_asked_for():
     assert Counter(Y[stratified_sample(Y, 100)]) == {"a": 95, "b": 5}
     assert Counter(Y[stratified_sample(Y, 100, at_least=60)]) == {"a": 95, "b": 50}
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_groups_stay_whole_and_each_row_is_tested_once(seed):
+    rng = np.random.default_rng(seed)
+    groups, y = rng.integers(0, 40, 300), rng.choice(3, 300, p=[0.8, 0.15, 0.05])
+    folds = list(StratifiedFolds(5, seed).split(y, y, groups))
+    assert sorted(np.concatenate([test for _, test in folds])) == list(range(300))
+    for train, test in folds:
+        assert set(groups[train]).isdisjoint(groups[test])
+        assert set(y[test]) == {0, 1, 2}
+
+
+def test_classes_are_spread_evenly_by_hand():
+    # The rare class's groups hold 3, 2 and 1 rows: one fold takes the 3, the other the rest.
+    groups, y = [0, 0, 0, 1, 1, 2, *range(3, 13)], np.r_[[1] * 6, [0] * 10]
+    folds = StratifiedFolds(2, 0).split(y, y, groups)
+    assert [np.bincount(y[test]).tolist() for _, test in folds] == [[5, 3], [5, 3]]
+
+
+def test_a_class_in_few_groups_lowers_the_number_of_folds():
+    y = np.r_[[1] * 9, [0] * 30]
+    assert len(list(StratifiedFolds(10, 0).split(y, y, np.arange(39) // 3))) == 3

@@ -1,4 +1,4 @@
-"""One module a file format. Each gives a `Table` of text cells."""
+"""One module per file format. Each gives a `Table` of text cells."""
 
 from overlapcore.io.readers.files import read_path, read_table
 

@@ -15,7 +15,7 @@ DELIMITERS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "spa
 """In order of preference: a comma or a space may well be part of a cell, a tab hardly."""
 
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
-_STRAY = {"\t": 2, ";": 1, "|": 1, ",": 1, " ": 0.4}
+_LEFTOVER_WEIGHTS = {"\t": 2, ";": 1, "|": 1, ",": 1, " ": 0.4}
 """How strongly each character, left inside a cell, suggests the wrong delimiter."""
 _HEAD_LINES = 100
 _HEAD_CHARACTERS = 2**20
@@ -69,12 +69,13 @@ def _take_head(lines: Iterator[str]) -> list[str]:
 
 def _find_delimiter(head: list[str]) -> str:
     """The one that splits the lines most evenly, and of those, into the cleanest cells."""
-    fits = {delimiter: _fit(head, delimiter) for delimiter in DELIMITERS}
+    fits = {delimiter: _delimiter_score(head, delimiter) for delimiter in DELIMITERS}
     best = max(fits, key=fits.__getitem__)
     return best if fits[best][0] else ","
 
 
-def _fit(head: list[str], delimiter: str) -> tuple[float, float]:
+def _delimiter_score(head: list[str], delimiter: str) -> tuple[float, float]:
+    """How evenly a delimiter splits the lines, then how clean the cells are. Higher is better."""
     # Not strict: the head may end inside a quoted cell, and a wrong delimiter trips over quotes.
     try:
         split = list(split_rows(head, delimiter, strict=False))
@@ -94,5 +95,7 @@ def _fit(head: list[str], delimiter: str) -> tuple[float, float]:
     words = [cell for cell in cells if cell and not looks_like_number(cell)]
     if delimiter.isspace() and 2 * sum(word[-1] in ",;|" for word in words) > len(sample):
         evenness /= 2  # the spaces in "1, 2, 3" only pad
-    leftovers = sum(word.count(mark) * weight for word in words for mark, weight in _STRAY.items())
+    leftovers = sum(
+        word.count(mark) * weight for word in words for mark, weight in _LEFTOVER_WEIGHTS.items()
+    )
     return evenness, -leftovers / len(sample)

@@ -156,8 +156,8 @@ def _uneven(row: Row, width: int) -> InputError:
 
 
 @dataclass(frozen=True)
-class _Likeness:
-    """How one row's cells compare with the columns that they stand in."""
+class _RowEvidence:
+    """Whether a row looks like a header or like data, from how its cells fit their columns."""
 
     words: int
     """Words in columns of numbers."""
@@ -177,7 +177,7 @@ class _Likeness:
         return len(self.numbers) + self.familiar
 
 
-class _Columns:
+class _ColumnProfile:
     """What the columns hold, judged by the first rows."""
 
     def __init__(self, rows: list[Row], width: int) -> None:
@@ -202,16 +202,16 @@ class _Columns:
                 self.levels[position] = Counter(column)
         self.width = width
 
-    def compare(self, row: Row) -> _Likeness:
+    def compare(self, row: Row) -> _RowEvidence:
         values = {at: cell for at, cell in enumerate(row.cells) if cell not in NO_NUMBER}
         over_numbers = [cell for at, cell in values.items() if at in self.numeric]
         numbers = tuple(filter(looks_like_number, over_numbers))
         recurs = [self.levels[at][cell] > 1 for at, cell in values.items() if at in self.levels]
         words = len(over_numbers) - len(numbers)
-        return _Likeness(words, numbers, recurs.count(False), recurs.count(True))
+        return _RowEvidence(words, numbers, recurs.count(False), recurs.count(True))
 
     def spanned_by(self, row: Row) -> bool:
-        """False for a title. R leaves the name of the first column out altogether."""
+        """Whether a row fills the columns, as a title does not. R omits the first one's name."""
         filled = sum(map(bool, row.cells)) + (not row.cells[0] or len(row.cells) < self.width)
         enough = len(row.cells) >= max(self.width - 1, min(self.width, 2))
         return enough and 2 * filled > self.used and (_distinct(row) > 0 or self.used == 1)
@@ -229,7 +229,7 @@ def find_header(rows: list[Row], width: int, line: int | None) -> tuple[Row | No
         rows = [row for row in rows if row.line >= line]
         if not rows or rows[0].line != line:
             raise InputError(f"Line {line} is empty, so it cannot be the header (--header).")
-    columns = _Columns(rows, width)
+    columns = _ColumnProfile(rows, width)
     top = [(row, columns.compare(row)) for row in rows[:_MOST_ROWS_ABOVE]]
     spanning = [pair for pair in top if columns.spanned_by(pair[0])] or top
     header = rows[0] if line else _row_of_words(spanning)
@@ -245,8 +245,8 @@ def find_header(rows: list[Row], width: int, line: int | None) -> tuple[Row | No
     return header, header.line + 1
 
 
-def _row_of_words(spanning: list[tuple[Row, _Likeness]]) -> Row | None:
-    """The row that is most like names, of those that no row of data as full comes before."""
+def _row_of_words(spanning: list[tuple[Row, _RowEvidence]]) -> Row | None:
+    """The most header-like row, among those not preceded by an equally full row of data."""
     header, fullest_data = None, -1
     for row, like in spanning:
         if like.as_data and like.as_names <= like.as_data:
@@ -265,7 +265,7 @@ def _distinct(row: Row) -> int:
     return len(set(row.cells) - {"", row.cells[0]})
 
 
-def _outranks(row: Row, like: _Likeness, earlier: Row) -> bool:
+def _outranks(row: Row, like: _RowEvidence, earlier: Row) -> bool:
     """Whether the earlier row is only a title, or groups the names that this one gives."""
     if like.as_data or not like.words or row.cells == earlier.cells:
         return False
@@ -281,11 +281,11 @@ def _outranks(row: Row, like: _Likeness, earlier: Row) -> bool:
     )
 
 
-def _gives_units(like: _Likeness, columns: _Columns) -> bool:
+def _gives_units(like: _RowEvidence, columns: _ColumnProfile) -> bool:
     return not like.as_data and like.words > 0 and 2 * like.words >= len(columns.numeric) - 1
 
 
-def _is_numbered_header(row: Row, like: _Likeness, columns: _Columns) -> bool:
+def _is_numbered_header(row: Row, like: _RowEvidence, columns: _ColumnProfile) -> bool:
     """Whether a first row that is mostly like data is names after all, such as years."""
     whole = [int(cell) for cell in like.numbers if cell.isdecimal() and len(cell) < 10]
     steps = {after - before for before, after in pairwise(whole)}

@@ -58,7 +58,7 @@ def _read(content: bytes) -> Table:
 
 
 def _least_size(chunk: pq.ColumnChunkMetaData) -> int:
-    """Runs of equal values are stored in almost nothing, but each is unpacked."""
+    """A lower bound on the unpacked size, since runs of equal values take almost no space."""
     return max(chunk.total_uncompressed_size, 4 * chunk.num_values)
 
 

@@ -70,7 +70,7 @@ def _open(content: bytes) -> Iterator[Any]:
 
 def _read_sheet(sheet: Any, header_line: int | None) -> Table:
     with_floats: set[int] = set()
-    table = read_grid(_squared(_rows(sheet, with_floats)), header_line)
+    table = read_grid(_padded(_rows(sheet, with_floats)), header_line)
     return replace(table, typed=tuple(n for at, n in enumerate(table.cells) if at in with_floats))
 
 
@@ -96,7 +96,7 @@ def _rows(sheet: Any, with_floats: set[int]) -> Iterator[Row]:
             yield Row(line, cells)
 
 
-def _squared(rows: Iterator[Row]) -> Iterator[Row]:
+def _padded(rows: Iterator[Row]) -> Iterator[Row]:
     """Rows of one length, with the empty rows between them, as a CSV export would have."""
     head = list(islice(rows, _ROWS_THAT_SET_THE_WIDTH))
     width = max((len(row.cells) for row in head), default=0)

@@ -10,33 +10,49 @@ from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
-from overlapcore.arrays import Floats
+from overlapcore.arrays import Floats, Labels
 from overlapcore.errors import InputError
 from overlapcore.models.rules import wording
 from overlapcore.models.rules.tree import TreeBuilder, route
 
 
 class C45Classifier(ClassifierMixin, BaseEstimator):
-    """Quinlan's C4.5, release 8.
+    """The C4.5 decision tree (release 8), for numeric features.
 
-    Tests are chosen by gain ratio, after charging each feature for its choice of threshold.
+    Splits are chosen by gain ratio, with a penalty for each feature's number of possible
+    thresholds.
     The grown tree is pruned by its estimated errors, with subtree raising.
 
     Parameters
     ----------
     confidence : float, default=0.25
-        The confidence level of the error estimates, above 0 and at most 0.5. Less prunes more.
+        The confidence level of the error estimates, above 0 and at most 0.5. Lower prunes more.
     min_samples_leaf : int, default=2
-        The fewest rows on either side of a test.
+        The fewest rows on either side of a split.
     class_weight : dict, "balanced" or None, default=None
         How many rows one row of each class counts as.
 
     Attributes
     ----------
-    classes_ : ndarray
+    classes_ : ndarray of shape (n_classes,)
+        The class labels, sorted.
     tree_ : list of Node
         The pruned tree, root first.
     n_leaves_ : int
+        The number of leaves after pruning.
+    n_features_in_, feature_names_in_
+        The number of features seen in `fit`, and their names if X had any.
+
+    See Also
+    --------
+    RipperClassifier : An ordered list of rules.
+    sklearn.tree.DecisionTreeClassifier : A CART tree.
+
+    References
+    ----------
+    .. [1] J. R. Quinlan, C4.5: Programs for Machine Learning, Morgan Kaufmann, 1993.
+    .. [2] J. R. Quinlan, "Improved use of continuous attributes in C4.5", Journal of Artificial
+       Intelligence Research 4, 1996.
 
     Examples
     --------
@@ -58,7 +74,20 @@ class C45Classifier(ClassifierMixin, BaseEstimator):
         self.class_weight = class_weight
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Grow and prune the tree. A row of weight 2 counts as two rows."""
+        """Grow and prune the tree.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+        y : array-like of shape (n_samples,)
+            Class labels.
+        sample_weight : array-like of shape (n_samples,), optional
+            A row of weight 2 counts as two rows.
+
+        Returns
+        -------
+        self
+        """
         if not 0 < self.confidence <= 0.5:
             raise InputError(f"confidence must be above 0 and at most 0.5, not {self.confidence}.")
         if not self.min_samples_leaf >= 1:
@@ -84,21 +113,51 @@ class C45Classifier(ClassifierMixin, BaseEstimator):
         return self
 
     def predict_proba(self, X: ArrayLike) -> Floats:
-        """Each class's share of the training rows in the leaf that a row reaches."""
+        """Predict probabilities: the class shares of the training rows in each row's leaf.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+
+        Returns
+        -------
+        proba : ndarray of shape (n_samples, n_classes)
+            Columns are in the order of `classes_`.
+        """
         check_is_fitted(self)
         rows = validate_data(self, X, dtype=np.float64, reset=False)
         shares = np.empty((len(rows), len(self.classes_)))
-        for leaf, arrivals in route(self.tree_, rows, np.arange(len(rows))):
-            shares[arrivals] = leaf.counts / leaf.counts.sum()
+        for leaf, leaf_rows in route(self.tree_, rows, np.arange(len(rows))):
+            shares[leaf_rows] = leaf.counts / leaf.counts.sum()
         return shares
 
-    def predict(self, X: ArrayLike) -> np.ndarray:
-        """The commonest class in the leaf that a row reaches."""
+    def predict(self, X: ArrayLike) -> Labels:
+        """Predict the majority class of each row's leaf.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+
+        Returns
+        -------
+        y : ndarray of shape (n_samples,)
+        """
         leading = self.predict_proba(X).argmax(axis=1)
         return self.classes_[leading]
 
     def describe(self, feature_names: Sequence[str] | None = None) -> str:
-        """The tree as indented text, one branch a line."""
+        """Write the tree as text.
+
+        Parameters
+        ----------
+        feature_names : sequence of str, optional
+            By default the columns that the model was fitted on, or else x0, x1, …
+
+        Returns
+        -------
+        text : str
+            One indented line per branch. Each leaf shows its accuracy on the training rows.
+        """
         check_is_fitted(self)
         names = wording.names_of_features(self, feature_names)
         lines = []
@@ -107,7 +166,7 @@ class C45Classifier(ClassifierMixin, BaseEstimator):
             node, depth, test = pending.pop()
             line = "|   " * depth + test
             if not node.children:
-                lines.append(f"{line}: {wording.answer(self.classes_, node.counts)}")
+                lines.append(f"{line}: {wording.leaf_text(self.classes_, node.counts)}")
                 continue
             if depth >= 0:
                 lines.append(line)

@@ -1,4 +1,4 @@
-"""Every threshold test on a set of rows, with the class totals on each side, in a few array steps.
+"""Candidate split points, with the class totals on each side, for the tree and the rule learner.
 
 Each feature is sorted once. A subset keeps that order, so nothing is sorted again.
 """
@@ -19,7 +19,7 @@ class Cuts:
 
     feature: Indices
     position: Indices
-    """Where the last row below each gap stands in its feature's order."""
+    """The index, in its feature's sorted order, of the last row below each gap."""
     below: Floats
     """The weight of each class (first axis) below each gap."""
     total: Floats

@@ -13,7 +13,7 @@ from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from overlapcore.arrays import Floats, Indices
+from overlapcore.arrays import Floats, Indices, Labels
 from overlapcore.errors import InputError
 from overlapcore.models.rules import wording
 from overlapcore.models.rules.ruleset import Conditions, RuleSetSearch, all_hold
@@ -21,7 +21,7 @@ from overlapcore.models.rules.ruleset import Conditions, RuleSetSearch, all_hold
 
 @dataclass(frozen=True)
 class Rule:
-    """If all the conditions hold, and no earlier rule's do, the answer is `label`."""
+    """If all the conditions hold, and no earlier rule's do, the prediction is `label`."""
 
     conditions: Conditions
     label: Any
@@ -40,15 +40,27 @@ class RipperClassifier(ClassifierMixin, BaseEstimator):
     random_state : int, RandomState or None, default=None
         Draws the rows that rules are grown and pruned on.
     optimisations : int, default=2
-        How many times each class's rules are reconsidered.
+        The number of optimisation passes over each class's rules.
     class_weight : dict, "balanced" or None, default=None
         How many rows one row of each class counts as.
 
     Attributes
     ----------
-    classes_ : ndarray
+    classes_ : ndarray of shape (n_classes,)
+        The class labels, sorted.
     rules_ : list of Rule
-        In the order they are tried. The last has no conditions, and takes all that is left.
+        In the order they are tried. The last is the default rule, with no conditions.
+    n_features_in_, feature_names_in_
+        The number of features seen in `fit`, and their names if X had any.
+
+    See Also
+    --------
+    C45Classifier : A decision tree.
+
+    References
+    ----------
+    .. [1] W. W. Cohen, "Fast effective rule induction", International Conference on Machine
+       Learning, 1995.
 
     Examples
     --------
@@ -72,7 +84,18 @@ class RipperClassifier(ClassifierMixin, BaseEstimator):
         self.class_weight = class_weight
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Learn each class's rules on the rows that the earlier classes' rules leave."""
+        """Learn each class's rules, on the rows that earlier classes' rules do not cover.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+        y : array-like of shape (n_samples,)
+            Class labels.
+
+        Returns
+        -------
+        self
+        """
         if not isinstance(self.optimisations, Integral) or self.optimisations < 0:
             raise InputError(f"optimisations must be 0, 1, 2…, not {self.optimisations!r}.")
         rows, labels = validate_data(self, X, y, dtype=np.float64)
@@ -82,7 +105,7 @@ class RipperClassifier(ClassifierMixin, BaseEstimator):
         if weights.min() < 0 or not weights.any():
             raise InputError("Class weights must not be negative, nor all zero.")
         random = check_random_state(self.random_state)
-        # Balanced weights make all classes equal, and then their rows decide the order.
+        # Balanced weights make all classes equal, and then their row counts decide the order.
         *rarer, commonest = np.lexsort([np.bincount(codes), np.bincount(codes, weights).round(6)])
 
         self.rules_: list[Rule] = []
@@ -106,7 +129,17 @@ class RipperClassifier(ClassifierMixin, BaseEstimator):
         return Rule(conditions, self.classes_[counts.argmax()], tuple(counts.tolist()))
 
     def predict_proba(self, X: ArrayLike) -> Floats:
-        """Each class's share of the training rows decided by the first rule that a row meets."""
+        """Predict probabilities: the training class shares of the first rule that matches.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+
+        Returns
+        -------
+        proba : ndarray of shape (n_samples, n_classes)
+            Columns are in the order of `classes_`.
+        """
         check_is_fitted(self)
         rows = validate_data(self, X, dtype=np.float64, order="F", reset=False)
         first = np.empty(len(rows), dtype=np.intp)
@@ -115,13 +148,33 @@ class RipperClassifier(ClassifierMixin, BaseEstimator):
         counts = np.array([rule.counts for rule in self.rules_])
         return (counts / counts.sum(axis=1, keepdims=True))[first]
 
-    def predict(self, X: ArrayLike) -> np.ndarray:
-        """The label of the first rule that a row meets."""
+    def predict(self, X: ArrayLike) -> Labels:
+        """Predict the label of the first rule that matches each row.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+
+        Returns
+        -------
+        y : ndarray of shape (n_samples,)
+        """
         leading = self.predict_proba(X).argmax(axis=1)
         return self.classes_[leading]
 
     def describe(self, feature_names: Sequence[str] | None = None) -> str:
-        """The rules as text, one a line."""
+        """Write the rules as text.
+
+        Parameters
+        ----------
+        feature_names : sequence of str, optional
+            By default the columns that the model was fitted on, or else x0, x1, …
+
+        Returns
+        -------
+        text : str
+            One line per rule, with its accuracy on the training rows.
+        """
         check_is_fitted(self)
         names = wording.names_of_features(self, feature_names)
         lines: list[str] = []
@@ -134,5 +187,5 @@ class RipperClassifier(ClassifierMixin, BaseEstimator):
                 opening = f"else if {tests}" if lines else f"if {tests}"
             else:
                 opening = "otherwise" if lines else "always"
-            lines.append(f"{opening}: {wording.answer(self.classes_, np.array(rule.counts))}")
+            lines.append(f"{opening}: {wording.leaf_text(self.classes_, np.array(rule.counts))}")
         return "\n".join(lines)

@@ -14,10 +14,10 @@ _PRUNING_SHARE = 1 / 3
 _SURPLUS_BITS = 64
 """Rules are added until the description is this much longer than the shortest so far."""
 _LEAST_COVERED = 2
-"""A condition must leave its rule this many rows of the class."""
+"""A rule must still cover this many rows of the class after a condition is added."""
 
 _REDUNDANCY = 0.5
-"""Features tend to repeat one another, so a rule is charged half its nominal length."""
+"""Features tend to be redundant, so a rule is charged half its nominal length."""
 
 
 class Condition(NamedTuple):
@@ -75,7 +75,7 @@ class RuleSetSearch:
         return [rule.conditions for rule in rules]
 
     def _cover(self, rules: list[_Candidate]) -> list[_Candidate]:
-        """Add rules for the positive rows still uncovered, until they stop paying their way."""
+        """Add rules for the positive rows still uncovered, until a stopping criterion is met."""
         rules = list(rules)
         shortest = self._length(rules)
         left = ~self._covered(rules)
@@ -165,7 +165,7 @@ class RuleSetSearch:
         return Condition(feature, ">" if above else "<=", here.middle(feature, cuts.position[cut]))
 
     def _prune_alone(self, conditions: Conditions, pruning: Mask) -> Conditions:
-        """The opening conditions with the best (p − n)/(p + n) on the pruning rows."""
+        """The prefix of the conditions with the best (p − n)/(p + n) on the pruning rows."""
         if not conditions or not (pruning & self._positive).any():
             return conditions
         wrong, right = self._tally_prefixes(conditions, pruning)
@@ -173,7 +173,7 @@ class RuleSetSearch:
         return conditions[: first_largest(worth) + 1]
 
     def _prune_in_set(self, conditions: Conditions, pruning: Mask) -> Conditions:
-        """The opening conditions with which the whole rule set errs least on the pruning rows."""
+        """The prefix of the conditions that gives the rule set the fewest pruning errors."""
         if not conditions:
             return conditions
         wrong, right = self._tally_prefixes(conditions, pruning)
@@ -208,13 +208,13 @@ class RuleSetSearch:
 
 
 def subset_bits(size: float, chosen: float, expected_share: float) -> float:
-    """Bits to pick `chosen` of `size` things, for a receiver who expects that share."""
+    """The description length of a subset of `chosen` out of `size`, given its expected share."""
     share = min(max(expected_share, 1e-12), 1 - 1e-12)
     return -chosen * log2(share) - (size - chosen) * log2(1 - share)
 
 
 def rule_bits(conditions: int, possible_conditions: int) -> float:
-    """Bits to send how many conditions a rule has, and which they are."""
+    """The description length of a rule: how many conditions it has, and which."""
     which = subset_bits(possible_conditions, conditions, conditions / possible_conditions)
     return _REDUNDANCY * (log2(conditions) + which)
 
@@ -222,7 +222,7 @@ def rule_bits(conditions: int, possible_conditions: int) -> float:
 def exception_bits(
     covered: float, uncovered: float, false_positives: float, false_negatives: float
 ) -> float:
-    """Bits to send the misclassified rows, expecting half of them on the larger side."""
+    """The description length of the errors, expecting half of them on the larger side."""
     larger, smaller = (covered, false_positives), (uncovered, false_negatives)
     if covered < uncovered:
         larger, smaller = smaller, larger

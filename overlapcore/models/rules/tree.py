@@ -1,6 +1,6 @@
 """Growing and pruning a C4.5 tree (Quinlan 1993; the correction for thresholds, Quinlan 1996).
 
-Nodes name their children by position in one list, and nothing recurses, so any depth will do.
+Nodes refer to their children by index in one list, and nothing recurses, so depth is unlimited.
 """
 
 from collections.abc import Iterator
@@ -66,7 +66,7 @@ def _bits(counts: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class TreeBuilder:
-    """The training rows and the settings, which every step needs."""
+    """Grows and prunes one tree, from the training rows and the settings."""
 
     X: Floats
     codes: Indices
@@ -111,10 +111,10 @@ class TreeBuilder:
         return tree
 
     def _choose_test(self, here: SortedRows) -> tuple[int, int] | None:
-        """The feature and position of the best cut, if any gains more than it costs to name.
+        """The best cut's feature and position, or None if no gain exceeds its penalty.
 
-        Each feature offers its cut of highest gain. Of the offers with at least average gain,
-        the one with the highest gain ratio wins.
+        Each feature's candidate is its cut of highest gain. Of the candidates with at least
+        average gain, the one with the highest gain ratio wins.
         """
         cuts = here.cuts(self.codes, self.weights, self.n_classes)
         size, size_below = cuts.total.sum(), cuts.below.sum(axis=0)
@@ -135,10 +135,10 @@ class TreeBuilder:
             return None
 
         ties = np.flatnonzero(gain >= best_gain.repeat(choices) - TOLERANCE)
-        offers = allowed[ties[ties.searchsorted(starts)]]
-        split_bits = _bits(np.array([size_below[offers], size - size_below[offers]]))
+        candidates = allowed[ties[ties.searchsorted(starts)]]
+        split_bits = _bits(np.array([size_below[candidates], size - size_below[candidates]]))
         eligible = useful & (corrected >= corrected[useful].mean() - TOLERANCE)
-        winner = offers[first_largest(np.where(eligible, corrected / split_bits, -1))]
+        winner = candidates[first_largest(np.where(eligible, corrected / split_bits, -1))]
         return int(cuts.feature[winner]), int(cuts.position[winner])
 
     def _prune(self, tree: Tree) -> None:
@@ -173,9 +173,9 @@ class TreeBuilder:
     def _added_errors(self, tree: Tree, branch: int, rows: Indices) -> float:
         """How many more errors a branch is expected to make if it takes these rows too."""
         return sum(
-            pessimistic_errors(leaf.counts + self._count(arrivals), self.confidence)
+            pessimistic_errors(leaf.counts + self._count(leaf_rows), self.confidence)
             - pessimistic_errors(leaf.counts, self.confidence)
-            for leaf, arrivals in route(tree, self.X, rows, branch)
+            for leaf, leaf_rows in route(tree, self.X, rows, branch)
         )
 
 

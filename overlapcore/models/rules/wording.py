@@ -1,4 +1,4 @@
-"""How a tree and a rule list put their tests and their answers into words."""
+"""Text for the `describe` methods of the tree and the rule list."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -22,12 +22,12 @@ def names_of_features(model: Any, given: Sequence[str] | None) -> list[str]:
 
 
 def comparison(name: str, sign: str, threshold: float) -> str:
-    """A test, to four decimals, or to four significant digits below 1."""
+    """A condition as text, to four decimals, or to four significant digits below 1."""
     number = np.format_float_positional(threshold, 4, fractional=abs(threshold) >= 1, trim="-")
     return f"{name} {sign} {number}"
 
 
-def answer(classes: np.ndarray, counts: Floats) -> str:
-    """The leading class, and how it fares on the training rows that are decided here."""
+def leaf_text(classes: np.ndarray, counts: Floats) -> str:
+    """The majority class of a leaf or rule, and its accuracy on the training rows there."""
     right, rows = (np.format_float_positional(n, 1, trim="-") for n in (counts.max(), counts.sum()))
     return f"{classes[counts.argmax()]} ({right} of {rows} right)"

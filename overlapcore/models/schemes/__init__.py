@@ -1,13 +1,13 @@
-"""Classifiers that treat the overlap apart from the other rows."""
+"""The schemes: classifiers that treat the rows in the overlap differently from the others."""
 
 from overlapcore.models.schemes.base import Scheme
-from overlapcore.models.schemes.fallback import Fallback
 from overlapcore.models.schemes.four import (
     DiscardingClassifier,
     HierarchicalClassifier,
     MergingClassifier,
     SeparatingClassifier,
 )
+from overlapcore.models.schemes.submodel import Fallback
 from overlapcore.models.schemes.tuned import SeparatingClassifierCV
 
 __all__ = [

@@ -1,4 +1,4 @@
-"""What the schemes have in common. Each adds only its models and its route through them."""
+"""The schemes' base classes. Each scheme adds its sub-models and how rows are routed to them."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -12,15 +12,15 @@ from sklearn.svm import SVC
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from overlapcore.arrays import Indices
-from overlapcore.models.schemes.fallback import Fallback
+from overlapcore.arrays import Floats, Indices, Labels, Mask
 from overlapcore.models.schemes.learner import Fit
 from overlapcore.models.schemes.rows import QueryRows, TrainingRows, with_names
-from overlapcore.models.schemes.submodel import Builder
+from overlapcore.models.schemes.submodel import Builder, Fallback
 from overlapcore.models.sharing import shared_memo
 
-# How far a predicted class is put ahead when the learner's own scores tie or contradict it.
-_LEAD = 1e-9
+# How far the predicted class's score is raised above the rest, if the learner's own scores tie
+# or contradict its prediction.
+_TIE_BREAK = 1e-9
 
 
 W = TypeVar("W", bound="Wrapper")
@@ -41,7 +41,18 @@ class Wrapper(ClassifierMixin, BaseEstimator, ABC):
         """Set the fitted attributes, `fallbacks_` last."""
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Find the overlap, then fit the scheme's models."""
+        """Find the overlap in the training rows, then fit the scheme's sub-models.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+        y : array-like of shape (n_samples,)
+            Class labels.
+
+        Returns
+        -------
+        self
+        """
         return fit_on(self, TrainingRows.of(X, y))
 
     def _learner(self) -> Any:
@@ -49,7 +60,7 @@ class Wrapper(ClassifierMixin, BaseEstimator, ABC):
 
     def _rows(self, X: ArrayLike) -> QueryRows:
         check_is_fitted(self, "fallbacks_")
-        if shared_memo(X):  # Whoever shares rows has prepared them like the training rows.
+        if shared_memo(X):  # The engine has already validated the rows that it shares.
             return QueryRows(X)
         values = validate_data(self, X, reset=False, dtype=np.float64)
         return QueryRows(with_names(values, getattr(self, "feature_names_in_", None)))
@@ -69,15 +80,15 @@ class PlainClassifier(Wrapper):
     def __init__(self, estimator: Any = None) -> None:
         self.estimator = estimator
 
-    def predict(self, X: ArrayLike) -> NDArray:
+    def predict(self, X: ArrayLike) -> Labels:
         return self._rows(X).ask(self.estimator_, "predict")
 
     @available_if(learner_has("predict_proba"))
-    def predict_proba(self, X: ArrayLike) -> NDArray:
+    def predict_proba(self, X: ArrayLike) -> Floats:
         return self._rows(X).ask(self.estimator_, "predict_proba")
 
     @available_if(learner_has("decision_function"))
-    def decision_function(self, X: ArrayLike) -> NDArray:
+    def decision_function(self, X: ArrayLike) -> Floats:
         return self._rows(X).ask(self.estimator_, "decision_function")
 
     def _fit(self, training: TrainingRows) -> None:
@@ -89,17 +100,8 @@ class PlainClassifier(Wrapper):
 class Scheme(Wrapper):
     """A classifier made of sub-models, exactly one of which decides each row.
 
-    Attributes
-    ----------
-    classes_ : ndarray
-    detector_ : detector
-        Fitted on the training rows.
-    in_overlap_ : ndarray of bool
-        Which training rows lie in the overlap.
-    models_ : tuple of SubModel
-        M1, M2… in order.
-    fallbacks_ : tuple of Fallback
-        Each departure from the scheme that the data forced. These are strings with attributes.
+    A subclass implements `_build`, which adds the sub-models, and `_decide`, which routes rows. The
+    parameters and fitted attributes are listed under `SeparatingClassifier`.
     """
 
     def __init__(self, estimator: Any = None, detector: Any = None) -> None:
@@ -112,7 +114,7 @@ class Scheme(Wrapper):
 
     @abstractmethod
     def _decide(self, X: QueryRows) -> tuple[Indices, Indices]:
-        """For each row, the deciding model's position in `models_`, and the class's code."""
+        """For each row, the deciding model's index in `models_`, and the predicted class's code."""
 
     def _fit(self, training: TrainingRows) -> None:
         self.detector_, self.in_overlap_ = self._detect(training)
@@ -120,47 +122,93 @@ class Scheme(Wrapper):
         self._build(builder)
         self.models_, self.fallbacks_ = tuple(builder.models), tuple(builder.fallbacks)
 
-    def predict(self, X: ArrayLike) -> NDArray:
-        """Each row's class."""
+    def predict(self, X: ArrayLike) -> Labels:
+        """Predict class labels, each from the sub-model that the row is routed to.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+
+        Returns
+        -------
+        y : ndarray of shape (n_samples,)
+        """
         _, codes = self._decide(self._rows(X))
         return self.classes_[codes]
 
     def route(self, X: ArrayLike) -> NDArray[np.str_]:
-        """The name of the sub-model that decides each row."""
+        """Find which sub-model decides each row.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+
+        Returns
+        -------
+        names : ndarray of str, of shape (n_samples,)
+            "M1", "M2", …, as in `models_`.
+        """
         deciders, _ = self._decide(self._rows(X))
         return np.array([model.name for model in self.models_])[deciders]
 
     @available_if(learner_has("predict_proba"))
-    def predict_proba(self, X: ArrayLike) -> NDArray:
-        """Class probabilities from the sub-model that decides each row."""
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        """Predict class probabilities, from the sub-model that decides each row.
+
+        Available only if the learner has ``predict_proba``.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+
+        Returns
+        -------
+        proba : ndarray of shape (n_samples, n_classes)
+            Columns are in the order of `classes_`.
+        """
         return as_probabilities(*self._scores(self._rows(X), probabilities))
 
     @available_if(learner_has("decision_function"))
-    def decision_function(self, X: ArrayLike) -> NDArray:
-        """Decision values from the sub-model that decides each row; their scales differ."""
-        return as_decision(agreeing(*self._scores(self._rows(X), margins)))
+    def decision_function(self, X: ArrayLike) -> Floats:
+        """Compute decision values, from the sub-model that decides each row.
 
-    def _detect(self, training: TrainingRows) -> tuple[Any, NDArray[np.bool_]]:
+        Available only if the learner has ``decision_function``. The sub-models' scales differ.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+
+        Returns
+        -------
+        scores : ndarray of shape (n_samples,) or (n_samples, n_classes)
+            With two classes, one value per row, positive for ``classes_[1]``.
+        """
+        return as_decision(align_with_predictions(*self._scores(self._rows(X), margins)))
+
+    def _detect(self, training: TrainingRows) -> tuple[Any, Mask]:
         return training.detect(self.detector)
 
     def _dispatch(self, X: QueryRows, deciders: Indices) -> tuple[Indices, Indices]:
-        """Ask each model about the rows that are assigned to it."""
+        """Predict each row with the sub-model whose index `deciders` gives for it."""
         codes = np.empty(len(X), dtype=np.intp)
         for position in range(len(self.models_)):
             rows = np.flatnonzero(deciders == position)
-            codes[rows] = self._ask(position, X, rows)
+            codes[rows] = self._predict_codes(position, X, rows)
         return deciders, codes
 
-    def _follow(self, X: QueryRows, *handed_on: int) -> tuple[Indices, Indices]:
-        """Ask M1, M2… in turn. Each hands to the next the rows it gives its code in `handed_on`."""
+    def _follow(self, X: QueryRows, *pass_on: int) -> tuple[Indices, Indices]:
+        """Predict with M1, M2, … as a chain.
+
+        Rows for which the i-th model predicts the code ``pass_on[i]`` go on to the next model.
+        """
         deciders = np.zeros(len(X), dtype=np.intp)
-        codes = self._ask(0, X, np.arange(len(X)))
-        for position, code in enumerate(handed_on, start=1):
+        codes = self._predict_codes(0, X, np.arange(len(X)))
+        for position, code in enumerate(pass_on, start=1):
             rows = np.flatnonzero((deciders == position - 1) & (codes == code))
-            deciders[rows], codes[rows] = position, self._ask(position, X, rows)
+            deciders[rows], codes[rows] = position, self._predict_codes(position, X, rows)
         return deciders, codes
 
-    def _ask(self, position: int, X: QueryRows, rows: NDArray[np.intp]) -> Indices:
+    def _predict_codes(self, position: int, X: QueryRows, rows: Indices) -> Indices:
         if len(rows) == 0:
             return np.empty(0, dtype=np.intp)
         fit = self.models_[position].fit
@@ -175,16 +223,23 @@ class Scheme(Wrapper):
         return table, codes
 
 
-def probabilities(fit: Fit, X: QueryRows, rows: NDArray[np.intp], n_classes: int) -> NDArray:
-    """Unseen classes get 0. The overlap's probability is shared evenly, which keeps the order."""
+def probabilities(fit: Fit, X: QueryRows, rows: Indices, n_classes: int) -> NDArray:
+    """A sub-model's probabilities, with one column for each of the scheme's classes.
+
+    Classes that it never saw get 0. The probability of the extra class "overlap" is shared evenly
+    among the classes, which keeps their order.
+    """
     table = np.zeros((len(rows), n_classes + 1))
     table[:, fit.codes] = X.ask(fit.estimator, "predict_proba", rows)
     table[~table.any(axis=1), -1] = 1  # one-against-all gives only zeros if no model claims a row
     return table[:, :-1] + table[:, -1:] / n_classes
 
 
-def margins(fit: Fit, X: QueryRows, rows: NDArray[np.intp], n_classes: int) -> NDArray:
-    """One decision value a class. Unseen classes get the row's lowest; a constant gives ±1."""
+def margins(fit: Fit, X: QueryRows, rows: Indices, n_classes: int) -> NDArray:
+    """A sub-model's decision values, with one column for each of the scheme's classes.
+
+    Classes that it never saw get the row's lowest value. A constant model gives ±1.
+    """
     if isinstance(fit.estimator, DummyClassifier):
         return 2 * probabilities(fit, X, rows, n_classes) - 1
     values = X.ask(fit.estimator, "decision_function", rows).astype(float)
@@ -195,20 +250,20 @@ def margins(fit: Fit, X: QueryRows, rows: NDArray[np.intp], n_classes: int) -> N
     return table[:, :-1]
 
 
-def agreeing(table: NDArray, predicted: NDArray[np.intp]) -> NDArray:
+def align_with_predictions(table: NDArray, predicted: Indices) -> NDArray:
     """Raise the predicted class just above the best, in rows where it is not the best already.
 
-    Learners need this themselves: SVC breaks tied votes without looking at its scores.
+    Even a single learner can disagree with its own scores: SVC breaks tied votes without them.
     """
     rows = np.flatnonzero(table.argmax(axis=1) != predicted)
     best = table[rows].max(axis=1)
-    table[rows, predicted[rows]] = best + _LEAD * np.maximum(1, np.abs(best))
+    table[rows, predicted[rows]] = best + _TIE_BREAK * np.maximum(1, np.abs(best))
     return table
 
 
-def as_probabilities(table: NDArray, predicted: NDArray[np.intp]) -> NDArray:
+def as_probabilities(table: NDArray, predicted: Indices) -> NDArray:
     """Rows that sum to 1 and are highest at the predicted class."""
-    return agreeing(table / table.sum(axis=1, keepdims=True), predicted)
+    return align_with_predictions(table / table.sum(axis=1, keepdims=True), predicted)
 
 
 def as_decision(table: NDArray) -> NDArray:

@@ -7,9 +7,8 @@ import numpy as np
 from overlapcore.arrays import Indices
 from overlapcore.errors import InputError
 from overlapcore.models.schemes.base import Scheme
-from overlapcore.models.schemes.fallback import Fallback
 from overlapcore.models.schemes.rows import QueryRows
-from overlapcore.models.schemes.submodel import Builder
+from overlapcore.models.schemes.submodel import Builder, Fallback
 
 
 class DiscardingClassifier(Scheme):
@@ -18,18 +17,38 @@ class DiscardingClassifier(Scheme):
     Parameters
     ----------
     estimator : classifier, optional
-        The learner. By default ``SVC(kernel="linear")``.
+        The learner, cloned for each sub-model. By default ``SVC(kernel="linear")``.
     detector : detector, optional
         Anything with ``fit(X, y)`` and ``in_overlap(X)``. By default ``OverlapDetector()``.
 
     Attributes
     ----------
-    classes_, detector_, in_overlap_, models_, fallbacks_
-        See `Scheme`. A class that lay wholly in the overlap is named in `fallbacks_`.
+    classes_ : ndarray of shape (n_classes,)
+    detector_ : detector
+        The fitted detector.
+    in_overlap_ : ndarray of bool, of shape (n_samples,)
+        Which training rows lie in the overlap.
+    models_ : tuple of SubModel
+        M1 alone.
+    fallbacks_ : tuple of Fallback
+        A sentence for each departure from the scheme that the data forced, such as a class that lay
+        wholly in the overlap.
+    n_features_in_, feature_names_in_
+        The number of features seen in `fit`, and their names if X had any.
+
+    See Also
+    --------
+    SeparatingClassifier : One model inside the overlap and one outside it.
+
+    References
+    ----------
+    .. [1] H. Xiong, J. Wu, H. Liu and L. Liu, "Towards classification with class overlapping",
+       Journal of Management Sciences in China, 2013(4). In Chinese.
 
     Examples
     --------
     >>> from sklearn.datasets import make_moons
+    >>> from overlapcore import DiscardingClassifier
     >>> X, y = make_moons(200, noise=0.3, random_state=0)
     >>> model = DiscardingClassifier().fit(X, y)
     >>> bool(model.in_overlap_[model.models_[0].rows].any())
@@ -46,25 +65,46 @@ class DiscardingClassifier(Scheme):
 
 
 class MergingClassifier(Scheme):
-    """M1 learns the overlap as an extra class; where it answers "overlap", M2 decides.
+    """Treat the overlap as an extra class, and classify its rows with a second model.
 
-    M2 is fitted on the overlap's rows with their true labels.
+    M1 is fitted on all rows, with those in the overlap relabelled "overlap". Where it predicts that
+    class, M2 decides. M2 is fitted on the overlap's rows with their true labels.
 
     Parameters
     ----------
     estimator : classifier, optional
-        The learner. By default ``SVC(kernel="linear")``.
+        The learner, cloned for each sub-model. By default ``SVC(kernel="linear")``.
     detector : detector, optional
         Anything with ``fit(X, y)`` and ``in_overlap(X)``. By default ``OverlapDetector()``.
 
     Attributes
     ----------
-    classes_, detector_, in_overlap_, models_, fallbacks_
-        See `Scheme`.
+    classes_ : ndarray of shape (n_classes,)
+    detector_ : detector
+        The fitted detector.
+    in_overlap_ : ndarray of bool, of shape (n_samples,)
+        Which training rows lie in the overlap.
+    models_ : tuple of SubModel
+        M1 and M2.
+    fallbacks_ : tuple of Fallback
+        A sentence for each departure from the scheme that the data forced.
+    n_features_in_, feature_names_in_
+        The number of features seen in `fit`, and their names if X had any.
+
+    See Also
+    --------
+    HierarchicalClassifier : Reaches the overlap in two steps instead of one.
+    SeparatingClassifier : One model inside the overlap and one outside it.
+
+    References
+    ----------
+    .. [1] H. Xiong, J. Wu, H. Liu and L. Liu, "Towards classification with class overlapping",
+       Journal of Management Sciences in China, 2013(4). In Chinese.
 
     Examples
     --------
     >>> from sklearn.datasets import make_moons
+    >>> from overlapcore import MergingClassifier
     >>> X, y = make_moons(200, noise=0.3, random_state=0)
     >>> [model.classes for model in MergingClassifier().fit(X, y).models_]
     [('0', '1', 'overlap'), ('0', '1')]
@@ -80,29 +120,49 @@ class MergingClassifier(Scheme):
 
 
 class HierarchicalClassifier(Scheme):
-    """Three models in a chain, for a first class A and the overlap O.
+    """Classify with a chain of three models, for a first class A and the overlap O.
 
-    M1 tells A-or-O from each other class, M2 tells A from O, and M3 classifies within O.
+    M1 separates A-or-O from each other class, M2 separates A from O, and M3 classifies within O.
 
     Parameters
     ----------
     estimator : classifier, optional
-        The learner. By default ``SVC(kernel="linear")``.
+        The learner, cloned for each sub-model. By default ``SVC(kernel="linear")``.
     detector : detector, optional
         Anything with ``fit(X, y)`` and ``in_overlap(X)``. By default ``OverlapDetector()``.
     first_class : label, optional
-        A. By default the class with most rows in the overlap; of equals, the larger class.
+        The class A. By default the one with most rows in the overlap; in a tie, the larger class.
 
     Attributes
     ----------
-    classes_, detector_, in_overlap_, models_, fallbacks_
-        See `Scheme`.
+    classes_ : ndarray of shape (n_classes,)
+    detector_ : detector
+        The fitted detector.
+    in_overlap_ : ndarray of bool, of shape (n_samples,)
+        Which training rows lie in the overlap.
+    models_ : tuple of SubModel
+        M1, M2 and M3.
+    fallbacks_ : tuple of Fallback
+        A sentence for each departure from the scheme that the data forced.
     first_class_ : label
         The class used as A.
+    n_features_in_, feature_names_in_
+        The number of features seen in `fit`, and their names if X had any.
+
+    See Also
+    --------
+    MergingClassifier : Treats the overlap as one extra class.
+    SeparatingClassifier : One model inside the overlap and one outside it.
+
+    References
+    ----------
+    .. [1] H. Xiong, J. Wu, H. Liu and L. Liu, "Towards classification with class overlapping",
+       Journal of Management Sciences in China, 2013(4). In Chinese.
 
     Examples
     --------
     >>> from sklearn.datasets import make_moons
+    >>> from overlapcore import HierarchicalClassifier
     >>> X, y = make_moons(200, noise=0.3, random_state=0)
     >>> [model.classes for model in HierarchicalClassifier(first_class=1).fit(X, y).models_]
     [('0', '1 or overlap'), ('1', 'overlap'), ('0', '1')]
@@ -149,23 +209,45 @@ class HierarchicalClassifier(Scheme):
 
 
 class SeparatingClassifier(Scheme):
-    """M1 learns the overlap and M2 the rest; the detector sends each new row to one of them.
+    """Fit one model (M1) on the rows in the overlap, and another (M2) on the rest.
+
+    The detector routes each new row to one of them.
 
     Parameters
     ----------
     estimator : classifier, optional
-        The learner. By default ``SVC(kernel="linear")``.
+        The learner, cloned for each sub-model. By default ``SVC(kernel="linear")``.
     detector : detector, optional
         Anything with ``fit(X, y)`` and ``in_overlap(X)``. By default ``OverlapDetector()``.
 
     Attributes
     ----------
-    classes_, detector_, in_overlap_, models_, fallbacks_
-        See `Scheme`.
+    classes_ : ndarray of shape (n_classes,)
+    detector_ : detector
+        The fitted detector.
+    in_overlap_ : ndarray of bool, of shape (n_samples,)
+        Which training rows lie in the overlap.
+    models_ : tuple of SubModel
+        M1 and M2.
+    fallbacks_ : tuple of Fallback
+        A sentence for each departure from the scheme that the data forced.
+    n_features_in_, feature_names_in_
+        The number of features seen in `fit`, and their names if X had any.
+
+    See Also
+    --------
+    SeparatingClassifierCV : Tunes the detector by cross-validation.
+    DiscardingClassifier, MergingClassifier, HierarchicalClassifier : The other schemes.
+
+    References
+    ----------
+    .. [1] H. Xiong, J. Wu, H. Liu and L. Liu, "Towards classification with class overlapping",
+       Journal of Management Sciences in China, 2013(4). In Chinese.
 
     Examples
     --------
     >>> from sklearn.datasets import make_moons
+    >>> from overlapcore import SeparatingClassifier
     >>> X, y = make_moons(200, noise=0.3, random_state=0)
     >>> model = SeparatingClassifier().fit(X, y)
     >>> model.route([[0.5, 0.25], [-3, 3]]).tolist()

@@ -1,4 +1,4 @@
-"""Fitting the user's learner on part of the rows, where its settings may no longer suit."""
+"""Fits the user's learner on a subset of rows, adapting settings that the subset makes invalid."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -14,16 +14,18 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
+from overlapcore.arrays import Indices
+
 # libsvm keeps x·x′ in single precision. From about here, round-off can stop it ever converging.
 _MAX_SQUARED_OFFSET = 1e3
 
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """A fitted learner, and what had to change for it.
+    """A fitted learner, with the classes that it saw and any setting that was changed for it.
 
-    Classes are known by their codes: positions in the scheme's ``classes_``. The next code
-    after those is the overlap as a class of its own.
+    A class's code is its index in the scheme's ``classes_``. The code ``len(classes_)`` stands
+    for the overlap as an extra class.
 
     Attributes
     ----------
@@ -35,21 +37,21 @@ class Fit:
     """
 
     estimator: Any
-    codes: NDArray[np.intp]
+    codes: Indices
     shrunk_k: int | None = None
 
-    def decode(self, answers: NDArray) -> NDArray[np.intp]:
+    def decode(self, predictions: NDArray) -> Indices:
         """The codes of the estimator's predictions."""
-        return self.codes[np.searchsorted(self.estimator.classes_, answers)]
+        return self.codes[np.searchsorted(self.estimator.classes_, predictions)]
 
 
-def fit_constant(X: Any, targets: NDArray[np.intp], classes: NDArray) -> Fit:
+def fit_constant(X: Any, targets: Indices, classes: NDArray) -> Fit:
     """A model that always gives the commonest target."""
     estimator = DummyClassifier().fit(X, _labels(targets, classes))
     return Fit(estimator, np.unique(targets))
 
 
-def fit_learner(learner: Any, X: Any, targets: NDArray[np.intp], classes: NDArray) -> Fit:
+def fit_learner(learner: Any, X: Any, targets: Indices, classes: NDArray) -> Fit:
     """Fit a copy of `learner`, with its settings adapted to these rows and targets."""
     estimator = clone(learner)
     labels = _labels(targets, classes)
@@ -59,11 +61,11 @@ def fit_learner(learner: Any, X: Any, targets: NDArray[np.intp], classes: NDArra
         if isinstance(part, KNeighborsClassifier) and part.n_neighbors > len(targets):
             part.n_neighbors = shrunk_k = len(targets)
         if getattr(part, "decision_function_shape", None) == "ovo":
-            part.decision_function_shape = "ovr"  # one score a class, not one a pair
+            part.decision_function_shape = "ovr"  # one score per class, not per pair of classes
         if sees_labels and not np.array_equal(codes, np.arange(len(classes))):
             _adapt_class_settings(part, targets, labels[first_rows], classes)
     if _is_linear_svm(estimator) and np.square(X.mean(axis=0)).sum() > _MAX_SQUARED_OFFSET:
-        # Moving the origin leaves a linear SVM's answers as they are.
+        # Moving the origin leaves a linear SVM's predictions as they are.
         estimator = make_pipeline(StandardScaler(with_std=False), estimator)
     return Fit(estimator.fit(X, labels), codes, shrunk_k)
 
@@ -72,8 +74,8 @@ def _is_linear_svm(estimator: Any) -> bool:
     return isinstance(estimator, SVC) and estimator.kernel == "linear"
 
 
-def _labels(targets: NDArray[np.intp], classes: NDArray) -> NDArray:
-    """The user's own labels, or the codes if the overlap is a class: no label is free for it."""
+def _labels(targets: Indices, classes: NDArray) -> NDArray:
+    """The user's labels; or codes if the overlap is a class, as any name for it might be taken."""
     return targets if targets.max() == len(classes) else classes[targets]
 
 
@@ -88,9 +90,7 @@ def _parts(value: Any, sees_labels: bool = True) -> Iterator[tuple[Any, bool]]:
         yield from _parts(list(vars(value).values()), sees_labels and not relabels)
 
 
-def _adapt_class_settings(
-    part: Any, targets: NDArray[np.intp], seen: NDArray, classes: NDArray
-) -> None:
+def _adapt_class_settings(part: Any, targets: Indices, seen: NDArray, classes: NDArray) -> None:
     """Restate per-class weights and priors for the labels `seen`, in the order of their codes."""
     codes = np.unique(targets)
     weights = getattr(part, "class_weight", None)

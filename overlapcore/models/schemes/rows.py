@@ -1,4 +1,4 @@
-"""The rows that a scheme is fitted on, and those that it is asked about."""
+"""A scheme's input, for fitting and for predicting, with the caching that `sharing` allows."""
 
 import copy
 from collections.abc import Callable, Hashable
@@ -15,15 +15,23 @@ from overlapcore.arrays import Indices, Mask
 from overlapcore.errors import InputError
 from overlapcore.models.detector import OverlapDetector
 from overlapcore.models.schemes.learner import Fit, fit_constant, fit_learner
-from overlapcore.models.sharing import Memo, remembered, shared_memo
+from overlapcore.models.sharing import Memo, cached_output, shared_memo
 
 T = TypeVar("T")
 
 
 class TrainingRows:
-    """Validated training rows, on which each detector and each region's model is fitted once.
+    """Validated training data that caches the detectors and sub-models fitted on it.
 
-    Estimators of one type with equal parameters count as the same one.
+    Estimators of one type with equal parameters share a cache entry.
+
+    Attributes
+    ----------
+    values : ndarray of shape (n_samples, n_features)
+    X : ndarray or DataFrame
+        `values`, with the feature names if there were any.
+    y, classes, codes : ndarray
+        The labels, the sorted distinct labels, and each row's index into those.
     """
 
     def __init__(self, X: ArrayLike, y: ArrayLike, memo: Memo | None = None) -> None:
@@ -41,7 +49,7 @@ class TrainingRows:
 
     @classmethod
     def of(cls, X: ArrayLike, y: ArrayLike) -> "TrainingRows":
-        """The rows that other schemes have used, if X and y are shared; otherwise new ones."""
+        """Wrap X and y. If they are shared, every caller gets one instance, and so one cache."""
         memo = shared_memo(X, y)
         return memo.once((id(X), id(y)), lambda: cls(X, y, memo)) if memo else cls(X, y)
 
@@ -51,7 +59,7 @@ class TrainingRows:
         return self.once(settings_key(detector), lambda: self._detect(detector))
 
     def fit(self, estimator: Any, rows: Indices, targets: Indices) -> Fit:
-        """The estimator fitted on these rows, or a constant if they leave nothing to learn."""
+        """Fit a clone on these rows, or a constant if their values or targets are all equal."""
         key = settings_key(estimator), rows.tobytes(), targets.tobytes()
         return self.once(key, lambda: self._fit(estimator, rows, targets))
 
@@ -60,21 +68,21 @@ class TrainingRows:
         return self.fit(estimator, self.all_rows, self.codes)
 
     def once(self, key: Hashable, work: Callable[[], T]) -> T:
-        """`Memo.once`, kept apart from work on any other rows that the memo holds."""
+        """`Memo.once`, with the key made specific to this data: a memo can serve several."""
         return self.memo.once((id(self.values), key), work)
 
     def fork(self) -> Self:
-        """A copy that reuses the work done so far, but keeps further work to itself."""
+        """A copy that starts with this cache's entries, but adds new ones only to its own."""
         fork = copy.copy(self)
         fork.memo = Memo(dict(self.memo.results))
         return fork
 
-    def _detect(self, detector: Any) -> tuple[Any, NDArray[np.bool_]]:
+    def _detect(self, detector: Any) -> tuple[Any, Mask]:
         fitted = clone(detector, safe=False)
         fitted.fit(self.X, self.y)
         return fitted, np.asarray(fitted.in_overlap(self.X), dtype=bool)
 
-    def _fit(self, estimator: Any, rows: NDArray[np.intp], targets: NDArray[np.intp]) -> Fit:
+    def _fit(self, estimator: Any, rows: Indices, targets: Indices) -> Fit:
         values = self.values[rows]
         X = with_names(values, self.feature_names)
         identical = len(rows) < len(self.y) and (values == values[0]).all()
@@ -84,7 +92,11 @@ class TrainingRows:
 
 
 class QueryRows:
-    """Rows to classify. A model sees only those that reach it, unless the rows are shared."""
+    """Rows to predict.
+
+    A sub-model is normally run only on the rows routed to it. If X is shared, it is run once on all
+    rows and the output is cached, so that other schemes with the same sub-model can reuse it.
+    """
 
     def __init__(self, X: Any) -> None:
         self.X = X
@@ -94,11 +106,11 @@ class QueryRows:
 
     def ask(self, model: Any, method: str, rows: Indices | slice = slice(None)) -> NDArray:
         """What ``model.method`` returns for these rows; by default, for all."""
-        respond = getattr(model, method)
+        call = getattr(model, method)
         if shared_memo(self.X):
-            return remembered(model, method, self.X, lambda: np.asarray(respond(self.X)))[rows]
+            return cached_output(model, method, self.X, lambda: np.asarray(call(self.X)))[rows]
         part = self.X.iloc[rows] if isinstance(self.X, pd.DataFrame) else self.X[rows]
-        return np.asarray(respond(part))
+        return np.asarray(call(part))
 
 
 def with_names(values: NDArray, feature_names: NDArray | None) -> Any:

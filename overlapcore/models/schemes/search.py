@@ -12,20 +12,20 @@ from scipy.stats import rankdata
 from sklearn.base import clone
 from sklearn.model_selection import check_cv
 
-from overlapcore.arrays import Indices
-from overlapcore.data.splitting import RowSplit, StratifiedFolds, groups_by_class, restrict
+from overlapcore.arrays import Indices, Mask
+from overlapcore.data.sampling import RowSplit, StratifiedFolds, groups_by_class, restrict
 from overlapcore.models.detector import OverlapDetector, Region, regions_of
 from overlapcore.models.schemes.base import Scheme, fit_on
 from overlapcore.models.schemes.four import SeparatingClassifier
 from overlapcore.models.schemes.rows import QueryRows, TrainingRows, settings_key, with_names
 from overlapcore.models.schemes.submodel import Builder
 
-# In a split by class, a large ν draws the other boundaries in while the rarest class keeps its own.
+# The rarest class's largest ν in a split by class: a larger ν shrinks only the other boundaries.
 RAREST_NU = 0.1
 
 _OVERLAP, _OUTSIDE, _FIRST_CLASS = 0, 1, 2
 
-# A candidate this far behind the best has 1/e of its weight.
+# A candidate that scores this much below the best gets 1/e of the best one's weight.
 _WEIGHT_SCALE = 0.02
 # Sampling a large table leaves each class at least this many rows, if it has them.
 _MIN_SAMPLED_ROWS = 100
@@ -34,7 +34,7 @@ _MIN_SAMPLED_ROWS = 100
 class NoSplit(Scheme):
     """The plain learner, as a scheme of one model and no detector."""
 
-    def _detect(self, training: TrainingRows) -> tuple[None, NDArray[np.bool_]]:
+    def _detect(self, training: TrainingRows) -> tuple[None, Mask]:
         return None, np.zeros(len(training.y), dtype=bool)
 
     def _build(self, builder: Builder) -> None:
@@ -47,7 +47,7 @@ class NoSplit(Scheme):
 class SeparatingByClass(Scheme):
     """Separating, with the non-overlap divided by the one boundary that a row is inside.
 
-    M1 learns the overlap. M2 answers outside every boundary; few training rows lie there, so it
+    M1 learns the overlap. M2 predicts outside every boundary; few training rows lie there, so it
     learns from all. M3, M4… each learn the rows inside one class's boundary alone.
     """
 
@@ -69,7 +69,7 @@ class SeparatingByClass(Scheme):
 
 @dataclass(frozen=True)
 class Candidate:
-    """One candidate: no split, the paper's two regions, or the overlap and a region a class."""
+    """One candidate: no split, the paper's two regions, or the overlap and one region per class."""
 
     regions: Literal["none", "two", "by class"]
     nu: float | None = None
@@ -99,7 +99,9 @@ def inner_folds(
     max_rows: int | None,
     rng: np.random.RandomState,
 ) -> tuple[list[RowSplit], int]:
-    """The folds that can score a candidate, on a sample if need be; and how many `cv` asks for.
+    """The folds that can score a candidate, and how many folds `cv` asks for.
+
+    Above `max_rows`, the folds cover only a sample.
 
     A fold must train on every class. With a count of folds, a class of one row or one group is only
     trained on, and there are no folds unless two classes have more.
@@ -141,7 +143,7 @@ def score_fold(
     """Each candidate's score on one fold."""
     train, test = fold
     detectors = [scheme.detector for scheme in candidates if scheme.detector is not None]
-    # Other learners reuse the fold's detectors. This learner's models are dropped with the fork.
+    # The fold's detectors stay cached for other learners. Sub-models are cached only in the fork.
     key = train.tobytes(), settings_key(detectors)
     part = training.once(key, lambda: _with_detectors(training, train, detectors)).fork()
     X, y = with_names(training.values[test], training.feature_names), training.y[test]

@@ -2,15 +2,63 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.dummy import DummyClassifier
 
-from overlapcore.models.schemes.fallback import Fallback
+from overlapcore.arrays import Indices, Mask
 from overlapcore.models.schemes.learner import Fit
 from overlapcore.models.schemes.rows import TrainingRows
+
+_SENTENCES = {
+    "no rows": "{model} has no rows to learn from ({description}), so a model of all rows takes "
+    "its place.",
+    "refused": "The learner refused {model}'s {rows} rows ({reason}), so a model of all rows "
+    "takes its place.",
+    "one class": "{model} saw only one class, so it always answers “{label}”.",
+    "identical rows": "{model} always answers its rows' commonest class.",
+    "smaller k": "{model} has only {rows} rows, so k-NN's k was cut to {rows}.",
+    "class discarded": "Every row of “{label}” lies in the overlap and was discarded, so that "
+    "class is never predicted.",
+    "no folds": "Tuning found no fold with every class to train on and two to test on, so the "
+    "rows were not split.",
+    "fewer folds": "Tuning used {folds} of {wanted} folds, since a class is too small for more.",
+    "sampled": "ν and the width were tuned on a sample of {rows:,} rows.",
+    "undefined score": "The score was undefined on an inner fold, so the rows were not split.",
+}
+
+
+class Fallback(str):
+    """A departure from a scheme that the data forced: a sentence, with its facts as attributes.
+
+    Attributes
+    ----------
+    kind : str
+        Such as "no rows", "one class" or "smaller k".
+    details : dict
+        The facts in the sentence, such as ``model``, ``label`` and ``rows``.
+
+    Examples
+    --------
+    >>> fallback = Fallback("one class", model="M1", label="a")
+    >>> fallback.kind, fallback.details["model"]
+    ('one class', 'M1')
+    >>> print(fallback)
+    M1 saw only one class, so it always answers “a”.
+    """
+
+    kind: str
+    details: dict[str, Any]
+
+    def __new__(cls, kind: str, **details: Any) -> Self:
+        self = super().__new__(cls, _SENTENCES[kind].format(**details))
+        self.kind, self.details = kind, details
+        return self
+
+    def __getnewargs_ex__(self) -> tuple[tuple[str], dict[str, Any]]:
+        return (self.kind,), self.details
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,12 +74,12 @@ class SubModel:
     rows : ndarray of int
         Its training rows' positions in X.
     targets : ndarray of str
-        What it was taught to answer for each: a class, "overlap", or "A or overlap".
+        Its training label for each: a class, "overlap", or "A or overlap".
     """
 
     name: str
     description: str
-    rows: NDArray[np.intp] = field(repr=False)
+    rows: Indices = field(repr=False)
     targets: NDArray[np.str_] = field(repr=False)
     fit: Fit = field(repr=False)
     names: NDArray[np.str_] = field(repr=False)
@@ -47,7 +95,7 @@ class SubModel:
         return tuple(self.names[self.fit.codes].tolist())
 
     def predict(self, X: ArrayLike) -> NDArray[np.str_]:
-        """This model's own answers, named as in `targets`."""
+        """This sub-model's own predictions, named as in `targets`."""
         return self.names[self.fit.decode(self.estimator.predict(X))]
 
 
@@ -68,11 +116,27 @@ class Builder:
     def add(
         self,
         description: str,
-        selected: NDArray[np.bool_] | None = None,
-        targets: NDArray[np.intp] | None = None,
+        selected: Mask | None = None,
+        targets: Indices | None = None,
         renamed: Mapping[int, str] | None = None,
     ) -> SubModel:
-        """Fit the next model on the selected rows (all), with these codes (the true labels)."""
+        """Fit the scheme's next sub-model, or a model of all rows if that is impossible.
+
+        Parameters
+        ----------
+        description : str
+            What it is trained on, as a phrase.
+        selected : ndarray of bool, optional
+            Its training rows; by default all.
+        targets : ndarray of int, optional
+            A class code for every training row, selected or not; by default the true classes.
+        renamed : mapping of code to str, optional
+            Names to show in place of the classes' own.
+
+        Returns
+        -------
+        SubModel
+        """
         training = self.training
         name = f"M{len(self.models) + 1}"
         rows = training.all_rows if selected is None else np.flatnonzero(selected)
@@ -82,7 +146,7 @@ class Builder:
         try:
             fit = training.fit(self.learner, rows, codes)
         except ValueError as error:
-            # Some learners need several rows a class. A broken one raises again here.
+            # Some learners need several rows per class. One that fails on all rows raises here.
             training.fit_all(self.learner)
             reason = " ".join(str(error).split()).rstrip(".")
             return self._add_plain(Fallback("refused", model=name, rows=len(rows), reason=reason))

@@ -12,7 +12,8 @@ from sklearn.metrics import check_scoring
 from sklearn.utils import check_consistent_length, check_random_state
 from sklearn.utils.metaestimators import available_if
 
-from overlapcore.data.splitting import RowSplit
+from overlapcore.arrays import Floats, Labels
+from overlapcore.data.sampling import RowSplit
 from overlapcore.errors import InputError
 from overlapcore.models.schemes import search
 from overlapcore.models.schemes.base import (
@@ -23,17 +24,18 @@ from overlapcore.models.schemes.base import (
     fit_on,
     learner_has,
 )
-from overlapcore.models.schemes.fallback import Fallback
 from overlapcore.models.schemes.rows import TrainingRows
 from overlapcore.models.schemes.search import Candidate
+from overlapcore.models.schemes.submodel import Fallback
 
 
 class SeparatingClassifierCV(Wrapper):
-    """Separating, with ν and the width picked on inner folds. It may decide not to split.
+    """The separating scheme, with ν and the kernel width chosen by cross-validation.
 
     Each ν and width is tried with the paper's two regions, and "by class": the non-overlap is
     divided by the one boundary that a row is inside, and the rarest class's ν is at most 0.1.
     The best few candidates are refitted on all rows and averaged, the better with more weight.
+    If no candidate beats the plain learner, the rows are not split.
 
     Parameters
     ----------
@@ -41,8 +43,10 @@ class SeparatingClassifierCV(Wrapper):
         The learner. By default ``SVC(kernel="linear")``.
     scoring : str or callable, default="f1_macro"
         A scikit-learn scoring name, or ``scorer(estimator, X, y)``. Higher is better.
-    nus, widths : sequence of float
-        The grid.
+    nus : sequence of float, default=(0.03, 0.25, 0.5)
+        The values of ν to try.
+    widths : sequence of float, default=(0.17, 0.25, 0.35, 0.5, 1.0)
+        The kernel widths to try with each.
     detector : OverlapDetector, optional
         Supplies the settings that are not tuned, such as `solver`.
     by_class : bool, default=True
@@ -61,6 +65,7 @@ class SeparatingClassifierCV(Wrapper):
 
     Attributes
     ----------
+    classes_ : ndarray of shape (n_classes,)
     best_params_ : dict
         ``regions`` ("none", "two" or "by class"), ``nu`` and ``width`` of the candidate with most
         weight. With no split, the last two are None.
@@ -71,13 +76,26 @@ class SeparatingClassifierCV(Wrapper):
     estimators_, weights_
         The schemes that are averaged, best first, and their weights, which sum to 1.
     cv_results_ : dict of sequences
-        One entry a candidate, as in ``GridSearchCV``, and its ``weight``. The first is no split.
-    fallbacks_ : tuple of str
-        What the data forced on the search and on the best candidate.
+        One entry per candidate, as in ``GridSearchCV``, and its ``weight``. The first is no split.
+    fallbacks_ : tuple of Fallback
+        A sentence for each departure that the data forced on the search or the best candidate.
+    n_features_in_, feature_names_in_
+        The number of features seen in `fit`, and their names if X had any.
+
+    See Also
+    --------
+    SeparatingClassifier : The scheme with a fixed detector.
+
+    References
+    ----------
+    .. [1] H. Xiong, J. Wu, H. Liu and L. Liu, "Towards classification with class overlapping",
+       Journal of Management Sciences in China, 2013(4). In Chinese. It defines the scheme; the
+       tuning is this package's extension.
 
     Examples
     --------
     >>> from sklearn.datasets import make_circles
+    >>> from overlapcore import SeparatingClassifierCV
     >>> X, y = make_circles(120, noise=0.1, factor=0.4, random_state=0)
     >>> model = SeparatingClassifierCV(nus=[0.1], widths=[0.5], random_state=0).fit(X, y)
     >>> model.best_params_
@@ -131,22 +149,56 @@ class SeparatingClassifierCV(Wrapper):
         check_consistent_length(training.y, groups)
         return fit_on(self, training, groups=None if groups is None else np.asarray(groups))
 
-    def predict(self, X: ArrayLike) -> NDArray:
-        """Each row's class."""
+    def predict(self, X: ArrayLike) -> Labels:
+        """Predict class labels from the weighted average of the chosen schemes.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+
+        Returns
+        -------
+        y : ndarray of shape (n_samples,)
+        """
         rows = self._rows(X).X
         if len(self.estimators_) == 1:
             return self.best_estimator_.predict(rows)
         return self.classes_[self._blend(rows).argmax(axis=1)]
 
     @available_if(learner_has("predict_proba"))
-    def predict_proba(self, X: ArrayLike) -> NDArray:
-        """The weighted mean of the chosen schemes' probabilities."""
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        """Predict class probabilities, as the weighted mean of the chosen schemes'.
+
+        Available only if the learner has ``predict_proba``.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+
+        Returns
+        -------
+        proba : ndarray of shape (n_samples, n_classes)
+            Columns are in the order of `classes_`.
+        """
         blend = self._blend(self._rows(X).X)
         return as_probabilities(np.exp(blend), blend.argmax(axis=1))
 
     @available_if(learner_has("decision_function"))
-    def decision_function(self, X: ArrayLike) -> NDArray:
-        """A lone scheme's decision values, or else the logarithm of the schemes' mean support."""
+    def decision_function(self, X: ArrayLike) -> Floats:
+        """Compute decision values. Available only if the learner has ``decision_function``.
+
+        If one scheme was chosen, they are its own. Otherwise they come from the logarithm of the
+        schemes' weighted mean probabilities, or softmaxed decision values.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+
+        Returns
+        -------
+        scores : ndarray of shape (n_samples,) or (n_samples, n_classes)
+            With two classes, one value per row, positive for ``classes_[1]``.
+        """
         rows = self._rows(X).X
         if len(self.estimators_) == 1:
             return self.best_estimator_.decision_function(rows)
@@ -211,7 +263,7 @@ class SeparatingClassifierCV(Wrapper):
         return fallbacks
 
     def _blend(self, X: Any) -> NDArray:
-        """The logarithm of each class's mean support. Logarithms keep far rows in order."""
+        """The log of each class's weighted mean support. Logs keep extreme scores from tying."""
         support = np.array([_log_support(scheme, X) for scheme in self.estimators_])
         return logsumexp(support, axis=0, b=self.weights_[:, None, None])
 

@@ -7,17 +7,15 @@ import streamlit as st
 from overlapcore.dashboard.compare import controls
 from overlapcore.dashboard.compare.overview import (
     ResultsView,
-    describe,
+    describe_spec,
     level_choice,
     show_overview,
 )
-from overlapcore.dashboard.compare.run_button import offer_run, run_button, was_asked
 from overlapcore.dashboard.compare.score_map import show_map
 from overlapcore.dashboard.compare.tabs import show_tabs
 from overlapcore.dashboard.core import selected_data
 from overlapcore.dashboard.core.controls import COMPARED_METHODS, METRIC
 from overlapcore.dashboard.core.jobs import JOBS, Job
-from overlapcore.dashboard.core.link import visitor_secret
 from overlapcore.dashboard.core.markdown import md
 from overlapcore.dashboard.core.progress import status, watch
 from overlapcore.errors import InputError
@@ -25,20 +23,20 @@ from overlapcore.errors import InputError
 st.title("Is any of this better than the simple thing?", anchor=False)
 # Streamlit forgets a page's widgets when the visitor leaves it.
 arriving = f"setting-{COMPARED_METHODS.key}" not in st.session_state
-asked = was_asked()
-visitor = visitor_secret()
+asked = controls.was_asked()
+visitor = controls.visitor_secret()
 data = selected_data.dataset()
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     task = controls.main_controls(data)
-    run_button()
+    controls.run_button()
 
 if visitor is not None:
     owner, spec, view = (visitor, "comparison"), None, None
     with st.container(horizontal=True, vertical_alignment="center"):
         try:
             chosen = controls.chosen_spec(data, task)
-            offer_run(visitor, chosen, data, asked, arriving)
+            controls.start_or_forecast(visitor, chosen, data, asked, arriving)
             spec = chosen
         except InputError as error:
             st.error(md(error))
@@ -49,7 +47,9 @@ if visitor is not None:
             METRIC.select(width=190)
             if results is not None and len(results.levels) > 1:
                 level_choice(results).select(width=130)
-            st.container(key="ran-with").caption(md(f"Results for {describe(job.request.spec)}"))
+            st.container(key="ran-with").caption(
+                md(f"Results for {describe_spec(job.request.spec)}")
+            )
             status(owner, job)
         show_overview(results)
 

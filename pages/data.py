@@ -26,7 +26,7 @@ if draft:
     review.show_review(draft)
 elif absent := downloads.absent():
     st.info(md(f"{absent.title} is not on this machine yet. {absent.by_hand()}"))
-    downloads.offer(absent)
+    downloads.show_entry(absent)
 else:
     data = selected_data.dataset()
     with controls:

@@ -3,10 +3,10 @@
 import streamlit as st
 
 from overlapcore.dashboard.core import selected_data
-from overlapcore.dashboard.core.holdout_view import choose_rows
+from overlapcore.dashboard.core.holdout_view import choose_holdout
 from overlapcore.dashboard.core.shell import fragment
 from overlapcore.dashboard.ensemble.fits import rows_to_sample
-from overlapcore.dashboard.ensemble.scene import STAGE, more, show_stage
+from overlapcore.dashboard.ensemble.scene import STAGE, more_controls, show_stage
 from overlapcore.dashboard.ensemble.tabs import show_tabs
 
 st.title("SCE-SVM: can a committee cure imbalance?", anchor=False)
@@ -14,12 +14,12 @@ st.title("SCE-SVM: can a committee cure imbalance?", anchor=False)
 with st.container(horizontal=True, vertical_alignment="bottom"):
     STAGE.buttons()
     data = selected_data.two_class_dataset(selected_data.ROWS_TO_TEACH_WITH)
-    rows = choose_rows(data, rows_to_sample(data))
-    more(
+    view = choose_holdout(data, rows_to_sample(data))
+    more_controls(
         roomy=not selected_data.has_more_features(data)
         and len(selected_data.dataset().classes) == 2
     )
 
 # Only this part runs again while a slider moves.
-if fragment(lambda: show_stage(rows)):
-    show_tabs(rows)
+if fragment(lambda: show_stage(view)):
+    show_tabs(view)

@@ -2,9 +2,8 @@
 
 import streamlit as st
 
-from overlapcore.dashboard.core import lessons
 from overlapcore.dashboard.core.live import plot
-from overlapcore.dashboard.home.scene import opening_scene
+from overlapcore.dashboard.home.scene import lesson_cards, opening_scene
 
 PLACES = {
     "data": "load your own table, and diagnose it",
@@ -32,4 +31,4 @@ with st.container(key="home"):
                 st.page_link(f"pages/{page}.py", label=f":primary[**{page.title()}**]: {purpose}")
 
     st.subheader("Lessons", anchor=False)
-    lessons.cards()
+    lesson_cards()

@@ -10,7 +10,7 @@ from overlapcore.dashboard.hyperplanes.scene import (
     BAYES,
     MARGINS,
     STEP,
-    choose_study,
+    choose_setup,
     film,
     fit_all_ratios,
     position,
@@ -24,15 +24,19 @@ with st.sidebar:
 with st.container(horizontal=True, vertical_alignment="bottom"):
     step = int(STEP.buttons())
     inspected = MARGINS.select(width=130)
-    study = choose_study(data)
+    setup = choose_setup(data)
 
 bayes = data.source.kind == "generated" and BAYES.value
 plot(
-    film(data, study, selected_data.palette(), step, inspected, bayes),
+    film(data, setup, selected_data.palette(), step, inspected, bayes),
     key="hyperplanes",
     height=460,
 )
 st.caption(
-    md(method_note(data, fit_all_ratios(data, study).trial, selected_data.has_more_features(data)))
+    md(
+        method_note(
+            data, fit_all_ratios(data, setup).holdout, selected_data.has_more_features(data)
+        )
+    )
 )
-show_tabs(data, study, position(step))
+show_tabs(data, setup, position(step))

@@ -1,4 +1,4 @@
-"""Outlines and filled areas in the plane: of a surface, of SVDDs, of a classifier's answers."""
+"""Outlines and filled areas in the plane: of a surface, of SVDDs, of a classifier's predictions."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -40,7 +40,7 @@ class Grid:
 
     @property
     def points(self) -> Floats:
-        """Every crossing as a row, in the order of a surface's flattened values."""
+        """Every grid point as a row, in the order of a surface's flattened values."""
         return np.stack(np.meshgrid(self.xs, self.ys), axis=-1).reshape(-1, 2)
 
     def outline(self, values: Floats) -> Floats:
@@ -85,13 +85,15 @@ def _joined(parts: list[Floats]) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class Boundaries:
+    """The SVDDs' outlines, and a path that fills their overlap."""
+
     outlines: list[Floats]
     """One for each of the detector's classes."""
     overlap: Floats
 
 
 def trace_boundaries(detector: OverlapDetector, points: Floats, fitted: Floats) -> Boundaries:
-    """Outlines in the units of `points`, for a detector fitted on those rows rescaled: `fitted`."""
+    """The SVDDs' outlines in the units of `points`. `fitted` is those rows as they were fitted."""
     grid = _fitting_grid(detector)
     surfaces = [svdd.decision_grid(grid.xs, grid.ys) for svdd in detector.svdds_]
     highest, second = surfaces[0], np.full_like(surfaces[0], -1.0)
@@ -138,16 +140,16 @@ def _spanning(low: Floats, high: Floats, margin: float, count: int) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class DecisionRegions:
-    """A path to fill for each answer, and the curves between them."""
+    """A path to fill for each predicted label, and the curves between them."""
 
     areas: Mapping[str, Floats]
     borders: Floats
 
 
-def trace_regions(answer: Callable[[Floats], NDArray], projection: Projection) -> DecisionRegions:
-    """Ask on a coarse grid, then ever more finely, but only where neighbours disagree."""
+def trace_regions(predict: Callable[[Floats], NDArray], projection: Projection) -> DecisionRegions:
+    """Predict on a coarse grid, then refine it, but only where neighbours disagree."""
     grid = Grid.over(projection, _COARSE_CELLS + 1)
-    names, codes = np.unique(answer(grid.points), return_inverse=True)
+    names, codes = np.unique(predict(grid.points), return_inverse=True)
     codes = codes.reshape(len(grid.ys), len(grid.xs))
     code_of = {name: code for code, name in enumerate(names.tolist())}
     for _ in range(_REFINEMENTS):
@@ -157,8 +159,8 @@ def trace_regions(answer: Callable[[Floats], NDArray], projection: Projection) -
         if not 0 < unsure.sum() <= _MOST_POINTS_IN_A_REFINEMENT:
             break
         grid, codes = Grid.over(projection, len(finer)), finer
-        answers = answer(grid.points[unsure.ravel()]).tolist()
-        codes[unsure] = [code_of.setdefault(name, len(code_of)) for name in answers]
+        predicted = predict(grid.points[unsure.ravel()]).tolist()
+        codes[unsure] = [code_of.setdefault(name, len(code_of)) for name in predicted]
 
     # The blur turns the grid's staircase into a line.
     leads = [

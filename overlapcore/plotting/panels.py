@@ -41,7 +41,7 @@ class Panel:
     traces: Sequence[Trace]
 
 
-def cells(rows: int, columns: int, top: float = 0.94, row_gap: float = 0.08) -> list[Cell]:
+def grid_cells(rows: int, columns: int, top: float = 0.94, row_gap: float = 0.08) -> list[Cell]:
     """A grid in reading order, with room above each cell for a title."""
     column_gap = 0.02
     width, height = (1 + column_gap) / columns, (top + row_gap) / rows
@@ -88,7 +88,7 @@ def heading(text: str, x: str, y: str) -> dict[str, Any]:
 def region_marks(
     regions: DecisionRegions, colours: Mapping[str, str], width: float = 2
 ) -> list[Trace]:
-    """An answer without a colour is left blank."""
+    """Shaded decision regions and their borders. A label without a colour is left blank."""
     areas = [(path, colours[name]) for name, path in regions.areas.items() if name in colours]
     borders = curve(regions.borders, INK, width=width)
     return [*(shade(*area, opacity=0.24) for area in areas), borders]
@@ -119,7 +119,7 @@ def drawn_rows(labels: NDArray[np.str_], most: int = MOST_ROWS_IN_A_PANEL) -> ND
 
 
 def class_keys(classes: Iterable[str], palette: Palette, *, wrong: bool = False) -> list[Trace]:
-    """Legend entries. Many classes get none: their rows name themselves on hover."""
+    """Legend entries. Many classes get none: hovering over a row names its class."""
     styles = {name: palette[name] for name in classes}
     keys = [
         legend_entry(short(name), marker={"color": each.colour, "symbol": each.symbol, "size": 12})

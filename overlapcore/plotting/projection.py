@@ -1,6 +1,6 @@
 """A data set laid out in two dimensions, for drawing."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,11 +30,21 @@ class Projection:
     x_range: Range
     y_range: Range
 
+    def take(self, rows: NDArray[np.intp]) -> "Projection":
+        """The points of these positions in the data set. A row without a point is skipped."""
+        kept = np.isin(self.rows, rows)
+        return replace(
+            self, points=self.points[kept], labels=self.labels[kept], rows=self.rows[kept]
+        )
+
+    def with_frame(self, x_range: Range, y_range: Range) -> "Projection":
+        return replace(self, x_range=x_range, y_range=y_range)
+
 
 def on_features(dataset: Dataset, encoded: Encoded, pair: tuple[int, int] = (0, 1)) -> Projection:
     """The rows that have both of two encoded features.
 
-    Generated and painted data keep their own units, on a canvas that holds still. Other features
+    Generated and painted data keep their own units, on fixed axis ranges. Other features
     are standardised, so that equal axis scales show the distances that the models see.
     """
     if len(encoded.names) < 2:
@@ -73,6 +83,7 @@ def on_components(dataset: Dataset, encoded: Encoded) -> Projection:
 
 
 def has_own_units(dataset: Dataset) -> bool:
+    """Whether the data is generated or painted, and so is drawn without standardising."""
     return dataset.source.kind == "generated" or dataset.source is PAINTED
 
 
@@ -86,16 +97,31 @@ def most_separating_pair(values: Floats, labels: NDArray[np.str_]) -> tuple[int,
     # A feature with only a few values draws as stripes, so those come last.
     spread = np.minimum([len(np.unique(column)) for column in values[:2000].T], 10)
     centred = values - values.mean(axis=0)
-    first = int(np.lexsort((_strength(centred, labels), spread))[-1])
+    first = int(np.lexsort((_f_statistics(centred, labels), spread))[-1])
     # The second is judged by what it adds to the first. A near copy would draw as a diagonal.
     along = centred[:, first] / (np.linalg.norm(centred[:, first]) or 1.0)
     added = centred - np.outer(along, along @ centred)
     unlike = (spread > 1) & (added.var(axis=0) > _LEAST_UNSHARED_VARIANCE * centred.var(axis=0))
-    ranked = np.lexsort((_strength(added, labels), spread, unlike))
+    ranked = np.lexsort((_f_statistics(added, labels), spread, unlike))
     return first, int(ranked[ranked != first][-1])
 
 
-def _strength(values: Floats, labels: NDArray[np.str_]) -> Floats:
+def frame_around(
+    points: Floats, least_aspect: float = 0.5, margin: float = 0.07, least_size: float = 1.0
+) -> tuple[Range, Range]:
+    """Axis ranges that hold the points, with a margin for boundaries that bulge past them.
+
+    The shorter side's least length and the margin are shares of the longer side, which is at
+    least `least_size`.
+    """
+    low, high = points.min(axis=0), points.max(axis=0)
+    longest = max((high - low).max(), least_size) or 1.0
+    half = np.maximum(high - low, least_aspect * longest) / 2 + margin * longest
+    (left, bottom), (right, top) = (low + high) / 2 - half, (low + high) / 2 + half
+    return (float(left), float(right)), (float(bottom), float(top))
+
+
+def _f_statistics(values: Floats, labels: NDArray[np.str_]) -> Floats:
     """Each column's F statistic between the classes, and 0 for a constant one."""
     varied = values.std(axis=0) > 1e-9
     strength = np.zeros(values.shape[1])
@@ -108,12 +134,8 @@ def _strength(values: Floats, labels: NDArray[np.str_]) -> Floats:
 def _framed(
     points: Floats, dataset: Dataset, rows: NDArray[np.intp], names: list[str]
 ) -> Projection:
-    low, high = points.min(axis=0), points.max(axis=0)
-    longest = max((high - low).max(), 1.0)
-    # Neither side may be a sliver, and boundaries bulge a little past the outermost rows.
-    half = np.maximum(high - low, longest / 2) / 2 + 0.07 * longest
-    x_range, y_range = zip((low + high) / 2 - half, (low + high) / 2 + half, strict=True)
-    return Projection(points, dataset.labels[rows], rows, (names[0], names[1]), x_range, y_range)
+    frame = frame_around(points)
+    return Projection(points, dataset.labels[rows], rows, (names[0], names[1]), *frame)
 
 
 def _covering(values: Floats, limits: Range) -> Range:

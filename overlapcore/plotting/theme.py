@@ -61,7 +61,7 @@ def short(name: str, longest: int = 14) -> str:
 
 
 def clipped(name: str, longest: int) -> str:
-    """Both ends stay, as names may differ at either."""
+    """A name shortened in the middle, because names may differ at either end."""
     if len(name) <= longest:
         return name
     return f"{name[: longest // 2]}…{name[-((longest - 1) // 2) :]}"
@@ -80,7 +80,7 @@ def legend_entry(name: str, **style: Any) -> Trace:
 def geometry_axes(
     names: Sequence[str], x_range: Sequence[float], y_range: Sequence[float]
 ) -> dict[str, Any]:
-    """Layout for axes with equal scales that hold still."""
+    """Layout for axes with equal scales and fixed ranges."""
 
     def axis(name: str, limits: Sequence[float]) -> dict[str, Any]:
         return {

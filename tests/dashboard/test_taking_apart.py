@@ -9,7 +9,7 @@ from sklearn.metrics import confusion_matrix
 from sklearn.naive_bayes import GaussianNB
 from sklearn.svm import SVC
 
-from overlapcore.dashboard.core.holdout import hold_out, hold_out_flat, split_rows
+from overlapcore.dashboard.core.holdout import hold_out, hold_out_projected, split_dataset
 from overlapcore.dashboard.ensemble.fits import (
     PLAIN,
     WEIGHTED,
@@ -18,7 +18,7 @@ from overlapcore.dashboard.ensemble.fits import (
     run_ensemble,
 )
 from overlapcore.dashboard.overlap.painting import Painting
-from overlapcore.dashboard.schemes.fits import SchemeSettings, describe, run_schemes
+from overlapcore.dashboard.schemes.fits import SchemeSettings, rules_text, run_schemes
 from overlapcore.data.generators import generate
 from overlapcore.data.preprocess import encode
 from overlapcore.data.source import GeneratorSettings
@@ -29,12 +29,12 @@ from overlapcore.plotting.projection import on_features
 MOONS = generate("moons", GeneratorSettings(overlap=0.7, ratio=4, rows=240))
 
 
-def projection(data):
-    return hold_out_flat(data, split_rows(data), on_features(data, encode(data)))
+def projected(data):
+    return hold_out_projected(data, split_dataset(data), on_features(data, encode(data)))
 
 
 def test_the_flow_and_the_errors_are_those_of_a_scheme_fitted_alone():
-    rows = projection(MOONS)
+    rows = projected(MOONS)
     run = run_schemes(rows, SchemeSettings("nb", first_class="B"))
     alone = HierarchicalClassifier(GaussianNB(), first_class="B").fit(rows.train, rows.train_labels)
     wrong, route = alone.predict(rows.test) != rows.test_labels, alone.route(rows.test)
@@ -56,29 +56,29 @@ def test_the_flow_and_the_errors_are_those_of_a_scheme_fitted_alone():
 def test_thresholds_are_in_the_units_of_the_axes(learner, one_against_all):
     left = np.column_stack([np.linspace(100, 140, 30), np.zeros(30)])
     data = Painting().add(left, "A").add(left[:15] + np.array([50, 0]), "B").dataset
-    run = run_schemes(projection(data), SchemeSettings(learner, one_against_all=one_against_all))
-    text = describe(run.plain, data.classes, ("x1", "x2"))
+    run = run_schemes(projected(data), SchemeSettings(learner, one_against_all=one_against_all))
+    text = rules_text(run.plain, data.classes, ("x1", "x2"))
     assert 130 < float(re.search(r"x1 [<>=]+ ([\d.]+)", text)[1]) < 160
     assert re.search(r"x1 >=? [\d.]+: B \(10 of 10 right\)", text)
 
 
 @pytest.mark.parametrize("learner", ["c45", "ripper"])
 def test_learning_in_the_axes_units_changes_no_answer(learner):
-    holdouts = projection(MOONS), hold_out(MOONS, split_rows(MOONS))
+    holdouts = projected(MOONS), hold_out(MOONS, split_dataset(MOONS))
     drawn, scaled = (run_schemes(rows, SchemeSettings(learner)) for rows in holdouts)
     np.testing.assert_equal(drawn.predicted, scaled.predicted)
 
 
 def test_a_tree_names_the_overlap_and_not_its_code():
-    model = run_schemes(projection(MOONS), SchemeSettings("c45")).schemes["merging"].models_[0]
-    answers = re.findall(r": (\w+) \(", describe(model.estimator, model.classes, ("x1", "x2")))
+    model = run_schemes(projected(MOONS), SchemeSettings("c45")).schemes["merging"].models_[0]
+    answers = re.findall(r": (\w+) \(", rules_text(model.estimator, model.classes, ("x1", "x2")))
     assert set(answers) == {"A", "B", "overlap"}
 
 
 @pytest.mark.parametrize("positive", ["A", "B"])
 @pytest.mark.parametrize("voting", ["soft", "hard"])
 def test_the_surfaces_are_the_models_own_scores_for_the_positive_class(positive, voting):
-    rows = projection(replace(MOONS, positive=positive))
+    rows = projected(replace(MOONS, positive=positive))
     run = run_ensemble(rows, EnsembleSettings(C=10, voting=voting))
     surfaces = Surfaces(run, rows)
     points = rows.scaler.transform(surfaces.grid.points[::37])
@@ -89,7 +89,7 @@ def test_the_surfaces_are_the_models_own_scores_for_the_positive_class(positive,
 
 
 def test_the_single_svms_share_the_members_settings_and_follow_the_threshold():
-    rows = projection(MOONS)
+    rows = projected(MOONS)
     run = run_ensemble(rows, EnsembleSettings(C=10, gamma=2.0))
     for name, weight in ((PLAIN, None), (WEIGHTED, "balanced")):
         svm = SVC(C=10, gamma=2.0, class_weight=weight).fit(rows.train, rows.train_labels)
@@ -98,7 +98,7 @@ def test_the_single_svms_share_the_members_settings_and_follow_the_threshold():
 
 
 def test_every_majority_row_is_dealt_for_the_first_time_exactly_once():
-    run = run_ensemble(projection(MOONS), EnsembleSettings())
+    run = run_ensemble(projected(MOONS), EnsembleSettings())
     reused = sum(len(run.reused_rows(member)) for member in range(5))
     assert reused > 0
     assert run.subset_sizes.sum() - reused == 128
@@ -106,7 +106,7 @@ def test_every_majority_row_is_dealt_for_the_first_time_exactly_once():
 
 def test_a_cluster_border_runs_midway_between_two_means():
     majority = [[x, y] for x in (-3, 1) for y in (-0.1, 0, 0.1) for _ in range(4)]
-    rows = projection(Painting().add(majority, "A").add([[0, 2], [0, 3], [0, 4]], "B").dataset)
+    rows = projected(Painting().add(majority, "A").add([[0, 2], [0, 3], [0, 4]], "B").dataset)
     cells = Surfaces(run_ensemble(rows, EnsembleSettings()), rows).cluster_cells
     (x0, y0), (x1, y1), _ = cells
     assert x0 - y0 * (x1 - x0) / (y1 - y0) == pytest.approx(-1, abs=0.05)

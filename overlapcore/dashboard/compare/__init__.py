@@ -1,1 +1,3 @@
-"""All that only the Compare page needs. Only ``pages/compare.py`` imports it."""
+"""The Compare page's own code. It exports the modules that ``pages/compare.py`` imports."""
+
+__all__ = ["controls", "overview", "score_map", "tabs"]

@@ -32,7 +32,7 @@ class OverlapSummary:
     coverage: float
 
 
-def scored_contenders(results: Results, level: Level) -> list[Contender]:
+def contenders_with_predictions(results: Results, level: Level) -> list[Contender]:
     """The methods that have predictions at this level, and no failed fold."""
     found = {contender: results.by_fold(contender, level) for contender in results.contenders}
     return [
@@ -48,16 +48,16 @@ def class_f1(results: Results, level: Level) -> pd.DataFrame:
         contender.label: np.mean(
             [each.class_f1 for each in _outcomes(results, contender, level)], axis=0
         )
-        for contender in scored_contenders(results, level)
+        for contender in contenders_with_predictions(results, level)
     }
     return pd.DataFrame.from_dict(means, orient="index", columns=list(results.classes))
 
 
 def confusion(results: Results, contender: Contender, level: Level) -> pd.DataFrame:
     """True classes down, predicted across. Repeats are averaged, so it sums to the row count."""
-    answers = results.by_fold(contender, level)
-    total = sum(results.outcome(fold, answer).confusion for fold, answer in answers)
-    repeats = len({fold.repeat for fold, _ in answers})
+    fits = results.by_fold(contender, level)
+    total = sum(results.outcome(fold, fit).confusion for fold, fit in fits)
+    repeats = len({fold.repeat for fold, _ in fits})
     return pd.DataFrame(total / repeats, index=results.classes, columns=results.classes)
 
 
@@ -68,7 +68,7 @@ def curves(results: Results, level: Level) -> pd.DataFrame:
     is the true positive rate at that false positive rate, and ``precision`` is at that recall.
     """
     parts = []
-    for contender in scored_contenders(results, level):
+    for contender in contenders_with_predictions(results, level):
         outcomes = _outcomes(results, contender, level)
         roc = np.mean([np.interp(_GRID, *each.roc) for each in outcomes], axis=0)
         precision = np.mean([_precision_at(each) for each in outcomes], axis=0)
@@ -89,11 +89,11 @@ def by_region(results: Results, metric: str, level: Level) -> pd.DataFrame:
     A single fold's region is often too small to score. A region with one class has no score.
     """
     rows = []
-    for contender in scored_contenders(results, level):
+    for contender in contenders_with_predictions(results, level):
         known = [(f, each) for f, each in results.by_fold(contender, level) if f in results.regions]
         if known:
             inside = np.concatenate([results.regions[fold].in_overlap for fold, _ in known])
-            outcomes = [results.outcome(fold, answer) for fold, answer in known]
+            outcomes = [results.outcome(fold, fit) for fold, fit in known]
             rows.append(
                 (contender, *(_pooled(outcomes, mask, metric) for mask in (inside, ~inside)))
             )
@@ -123,7 +123,7 @@ def overlap_summary(results: Results, level: Level) -> OverlapSummary | None:
 
 
 def _outcomes(results: Results, contender: Contender, level: Level) -> list[Outcome]:
-    return [results.outcome(fold, answer) for fold, answer in results.by_fold(contender, level)]
+    return [results.outcome(fold, fit) for fold, fit in results.by_fold(contender, level)]
 
 
 def curves_figure(curves: pd.DataFrame, positive_share: float) -> Figure:
@@ -168,7 +168,7 @@ def curves_figure(curves: pd.DataFrame, positive_share: float) -> Figure:
 
 def regions_figure(scores: pd.DataFrame, metric: str) -> Figure:
     """Each method's score inside the overlap and outside it."""
-    names = [contender.label for contender in scores["contender"]]
+    names = [plain(contender.label) for contender in scores["contender"]]
     traces = [
         {
             "type": "scatter",

@@ -1,13 +1,14 @@
 """The main plot of the Compare page, with the verdict and three numbers."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import streamlit as st
 
 from overlapcore.dashboard.compare.breakdown import overlap_summary
-from overlapcore.dashboard.core.controls import METRIC, VOTING
+from overlapcore.dashboard.core.controls import METRIC, SWITCHES, VOTING
 from overlapcore.dashboard.core.live import Readout, Scene, plot
-from overlapcore.dashboard.core.protocol import SWITCHES
 from overlapcore.dashboard.core.settings import LenientChoice
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.methods import METHODS, Family
@@ -24,7 +25,7 @@ _PLAIN = "plain"
 
 @dataclass(frozen=True)
 class ResultsView:
-    """Results, and the visitor's way of looking at them."""
+    """Results, with the metric, imbalance level and baseline that the visitor chose."""
 
     results: Results
     metric: str
@@ -35,7 +36,7 @@ class ResultsView:
     def of(cls, results: Results) -> "ResultsView":
         levels = {f"{level.ratio:.12g}": level for level in results.levels}
         level = levels[level_choice(results).value]
-        contenders = {contender_key(contender): contender for contender in results.contenders}
+        contenders = {_contender_key(contender): contender for contender in results.contenders}
         return cls(results, METRIC.value, level, contenders.get(baseline_choice(results).value))
 
     @property
@@ -43,8 +44,17 @@ class ResultsView:
         return rank(self.results, self.metric, self.level, self.against)
 
 
-def contender_key(contender: Contender) -> str:
+def _contender_key(contender: Contender) -> str:
     return f"{contender.method}.{contender.learner}"
+
+
+def choose_contender(
+    key: str, label: str, help: str, contenders: Iterable[Contender], **options: Any
+) -> Contender:
+    """Draw a control that chooses one of the contenders, by default the first."""
+    by_key = {_contender_key(each): each for each in contenders}
+    labels = {name: each.label for name, each in by_key.items()}
+    return by_key[LenientChoice(key, label, help, next(iter(by_key)), labels).select(**options)]
 
 
 def level_choice(results: Results) -> LenientChoice:
@@ -55,7 +65,7 @@ def level_choice(results: Results) -> LenientChoice:
 
 def baseline_choice(results: Results) -> LenientChoice:
     options = {_PLAIN: "The plain learner"} | {
-        contender_key(a): a.label for a in results.contenders
+        _contender_key(each): each.label for each in results.contenders
     }
     help = "A method that brings its own learner is set against the best plain one."
     return LenientChoice("against", "Differences from", help, _PLAIN, options)
@@ -77,7 +87,7 @@ def show_overview(results: Results | None) -> None:
 
 def _readouts(view: ResultsView, standings: list[Standing]) -> list[Readout]:
     readouts = []
-    if standings and standings[0].error is None:
+    if standings and standings[0].scored:
         best, metric = standings[0], METRICS[view.metric]
         detail = f"{best.contender.label}, at {view.level.label}"
         readouts.append(Readout(f"Best {metric.label}", f"{best.mean:.3f}", detail, metric.help))
@@ -105,8 +115,8 @@ def _readouts(view: ResultsView, standings: list[Standing]) -> list[Readout]:
     return readouts
 
 
-def describe(spec: ExperimentSpec, *, mapped: bool = False) -> str:
-    """The data and every setting that bears on the numbers, but for those that a map varies."""
+def describe_spec(spec: ExperimentSpec, *, mapped: bool = False) -> str:
+    """The data and settings in one line. `mapped` omits the settings that a score map varies."""
     parts = [_data(spec), f"{spec.folds} folds" + f" × {spec.repeats}" * (spec.repeats > 1)]
     parts.append(f"seed {spec.seed}")
     if not mapped:
@@ -122,7 +132,7 @@ def describe(spec: ExperimentSpec, *, mapped: bool = False) -> str:
 
 
 def cautions(results: Results, metric: str) -> list[str]:
-    """What the data forced, and what this metric cannot show."""
+    """Notes on the run: changes that the data required, failed methods, and the metric's limits."""
     notes = list(results.notes)
     fits = results.fits
     if failed := len(fits[fits["error"].notna()].groupby(["method", "learner"])):

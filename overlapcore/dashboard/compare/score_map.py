@@ -9,14 +9,13 @@ from threading import Event
 import pandas as pd
 import streamlit as st
 
-from overlapcore.dashboard.compare.overview import contender_key, describe
-from overlapcore.dashboard.compare.run_button import Forecast, Request, forecast, start_job
+from overlapcore.dashboard.compare.controls import Forecast, RunRequest, forecast, start_job
+from overlapcore.dashboard.compare.overview import choose_contender, describe_spec
 from overlapcore.dashboard.core.controls import METRIC
 from overlapcore.dashboard.core.jobs import JOBS, Job
 from overlapcore.dashboard.core.live import Scene, plot
 from overlapcore.dashboard.core.markdown import md
 from overlapcore.dashboard.core.progress import duration, status, watch
-from overlapcore.dashboard.core.settings import LenientChoice
 from overlapcore.data.dataset import Dataset
 from overlapcore.experiments.contenders import OWN_LEARNER, Contender
 from overlapcore.experiments.figures import category_axis
@@ -49,11 +48,11 @@ _COMMITTEE_AXES = (
     Axis("gamma", "γ (gamma)", (0.001, 0.01, 0.03, 0.1, 0.3, 1.0)),
     Axis("C", "C", (0.1, 1.0, 10.0, 100.0)),
 )
-MAP_AXES = {
-    **dict.fromkeys(("separating", *SCHEMES), _SCHEME_AXES),
-    "sce-svm": _COMMITTEE_AXES,
-}
-"""The methods that have a map, with its x and y."""
+
+
+def map_axes() -> dict[str, tuple[Axis, Axis]]:
+    """The methods that have a map, each with its x and y. The first is the default."""
+    return dict.fromkeys(("separating", *SCHEMES), _SCHEME_AXES) | {"sce-svm": _COMMITTEE_AXES}
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +71,7 @@ class ScoreMap:
 
     @property
     def axes(self) -> tuple[Axis, Axis]:
-        return MAP_AXES[self.contender.method]
+        return map_axes()[self.contender.method]
 
     @property
     def cell_specs(self) -> list[ExperimentSpec]:
@@ -145,49 +144,47 @@ def map_forecast(spec: ExperimentSpec, data: Dataset) -> Forecast:
     return forecast(spec, data, len(ScoreMap(spec).cell_specs))
 
 
-def start_map(visitor: str, request: Request, data: Dataset) -> None:
+def start_map(visitor: str, request: RunRequest, data: Dataset) -> None:
     start_job((visitor, "map"), run_map, request, data, map_forecast(request.spec, data))
 
 
 def show_map(visitor: str, spec: ExperimentSpec | None, data: Dataset, level: Level | None) -> None:
-    """`spec` is None if the controls cannot be run. `level` is the one that the results show."""
+    """`spec` is None if the controls cannot be run. `level` is the imbalance of the results."""
     owner = visitor, "map"
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if spec is not None:
-            _offer(visitor, spec, data, level)
+            _map_controls(visitor, spec, data, level)
 
     def draw(job: Job) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             status(owner, job)
         if job.result is not None:
-            _show(job.result)
+            _show_scores(job.result)
 
     if job := JOBS.find(owner):
         watch(job, draw)
 
 
-def _offer(visitor: str, spec: ExperimentSpec, data: Dataset, shown: Level | None) -> None:
+def _map_controls(visitor: str, spec: ExperimentSpec, data: Dataset, shown: Level | None) -> None:
     two_classes = len(data.classes) == 2 or spec.against_rest is not None
-    methods = [key for key in MAP_AXES if two_classes or not METHODS[key].binary_only]
+    methods = [key for key in map_axes() if two_classes or not METHODS[key].binary_only]
     every = spec.replace(methods=methods, learners=spec.learners or list(LEARNERS))
-    contenders = {contender_key(contender): contender for contender in every.contenders}
-    labels = {key: contender.label for key, contender in contenders.items()}
     help = "A scheme is mapped over ν and the width, and SCE-SVM over C and γ."
-    contender = contenders[
-        LenientChoice("map", "Map of", help, next(iter(contenders)), labels).select(width=320)
-    ]
+    contender = choose_contender("map", "Map of", help, every.contenders, width=320)
     levels = forecast(spec, data).levels
     wanted = map_spec(spec, contender, shown if shown in levels else levels[-1])
     if st.button("Compute the map"):
-        start_map(visitor, Request(wanted, data.fingerprint), data)
+        start_map(visitor, RunRequest(wanted, data.fingerprint), data)
     st.caption(f"It takes {duration(map_forecast(wanted, data).seconds)}.")
 
 
-def _show(found: ScoreMap) -> None:
+def _show_scores(found: ScoreMap) -> None:
     metric, (x, y), first = METRIC.value, found.axes, found.cells[0]
     scores = found.table(metric).stack().dropna()
     if scores.empty:
-        st.error(md(f"{found.contender.label}: {first.fits['error'].dropna().iloc[0]}"))
+        undefined = f"{METRICS[metric].label} is undefined on these folds."
+        reason = next(iter(first.fits["error"].dropna()), undefined)
+        st.error(md(f"{found.contender.label}: {reason}"))
         return
     up, across = scores.idxmax()
     caption = (
@@ -197,4 +194,4 @@ def _show(found: ScoreMap) -> None:
     )
     plot(Scene(map_figure(found, metric), caption), key="map", height=360)
     notes = dict.fromkeys(note for cell in found.cells for note in cell.notes)
-    st.caption(md(" ".join([f"For {describe(found.spec, mapped=True)}.", *notes])))
+    st.caption(md(" ".join([f"For {describe_spec(found.spec, mapped=True)}.", *notes])))

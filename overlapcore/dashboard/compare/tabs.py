@@ -8,10 +8,10 @@ import streamlit as st
 
 from overlapcore.dashboard.compare import breakdown
 from overlapcore.dashboard.compare.breakdown import confusion_figure, curves_figure, regions_figure
-from overlapcore.dashboard.compare.overview import ResultsView, baseline_choice, contender_key
+from overlapcore.dashboard.compare.overview import ResultsView, baseline_choice, choose_contender
 from overlapcore.dashboard.core.live import Scene, plot
 from overlapcore.dashboard.core.markdown import md
-from overlapcore.dashboard.core.settings import Choice, LenientChoice
+from overlapcore.dashboard.core.settings import Choice
 from overlapcore.experiments.methods import METHODS
 from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.ranking import ranking_table
@@ -54,7 +54,7 @@ _ALWAYS_SHOWN = {"methods", "learners", "folds", "seed"}
 
 
 def show_tabs(view: ResultsView | None, show_map: Callable[[], None]) -> None:
-    """`view` is None while there are no results that hold still."""
+    """`view` is None until a run has ended."""
     tab, container = TAB.tabs()
     with container:
         if tab == "map":
@@ -63,7 +63,9 @@ def show_tabs(view: ResultsView | None, show_map: Callable[[], None]) -> None:
             _methods()
         elif view is None:
             st.caption("This fills in when a run has ended.")
-        elif tab in _ON_PREDICTIONS and not breakdown.scored_contenders(view.results, view.level):
+        elif tab in _ON_PREDICTIONS and not breakdown.contenders_with_predictions(
+            view.results, view.level
+        ):
             st.caption(f"No method has predictions at {view.level.label}.")
         else:
             {"ranking": _ranking, "downloads": _downloads, **_ON_PREDICTIONS}[tab](view)
@@ -103,15 +105,9 @@ def _classes(view: ResultsView) -> None:
         formats = dict.fromkeys(table, _THREE_PLACES)
         st.dataframe(table.reset_index(names="Method"), hide_index=True, column_config=formats)
     with right:
-        contenders = {
-            contender_key(contender): contender
-            for contender in breakdown.scored_contenders(results, level)
-        }
-        labels = {key: contender.label for key, contender in contenders.items()}
+        contenders = breakdown.contenders_with_predictions(results, level)
         help = "Whose out-of-fold predictions to count."
-        contender = contenders[
-            LenientChoice("matrix", "Confusion of", help, next(iter(contenders)), labels).select()
-        ]
+        contender = choose_contender("matrix", "Confusion of", help, contenders)
         matrix = breakdown.confusion(results, contender, level)
         positives = matrix.loc[results.positive]
         caption = (
@@ -125,13 +121,14 @@ def _classes(view: ResultsView) -> None:
 
 def _curves(view: ResultsView) -> None:
     results, level = view.results, view.level
-    first = breakdown.scored_contenders(results, level)[0]
+    first = breakdown.contenders_with_predictions(results, level)[0]
     sizes = breakdown.confusion(results, first, level).sum(axis=1)
     figure = curves_figure(breakdown.curves(results, level), sizes[results.positive] / sizes.sum())
     best = ResultsView(results, "roc_auc", level, None).standings[0]
+    leader = f"{best.contender.label} has the highest ROC AUC ({best.mean:.3f}). "
     caption = (
-        f"Means over the folds, for “{results.positive}”. {best.contender.label} has the highest "
-        f"ROC AUC ({best.mean:.3f}). A scheme's scores mix the scales of its sub-models."
+        f"Means over the folds, for “{results.positive}”. {leader if best.scored else ''}"
+        "A scheme's scores mix the scales of its sub-models."
     )
     plot(Scene(figure, caption), key="curves", height=420)
 

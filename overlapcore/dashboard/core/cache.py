@@ -26,7 +26,7 @@ def cached(function: Callable[P, T]) -> Callable[P, T]:
     results: Any = cachetools.TTLCache(_SMALL_RESULTS, _SECONDS_KEPT, getsizeof=itemgetter(0))
 
     @cachetools.cached(results, key=_key, condition=Condition())
-    def weighed(*args: P.args, **kwargs: P.kwargs) -> tuple[int, T]:
+    def with_size(*args: P.args, **kwargs: P.kwargs) -> tuple[int, T]:
         result = function(*args, **kwargs)
         tables = [part for part in (*args, *kwargs.values(), result) if isinstance(part, Dataset)]
         cells = max((table.X.size for table in tables), default=0)
@@ -34,7 +34,7 @@ def cached(function: Callable[P, T]) -> Callable[P, T]:
 
     @wraps(function)
     def remembered(*args: P.args, **kwargs: P.kwargs) -> T:
-        return weighed(*args, **kwargs)[1]
+        return with_size(*args, **kwargs)[1]
 
     return remembered
 

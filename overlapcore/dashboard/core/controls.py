@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from overlapcore.dashboard.core.link import DATA_BOUND
-from overlapcore.dashboard.core.settings import Choice, Choices, Number, Switch
+from overlapcore.dashboard.core.settings import Choice, Choices, Number, NumberList, Switch
 from overlapcore.data.dataset import Dataset
-from overlapcore.experiments import learners, methods
 from overlapcore.experiments.learners import LEARNERS
+from overlapcore.experiments.methods import METHODS
 from overlapcore.experiments.metrics import METRICS
 from overlapcore.models.detector import DetectorSettings, PerClass
 from overlapcore.models.svdd import DEFAULT_NU, DEFAULT_WIDTH
@@ -40,24 +40,32 @@ GAMMA = Choice(
     "scale",
     {text: text for text in ("scale", "0.001", "0.01", "0.03", "0.1", "0.3", "1", "3", "10")},
 )
+LEARNER = Choice(
+    "learner",
+    "Learner",
+    "The kind of classifier that the plain model and every sub-model is.",
+    "svm",
+    {key: learner.label for key, learner in LEARNERS.items()},
+)
 ONE_AGAINST_ALL = Switch("ova", "One against all", "One model a class, as in paper 1.", False)
 
-
+METHOD_LABELS = {key: method.label for key, method in METHODS.items()}
 METRIC_LABELS = {key: metric.label for key, metric in METRICS.items()}
 
+# Compare's settings. Other pages set them in their links to Compare.
 COMPARED_METHODS = Choices(
     "methods",
     "Methods",
     "All run on the same folds. Differences are measured from Plain. See the Methods tab.",
     ("plain", "class-weights", "separating"),
-    {key: method.label for key, method in methods.METHODS.items()},
+    METHOD_LABELS,
 )
 COMPARED_LEARNERS = Choices(
     "learners",
     "Learners",
     "Each method runs with each of these, unless it brings its own.",
     ("svm",),
-    {key: learner.label for key, learner in learners.LEARNERS.items()},
+    LEARNER.options,
 )
 METRIC = Choice("score", "Score", "What the results are ranked by.", "macro_f1", METRIC_LABELS)
 VOTING = Choice(
@@ -67,18 +75,59 @@ VOTING = Choice(
     "soft",
     {"soft": "Soft", "hard": "Hard", "paper": "Both"},
 )
-LEARNER = Choice(
-    "learner",
-    "Learner",
-    "The kind of classifier that the plain model and every sub-model is.",
-    "svm",
-    {key: learner.label for key, learner in LEARNERS.items()},
+RATIOS = NumberList(
+    "ratios",
+    "Ratios",
+    "Majority rows per minority row, reached by thinning. Pick several, or type your own.",
+    (),
+    *(1, 10_000, (1, 2, 5, 10, 20, 50), ":1"),
 )
+KEPT = NumberList(
+    "kept",
+    "Shares kept",
+    "How much of the minority to keep. Pick several, or type your own.",
+    (),
+    *(0.001, 1, (0.2, 0.4, 0.6, 0.8, 1), "%", 100),
+)
+BY = Choice(
+    "by",
+    "Set imbalance by",
+    "Ratios suit any data. Paper 1 keeps shares of the minority.",
+    "ratio",
+    {"ratio": "Ratio", "kept": "Share kept"},
+)
+SAMPLE = Number(
+    f"{DATA_BOUND}sample",
+    "Rows in a sample",
+    "Run on a stratified sample of about this many rows. 0 uses them all.",
+    *(0, 0, 10_000_000, 1000),
+)
+AGAINST_REST = Switch(
+    f"{DATA_BOUND}rest", "One class against the rest", "Make two classes of several.", False
+)
+FOLDS = Number("folds", "Folds", "Each row is tested once, by the other folds.", 10, 2, 20, 1)
+REPEATS = Number("repeats", "Repeats", "Times to thin and cut the folds afresh.", 1, 1, 20, 1)
+TUNE_METRIC = Choice(
+    "tune-for", "Tune for", "What searches on inner folds maximise.", "macro_f1", METRIC_LABELS
+)
+SWITCHES = {
+    "thin_training_only": Switch(
+        "thin-training", "Thin only the training folds", "Test on untouched rows.", False
+    ),
+    "weighted": Switch(
+        "weighted-schemes", "Class weights in the schemes", "Wrap a weighted learner.", False
+    ),
+    "one_against_all": ONE_AGAINST_ALL,
+    "tune_svm": Switch(
+        "tune-svm", "Tune C and γ", "For SCE-SVM and the RBF SVM, on inner folds.", False
+    ),
+}
+"""Keyed by the field of `ExperimentSpec` that each sets."""
 
 
 @dataclass(frozen=True)
 class DetectorControls:
-    """ν and the width for some classes, alike or each its own. A page may bring other defaults."""
+    """The controls of ν and the width, shared or per class. A page may give other defaults."""
 
     classes: tuple[str, ...]
     nu: Number = NU
@@ -97,7 +146,7 @@ class DetectorControls:
 
     @property
     def sliders(self) -> tuple[Number, Number]:
-        """ν and the width of whatever `scope` points at."""
+        """ν and the width of the class that `scope` selects, or of all classes."""
         scope = self.scope.value
         if scope == _ALL_CLASSES:
             return self.nu, self.width

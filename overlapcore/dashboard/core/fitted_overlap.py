@@ -49,7 +49,7 @@ class FeatureSpace:
 
 @dataclass(frozen=True, eq=False)
 class FittedOverlap:
-    """A fitted detector, and what it says of the rows that it was fitted on."""
+    """A fitted detector, with the scores and regions of its training rows."""
 
     detector: OverlapDetector
     codes: NDArray[np.intp]
@@ -60,7 +60,7 @@ class FittedOverlap:
     def fit(
         cls, values: Floats, labels: NDArray[np.str_], settings: DetectorSettings
     ) -> "FittedOverlap":
-        """Fit for a plot that follows the hand, so large classes are approximated sooner."""
+        """Fit quickly enough for a dragged slider: the fast solver approximates large classes."""
         detector = settings.build().set_params(solver="exact" if settings.exact else "fast")
         detector.fit(values, labels)
         return cls(detector, np.searchsorted(detector.classes_, labels), detector.scores(values))
@@ -80,7 +80,7 @@ class FittedOverlap:
 
     @cached_property
     def kinds(self) -> NDArray[np.int8]:
-        """Inner, boundary or outer, each row by its own class's SVDD."""
+        """Whether each row is inner, boundary or outer, by its own class's SVDD."""
         kinds = np.empty(len(self.codes), dtype=np.int8)
         for code, svdd in enumerate(self.detector.svdds_):
             kinds[self.codes == code] = svdd.row_kinds_

@@ -1,6 +1,6 @@
 """One split into training and test rows, on all features or on the two of a picture."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from sklearn.preprocessing import StandardScaler
@@ -8,9 +8,9 @@ from sklearn.preprocessing import StandardScaler
 from overlapcore.arrays import Floats, Indices, Labels
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.preprocess import Preprocessor
-from overlapcore.data.sampling import stratified_sample
+from overlapcore.data.sampling import draw_by_class, stratified_sample
 from overlapcore.errors import InputError
-from overlapcore.plotting.projection import Projection, Range, most_separating_pair
+from overlapcore.plotting.projection import Projection, frame_around, most_separating_pair
 
 SAMPLE_ROWS = 3000
 _TEST_SHARE = 1 / 3
@@ -19,17 +19,17 @@ _FEWEST_SAMPLED_OF_A_CLASS = 45
 
 @dataclass(frozen=True, eq=False)
 class Split:
-    """Positions in a data set, the class to score, and a sentence if they are only a sample."""
+    """Training and test rows by position, the class to score, and a note if they are a sample."""
 
     train: Indices
     test: Indices
     positive: str
-    note: str
+    note: str = ""
 
 
 @dataclass(frozen=True, eq=False)
 class Holdout:
-    """Numbers for a model, prepared with what was learnt from the training rows alone."""
+    """Training and test arrays. The preprocessing is fitted on the training rows alone."""
 
     train: Floats
     train_labels: Labels
@@ -39,26 +39,59 @@ class Holdout:
 
 
 @dataclass(frozen=True, eq=False)
-class FlatHoldout(Holdout):
-    """A holdout on two features. `scaler` turns points on the axes into a model's input."""
+class ProjectedHoldout(Holdout):
+    """A hold-out on the two features of a picture.
+
+    Attributes
+    ----------
+    projection : Projection
+        The training rows on the picture's axes.
+    test_points : ndarray
+        The test rows on the same axes.
+    scaler : StandardScaler
+        Turns points on the axes into a model's input.
+    unplaced : int
+        How many rows of the split lack one of the two features.
+    """
 
     projection: Projection
-    scaler: StandardScaler
-    train_points: Floats
     test_points: Floats
+    scaler: StandardScaler
     unplaced: int
-    """How many rows of the split lack one of the two features."""
+
+    @classmethod
+    def of(
+        cls,
+        train: Projection,
+        test_points: Floats,
+        test_labels: Labels,
+        positive: str,
+        unplaced: int = 0,
+    ) -> "ProjectedHoldout":
+        """Standardise both parts by the training rows' means and standard deviations."""
+        scaler = StandardScaler().fit(train.points)
+        X, X_test = scaler.transform(train.points), scaler.transform(test_points)
+        return cls(
+            X, train.labels, X_test, test_labels, positive, train, test_points, scaler, unplaced
+        )
+
+    @property
+    def train_points(self) -> Floats:
+        return self.projection.points
 
 
-def split_rows(data: Dataset, seed: int = 0, most_rows: int = SAMPLE_ROWS) -> Split:
-    """Hold out a third of each class, of a sample if need be. A lone row goes to training."""
+def split_dataset(data: Dataset, seed: int = 0, most_rows: int = SAMPLE_ROWS) -> Split:
+    """Hold out a third of each class. This is the only place that chooses a table's test rows.
+
+    A table of over `most_rows` is sampled first. A class of one row goes to training.
+    """
     floor = min(_FEWEST_SAMPLED_OF_A_CLASS, most_rows // len(data.classes))
     rows = stratified_sample(data.labels, most_rows, seed, at_least=floor)
-    labels, rng = data.labels[rows], np.random.default_rng(seed)
+    labels = data.labels[rows]
+    _, codes, counts = np.unique(labels, return_inverse=True, return_counts=True)
+    quotas = [round(_TEST_SHARE * count) for count in counts]
     is_test = np.zeros(len(rows), dtype=bool)
-    for name in data.classes:
-        own = rng.permutation(np.flatnonzero(labels == name))
-        is_test[own[: round(_TEST_SHARE * len(own))]] = True
+    is_test[np.concatenate(draw_by_class(codes, quotas, np.random.default_rng(seed)))] = True
     positive = _testable_positive(data, labels[~is_test], labels[is_test], "rows")
     return Split(rows[~is_test], rows[is_test], positive, _sample_note(data, labels, most_rows))
 
@@ -71,30 +104,20 @@ def hold_out(data: Dataset, split: Split) -> Holdout:
     return Holdout(train, data.labels[split.train], test, data.labels[split.test], split.positive)
 
 
-def hold_out_flat(data: Dataset, split: Split, projection: Projection) -> FlatHoldout:
-    """The split's rows that `flat` can place, in a frame that fits them."""
-    train, test = (np.isin(projection.rows, rows) for rows in (split.train, split.test))
-    rows = "rows with both these features"
-    positive = _testable_positive(data, projection.labels[train], projection.labels[test], rows)
-    if lost := sorted(set(data.classes) - set(projection.labels[train].tolist())):
+def hold_out_projected(data: Dataset, split: Split, projection: Projection) -> ProjectedHoldout:
+    """The split on the projection's two features, without the rows that lack one of them."""
+    train, test = projection.take(split.train), projection.take(split.test)
+    positive = _testable_positive(data, train.labels, test.labels, "rows with both these features")
+    if lost := sorted(set(data.classes) - set(train.labels.tolist())):
         raise InputError(f"No training row of “{lost[0]}” has both these features. Choose others.")
-    scaler = StandardScaler().fit(projection.points[train])
-    x_range, y_range = _frame(projection.points[train | test])
-    return FlatHoldout(
-        train=scaler.transform(projection.points[train]),
-        train_labels=projection.labels[train],
-        test=scaler.transform(projection.points[test]),
-        test_labels=projection.labels[test],
-        positive=positive,
-        projection=replace(projection, x_range=x_range, y_range=y_range),
-        scaler=scaler,
-        train_points=projection.points[train],
-        test_points=projection.points[test],
-        unplaced=len(split.train) + len(split.test) - int(np.sum(train | test)),
-    )
+    # Small panels need a tighter frame than a full-size picture does.
+    points = np.vstack([train.points, test.points])
+    train = train.with_frame(*frame_around(points, least_aspect=0.7, margin=0.04, least_size=0))
+    unplaced = len(split.train) + len(split.test) - len(points)
+    return ProjectedHoldout.of(train, test.points, test.labels, positive, unplaced)
 
 
-def telling_features(data: Dataset, split: Split, names: tuple[str, ...]) -> tuple[int, int]:
+def best_feature_pair(data: Dataset, split: Split, names: tuple[str, ...]) -> tuple[int, int]:
     """Two of the encoded features `names` to draw, chosen on the training rows alone."""
     preprocessor = Preprocessor()
     values = preprocessor.fit_transform(data.X.iloc[split.train])
@@ -105,7 +128,7 @@ def telling_features(data: Dataset, split: Split, names: tuple[str, ...]) -> tup
 
 
 def _testable_positive(data: Dataset, train: Labels, test: Labels, rows: str) -> str:
-    """The data's positive class or, if it is too small to score, the rarest that is not."""
+    """The data's positive class or, if it is too small to score, the rarest scorable one."""
     testable = [name for name in data.classes if name in train and name in test]
     if len(testable) < 2:
         short = next(name for name in data.classes if name not in testable)
@@ -127,12 +150,3 @@ def _sample_note(data: Dataset, sampled: Labels, most_rows: int) -> str:
     if np.sum(sampled == rarest) > round(before * most_rows):
         note += f", in which “{rarest}” is raised from {before:.2%} to {after:.2%}"
     return note + "."
-
-
-def _frame(points: Floats) -> tuple[Range, Range]:
-    """Ranges close round the points, as small panels need, and neither of them a sliver."""
-    low, high = points.min(axis=0), points.max(axis=0)
-    longest = (high - low).max() or 1.0
-    half = np.maximum(high - low, 0.7 * longest) / 2 + 0.04 * longest
-    (left, bottom), (right, top) = (low + high) / 2 - half, (low + high) / 2 + half
-    return (float(left), float(right)), (float(bottom), float(top))

@@ -1,6 +1,6 @@
 """The hold-out on a teaching page: the controls that choose it, and its captions and tables."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from urllib.parse import parse_qsl
 
@@ -8,10 +8,19 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from overlapcore.dashboard.core import holdout, selected_data
+from overlapcore.dashboard.core import selected_data
 from overlapcore.dashboard.core.cache import cached
 from overlapcore.dashboard.core.controls import METRIC
-from overlapcore.dashboard.core.holdout import SAMPLE_ROWS, FlatHoldout, Holdout
+from overlapcore.dashboard.core.holdout import (
+    SAMPLE_ROWS,
+    Holdout,
+    ProjectedHoldout,
+    Split,
+    best_feature_pair,
+    hold_out,
+    hold_out_projected,
+    split_dataset,
+)
 from overlapcore.dashboard.core.link import visitor_link
 from overlapcore.dashboard.core.live import Readout, Scene
 from overlapcore.dashboard.core.markdown import md
@@ -21,9 +30,9 @@ from overlapcore.experiments.metrics import METRICS, Outcome
 from overlapcore.plotting.projection import on_features
 from overlapcore.text import counted
 
-_split = cached(holdout.split_rows)
-_telling_features = cached(holdout.telling_features)
-_hold_out = cached(holdout.hold_out)
+_split = cached(split_dataset)
+_best_feature_pair = cached(best_feature_pair)
+_hold_out = cached(hold_out)
 
 
 @dataclass(frozen=True)
@@ -31,13 +40,13 @@ class HoldoutView:
     """One split of the visitor's data, and the two features that it is drawn on."""
 
     data: Dataset
-    split: holdout.Split
-    projection: FlatHoldout
+    split: Split
+    projected: ProjectedHoldout
 
     @property
     def whole(self) -> Holdout | None:
         """The same split on all features, unless the picture already shows all there is."""
-        refitted = selected_data.has_more_features(self.data) or self.projection.unplaced
+        refitted = selected_data.has_more_features(self.data) or self.projected.unplaced
         return _hold_out(self.data, self.split) if refitted else None
 
     @property
@@ -46,59 +55,67 @@ class HoldoutView:
         return f"all {count:,} features" if count > 2 else "the whole table"
 
     def labelled(self, scene: Scene) -> Scene:
-        """The scene, saying how it falls short of the whole table."""
+        """The scene, with notes on any features or rows of the table that it leaves out."""
         sentences, readouts = [scene.caption], list(scene.readouts)
         if selected_data.has_more_features(self.data):
             sentences.insert(0, "Refitted on these two features alone.")
-        if self.projection.unplaced:
+        if self.projected.unplaced:
             sentences.append(
-                f"A missing value leaves out {counted(self.projection.unplaced, 'row')}."
+                f"A missing value leaves out {counted(self.projected.unplaced, 'row')}."
             )
         if self.split.note:
             readouts.append(Readout("Fitted and tested on a sample", "", self.split.note))
         return Scene(scene.figure, " ".join(sentences), readouts)
 
 
-def choose_rows(data: Dataset, most_rows: int = SAMPLE_ROWS) -> HoldoutView:
+def choose_holdout(data: Dataset, most_rows: int = SAMPLE_ROWS) -> HoldoutView:
     """Split the data. If it has more than two features, draw the controls that choose two."""
     split = _split(data, int(selected_data.SEED.value), most_rows)
     names, pair = selected_data.encoded(data).names, (0, 1)
     if selected_data.has_more_features(data):
-        pair = pick_features(names, _telling_features(data, split, names))
-    return HoldoutView(data, split, _hold_out_flat(data, split, pair))
+        pair = pick_features(names, _best_feature_pair(data, split, names))
+    return HoldoutView(data, split, _hold_out_projected(data, split, pair))
 
 
 def score_choice(metrics: Iterable[str], default: str) -> LenientChoice:
-    """Compare shares this setting, and may have left it on a score that a page lacks."""
+    """The score control. Compare shares its key, so a score that a page lacks is no error."""
     options = {key: METRICS[key].label for key in metrics}
     return LenientChoice(METRIC.key, "Score", "The test score in the titles.", default, options)
 
 
-def tested_on(rows: Holdout) -> str:
-    positives = np.sum(rows.test_labels == rows.positive)
-    return f"{len(rows.test):,} test rows ({positives:,} of class “{rows.positive}”)"
+def _tested_on(holdout: Holdout) -> str:
+    positives = np.sum(holdout.test_labels == holdout.positive)
+    return f"{len(holdout.test):,} test rows ({positives:,} of class “{holdout.positive}”)"
 
 
-def noise_warning(rows: Holdout) -> str:
-    return f"With only {tested_on(rows)}, a gap may be noise: check in Compare."
+def noise_warning(holdout: Holdout) -> str:
+    return f"With only {_tested_on(holdout)}, a gap may be noise: check in Compare."
 
 
-def whole_table_readout(rows: HoldoutView, outcomes: Mapping[str, Outcome], metric: str) -> Readout:
-    """`outcomes` are by the names to show."""
+def whole_table_readout(view: HoldoutView, outcomes: Mapping[str, Outcome], metric: str) -> Readout:
+    """Each model's score on all features. The keys of `outcomes` are the names to show."""
     compute = METRICS[metric].compute
     scores = " · ".join(f"{name}\u00a0{compute(each):.2f}" for name, each in outcomes.items())
-    return Readout(f"{METRICS[metric].label} on {rows.all_features}", "", scores)
+    return Readout(f"{METRICS[metric].label} on {view.all_features}", "", scores)
 
 
-def score_table(
-    title: str, rows: Holdout, outcomes: Mapping[str, Outcome], metrics: Iterable[str]
+def score_tables(
+    view: HoldoutView,
+    outcomes_of: Callable[[Holdout], Mapping[str, Outcome]],
+    metrics: Collection[str],
 ) -> None:
-    scores = {
-        METRICS[key].label: [f"{METRICS[key].compute(each):.3f}" for each in outcomes.values()]
-        for key in metrics
-    }
-    st.markdown(f"**{md(title)}**: {md(tested_on(rows))}.")
-    st.table(pd.DataFrame(scores, index=list(outcomes)))
+    """Test scores on the picture's two features and, if the table has more, on all of them."""
+    holdouts = {"As in the picture": view.projected, f"On {view.all_features}": view.whole}
+    for title, holdout in holdouts.items():
+        if holdout is None:
+            continue
+        outcomes = outcomes_of(holdout)
+        scores = {
+            METRICS[key].label: [f"{METRICS[key].compute(each):.3f}" for each in outcomes.values()]
+            for key in metrics
+        }
+        st.markdown(f"**{md(title)}**: {md(_tested_on(holdout))}.")
+        st.table(pd.DataFrame(scores, index=list(outcomes)))
 
 
 def compare_link(settings: Mapping[str, str]) -> None:
@@ -112,5 +129,5 @@ def compare_link(settings: Mapping[str, str]) -> None:
 
 
 @cached
-def _hold_out_flat(data: Dataset, split: holdout.Split, pair: tuple[int, int]) -> FlatHoldout:
-    return holdout.hold_out_flat(data, split, on_features(data, selected_data.encoded(data), pair))
+def _hold_out_projected(data: Dataset, split: Split, pair: tuple[int, int]) -> ProjectedHoldout:
+    return hold_out_projected(data, split, on_features(data, selected_data.encoded(data), pair))

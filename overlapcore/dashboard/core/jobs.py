@@ -35,7 +35,7 @@ class State(StrEnum):
 
 @dataclass(eq=False)
 class Job:
-    """Work, and its newest result.
+    """A background computation, and its latest result.
 
     Attributes
     ----------
@@ -43,9 +43,9 @@ class Job:
         Called with the keywords ``executor``, ``on_progress`` and ``cancel``. It is dropped when
         the job ends, and with it the table that it refers to.
     request : object
-        What was asked for, so that a page can tell whether its controls have moved on.
+        What was asked for, so that a page can tell whether its controls have changed since.
     quick : bool
-        Quick jobs have a lane of their own, so that one long run cannot hold up a class.
+        Quick jobs have their own queue, so that one long run cannot hold up other visitors.
     """
 
     work: Callable[..., Any] | None
@@ -64,7 +64,7 @@ class Job:
 
 
 class JobQueue:
-    """Two lanes, each running one job at a time on low-priority workers of its own."""
+    """Two queues (lanes), quick and long. Each runs one job at a time on low-priority workers."""
 
     def __init__(self, make_workers: Callable[[], Any]) -> None:
         self._make_workers = make_workers
@@ -144,7 +144,7 @@ class JobQueue:
         return None
 
     def _run(self, owner: Hashable, job: Job, work: Callable[..., Any], workers: Any) -> bool:
-        """Whether the workers are fit for the next job: they have nothing left to do."""
+        """Run a job. Returns whether it finished, which leaves the workers idle and reusable."""
 
         def report(result: object) -> None:
             with self._changed:
@@ -157,7 +157,7 @@ class JobQueue:
             state = State.DONE
         except InputError as error:
             job.error = str(error)
-        except Exception as error:  # The lane must live on for the next visitor.
+        except Exception as error:  # The thread must survive to run the next job.
             _log.exception("A job failed")
             job.error = f"The run stopped with {type(error).__name__}. The server's log has more."
         with self._changed:

@@ -13,7 +13,7 @@ from overlapcore.dashboard.core.settings import Choice
 
 @dataclass(frozen=True)
 class Lesson:
-    """One table of lessons.toml. Its words are Markdown."""
+    """One table of lessons.toml. Its text is Markdown."""
 
     name: str
     question: str
@@ -33,19 +33,9 @@ LESSONS = {name: Lesson(name, **table) for name, table in _TABLES.items()}
 LESSON = Choice("lesson", "Lesson", "", "", {name: name for name in LESSONS})
 
 
-def cards(columns: int = 3) -> None:
-    """Every lesson, as a link."""
-    lessons = list(LESSONS.values())
-    for start in range(0, len(lessons), columns):
-        for number, column in enumerate(st.columns(columns, border=True), start=start + 1):
-            if number <= len(lessons):
-                with column, st.container(gap="xxsmall"):
-                    _card(number, lessons[number - 1])
-
-
-def sidebar(page: str) -> None:
+def show_open_lesson(page: str) -> None:
     """The open lesson, if this is its page."""
-    # A slot that is always there, so that the controls below keep their place.
+    # Drawn even when empty, so that the controls below keep their place.
     slot = st.container(key="lesson")
     lesson = LESSONS.get(LESSON.value) if LESSON.key in visitor_link().chosen else None
     if lesson is None or lesson.page != page:
@@ -60,9 +50,3 @@ def sidebar(page: str) -> None:
 
 def _close() -> None:
     visitor_link().chosen.pop(LESSON.key, None)
-
-
-def _card(number: int, lesson: Lesson) -> None:
-    label = f":primary[**{number}\\. {lesson.question}**]"
-    st.page_link(f"pages/{lesson.page}.py", label=label, query_params=lesson.query)
-    st.markdown(lesson.task)

@@ -1,17 +1,14 @@
 """A visitor's settings, kept as the text of a URL's query, so that a link holds them all."""
 
-import secrets
 import time
 from dataclasses import dataclass, field
 from urllib.parse import urlencode
 
 import streamlit as st
 
-from overlapcore.dashboard.core.assets import component
-
 VERSION = "1"
 DATA_BOUND = "data."
-"""Keys that start so point at a class or a column, and are forgotten when the data changes."""
+"""The prefix of keys that refer to a class or a column. They are dropped when the data changes."""
 
 _MOST_SETTINGS = 200
 _LONGEST_TEXT = 300
@@ -19,10 +16,12 @@ _LONGEST_TEXT = 300
 
 @dataclass
 class Link:
+    """Settings by key, as URL text."""
+
     chosen: dict[str, str] = field(default_factory=dict)
     """What the visitor set, or arrived with. It carries across pages."""
     used: dict[str, str] = field(default_factory=dict)
-    """What this page read, defaults included, so that a link outlives a change of default."""
+    """What this page read, defaults included, so that a link still works if a default changes."""
     damaged: list[str] = field(default_factory=list)
     """Labels of the settings whose text could not be read."""
     page: str | None = None
@@ -56,27 +55,3 @@ def open_page(page: str) -> None:
         if link.chosen.pop("v", VERSION) != VERSION:
             link.damaged.append("the link's version")
     link.page = page
-
-
-def write_address() -> None:
-    """Put the settings in the address bar.
-
-    ``st.query_params`` would add an entry to the browser's history for every move of a control.
-    """
-    component("address")(key="address", data=visitor_link().address())
-
-
-def visitor_secret() -> str | None:
-    """None until the tab has answered, which takes one rerun. Call it once a run."""
-    state = st.session_state
-
-    def remember() -> None:
-        if secret := state["visitor"]["secret"]:
-            state["visitor-secret"] = str(secret)
-
-    known = state.get("visitor-secret")
-    offered = known or state.setdefault("offered-secret", secrets.token_urlsafe(24))
-    component("visitor")(
-        key="visitor", data={"offered": offered, "known": bool(known)}, on_secret_change=remember
-    )
-    return known

@@ -1,4 +1,4 @@
-"""Users' words, made safe for the places where Streamlit reads Markdown."""
+"""Users' text, escaped for the places where Streamlit reads Markdown."""
 
 import re
 

@@ -33,11 +33,6 @@ def processor_seconds(plan: Plan) -> float:
     )
 
 
-def prediction_count(plan: Plan) -> int:
-    """At most how many out-of-fold predictions the results will hold."""
-    return len(plan.dataset.y) * len(plan.contenders) * len(plan.levels) * plan.settings.repeats
-
-
 def _fold_seconds(plan: Plan, level: Level) -> float:
     settings, data = plan.settings, plan.dataset
     quotas = level.quotas(data.counts, data.positive).values()
@@ -110,7 +105,7 @@ def _progress_text(job: Job, done: float) -> str:
 
 
 def duration(seconds: float) -> str:
-    """No more exact than an estimate deserves."""
+    """An estimated time in words, coarsely rounded."""
     if seconds < 8:
         return "a few seconds"
     if seconds < 90:

@@ -105,7 +105,7 @@ def has_more_features(data: Dataset) -> bool:
 
 
 def palette() -> Palette:
-    """The colours of the current data's classes, whatever a page merges or leaves out."""
+    """The colours of the selected data's classes, whatever a page merges or leaves out."""
     data = dataset(even_unfinished=True)
     return Palette(CLASS_NAMES if has_own_units(data) else data.classes)
 
@@ -130,8 +130,8 @@ def drop_absent_data() -> str | None:
 
 def sidebar() -> None:
     own = _own_data()
-    offered = {name: title for name, title in DATA.options.items() if name not in _OWN_TITLES}
-    name = replace(DATA, options={kind: _OWN_TITLES[kind] for kind in own} | offered).select()
+    built_in = {name: title for name, title in DATA.options.items() if name not in _OWN_TITLES}
+    name = replace(DATA, options={kind: _OWN_TITLES[kind] for kind in own} | built_in).select()
     if name in GENERATORS:
         OVERLAP.slider()
         RATIO.slider(format="%g:1")

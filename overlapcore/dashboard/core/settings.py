@@ -1,5 +1,6 @@
 """Kinds of setting. Each knows its URL text, its valid values and its control."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -11,6 +12,8 @@ from overlapcore.dashboard.core.link import DATA_BOUND, visitor_link
 from overlapcore.dashboard.core.markdown import md
 
 T = TypeVar("T")
+
+_MOST_NUMBERS = 12
 
 
 @dataclass(frozen=True)
@@ -140,12 +143,12 @@ class Choice(Setting[str]):
 
     def tabs(self) -> tuple[str, Any]:
         """Draw the options as tabs. Returns the open one's key, and its container to fill."""
-        key, current = f"setting-{self.key}", self.value
+        key, selected = f"setting-{self.key}", self.value
         keys = {title: option for option, title in self.options.items()}
-        if st.session_state.get(key) != self.options[current]:
-            st.session_state[key] = self.options[current]
+        if st.session_state.get(key) != self.options[selected]:
+            st.session_state[key] = self.options[selected]
         tabs = st.tabs(list(keys), key=key, on_change=lambda: self.set(keys[st.session_state[key]]))
-        return current, tabs[list(self.options).index(current)]
+        return selected, tabs[list(self.options).index(selected)]
 
     def _listed(self, widget: Callable[..., Any], **options: Any) -> str:
         keys, shown = list(self.options), self.value
@@ -154,7 +157,7 @@ class Choice(Setting[str]):
 
 @dataclass(frozen=True)
 class LenientChoice(Choice):
-    """Its options vary with the run or the page, so a missing one is no fault of a link."""
+    """A choice whose options vary by run or page. An unknown one silently gives the default."""
 
     def parse(self, text: str) -> str:
         return text if text in self.options else self.default
@@ -186,8 +189,56 @@ class Choices(Setting[tuple[str, ...]]):
         )
 
 
+@dataclass(frozen=True)
+class NumberList(Setting[tuple[float, ...]]):
+    """Some numbers in a range, picked or typed. They are shown `scale` times as large."""
+
+    low: float
+    high: float
+    suggested: tuple[float, ...]
+    unit: str
+    scale: float = 1
+
+    def parse(self, text: str) -> tuple[float, ...]:
+        values = {float(part) for part in text.split(",") if part}
+        if len(values) > _MOST_NUMBERS or not all(self.low <= v <= self.high for v in values):
+            raise ValueError(text)
+        return tuple(sorted(values))
+
+    def format(self, value: tuple[float, ...]) -> str:
+        return ",".join(f"{number:.12g}" for number in value)
+
+    def select(self, **options: object) -> tuple[float, ...]:
+        return self._control(
+            st.multiselect,
+            self._shown(self.value),
+            default=self._shown(self.value),
+            options=self._shown(sorted({*self.suggested, *self.value})),
+            accept_new_options=True,
+            max_selections=_MOST_NUMBERS,
+            **options,
+        )
+
+    def _shown(self, values: Sequence[float]) -> list[str]:
+        return [f"{value * self.scale:g}{self.unit}" for value in values]
+
+    def _changed(self, value: Sequence[str]) -> None:  # type: ignore[override]
+        numbers = [self._typed(text) for text in value]
+        valid = [number for number in numbers if self.low <= number <= self.high]
+        if len(valid) < len(numbers):
+            low, high = self._shown([self.low, self.high])
+            st.toast(f"{self.label} must be numbers from {low} to {high}.")
+        self.set(tuple(valid))
+
+    def _typed(self, text: str) -> float:
+        try:
+            return float(text.strip().removesuffix(self.unit)) / self.scale
+        except ValueError:
+            return math.nan
+
+
 def pick(key: str, label: str, help: str, names: Sequence[str], default: int = 0) -> Choice:
-    """A choice among the current data's classes or columns. Its value is a position, as text.
+    """A choice among the selected data's classes or columns. Its value is a position, as text.
 
     The URL holds the position, so that a link never spells out what is in a private table.
     """

@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
+from functools import cache
 from importlib.resources import files
 
 import streamlit as st
@@ -10,24 +11,25 @@ from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 from streamlit.navigation.page import Page
 
-from overlapcore.dashboard.core import lessons, scene_endpoint, selected_data
-from overlapcore.dashboard.core.assets import ROUTE, STATIC, stylesheet
+from overlapcore.dashboard.core import lessons, selected_data
 from overlapcore.dashboard.core.jobs import JOBS
-from overlapcore.dashboard.core.link import open_page, visitor_link, write_address
+from overlapcore.dashboard.core.link import open_page, visitor_link
+from overlapcore.dashboard.core.live import ROUTE, STATIC, component, serve_scene
 from overlapcore.dashboard.core.markdown import md
 from overlapcore.errors import InputError
 from overlapcore.models.kernel import thread_pools
 
 
 def show(page: Page) -> None:
+    """Run a page, with the sidebar, notices and address bar that all pages share."""
     open_page(page.url_path)
-    st.html(stylesheet())
-    # One slot, always there: an element that came and went would remount the plots below it.
+    st.html(_stylesheet())
+    # Drawn even when empty: an element that came and went would remount the plots below it.
     notices = st.container(key="notices")
     if absent := selected_data.drop_absent_data():
         notices.warning(absent)
     with st.sidebar:
-        lessons.sidebar(page.url_path)
+        lessons.show_open_lesson(page.url_path)
         selected_data.sidebar()
     with st.container(key="page"):
         _attempt(page.run)
@@ -36,7 +38,8 @@ def show(page: Page) -> None:
         names = md(", ".join(dict.fromkeys(link.damaged)))
         notices.warning(f"Part of this link could not be read. Using the default for: {names}.")
         link.damaged.clear()
-    write_address()
+    # st.query_params would add an entry to the browser's history for every move of a control.
+    component("address")(key="address", data=link.address())
 
 
 def fragment(draw: Callable[[], None]) -> bool:
@@ -45,6 +48,11 @@ def fragment(draw: Callable[[], None]) -> bool:
     A bare ``st.fragment`` would show an `InputError` as a crash before `show` could catch it.
     """
     return st.fragment(_attempt)(draw)
+
+
+@cache
+def _stylesheet() -> str:
+    return f"<style>{(STATIC / 'style.css').read_text(encoding='utf-8')}</style>"
 
 
 def _attempt(draw: Callable[[], None]) -> bool:
@@ -62,7 +70,7 @@ def routes() -> list[BaseRoute]:
     prefix = "/".join(filter(None, [st.get_option("server.baseUrlPath").strip("/"), ROUTE]))
     return [
         Route(f"/{prefix}/plotly.min.js", lambda _: FileResponse(plotly_js)),
-        Route(f"/{prefix}/scene", scene_endpoint.respond),
+        Route(f"/{prefix}/scene", serve_scene),
         Mount(f"/{prefix}", StaticFiles(directory=STATIC)),
     ]
 

@@ -1,1 +1,3 @@
-"""All that only the Data page needs. Only ``pages/data.py`` imports it."""
+"""The Data page's own code. It exports the modules that ``pages/data.py`` imports."""
+
+__all__ = ["diagnosis", "downloads", "review"]

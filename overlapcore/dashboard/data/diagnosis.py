@@ -57,7 +57,7 @@ _SHARES = {
 
 @dataclass(frozen=True)
 class _Progress:
-    """Equal to every other, so that it plays no part in the cache's key."""
+    """A progress callback. All compare equal, so that it plays no part in the cache's key."""
 
     report: Callable[[float, str], object] = field(compare=False)
 
@@ -146,7 +146,7 @@ def show_tabs(data: Dataset, found: Diagnosis) -> None:
         elif name == "rows":
             _rows(data, found)
         elif name == "predict":
-            predicting.show(data)
+            predicting.show_prediction_tab(data)
         else:
             downloads.show_all()
 

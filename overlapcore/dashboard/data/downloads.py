@@ -19,10 +19,10 @@ def absent() -> External | None:
 def show_all() -> None:
     st.markdown("These sets may not be redistributed. Each can be fetched from its public home.")
     for entry in _EXTERNAL:
-        offer(entry)
+        show_entry(entry)
 
 
-def offer(entry: External) -> None:
+def show_entry(entry: External) -> None:
     rows, features = entry.shape
     with st.container(horizontal=True, vertical_alignment="center"):
         if entry.available:

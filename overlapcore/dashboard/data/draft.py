@@ -1,4 +1,4 @@
-"""An uploaded file on its way to becoming the visitor's data. Nothing here calls Streamlit."""
+"""An uploaded file, and the choices of how to read it. Nothing here calls Streamlit."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
@@ -21,8 +21,8 @@ from overlapcore.io.table import Table
 T = TypeVar("T")
 
 
-def attempt(step: Callable[[], T]) -> T | InputError:
-    """The result, or the fault, so that the controls that can mend it are still drawn."""
+def result_or_error(step: Callable[[], T]) -> T | InputError:
+    """Return an `InputError` instead of raising it, so that the controls to fix it are drawn."""
     try:
         return step()
     except InputError as error:
@@ -40,12 +40,12 @@ class Upload:
 
     @cached_property
     def sheets(self) -> list[str]:
-        names = attempt(lambda: sheet_names(self.content))
+        names = result_or_error(lambda: sheet_names(self.content))
         return [] if isinstance(names, InputError) else names
 
     @cached_property
     def table(self) -> Table | InputError:
-        return attempt(
+        return result_or_error(
             lambda: read_table(self.content, self.name, self.layout).without_empty_parts()
         )
 
@@ -62,7 +62,7 @@ class Draft:
         table = self.upload.table
         if isinstance(table, InputError):
             return table
-        return attempt(
+        return result_or_error(
             lambda: infer_dataset(table, Source("file", self.upload.name, options=self.options))
         )
 
@@ -71,7 +71,7 @@ class Draft:
         table = self.upload.table
         if self.options.label or isinstance(table, InputError) or table.cells.empty:
             return self.options.label
-        suggested = attempt(lambda: suggest_label(table)[0])
+        suggested = result_or_error(lambda: suggest_label(table)[0])
         return None if isinstance(suggested, InputError) else suggested
 
     @cached_property
@@ -80,7 +80,7 @@ class Draft:
         table, label = self.upload.table, self.label
         if isinstance(table, InputError) or label is None:
             return None
-        y = attempt(lambda: read_classes(table.cells[label])[0])
+        y = result_or_error(lambda: read_classes(table.cells[label])[0])
         if isinstance(y, InputError):
             return None
         counts, merged = y.value_counts().sort_index(), dict(self.options.merge)

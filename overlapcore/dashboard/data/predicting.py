@@ -11,7 +11,7 @@ from typing import Any
 import streamlit as st
 
 from overlapcore.dashboard.core import selected_data
-from overlapcore.dashboard.core.controls import LEARNER, DetectorControls
+from overlapcore.dashboard.core.controls import LEARNER, METHOD_LABELS, DetectorControls
 from overlapcore.dashboard.core.jobs import JOBS, MOST_KEPT, Job, State
 from overlapcore.dashboard.core.markdown import md
 from overlapcore.dashboard.core.progress import (
@@ -22,7 +22,7 @@ from overlapcore.dashboard.core.progress import (
     watch,
 )
 from overlapcore.dashboard.core.settings import Choice, Switch
-from overlapcore.dashboard.data.draft import Upload, attempt
+from overlapcore.dashboard.data.draft import Upload, result_or_error
 from overlapcore.dashboard.data.review import (
     FORMATS,
     for_page,
@@ -47,9 +47,9 @@ METHOD = Choice(
     "Method",
     "It is fitted on all the rows. The Compare page shows which method suits this data.",
     "plain",
-    {key: method.label for key, method in METHODS.items()},
+    METHOD_LABELS,
 )
-SAMPLE = Switch(
+FIT_ON_SAMPLE = Switch(
     "fit-sample",
     f"Fit on a sample of {_SAMPLE_ROWS:,} rows",
     "A stratified sample is much quicker, and the result says that it was used.",
@@ -66,10 +66,10 @@ class _NewFile:
     @cached_property
     def rows(self) -> NewRows | InputError:
         read = partial(read_table, self.upload.content, self.upload.name)
-        return attempt(lambda: read_new_rows(self.training, read, self.upload.layout))
+        return result_or_error(lambda: read_new_rows(self.training, read, self.upload.layout))
 
 
-def show(data: Dataset) -> None:
+def show_prediction_tab(data: Dataset) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         file = _choose_file(data)
         spec = _choose_method(data)
@@ -93,14 +93,14 @@ def show(data: Dataset) -> None:
     owner, request = (file.upload.id, "predict"), (spec, data.reading)
     job = JOBS.find(owner)
     if job is None or job.request != request:
-        JOBS.cancel(owner)  # an answer must never stand under other settings
+        JOBS.cancel(owner)  # never show predictions made with other settings
         job = None
     if job and job.state == State.DONE:
         _show_result(job.result, file.upload.name)
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         if job is None or not job.active:
-            _offer(owner, request, spec, data, rows)
+            _predict_button(owner, request, spec, data, rows)
         if job:
             watch(job, partial(status, owner))
 
@@ -108,7 +108,7 @@ def show(data: Dataset) -> None:
 def _choose_file(data: Dataset) -> _NewFile | None:
     def receive() -> None:
         sent = st.session_state["upload-new"]
-        _keep(sent and _NewFile(Upload(sent.name, sent.getvalue()), data))
+        _set_file(sent and _NewFile(Upload(sent.name, sent.getvalue()), data))
 
     st.file_uploader(
         "Rows to predict", key="upload-new", help=f"{FORMATS}.", on_change=receive, width=400
@@ -119,7 +119,7 @@ def _choose_file(data: Dataset) -> _NewFile | None:
     return file
 
 
-def _keep(file: _NewFile | None) -> None:
+def _set_file(file: _NewFile | None) -> None:
     if before := st.session_state.get(_FILE):
         JOBS.cancel((before.upload.id, "predict"))
     st.session_state[_FILE] = file
@@ -128,14 +128,14 @@ def _keep(file: _NewFile | None) -> None:
 def _change_layout(**changes: Any) -> None:
     file = st.session_state[_FILE]
     layout = replace(file.upload.layout, **changes)
-    _keep(replace(file, upload=Upload(file.upload.name, file.upload.content, layout)))
+    _set_file(replace(file, upload=Upload(file.upload.name, file.upload.content, layout)))
 
 
 def _choose_method(data: Dataset) -> ExperimentSpec:
     method = METHODS[METHOD.select(width=220)]
-    learner = LEARNER.select(width=150, disabled=not method.takes_learner)
+    learner = LEARNER.select(width=165, disabled=not method.takes_learner)
     against_rest = selected_data.two_class_dataset().positive if method.binary_only else None
-    sampled = len(data.y) > _SAMPLE_ROWS and SAMPLE.toggle()
+    sampled = len(data.y) > _SAMPLE_ROWS and FIT_ON_SAMPLE.toggle()
     svdds = DetectorControls(data.classes).settings(
         data.one_against_rest(against_rest) if against_rest else data
     )
@@ -152,7 +152,7 @@ def _choose_method(data: Dataset) -> ExperimentSpec:
     )
 
 
-def _offer(
+def _predict_button(
     owner: tuple[str, str], request: object, spec: ExperimentSpec, data: Dataset, rows: NewRows
 ) -> None:
     seconds = None
@@ -161,7 +161,7 @@ def _offer(
         plan = make_plan(spec, spec.contenders, data)
         seconds = processor_seconds(plan) / plan.levels[0].folds
     if st.button(f"Predict {counted(len(rows.X), 'row')}", type="primary"):
-        work = partial(_work, spec, replace(data, original=None), rows)
+        work = partial(_predict_on_worker, spec, replace(data, original=None), rows)
         quick = (seconds or 0) <= QUICK_SECONDS
         JOBS.start(owner, Job(work, request, quick, min(rows.original.size, MOST_KEPT)))
         st.rerun()
@@ -169,7 +169,7 @@ def _offer(
         st.markdown(f"Fitting should take {duration(seconds)}.", width="content")
 
 
-def _work(
+def _predict_on_worker(
     spec: ExperimentSpec,
     data: Dataset,
     rows: NewRows,

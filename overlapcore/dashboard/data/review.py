@@ -57,7 +57,7 @@ def uploader() -> None:
 
 
 def reopen_button() -> None:
-    """Offer to go back to the choices made for the visitor's file."""
+    """A button that reopens the choices made for the visitor's file."""
     if selected_data.DATA.value == selected_data.UPLOADED and (
         accepted := st.session_state.get(_ACCEPTED)
     ):

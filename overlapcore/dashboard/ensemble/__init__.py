@@ -1,1 +1,3 @@
-"""All that only the Ensemble page needs. Only ``pages/ensemble.py`` imports it."""
+"""The Ensemble page's own code. It exports the modules that ``pages/ensemble.py`` imports."""
+
+__all__ = ["fits", "scene", "tabs"]

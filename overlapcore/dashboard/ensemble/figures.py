@@ -56,7 +56,7 @@ _LINES = {PLAIN: (GREY, 2, "dot"), WEIGHTED: (GREY, 2, "solid"), SCE: (_OURS, 4,
 
 @dataclass(frozen=True, eq=False)
 class Bars:
-    """Bars numbered from 1, with a dashed line at a `level` to hold them against."""
+    """Bars numbered from 1, with a dashed line at a reference `level`."""
 
     title: str
     item: str
@@ -270,7 +270,7 @@ def _curves(run: EnsembleRun, chosen: Outcome) -> list[Trace]:
         precision, recall = run.outcome(name).precision_recall
         steps = np.column_stack([np.r_[0, recall], np.r_[precision[0], precision]])
         traces.append(curve(steps, colour, name, shape="vh", width=width, dash=dash))
-    # With no positive answer there is no precision, and so no point on the curve.
+    # With no positive prediction there is no precision, and so no point on the curve.
     place = [METRICS[key].compute(chosen) for key in ("recall", "precision")]
     point = np.array([place if chosen.predicted.any() else [np.nan, np.nan]])
     ring = {"size": 18, "line": {"color": INK, "width": 3}}

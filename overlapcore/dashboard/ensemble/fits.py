@@ -1,4 +1,4 @@
-"""SCE-SVM and two single SVMs on one holdout, kept so that they can be taken apart."""
+"""SCE-SVM and two single SVMs fitted on one hold-out, and their scores over the picture."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from scipy.spatial import Voronoi
 from sklearn.svm import SVC
 
 from overlapcore.arrays import Floats, Indices
-from overlapcore.dashboard.core.holdout import SAMPLE_ROWS, FlatHoldout, Holdout
+from overlapcore.dashboard.core.holdout import SAMPLE_ROWS, Holdout, ProjectedHoldout
 from overlapcore.data.dataset import Dataset
 from overlapcore.experiments.metrics import Outcome, positive_score
 from overlapcore.models.kernel import rbf_grid_sums
@@ -66,7 +66,7 @@ class EnsembleRun:
         return next(str(other) for other in self.committee.classes_ if other != name)
 
     def outcome(self, model: str, threshold: float = 0.0) -> Outcome:
-        """On the test rows, with 1 for the positive class: its answer above the threshold."""
+        """On the test rows. The positive class is 1, and is predicted above the threshold."""
         truth, score = self.holdout.test_labels == self.holdout.positive, self.scores[model]
         return Outcome(truth.astype(int), (score > threshold).astype(int), 2, 1, score)
 
@@ -83,10 +83,10 @@ class EnsembleRun:
 
 @dataclass(frozen=True, eq=False)
 class Surfaces:
-    """A flat run over the whole picture: its clusters, and its scores for the positive class."""
+    """A run on two features, evaluated on a grid: cluster cells and positive-class scores."""
 
     run: EnsembleRun
-    holdout: FlatHoldout
+    holdout: ProjectedHoldout
 
     @cached_property
     def grid(self) -> Grid:
@@ -94,7 +94,7 @@ class Surfaces:
 
     @cached_property
     def cluster_cells(self) -> Floats:
-        """The borders between the ground nearest to each cluster's mean, with NaN between them."""
+        """The Voronoi edges of the clusters' means, with a row of NaN after each."""
         committee, scaler = self.run.committee, self.holdout.scaler
         majority = pd.DataFrame(self.holdout.train[committee.majority_rows_])
         means = majority.groupby(committee.clusters_).mean().to_numpy()
@@ -137,7 +137,7 @@ class Surfaces:
 
 
 def rows_to_sample(data: Dataset) -> int:
-    """The rarer the minority, the more rows it takes to hold enough of it."""
+    """A sample size that grows as the minority gets rarer, so as to keep enough of its rows."""
     wanted = _MINORITY_ROWS_WANTED * len(data.y) // min(data.counts.values())
     return int(np.clip(wanted, SAMPLE_ROWS, _MOST_ROWS))
 

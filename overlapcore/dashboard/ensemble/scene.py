@@ -10,7 +10,7 @@ import streamlit as st
 from overlapcore.dashboard.core import selected_data
 from overlapcore.dashboard.core.cache import cached
 from overlapcore.dashboard.core.controls import GAMMA, VOTING, C, gamma_value
-from overlapcore.dashboard.core.holdout import FlatHoldout
+from overlapcore.dashboard.core.holdout import ProjectedHoldout
 from overlapcore.dashboard.core.holdout_view import (
     HoldoutView,
     noise_warning,
@@ -48,7 +48,7 @@ STAGE = Choice(
         THRESHOLD: "5 Threshold",
     },
 )
-CUT = Number(
+THRESHOLD_SLIDER = Number(
     "threshold", "Threshold", "A row that scores above this is called positive.", 0, -2, 2, 0.02
 )
 SCORE = score_choice(METRICS, "f1")
@@ -60,12 +60,12 @@ COMMITTEE_VOTING = LenientChoice(
     {"soft": "Soft", "hard": "Hard"},
 )
 
-fit = cached(run_ensemble)
+fit_ensemble = cached(run_ensemble)
 
 
 @dataclass(frozen=True)
 class _Member(Number):
-    """The committee shrinks as the data changes, which is no fault of a link."""
+    """A member's number. Other data may have fewer members, so one too high means the last."""
 
     def parse(self, text: str) -> float:
         return super().parse(str(min(int(text), int(self.high))))
@@ -75,8 +75,8 @@ def member_slider(count: int) -> Number:
     return _Member("member", "Member", "Drag, or click a bar.", 1, 1, count, 1)
 
 
-def more(*, roomy: bool) -> None:
-    """Given the room, the vote's own controls come out of the menu for that step."""
+def more_controls(*, roomy: bool) -> None:
+    """The More menu. If the row is `roomy`, the vote step shows its controls outside it."""
     in_view = roomy and STAGE.value == VOTE
     if in_view:
         _vote_controls()
@@ -98,11 +98,11 @@ def chosen_settings() -> EnsembleSettings:
     )
 
 
-def show_stage(rows: HoldoutView) -> None:
+def show_stage(view: HoldoutView) -> None:
     name = STAGE.value
-    surfaces = _surfaces(rows.projection, chosen_settings())
+    surfaces = _surfaces(view.projected, chosen_settings())
     member = member_slider(len(surfaces.run.subset_sizes))
-    stage = _Stage(rows, EnsemblePictures(surfaces, selected_data.palette()), member)
+    stage = _Stage(view, EnsemblePictures(surfaces, selected_data.palette()), member)
     by_member = name in (SUBSETS, MEMBERS)
 
     def choose(point: Mapping[str, Any]) -> None:
@@ -111,22 +111,22 @@ def show_stage(rows: HoldoutView) -> None:
 
     scene = _SCENES[name](stage)
     plot(
-        rows.labelled(replace(scene, caption=scene.caption + stage.drawing_note(name))),
+        view.labelled(replace(scene, caption=scene.caption + stage.drawing_note(name))),
         key="ensemble",
         height=490,
-        sliders=[member] if by_member else [CUT] if name == THRESHOLD else [],
+        sliders=[member] if by_member else [THRESHOLD_SLIDER] if name == THRESHOLD else [],
         on_pick=choose if by_member else None,
     )
 
 
 @cached
-def _surfaces(rows: FlatHoldout, settings: EnsembleSettings) -> Surfaces:
-    return Surfaces(fit(rows, settings), rows)
+def _surfaces(holdout: ProjectedHoldout, settings: EnsembleSettings) -> Surfaces:
+    return Surfaces(fit_ensemble(holdout, settings), holdout)
 
 
 @dataclass(frozen=True)
 class _Stage:
-    rows: HoldoutView
+    view: HoldoutView
     pictures: EnsemblePictures
     slider: Number
 
@@ -215,13 +215,13 @@ class _Stage:
             (_, alarms), (missed, found) = outcome.confusion
             detail = f"{found:,} found · {missed:,} missed · {alarms:,} false alarms"
             readouts.append(Readout(name, f"{metric.compute(outcome):.2f}", detail, metric.help))
-        if whole := self.rows.whole:
-            on_all = fit(whole, chosen_settings()).outcomes
-            readouts.append(whole_table_readout(self.rows, on_all, SCORE.value))
+        if whole := self.view.whole:
+            on_all = fit_ensemble(whole, chosen_settings()).outcomes
+            readouts.append(whole_table_readout(self.view, on_all, SCORE.value))
         return Scene(self.pictures.vote(metric), caption, readouts)
 
     def threshold(self) -> Scene:
-        cut = CUT.value
+        cut = THRESHOLD_SLIDER.value
         outcome, at_zero = self.run.outcome(SCE, cut), self.run.outcome(SCE)
         (_, alarms), (missed, found) = outcome.confusion
         caption = (

@@ -1,11 +1,11 @@
-"""What lies below the Ensemble page's main picture."""
+"""The tabs under the Ensemble page's main plot."""
 
 import streamlit as st
 
 from overlapcore.dashboard.core.controls import COMPARED_LEARNERS, COMPARED_METHODS
-from overlapcore.dashboard.core.holdout_view import HoldoutView, compare_link, score_table
+from overlapcore.dashboard.core.holdout_view import HoldoutView, compare_link, score_tables
 from overlapcore.dashboard.core.settings import Choice
-from overlapcore.dashboard.ensemble.scene import chosen_settings, fit
+from overlapcore.dashboard.ensemble.scene import chosen_settings, fit_ensemble
 from overlapcore.experiments.metrics import METRICS
 
 _TAB = Choice(
@@ -32,13 +32,13 @@ wastes them. **SCE-SVM** trains several SVMs on balanced parts, so that every ro
 """
 
 
-def show_tabs(rows: HoldoutView) -> None:
+def show_tabs(view: HoldoutView) -> None:
     name, tab = _TAB.tabs()
     with tab:
         if name == "guide":
             _guide()
         else:
-            _scores(rows)
+            _scores(view)
         compare_link(_ON_COMPARE)
 
 
@@ -56,11 +56,7 @@ def _guide() -> None:
         )
 
 
-def _scores(rows: HoldoutView) -> None:
+def _scores(view: HoldoutView) -> None:
     settings = chosen_settings()
-    score_table(
-        "As in the picture", rows.projection, fit(rows.projection, settings).outcomes, METRICS
-    )
-    if whole := rows.whole:
-        score_table(f"On {rows.all_features}", whole, fit(whole, settings).outcomes, METRICS)
+    score_tables(view, lambda each: fit_ensemble(each, settings).outcomes, METRICS)
     st.caption("All at the threshold 0, whatever the slider says.")

@@ -1,1 +1,3 @@
-"""All that only the Home page needs. Only ``pages/home.py`` imports it."""
+"""The Home page's own code. It exports the modules that ``pages/home.py`` imports."""
+
+__all__ = ["scene"]

@@ -1,10 +1,13 @@
-"""The Home page's picture: the visitor's data if it is generated, and an example if not."""
+"""The Home page's opening picture, and its lesson cards."""
 
 from dataclasses import replace
+
+import streamlit as st
 
 from overlapcore.dashboard.core import selected_data
 from overlapcore.dashboard.core.cache import cached
 from overlapcore.dashboard.core.fitted_overlap import FeatureSpace, FittedOverlap
+from overlapcore.dashboard.core.lessons import LESSONS, Lesson
 from overlapcore.dashboard.core.live import Scene
 from overlapcore.data.generators import CLASS_NAMES, GENERATORS, generate
 from overlapcore.data.preprocess import encode
@@ -20,6 +23,7 @@ _ROUND_BOUNDARIES = DetectorSettings(nu=0.05, width=1.0)
 
 
 def opening_scene() -> Scene:
+    """The selected data if it is generated, and an example if not."""
     if selected_data.DATA.value not in GENERATORS:
         return _scene(
             selected_data.DATA.default, GeneratorSettings(ratio=selected_data.RATIO.default)
@@ -41,11 +45,11 @@ def _scene(name: str, settings: GeneratorSettings) -> Scene:
         f"{overlap.in_overlap.mean():.0%} of rows are in the overlap; the outlines hold "
         f"{held_out.overall:.0%} of unseen rows."
     )
-    return Scene(overlap_picture(projection, found, Palette(CLASS_NAMES)), caption)
+    return Scene(_overlap_figure(projection, found, Palette(CLASS_NAMES)), caption)
 
 
-def overlap_picture(projection: Projection, found: Boundaries, palette: Palette) -> Figure:
-    """Rows, each class's boundary and their overlap, with no axes to read."""
+def _overlap_figure(projection: Projection, found: Boundaries, palette: Palette) -> Figure:
+    """Rows, each class's boundary and their overlap, without axes."""
     outlines = zip(sorted(set(projection.labels.tolist())), found.outlines, strict=True)
     traces = [
         shade(found.overlap, OVERLAP, "overlap", 0.4) | {"legendrank": 2000},
@@ -67,3 +71,19 @@ def overlap_picture(projection: Projection, found: Boundaries, palette: Palette)
         },
     }
     return {"data": traces, "layout": layout}
+
+
+def lesson_cards(columns: int = 3) -> None:
+    """Every lesson, as a link."""
+    lessons = list(LESSONS.values())
+    for start in range(0, len(lessons), columns):
+        for number, column in enumerate(st.columns(columns, border=True), start=start + 1):
+            if number <= len(lessons):
+                with column, st.container(gap="xxsmall"):
+                    _card(number, lessons[number - 1])
+
+
+def _card(number: int, lesson: Lesson) -> None:
+    label = f":primary[**{number}\\. {lesson.question}**]"
+    st.page_link(f"pages/{lesson.page}.py", label=label, query_params=lesson.query)
+    st.markdown(lesson.task)

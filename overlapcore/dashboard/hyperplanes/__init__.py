@@ -1,1 +1,3 @@
-"""All that only the Hyperplanes page needs. Only ``pages/hyperplanes.py`` imports it."""
+"""The Hyperplanes page's own code. It exports the modules that ``pages/hyperplanes.py`` imports."""
+
+__all__ = ["captions", "scene", "tabs"]

@@ -38,7 +38,7 @@ PLANE_COLOURS = {"h1": INK, "h2": "#dc3545", "h3": "#0a9668", "h4": OVERLAP}
 # How far along its line each name sits, so that planes that coincide can all be read.
 _NAME_AT = {"h1": 0.95, "h2": 0.86, "h3": 0.14, "h4": 0.05}
 _NOWHERE = np.empty((0, 2))
-# Hung from the top, so that long class names wrap over the plot and not out of sight.
+# Anchored at the top, so that long class names wrap over the plot and not out of sight.
 _LEGEND = {
     "yref": "container",
     "y": 1,
@@ -65,13 +65,13 @@ def segment(plane: Plane, projection: Projection, level: float = 0.0) -> Floats:
 
 
 def outside(area: Floats, projection: Projection) -> Floats:
-    """A closed path round all of the picture that a `Grid.area` path leaves."""
+    """A closed path round all of the picture that is outside a `Grid.area` path."""
     edge = frame(projection)
     return np.concatenate([edge, area[::-1], area[-1:], edge[:1]])
 
 
-def answered(plane: Plane, area: Floats) -> Floats:
-    """The part of a closed path's area where a degenerate plane gives its one answer."""
+def predicted_area(plane: Plane, area: Floats) -> Floats:
+    """The part of a closed path's area where a degenerate plane predicts its one class."""
     path = np.concatenate([area, area[:1]])
     heights = plane.decision_function(path) * (1 if plane.answers_positive else -1)
     after, crossings = _crossings(path, heights)
@@ -106,7 +106,7 @@ def _crossings(path: Floats, heights: Floats) -> tuple[np.ndarray, Floats]:
 
 @dataclass(frozen=True, eq=False)
 class PlanesView:
-    """What holds still while the imbalance changes."""
+    """The parts of the picture that are the same in every frame of the film."""
 
     projection: Projection
     positive: str
@@ -120,31 +120,31 @@ class PlanesView:
     def shown(self) -> list[str]:
         return [name for name in PLANE_NAMES if FIRST_STEP[name] <= self.step]
 
-    def answer(self, plane: Plane) -> str:
+    def predicted_class(self, plane: Plane) -> str:
         return self.positive if plane.answers_positive else self.negative
 
 
 def planes_figure(
-    on: PlanesView,
+    view: PlanesView,
     planes: Hyperplanes,
     found: Boundaries | None = None,
     earlier: Sequence[Plane] = (),
     bayes: Floats | None = None,
 ) -> Figure:
-    """`earlier` is h2 at lower ratios, which leaves a trail."""
-    projection = on.projection
-    traces = _overlap(on, planes, found) if found else []
-    traces += [_ground(on, name, planes[name], found) for name in on.shown]
+    """One frame of the film. `earlier` holds h2 at lower ratios, drawn as faint lines."""
+    projection = view.projection
+    traces = _overlap(view, planes, found) if found else []
+    traces += [_degenerate_region(view, name, planes[name], found) for name in view.shown]
     trail = one_path([_line(plane, projection) for plane in earlier])
     traces.append(
         curve(trail, translucent(PLANE_COLOURS["h2"], 0.3), width=1.5) | {"meta": "trail"}
     )
-    traces += _rows(on, planes)
+    traces += _rows(view, planes)
     if bayes is not None:
         traces.append(curve(bayes, GREY, "Bayes", dash="7px,6px", width=3))
-    if on.inspected in on.shown:
-        traces += _margins(planes[on.inspected], projection, PLANE_COLOURS[on.inspected])
-    lines = {name: _line(planes[name], projection) for name in on.shown}
+    if view.inspected in view.shown:
+        traces += _margins(planes[view.inspected], projection, PLANE_COLOURS[view.inspected])
+    lines = {name: _line(planes[name], projection) for name in view.shown}
     traces += [
         curve(ends, PLANE_COLOURS[name], width=4) | {"meta": name} for name, ends in lines.items()
     ]
@@ -164,41 +164,45 @@ def _line(plane: Plane, projection: Projection, level: float = 0.0) -> Floats:
     return _NOWHERE if plane.degenerate else segment(plane, projection, level)
 
 
-def _overlap(on: PlanesView, planes: Hyperplanes, found: Boundaries) -> list[Trace]:
-    if on.step == FIND_OVERLAP:
+def _overlap(view: PlanesView, planes: Hyperplanes, found: Boundaries) -> list[Trace]:
+    if view.step == FIND_OVERLAP:
         outlines = zip(planes.detector.classes_.tolist(), found.outlines, strict=True)
         return [
             shade(found.overlap, OVERLAP, "overlap", 0.35),
-            *(curve(outline, on.palette[name].colour, width=2) for name, outline in outlines),
+            *(curve(outline, view.palette[name].colour, width=2) for name, outline in outlines),
         ]
-    # A degenerate h4 paints the overlap in its own answer's colour.
+    # A degenerate h4 shades the overlap itself, in the colour of the class that it predicts.
     area = found.overlap if planes.h4.answers_positive is None else _NOWHERE
     return [shade(area, OVERLAP, "overlap", 0.22)]
 
 
-def _ground(on: PlanesView, name: str, plane: Plane, found: Boundaries | None) -> Trace:
-    """Where a degenerate plane gives its one answer. For any other plane, nothing."""
-    answer, area = on.answer(plane), _NOWHERE
+def _degenerate_region(
+    view: PlanesView, name: str, plane: Plane, found: Boundaries | None
+) -> Trace:
+    """The area where a degenerate plane predicts its one class. Empty for any other plane."""
+    predicted_class, area = view.predicted_class(plane), _NOWHERE
     if plane.answers_positive is not None:
-        area = frame(on.projection)
+        area = frame(view.projection)
         if found and name in ("h3", "h4"):
-            area = found.overlap if name == "h4" else outside(found.overlap, on.projection)
-        area = answered(plane, area)
+            area = found.overlap if name == "h4" else outside(found.overlap, view.projection)
+        area = predicted_area(plane, area)
     opacity = 0.38 if name == "h4" else 0.11
-    trace = shade(area, on.palette[answer].colour, f"{name} says {answer}", opacity)
+    trace = shade(
+        area, view.palette[predicted_class].colour, f"{name} says {predicted_class}", opacity
+    )
     return trace | {"meta": f"{name} ground", "legendrank": 2000}
 
 
-def _rows(on: PlanesView, planes: Hyperplanes) -> list[Trace]:
-    points, is_positive = on.projection.points, on.projection.labels == on.positive
+def _rows(view: PlanesView, planes: Hyperplanes) -> list[Trace]:
+    points, is_positive = view.projection.points, view.projection.labels == view.positive
     kept = np.isin(np.arange(len(points)), planes.kept)
-    style = on.palette[on.positive]
-    ghosts = dots(points[~kept], style, "removed", symbol=f"{style.symbol}-open", opacity=0.5)
+    style = view.palette[view.positive]
+    removed = dots(points[~kept], style, "removed", symbol=f"{style.symbol}-open", opacity=0.5)
     return [
-        ghosts | {"legendrank": 3},
-        dots(points[~is_positive], on.palette[on.negative], on.negative, size=7)
+        removed | {"legendrank": 3},
+        dots(points[~is_positive], view.palette[view.negative], view.negative, size=7)
         | {"legendrank": 1},
-        dots(points[kept & is_positive], style, on.positive, size=10) | {"legendrank": 2},
+        dots(points[kept & is_positive], style, view.positive, size=10) | {"legendrank": 2},
     ]
 
 
@@ -227,7 +231,7 @@ def _names(lines: dict[str, Floats]) -> Trace:
 
 
 def seeds_figure(summary: pd.DataFrame) -> Figure:
-    """Left, each plane's median offset in its middle half. Right, how often it is degenerate."""
+    """Left, each plane's median offset and quartiles. Right, how often it is degenerate."""
     ratios = summary.index.unique("ratio").tolist()
     traces = [curve(np.array([[ratios[0], 0], [ratios[-1], 0]]), INK, "h1")]
     for name in _SYMBOLS:

@@ -6,13 +6,19 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from sklearn.preprocessing import StandardScaler
 
-from overlapcore.arrays import Floats, Indices
-from overlapcore.dashboard.core.holdout import split_rows
+from overlapcore.arrays import Indices
+from overlapcore.dashboard.core.holdout import (
+    Holdout,
+    ProjectedHoldout,
+    Split,
+    hold_out,
+    split_dataset,
+)
 from overlapcore.data.dataset import Dataset
-from overlapcore.data.generators import FEATURES, generate
-from overlapcore.data.preprocess import Encoded, Preprocessor
+from overlapcore.data.generators import generate
+from overlapcore.data.preprocess import encode
+from overlapcore.data.sampling import draw_by_class
 from overlapcore.errors import InputError
 from overlapcore.hyperplanes.plane import NO_ROWS, Plane
 from overlapcore.hyperplanes.planes import (
@@ -22,12 +28,12 @@ from overlapcore.hyperplanes.planes import (
     sweep_hyperplanes,
 )
 from overlapcore.models.detector import DetectorSettings
-from overlapcore.plotting.projection import Projection, has_own_units, on_features
+from overlapcore.plotting.projection import Projection, frame_around, has_own_units, on_features
 
 MOST_TRAINING_ROWS = 200
-"""A class. A film fits about a hundred SVMs on them, and redraws every one in each frame."""
+"""Per class. The film fits about a hundred SVMs on these rows, and draws them in each frame."""
 
-_MOST_UNSEEN_ROWS = 2000
+_MOST_TEST_ROWS = 2000
 _FRESH_SEEDS = 2**31
 _LEAST_HALF_SIZE = (5.0, 3.0)
 
@@ -38,165 +44,44 @@ FEWEST_SEEDS = 5
 """A median of fewer planes than this is not given."""
 
 
-@dataclass(frozen=True, eq=False)
-class Trial:
-    """Rows standardised by the training rows' means and spreads.
-
-    Attributes
-    ----------
-    values, labels : ndarray
-        The training rows, as many of one class as of the other.
-    origin, unit : ndarray or float
-        ``origin + unit * values`` is in the units that planes are drawn and measured in.
-    """
-
-    values: Floats
-    labels: NDArray[np.str_]
-    positive: str
-    unseen: Floats
-    unseen_is_positive: NDArray[np.bool_]
-    seed: int
-    origin: Floats | float = 0.0
-    unit: Floats | float = 1.0
-
-    @property
-    def negative(self) -> str:
-        return str(self.labels[self.labels != self.positive][0])
-
-    @property
-    def rows_a_class(self) -> int:
-        return len(self.labels) // 2
-
-
-@dataclass(frozen=True, eq=False)
-class BalancedSplit:
-    """Positions in a data set. Generated data holds none out: it is scored on fresh rows."""
-
-    training: Indices
-    held_out: Indices
-
-
-def balanced_split(dataset: Dataset, seed: int, usable: Indices | None = None) -> BalancedSplit:
-    """Hold rows out, then balance the rest. A row is held out or not whatever else is `usable`."""
-    is_positive = dataset.labels == dataset.positive
-    training, held_out = np.arange(len(is_positive)), np.arange(0)
-    if dataset.source.kind != "generated":
-        rows = _at_most(3 * _MOST_UNSEEN_ROWS, is_positive, seed)
-        split = split_rows(dataset.take(rows), seed, len(rows))
-        training, held_out = rows[split.train], rows[split.test]
-    if usable is not None:
-        training, held_out = np.intersect1d(training, usable), np.intersect1d(held_out, usable)
-        if any(len(set(is_positive[part])) < 2 for part in (training, held_out)):
-            raise InputError(
-                "A class has too few rows with both these features to train on some and test on "
-                "others. Choose other features."
-            )
-    balanced = balanced_rows(is_positive[training], np.random.default_rng(seed), MOST_TRAINING_ROWS)
-    return BalancedSplit(training[balanced], held_out)
-
-
-def full_trial(dataset: Dataset, seed: int) -> Trial:
-    """On all features."""
-    split = balanced_split(dataset, seed)
-    training = dataset.take(split.training)
-    unseen = _fresh(dataset) if dataset.source.kind == "generated" else dataset.take(split.held_out)
-    preprocessor = Preprocessor().fit(training.X)
-    trial = Trial(
-        preprocessor.transform(training.X),
-        training.labels,
-        dataset.positive,
-        preprocessor.transform(unseen.X),
-        unseen.labels == dataset.positive,
-        seed,
-    )
-    if not has_own_units(dataset):
-        return trial
-    return replace(trial, origin=preprocessor.scaler_.mean_, unit=preprocessor.scaler_.scale_)
-
-
-def flat_trial(
-    dataset: Dataset, encoded: Encoded, pair: tuple[int, int], seed: int
-) -> tuple[Trial, Projection]:
-    """On two features, with its training rows laid out for drawing."""
-    if has_own_units(dataset):
-        trial = full_trial(dataset, seed)
-        points = trial.origin + trial.unit * trial.values
-        rows = balanced_split(dataset, seed).training
-        # The canvas's middle, in whole steps: small drifts show, and the axes seldom change.
-        x, y = np.maximum(np.ceil(np.abs(points).max(axis=0)), _LEAST_HALF_SIZE).tolist()
-        return trial, Projection(points, trial.labels, rows, FEATURES, (-x, x), (-y, y))
-    split = balanced_split(dataset, seed, on_features(dataset, encoded, pair).rows)
-    training = replace(encoded, values=encoded.values[split.training])
-    projection = on_features(dataset.take(split.training), training, pair)
-    scaler = StandardScaler().fit(projection.points)
-    trial = Trial(
-        scaler.transform(projection.points),
-        projection.labels,
-        dataset.positive,
-        scaler.transform(encoded.values[split.held_out][:, list(pair)]),
-        dataset.labels[split.held_out] == dataset.positive,
-        seed,
-        scaler.mean_,
-        scaler.scale_,
-    )
-    return trial, replace(projection, rows=split.training)
-
-
-def redrawn(dataset: Dataset, **changes: int) -> Dataset:
-    """Generated data again with other settings, and the same class against the rest."""
-    settings = replace(dataset.source.generator, **changes)
-    return generate(dataset.source.name, settings).one_against_rest(dataset.positive)
-
-
-def _fresh(dataset: Dataset) -> Dataset:
-    rows = round(_MOST_UNSEEN_ROWS * len(dataset.y) / min(dataset.counts.values()))
-    seed = (dataset.source.generator.seed + _FRESH_SEEDS) % 2**32
-    fresh = redrawn(dataset, rows=rows, seed=seed)
-    return fresh.take(_at_most(_MOST_UNSEEN_ROWS, fresh.labels == fresh.positive, seed))
-
-
-def _at_most(rows_a_class: int, is_positive: NDArray[np.bool_], seed: int) -> Indices:
-    """Scores weigh the classes anew, so a sample need not keep their shares."""
-    rng = np.random.default_rng(seed)
-    sides = np.flatnonzero(is_positive), np.flatnonzero(~is_positive)
-    return np.sort(np.concatenate([rng.permutation(side)[:rows_a_class] for side in sides]))
-
-
 @dataclass(frozen=True)
 class PlaneSettings:
     detector: DetectorSettings = field(default_factory=DetectorSettings)
     C: float = 1.0
     weighted: bool = False
+    seed: int = 0
 
 
 @dataclass(frozen=True)
 class PlaneScore:
-    """Of the positive class, on unseen rows. NaN for a plane that had no rows."""
+    """Of the positive class, on the test rows. NaN for a plane that had no rows."""
 
     recall: float
     f1: float
 
     @classmethod
-    def of(cls, truth: NDArray[np.bool_], called: NDArray[np.bool_], ratio: float) -> "PlaneScore":
+    def of(
+        cls, truth: NDArray[np.bool_], predicted: NDArray[np.bool_], ratio: float
+    ) -> "PlaneScore":
         """With the rows weighted to `ratio` negatives a positive, as the training rows are."""
-        recall, false_alarms = called[truth].mean(), ratio * called[~truth].mean()
+        recall, false_alarms = predicted[truth].mean(), ratio * predicted[~truth].mean()
         return cls(float(recall), float(2 * recall / (1 + recall + false_alarms)))
 
 
 @dataclass(frozen=True, eq=False)
 class RatioFit:
-    """One imbalance ratio.
+    """The four planes at one imbalance ratio, with their scores.
 
     Attributes
     ----------
     planes : Hyperplanes
-        In the trial's drawing units, though their detector takes standardised rows.
+        In the units of the picture's axes, though their detector takes standardised rows.
     kept_positives : int
     ratio : float
-        What whole rows made of the ratio asked for.
+        The ratio reached with whole rows, which may differ from the one asked for.
     scores : mapping
-        Of each plane used alone on all unseen rows, and of `SEPARATING`. A degenerate h3 or h4
-        is scored by its one answer.
+        Of each plane used alone on all test rows, and of `SEPARATING`. A degenerate h3 or h4
+        is scored as predicting its one class everywhere.
     """
 
     planes: Hyperplanes
@@ -205,7 +90,7 @@ class RatioFit:
     scores: Mapping[str, PlaneScore]
 
     def table(self) -> pd.DataFrame:
-        """One row a rule."""
+        """One row for each plane, and one for the separating scheme."""
         planes = self.planes
         geometry = {
             name: (len(planes[name].rows), planes.offset(name), planes.angle(name))
@@ -217,26 +102,85 @@ class RatioFit:
         )
 
 
-def drift(trial: Trial, ratios: Sequence[float], settings: PlaneSettings) -> list[RatioFit]:
-    """A stage for each ratio. Ratios that keep the same rows share one."""
-    sweep = _sweep(trial, ratios, settings)
-    stages = {planes: _stage(trial, planes) for planes in dict.fromkeys(sweep)}
-    return [stages[planes] for planes in sweep]
+def balanced_split(data: Dataset, seed: int, usable: Indices | None = None) -> Split:
+    """Hold out test rows, then undersample the training rows to equal classes.
+
+    Only the `usable` rows are kept, but they have no say in which rows are held out. Generated
+    data holds none out, because it is tested on fresh rows.
+    """
+    is_positive = data.labels == data.positive
+    train, test = np.arange(len(is_positive)), np.arange(0)
+    if data.source.kind != "generated":
+        rows = _at_most(3 * _MOST_TEST_ROWS, is_positive, seed)
+        split = split_dataset(data.take(rows), seed, len(rows))
+        train, test = rows[split.train], rows[split.test]
+        if usable is not None:
+            train, test = np.intersect1d(train, usable), np.intersect1d(test, usable)
+        if any(len(set(is_positive[part])) < 2 for part in (train, test)):
+            raise InputError(
+                "A class has too few rows with both these features to train on some and test on "
+                "others. Choose other features."
+            )
+    balanced = balanced_rows(is_positive[train], np.random.default_rng(seed), MOST_TRAINING_ROWS)
+    return Split(train[balanced], test, data.positive)
 
 
-def offsets_over_seeds(dataset: Dataset, settings: PlaneSettings, first_seed: int) -> pd.DataFrame:
+def balanced_holdout(data: Dataset, seed: int) -> Holdout:
+    """The balanced split on all features. Generated and painted data have only the two drawn."""
+    if has_own_units(data):
+        return balanced_projected_holdout(data, seed, on_features(data, encode(data)))
+    return hold_out(data, balanced_split(data, seed))
+
+
+def balanced_projected_holdout(
+    data: Dataset, seed: int, projection: Projection
+) -> ProjectedHoldout:
+    """The balanced split on the projection's two features, framed round its training rows."""
+    split = balanced_split(data, seed, projection.rows)
+    train, test = projection.take(split.train), projection.take(split.test)
+    if has_own_units(data):
+        # Close in, so that small drifts show, and in whole steps, so that the axes seldom change.
+        x, y = np.maximum(np.ceil(np.abs(train.points).max(axis=0)), _LEAST_HALF_SIZE).tolist()
+        train = train.with_frame((-x, x), (-y, y))
+    else:
+        train = train.with_frame(*frame_around(train.points))
+    if data.source.kind == "generated":
+        fresh = _fresh_rows(data)
+        return ProjectedHoldout.of(train, fresh.X.to_numpy(), fresh.labels, split.positive)
+    return ProjectedHoldout.of(train, test.points, test.labels, split.positive)
+
+
+def rows_a_class(balanced: Holdout) -> int:
+    return len(balanced.train) // 2
+
+
+def negative_class(holdout: Holdout) -> str:
+    return str(holdout.train_labels[holdout.train_labels != holdout.positive][0])
+
+
+def fit_ratios(
+    holdout: Holdout, ratios: Sequence[float], settings: PlaneSettings
+) -> list[RatioFit]:
+    """Fit a balanced hold-out thinned to each ratio. Ratios with the same rows share a fit."""
+    sweep = _sweep(holdout, ratios, settings)
+    fits = {planes: _scored(holdout, planes) for planes in dict.fromkeys(sweep)}
+    return [fits[planes] for planes in sweep]
+
+
+def offsets_over_seeds(dataset: Dataset, settings: PlaneSettings) -> pd.DataFrame:
     """Columns: seed, ratio, plane, offset and degenerate, on all features.
 
     Each seed draws generated data anew; on other data it splits, balances and thins anew. Ratios
-    beyond the data's reach are left out.
+    that the data has too few rows for are left out.
     """
     records = []
-    for seed in range(first_seed, first_seed + SEEDS):
-        data = redrawn(dataset, seed=seed) if dataset.source.kind == "generated" else dataset
-        trial = full_trial(data, seed)
-        ratios = [ratio for ratio in SEED_RATIOS if ratio <= trial.rows_a_class]
-        for ratio, fitted in zip(ratios, _sweep(trial, ratios, settings), strict=True):
-            planes = _in_drawing_units(trial, fitted)
+    for seed in range(settings.seed, settings.seed + SEEDS):
+        data = _regenerated(dataset, seed=seed) if dataset.source.kind == "generated" else dataset
+        holdout = balanced_holdout(data, seed)
+        ratios = [ratio for ratio in SEED_RATIOS if ratio <= rows_a_class(holdout)]
+        sweep = _sweep(holdout, ratios, replace(settings, seed=seed))
+        for ratio, fitted in zip(ratios, sweep, strict=True):
+            planes = _in_drawing_units(holdout, fitted)
             records += [
                 (seed, ratio, name, planes.offset(name), planes[name].degenerate is not None)
                 for name in PLANE_NAMES[1:]
@@ -253,41 +197,65 @@ def summarise_seeds(offsets: pd.DataFrame) -> pd.DataFrame:
     return quartiles.assign(degenerate=groups["degenerate"].sum())
 
 
-def _sweep(trial: Trial, ratios: Sequence[float], settings: PlaneSettings) -> list[Hyperplanes]:
+def _regenerated(dataset: Dataset, **changes: int) -> Dataset:
+    """Generated data again with other settings, and the same class against the rest."""
+    settings = replace(dataset.source.generator, **changes)
+    return generate(dataset.source.name, settings).one_against_rest(dataset.positive)
+
+
+def _fresh_rows(dataset: Dataset) -> Dataset:
+    rows = round(_MOST_TEST_ROWS * len(dataset.y) / min(dataset.counts.values()))
+    seed = (dataset.source.generator.seed + _FRESH_SEEDS) % 2**32
+    fresh = _regenerated(dataset, rows=rows, seed=seed)
+    return fresh.take(_at_most(_MOST_TEST_ROWS, fresh.labels == fresh.positive, seed))
+
+
+def _at_most(most: int, is_positive: NDArray[np.bool_], seed: int) -> Indices:
+    """Up to `most` rows of each class. Scores reweight the classes, so shares need not be kept."""
+    drawn = draw_by_class(~is_positive, (most, most), np.random.default_rng(seed))
+    return np.sort(np.concatenate(drawn))
+
+
+def _sweep(holdout: Holdout, ratios: Sequence[float], settings: PlaneSettings) -> list[Hyperplanes]:
     return sweep_hyperplanes(
-        trial.values,
-        trial.labels,
-        positive=trial.positive,
+        holdout.train,
+        holdout.train_labels,
+        positive=holdout.positive,
         keeps=[1 / ratio for ratio in ratios],
         C=settings.C,
         class_weight="balanced" if settings.weighted else None,
         detector=settings.detector.build(),
-        random_state=trial.seed,
+        random_state=settings.seed,
     )
 
 
-def _stage(trial: Trial, planes: Hyperplanes) -> RatioFit:
-    kept_positives = len(planes.kept) - trial.rows_a_class
-    ratio, truth = trial.rows_a_class / kept_positives, trial.unseen_is_positive
+def _scored(holdout: Holdout, planes: Hyperplanes) -> RatioFit:
+    kept_positives = len(planes.kept) - rows_a_class(holdout)
+    ratio, truth = rows_a_class(holdout) / kept_positives, holdout.test_labels == holdout.positive
 
     def alone(name: str) -> PlaneScore:
         plane = planes[name]
         if plane.degenerate == NO_ROWS:
             return PlaneScore(np.nan, np.nan)
         if plane.degenerate and name in ("h3", "h4"):
-            # Its line, if it has one, is an accident of ground that it never decides.
+            # It predicts one class for its whole region, so its line means nothing elsewhere.
             return PlaneScore.of(truth, np.full(len(truth), plane.answers_positive), ratio)
-        return PlaneScore.of(truth, plane.decision_function(trial.unseen) > 0, ratio)
+        return PlaneScore.of(truth, plane.decision_function(holdout.test) > 0, ratio)
 
     scores = {name: alone(name) for name in PLANE_NAMES}
-    scores[SEPARATING] = PlaneScore.of(truth, planes.separating(trial.unseen), ratio)
-    return RatioFit(_in_drawing_units(trial, planes), kept_positives, ratio, scores)
+    scores[SEPARATING] = PlaneScore.of(truth, planes.separating(holdout.test), ratio)
+    return RatioFit(_in_drawing_units(holdout, planes), kept_positives, ratio, scores)
 
 
-def _in_drawing_units(trial: Trial, planes: Hyperplanes) -> Hyperplanes:
+def _in_drawing_units(holdout: Holdout, planes: Hyperplanes) -> Hyperplanes:
+    """Undo the standardising of a picture's features. Planes in all features stay as they are."""
+    if not isinstance(holdout, ProjectedHoldout):
+        return planes
+    mean, scale = holdout.scaler.mean_, holdout.scaler.scale_
+
     def converted(plane: Plane) -> Plane:
-        w = plane.w / trial.unit
-        return replace(plane, w=w, b=plane.b - float(np.sum(w * trial.origin)))
+        w = plane.w / scale
+        return replace(plane, w=w, b=plane.b - float(np.sum(w * mean)))
 
     h1, h2, h3, h4 = (converted(planes[name]) for name in PLANE_NAMES)
-    return Hyperplanes(h1, h2, h3, h4, planes.detector, trial.origin + trial.unit * planes.centre)
+    return Hyperplanes(h1, h2, h3, h4, planes.detector, mean + scale * planes.centre)

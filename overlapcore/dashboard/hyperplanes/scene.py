@@ -10,9 +10,10 @@ from overlapcore.arrays import Floats
 from overlapcore.dashboard.core import selected_data
 from overlapcore.dashboard.core.cache import cached
 from overlapcore.dashboard.core.controls import NU, WIDTH, DetectorControls
+from overlapcore.dashboard.core.holdout import ProjectedHoldout
 from overlapcore.dashboard.core.live import Film, Scene
 from overlapcore.dashboard.core.settings import Choice, Number, Switch, pick_features
-from overlapcore.dashboard.hyperplanes.captions import caption, full_space, plane_readouts
+from overlapcore.dashboard.hyperplanes.captions import all_features_readout, caption, plane_readouts
 from overlapcore.dashboard.hyperplanes.figures import (
     BALANCE,
     FIND_OVERLAP,
@@ -25,16 +26,16 @@ from overlapcore.dashboard.hyperplanes.figures import (
 from overlapcore.dashboard.hyperplanes.fits import (
     PlaneSettings,
     RatioFit,
-    Trial,
+    balanced_holdout,
+    balanced_projected_holdout,
     balanced_split,
-    drift,
-    flat_trial,
-    full_trial,
+    fit_ratios,
+    negative_class,
 )
 from overlapcore.data.dataset import Dataset
 from overlapcore.hyperplanes.planes import PLANE_NAMES
 from overlapcore.plotting.outlines import Boundaries, trace_boundaries
-from overlapcore.plotting.projection import Projection, most_separating_pair
+from overlapcore.plotting.projection import most_separating_pair, on_features
 from overlapcore.plotting.theme import Palette
 
 STEP = Choice(
@@ -50,7 +51,9 @@ STEP = Choice(
     },
 )
 THINNING = Number("thin", "Thin to", "Removes minority rows.", 3, 1, 20, 0.25)
-RATIOS = tuple(np.arange(THINNING.low, THINNING.high + THINNING.step / 2, THINNING.step).tolist())
+FILM_RATIOS = tuple(
+    np.arange(THINNING.low, THINNING.high + THINNING.step / 2, THINNING.step).tolist()
+)
 MARGINS = Choice(
     "margins",
     "Margins of",
@@ -72,22 +75,38 @@ COST = Choice(
     {value: value for value in ("0.01", "0.1", "1", "10")},
 )
 BAYES = replace(selected_data.BAYES, default=True)
-# Round, roomy boundaries: the overlap is then one region, with enough rows for a plane.
+# Wide, round boundaries make the overlap one region, with enough rows for a plane.
 PLANE_NU, PLANE_WIDTH = replace(NU, default=0.01), replace(WIDTH, default=1.0)
 
 _TRAIL_RATIOS = (1.5, 2, 3, 4, 6, 8, 11, 15)
 
 
 @dataclass(frozen=True)
-class Study:
-    """Everything that the fits depend on, apart from the data."""
+class PlaneSetup:
+    """Everything that the fits depend on, apart from the data. `pair` is the features drawn."""
 
     pair: tuple[int, int]
-    seed: int
     settings: PlaneSettings
 
 
-def choose_study(data: Dataset) -> Study:
+@dataclass(frozen=True, eq=False)
+class FitsByRatio:
+    """A fit for each of `FILM_RATIOS`: on the two features drawn and, if there are more, on all."""
+
+    holdout: ProjectedHoldout
+    by_ratio: list[RatioFit]
+    on_all_features: list[RatioFit] | None
+
+    @cached_property
+    def boundaries(self) -> dict[RatioFit, Boundaries]:
+        points, values = self.holdout.train_points, self.holdout.train
+        return {
+            fit: trace_boundaries(fit.planes.detector, points, values)
+            for fit in dict.fromkeys(self.by_ratio)
+        }
+
+
+def choose_setup(data: Dataset) -> PlaneSetup:
     """Draw the controls that change the fits: the switch, and the rarer ones behind a button."""
     weighted = WEIGHTED.toggle()
     detector = DetectorControls(selected_data.dataset().classes, PLANE_NU, PLANE_WIDTH)
@@ -99,91 +118,83 @@ def choose_study(data: Dataset) -> Study:
         if data.source.kind == "generated":
             BAYES.toggle()
     seed = int(selected_data.SEED.value)
-    return Study(_pair(data, seed), seed, PlaneSettings(detector.settings(data), cost, weighted))
+    return PlaneSetup(
+        _choose_pair(data, seed), PlaneSettings(detector.settings(data), cost, weighted, seed)
+    )
 
 
-def _pair(data: Dataset, seed: int) -> tuple[int, int]:
+def _choose_pair(data: Dataset, seed: int) -> tuple[int, int]:
     if not selected_data.has_more_features(data):
         return 0, 1
     with st.sidebar:
-        return pick_features(selected_data.encoded(data).names, _telling_pair(data, seed))
+        return pick_features(selected_data.encoded(data).names, _best_pair(data, seed))
 
 
 @cached
-def _telling_pair(data: Dataset, seed: int) -> tuple[int, int]:
-    rows = balanced_split(data, seed).training
+def _best_pair(data: Dataset, seed: int) -> tuple[int, int]:
+    rows = balanced_split(data, seed).train
     return most_separating_pair(selected_data.encoded(data).values[rows], data.labels[rows])
 
 
-@dataclass(frozen=True, eq=False)
-class FitsByRatio:
-    """A stage for each of `RATIOS`: in the two features drawn and, if there are more, in all."""
-
-    trial: Trial
-    projection: Projection
-    stages: list[RatioFit]
-    full_stages: list[RatioFit] | None
-
-    @cached_property
-    def boundaries(self) -> dict[RatioFit, Boundaries]:
-        points, values = self.projection.points, self.trial.values
-        return {
-            stage: trace_boundaries(stage.planes.detector, points, values)
-            for stage in dict.fromkeys(self.stages)
-        }
-
-
 def position(step: int) -> int:
-    """Which of `RATIOS` is on show."""
+    """The position in `FILM_RATIOS` of the ratio that is shown."""
     return 0 if step == BALANCE else round((THINNING.value - THINNING.low) / THINNING.step)
 
 
 @cached
-def fit_all_ratios(data: Dataset, study: Study) -> FitsByRatio:
-    trial, projection = flat_trial(data, selected_data.encoded(data), study.pair, study.seed)
+def fit_all_ratios(data: Dataset, setup: PlaneSetup) -> FitsByRatio:
+    projection = on_features(data, selected_data.encoded(data), setup.pair)
+    holdout = balanced_projected_holdout(data, setup.settings.seed, projection)
     full = (
-        _full_stages(data, study.seed, study.settings)
+        _fit_on_all_features(data, setup.settings)
         if selected_data.has_more_features(data)
         else None
     )
-    return FitsByRatio(trial, projection, drift(trial, RATIOS, study.settings), full)
+    return FitsByRatio(holdout, fit_ratios(holdout, FILM_RATIOS, setup.settings), full)
 
 
 def film(
-    data: Dataset, study: Study, palette: Palette, step: int, inspected: str, bayes: bool
+    data: Dataset, setup: PlaneSetup, palette: Palette, step: int, inspected: str, bayes: bool
 ) -> Film | Scene:
-    """The first step has nothing to play, so it is one scene."""
-    fits = fit_all_ratios(data, study)
-    on = PlanesView(
-        fits.projection, fits.trial.positive, fits.trial.negative, palette, step, inspected
+    """The main figure at every ratio. The first step is not thinned, so it is one scene."""
+    fits = fit_all_ratios(data, setup)
+    view = PlanesView(
+        fits.holdout.projection,
+        fits.holdout.positive,
+        negative_class(fits.holdout),
+        palette,
+        step,
+        inspected,
     )
-    stages = fits.stages[:1] if step == BALANCE else fits.stages
-    best = _bayes(data, study) if bayes else None
+    by_ratio = fits.by_ratio[:1] if step == BALANCE else fits.by_ratio
+    best = _bayes(data, setup) if bayes else None
     scenes = []
-    for index, stage in enumerate(stages):
-        passed = [ratio for ratio in _TRAIL_RATIOS if ratio < RATIOS[index]]
+    for index, fit in enumerate(by_ratio):
+        passed = [ratio for ratio in _TRAIL_RATIOS if ratio < FILM_RATIOS[index]]
         figure = planes_figure(
-            on,
-            stage.planes,
-            fits.boundaries[stage] if step >= FIND_OVERLAP else None,
-            [stages[RATIOS.index(ratio)].planes.h2 for ratio in passed],
+            view,
+            fit.planes,
+            fits.boundaries[fit] if step >= FIND_OVERLAP else None,
+            [by_ratio[FILM_RATIOS.index(ratio)].planes.h2 for ratio in passed],
             best[index] if best else None,
         )
-        readouts = plane_readouts(on, stage)
-        if fits.full_stages and step != BALANCE:
-            readouts.append(full_space(on, fits.full_stages[index], data.X.shape[1]))
-        scenes.append(Scene(figure, caption(on, stage, RATIOS[index]), readouts))
+        readouts = plane_readouts(view, fit)
+        if fits.on_all_features and step != BALANCE:
+            readouts.append(
+                all_features_readout(view, fits.on_all_features[index], data.X.shape[1])
+            )
+        scenes.append(Scene(figure, caption(view, fit, FILM_RATIOS[index]), readouts))
     if step == BALANCE:
         return scenes[0]
-    return Film(THINNING, scenes, [f"{ratio:g}:1" for ratio in RATIOS])
+    return Film(THINNING, scenes, [f"{ratio:g}:1" for ratio in FILM_RATIOS])
 
 
 @cached
-def _bayes(data: Dataset, study: Study) -> list[Floats]:
-    fits = fit_all_ratios(data, study)
-    return bayes_boundaries(data, fits.projection, [stage.ratio for stage in fits.stages])
+def _bayes(data: Dataset, setup: PlaneSetup) -> list[Floats]:
+    fits = fit_all_ratios(data, setup)
+    return bayes_boundaries(data, fits.holdout.projection, [fit.ratio for fit in fits.by_ratio])
 
 
 @cached
-def _full_stages(data: Dataset, seed: int, settings: PlaneSettings) -> list[RatioFit]:
-    return drift(full_trial(data, seed), RATIOS, settings)
+def _fit_on_all_features(data: Dataset, settings: PlaneSettings) -> list[RatioFit]:
+    return fit_ratios(balanced_holdout(data, settings.seed), FILM_RATIOS, settings)

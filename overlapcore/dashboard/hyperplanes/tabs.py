@@ -1,4 +1,4 @@
-"""What lies below the Hyperplanes page's main picture."""
+"""The tabs under the Hyperplanes page's main plot."""
 
 from dataclasses import replace
 
@@ -16,10 +16,11 @@ from overlapcore.dashboard.hyperplanes.fits import (
     FEWEST_SEEDS,
     SEEDS,
     RatioFit,
+    negative_class,
     offsets_over_seeds,
     summarise_seeds,
 )
-from overlapcore.dashboard.hyperplanes.scene import FitsByRatio, Study, fit_all_ratios
+from overlapcore.dashboard.hyperplanes.scene import FitsByRatio, PlaneSetup, fit_all_ratios
 from overlapcore.data.dataset import Dataset
 from overlapcore.hyperplanes.plane import ClassBound
 from overlapcore.hyperplanes.planes import PLANE_NAMES
@@ -47,16 +48,16 @@ EXPLAINED = Choice(
 _offsets_over_seeds = cached(offsets_over_seeds)
 
 
-def show_tabs(data: Dataset, study: Study, position: int) -> None:
-    fits = fit_all_ratios(data, study)
+def show_tabs(data: Dataset, setup: PlaneSetup, position: int) -> None:
+    fits = fit_all_ratios(data, setup)
     name, tab = TAB.tabs()
     with tab:
         if name == "guide":
             _guide()
         elif name == "seeds":
-            _seeds(data, study, fits.stages[position].ratio)
+            _seeds(data, setup, fits.by_ratio[position].ratio)
         elif name == "equations":
-            _equations(fits, fits.stages[position])
+            _equations(fits, fits.by_ratio[position])
         else:
             _numbers(data, fits, position)
 
@@ -87,9 +88,9 @@ def _guide() -> None:
         )
 
 
-def _seeds(data: Dataset, study: Study, shown: float) -> None:
+def _seeds(data: Dataset, setup: PlaneSetup, shown: float) -> None:
     with st.spinner(f"Fitting {SEEDS} seeds…"):
-        summary = summarise_seeds(_offsets_over_seeds(data, study.settings, study.seed))
+        summary = summarise_seeds(_offsets_over_seeds(data, setup.settings))
     ratio = min(summary.index.unique("ratio"), key=lambda each: abs(np.log(each / shown)))
     there = summary.xs(ratio, level="ratio")
     medians = ", ".join(f"{name} {signed(offset)}" for name, offset in there["median"].items())
@@ -107,21 +108,21 @@ def _seeds(data: Dataset, study: Study, shown: float) -> None:
     )
 
 
-def _equations(fits: FitsByRatio, stage: RatioFit) -> None:
+def _equations(fits: FitsByRatio, fit: RatioFit) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = replace(EXPLAINED, label=f"Plane, at {stage.ratio:.3g}:1").buttons()
+        name = replace(EXPLAINED, label=f"Plane, at {fit.ratio:.3g}:1").buttons()
         st.markdown(
             r"An SVM gives each row a pull $\alpha$ between 0 and $C$. The two classes must pull "
             "equally hard, so the smaller one may have a larger share of its rows at the limit: "
             "its **margin errors**, inside the margin or on the wrong side. Class weights give "
             "each class its own $C$, which evens the shares out."
         )
-    plane = stage.planes[name]
+    plane = fit.planes[name]
     if plane.bounds is None:
         st.info(f"{name} has no equations: {plane.degenerate}.")
         return
     positive, negative = plane.bounds
-    bounds = {fits.trial.positive: positive, fits.trial.negative: negative}
+    bounds = {fits.holdout.positive: positive, negative_class(fits.holdout): negative}
     table, chart = st.columns([6, 5], gap="medium")
     with table:
         st.markdown(_terms_table(bounds))
@@ -165,13 +166,13 @@ def _equation_15(positive: ClassBound, negative: ClassBound) -> str:
 
 
 def _numbers(data: Dataset, fits: FitsByRatio, position: int) -> None:
-    spaces = {"In the picture": fits.stages}
-    if fits.full_stages:
-        spaces[f"In all {data.X.shape[1]} features, standardised"] = fits.full_stages
+    spaces = {"In the picture": fits.by_ratio}
+    if fits.on_all_features:
+        spaces[f"In all {data.X.shape[1]} features, standardised"] = fits.on_all_features
     formats = {"offset": signed, "angle": "{:.1f}°", "recall": "{:.1%}", "F1": "{:.3f}"}
-    for title, stages in spaces.items():
-        stage = stages[position]
-        reasons = [stage.planes[name].degenerate or "" for name in PLANE_NAMES]
-        table = stage.table().assign(**{"degenerate because": [*reasons, ""]})
-        st.markdown(f"**{title}**, at {stage.ratio:.3g}:1")
+    for title, by_ratio in spaces.items():
+        fit = by_ratio[position]
+        reasons = [fit.planes[name].degenerate or "" for name in PLANE_NAMES]
+        table = fit.table().assign(**{"degenerate because": [*reasons, ""]})
+        st.markdown(f"**{title}**, at {fit.ratio:.3g}:1")
         st.table(table.set_index("plane").style.format(formats, na_rep="–"))

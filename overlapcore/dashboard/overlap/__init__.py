@@ -1,1 +1,3 @@
-"""All that only the Overlap page needs. Only ``pages/overlap.py`` imports it."""
+"""The Overlap page's own code. It exports the modules that ``pages/overlap.py`` imports."""
+
+__all__ = ["painting", "scene", "tabs", "views"]

@@ -37,7 +37,7 @@ _SCORE_TICKS = (-1, -0.1, -0.01, 0, 0.01, 0.1)
 _SCORE_LIMITS = (-2.2, 0.7)
 _LINEAR_WITHIN = 0.005
 _MOST_CLASSES_IN_A_ROW = 4
-# Roomy enough that the plot does not shift under the brush when its legend appears.
+# Margins wide enough that the plot does not shift under the brush when its legend appears.
 _FRAME = {"margin": {"l": 70, "r": 10, "t": 62, "b": 58}}
 
 _MOST_LABELLED_CLASSES = 12
@@ -71,7 +71,7 @@ def boundary_map(
 
 
 def projection_figure(rows: MarkedRows, projection: Projection) -> Figure:
-    """A shadow of the rows. No boundary is drawn, because none lies in this plane."""
+    """The rows in two dimensions. The SVDDs use all features, so no boundary can be drawn."""
     inside = rows.drawn[rows.overlap.in_overlap[projection.rows[rows.drawn]]]
     halo = ClassStyle(translucent(OVERLAP, 0.4), "circle")
     traces = [
@@ -130,7 +130,7 @@ def _row_traces(
 ) -> list[Trace]:
     """Every row as a dot, with the few that are not inner marked on top.
 
-    The dots hold still as a slider moves, so the browser need not draw them again. `fitted_as`
+    The dots do not change as a slider moves, so the browser need not draw them again. `fitted_as`
     gives each point's row in the fit, if some of its rows have no point.
     """
     overlap, shown = rows.overlap, points[rows.drawn]

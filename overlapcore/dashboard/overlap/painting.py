@@ -29,7 +29,7 @@ _UNDO_STEPS = 100
 
 @dataclass(frozen=True, eq=False)
 class Painting:
-    """Every change gives a new painting, so undo is keeping the old one."""
+    """Painted rows. Each change returns a new painting, and Undo restores an earlier one."""
 
     points: Floats = field(default_factory=lambda: np.empty((0, 2)))
     labels: NDArray[np.str_] = field(default_factory=lambda: np.empty(0, dtype=str))
@@ -72,7 +72,7 @@ def brush() -> Brush:
 def _apply(event: Mapping[str, Any]) -> None:
     history = _history()
     if selected_data.DATA.value != selected_data.PAINTED:
-        _start_from_current_data(history)
+        _start_from_selected_data(history)
     action = event["action"]
     if action == "clear" or event.get("begins"):
         history.start_stroke()
@@ -90,7 +90,7 @@ def _apply(event: Mapping[str, Any]) -> None:
     selected_data.use_own(selected_data.PAINTED, history.painting.dataset)
 
 
-def _start_from_current_data(history: _PaintingHistory) -> None:
+def _start_from_selected_data(history: _PaintingHistory) -> None:
     # An older painting is not lost: Undo leads back to it.
     if len(history.painting.points):
         history.start_stroke()
@@ -101,4 +101,4 @@ def _start_from_current_data(history: _PaintingHistory) -> None:
 
 
 def _history() -> _PaintingHistory:
-    return st.session_state.setdefault("easel", _PaintingHistory())
+    return st.session_state.setdefault("painting-history", _PaintingHistory())

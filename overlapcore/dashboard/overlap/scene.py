@@ -38,32 +38,32 @@ _MOST_CLASSES_LISTED = 4
 
 
 @dataclass(frozen=True, eq=False)
-class Bayes:
+class BayesRule:
     boundary: Floats
     error: float
 
 
-def bayes_rule(source: Source) -> Bayes:
+def bayes_rule(source: Source) -> BayesRule:
     """The Bayes boundary and error of a generated source, from its density on a fine grid."""
     grid = Grid(_AXIS, _AXIS)
     joint = joint_density(source.name, source.generator, grid.points)
     total = joint.sum(axis=1, keepdims=True)
     posterior = np.divide(joint, total, out=np.zeros_like(joint), where=total > 0)
-    # Where classes tie, any answer is as good; the first class keeps that ground.
+    # Where classes tie, any prediction is as good, so the first class gets the area.
     outlines = [grid.outline(lead(posterior, code) - _TIE) for code in range(1, joint.shape[1])]
-    return Bayes(np.vstack(outlines), float(1 - joint.max(axis=1).sum() / total.sum()))
+    return BayesRule(np.vstack(outlines), float(1 - joint.max(axis=1).sum() / total.sum()))
 
 
 _bayes_rule = cached(bayes_rule)
 
 
 def bayes_toggle() -> None:
-    """Offer the Bayes boundary, if the data has a known density."""
+    """Draw the switch for the Bayes boundary, if the data has a known density."""
     if DATA.value in GENERATORS:
         BAYES.toggle()
 
 
-def shown_bayes_rule() -> Bayes | None:
+def shown_bayes_rule() -> BayesRule | None:
     """The data's Bayes rule, if it is known and the visitor asked for it."""
     return _bayes_rule(dataset().source) if DATA.value in GENERATORS and BAYES.value else None
 
@@ -73,12 +73,12 @@ def overlap_scene(
     view: OverlapView,
     settings: DetectorSettings,
     palette: Palette,
-    bayes: Bayes | None = None,
+    bayes: BayesRule | None = None,
 ) -> Scene:
     if not len(data.y):
         return BLANK
-    space = views.space(data, view.fitted_features)
-    overlap = views.fit(data, view.fitted_features, settings)
+    space = views.feature_space(data, view.fitted_features)
+    overlap = views.fit_overlap(data, view.fitted_features, settings)
     drawn, placed = _drawn_rows(data, view)
     rows = MarkedRows(overlap, drawn, space.row_numbers, palette)
     if view.kind == views.SCORES and view.pair:
@@ -107,7 +107,7 @@ def overlap_scene(
 
 @cached
 def coverage(data: Dataset, pair: tuple[int, int] | None, settings: DetectorSettings) -> Coverage:
-    return views.space(data, pair).folds.coverage(settings.build())
+    return views.feature_space(data, pair).folds.coverage(settings.build())
 
 
 @cached

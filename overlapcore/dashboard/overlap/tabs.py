@@ -1,4 +1,4 @@
-"""What lies below the Overlap page's main picture."""
+"""The tabs under the Overlap page's main plot."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -77,7 +77,7 @@ def _tune(data: Dataset, view: views.OverlapView, controls: DetectorControls) ->
 
     with st.spinner("Trying every setting…"):
         found = _settings_map(data, view.fitted_features)
-    sampled = found.rows < len(views.space(data, view.fitted_features).labels)
+    sampled = found.rows < len(views.feature_space(data, view.fitted_features).labels)
     caption = (
         f"With all classes alike{f', on a sample of {found.rows:,} rows' if sampled else ''}, the "
         f"overlap share runs from {found.share.min():.0%} to {found.share.max():.0%} over these "
@@ -89,7 +89,7 @@ def _tune(data: Dataset, view: views.OverlapView, controls: DetectorControls) ->
 
 def _classes(data: Dataset, view: views.OverlapView, controls: DetectorControls) -> None:
     settings = controls.settings()
-    overlap = views.fit(data, view.fitted_features, settings)
+    overlap = views.fit_overlap(data, view.fitted_features, settings)
     held_out = coverage(data, view.fitted_features, settings)
     table = overlap.by_class().assign(**{"held-out coverage": list(held_out.by_class.values())})
     shares = dict.fromkeys(["in the overlap", "held-out coverage"], "{:.1%}")
@@ -131,4 +131,4 @@ def _share(data: Dataset) -> None:
 
 @cached
 def _settings_map(data: Dataset, pair: tuple[int, int] | None) -> SettingsMap:
-    return map_settings(views.space(data, pair))
+    return map_settings(views.feature_space(data, pair))

@@ -1,4 +1,4 @@
-"""The ways to look at the overlap, and the controls that choose one."""
+"""The Overlap page's views, the controls that choose one, and the fits behind them."""
 
 from dataclasses import dataclass, replace
 
@@ -27,12 +27,12 @@ BOUNDARIES, SCORES, PROJECTION, REFIT = "boundaries", "scores", "projection", "r
 
 _VIEW = Choice(
     f"{DATA_BOUND}view",
-    "OverlapView",
+    "View",
     "The score plane and the projection show the model of all features. Only the last view refits.",
     SCORES,
     {SCORES: "Score plane", PROJECTION: "Projection", REFIT: "Use only two features"},
 )
-_FLAT_VIEW = replace(
+_TWO_FEATURE_VIEW = replace(
     _VIEW,
     help="The boundaries among the rows, or each row's score on one SVDD against another.",
     default=BOUNDARIES,
@@ -66,20 +66,29 @@ class OverlapView:
 CANVAS_VIEW = OverlapView(BOUNDARIES, (0, 1))
 
 
+@dataclass(frozen=True, eq=False)
+class SettingsMap:
+    """The overlap share and held-out coverage at every setting, as `MAP_NUS` × `MAP_WIDTHS`."""
+
+    share: Floats
+    coverage: Floats
+    rows: int
+
+
 def choose_view(data: Dataset) -> OverlapView:
     """Draw the view's controls."""
     if len(data.classes) < 2:
         return CANVAS_VIEW
     names = selected_data.encoded(data).names
-    offered = _FLAT_VIEW if _is_flat(data) else _VIEW
-    kind = offered.buttons() if len(names) > 1 else SCORES
+    choice = _TWO_FEATURE_VIEW if _has_two_features(data) else _VIEW
+    kind = choice.buttons() if len(names) > 1 else SCORES
     if kind == BOUNDARIES:
         return CANVAS_VIEW
     if kind == SCORES:
         return OverlapView(kind, _pick_classes(data.classes))
     if kind == PROJECTION and _PROJECTION_AXES.select(width=140) == "pca":
         return OverlapView(kind)
-    return OverlapView(kind, pick_features(names, _telling_pair(data)))
+    return OverlapView(kind, pick_features(names, _best_pair(data)))
 
 
 @cached
@@ -89,27 +98,29 @@ def project(data: Dataset, pair: tuple[int, int] | None) -> Projection:
 
 
 @cached
-def space(data: Dataset, pair: tuple[int, int] | None) -> FeatureSpace:
+def feature_space(data: Dataset, pair: tuple[int, int] | None) -> FeatureSpace:
     if pair is None:
         return FeatureSpace.of_all_features(data, selected_data.encoded(data))
     return FeatureSpace.of_two_features(data, project(data, pair))
 
 
 @cached
-def fit(data: Dataset, pair: tuple[int, int] | None, settings: DetectorSettings) -> FittedOverlap:
-    rows = space(data, pair)
+def fit_overlap(
+    data: Dataset, pair: tuple[int, int] | None, settings: DetectorSettings
+) -> FittedOverlap:
+    rows = feature_space(data, pair)
     return FittedOverlap.fit(rows.values, rows.labels, settings)
 
 
 @cached
-def _is_flat(data: Dataset) -> bool:
+def _has_two_features(data: Dataset) -> bool:
     """Whether a picture of two features shows the whole model."""
     numbers = data.X.select_dtypes("number").dropna()
     return has_own_units(data) or numbers.shape == data.X.shape == (len(data.y), 2)
 
 
 @cached
-def _telling_pair(data: Dataset) -> tuple[int, int]:
+def _best_pair(data: Dataset) -> tuple[int, int]:
     return most_separating_pair(selected_data.encoded(data).values, data.labels)
 
 
@@ -122,15 +133,6 @@ def _pick_classes(classes: tuple[str, ...]) -> tuple[int, int]:
     if pair[0] == pair[1]:
         raise InputError("Choose two different classes.")
     return pair
-
-
-@dataclass(frozen=True, eq=False)
-class SettingsMap:
-    """The overlap share and held-out coverage at every setting, as `MAP_NUS` × `MAP_WIDTHS`."""
-
-    share: Floats
-    coverage: Floats
-    rows: int
 
 
 def map_settings(space: FeatureSpace) -> SettingsMap:

@@ -1,1 +1,3 @@
-"""All that only the Papers page needs. Only ``pages/papers.py`` imports it."""
+"""The Papers page's own code. It exports the modules that ``pages/papers.py`` imports."""
+
+__all__ = ["claims", "tabs"]

@@ -12,7 +12,7 @@ from overlapcore.dashboard.papers import stored
 from overlapcore.dashboard.papers.figures import (
     imbalance_figure,
     learner_kinds_figure,
-    planes_figure,
+    offsets_figure,
     share_figure,
     wins_figure,
 )
@@ -59,18 +59,18 @@ _FIGURES: dict[int, Callable[[pd.DataFrame], Figure]] = {
     2: learner_kinds_figure,
     3: share_figure,
     4: imbalance_figure,
-    5: lambda offsets: planes_figure(offsets, "h3"),
-    6: lambda offsets: planes_figure(offsets, "h4"),
+    5: lambda offsets: offsets_figure(offsets, "h3"),
+    6: lambda offsets: offsets_figure(offsets, "h4"),
     7: _rival_wins,
 }
 
 
 def _entry(number: int) -> str:
     """The claim with its verdict, and with any other setting's if that differs."""
-    claim, grade = CLAIMS[number], stored.verdict(number, "defaults").grade
+    claim, grade = CLAIMS[number], stored.claim_verdict(number, "defaults").grade
     entry = f"**{number}.** {claim.text} :{_BADGES[grade]}-badge[{grade.capitalize()}]"
     for setting in claim.settings:
-        if (other := stored.verdict(number, setting).grade) != grade:
+        if (other := stored.claim_verdict(number, setting).grade) != grade:
             entry += f"  \n:gray[{SETTINGS[setting]}: {other}]"
     return entry
 
@@ -83,11 +83,11 @@ def choose_claim() -> int:
 
 def show_evidence(number: int) -> None:
     claim = CLAIMS[number]
-    grades = {setting: stored.verdict(number, setting).grade for setting in claim.settings}
+    grades = {setting: stored.claim_verdict(number, setting).grade for setting in claim.settings}
     options = {setting: f"{SETTINGS[setting]}: {grade}" for setting, grade in grades.items()}
     control = replace(
         SETTING, key=f"{SETTING.key}.{number}", label="Verdict by setting", options=options
     )
     setting = control.buttons()
     figure = _FIGURES[number](stored.evidence(number, setting))
-    plot(Scene(figure, stored.verdict(number, setting).reason), key="papers", height=400)
+    plot(Scene(figure, stored.claim_verdict(number, setting).reason), key="papers", height=400)

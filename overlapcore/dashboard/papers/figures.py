@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from overlapcore.experiments.figures import FAMILY_COLOURS
+from overlapcore.experiments.figures import FAMILY_COLOURS, titled_axis
 from overlapcore.experiments.learners import LEARNERS
 from overlapcore.experiments.methods import METHODS
 from overlapcore.plotting.theme import COLOURS, GREY, INK, Figure, Trace
@@ -21,17 +21,17 @@ _SIDES = (
 _GAIN = "Separating's gain in macro-F1"
 
 
-def _axis(title: str, **more: Any) -> dict[str, Any]:
-    return {"title": {"text": title}, **more}
-
-
 def _gain_axis() -> dict[str, Any]:
-    return _axis(_GAIN, zeroline=True, zerolinecolor=INK, tickformat="+.2f")
+    return titled_axis(_GAIN) | {"zeroline": True, "zerolinecolor": INK, "tickformat": "+.2f"}
 
 
 def _kept_axis(shares: Sequence[float]) -> dict[str, Any]:
     title = "Share of the minority kept (more imbalance →)"
-    return _axis(title, autorange="reversed", tickformat=".0%", tickvals=list(shares))
+    return titled_axis(title) | {
+        "autorange": "reversed",
+        "tickformat": ".0%",
+        "tickvals": list(shares),
+    }
 
 
 def _bars(name: str, values: pd.Series, colour: str, **more: Any) -> Trace:
@@ -61,7 +61,7 @@ def wins_figure(ours: pd.Series, printed: pd.Series, claimed: str) -> Figure:
         _bars("In the paper", printed.rename(labels), GREY, **counted),
         _bars("In our rerun", ours.rename(labels), colour, **counted),
     ]
-    return {"data": data, "layout": {"yaxis": _axis("Cells in which it is best")}}
+    return {"data": data, "layout": {"yaxis": titled_axis("Cells in which it is best")}}
 
 
 def learner_kinds_figure(gains: pd.DataFrame) -> Figure:
@@ -79,7 +79,8 @@ def share_figure(table: pd.DataFrame) -> Figure:
     labelled = {"mode": "markers+text", "text": table.index.tolist(), "textposition": sides}
     trace = _points("", table.set_index("share")["gain"], _SEPARATING, cliponaxis=False, **labelled)
     axes = {
-        "xaxis": _axis("Overlap share", tickformat=".0%", range=_with_room(table["share"])),
+        "xaxis": titled_axis("Overlap share")
+        | {"tickformat": ".0%", "range": _with_room(table["share"])},
         "yaxis": _gain_axis(),
     }
     return {"data": [trace], "layout": axes | {"showlegend": False}}
@@ -108,12 +109,12 @@ def imbalance_figure(gains: pd.DataFrame) -> Figure:
     return {"data": data, "layout": {"xaxis": _kept_axis(gains.columns), "yaxis": _gain_axis()}}
 
 
-def planes_figure(offsets: pd.DataFrame, plane: str) -> Figure:
-    """Each trial's offset of a plane against h2's. Trials in which either is degenerate are out."""
+def offsets_figure(offsets: pd.DataFrame, plane: str) -> Figure:
+    """A plane's offset against h2's, one point a fit. Fits with either degenerate are left out."""
     drawn = offsets.loc[np.isfinite(offsets[["h2", plane]]).all(axis=1)]
     data = [
-        _points(f"{kept:.0%} kept", trials.set_index("h2")[plane], COLOURS[position], position)
-        for position, (kept, trials) in enumerate(drawn.groupby("kept"))
+        _points(f"{kept:.0%} kept", fits.set_index("h2")[plane], COLOURS[position], position)
+        for position, (kept, fits) in enumerate(drawn.groupby("kept"))
     ]
     for trace in data:
         trace["marker"] |= {"size": 8, "opacity": 0.75}
@@ -121,8 +122,8 @@ def planes_figure(offsets: pd.DataFrame, plane: str) -> Figure:
     diagonal = pd.Series({0: 0, reach: reach})
     data.append(_points(f"Below this, {plane} is nearer", diagonal, INK, mode="lines"))
     axes = {
-        "xaxis": _axis("h2's offset from h1", rangemode="tozero"),
-        "yaxis": _axis(f"{plane}'s offset, if not degenerate", rangemode="tozero"),
+        "xaxis": titled_axis("h2's offset from h1") | {"rangemode": "tozero"},
+        "yaxis": titled_axis(f"{plane}'s offset, if not degenerate") | {"rangemode": "tozero"},
     }
     return {"data": data, "layout": axes}
 
@@ -132,7 +133,7 @@ def figure_7(gains: pd.DataFrame, shares: Mapping[str, float], learner: str) -> 
     rows = gains[gains["learner"] == learner].set_index("dataset")
     order = sorted(rows.index, key=shares.__getitem__)
     rows = rows.loc[order].rename(lambda name: f"{name}<br>{shares[name]:.0%}")
-    return _pair(rows, learner, _axis("Data set and its overlap share"), "markers")
+    return _pair(rows, learner, titled_axis("Data set and its overlap share"), "markers")
 
 
 def figure_8(thinning: pd.DataFrame, dataset: str, learner: str) -> Figure:
@@ -147,5 +148,5 @@ def _pair(rows: pd.DataFrame, learner: str, xaxis: dict[str, Any], mode: str) ->
         _points("Plain", rows["plain"], _PLAIN, mode=mode),
         _points("Separating", rows["separating"], _SEPARATING, 2, mode=mode),
     ]
-    yaxis = _axis(f"Macro-F1, {LEARNERS[learner].label}")
+    yaxis = titled_axis(f"Macro-F1, {LEARNERS[learner].label}")
     return {"data": data, "layout": {"xaxis": xaxis, "yaxis": yaxis}}

@@ -1,11 +1,16 @@
-"""The stored run, read and summed up once for all visitors. Callers must not change the tables."""
+"""The stored rerun's tables, and links that recompute their cells on the Compare page.
 
+The tables are cached for all visitors, so callers must not change them.
+"""
+
+from collections.abc import Sequence
 from functools import cache
 
 import pandas as pd
 
-from overlapcore.dashboard.core.controls import METRIC
-from overlapcore.dashboard.core.protocol import query_for
+from overlapcore.dashboard.core import controls, selected_data
+from overlapcore.dashboard.core.link import DATA_BOUND
+from overlapcore.dashboard.core.settings import Setting
 from overlapcore.experiments.spec import ExperimentSpec
 from overlapcore.io.loading import load_dataset
 from overlapcore.papers import claims, protocol, tables
@@ -45,7 +50,7 @@ def evidence(number: int, setting: str) -> pd.DataFrame:
 
 
 @cache
-def verdict(number: int, setting: str) -> claims.Verdict:
+def claim_verdict(number: int, setting: str) -> claims.Verdict:
     return claims.CLAIMS[number].grade(evidence(number, setting))
 
 
@@ -56,7 +61,7 @@ def scheme_query(setting: str, dataset: str, learner: str, metric: str = "macro_
     if setting == "matched":
         matched = overlaps(setting).loc[dataset]
         spec = spec.replace(nu=matched["nu"], width=matched["width"])
-    return query_for(spec) | {METRIC.key: metric}
+    return query_for(spec) | {controls.METRIC.key: metric}
 
 
 def thinning_query(dataset: str, learner: str) -> dict:
@@ -70,7 +75,35 @@ def committee_query(setting: str, dataset: str, metric: str) -> dict:
     mode = protocol.MODES[record.mode]
     spec = protocol.committee_spec(dataset, mode, record.seed, tuned=setting == "tuned")
     classes = _classes(dataset) if dataset in paper.AGAINST_REST else ()
-    return query_for(spec, classes) | {METRIC.key: metric}
+    return query_for(spec, classes) | {controls.METRIC.key: metric}
+
+
+def query_for(spec: ExperimentSpec, classes: Sequence[str] = ()) -> dict[str, str]:
+    """The query that opens Compare on a catalogue set with this spec's protocol.
+
+    ν and the width must be the same for all classes. `classes` are the data's, needed only if
+    one stands against the rest.
+    """
+    settings: list[tuple[Setting, object]] = [
+        (selected_data.DATA, spec.source.name),
+        (selected_data.SEED, spec.seed),
+        (controls.COMPARED_METHODS, spec.methods),
+        (controls.COMPARED_LEARNERS, spec.learners),
+        (controls.KEPT, spec.kept) if spec.kept else (controls.RATIOS, spec.ratios),
+        (controls.FOLDS, spec.folds),
+        (controls.REPEATS, spec.repeats),
+        (controls.NU, spec.nu),
+        (controls.WIDTH, spec.width),
+        (controls.EXACT, spec.exact),
+        (controls.TUNE_METRIC, spec.tune_metric),
+        (controls.VOTING, spec.voting),
+        *((switch, getattr(spec, field)) for field, switch in controls.SWITCHES.items()),
+    ]
+    query = {setting.key: setting.format(value) for setting, value in settings}
+    if spec.against_rest is not None:
+        position = list(classes).index(spec.against_rest)
+        query |= {controls.AGAINST_REST.key: "1", f"{DATA_BOUND}positive": str(position)}
+    return query
 
 
 def _scheme_spec(experiment: str, dataset: str, learner: str) -> ExperimentSpec:

@@ -85,7 +85,7 @@ _COMMITTEE_SETTING = replace(
 
 
 @dataclass(frozen=True)
-class Cell:
+class TableCell:
     """Our figure and the printed one, each bold if marked. `query` opens Compare."""
 
     ours: str
@@ -108,8 +108,8 @@ def _bold(text: str, bold: bool) -> str:
     return f"<b>{escape(text)}</b>" if bold else escape(text)
 
 
-def show_sheet(heads: Sequence[str], rows: Mapping[str, Sequence[Cell]]) -> None:
-    """The first head stands over the rows' names."""
+def _show_table(heads: Sequence[str], rows: Mapping[str, Sequence[TableCell]]) -> None:
+    """An HTML table. The first of `heads` is the header of the row names."""
     top = "".join(f'<th scope="col">{escape(head)}</th>' for head in heads)
     body = "".join(
         f'<tr><th scope="row">{escape(name)}</th>{"".join(cell.html() for cell in cells)}</tr>'
@@ -118,7 +118,7 @@ def show_sheet(heads: Sequence[str], rows: Mapping[str, Sequence[Cell]]) -> None
     st.html(f'{_STYLE}<div class="sheet"><table><tr>{top}</tr>{body}</table></div>')
 
 
-def show_about() -> None:
+def _about() -> None:
     st.markdown(
         "A claim that fails here fails with our settings. The authors' own may have differed, "
         "and they cannot be recovered from the papers."
@@ -149,11 +149,13 @@ def _controls() -> Any:
     return st.container(horizontal=True, vertical_alignment="bottom")
 
 
-def _row(cells: pd.DataFrame, setting: str, query: Callable[[], Mapping[str, str]]) -> list[Cell]:
+def _row(
+    cells: pd.DataFrame, setting: str, query: Callable[[], Mapping[str, str]]
+) -> list[TableCell]:
     """One cell a method. The best of ours and the best printed are marked."""
     ours, printed = cells[setting], cells["printed"]
     return [
-        Cell(
+        TableCell(
             "–" if np.isnan(value) else f"{value:.3f}",
             f"{theirs:.3f}",
             None if np.isnan(value) else query(),
@@ -177,27 +179,25 @@ def _overlap() -> None:
     for name in paper.XIONG_SETS:
         rows[name] = []
         for setting in ("defaults", "matched"):
-            ours, query = (
-                stored.overlaps(setting).loc[name],
-                stored.scheme_query(setting, name, "svm"),
+            ours = stored.overlaps(setting).loc[name]
+            query = stored.scheme_query(setting, name, "svm")
+            share = TableCell(
+                f"{ours['overlap_share']:.1%}", f"{paper.printed_share(name):.1%}", query
             )
-            share = Cell(f"{ours['overlap_share']:.1%}", f"{paper.printed_share(name):.1%}", query)
-            rows[name] += [share, Cell(f"{ours['coverage']:.0%}")]
-        rows[name] += [Cell(f"{ours['nu']:g}"), Cell(f"{ours['width']:g}")]
+            rows[name] += [share, TableCell(f"{ours['coverage']:.0%}")]
+        rows[name] += [TableCell(f"{ours['nu']:g}"), TableCell(f"{ours['width']:g}")]
     heads = ["Share at our defaults", "Coverage", "Share when matched", "Coverage", "ν", "Width"]
     st.caption(
         f"{_HOW_TO_READ} Coverage is the share of unseen rows inside their own class's boundary. "
         "The last two columns are the setting that matches the printed share."
     )
-    show_sheet(["Data set", *heads], rows)
+    _show_table(["Data set", *heads], rows)
 
 
 def _schemes() -> None:
     with _controls():
-        setting, learner = (
-            _SCHEME_SETTING.buttons(),
-            _learner("papers-learner", paper.XIONG_LEARNERS),
-        )
+        setting = _SCHEME_SETTING.buttons()
+        learner = _learner("papers-learner", paper.XIONG_LEARNERS)
     cells = stored.cells().query(f"paper == '{paper.XIONG}' and table in (2, 3)")
     scores = {
         "f1_class_1": ("minority F", "f1"),
@@ -211,7 +211,7 @@ def _schemes() -> None:
         query = partial(stored.scheme_query, setting, name, learner, metric)
         rows[f"{name}, {label}"] = _row(row, setting, query)
     st.caption(f"{_HOW_TO_READ} The best of a row is bold. {_SETTING_NOTES[setting]}")
-    show_sheet(["Data set", *(METHODS[key].label for key in paper.SCHEMES)], rows)
+    _show_table(["Data set", *(METHODS[key].label for key in paper.SCHEMES)], rows)
     if setting != "tuned":
         table = stored.evidence(1, setting).xs(learner, level="learner")
         _show_ranks(table, f"by macro-F1 with {LEARNERS[learner].label}")
@@ -246,17 +246,17 @@ def _gains() -> None:
         f"bold beyond ±{_CRITICAL_T}. That test overstates the evidence. The interval is corrected "
         "for shared training rows and for testing several learners. " + _SETTING_NOTES[setting]
     )
-    show_sheet(["Data set", "Plain", "Separating", "The paper's t", "Gain", "95% interval"], rows)
+    _show_table(["Data set", "Plain", "Separating", "The paper's t", "Gain", "95% interval"], rows)
 
 
-def _gain_cells(row: Any, printed: float, query: Mapping[str, str]) -> list[Cell]:
+def _gain_cells(row: Any, printed: float, query: Mapping[str, str]) -> list[TableCell]:
     t = "no change" if np.isnan(row.t) else f"{row.t:+.2f}"
     return [
-        Cell(f"{row.plain:.3f}", query=query),
-        Cell(f"{row.separating:.3f}", query=query),
-        Cell(t, f"{printed:.2f}", query, abs(row.t) > _CRITICAL_T, printed > _CRITICAL_T),
-        Cell(f"{row.gain:+.3f}", query=query, marked=row.clear),
-        Cell(f"{row.low:+.3f} to {row.high:+.3f}", query=query),
+        TableCell(f"{row.plain:.3f}", query=query),
+        TableCell(f"{row.separating:.3f}", query=query),
+        TableCell(t, f"{printed:.2f}", query, abs(row.t) > _CRITICAL_T, printed > _CRITICAL_T),
+        TableCell(f"{row.gain:+.3f}", query=query, marked=row.clear),
+        TableCell(f"{row.low:+.3f} to {row.high:+.3f}", query=query),
     ]
 
 
@@ -291,11 +291,11 @@ def _committee() -> None:
         rows = {
             name: [
                 *_row(row, setting, partial(stored.committee_query, setting, name, metric)),
-                Cell(f"{spread[name, metric]:.3f}"),
+                TableCell(f"{spread[name, metric]:.3f}"),
             ]
             for name, row in table.groupby("dataset", sort=False)
         }
-        show_sheet([f"Table {number}: {METRICS[metric].label}", *heads, "Spread"], rows)
+        _show_table([f"Table {number}: {METRICS[metric].label}", *heads, "Spread"], rows)
         ours = stored.evidence(7, setting).xs(metric, level="metric")
         _show_ranks(ours[list(paper.DU_METHODS)], f"by {METRICS[metric].label}")
 
@@ -306,7 +306,7 @@ _TABS = {
     "gains": _gains,
     "imbalance": _imbalance,
     "sce-svm": _committee,
-    "about": show_about,
+    "about": _about,
 }
 
 

@@ -1,1 +1,3 @@
-"""All that only the Schemes page needs. Only ``pages/schemes.py`` imports it."""
+"""The Schemes page's own code. It exports the modules that ``pages/schemes.py`` imports."""
+
+__all__ = ["scene", "tabs"]

@@ -1,5 +1,6 @@
 """The Schemes page's figures: the schemes side by side, and one scheme with its flow chart."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -10,7 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from overlapcore.arrays import Floats
-from overlapcore.dashboard.core.holdout import FlatHoldout
+from overlapcore.dashboard.core.holdout import ProjectedHoldout
 from overlapcore.dashboard.schemes.fits import SchemeRun
 from overlapcore.experiments.methods import METHODS
 from overlapcore.experiments.metrics import Metric
@@ -20,9 +21,9 @@ from overlapcore.plotting.marks import curve, dots, shade
 from overlapcore.plotting.outlines import DecisionRegions, trace_boundaries, trace_regions
 from overlapcore.plotting.panels import (
     Panel,
-    cells,
     class_keys,
     drawn_rows,
+    grid_cells,
     maps,
     region_marks,
     row_marks,
@@ -42,18 +43,21 @@ from overlapcore.plotting.theme import (
 )
 
 _BOX_HALF_HEIGHT = 0.04
-_SOURCE, _MODELS, _ANSWERS = 0.955, 0.79, 0.655
+_SOURCE, _MODELS, _DECISIONS = 0.955, 0.79, 0.655
 """The heights of the chart's three rows, as shares of the figure's."""
 FLOW_BOTTOM = 0.6
 _SMALL = {"size": 15}
 _NEUTRAL = translucent(GREY, 0.16)
+
+_CHAINS = ("discarding", "merging", "hierarchical")
+"""The schemes whose models are asked in turn. Any other is drawn as a fork."""
 
 _OVERLAP_STYLE = ClassStyle(OVERLAP, "cross")
 _OVERLAP_KEY = legend_entry("overlap", marker={"color": OVERLAP, "symbol": "square", "size": 14})
 
 
 @dataclass
-class Chart:
+class FlowChart:
     """Boxes, arrows and words, on a pair of hidden axes that span the figure."""
 
     shapes: list[dict[str, Any]] = field(default_factory=list)
@@ -85,40 +89,47 @@ class Chart:
         }
 
 
-def chain(flow: pd.DataFrame, columns: Sequence[float], handed_on: Sequence[str]) -> Chart:
-    """Every row goes to M1. Each model hands to the next the rows that it gives one answer."""
+def chain_chart(
+    flow: pd.DataFrame, columns: Sequence[float], handed_on: Sequence[str]
+) -> FlowChart:
+    """Every row goes to M1. Each model passes on the rows it predicts as its `handed_on` label."""
     chart, width = _models(flow, columns, 0.3 / len(columns))
     reaching = flow["decided"][::-1].cumsum()[::-1].tolist()
     chart.box(columns[0], _SOURCE, 0.28, _rows(reaching[0], "test row"))
     chart.arrow((columns[0], _SOURCE - _BOX_HALF_HEIGHT), (columns[0], _MODELS + _BOX_HALF_HEIGHT))
-    for step, answer in enumerate(handed_on):
+    for step, label in enumerate(handed_on):
         left, right = columns[step], columns[step + 1]
         chart.arrow((left + width / 2, _MODELS), (right - width / 2, _MODELS))
-        chart.words((left + right) / 2, _MODELS, f"says “{answer}”", yanchor="bottom", font=_SMALL)
+        chart.words((left + right) / 2, _MODELS, f"says “{label}”", yanchor="bottom", font=_SMALL)
         chart.words(
             (left + right) / 2, _MODELS, _rows(reaching[step + 1]), yanchor="top", yshift=-3
         )
     return chart
 
 
-def fork(flow: pd.DataFrame, columns: Sequence[float]) -> Chart:
-    """The SVDDs send each row to M1 or to M2."""
-    chart, _ = _models(flow, columns, 0.15)
-    question = f"{_rows(flow['decided'].sum(), 'test row')}: in the overlap, by the SVDDs?"
-    chart.box(0.5, _SOURCE, 0.78, question, translucent(OVERLAP, 0.25))
-    for x, answer, count in zip(columns, ("yes", "no"), flow["decided"], strict=True):
+def fork_chart(flow: pd.DataFrame, columns: Sequence[float], *, by_svdds: bool) -> FlowChart:
+    """The test rows, divided among the models that decide them. This is true of any scheme.
+
+    With `by_svdds`, it also says how: M1 gets the rows in the overlap, and M2 the others.
+    """
+    chart, _ = _models(flow, columns, 0.3 / len(columns))
+    source, branches = _rows(flow["decided"].sum(), "test row"), [""] * len(columns)
+    if by_svdds:
+        source, branches = f"{source}: in the overlap, by the SVDDs?", ["yes: ", "no: "]
+    fill = translucent(OVERLAP, 0.25) if by_svdds else _NEUTRAL
+    chart.box(0.5, _SOURCE, 0.78, source, fill)
+    for x, branch, count in zip(columns, branches, flow["decided"], strict=True):
         chart.arrow((x, _SOURCE - _BOX_HALF_HEIGHT), (x, _MODELS + _BOX_HALF_HEIGHT))
-        label = f"{answer}: {_rows(count)}"
-        chart.words(x, (_SOURCE + _MODELS) / 2, label, xanchor="left", xshift=8)
+        chart.words(x, (_SOURCE + _MODELS) / 2, branch + _rows(count), xanchor="left", xshift=8)
     return chart
 
 
-def _models(flow: pd.DataFrame, columns: Sequence[float], width: float) -> tuple[Chart, float]:
-    chart = Chart()
+def _models(flow: pd.DataFrame, columns: Sequence[float], width: float) -> tuple[FlowChart, float]:
+    chart = FlowChart()
     for x, model in zip(columns, flow.itertuples(), strict=False):
         chart.box(x, _MODELS, width, f"<b>{model.Index}</b>")
-        chart.arrow((x, _MODELS - _BOX_HALF_HEIGHT), (x, _ANSWERS + 0.025))
-        chart.words(x, _ANSWERS, f"decides <b>{model.decided:,}</b>, {model.wrong:,} wrong")
+        chart.arrow((x, _MODELS - _BOX_HALF_HEIGHT), (x, _DECISIONS + 0.025))
+        chart.words(x, _DECISIONS, f"decides <b>{model.decided:,}</b>, {model.wrong:,} wrong")
     return chart, width
 
 
@@ -131,7 +142,7 @@ class SchemePictures:
     """Draws a run on two features, with either its test rows or its training rows."""
 
     run: SchemeRun
-    holdout: FlatHoldout
+    holdout: ProjectedHoldout
     palette: Palette
     testing: bool
 
@@ -143,7 +154,8 @@ class SchemePictures:
             rows = self._rows(wrong=self.run.wrong(key))
             panels.append(Panel(title, [*region_marks(regions, self._colours), *rows]))
         keys = [*self._keys, _OVERLAP_KEY, score_key(metric.label)]
-        return maps(panels, cells(2, 3), self.holdout.projection, keys)
+        places = grid_cells(2, math.ceil(len(panels) / 2))[: len(panels)]
+        return maps(panels, places, self.holdout.projection, keys)
 
     def taken_apart(self, key: str) -> Figure:
         """The flow chart, and under each of its boxes what that sub-model learnt or decided."""
@@ -152,19 +164,19 @@ class SchemePictures:
         panels = [draw(model) for model in scheme.models_]
         if key == "discarding":
             panels.append(self._discarded(scheme))
-        places = cells(1, len(panels), top=FLOW_BOTTOM - 0.05)
+        places = grid_cells(1, len(panels), top=FLOW_BOTTOM - 0.05)
         columns = [(left + right) / 2 for (left, right), _ in places]
-        if key == "separating":
-            chart = fork(self.run.flow(key), columns)
+        if key in _CHAINS:
+            chart = chain_chart(self.run.flow(key), columns, _handed_on(scheme))
         else:
-            chart = chain(self.run.flow(key), columns, _handed_on(scheme))
+            chart = fork_chart(self.run.flow(key), columns, by_svdds=key == "separating")
         shows_overlap = key == "discarding" or (key != "separating" and not self.testing)
         keys = [*self._keys, _OVERLAP_KEY] if shows_overlap else self._keys
         figure = maps(panels, places, self.holdout.projection, keys)
         return {"data": figure["data"], "layout": chart.added_to(figure["layout"])}
 
     def _learnt(self, model: SubModel) -> Panel:
-        """The rows as the sub-model was told they are: the overlap may be a class to it."""
+        """The sub-model's training rows, coloured by its targets, which may include the overlap."""
         styles = [*(self.palette[name] for name in self._colours), _OVERLAP_STYLE]
         style_of = dict(zip(model.names.tolist(), styles, strict=True))
         colours = {name: style.colour for name, style in style_of.items()}
@@ -176,13 +188,13 @@ class SchemePictures:
         return Panel(f"<b>{len(model.rows):,}</b> training rows", traces)
 
     def _decided(self, key: str, model: SubModel) -> Panel:
-        """Only the ground that the sub-model decides is shaded."""
+        """The test rows that the sub-model decides. Only the area that it decides is shaded."""
         scheme, own = self.run.schemes[key], self.run.deciders[key] == model.name
 
-        def answer(X: Floats) -> NDArray[np.str_]:
+        def predict(X: Floats) -> NDArray[np.str_]:
             return np.where(scheme.route(X) == model.name, model.predict(X), "")
 
-        regions = region_marks(self._regions(answer), self._colours)
+        regions = region_marks(self._regions(predict), self._colours)
         return Panel(f"{model.name}’s test rows", [*regions, *self._rows(own, self.run.wrong(key))])
 
     def _discarded(self, scheme: Scheme) -> Panel:
@@ -208,9 +220,9 @@ class SchemePictures:
         ringed = None if wrong is None else wrong[own]
         return row_marks(holdout.test_points[own], holdout.test_labels[own], self.palette, ringed)
 
-    def _regions(self, answer: Callable[[Floats], NDArray]) -> DecisionRegions:
+    def _regions(self, predict: Callable[[Floats], NDArray]) -> DecisionRegions:
         scale = self.holdout.scaler.transform
-        return trace_regions(lambda points: answer(scale(points)), self.holdout.projection)
+        return trace_regions(lambda points: predict(scale(points)), self.holdout.projection)
 
     @property
     def _colours(self) -> dict[str, str]:
@@ -252,7 +264,7 @@ def error_bars(run: SchemeRun) -> Figure:
 
 
 def _handed_on(scheme: Scheme) -> list[str]:
-    """The answer with which each model of a chain passes a row to the next."""
+    """For each model of a chain, the predicted label that passes a row to the next."""
     overlap = str(scheme.models_[0].names[-1])
     if hasattr(scheme, "first_class_"):
         return [f"{short(str(scheme.first_class_))}<br>or {overlap}", overlap]

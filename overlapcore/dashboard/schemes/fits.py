@@ -1,4 +1,4 @@
-"""The plain learner and the four schemes on one holdout, kept so that they can be taken apart."""
+"""The plain learner and every scheme, fitted on one hold-out, with their sub-models."""
 
 from collections.abc import Mapping
 from copy import copy
@@ -14,7 +14,7 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from overlapcore.arrays import Labels
-from overlapcore.dashboard.core.holdout import FlatHoldout, Holdout
+from overlapcore.dashboard.core.holdout import Holdout, ProjectedHoldout
 from overlapcore.experiments.learners import LEARNERS
 from overlapcore.experiments.methods import SCHEMES
 from overlapcore.experiments.metrics import Outcome
@@ -39,7 +39,7 @@ class SchemeSettings:
 
 @dataclass(frozen=True, eq=False)
 class SchemeRun:
-    """Fitted models and their answers on the test rows, by their keys in `METHODS`."""
+    """Fitted models and their predictions for the test rows, by their keys in `METHODS`."""
 
     holdout: Holdout
     plain: Any
@@ -77,7 +77,9 @@ class SchemeRun:
     @cached_property
     def outcomes(self) -> dict[str, Outcome]:
         truth, positive = self.holdout.test_labels, self.holdout.positive
-        return {key: Outcome.of(truth, said, positive) for key, said in self.predicted.items()}
+        return {
+            key: Outcome.of(truth, predicted, positive) for key, predicted in self.predicted.items()
+        }
 
     def wrong(self, method: str) -> NDArray[np.bool_]:
         return self.predicted[method] != self.holdout.test_labels
@@ -90,10 +92,10 @@ class SchemeRun:
         ]
         return pd.DataFrame(counts, index=list(self.models), columns=["inside", "outside"])
 
-    def only_answer(self, model: SubModel) -> str | None:
-        """The answer of a sub-model that was taught several, yet gives all its own rows one."""
-        answers = np.unique(model.predict(self.holdout.train[model.rows]))
-        return str(answers[0]) if len(answers) == 1 < len(model.classes) else None
+    def constant_prediction(self, model: SubModel) -> str | None:
+        """The label, if a sub-model trained on several predicts one for all its training rows."""
+        predicted = np.unique(model.predict(self.holdout.train[model.rows]))
+        return str(predicted[0]) if len(predicted) == 1 < len(model.classes) else None
 
     def flow(self, scheme: str) -> pd.DataFrame:
         """For each sub-model, the rows it `trained` on, and the test rows it `decided`."""
@@ -107,12 +109,8 @@ class SchemeRun:
 def run_schemes(holdout: Holdout, settings: SchemeSettings) -> SchemeRun:
     """Fit on the training rows, sharing what the schemes have in common, and classify the rest."""
     learner = _learner(holdout, settings)
-    X, y, test, detector = (
-        holdout.train,
-        holdout.train_labels,
-        holdout.test,
-        settings.detector.build(),
-    )
+    X, y, test = holdout.train, holdout.train_labels, holdout.test
+    detector = settings.detector.build()
     schemes = {key: kind(learner, detector) for key, kind in SCHEMES.items()}
     schemes["hierarchical"].set_params(first_class=settings.first_class)
     plain = PlainClassifier(learner)
@@ -128,13 +126,13 @@ def is_readable(learner: str) -> bool:
     return hasattr(LEARNERS[learner].build(), "describe")
 
 
-def describe(model: Any, classes: tuple[str, ...], features: tuple[str, str]) -> str:
-    """A readable learner of a flat run as text, with its thresholds in the axes' units."""
+def rules_text(model: Any, classes: tuple[str, ...], features: tuple[str, str]) -> str:
+    """A tree or rule set fitted on a `ProjectedHoldout`, with thresholds in the axes' units."""
     if isinstance(model, OneVsRestClassifier):
         # With two classes there is one model, which stands for the second.
         owners = classes[-len(model.estimators_) :]
         return "\n\n".join(
-            f"{name} against the rest\n{describe(part, (f'not {name}', name), features)}"
+            f"{name} against the rest\n{rules_text(part, (f'not {name}', name), features)}"
             for name, part in zip(owners, model.estimators_, strict=True)
         )
     if not isinstance(model, Pipeline):
@@ -147,7 +145,7 @@ def describe(model: Any, classes: tuple[str, ...], features: tuple[str, str]) ->
 
 def _learner(holdout: Holdout, settings: SchemeSettings) -> Any:
     learner = LEARNERS[settings.learner].build(len(holdout.train), seed=settings.seed)
-    if isinstance(holdout, FlatHoldout) and is_readable(settings.learner):
+    if isinstance(holdout, ProjectedHoldout) and is_readable(settings.learner):
         # Scaling changes no tree or rule, so these learn in the units that the reader sees.
         learner = make_pipeline(FunctionTransformer(holdout.scaler.inverse_transform), learner)
     return OneVsRestClassifier(learner) if settings.one_against_all else learner

@@ -7,7 +7,7 @@ import streamlit as st
 from overlapcore.dashboard.core import selected_data
 from overlapcore.dashboard.core.cache import cached
 from overlapcore.dashboard.core.controls import LEARNER, ONE_AGAINST_ALL, DetectorControls
-from overlapcore.dashboard.core.holdout import FlatHoldout
+from overlapcore.dashboard.core.holdout import ProjectedHoldout
 from overlapcore.dashboard.core.holdout_view import (
     HoldoutView,
     noise_warning,
@@ -28,13 +28,6 @@ from overlapcore.plotting.theme import Figure, Palette
 ALL = "all"
 _AUTOMATIC = "auto"
 
-SCHEME = Choice(
-    "scheme",
-    "Show",
-    "The plain learner and the four schemes side by side, or one scheme taken apart.",
-    ALL,
-    {ALL: "Side by side"} | {key: METHODS[key].label for key in SCHEMES},
-)
 # The sub-models' scores are on different scales, so this page leaves out the ranking metrics.
 SCORE = score_choice((key for key, metric in METRICS.items() if not metric.ranks), "macro_f1")
 _DRAWN = Choice(
@@ -45,15 +38,25 @@ _DRAWN = Choice(
     {"training": "Training", "test": "Test"},
 )
 
-fit = cached(run_schemes)
+fit_schemes = cached(run_schemes)
 
 
-def drawn() -> Choice:
-    """Side by side is about results; one scheme starts from what its sub-models learn."""
-    return _DRAWN if SCHEME.value == ALL else replace(_DRAWN, default="training")
+def scheme_choice() -> Choice:
+    return Choice(
+        "scheme",
+        "Show",
+        "The plain learner and the four schemes side by side, or one scheme taken apart.",
+        ALL,
+        {ALL: "Side by side"} | {key: METHODS[key].label for key in SCHEMES},
+    )
 
 
-def more(classes: tuple[str, ...]) -> None:
+def drawn_rows_choice() -> Choice:
+    """Test rows by default when side by side, and training rows for one scheme."""
+    return _DRAWN if scheme_choice().value == ALL else replace(_DRAWN, default="training")
+
+
+def more_controls(classes: tuple[str, ...]) -> None:
     with st.popover("More"):
         SCORE.select()
         _first_class(classes).select()
@@ -83,32 +86,32 @@ def _first_class(classes: tuple[str, ...]) -> Choice:
     )
 
 
-def schemes_scene(rows: HoldoutView, settings: SchemeSettings) -> Scene:
-    scheme, metric = SCHEME.value, SCORE.value
-    testing = drawn().value == "test"
-    run = fit(rows.projection, settings)
-    figure = _figure(rows.projection, settings, selected_data.palette(), testing, scheme, metric)
+def schemes_scene(view: HoldoutView, settings: SchemeSettings) -> Scene:
+    scheme, metric = scheme_choice().value, SCORE.value
+    testing = drawn_rows_choice().value == "test"
+    run = fit_schemes(view.projected, settings)
+    figure = _figure(view.projected, settings, selected_data.palette(), testing, scheme, metric)
 
-    sentences = [_scores(run, scheme, metric), noise_warning(rows.projection)]
+    sentences = [_scores(run, scheme, metric), noise_warning(view.projected)]
     if testing and scheme not in (ALL, "discarding"):
         sentences.insert(1, "A panel is blank where another sub-model decides.")
-    if len(rows.projection.test if testing else rows.projection.train) > MOST_ROWS_IN_A_PANEL:
+    if len(view.projected.test if testing else view.projected.train) > MOST_ROWS_IN_A_PANEL:
         sentences.append("Not every row is drawn.")
-    readouts = [_overlap(run), *_parts(run, scheme)]
-    if whole := rows.whole:
-        outcomes = named_outcomes(fit(whole, settings), scheme)
-        readouts.append(whole_table_readout(rows, outcomes, metric))
-    return rows.labelled(Scene(figure, " ".join(sentences), readouts))
+    readouts = [_overlap(run), *_model_readouts(run, scheme)]
+    if whole := view.whole:
+        outcomes = named_outcomes(fit_schemes(whole, settings), scheme)
+        readouts.append(whole_table_readout(view, outcomes, metric))
+    return view.labelled(Scene(figure, " ".join(sentences), readouts))
 
 
 def named_outcomes(run: SchemeRun, scheme: str = ALL) -> dict[str, Outcome]:
-    """Those of the plain learner and of one scheme, or of all."""
+    """By label, the outcomes of the plain learner and of one scheme, or of all."""
     kept = run.outcomes if scheme == ALL else (PLAIN, scheme)
     return {METHODS[key].label: run.outcomes[key] for key in kept}
 
 
 def fallbacks(run: SchemeRun, scheme: str) -> list[str]:
-    """Those of one scheme, or of all."""
+    """A sentence for each fallback that one scheme took, or that any did."""
     return [
         f"{METHODS[key].label}: {sentence}"
         for key, model in run.schemes.items()
@@ -119,14 +122,14 @@ def fallbacks(run: SchemeRun, scheme: str) -> list[str]:
 
 @cached
 def _figure(
-    rows: FlatHoldout,
+    holdout: ProjectedHoldout,
     settings: SchemeSettings,
     palette: Palette,
     testing: bool,
     scheme: str,
     metric: str,
 ) -> Figure:
-    pictures = SchemePictures(fit(rows, settings), rows, palette, testing)
+    pictures = SchemePictures(fit_schemes(holdout, settings), holdout, palette, testing)
     return pictures.side_by_side(METRICS[metric]) if scheme == ALL else pictures.taken_apart(scheme)
 
 
@@ -151,23 +154,23 @@ def _overlap(run: SchemeRun) -> Readout:
     )
 
 
-def _parts(run: SchemeRun, scheme: str) -> list[Readout]:
+def _model_readouts(run: SchemeRun, scheme: str) -> list[Readout]:
     """Side by side, where the plain learner errs; for one scheme, what each sub-model is."""
     taken = len(fallbacks(run, scheme))
-    departures = Readout(
+    fallback_count = Readout(
         "Fallbacks taken",
         str(taken),
         "Listed under the picture" if taken else "",
         "What a scheme does when a region is empty, or holds one class or very few rows.",
     )
     if scheme != ALL:
-        return [*(_role(run, model) for model in run.schemes[scheme].models_), departures]
+        return [*(_role(run, model) for model in run.schemes[scheme].models_), fallback_count]
     inside, outside = run.errors().loc[PLAIN]
     detail = f"{inside:,} inside the overlap · {outside:,} outside it"
-    return [Readout("The plain learner's errors", f"{inside + outside:,}", detail), departures]
+    return [Readout("The plain learner's errors", f"{inside + outside:,}", detail), fallback_count]
 
 
 def _role(run: SchemeRun, model: SubModel) -> Readout:
-    only = run.only_answer(model)
+    only = run.constant_prediction(model)
     detail = "" if only is None else f"It answers “{only}” for them all"
     return Readout(f"{model.name} learns {model.description}", "", detail)

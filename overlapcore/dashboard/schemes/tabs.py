@@ -1,9 +1,9 @@
-"""What lies below the Schemes page's main picture."""
+"""The tabs under the Schemes page's main plot."""
 
 import streamlit as st
 
 from overlapcore.dashboard.core.controls import COMPARED_LEARNERS, COMPARED_METHODS, LEARNER
-from overlapcore.dashboard.core.holdout_view import HoldoutView, compare_link, score_table
+from overlapcore.dashboard.core.holdout_view import HoldoutView, compare_link, score_tables
 from overlapcore.dashboard.core.live import Scene, plot
 from overlapcore.dashboard.core.markdown import md
 from overlapcore.dashboard.core.settings import Choice
@@ -12,11 +12,17 @@ from overlapcore.dashboard.schemes.fits import (
     PLAIN,
     SchemeRun,
     SchemeSettings,
-    describe,
     is_readable,
+    rules_text,
 )
-from overlapcore.dashboard.schemes.scene import ALL, SCHEME, SCHEMES, SCORE, fit, named_outcomes
-from overlapcore.experiments.methods import METHODS
+from overlapcore.dashboard.schemes.scene import (
+    ALL,
+    SCORE,
+    fit_schemes,
+    named_outcomes,
+    scheme_choice,
+)
+from overlapcore.experiments.methods import METHODS, SCHEMES
 from overlapcore.text import counted
 
 GUIDE = "guide"
@@ -55,34 +61,23 @@ Only separating asks the SVDDs about a new row. Choose a scheme above, and switc
 """
 
 
-def show_tabs(rows: HoldoutView, settings: SchemeSettings) -> None:
+def show_tabs(view: HoldoutView, settings: SchemeSettings) -> None:
     name, tab = TAB.tabs()
     with tab:
         if name == GUIDE:
             st.markdown(_GUIDE)
         elif name == "scores":
-            _scores(rows, settings)
+            score_tables(
+                view, lambda each: named_outcomes(fit_schemes(each, settings)), SCORE.options
+            )
         elif name == "errors":
-            _errors(fit(rows.projection, settings))
+            _errors(fit_schemes(view.projected, settings))
         elif is_readable(settings.learner):
-            _rules(rows, fit(rows.projection, settings))
+            _rules(view, fit_schemes(view.projected, settings))
         else:
-            _offer_readable_learners()
+            _readable_learner_buttons()
         methods = COMPARED_METHODS.format((PLAIN, *SCHEMES))
         compare_link({COMPARED_METHODS.key: methods, COMPARED_LEARNERS.key: settings.learner})
-
-
-def _scores(rows: HoldoutView, settings: SchemeSettings) -> None:
-    score_table(
-        "As in the picture",
-        rows.projection,
-        named_outcomes(fit(rows.projection, settings)),
-        SCORE.options,
-    )
-    if whole := rows.whole:
-        score_table(
-            f"On {rows.all_features}", whole, named_outcomes(fit(whole, settings)), SCORE.options
-        )
 
 
 def _errors(run: SchemeRun) -> None:
@@ -95,22 +90,22 @@ def _errors(run: SchemeRun) -> None:
     plot(Scene(error_bars(run), caption), key="scheme-errors", height=320)
 
 
-def _rules(rows: HoldoutView, run: SchemeRun) -> None:
-    listings = [(METHODS[PLAIN].label, run.plain, rows.data.classes)]
-    if SCHEME.value != ALL:
-        models = run.schemes[SCHEME.value].models_
+def _rules(view: HoldoutView, run: SchemeRun) -> None:
+    listings = [(METHODS[PLAIN].label, run.plain, view.data.classes)]
+    if scheme_choice().value != ALL:
+        models = run.schemes[scheme_choice().value].models_
         listings = [(f"{m.name}: {m.description}", m.estimator, m.classes) for m in models]
     for title, model, classes in listings:
-        text = describe(model, classes, rows.projection.projection.names)
+        text = rules_text(model, classes, view.projected.projection.names)
         st.markdown(f"**{md(title)}**")
         st.code(text, None, height=400 if text.count("\n") > _LONGEST_LISTING else "content")
     st.caption(
         "Thresholds are in the units of the picture's axes, and the counts are of training rows."
-        + (" Choose a scheme above to read its sub-models." if SCHEME.value == ALL else "")
+        + (" Choose a scheme above to read its sub-models." if scheme_choice().value == ALL else "")
     )
 
 
-def _offer_readable_learners() -> None:
+def _readable_learner_buttons() -> None:
     st.markdown(f"{LEARNER.options[LEARNER.value]} has no tree or rules to read. These do:")
     with st.container(horizontal=True):
         for key in filter(is_readable, LEARNER.options):

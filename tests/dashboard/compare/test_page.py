@@ -8,9 +8,9 @@ import plotly.graph_objects as go
 import pytest
 
 from overlapcore.cli import main
-from overlapcore.dashboard.compare import run_button
+from overlapcore.dashboard.compare import controls
 from overlapcore.dashboard.core.jobs import JOBS
-from overlapcore.dashboard.core.protocol import query_for
+from overlapcore.dashboard.papers.stored import query_for
 from overlapcore.experiments.spec import ExperimentSpec
 from overlapcore.io.loading import load_dataset
 
@@ -123,11 +123,11 @@ def test_the_map_says_that_its_best_cell_is_optimistic(compare):
 
 
 def test_a_long_run_is_announced_with_the_offer_of_a_labelled_sample(compare, monkeypatch):
-    monkeypatch.setattr(run_button, "cpu_count", lambda: 1)
+    monkeypatch.setattr(controls, "cpu_count", lambda: 1)
     run = compare(rows=50_000, learners="rbf-svm", methods="plain", folds=20)
     assert run.job is None
     assert "A run will take about" in text(run)
-    monkeypatch.setattr(run_button, "_SAMPLES", (200,))
+    monkeypatch.setattr(controls, "_SAMPLES", (200,))
     press(finish(run), "Run on a stratified sample of 200 rows")
     assert "Results for a stratified sample of 200 rows of gaussians" in text(run)
     assert len(run.job.result.y) == 200

@@ -1,13 +1,15 @@
 """Each lesson's answer, over several seeds, at the lesson's own settings."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from overlapcore.dashboard.core.fitted_overlap import FeatureSpace, FittedOverlap
-from overlapcore.dashboard.core.holdout import hold_out, split_rows
+from overlapcore.dashboard.core.holdout import hold_out, split_dataset
 from overlapcore.dashboard.core.lessons import LESSONS
 from overlapcore.dashboard.ensemble.fits import PLAIN, SCE, WEIGHTED, EnsembleSettings, run_ensemble
-from overlapcore.dashboard.hyperplanes.fits import PlaneSettings, drift, full_trial
+from overlapcore.dashboard.hyperplanes.fits import PlaneSettings, balanced_holdout, fit_ratios
 from overlapcore.dashboard.hyperplanes.scene import PLANE_NU, PLANE_WIDTH
 from overlapcore.data.generators import generate
 from overlapcore.data.preprocess import encode
@@ -24,19 +26,21 @@ def draw(settings, seed):
     return generate(settings["data"], GeneratorSettings(**shape, seed=seed))
 
 
-def stages(settings, weighted=False):
+def plane_fits(settings, weighted=False):
     nu, width = (settings.get(each.key, each.default) for each in (PLANE_NU, PLANE_WIDTH))
     fit = PlaneSettings(DetectorSettings(nu, width), weighted=weighted)
-    trials = (full_trial(draw(settings, seed), seed) for seed in SEEDS)
-    return [drift(trial, [settings["thin"]], fit)[0] for trial in trials]
+    holdouts = {seed: balanced_holdout(draw(settings, seed), seed) for seed in SEEDS}
+    return [
+        fit_ratios(holdouts[seed], [settings["thin"]], replace(fit, seed=seed))[0] for seed in SEEDS
+    ]
 
 
 def recalls(many, plane):
-    return np.array([stage.scores[plane].recall for stage in many])
+    return np.array([fit.scores[plane].recall for fit in many])
 
 
 def offsets(many, plane):
-    return np.array([stage.planes.offset(plane) for stage in many])
+    return np.array([fit.planes.offset(plane) for fit in many])
 
 
 def boundaries(settings, seed):
@@ -48,10 +52,10 @@ def boundaries(settings, seed):
 
 
 def imbalance_alone(settings):
-    apart = stages(settings)
-    assert {stage.kept_positives for stage in apart} == {10}
+    apart = plane_fits(settings)
+    assert {fit.kept_positives for fit in apart} == {10}
     assert recalls(apart, "h2").min() > 0.85
-    assert np.median(recalls(stages(settings | {"overlap": 0.7}), "h2")) < 0.05
+    assert np.median(recalls(plane_fits(settings | {"overlap": 0.7}), "h2")) < 0.05
 
 
 def nu_is_a_bound(settings):
@@ -75,23 +79,23 @@ def narrow_kernel(settings):
 
 
 def h2_drifts(settings):
-    thinned = stages(settings | {"thin": 20})
+    thinned = plane_fits(settings | {"thin": 20})
     assert np.nanmin(offsets(thinned, "h2")) > 0.3
     assert (recalls(thinned, "h1") - recalls(thinned, "h2")).min() > 0.2
 
 
 def h4_collapses(settings):
-    plain, weighted = stages(settings), stages(settings, weighted=True)
+    plain, weighted = plane_fits(settings), plane_fits(settings, weighted=True)
     assert plain[0].planes.h4.degenerate
-    assert np.mean([stage.planes.h4.answers_positive is False for stage in plain]) > 0.5
-    assert not any(stage.planes.h4.degenerate for stage in weighted)
+    assert np.mean([fit.planes.h4.answers_positive is False for fit in plain]) > 0.5
+    assert not any(fit.planes.h4.degenerate for fit in weighted)
     assert np.median(np.abs(offsets(weighted, "h4"))) < np.nanmedian(offsets(plain, "h2")) / 2
 
 
 def committee_against_weights(settings):
     for seed in SEEDS:
         data = draw(settings, seed)
-        run = run_ensemble(hold_out(data, split_rows(data, seed)), EnsembleSettings(seed=seed))
+        run = run_ensemble(hold_out(data, split_dataset(data, seed)), EnsembleSettings(seed=seed))
         score = {key: METRICS[settings["score"]].compute(own) for key, own in run.outcomes.items()}
         assert min(score[SCE], score[WEIGHTED]) > score[PLAIN] + 0.1
         assert score[SCE] == pytest.approx(score[WEIGHTED], abs=0.04)

@@ -9,10 +9,10 @@ from overlapcore.dashboard.hyperplanes import figures
 from overlapcore.dashboard.hyperplanes.fits import (
     PlaneScore,
     PlaneSettings,
+    balanced_holdout,
+    balanced_projected_holdout,
     balanced_split,
-    drift,
-    flat_trial,
-    full_trial,
+    fit_ratios,
     summarise_seeds,
 )
 from overlapcore.data.generators import generate
@@ -21,7 +21,7 @@ from overlapcore.data.source import GeneratorSettings
 from overlapcore.hyperplanes.plane import ONE_ANSWER, Plane
 from overlapcore.io.loading import load_dataset
 from overlapcore.plotting.outlines import Grid
-from overlapcore.plotting.projection import Projection
+from overlapcore.plotting.projection import Projection, on_features
 
 SQUARE = Projection(np.empty((0, 2)), np.array([]), np.arange(0), ("x", "y"), (-2, 2), (-2, 2))
 
@@ -40,27 +40,31 @@ def test_f1_is_weighted_to_the_ratio():
 
 def test_planes_are_in_the_pictures_units_and_scored_on_the_true_distribution():
     data = generate("gaussians", GeneratorSettings(ratio=3))
-    trial, projection = flat_trial(data, encode(data), (0, 1), seed=0)
+    holdout = balanced_projected_holdout(data, 0, on_features(data, encode(data)))
+    projection = holdout.projection
     assert projection.points == pytest.approx(data.X.to_numpy()[projection.rows])
-    assert not np.isin(trial.unseen[:, 0], trial.values[:, 0]).any()
-    (stage,) = drift(trial, [5], PlaneSettings())
-    assert (stage.kept_positives, stage.ratio) == (20, 5)
+    assert not np.isin(holdout.test[:, 0], holdout.train[:, 0]).any()
+    (fit,) = fit_ratios(holdout, [5], PlaneSettings())
+    assert (fit.kept_positives, fit.ratio) == (20, 5)
     for name in ("h1", "h2"):
-        plane = stage.planes[name]
+        plane = fit.planes[name]
         recall = norm.cdf(plane.decision_function([1.25, 0]) / np.linalg.norm(plane.w))
-        assert stage.scores[name].recall == pytest.approx(recall, abs=0.03)
+        assert fit.scores[name].recall == pytest.approx(recall, abs=0.03)
 
 
 def test_held_out_rows_have_no_say_in_the_planes():
     data = load_dataset("haberman")
     split = balanced_split(data, seed=0)
-    assert not set(split.training) & set(split.held_out)
+    assert not set(split.train) & set(split.test)
     X = data.X.copy()
-    X.iloc[split.held_out] += 50
+    X.iloc[split.test] += 50
     spoilt = replace(data, X=X)
-    assert full_trial(spoilt, 0).values == pytest.approx(full_trial(data, 0).values)
-    before, after = (flat_trial(each, encode(each), (0, 2), 0)[0] for each in (data, spoilt))
-    assert after.values == pytest.approx(before.values)
+    assert balanced_holdout(spoilt, 0).train == pytest.approx(balanced_holdout(data, 0).train)
+    before, after = (
+        balanced_projected_holdout(each, 0, on_features(each, encode(each), (0, 2)))
+        for each in (data, spoilt)
+    )
+    assert after.train == pytest.approx(before.train)
 
 
 def test_a_median_needs_five_planes():
@@ -82,12 +86,12 @@ def test_the_bayes_boundary_follows_the_films_ratio_not_the_datas():
         assert line[:-1, 0] == pytest.approx(np.log(ratio) / 2.5, abs=1e-6)
 
 
-def test_lines_and_shaded_ground_by_hand():
+def test_lines_and_shaded_areas_by_hand():
     # x + y = 2 cuts a corner of area 2 from the square of area 16.
     plane = Plane(np.array([1.0, 1]), -2, ONE_ANSWER, np.arange(0), np.arange(0), False)
     assert figures.segment(plane, SQUARE).tolist() == [[2, 0], [0, 2]]
     assert len(figures.segment(plane, SQUARE, level=5)) == 0
-    assert area_of(figures.answered(plane, figures.frame(SQUARE))) == pytest.approx(14)
+    assert area_of(figures.predicted_area(plane, figures.frame(SQUARE))) == pytest.approx(14)
     hole = Grid.over(SQUARE, 160).area(0.5 - np.linalg.norm(Grid.over(SQUARE, 160).points, axis=1))
-    around = figures.answered(plane, figures.outside(hole, SQUARE))
+    around = figures.predicted_area(plane, figures.outside(hole, SQUARE))
     assert area_of(around) == pytest.approx(14 - np.pi / 4, abs=0.01)

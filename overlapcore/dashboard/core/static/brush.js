@@ -1,5 +1,5 @@
-// Painting. Plotly's own events cannot report empty space, so a sheet over the plot takes the
-// pointer, and shows each new dot until the server's figure has it.
+// Painting. Plotly's own events cannot report empty space, so an overlay takes the pointer
+// events, and shows each new dot until the server's figure has it.
 import { button, element } from "./dom.js";
 
 const TOOLS = {
@@ -69,7 +69,7 @@ export class Brush {
   #begin(event) {
     if (this.#stroke || event.button !== 0) return;
     this.sheet.setPointerCapture(event.pointerId);
-    this.channel.handDown = true;
+    this.channel.pointerDown = true;
     this.#stroke = { pointer: event.pointerId, at: this.#pixel(event), isNew: true };
     if (this.#tool === "Spray") this.#stroke.timer = setInterval(() => this.#dab(), SPRAY_MS);
     this.#dab();
@@ -83,7 +83,7 @@ export class Brush {
       stroke.at = [x, y];
       return;
     }
-    // A quick hand skips pixels, so walk to the pointer in even steps.
+    // A fast drag skips pixels, so walk to the pointer in even steps.
     for (let gap; (gap = Math.hypot(x - stroke.at[0], y - stroke.at[1])) >= DRAW_GAP_PX; ) {
       stroke.at = [x, y].map((to, i) => stroke.at[i] + ((to - stroke.at[i]) * DRAW_GAP_PX) / gap);
       this.#dab();
@@ -106,7 +106,7 @@ export class Brush {
       begins: this.#stroke.isNew,
     });
     this.#stroke.isNew = false;
-    if (!erasing) onCanvas.forEach((spot) => this.#showWet(spot));
+    if (!erasing) onCanvas.forEach((spot) => this.#showPending(spot));
   }
 
   #scatter() {
@@ -116,7 +116,7 @@ export class Brush {
     return [x + distance * Math.cos(angle), y + distance * Math.sin(angle)];
   }
 
-  #showWet([x, y]) {
+  #showPending([x, y]) {
     const dot = element("i");
     dot.style.cssText = `left:${x}px;top:${y}px;background:${this.colours[this.#label]}`;
     this.sheet.append(dot);

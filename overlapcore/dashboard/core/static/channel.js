@@ -11,7 +11,7 @@ export class Channel {
   #pauseTimer;
   #holding = false;
   #moved = false;
-  handDown = false;
+  pointerDown = false;
   reportsRest = false;
 
   constructor(send, onBusy) {
@@ -23,12 +23,12 @@ export class Channel {
     return !this.#inFlight && !this.ahead;
   }
 
-  // Whether a slider has a value that the server has not yet answered.
+  // Whether a slider has a value that the server has not yet replied to.
   get ahead() {
     return Object.keys({ ...this.#values, ...this.#inFlight?.values }).length > 0;
   }
 
-  // A held value is sent only when the hand pauses or lets go.
+  // A held value is sent only when the drag pauses or ends.
   setValue(key, value, { hold = false } = {}) {
     this.#values[key] = value;
     this.#moved = true;
@@ -42,14 +42,14 @@ export class Channel {
     this.sendHeld();
   }
 
-  answered(id) {
+  acknowledge(id) {
     if (!id || id !== this.#inFlight?.id) return;
     this.#inFlight = null;
     this.#flush();
   }
 
   release() {
-    this.handDown = false;
+    this.pointerDown = false;
     this.sendHeld();
   }
 
@@ -74,7 +74,7 @@ export class Channel {
       this.#values = {};
       this.#events = [];
       this.send(this.#inFlight);
-    } else if (this.#moved && this.reportsRest && !this.handDown) {
+    } else if (this.#moved && this.reportsRest && !this.pointerDown) {
       afterPause(() => this.emit({ kind: "rest" }));
     }
     this.onBusy(!this.idle);

@@ -18,8 +18,8 @@ export class Slider {
     };
   }
 
-  // While a request is under way the server's value is behind the hand's, and must not win.
-  update(spec, serverIsCurrent) {
+  // During a drag the server's value is older than the slider's, and must not overwrite it.
+  update(spec, serverIsUpToDate) {
     const isNew = spec.key !== this.spec?.key;
     this.spec = spec;
     setText(this.name, spec.label);
@@ -28,7 +28,7 @@ export class Slider {
     for (const [name, value] of Object.entries(attributes)) {
       if (this.input[name] !== String(value)) this.input[name] = value;
     }
-    if (isNew || serverIsCurrent) this.show(spec.value);
+    if (isNew || serverIsUpToDate) this.show(spec.value);
   }
 
   get position() {
@@ -44,7 +44,7 @@ export class Slider {
   }
 }
 
-// Every frame is already in the browser. The server hears only where the film stops.
+// Every frame is already in the browser. Only the frame where playback stops goes to the server.
 export class Player {
   #playing = false;
 
@@ -60,8 +60,8 @@ export class Player {
     this.root = element("div", { className: "live-player" }, this.button, this.slider.root);
   }
 
-  update(spec, serverIsCurrent) {
-    this.slider.update(spec, serverIsCurrent && !this.#playing);
+  update(spec, serverIsUpToDate) {
+    this.slider.update(spec, serverIsUpToDate && !this.#playing);
   }
 
   close() {

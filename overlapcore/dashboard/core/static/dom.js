@@ -1,4 +1,4 @@
-// Text only ever enters the page as a text node, so users' words cannot become markup.
+// Text only ever enters the page as a text node, so users' text cannot become markup.
 export function element(tag, properties = {}, ...children) {
   const node = Object.assign(document.createElement(tag), properties);
   node.append(...children);

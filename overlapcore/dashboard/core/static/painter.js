@@ -14,9 +14,9 @@ const AT_ONCE = { transition: { duration: 0 }, frame: { duration: 0, redraw: fal
 // Everything but the coordinates, or null if new coordinates could change anything else.
 function frameOf(data, layout) {
   const axes = ["xaxis", "yaxis", ...Object.keys(layout).filter((key) => /^[xy]axis/.test(key))];
-  const holdsStill = axes.every((axis) => layout[axis]?.range);
+  const hasFixedRanges = axes.every((axis) => layout[axis]?.range);
   const isPlain = ({ type, x, y }) => type === "scatter" && Array.isArray(x) && Array.isArray(y);
-  if (!holdsStill || !data.length || !data.every(isPlain)) return null;
+  if (!hasFixedRanges || !data.length || !data.every(isPlain)) return null;
   // Plotly takes an empty trace off the plot and out of the legend.
   const styles = data.map(({ x, y, customdata, ...style }) => [style, x.length > 0]);
   return JSON.stringify([styles, layout]);

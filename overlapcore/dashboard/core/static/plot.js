@@ -45,7 +45,7 @@ class LivePlot {
 
     this.controls.addEventListener("focusout", () => this.channel.sendHeld());
     this.controls.onpointerdown = () => {
-      this.channel.handDown = true;
+      this.channel.pointerDown = true;
       const lifted = new AbortController();
       for (const type of ["pointerup", "pointercancel"]) {
         const release = () => (lifted.abort(), this.channel.release());
@@ -65,15 +65,15 @@ class LivePlot {
     this.theme = readTheme(this.root);
     this.template = template(this.theme);
     this.message = this.parse(new TextDecoder().decode(bytes));
-    const { key, height, scenes, answers, reportsRest, address, sceneToken } = this.message;
+    const { key, height, scenes, replyTo, reportsRest, address, sceneToken } = this.message;
     this.root.dataset.key = key;
     this.stage.style.height = `${height}px`;
     this.channel.reportsRest = reportsRest;
-    // Answer first: the server then works on the next value while this one is drawn.
-    this.channel.answered(answers);
+    // Send the next request first: the server then works on the next value while this one is drawn.
+    this.channel.acknowledge(replyTo);
     this.updateControls();
-    if (answers) writeAddress(address);
-    if (sceneToken && this.channel.ahead) return; // The picture on show is already newer.
+    if (replyTo) writeAddress(address);
+    if (sceneToken && this.channel.ahead) return; // The picture shown is already newer.
     this.sceneEndpoint.cancel();
     this.scenes = scenes;
     this.draw();
@@ -92,14 +92,14 @@ class LivePlot {
 
   updateControls() {
     const { sliders, film, brush, scenes } = this.message;
-    const serverIsCurrent = this.channel.idle && !this.channel.handDown;
+    const serverIsUpToDate = this.channel.idle && !this.channel.pointerDown;
     for (const gone of this.sliders.splice(sliders.length)) gone.root.remove();
     sliders.forEach((spec, index) => {
       if (!this.sliders[index]) {
         this.sliders[index] = new Slider((key, value) => this.slide(key, value));
         this.controls.append(this.sliders[index].root);
       }
-      this.sliders[index].update(spec, serverIsCurrent);
+      this.sliders[index].update(spec, serverIsUpToDate);
     });
 
     if (film && !this.player) {
@@ -107,7 +107,7 @@ class LivePlot {
       this.player = new Player(() => this.draw(), report);
       this.controls.prepend(this.player.root);
     } else if (!film) this.dropPlayer();
-    this.player?.update(film, serverIsCurrent);
+    this.player?.update(film, serverIsUpToDate);
 
     if (brush && !this.brush) {
       this.brush = new Brush(this.graph, this.channel);

@@ -1,4 +1,4 @@
-// Fetches the scene for the sliders' newest values straight from the server: see scene_endpoint.py.
+// Fetches the scene for the sliders' newest values without a rerun: see serve_scene in live.py.
 export class SceneEndpoint {
   #wanted = null;
   #inFlight = null;
@@ -28,7 +28,7 @@ export class SceneEndpoint {
       .catch(() => null);
     if (signal.aborted) return;
     this.#inFlight = null;
-    // Ask first: the server then works on the next value while this one is drawn.
+    // Send the next request first: the server then works on the next value while this one is drawn.
     if (this.#wanted) this.#fetch();
     if (json) this.show(json);
   }

@@ -1,7 +1,7 @@
-// Remembers who this tab is across a reload. Unlike the address, nobody copies it by accident.
+// Keeps this tab's secret token across a reload. It is not in the URL, which people share.
 const KEY = "overlapcore-visitor";
 
 export default ({ data, setStateValue }) => {
-  if (!sessionStorage.getItem(KEY)) sessionStorage.setItem(KEY, data.offered);
+  if (!sessionStorage.getItem(KEY)) sessionStorage.setItem(KEY, data.proposed);
   if (!data.known) setStateValue("secret", sessionStorage.getItem(KEY));
 };

@@ -1,0 +1,65 @@
+"""A scheme that is added to the table of methods needs no change to the dashboard."""
+
+import re
+
+import numpy as np
+import plotly.graph_objects as go
+import pytest
+
+from overlapcore.dashboard.compare.score_map import run_map
+from overlapcore.data.generators import generate
+from overlapcore.experiments import methods
+from overlapcore.experiments.spec import ExperimentSpec
+from overlapcore.models.schemes.base import Scheme
+
+
+class HalvesClassifier(Scheme):
+    """One model on each side of the first feature's mean."""
+
+    def _build(self, builder):
+        left = np.asarray(builder.training.X)[:, 0] < 0
+        builder.add("the left half", left)
+        builder.add("the right half", ~left)
+
+    def _decide(self, X):
+        return self._dispatch(X, (np.asarray(X.X)[:, 0] >= 0).astype(int))
+
+
+@pytest.fixture(autouse=True)
+def fifth_scheme(monkeypatch):
+    method = methods._scheme("Halves", HalvesClassifier, "One model a half.", 1)
+    monkeypatch.setitem(methods.METHODS, "halves", method)
+    monkeypatch.setitem(methods.SCHEMES, "halves", method.scheme)
+
+
+def words(scene):
+    go.Figure(scene["data"], scene["layout"])  # raises if it is not valid
+    return "|".join(re.sub("<.*?>", "", note["text"]) for note in scene["layout"]["annotations"])
+
+
+def test_it_has_a_panel_and_a_row_of_scores(page):
+    run = page("schemes", **{"schemes-tab": "scores"})
+    score = float(run.app.table[0].value.loc["Halves", "Macro-F1"])
+    shown = re.search(r"Halves (\d\.\d\d)", words(run.scene("schemes")))[1]
+    assert float(shown) == pytest.approx(score, abs=0.0056)
+
+
+@pytest.mark.parametrize("drawn", ["training", "test"])
+def test_its_flow_chart_divides_the_test_rows_and_claims_no_route(page, drawn):
+    text = words(page("schemes", scheme="halves", drawn=drawn).scene("schemes"))
+    decided = re.findall(r"decides (\d+)", text)
+    assert re.findall(r"\|(\d+) rows", text) == decided
+    assert (len(decided), sum(map(int, decided))) == (2, 133)
+    assert not re.search("says|SVDD", text)
+
+
+def test_it_has_a_score_map(page, monkeypatch):
+    monkeypatch.setattr("overlapcore.dashboard.core.jobs.JOBS.start", lambda owner, job: None)
+    app = page("compare", **{"compare-tab": "map"}).app
+    app.session_state["visitor-secret"] = "a visitor"
+    assert "Halves · Linear SVM" in app.run().selectbox(key="setting-map").options
+    data = generate("gaussians")
+    spec = ExperimentSpec(source=data.source, methods=["halves"], learners=["nb"], folds=2)
+    table = run_map(spec, data).table("macro_f1")
+    assert table.shape == (5, 6)
+    assert (table > 0.5).all(axis=None)

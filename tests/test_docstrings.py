@@ -30,7 +30,6 @@ METHODS = {
     for attribute, member in inspect.getmembers(each, inspect.isroutine)
     if not attribute.startswith("_")
     and (getattr(member, "__module__", None) or "").startswith("overlapcore")
-    and attribute != "plot"  # It only passes its arguments on to `figure`.
 }
 FUNCTIONS = {name: each for name, each in PUBLIC.items() if name not in CLASSES} | METHODS
 

@@ -127,6 +127,6 @@ def _report(run: store.Run, folder: Path) -> None:
     click.echo(
         f"\n{record.jobs} of the protocol's {record.planned_jobs} jobs are done "
         f"({record.resumed_jobs} from earlier), in {record.cpu_seconds:,.0f} s of processor time. "
-        f"This sitting took {record.wall_seconds:,.0f} s.\n"
+        f"This command took {record.wall_seconds:,.0f} s.\n"
         f"Our figure beside each printed one: {folder / 'cells.csv'}"
     )

@@ -30,7 +30,17 @@ class Displayed(ABC):
         """The main figure, as the dashboard draws it."""
 
     def plot(self, *args: Any, **kwargs: Any) -> go.Figure:
-        """The main figure as a ``plotly.graph_objects.Figure``. The arguments go to `figure`."""
+        """Draw the main figure.
+
+        Parameters
+        ----------
+        *args, **kwargs
+            As for `figure`, such as the metric of a comparison.
+
+        Returns
+        -------
+        plotly.graph_objects.Figure
+        """
         figure = go.Figure(self.figure(*args, **kwargs))
         axis = {"automargin": True, "zeroline": False}
         return figure.update_layout(template="plotly_white").update_xaxes(axis).update_yaxes(axis)

@@ -57,6 +57,8 @@ _OPTIONS = (
     _repeatable("--numeric", "COLUMN", "Read this column as numbers."),
     _repeatable("--category", "COLUMN", "Read this column as categories."),
     _repeatable("--ignore", "COLUMN", "Do not use this column."),
+    click.option("--group", metavar="COLUMN", help="Rows with one value here share a fold."),
+    click.option("--time", metavar="COLUMN", help="Train on earlier rows, and test on later ones."),
     _repeatable("--merge", "CLASS NAME", "Rename a class; classes of one name become one.", 2),
     _repeatable("--leave-out", "CLASS", "Do not use this class's rows."),
     *(click.option(f"--{name}", **settings) for name, settings in FORMAT_OPTIONS.items()),

@@ -12,7 +12,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.utils import _safe_indexing
 
-from overlapcore.arrays import Labels
+from overlapcore.arrays import Floats, Labels
 from overlapcore.data.source import Source
 from overlapcore.errors import InputError
 from overlapcore.text import counted, find_name, quoted
@@ -42,6 +42,8 @@ class Dataset:
         What was guessed or left out while reading.
     groups : ndarray or None
         Each row's group. Rows of one group are never split between training and testing.
+    times : ndarray of float or None
+        Each row's place in time. Rows are tested only by models of earlier rows.
     reading : UUID
         Unique to each load, so that two users' equal tables never share a cache entry.
     name, label : str
@@ -72,6 +74,7 @@ class Dataset:
     ignored: Mapping[str, str] = field(default_factory=dict)
     notices: tuple[str, ...] = ()
     groups: Labels | None = None
+    times: Floats | None = None
     reading: UUID = field(default_factory=uuid4)
 
     @classmethod

@@ -33,6 +33,10 @@ class ReadOptions:
         The decimal mark.
     header : int
         The line that holds the column names, counting from 1; 0 if there is none.
+    group : str
+        The column that says which rows belong together, such as a patient's visits.
+    time : str
+        The column of dates or numbers that puts the rows in time order.
 
     Examples
     --------
@@ -52,6 +56,8 @@ class ReadOptions:
     delimiter: str | None = None
     decimal: str | None = None
     header: int | None = None
+    group: str | None = None
+    time: str | None = None
 
     def __post_init__(self) -> None:
         # Callers and JSON hand over lists, dicts and numbers; hashing needs tuples of text.
@@ -61,7 +67,7 @@ class ReadOptions:
             object.__setattr__(self, option, tuple(map(str, names)))
         pairs = self.merge.items() if isinstance(self.merge, Mapping) else self.merge
         object.__setattr__(self, "merge", tuple((str(old), str(new)) for old, new in pairs))
-        for option in ("label", "positive", "sheet"):
+        for option in ("label", "positive", "sheet", "group", "time"):
             if (name := getattr(self, option)) is not None:
                 object.__setattr__(self, option, str(name))
         if self.decimal not in (None, ".", ","):

@@ -2,8 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, islice
 
@@ -77,6 +77,9 @@ class Table:
         The columns that had no name in the file, and are called ``column 1`` and so on.
     label, categories, unused
         What the file itself declares about its columns.
+    declared : mapping of str to tuple of str
+        The exact values that the file lists for a column. Each is a value, even ``NA``, and no
+        two are spellings of one.
     typed : tuple of str
         The columns whose numbers were stored as numbers: there, a point is always a decimal mark.
     sparse : bool
@@ -88,6 +91,7 @@ class Table:
     label: str | None = None
     categories: tuple[str, ...] = ()
     unused: tuple[str, ...] = ()
+    declared: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     typed: tuple[str, ...] = ()
     sparse: bool = False
     delimiter: str | None = None
@@ -124,6 +128,7 @@ class Table:
             self,
             cells=self.cells[kept].set_axis(names, axis="columns"),
             unnamed=tuple(renamed[name] for name in kept if name in self.unnamed),
+            declared={renamed[name]: self.declared[name] for name in kept if name in self.declared},
             typed=tuple(renamed[name] for name in kept if name in self.typed),
         )
 

@@ -1,6 +1,7 @@
 """A second file, read with the roles that a training table's columns were given."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 
 import pandas as pd
@@ -8,10 +9,12 @@ import pandas as pd
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.source import ReadOptions
 from overlapcore.errors import InputError
-from overlapcore.io.numerals import NumberReader, are_percentages, decimal_marks
+from overlapcore.io.numerals import NumberReader, are_percentages, decimal_marks, mark_to_write
 from overlapcore.io.roles import numeric_column
 from overlapcore.io.table import NO_CATEGORY, Table, column_names, rewrite
 from overlapcore.text import counted, find_name, fold, quoted, spell
+
+Reader = Callable[[ReadOptions, Collection[str]], Table]
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,19 +24,20 @@ class NewRows:
     X: pd.DataFrame
     original: pd.DataFrame
     notices: tuple[str, ...]
+    decimal: str = "."
+    """The decimal mark with which to write them back."""
 
 
-def read_new_rows(
-    training: Dataset, read: Callable[[ReadOptions], Table], options: ReadOptions
-) -> NewRows:
-    """Match a file's columns to the training table's, by name. Rows of blank cells are kept.
+def read_new_rows(training: Dataset, read: Reader, options: ReadOptions) -> NewRows:
+    """Match a file's columns to the training table's, by name. Every row is kept, even if blank.
 
-    `read` reads the file with the options that it is given.
+    `read` is `read_path` or `read_table`, with the file already given.
     """
     table = _read_like(training, read, options)
     if table.cells.empty:
         raise InputError("The file to predict has no rows of data.")
-    reader = NumberReader(table, options.decimal, _decimal_mark(training))
+    likely = _decimal_mark(training)
+    reader = NumberReader(table, options.decimal, likely)
     features, notices = {}, list(table.notices)
     for name, cells in _find_columns(training, table).items():
         known = training.X[name]
@@ -41,7 +45,7 @@ def read_new_rows(
             values = _numbers(cells, reader, notices)
             features[name] = _on_training_scale(values, cells, training, name, notices)
         else:
-            features[name] = _categories(cells, known, notices)
+            features[name] = _categories(cells, training, name, notices)
     X = pd.DataFrame(features)
     if blank := int(X.isna().all(axis="columns").sum()):
         notices.append(
@@ -50,19 +54,19 @@ def read_new_rows(
         )
     elif gaps := int(X.isna().sum().sum()):
         notices.append(f"Filled {counted(gaps, 'missing cell')} from the training rows.")
-    return NewRows(X, table.cells, tuple(notices))
+    default = options.decimal or ("." if table.delimiter == "," else likely)
+    return NewRows(X, table.cells, tuple(notices), mark_to_write(table.cells, default))
 
 
-def _read_like(
-    training: Dataset, read: Callable[[ReadOptions], Table], options: ReadOptions
-) -> Table:
+def _read_like(training: Dataset, read: Reader, options: ReadOptions) -> Table:
+    features = list(training.X)
     names = list(training.X if training.original is None else training.original)
     if names != column_names([""] * len(names)):
-        return read(options).without_empty_columns()
+        return read(options, features).without_empty_columns()
     # The training file had no header. Assume the same here: a few rows are too few to detect one.
-    table = read(replace(options, header=options.header or 0))
+    table = read(replace(options, header=options.header or 0), features)
     if options.header is None and table.cells.head(1).isin(names).any(axis=None):
-        table = read(options)
+        table = read(options, features)
     return table if table.has_header else _named_by_position(table, names, training.label)
 
 
@@ -139,14 +143,23 @@ def _on_training_scale(
     return values
 
 
-def _categories(cells: pd.Series, known: pd.Series, notices: list[str]) -> pd.Series:
-    levels = set(known.dropna().unique())
-    by_key = {fold(level): level for level in known.value_counts().index[::-1]}
+def _categories(cells: pd.Series, training: Dataset, name: str, notices: list[str]) -> pd.Series:
+    """Each cell as the category that it was, or would have been, in the training table."""
+    known = training.X[name].dropna()
+    levels = set(known.unique())
+    exact = {level: level for level in levels}
+    if training.original is not None:
+        written = training.original[name][known.index].drop_duplicates()
+        exact |= dict(zip(written, known[written.index], strict=True))
+    # Where training tells Aa from AA, or 8 from 08, that kind of difference matters.
+    keys = (spell, _unpadded, fold, lambda cell: _unpadded(fold(cell)))
+    indexes = [(key, {key(level): level for level in levels}) for key in keys]
+    indexes = [(key, index) for key, index in indexes if len(index) == len(levels)]
 
     def level_of(cell: str) -> str | None:
-        if spell(cell) in levels:
-            return spell(cell)
-        return None if cell in NO_CATEGORY else by_key.get(fold(cell), cell)
+        if cell in exact or cell in NO_CATEGORY:
+            return exact.get(cell)
+        return next((index[key(cell)] for key, index in indexes if key(cell) in index), cell)
 
     values = rewrite(cells, level_of)
     unseen = values[values.notna() & ~values.isin(levels)]
@@ -156,3 +169,8 @@ def _categories(cells: pd.Series, known: pd.Series, notices: list[str]) -> pd.Se
             f"({counted(len(unseen), 'row')}), and counts as none of the known categories."
         )
     return values
+
+
+def _unpadded(cell: str) -> str:
+    """A code without the leading zeros that a spreadsheet drops."""
+    return spell(re.sub(r"^0+(?=\d+$)", "", cell))

@@ -144,6 +144,14 @@ def decimal_marks(columns: Iterable[pd.Series]) -> set[str]:
     return marks
 
 
+def mark_to_write(cells: pd.DataFrame | None, default: str | None) -> str:
+    """The decimal mark for numbers added to these cells: their own, or `default` if unclear."""
+    columns = [] if cells is None else [spread_sample(cells[name]) for name in cells]
+    if default != "," and not any(c.str.contains(",", regex=False).any() for c in columns):
+        return "."
+    return "," if (decimal_marks(columns) or {default}) == {","} else "."
+
+
 def _proven_marks(text: pd.Series) -> dict[str, str]:
     """The decimal marks that some cell requires, each with such a cell as an example."""
     fits = {mark: text.str.fullmatch(pattern) for mark, pattern in _PATTERNS.items()}

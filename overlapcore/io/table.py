@@ -119,6 +119,16 @@ class Table:
     def with_notices(self, *notices: str) -> "Table":
         return replace(self, notices=(*notices, *self.notices))
 
+    def with_declared(self, levels: Mapping[str, Sequence[str]]) -> "Table":
+        """Record each list of values that its column keeps to. Any other list proves nothing."""
+        listed = {name: tuple(v.strip(PADDING) for v in levels[name]) for name in levels}
+        declared = {
+            name: tuple(filter(None, values))
+            for name, values in listed.items()
+            if self.cells[name].isin(NO_VALUE.union(values)).all()
+        }
+        return replace(self, declared=declared)
+
     def without_empty_columns(self) -> "Table":
         """Without the empty nameless columns that spreadsheets and trailing delimiters leave."""
         kept = [n for n in self.cells if n not in self.unnamed or (self.cells[n] != "").any()]
@@ -191,22 +201,48 @@ def table_from_frame(frame: pd.DataFrame) -> Table:
     dtypes = dict(zip(cells, frame.infer_objects().dtypes, strict=True))
     return Table(
         cells,
-        categories=tuple(name for name in cells if isinstance(dtypes[name], pd.CategoricalDtype)),
+        categories=tuple(name for name in cells if _is_categorical(dtypes[name])),
         typed=tuple(name for name in cells if pd.api.types.is_float_dtype(dtypes[name])),
     )
+
+
+def _is_categorical(dtype: object) -> bool:
+    if isinstance(dtype, pd.ArrowDtype):
+        return pa.types.is_dictionary(dtype.pyarrow_dtype)
+    return isinstance(dtype, pd.CategoricalDtype)
 
 
 def _as_arrow(column: pd.Series) -> pa.Array:
     """Numbers stay numbers, to keep every digit. Arrow has no text for some other types."""
     if column.dtype.kind in "iuf" and not isinstance(column.dtype, pd.SparseDtype):
         return pa.array(column)
-    return pa.array(column.astype(object).astype("str"), pa.large_string())
+    if isinstance(column.dtype, pd.StringDtype):
+        return pa.array(column, pa.large_string())
+    values = zip(column.astype(object), column.isna(), strict=True)
+    return pa.array([None if gap else _written(value) for value, gap in values], pa.large_string())
 
 
 def _as_text(column: pa.Array) -> pa.Array:
     if pa.types.is_boolean(column.type):
         column = pc.if_else(column, "True", "False")
-    return pc.utf8_trim(column.cast(pa.large_string()).fill_null(""), PADDING)
+    try:
+        text = None if isinstance(column.type, pa.UuidType) else column.cast(pa.large_string())
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        text = None
+    if text is None:
+        values = column.to_pylist()
+        text = pa.array([None if v is None else _written(v) for v in values], pa.large_string())
+    return pc.utf8_trim(text.fill_null(""), PADDING)
+
+
+def _written(value: object) -> str:
+    """Bytes that are not UTF-8 text are written in hexadecimal."""
+    if not isinstance(value, bytes):
+        return str(value)
+    try:
+        return value.decode()
+    except UnicodeDecodeError:
+        return f"0x{value.hex()}"
 
 
 def append_columns(original: pd.DataFrame, added: pd.DataFrame) -> pd.DataFrame:

@@ -92,3 +92,35 @@ def test_a_file_that_does_not_fit_says_why(match, text, message):
 def test_a_percent_sign_in_only_one_file_changes_nothing(match, trained_on, given, expected):
     training = "rate,plan,label\n{},x,a\n{},y,b\n".format(*trained_on.split())
     assert values(match(f"rate,plan\n{given},x\n", training)) == [[expected, "x"]]
+
+
+@pytest.mark.parametrize("first", [",,New", "x,soon,New", "Total,,", "id,,"])
+@pytest.mark.parametrize("last", ["Total,70,", "Sum,70,Gold"])
+def test_no_row_is_taken_for_units_or_a_total(match, first, last):
+    rows = match(f"Spring list\n\nid,age,plan\n{first}\n" + "x,35,Gold\n" * 6 + last)
+    assert list(map(",".join, rows.original.to_numpy())) == [first, *["x,35,Gold"] * 6, last]
+
+
+@pytest.mark.parametrize(
+    ("levels", "given", "expected"),
+    [
+        ("007 020 X1", "7 20 20.0 0007 x1 2", "007 020 020 007 X1 2"),
+        ("7 X1", "007", "7"),
+        ("07 7 X1", "07 7 007", "07 7 007"),
+        ("Bb BB bb", "Bb BB bB", "Bb BB bB"),
+        ("NA north", "NA North N/A", "NA north gap"),
+        ("1 1.0 x", "1.0 1", "1.0 1"),
+    ],
+)
+def test_a_category_is_spelled_as_in_training(match, levels, given, expected):
+    rows = "".join(f"{level},{label}\n" for level in levels.split() for label in "ab")
+    training = f"@relation r\n@attribute code {{{levels}}}\n@attribute label {{a,b}}\n@data\n{rows}"
+    assert (
+        match("\n".join(["code", *given.split()]), training).X["code"].fillna("gap").tolist()
+        == expected.split()
+    )
+
+
+def test_spellings_that_training_merged_are_one_category(match):
+    training = TRAINING + "5,20,gold,b\n6,21,Gold,a\n"
+    assert match("age,plan\n1,gold\n2,GOLD\n", training).X["plan"].tolist() == ["Gold", "Gold"]

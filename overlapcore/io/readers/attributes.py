@@ -2,19 +2,16 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain
-
-import arff
 
 from overlapcore.errors import InputError
+from overlapcore.io.readers import arff
 from overlapcore.io.readers.delimited import split_rows
 from overlapcore.io.readers.grid import even_rows
 from overlapcore.io.table import Table, cells_from_rows, column_names
 from overlapcore.text import find_name
 
-_ATTRIBUTE = re.compile(r"""@attribute\s+('[^']*'|"[^"]*"|[^\s{]+)\s*(.*)""", re.IGNORECASE)
+_ATTRIBUTE = re.compile(rf"@attribute\s+({arff.QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
 _DIRECTION = re.compile(r"@(input|output)s?\s+(.*)", re.IGNORECASE)
-_KEEL_RANGE = re.compile(r"(?:real|integer)\s*\[", re.IGNORECASE)
 
 
 def declares_attributes(first_line: str) -> bool:
@@ -23,34 +20,35 @@ def declares_attributes(first_line: str) -> bool:
 
 def read_attributes(lines: Iterator[str], suffix: str) -> Table:
     header = _take_header(lines)
-    declared = [found for line in header if (found := _ATTRIBUTE.fullmatch(line))]
-    if not declared:
-        raise InputError("The file declares no column: it has no @attribute line.")
-    names = column_names([found[1].strip("'\"") for found in declared])
-    types = [found[2] for found in declared]
-    categories = tuple(name for name, kind in zip(names, types, strict=True) if kind[:1] == "{")
+    types = _types_by_name(header)
+    names = list(types)
+    levels = {name: arff.nominal_values(kind) for name, kind in types.items() if kind[:1] == "{"}
     directions = {
         found[1].lower(): [find_name(name.strip("'\" "), names) for name in found[2].split(",")]
         for line in header
         if (found := _DIRECTION.fullmatch(line))
     }
     notices: list[str] = []
-    if directions or suffix == ".dat" or any(map(_KEEL_RANGE.match, types)):
+    if directions or suffix == ".dat":
         rows = even_rows(split_rows(lines, ",", len(header) + 1), len(names), notices)
         label = directions.get("output", names)[-1]
+        # KEEL has no way to tell these from a gap.
+        levels = {name: [v for v in levels[name] if v not in ("?", "<null>")] for name in levels}
     else:
-        rows = _arff_rows(lines, types, len(header))
+        # A sparse row leaves out zeros, and a category's first value counts as zero.
+        omitted = [(levels.get(name) or ["0"])[0] for name in names]
+        rows = arff.read_rows(lines, len(header) + 1, omitted, notices)
         label = None  # ARFF does not say
     inputs = directions.get("input", names)
     cells = cells_from_rows(rows, names)
     return Table(
         cells,
         label=label,
-        categories=categories,
+        categories=tuple(levels),
         unused=() if None in inputs else tuple(n for n in names if n not in (*inputs, label)),
         typed=tuple(names),
         notices=tuple(notices),
-    )
+    ).with_declared(levels)
 
 
 def _take_header(lines: Iterator[str]) -> list[str]:
@@ -62,36 +60,16 @@ def _take_header(lines: Iterator[str]) -> list[str]:
     raise InputError("The file declares its columns, but has no @data line.")
 
 
-def _arff_rows(lines: Iterator[str], types: list[str], header_lines: int) -> Iterator[list[str]]:
-    """liac-arff splits the rows. It is told that every column is text, because it would cut the
-    fraction off an "integer", and refuses dates."""
-    header = [f"@attribute a{position} string" for position in range(len(types))]
-    # A sparse row leaves out zeros, and a category's first value counts as zero.
-    omitted = [_first_level(kind) if kind[:1] == "{" else "0" for kind in types]
-    line, text = header_lines, ""
-
-    def tracked() -> Iterator[str]:
-        nonlocal line, text
-        for text in lines:
-            line += 1
-            yield text
-
-    source = chain(["@relation table", *header, "@data"], tracked())
-    try:
-        for values in arff.load(source, return_type=arff.DENSE_GEN)["data"]:
-            cells = [value or "" for value in values]
-            if text.lstrip().startswith("{"):
-                given = set(map(int, re.findall(r"[{,]\s*(\d+)\s", text)))
-                cells = [cell if at in given else omitted[at] for at, cell in enumerate(cells)]
-            yield cells
-    except InputError:
-        raise
-    except (arff.ArffException, ValueError) as error:
-        raise InputError(
-            f"Line {line} is not an ARFF row of {len(types)} values. Mend that line."
-        ) from error
-
-
-def _first_level(declaration: str) -> str:
-    first = re.match(r"""\{\s*(?:'([^']*)'|"([^"]*)"|([^,}]*))""", declaration)
-    return "".join(first.groups("")) if first else ""
+def _types_by_name(header: list[str]) -> dict[str, str]:
+    attributes = [found for line in header if (found := _ATTRIBUTE.fullmatch(line))]
+    if not attributes:
+        raise InputError("The file declares no column: it has no @attribute line.")
+    names = column_names([arff.unquoted(found[1]) for found in attributes])
+    types = {name: found[2] for name, found in zip(names, attributes, strict=True)}
+    for name, kind in types.items():
+        if kind.lower().startswith("relational"):
+            raise InputError(
+                f"Attribute {name!r} is relational: each row holds a table of its own. Flatten "
+                "it first, as Weka's MultiInstanceToPropositional filter does."
+            )
+    return types

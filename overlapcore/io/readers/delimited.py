@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, dropwhile
 
@@ -21,13 +21,13 @@ _HEAD_LINES = 100
 _HEAD_CHARACTERS = 2**20
 
 
-def read_delimited(lines: Iterator[str], options: ReadOptions) -> Table:
+def read_delimited(lines: Iterator[str], options: ReadOptions, expected: Collection[str]) -> Table:
     head = _take_head(lines)
     hint = _EXCEL_HINT.fullmatch(head[0]) if head else None
     if hint:
         head[0] = "\n"
     delimiter = options.delimiter or (hint[1] if hint else _find_delimiter(head))
-    table = read_grid(split_rows(chain(head, lines), delimiter), options.header)
+    table = read_grid(split_rows(chain(head, lines), delimiter), options.header, expected)
     return replace(table, delimiter=delimiter)
 
 
@@ -41,8 +41,7 @@ def split_rows(
     if delimiter == " ":
         lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
     else:
-        after_quote = re.compile(rf'" +(?={re.escape(delimiter)}|$)')
-        lines = (after_quote.sub('"', line) if '" ' in line else line for line in lines)
+        lines = _without_spaces_after_quotes(lines, delimiter)
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
     line = first_line
     try:
@@ -55,6 +54,19 @@ def split_rows(
             f"Line {line} has a quotation mark that is not closed at the end of its cell, or a "
             f"cell that is too long ({error}). Mend that line."
         ) from error
+
+
+def _without_spaces_after_quotes(lines: Iterable[str], delimiter: str) -> Iterator[str]:
+    """The csv module refuses the space in ``"a" ,``. Spaces inside the quotes must stay."""
+    mark = re.escape(delimiter)
+    cell = re.compile(rf'((?:^|(?<={mark})) *+"(?:[^"]++|"")*+("?))(?: +(?={mark}|$))?')
+    open_quote = ""  # of a cell that continues on the next line
+    for line in lines:
+        if open_quote or '" ' in line or line.count('"') % 2:
+            cells = cell.findall(whole := open_quote + line)
+            line = cell.sub(r"\1", whole)[len(open_quote) :]
+            open_quote = '"' if cells and not cells[-1][1] else ""
+        yield line
 
 
 def _take_head(lines: Iterator[str]) -> list[str]:

@@ -2,7 +2,7 @@
 
 import codecs
 import io
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import chain
 from pathlib import Path, PurePath
 
@@ -14,7 +14,7 @@ from overlapcore.io.limits import MAX_ROWS, check_bytes, check_shape
 from overlapcore.io.readers import parquet, workbook
 from overlapcore.io.readers.attributes import declares_attributes, read_attributes
 from overlapcore.io.readers.delimited import read_delimited
-from overlapcore.io.readers.libsvm import is_libsvm, read_libsvm
+from overlapcore.io.readers.libsvm import is_libsvm, is_row_of_zeros, read_libsvm
 from overlapcore.io.table import Table
 
 _PICKLE = "a pickle, which is never loaded, because loading one can run code. Save it as CSV"
@@ -47,18 +47,24 @@ _LONGEST_LINE = 2**22
 _MOST_LINES = 5 * MAX_ROWS  # blank lines and cells of several lines are not rows
 
 
-def read_path(path: Path, options: ReadOptions) -> Table:
-    """Read a file on disk."""
+def read_path(path: Path, options: ReadOptions, expected: Collection[str] = ()) -> Table:
+    """Read a file on disk, as `read_table` does."""
     try:
         check_bytes(path.stat().st_size)
         content = path.read_bytes()
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from error
-    return read_table(content, path.name, options)
+    return read_table(content, path.name, options, expected)
 
 
-def read_table(content: bytes, name: str, options: ReadOptions) -> Table:
-    """Read a file's bytes. The content says what the format is; `name` is only a hint."""
+def read_table(
+    content: bytes, name: str, options: ReadOptions, expected: Collection[str] = ()
+) -> Table:
+    """Read a file's bytes. The content says what the format is; `name` is only a hint.
+
+    For a file to predict, `expected` has the training table's column names. They find the header,
+    and every row below it is data: none is taken for units or a total.
+    """
     check_bytes(len(content))
     if not content:
         raise InputError("The file is empty.")
@@ -69,28 +75,30 @@ def read_table(content: bytes, name: str, options: ReadOptions) -> Table:
     if refusal:
         raise InputError(f"The file is {refusal}.")
     if content.startswith(workbook.SIGNATURE):
-        return workbook.read_workbook(content, options)
+        return workbook.read_workbook(content, options, expected)
     if parquet.is_parquet(content):
         return parquet.read_parquet(content)
     encoding, notices = choose_encoding(content, options.encoding)
-    return _read_text(content, encoding, suffix, options).with_notices(*notices)
+    return _read_text(content, encoding, suffix, options, expected).with_notices(*notices)
 
 
-def _read_text(content: bytes, encoding: str, suffix: str, options: ReadOptions) -> Table:
+def _read_text(
+    content: bytes, encoding: str, suffix: str, options: ReadOptions, expected: Collection[str]
+) -> Table:
     lines = read_lines(content, encoding)
     head, statements = [], []
     for line in lines:
         head.append(line)
         if line.strip() and not line.lstrip().startswith(("%", "#")):
             statements.append(line)
-        if len(statements) == 3:
+        if len(statements) >= 3 and not is_row_of_zeros(statements[-1]):
             break
     lines = chain(head, lines)
     if statements and declares_attributes(statements[0]):
         return read_attributes(lines, suffix)
     if options.delimiter is None and is_libsvm(statements):
         return read_libsvm(lines)
-    return read_delimited(lines, options)
+    return read_delimited(lines, options, expected)
 
 
 def choose_encoding(content: bytes, named: str | None) -> tuple[str, tuple[str, ...]]:

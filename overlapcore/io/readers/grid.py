@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, pairwise
 from typing import NamedTuple
 
 from overlapcore.errors import InputError
 from overlapcore.io.limits import check_shape
+from overlapcore.io.readers.orange import is_orange_header, with_orange_header
 from overlapcore.io.table import NO_NUMBER, PADDING, Table, cells_from_rows, looks_like_number
 from overlapcore.text import counted, fold, quoted
 
@@ -25,15 +26,28 @@ class Row(NamedTuple):
     cells: list[str]
 
 
-def read_grid(rows: Iterable[Row], header_line: int | None) -> Table:
-    """Find the table among the rows. Whatever is left out is named in a notice."""
+def read_grid(rows: Iterable[Row], header_line: int | None, expected: Collection[str]) -> Table:
+    """Find the table among the rows. Whatever is left out is named in a notice.
+
+    If column names are `expected`, they find the header, and every row below it is kept.
+    """
     rows = iter(rows)
     head = _take_head(rows, header_line or 0)
     filled = [row for row in head if any(row.cells)]
     if not filled:
         raise InputError("The file is empty.")
     width = usual_width([row for row in filled if row.line >= (header_line or 0)] or filled)
-    header, start = find_header(filled, width, header_line)
+    by_line = {row.line: row.cells for row in filled}
+    types, flags = by_line.get(2, []), by_line.get(3, [])
+    orange = header_line in (None, 1) and 1 in by_line and is_orange_header(types, flags)
+    header: Row | None
+    if orange:
+        header, start = filled[0], 4
+        filled = [header, *(row for row in filled if row.line >= start)]
+    elif header := _expected_header(filled, expected, header_line):
+        start = header.line + 1
+    else:
+        header, start = find_header(filled, width, header_line)
     skipped = [row for row in filled if row.line < start and row is not header]
     notices = [_left_out(skipped, "above the data")] if skipped else []
     names = [""] * width
@@ -44,8 +58,10 @@ def read_grid(rows: Iterable[Row], header_line: int | None) -> Table:
     body = chain((row for row in head if row.line >= start), rows)
     cells = cells_from_rows(even_rows(body, len(names), notices), names)
     unnamed = tuple(given for given, name in zip(cells, names, strict=True) if not name)
-    table = Table(cells, unnamed, notices=tuple(notices))
-    return _without_total(_without_repeated_header(table, names))
+    table = _without_repeated_header(Table(cells, unnamed, notices=tuple(notices)), names)
+    if orange:
+        return with_orange_header(table, types, flags)
+    return table if expected else _without_total(table)
 
 
 def usual_width(rows: list[Row]) -> int:
@@ -93,6 +109,17 @@ def _take_head(rows: Iterator[Row], from_line: int) -> list[Row]:
     return head
 
 
+def _expected_header(rows: list[Row], expected: Collection[str], line: int | None) -> Row | None:
+    """The first row with the most of these names, if it has half of them; or the user's line."""
+    if not expected:
+        return None
+    if line is not None:
+        return next((row for row in rows if row.line == line), None)
+    names = set(map(fold, expected))
+    found = [len(names.intersection(map(fold, row.cells))) for row in rows[:_MOST_ROWS_ABOVE]]
+    return rows[found.index(max(found))] if 2 * max(found) >= len(names) else None
+
+
 def _fit_names(header: Row, body: list[Row], width: int) -> list[str]:
     """One name a column, where the header is longer or shorter than the rows."""
     names = header.cells
@@ -132,6 +159,10 @@ def _without_total(table: Table) -> Table:
         return table
     column, word = next((name, cell) for name, cell in last.iloc[-1].items() if cell)
     if fold(word).rstrip(":") not in _TOTALS or (table.cells[column] == word).sum() > 1:
+        return table
+    # A firm may be called Total. A row of sums has no category or class that other rows have.
+    words = {n: c for n, c in last.iloc[-1].items() if not (c in NO_NUMBER or looks_like_number(c))}
+    if any((table.cells[name] == cell).sum() > 1 for name, cell in words.items()):
         return table
     notice = f"Left out the last row, which starts with {word!r}."
     return replace(

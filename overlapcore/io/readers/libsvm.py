@@ -10,18 +10,34 @@ from sklearn.datasets import load_svmlight_file
 from overlapcore.errors import InputError
 from overlapcore.io.limits import MAX_ENCODED_COLUMNS, check_bytes, check_shape
 from overlapcore.io.table import Table, cells_from_columns
+from overlapcore.text import quoted
 
-_LINE = re.compile(r"[-+]?\d[\d.eE+-]*(?:\s+qid:\d+)?(?:\s+\d+:[^\s:,;]+)*")
+_LABEL = r"[-+]?\d[\d.eE+-]*"
+_ENTRY = r"\d+:[^\s:,;]+"
+_LINE = re.compile(rf"(?:{_LABEL}(?:,{_LABEL})*|{_ENTRY})(?:\s+qid:\d+)?(?:\s+{_ENTRY})*")
+_SEVERAL_LABELS = re.compile(rf"^[ \t]*{_LABEL},\S*".encode(), re.MULTILINE)
 _TOO_WIDE = f"The file has a feature index above {MAX_ENCODED_COLUMNS:,}, the limit on columns."
+
+
+def is_row_of_zeros(line: str) -> bool:
+    """Whether a line could be a label with no entries. Such lines do not show the format."""
+    return re.fullmatch(_LABEL, line.partition("#")[0].strip()) is not None
 
 
 def is_libsvm(head: list[str]) -> bool:
     rows = [line.partition("#")[0].strip() for line in head]
-    return any(":" in row for row in rows) and all(map(_LINE.fullmatch, rows))
+    labelled = any(":" not in row.split()[0] for row in rows if row)
+    return labelled and any(":" in row for row in rows) and all(map(_LINE.fullmatch, rows))
 
 
 def read_libsvm(lines: Iterable[str]) -> Table:
     text = "".join(lines).encode()
+    if several := _SEVERAL_LABELS.search(text):
+        line = text.count(b"\n", 0, several.start()) + 1
+        raise InputError(
+            f"The file is multi-label LIBSVM: line {line} has the labels "
+            f"{quoted([several[0].decode().strip()])}. Give each row exactly one class."
+        )
     try:
         # Indices are taken as written, so that two files always agree on a column's name.
         X, y = load_svmlight_file(io.BytesIO(text), zero_based=True)

@@ -2,9 +2,10 @@
 
 import datetime
 import io
+import re
 import warnings
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from itertools import islice
@@ -17,11 +18,13 @@ from overlapcore.errors import InputError
 from overlapcore.io.limits import MAX_ROWS, check_bytes, check_shape
 from overlapcore.io.readers.grid import Row, read_grid
 from overlapcore.io.table import Table, looks_like_number
-from overlapcore.text import find_name, quoted
+from overlapcore.text import find_name, fold, quoted
 
 SIGNATURE = b"PK\x03\x04"
 _LAST_EXCEL_ROW = 2**20
 _ROWS_THAT_SET_THE_WIDTH = 1000
+_ROWS_THAT_RANK_A_SHEET = 100
+_ZERO_PADDED = re.compile(r"0[0 -]*0")
 
 
 def sheet_names(content: bytes) -> list[str]:
@@ -32,16 +35,16 @@ def sheet_names(content: bytes) -> list[str]:
         return [sheet.title for sheet in workbook.worksheets]
 
 
-def read_workbook(content: bytes, options: ReadOptions) -> Table:
+def read_workbook(content: bytes, options: ReadOptions, expected: Collection[str]) -> Table:
     with _open(content) as workbook:
         sheets = {sheet.title: sheet for sheet in workbook.worksheets}
         if options.sheet is None:
-            name = max(sheets, key=lambda name: _likeness_to_data(sheets[name]))
+            name = _choose_sheet(sheets, expected)
         elif (name := find_name(options.sheet, sheets)) is None:
             raise InputError(
                 f"There is no sheet {options.sheet!r}. The sheets are {quoted(sheets)}."
             )
-        table = _read_sheet(sheets[name], options.header)
+        table = _read_sheet(sheets[name], options.header, expected)
     others = [other for other in sheets if other != name]
     if options.sheet is None and others:
         return table.with_notices(f"Read the sheet {name!r}, and not {quoted(others)} (--sheet).")
@@ -68,27 +71,47 @@ def _open(content: bytes) -> Iterator[Any]:
         ) from error
 
 
-def _read_sheet(sheet: Any, header_line: int | None) -> Table:
+def _read_sheet(sheet: Any, header_line: int | None, expected: Collection[str]) -> Table:
     with_floats: set[int] = set()
-    table = read_grid(_padded(_rows(sheet, with_floats)), header_line)
+    table = read_grid(_padded(_rows(sheet, with_floats)), header_line, expected)
     return replace(table, typed=tuple(n for at, n in enumerate(table.cells) if at in with_floats))
 
 
-def _likeness_to_data(sheet: Any) -> tuple[bool, bool, int]:
-    rows = [row.cells for row in islice(_rows(sheet, set()), 50) if sum(map(bool, row.cells)) > 1]
-    with_numbers = sum(any(map(looks_like_number, cells)) for cells in rows)
-    table = min(len(rows), 10)
-    return sheet.sheet_state == "visible" and table > 1, table == 10 and with_numbers > 5, table
+def _choose_sheet(sheets: dict[str, Any], expected: Collection[str]) -> str:
+    """The first long table, or else the longest. Summaries are short, and notes lack numbers."""
+    heads = {name: _first_rows(sheet) for name, sheet in sheets.items()}
+    tables = [name for name in heads if len(heads[name]) > 1]
+    names = set(map(fold, expected))
+    matching = [n for n in tables if names and any(names <= {*map(fold, r)} for r in heads[n][:10])]
+    visible = [name for name in matching or tables if sheets[name].sheet_state == "visible"]
+    candidates = visible or matching or tables or list(sheets)
+    numeric = [name for name in candidates if _holds_numbers(heads[name])]
+    longest = max(candidates, key=lambda name: (len(heads[name]), name in numeric))
+    if numeric and longest not in numeric:
+        raise InputError(
+            f"The data could be on the sheet {longest!r} or on {quoted(numeric)}. Choose the "
+            "sheet (--sheet)."
+        )
+    return longest
+
+
+def _first_rows(sheet: Any) -> list[list[str]]:
+    rows = islice(_rows(sheet, set()), _ROWS_THAT_RANK_A_SHEET + 50)  # with room for titles
+    return [row.cells for row in rows if sum(map(bool, row.cells)) > 1][:_ROWS_THAT_RANK_A_SHEET]
+
+
+def _holds_numbers(rows: list[list[str]]) -> bool:
+    return len(rows) >= 10 and sum(any(map(looks_like_number, cells)) for cells in rows) > 5
 
 
 def _rows(sheet: Any, with_floats: set[int]) -> Iterator[Row]:
     """The rows that hold anything, without trailing blanks. Notes where fractions are stored."""
     sheet.reset_dimensions()  # some programs declare a smaller range than they fill
-    for line, values in enumerate(sheet.iter_rows(values_only=True), start=1):
+    for line, stored in enumerate(sheet.iter_rows(), start=1):
         if line > _LAST_EXCEL_ROW:
             check_shape(rows=MAX_ROWS + 1)
-        with_floats.update(at for at, value in enumerate(values) if isinstance(value, float))
-        cells = [_as_text(value) for value in values]
+        with_floats.update(at for at, cell in enumerate(stored) if isinstance(cell.value, float))
+        cells = [_as_text(cell) for cell in stored]
         while cells and not cells[-1]:
             cells.pop()
         if cells:
@@ -108,7 +131,13 @@ def _padded(rows: Iterator[Row]) -> Iterator[Row]:
             previous = line
 
 
-def _as_text(value: object) -> str:
+def _as_text(cell: Any) -> str:
+    value = cell.value
+    if type(value) is int and value >= 0:
+        # IDs and postcodes are often numbers whose format, such as 00000, supplies the zeros.
+        layout = cell.number_format.replace("\\", "")
+        if _ZERO_PADDED.fullmatch(layout) and len(str(value)) <= layout.count("0"):
+            return layout.replace("0", "{}").format(*str(value).zfill(layout.count("0")))
     if isinstance(value, datetime.datetime):
         return str(value).removesuffix(" 00:00:00")
     return "" if value is None else str(value)

@@ -164,3 +164,15 @@ def test_an_encoding_that_is_no_utf_is_named_and_can_be_overridden(read):
 def test_what_is_no_table_says_why(read, content, message):
     with pytest.raises(InputError, match=message):
         read(content)
+
+
+@pytest.mark.parametrize("cell", ['5" , steel', 'a ,b" ,', 'one\n"two" , three" \nfour'])
+@pytest.mark.parametrize("padding", ["", "  "])
+def test_spaces_inside_quotes_are_kept(read, cell, padding):
+    written = '"' + cell.replace('"', '""') + '"' + padding
+    assert read(CLEAN.replace("yes", written)).counts == {cell: 2, "no": 4}
+
+
+def test_a_last_row_called_total_is_data_if_it_has_a_class(read):
+    rows = each_line(lambda n, line: f"{'Total' if n == 6 else f'firm {n}'},{line}")
+    assert read(rows).y.tolist() == LABELS

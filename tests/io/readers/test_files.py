@@ -1,11 +1,13 @@
 import datetime
 import io
+import uuid
 
 import openpyxl
 import pandas as pd
 import pytest
 
 from overlapcore.errors import InputError
+from overlapcore.io.loading import load_dataset
 from overlapcore.io.readers.workbook import sheet_names
 
 ROWS = [["x", "y", "label"], [1.125, 7, "a"], [2.375, 9, "b"], [3.625, 8, "a"], [4.125, 5, "b"]]
@@ -115,3 +117,63 @@ def test_libsvm_entries_that_are_left_out_are_zero(read):
     data = read("+1 1:0.5 3:2 # note\n-1 2:1.125\n-1\n", "scale.txt")
     assert data.X.to_numpy().tolist() == [[0.5, 0, 2], [0, 1.125, 0], [0, 0, 0]]
     assert data.y.tolist() == ["1", "-1", "-1"]
+
+
+def test_libsvm_may_start_with_rows_of_zeros(read):
+    data = read("1\n0\n0 # none\n1 \n0 2:4\n1 1:3\n", "rows.txt")
+    assert data.X.to_numpy().tolist() == [[0, 0]] * 4 + [[0, 4], [3, 0]]
+
+
+@pytest.mark.parametrize(
+    ("text", "line"), [("0,2 1:1\n 2:1\n1 1:3\n", 1), ("1 1:1\n" * 5 + "2,3 2:1\n", 6)]
+)
+def test_multi_label_libsvm_is_refused(read, text, line):
+    with pytest.raises(InputError, match=f"multi-label LIBSVM: line {line} "):
+        read(text, "rows.txt")
+
+
+def measurements(count):
+    return [ROWS[0], *([n / 8, n % 7, "ab"[n % 2]] for n in range(count))]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "rows"), [(14, 60, 60), (60, 14, 60), (40, 300, 300), (120, 300, 120)]
+)
+def test_the_first_long_sheet_is_read_or_else_the_longest(read, first, second, rows):
+    assert len(read(workbook(A=measurements(first), B=measurements(second))).y) == rows
+
+
+def test_a_long_sheet_of_words_beside_a_short_one_of_numbers_is_put_to_the_user(read):
+    with pytest.raises(InputError, match=r"'Words' or on 'Numbers'.*--sheet"):
+        read(workbook(Numbers=measurements(20), Words=[["red", "tall"]] * 50))
+
+
+def test_zeros_that_a_cells_format_supplies_are_kept(read):
+    book = openpyxl.load_workbook(io.BytesIO(workbook(S=[["id", *ROWS[0]]])))
+    formats = ["000000", r"000\-00", "00", "0.00"]
+    for number, layout, row in zip([42, 1234, 567, 8], formats, ROWS[1:], strict=True):
+        book["S"].append([number, *row])
+        book["S"].cell(book["S"].max_row, 1).number_format = layout
+    book.save(buffer := io.BytesIO())
+    assert read(buffer.getvalue()).original["id"].tolist() == ["000042", "012-34", "567", "8"]
+
+
+@pytest.mark.parametrize("as_file", [True, False])
+def test_unusual_column_types_are_read_as_text(read, as_file):
+    frame = pd.DataFrame(
+        {
+            "key": [uuid.UUID(int=n + 2**127) for n in range(4)],
+            "blob": [b"\xff\x00", b"\xfe", None, b"ok"],
+            "band": pd.arrays.IntervalArray.from_breaks([0, 1, 2, 3, 4]),
+            "month": pd.period_range("2024-01", periods=4, freq="M"),
+            "ward": pd.Categorical([3, 10, None, 3]),
+            "label": list("abab"),
+        }
+    )
+    data = read(frame.to_parquet()) if as_file else load_dataset(frame)
+    assert data.original.iloc[0].tolist() == [
+        "80000000-0000-0000-0000-000000000000",
+        *("0xff00", "(0, 1]", "2024-01", "3", "a"),
+    ]
+    assert data.original["blob"].tolist()[2:] == ["", "ok"]
+    assert data.X["ward"].fillna("gap").tolist() == ["3", "10", "gap", "3"]

@@ -8,7 +8,8 @@ import click
 from overlapcore.cli.options import OUTPUT, check_outputs, data_options
 from overlapcore.data.dataset import Dataset
 from overlapcore.diagnosis.compute import diagnose
-from overlapcore.io.writing import to_csv
+from overlapcore.io.numerals import mark_to_write
+from overlapcore.io.writing import to_csv, write_file
 from overlapcore.models.svdd import DEFAULT_NU, DEFAULT_WIDTH
 
 
@@ -47,5 +48,6 @@ def command(
     check_outputs([out], dataset.source)
     diagnosis = diagnose(dataset, nu=nu, width=width, exact=exact)
     if out is not None:
-        out.write_bytes(to_csv(diagnosis.annotated_rows()))
+        decimal = mark_to_write(dataset.original, dataset.source.options.decimal)
+        write_file(out, to_csv(diagnosis.annotated_rows(), decimal))
     click.echo(json.dumps(diagnosis.to_dict(), indent=2) if as_json else diagnosis.report())

@@ -1,5 +1,6 @@
 """What the commands share: the DATA argument, the options for reading it, and output files."""
 
+import os
 from collections.abc import Callable
 from dataclasses import fields
 from functools import wraps
@@ -11,6 +12,7 @@ import click
 from overlapcore.data.source import ReadOptions, Source
 from overlapcore.errors import InputError
 from overlapcore.io.loading import load_dataset
+from overlapcore.io.writing import check_writable
 
 Command = Callable[..., Any]
 
@@ -101,17 +103,20 @@ def check_outputs(outputs: list[Path | None], source: Source, other: Path | None
     The source's file and `other` are inputs, and so must not be written.
     """
     data = Path(source.name) if source.kind == "file" else None
-    taken = {path.resolve() for path in (data, other) if path}
+    taken = {_identity(path) for path in (data, other) if path}
     for path in filter(None, outputs):
-        if path.resolve() in taken:
+        if _identity(path) in taken:
             raise InputError(f"{path} is named twice, and would be overwritten. Use another name.")
-        taken.add(path.resolve())
+        taken.add(_identity(path))
         if path.suffix.lower() in _NOT_TEXT:
             raise InputError(f"Cannot write {path}: tables are written as CSV. Use another name.")
-        existed = path.exists() or path.is_symlink()
-        try:
-            path.open("ab").close()
-        except OSError as error:
-            raise InputError(f"Cannot write {path}: {error.strerror}.") from None
-        if not existed:
-            path.unlink()
+        check_writable(path)
+
+
+def _identity(path: Path) -> tuple[int, int] | str:
+    """The same for every name of one file, hard links included."""
+    try:
+        status = path.stat()
+    except OSError:
+        return os.path.realpath(path)
+    return status.st_dev, status.st_ino

@@ -23,7 +23,7 @@ from overlapcore.experiments.prediction import predict
 from overlapcore.experiments.spec import ExperimentSpec
 from overlapcore.io.matching import read_new_rows
 from overlapcore.io.readers.files import read_path
-from overlapcore.io.writing import to_csv
+from overlapcore.io.writing import to_csv, write_file
 from overlapcore.models.svdd import DEFAULT_NU, DEFAULT_WIDTH
 
 
@@ -75,10 +75,11 @@ def command(
     print_notices(tuple(_about(new, notice) for notice in rows.notices))
     predictions = predict(spec, dataset, rows)
     print_notices(predictions.notes)
+    content = to_csv(predictions.rows, rows.decimal)
     if out:
-        out.write_bytes(to_csv(predictions.rows))
+        write_file(out, content)
     else:
-        click.echo(to_csv(predictions.rows), nl=False)
+        click.echo(content, nl=False)
 
 
 def _about(new: Path, message: str) -> str:

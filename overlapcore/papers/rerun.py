@@ -68,8 +68,7 @@ class Rerun:
             if (error := future.exception()) is not None:
                 failures.append(f"{job.experiment} on {job.source.name}: {describe_error(error)}")
             else:
-                with store.replacing(self._file(job)) as draft:
-                    store.write_scores(future.result(), draft)
+                store.write_scores(future.result(), self._file(job))
             on_progress(done := done + 1, len(wanted))
         run = self._gather(sorted(set(failures)), len(found), time.perf_counter() - start)
         run.save(self.folder)

@@ -1,20 +1,19 @@
 """A run's scores and its record on disk, and the stored run that ships with the package."""
 
+import gzip
 import hashlib
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Literal, Self
 
 import pandas as pd
 from pydantic import BaseModel, ConfigDict
 
 from overlapcore.errors import InputError
+from overlapcore.io.writing import write_file
 
 STORED_RUN = Path(__file__).with_name("stored")
 
@@ -64,10 +63,8 @@ class Run:
     scores: pd.DataFrame
 
     def save(self, folder: Path) -> None:
-        with replacing(folder / _SCORES) as draft:
-            write_scores(self.scores, draft)
-        with replacing(folder / _RECORD) as draft:
-            draft.write_text(self.record.model_dump_json(indent=2) + "\n", encoding="utf-8")
+        write_scores(self.scores, folder / _SCORES)
+        write_file(folder / _RECORD, f"{self.record.model_dump_json(indent=2)}\n".encode())
 
     @classmethod
     def load(cls, folder: Path = STORED_RUN) -> Self:
@@ -83,21 +80,13 @@ class Run:
 
 def write_scores(scores: pd.DataFrame, path: Path) -> None:
     """Equal scores give equal bytes: the archive has no timestamp."""
-    compression = {"method": "gzip", "mtime": 0}
-    scores.round(6).to_csv(path, index=False, lineterminator="\n", compression=compression)
+    text = scores.round(6).to_csv(index=False, lineterminator="\n")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_file(path, gzip.compress(text.encode(), mtime=0))
 
 
 def read_scores(path: Path) -> pd.DataFrame:
     return pd.read_csv(path, keep_default_na=False, na_values={"value": [""]})
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a temporary path to write, then move it over `path` atomically."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=path.parent) as scratch:
-        yield (draft := Path(scratch, path.name))
-        draft.replace(path)
 
 
 @cache

@@ -1,4 +1,5 @@
 import json
+import os
 
 import pandas as pd
 import pytest
@@ -77,3 +78,31 @@ def test_bad_settings_end_in_one_line(capsys, option, value, cause):
     status, out, err = inspect(capsys, "haberman", option, value)
     assert status != 0 and out == ""
     assert err.count("\n") == 1 and cause in err
+
+
+@pytest.mark.parametrize(
+    ("make", "cause"),
+    [
+        (lambda out, table: out.hardlink_to(table), "overwritten"),
+        (lambda out, table: out.symlink_to(table), "overwritten"),
+        (lambda out, table: os.mkfifo(out), "named pipe"),
+        (lambda out, table: out.symlink_to(out), "symbolic links"),
+        (lambda out, table: out.symlink_to("absent/file"), "No such file"),
+    ],
+)
+def test_an_out_that_cannot_be_used_is_refused(capsys, table, tmp_path, make, cause):
+    before = table.read_bytes()
+    make(out := tmp_path / "out.csv", table)
+    status, _, err = inspect(capsys, table, "--out", out)
+    assert status == 1 and cause in err.splitlines()[-1]
+    assert table.read_bytes() == before
+
+
+def test_decimal_commas_come_back_throughout_and_read_the_same(capsys, tmp_path):
+    lines = ["weight;price;kind", *(f"{n % 7},{n};1.{n:03},5;{'ab'[n % 2]}" for n in range(30))]
+    (data := tmp_path / "data.csv").write_text("\n".join(lines))
+    _, first, _ = inspect(capsys, data, "--json", "--out", out := tmp_path / "out.csv")
+    assert [line.rsplit(";", 4)[0] for line in out.read_text().splitlines()] == lines
+    assert pd.read_csv(out, sep=";", decimal=",")["score a"].dtype == float
+    _, second, _ = inspect(capsys, out, "--json")
+    assert json.loads(second)["by_class"] == json.loads(first)["by_class"]

@@ -54,3 +54,11 @@ def test_a_missing_column_ends_in_one_line(files, tmp_path, capsys):
         .err.splitlines()[-1]
         .startswith("overlapcore: new.csv: The file to predict lacks 1 column")
     )
+
+
+def test_the_score_takes_the_new_files_decimal_mark(files, tmp_path, capsys):
+    (tmp_path / "new.csv").write_text("calls;region\n21,5;N\n")
+    assert main(["predict", *files]) == 0
+    calls, _, prediction, score, _ = capsys.readouterr().out.splitlines()[1].split(";")
+    assert (calls, prediction) == ("21,5", "'=yes")
+    assert "," in score and "." not in score

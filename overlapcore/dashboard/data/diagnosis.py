@@ -20,6 +20,7 @@ from overlapcore.diagnosis.compute import ALL_ROWS_UP_TO, diagnose
 from overlapcore.diagnosis.figures import distribution
 from overlapcore.diagnosis.measures import ROW_TYPES
 from overlapcore.diagnosis.result import Diagnosis
+from overlapcore.io.numerals import mark_to_write
 from overlapcore.io.writing import to_csv
 from overlapcore.models.detector import DetectorSettings
 from overlapcore.text import quoted
@@ -154,7 +155,9 @@ def show_tabs(data: Dataset, found: Diagnosis) -> None:
 def download_button(data: Dataset, found: Diagnosis) -> None:
     st.download_button(
         "Download annotated rows",
-        lambda: to_csv(found.annotated_rows()),
+        lambda: to_csv(
+            found.annotated_rows(), mark_to_write(data.original, data.source.options.decimal)
+        ),
         f"{PurePath(data.name).stem}-annotated.csv",
         "text/csv",
         help="The original rows, IDs included, with each one's region, scores and row type.",

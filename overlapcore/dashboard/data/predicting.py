@@ -96,7 +96,7 @@ def show_prediction_tab(data: Dataset) -> None:
         JOBS.cancel(owner)  # never show predictions made with other settings
         job = None
     if job and job.state == State.DONE:
-        _show_result(job.result, file.upload.name)
+        _show_result(job.result, file.upload.name, rows.decimal)
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         if job is None or not job.active:
@@ -187,13 +187,13 @@ def _predict_on_worker(
         raise InputError("The fit stopped, perhaps for want of memory. Try a sample.") from error
 
 
-def _show_result(predictions: Predictions, name: str) -> None:
+def _show_result(predictions: Predictions, name: str, decimal: str) -> None:
     counts = predictions.predicted.value_counts()
     tally = ", ".join(f"{count:,} as “{label}”" for label, count in counts.head(8).items())
     with st.container(horizontal=True, vertical_alignment="center"):
         st.download_button(
             "Download predictions",
-            lambda: to_csv(predictions.rows),
+            lambda: to_csv(predictions.rows, decimal),
             f"{PurePath(name).stem}-predictions.csv",
             "text/csv",
             type="primary",

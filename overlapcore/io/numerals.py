@@ -149,7 +149,7 @@ def mark_to_write(cells: pd.DataFrame | None, default: str | None) -> str:
     columns = [] if cells is None else [spread_sample(cells[name]) for name in cells]
     if default != "," and not any(c.str.contains(",", regex=False).any() for c in columns):
         return "."
-    return "," if (decimal_marks(columns) or {default}) == {","} else "."
+    return "," if (decimal_marks(columns) or {default or "."}) == {","} else "."
 
 
 def _proven_marks(text: pd.Series) -> dict[str, str]:

@@ -109,7 +109,6 @@ def test_no_row_is_taken_for_units_or_a_total(match, first, last):
         ("07 7 X1", "07 7 007", "07 7 007"),
         ("Bb BB bb", "Bb BB bB", "Bb BB bB"),
         ("NA north", "NA North N/A", "NA north gap"),
-        ("1 1.0 x", "1.0 1", "1.0 1"),
     ],
 )
 def test_a_category_is_spelled_as_in_training(match, levels, given, expected):

@@ -37,13 +37,11 @@ def read_grid(rows: Iterable[Row], header_line: int | None, expected: Collection
     if not filled:
         raise InputError("The file is empty.")
     width = usual_width([row for row in filled if row.line >= (header_line or 0)] or filled)
-    by_line = {row.line: row.cells for row in filled}
-    types, flags = by_line.get(2, []), by_line.get(3, [])
-    orange = header_line in (None, 1) and 1 in by_line and is_orange_header(types, flags)
     header: Row | None
-    if orange:
-        header, start = filled[0], 4
-        filled = [header, *(row for row in filled if row.line >= start)]
+    if orange := _orange_header(filled, header_line):
+        header, types, flags = orange
+        start = flags.line + 1
+        filled = [row for row in filled if not header.line < row.line < start]
     elif header := _expected_header(filled, expected, header_line):
         start = header.line + 1
     else:
@@ -60,8 +58,8 @@ def read_grid(rows: Iterable[Row], header_line: int | None, expected: Collection
     unnamed = tuple(given for given, name in zip(cells, names, strict=True) if not name)
     table = _without_repeated_header(Table(cells, unnamed, notices=tuple(notices)), names)
     if orange:
-        return with_orange_header(table, types, flags)
-    return table if expected else _without_total(table)
+        return with_orange_header(table, types.cells, flags.cells)
+    return _without_total(table, keep=bool(expected))
 
 
 def usual_width(rows: list[Row]) -> int:
@@ -109,6 +107,18 @@ def _take_head(rows: Iterator[Row], from_line: int) -> list[Row]:
     return head
 
 
+def _orange_header(rows: list[Row], line: int | None) -> tuple[Row, Row, Row] | None:
+    """The rows of names, types and flags, if the file has them. The last may be a blank line."""
+    for names, types, flags in zip(rows[:_MOST_ROWS_ABOVE], rows[1:], rows[2:], strict=False):
+        # Single letters could be data, so below the first row it takes the word "class".
+        if line in (None, names.line) and (names is rows[0] or "class" in flags.cells):
+            if is_orange_header(types.cells, flags.cells):
+                return names, types, flags
+            if flags.line > types.line + 1 and is_orange_header(types.cells, []):
+                return names, types, Row(types.line + 1, [])
+    return None
+
+
 def _expected_header(rows: list[Row], expected: Collection[str], line: int | None) -> Row | None:
     """The first row with the most of these names, if it has half of them; or the user's line."""
     if not expected:
@@ -152,7 +162,7 @@ def _without_repeated_header(table: Table, names: list[str]) -> Table:
     )
 
 
-def _without_total(table: Table) -> Table:
+def _without_total(table: Table, *, keep: bool) -> Table:
     last = table.cells.tail(50)
     last = last[(last != "").any(axis="columns")]
     if len(last) < 3:
@@ -164,6 +174,8 @@ def _without_total(table: Table) -> Table:
     words = {n: c for n, c in last.iloc[-1].items() if not (c in NO_NUMBER or looks_like_number(c))}
     if any((table.cells[name] == cell).sum() > 1 for name, cell in words.items()):
         return table
+    if keep:
+        return table.with_notices(f"The last row starts with {word!r}, and is kept like any other.")
     notice = f"Left out the last row, which starts with {word!r}."
     return replace(
         table, cells=table.cells.iloc[: last.index[-1]], notices=(*table.notices, notice)

@@ -19,7 +19,7 @@ _FLAGS = _CLASS | _WEIGHT | {"m", "meta", "i", "ignore"}
 
 
 def is_orange_header(types: Sequence[str], flags: Sequence[str]) -> bool:
-    """Whether a file's second and third lines are Orange's, and not rows of data."""
+    """Whether the two lines below the names are Orange's, and not rows of data."""
     words = [word for cell in flags for word in _words(cell)]
     if not words:
         return len(types) > 1 and _TYPES.issuperset(types)
@@ -40,7 +40,7 @@ def with_orange_header(table: Table, types: Sequence[str], flags: Sequence[str])
     levels = {name: _words(kind) for name, kind in kinds.items() if len(_words(kind)) > 1}
     classes = [name for name in names if roles[name] & _CLASS]
     label = classes[-1] if classes else None
-    notices = ["Lines 2 and 3 were read as Orange's column types and flags."]
+    notices = ["The two lines below the names were read as Orange's column types and flags."]
     if len(classes) > 1:
         notices.append(f"Of the classes {quoted(classes)}, the last is the default (--label).")
     if weights := [name for name in names if roles[name] & _WEIGHT]:

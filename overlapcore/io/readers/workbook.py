@@ -38,6 +38,7 @@ def sheet_names(content: bytes) -> list[str]:
 def read_workbook(content: bytes, options: ReadOptions, expected: Collection[str]) -> Table:
     with _open(content) as workbook:
         sheets = {sheet.title: sheet for sheet in workbook.worksheets}
+        name: str | None
         if options.sheet is None:
             name = _choose_sheet(sheets, expected)
         elif (name := find_name(options.sheet, sheets)) is None:

@@ -10,8 +10,9 @@ HEADER = (
 
 
 @pytest.mark.parametrize("delimiter", "\t,")
-def test_the_types_and_flags_are_followed(read, delimiter):
-    data = read((HEADER + ROWS).replace("|", delimiter), "table.tab")
+@pytest.mark.parametrize("title", ["", "Spring trial\n\n"])
+def test_the_types_and_flags_are_followed(read, delimiter, title):
+    data = read((title + HEADER + ROWS).replace("|", delimiter), "table.tab")
     assert (data.label, data.y.tolist()) == ("state", ["sick", "well", "well", "sick"])
     assert data.X.head(2).to_dict("list") == {
         "dose": [1.125, 2.5],

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 _WHOLE_NUMBER = re.compile(r"[-+]?(?:0|[1-9]\d{0,14})(?:,00?|(?:\.\d*)?(?:[eE][-+]?\d\d?)?)")
 
@@ -18,6 +18,14 @@ def fold(text: str) -> str:
     """A key shared by names that differ only in case, spacing, letter width or a final stop."""
     plain = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
     return spell(plain.removesuffix(".") or plain)
+
+
+def same_spellings(counts: Mapping[str, int]) -> list[list[str]]:
+    """Gather the texts that `fold` cannot tell apart, each list with its commonest first."""
+    spellings: dict[str, list[str]] = {}
+    for text in sorted(counts, key=lambda text: (-counts[text], text)):
+        spellings.setdefault(fold(text), []).append(text)
+    return list(spellings.values())
 
 
 def find_name(wanted: str, names: Iterable[str]) -> str | None:

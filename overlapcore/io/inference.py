@@ -1,17 +1,21 @@
 """From a table of text to a `Dataset`: infers the label, the classes and each column's role."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 import pandas as pd
 
+from overlapcore.data.columns import MOST_LEVELS
 from overlapcore.data.dataset import Dataset
+from overlapcore.data.preprocess import preprocessing_notes
 from overlapcore.data.source import ReadOptions, Source
 from overlapcore.errors import InputError
+from overlapcore.io.groups_and_times import find_entities, read_groups, read_times
 from overlapcore.io.labels import choose_positive, read_classes, regroup, suggest_label
 from overlapcore.io.limits import check_encoded
 from overlapcore.io.numerals import NumberReader
-from overlapcore.io.roles import Role, read_column
-from overlapcore.io.table import Table
+from overlapcore.io.roles import Column, Role, named_like_entity, read_column
+from overlapcore.io.table import NO_NUMBER, Table
 from overlapcore.text import counted, quoted
 
 
@@ -25,39 +29,100 @@ def infer_dataset(table: Table, source: Source) -> Dataset:
             "The file has only one column, and a label and a feature are needed. If its lines "
             "hold several cells, set the delimiter (--delimiter)."
         )
-    label, notices = _choose_label(table, options)
-    y, about_labels = read_classes(table.cells[label])
+    label, sure = choose_label(table, options)
+    notices = [] if sure else [f"The label column was taken to be {label!r} (--label)."]
+    roles = chosen_roles(table, options)
+    if roles.get(label) in ("group", "time"):
+        raise InputError(
+            f"Column {label!r} is the label, so it cannot be the {roles[label]} column too. Choose "
+            f"another for one of them (--label, --{roles[label]})."
+        )
+    y, about_labels = read_classes(table.cells[label], table.declared.get(label, ()))
     y, about_classes = regroup(y, options)
     positive = choose_positive(y, options.positive)
-    X, ignored, about_columns = _read_features(table, y, source)
-    notices += [*about_labels, *about_classes, *about_columns]
-    return Dataset(X, y, source, positive, table.cells, ignored, (*table.notices, *notices))
+    notices += about_labels + about_classes
 
-
-def _choose_label(table: Table, options: ReadOptions) -> tuple[str, list[str]]:
-    if options.label is not None:
-        return table.column(options.label), []
-    label, sure = suggest_label(table)
-    roles = chosen_roles(table, options)
-    if label in roles and len(roles) < table.cells.shape[1]:  # so the user meant another
-        rest = replace(table, cells=table.cells.drop(columns=list(roles)), label=None)
-        label, sure = suggest_label(rest)
-    return label, [] if sure else [f"The label column was taken to be {label!r} (--label)."]
-
-
-def _read_features(
-    table: Table, y: pd.Series, source: Source
-) -> tuple[pd.DataFrame, dict[str, str], list[str]]:
-    roles = chosen_roles(table, source.options)
+    cells = table.cells if len(y) == len(table.cells) else table.cells.loc[y.index]
+    names = list(cells.columns.drop(label))
     if source.kind == "catalogue":  # published results use every column, constant or not
-        for name in table.cells.columns.drop(table.label):
+        for name in cells.columns.drop(table.label):
             roles.setdefault(name, "numeric")
-    reader = NumberReader(table, source.options.decimal)
+    reader = NumberReader(table, options.decimal)
+    columns = {name: read_column(cells[name], roles.get(name), table, reader) for name in names}
+    if source.kind != "catalogue":
+        unprompted = {name: column for name, column in columns.items() if name not in roles}
+        for name in (name for name in names if roles.get(name) not in (None, "time")):
+            with suppress(InputError):  # the role may have been given to avoid this very error
+                unprompted[name] = read_column(cells[name], None, table, reader)
+        entities = find_entities(cells, {n: unprompted[n] for n in names if n in unprompted}, y)
+        notices += _assign_group(entities, cells, columns, roles)
+
+    X, ignored, about_columns = _gather_features(columns, roles)
+    split_by = {reason: cells[name] for name, reason in ignored.items()}
+    return Dataset(
+        X,
+        y,
+        source,
+        positive,
+        table.cells,
+        ignored,
+        (*table.notices, *notices, *about_columns),
+        groups=read_groups(split_by["group"]) if "group" in split_by else None,
+        times=read_times(split_by["time"], reader) if "time" in split_by else None,
+    )
+
+
+def choose_label(table: Table, options: ReadOptions) -> tuple[str, bool]:
+    """The label column, and whether it is more than a guess."""
+    if options.label is not None:
+        return table.column(options.label), True
+    roles = chosen_roles(table, options)
+    if not 0 < len(roles) < table.cells.shape[1]:
+        return suggest_label(table)
+    with suppress(InputError):  # the roles may settle the doubt
+        label, sure = suggest_label(table)
+        if label not in roles or (sure and roles[label] in ("group", "time")):
+            return label, sure
+    return suggest_label(replace(table, cells=table.cells.drop(columns=list(roles)), label=None))
+
+
+def _assign_group(
+    entities: list[str], cells: pd.DataFrame, columns: dict[str, Column], roles: dict[str, Role]
+) -> list[str]:
+    """Make the best of the entities the group in `columns`, unless the user said otherwise."""
+    free = [name for name in entities if name not in roles]
+    for name in filter(named_like_entity, free):
+        columns[name] = Column(reason="ID")
+    if "group" in roles.values() or not entities:
+        return []
+    notices = []
+    if (best := entities[0]) in roles:
+        # A patient's income identifies them too, but should not be lost in the patient's place.
+        free = [name for name in free if columns[name].values is None]
+        if roles[best] == "ignore":
+            notices.append(
+                f"Column {best!r} is ignored, so rows that share its value may now be split "
+                "between training and testing. To keep them together, make it the group (--group)."
+            )
+    if free:
+        group = free[0]
+        columns[group] = Column(reason="group")
+        written = cells[group][~cells[group].isin(NO_NUMBER)]
+        notices.append(
+            f"Column {group!r} was taken for the group, with {written.nunique():,} values in "
+            f"{counted(len(written), 'row')}. Rows that share a value are never split between "
+            "training and testing, and it is not a feature. If it is one, give it that role "
+            "(--category, --numeric)."
+        )
+    return notices
+
+
+def _gather_features(
+    columns: dict[str, Column], roles: dict[str, Role]
+) -> tuple[pd.DataFrame, dict[str, str], list[str]]:
     features, ignored = {}, {}
     notices: list[str] = []
-    for name in table.cells.columns.drop(y.name):
-        cells = table.cells[name] if len(y) == len(table.cells) else table.cells[name][y.index]
-        column = read_column(cells, roles.get(name), table, reader)
+    for name, column in columns.items():
         notices += column.notices
         if column.values is None:
             ignored[name] = column.reason
@@ -65,22 +130,25 @@ def _read_features(
             raise InputError(f"Column {name!r} has no {roles[name]} value. Give it another role.")
         else:
             features[name] = column.values
-    reasons = _reasons(ignored)
     if not features:
         raise InputError(
-            f"No column is usable as a feature: {reasons}. Give one a role (--numeric, --category)."
+            f"No column is usable as a feature: {_reasons(ignored)}. Give one a role (--numeric, "
+            "--category)."
         )
-    if ignored:
-        notices.append(f"Ignored {counted(len(ignored), 'column')}: {reasons}.")
-    widths = {name: 1 if x.dtype == float else x.nunique() for name, x in features.items()}
-    check_encoded(len(y), widths)
+    if unused := {name: why for name, why in ignored.items() if why not in ("group", "time")}:
+        notices.append(f"Ignored {counted(len(unused), 'column')}: {_reasons(unused)}.")
+    widths = {
+        name: 1 if x.dtype == float else min(x.nunique(), MOST_LEVELS)
+        for name, x in features.items()
+    }
+    check_encoded(len(next(iter(features.values()))), widths)
     X = pd.DataFrame(features)
     if gaps := int(X.isna().sum().sum()):
         notices.append(
             f"{counted(gaps, 'missing cell')} will be filled from the training rows, with the "
             "column's median or commonest category."
         )
-    return X, ignored, notices
+    return X, ignored, notices + preprocessing_notes(X)
 
 
 def _reasons(ignored: dict[str, str], most: int = 8) -> str:
@@ -93,6 +161,8 @@ def chosen_roles(table: Table, options: ReadOptions) -> dict[str, Role]:
     chosen: dict[Role, tuple[str, ...]] = {
         "numeric": options.numeric,
         "category": options.category,
+        "group": () if options.group is None else (options.group,),
+        "time": () if options.time is None else (options.time,),
         "ignore": options.ignore,
     }
     roles: dict[str, Role] = {}

@@ -1,7 +1,8 @@
 """The label: which column holds it, and which classes its cells name."""
 
 import re
-from collections import defaultdict
+from collections.abc import Collection
+from itertools import dropwhile
 
 import pandas as pd
 
@@ -9,7 +10,15 @@ from overlapcore.data.dataset import find_class, rarest_class
 from overlapcore.data.source import ReadOptions
 from overlapcore.errors import InputError
 from overlapcore.io.limits import MAX_CLASSES
-from overlapcore.io.roles import holds_dates, named_like_id, why_no_category
+from overlapcore.io.roles import (
+    gaps,
+    holds_dates,
+    is_letter_code,
+    named_like_entity,
+    named_like_id,
+    speller,
+    why_no_category,
+)
 from overlapcore.io.table import (
     NO_CATEGORY,
     NO_NUMBER,
@@ -19,13 +28,15 @@ from overlapcore.io.table import (
     rewrite,
     spread_sample,
 )
-from overlapcore.text import counted, fold, quoted, spell
+from overlapcore.text import counted, fold, quoted, same_spellings, spell
 
 _SURE_NAME = re.compile(r"(?:class[ _]?)?label|target|标签")
-_LIKELY_NAME = re.compile(
-    r"(?:is[ _]?)?(?:class|outcome|churn(?:ed)?|fraud|default|diagnosis|survived|attrition|exited"
-    r"|species|klasse|classe|clase|类别|分类|是否.+)"
+_OUTCOME_NAME = re.compile(r"(?:is[ _]?)?(?:outcome|churn(?:ed)?|fraud|survived|attrition|exited)")
+# Features have these names too: a passenger's class, or an earlier default.
+_POSSIBLE_NAME = re.compile(
+    r"(?:is[ _]?)?(?:class|default|diagnosis|species|klasse|classe|clase|类别|分类|是否.+)"
 )
+_NOTE_NAME = re.compile(r"remarks?|comments?|notes|备注")
 _FEW_CLASSES = 10
 
 _SMALL_CLASS = 5
@@ -39,15 +50,26 @@ def suggest_label(table: Table) -> tuple[str, bool]:
     cells = table.cells
     own = (name for name in cells if name not in table.results)
     names = [name for name in own if not cells[name].isin(NO_VALUE).all()] or list(cells)
-    for name in reversed(list(cells)):
-        if _SURE_NAME.fullmatch(fold(name)):
-            return name, True
+    sure = [name for name in cells if _SURE_NAME.fullmatch(fold(name))]
+    outcomes = [name for name in names if _OUTCOME_NAME.fullmatch(fold(name))]
     coordinates = any(fold(name) == "x" for name in names)
-    for name in reversed(names):
-        likely = _LIKELY_NAME.fullmatch(fold(name)) or (fold(name) == "y" and not coordinates)
-        if likely and _classes(cells[name]):
-            return name, name == names[-1]
-    return _by_position(table, names), False
+    possible = [
+        name
+        for name in names
+        if _POSSIBLE_NAME.fullmatch(fold(name)) or (fold(name) == "y" and not coordinates)
+    ]
+    named = [name for name in names if name in sure + outcomes + possible and _classes(cells[name])]
+    if not sure and not named:
+        return _by_position(table, names), False
+    label = (sure or named)[-1]
+    rivals = [name for name in named if name != label and len(_classes(cells[name])) > 1]
+    if rivals and (label != names[-1] or not set(rivals) <= set(possible)):
+        raise InputError(
+            "More than one column is named like a label: "
+            f"{quoted(name for name in cells if name in (label, *rivals))}. Choose the label "
+            "column (--label), and ignore any other that gives the answer away (--ignore)."
+        )
+    return label, not rivals and (label in sure or label == names[-1])
 
 
 def is_continuous(values: list[str], rows: int) -> bool:
@@ -64,6 +86,11 @@ def _by_position(table: Table, names: list[str]) -> str:
     cells = table.cells
     while len(names) > 2 and _is_metadata(cells[names[-1]]):
         names = names[:-1]
+    if table.has_header:
+        # A remark or a patient's number gives way only to a column that looks like a label.
+        rest = list(dropwhile(lambda name: _is_bookkeeping(cells[name]), reversed(names)))
+        if len(rest) > 1 and 1 < len(_classes(cells[rest[0]])) <= _FEW_CLASSES:
+            return str(rest[0])
     first, last = names[0], names[-1]
     at_end, at_start = _classes(cells[last]), _classes(cells[first])
     if at_end:
@@ -112,10 +139,17 @@ def _is_metadata(cells: pd.Series) -> bool:
     return holds_dates(sample) or (_is_text(set(sample)) and bool(why_no_category(written)))
 
 
-def read_classes(cells: pd.Series) -> tuple[pd.Series, list[str]]:
-    """The class of each row that has one, and notices."""
+def _is_bookkeeping(cells: pd.Series) -> bool:
+    """Whether a column is constant, or by its name holds remarks or says whose row it is."""
+    name, count = str(cells.name), cells[~cells.isin(NO_VALUE)].nunique()
+    entities = named_like_entity(name) and count > _FEW_CLASSES
+    return count == 1 or entities or bool(_NOTE_NAME.fullmatch(fold(name))) or _is_metadata(cells)
+
+
+def read_classes(cells: pd.Series, declared: Collection[str] = ()) -> tuple[pd.Series, list[str]]:
+    """The class of each row that has one, and notices. Declared values are taken as written."""
     counts = cells.value_counts()
-    counts = counts[~counts.index.isin(NO_VALUE)]
+    counts = counts[~counts.index.isin(gaps(NO_VALUE, declared))]
     if is_continuous(list(set(map(spell, counts.index.tolist()))), int(counts.sum())):
         raise InputError(
             f"The label {cells.name!r} is continuous: it has {len(counts):,} different numbers. "
@@ -123,20 +157,22 @@ def read_classes(cells: pd.Series) -> tuple[pd.Series, list[str]]:
             "ranges first."
         )
     _check_not_too_many(cells, len(counts), _MOST_BEFORE_MERGING)
-    doubtful = [text for text in counts.index if text in NO_CATEGORY]
+    doubtful = [text for text in counts.index if text in gaps(NO_CATEGORY, declared)]
     others = counts.drop([*doubtful, "-"], errors="ignore")
-    if len(others) > 1 and all(map(looks_like_number, others.index)):
+    if not declared and len(others) > 1 and all(map(looks_like_number, others.index)):
         counts, doubtful = others, []  # among 0 and 1, NA is R's missing value
 
-    spellings = defaultdict(list)
-    for text, _ in sorted(counts.items(), key=lambda item: (-item[1], item[0])):
-        spellings[fold(text)].append(text)
-    class_of = {text: spell(texts[0]) for texts in spellings.values() for text in texts}
+    spellings = []
+    for texts in same_spellings(counts.to_dict()):
+        exact = declared or is_letter_code(texts[0])
+        spellings += [[text] for text in texts] if exact else [texts]
+    name_of = speller(declared)
+    class_of = {text: name_of(texts[0]) for texts in spellings for text in texts}
     y = rewrite(cells, class_of.get).dropna()
 
     notices = [
         f"The labels {quoted(texts)} are one class, {class_of[texts[0]]!r}."
-        for texts in spellings.values()
+        for texts in spellings
         if len(set(map(spell, texts))) > 1
     ]
     if doubtful:
@@ -160,8 +196,12 @@ def regroup(y: pd.Series, options: ReadOptions) -> tuple[pd.Series, list[str]]:
     if any(not new.strip() for _, new in options.merge):
         raise InputError("A merged class needs a name.")
     new_name = {find_class(old, classes): new.strip() for old, new in options.merge}
-    spelling = {fold(name): name for name in classes if name not in new_name}
-    new_name = {old: spelling.setdefault(fold(new), new) for old, new in new_name.items()}
+    kept = [name for name in classes if name not in new_name]
+    spelling = {fold(name): name for name in kept}
+    new_name = {
+        old: new if new in kept else spelling.setdefault(fold(new), new)
+        for old, new in new_name.items()
+    }
     y = rewrite(y, lambda name: new_name.get(name, name))
 
     counts = y.value_counts().sort_index()

@@ -44,7 +44,7 @@ def check_encoded(rows: int, widths: dict[str, int]) -> None:
         return
     widest = max(widths, key=widths.__getitem__)
     remedy = (
-        f"{widest!r} alone has {widths[widest]:,} categories: ignore it (--ignore)."
+        f"The categories of {widest!r} alone take {widths[widest]:,}: ignore it (--ignore)."
         if widths[widest] > 1
         else "Keep fewer columns."
     )

@@ -1,6 +1,7 @@
-"""Each column's role: numeric, category or ignored."""
+"""Each column's role: numeric, category, group, time or ignored."""
 
 import re
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -15,31 +16,51 @@ from overlapcore.io.table import (
     rewrite,
     spread_sample,
 )
-from overlapcore.text import counted, quoted, spell
+from overlapcore.text import counted, quoted, same_spellings, spell
 
-Role = Literal["numeric", "category", "ignore"]
+Role = Literal["numeric", "category", "group", "time", "ignore"]
 
 _FEW_LEVELS = 12
 _MANY_LEVELS = 100
 _MIN_SERIAL_ROWS = 30
 _ROWS_TO_JUDGE = 10  # in fewer rows, any column can have a different value in each
 
+ENTITY = re.compile(
+    r"patient|subj(?:ect)?|participant|person|individual|respondent|cust(?:omer)?|client|user"
+    r"|member|student|pupil|employee|household|account|donor|speaker|player|animal"
+    r"|患者|病人|客户|用户",
+    re.IGNORECASE,
+)
+_ENTITY_NAME = re.compile(
+    rf"(?:{ENTITY.pattern})(?:[\W_]?name)?|id|id[\W_]?(?:{ENTITY.pattern})|usubjid"
+    rf"|(?:.*[\W_])?(?:{ENTITY.pattern})[\W_]?(?:u?u?id|no\.?|nb?r|num(?:ber)?|key|#|编号)",
+    re.IGNORECASE,
+)
+# With a unit, ID is an inner diameter.
 _ID_NAME = re.compile(
-    r"(?i:(?:^|[\W_])(?:id|uuid|guid)$|^id[\W_])|[a-z](?:ID|Id)$|编号$|序号$|学号$"
+    r"(?i:(?:^|[\W_])(?:id|uuid|guid)$|^id[\W_](?![\W_]*(?:[cmuµ]?m|in|inch(?:es)?)\W*$))"
+    r"|[a-z](?:ID|Id)$|编号$|序号$|学号$"
+)
+# "Number" alone says little: an invoice number is an ID, and a Reynolds number is not.
+_RECORD = (
+    rf"{ENTITY.pattern}|passenger|order|row|sample|record|case|serial|invoice|ticket|policy|claim"
+    r"|card|phone|code|id|reference|transaction|registration|roll|tracking|contract|loan|part"
 )
 _SERIAL_NAME = re.compile(
-    r"(?i)(?:^|[\W_]|row)(?:no|nr|number|code|key)\.?$|^(?:index|row|#)$"
-    r"|(?:customer|client|user|patient|passenger|order|row|sample|record)id$"
+    r"(?i)(?:^|[\W_]|row)(?:no|nr|code|key)\.?$|^(?:index|row|number|#)$"
+    rf"|(?:{_RECORD})(?:id|[\W_]?number)$"
 )
 _INDEX_NAME = re.compile(r"Unnamed: \d+(?:\.\d+)?|__index_level_\d+__")
 _DATE_NAME = re.compile(r"(?i:(?:^|[\W_])(?:date|datetime|timestamp)(?:$|[\W_]))|[a-z]Date$|日期$")
+_RUNNING_TOTAL = re.compile(r"(?i)(?<!valid)(?<!effective)(?<=\w)[\W_]?to[\W_]?date$")
+_FRACTION = re.compile(r"\d*(?:\.|,(?!\d{3}$))\d*[1-9]\d*")
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _TIME = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]m)? ?(?:z|utc|[-+]\d\d:?\d\d)?"
 _DAY = (
     r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](?:\d{4}|\d\d)|(?:19|20)\d\d[-/]\d\d"
     rf"|\d\d?[- ]{_MONTH}[- ,]+\d{{2,4}}|{_MONTH} \d\d?,? \d{{4}}|\d{{4}}年\d\d?月(?:\d\d?日)?"
 )
-_DATE = re.compile(rf"(?:{_DAY})(?:[ t,]+{_TIME})?|{_TIME}", re.IGNORECASE)
+DATE = re.compile(rf"(?:{_DAY})(?:[ t,]+{_TIME})?|{_TIME}", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,10 +77,12 @@ def read_column(cells: pd.Series, role: Role | None, table: Table, reader: Numbe
     name = str(cells.name)
     if role == "ignore":
         return Column(reason="by choice")
+    if role in ("group", "time"):
+        return Column(reason=role)
     if role == "numeric":
         return numeric_column(reader.read(cells))
     if role == "category":
-        return _category_column(cells)
+        return _category_column(cells, table)
     if name in table.unused:
         return Column(reason="not among the file's inputs")
     if name in table.results:
@@ -68,15 +91,15 @@ def read_column(cells: pd.Series, role: Role | None, table: Table, reader: Numbe
     if _INDEX_NAME.fullmatch(name) or (first and table.has_header and name in table.unnamed):
         return Column(reason="row index")
 
-    written = cells[~cells.isin(NO_NUMBER)]
+    written = cells[~cells.isin(gaps(NO_NUMBER, table.declared.get(name, ())))]
     if written.empty:
         return Column(reason="empty")
     sample = spread_sample(written, 300).tolist()
     if holds_dates(sample):
         return Column(reason="date")
-    if _ID_NAME.search(name):
+    if _ID_NAME.search(name) and not _holds_fractions(name, sample):
         many = written.nunique() > min(_MANY_LEVELS, len(written) / 2)
-        return Column(reason="ID") if many else _unless_constant(_category_column(cells))
+        return Column(reason="ID") if many else _unless_constant(_category_column(cells, table))
 
     notices: tuple[str, ...] = ()
     if name not in table.categories and 2 * sum(map(looks_like_number, sample)) >= len(sample):
@@ -91,7 +114,7 @@ def read_column(cells: pd.Series, role: Role | None, table: Table, reader: Numbe
         )
     if reason := why_no_category(written):
         return Column(reason=reason, notices=notices)
-    return _unless_constant(_category_column(cells, notices))
+    return _unless_constant(_category_column(cells, table, notices))
 
 
 def numeric_column(numbers: ParsedNumbers) -> Column:
@@ -125,8 +148,29 @@ def named_like_id(name: str) -> bool:
     return bool(_ID_NAME.search(name) or _INDEX_NAME.fullmatch(name))
 
 
+def named_like_entity(name: str) -> bool:
+    """Whether a name is like `patient`, `customer_no` or `id`."""
+    return bool(_ENTITY_NAME.fullmatch(name))
+
+
+def gaps(usual: frozenset[str], declared: Iterable[str]) -> frozenset[str]:
+    """The spellings of a missing value, but for those that the file declares to be values."""
+    return usual - (set(declared) - {"", "?"})
+
+
+def speller(declared: Collection[str]) -> Callable[[str], str]:
+    """`spell`, unless it would merge two of the values that a file declares."""
+    return spell if len(set(map(spell, declared))) == len(set(declared)) else str
+
+
+def _holds_fractions(name: str, sample: list[str]) -> bool:
+    """Whether a column such as `pipe ID` holds measurements."""
+    fractions = sum(_FRACTION.fullmatch(cell) is not None for cell in sample)
+    return not named_like_entity(name) and 2 * fractions > len(sample)
+
+
 def holds_dates(sample: list[str]) -> bool:
-    return sum(_DATE.fullmatch(cell) is not None for cell in sample) > 0.8 * len(sample)
+    return sum(DATE.fullmatch(cell) is not None for cell in sample) > 0.8 * len(sample)
 
 
 def why_no_category(written: pd.Series) -> str:
@@ -141,17 +185,63 @@ def why_no_category(written: pd.Series) -> str:
     return "free text" if words > 1.5 else "ID"
 
 
-def _category_column(cells: pd.Series, notices: tuple[str, ...] = ()) -> Column:
-    missing = NO_CATEGORY
+def _category_column(cells: pd.Series, table: Table, notices: tuple[str, ...] = ()) -> Column:
+    declared = table.declared.get(str(cells.name), ())
+    missing = gaps(NO_CATEGORY, declared)
     levels = set(cells.unique().tolist())
     others = levels - missing
     # Among EU and AS, NA is North America.
-    if "NA" in levels and others and all(re.fullmatch("[A-Z]{2}", level) for level in others):
+    if "NA" in levels & missing and others and all(re.fullmatch("[A-Z]{2}", x) for x in others):
         missing -= {"NA"}
         notices += (f"In column {cells.name!r}, 'NA' is a code like the others, not a gap.",)
-    return Column(
-        rewrite(cells, lambda cell: None if cell in missing else spell(cell)), "", notices
+    name_of = speller(declared)
+    values = rewrite(cells, lambda cell: None if cell in missing else name_of(cell))
+    if declared:
+        return Column(values, "", notices)
+
+    spellings = same_spellings(values.value_counts().to_dict())
+    words = _spellings_of_words(spellings)
+    if codes := [texts for texts in spellings if len(texts) > 1 and texts[0] not in words]:
+        notices += (f"In column {cells.name!r}, codes such as {quoted(codes[0])} are kept apart.",)
+    if words:
+        usual = {text: texts[0] for texts in words.values() for text in texts}
+        values = rewrite(values, lambda text: usual.get(text, text))
+        first, *more = words.values()
+        likewise = f" Likewise {quoted((texts[0] for texts in more), 3)}." if more else ""
+        notices += (
+            f"In column {cells.name!r}, {quoted(first)} are one category, {first[0]!r}.{likewise}",
+        )
+    return Column(values, "", notices)
+
+
+def _spellings_of_words(spellings: list[list[str]]) -> dict[str, list[str]]:
+    """Those that are one word typed in several ways, by the commonest. In a code, case counts."""
+    varied = [texts for texts in spellings if len(texts) > 1]
+    if not varied:
+        return {}
+    initials = {texts[0].lower() for texts in spellings} in ({"y", "n"}, {"m", "f"}, {"t", "f"})
+    # "No" is a word beside "Yes", but "Co" may be a code beside "CO" and "Ni".
+    shortest = 2 if any(_has_word(texts[0], 3) for texts in spellings) else 3
+    return {
+        texts[0]: texts
+        for texts in varied
+        if initials or all(_has_word(text, shortest) for text in texts)
+    }
+
+
+def _has_word(text: str, shortest: int) -> bool:
+    return any(
+        word.isalpha()
+        and len(word) >= shortest
+        and (len(word) > 4 or word in (word.lower(), word.upper(), word.title()))
+        and not is_letter_code(word)
+        for word in re.split(r"[\W_]+", text)
     )
+
+
+def is_letter_code(text: str) -> bool:
+    """Whether a text is made of repeated letters, like the genotype AaBb or the rating Aaa."""
+    return bool(re.fullmatch(r"(?:([a-z])\1++)+", text.lower()))
 
 
 def _unless_constant(column: Column) -> Column:
@@ -176,7 +266,7 @@ def _why_no_measurement(values: pd.Series, sample: list[str], table: Table, firs
     name = str(values.name)
     if len(values) < _ROWS_TO_JUDGE or table.sparse:
         return ""
-    if _DATE_NAME.search(name) and values.min() > 10_000:
+    if _DATE_NAME.search(name) and not _RUNNING_TOTAL.search(name) and values.min() > 10_000:
         return "date"
     if (values % 1 != 0).any() or values.min() < 0 or values.nunique() < 0.9 * len(values):
         return ""
@@ -185,6 +275,7 @@ def _why_no_measurement(values: pd.Series, sample: list[str], table: Table, firs
     serial = len(values) >= _MIN_SERIAL_ROWS and (values.sort_values().diff() == 1).mean() > 0.9
     long_code = first and not table.has_header and values.median() >= 100_000
     zero_padded = any(re.fullmatch(r"0\d{3,}", cell) for cell in sample)
-    named = _SERIAL_NAME.search(name)
+    in_order = name.lower().endswith("number") and values.is_monotonic_increasing
+    named = in_order or _SERIAL_NAME.search(name)
     numbered = (counts_rows or serial) and table.cells.shape[1] > 2
     return "ID" if numbered or long_code or zero_padded or named else ""

@@ -62,3 +62,14 @@ def test_from_upload_to_predictions_with_names_that_look_like_markup(visit):
 
     stranger = visit(page.url)
     expect(live_plot(stranger, "diagnosis")).not_to_contain_text("20 rows against 10")
+
+
+def test_of_two_labels_the_visitor_picks_one_and_then_sees_the_group(visit):
+    page = visit("/data")
+    rows = [[f"p{n // 4}", n % 7, n % 3, "ab"[n // 4 % 2]] for n in range(48)]
+    upload(page, "visits.csv", [["patient_id", "dose", "target", "outcome"], *rows])
+    expect(page.get_by_role("alert")).to_contain_text("'target', 'outcome'", timeout=30_000)
+    page.get_by_role("combobox", name="Label column").click()
+    page.get_by_role("option", name="outcome").click()
+    expect(page.get_by_test_id("stMain")).to_contain_text("'patient_id' was taken for the group")
+    expect(page.get_by_role("button", name="Use this data")).to_be_enabled()

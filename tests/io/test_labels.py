@@ -30,6 +30,10 @@ def table(kinds, header=None):
         ("flag measure measure", None, "column 1"),
         ("party vote vote vote", None, "column 1"),
         ("party measure vote", None, "column 3"),
+        ("measure party constant constant", "a,b,c,d", "b"),
+        ("measure party vote", "a,b,Comments", "b"),
+        ("party measure flag", "class,fare,survived", "survived"),
+        ("vote measure flag", "default,balance,y", "y"),
     ],
 )
 def test_the_suggested_label(read, kinds, header, label):
@@ -111,3 +115,25 @@ def test_a_class_merges_into_another_however_that_is_spelt(read):
 
 def test_a_label_column_may_be_named_by_a_number(read):
     assert read("x,2024\n1.5,a\n2.5,b\n", label=2024, header=1).label == "2024"
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "last"),
+    [("Target", "size", "fraud"), ("fraud", "size", "label"), ("survived", "class", "port")],
+)
+def test_two_columns_named_like_a_label_need_a_choice(read, first, second, last):
+    text = table("flag vote measure party", f"{first},{second},cost,{last}")
+    other = second if second == "class" else last
+    with pytest.raises(InputError, match=rf"'{first}', '{other}'.*--label"):
+        read(text)
+    assert read(text, label=first).label == first
+    assert read(text, ignore=first).label == other
+
+
+def test_passing_over_a_constant_column_or_a_rival_name_is_announced(read):
+    assert "taken to be 'b'" in read(table("measure party constant", "a,b,c")).notices[0]
+    assert "taken to be 'label'" in read(table("vote measure flag", "class,b,label")).notices[0]
+
+
+def test_genotypes_are_different_classes(read):
+    assert read(with_labels(["AA", "Aa", "aa", "AA"])).counts == {"AA": 2, "Aa": 1, "aa": 1}

@@ -63,11 +63,16 @@ def test_the_row_limit(read, monkeypatch):
         read(text + "3,a\n")
 
 
-def test_the_limit_on_encoded_columns_names_the_widest(read_column):
-    towns = [f"town{number}" for number in range(2_000)]
-    assert read_column(towns[1:] * 3).X["x"].nunique() == 1_999
-    with pytest.raises(InputError, match=r"2,001 columns.*'x' alone has 2,000 categories"):
-        read_column(towns * 3)
+def test_a_category_counts_for_at_most_a_hundred_encoded_columns():
+    random = np.random.default_rng(0)
+    towns = {f"t{n}": [f"town {k}" for k in random.integers(2_500, size=9_000)] for n in range(21)}
+    table = pd.DataFrame(towns).assign(label=random.integers(2, size=9_000))
+    data = load_dataset(table, ignore="t20")
+    assert data.X.shape[1] == 20
+    assert data.X["t0"].nunique() > 2_000
+    assert any("'t0' has 2," in notice for notice in data.notices)
+    with pytest.raises(InputError, match=r"2,100 columns.*'t0' alone take 100"):
+        load_dataset(table)
 
 
 def test_the_class_limit_counts_after_merging(read):

@@ -11,12 +11,13 @@ import pandas as pd
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.source import ReadOptions, Source
 from overlapcore.errors import InputError
-from overlapcore.io.inference import chosen_roles, infer_dataset
-from overlapcore.io.labels import read_classes, suggest_label
+from overlapcore.io.inference import choose_label, chosen_roles, infer_dataset
+from overlapcore.io.labels import read_classes
 from overlapcore.io.readers.files import read_table
 from overlapcore.io.readers.workbook import sheet_names
 from overlapcore.io.roles import Role
 from overlapcore.io.table import Table
+from overlapcore.text import counted
 
 T = TypeVar("T")
 
@@ -71,7 +72,7 @@ class Draft:
         table = self.upload.table
         if self.options.label or isinstance(table, InputError) or table.cells.empty:
             return self.options.label
-        suggested = result_or_error(lambda: suggest_label(table)[0])
+        suggested = result_or_error(lambda: choose_label(table, self.options)[0])
         return None if isinstance(suggested, InputError) else suggested
 
     @cached_property
@@ -80,7 +81,8 @@ class Draft:
         table, label = self.upload.table, self.label
         if isinstance(table, InputError) or label is None:
             return None
-        y = result_or_error(lambda: read_classes(table.cells[label])[0])
+        declared = table.declared.get(label, ())
+        y = result_or_error(lambda: read_classes(table.cells[label], declared)[0])
         if isinstance(y, InputError):
             return None
         counts, merged = y.value_counts().sort_index(), dict(self.options.merge)
@@ -100,6 +102,11 @@ class Draft:
         if isinstance(data := self.dataset, Dataset):
             remarks = dict(data.ignored)
             roles = dict.fromkeys(data.ignored, "ignore")
+            for name, reason in data.ignored.items():
+                if reason == "group" and data.groups is not None:
+                    roles[name], remarks[name] = reason, counted(len(set(data.groups)), "group")
+                elif reason == "time":
+                    roles[name], remarks[name] = reason, "tested after training"
             for name in data.X:
                 values, numeric = data.X[name], data.X[name].dtype == float
                 roles[name] = "numeric" if numeric else "category"
@@ -125,14 +132,20 @@ class Draft:
         return replace(self, options=replace(self.options, **changes))
 
     def with_label(self, label: str) -> "Draft":
-        return self.with_options(label=label, positive=None, merge=(), leave_out=())
+        freed = {role: None for role in ("group", "time") if getattr(self.options, role) == label}
+        return self.with_options(label=label, positive=None, merge=(), leave_out=(), **freed)
 
     def with_roles(self, roles: Mapping[str, Role]) -> "Draft":
-        lists = {}
+        """Only one column is the group, and one the time: giving the role to another moves it."""
+        changes: dict[str, Any] = {}
         for role in ("numeric", "category", "ignore"):
             kept = [name for name in getattr(self.options, role) if name not in roles]
-            lists[role] = kept + [name for name in roles if roles[name] == role]
-        return self.with_options(**lists)
+            changes[role] = kept + [name for name in roles if roles[name] == role]
+        for role in ("group", "time"):
+            holder = getattr(self.options, role)
+            given = [name for name in roles if roles[name] == role]
+            changes[role] = given[-1] if given else None if holder in roles else holder
+        return self.with_options(**changes)
 
     def with_classes(self, classes: pd.DataFrame) -> "Draft":
         """Follow an edited copy of `classes`."""

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from typing import Any, get_args
 
 import pandas as pd
 import streamlit as st
@@ -16,6 +16,7 @@ from overlapcore.errors import InputError
 from overlapcore.io import limits
 from overlapcore.io.readers.delimited import DELIMITERS
 from overlapcore.io.readers.parquet import is_parquet
+from overlapcore.io.roles import Role
 from overlapcore.io.table import Table
 from overlapcore.text import counted
 
@@ -88,9 +89,10 @@ def decision_buttons(draft: Draft) -> None:
     )
     st.button("Cancel", help="Keep the data that is in use.", on_click=cancel)
     if isinstance(data, Dataset):
+        ignored = sum(reason not in ("group", "time") for reason in data.ignored.values())
         st.markdown(
             f"**{counted(len(data.y), 'row')}**, {counted(data.X.shape[1], 'feature')} and "
-            f"{len(data.classes)} classes; {counted(len(data.ignored), 'column')} ignored."
+            f"{len(data.classes)} classes; {counted(ignored, 'column')} ignored."
         )
 
 
@@ -162,7 +164,10 @@ def _label_controls(draft: Draft, table: Table) -> None:
 
 
 def _role_editor(draft: Draft, table: Table) -> None:
-    columns, key = draft.columns(table), f"roles-{draft.upload.id}-{hash(draft.label)}"
+    columns = draft.columns(table)
+    # The editor lays its past edits over the table. Once a role has moved, they must be dropped.
+    holders = columns[columns["role"].isin(["group", "time"])]
+    key = f"roles-{draft.upload.id}-{hash((draft.label, *holders['column'], *holders['role']))}"
 
     def change(draft: Draft, edits: Any) -> Draft:
         rows = edits["edited_rows"].items()
@@ -170,7 +175,10 @@ def _role_editor(draft: Draft, table: Table) -> None:
 
     st.markdown("**Columns.** Double-click a role to change it.")
     role = st.column_config.SelectboxColumn(
-        options=["numeric", "category", "ignore"], required=True
+        options=get_args(Role),
+        required=True,
+        help="Rows of one group, such as a patient's visits, are never split between training and "
+        "testing. With a time column, training rows come before test rows. Neither is a feature.",
     )
     st.data_editor(
         columns,

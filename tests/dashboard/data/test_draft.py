@@ -37,3 +37,25 @@ def test_choices_that_fail_can_be_undone():
 def test_another_layout_forgets_the_choices_about_columns():
     changed = draft().with_label("floor").with_layout(header=0)
     assert (changed.label, len(changed.dataset.y)) == ("column 4", 19)
+
+
+def roles(draft):
+    return dict(draft.columns(draft.upload.table)[["column", "role"]].to_numpy())
+
+
+def test_giving_the_group_or_time_to_another_column_moves_it():
+    rows = (f"p{n // 3},{n % 4},{n * 1.5},{n * 7 % 5},{'ab'[n % 2]}\n" for n in range(18))
+    first = draft("patient,ward,day,dose,label\n" + "".join(rows))
+    assert first.columns(first.upload.table).iloc[0].tolist() == ["patient", "group", "6 groups"]
+    moved = first.with_roles({"ward": "group", "dose": "time"}).with_roles({"day": "time"})
+    assert roles(moved) == {"patient": "ignore", "ward": "group", "day": "time", "dose": "numeric"}
+    assert roles(moved.with_roles({"ward": "category"}))["patient"] == "group"
+    assert moved.with_roles({"day": "group"}).dataset.times is None
+    assert moved.with_label("ward").dataset.label == "ward"
+
+
+def test_of_two_labels_neither_is_chosen_until_the_user_says():
+    both = draft(TEXT.replace("floor,kind", "target,churn"))
+    assert both.label is None
+    assert both.with_label("churn").dataset.label == "churn"
+    assert both.with_roles({"churn": "ignore"}).label == "target"

@@ -1,22 +1,77 @@
-"""SCE-SVM on letter, A against the rest, beside a direct scikit-learn version and bagging."""
+"""SCE-SVM's speed beside other versions, its growth with the rows, and its peak memory."""
 
+import resource
+import sys
+import time
 from collections.abc import Iterator
 
 import numpy as np
 from imblearn.ensemble import BalancedBaggingClassifier
 from sklearn.cluster import KMeans
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import f1_score, roc_auc_score
 from sklearn.model_selection import train_test_split
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from benchmarks.harness import Measurement, best_time
 from overlapcore.arrays import Floats
+from overlapcore.experiments.executors import open_executor
 from overlapcore.io.loading import load_dataset
+from overlapcore.models.kernel import thread_pools
 from overlapcore.models.sce_svm import SCESVMClassifier, committee_size, deal_subsets
 
 
 def run() -> Iterator[Measurement]:
+    yield from _on_letter()
+    for ratio in (3, 10):
+        yield from _growth(ratio)
+    for solver in ("auto", "exact"):
+        with open_executor(workers=1) as fresh_process:
+            yield fresh_process.submit(_peak_memory, solver).result()
+
+
+def _overlapped(rows: int, positives: int, seed: int) -> tuple[Floats, np.ndarray]:
+    """Two Gaussian classes in 20 features, 1.2 standard deviations apart."""
+    y = np.arange(rows) < positives
+    return np.random.default_rng(seed).normal(size=(rows, 20)) + y[:, None] * 1.2 / 20**0.5, y
+
+
+def _fit_and_predict(rows: int, positives: int, solver: str = "auto") -> tuple[float, float, float]:
+    """Processor seconds on one thread, AUC and macro-F1, testing on a quarter as many rows."""
+    X, y = _overlapped(rows, positives, seed=0)
+    X_test, y_test = _overlapped(rows // 4, positives // 4, seed=1)
+    with thread_pools().limit(limits=1):
+        start = time.process_time()
+        scores = SCESVMClassifier(random_state=0, solver=solver).fit(X, y).decision_function(X_test)
+        seconds = time.process_time() - start
+    return seconds, roc_auc_score(y_test, scores), f1_score(y_test, scores > 0, average="macro")
+
+
+def _growth(ratio: int) -> Iterator[Measurement]:
+    small = min(_fit_and_predict(3_000, 3_000 // (ratio + 1))[0] for _ in range(3))
+    for solver, limit in (("auto", 30), ("exact", None)):
+        large, auc, f1 = _fit_and_predict(30_000, 30_000 // (ratio + 1), solver)
+        yield Measurement(
+            f"SCE-SVM ({solver}) at {ratio}:1, time on 30,000 overlapped rows over 3,000",
+            large / small,
+            at_most=limit,
+            detail=f"{large:.1f} s against {small:.2f} s; AUC {auc:.4f}, macro-F1 {f1:.4f}",
+        )
+
+
+def _peak_memory(solver: str) -> Measurement:
+    seconds, _, _ = _fit_and_predict(100_000, 5, solver)
+    unit = 1 if sys.platform == "darwin" else 1024
+    return Measurement(
+        f"SCE-SVM ({solver}), peak GB on 100,000 rows with 5 positives",
+        resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e9,
+        at_most=2,
+        detail=f"{seconds:.0f} s",
+    )
+
+
+def _on_letter() -> Iterator[Measurement]:
+    """A against the rest, beside a direct scikit-learn version and bagging."""
     letter = load_dataset("letter")
     is_a = letter.labels == "A"
     X, X_test, y, y_test = train_test_split(

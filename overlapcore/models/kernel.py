@@ -16,25 +16,20 @@ _BLOCK_CELLS = 2**16
 _MIN_BLOCK_ROWS = 32
 # Expanding ‖x − c‖² cancels digits. Past this γ‖c‖², the error in the kernel would pass 1e-10.
 _MAX_EXPANDED_NORM = 1e5
-# Past this one, it would pass 1e-5 in single precision.
-_MAX_FLOAT32_NORM = 50
 # One kernel value costs about as much as this many multiply-adds in a matrix product.
 _PRODUCTS_PER_KERNEL = 64
 
 
-def rbf_sums(
-    X: Floats, centres: Floats, weights: Floats, gamma: float, *, rough: bool = False
-) -> Floats:
+def rbf_sums(X: Floats, centres: Floats, weights: Floats, gamma: float) -> Floats:
     """Σⱼ weights[j] · exp(−γ‖x − centres[j]‖²) for each row x of X.
 
-    `weights` may have several columns; each then gives a column of the result. `rough` allows
-    single precision, which is twice as fast and leaves the kernel about five good digits.
+    `weights` may have several columns; each then gives a column of the result.
     """
     sums = np.zeros((len(X), *weights.shape[1:]))
     if len(centres) == 0:
         return sums
-    for rows, block in _exponent_blocks(X, centres, gamma, rough):
-        sums[rows] = np.exp(block, out=block) @ weights.astype(block.dtype, copy=False)
+    for rows, block in _exponent_blocks(X, centres, gamma):
+        sums[rows] = np.exp(block, out=block) @ weights
     return sums
 
 
@@ -73,9 +68,9 @@ class RbfExpansions:
             self._shared_weights[place[rows[shared]], column] = weight[shared]
             self._own.append((X[rows[~shared]], weight[~shared]))
 
-    def __call__(self, X: Floats, *, rough: bool = False) -> Floats:
+    def __call__(self, X: Floats) -> Floats:
         """Every sum at each row of X, as rows × sums."""
-        sums = partial(rbf_sums, X, gamma=self._gamma, rough=rough)
+        sums = partial(rbf_sums, X, gamma=self._gamma)
         own = np.array([sums(centres, weights) for centres, weights in self._own])
         return sums(self._shared, self._shared_weights) + own.T
 
@@ -103,9 +98,7 @@ def _axis_factor(ticks: Floats, centres: Floats, gamma: float) -> Floats:
     return np.exp(np.maximum(exponents, -300.0))
 
 
-def _exponent_blocks(
-    X: Floats, centres: Floats, gamma: float, rough: bool
-) -> Iterator[tuple[slice, NDArray]]:
+def _exponent_blocks(X: Floats, centres: Floats, gamma: float) -> Iterator[tuple[slice, Floats]]:
     """−γ‖x − c‖² for a block of rows at a time."""
     origin, scale = middle(centres), np.sqrt(gamma)
     scaled = (centres - origin) * scale
@@ -116,11 +109,9 @@ def _exponent_blocks(
         return
     # With two more columns, one product gives 2x·c − ‖c‖² − ‖x‖².
     right = np.vstack([2 * scaled.T, -norms, -np.ones(len(centres))])
-    if rough and norms.max() <= _MAX_FLOAT32_NORM:
-        right = right.astype(np.float32)
     for rows in blocks:
         points = (X[rows] - origin) * scale
-        left = np.ones((len(points), len(right)), dtype=right.dtype)
+        left = np.ones((len(points), len(right)))
         left[:, :-2] = points
         left[:, -1] = np.einsum("ij,ij->i", points, points)
         yield rows, left @ right

@@ -19,18 +19,23 @@ from overlapcore.errors import InputError
 from overlapcore.models.kernel import RbfExpansions, row_keys, thread_pools
 from overlapcore.models.sharing import cached_output
 
-# Scores are gathered for this many rows at a time: rows × members can run to gigabytes.
+# Scores are gathered for at most this many rows, and this many rows × members, at a time.
 _CHUNK_ROWS = 8_192
-# Above this many rows, correct predictions are counted in single precision. That can move a
-# weight in its fifth digit, and halves the longest step of the fit.
-_FLOAT32_ABOVE_ROWS = 50_000
+_CHUNK_CELLS = 2**24
+
+# Above this many rows, the "auto" solver keeps to the three limits below.
+_EXACT_UP_TO = 20_000
+_MOST_MINORITY_ROWS = 400
+_MOST_MEMBERS_PER_PART = 1_001
+_MOST_WEIGHING_ROWS = 2_000
 
 # The clusters only stratify a random draw, so k-means need not converge.
 _MAX_ITERATIONS = 20
 # Above this many row-to-centre distances, k-means++ seeding would take longer than the whole fit.
 _MAX_SEEDING_DISTANCES = 10_000_000
-# Past this many in one iteration, k-means runs in two levels.
-_MAX_DISTANCES = 300_000_000
+
+_Part = tuple[Indices, Indices]
+"""The indices of some majority rows, and of the minority rows that they are trained against."""
 
 
 class SCESVMClassifier(ClassifierMixin, BaseEstimator):
@@ -55,19 +60,26 @@ class SCESVMClassifier(ClassifierMixin, BaseEstimator):
         be changed without fitting again.
     random_state : int, RandomState or None, default=None
         Seeds the clustering and the draws.
+    solver : {"auto", "exact"}, default="auto"
+        The exact fit takes time quadratic in the rows. Above 20,000 rows, "auto" deals them into
+        k random parts of at most 400 minority rows, and pools the parts' members, which are
+        trained with k·C. It also samples the majority down to 1,001 members a part, and measures
+        accuracy on 2,000 random rows.
 
     Attributes
     ----------
     classes_ : ndarray of shape (2,)
         A positive score means ``classes_[1]``. It counts as the minority if the sizes are equal.
     majority_rows_, clusters_ : ndarray
-        The majority's indices in X, and the cluster of each.
+        The indices in X of the majority rows that were used, and the cluster of each.
     subsets_ : list of ndarray
         Each member's majority rows, as indices in X.
     estimators_ : list of SVC
         The members, fitted on the original labels.
     weights_ : ndarray
         The members' weights, which sum to 1.
+    approximations_ : tuple of str
+        A sentence for each way in which the fit departed from the exact one.
     n_features_in_, feature_names_in_
         The number of features seen in `fit`, and their names if X had any.
 
@@ -97,12 +109,14 @@ class SCESVMClassifier(ClassifierMixin, BaseEstimator):
         gamma: float | str = "scale",
         voting: str = "soft",
         random_state: int | RandomState | None = None,
+        solver: str = "auto",
     ) -> None:
         self.C = C
         self.kernel = kernel
         self.gamma = gamma
         self.voting = voting
         self.random_state = random_state
+        self.solver = solver
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Split the majority class, train the members and weight them by accuracy.
@@ -121,16 +135,24 @@ class SCESVMClassifier(ClassifierMixin, BaseEstimator):
         self._check_parameters()
         self.classes_, codes = _two_classes(labels)
         is_majority = codes == np.argmax(np.bincount(codes))
-        self.majority_rows_, minority = np.flatnonzero(is_majority), np.flatnonzero(~is_majority)
+        majority, minority = np.flatnonzero(is_majority), np.flatnonzero(~is_majority)
+        rng = check_random_state(self.random_state)
 
-        self.clusters_, subsets = self._split(
-            rows[is_majority], len(minority), check_random_state(self.random_state)
-        )
-        self.subsets_ = [self.majority_rows_[subset] for subset in subsets]
-        self._fit_members(rows, labels, minority)
+        self.approximations_: tuple[str, ...] = ()
+        large = self.solver == "auto" and len(rows) > _EXACT_UP_TO
+        parts = self._deal_parts(majority, minority, rng) if large else [(majority, minority)]
+        # An SVM's loss is a sum over its rows, so a kth of them needs k·C to fit as closely.
+        self._fit_members(rows, labels, self._split_parts(rows, parts, rng), self.C * len(parts))
+        if large:
+            sample = rng.choice(len(rows), _MOST_WEIGHING_ROWS, replace=False)
+            rows, codes = rows[sample], codes[sample]
+            self.approximations_ += (
+                f"SCE-SVM weighted its members by their accuracy on {len(sample):,} random "
+                "training rows, since the table is large.",
+            )
         n_correct = np.zeros(len(self.estimators_))
-        for part, scores in self._score_chunks(rows, rough=len(rows) > _FLOAT32_ABOVE_ROWS):
-            n_correct += ((scores > 0) == codes[part, None]).sum(axis=0)
+        for chunk, scores in self._score_chunks(rows):
+            n_correct += ((scores > 0) == codes[chunk, None]).sum(axis=0)
         self.weights_ = (
             n_correct / n_correct.sum()
             if n_correct.any()
@@ -184,10 +206,39 @@ class SCESVMClassifier(ClassifierMixin, BaseEstimator):
     def _vote(self, rows: Floats) -> Floats:
         self._check_parameters()
         total = np.empty(len(rows))
-        for part, scores in self._score_chunks(rows):
+        for chunk, scores in self._score_chunks(rows):
             votes = scores if self.voting == "soft" else np.where(scores > 0, 1.0, -1.0)
-            total[part] = votes @ self.weights_
+            total[chunk] = votes @ self.weights_
         return total
+
+    def _deal_parts(self, majority: Indices, minority: Indices, rng: RandomState) -> list[_Part]:
+        """A large table as small ones with the same class ratio, unless that ratio is extreme."""
+        majority, minority = rng.permutation(majority), rng.permutation(minority)
+        if len(majority) > (most := _MOST_MEMBERS_PER_PART * len(minority)):
+            majority = majority[:most]
+            self.approximations_ += (
+                f"SCE-SVM used {_MOST_MEMBERS_PER_PART:,} random majority rows for each minority "
+                "row, since the minority is very rare.",
+            )
+        k = -(-len(minority) // _MOST_MINORITY_ROWS)
+        if k > 1:
+            self.approximations_ += (
+                f"SCE-SVM pooled committees from random parts of the table, each with at most "
+                f"{_MOST_MINORITY_ROWS} minority rows, since the table is large.",
+            )
+        return [(majority[part::k], minority[part::k]) for part in range(k)]
+
+    def _split_parts(self, X: Floats, parts: list[_Part], rng: RandomState) -> list[Indices]:
+        """Split each part's majority, and return each member's training rows."""
+        self.majority_rows_ = np.concatenate([majority for majority, _ in parts])
+        self.clusters_ = np.empty(0, dtype=np.intp)
+        self.subsets_, training = [], []
+        for majority, minority in parts:
+            clusters, subsets = self._split(X[majority], len(minority), rng)
+            self.clusters_ = np.r_[self.clusters_, clusters + self.clusters_.max(initial=-1) + 1]
+            self.subsets_ += [majority[subset] for subset in subsets]
+            training += [np.concatenate([majority[subset], minority]) for subset in subsets]
+        return training
 
     def _split(
         self, majority: Floats, n_minority: int, rng: RandomState
@@ -199,13 +250,12 @@ class SCESVMClassifier(ClassifierMixin, BaseEstimator):
         clusters = cluster_rows(majority, n_minority, rng)
         return clusters, deal_subsets(clusters, committee_size(len(majority), n_minority), rng)
 
-    def _fit_members(self, X: Floats, y: NDArray, minority: Indices) -> None:
+    def _fit_members(self, X: Floats, y: NDArray, training: list[Indices], C: float) -> None:
         gamma = self._shared_gamma(X)
         self.estimators_, supports = [], []
-        for subset in self.subsets_:
-            rows = np.concatenate([subset, minority])
+        for rows in training:
             # The seed is unused; without one, SVC would draw from NumPy's global generator.
-            member = SVC(C=self.C, kernel=self.kernel, gamma=gamma, random_state=0)
+            member = SVC(C=C, kernel=self.kernel, gamma=gamma, random_state=0)
             self.estimators_.append(member.fit(X[rows], y[rows]))
             supports.append(rows[member.support_])
         self._expansions = None
@@ -218,18 +268,19 @@ class SCESVMClassifier(ClassifierMixin, BaseEstimator):
             return 1 / (X.shape[1] * float(X.var()) or 1.0)
         return 1 / X.shape[1] if self.gamma == "auto" else self.gamma
 
-    def _score_chunks(self, X: Floats, rough: bool = False) -> Iterator[tuple[slice, Floats]]:
+    def _score_chunks(self, X: Floats) -> Iterator[tuple[slice, Floats]]:
         intercepts = np.concatenate([member.intercept_ for member in self.estimators_])
-        for start in range(0, len(X), _CHUNK_ROWS):
-            part = slice(start, start + _CHUNK_ROWS)
+        step = min(_CHUNK_ROWS, -(-_CHUNK_CELLS // len(intercepts)))
+        for start in range(0, len(X), step):
+            chunk = slice(start, start + step)
             if self._expansions is not None:
-                yield part, self._expansions(X[part], rough=rough) + intercepts
+                yield chunk, self._expansions(X[chunk]) + intercepts
             elif self.estimators_[0].kernel == "linear":
                 planes = np.vstack([member.coef_ for member in self.estimators_])
-                yield part, X[part] @ planes.T + intercepts
+                yield chunk, X[chunk] @ planes.T + intercepts
             else:
-                scores = [member.decision_function(X[part]) for member in self.estimators_]
-                yield part, np.column_stack(scores)
+                scores = [member.decision_function(X[chunk]) for member in self.estimators_]
+                yield chunk, np.column_stack(scores)
 
     def _validated(self, X: ArrayLike) -> Floats:
         check_is_fitted(self)
@@ -238,6 +289,8 @@ class SCESVMClassifier(ClassifierMixin, BaseEstimator):
     def _check_parameters(self) -> None:
         if self.voting not in ("soft", "hard"):
             raise InputError(f"voting must be 'soft' or 'hard', not {self.voting!r}.")
+        if self.solver not in ("auto", "exact"):
+            raise InputError(f"solver must be 'auto' or 'exact', not {self.solver!r}.")
         if self.kernel == "precomputed":
             raise InputError("SCE-SVM clusters the rows, so it cannot take a precomputed kernel.")
 
@@ -272,7 +325,7 @@ class HardVotesSoftScores(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         self.soft_ = clone(self.estimator).set_params(voting="soft").fit(X, y)
         self.hard_ = copy(self.soft_).set_params(voting="hard")
-        self.classes_ = self.soft_.classes_
+        self.classes_, self.approximations_ = self.soft_.classes_, self.soft_.approximations_
         return self
 
     def predict(self, X: ArrayLike) -> Labels:
@@ -295,8 +348,7 @@ def cluster_rows(X: Floats, n_clusters: int, rng: RandomState) -> Indices:
     _, first, distinct_of_row, counts = np.unique(
         row_keys(X), return_index=True, return_inverse=True, return_counts=True
     )
-    large = len(first) * n_clusters > _MAX_DISTANCES
-    clusters = (_k_means_in_two_levels if large else _k_means)(X[first], counts, n_clusters, rng)
+    clusters = _k_means(X[first], counts, n_clusters, rng)
     return np.unique(clusters, return_inverse=True)[1][distinct_of_row]
 
 
@@ -327,19 +379,3 @@ def _k_means(points: Floats, counts: Indices, n_clusters: int, rng: RandomState)
     # Threads would change the order of the sums, and with it how ties between centres fall.
     with thread_pools().limit(limits=1, user_api="openmp"):
         return model.fit(points, sample_weight=counts).labels_.astype(np.intp)
-
-
-def _k_means_in_two_levels(
-    points: Floats, counts: Indices, n_clusters: int, rng: RandomState
-) -> Indices:
-    """√k coarse groups, each then cut into its share of the k clusters."""
-    coarse = _k_means(points, counts, int(np.sqrt(n_clusters)), rng)
-    groups = [np.flatnonzero(coarse == group) for group in np.unique(coarse)]
-    # Each group gets one cluster. The rest are shared in proportion to the groups' remaining
-    # points, so that no group gets more clusters than it has points.
-    further = np.cumsum([0, *(len(group) - 1 for group in groups)])
-    firsts = np.arange(len(further)) + further * (n_clusters - len(groups)) // further[-1]
-    clusters = np.empty(len(points), dtype=np.intp)
-    for group, first, share in zip(groups, firsts[:-1], np.diff(firsts), strict=True):
-        clusters[group] = first + _k_means(points[group], counts[group], int(share), rng)
-    return clusters

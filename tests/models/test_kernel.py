@@ -54,10 +54,3 @@ def test_expansions_are_right_with_some_none_or_all_centres_shared(supports):
 def test_row_keys_treat_both_zeros_alike_in_any_memory_layout():
     keys = row_keys(np.asfortranarray([[0.0, 1.0], [-0.0, 1.0], [1.0, 0.0]]))
     assert keys[0] == keys[1] != keys[2]
-
-
-@pytest.mark.parametrize(("shift", "gamma"), [(0, 0.5), (1e9, 0.5), (0, 1e3)])
-def test_rough_sums_keep_five_digits(shift, gamma):
-    X, weights = np.random.default_rng(0).normal(size=(200, 3)) + shift, np.full(200, 1 / 200)
-    expected = by_definition(X, X, weights, gamma)
-    assert_allclose(rbf_sums(X, X, weights, gamma, rough=True), expected, rtol=1e-5)

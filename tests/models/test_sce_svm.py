@@ -1,6 +1,9 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.metrics import roc_auc_score
 from sklearn.svm import SVC
 
 from overlapcore.errors import InputError
@@ -66,6 +69,7 @@ def test_the_seed_decides_the_subsets():
         ({}, "aaaaaa", "only one class"),
         ({}, "aabbcc", "3 classes"),
         ({"voting": "loud"}, "aaaabb", "voting must"),
+        ({"solver": "quick"}, "aaaabb", "solver must"),
         ({"kernel": "precomputed"}, "aaaabb", "precomputed"),
     ],
 )
@@ -97,20 +101,46 @@ def test_few_distinct_rows_give_few_clusters():
     assert clusters[0] == clusters[2] and clusters[1] == clusters[3]
 
 
-@pytest.mark.parametrize("n_clusters", [60, 599])
-def test_two_levels_give_as_many_clusters_nearly_as_tight(monkeypatch, n_clusters):
-    X = np.random.default_rng(0).normal(size=(600, 3))
+@pytest.fixture
+def small_limits(monkeypatch):
+    monkeypatch.setattr(sce_svm, "_EXACT_UP_TO", 500)
+    monkeypatch.setattr(sce_svm, "_MOST_MINORITY_ROWS", 100)
+    monkeypatch.setattr(sce_svm, "_MOST_MEMBERS_PER_PART", 21)
+    monkeypatch.setattr(sce_svm, "_MOST_WEIGHING_ROWS", 300)
 
-    def scatter():
-        clusters = cluster_rows(X, n_clusters, np.random.RandomState(0))
-        assert set(clusters) == set(range(n_clusters))
-        return sum(
-            X[clusters == c].var(axis=0).sum() * np.sum(clusters == c) for c in set(clusters)
-        )
 
-    in_one_level = scatter()
-    monkeypatch.setattr(sce_svm, "_MAX_DISTANCES", 0)
-    assert scatter() < 1.25 * in_one_level + 1
+def test_a_large_table_is_fitted_in_parts_that_use_every_row(small_limits):
+    (X, y), (unseen, truth) = imbalanced(900, 300), imbalanced(3000, 1000, seed=1)
+    model = SCESVMClassifier(C=2, random_state=0).fit(X, y)
+    assert [(each.shape_fit_[0], each.C) for each in model.estimators_[:2]] == [(200, 6)] * 2
+    assert len(model.estimators_) == 3 * 3
+    assert len(set(model.clusters_)) == 300
+    assert_array_equal(np.unique(np.concatenate(model.subsets_)), np.flatnonzero(y == "common"))
+    parts, weights = model.approximations_
+    assert "100 minority rows" in parts and "300 random" in weights
+
+    exact = SCESVMClassifier(C=2, random_state=0, solver="exact").fit(X, y)
+    assert (len(exact.estimators_), exact.approximations_) == (3, ())
+    ours, theirs = (roc_auc_score(truth, m.decision_function(unseen)) for m in (model, exact))
+    assert ours > theirs - 0.02
+
+
+def test_only_a_large_table_has_its_members_limited(small_limits):
+    small, large = (SCESVMClassifier(random_state=0).fit(*imbalanced(s, 5)) for s in (495, 496))
+    assert (len(small.estimators_), small.approximations_) == (99, ())
+    assert len(large.estimators_) == 21
+    assert "21 random majority rows" in large.approximations_[0]
+
+
+def test_memory_does_not_grow_with_rows_times_members(monkeypatch):
+    monkeypatch.setattr(sce_svm, "_CHUNK_CELLS", 100_000)
+    model = SCESVMClassifier(random_state=0).fit(*imbalanced(402, 2))
+    unseen, _ = imbalanced(8000, 0)
+    tracemalloc.start()
+    model.predict(unseen)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 8000 * 201 * 8 / 2
 
 
 def test_plain_clusters_are_found():

@@ -27,7 +27,7 @@ def overlapcore() -> None:
 
 
 def main(arguments: list[str] | None = None) -> int:
-    """Run a command. Bad input ends in one line on standard error."""
+    """Run a command. Bad input, or running out of memory, ends in one line on standard error."""
     try:
         return overlapcore.main(arguments, "overlapcore", standalone_mode=False) or 0
     except click.exceptions.NoArgsIsHelpError as error:
@@ -37,6 +37,8 @@ def main(arguments: list[str] | None = None) -> int:
         return _fail(error.format_message(), error.exit_code)
     except (InputError, OSError) as error:
         return _fail(str(error), 1)
+    except MemoryError:
+        return _fail("The machine ran out of memory. Use fewer rows or columns.", 1)
     except click.Abort:
         return _fail("interrupted", 130)
 

@@ -19,6 +19,7 @@ from overlapcore.experiments.executors import LocalWorkers
 MOST_WAITING = 50
 MOST_KEPT = 30_000_000
 """The sizes of all finished jobs together. A unit is one prediction, of about 12 bytes."""
+OUT_OF_MEMORY = "The server ran out of memory. Use fewer rows or columns."
 _LEAST_SIZE = MOST_KEPT // 100
 _SECONDS_KEPT = 6 * 3600
 
@@ -157,6 +158,8 @@ class JobQueue:
             state = State.DONE
         except InputError as error:
             job.error = str(error)
+        except MemoryError:
+            job.error = OUT_OF_MEMORY
         except Exception as error:  # The thread must survive to run the next job.
             _log.exception("A job failed")
             job.error = f"The run stopped with {type(error).__name__}. The server's log has more."

@@ -9,10 +9,11 @@ import streamlit as st
 from starlette.responses import FileResponse
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
+from streamlit import net_util
 from streamlit.navigation.page import Page
 
 from overlapcore.dashboard.core import lessons, selected_data
-from overlapcore.dashboard.core.jobs import JOBS
+from overlapcore.dashboard.core.jobs import JOBS, OUT_OF_MEMORY
 from overlapcore.dashboard.core.link import open_page, visitor_link
 from overlapcore.dashboard.core.live import ROUTE, STATIC, component, serve_scene
 from overlapcore.dashboard.core.markdown import md
@@ -30,7 +31,7 @@ def show(page: Page) -> None:
         notices.warning(absent)
     with st.sidebar:
         lessons.show_open_lesson(page.url_path)
-        selected_data.sidebar()
+        _attempt(selected_data.sidebar)
     with st.container(key="page"):
         _attempt(page.run)
     link = visitor_link()
@@ -60,8 +61,11 @@ def _attempt(draw: Callable[[], None]) -> bool:
         draw()
     except InputError as error:
         st.error(md(error))
-        return False
-    return True
+    except MemoryError:
+        st.error(OUT_OF_MEMORY)
+    else:
+        return True
+    return False
 
 
 def routes() -> list[BaseRoute]:
@@ -75,8 +79,23 @@ def routes() -> list[BaseRoute]:
     ]
 
 
+def _announce() -> None:
+    """Print where the dashboard is, in place of Streamlit's welcome message."""
+    host = st.get_option("server.address")
+    hosts = ["localhost", net_util.get_internal_ip()] if host in (None, "0.0.0.0", "::") else [host]
+    scheme = "https" if st.get_option("server.sslCertFile") else "http"
+    port, path = st.get_option("server.port"), st.get_option("server.baseUrlPath").strip("/")
+    for name in map(str, hosts):
+        address = f"[{name}]" if ":" in name else name
+        print(f"The dashboard is at {scheme}://{address}:{port}/{path}", flush=True)
+
+
 @asynccontextmanager
 async def lifespan(_app: object) -> AsyncIterator[None]:
+    # Streamlit would ask an outside service for this machine's public address when a WebSocket
+    # comes from an unknown origin. No setting stops that without allowing every origin.
+    net_util.get_external_ip = cache(lambda: None)
+    _announce()
     # Idle BLAS threads spin after every small product, on cores that other visitors need.
     thread_pools().limit(limits=1, user_api="blas")
     try:

@@ -98,14 +98,17 @@ def test_a_run_too_large_to_keep_is_refused_and_the_last_one_stays(queue):
     assert queue.find("a") is kept
 
 
-def test_a_failed_job_says_so_and_the_lane_goes_on(queue):
+@pytest.mark.parametrize(
+    ("error", "message"), [(KeyError, "KeyError"), (MemoryError, "ran out of memory")]
+)
+def test_a_failed_job_says_so_and_the_lane_goes_on(queue, error, message):
     def fail(**_):
-        raise MemoryError
+        raise error
 
     failed, after = started(queue, "a", fail), started(queue, "b", Work(released=True))
     until(lambda: after.state == State.DONE)
     assert failed.state == State.FAILED
-    assert "MemoryError" in failed.error
+    assert message in failed.error
 
 
 def test_closing_ends_running_work_and_its_workers(queue):

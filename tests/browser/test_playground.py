@@ -155,6 +155,13 @@ def test_a_tap_paints_a_row_under_the_finger(visit):
     [(_, x, y)] = graph(page).evaluate(ROWS)
     assert (x, y) == pytest.approx((0, 0), abs=0.05)
 
+    press(page, "Clear")
+    area = graph(page).locator(".nsewdrag")
+    page.touchscreen.tap(*spot(area, 0.85, 0.2))
+    settle(page)
+    dot = graph(page).locator(".scatterlayer .point").first
+    assert spot(dot, 0.5) == pytest.approx(spot(area, 0.85, 0.2), abs=2)
+
 
 def test_a_cell_of_the_map_sets_the_sliders_and_settings_cross_pages(visit):
     page = visit("/overlap?overlap-tab=tune&rows=100", viewport={"width": 1366, "height": 1400})

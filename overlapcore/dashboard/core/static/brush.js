@@ -11,6 +11,14 @@ const DRAW_GAP_PX = 14;
 const NOZZLE_PX = 30;
 const SPRAY_MS = 45;
 
+function linearAxis(fromPixel, toPixel, [from, to]) {
+  const share = (pixel) => (pixel - fromPixel) / (toPixel - fromPixel);
+  return {
+    holds: (pixel) => share(pixel) >= 0 && share(pixel) <= 1,
+    value: (pixel) => from + share(pixel) * (to - from),
+  };
+}
+
 export class Brush {
   #tool = "Spray";
   #label = null;
@@ -93,20 +101,30 @@ export class Brush {
   #dab() {
     const erasing = this.#tool === "Erase";
     const spots = this.#tool === "Spray" ? [this.#scatter(), this.#scatter()] : [this.#stroke.at];
-    const { xaxis, yaxis } = this.graph._fullLayout;
-    const within = (axis, pixel) => pixel >= axis._offset && pixel <= axis._offset + axis._length;
-    const onCanvas = spots.filter(([x, y]) => within(xaxis, x) && within(yaxis, y));
+    const [across, down] = this.#axes();
+    const onCanvas = spots.filter(([x, y]) => across.holds(x) && down.holds(y));
     if (!onCanvas.length) return;
     this.channel.emit({
       kind: "paint",
       action: erasing ? "erase" : "add",
       label: this.#label,
-      points: onCanvas.map(([x, y]) => [xaxis.p2d(x - xaxis._offset), yaxis.p2d(y - yaxis._offset)]),
-      radius: Math.abs(xaxis.p2d(NOZZLE_PX) - xaxis.p2d(0)),
+      points: onCanvas.map(([x, y]) => [across.value(x), down.value(y)]),
+      radius: Math.abs(across.value(NOZZLE_PX) - across.value(0)),
       begins: this.#stroke.isNew,
     });
     this.#stroke.isNew = false;
     if (!erasing) onCanvas.forEach((spot) => this.#showPending(spot));
+  }
+
+  // Plotly has no public call for the plot area, so it is measured from the rectangle drawn over it.
+  #axes() {
+    const area = this.graph.querySelector(".nsewdrag").getBoundingClientRect();
+    const { left, top } = this.graph.getBoundingClientRect();
+    const { xaxis, yaxis } = this.graph.layout;
+    return [
+      linearAxis(area.left - left, area.right - left, xaxis.range),
+      linearAxis(area.bottom - top, area.top - top, yaxis.range),
+    ];
   }
 
   #scatter() {

@@ -1,6 +1,7 @@
 """Install a wheel or a URL in a clean environment, and use each command from another folder."""
 
 import json
+import os
 import subprocess
 import sys
 import venv
@@ -11,11 +12,29 @@ from benchmarks.browser import PROJECTOR, chromium, live_plot, serve, settle
 
 PAGES = ("", "data", "overlap", "schemes", "hyperplanes", "ensemble", "compare", "papers")
 ACCENT = "rgb(91, 63, 181)"
+TIMEOUT_SECONDS = 600
+
+LIBRARY = """
+from overlapcore import *
+from sklearn.naive_bayes import GaussianNB
+
+data = load_dataset("haberman")
+results = compare({"nb": GaussianNB(), "sce": SCESVMClassifier()}, data.X, data.y, cv=3, n_jobs=2)
+assert results.complete and results.fits["error"].isna().all(), results.fits
+"""
+
+
+def run_alone(program: Path, *arguments: str, folder: Path) -> bytes:
+    """Run as in a slim container: only what the install brought, and no tools such as pgrep."""
+    environment = os.environ | {"PATH": str(program.parent), "PYTHONPATH": ""}
+    return subprocess.check_output(
+        [program, *arguments], cwd=folder, env=environment, timeout=TIMEOUT_SECONDS
+    )
 
 
 def check_commands(program: Path, folder: Path) -> None:
     def run(arguments: str) -> bytes:
-        return subprocess.check_output([program, *arguments.split()], cwd=folder)
+        return run_alone(program, *arguments.split(), folder=folder)
 
     assert json.loads(run("inspect sonar --json"))["classes"] == {"M": 111, "R": 97}
     run("compare haberman --methods plain,separating,sce-svm --folds 3 --out scores.csv")
@@ -45,6 +64,7 @@ def main(requirement: str) -> None:
         venv.create(environment, with_pip=True)
         subprocess.check_call([environment / "bin" / "pip", "install", "--quiet", requirement])
         program = environment / "bin" / "overlapcore"
+        run_alone(program.with_name("python"), "-c", LIBRARY, folder=folder)
         check_commands(program, folder)
         check_dashboard(program, folder)
     print(f"{requirement} installs and works.")

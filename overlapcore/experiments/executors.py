@@ -1,6 +1,7 @@
 """Where a comparison's folds run: local worker processes, or a Dask cluster."""
 
 import os
+import pickle
 import signal
 import sys
 import threading
@@ -11,6 +12,7 @@ from functools import partial
 from multiprocessing import Pipe
 from typing import Any
 
+import cloudpickle
 import loky
 
 from overlapcore.errors import InputError
@@ -82,8 +84,15 @@ class ClusterExecutor(Executor):
         return self._executor.submit(fn, *args, **kwargs)
 
     def share(self, value: object) -> Any:
-        """Send `value` to the cluster once, and return a handle to pass to tasks in its place."""
-        return self._client.scatter(value, hash=False)
+        """Send `value` to the cluster once, and return a handle to pass to tasks in its place.
+
+        It goes as a task, which the scheduler keeps and can run again. Scattered data would be
+        lost with the worker that holds it.
+        """
+        import dask
+
+        with dask.config.set({"distributed.admin.large-graph-warning-threshold": sys.maxsize}):
+            return self._client.submit(pickle.loads, cloudpickle.dumps(value), pure=False)
 
 
 def as_executor(executor: Any) -> Executor:

@@ -3,10 +3,12 @@ import subprocess
 import sys
 import time
 
+import pandas as pd
 import psutil
 import pytest
 
-from overlapcore.experiments.executors import LocalWorkers
+from overlapcore.experiments import run_experiment
+from overlapcore.experiments.executors import LocalWorkers, as_executor, open_executor
 
 BUSY_PARENT = """
 import os, time
@@ -71,3 +73,55 @@ print("both worked")
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=120)
     assert done.stdout.strip() == b"both worked", done.stderr
+
+
+def test_workers_are_killed_where_there_is_no_pgrep(tmp_path):
+    script = """
+import os, time
+from overlapcore.experiments.executors import open_executor
+with open_executor(1) as workers:
+    print(workers.submit(os.getpid).result())
+    workers.submit(time.sleep, 600)
+"""
+    environment = os.environ | {"PATH": str(tmp_path)}
+    worker = subprocess.check_output([sys.executable, "-c", script], env=environment, timeout=120)
+    assert ends(int(worker))
+
+
+def test_losing_the_dask_worker_that_holds_the_table_changes_nothing(spec, table, cluster):
+    data, spec = table(a=60, b=30), spec(methods=["plain", "separating"])
+    client = cluster.get_client()
+    with client, open_executor(scheduler=cluster.scheduler_address) as executor:
+        share = executor.share
+
+        def share_and_lose(plan):
+            handle = share(plan)
+            handle.exception()  # Waits until a worker has it.
+            [holder] = client.who_has()[handle.key]
+            [worker] = [each for each in cluster.workers.values() if each.address == holder]
+            cluster.sync(worker.close)
+            return handle
+
+        executor.share = share_and_lose
+        there = run_experiment(spec, data, executor)
+        assert len(client.nthreads()) == 1
+    pd.testing.assert_frame_equal(there.scores, run_experiment(spec, data).scores, check_exact=True)
+
+
+def test_work_that_the_cluster_cancels_says_so(spec, table, cluster):
+    from distributed import Future
+
+    with cluster.get_client() as client:
+        for worker in list(cluster.workers.values()):
+            cluster.sync(worker.close)
+        executor = as_executor(client)
+        submit = executor.submit
+
+        def submit_and_cancel(*arguments):
+            future = submit(*arguments)
+            client.cancel([Future(key, client) for key in list(client.futures)])
+            return future
+
+        executor.submit = submit_and_cancel
+        results = run_experiment(spec(), table(a=9, b=9), executor)
+    assert results.fits["error"].str.contains("cancelled from outside").all()

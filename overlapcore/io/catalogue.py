@@ -4,23 +4,28 @@ import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from http.client import HTTPException
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from time import monotonic
 from typing import Any
+from urllib.request import urlopen
 
 import pandas as pd
 from sklearn import datasets
 
 from overlapcore.data.source import ReadOptions
 from overlapcore.errors import InputError
-from overlapcore.io.readers.files import read_path
+from overlapcore.io.limits import check_bytes
+from overlapcore.io.readers.files import read_path, read_table
 from overlapcore.io.table import cells_from_frame
+from overlapcore.io.writing import write_file
 from overlapcore.paths import SAMPLE_DATA
 
 LABEL = "label"
 _LIBSVM_SETS = "https://www.csie.ntu.edu.tw/~cjlin/libsvmtools/datasets/binary"
+_OPENML_FILES = "https://openml.org/data/v1/download"
+_SILENT_SECONDS = 20
+_DOWNLOAD_SECONDS = 120
 
 
 def data_folder() -> Path:
@@ -78,8 +83,8 @@ class External(Entry):
     """Where a person can get the file."""
     suffix: str
     """The extension to save that file with."""
-    fetch: Callable[[str], pd.DataFrame]
-    """Downloads the table, with a scratch folder to work in."""
+    url: str
+    """The file itself."""
 
     @property
     def available(self) -> bool:
@@ -97,22 +102,18 @@ class External(Entry):
     def download(self) -> None:
         """Fetch the set from its public home, check it, and keep it in the data folder."""
         try:
-            with TemporaryDirectory() as scratch:
-                fetched = self.fetch(scratch)
+            fetched = read_table(_fetch(self.url), self.name + self.suffix, ReadOptions())
         except (OSError, ValueError, HTTPException) as error:
             raise InputError(
-                f"{self.name} could not be downloaded ({error}). {self.by_hand()}"
+                f"{self.name} could not be downloaded ({str(error).rstrip('.')}). {self.by_hand()}"
             ) from error
-        table = self._checked(fetched, "The download")
+        table = self._checked(fetched.without_empty_parts().cells, "The download")
         try:
             data_folder().mkdir(parents=True, exist_ok=True)
-            # Written to a temporary file and then moved, so that no reader sees half a file.
-            with TemporaryDirectory(dir=data_folder()) as scratch:
-                table.to_csv(draft := Path(scratch, "draft"), index=False)
-                draft.replace(data_folder() / f"{self.name}.csv")
-        except OSError as error:
+            write_file(data_folder() / f"{self.name}.csv", table.to_csv(index=False).encode())
+        except (OSError, InputError) as error:
             raise InputError(
-                f"{self.name} cannot be saved in {data_folder()} ({error.strerror}). "
+                f"{self.name} cannot be saved ({str(error).rstrip('.')}). "
                 "Set OVERLAPCORE_DATA to a folder that you can write to."
             ) from error
 
@@ -145,16 +146,20 @@ class External(Entry):
         return features.assign(**{LABEL: labels.map(sizes).map(name_of_size)})
 
 
-def _from_openml(data_id: int, scratch: str) -> pd.DataFrame:
-    return datasets.fetch_openml(
-        data_id=data_id, as_frame=True, data_home=scratch, n_retries=1
-    ).frame
-
-
-def _from_libsvm(name: str, scratch: str) -> pd.DataFrame:
-    file = datasets.fetch_file(f"{_LIBSVM_SETS}/{name}", folder=scratch, n_retries=1)
-    X, y = datasets.load_svmlight_file(file)
-    return pd.DataFrame(X.toarray()).assign(**{LABEL: y})
+def _fetch(url: str) -> bytes:
+    """A whole text file, within the limits on time and size."""
+    content, deadline = bytearray(), monotonic() + _DOWNLOAD_SECONDS
+    with urlopen(url, timeout=_SILENT_SECONDS) as response:
+        while piece := response.read1(2**16):
+            content += piece
+            check_bytes(len(content))
+            if monotonic() > deadline:
+                raise TimeoutError(f"it took over {_DOWNLOAD_SECONDS} seconds")
+        # `length` counts the bytes still owed. A cut in a chunked reply has raised already.
+        unmeasured = response.length is None and not response.chunked
+        if response.length or (unmeasured and not content.endswith(b"\n")):
+            raise ConnectionError(f"it was cut off after {len(content):,} bytes")
+    return bytes(content)
 
 
 def _numbered(prefix: str, count: int) -> tuple[str, ...]:
@@ -203,7 +208,7 @@ _ENTRIES = (
         class_sizes=(("neg", 500), ("pos", 268)),
         home="https://www.openml.org/d/37",
         suffix=".arff",
-        fetch=partial(_from_openml, 37),
+        url=f"{_OPENML_FILES}/37/diabetes.arff",
     ),
     External(
         "phoneme",
@@ -214,7 +219,7 @@ _ENTRIES = (
         class_sizes=(("0", 3818), ("1", 1586)),
         home="https://www.openml.org/d/1489",
         suffix=".arff",
-        fetch=partial(_from_openml, 1489),
+        url=f"{_OPENML_FILES}/1592281/phoneme.arff",
     ),
     External(
         "fourclass",
@@ -225,7 +230,7 @@ _ENTRIES = (
         class_sizes=(("-1", 555), ("1", 307)),
         home=f"{_LIBSVM_SETS}/fourclass",
         suffix=".txt",
-        fetch=partial(_from_libsvm, "fourclass"),
+        url=f"{_LIBSVM_SETS}/fourclass",
     ),
     External(
         "splice",
@@ -236,7 +241,7 @@ _ENTRIES = (
         class_sizes=(("1", 517), ("-1", 483)),
         home=f"{_LIBSVM_SETS}/splice",
         suffix=".txt",
-        fetch=partial(_from_libsvm, "splice"),
+        url=f"{_LIBSVM_SETS}/splice",
     ),
 )
 

@@ -57,15 +57,14 @@ def test_a_guessed_encoding_is_named_beside_the_preview(page):
 def test_an_absent_set_is_downloaded_only_on_request(page, tmp_path, monkeypatch):
     monkeypatch.setenv("OVERLAPCORE_DATA", str(tmp_path / "sets"))
     rows = pd.Series(range(862)).map(lambda n: f"{1 if n < 307 else -1} 1:{n} 2:{n % 9}\n")
-    (tmp_path / "served").write_text(rows.sum())
     answers = iter([URLError("no route"), None])
 
     def fetch(*args, **kwargs):
         if error := next(answers):
             raise error
-        return tmp_path / "served"
+        return rows.sum().encode()
 
-    monkeypatch.setattr("sklearn.datasets.fetch_file", fetch)
+    monkeypatch.setattr("overlapcore.io.catalogue._fetch", fetch)
     # The made-up rows must not outlive this test in the server's cache.
     monkeypatch.setattr(
         "overlapcore.dashboard.core.selected_data._load", selected_data._load.__wrapped__

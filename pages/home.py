@@ -22,9 +22,9 @@ with st.container(key="home"):
         plot(opening_scene(), key="class-overlap", height=305)
     with guide:
         st.markdown(
-            "**Class overlap** is ground that two classes share, where no classifier can always "
-            "be right. If one class is also **rare**, most classifiers hand that ground to the "
-            "other. These pages show why, and what helps:"
+            "**Class overlap** is a region that two classes share, where no classifier can always "
+            "be right. If one class is also **rare**, most classifiers predict the other class "
+            "there. These pages show why, and what helps:"
         )
         with st.container(gap="xsmall"):
             for page, purpose in PLACES.items():

@@ -30,7 +30,7 @@ def table():
 @pytest.fixture(scope="session")
 def spec():
     def make(**settings):
-        quick = {"methods": ["plain"], "learners": ["nb"], "folds": 3}
+        quick = {"methods": ["plain"], "learners": ["nb"], "folds": 3, "add_baselines": False}
         return ExperimentSpec(source=Source("file", "table.csv"), **quick | settings)
 
     return make

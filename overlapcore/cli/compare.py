@@ -23,7 +23,7 @@ from overlapcore.experiments.results import Results
 from overlapcore.experiments.runner import run_experiment
 from overlapcore.experiments.spec import ExperimentSpec
 from overlapcore.io.loading import find_source, load_source
-from overlapcore.io.writing import to_csv
+from overlapcore.io.writing import to_csv, write_file
 
 
 def _listed(text: str) -> list[str]:
@@ -55,7 +55,8 @@ def _setting(flag: str, help: str, name: str = "", **options: Any) -> Any:
 @_setting("--ratios", "Majority rows per minority row. Without it, the data as it is.")
 @_setting("--kept", "Shares of the minority to keep, such as 0.2,0.4, in place of ratios.")
 @_setting("--thin-training-only", "Thin the training folds, and test on untouched rows.")
-@_setting("--folds", "Stratified folds.")
+@_setting("--folds", "Folds. They keep copies and groups together, and follow --time.")
+@_setting("--plain-folds", "Ignore copies, groups and time, as the papers do. Rows may then leak.")
 @_setting("--repeats", "Times to thin and cut the folds afresh.")
 @_setting("--seed", "Fixes every random choice.")
 @_setting("--against-rest", "Set this class against all the others.", metavar="CLASS")
@@ -66,8 +67,8 @@ def _setting(flag: str, help: str, name: str = "", **options: Any) -> Any:
 @_setting("--nu", "The SVDDs' ν: one, or CLASS=0.1,CLASS=0.2.", type=str, metavar="NU")
 @_setting("--width", "The SVDDs' kernel width: one, or by class.", type=str, metavar="WIDTH")
 @_setting("--exact", "Never approximate an SVDD.")
-@_setting("--C", "SCE-SVM's C.")
-@_setting("--gamma", "SCE-SVM's γ: a number, or scale.")
+@_setting("--C", "Every SVM's C.")
+@_setting("--gamma", "Every RBF SVM's γ: a number, or scale.")
 @_setting("--voting", "SCE-SVM's: soft, hard, or paper (hard classes, soft scores).")
 @_setting("--tune-svm", "Choose C and γ of SCE-SVM and rbf-svm on inner folds.")
 @click.option(
@@ -108,11 +109,11 @@ def command(
 
     results = _run(spec, dataset, workers, scheduler)
     if out:
-        out.write_bytes(to_csv(results.scores))
+        write_file(out, to_csv(results.scores))
     if predictions:
-        predictions.write_bytes(to_csv(results.predictions()))
+        write_file(predictions, to_csv(results.predictions()))
     if save_spec:
-        save_spec.write_text(spec.to_json(), encoding="utf-8")
+        write_file(save_spec, spec.to_json().encode())
     print_notices(tuple(note for note in results.notes if note not in planned))
     _report(results, metric)
     if results.scores["value"].isna().all():
@@ -189,6 +190,7 @@ def _report(results: Results, metric: str) -> None:
             for (method, learner, note), folds in notes.items()
         )
     )
+    click.echo(results.protocol)
     for level in results.levels:
         table = ranking_table(rank(results, metric, level))
         click.echo(f"\n{METRICS[metric].label} at {level.label}, {level.folds} folds")

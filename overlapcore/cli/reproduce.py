@@ -8,10 +8,10 @@ from tqdm import tqdm
 from overlapcore.errors import InputError
 from overlapcore.experiments.executors import open_executor
 from overlapcore.io.catalogue import CATALOGUE, External
-from overlapcore.io.writing import to_csv
+from overlapcore.io.writing import to_csv, write_file
 from overlapcore.papers import store, tables
 from overlapcore.papers.claims import verdicts
-from overlapcore.papers.protocol import EXPERIMENTS, plan_jobs
+from overlapcore.papers.protocol import EXPERIMENTS, MODES, plan_jobs
 from overlapcore.papers.rerun import Rerun
 
 _HOW_TO_GET = "Add --download, or set OVERLAPCORE_DATA to a folder that holds them."
@@ -29,6 +29,9 @@ _EPILOG = "\b\nExperiments:\n" + "\n".join(
     help="Run this experiment alone. It may be given more than once.",
 )
 @click.option("--quick", is_flag=True, help="Three folds, fewer repeats and sampled large sets.")
+@click.option(
+    "--copies-together", is_flag=True, help="Keep copied rows in one fold, which the papers do not."
+)
 @click.option(
     "--seed", type=click.IntRange(0, 99_999), default=0, help="Fixes every random choice."
 )
@@ -50,6 +53,7 @@ _EPILOG = "\b\nExperiments:\n" + "\n".join(
 def command(
     only: tuple[str, ...],
     quick: bool,
+    copies_together: bool,
     seed: int,
     out: Path,
     download: bool,
@@ -58,9 +62,13 @@ def command(
     as_stored: bool,
 ) -> int:
     """Rerun both papers' experiments. After an interruption, the same command carries on."""
-    if as_stored and (quick or only):
-        raise InputError("--store takes a whole full run, so it cannot go with --quick or --only.")
+    if as_stored and (quick or only or copies_together):
+        raise InputError(
+            "--store takes a whole full run on the papers' folds, so it cannot go with --quick, "
+            "--only or --copies-together."
+        )
     mode, experiments = "quick" if quick else "full", only or tuple(EXPERIMENTS)
+    mode += "-copies-together" * copies_together
     if download:
         _download({job.source.name for job in plan_jobs(mode, seed, experiments)})
     rerun = Rerun(out, mode, seed)
@@ -117,12 +125,14 @@ def _report(run: store.Run, folder: Path) -> None:
         "verdicts.csv": judged,
     }
     for name, table in written.items():
-        (folder / name).write_bytes(to_csv(table.round(4)))
+        write_file(folder / name, to_csv(table.round(4)))
+    if MODES[record.mode].plain_folds:
+        click.echo("The folds are plain and stratified, as in the papers: copies may be split.")
     for (number, text), rows in judged.groupby(["claim", "text"]):
         click.echo(f"\n{number}. {text}")
         for row in rows.itertuples():
             click.echo(f"   {tables.SETTINGS[row.setting]}: {row.verdict}. {row.reason}")
-    if len(judged) and (record.mode == "quick" or record.jobs < record.planned_jobs):
+    if len(judged) and (record.mode.startswith("quick") or record.jobs < record.planned_jobs):
         click.echo("\nThese verdicts are rough, since they rest on less than the full run.")
     click.echo(
         f"\n{record.jobs} of the protocol's {record.planned_jobs} jobs are done "

@@ -3,8 +3,8 @@
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.generators import GENERATORS, generate
 from overlapcore.data.preprocess import Preprocessor
-from overlapcore.data.sampling import StratifiedFolds
 from overlapcore.data.source import GeneratorSettings, ReadOptions, Source
+from overlapcore.data.splitting import StratifiedFolds
 
 __all__ = [
     "GENERATORS",

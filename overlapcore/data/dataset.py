@@ -14,8 +14,11 @@ from sklearn.utils import _safe_indexing
 
 from overlapcore.arrays import Floats, Labels
 from overlapcore.data.source import Source
+from overlapcore.data.splitting import StratifiedFolds, TimeFolds, find_copies
 from overlapcore.errors import InputError
 from overlapcore.text import counted, find_name, quoted
+
+_LONGEST_FIXED_LABEL = 32
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -44,6 +47,12 @@ class Dataset:
         Each row's group. Rows of one group are never split between training and testing.
     times : ndarray of float or None
         Each row's place in time. Rows are tested only by models of earlier rows.
+    copies : int or None
+        In `grouped`, how many rows were put into a group as copies of others. None elsewhere.
+    grouped : Dataset
+        The same data, with each row's copies added to its group.
+    split_keys : ndarray or None
+        What `splitter` takes as its ``groups``.
     reading : UUID
         Unique to each load, so that two users' equal tables never share a cache entry.
     name, label : str
@@ -75,6 +84,7 @@ class Dataset:
     notices: tuple[str, ...] = ()
     groups: Labels | None = None
     times: Floats | None = None
+    copies: int | None = None
     reading: UUID = field(default_factory=uuid4)
 
     @classmethod
@@ -105,7 +115,8 @@ class Dataset:
             labels = _checked_labels(y, _row_count(X))
             data = cls(X, labels, Source("memory", "the table"), rarest_class(labels))
         if groups is not None:
-            data = replace(data, groups=_per_row(groups, "groups", len(data.y)).to_numpy())
+            given = _per_row(groups, "groups", len(data.y)).to_numpy()
+            data = replace(data, groups=given, copies=None)
         if positive is not None:
             data = replace(data, positive=find_class(positive, data.classes))
         return data
@@ -125,13 +136,18 @@ class Dataset:
     @cached_property
     def labels(self) -> Labels:
         """y as a plain array."""
-        return self.y.to_numpy(dtype=str if pd.api.types.is_string_dtype(self.y) else None)
+        if not pd.api.types.is_string_dtype(self.y):
+            return self.y.to_numpy()
+        # NumPy's own strings sort faster, but all take the room of the longest.
+        return self.y.to_numpy(
+            dtype=object if self.y.str.len().max() > _LONGEST_FIXED_LABEL else str
+        )
 
     @cached_property
     def counts(self) -> dict[Any, int]:
         """Rows per class, in the order of scikit-learn's ``classes_``."""
-        names, counts = np.unique(self.labels, return_counts=True)
-        return dict(zip(names.tolist(), counts.tolist(), strict=True))
+        counts = self.y.value_counts()
+        return dict(sorted(zip(counts.index.tolist(), counts.tolist(), strict=True)))
 
     @property
     def classes(self) -> tuple[Any, ...]:
@@ -143,9 +159,62 @@ class Dataset:
         digest = hashlib.sha256(repr((list(self.X), self.label, self.positive)).encode())
         for part in (self.X, self.y):
             digest.update(pd.util.hash_pandas_object(part).to_numpy().tobytes())
-        if self.groups is not None:
-            digest.update(pd.util.hash_array(self.groups).tobytes())
+        for name in ("groups", "times"):
+            if (values := getattr(self, name)) is not None:
+                digest.update(name.encode() + pd.util.hash_array(values).tobytes())
         return digest.hexdigest()
+
+    @cached_property
+    def grouped(self) -> "Dataset":
+        if self.copies is not None:
+            return self
+        groups = find_copies(self.X, self.labels, self.groups)
+        if groups is None:
+            return replace(self, copies=0)
+        before = len(self.y) if self.groups is None else len(pd.unique(self.groups))
+        return replace(self, groups=groups, copies=before - len(pd.unique(groups)))
+
+    @property
+    def split_keys(self) -> Labels | None:
+        if self.times is None:
+            return self.groups
+        own = np.arange(len(self.y)) if self.groups is None else pd.factorize(self.groups)[0]
+        return np.column_stack([self.times, own])
+
+    def splitter(self, n_splits: int, random_state: Any = None) -> StratifiedFolds | TimeFolds:
+        """Get the kind of folds that this data needs: in time order, or else stratified.
+
+        Parameters
+        ----------
+        n_splits : int
+            The most folds to make.
+        random_state : int, RandomState or None
+
+        Returns
+        -------
+        splitter
+            Give it `split_keys` as its ``groups``.
+        """
+        return (StratifiedFolds if self.times is None else TimeFolds)(n_splits, random_state)
+
+    def describe_folds(self) -> str:
+        """Say how `splitter` divides these rows.
+
+        Returns
+        -------
+        str
+            A sentence without its full stop.
+        """
+        column = {reason: quoted([name]) for name, reason in self.ignored.items()}
+        together = []
+        if "group" in column or (self.groups is not None and not self.copies):
+            together.append(f"the rows of each {column.get('group', 'group')}")
+        if self.copies:
+            together.append(f"each row and its copies ({self.copies:,} in all)")
+        how = "Stratified folds"
+        if self.times is not None:
+            how = f"Folds in the order of {column.get('time', 'time')}, training on earlier rows"
+        return f"{how}, keeping together {' and '.join(together)}" if together else how
 
     def take(self, rows: ArrayLike) -> "Dataset":
         """Select rows by position.
@@ -160,10 +229,11 @@ class Dataset:
             The rows keep their index, and so their row numbers in the file.
         """
         positions = np.asarray(rows)
-        groups = None if self.groups is None else self.groups[positions]
-        return replace(
-            self, X=_safe_indexing(self.X, positions), y=self.y.iloc[positions], groups=groups
+        groups, times = (
+            None if each is None else each[positions] for each in (self.groups, self.times)
         )
+        X, y = _safe_indexing(self.X, positions), self.y.iloc[positions]
+        return replace(self, X=X, y=y, groups=groups, times=times)
 
     def one_against_rest(self, positive: Any = None) -> "Dataset":
         """Reduce the labels to two classes: one, and all the others together.
@@ -211,6 +281,8 @@ def _row_count(X: Any) -> int:
 
 
 def _checked_labels(y: ArrayLike | None, n_rows: int) -> pd.Series:
+    if n_rows == 0:
+        raise InputError("X has no rows.")
     if y is None:
         raise InputError("y is missing. Give each row's class, or a Dataset in place of X.")
     labels = _per_row(y, "y", n_rows).rename(getattr(y, "name", None) or "y")

@@ -8,31 +8,56 @@ import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from overlapcore.arrays import Floats
+from overlapcore.data.columns import (
+    MOST_LEVELS,
+    Limits,
+    as_frame,
+    category_text,
+    holds_numbers,
+    numeric_values,
+    wild_value_notes,
+)
 from overlapcore.data.dataset import Dataset
 from overlapcore.errors import InputError
 from overlapcore.text import quoted
+
+_RATE_FOLDS = 5
+# A level's class shares count as if this many rows of the whole table had been added to it.
+_RATE_PRIOR_ROWS = 10
 
 
 class Preprocessor(TransformerMixin, BaseEstimator):
     """Impute, one-hot encode and standardise a table, using statistics of the training rows only.
 
-    A numeric column gets its median where missing, and is standardised. A categorical column gets
-    its most frequent value where missing, and becomes 0/1 columns; an unseen value is all zeros.
-    Numeric columns come first in the output. There are no parameters.
+    A numeric column gets its median where missing, has its wild values pulled in, and is
+    standardised. A value is wild if it lies beyond the column's 5–95% range by more than three
+    times that range. Dates count as numbers, and so does text that is numbers with gaps like "?".
+
+    A categorical column gets its most frequent value where missing, and becomes 0/1 columns; an
+    unseen value is all zeros. With more than 100 levels it becomes each level's share of the
+    classes instead (target encoding) or, if `fit` gets no classes, the rarer levels share a column.
+
+    Numeric columns come first in the output, then class shares, then the 0/1 columns. There are no
+    parameters.
 
     Attributes
     ----------
     columns_ : Index
         The input columns.
     numeric_, categories_ : list
-        The names of the numeric columns, and of the categorical ones.
-    medians_, scaler_
-        The numeric columns' medians and their ``StandardScaler``, if there are any such columns.
+        The names of the numeric columns, and of the one-hot encoded ones.
+    medians_, limits_
+        The numeric columns' medians, and the limits beyond which their values are pulled in.
+    class_shares_ : dict of DataFrame
+        For each target-encoded column, its levels' shares of the classes.
+    scaler_
+        The ``StandardScaler`` of the numeric and target-encoded columns, if there are any.
     commonest_, encoder_
-        The categorical columns' most frequent values and their ``OneHotEncoder``, likewise.
+        The one-hot columns' most frequent values and their ``OneHotEncoder``, if there are any.
     n_features_in_, feature_names_in_
         The number of features seen in `fit`, and their names if X had any.
 
@@ -56,28 +81,32 @@ class Preprocessor(TransformerMixin, BaseEstimator):
         Parameters
         ----------
         X : DataFrame or array-like of shape (n_samples, n_features)
-        y : ignored
+        y : array-like of shape (n_samples,), optional
+            The classes. They are used only for categories of more than 100 levels.
 
         Returns
         -------
         self
         """
-        validate_data(self, X, skip_check_array=True)
-        table = pd.DataFrame(X)
-        self.columns_ = table.columns
-        self.numeric_ = [name for name in table if _holds_numbers(table[name])]
-        self.categories_ = [name for name in table if name not in self.numeric_]
-        if self.numeric_:
-            numbers = self._numbers(table)
-            self.medians_ = pd.DataFrame(numbers).median().fillna(0.0).to_numpy()
-            self.scaler_ = StandardScaler().fit(self._filled(numbers))
-        if self.categories_:
-            self.commonest_ = {
-                name: next(iter(table[name].mode()), "") for name in self.categories_
-            }
-            self.encoder_ = OneHotEncoder(handle_unknown="ignore", sparse_output=False)
-            self.encoder_.fit(self._levels(table))
+        self._fit(X, y)
         return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> Floats:
+        """Fit, and transform the same rows.
+
+        A target-encoded cell is computed from other rows than its own, so that a model cannot read
+        a training row's class from it. Only there does this differ from `fit` then `transform`.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_samples, n_features)
+        y : array-like of shape (n_samples,), optional
+
+        Returns
+        -------
+        X_out : ndarray of shape (n_samples, n_features_out)
+        """
+        return self._encoded(*self._fit(X, y))
 
     def transform(self, X: Any) -> Floats:
         """Impute, encode and standardise X.
@@ -93,12 +122,12 @@ class Preprocessor(TransformerMixin, BaseEstimator):
         """
         check_is_fitted(self)
         table = self._like_fitted(X)
-        blocks = []
-        if self.numeric_:
-            blocks.append(self.scaler_.transform(self._filled(self._numbers(table))))
-        if self.categories_:
-            blocks.append(self.encoder_.transform(self._levels(table)))
-        return np.ascontiguousarray(np.hstack(blocks))
+        numbers = numeric_values(table, self.numeric_)
+        rates = [
+            _look_up(shares, category_text(table[name]))
+            for name, shares in self.class_shares_.items()
+        ]
+        return self._encoded(table, np.hstack([self._tamed(numbers), *rates]))
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         """Get the names of the output columns.
@@ -112,8 +141,7 @@ class Preprocessor(TransformerMixin, BaseEstimator):
         names : ndarray of str, of shape (n_features_out,)
             A one-hot column is named "<column> = <value>".
         """
-        levels = [f"{name} = {level}" for name, level in self._dummies()]
-        return np.array([*map(str, self.numeric_), *levels], dtype=object)
+        return np.array([name for _, name in self._outputs()], dtype=object)
 
     def source_columns(self) -> list[Any]:
         """Get the input column that each output column comes from.
@@ -122,15 +150,55 @@ class Preprocessor(TransformerMixin, BaseEstimator):
         -------
         columns : list of length n_features_out
         """
-        return [*self.numeric_, *(name for name, _ in self._dummies())]
+        return [column for column, _ in self._outputs()]
+
+    def _fit(self, X: Any, y: Any) -> tuple[pd.DataFrame, Floats]:
+        """Returns the table, and its numeric and target-encoded columns before scaling."""
+        validate_data(self, X, skip_check_array=True)
+        table = as_frame(X)
+        self.columns_ = table.columns
+        self.numeric_ = [name for name in table if holds_numbers(table[name])]
+        numbers = numeric_values(table, self.numeric_)
+        self.medians_ = pd.DataFrame(numbers).median().fillna(0.0).to_numpy()
+        self.limits_ = Limits.of(numbers)
+
+        text = {name: category_text(table[name]) for name in table.columns.drop(self.numeric_)}
+        many = [name for name, levels in text.items() if levels.nunique() > MOST_LEVELS]
+        classes = _class_indicators(y) if many else None
+        self.class_shares_, rates = {}, []
+        for name in many if classes is not None else ():
+            self.class_shares_[name] = _class_shares(text[name], classes)
+            rates.append(_out_of_fold_shares(text.pop(name), classes))
+        numbers = np.hstack([self._tamed(numbers), *rates])
+        if numbers.shape[1]:
+            self.scaler_ = StandardScaler().fit(numbers)
+
+        self.categories_ = list(text)
+        if text:
+            self.commonest_ = {name: next(iter(levels.mode()), "") for name, levels in text.items()}
+            # scikit-learn pools a level as soon as there are `max_categories` of them.
+            most = MOST_LEVELS if many and classes is None else None
+            self.encoder_ = OneHotEncoder(
+                handle_unknown="ignore", sparse_output=False, max_categories=most
+            )
+            self.encoder_.fit(self._levels(table))
+        return table, numbers
+
+    def _encoded(self, table: pd.DataFrame, numbers: Floats) -> Floats:
+        blocks = [self.scaler_.transform(numbers)] if numbers.shape[1] else []
+        if self.categories_:
+            blocks.append(self.encoder_.transform(self._levels(table)))
+        return np.ascontiguousarray(np.hstack(blocks))
 
     def _like_fitted(self, X: Any) -> pd.DataFrame:
         """Named columns may come in any order; unnamed ones go by position."""
-        table = pd.DataFrame(X)
-        if isinstance(X, pd.DataFrame) and hasattr(self, "feature_names_in_"):
-            if absent := [name for name in self.columns_ if name not in table]:
+        table = as_frame(X)
+        absent = [str(name) for name in self.columns_ if name not in table]
+        if isinstance(X, pd.DataFrame):
+            if not absent:
+                return table
+            if not isinstance(self.columns_, pd.RangeIndex):
                 raise InputError(f"X lacks columns that it had when fitted: {quoted(absent)}.")
-            return table
         if table.shape[1] != len(self.columns_):
             raise InputError(
                 f"X has {table.shape[1]} features, but Preprocessor is expecting "
@@ -138,37 +206,84 @@ class Preprocessor(TransformerMixin, BaseEstimator):
             )
         return table.set_axis(self.columns_, axis="columns")
 
-    def _dummies(self) -> list[tuple[Any, str]]:
+    def _outputs(self) -> list[tuple[Any, str]]:
+        """Each output column's input column, and its name."""
         check_is_fitted(self)
-        return [
-            (name, level)
-            for position, name in enumerate(self.categories_)
-            for level in self.encoder_.categories_[position]
-        ]
+        outputs = [(name, str(name)) for name in self.numeric_]
+        for name, shares in self.class_shares_.items():
+            outputs += [(name, f"{name}: share of {label}") for label in shares]
+        for position, name in enumerate(self.categories_):
+            pooled = getattr(self.encoder_, "infrequent_categories_", {position: None})[position]
+            levels = self.encoder_.categories_[position]
+            if pooled is not None:
+                levels = [*levels[~pd.Index(levels).isin(pooled)], "(other)"]
+            outputs += [(name, f"{name} = {level}") for level in levels]
+        return outputs
 
-    def _numbers(self, table: pd.DataFrame) -> Floats:
-        return table[self.numeric_].to_numpy(dtype=float, na_value=np.nan)
-
-    def _filled(self, numbers: Floats) -> Floats:
-        return np.where(np.isnan(numbers), self.medians_, numbers)
+    def _tamed(self, numbers: Floats) -> Floats:
+        return self.limits_.pull_in(np.where(np.isnan(numbers), self.medians_, numbers))
 
     def _levels(self, table: pd.DataFrame) -> NDArray[np.object_]:
-        filled = table[self.categories_].astype(object).fillna(self.commonest_)
-        for name in self.categories_:
-            if not pd.api.types.is_string_dtype(table[name]):
-                filled[name] = filled[name].map(_level)
-        return filled.astype(str).to_numpy(dtype=object)
+        filled = [
+            category_text(table[name]).fillna(self.commonest_[name]) for name in self.categories_
+        ]
+        return np.column_stack([levels.to_numpy(dtype=object) for levels in filled])
 
 
-def _holds_numbers(column: pd.Series) -> bool:
-    """Judged by the values, since an array with one text column stores its numbers as objects."""
-    kinds = ("integer", "floating", "mixed-integer-float", "decimal", "boolean")
-    return pd.api.types.infer_dtype(column) in kinds
+def preprocessing_notes(X: Any) -> list[str]:
+    """What a user should know of how `Preprocessor` will treat this table."""
+    table = as_frame(X)
+    numeric = [name for name in table if holds_numbers(table[name])]
+    notes = wild_value_notes(numeric_values(table, numeric), list(map(str, numeric)))
+    return notes + [
+        f"Column {name!r} has {levels:,} categories, so models see each one's share of the classes "
+        "in the training rows, and not a column for each."
+        for name in table.columns.drop(numeric)
+        if (levels := category_text(table[name]).nunique()) > MOST_LEVELS
+    ]
 
 
-def _level(value: Any) -> str:
-    """A category as text. A missing value turns a column's 1 into 1.0, which must still match 1."""
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+def one_hot_blocks(X: Floats) -> list[slice]:
+    """The runs of 0/1 columns that have exactly one 1 in each row: the encoded categories."""
+    blocks, start, total = [], -1, np.zeros(len(X))
+    previous = -2
+    for column in np.flatnonzero(np.isin(X[:5], (0, 1)).all(axis=0)).tolist():
+        values = X[:, column]
+        if not ((values == 0) | (values == 1)).all():
+            continue
+        if start < 0 or column != previous + 1 or (total + values > 1).any():
+            start, total = column, np.zeros(len(X))
+        total, previous = total + values, column
+        if total.all():
+            blocks.append(slice(start, column + 1))
+            start = -1
+    return blocks
+
+
+def _class_indicators(y: Any) -> pd.DataFrame | None:
+    """A 0/1 column for each class, of which two classes need one. None if y is not classes."""
+    if y is None or type_of_target(y) not in ("binary", "multiclass"):
+        return None
+    indicators = pd.get_dummies(np.ravel(y), dtype=float)
+    return indicators.iloc[:, -1:] if indicators.shape[1] <= 2 else indicators
+
+
+def _class_shares(levels: pd.Series, classes: pd.DataFrame) -> pd.DataFrame:
+    """For each level, how far its smoothed shares of the classes are from the whole table's."""
+    by_level = (classes - classes.mean()).groupby(levels)
+    return by_level.sum().div(by_level.size() + _RATE_PRIOR_ROWS, axis="index")
+
+
+def _look_up(shares: pd.DataFrame, levels: pd.Series) -> Floats:
+    return shares.reindex(levels, fill_value=0.0).to_numpy()
+
+
+def _out_of_fold_shares(levels: pd.Series, classes: pd.DataFrame) -> Floats:
+    fold_of = np.random.default_rng(0).permutation(len(levels)) % _RATE_FOLDS
+    shares = np.empty(classes.shape)
+    for own in fold_of == np.arange(_RATE_FOLDS)[:, None]:
+        shares[own] = _look_up(_class_shares(levels[~own], classes[~own]), levels[own])
+    return shares
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,9 +9,11 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from overlapcore.arrays import Floats, Indices
+from overlapcore.data.columns import typed_frame
 from overlapcore.data.dataset import Dataset
-from overlapcore.data.preprocess import Preprocessor, encode
+from overlapcore.data.preprocess import Preprocessor, encode, preprocessing_notes
 from overlapcore.data.sampling import stratified_sample
+from overlapcore.data.splitting import time_periods
 from overlapcore.diagnosis import measures
 from overlapcore.diagnosis.coverage import Coverage, cut_folds
 from overlapcore.diagnosis.measures import ROW_TYPES
@@ -35,6 +37,7 @@ _TREE_STEPS = 1.6e10
 # A class that the tree's sample cuts to fewer rows than this gets no N1.
 _TREE_ROWS_PER_CLASS = 10
 _COVERAGE_ROWS_PER_CLASS = 4_000
+_PERIODS = 6
 
 IMBALANCED_FROM = 2.0
 OVERLAPPING_FROM = 0.1
@@ -107,9 +110,9 @@ def diagnose(
     >>> diagnose(data.X, data.y).trouble
     'both'
     """
-    dataset = _as_table(Dataset.from_arrays(X, y, groups))
+    dataset = _as_table(Dataset.from_arrays(X, y, groups).grouped)
     settings, seed = DetectorSettings(as_pairs(nu), as_pairs(width), exact), random_state
-    detector, group_of = settings.build(), dataset.groups
+    detector, group_of = settings.build(), _relatives(dataset)
     every_row = exact if every_row is None else every_row
     labels = dataset.labels
     codes = np.searchsorted(dataset.classes, labels)
@@ -125,7 +128,7 @@ def diagnose(
         dataset.X,
         labels,
         Preprocessor(),
-        groups=group_of,
+        split_keys=dataset.split_keys,
         rows_per_class=_COVERAGE_ROWS_PER_CLASS,
         seed=seed,
     )
@@ -133,9 +136,9 @@ def diagnose(
 
     progress(0.4, "Finding neighbours")
     queries = np.arange(len(X)) if every_row else _query_rows(labels, len(sizes), seed)
-    n3, kdn = measures.foreign_neighbours(X, codes, queries, group_of)
+    n3, kdn, types = _neighbourhoods(X, codes, queries, group_of)
     row_types = np.full(len(X), -1)
-    row_types[queries] = measures.row_types(kdn)
+    row_types[queries] = types
     tree, n1 = _n1(X, codes, group_of, seed)
 
     progress(0.85, "Comparing the columns")
@@ -173,7 +176,10 @@ def diagnose(
         conflicting_rows=conflicting_rows,
         neighbour_rows=len(queries),
         tree_rows=len(tree),
-        notes=_notes(detector, coverage, len(X), len(queries), codes[tree]),
+        notes=(
+            *_table_notes(dataset),
+            *_notes(detector, coverage, len(X), len(queries), codes[tree]),
+        ),
         scores=scores,
         row_types=row_types,
         dataset=dataset,
@@ -185,17 +191,47 @@ def _as_table(data: Dataset) -> Dataset:
     """With X as a DataFrame of named columns and the labels as text, as a file gives them."""
     if len(data.classes) < 2:
         raise InputError("A diagnosis needs rows of at least two classes. Choose another label.")
-    if data.groups is not None:
-        codes, names = pd.factorize(data.groups)
-        if len(names) == 1:
-            raise InputError(
-                "All rows are in one group, so none has a neighbour. Use smaller ones."
-            )
-        data = replace(data, groups=codes)
     if data.original is not None:
         return data
-    table = pd.DataFrame(data.X).infer_objects().set_axis(data.y.index).rename(columns=str)
+    table = typed_frame(data.X).set_axis(data.y.index)
     return replace(data, X=table, y=data.y.astype("str"), positive=str(data.positive))
+
+
+def _relatives(data: Dataset) -> Indices | None:
+    """A column for each way in which rows are related: by group, and by period of time."""
+    ways = [] if data.groups is None else [pd.factorize(data.groups)[0]]
+    if data.times is not None:
+        ways.append(time_periods(data.times, _PERIODS))
+    if ways and measures.fewest_unrelated(np.column_stack(ways)) == 0:
+        raise InputError(
+            "A row shares its group or its time with every other, so it has no neighbour to be "
+            "judged by. Choose a column with more groups (--group) or times (--time)."
+        )
+    return np.column_stack(ways) if ways else None
+
+
+def _table_notes(data: Dataset) -> list[str]:
+    notes = preprocessing_notes(data.X) if data.original is None else []
+    if data.split_keys is not None:
+        apart = ["its copies or its group"] * (data.groups is not None)
+        apart += [f"its own period, of {_PERIODS}"] * (data.times is not None)
+        notes.append(
+            f"Held-out coverage: {data.describe_folds()[0].lower()}{data.describe_folds()[1:]}. "
+            f"A row's neighbours never come from {', nor '.join(apart)}."
+        )
+    return notes
+
+
+def _neighbourhoods(
+    X: Floats, codes: Indices, queries: Indices, groups: Indices | None
+) -> tuple[Floats, Floats, Indices]:
+    """Each query row's N3, kDN and type."""
+    n3, kdn, same_class = measures.foreign_neighbours(X, codes, queries, groups)
+    kdn_of = np.full(len(X), np.nan)
+    kdn_of[queries] = kdn
+    needed = np.setdiff1d(same_class[(kdn > 0.5) & (same_class >= 0)], queries)
+    kdn_of[needed] = measures.foreign_neighbours(X, codes, needed, groups)[1]
+    return n3, kdn, measures.row_types(kdn, np.nan_to_num(kdn_of[same_class]))
 
 
 def _query_rows(labels: np.ndarray, n_classes: int, seed: int) -> Indices:

@@ -10,8 +10,9 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import clone
 from sklearn.utils import check_array
 
-from overlapcore.arrays import Floats, Indices, Labels
-from overlapcore.data.sampling import assign_groups, draw_by_class, stratified_sample
+from overlapcore.arrays import Floats, Labels
+from overlapcore.data.sampling import draw_by_class, stratified_sample
+from overlapcore.data.splitting import TimeFolds, assign_groups
 from overlapcore.errors import InputError
 from overlapcore.models.detector import OverlapDetector, unfitted_svdds
 from overlapcore.models.svdd import held_out_scores
@@ -70,7 +71,7 @@ def cut_folds(
     y: ArrayLike,
     preprocessor: Any = None,
     *,
-    groups: Indices | None = None,
+    split_keys: Labels | None = None,
     folds: int = 5,
     rows_per_class: int = 1_000,
     seed: int = 0,
@@ -78,7 +79,7 @@ def cut_folds(
     """Cut each class into seeded folds, using at most `rows_per_class` of its rows.
 
     A copy of `preprocessor` is fitted for each fold, never on that fold's held-out rows. Without
-    one, X is used as it is. Each of the `groups` stays within one fold.
+    one, X is used as it is. With a `Dataset`'s `split_keys`, the folds follow its groups and time.
 
     Examples
     --------
@@ -95,21 +96,29 @@ def cut_folds(
     for chosen in draw_by_class(codes, [rows_per_class] * len(classes), rng):
         fold_of[chosen] = np.arange(len(chosen)) % folds
     used = np.flatnonzero(fold_of >= 0)
-    if groups is not None:
-        fold_of[used] = assign_groups(codes[used], groups[used], folds, rng)
+    if split_keys is not None and split_keys.ndim == 2:
+        pairs = list(TimeFolds(folds, seed).split(codes, codes, split_keys))
+    else:
+        if split_keys is not None:
+            fold_of[used] = assign_groups(codes[used], split_keys[used], folds, rng)
+        tested = [fold_of == fold for fold in range(folds)]
+        pairs = [
+            (np.flatnonzero(~each), np.flatnonzero(each))
+            for each in tested
+            if 0 < each.sum() < len(used)
+        ]
 
     splits: list[list[tuple[Floats, Floats]]] = [[] for _ in classes]
-    for fold in range(min(folds, counts.max()) if counts.max() > 1 else 0):
+    for training, test in pairs:
+        in_training, held_out = np.isin(used, training), np.isin(used, test)
         values = table.iloc[used]
         if preprocessor is not None:
-            training = np.flatnonzero(fold_of != fold)
             training = training[stratified_sample(codes[training], _PREPROCESSING_ROWS, seed)]
             values = clone(preprocessor).fit(table.iloc[training]).transform(values)
         values = check_array(values, dtype=np.float64)
-        held_out = fold_of[used] == fold
         for code, own_splits in enumerate(splits):
             own = codes[used] == code
-            train, held = values[own & ~held_out], values[own & held_out]
+            train, held = values[own & in_training], values[own & held_out]
             if len(train) and len(held):
                 own_splits.append((train, held))
     return CoverageFolds(classes, counts, tuple(map(tuple, splits)), len(used))

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from overlapcore.arrays import Floats, Indices, Mask
 from overlapcore.models.kernel import row_blocks
+from overlapcore.text import quoted
 
 NEIGHBOURS = 5
 ROW_TYPES = ("safe", "borderline", "rare", "outlier")
@@ -51,15 +52,17 @@ def fisher_ratios(X: Floats, codes: Indices) -> Floats:
 
 def foreign_neighbours(
     X: Floats, codes: Indices, queries: Indices, groups: Indices | None = None
-) -> tuple[Floats, Floats]:
+) -> tuple[Floats, Floats, Indices]:
     """For each query row, the share with another label of its 1, and its 5, nearest other rows.
 
-    Their means are N3 and kDN (k-disagreeing neighbours).
-    Rows tied for the last place share it equally, so the order of the
+    Their means are N3 and kDN (k-disagreeing neighbours). The third result is a neighbour of the
+    query's own class, or −1. Rows tied for the last place share it equally, so the order of the
     table plays no part. In a table of under six rows, all the others are the neighbours.
-    A row of the query's own group is never its neighbour.
+
+    `groups` has a column for each way in which rows can be related. Relatives are never neighbours.
     """
-    k = min(NEIGHBOURS, len(X) - (1 if groups is None else np.bincount(groups).max()))
+    k = min(NEIGHBOURS, fewest_unrelated(np.arange(len(X))[:, None] if groups is None else groups))
+    same_class = np.full(len(queries), -1)
     norms = np.einsum("ij,ij->i", X, X)
     shares = np.empty((2, len(queries)))
     for part in row_blocks(len(queries), len(X)):
@@ -68,7 +71,7 @@ def foreign_neighbours(
         distances += norms
         distances[np.arange(len(own)), own] = np.inf
         if groups is not None:
-            distances[groups[own, None] == groups] = np.inf
+            distances[(groups[own, None] == groups).any(axis=2)] = np.inf
         nearest = np.sort(np.partition(distances, k - 1, axis=1)[:, :k], axis=1)
         tie = _TIE * (1 + norms[own] + np.abs(nearest[:, -1]))
         cells = np.flatnonzero(distances <= (nearest[:, -1] + tie)[:, None])
@@ -77,7 +80,19 @@ def foreign_neighbours(
         for result, places in zip(shares, (1, k), strict=True):
             behind = (found - nearest[query, places - 1]) / tie[query]
             result[part] = _share_of_places(query, foreign, behind, places)
-    return shares[0], shares[1]
+        same_class[part][query[~foreign]] = neighbour[~foreign]
+    return shares[0], shares[1], same_class
+
+
+def fewest_unrelated(groups: Indices) -> int:
+    """The fewest rows that any row is not related to, by one column of `groups` or by two."""
+    table = pd.DataFrame(groups)
+
+    def sizes(columns: list[int]) -> pd.Series:
+        return table.groupby(columns)[0].transform("size")
+
+    related = sizes([0]) if groups.shape[1] == 1 else sizes([0]) + sizes([1]) - sizes([0, 1])
+    return len(groups) - int(related.max())
 
 
 def _share_of_places(query: Indices, foreign: NDArray, behind: Floats, places: int) -> Floats:
@@ -91,12 +106,16 @@ def _share_of_places(query: Indices, foreign: NDArray, behind: Floats, places: i
     return (np.bincount(query, ahead & foreign) + places_left * foreign_among_tied) / places
 
 
-def row_types(kdn: Floats) -> Indices:
-    """Positions in `ROW_TYPES`: 0–1 is safe, 2–3 borderline, 4 rare and 5 outlier.
+def row_types(kdn: Floats, kdn_of_neighbour: Floats) -> Indices:
+    """Positions in `ROW_TYPES`, by Napierala and Stefanowski's count of foreign neighbours in five.
 
-    The count is of the row's five nearest neighbours that have another label.
+    0–1 is safe, 2–3 borderline and 5 an outlier. 4 is rare only if the one neighbour of the row's
+    own class has 4 or 5 as well. Otherwise it lies at a larger group's edge: borderline.
     """
-    return _TYPE_OF_COUNT[np.floor(kdn * NEIGHBOURS + 0.5).astype(int)]
+    own, neighbours = (
+        np.floor(each * NEIGHBOURS + 0.5).astype(int) for each in (kdn, kdn_of_neighbour)
+    )
+    return _TYPE_OF_COUNT[np.where((own == 4) & (neighbours < 4), 3, own)]
 
 
 def on_class_border(
@@ -105,7 +124,7 @@ def on_class_border(
     """Whether each row ends an edge of the minimum spanning tree that joins two classes (N1).
 
     Prim's algorithm, in memory linear in the rows. `rng` chooses among equally short trees. No
-    edge joins two rows of one group.
+    edge joins two related rows.
     """
     rows = rng.permutation(len(X))
     points = X[rows]
@@ -116,7 +135,7 @@ def on_class_border(
     # The first `waiting` entries of each array are the rows not yet in the tree.
     for waiting in range(len(X) - 1, -1, -1):
         row, norm = rows[nearest], norms[nearest]
-        if codes[row] != codes[parent[nearest]]:
+        if codes[row] != codes[parent[nearest]] and np.isfinite(distance[nearest]):
             on_border[row] = on_border[parent[nearest]] = True
         if waiting == 0:
             break
@@ -124,7 +143,7 @@ def on_class_border(
             array[nearest] = array[waiting]
         to_new_row = points[:waiting] @ (-2 * X[row]) + norms[:waiting] + norm
         if groups is not None:
-            to_new_row[groups[rows[:waiting]] == groups[row]] = np.inf
+            to_new_row[(groups[rows[:waiting]] == groups[row]).any(axis=1)] = np.inf
         # A tie goes to the newer row: equal rows then form a chain, not a star round one label.
         closer = np.flatnonzero(to_new_row <= distance[:waiting] + _TIE * (1 + norm))
         distance[closer], parent[closer] = to_new_row[closer], row
@@ -148,7 +167,7 @@ def balanced_kdn(
     for _ in range(min(_BALANCED_DRAWS, _BALANCED_ROWS // size)):
         sample = np.concatenate([rng.choice(side, size, replace=False) for side in sides])
         own = None if groups is None else groups[sample]
-        if own is not None and (own == own[0]).all():
+        if own is not None and fewest_unrelated(own) == 0:
             return np.nan
         draws.append(foreign_neighbours(X[sample], codes, everyone, own)[1].mean())
     return float(np.mean(draws))
@@ -182,6 +201,20 @@ def feature_overlap(X: pd.DataFrame, codes: Indices) -> pd.DataFrame:
         records.append((str(name), overlap.mean(), judged.any() and separates[judged].all()))
     table = pd.DataFrame(records, columns=["feature", "overlap", "gives_label_away"])
     return table.sort_values("overlap", ascending=False, kind="stable", ignore_index=True)
+
+
+def giveaway_notes(X: pd.DataFrame, codes: Indices) -> list[str]:
+    """A sentence on the columns that each tell the classes apart alone, if there are any."""
+    names = feature_overlap(X, codes).query("gives_label_away")["feature"].tolist()
+    if not names:
+        return []
+    subject = (
+        f"Column {quoted(names)}" if len(names) == 1 else f"Each of the columns {quoted(names)}"
+    )
+    return [
+        f"{subject} alone gives the label away. If it is not known before the label is, leave it "
+        "out (--ignore)."
+    ]
 
 
 def count_duplicates(X: pd.DataFrame, codes: Indices) -> tuple[int, int]:

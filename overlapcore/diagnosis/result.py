@@ -230,7 +230,7 @@ class Diagnosis(Displayed):
         table = self.classes[["rows", "overlap_share", "coverage", "kdn", *ROW_TYPES]]
         sentences = [
             self.verdict,
-            f"The overlap and its held-out coverage are at {self._svdd_settings}.",
+            f"“In overlap” and “coverage” come from SVDDs with {self._svdd_settings}.",
             *(f"{name} alone gives the label away." for name in self.giveaways),
             *self.notes,
         ]

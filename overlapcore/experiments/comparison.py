@@ -15,7 +15,7 @@ from sklearn.utils import check_random_state
 
 from overlapcore.data.dataset import Dataset
 from overlapcore.errors import InputError
-from overlapcore.experiments.contenders import OWN_LEARNER, Contender
+from overlapcore.experiments.contenders import OWN_LEARNER, Contender, with_baselines
 from overlapcore.experiments.executors import open_executor
 from overlapcore.experiments.learners import LEARNERS
 from overlapcore.experiments.methods import METHODS, Family
@@ -58,9 +58,9 @@ def compare(
     y : array-like of shape (n_samples,), optional
         The classes. Leave it out if X is a `Dataset`.
     cv : int, splitter or iterable of (train, test), default=10
-        A count gives shuffled stratified folds that keep each group together. The built-in
-        methods' inner folds follow suit: they keep groups together, and if every fold trains on
-        earlier rows than it tests, so do they.
+        A count gives shuffled stratified folds that keep each group, and each row's copies,
+        together. The built-in methods' inner folds keep groups together too, and if every fold
+        trains on earlier rows than it tests, so do they.
     groups : array-like of shape (n_samples,), optional
         Passed to `cv`, and to any splitter inside a method that asks for groups.
     ratios : float or list of float, optional
@@ -85,9 +85,9 @@ def compare(
     Returns
     -------
     Results
-        ``scores["method"]`` holds the names. Each method is tested against the plain form of its
-        learner or, if it has its own, against the best plain learner. If that leaves a method with
-        no baseline, all are tested against the first method.
+        ``scores["method"]`` holds the names. Each built-in method is tested against the plain
+        form of its own learner, which is added if it is missing. Your own estimators are tested
+        against the first plain learner, or else the first method.
 
     Warns
     -----
@@ -121,6 +121,10 @@ def compare(
     for name, ours in (("folds", "cv"), ("seed", "random_state")):
         if name in settings:
             raise InputError(f"compare has no setting {name!r}. Use {ours}.")
+    if isinstance(cv, Real) and not (isinstance(cv, Integral) and int(cv) >= 2):
+        raise InputError(f"cv must be at least 2 folds, not {cv!r}.")
+    if executor is not None and not hasattr(executor, "submit"):
+        raise InputError(f"executor must be an Executor or a Dask Client, not {executor!r}.")
     if isinstance(cv, Real | None):
         settings["folds"], cv = 10 if cv is None else cv, None
     if positive is not None and binary_only((each.definition for each in contenders), data):
@@ -134,17 +138,14 @@ def compare(
         "regions", any(each.definition.family == Family.SCHEME for each in contenders)
     )
     levels = [] if ratios is None else np.atleast_1d(ratios).tolist()
-    plan = make_plan(Settings(ratios=levels, seed=random_state, **settings), contenders, data, cv)
+    checked = Settings(ratios=levels, seed=random_state, **settings)
+    plan = make_plan(checked, _with_baselines(contenders, checked.add_baselines), data, cv)
 
     workers = effective_n_jobs(n_jobs) if executor is None else 1
     with open_executor(workers) if workers > 1 else nullcontext(executor) as chosen:
         results = run_plan(plan, chosen)
     _report_failures(results)
-    return (
-        results
-        if _all_have_plain_baselines(contenders)
-        else replace(results, baseline=contenders[0])
-    )
+    return results
 
 
 def _contenders(methods: Any, preprocess: bool | Collection[str]) -> list[Contender]:
@@ -159,7 +160,7 @@ def _contenders(methods: Any, preprocess: bool | Collection[str]) -> list[Conten
     if repeated := [each.label for at, each in enumerate(found) if each in found[:at]]:
         raise InputError(f"Two methods are called {repeated[0]!r}. Name them in a dict.")
     names = dict.fromkeys(each.method for each in found)
-    if isinstance(preprocess, bool | np.bool_):
+    if isinstance(preprocess, bool | np.bool_ | None):
         preprocess = names if preprocess else ()
     preprocess = [preprocess] if isinstance(preprocess, str) else preprocess
     for name in preprocess:
@@ -178,12 +179,16 @@ def _contender(method: Any) -> Contender:
     return Contender.of(method, _DEFAULT_LEARNER if METHODS[method].takes_learner else OWN_LEARNER)
 
 
-def _all_have_plain_baselines(contenders: list[Contender]) -> bool:
-    """Whether there are methods besides plain learners, and each has one to be tested against."""
-    plain = {each.learner for each in contenders if each.key == "plain"}
-    others = [each for each in contenders if each.key != "plain"]
-    covered = (each.learner in plain if each.base_learner else plain for each in others)
-    return bool(others) and all(covered)
+def _with_baselines(contenders: list[Contender], add: bool) -> list[Contender]:
+    """A method with no plain form is tested against the first plain one, or else the first."""
+    first = next((each for each in contenders if each.key == "plain"), contenders[0])
+    only_plain = all(each.key in (None, "plain") for each in contenders)
+    return [
+        replace(each, baseline=first)
+        if each != first and (each.key is None or only_plain)
+        else each
+        for each in with_baselines(contenders, add=add)
+    ]
 
 
 def _report_failures(results: Results) -> None:

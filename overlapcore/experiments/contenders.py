@@ -1,7 +1,8 @@
 """What a comparison ranks: a built-in method with its learner, or a user's own estimator."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, Generic, Self, TypeVar
 
 import cloudpickle
@@ -13,6 +14,7 @@ from overlapcore.experiments.estimator_factory import EstimatorFactory
 from overlapcore.experiments.learners import LEARNERS, Learner
 from overlapcore.experiments.methods import METHODS, Family, Method
 from overlapcore.experiments.settings import look_up
+from overlapcore.models.schemes.rows import settings_key
 
 T = TypeVar("T")
 
@@ -24,8 +26,7 @@ class Portable(Generic[T]):
     """A wrapper that sends an object to workers with its code, even if defined in a notebook.
 
     It is pickled with cloudpickle, and unpickled only when `value` is read. So an object that
-    cannot
-    be pickled fails only the method that reads it, and not the whole task.
+    cannot be pickled fails only the method that reads it, and not the whole task.
     """
 
     def __init__(self, value: T) -> None:
@@ -66,6 +67,8 @@ class Contender:
         Whether it is known not to modify its input. Otherwise it gets a copy of the fold's arrays.
     preprocess : bool
         Whether it is given the output of `Preprocessor`, or X as it is.
+    baseline : Contender or None
+        What it is tested against, unless the user names another.
     """
 
     method: str
@@ -75,6 +78,7 @@ class Contender:
     parts: Portable[tuple[Method, Learner | None]] = field(compare=False, repr=False)
     trusted: bool = field(default=True, compare=False, repr=False)
     preprocess: bool = field(default=True, compare=False, repr=False)
+    baseline: "Contender | None" = field(default=None, compare=False, repr=False)
 
     @classmethod
     def of(cls, key: str, learner: Any = OWN_LEARNER) -> Self:
@@ -88,7 +92,7 @@ class Contender:
             name, base = learner, look_up(LEARNERS, learner, "learner")
         else:
             name = _class_name(learner)
-            base = Learner(name, partial(clone, _checked_copy(learner)))
+            base = Learner(name, _Cloner(_checked_copy(learner)))
         label, trusted = f"{method.label} · {base.label}", is_key or method.shares_fits
         return cls(key, name, label, key, Portable((method, base)), trusted)
 
@@ -119,12 +123,66 @@ class Contender:
         return factory.tuned_svm(estimator) if tuned else estimator
 
 
+@dataclass(frozen=True, eq=False)
+class _Cloner:
+    """A user's learner as a factory. Two are equal if their learners' parameters are."""
+
+    template: Any
+
+    def __call__(self) -> Any:
+        return clone(self.template)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Cloner) and settings_key(self.template) == settings_key(
+            other.template
+        )
+
+
+def with_baselines(contenders: Sequence[Contender], *, add: bool = True) -> tuple[Contender, ...]:
+    """Give each built-in method the plain form of its learner as its baseline.
+
+    With `add`, baselines that are missing join the end of the list.
+    """
+    given = list(contenders)
+    added: list[Contender] = []
+    for position, contender in enumerate(given):
+        wanted = _plain_form(contender)
+        if wanted is None:
+            continue
+        found = next((each for each in (*given, *added) if _same_model(each, wanted)), None)
+        if found is None and add:
+            while wanted in (*given, *added):  # The user gave its name to something else.
+                wanted = replace(wanted, method=f"{wanted.method} (baseline)")
+            added.append(found := wanted)
+        given[position] = replace(contender, baseline=found)
+    return (*given, *added)
+
+
+def _plain_form(contender: Contender) -> Contender | None:
+    method, learner = contender.parts.value
+    if learner is None or contender.key == "plain":
+        plain = Contender.of(*method.baseline) if method.baseline else None
+    else:
+        label = f"{METHODS['plain'].label} · {learner.label}"
+        plain = Contender(
+            "plain", contender.learner, label, "plain", Portable((METHODS["plain"], learner))
+        )
+    return plain and replace(plain, preprocess=contender.preprocess)
+
+
+def _same_model(one: Contender, other: Contender) -> bool:
+    first, second = ((each.key, each.base_learner, each.preprocess) for each in (one, other))
+    return first == second
+
+
 def _checked_copy(estimator: Any) -> Any:
     if isinstance(estimator, type):
         raise InputError(
             f"{estimator.__name__} is a class. Give an instance: {estimator.__name__}()."
         )
-    if not all(hasattr(estimator, name) for name in ("fit", "predict", "get_params")):
+    # Some, such as StackingClassifier, get their `predict` only when fitted.
+    predicts = hasattr(estimator, "predict") or hasattr(type(estimator), "predict")
+    if not (predicts and hasattr(estimator, "fit") and hasattr(estimator, "get_params")):
         raise InputError(
             f"{type(estimator).__name__} is not a scikit-learn classifier: it needs fit, predict "
             "and get_params."

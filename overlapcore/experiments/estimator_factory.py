@@ -3,13 +3,14 @@
 from dataclasses import dataclass
 from typing import Any
 
-from imblearn.over_sampling import SMOTE
+import numpy as np
 from imblearn.pipeline import Pipeline
-from sklearn.model_selection import GridSearchCV, TimeSeriesSplit, TunedThresholdClassifierCV
+from imblearn.under_sampling import ClusterCentroids
+from sklearn.model_selection import GridSearchCV, TunedThresholdClassifierCV
 from sklearn.multiclass import OneVsRestClassifier
 
 from overlapcore.data.dataset import Dataset
-from overlapcore.data.sampling import StratifiedFolds
+from overlapcore.data.preprocess import one_hot_blocks
 from overlapcore.errors import InputError
 from overlapcore.experiments.learners import Learner
 from overlapcore.experiments.metrics import METRICS, Metric, scorer
@@ -17,6 +18,7 @@ from overlapcore.experiments.settings import Settings
 from overlapcore.models.sce_svm import HardVotesSoftScores
 from overlapcore.models.schemes.base import PlainClassifier
 from overlapcore.models.schemes.tuned import SeparatingClassifierCV
+from overlapcore.models.smoteboost import MixedSMOTE
 
 INNER_FOLDS = 3
 TUNED_C = (1.0, 10.0, 100.0)
@@ -36,8 +38,6 @@ class EstimatorFactory:
         The whole table's row count, so that all folds agree on whether to use a `StandIn`.
     tune_metric : Metric
         What searches on inner folds maximise.
-    in_time_order : bool
-        Whether inner folds, like the outer ones, must train on earlier rows than they test.
     """
 
     settings: Settings
@@ -45,13 +45,14 @@ class EstimatorFactory:
     table_rows: int
     seed: int
     tune_metric: Metric
-    in_time_order: bool = False
     learner: Learner | None = None
 
     def base(self, *, weighted: bool = False) -> Any:
         """The learner that the method wraps."""
         assert self.learner is not None
         learner = self.learner.build(self.table_rows, weighted=weighted, seed=self.seed)
+        for name in self.learner.takes:
+            learner.set_params(**{name: getattr(self.settings, name)})
         return OneVsRestClassifier(learner) if self.settings.one_against_all else learner
 
     def plain(self, *, weighted: bool = False) -> PlainClassifier:
@@ -65,13 +66,18 @@ class EstimatorFactory:
         return self.scheme(
             SeparatingClassifierCV,
             scoring=scorer(self.tune_metric, self.training.positive),
-            cv=self._inner_folds() if self.in_time_order else INNER_FOLDS,
+            cv=self._inner_folds() if self.training.times is not None else INNER_FOLDS,
             random_state=self.seed,
         )
 
     def committee(self, kind: Any) -> Any:
         settings = self.settings
-        model = kind(C=settings.C, gamma=settings.gamma, random_state=self.seed)
+        model = kind(
+            C=settings.C,
+            gamma=settings.gamma,
+            random_state=self.seed,
+            solver="exact" if settings.exact else "auto",
+        )
         if settings.voting == "paper":
             return HardVotesSoftScores(model)
         return model.set_params(voting=settings.voting)
@@ -79,11 +85,17 @@ class EstimatorFactory:
     def resampled(self, sampler: Any) -> Pipeline:
         return Pipeline([("sampler", sampler), ("learner", self.base())])
 
+    def cluster_centroids(self) -> Pipeline:
+        """A centre would blend categories, so with those the row nearest to it stands in."""
+        X = self.training.X
+        voting = "hard" if isinstance(X, np.ndarray) and one_hot_blocks(X) else "auto"
+        return self.resampled(ClusterCentroids(voting=voting, random_state=self.seed))
+
     def smote(self) -> Pipeline:
         fewest = min(self.training.counts.values())
         if fewest < 2:
             raise InputError("SMOTE needs 2 training rows of every class, and one has only 1.")
-        return self.resampled(SMOTE(k_neighbors=min(5, fewest - 1), random_state=self.seed))
+        return self.resampled(MixedSMOTE(k_neighbors=min(5, fewest - 1), random_state=self.seed))
 
     def tuned_threshold(self) -> TunedThresholdClassifierCV:
         """Ranking metrics do not depend on the threshold, so macro-F1 is tuned in their place."""
@@ -105,6 +117,4 @@ class EstimatorFactory:
         )
 
     def _inner_folds(self) -> Any:
-        if self.in_time_order:
-            return TimeSeriesSplit(INNER_FOLDS)
-        return StratifiedFolds(INNER_FOLDS, self.seed)
+        return self.training.splitter(INNER_FOLDS, self.seed)

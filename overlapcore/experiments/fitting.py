@@ -10,8 +10,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from sklearn import config_context
+from sklearn.base import BaseEstimator
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import GridSearchCV
+from sklearn.utils import _safe_indexing, get_tags
 from sklearn.utils.metadata_routing import get_routing_for_object
 
 from overlapcore.arrays import Floats, Mask
@@ -117,18 +119,26 @@ def run_task(plan: Plan, task: Task) -> TaskResult:
 def preprocessed(train: Dataset, test: Dataset) -> tuple[Dataset, Dataset]:
     """Both data sets after a `Preprocessor` that is fitted on the training rows."""
     preprocessor = Preprocessor()
-    X = preprocessor.fit_transform(train.X)
+    X = preprocessor.fit_transform(train.X, train.labels)
     return replace(train, X=X), replace(test, X=preprocessor.transform(test.X))
 
 
 def fit_with_groups(model: Any, X: Any, y: Any, groups: Any) -> None:
     """Fit, and pass the groups on to any splitter inside the model that asks for them."""
-    if groups is not None:
-        with config_context(enable_metadata_routing=True):
-            if get_routing_for_object(model).consumes("fit", ["groups"]):
-                model.fit(X, y, groups=groups)
-                return
-    model.fit(X, y)
+    with config_context(enable_metadata_routing=True):
+        if groups is not None and _asks_for_groups(model, "fit"):
+            model.fit(X, y, groups=groups)
+            return
+    # A search over an estimator without metadata routing still takes groups in the older way.
+    directly = groups is not None and _asks_for_groups(getattr(model, "cv", None), "split")
+    model.fit(X, y, **{"groups": groups} if directly else {})
+
+
+def _asks_for_groups(thing: Any, method: str) -> bool:
+    try:
+        return bool(get_routing_for_object(thing).consumes(method, ["groups"]))
+    except NotImplementedError:  # AdaBoost, and anything that contains it.
+        return False
 
 
 def describe_error(error: BaseException) -> str:
@@ -150,6 +160,7 @@ def fit_notes(model: Any) -> list[str]:
     if "regions" in (params := getattr(model, "best_params_", {})):
         notes.append(_SPLIT_NOTES[params["regions"]].format(**params))
     notes += map(str, getattr(model, "fallbacks_", ()))
+    notes += getattr(getattr(model, "soft_", model), "approximations_", ())
     if getattr(getattr(model, "detector_", None), "approximate_", False):
         notes.append(APPROXIMATE_SVDD)
     return notes
@@ -164,7 +175,9 @@ def _evaluate(
 ) -> FoldResult:
     """Fit and score one contender. `rows` is (train, test), or the error from preprocessing."""
     if isinstance(rows, InputError):
-        return FoldResult(describe_error(rows))
+        return FoldResult(
+            describe_error(rows) + " To skip it, pass preprocess=False." * (contender.key is None)
+        )
     (train, test), data, settings = rows, plan.dataset, plan.settings
     copy_if_needed = (lambda array: array) if contender.trusted else deepcopy
     try:
@@ -175,16 +188,22 @@ def _evaluate(
             len(data.y),
             settings.seed + fold.repeat,
             metrics[settings.tune_metric],
-            plan.in_time_order,
         )
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", ConvergenceWarning)
             # A shared fit's time is charged to every method that uses it, not only to the first.
             start = thread_time() + memo.seconds_saved
             model = contender.build(factory)
-            fit_with_groups(
-                model, copy_if_needed(train.X), copy_if_needed(train.labels), train.groups
-            )
+            if (
+                not contender.preprocess
+                and isinstance(model, BaseEstimator)
+                and get_tags(model).input_tags.pairwise
+            ):  # Its columns are rows too.
+                train, test = (
+                    replace(side, X=_safe_indexing(side.X, fold.train, axis=1)) for side in rows
+                )
+            keys = train.groups if contender.key is None else train.split_keys
+            fit_with_groups(model, copy_if_needed(train.X), copy_if_needed(train.labels), keys)
             seconds = thread_time() + memo.seconds_saved - start
             score = (
                 positive_score(model, copy_if_needed(test.X), data.positive)
@@ -207,7 +226,8 @@ def _evaluate(
 
 def _codes(labels: Any, data: Dataset) -> NDArray[np.int32]:
     """Each label's index in the data's classes."""
-    classes, labels = np.array(data.classes), np.ravel(labels)
+    labels = np.ravel(labels)
+    classes = np.array(data.classes, dtype=object if data.labels.dtype == object else None)
     codes = np.searchsorted(classes, labels).clip(max=len(classes) - 1)
     if (unknown := labels[classes[codes] != labels]).size:
         raise InputError(
@@ -217,8 +237,13 @@ def _codes(labels: Any, data: Dataset) -> NDArray[np.int32]:
 
 
 def _preprocessing_hint(contender: Contender, error: Exception) -> str:
-    wants_table = contender.preprocess and "dataframe" in str(error).lower()
-    return " To give it X as it is, pass preprocess=False." * wants_table
+    wants_table = (
+        contender.preprocess and contender.key is None and not isinstance(error, InputError)
+    )
+    return (
+        " (It was given preprocessed numbers. To give it X as it is, pass preprocess=False.)"
+        * wants_table
+    )
 
 
 def _test_regions(

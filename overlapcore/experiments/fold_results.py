@@ -10,8 +10,9 @@ import pandas as pd
 from overlapcore.arrays import Indices
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.fitting import FoldResult, RowRegions, Task, TaskResult
+from overlapcore.experiments.levels import Level
 from overlapcore.experiments.metrics import Outcome
-from overlapcore.experiments.plan import Fold, Level, Plan
+from overlapcore.experiments.plan import Fold, Plan
 from overlapcore.experiments.settings import Settings
 
 _KEYS = ["method", "learner", "ratio", "repeat", "fold"]
@@ -28,11 +29,10 @@ class FoldResults:
     positive: Any
     y: pd.Series
     metrics: tuple[str, ...]
+    protocol: str
     plan_notes: tuple[str, ...]
     done: tuple[tuple[Task, TaskResult], ...]
     total: int
-    baseline: Contender | None = None
-    """What to test the others against, in place of the plain form of each one's learner."""
 
     @classmethod
     def of(cls, plan: Plan, done: tuple[tuple[Task, TaskResult], ...], total: int) -> Self:
@@ -52,7 +52,15 @@ class FoldResults:
         data, metrics = plan.dataset, tuple(plan.metrics.value)
         labels = data.classes, data.positive, data.y
         return cls(
-            plan.settings, plan.contenders, plan.levels, *labels, metrics, plan.notes, done, total
+            plan.settings,
+            plan.contenders,
+            plan.levels,
+            *labels,
+            metrics,
+            plan.protocol,
+            plan.notes,
+            done,
+            total,
         )
 
     @property
@@ -98,6 +106,8 @@ class FoldResults:
                 f"In {lacking} of {len(folds)} folds no test row is “{self.positive}”, so the "
                 "scores of that class are undefined there, and left out of the means."
             )
+        if len({(fold.level, fold.rows_key) for fold in folds}) < len(folds):
+            notes.append("Repeats cut the same folds again. The intervals count each fold once.")
         return tuple(dict.fromkeys(notes))
 
     def predictions(self) -> pd.DataFrame:

@@ -4,13 +4,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
-from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC, LinearSVC
+from sklearn.tree import DecisionTreeClassifier
 
 from overlapcore.models.equal_priors import EqualPriorsClassifier
+from overlapcore.models.naive_bayes import MixedNB
 from overlapcore.models.rules.c45 import C45Classifier
 from overlapcore.models.rules.ripper import RipperClassifier
 
@@ -42,6 +43,8 @@ class Learner:
         The power of the row count by which that time grows.
     stand_in : StandIn, optional
         A faster classifier to use above 10,000 rows.
+    takes : tuple of str, default=()
+        Which of a comparison's settings `C` and `gamma` it takes as parameters.
 
     See Also
     --------
@@ -60,6 +63,7 @@ class Learner:
     cost: float = 0.05
     growth: float = 1.0
     stand_in: StandIn | None = None
+    takes: tuple[str, ...] = ()
 
     def build(self, rows: int = 0, *, weighted: bool = False, seed: int = 0) -> Any:
         """Make a new, unfitted classifier.
@@ -107,20 +111,23 @@ class Learner:
 LEARNERS = {
     "c45": Learner("C4.5", C45Classifier, cost=0.04, growth=1.2),
     "ripper": Learner("RIPPER", RipperClassifier, cost=0.04, growth=1.3),
-    "nb": Learner("Naive Bayes", GaussianNB, cost=0.002),
+    "nb": Learner("Naive Bayes", MixedNB, cost=0.002),
     "knn": Learner("5-NN", lambda: KNeighborsClassifier(5), cost=0.004, growth=1.7),
     "svm": Learner(
         "Linear SVM",
         lambda: SVC(kernel="linear"),
         cost=0.05,
         growth=2.0,
+        takes=("C",),
         stand_in=StandIn(
             lambda: LinearSVC(dual=False),
             f"Above {LARGE_TABLE:,} rows the linear SVM is LinearSVC (squared hinge loss, "
             "penalised intercept), not the exact C-SVM.",
         ),
     ),
-    "rbf-svm": Learner("RBF SVM", SVC, cost=0.03, growth=2.0),
+    "rbf-svm": Learner("RBF SVM", SVC, cost=0.03, growth=2.0, takes=("C", "gamma")),
     "logistic": Learner("Logistic regression", lambda: LogisticRegression(max_iter=1000), 0.005),
     "random-forest": Learner("Random forest", RandomForestClassifier, cost=0.25, growth=1.15),
+    "boosted-trees": Learner("Boosted trees", HistGradientBoostingClassifier, cost=0.1),
+    "small-tree": Learner("Tree of depth 3", lambda: DecisionTreeClassifier(max_depth=3), 0.004),
 }

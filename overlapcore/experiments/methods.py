@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import Any
 
 from imblearn.ensemble import BalancedRandomForestClassifier
-from imblearn.under_sampling import ClusterCentroids, RandomUnderSampler
+from imblearn.under_sampling import RandomUnderSampler
 from sklearn.ensemble import AdaBoostClassifier, HistGradientBoostingClassifier
 from sklearn.tree import DecisionTreeClassifier
 
@@ -53,6 +53,9 @@ class Method:
         Whether it accepts only two classes.
     shares_fits : bool
         Whether it can reuse the SVDDs and region models of other methods in its fold.
+    baseline : tuple of str
+        For a method with its own learner, the keys of the method and learner that it is tested
+        against: the same model without the idea that it adds.
     is_committee : bool
         Whether it is SCE-SVM or a variant, and so takes the settings C, γ and voting.
     scheme : type or None
@@ -69,6 +72,7 @@ class Method:
     shares_fits: bool = False
     is_committee: bool = False
     scheme: Any = None
+    baseline: tuple[str, ...] = ()
 
 
 def _scheme(label: str, kind: Any, help: str, cost: float) -> Method:
@@ -93,6 +97,7 @@ def _committee(label: str, family: Family, kind: Any, help: str) -> Method:
         takes_learner=False,
         binary_only=True,
         is_committee=True,
+        baseline=("plain", "rbf-svm"),
     )
 
 
@@ -143,7 +148,7 @@ METHODS = {
         "Cluster centroids",
         Family.RIVAL,
         "The learner, with the majority replaced by k-means centres.",
-        lambda factory: factory.resampled(ClusterCentroids(random_state=factory.seed)),
+        EstimatorFactory.cluster_centroids,
         cost=2,
     ),
     "adaboost": Method(
@@ -154,6 +159,7 @@ METHODS = {
             DecisionTreeClassifier(max_depth=3), random_state=factory.seed
         ),
         cost=0.15,
+        baseline=("plain", "small-tree"),
         takes_learner=False,
     ),
     "smote": Method(
@@ -168,6 +174,7 @@ METHODS = {
         Family.RIVAL,
         "Fifty boosted trees of depth 3, each with fresh synthetic minority rows.",
         lambda factory: SMOTEBoostClassifier(random_state=factory.seed),
+        baseline=("adaboost",),
         cost=0.2,
         takes_learner=False,
     ),
@@ -183,6 +190,7 @@ METHODS = {
         Family.MODERN,
         "A hundred trees, each on a balanced sample.",
         lambda factory: BalancedRandomForestClassifier(random_state=factory.seed),
+        baseline=("plain", "random-forest"),
         cost=0.2,
         takes_learner=False,
     ),
@@ -194,6 +202,7 @@ METHODS = {
             class_weight="balanced", random_state=factory.seed
         ),
         cost=0.1,
+        baseline=("plain", "boosted-trees"),
         takes_learner=False,
     ),
     "separating-random": Method(

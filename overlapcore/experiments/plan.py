@@ -1,84 +1,34 @@
 """The plan of a comparison: its levels of imbalance and its folds, checked against the data."""
 
+import hashlib
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import product
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from sklearn.model_selection import PredefinedSplit, check_cv
 
-from overlapcore.arrays import Indices, Labels
+from overlapcore.arrays import Indices
+from overlapcore.data.columns import typed_frame
 from overlapcore.data.dataset import Dataset
-from overlapcore.data.sampling import (
-    RowSplit,
-    StratifiedFolds,
-    groups_by_class,
-    restrict,
-    stratified_sample,
-    thin,
-)
+from overlapcore.data.preprocess import preprocessing_notes
+from overlapcore.data.sampling import stratified_sample
+from overlapcore.data.splitting import RowSplit, groups_by_class, restrict
+from overlapcore.diagnosis.measures import giveaway_notes
 from overlapcore.errors import InputError
 from overlapcore.experiments.contenders import Contender, Portable
+from overlapcore.experiments.levels import Level, check_level, levels_of
 from overlapcore.experiments.methods import Method
 from overlapcore.experiments.metrics import METRICS, Metric
 from overlapcore.experiments.settings import Settings
 from overlapcore.models.detector import unfitted_svdds
+from overlapcore.text import counted, quoted
 
-# A note is added if whole rows miss the requested ratio by more than this share.
-_RATIO_TOLERANCE = 0.03
-
-
-@dataclass(frozen=True)
-class Level:
-    """One level of imbalance, reached by thinning (randomly undersampling) the data.
-
-    With `kept` None and `thinned` False, it is the data as it is.
-
-    Attributes
-    ----------
-    ratio : float
-        Rows of the largest other class per positive row. It identifies the level in every table.
-    kept : float or None
-        The share of the positive class to keep, if the level was asked for as a share.
-    thinned : bool
-        Whether the level was asked for as a ratio.
-    folds : int
-        The number of folds at this level.
-    """
-
-    ratio: float
-    kept: float | None = None
-    thinned: bool = False
-    folds: int = 0
-
-    @property
-    def label(self) -> str:
-        if self.kept is not None:
-            return f"{100 * self.kept:g}% kept"
-        return f"{self.ratio if self.thinned else round(self.ratio, 1):g}:1"
-
-    def quotas(self, counts: Mapping[Any, int], positive: Any) -> dict[Any, int]:
-        """How many rows each class keeps. A ratio below the data's own thins the majority."""
-        if self.kept is not None:
-            return {**counts, positive: round(self.kept * counts[positive])}
-        if not self.thinned:
-            return dict(counts)
-        wanted = round(_largest_other(counts, positive) / self.ratio)
-        if wanted <= counts[positive]:
-            return {**counts, positive: wanted}
-        return {name: min(n, round(self.ratio * counts[positive])) for name, n in counts.items()}
-
-    def select(self, labels: Labels, positive: Any, seed: int) -> Indices:
-        """The positions of the rows that are kept at this level."""
-        names, sizes = np.unique(labels, return_counts=True)
-        counts = dict(zip(names.tolist(), sizes.tolist(), strict=True))
-        rows = np.arange(len(labels))
-        for name, quota in self.quotas(counts, positive).items():
-            if quota < counts[name]:
-                rows = rows[thin(labels[rows], name, max(quota, 1) / counts[name], seed)]
-        return rows
+_ROWS_TO_FIND_GIVEAWAYS = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,6 +48,11 @@ class Fold:
         steps = np.diff(train, prepend=0).astype(np.int32)
         return cls(level, repeat, number, test, len(train), zlib.compress(steps.tobytes(), 1))
 
+    @cached_property
+    def rows_key(self) -> str:
+        """Equal for folds of the same rows."""
+        return hashlib.sha256(self.packed_train + self.test.tobytes()).hexdigest()
+
     @property
     def train(self) -> Indices:
         return np.frombuffer(zlib.decompress(self.packed_train), np.int32).cumsum(dtype=np.intp)
@@ -113,8 +68,8 @@ class Plan:
         The data as every method sees it: perhaps one class against the rest, perhaps a sample.
     given_splits : mapping
         The splits of the user's own splitter, by level and repeat. Empty if there is none.
-    in_time_order : bool
-        Whether each of those trains only on earlier rows than it tests.
+    protocol : str
+        A sentence on how the rows are split, and which column is the label.
     notes : tuple of str
         Sentences for the user on what had to be adapted to the data, such as fewer folds.
     metrics : Portable
@@ -127,7 +82,7 @@ class Plan:
     levels: tuple[Level, ...]
     notes: tuple[str, ...]
     given_splits: Mapping[tuple[float, int], list[RowSplit]]
-    in_time_order: bool
+    protocol: str
     metrics: Portable[dict[str, Metric]]
 
     def folds(self) -> Iterator[Fold]:
@@ -135,14 +90,12 @@ class Plan:
         data, settings = self.dataset, self.settings
         for repeat, level in product(range(settings.repeats), self.levels):
             seed = settings.seed + repeat
-            splits = self.given_splits.get((level.ratio, repeat)) or _split(
-                StratifiedFolds(level.folds, seed),
-                data,
-                _rows_to_split(level, settings, data, seed),
-            )
-            for number, (train, test) in enumerate(splits):
+            splits = self.given_splits.get((level.ratio, repeat))
+            for number, (train, test) in enumerate(
+                splits or _own_splits(level, settings, data, seed)
+            ):
                 if settings.thin_training_only:
-                    train = train[level.select(data.labels[train], data.positive, seed)]
+                    train = level.select(data, train, seed)
                 yield Fold.of(level, repeat, number, train, test)
 
 
@@ -151,16 +104,20 @@ def make_plan(
 ) -> Plan:
     """Check that the settings suit the data, without fitting anything.
 
-    `cv` is a splitter or an iterable of splits. Without one, the folds are stratified.
+    `cv` is a splitter or an iterable of splits. Without one, the data chooses its folds.
     """
     notes: list[str] = []
+    if settings.plain_folds:
+        dataset = replace(dataset, groups=None, times=None, copies=0)
+    elif cv is None:
+        dataset = dataset.grouped
     dataset = _prepare_dataset(dataset, settings, contenders, notes)
     # Raises now if ν or the width is given for a class that is not in the data.
     unfitted_svdds(settings.detector.build(dataset.classes), np.array(dataset.classes))
-    levels = _levels(settings, dataset)
+    levels = levels_of(settings, dataset)
     for level in levels:
-        _check_level(level, dataset, notes)
-    given = {} if cv is None else _given_splits(check_cv(cv), levels, settings, dataset)
+        check_level(level, dataset, notes)
+    given = {} if cv is None else _given_splits(cv, levels, settings, dataset)
     levels = [
         replace(
             level,
@@ -172,7 +129,21 @@ def make_plan(
     ]
     learners = filter(None, (each.base_learner for each in contenders))
     notes += [found.note for each in learners if (found := each.stand_in_for(len(dataset.y)))]
-    ordered = [train.max() < test.min() for splits in given.values() for train, test in splits]
+    if any(each.preprocess for each in contenders) or isinstance(dataset.X, pd.DataFrame):
+        notes += table_notes(dataset)
+    protocol = _protocol(settings, dataset, cv, notes)
+    splits = [split for each in given.values() for split in each]
+    related = dataset.grouped.groups if splits and not settings.plain_folds else None
+    if related is not None and any(set(related[a]) & set(related[b]) for a, b in splits):
+        notes.append(
+            "These folds put copies of a row, or rows of one group, on both sides, which can "
+            "flatter the scores. A count of folds (cv=10) keeps them together."
+        )
+    if splits and all(train.max() < test.min() for train, test in splits):
+        # The user's folds follow the order of the rows, so the inner folds will too.
+        dataset = replace(dataset, times=np.arange(len(dataset.y), dtype=float))
+    # Workers get this table, and have no use for the columns that were left out.
+    dataset = replace(dataset, original=None)
     return Plan(
         settings,
         tuple(contenders),
@@ -180,7 +151,7 @@ def make_plan(
         tuple(levels),
         tuple(dict.fromkeys(notes)),
         given,
-        bool(ordered) and all(ordered),
+        protocol,
         Portable(dict(METRICS)),
     )
 
@@ -190,12 +161,39 @@ def binary_only(methods: Iterable[Method], dataset: Dataset) -> list[str]:
     return [each.label for each in methods if each.binary_only and len(dataset.classes) > 2]
 
 
+def table_notes(data: Dataset) -> list[str]:
+    """Columns that give the label away and, unless the reader has named them, wild values."""
+    rows = stratified_sample(data.labels, _ROWS_TO_FIND_GIVEAWAYS, at_least=1_000)
+    sample = data.take(rows)
+    notes = giveaway_notes(typed_frame(sample.X), pd.factorize(sample.labels)[0])
+    return notes + (preprocessing_notes(data.X) if data.original is None else [])
+
+
+def _protocol(settings: Settings, data: Dataset, cv: Any, notes: list[str]) -> str:
+    """How the rows are split. What that leaves unguarded is added to `notes`."""
+    if cv is not None:
+        how = f"Folds by {type(cv).__name__}" if hasattr(cv, "split") else "Folds as given"
+    elif settings.plain_folds:
+        how = "Plain stratified folds, which ignore copies, groups and time"
+    else:
+        how = data.describe_folds()
+    dates = [name for name, reason in data.ignored.items() if reason == "date"]
+    if dates and data.times is None and cv is None:
+        notes.append(
+            f"The folds ignore time, so a model may learn from rows later than those it is tested "
+            f"on. To test on the future, make {quoted(dates, 3)} the time column (--time)."
+        )
+    return f"{how}. The label is {data.label!r}."
+
+
 def _prepare_dataset(
     dataset: Dataset, settings: Settings, contenders: Sequence[Contender], notes: list[str]
 ) -> Dataset:
     """Apply `against_rest` and `sample`, and check that every method accepts the classes."""
     if len(dataset.classes) < 2:
-        raise InputError("The data has one class. Choose a label column with at least two.")
+        raise InputError(
+            "The data has one class, or none. Choose a label column with at least two."
+        )
     if settings.against_rest is not None:
         dataset = dataset.one_against_rest(settings.against_rest)
     if refused := binary_only((each.definition for each in contenders), dataset):
@@ -212,14 +210,19 @@ def _prepare_dataset(
         notes.append(
             f"These results are for a stratified sample: {len(chosen):,} of {rows:,} rows."
         )
-    # Workers get this table, and have no use for the columns that were left out.
-    return dataset if dataset.original is None else replace(dataset, original=None)
+    return dataset
 
 
 def _rows_to_split(level: Level, settings: Settings, data: Dataset, seed: int) -> Indices:
-    if settings.thin_training_only:
-        return np.arange(len(data.y))
-    return level.select(data.labels, data.positive, seed)
+    rows = np.arange(len(data.y))
+    return rows if settings.thin_training_only else level.select(data, rows, seed)
+
+
+def _own_splits(level: Level, settings: Settings, data: Dataset, seed: int) -> list[RowSplit]:
+    rows, keys = _rows_to_split(level, settings, data, seed), data.split_keys
+    splitter = data.splitter(level.folds if data.times is None else settings.folds, seed)
+    splits = splitter.split(rows, data.labels[rows], None if keys is None else keys[rows])
+    return [(rows[train], rows[test]) for train, test in splits]
 
 
 def _split(splitter: Any, data: Dataset, rows: Indices) -> list[RowSplit]:
@@ -229,13 +232,16 @@ def _split(splitter: Any, data: Dataset, rows: Indices) -> list[RowSplit]:
 
 
 def _given_splits(
-    splitter: Any, levels: list[Level], settings: Settings, data: Dataset
+    cv: Any, levels: list[Level], settings: Settings, data: Dataset
 ) -> dict[tuple[float, int], list[RowSplit]]:
     """The user's splits, by level and repeat.
 
     A splitter is run on the thinned rows. Predefined splits just lose the rows that are thinned
     out.
     """
+    if isinstance(cv, type | str) or not (hasattr(cv, "split") or isinstance(cv, Iterable)):
+        raise InputError(f"cv must be a count, a splitter such as KFold(5), or splits, not {cv!r}.")
+    splitter = check_cv(cv)
     is_fixed = isinstance(splitter, PredefinedSplit | type(check_cv([])))
     if is_fixed and settings.sample is not None:
         raise InputError(
@@ -255,82 +261,47 @@ def _given_splits(
     return given
 
 
-def _levels(settings: Settings, dataset: Dataset) -> list[Level]:
-    own = _ratio(dataset.counts, dataset.positive)
-    levels = [Level(ratio, thinned=True) for ratio in settings.ratios]
-    levels += [Level(round(own / share, 4), kept=share) for share in settings.kept]
-    by_ratio = {level.ratio: level for level in levels or [Level(round(own, 4))]}
-    return [by_ratio[ratio] for ratio in sorted(by_ratio)]
-
-
-def _check_level(level: Level, dataset: Dataset, notes: list[str]) -> None:
-    """Raise if the data cannot reach a level. Note a thinned majority or an inexact ratio."""
-    counts, positive = dataset.counts, dataset.positive
-    quotas = level.quotas(counts, positive)
-    _refuse_tiny_classes(level, counts, quotas, positive)
-    largest, left = _largest_other(counts, positive), _largest_other(quotas, positive)
-    if left < largest:
-        notes.append(
-            f"The data is already at {_ratio(counts, positive):.1f}:1, so {level.label} was "
-            f"reached by thinning the majority, from {largest:,} rows to {left:,}."
-        )
-    reached = _ratio(quotas, positive)
-    if level.thinned and abs(reached / level.ratio - 1) > _RATIO_TOLERANCE:
-        notes.append(
-            f"The nearest that whole rows come to {level.label} is {reached:.1f}:1 "
-            f"({left:,} to {quotas[positive]:,})."
-        )
-
-
 def _fold_count(level: Level, settings: Settings, data: Dataset, notes: list[str]) -> int:
     """As many folds as were asked for, if every class has a row, or a group, for each."""
+    seeds = range(settings.seed, settings.seed + settings.repeats)
+    if data.times is not None:
+        found = min(len(_own_splits(level, settings, data, seed)) for seed in seeds)
+        if not found:
+            raise InputError(
+                f"At {level.label}, no period has earlier rows of every class to learn from. Use a "
+                "finer time column or a lower ratio, or split without time."
+            )
+        if found < settings.folds:
+            notes.append(
+                f"At {level.label}, only {counted(found, 'period')} of {settings.folds} could be "
+                "tested: each needs a time of its own, and earlier rows of every class."
+            )
+        return found
     quotas = level.quotas(data.counts, data.positive)
     sizes, unit = data.counts if settings.thin_training_only else quotas, "rows"
     if data.groups is not None:
-        seeds = range(settings.seed, settings.seed + settings.repeats)
         kept = (_rows_to_split(level, settings, data, seed) for seed in seeds)
         fewest = np.min([groups_by_class(data.labels[r], data.groups[r]) for r in kept], axis=0)
         sizes, unit = dict(zip(data.classes, fewest.tolist(), strict=True)), "groups"
     smallest = min(sizes, key=sizes.__getitem__)
     subject = f"At {level.label}, class" if quotas != data.counts else "Class"
     if sizes[smallest] < 2:
+        remedy = "Use a lower ratio" if quotas != data.counts else "Add rows from other groups"
         raise InputError(
-            f"{subject} “{smallest}” lies in only one group, so it cannot be both trained on and "
-            "tested. Add rows from other groups, or use smaller groups."
+            f"{subject} “{smallest}” lies in only one group, or is copies of one row, so it cannot "
+            f"be both trained on and tested. {remedy}, choose a group column with smaller groups "
+            "(--group), or ignore the groups (--plain-folds)."
         )
     if sizes[smallest] < settings.folds:
         notes.append(
             f"{subject} “{smallest}” has only {sizes[smallest]} {unit}, so {sizes[smallest]} folds "
             f"were used instead of {settings.folds}."
-            + (" To use more, merge that class or leave it out." if len(sizes) > 2 else "")
+            + (
+                " To use more, use a lower ratio."
+                if quotas[smallest] < data.counts[smallest]
+                else " To use more, merge that class or leave it out."
+                if len(sizes) > 2
+                else ""
+            )
         )
     return min(settings.folds, sizes[smallest])
-
-
-def _refuse_tiny_classes(
-    level: Level, counts: Mapping[Any, int], quotas: Mapping[Any, int], positive: Any
-) -> None:
-    for name, rows in counts.items():
-        if rows < 2:
-            raise InputError(
-                f"Class “{name}” has only 1 row, and cross-validation needs 2. Leave it out, "
-                "merge it with another, or set one class against the rest."
-            )
-    if quotas[positive] < 2:
-        remedy = (
-            f"Use a ratio of at most {_largest_other(counts, positive) // 2}"
-            if level.thinned
-            else f"Keep at least {np.ceil(200 / counts[positive]):g}%"
-        )
-        raise InputError(
-            f"The data cannot reach {level.label}: class “{positive}” would keep "
-            f"{quotas[positive]} of its {counts[positive]} rows, and needs 2. {remedy}."
-        )
-
-
-def _largest_other(counts: Mapping[Any, int], positive: Any) -> int:
-    return max(rows for name, rows in counts.items() if name != positive)
-
-
-def _ratio(counts: Mapping[Any, int], positive: Any) -> float:
-    return _largest_other(counts, positive) / counts[positive]

@@ -8,9 +8,10 @@ import pandas as pd
 from overlapcore.errors import InputError
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.fold_results import FoldResults
+from overlapcore.experiments.levels import Level
 from overlapcore.experiments.methods import Family
 from overlapcore.experiments.metrics import METRICS
-from overlapcore.experiments.plan import Fold, Level
+from overlapcore.experiments.plan import Fold
 from overlapcore.experiments.settings import look_up
 from overlapcore.experiments.statistics import Difference, Estimate, corrected_mean, holm
 
@@ -63,7 +64,7 @@ def rank(
         One of ``results.levels``.
     against : str, optional
         The baseline, by its name or its label. By default each method's is the plain form of its
-        learner; for a method with its own learner, the best plain one.
+        own learner.
 
     Returns
     -------
@@ -100,7 +101,7 @@ def rank(
         key=lambda standing: np.inf if np.isnan(standing.mean) else -standing.mean,
     )
     scored = [standing.contender for standing in standings if standing.scored]
-    baselines = {contender: against or _plain_for(contender, scored) for contender in scored}
+    baselines = {contender: against or contender.baseline for contender in scored}
     estimates = {}
     for contender, baseline in baselines.items():
         if baseline in scored and baseline != contender:
@@ -119,7 +120,7 @@ def rank(
 
 def _baseline(results: FoldResults, against: Contender | str | None) -> Contender | None:
     if not isinstance(against, str):
-        return against or results.baseline
+        return against
     named = [each for each in results.contenders if against in (each.method, each.label)]
     if len(named) != 1:
         labels = ", ".join(repr(each.label) for each in results.contenders)
@@ -137,7 +138,11 @@ def _fold_scores(
 
 def _estimate(values: dict[Fold, float]) -> Estimate:
     test_to_train = sum(len(fold.test) for fold in values) / sum(fold.n_train for fold in values)
-    return corrected_mean(list(values.values()), test_to_train)
+    # A fold that a repeat has cut again is no new evidence.
+    by_rows = pd.Series(list(values.values())).groupby(
+        np.array([fold.rows_key for fold in values]), sort=False
+    )
+    return corrected_mean(by_rows.mean(), test_to_train)
 
 
 def _standing(results: FoldResults, contender: Contender, metric: str, level: Level) -> Standing:
@@ -152,11 +157,14 @@ def _standing(results: FoldResults, contender: Contender, metric: str, level: Le
     return Standing(contender, len(scores), estimate.mean, low, high, seconds)
 
 
-def _plain_for(contender: Contender, best_first: list[Contender]) -> Contender | None:
-    plain = (each for each in best_first if each.key == "plain")
-    if contender.definition.takes_learner:
-        plain = (each for each in plain if each.learner == contender.learner)
-    return next(plain, None)
+def baseline_name(results: FoldResults, against: Contender | None = None) -> str:
+    """What the methods are tested against, in a few words."""
+    used = {against} if against else {each.baseline for each in results.contenders if each.baseline}
+    if against is None and {each.method for each in used} == {"plain"}:
+        return "the plain learner"
+    if len(used) == 1:
+        return used.pop().label
+    return "its baseline" if used else "a baseline"
 
 
 def ranking_table(standings: list[Standing]) -> pd.DataFrame:
@@ -220,7 +228,7 @@ def verdict(
         One of ``results.levels``.
     against : str, optional
         The baseline, by its name or its label. By default each method's is the plain form of its
-        learner; for a method with its own learner, the best plain one.
+        own learner.
 
     Returns
     -------
@@ -250,7 +258,7 @@ def verdict(
     if not results.complete:
         return f"{lead} on the folds that finished, which are too few for a verdict."
     tested = [(each, each.difference) for each in scored if each.difference is not None]
-    baseline = "the plain learner" if against is None else against.label
+    baseline = baseline_name(results, against)
     if not tested and best.folds == 1:
         return f"{lead}; a verdict needs more than one fold."
     if not tested:

@@ -26,6 +26,8 @@ class Results(FoldResults, Displayed):
         Each fit's processor time, or its error.
     fit_notes : DataFrame
         Each fallback, approximation and tuned choice, with the number of folds it came in.
+    protocol : str
+        How the rows were split, and which column was the label.
     notes : tuple of str
         What applies to the whole run, such as a lowered number of folds.
     levels : tuple of Level
@@ -122,4 +124,4 @@ class Results(FoldResults, Displayed):
     def _overview(self) -> tuple[str, pd.DataFrame, list[str]]:
         title = f"{METRICS[_DEFAULT_METRIC].label} on {len(self.y):,} rows"
         table = self.summary().drop(columns=["p", "Fit (s)"])
-        return title, table, [*self.verdict().splitlines(), *self.notes]
+        return title, table, [*self.verdict().splitlines(), self.protocol, *self.notes]

@@ -1,7 +1,7 @@
 """Runs a comparison on any executor. The numbers do not depend on which."""
 
 from collections.abc import Callable, Generator, Iterator
-from concurrent.futures import BrokenExecutor, Executor, Future
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future
 from contextlib import closing, suppress
 from dataclasses import replace
 from queue import Empty, SimpleQueue
@@ -12,7 +12,8 @@ from overlapcore.data.dataset import Dataset
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.executors import as_executor
 from overlapcore.experiments.fitting import FoldResult, Task, TaskResult, describe_error, run_task
-from overlapcore.experiments.plan import Level, Plan, make_plan
+from overlapcore.experiments.levels import Level
+from overlapcore.experiments.plan import Plan, make_plan
 from overlapcore.experiments.results import Results
 from overlapcore.experiments.spec import ExperimentSpec
 from overlapcore.io.loading import load_source
@@ -20,6 +21,7 @@ from overlapcore.io.loading import load_source
 _SPLIT_TASKS_ABOVE_ROWS = 5_000
 _POLL_SECONDS = 0.1
 _WORKER_DIED = "Its worker process died, perhaps for want of memory. Try a sample of the rows."
+_CANCELLED = "It was cancelled from outside, perhaps because the cluster was stopped or restarted."
 
 FinishedTasks = Generator[tuple[int, TaskResult], None, None]
 
@@ -191,6 +193,8 @@ def _result_of(future: Future[TaskResult], task: Task) -> TaskResult | None:
         return future.result()
     except BrokenExecutor:
         return None
+    except CancelledError:
+        return _failure(task, _CANCELLED)
     except Exception as error:  # A cluster has errors of its own.
         return _failure(task, describe_error(error))
 

@@ -66,6 +66,8 @@ class Settings(BaseModel):
     voting: Literal["soft", "hard", "paper"] = "soft"
     tune_svm: bool = False
     regions: bool = True
+    plain_folds: bool = False
+    add_baselines: bool = True
 
     def __init__(self, /, **settings: Any) -> None:
         try:

@@ -7,7 +7,7 @@ from pydantic import ValidationError, model_serializer, model_validator
 
 from overlapcore.data.source import Source
 from overlapcore.errors import InputError
-from overlapcore.experiments.contenders import OWN_LEARNER, Contender
+from overlapcore.experiments.contenders import OWN_LEARNER, Contender, with_baselines
 from overlapcore.experiments.learners import LEARNERS
 from overlapcore.experiments.methods import METHODS
 from overlapcore.experiments.settings import DISTINCT, Settings, first_fault, key_of
@@ -48,20 +48,27 @@ class ExperimentSpec(Settings):
         The SVDDs' settings, as for `OverlapDetector`.
     exact : bool
         Never approximate an SVDD.
-    C, gamma, voting
-        As for `SCESVMClassifier`. ``voting="paper"`` takes classes from hard votes and scores
-        from soft ones.
+    C, gamma
+        For every SVM of the run: the linear and RBF learners, and SCE-SVM's members.
+    voting : {"soft", "hard", "paper"}
+        SCE-SVM's. "paper" takes classes from hard votes and scores from soft ones.
     tune_svm : bool
         Choose C and γ of SCE-SVM and of the RBF SVM learner on inner folds.
     regions : bool
         Record which test rows lie in the overlap, even if no method needs the SVDDs.
+    plain_folds : bool
+        Use plain stratified folds, as the papers do, even where copies, groups or time call for
+        others.
+    add_baselines : bool
+        Also run each method's baseline, the plain form of its learner, if it is not in `methods`.
     version : int
         The version of the saved format, which is 1.
 
     Attributes
     ----------
     contenders : tuple of Contender
-        Every method with every learner. A method that takes no learner comes once.
+        Every method with every learner. A method that takes no learner comes once. Added
+        baselines come last.
     detector : DetectorSettings
         `nu`, `width` and `exact` together.
 
@@ -103,11 +110,12 @@ class ExperimentSpec(Settings):
     @property
     def contenders(self) -> tuple[Contender, ...]:
         """Every method with every learner. A method that has its own learner comes once."""
-        return tuple(
+        asked = [
             Contender.of(method, learner)
             for method in self.methods
             for learner in (self.learners if METHODS[method].takes_learner else [OWN_LEARNER])
-        )
+        ]
+        return with_baselines(asked, add=self.add_baselines)
 
     def to_json(self) -> str:
         """Write the spec as JSON.

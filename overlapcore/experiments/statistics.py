@@ -51,7 +51,7 @@ def corrected_mean(values: ArrayLike, test_to_train: float) -> Estimate:
 
 @dataclass(frozen=True)
 class Difference:
-    """One of several differences tested together. The interval excludes zero just when `clear`."""
+    """One of several differences tested together, with its interval and adjusted p-value."""
 
     mean: float
     low: float
@@ -64,18 +64,15 @@ class Difference:
 
 
 def holm(estimates: Sequence[Estimate]) -> list[Difference]:
-    """Adjust p-values by Holm's step-down method, and widen each interval to match.
+    """Adjust the p-values by Holm's step-down method, and give simultaneous 95% intervals.
 
-    An interval has the level at which Holm's method tests it. From the first failed test on,
-    all keep that test's level.
+    The intervals are Bonferroni's, each at the level 1 − 0.05/m, since Holm's steps have none that
+    hold together. Holm's test is the more powerful, so a clear difference's may just include zero.
     """
     adjusted: dict[int, Difference] = {}
-    p_value, alpha = 0.0, ALPHA
+    p_value = 0.0
     for step, i in enumerate(np.argsort([each.p_value for each in estimates], kind="stable")):
-        left = len(estimates) - step
-        if p_value < ALPHA:
-            alpha = ALPHA / left
-        p_value = min(1.0, max(p_value, left * estimates[i].p_value))
-        low, high = estimates[i].interval(alpha)
+        p_value = min(1.0, max(p_value, (len(estimates) - step) * estimates[i].p_value))
+        low, high = estimates[i].interval(ALPHA / len(estimates))
         adjusted[i] = Difference(estimates[i].mean, low, high, p_value)
     return [adjusted[i] for i in range(len(estimates))]

@@ -44,9 +44,13 @@ class OverlapShares:
     """The overlap share and held-out coverage, at the defaults and at the printed share."""
 
     seed: int
+    plain_folds: bool = True
 
     def scores(self, dataset: Dataset) -> Iterator[ScoreRow]:
-        folds = cut_folds(dataset.X, dataset.labels, Preprocessor(), seed=self.seed)
+        keys = None if self.plain_folds else dataset.grouped.split_keys
+        folds = cut_folds(
+            dataset.X, dataset.labels, Preprocessor(), split_keys=keys, seed=self.seed
+        )
         settings = {
             "defaults": overlap_at(dataset),
             "matched": match_share(dataset, printed_share(dataset.name)),
@@ -68,7 +72,7 @@ class Comparison:
     matched: bool = False
 
     def scores(self, dataset: Dataset) -> Iterator[ScoreRow]:
-        spec = self.spec
+        spec = self.spec.replace(add_baselines=False)
         if self.matched:
             overlap = match_share(dataset, printed_share(dataset.name))
             spec = spec.replace(nu=overlap.nu, width=overlap.width)
@@ -84,7 +88,7 @@ class Reseeded:
     repeat: int
 
     def scores(self, dataset: Dataset) -> Iterator[ScoreRow]:
-        plan = make_plan(self.spec, self.spec.contenders, dataset)
+        plan = make_plan(self.spec, self.spec.contenders[:1], dataset)
         splits = [(fold.train, fold.test) for fold in plan.folds()]
         reseeded = self.spec.replace(seed=self.spec.seed + self.repeat, sample=None)
         results = run_plan(make_plan(reseeded, plan.contenders, plan.dataset, splits))

@@ -1,7 +1,7 @@
 """The experiments of the rerun: which work is done on which data. Each is one entry of a table."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -26,6 +26,8 @@ class Mode:
     most_rows: int | None
     tuned_scheme_sets: tuple[str, ...]
     tuned_svm_sets: tuple[str, ...]
+    plain_folds: bool = True
+    """The papers split rows without regard to copies, and by default so does the rerun."""
 
 
 MODES = {
@@ -33,6 +35,9 @@ MODES = {
         10, 10, 5, 100, None, paper.XIONG_SETS, ("pima", "phoneme", "haberman", "balance")
     ),
     "quick": Mode(3, 1, 3, 10, 2_000, ("ionosphere", "sonar", "glass"), ("haberman",)),
+}
+MODES |= {
+    f"{name}-copies-together": replace(mode, plain_folds=False) for name, mode in MODES.items()
 }
 
 
@@ -82,12 +87,20 @@ def committee_spec(dataset: str, mode: Mode, seed: int, *, tuned: bool = False) 
 def _spec(dataset: str, mode: Mode, seed: int) -> ExperimentSpec:
     source = Source("catalogue", dataset)
     return ExperimentSpec(
-        source=source, folds=mode.folds, seed=seed, sample=mode.most_rows, regions=False
+        source=source,
+        folds=mode.folds,
+        seed=seed,
+        sample=mode.most_rows,
+        regions=False,
+        plain_folds=mode.plain_folds,
     )
 
 
 def _overlap(mode: Mode, seed: int) -> Workload:
-    return ((Source("catalogue", name), OverlapShares(seed)) for name in paper.XIONG_SETS)
+    return (
+        (Source("catalogue", name), OverlapShares(seed, mode.plain_folds))
+        for name in paper.XIONG_SETS
+    )
 
 
 def _schemes(experiment: str, mode: Mode, seed: int) -> Workload:

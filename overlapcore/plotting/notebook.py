@@ -43,7 +43,14 @@ class Displayed(ABC):
         """
         figure = go.Figure(self.figure(*args, **kwargs))
         axis = {"automargin": True, "zeroline": False}
-        return figure.update_layout(template="plotly_white").update_xaxes(axis).update_yaxes(axis)
+        # The dashboard's script gives a figure the same legend, unless it places its own.
+        above = {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom"}
+        legend = above | figure.layout.legend.to_plotly_json()
+        return (
+            figure.update_layout(template="plotly_white", legend=legend)
+            .update_xaxes(axis)
+            .update_yaxes(axis)
+        )
 
     def __repr__(self) -> str:
         title, table, sentences = self._overview()

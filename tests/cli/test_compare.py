@@ -36,8 +36,8 @@ def test_one_row_per_score_with_the_agreed_columns(capsys):
     scores = pd.read_csv("s.csv")
     assert list(scores) == ["method", "learner", "ratio", "repeat", "fold", "metric", "value"]
     assert scores.query("metric == 'g_mean'").groupby(["method", "ratio"]).size().to_dict() == {
-        ("plain", 2): 6,
-        ("plain", 10): 6,
+        ("plain", 2): 9,
+        ("plain", 10): 9,  # With the RBF SVM, which is added as SCE-SVM's baseline.
         ("sce-svm", 2): 3,
         ("sce-svm", 10): 3,
     }

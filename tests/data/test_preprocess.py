@@ -2,8 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from scipy import sparse
+from sklearn.preprocessing import StandardScaler
 
-from overlapcore.data.preprocess import Preprocessor
+from overlapcore.data.preprocess import Preprocessor, one_hot_blocks, preprocessing_notes
 from overlapcore.errors import InputError
 
 
@@ -43,3 +45,82 @@ def test_unnamed_columns_go_by_position_and_other_columns_are_refused():
         preprocessor.transform([[2, 0, 1]])
     with pytest.raises(InputError, match=r"lacks columns.*'b'"):
         preprocessor.transform(pd.DataFrame({"a": [1]}))
+
+
+def test_clean_columns_are_only_standardised():
+    rng = np.random.default_rng(0)
+    nearly_constant = np.where(rng.random(500) < 0.02, rng.normal(50, 20, 500), 0)
+    X = np.c_[
+        rng.normal(size=500), rng.exponential(size=500), rng.random(500) < 0.01, nearly_constant
+    ]
+    assert Preprocessor().fit_transform(X) == pytest.approx(StandardScaler().fit_transform(X))
+    assert preprocessing_notes(X) == []
+
+
+@pytest.mark.parametrize("cells", [1, 30, 150])
+@pytest.mark.parametrize("levels", [2, 5, 1000])
+def test_a_sentinel_no_longer_flattens_its_column(cells, levels):
+    x = np.random.default_rng(0).integers(0, levels, 500).astype(float)
+    x[:cells] = -9999
+    table = pd.DataFrame({"dose": x})
+    scaled = Preprocessor().fit_transform(table)[:, 0]
+    assert scaled[cells:].std() > 0.35
+    assert scaled[0] < scaled[cells:].min()
+    assert f"'dose' ({cells} cell{'s' * (cells > 1)}, -9999)" in preprocessing_notes(table)[0]
+
+
+def test_wild_values_keep_their_order():
+    x = np.r_[np.arange(100), 1e3, 1e4, 1e12]
+    assert (np.diff(Preprocessor().fit_transform(x[:, None])[:, 0]) > 0).all()
+
+
+def test_dates_gaps_and_sparse_rows_are_read_as_numbers():
+    table = pd.DataFrame(
+        {
+            "date": pd.to_datetime(["2020-01-01", "2020-01-03", None], utc=True),
+            "text": ["1", "3", "?"],
+            "mixed": [1.0, 3, "?"],
+            "nullable": pd.array([1, 3, pd.NA], dtype="Int64"),
+            "objects": np.array([1, 3, pd.NA], dtype=object),
+            "span": pd.to_timedelta([1, 3, None], unit="D"),
+        }
+    )
+    expected = np.array([[-(1.5**0.5)], [1.5**0.5], [0]])
+    assert Preprocessor().fit_transform(table) == pytest.approx(expected.repeat(6, axis=1))
+    assert Preprocessor().fit_transform(sparse.csr_array([[1.0], [3], [2]])) == pytest.approx(
+        expected
+    )
+    with pytest.raises(InputError, match=r"'text' held numbers.*'many'"):
+        Preprocessor().fit(table).transform(table.assign(text="many"))
+
+
+def test_a_category_may_hold_pandas_missing_value():
+    table = pd.DataFrame(
+        {
+            "plan": pd.array(["a", pd.NA, "b", "a"], dtype="string"),
+            "flag": [True, pd.NA, "no", "no"],
+        }
+    )
+    assert Preprocessor().fit_transform(table)[1].tolist() == [1, 0, 0, 1]
+
+
+def test_integer_named_columns_are_matched_by_name():
+    table = pd.DataFrame([[1.0, 10], [3, 50]])
+    assert Preprocessor().fit(table).transform(table[[1, 0]]).tolist() == [[-1, -1], [1, 1]]
+
+
+def test_thousands_of_levels_give_few_columns():
+    table = pd.DataFrame({"town": [f"t{n % 2000}" for n in range(6000)]})
+    unsupervised = Preprocessor().fit(table)
+    assert (
+        unsupervised.transform(table).shape[1] == len(unsupervised.get_feature_names_out()) == 100
+    )
+    supervised = Preprocessor().fit(table, np.arange(6000) % 2)
+    assert supervised.get_feature_names_out().tolist() == ["town: share of 1"]
+    # Three rows of class 1, each 0.5 above the table's share, among 3 + 10.
+    assert supervised.class_shares_["town"].loc["t1"].item() == pytest.approx(1.5 / 13)
+
+
+def test_one_hot_blocks_by_hand():
+    X = np.array([[0.5, 1, 0, 0, 1, 1], [1, 0, 1, 0, 1, 1], [0, 0, 1, 1, 0, 0]])
+    assert one_hot_blocks(X) == [slice(1, 3), slice(3, 5)]

@@ -5,6 +5,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.neighbors import NearestNeighbors
+from sklearn.preprocessing import StandardScaler
 
 from overlapcore import load_dataset
 from overlapcore.cli import main
@@ -142,3 +144,30 @@ def test_rows_of_one_group_are_not_each_others_neighbours():
     assert grouped.classes["n3"].mean() == pytest.approx(0.5, abs=0.15)
     assert grouped.classes["n1"].min() > 2 * leaky.classes["n1"].max()
     assert grouped.coverage.overall < 0.1 < 0.4 < leaky.coverage.overall
+
+
+def test_a_rows_copies_are_not_its_neighbours():
+    rows = np.repeat(np.arange(200), 4)
+    found = diagnose(np.random.default_rng(0).normal(size=(200, 5))[rows], rows % 2)
+    assert found.trouble == "overlap"
+    assert found.classes["n3"].mean() == pytest.approx(0.5, abs=0.1)
+    assert "its copies" in found.notes[0]
+
+
+def test_with_a_time_column_coverage_is_of_later_rows():
+    # The classes drift, so a boundary of earlier rows holds few later ones.
+    day = np.arange(300)
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 2)) + day[:, None] / 5)
+    table = table.add_prefix("x").assign(day=day, label=day % 2)
+    assert diagnose(load_dataset(table, ignore="day")).coverage.overall > 0.7
+    assert diagnose(load_dataset(table, time="day")).coverage.overall < 0.2
+
+
+def test_rare_rows_of_german_by_napieralas_second_condition():
+    data = load_dataset("german")
+    search = NearestNeighbors(n_neighbors=5).fit(StandardScaler().fit_transform(data.X))
+    near = search.kneighbors(return_distance=False)
+    friends = data.labels[near] == data.labels[:, None]
+    only_friend = near[np.arange(1000), friends.argmax(axis=1)]
+    rare = (friends.sum(axis=1) == 1) & (friends.sum(axis=1)[only_friend] <= 1)
+    assert_array_equal(diagnose(data).row_types == 2, rare)

@@ -14,7 +14,7 @@ CODES = np.array([0, 0, 1, 0, 1, 1, 1])
 
 
 def neighbours(X, codes):
-    return measures.foreign_neighbours(np.asarray(X, float), np.array(codes), np.arange(len(X)))
+    return measures.foreign_neighbours(np.asarray(X, float), np.array(codes), np.arange(len(X)))[:2]
 
 
 def test_fisher_ratio_worked_by_hand():
@@ -42,8 +42,10 @@ def test_n1_n3_and_kdn_worked_by_hand():
 
 
 def test_row_types():
-    names = [measures.ROW_TYPES[kind] for kind in measures.row_types(np.arange(6) / 5)]
-    assert names == ["safe", "safe", "borderline", "borderline", "rare", "outlier"]
+    kdn = np.array([0, 1, 2, 3, 4, 4, 4, 5]) / 5
+    of_neighbour = np.array([0, 0, 0, 0, 3, 4, 5, 0]) / 5
+    names = [measures.ROW_TYPES[kind] for kind in measures.row_types(kdn, of_neighbour)]
+    assert names == ["safe"] * 2 + ["borderline"] * 3 + ["rare"] * 2 + ["outlier"]
 
 
 def test_tied_neighbours_share_their_place():

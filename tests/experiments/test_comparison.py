@@ -14,10 +14,11 @@ from IPython.utils.capture import capture_output
 from scipy import sparse, stats
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.compose import make_column_transformer
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.ensemble import AdaBoostClassifier, RandomForestClassifier, StackingClassifier
 from sklearn.exceptions import FitFailedWarning
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LinearRegression, LogisticRegression, SGDClassifier
+from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.model_selection import (
     GridSearchCV,
     GroupKFold,
@@ -30,6 +31,7 @@ from sklearn.model_selection import (
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
 
 from overlapcore import InputError, SeparatingClassifier, compare, load_dataset
 from overlapcore.experiments import LEARNERS, ExperimentSpec, Learner, rank, run_experiment
@@ -228,6 +230,51 @@ def test_a_search_of_ones_own_gets_the_groups_that_it_asks_for():
     )
 
 
+@pytest.mark.parametrize(
+    "model",
+    [
+        AdaBoostClassifier(n_estimators=3, random_state=0),
+        GridSearchCV(
+            AdaBoostClassifier(random_state=0), {"n_estimators": [2, 3]}, cv=GroupKFold(2)
+        ),
+        StackingClassifier([("nb", GaussianNB())]),
+    ],
+    ids=["no routing", "a search over it", "no predict until fitted"],
+)
+def test_scikit_learns_odd_ones_run_under_groups(model):
+    options = {"cv": GroupKFold(3), "groups": GROUPS}
+    params = {"groups": GROUPS} if isinstance(model, GridSearchCV) else None
+    results = compare({"m": model}, X, y, preprocess=False, **options)
+    assert_same_scores(results, "m", model, params=params, **options)
+
+
+def test_a_precomputed_kernel_is_cut_on_both_axes():
+    model, kernel = SVC(kernel="precomputed"), rbf_kernel(X / X.std())
+    results = compare({"m": model}, kernel, y, cv=StratifiedKFold(3), preprocess=False)
+    assert_same_scores(results, "m", model, kernel, cv=3)
+
+
+def test_repeating_the_same_folds_adds_no_evidence():
+    once, again = (compare(["nb", "knn"], X, y, cv=StratifiedKFold(4), repeats=n) for n in (1, 5))
+    assert again.summary()["p"].max() == pytest.approx(once.summary()["p"].max())
+    assert "same folds again" in again.notes[0]
+
+
+def test_a_method_faces_its_very_own_learner():
+    methods = {
+        "good": ("plain", SVC()),
+        "weak": ("plain", SVC(C=1e-4)),
+        "smote": ("smote", SVC(C=1e-4)),
+    }
+    assert compare(methods, X, y, cv=3).summary().set_index("Method")["Against"]["smote"] == "weak"
+
+
+def test_a_splitter_that_parts_copies_is_said_to():
+    twice = np.tile(np.arange(240), 2)
+    (note,) = compare(["knn"], X.iloc[twice], y[twice], cv=StratifiedKFold(2)).notes
+    assert "copies of a row" in note
+
+
 def test_the_corrected_test_uses_the_real_ratio_of_test_to_training_rows():
     cv = ShuffleSplit(6, train_size=80, test_size=120, random_state=0)
     results = compare({"a": GaussianNB(), "b": KNeighborsClassifier()}, X, y, cv=cv)
@@ -303,7 +350,10 @@ def test_a_two_class_method_sets_the_positive_class_against_the_rest():
         ({"y": None}, "y is missing"),
         ({"groups": y}, "lies in only one group"),
         ({"cv": GroupKFold(3)}, "cv cannot split.*groups"),
-        ({"cv": 1}, "greater than or equal to 2"),
+        ({"cv": 1}, "cv must be at least 2"),
+        ({"cv": GroupKFold}, "a splitter such as"),
+        ({"executor": "dask"}, "an Executor or a Dask Client"),
+        ({"X": X[:0], "y": y[:0]}, "X has no rows"),
         ({"positive": 7}, "no class 7"),
         ({"preprocess": ["other"]}, "no method 'other'"),
         ({"folds": 3}, "Use cv"),

@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.naive_bayes import GaussianNB
+from sklearn.svm import SVC
 
 from overlapcore.errors import InputError
 from overlapcore.experiments.methods import METHODS
@@ -29,9 +29,33 @@ def test_every_method_tells_distant_classes_apart(method):
 def test_the_score_is_the_positive_class_of_two_and_the_predicted_of_more(name):
     data = load_dataset(name)
     scaled = (data.X - data.X.mean()) / data.X.std(ddof=0)
-    chances = GaussianNB().fit(scaled, data.y).predict_proba(scaled[::9])
-    expected = chances[:, 0] if name == "haberman" else chances.max(axis=1)
-    np.testing.assert_allclose(run(data, data.X[::9]).rows["score"], expected)
+    margins = SVC(kernel="linear").fit(scaled, data.y).decision_function(scaled[::9])
+    expected = -margins if name == "haberman" else margins.max(axis=1)
+    np.testing.assert_allclose(
+        run(data, data.X[::9], learner="svm").rows["score"], expected, atol=1e-6
+    )
+
+
+@pytest.mark.parametrize("method", ["balanced-forest", "smote", "class-weights", "undersampling"])
+def test_a_probability_averages_the_true_rate_whatever_was_rebalanced(method):
+    data, new = (
+        load_dataset("gaussians", overlap=0.7, ratio=19, rows=2000, seed=n) for n in (0, 1)
+    )
+    score = run(data, new.X, method).rows["score"].to_numpy()
+    assert score.mean() == pytest.approx(0.05, abs=0.015)
+    assert score[new.labels == "B"].mean() > 0.12
+
+
+def test_too_few_rows_to_calibrate_are_not_called_a_probability():
+    data = load_dataset(pd.DataFrame({"x": [1.0, 2, 3, 9], "label": list("aaab")}))
+    assert "It is not a probability" in run(data, data.X).notes[0]
+
+
+def test_a_column_that_gives_the_label_away_is_named():
+    data = load_dataset(
+        pd.DataFrame({"refund": [0.0, 1.5] * 10, "x": np.arange(20) % 7, "label": list("ab") * 10})
+    )
+    assert any("'refund' alone gives the label away" in note for note in run(data, data.X).notes)
 
 
 def test_regions_on_a_line(tmp_path):

@@ -74,9 +74,9 @@ def test_a_winner_is_also_set_beside_the_best_simple_method(scored):
     assert "no clear difference from the best simple method, Class weights" in verdict(*found)
 
 
-def test_a_method_with_its_own_learner_faces_the_best_plain_one(scored):
-    found = scored({"plain:nb": PLAIN - 0.3, "plain:svm": PLAIN, "sce-svm": PLAIN + WOBBLE})
-    assert {each.against for each in rank(*found)} == {None, Contender.of("plain", "svm")}
+def test_a_method_with_its_own_learner_faces_that_learners_plain_form(scored):
+    found = scored({"plain:nb": PLAIN - 0.3, "plain:rbf-svm": PLAIN, "sce-svm": PLAIN + WOBBLE})
+    assert {each.against for each in rank(*found)} == {None, Contender.of("plain", "rbf-svm")}
     assert "clearly beats" not in verdict(*found)
     assert "beats Plain · Naive Bayes by 0.300" in verdict(
         *found, against=Contender.of("plain", "nb")

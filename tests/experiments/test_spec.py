@@ -18,11 +18,14 @@ def test_a_spec_survives_json_and_hashes_by_value(spec):
 
 
 def test_a_method_with_its_own_learner_comes_once(spec):
-    contenders = spec(methods=["plain", "sce-svm", "plain"], learners=["nb", "svm"]).contenders
+    contenders = spec(
+        methods=["plain", "sce-svm", "plain"], learners=["nb", "svm"], add_baselines=True
+    ).contenders
     assert contenders == (
         Contender.of("plain", "nb"),
         Contender.of("plain", "svm"),
         Contender.of("sce-svm"),
+        Contender.of("plain", "rbf-svm"),
     )
 
 
@@ -52,7 +55,13 @@ def test_a_file_that_is_no_spec_is_refused():
         ExperimentSpec.from_json(b"\xffa,b")
 
 
+def holds(whole, part):
+    if not isinstance(part, dict):
+        return whole == part
+    return all(holds(whole[key], value) for key, value in part.items())
+
+
 def test_a_saved_spec_of_version_1_opens_whole():
     saved = Path(__file__).with_name("spec-version-1.json").read_text()
     reopened = json.loads(ExperimentSpec.from_json(saved).to_json())
-    assert {key: reopened[key] for key in json.loads(saved)} == json.loads(saved)
+    assert holds(reopened, json.loads(saved))

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from scipy import stats
 
@@ -18,12 +19,25 @@ def test_repeats_cannot_shrink_the_error_below_the_correction():
     assert many.error == pytest.approx(0.1 / 3, rel=1e-2)
 
 
-def test_holm_steps_down_and_its_intervals_agree_with_its_tests():
+def test_holm_steps_down_and_its_intervals_are_bonferronis():
     raw = [0.04, 0.01, 0.03, 0.005]
     adjusted = holm([Estimate(stats.t.isf(p / 2, 9), 1.0, 9) for p in raw])
     assert [each.p_value for each in adjusted] == pytest.approx([0.06, 0.03, 0.06, 0.02])
     assert [each.clear for each in adjusted] == [False, True, False, True]
-    assert [each.low > 0 for each in adjusted] == [False, True, False, True]
+    reach = [each.high - each.mean for each in adjusted]
+    assert reach == pytest.approx([stats.t.isf(0.025 / 4, 9)] * 4)
+
+
+def test_the_intervals_hold_together_in_95_of_100_runs():
+    # Three real gains and one of zero: Holm's last step would narrow the intervals to 95% each.
+    rng, truth = np.random.default_rng(0), np.array([5, 5, 5, 0])
+    covered = []
+    for samples in rng.normal(truth[:, None], size=(600, 4, 10)):
+        found = holm([corrected_mean(each, 0) for each in samples])
+        covered.append(
+            all(each.low <= t <= each.high for each, t in zip(found, truth, strict=True))
+        )
+    assert np.mean(covered) == pytest.approx(0.95, abs=0.025)
 
 
 def test_equal_scores_are_no_difference():

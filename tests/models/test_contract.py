@@ -24,6 +24,7 @@ from overlapcore import models
 from overlapcore.models.ablations import RandomRegionClassifier, RandomSubsetsSVMClassifier
 from overlapcore.models.detector import OverlapDetector
 from overlapcore.models.equal_priors import EqualPriorsClassifier
+from overlapcore.models.naive_bayes import MixedNB
 from overlapcore.models.rules.c45 import C45Classifier
 from overlapcore.models.rules.ripper import RipperClassifier
 from overlapcore.models.sce_svm import HardVotesSoftScores, SCESVMClassifier
@@ -60,6 +61,7 @@ GRIDS = {
     RipperClassifier(random_state=0): {"optimisations": [1, 2]},
     SMOTEBoostClassifier(n_estimators=3, random_state=0): {"n_estimators": [2, 3]},
     PlainClassifier(GaussianNB()): {"estimator__var_smoothing": [1e-9, 1e-3]},
+    MixedNB(): {"alpha": [1, 3]},
     EqualPriorsClassifier(GaussianNB()): {"estimator__var_smoothing": [1e-9, 1e-3]},
 }
 

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.datasets import make_moons
+from sklearn.tree import DecisionTreeClassifier
 
 from overlapcore.models.smoteboost import SMOTEBoostClassifier
 
@@ -40,3 +41,17 @@ def test_boosting_learns_what_one_round_cannot():
         SMOTEBoostClassifier(n_estimators=n, random_state=0).fit(X[:300], y[:300]) for n in (1, 50)
     )
     assert one.score(X[300:], y[300:]) < many.score(X[300:], y[300:]) > 0.98
+
+
+def test_no_member_sees_a_fractional_category():
+    class Strict(DecisionTreeClassifier):
+        def fit(self, X, y, sample_weight=None):
+            assert set(X[:, 1:].ravel()) == {0, 1} and (X[:, 1:].sum(axis=1) == 1).all()
+            return super().fit(X, y, sample_weight)
+
+    rng = np.random.default_rng(0)
+    X = np.c_[rng.normal(0, 5, 60), np.eye(4)[rng.integers(0, 4, 60)]]
+    model = SMOTEBoostClassifier(Strict(), n_estimators=3, random_state=0).fit(
+        X, np.arange(60) < 12
+    )
+    assert len(model.estimators_) == 3

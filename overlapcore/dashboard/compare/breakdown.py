@@ -15,8 +15,8 @@ from overlapcore.experiments.figures import (
     names_axis,
     titled_axis,
 )
+from overlapcore.experiments.levels import Level
 from overlapcore.experiments.metrics import METRICS, Outcome
-from overlapcore.experiments.plan import Level
 from overlapcore.experiments.results import Results
 from overlapcore.plotting.marks import tiles
 from overlapcore.plotting.theme import GREY, INK, OVERLAP, Figure, plain

@@ -19,8 +19,9 @@ from overlapcore.dashboard.core.progress import QUICK_SECONDS, duration, process
 from overlapcore.dashboard.core.settings import Choice
 from overlapcore.data.dataset import Dataset
 from overlapcore.errors import InputError
+from overlapcore.experiments.levels import Level
 from overlapcore.experiments.methods import METHODS
-from overlapcore.experiments.plan import Level, binary_only, make_plan
+from overlapcore.experiments.plan import binary_only, make_plan
 from overlapcore.experiments.runner import run_experiment
 from overlapcore.experiments.spec import ExperimentSpec
 
@@ -100,6 +101,7 @@ def _more(data: Dataset) -> None:
         controls.SAMPLE.box()
         _by().buttons()
         SWITCHES["thin_training_only"].toggle(wrap=True)
+        SWITCHES["plain_folds"].toggle(wrap=True)
         if len(data.classes) > 2:
             controls.AGAINST_REST.toggle(wrap=True)
     with schemes:

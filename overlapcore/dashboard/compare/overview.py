@@ -9,12 +9,13 @@ import streamlit as st
 from overlapcore.dashboard.compare.breakdown import overlap_summary
 from overlapcore.dashboard.core.controls import METRIC, SWITCHES, VOTING
 from overlapcore.dashboard.core.live import Readout, Scene, plot
+from overlapcore.dashboard.core.markdown import without_options
 from overlapcore.dashboard.core.settings import LenientChoice
 from overlapcore.experiments.contenders import Contender
+from overlapcore.experiments.levels import Level
 from overlapcore.experiments.methods import METHODS, Family
 from overlapcore.experiments.metrics import METRICS
-from overlapcore.experiments.plan import Level
-from overlapcore.experiments.ranking import Standing, rank, verdict
+from overlapcore.experiments.ranking import Standing, baseline_name, rank, verdict
 from overlapcore.experiments.results import Results
 from overlapcore.experiments.spec import ExperimentSpec
 
@@ -64,10 +65,10 @@ def level_choice(results: Results) -> LenientChoice:
 
 
 def baseline_choice(results: Results) -> LenientChoice:
-    options = {_PLAIN: "The plain learner"} | {
+    options = {_PLAIN: "Each one's plain learner"} | {
         _contender_key(each): each.label for each in results.contenders
     }
-    help = "A method that brings its own learner is set against the best plain one."
+    help = "SCE-SVM's is the RBF SVM, and the balanced forest's is a random forest."
     return LenientChoice("against", "Differences from", help, _PLAIN, options)
 
 
@@ -92,7 +93,7 @@ def _readouts(view: ResultsView, standings: list[Standing]) -> list[Readout]:
         detail = f"{best.contender.label}, at {view.level.label}"
         readouts.append(Readout(f"Best {metric.label}", f"{best.mean:.3f}", detail, metric.help))
     if tested := [each.finding for each in standings if each.difference is not None]:
-        baseline = "the plain learner" if view.against is None else view.against.label
+        baseline = baseline_name(view.results, view.against)
         readouts.append(
             Readout(
                 "Clearly better",
@@ -110,6 +111,7 @@ def _readouts(view: ResultsView, standings: list[Standing]) -> list[Readout]:
                 "By the SVDDs of each fold's training rows.",
             )
         )
+    readouts.append(Readout("How the rows were split", "", view.results.protocol))
     if notes := cautions(view.results, view.metric):
         readouts.append(Readout("Take note", "", " ".join(notes)))
     return readouts
@@ -121,9 +123,15 @@ def describe_spec(spec: ExperimentSpec, *, mapped: bool = False) -> str:
     parts.append(f"seed {spec.seed}")
     if not mapped:
         parts.append(f"ν {_by_class(spec.nu)}, width {_by_class(spec.width)}")
-    if any(METHODS[key].is_committee for key in spec.methods):
-        fixed = "" if mapped or spec.tune_svm else f"C {spec.C:g}, γ {spec.gamma}, "
-        parts.append(f"{fixed}voting {VOTING.options[spec.voting].lower()}")
+    contenders = spec.contenders
+    has_committee = any(each.definition.is_committee for each in contenders)
+    taken = {name for each in contenders if each.base_learner for name in each.base_learner.takes}
+    if (taken or has_committee) and not (mapped and has_committee):
+        has_gamma = (has_committee or "gamma" in taken) and not spec.tune_svm
+        if has_gamma or any(each.learner == "svm" for each in contenders):
+            parts.append(f"C {spec.C:g}" + f", γ {spec.gamma}" * has_gamma)
+    if has_committee:
+        parts.append(f"voting {VOTING.options[spec.voting].lower()}")
     if spec.tune_svm or any("tuned" in key for key in spec.methods):
         parts.append(f"tuned for {METRICS[spec.tune_metric].label}")
     switched = [switch.label for field, switch in SWITCHES.items() if getattr(spec, field)]
@@ -133,7 +141,7 @@ def describe_spec(spec: ExperimentSpec, *, mapped: bool = False) -> str:
 
 def cautions(results: Results, metric: str) -> list[str]:
     """Notes on the run: changes that the data required, failed methods, and the metric's limits."""
-    notes = list(results.notes)
+    notes = [without_options(note) for note in results.notes]
     fits = results.fits
     if failed := len(fits[fits["error"].notna()].groupby(["method", "learner"])):
         notes.append(f"{failed} of {len(results.contenders)} methods failed. Ranking says why.")

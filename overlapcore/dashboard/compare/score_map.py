@@ -20,9 +20,9 @@ from overlapcore.data.dataset import Dataset
 from overlapcore.experiments.contenders import OWN_LEARNER, Contender
 from overlapcore.experiments.figures import category_axis
 from overlapcore.experiments.learners import LEARNERS
+from overlapcore.experiments.levels import Level
 from overlapcore.experiments.methods import METHODS, SCHEMES
 from overlapcore.experiments.metrics import METRICS
-from overlapcore.experiments.plan import Level
 from overlapcore.experiments.ranking import rank
 from overlapcore.experiments.results import Results
 from overlapcore.experiments.runner import run_experiment
@@ -103,6 +103,7 @@ def map_spec(spec: ExperimentSpec, contender: Contender, level: Level) -> Experi
         kept=[] if level.kept is None else [level.kept],
         tune_svm=spec.tune_svm and contender.learner != OWN_LEARNER,
         regions=False,
+        add_baselines=False,
     )
 
 

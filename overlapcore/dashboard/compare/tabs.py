@@ -44,7 +44,7 @@ spec = ExperimentSpec(
 {settings}
 )
 results = run_experiment(spec)
-for note in results.notes:
+for note in (results.protocol, *results.notes):
     print(note)
 for level in results.levels:
     print(ranking_table(rank(results, {metric!r}, level)).to_string(index=False))
@@ -80,8 +80,9 @@ def _ranking(view: ResultsView) -> None:
     st.dataframe(table, hide_index=True, column_config=formats, placeholder="", height="content")
     st.caption(
         f"Mean {METRICS[view.metric].label} at {view.level.label}, on {view.level.folds} folds. "
-        "Intervals and p-values are corrected for folds sharing training rows (Nadeau and Bengio), "
-        "and Holm-adjusted across these methods. Fit is one fold's processor time, unshared."
+        "Intervals and p-values are corrected for folds sharing training rows (Nadeau and Bengio). "
+        "Across these methods, p-values are Holm-adjusted, and the intervals hold together with "
+        "95% confidence (Bonferroni). Fit is one fold's processor time, unshared."
     )
     for each in standings:
         if each.error is not None:

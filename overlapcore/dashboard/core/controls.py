@@ -56,7 +56,7 @@ METRIC_LABELS = {key: metric.label for key, metric in METRICS.items()}
 COMPARED_METHODS = Choices(
     "methods",
     "Methods",
-    "All run on the same folds. Differences are measured from Plain. See the Methods tab.",
+    "All run on the same folds. Each is tested against its own plain learner, added if need be.",
     ("plain", "class-weights", "separating"),
     METHOD_LABELS,
 )
@@ -116,6 +116,12 @@ SWITCHES = {
     ),
     "weighted": Switch(
         "weighted-schemes", "Class weights in the schemes", "Wrap a weighted learner.", False
+    ),
+    "plain_folds": Switch(
+        "plain-folds",
+        "Plain folds, as in the papers",
+        "Ignore copies, groups and time. A row may then be tested on its own copy.",
+        False,
     ),
     "one_against_all": ONE_AGAINST_ALL,
     "tune_svm": Switch(

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from sklearn.preprocessing import StandardScaler
 
-from overlapcore.arrays import Floats
+from overlapcore.arrays import Floats, Labels
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.preprocess import Encoded, Preprocessor
 from overlapcore.diagnosis.coverage import CoverageFolds, cut_folds
@@ -28,23 +28,36 @@ class FeatureSpace:
     labels: NDArray[np.str_]
     row_numbers: NDArray[np.intp]
     """Counted from 1, in the table as it was read."""
+    split_keys: Labels | None
 
     @classmethod
     def of_all_features(cls, dataset: Dataset, encoded: Encoded) -> "FeatureSpace":
         numbers = dataset.X.index.to_numpy() + 1
-        return cls(dataset.X, Preprocessor(), encoded.values, dataset.labels, numbers)
+        return cls(
+            dataset.X,
+            Preprocessor(),
+            encoded.values,
+            dataset.labels,
+            numbers,
+            dataset.grouped.split_keys,
+        )
 
     @classmethod
     def of_two_features(cls, dataset: Dataset, projection: Projection) -> "FeatureSpace":
         values = StandardScaler().fit_transform(projection.points)
         numbers = dataset.X.index.to_numpy()[projection.rows] + 1
         return cls(
-            pd.DataFrame(projection.points), StandardScaler(), values, projection.labels, numbers
+            pd.DataFrame(projection.points),
+            StandardScaler(),
+            values,
+            projection.labels,
+            numbers,
+            dataset.grouped.take(projection.rows).split_keys,
         )
 
     @cached_property
     def folds(self) -> CoverageFolds:
-        return cut_folds(self.table, self.labels, self.preprocessor)
+        return cut_folds(self.table, self.labels, self.preprocessor, split_keys=self.split_keys)
 
 
 @dataclass(frozen=True, eq=False)

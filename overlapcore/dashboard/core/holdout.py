@@ -9,11 +9,12 @@ from overlapcore.arrays import Floats, Indices, Labels
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.preprocess import Preprocessor
 from overlapcore.data.sampling import draw_by_class, stratified_sample
+from overlapcore.data.splitting import assign_groups
 from overlapcore.errors import InputError
 from overlapcore.plotting.projection import Projection, frame_around, most_separating_pair
 
 SAMPLE_ROWS = 3000
-_TEST_SHARE = 1 / 3
+_PARTS = 3
 _FEWEST_SAMPLED_OF_A_CLASS = 45
 
 
@@ -25,6 +26,8 @@ class Split:
     test: Indices
     positive: str
     note: str = ""
+    protocol: str = ""
+    """How copies, groups or time shaped the split, if they did."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,23 +86,38 @@ class ProjectedHoldout(Holdout):
 def split_dataset(data: Dataset, seed: int = 0, most_rows: int = SAMPLE_ROWS) -> Split:
     """Hold out a third of each class. This is the only place that chooses a table's test rows.
 
-    A table of over `most_rows` is sampled first. A class of one row goes to training.
+    A table of over `most_rows` is sampled first. A class of one row goes to training. Copies and
+    groups stay on one side, and with a time column the test rows are the latest.
     """
     floor = min(_FEWEST_SAMPLED_OF_A_CLASS, most_rows // len(data.classes))
     rows = stratified_sample(data.labels, most_rows, seed, at_least=floor)
     labels = data.labels[rows]
+    sample, rng = data.grouped.take(rows), np.random.default_rng(seed)
     _, codes, counts = np.unique(labels, return_inverse=True, return_counts=True)
-    quotas = [round(_TEST_SHARE * count) for count in counts]
-    is_test = np.zeros(len(rows), dtype=bool)
-    is_test[np.concatenate(draw_by_class(codes, quotas, np.random.default_rng(seed)))] = True
-    positive = _testable_positive(data, labels[~is_test], labels[is_test], "rows")
-    return Split(rows[~is_test], rows[is_test], positive, _sample_note(data, labels, most_rows))
+    if sample.times is not None:
+        folds = list(sample.splitter(_PARTS - 1, seed).split(rows, labels, sample.split_keys))
+        if not folds:
+            raise InputError("No period has earlier rows of every class to learn from.")
+        train, test = folds[-1]
+    else:
+        if sample.groups is None:
+            test = np.sort(
+                np.concatenate(draw_by_class(codes, [round(n / _PARTS) for n in counts], rng))
+            )
+        else:
+            # The second part, because the first takes the rarest class's first group.
+            test = np.flatnonzero(assign_groups(codes, sample.groups, _PARTS, rng) == 1)
+        train = np.setdiff1d(np.arange(len(rows)), test)
+    unit = "rows" if sample.split_keys is None else "unrelated rows"
+    positive = _testable_positive(data, labels[train], labels[test], unit)
+    how = "" if sample.split_keys is None else sample.describe_folds()
+    return Split(rows[train], rows[test], positive, _sample_note(data, labels, most_rows), how)
 
 
 def hold_out(data: Dataset, split: Split) -> Holdout:
     """The split on all features."""
     preprocessor = Preprocessor()
-    train = preprocessor.fit_transform(data.X.iloc[split.train])
+    train = preprocessor.fit_transform(data.X.iloc[split.train], data.labels[split.train])
     test = preprocessor.transform(data.X.iloc[split.test])
     return Holdout(train, data.labels[split.train], test, data.labels[split.test], split.positive)
 

@@ -63,6 +63,8 @@ class HoldoutView:
             sentences.append(
                 f"A missing value leaves out {counted(self.projected.unplaced, 'row')}."
             )
+        if self.split.protocol:
+            readouts.append(Readout("How the rows were split", "", f"{self.split.protocol}."))
         if self.split.note:
             readouts.append(Readout("Fitted and tested on a sample", "", self.split.note))
         return Scene(scene.figure, " ".join(sentences), readouts)

@@ -12,3 +12,8 @@ def md(text: object) -> str:
     """Text that Markdown shows as it is, on one line."""
     line = _LATE_MARKUP.sub(_WORD_JOINER, " ".join(str(text).split()))
     return _PUNCTUATION.sub(r"\\\g<0>", line)
+
+
+def without_options(message: object) -> str:
+    """A message without the command line's options, which on a page are controls."""
+    return re.sub(r" \(--[a-z, -]+\)", "", str(message))

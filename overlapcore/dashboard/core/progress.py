@@ -9,8 +9,9 @@ from overlapcore.dashboard.core.jobs import JOBS, Job, State
 from overlapcore.dashboard.core.markdown import md
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.estimator_factory import INNER_FOLDS, TUNED_C, TUNED_GAMMA
+from overlapcore.experiments.levels import Level
 from overlapcore.experiments.methods import Family
-from overlapcore.experiments.plan import Level, Plan
+from overlapcore.experiments.plan import Plan
 from overlapcore.models.svdd import EXACT_UP_TO
 
 # Seconds on one core. Rows are counted in thousands, and features in twenties.

@@ -63,7 +63,7 @@ class PlaneScore:
     def of(
         cls, truth: NDArray[np.bool_], predicted: NDArray[np.bool_], ratio: float
     ) -> "PlaneScore":
-        """With the rows weighted to `ratio` negatives a positive, as the training rows are."""
+        """Score the test rows as if they had the training rows' imbalance, `ratio`:1."""
         recall, false_alarms = predicted[truth].mean(), ratio * predicted[~truth].mean()
         return cls(float(recall), float(2 * recall / (1 + recall + false_alarms)))
 
@@ -112,7 +112,7 @@ def balanced_split(data: Dataset, seed: int, usable: Indices | None = None) -> S
     train, test = np.arange(len(is_positive)), np.arange(0)
     if data.source.kind != "generated":
         rows = _at_most(3 * _MOST_TEST_ROWS, is_positive, seed)
-        split = split_dataset(data.take(rows), seed, len(rows))
+        split = split_dataset(data.grouped.take(rows), seed, len(rows))
         train, test = rows[split.train], rows[split.test]
         if usable is not None:
             train, test = np.intersect1d(train, usable), np.intersect1d(test, usable)

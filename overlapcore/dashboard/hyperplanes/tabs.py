@@ -138,7 +138,7 @@ def _equations(fits: FitsByRatio, fit: RatioFit) -> None:
 
 
 def _terms_table(bounds: dict[str, ClassBound]) -> str:
-    """In Markdown, whose tables have full-size type."""
+    """The terms of equations 11–15. A Markdown table has larger text than ``st.table``."""
     (first, positive), (second, negative) = ((md(name), _terms(bounds[name])) for name in bounds)
     lines = [f"| {term} | {positive[term]} | {negative[term]} |" for term in positive]
     return "\n".join([f"| | {first} (+) | {second} (−) |", "|---|--:|--:|", *lines])

@@ -245,5 +245,5 @@ def _axis(title: str, stops: Sequence[float]) -> dict[str, object]:
 
 
 def _position(value: float, stops: Sequence[float]) -> float:
-    """Between the cells for a value between two stops, and on the edge for one beyond them."""
+    """A value's position on an axis with one cell for each of `stops`, clipped to the edges."""
     return float(np.interp(value, stops, range(len(stops)), left=-0.5, right=len(stops) - 0.5))

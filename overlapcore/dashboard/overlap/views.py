@@ -99,6 +99,8 @@ def project(data: Dataset, pair: tuple[int, int] | None) -> Projection:
 
 @cached
 def feature_space(data: Dataset, pair: tuple[int, int] | None) -> FeatureSpace:
+    # A painting's score plane must be of the very model whose boundaries are drawn.
+    pair = (0, 1) if has_own_units(data) else pair
     if pair is None:
         return FeatureSpace.of_all_features(data, selected_data.encoded(data))
     return FeatureSpace.of_two_features(data, project(data, pair))
@@ -139,7 +141,8 @@ def map_settings(space: FeatureSpace) -> SettingsMap:
     """Try every setting on all classes alike. A large table is sampled."""
     rows = stratified_sample(space.labels, _MAP_ROWS, at_least=30)
     values, labels = space.values[rows], space.labels[rows]
-    folds = cut_folds(space.table.iloc[rows], labels, space.preprocessor)
+    keys = None if space.split_keys is None else space.split_keys[rows]
+    folds = cut_folds(space.table.iloc[rows], labels, space.preprocessor, split_keys=keys)
     share, coverage = np.empty((2, len(MAP_NUS), len(MAP_WIDTHS)))
     for i, j in np.ndindex(share.shape):
         detector = OverlapDetector(nu=MAP_NUS[i], width=MAP_WIDTHS[j])

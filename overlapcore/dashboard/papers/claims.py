@@ -66,7 +66,7 @@ _FIGURES: dict[int, Callable[[pd.DataFrame], Figure]] = {
 
 
 def _entry(number: int) -> str:
-    """The claim with its verdict, and with any other setting's if that differs."""
+    """A claim's line in the list: its verdict at our defaults, and any that differs elsewhere."""
     claim, grade = CLAIMS[number], stored.claim_verdict(number, "defaults").grade
     entry = f"**{number}.** {claim.text} :{_BADGES[grade]}-badge[{grade.capitalize()}]"
     for setting in claim.settings:

@@ -129,8 +129,9 @@ def _about() -> None:
     versions = ", ".join(f"{name} {version}" for name, version in record.versions.items())
     st.markdown(
         f"**This run** used seed {record.seed} and {record.cpu_seconds / 60:.0f} minutes of "
-        f"processor time, with {versions}. To check it, run `overlapcore reproduce`, or "
-        "`overlapcore reproduce --quick` for a rough answer."
+        f"processor time, with {versions}. Its folds are plain and stratified, as in the "
+        "papers, so a row may be tested on its own copy. To check it, run "
+        "`overlapcore reproduce`, or `overlapcore reproduce --quick` for a rough answer."
     )
     st.download_button(
         "Download every cell (CSV)",

@@ -13,7 +13,7 @@ from sklearn.base import clone
 from sklearn.model_selection import check_cv
 
 from overlapcore.arrays import Indices, Mask
-from overlapcore.data.sampling import RowSplit, StratifiedFolds, groups_by_class, restrict
+from overlapcore.data.splitting import RowSplit, StratifiedFolds, groups_by_class, restrict
 from overlapcore.models.detector import OverlapDetector, Region, regions_of
 from overlapcore.models.schemes.base import Scheme, fit_on
 from overlapcore.models.schemes.four import SeparatingClassifier

@@ -150,7 +150,9 @@ class Builder:
             training.fit_all(self.learner)
             reason = " ".join(str(error).split()).rstrip(".")
             return self._add_plain(Fallback("refused", model=name, rows=len(rows), reason=reason))
-        names = np.array([(renamed or {}).get(code, text) for code, text in enumerate(self.names)])
+        names = np.array(
+            [(renamed or {}).get(code, text) for code, text in enumerate(self.names)], dtype=object
+        )
         self.models.append(SubModel(name, description, rows, names[codes], fit, names))
         self._note_changes(self.models[-1])
         return self.models[-1]

@@ -13,7 +13,7 @@ from sklearn.utils import check_consistent_length, check_random_state
 from sklearn.utils.metaestimators import available_if
 
 from overlapcore.arrays import Floats, Labels
-from overlapcore.data.sampling import RowSplit
+from overlapcore.data.splitting import RowSplit
 from overlapcore.errors import InputError
 from overlapcore.models.schemes import search
 from overlapcore.models.schemes.base import (

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from overlapcore import load_dataset
 from overlapcore.dashboard.core.holdout import (
     best_feature_pair,
     hold_out,
@@ -79,3 +80,17 @@ def test_rows_with_gaps_are_left_out_of_the_picture_only():
     data.X.loc[data.y == "c", "f1"] = np.nan
     with pytest.raises(InputError, match="No training row of “c” has both"):
         projected_holdout(data, split)
+
+
+@pytest.mark.parametrize("role", ["group", "time", None])
+def test_no_test_row_has_a_relative_among_the_training_rows(role):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(100, 4))).add_prefix("x")
+    frame = frame.assign(key=rng.integers(0, 30, 100), label=rng.choice(["a", "b"], 100))
+    frame = pd.concat([frame, frame])
+    split = split_dataset(load_dataset(frame, **{role or "ignore": "key"}))
+    train, test = frame.iloc[split.train], frame.iloc[split.test]
+    assert 0.25 < len(test) / len(frame) < 0.42
+    assert set(train["x0"]).isdisjoint(test["x0"])
+    assert role is None or set(train["key"]).isdisjoint(test["key"])
+    assert role != "time" or train["key"].max() < test["key"].min()

@@ -1,0 +1,69 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+from sklearn.model_selection import StratifiedKFold
+
+from overlapcore import load_dataset
+from overlapcore.data.sampling import thin
+from overlapcore.data.splitting import StratifiedFolds, TimeFolds, find_copies
+
+
+def test_one_stray_copy_leaves_the_other_rows_in_their_usual_folds():
+    y, groups = np.arange(200) % 3 == 0, np.r_[np.arange(199), 0]
+    usual = StratifiedKFold(5, shuffle=True, random_state=0).split(y, y)
+    for (_, ours), (_, theirs) in zip(
+        StratifiedFolds(5, 0).split(y, y, groups), usual, strict=True
+    ):
+        assert set(ours) ^ set(theirs) <= {199}
+        assert (0 in ours) == (199 in ours)
+
+
+def test_time_folds_by_hand():
+    times, y = [3, 3, 1, 1, 2, 2], [0, 1] * 3
+    folds = TimeFolds(2).split(y, y, np.c_[times, range(6)])
+    assert [(a.tolist(), b.tolist()) for a, b in folds] == [
+        ([2, 3], [4, 5]),
+        ([2, 3, 4, 5], [0, 1]),
+    ]
+
+
+def test_a_panel_is_tested_on_later_rows_of_other_groups():
+    who, when = np.divmod(np.arange(30 * 4), 4)
+    folds = list(TimeFolds(3, 0).split(who, who % 2, np.c_[when, who]))
+    assert [(len(train), len(test)) for train, test in folds] == [(20, 10), (40, 10), (60, 10)]
+
+
+@pytest.mark.parametrize("columns", [1, 2, 8])
+@pytest.mark.parametrize("form", [np.array, pd.DataFrame, sparse.csr_array])
+def test_an_oversampled_minority_is_found(columns, form):
+    rows = np.r_[np.arange(300), np.repeat(np.arange(300, 310), 20)]
+    X = np.random.default_rng(0).normal(size=(310, columns))[rows]
+    assert pd.factorize(find_copies(form(X), rows >= 300))[0].tolist() == rows.tolist()
+
+
+def test_chance_repeats_and_a_common_default_row_are_no_copies():
+    rng = np.random.default_rng(0)
+    y = rng.random(1000) < 0.2
+    one_hot = pd.get_dummies(pd.DataFrame(rng.integers(0, 10, (1000, 2))).astype(str))
+    inactive = rng.normal(size=(1000, 10)) * (rng.random((1000, 1)) < 0.5)
+    for X in (rng.integers(0, 5, (1000, 4)), one_hot, inactive):
+        assert find_copies(X, y) is None
+    assert load_dataset("haberman").grouped.copies == 0
+    assert load_dataset("letter").grouped.copies == 20_000 - len(
+        load_dataset("letter").X.drop_duplicates()
+    )
+
+
+def test_a_copy_in_another_group_joins_the_two_groups():
+    X = np.random.default_rng(0).normal(size=(60, 5))
+    X[59] = X[0]
+    groups = find_copies(X, np.arange(60) % 2, np.arange(60) // 3)
+    assert pd.factorize(groups)[0].tolist() == [*np.arange(57) // 3, 0, 0, 0]
+
+
+def test_thinning_removes_whole_groups():
+    groups = np.arange(100) // 5
+    kept = thin(np.ones(100), 1, 0.2, groups=groups)
+    assert sorted(np.bincount(groups[kept], minlength=20)) == [0] * 16 + [5] * 4
+    assert set(kept) < set(thin(np.ones(100), 1, 0.4, groups=groups))

@@ -15,11 +15,13 @@ from overlapcore.io.inference import choose_label, chosen_roles, infer_dataset
 from overlapcore.io.labels import read_classes
 from overlapcore.io.readers.files import read_table
 from overlapcore.io.readers.workbook import sheet_names
-from overlapcore.io.roles import Role
 from overlapcore.io.table import Table
 from overlapcore.text import counted
 
 T = TypeVar("T")
+
+AUTO = "auto"
+"""In place of a role: the column's role is inferred."""
 
 
 def result_or_error(step: Callable[[], T]) -> T | InputError:
@@ -117,7 +119,7 @@ class Draft:
         return pd.DataFrame(
             {
                 "column": names,
-                "role": pd.array([roles.get(name) for name in names], dtype="str"),
+                "role": pd.array([roles.get(name, AUTO) for name in names], dtype="str"),
                 "remark": [remarks.get(name, "") for name in names],
             }
         )
@@ -135,7 +137,7 @@ class Draft:
         freed = {role: None for role in ("group", "time") if getattr(self.options, role) == label}
         return self.with_options(label=label, positive=None, merge=(), leave_out=(), **freed)
 
-    def with_roles(self, roles: Mapping[str, Role]) -> "Draft":
+    def with_roles(self, roles: Mapping[str, str]) -> "Draft":
         """Only one column is the group, and one the time: giving the role to another moves it."""
         changes: dict[str, Any] = {}
         for role in ("numeric", "category", "ignore"):

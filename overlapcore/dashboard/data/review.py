@@ -9,7 +9,7 @@ import streamlit as st
 
 from overlapcore.dashboard.core import selected_data
 from overlapcore.dashboard.core.markdown import md
-from overlapcore.dashboard.data.draft import Draft, Upload
+from overlapcore.dashboard.data.draft import AUTO, Draft, Upload
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.source import ReadOptions
 from overlapcore.errors import InputError
@@ -175,7 +175,7 @@ def _role_editor(draft: Draft, table: Table) -> None:
 
     st.markdown("**Columns.** Double-click a role to change it.")
     role = st.column_config.SelectboxColumn(
-        options=get_args(Role),
+        options=[*get_args(Role), AUTO],
         required=True,
         help="Rows of one group, such as a patient's visits, are never split between training and "
         "testing. With a time column, training rows come before test rows. Neither is a feature.",

@@ -50,6 +50,7 @@ def test_giving_the_group_or_time_to_another_column_moves_it():
     moved = first.with_roles({"ward": "group", "dose": "time"}).with_roles({"day": "time"})
     assert roles(moved) == {"patient": "ignore", "ward": "group", "day": "time", "dose": "numeric"}
     assert roles(moved.with_roles({"ward": "category"}))["patient"] == "group"
+    assert roles(moved.with_roles({"day": "auto"}))["day"] == "numeric"
     assert moved.with_roles({"day": "group"}).dataset.times is None
     assert moved.with_label("ward").dataset.label == "ward"
 

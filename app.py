@@ -1,8 +1,10 @@
 """The dashboard's navigation. Start it with ``streamlit run app.py``."""
 
 import streamlit as st
+from starlette.middleware import Middleware
 
 from overlapcore.dashboard.core.shell import lifespan, routes, show
+from overlapcore.dashboard.core.visitor import with_visitor_cookie
 
 PAGES = {
     "home": "Home",
@@ -25,4 +27,4 @@ def main() -> None:
     show(st.navigation(pages, position="top"))
 
 
-app = st.App(main, routes=routes(), lifespan=lifespan)
+app = st.App(main, routes=routes(), middleware=[Middleware(with_visitor_cookie)], lifespan=lifespan)

@@ -15,4 +15,5 @@ __all__ = [
     "selected_data",
     "settings",
     "shell",
+    "visitor",
 ]

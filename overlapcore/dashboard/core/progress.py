@@ -83,7 +83,7 @@ def watch(job: Job, draw: Callable[[Job], None]) -> None:
     poll()
 
 
-def status(owner: tuple[str, str], job: Job) -> None:
+def status(job: Job) -> None:
     """Progress and a Cancel button, or how the job ended if it ended early."""
     done = 0.0 if job.result is None else job.result.progress
     if job.state == State.FAILED:
@@ -92,7 +92,7 @@ def status(owner: tuple[str, str], job: Job) -> None:
         st.markdown(f":orange-badge[Cancelled at {done:.0%}]", width="content")
     elif job.active:
         st.progress(done, _progress_text(job, done), width=270)
-        st.button("Cancel", key=f"cancel-{owner[1]}", on_click=JOBS.cancel, args=[owner])
+        st.button("Cancel", key=f"cancel-{job.kind}", on_click=JOBS.cancel, args=[job])
 
 
 def _progress_text(job: Job, done: float) -> str:

@@ -91,10 +91,7 @@ def show_prediction_tab(data: Dataset) -> None:
 
     # The upload's id is random and stays on the server, so nobody else can name this job.
     owner, request = (file.upload.id, "predict"), (spec, data.reading)
-    job = JOBS.find(owner)
-    if job is None or job.request != request:
-        JOBS.cancel(owner)  # never show predictions made with other settings
-        job = None
+    job = JOBS.find(*owner, request)
     if job and job.state == State.DONE:
         _show_result(job.result, file.upload.name, rows.decimal)
         return
@@ -102,7 +99,7 @@ def show_prediction_tab(data: Dataset) -> None:
         if job is None or not job.active:
             _predict_button(owner, request, spec, data, rows)
         if job:
-            watch(job, partial(status, owner))
+            watch(job, status)
 
 
 def _choose_file(data: Dataset) -> _NewFile | None:
@@ -121,7 +118,7 @@ def _choose_file(data: Dataset) -> _NewFile | None:
 
 def _set_file(file: _NewFile | None) -> None:
     if before := st.session_state.get(_FILE):
-        JOBS.cancel((before.upload.id, "predict"))
+        JOBS.forget(before.upload.id)
     st.session_state[_FILE] = file
 
 
@@ -163,7 +160,7 @@ def _predict_button(
     if st.button(f"Predict {counted(len(rows.X), 'row')}", type="primary"):
         work = partial(_predict_on_worker, spec, replace(data, original=None), rows)
         quick = (seconds or 0) <= QUICK_SECONDS
-        JOBS.start(owner, Job(work, request, quick, min(rows.original.size, MOST_KEPT)))
+        JOBS.start(Job(*owner, request, work, quick, min(rows.original.size, MOST_KEPT)))
         st.rerun()
     if seconds is not None:
         st.markdown(f"Fitting should take {duration(seconds)}.", width="content")

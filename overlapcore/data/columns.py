@@ -177,5 +177,5 @@ def wild_value_notes(numbers: Floats, names: list[str]) -> list[str]:
     listed = ", ".join(found[:_MOST_COLUMNS_NAMED]) + (f" and {more:,} more" if more > 0 else "")
     return [
         f"Wild values, far from the rest of their column: {listed}. Models see them pulled in to "
-        "just beyond the other values. If one stands for a missing value, blank those cells."
+        "just beyond the other values, and not as missing."
     ]

@@ -142,6 +142,7 @@ def diagnose(
     tree, n1 = _n1(X, codes, group_of, seed)
 
     progress(0.85, "Comparing the columns")
+    balanced_kdn, narrowed = _balanced_kdns(X, codes, group_of, seed)
     classes = pd.DataFrame(
         {
             "rows": sizes,
@@ -152,7 +153,7 @@ def diagnose(
             "n1": n1,
             "n3": _class_means(n3, codes[queries]),
             "kdn": _class_means(kdn, codes[queries]),
-            "balanced_kdn": _balanced_kdns(X, codes, group_of, seed),
+            "balanced_kdn": balanced_kdn,
             **{
                 name: _class_means(row_types[queries] == position, codes[queries])
                 for position, name in enumerate(ROW_TYPES)
@@ -160,7 +161,7 @@ def diagnose(
         },
         index=pd.Index(dataset.classes, name="class"),
     )
-    trouble, verdict = judge(classes.rows, classes.balanced_kdn)
+    trouble, verdict = judge(classes.rows, classes.balanced_kdn, narrowed)
     duplicate_rows, conflicting_rows = measures.count_duplicates(dataset.X, codes)
     return Diagnosis(
         trouble=trouble,
@@ -254,11 +255,25 @@ def _n1(X: Floats, codes: Indices, groups: Indices | None, seed: int) -> tuple[I
     return tree, np.where(represented, _class_means(on_border, codes[tree]), np.nan)
 
 
-def _balanced_kdns(X: Floats, codes: Indices, groups: Indices | None, seed: int) -> list[float]:
-    rng = np.random.default_rng(seed)
-    if codes.max() == 1:  # either class against the rest is the same comparison
-        return [measures.balanced_kdn(X, codes == 0, rng, groups)] * 2
-    return [measures.balanced_kdn(X, codes == code, rng, groups) for code in range(codes.max() + 1)]
+def _balanced_kdns(
+    X: Floats, codes: Indices, groups: Indices | None, seed: int
+) -> tuple[Floats, bool]:
+    """Each class's balanced kDN, and whether it was measured in the best columns alone.
+
+    Idle columns mix the neighbours of classes that lie well apart. So where a few columns part
+    every class that seems mixed, their figures stand.
+    """
+    rng, n_classes = np.random.default_rng(seed), codes.max() + 1
+    # Of two classes, either against the rest is the same comparison.
+    sides = [codes == code for code in range(n_classes if n_classes > 2 else 1)]
+    kdns = np.array([measures.balanced_kdn(X, side, rng, groups) for side in sides])
+    narrowed, mixed = kdns.copy(), np.flatnonzero(kdns >= OVERLAPPING_FROM)
+    for code in mixed[np.argsort(-kdns[mixed])]:
+        tried = measures.kdn_by_best_columns(X, sides[code], rng, groups)
+        narrowed[code] = next((kdn for kdn in tried if kdn < OVERLAPPING_FROM), np.nan)
+        if np.isnan(narrowed[code]):
+            return np.resize(kdns, n_classes), False
+    return np.resize(narrowed, n_classes), len(mixed) > 0
 
 
 def _notes(
@@ -282,10 +297,10 @@ def _notes(
     return tuple(notes)
 
 
-def judge(sizes: pd.Series, balanced_kdn: pd.Series) -> tuple[str, str]:
+def judge(sizes: pd.Series, balanced_kdn: pd.Series, narrowed: bool) -> tuple[str, str]:
     """The trouble ("both", "overlap", "imbalance", "neither" or "unknown") and a sentence on it.
 
-    Both arguments are indexed by class. The most mixed class decides on overlap. It is judged by
+    The two series are indexed by class. The most mixed class decides on overlap. It is judged by
     kDN between equal-sized samples, because the SVDDs' overlap share depends on their settings, and
     plain kDN rises with imbalance alone.
     """
@@ -308,8 +323,9 @@ def judge(sizes: pd.Series, balanced_kdn: pd.Series) -> tuple[str, str]:
     compared = "the two classes"
     if len(sizes) > 2:
         compared = f"the most mixed class, “{balanced_kdn.idxmax()}”, and the rest"
+    where = ", in the few columns that separate best," if narrowed else ""
     return trouble, (
         f"{_HEADLINES[trouble]}: with {compared} sampled to equal size, {mixed:.1%} of a row's "
-        f"nearest neighbours are from the other side ({OVERLAPPING_FROM:.0%} or more is overlap), "
+        f"nearest neighbours{where} are from the other side ({OVERLAPPING_FROM:.0%} or more is overlap), "
         f"and {balance}."
     )

@@ -120,7 +120,7 @@ class Diagnosis(Displayed):
             _lines(
                 f"{dataset.name}: {len(dataset.X):,} rows, {dataset.X.shape[1]:,} features, "
                 f"{_missing_cells(dataset):,} missing cells. Label: {dataset.label}.",
-                ignored and f"Ignored: {ignored}.",
+                ignored and f"Not features: {ignored}.",
             ),
             _lines(self.verdict),
             _lines(

@@ -171,3 +171,19 @@ def test_rare_rows_of_german_by_napieralas_second_condition():
     only_friend = near[np.arange(1000), friends.argmax(axis=1)]
     rare = (friends.sum(axis=1) == 1) & (friends.sum(axis=1)[only_friend] <= 1)
     assert_array_equal(diagnose(data).row_types == 2, rare)
+
+
+@pytest.mark.parametrize(("distance", "trouble"), [(6, "imbalance"), (1, "both"), (0, "both")])
+def test_idle_columns_neither_make_overlap_nor_hide_it(distance, trouble):
+    # At 6σ the best rule errs on 0.1% of the rows, and at 1σ on 31%.
+    rare = np.arange(600) < 100
+    X = np.random.default_rng(0).normal(size=(600, 30))
+    X[:, 7] += distance * rare
+    found = diagnose(X, rare)
+    assert found.trouble == trouble
+    assert ("columns that separate best" in found.verdict) == (distance == 6)
+
+
+def test_a_column_that_separates_by_luck_does_not_clear_noise():
+    X = np.random.default_rng(0).normal(size=(44, 500))
+    assert diagnose(X, np.arange(44) % 2).trouble == "overlap"

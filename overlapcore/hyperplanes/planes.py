@@ -17,6 +17,8 @@ from overlapcore.hyperplanes.plane import NO_ROWS, ClassWeight, Plane, fit_plane
 from overlapcore.models.detector import OverlapDetector
 
 PLANE_NAMES = ("h1", "h2", "h3", "h4")
+# Past this many degrees, a plane is closer to perpendicular to h1 than to parallel.
+MOST_TURN = 45.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,8 +35,10 @@ class Hyperplanes:
         On the thinned data's rows outside the overlap, and inside it.
     detector : detector
         Fitted on the thinned data.
+    balanced : ndarray of shape (n_balanced, n_features)
+        The balanced data.
     centre : ndarray of shape (n_features,)
-        The balanced data's mean.
+        Its mean.
     kept : ndarray of int
         The indices in X of the thinned data.
 
@@ -61,10 +65,15 @@ class Hyperplanes:
     h3: Plane
     h4: Plane
     detector: Any = field(repr=False)
-    centre: Floats = field(repr=False)
+    balanced: Floats = field(repr=False)
 
     def __getitem__(self, name: str) -> Plane:
         return dict(zip(PLANE_NAMES, (self.h1, self.h2, self.h3, self.h4), strict=True))[name]
+
+    @property
+    def centre(self) -> Floats:
+        """The balanced data's mean."""
+        return self.balanced.mean(axis=0)
 
     @property
     def kept(self) -> Indices:
@@ -111,6 +120,43 @@ class Hyperplanes:
         half = np.arctan2(np.linalg.norm(own - first), np.linalg.norm(own + first))
         return float(np.degrees(2 * half))
 
+    def distance(self, name: str) -> float:
+        """Measure how far a plane is from h1, in position and direction together.
+
+        Each balanced row has a signed distance to the plane, and one to h1. This is the root mean
+        square of their difference. For a parallel plane it is the size of the offset.
+
+        Parameters
+        ----------
+        name : {"h1", "h2", "h3", "h4"}
+
+        Returns
+        -------
+        distance : float
+            In the units of X. NaN if the plane or h1 is degenerate.
+        """
+        plane, h1 = self[name], self.h1
+        if plane.degenerate or h1.degenerate:
+            return np.nan
+        own, first = (p.decision_function(self.balanced) / np.linalg.norm(p.w) for p in (plane, h1))
+        return float(np.sqrt(np.mean((own - first) ** 2)))
+
+    def is_nearer(self, name: str) -> bool:
+        """Tell whether a plane lies nearer h1 than h2 does.
+
+        It must be within 45° of h1, and at a smaller `distance` than h2. A degenerate plane
+        counts as infinitely far.
+
+        Parameters
+        ----------
+        name : {"h3", "h4"}
+
+        Returns
+        -------
+        is_nearer : bool
+        """
+        return bool(lies_nearer(self.distance(name), self.angle(name), self.distance("h2")))
+
     def separating(self, X: ArrayLike) -> Mask:
         """Predict as the separating scheme does: with h4 in the overlap, and h3 outside it.
 
@@ -130,6 +176,12 @@ class Hyperplanes:
             for plane in (self.h4, self.h3)
         )
         return np.where(self.detector.in_overlap(values), inside, outside)
+
+
+def lies_nearer(distance: ArrayLike, angle: ArrayLike, h2_distance: ArrayLike) -> Mask:
+    """The rule of `Hyperplanes.is_nearer`, for one trial's measures or many."""
+    limit = np.where(np.isnan(h2_distance), np.inf, h2_distance)
+    return np.less_equal(angle, MOST_TURN) & np.less(distance, limit)
 
 
 def fit_hyperplanes(
@@ -231,13 +283,13 @@ def sweep_hyperplanes(
     def plane(rows: Indices) -> Plane:
         return fit_plane(values, is_positive, rows, C, weights)
 
-    h1, centre = plane(balanced), values[balanced].mean(axis=0)
+    h1, balanced_values = plane(balanced), values[balanced]
     by_size = {}
     for size, kept in {len(kept): kept for kept in thinned}.items():
         fitted = clone(detector).fit(values[kept], detected[kept])
         inside = fitted.in_overlap(values[kept])
         h2, h3, h4 = plane(kept), plane(kept[~inside]), plane(kept[inside])
-        by_size[size] = Hyperplanes(h1, h2, h3, h4, fitted, centre)
+        by_size[size] = Hyperplanes(h1, h2, h3, h4, fitted, balanced_values)
     return [by_size[len(kept)] for kept in thinned]
 
 

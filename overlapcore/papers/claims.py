@@ -10,12 +10,18 @@ from scipy import stats
 
 from overlapcore.experiments.methods import METHODS
 from overlapcore.experiments.statistics import ALPHA
+from overlapcore.hyperplanes.planes import MOST_TURN, lies_nearer
 from overlapcore.papers import published as paper
 from overlapcore.papers import tables
 
 _NEARLY_ALL = 0.8
 _SOME_CORRELATION = 0.3
 _SMALL_SPREAD = 0.01
+_NEARER = (
+    f"A plane is nearer h1 than h2 is if it is within {MOST_TURN:g}° of h1 and at a smaller "
+    "distance: the root mean square, over the balanced rows, of the change in a row's signed "
+    "distance to the plane."
+)
 
 
 class Grade(StrEnum):
@@ -104,21 +110,27 @@ def _grows_with_imbalance(table: pd.DataFrame) -> Verdict:
     )
 
 
-def _against_h2(offsets: pd.DataFrame, plane: str) -> tuple[float, str]:
-    nearer = offsets[plane] < offsets["h2"]
+def _against_h2(distances: pd.DataFrame, plane: str) -> tuple[float, str]:
+    angles = tables.plane_angles(distances, plane)
+    nearer = pd.Series(lies_nearer(distances[plane], angles, distances["h2"]))
+    turned = (
+        f"It is turned by more than {MOST_TURN:g}° in {(angles > MOST_TURN).sum()}."
+        if f"{plane}_angle" in distances
+        else "This run saved no angles, so only offsets are compared."
+    )
     return nearer.mean(), (
         f"{plane} lies nearer h1 than h2 does in {_count(nearer)} trials. "
-        f"It is degenerate in {np.isinf(offsets[plane]).sum()}."
+        f"It is degenerate in {np.isinf(distances[plane]).sum()}. {turned}"
     )
 
 
-def _h3_is_nearer(offsets: pd.DataFrame) -> Verdict:
-    share, reason = _against_h2(offsets, "h3")
+def _h3_is_nearer(distances: pd.DataFrame) -> Verdict:
+    share, reason = _against_h2(distances, "h3")
     return _verdict(share >= _NEARLY_ALL, share > 0.5, reason)
 
 
-def _h4_is_near(offsets: pd.DataFrame) -> Verdict:
-    share, reason = _against_h2(offsets, "h4")
+def _h4_is_near(distances: pd.DataFrame) -> Verdict:
+    share, reason = _against_h2(distances, "h4")
     return _verdict(share > 0.5, share > 0.25, reason)
 
 
@@ -207,20 +219,20 @@ CLAIMS = {
     5: Claim(
         paper.XIONG,
         "h3 lies nearer h1 than h2 does",
-        "Holds if h3 exists and is the nearer in at least 80% of the trials. Holds in part if in "
-        "more than half.",
+        f"{_NEARER} Holds if h3 exists and is the nearer in at least 80% of the trials. Holds in "
+        "part if in more than half.",
         ("defaults",),
-        lambda scores, _: tables.plane_offsets(scores),
+        lambda scores, _: tables.plane_distances(scores),
         _h3_is_nearer,
     ),
     6: Claim(
         paper.XIONG,
         "h4 usually lies near h1",
-        "Near means nearer than h2, the paper's example of a plane that has drifted. Holds if h4 "
-        "exists and is near in more than half of the trials. Holds in part if in more than a "
-        "quarter.",
+        "Near means nearer than h2, the paper's example of a plane that has drifted. "
+        f"{_NEARER} Holds if h4 exists and is near in more than half of the trials. Holds in "
+        "part if in more than a quarter.",
         ("defaults",),
-        lambda scores, _: tables.plane_offsets(scores),
+        lambda scores, _: tables.plane_distances(scores),
         _h4_is_near,
     ),
     7: Claim(

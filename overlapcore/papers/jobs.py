@@ -122,7 +122,13 @@ class PlaneOffsets:
                 X, y, positive=drawn.positive, keep=self.keep, random_state=seed
             )
             for name in ("h2", "h3", "h4"):
-                yield ScoreRow(name, "offset", abs(planes.offset(name)), "svm", self.keep, repeat)
+                measures = {
+                    "offset": abs(planes.offset(name)),
+                    "angle": planes.angle(name),
+                    "distance": planes.distance(name),
+                }
+                for metric, value in measures.items():
+                    yield ScoreRow(name, metric, value, "svm", self.keep, repeat)
 
 
 @dataclass(frozen=True)

@@ -160,11 +160,26 @@ def svm_gain_by_kept(scores: pd.DataFrame) -> pd.DataFrame:
     return table.reindex(columns=paper.SHARES_KEPT).dropna()
 
 
-def plane_offsets(scores: pd.DataFrame) -> pd.DataFrame:
-    """Each trial's offsets of h2, h3 and h4 from h1. A degenerate plane's is infinite."""
-    rows = rows_of(scores, "hyperplanes")
-    table = rows.pivot(index=["repeat", "kept"], columns="method", values="value")
-    return table.reindex(columns=["h2", "h3", "h4"]).fillna(np.inf)
+def plane_distances(scores: pd.DataFrame) -> pd.DataFrame:
+    """Each trial's distances of h2, h3 and h4 from h1, then ``h3_angle`` and ``h4_angle``.
+
+    A degenerate plane's distance is infinite. Version 0.1 saved only offsets: its runs give those
+    as the distances, and no angle columns.
+    """
+
+    def measured(metric: str) -> pd.DataFrame:
+        rows = rows_of(scores, "hyperplanes", metric)
+        table = rows.pivot(index=["repeat", "kept"], columns="method", values="value")
+        return table.reindex(columns=["h2", "h3", "h4"])
+
+    if (distances := measured("distance")).empty:
+        return measured("offset").fillna(np.inf)
+    return distances.fillna(np.inf).join(measured("angle")[["h3", "h4"]].add_suffix("_angle"))
+
+
+def plane_angles(distances: pd.DataFrame, plane: str) -> pd.Series:
+    """A plane's angles in that table. Without any, the planes are taken to be parallel."""
+    return distances.get(f"{plane}_angle", pd.Series(0.0, distances.index))
 
 
 def rival_scores(scores: pd.DataFrame, setting: str) -> pd.DataFrame:

@@ -108,10 +108,29 @@ def test_equations_11_to_15(class_weight, bound_ratio):
             assert own.margin_errors <= own.most_errors + 1e-9
 
 
-def test_offset_and_angle_by_hand():
-    def plane(w, b, degenerate=None):
-        return Plane(np.array(w, dtype=float), b, degenerate, np.arange(0), np.arange(0))
+def plane(w, b, degenerate=None):
+    return Plane(np.array(w, dtype=float), b, degenerate, np.arange(0), np.arange(0))
 
+
+@pytest.mark.parametrize(
+    ("w", "b", "distance", "nearer"),
+    [
+        ([2, 0], -1, 0.5, True),
+        ([1, 0], 4, 4, False),
+        ([4, 3], 0, 0.4**0.5, True),
+        ([3, 4], 0, 0.8**0.5, False),  # turned by 53°
+        ([-1, 0], 0, 2, False),  # h1 itself, reversed
+    ],
+)
+def test_nearness_by_hand(w, b, distance, nearer):
+    square = np.array([[1.0, 1], [1, -1], [-1, 1], [-1, -1]])
+    h1, h2, h4 = plane([1, 0], 0), plane([1, 0], -3), plane([1, 0], 0, ONE_ANSWER)
+    planes = Hyperplanes(h1, h2, plane(w, b), h4, None, square)
+    assert [planes.distance("h2"), planes.distance("h3")] == pytest.approx([3, distance])
+    assert (planes.is_nearer("h3"), planes.is_nearer("h4")) == (nearer, False)
+
+
+def test_offset_and_angle_by_hand():
     # h1 is x = 1, whose point nearest the centre is (1, 2, 0).
     planes = Hyperplanes(
         h1=plane([2, 0, 0], -2),
@@ -119,7 +138,7 @@ def test_offset_and_angle_by_hand():
         h3=plane([3, 4, 0], -1),
         h4=plane([1, 0, 0], -9, ONE_ANSWER),
         detector=None,
-        centre=np.array([-3.0, 2, 0]),
+        balanced=np.array([[-3.0, 2, 0]]),
     )
     assert [planes.offset(name) for name in ("h1", "h2", "h3")] == pytest.approx([0, 3, -2])
     assert [planes.angle(name) for name in ("h2", "h3")] == pytest.approx([0, 53.1301])

@@ -87,6 +87,15 @@ def test_a_degenerate_plane_is_never_near(nearer, h3, h4):
     assert f"degenerate in {9 - nearer}." in CLAIMS[6].grade(table).reason
 
 
+def test_a_plane_that_is_turned_away_is_never_near():
+    table = pd.DataFrame({"h2": 0.5, "h4": 0.1, "h4_angle": [10, 44, 46, 84, 171]})
+    verdict = CLAIMS[6].grade(table)
+    assert verdict.grade is IN_PART
+    assert "in 2 of 5 trials" in verdict.reason
+    assert "more than 45° in 3." in verdict.reason
+    assert "only offsets" in CLAIMS[6].grade(table.drop(columns="h4_angle")).reason
+
+
 @pytest.mark.parametrize(
     ("won", "steady", "grade"), [(8, 12, HOLDS), (7, 12, IN_PART), (8, 11, IN_PART), (7, 11, FAILS)]
 )

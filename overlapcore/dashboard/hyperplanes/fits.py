@@ -258,4 +258,4 @@ def _in_drawing_units(holdout: Holdout, planes: Hyperplanes) -> Hyperplanes:
         return replace(plane, w=w, b=plane.b - float(np.sum(w * mean)))
 
     h1, h2, h3, h4 = (converted(planes[name]) for name in PLANE_NAMES)
-    return Hyperplanes(h1, h2, h3, h4, planes.detector, mean + scale * planes.centre)
+    return Hyperplanes(h1, h2, h3, h4, planes.detector, mean + scale * planes.balanced)

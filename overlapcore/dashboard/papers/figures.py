@@ -9,6 +9,8 @@ import pandas as pd
 from overlapcore.experiments.figures import FAMILY_COLOURS, titled_axis
 from overlapcore.experiments.learners import LEARNERS
 from overlapcore.experiments.methods import METHODS
+from overlapcore.hyperplanes.planes import MOST_TURN
+from overlapcore.papers.tables import plane_angles
 from overlapcore.plotting.theme import COLOURS, GREY, INK, Figure, Trace
 
 _SEPARATING = FAMILY_COLOURS[METHODS["separating"].family]
@@ -110,8 +112,9 @@ def imbalance_figure(gains: pd.DataFrame) -> Figure:
 
 
 def offsets_figure(offsets: pd.DataFrame, plane: str) -> Figure:
-    """A plane's offset against h2's, one point a fit. Fits with either degenerate are left out."""
-    drawn = offsets.loc[np.isfinite(offsets[["h2", plane]]).all(axis=1)]
+    """A plane's distance against h2's, one point a fit, unless degenerate or turned too far."""
+    aligned = plane_angles(offsets, plane) <= MOST_TURN
+    drawn = offsets.loc[np.isfinite(offsets[["h2", plane]]).all(axis=1) & aligned]
     data = [
         _points(f"{kept:.0%} kept", fits.set_index("h2")[plane], COLOURS[position], position)
         for position, (kept, fits) in enumerate(drawn.groupby("kept"))
@@ -122,8 +125,9 @@ def offsets_figure(offsets: pd.DataFrame, plane: str) -> Figure:
     diagonal = pd.Series({0: 0, reach: reach})
     data.append(_points(f"Below this, {plane} is nearer", diagonal, INK, mode="lines"))
     axes = {
-        "xaxis": titled_axis("h2's offset from h1") | {"rangemode": "tozero"},
-        "yaxis": titled_axis(f"{plane}'s offset, if not degenerate") | {"rangemode": "tozero"},
+        "xaxis": titled_axis("h2's distance from h1") | {"rangemode": "tozero"},
+        "yaxis": titled_axis(f"{plane}'s, if within {MOST_TURN:g}° of h1")
+        | {"rangemode": "tozero"},
     }
     return {"data": data, "layout": axes}
 

@@ -25,9 +25,8 @@ def run() -> Iterator[Measurement]:
     yield from _on_letter()
     for ratio in (3, 10):
         yield from _growth(ratio)
-    for solver in ("auto", "exact"):
-        with open_executor(workers=1) as fresh_process:
-            yield fresh_process.submit(_peak_memory, solver).result()
+    with open_executor(workers=1) as fresh_process:
+        yield fresh_process.submit(_peak_memory).result()
 
 
 def _overlapped(rows: int, positives: int, seed: int) -> tuple[Floats, np.ndarray]:
@@ -59,11 +58,11 @@ def _growth(ratio: int) -> Iterator[Measurement]:
         )
 
 
-def _peak_memory(solver: str) -> Measurement:
-    seconds, _, _ = _fit_and_predict(100_000, 5, solver)
+def _peak_memory() -> Measurement:
+    seconds, _, _ = _fit_and_predict(100_000, 5)
     unit = 1 if sys.platform == "darwin" else 1024
     return Measurement(
-        f"SCE-SVM ({solver}), peak GB on 100,000 rows with 5 positives",
+        "SCE-SVM, peak GB on 100,000 rows with 5 positives",
         resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e9,
         at_most=2,
         detail=f"{seconds:.0f} s",

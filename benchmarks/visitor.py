@@ -30,7 +30,7 @@ class Visitor:
         self._run(query_string=query)
 
     def move(self, width: float, pause: float = 0.0) -> float:
-        """Seconds until the new picture has arrived. After the pause, the script is told too."""
+        """Seconds until the new picture has arrived. After the pause, the whole page runs."""
         values = {"nu": 0.1, "width": width}
         start = time.perf_counter()
         with closing(HTTPConnection(self._host)) as connection:
@@ -39,7 +39,7 @@ class Visitor:
             body = connection.getresponse().read()
         elapsed = time.perf_counter() - start
         time.sleep(pause)
-        request = {"id": uuid4().hex, "values": values, "events": []}
+        request = {"id": uuid4().hex, "values": values, "events": [], "rest": True}
         state = {"id": self._widget, "json_value": json.dumps({"request": request})}
         self._run(fragment_id=self._fragment, widget_states={"widgets": [state]})
         self.errors += self.plot["scenes"] != [json.loads(body)]
@@ -58,5 +58,7 @@ class Visitor:
             if element.bidi_component.bytes:
                 self.plot = json.loads(element.bidi_component.bytes)
                 self._widget, self._fragment = element.bidi_component.id, reply.delta.fragment_id
-            if reply.HasField("script_finished"):
+            if reply.HasField("script_finished") and (
+                reply.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN
+            ):
                 return

@@ -9,7 +9,7 @@ from overlapcore.dashboard.core.shell import fragment
 from overlapcore.dashboard.overlap import views
 from overlapcore.dashboard.overlap.painting import brush
 from overlapcore.dashboard.overlap.scene import BLANK, bayes_toggle, overlap_scene, shown_bayes_rule
-from overlapcore.dashboard.overlap.tabs import GUIDE, TAB, show_tabs
+from overlapcore.dashboard.overlap.tabs import show_tabs
 from overlapcore.plotting.projection import has_own_units
 
 st.title("Where do the classes overlap?", anchor=False)
@@ -43,7 +43,6 @@ def playground() -> None:
         height=465 if painting else 492,
         sliders=controls.sliders,
         brush=brush() if painting else None,
-        refresh_page=painting or TAB.value != GUIDE,
     )
 
 

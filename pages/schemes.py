@@ -39,7 +39,7 @@ def picture() -> None:
     settings = chosen_settings(data.classes)
     sliders = DetectorControls(data.classes).sliders
     scene = schemes_scene(view, settings)
-    plot(scene, key="schemes", height=490, sliders=sliders, refresh_page=True)
+    plot(scene, key="schemes", height=490, sliders=sliders)
     if taken := fallbacks(fit_schemes(view.projected, settings), scheme_choice().value):
         st.info("\n".join(f"- {md(sentence)}" for sentence in taken))
 

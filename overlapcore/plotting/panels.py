@@ -64,7 +64,6 @@ def maps(
         "annotations": [],
         "legend": {"itemclick": False, "itemdoubleclick": False},
         "margin": {"l": 52, "r": 4, "t": 34, "b": 46},
-        "uirevision": repr(list(places)),
     }
     lowest = min(up[0] for _, up in places)
     for number, (panel, (across, up)) in enumerate(zip(panels, places, strict=True), start=1):

@@ -81,7 +81,6 @@ def show_overview(results: Results | None) -> None:
     figure, height = results.figure(view.metric), _HEIGHT
     if len(results.levels) == 1:
         height = max(_HEIGHT, _ROW_HEIGHT * (len(results.contenders) + 3))
-    figure["layout"]["uirevision"] = hash((results.spec, view.metric))
     sentence = verdict(results, view.metric, view.level, view.against)
     plot(Scene(figure, sentence, _readouts(view, standings)), key="compare", height=height)
 

@@ -9,17 +9,21 @@ import secrets
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from threading import Lock
 from typing import Any
 from weakref import WeakValueDictionary
 
 import plotly.graph_objects as go
 import streamlit as st
+from cachetools import LRUCache
 from plotly.io.json import to_json_plotly
 from starlette.requests import Request
 from starlette.responses import Response
 
+from overlapcore.dashboard.core import selected_data
 from overlapcore.dashboard.core.link import Link, visitor_link
-from overlapcore.dashboard.core.settings import Number
+from overlapcore.dashboard.core.settings import Number, in_fragment_run
+from overlapcore.errors import InputError
 from overlapcore.plotting.theme import ClassStyle, Figure
 
 ROUTE = "live-plot"
@@ -77,6 +81,10 @@ class _Endpoint:
 # Weak references, so that an endpoint and its data are freed when the session ends.
 _by_token: WeakValueDictionary[str, _Endpoint] = WeakValueDictionary()
 
+# The last piece of a stroke from each plot in a browser. One may come again in a later session.
+_last_painted: LRUCache[str, int] = LRUCache(10_000)
+_last_painted_lock = Lock()
+
 
 def plot(
     content: Scene | Film,
@@ -87,9 +95,10 @@ def plot(
     scene_at: Callable[..., Scene] | None = None,
     on_pick: Callable[[Mapping[str, Any]], None] | None = None,
     brush: Brush | None = None,
-    refresh_page: bool = False,
 ) -> None:
-    """Draw a scene or a film. The zoom is kept until the figure's own axis ranges change.
+    """Draw a scene or a film. The zoom is kept while the data and the axes stay the same.
+
+    Inside a fragment, the rest of the page follows once dragging or painting has stopped.
 
     Parameters
     ----------
@@ -100,14 +109,11 @@ def plot(
         setting. With it, the picture follows a slider without a rerun.
     on_pick
         Called before the next run with a clicked point's ``x``, ``y`` and ``customdata``.
-    refresh_page
-        Inside a fragment: rerun the whole page once dragging or painting has stopped.
     """
     film = content if isinstance(content, Film) else None
     scenes = content.scenes if isinstance(content, Film) else [content]
     settings = [*sliders, *([film.setting] if film else [])]
-    handlers = {"pick": on_pick, "paint": brush.on_event if brush else None}
-    widget, refresh = f"plot-{key}", f"refresh-{key}"
+    widget, received, behind = f"plot-{key}", f"received-{key}", f"behind-{key}"
 
     def receive() -> None:
         request = st.session_state[widget]["request"]
@@ -115,12 +121,16 @@ def plot(
             if setting.key in request["values"]:
                 setting.set(request["values"][setting.key])
         for event in request["events"]:
-            if event["kind"] == "rest":
-                st.session_state[refresh] = True
-            elif handler := handlers.get(event["kind"]):
-                handler(event)
+            if event["kind"] == "pick" and on_pick:
+                on_pick(event)
+            elif event["kind"] == "paint" and brush:
+                _paint_once(brush, request["sender"], event)
+        st.session_state[received], st.session_state[behind] = request["id"], True
+        if request["rest"] and in_fragment_run():
+            st.rerun()
 
-    request = st.session_state.get(widget, {}).get("request") or {}
+    if not in_fragment_run():
+        st.session_state[behind] = False
     controls = [_slider(setting) for setting in sliders]
     message = {
         "key": key,
@@ -132,13 +142,12 @@ def plot(
         "film": film and _slider(film.setting) | {"labels": list(film.labels)},
         "brush": brush and _brush(brush),
         "picks": on_pick is not None,
-        "reportsRest": refresh_page,
-        "replyTo": request.get("id"),
+        "dataKey": _data_key(painting=brush is not None),
+        "replyTo": st.session_state.get(received),
+        "pageIsBehind": st.session_state.get(behind, False),
         "address": visitor_link().address(),
     }
     component("plot")(key=widget, data=_json(message), on_request_change=receive)
-    if st.session_state.pop(refresh, False):
-        st.rerun()
 
 
 def component(module: str) -> Any:
@@ -169,6 +178,26 @@ def serve_scene(request: Request) -> Response:
     except ValueError:
         return Response(status_code=422)
     return Response(body, media_type="application/json", headers=_HEADERS)
+
+
+def _paint_once(brush: Brush, sender: str, event: Mapping[str, Any]) -> None:
+    """The browser sends a request again if the reply is lost."""
+    with _last_painted_lock:
+        if event["number"] <= _last_painted.get(sender, 0):
+            return
+    brush.on_event(event)
+    with _last_painted_lock:
+        _last_painted[sender] = event["number"]
+
+
+def _data_key(painting: bool) -> str | None:
+    """Changes when the selected data does. None stands for no change: a stroke keeps the zoom."""
+    if painting and selected_data.DATA.value == selected_data.PAINTED:
+        return None
+    try:
+        return selected_data.dataset(even_unfinished=True).fingerprint
+    except InputError:
+        return ""
 
 
 def _register_endpoint(

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from overlapcore.dashboard.core.link import DATA_BOUND, visitor_link
 from overlapcore.dashboard.core.markdown import md
@@ -14,6 +15,23 @@ from overlapcore.dashboard.core.markdown import md
 T = TypeVar("T")
 
 _MOST_NUMBERS = 12
+
+
+def in_fragment_run() -> bool:
+    """Whether only a part of the page is running again."""
+    context = get_script_run_ctx()
+    return bool(context and context.fragment_ids_this_run)
+
+
+def _for_whole_page(change: Callable[[], None]) -> Callable[[], None]:
+    """A widget's callback, after which the whole page runs, even if the widget is in a fragment."""
+
+    def callback() -> None:
+        change()
+        if in_fragment_run():
+            st.rerun()
+
+    return callback
 
 
 @dataclass(frozen=True)
@@ -61,7 +79,7 @@ class Setting(ABC, Generic[T]):
             md(self.label),
             key=key,
             help=md(self.help),
-            on_change=lambda: self._changed(st.session_state[key]),
+            on_change=_for_whole_page(lambda: self._changed(st.session_state[key])),
             **options,
         )
         return self.value
@@ -147,7 +165,8 @@ class Choice(Setting[str]):
         keys = {title: option for option, title in self.options.items()}
         if st.session_state.get(key) != self.options[selected]:
             st.session_state[key] = self.options[selected]
-        tabs = st.tabs(list(keys), key=key, on_change=lambda: self.set(keys[st.session_state[key]]))
+        opened = _for_whole_page(lambda: self.set(keys[st.session_state[key]]))
+        tabs = st.tabs(list(keys), key=key, on_change=opened)
         return selected, tabs[list(self.options).index(selected)]
 
     def _listed(self, widget: Callable[..., Any], **options: Any) -> str:

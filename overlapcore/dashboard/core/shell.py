@@ -17,6 +17,7 @@ from overlapcore.dashboard.core.jobs import JOBS, OUT_OF_MEMORY
 from overlapcore.dashboard.core.link import open_page, visitor_link
 from overlapcore.dashboard.core.live import ROUTE, STATIC, component, serve_scene
 from overlapcore.dashboard.core.markdown import md
+from overlapcore.dashboard.core.settings import in_fragment_run
 from overlapcore.errors import InputError
 from overlapcore.models.kernel import thread_pools
 
@@ -48,7 +49,16 @@ def fragment(draw: Callable[[], None]) -> bool:
 
     A bare ``st.fragment`` would show an `InputError` as a crash before `show` could catch it.
     """
-    return st.fragment(_attempt)(draw)
+
+    @st.fragment
+    def part() -> bool:
+        drawn = _attempt(draw)
+        # With its plot gone, nothing else would ask the rest of the page to follow.
+        if not drawn and in_fragment_run():
+            st.rerun()
+        return drawn
+
+    return part()
 
 
 @cache

@@ -89,8 +89,6 @@ def overlap_scene(
         projection = views.project(data, view.pair)
         found = trace_boundaries(overlap.detector, projection.points, space.values)
         figure = boundary_map(rows, projection, found, bayes.boundary if bayes else None)
-    # A zoom belongs to one pair of axes.
-    figure["layout"]["uirevision"] = repr(view)
 
     sentences = [_what_it_shows(data, view, overlap)]
     if placed < len(data.y):

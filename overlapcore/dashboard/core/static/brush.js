@@ -77,7 +77,7 @@ export class Brush {
   #begin(event) {
     if (this.#stroke || event.button !== 0) return;
     this.sheet.setPointerCapture(event.pointerId);
-    this.channel.pointerDown = true;
+    this.channel.press();
     this.#stroke = { pointer: event.pointerId, at: this.#pixel(event), isNew: true };
     if (this.#tool === "Spray") this.#stroke.timer = setInterval(() => this.#dab(), SPRAY_MS);
     this.#dab();

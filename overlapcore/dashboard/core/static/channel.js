@@ -1,26 +1,34 @@
-// One request to Streamlit in flight at a time. Meanwhile the newest value of each slider waits,
-// and events queue in order, so a drag never builds a backlog and the last value always wins.
+// One request to Streamlit in flight at a time, sent again until it is acknowledged. Meanwhile the
+// newest value of each slider waits, and events queue in order, so a drag never builds a backlog
+// and the last value always wins. When the hand rests, a request asks for the whole page.
 const PAUSE_MS = 350;
+const RESEND_MS = 1500;
+
+// Sending again would restart a run that is only slow.
+const serverIsWorking = () => document.querySelector("[data-test-script-state=running]");
 
 export class Channel {
   #values = {};
   #events = [];
   #inFlight = null;
-  #count = 0;
+  #requests = 0;
+  #eventCount = 0;
   #name = Math.random().toString(36).slice(2);
   #pauseTimer;
+  #resendTimer;
   #holding = false;
-  #moved = false;
-  pointerDown = false;
-  reportsRest = false;
+  #paused = false;
+  #pageIsBehind = false;
+  #pointerDown = false;
 
-  constructor(send, onBusy) {
+  constructor(send, onChange) {
     this.send = send;
-    this.onBusy = onBusy;
+    this.onChange = onChange;
   }
 
+  // Whether the server has replied to every value and event.
   get idle() {
-    return !this.#inFlight && !this.ahead;
+    return !this.ahead && !this.#events.length && !this.#inFlight?.events.length;
   }
 
   // Whether a slider has a value that the server has not yet replied to.
@@ -28,55 +36,79 @@ export class Channel {
     return Object.keys({ ...this.#values, ...this.#inFlight?.values }).length > 0;
   }
 
+  // Whether the plot, or the page around it, is waiting for the server.
+  get busy() {
+    return !this.idle || (this.#pageIsBehind && !this.#pointerDown);
+  }
+
+  get pointerDown() {
+    return this.#pointerDown;
+  }
+
   // A held value is sent only when the drag pauses or ends.
   setValue(key, value, { hold = false } = {}) {
     this.#values[key] = value;
-    this.#moved = true;
     this.#holding = hold;
-    this.#flush();
+    this.#moved();
   }
 
+  // Its number lets the server apply an event once, however often it arrives.
   emit(event) {
-    this.#events.push(event);
-    this.#moved = event.kind !== "rest";
-    this.sendHeld();
+    this.#events.push({ ...event, number: ++this.#eventCount });
+    this.#holding = false;
+    this.#moved();
   }
 
-  acknowledge(id) {
-    if (!id || id !== this.#inFlight?.id) return;
-    this.#inFlight = null;
+  acknowledge(id, pageIsBehind) {
+    if (id === this.#inFlight?.id) {
+      this.#inFlight = null;
+      clearInterval(this.#resendTimer);
+    }
+    this.#pageIsBehind = pageIsBehind;
     this.#flush();
+  }
+
+  press() {
+    this.#pointerDown = true;
   }
 
   release() {
-    this.pointerDown = false;
-    this.sendHeld();
+    this.#pointerDown = false;
+    this.#moved();
   }
 
-  sendHeld() {
+  // The hand has stopped, or gone elsewhere.
+  pause() {
     this.#holding = false;
+    this.#paused = true;
     this.#flush();
   }
 
   close() {
     clearTimeout(this.#pauseTimer);
+    clearInterval(this.#resendTimer);
+  }
+
+  #moved() {
+    this.#paused = false;
+    clearTimeout(this.#pauseTimer);
+    this.#pauseTimer = setTimeout(() => this.pause(), PAUSE_MS);
+    this.#flush();
   }
 
   #flush() {
-    clearTimeout(this.#pauseTimer);
-    const afterPause = (action) => (this.#pauseTimer = setTimeout(action, PAUSE_MS));
-    if (this.#inFlight) return;
-    if (this.#holding) {
-      afterPause(() => this.sendHeld());
-    } else if (this.#events.length || this.ahead) {
-      const id = `${this.#name}-${++this.#count}`;
-      this.#inFlight = { id, values: this.#values, events: this.#events };
+    const rest = this.#paused && !this.#pointerDown;
+    if (!this.#inFlight && !this.#holding && (!this.idle || (rest && this.#pageIsBehind))) {
+      const [sender, values, events] = [this.#name, this.#values, this.#events];
+      const request = { id: `${sender}-${++this.#requests}`, sender, values, events, rest };
+      this.#inFlight = request;
       this.#values = {};
       this.#events = [];
-      this.send(this.#inFlight);
-    } else if (this.#moved && this.reportsRest && !this.pointerDown) {
-      afterPause(() => this.emit({ kind: "rest" }));
+      this.send(request);
+      // Streamlit ignores a value that equals the last one.
+      const resend = () => serverIsWorking() || this.send({ ...request, resent: Date.now() });
+      this.#resendTimer = setInterval(resend, RESEND_MS);
     }
-    this.onBusy(!this.idle);
+    this.onChange();
   }
 }

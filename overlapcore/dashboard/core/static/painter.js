@@ -11,12 +11,24 @@ export const { Plotly } = window;
 const CONFIG = { displayModeBar: false, showTips: false, doubleClick: "reset" };
 const AT_ONCE = { transition: { duration: 0 }, frame: { duration: 0, redraw: false } };
 
+function axisNames(layout) {
+  return ["xaxis", "yaxis", ...Object.keys(layout).filter((key) => /^[xy]axis\d/.test(key))];
+}
+
+function hasFixedRanges(layout) {
+  return axisNames(layout).every((axis) => layout[axis]?.range);
+}
+
+// All that gives a figure's axes their meaning. Without fixed ranges, that includes its points.
+export function axesOf(data, layout) {
+  const points = hasFixedRanges(layout) ? [] : data.map(({ x, y }) => [x, y]);
+  return [axisNames(layout).map((axis) => layout[axis]), points];
+}
+
 // Everything but the coordinates, or null if new coordinates could change anything else.
 function frameOf(data, layout) {
-  const axes = ["xaxis", "yaxis", ...Object.keys(layout).filter((key) => /^[xy]axis/.test(key))];
-  const hasFixedRanges = axes.every((axis) => layout[axis]?.range);
   const isPlain = ({ type, x, y }) => type === "scatter" && Array.isArray(x) && Array.isArray(y);
-  if (!hasFixedRanges || !data.length || !data.every(isPlain)) return null;
+  if (!hasFixedRanges(layout) || !data.length || !data.every(isPlain)) return null;
   // Plotly takes an empty trace off the plot and out of the legend.
   const styles = data.map(({ x, y, customdata, ...style }) => [style, x.length > 0]);
   return JSON.stringify([styles, layout]);
@@ -27,8 +39,9 @@ export class Painter {
   #busy = false;
   #waiting = null;
 
-  constructor(graph, onDrawn) {
+  constructor(graph, onDrawn, onClick) {
     this.graph = graph;
+    this.onClick = onClick;
     this.onDrawn = onDrawn;
   }
 
@@ -57,7 +70,14 @@ export class Painter {
     if (this.#frame && this.#frame === before) return this.#move(data);
     // Plotly writes into what it is given, and a film shows each figure many times.
     const traces = data.map((trace) => ({ ...trace }));
-    return Plotly.react(this.graph, traces, structuredClone(layout), CONFIG).then(this.onDrawn);
+    const figure = [this.graph, traces, structuredClone(layout), CONFIG];
+    const sameAxes = layout.uirevision === this.graph.layout?.uirevision;
+    if (sameAxes) return Plotly.react(...figure).then(this.onDrawn);
+    // Redrawn in place, a figure would inherit a zoom, or an axis's type or direction.
+    return Plotly.newPlot(...figure).then(() => {
+      this.graph.on("plotly_click", ({ points }) => this.onClick(points[0]));
+      this.onDrawn();
+    });
   }
 
   #move(data) {

@@ -4,7 +4,7 @@ import { Brush } from "./brush.js";
 import { Channel } from "./channel.js";
 import { Player, Slider, showReadouts } from "./controls.js";
 import { button, element, setText } from "./dom.js";
-import { Painter, Plotly } from "./painter.js";
+import { Painter, Plotly, axesOf } from "./painter.js";
 import { SceneEndpoint } from "./scene_endpoint.js";
 import { readTheme, recolour, template } from "./theme.js";
 
@@ -18,14 +18,18 @@ class LivePlot {
   constructor(parent) {
     this.channel = new Channel(
       (request) => this.send(request),
-      (busy) => this.showBusy(busy),
+      () => this.showBusy(),
     );
     this.sceneEndpoint = new SceneEndpoint((json) => {
       this.scenes = [this.parse(json)];
       this.draw();
     });
     this.graph = element("div", { className: "live-graph", role: "img" });
-    this.painter = new Painter(this.graph, () => this.drawn());
+    this.painter = new Painter(
+      this.graph,
+      () => (this.root.dataset.draws = ++this.draws),
+      (point) => this.pick(point),
+    );
     this.stage = element("div", { className: "live-stage" }, this.graph);
     this.controls = element("div", { className: "live-controls" });
     this.readouts = element("div", { className: "live-readouts" });
@@ -43,12 +47,13 @@ class LivePlot {
     this.root = element("div", { className: "live-plot" }, body, foot);
     parent.append(this.root);
 
-    this.controls.addEventListener("focusout", () => this.channel.sendHeld());
+    this.controls.addEventListener("focusout", () => this.channel.pause());
+    this.root.onpointerleave = () => this.channel.pointerDown || this.channel.pause();
     this.controls.onpointerdown = () => {
-      this.channel.pointerDown = true;
+      this.channel.press();
       const lifted = new AbortController();
       for (const type of ["pointerup", "pointercancel"]) {
-        const release = () => (lifted.abort(), this.channel.release());
+        const release = () => (lifted.abort(), this.channel.release(), this.channel.pause());
         window.addEventListener(type, release, { signal: lifted.signal });
       }
     };
@@ -65,17 +70,17 @@ class LivePlot {
     this.theme = readTheme(this.root);
     this.template = template(this.theme);
     this.message = this.parse(new TextDecoder().decode(bytes));
-    const { key, height, scenes, replyTo, reportsRest, address, sceneToken } = this.message;
+    const { key, height, scenes, replyTo, pageIsBehind, address, sceneToken } = this.message;
     this.root.dataset.key = key;
     this.stage.style.height = `${height}px`;
-    this.channel.reportsRest = reportsRest;
     // Send the next request first: the server then works on the next value while this one is drawn.
-    this.channel.acknowledge(replyTo);
+    this.channel.acknowledge(replyTo, pageIsBehind);
     this.updateControls();
     if (replyTo) writeAddress(address);
     if (sceneToken && this.channel.ahead) return; // The picture shown is already newer.
     this.sceneEndpoint.cancel();
     this.scenes = scenes;
+    this.dataKey = this.message.dataKey ?? this.dataKey;
     this.draw();
   }
 
@@ -126,21 +131,18 @@ class LivePlot {
     setText(this.caption, caption);
     this.graph.ariaLabel = caption;
     showReadouts(this.readouts, readouts);
-    const uirevision = `${layout.uirevision}-${this.resets}`;
+    // A zoom lasts as long as this does.
+    const uirevision = JSON.stringify([this.resets, this.dataKey, axesOf(data, layout)]);
     const { width, template } = this;
     this.painter.draw(data, { ...layout, width, height, template, uirevision });
   }
 
-  drawn() {
-    this.root.dataset.draws = ++this.draws;
-    if (this.draws === 1) this.graph.on("plotly_click", ({ points }) => this.pick(points[0]));
-  }
-
-  showBusy(busy) {
-    this.root.dataset.busy = busy;
+  showBusy() {
+    this.root.dataset.busy = this.channel.busy;
     this.root.classList.remove("live-late");
     clearTimeout(this.lateTimer);
-    if (busy) this.lateTimer = setTimeout(() => this.root.classList.add("live-late"), LATE_MS);
+    if (this.channel.idle) return;
+    this.lateTimer = setTimeout(() => this.root.classList.add("live-late"), LATE_MS);
   }
 
   pick({ x, y, customdata }) {

@@ -18,7 +18,8 @@ from overlapcore.arrays import Floats
 from overlapcore.experiments.executors import open_executor
 from overlapcore.io.loading import load_dataset
 from overlapcore.models.kernel import thread_pools
-from overlapcore.models.sce_svm import SCESVMClassifier, committee_size, deal_subsets
+from overlapcore.models.sce_subsets import committee_size, deal_subsets
+from overlapcore.models.sce_svm import SCESVMClassifier
 
 
 def run() -> Iterator[Measurement]:

@@ -1,5 +1,7 @@
 """The exception for bad input, whose message pages and commands show unchanged."""
 
+OUT_OF_MEMORY = "The machine ran out of memory. Use fewer rows or columns."
+
 
 class InputError(ValueError):
     """The user's data or settings cannot be used. The message names the cause, in one line.

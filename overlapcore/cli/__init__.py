@@ -5,7 +5,7 @@ from importlib import import_module
 
 import click
 
-from overlapcore.errors import InputError
+from overlapcore.errors import OUT_OF_MEMORY, InputError
 
 COMMANDS = ("app", "inspect", "compare", "predict", "reproduce")
 
@@ -38,7 +38,7 @@ def main(arguments: list[str] | None = None) -> int:
     except (InputError, OSError) as error:
         return _fail(str(error), 1)
     except MemoryError:
-        return _fail("The machine ran out of memory. Use fewer rows or columns.", 1)
+        return _fail(OUT_OF_MEMORY, 1)
     except click.Abort:
         return _fail("interrupted", 130)
 

@@ -13,12 +13,13 @@ from overlapcore.cli.options import OUTPUT, check_outputs, print_notices, readin
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.source import ReadOptions, Source
 from overlapcore.errors import InputError
+from overlapcore.experiments.evidence import describe_folds, level_name
 from overlapcore.experiments.executors import open_executor
 from overlapcore.experiments.learners import LEARNERS
 from overlapcore.experiments.methods import METHODS
 from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.plan import binary_only, make_plan
-from overlapcore.experiments.ranking import rank, ranking_table, verdict
+from overlapcore.experiments.ranking import find_baseline, rank, ranking_table, verdict
 from overlapcore.experiments.results import Results
 from overlapcore.experiments.runner import run_experiment
 from overlapcore.experiments.spec import ExperimentSpec
@@ -66,7 +67,7 @@ def _setting(flag: str, help: str, name: str = "", **options: Any) -> Any:
 @_setting("--tune-metric", "What tuning maximises.", type=click.Choice(list(METRICS)))
 @_setting("--nu", "The SVDDs' ν: one, or CLASS=0.1,CLASS=0.2.", type=str, metavar="NU")
 @_setting("--width", "The SVDDs' kernel width: one, or by class.", type=str, metavar="WIDTH")
-@_setting("--exact", "Never approximate an SVDD.")
+@_setting("--exact", "Never approximate an SVDD or SCE-SVM.")
 @_setting("--C", "Every SVM's C.")
 @_setting("--gamma", "Every RBF SVM's γ: a number, or scale.")
 @_setting("--voting", "SCE-SVM's: soft, hard, or paper (hard classes, soft scores).")
@@ -80,6 +81,11 @@ def _setting(flag: str, help: str, name: str = "", **options: Any) -> Any:
 @click.option(
     "--metric", type=click.Choice(list(METRICS)), default="macro_f1", help="What to rank by."
 )
+@click.option(
+    "--against",
+    metavar="METHOD",
+    help="Test the others against this one, by name or label. [default: each one's plain learner]",
+)
 @click.option("--out", type=OUTPUT, help="Write every score to this CSV file.")
 @click.option("--predictions", type=OUTPUT, help="Write the out-of-fold predictions as CSV.")
 @click.option("--save-spec", type=OUTPUT, help="Write the spec as JSON.")
@@ -89,6 +95,7 @@ def command(
     data: str | None,
     spec_file: Path | None,
     metric: str,
+    against: str | None,
     out: Path | None,
     predictions: Path | None,
     save_spec: Path | None,
@@ -104,6 +111,7 @@ def command(
     dataset = load_source(spec.source, download=download)
     print_notices(dataset.notices)
     spec = _two_classes_if_needed(spec, dataset)
+    find_baseline(spec.contenders, against)  # A wrong name should fail before the run.
     planned = make_plan(spec, spec.contenders, dataset).notes
     print_notices(planned)
 
@@ -115,7 +123,7 @@ def command(
     if save_spec:
         write_file(save_spec, spec.to_json().encode())
     print_notices(tuple(note for note in results.notes if note not in planned))
-    _report(results, metric)
+    _report(results, metric, against)
     if results.scores["value"].isna().all():
         raise InputError(f"Every method failed. {results.fits['error'].iloc[0]}")
     return 0
@@ -182,7 +190,7 @@ def _run(
         return run_experiment(spec, dataset, executor, on_progress=advance)
 
 
-def _report(results: Results, metric: str) -> None:
+def _report(results: Results, metric: str, against: str | None) -> None:
     notes = results.fit_notes.groupby(["method", "learner", "note"])["folds"].sum()
     print_notices(
         tuple(
@@ -192,7 +200,8 @@ def _report(results: Results, metric: str) -> None:
     )
     click.echo(results.protocol)
     for level in results.levels:
-        table = ranking_table(rank(results, metric, level))
-        click.echo(f"\n{METRICS[metric].label} at {level.label}, {level.folds} folds")
+        table = ranking_table(rank(results, metric, level, against))
+        at, folds = level_name(results, level), describe_folds(results, level)
+        click.echo(f"\n{METRICS[metric].label} at {at}, {folds}")
         click.echo(table.to_string(index=False, na_rep="", float_format="{:.3f}".format))
-        click.echo(verdict(results, metric, level))
+        click.echo(verdict(results, metric, level, against))

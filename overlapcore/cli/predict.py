@@ -47,7 +47,7 @@ def _new_file_options(command: Command) -> Command:
 )
 @click.option("--nu", default=DEFAULT_NU, help="The SVDDs' ν.")
 @click.option("--width", default=DEFAULT_WIDTH, help="The SVDDs' kernel width.")
-@click.option("--exact", is_flag=True, help="Never approximate an SVDD.")
+@click.option("--exact", is_flag=True, help="Never approximate an SVDD or SCE-SVM.")
 @click.option("--sample", type=int, metavar="ROWS", help="Fit on a stratified sample.")
 @click.option("--seed", default=0, help="Fixes every random choice.")
 @click.option("--out", type=OUTPUT, help="Write the CSV here, and not to standard output.")

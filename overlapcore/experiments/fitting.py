@@ -19,7 +19,7 @@ from sklearn.utils.metadata_routing import get_routing_for_object
 from overlapcore.arrays import Floats, Mask
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.preprocess import Preprocessor
-from overlapcore.errors import InputError
+from overlapcore.errors import OUT_OF_MEMORY, InputError
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.estimator_factory import EstimatorFactory
 from overlapcore.experiments.metrics import Outcome, has_scores, positive_score
@@ -143,6 +143,8 @@ def _asks_for_groups(thing: Any, method: str) -> bool:
 
 def describe_error(error: BaseException) -> str:
     """One line. An error that was not written for users starts with its type's name."""
+    if isinstance(error, MemoryError):
+        return OUT_OF_MEMORY
     text = " ".join(str(error).split())
     return text if isinstance(error, InputError) else f"{type(error).__name__}: {text}"
 

@@ -47,7 +47,7 @@ class ExperimentSpec(Settings):
     nu, width : float, or a mapping by class
         The SVDDs' settings, as for `OverlapDetector`.
     exact : bool
-        Never approximate an SVDD.
+        Never approximate an SVDD or SCE-SVM.
     C, gamma
         For every SVM of the run: the linear and RBF learners, and SCE-SVM's members.
     voting : {"soft", "hard", "paper"}

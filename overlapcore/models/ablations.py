@@ -9,7 +9,8 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
 
 from overlapcore.arrays import Floats, Indices, Mask
-from overlapcore.models.sce_svm import SCESVMClassifier, committee_size, deal_subsets
+from overlapcore.models.sce_subsets import committee_size, deal_subsets
+from overlapcore.models.sce_svm import SCESVMClassifier
 from overlapcore.models.schemes.four import SeparatingClassifier
 from overlapcore.models.schemes.rows import TrainingRows
 

@@ -14,6 +14,7 @@ from IPython.utils.capture import capture_output
 from scipy import sparse, stats
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.compose import make_column_transformer
+from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import AdaBoostClassifier, RandomForestClassifier, StackingClassifier
 from sklearn.exceptions import FitFailedWarning
 from sklearn.feature_extraction.text import CountVectorizer
@@ -380,3 +381,13 @@ def test_results_show_as_a_short_table_and_a_figure(monkeypatch):
     traces = figure["application/vnd.plotly.v1+json"]["data"]
     assert {trace["name"] for trace in traces} == {"&lt;b&gt;mine&lt;/b&gt;", "knn"}
     assert repr(pickle.loads(pickle.dumps(results))) == repr(results)
+
+
+class Greedy(DummyClassifier):
+    def fit(self, X, y):
+        raise MemoryError
+
+
+def test_a_fit_that_runs_out_of_memory_says_so():
+    with pytest.raises(InputError, match="ran out of memory"):
+        compare([Greedy()], np.eye(20), np.arange(20) % 2, cv=2)

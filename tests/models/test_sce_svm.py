@@ -8,7 +8,8 @@ from sklearn.svm import SVC
 
 from overlapcore.errors import InputError
 from overlapcore.models import sce_svm
-from overlapcore.models.sce_svm import SCESVMClassifier, cluster_rows, committee_size, deal_subsets
+from overlapcore.models.sce_subsets import cluster_rows, committee_size, deal_subsets
+from overlapcore.models.sce_svm import SCESVMClassifier
 
 
 def imbalanced(majority, minority, seed=0, names=("common", "rare")):

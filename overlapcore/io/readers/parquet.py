@@ -22,7 +22,7 @@ def is_parquet(content: bytes) -> bool:
 def read_parquet(content: bytes) -> Table:
     try:
         return _read(content)
-    except InputError:
+    except (InputError, MemoryError):
         raise
     except (pa.ArrowException, OSError, ValueError, KeyError, TypeError) as error:
         raise InputError(f"The Parquet file cannot be read: {error}") from error

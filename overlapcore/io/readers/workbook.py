@@ -63,7 +63,7 @@ def _open(content: bytes) -> Iterator[Any]:
             workbook = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
             with closing(workbook):
                 yield workbook
-    except InputError:
+    except (InputError, MemoryError):
         raise
     except Exception as error:  # a damaged workbook fails in the zip, XML or cell layer
         raise InputError(

@@ -1,6 +1,7 @@
-"""Figures of a comparison. Colour shows a method's family, and line style its learner."""
+"""Figures of a comparison. Colour shows the method, and line style its learner."""
 
 from collections.abc import Sequence
+from itertools import cycle
 from typing import Any
 
 import pandas as pd
@@ -98,7 +99,20 @@ def _colour(contender: Contender, contenders: Sequence[Contender]) -> str:
     if contender.key is None:
         own = [each for each in contenders if each.key is None]
         return COLOURS[(1 + own.index(contender)) % len(COLOURS)]
-    return GREY if contender.key == "plain" else FAMILY_COLOURS[contender.definition.family]
+    return _method_colours({each.key for each in contenders if each.key})[contender.key]
+
+
+def _method_colours(keys: set[str]) -> dict[str, str]:
+    """The first method of a family has its colour. The others take colours that are left over."""
+    colours, later = {"plain": GREY}, []
+    for key in dict.fromkeys(("separating", *METHODS)):
+        if key in keys and key not in colours:
+            if (colour := FAMILY_COLOURS[METHODS[key].family]) in colours.values():
+                later.append(key)
+            else:
+                colours[key] = colour
+    unused_first = sorted(COLOURS, key=lambda colour: colour in colours.values())
+    return colours | dict(zip(later, cycle(unused_first)))
 
 
 def method_marker(

@@ -13,7 +13,7 @@ from overlapcore.errors import InputError
 from overlapcore.experiments.settings import Settings
 
 # A note is added if whole rows miss the requested ratio by more than this share.
-_RATIO_TOLERANCE = 0.03
+RATIO_TOLERANCE = 0.03
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,7 @@ def check_level(level: Level, dataset: Dataset, notes: list[str]) -> None:
             f"reached by thinning the majority, from {largest:,} rows to {left:,}."
         )
     reached = _ratio(quotas, positive)
-    if level.thinned and abs(reached / level.ratio - 1) > _RATIO_TOLERANCE:
+    if level.thinned and abs(reached / level.ratio - 1) > RATIO_TOLERANCE:
         notes.append(
             f"The nearest that whole rows come to {level.label} is {reached:.1f}:1 "
             f"({left:,} to {quotas[positive]:,})."

@@ -1,5 +1,6 @@
 """Who won at one level of imbalance, by how much, and whether the difference is clear."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -7,6 +8,7 @@ import pandas as pd
 
 from overlapcore.errors import InputError
 from overlapcore.experiments.contenders import Contender
+from overlapcore.experiments.evidence import describe_folds, level_name, too_few_rows
 from overlapcore.experiments.fold_results import FoldResults
 from overlapcore.experiments.levels import Level
 from overlapcore.experiments.methods import Family
@@ -21,6 +23,7 @@ class Standing:
     """One method's mean score with its corrected 95% interval, or its error.
 
     A method that failed in any fold has no score: its other folds may be the easy ones.
+    `untested` says why there is no `difference`, if the run is unfinished or has too few rows.
     """
 
     contender: Contender
@@ -32,6 +35,7 @@ class Standing:
     error: str | None = None
     against: Contender | None = None
     difference: Difference | None = None
+    untested: str = ""
 
     @property
     def scored(self) -> bool:
@@ -44,7 +48,7 @@ class Standing:
         if not self.scored:
             return "undefined"
         if self.difference is None:
-            return ""
+            return self.untested
         if not self.difference.clear:
             return "no clear difference"
         return "better" if self.difference.mean > 0 else "worse"
@@ -69,7 +73,8 @@ def rank(
     Returns
     -------
     list of Standing
-        Best first. The differences are Holm-adjusted across the methods.
+        Best first. The differences are Holm-adjusted across the methods. Nothing is tested if
+        the run is unfinished, or if a class that the metric needs has under 10 test rows.
 
     See Also
     --------
@@ -90,7 +95,7 @@ def rank(
     'Class weights · Linear SVM'
     """
     look_up(METRICS, metric, "metric")
-    against = _baseline(results, against)
+    against = find_baseline(results.contenders, against)
     scores = {each: _fold_scores(results, each, metric, level) for each in results.contenders}
     standings = sorted(
         (
@@ -100,6 +105,9 @@ def rank(
         ),
         key=lambda standing: np.inf if np.isnan(standing.mean) else -standing.mean,
     )
+    if not results.complete or too_few_rows(results, metric, level):
+        reason = "too few rows" if results.complete else "unfinished"
+        return [replace(each, untested=reason) for each in standings]
     scored = [standing.contender for standing in standings if standing.scored]
     baselines = {contender: against or contender.baseline for contender in scored}
     estimates = {}
@@ -118,12 +126,30 @@ def rank(
     ]
 
 
-def _baseline(results: FoldResults, against: Contender | str | None) -> Contender | None:
+def leaders(standings: Sequence[Standing]) -> list[Standing]:
+    """Those with the highest score, to the three places that are shown."""
+    scored = [each for each in standings if each.scored]
+    return [each for each in scored if f"{each.mean:.3f}" == f"{scored[0].mean:.3f}"]
+
+
+def who_leads(standings: Sequence[Standing], metric: str) -> str:
+    """Such as "A has the highest Recall (0.900)", or "A and B tie for the highest …"."""
+    best = leaders(standings)
+    *first, last = (each.contender.label for each in best)
+    names = f"{len(best)} methods" if len(best) > 3 else f"{', '.join(first)} and {last}"
+    who = f"{names} tie for" if first else f"{last} has"
+    return f"{who} the highest {METRICS[metric].label} ({best[0].mean:.3f})"
+
+
+def find_baseline(
+    contenders: Sequence[Contender], against: Contender | str | None
+) -> Contender | None:
+    """The one contender that has this name or label."""
     if not isinstance(against, str):
         return against
-    named = [each for each in results.contenders if against in (each.method, each.label)]
+    named = [each for each in contenders if against in (each.method, each.label)]
     if len(named) != 1:
-        labels = ", ".join(repr(each.label) for each in results.contenders)
+        labels = ", ".join(repr(each.label) for each in contenders)
         raise InputError(f"{against!r} does not name one of the methods. Choose from {labels}.")
     return named[0]
 
@@ -246,21 +272,23 @@ def verdict(
     >>> verdict(results, "recall", results.levels[0]).split(" (")[0]
     'At 2.8:1, Class weights · Linear SVM has the highest Recall'
     """
-    against = _baseline(results, against)
+    against = find_baseline(results.contenders, against)
     standings = rank(results, metric, level, against)
     scored = [each for each in standings if each.scored]
     if not scored:
         if any(each.error is None for each in standings):
             return f"{METRICS[metric].label} is undefined for these methods on these folds."
         return "Every method failed." if standings else "No fold has finished."
-    best, name = scored[0], METRICS[metric].label
-    lead = f"At {level.label}, {best.contender.label} has the highest {name} ({best.mean:.3f})"
+    best = leaders(scored)
+    lead = f"At {level_name(results, level)}, {who_leads(scored, metric)}"
     if not results.complete:
-        return f"{lead} on the folds that finished, which are too few for a verdict."
+        return f"{lead} after {describe_folds(results, level)}. An unfinished run has no verdict."
     tested = [(each, each.difference) for each in scored if each.difference is not None]
     baseline = baseline_name(results, against)
-    if not tested and best.folds == 1:
+    if not tested and best[0].folds == 1:
         return f"{lead}; a verdict needs more than one fold."
+    if scarce := too_few_rows(results, metric, level):
+        return f"{lead}, but on only {scarce}: too few for a verdict."
     if not tested:
         return f"{lead}; a verdict needs a score for {baseline} and for another method."
     winners = [(each, gap) for each, gap in tested if gap.clear and gap.mean > 0]
@@ -272,11 +300,10 @@ def verdict(
             )
         return f"{lead}, but there is no clear difference between any method and {baseline}."
     winner, gap = winners[0]
-    who = (
-        " and"
-        if winner is best
-        else f", but the first clear gain is {winner.contender.label}, which"
-    )
+    if not any(winner is each for each in best):
+        who = f", but the first clear gain is {winner.contender.label}, which"
+    else:
+        who = " and" if len(best) == 1 else f"; {winner.contender.label}"
     return (
         f"{lead}{who} beats {winner.against.label if winner.against else baseline} by "
         f"{gap.mean:.3f} ({gap.low:.3f} to {gap.high:.3f})"

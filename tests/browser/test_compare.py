@@ -17,19 +17,21 @@ def test_a_run_survives_changes_and_a_reload_until_its_owner_cancels(visit):
     page = visit(LONG)
     expect(page.get_by_text("A run will take about")).to_be_visible()
     button(page, "Run").click()
-    expect(live_plot(page, "compare")).to_contain_text("too few for a verdict", **PATIENCE)
+    expect(live_plot(page, "compare")).to_contain_text("has no verdict", **PATIENCE)
 
     page.get_by_role("spinbutton", name="Seed").fill("7")
     page.keyboard.press("Enter")
-    expect(page.get_by_text("for other settings")).to_be_visible(**PATIENCE)
+    expect(page.get_by_text("Not run yet")).to_be_visible(**PATIENCE)
+    expect(live_plot(page, "compare")).to_have_count(0)
     page.get_by_role("link", name="Data", exact=True).click()
     expect(page).to_have_url(re.compile(r"/data\?.*seed=7"), **PATIENCE)
     page.get_by_role("link", name="Compare", exact=True).click()
     expect(page).to_have_url(re.compile("compare.*seed=7"), **PATIENCE)
     page.reload()
-    expect(page.get_by_text("Results for german · 20 folds × 20 · seed 0")).to_be_visible(
-        **PATIENCE
-    )
+    button(page, "Your other runs").click()
+    button(page, "Open").click()
+    expect(page.get_by_text("Results for german · seed 0")).to_be_visible(**PATIENCE)
+    expect(page).to_have_url(re.compile("seed=0"), **PATIENCE)
 
     stranger = visit(page.url)
     expect(stranger.get_by_text("A run will take about")).to_be_visible(**PATIENCE)
@@ -41,7 +43,8 @@ def test_a_run_survives_changes_and_a_reload_until_its_owner_cancels(visit):
 
     button(page, "Cancel").click()
     expect(page.get_by_text("Cancelled at")).to_be_visible(**PATIENCE)
-    expect(live_plot(page, "compare")).to_contain_text("too few for a verdict")
+    expect(live_plot(page, "compare")).to_contain_text("has no verdict")
+    expect(page.get_by_text("Nothing is tested until the run is complete")).to_be_visible()
 
 
 def test_the_page_opens_on_an_answer_in_view_and_its_spec_downloads(visit):

@@ -15,7 +15,7 @@ WOBBLE = np.array([-0.02, -0.01, 0, 0.01, 0.02])
 def scored(spec, table):
     """Results with the given fold scores, by "method" or "method:learner"; None is a failure."""
 
-    def make(scores, missing=0):
+    def make(scores, missing=0, rare=10):
         contenders = {Contender.of(*name.split(":")): folds for name, folds in scores.items()}
         learners = [
             contender.learner for contender in contenders if contender.method == "plain"
@@ -23,7 +23,7 @@ def scored(spec, table):
         settings = spec(
             methods=[contender.method for contender in contenders], learners=learners, folds=5
         )
-        plan = make_plan(settings, settings.contenders, table(a=20, b=10))
+        plan = make_plan(settings, settings.contenders, table(a=20, b=rare))
 
         def fit(value):
             return FoldResult("boom") if value is None else FoldResult(values={"f1": value})
@@ -92,4 +92,22 @@ def test_a_method_that_failed_in_one_fold_has_no_score_and_comes_last(scored):
 
 def test_an_unfinished_run_gets_no_verdict(scored):
     found = scored({"plain:nb": PLAIN, "separating:nb": PLAIN + 0.1 + WOBBLE}, missing=1)
-    assert "too few for a verdict" in verdict(*found)
+    assert verdict(*found).endswith("after 4 of 5 folds. An unfinished run has no verdict.")
+    summary = found[0].summary("f1")
+    assert summary["Finding"].tolist() == ["unfinished"] * 2
+    assert summary["p"].isna().all()
+
+
+def test_no_finding_rests_on_a_handful_of_rows(scored):
+    found = scored({"plain:nb": PLAIN, "separating:nb": PLAIN + 0.1 + WOBBLE}, rare=9)
+    assert verdict(*found).endswith("on only 9 test rows of “b”: too few for a verdict.")
+    assert found[0].summary("f1")["Finding"].tolist() == ["too few rows"] * 2
+
+
+def test_a_tie_names_all_who_share_it(scored):
+    better = PLAIN + 0.1 + WOBBLE
+    found = scored({"plain:nb": PLAIN, "class-weights:nb": better, "smote:nb": better + 1e-5})
+    assert verdict(*found).startswith(
+        "At 2:1, SMOTE · Naive Bayes and Class weights · Naive Bayes tie for the highest "
+        "Minority F1 (0.700); SMOTE · Naive Bayes beats Plain · Naive Bayes by 0.100"
+    )

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from overlapcore.experiments.contenders import Contender
+from overlapcore.experiments.evidence import class_counts, scarce_class
 from overlapcore.experiments.figures import (
     LEGEND_BESIDE,
     LONG_KEYS,
@@ -86,18 +87,29 @@ def _precision_at(outcome: Outcome) -> np.ndarray:
 def by_region(results: Results, metric: str, level: Level) -> pd.DataFrame:
     """Each method's score inside and outside the overlap, on all folds' test rows together.
 
-    A single fold's region is often too small to score. A region with one class has no score.
+    A single fold's region is often too small to score. Even together, the rows may be too few.
     """
-    rows = []
+    rows, counts = [], region_counts(results, level)
+    enough = [scarce_class(results, counts[region], metric).empty for region in counts]
     for contender in contenders_with_predictions(results, level):
         known = [(f, each) for f, each in results.by_fold(contender, level) if f in results.regions]
         if known:
             inside = np.concatenate([results.regions[fold].in_overlap for fold, _ in known])
             outcomes = [results.outcome(fold, fit) for fold, fit in known]
-            rows.append(
-                (contender, *(_pooled(outcomes, mask, metric) for mask in (inside, ~inside)))
-            )
+            scores = [_pooled(outcomes, mask, metric) for mask in (inside, ~inside)]
+            rows.append((contender, *np.where(enough, scores, np.nan)))
     return pd.DataFrame(rows, columns=["contender", "inside", "outside"])
+
+
+def region_counts(results: Results, level: Level) -> pd.DataFrame:
+    """Classes down: their test rows ``inside`` the overlap and ``outside`` it."""
+    folds = [(f.test, each.in_overlap) for f, each in results.regions.items() if f.level == level]
+    return pd.DataFrame(
+        {
+            "inside": class_counts(results, [test[inside] for test, inside in folds]),
+            "outside": class_counts(results, [test[~inside] for test, inside in folds]),
+        }
+    )
 
 
 def _pooled(outcomes: list[Outcome], mask: np.ndarray, metric: str) -> float:

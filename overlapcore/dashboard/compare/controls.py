@@ -1,7 +1,6 @@
 """The Compare page's controls: the spec that they stand for, its forecast, and starting a run."""
 
-import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from threading import Lock
@@ -13,10 +12,11 @@ from loky import cpu_count
 
 from overlapcore.dashboard.core import controls, selected_data
 from overlapcore.dashboard.core.controls import SWITCHES, DetectorControls, gamma_value
-from overlapcore.dashboard.core.jobs import JOBS, Job
-from overlapcore.dashboard.core.live import component
+from overlapcore.dashboard.core.jobs import JOBS, Job, State
+from overlapcore.dashboard.core.link import visitor_link
 from overlapcore.dashboard.core.progress import QUICK_SECONDS, duration, processor_seconds
 from overlapcore.dashboard.core.settings import Choice
+from overlapcore.dashboard.core.visitor import visitor_id
 from overlapcore.data.dataset import Dataset
 from overlapcore.errors import InputError
 from overlapcore.experiments.levels import Level
@@ -26,6 +26,7 @@ from overlapcore.experiments.runner import run_experiment
 from overlapcore.experiments.spec import ExperimentSpec
 
 LONG_SECONDS = 45
+COMPARISON = "comparison"
 
 _FEWEST_SAMPLED = 100
 _SAMPLES = (50_000, 20_000, 10_000, 5_000, 2_000, 1_000)
@@ -34,11 +35,11 @@ _ASKED = "run-asked"
 
 @dataclass(frozen=True)
 class RunRequest:
-    """The spec and data of a job. `automatic` marks the example that the page starts by itself."""
+    """The spec and data of a job, by which it is found. `choices` lead back to its address."""
 
     spec: ExperimentSpec
     fingerprint: str
-    automatic: bool = field(default=False, compare=False)
+    choices: Mapping[str, str] = field(default_factory=dict, compare=False)
 
 
 @dataclass(frozen=True)
@@ -48,19 +49,20 @@ class Forecast:
     levels: tuple[Level, ...]
 
 
-def main_controls(data: Dataset) -> Dataset:
-    """Draw the row of controls. Returns the data as the methods will see it."""
-    methods = controls.COMPARED_METHODS.select(width="stretch", wrap=True)
-    controls.COMPARED_LEARNERS.select(width=230, wrap=True)
+def main_controls(data: Dataset) -> None:
+    controls.COMPARED_METHODS.select(width="stretch", wrap=True)
+    controls.COMPARED_LEARNERS.select(width=200, wrap=True)
     levels = controls.KEPT if _by().value == "kept" else controls.RATIOS
-    levels.select(width=250, wrap=True, placeholder="As the data is")
-    chosen = len(data.classes) > 2 and controls.AGAINST_REST.value
-    task = data
-    if chosen or binary_only((METHODS[key] for key in methods), data):
-        task = selected_data.two_class_dataset()
+    levels.select(width=220, wrap=True, placeholder="As the data is")
     with st.popover("More"):
         _more(data)
-    return task
+
+
+def choose_task(data: Dataset) -> Dataset:
+    """The data as the methods will see it. If that takes a choice of class, this draws it."""
+    methods = (METHODS[key] for key in controls.COMPARED_METHODS.value)
+    chosen = len(data.classes) > 2 and controls.AGAINST_REST.value
+    return selected_data.two_class_dataset() if chosen or binary_only(methods, data) else data
 
 
 def chosen_spec(data: Dataset, task: Dataset) -> ExperimentSpec:
@@ -84,6 +86,7 @@ def chosen_spec(data: Dataset, task: Dataset) -> ExperimentSpec:
         C=float(controls.C.value),
         gamma=gamma_value(),
         voting=controls.VOTING.value,
+        add_baselines=controls.ADD_BASELINES.value,
         **{field: switch.value for field, switch in SWITCHES.items()},
     )
 
@@ -118,6 +121,7 @@ def _more(data: Dataset) -> None:
         controls.VOTING.buttons()
         controls.TUNE_METRIC.select()
         SWITCHES["tune_svm"].toggle(wrap=True)
+        controls.ADD_BASELINES.toggle(wrap=True)
 
 
 # Not the pages' cache, which keeps few results for a large table: a forecast is always tiny.
@@ -147,42 +151,25 @@ def _quicker_sample(spec: ExperimentSpec, data: Dataset) -> int | None:
     return size
 
 
-def _start_comparison(visitor: str, request: RunRequest, data: Dataset) -> None:
-    start_job((visitor, "comparison"), run_experiment, request, data, forecast(request.spec, data))
+def find_job(kind: str, spec: ExperimentSpec, data: Dataset) -> Job | None:
+    return JOBS.find(visitor_id(), kind, RunRequest(spec, data.fingerprint))
 
 
 def start_job(
-    owner: tuple[str, str],
-    run: Callable[..., Any],
-    request: RunRequest,
-    data: Dataset,
-    cost: Forecast,
-) -> None:
-    work = partial(run, request.spec, data)
-    JOBS.start(owner, Job(work, request, cost.seconds <= QUICK_SECONDS, cost.predictions))
+    kind: str, run: Callable[..., Any], spec: ExperimentSpec, data: Dataset, cost: Forecast
+) -> Job:
+    request = RunRequest(spec, data.fingerprint, dict(visitor_link().chosen))
+    work, quick = partial(run, spec, data), cost.seconds <= QUICK_SECONDS
+    return JOBS.start(Job(visitor_id(), kind, request, work, quick, cost.predictions))
 
 
-def visitor_secret() -> str | None:
-    """The token that finds this browser tab's jobs, even after a reload. Call it once a run.
-
-    It is None until the browser has sent it, which takes one rerun.
-    """
-    state = st.session_state
-
-    def remember() -> None:
-        if secret := state["visitor"]["secret"]:
-            state["visitor-secret"] = str(secret)
-
-    known = state.get("visitor-secret")
-    proposed = known or state.setdefault("proposed-secret", secrets.token_urlsafe(24))
-    component("visitor")(
-        key="visitor", data={"proposed": proposed, "known": bool(known)}, on_secret_change=remember
-    )
-    return known
+def needs_starting(job: Job | None) -> bool:
+    return job is None or job.state in (State.CANCELLED, State.FAILED)
 
 
-def run_button() -> None:
-    st.button("Run", type="primary", on_click=_ask)
+def run_button(job: Job | None) -> None:
+    kind: Any = "primary" if needs_starting(job) else "secondary"
+    st.button("Run", key="run", type=kind, on_click=_ask)
 
 
 def was_asked() -> bool:
@@ -190,33 +177,23 @@ def was_asked() -> bool:
     return st.session_state.pop(_ASKED, False)
 
 
-def start_or_forecast(
-    visitor: str, spec: ExperimentSpec, data: Dataset, asked: bool, arriving: bool
-) -> None:
-    """Start a run if one was asked for. Otherwise, say how long new settings would take.
+def comparison_job(spec: ExperimentSpec, data: Dataset, asked: bool) -> Job | None:
+    """The job for exactly this spec and data. A quick one starts without being asked."""
+    job, cost = find_job(COMPARISON, spec, data), forecast(spec, data)
+    if asked or (job is None and cost.seconds <= QUICK_SECONDS):
+        return start_job(COMPARISON, run_experiment, spec, data, cost)
+    return job
 
-    A quick run starts by itself on arrival, but never replaces one that the visitor asked for.
-    """
-    request, seconds = RunRequest(spec, data.fingerprint), forecast(spec, data).seconds
-    job = JOBS.find((visitor, "comparison"))
-    outdated = job is None or job.request != request
-    replaceable = job is None or (arriving and job.request.automatic and _reloadable(job.request))
-    if asked:
-        _start_comparison(visitor, request, data)
-    elif outdated and replaceable and seconds <= QUICK_SECONDS:
-        _start_comparison(visitor, replace(request, automatic=True), data)
-    elif outdated:
-        lead = "" if job is None else "The results below are for other settings. "
+
+def show_forecast(spec: ExperimentSpec, data: Dataset) -> None:
+    seconds = forecast(spec, data).seconds
+    with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(
-            f":orange-background[{lead}A run will take {duration(seconds)}.]", width="content"
+            f":orange-background[Not run yet. A run will take {duration(seconds)}.]",
+            width="content",
         )
         if seconds > LONG_SECONDS:
             _sample_button(spec, data)
-
-
-def _reloadable(request: RunRequest) -> bool:
-    """False for a visitor's own table: a reload forgets it, so its results must be kept."""
-    return request.spec.source.kind != "file"
 
 
 def _sample_button(spec: ExperimentSpec, data: Dataset) -> None:

@@ -1,6 +1,6 @@
 """The main plot of the Compare page, with the verdict and three numbers."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,15 +9,17 @@ import streamlit as st
 from overlapcore.dashboard.compare.breakdown import overlap_summary
 from overlapcore.dashboard.core.controls import METRIC, SWITCHES, VOTING
 from overlapcore.dashboard.core.live import Readout, Scene, plot
-from overlapcore.dashboard.core.markdown import without_options
+from overlapcore.dashboard.core.markdown import md, without_options
 from overlapcore.dashboard.core.settings import LenientChoice
 from overlapcore.experiments.contenders import Contender
+from overlapcore.experiments.evidence import describe_folds, describe_rows, level_name
 from overlapcore.experiments.levels import Level
 from overlapcore.experiments.methods import METHODS, Family
 from overlapcore.experiments.metrics import METRICS
-from overlapcore.experiments.ranking import Standing, baseline_name, rank, verdict
+from overlapcore.experiments.ranking import Standing, baseline_name, leaders, rank, verdict
 from overlapcore.experiments.results import Results
 from overlapcore.experiments.spec import ExperimentSpec
+from overlapcore.text import counted
 
 _HEIGHT = 385
 _ROW_HEIGHT = 26
@@ -35,14 +37,19 @@ class ResultsView:
 
     @classmethod
     def of(cls, results: Results) -> "ResultsView":
-        levels = {f"{level.ratio:.12g}": level for level in results.levels}
-        level = levels[level_choice(results).value]
+        level = chosen_level(results.levels)
         contenders = {_contender_key(contender): contender for contender in results.contenders}
         return cls(results, METRIC.value, level, contenders.get(baseline_choice(results).value))
 
     @property
     def standings(self) -> list[Standing]:
         return rank(self.results, self.metric, self.level, self.against)
+
+    @property
+    def basis(self) -> str:
+        """Such as "at 5:1, on 10 folds"."""
+        results, level = self.results, self.level
+        return f"at {level_name(results, level)}, on {describe_folds(results, level)}"
 
 
 def _contender_key(contender: Contender) -> str:
@@ -58,10 +65,15 @@ def choose_contender(
     return by_key[LenientChoice(key, label, help, next(iter(by_key)), labels).select(**options)]
 
 
-def level_choice(results: Results) -> LenientChoice:
-    options = {f"{level.ratio:.12g}": level.label for level in results.levels}
+def level_choice(levels: Sequence[Level]) -> LenientChoice:
+    options = {f"{level.ratio:.12g}": level.label for level in levels}
     help = "The imbalance that the verdict and the tabs describe."
     return LenientChoice("level", "At", help, list(options)[-1], options)
+
+
+def chosen_level(levels: Sequence[Level]) -> Level:
+    choice = level_choice(levels)
+    return levels[list(choice.options).index(choice.value)]
 
 
 def baseline_choice(results: Results) -> LenientChoice:
@@ -72,9 +84,10 @@ def baseline_choice(results: Results) -> LenientChoice:
     return LenientChoice("against", "Differences from", help, _PLAIN, options)
 
 
-def show_overview(results: Results | None) -> None:
+def show_overview(results: Results | None, *, running: bool) -> None:
     if results is None or not results.done:
-        st.container(height=_HEIGHT, border=False).caption("Results appear here, fold by fold.")
+        text = "Results appear here, fold by fold." if running else "No fold finished."
+        st.container(height=_HEIGHT, border=False).caption(text)
         return
     view = ResultsView.of(results)
     standings = view.standings
@@ -83,22 +96,32 @@ def show_overview(results: Results | None) -> None:
         height = max(_HEIGHT, _ROW_HEIGHT * (len(results.contenders) + 3))
     sentence = verdict(results, view.metric, view.level, view.against)
     plot(Scene(figure, sentence, _readouts(view, standings)), key="compare", height=height)
+    rows = describe_rows(results, view.level)
+    st.caption(md(" ".join([results.protocol, rows, *_added_baselines(results.spec)])))
+    if notes := cautions(results, view.metric):
+        st.markdown(f":orange-badge[Take note] {md(' '.join(notes))}")
+
+
+def _added_baselines(spec: ExperimentSpec) -> list[str]:
+    asked = spec.replace(add_baselines=False).contenders
+    added = [each.label for each in spec.contenders if each not in asked]
+    return [f"Added to test the others against: {', '.join(added)}."] if added else []
 
 
 def _readouts(view: ResultsView, standings: list[Standing]) -> list[Readout]:
     readouts = []
-    if standings and standings[0].scored:
-        best, metric = standings[0], METRICS[view.metric]
-        detail = f"{best.contender.label}, at {view.level.label}"
-        readouts.append(Readout(f"Best {metric.label}", f"{best.mean:.3f}", detail, metric.help))
+    if best := leaders(standings):
+        metric, score = METRICS[view.metric], f"{best[0].mean:.3f}"
+        who = best[0].contender.label if len(best) == 1 else f"A tie of {len(best)} methods"
+        readouts.append(Readout(f"Best {metric.label}", score, f"{who}, {view.basis}", metric.help))
     if tested := [each.finding for each in standings if each.difference is not None]:
         baseline = baseline_name(view.results, view.against)
         readouts.append(
             Readout(
                 "Clearly better",
-                f"{tested.count('better')} of {len(tested)}" if view.results.complete else "–",
-                f"than {baseline}",
-                "By a corrected paired t-test at 5%, adjusted for the number of methods.",
+                f"{tested.count('better')} of {len(tested)}",
+                f"than {baseline}, allowing for {counted(len(tested), 'test')}",
+                "By a corrected paired t-test at 5%, with Holm's adjustment.",
             )
         )
     if overlap := overlap_summary(view.results, view.level):
@@ -110,16 +133,15 @@ def _readouts(view: ResultsView, standings: list[Standing]) -> list[Readout]:
                 "By the SVDDs of each fold's training rows.",
             )
         )
-    readouts.append(Readout("How the rows were split", "", view.results.protocol))
-    if notes := cautions(view.results, view.metric):
-        readouts.append(Readout("Take note", "", " ".join(notes)))
     return readouts
 
 
 def describe_spec(spec: ExperimentSpec, *, mapped: bool = False) -> str:
-    """The data and settings in one line. `mapped` omits the settings that a score map varies."""
-    parts = [_data(spec), f"{spec.folds} folds" + f" × {spec.repeats}" * (spec.repeats > 1)]
-    parts.append(f"seed {spec.seed}")
+    """The data and settings in one line. `mapped` omits the settings that a score map varies.
+
+    It leaves out the folds, since the data may allow fewer than the spec asks for.
+    """
+    parts = [_data(spec), f"seed {spec.seed}"]
     if not mapped:
         parts.append(f"ν {_by_class(spec.nu)}, width {_by_class(spec.width)}")
     contenders = spec.contenders

@@ -9,15 +9,16 @@ from threading import Event
 import pandas as pd
 import streamlit as st
 
-from overlapcore.dashboard.compare.controls import Forecast, RunRequest, forecast, start_job
-from overlapcore.dashboard.compare.overview import choose_contender, describe_spec
+from overlapcore.dashboard.compare.controls import find_job, forecast, needs_starting, start_job
+from overlapcore.dashboard.compare.overview import choose_contender, chosen_level, describe_spec
 from overlapcore.dashboard.core.controls import METRIC
-from overlapcore.dashboard.core.jobs import JOBS, Job
+from overlapcore.dashboard.core.jobs import Job
 from overlapcore.dashboard.core.live import Scene, plot
 from overlapcore.dashboard.core.markdown import md
 from overlapcore.dashboard.core.progress import duration, status, watch
 from overlapcore.data.dataset import Dataset
 from overlapcore.experiments.contenders import OWN_LEARNER, Contender
+from overlapcore.experiments.evidence import describe_folds, level_name, too_few_rows
 from overlapcore.experiments.figures import category_axis
 from overlapcore.experiments.learners import LEARNERS
 from overlapcore.experiments.levels import Level
@@ -29,6 +30,9 @@ from overlapcore.experiments.runner import run_experiment
 from overlapcore.experiments.spec import ExperimentSpec
 from overlapcore.plotting.marks import tiles
 from overlapcore.plotting.theme import OVERLAP, Figure
+from overlapcore.text import counted
+
+MAP = "map"
 
 
 @dataclass(frozen=True)
@@ -97,6 +101,8 @@ class ScoreMap:
 def map_spec(spec: ExperimentSpec, contender: Contender, level: Level) -> ExperimentSpec:
     """One method at one level of a comparison, on that comparison's folds."""
     return spec.replace(
+        # The map varies these, so a change to them must not ask for another map.
+        **{axis.field: axis.values[0] for axis in map_axes()[contender.method]},
         methods=[contender.method],
         learners=[contender.learner] if METHODS[contender.method].takes_learner else [],
         ratios=[level.ratio] if level.thinned else [],
@@ -141,58 +147,70 @@ def map_figure(found: ScoreMap, metric: str) -> Figure:
     }
 
 
-def map_forecast(spec: ExperimentSpec, data: Dataset) -> Forecast:
-    return forecast(spec, data, len(ScoreMap(spec).cell_specs))
-
-
-def start_map(visitor: str, request: RunRequest, data: Dataset) -> None:
-    start_job((visitor, "map"), run_map, request, data, map_forecast(request.spec, data))
-
-
-def show_map(visitor: str, spec: ExperimentSpec | None, data: Dataset, level: Level | None) -> None:
-    """`spec` is None if the controls cannot be run. `level` is the imbalance of the results."""
-    owner = visitor, "map"
+def show_map(spec: ExperimentSpec | None, data: Dataset) -> None:
+    """The map for the page's settings and data. `spec` is None if they cannot be run."""
+    if spec is None:
+        st.caption("There is no map for settings that cannot be run.")
+        return
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        if spec is not None:
-            _map_controls(visitor, spec, data, level)
+        wanted = _choose_map(spec, data)
+        job = find_job(MAP, wanted, data)
+        if needs_starting(job):
+            cost = forecast(wanted, data, len(ScoreMap(wanted).cell_specs))
+            if st.button("Compute the map"):
+                start_job(MAP, run_map, wanted, data, cost)
+                st.rerun()
+            st.caption(f"It takes {duration(cost.seconds)}.")
+    if job:
+        watch(job, _draw)
 
-    def draw(job: Job) -> None:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            status(owner, job)
-        if job.result is not None:
-            _show_scores(job.result)
 
-    if job := JOBS.find(owner):
-        watch(job, draw)
-
-
-def _map_controls(visitor: str, spec: ExperimentSpec, data: Dataset, shown: Level | None) -> None:
+def _choose_map(spec: ExperimentSpec, data: Dataset) -> ExperimentSpec:
     two_classes = len(data.classes) == 2 or spec.against_rest is not None
     methods = [key for key in map_axes() if two_classes or not METHODS[key].binary_only]
-    every = spec.replace(methods=methods, learners=spec.learners or list(LEARNERS))
+    learners = spec.learners or list(LEARNERS)
+    every = spec.replace(methods=methods, learners=learners, add_baselines=False)
     help = "A scheme is mapped over ν and the width, and SCE-SVM over C and γ."
     contender = choose_contender("map", "Map of", help, every.contenders, width=320)
-    levels = forecast(spec, data).levels
-    wanted = map_spec(spec, contender, shown if shown in levels else levels[-1])
-    if st.button("Compute the map"):
-        start_map(visitor, RunRequest(wanted, data.fingerprint), data)
-    st.caption(f"It takes {duration(map_forecast(wanted, data).seconds)}.")
+    return map_spec(spec, contender, chosen_level(forecast(spec, data).levels))
+
+
+def _draw(job: Job) -> None:
+    status(job)
+    if job.result is not None:
+        _show_scores(job.result)
 
 
 def _show_scores(found: ScoreMap) -> None:
-    metric, (x, y), first = METRIC.value, found.axes, found.cells[0]
+    metric, first = METRIC.value, found.cells[0]
     scores = found.table(metric).stack().dropna()
     if scores.empty:
         undefined = f"{METRICS[metric].label} is undefined on these folds."
         reason = next(iter(first.fits["error"].dropna()), undefined)
         st.error(md(f"{found.contender.label}: {reason}"))
         return
-    up, across = scores.idxmax()
-    caption = (
-        f"{METRICS[metric].label} of {found.contender.label} at {first.levels[0].label} is highest "
-        f"({scores.max():.3f}) at {y.label} = {up:g}, {x.label} = {across:g}. The best cell is "
-        "optimistic, since the same folds chose it and scored it; tuning on inner folds is not."
-    )
+    caption = _caption(found, metric, scores)
     plot(Scene(map_figure(found, metric), caption), key="map", height=360)
     notes = dict.fromkeys(note for cell in found.cells for note in cell.notes)
     st.caption(md(" ".join([f"For {describe_spec(found.spec, mapped=True)}.", *notes])))
+
+
+def _caption(found: ScoreMap, metric: str, scores: pd.Series) -> str:
+    (x, y), first = found.axes, found.cells[0]
+    level = first.levels[0]
+    subject = (
+        f"{METRICS[metric].label} of {found.contender.label} at {level_name(first, level)}, on "
+        f"{describe_folds(first, level)}"
+    )
+    if found.progress < 1:
+        return f"{subject}. The map is unfinished, with {counted(len(found.cells), 'cell')} done."
+    if scarce := too_few_rows(first, metric, level):
+        return f"{subject}. With only {scarce}, no cell can be called the best."
+    (up, across), best = scores.idxmax(), f"{scores.max():.3f}"
+    ties = int((scores.map("{:.3f}".format) == best).sum()) - 1
+    return (
+        f"{subject}, is highest ({best}) at {y.label} = {up:g}, {x.label} = {across:g}"
+        + f", tied with {counted(ties, 'other cell')}" * (ties > 0)
+        + ". The best cell is optimistic, since the same folds chose it and scored it; tuning on "
+        "inner folds is not."
+    )

@@ -12,11 +12,12 @@ from overlapcore.dashboard.compare.overview import ResultsView, baseline_choice,
 from overlapcore.dashboard.core.live import Scene, plot
 from overlapcore.dashboard.core.markdown import md
 from overlapcore.dashboard.core.settings import Choice
-from overlapcore.experiments.methods import METHODS
+from overlapcore.experiments.evidence import scarce_class
+from overlapcore.experiments.methods import METHODS, Family
 from overlapcore.experiments.metrics import METRICS
-from overlapcore.experiments.ranking import ranking_table
-from overlapcore.experiments.spec import ExperimentSpec
+from overlapcore.experiments.ranking import Standing, ranking_table, who_leads
 from overlapcore.io.writing import to_csv
+from overlapcore.text import counted
 
 TAB = Choice(
     "compare-tab",
@@ -38,7 +39,6 @@ _THREE_PLACES = st.column_config.NumberColumn(format="%.3f")
 _SCRIPT = """\
 from overlapcore.experiments.ranking import rank, ranking_table, verdict
 from overlapcore.experiments.runner import run_experiment
-from overlapcore.experiments.spec import ExperimentSpec
 
 spec = ExperimentSpec(
 {settings}
@@ -46,9 +46,9 @@ spec = ExperimentSpec(
 results = run_experiment(spec)
 for note in (results.protocol, *results.notes):
     print(note)
-for level in results.levels:
-    print(ranking_table(rank(results, {metric!r}, level)).to_string(index=False))
-    print(verdict(results, {metric!r}, level))
+level = results.levels[{position}]  # {level}
+print(ranking_table(rank(results, {view})).to_string(index=False))
+print(verdict(results, {view}))
 """
 _ALWAYS_SHOWN = {"methods", "learners", "folds", "seed"}
 
@@ -77,12 +77,11 @@ def _ranking(view: ResultsView) -> None:
     formats["Difference"] = st.column_config.NumberColumn(format="%+.3f")
     standings = view.standings
     table = ranking_table(standings)
+    table = table.loc[:, (table.notna() & table.ne("")).any()]
     st.dataframe(table, hide_index=True, column_config=formats, placeholder="", height="content")
     st.caption(
-        f"Mean {METRICS[view.metric].label} at {view.level.label}, on {view.level.folds} folds. "
-        "Intervals and p-values are corrected for folds sharing training rows (Nadeau and Bengio). "
-        "Across these methods, p-values are Holm-adjusted, and the intervals hold together with "
-        "95% confidence (Bonferroni). Fit is one fold's processor time, unshared."
+        f"Mean {METRICS[view.metric].label} {view.basis}. {_how_tested(view, standings)} "
+        "Fit is one fold's processor time, unshared."
     )
     for each in standings:
         if each.error is not None:
@@ -96,6 +95,22 @@ def _ranking(view: ResultsView) -> None:
         st.subheader("Fallbacks and tuned choices", anchor=False)
         shown = pd.DataFrame({"Method": contenders, "Folds": notes["folds"], "Note": notes["note"]})
         st.dataframe(shown, hide_index=True)
+
+
+def _how_tested(view: ResultsView, standings: list[Standing]) -> str:
+    if tests := sum(each.difference is not None for each in standings):
+        return (
+            "Intervals and p-values are corrected for folds sharing training rows (Nadeau and "
+            "Bengio)."
+        ) + (tests > 1) * (
+            f" Across these {tests} tests, p-values are Holm-adjusted, and the intervals hold "
+            "together with 95% confidence (Bonferroni)."
+        )
+    if not view.results.complete:
+        return "Nothing is tested until the run is complete: press Run."
+    if any(each.untested for each in standings):
+        return "The rows are too few to test a difference. Keep more of the rare class."
+    return "To test a difference, add another method, or choose one under “Differences from”."
 
 
 def _classes(view: ResultsView) -> None:
@@ -112,9 +127,9 @@ def _classes(view: ResultsView) -> None:
         matrix = breakdown.confusion(results, contender, level)
         positives = matrix.loc[results.positive]
         caption = (
-            f"Of {matrix.sum(axis=None):,.0f} rows, {positives.sum():,.0f} are “{results.positive}”"
-            f", and it finds {positives[results.positive] / positives.sum():.0%} of those"
-            f"{', on average over the repeats' if results.spec.repeats > 1 else ''}."
+            f"“{results.positive}” has {positives.sum():,.0f} of {matrix.sum(axis=None):,.0f} rows"
+            f", and this method finds {round(positives[results.positive], 1):,.10g} of those"
+            f"{' in an average repeat' if results.spec.repeats > 1 else ''}, {view.basis}."
         )
         height = max(300, 26 * len(matrix))
         plot(Scene(confusion_figure(matrix), caption), key="confusion", height=height)
@@ -125,35 +140,53 @@ def _curves(view: ResultsView) -> None:
     first = breakdown.contenders_with_predictions(results, level)[0]
     sizes = breakdown.confusion(results, first, level).sum(axis=1)
     figure = curves_figure(breakdown.curves(results, level), sizes[results.positive] / sizes.sum())
-    best = ResultsView(results, "roc_auc", level, None).standings[0]
-    leader = f"{best.contender.label} has the highest ROC AUC ({best.mean:.3f}). "
-    caption = (
-        f"Means over the folds, for “{results.positive}”. {leader if best.scored else ''}"
-        "A scheme's scores mix the scales of its sub-models."
-    )
+    standings = ResultsView(results, "roc_auc", level, None).standings
+    caption = f"Mean curves for “{results.positive}” {view.basis}."
+    if standings[0].scored and not standings[0].untested:
+        caption += f" {who_leads(standings, 'roc_auc')}."
+    if any(each.definition.family == Family.SCHEME for each in results.contenders):
+        caption += " A scheme's scores mix the scales of its sub-models."
     plot(Scene(figure, caption), key="curves", height=420)
 
 
 def _regions(view: ResultsView) -> None:
     scores = breakdown.by_region(view.results, view.metric, view.level)
-    gap, name = (scores["outside"] - scores["inside"]).mean(), METRICS[view.metric].label
-    caption = (
-        "A region without both positive and other test rows has no score."
-        if np.isnan(gap)
-        else f"On all folds' test rows together, {name} is on average {abs(gap):.3f} "
-        f"{'lower' if gap > 0 else 'higher'} inside the overlap than outside it."
-    )
+    caption = _regions_caption(view, (scores["outside"] - scores["inside"]).mean())
     height = max(280, 26 * (len(scores) + 4))
     plot(Scene(regions_figure(scores, view.metric), caption), key="regions", height=height)
+
+
+def _regions_caption(view: ResultsView, gap: float) -> str:
+    results, name = view.results, METRICS[view.metric].label
+    counts = breakdown.region_counts(results, view.level)
+    rows, positives = counts.sum(), counts.loc[results.positive]
+    text = (
+        f"The overlap holds {counted(rows['inside'], 'test row')} ({positives['inside']:,} of "
+        f"“{results.positive}”) and the rest {rows['outside']:,} ({positives['outside']:,}), "
+        f"{view.basis}."
+    )
+    for region in counts:
+        for label, few in scarce_class(results, counts[region], view.metric).items():
+            scarce = f"{counted(few, 'row')} of “{label}” {region} the overlap"
+            return f"{text} With {scarce}, there are too few to compare the regions."
+    if not results.complete or np.isnan(gap):
+        return text
+    if f"{abs(gap):.3f}" == "0.000":
+        return f"{text} Averaged over the methods, {name} is the same in both."
+    return (
+        f"{text} Averaged over the methods, {name} is {abs(gap):.3f} "
+        f"{'lower' if gap > 0 else 'higher'} inside the overlap than outside it."
+    )
 
 
 _ON_PREDICTIONS = {"classes": _classes, "curves": _curves, "regions": _regions}
 
 
 def _downloads(view: ResultsView) -> None:
-    results, script = view.results, snippet(view.results.spec, view.metric)
+    results, script = view.results, snippet(view)
     part = "-of-a-sample" * bool(results.spec.sample) + "-unfinished" * (not results.complete)
     files: list[tuple[str, str, Callable[[], bytes | str]]] = [
+        ("Ranking", f"ranking{part}.csv", lambda: to_csv(ranking_table(view.standings))),
         ("Scores", f"scores{part}.csv", lambda: to_csv(results.scores)),
         (
             "Out-of-fold predictions",
@@ -168,8 +201,13 @@ def _downloads(view: ResultsView) -> None:
             st.download_button(label, contents, name, on_click="ignore")
     source = results.spec.source
     where = f" Run it in the folder that holds {md(source.name)}." if source.kind == "file" else ""
-    st.markdown(f"Either of these gives the same numbers again.{where}")
-    st.code("overlapcore compare --spec spec.json --out scores.csv", language="shell")
+    st.caption(
+        f"The ranking is by {METRICS[view.metric].label} {view.basis}. Scores and predictions hold "
+        "every fold at every level of imbalance."
+    )
+    gives = "prints this ranking and verdict again" if results.complete else "runs every fold"
+    st.markdown(f"Either of these {gives}.{where}")
+    st.code(command(view), language="shell", wrap_lines=True)
     st.code(script, language="python", wrap_lines=True)
 
 
@@ -179,9 +217,26 @@ def _methods() -> None:
     st.dataframe(table, hide_index=True, height="content")
 
 
-def snippet(spec: ExperimentSpec, metric: str) -> str:
-    """A script that reruns the spec. Users' text enters it only inside string literals."""
+def command(view: ResultsView) -> str:
+    """The command that prints the view, given its spec. It holds none of the user's text."""
+    words, level = [f"overlapcore compare --spec spec.json --metric {view.metric}"], view.level
+    if len(view.results.levels) > 1:
+        words.append(f"--kept {level.kept:.12g}" if level.kept else f"--ratios {level.ratio:.12g}")
+    if view.against:
+        words.append(f'--against "{view.against.label}"')
+    return " ".join(words)
+
+
+def snippet(view: ResultsView) -> str:
+    """A script that prints the view. Users' text enters it only inside string literals."""
+    spec = view.results.spec
     settings = spec.model_dump(mode="json", exclude_defaults=True)
     settings |= spec.model_dump(mode="json", include=_ALWAYS_SHOWN)
     lines = [f"    {name}={value!r}," for name, value in settings.items()]
-    return _SCRIPT.format(settings="\n".join(lines), metric=metric)
+    against = f", against={view.against.label!r}" if view.against else ""
+    return _SCRIPT.format(
+        settings="\n".join(lines),
+        position=view.results.levels.index(view.level),
+        level=view.level.label,
+        view=f"{view.metric!r}, level{against}",
+    )

@@ -129,6 +129,9 @@ SWITCHES = {
     ),
 }
 """Keyed by the field of `ExperimentSpec` that each sets."""
+ADD_BASELINES = Switch(
+    "baselines", "Add baselines", "Also run the plain learner that each method faces.", True
+)
 
 
 @dataclass(frozen=True)

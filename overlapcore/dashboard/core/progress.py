@@ -91,8 +91,9 @@ def status(job: Job) -> None:
     elif job.state == State.CANCELLED:
         st.markdown(f":orange-badge[Cancelled at {done:.0%}]", width="content")
     elif job.active:
-        st.progress(done, _progress_text(job, done), width=270)
-        st.button("Cancel", key=f"cancel-{job.kind}", on_click=JOBS.cancel, args=[job])
+        with st.container(horizontal=True, vertical_alignment="bottom", width="content"):
+            st.progress(done, _progress_text(job, done), width=270)
+            st.button("Cancel", key=f"cancel-{job.kind}", on_click=JOBS.cancel, args=[job])
 
 
 def _progress_text(job: Job, done: float) -> str:

@@ -37,11 +37,21 @@ SETTING = Choice(
     SETTINGS,
 )
 _LIST_STYLE = """<style>
-[data-testid="stColumn"]:has(.st-key-setting-claim, [class*="claim-setting"]) { min-width: 24rem; }
+[data-testid="stColumn"]:has(.st-key-setting-claim, [class*="claim-setting"]) {
+  min-width: min(24rem, 100%);
+}
 .st-key-setting-claim [role="radiogroup"] { gap: 0.45rem; }
 .st-key-setting-claim [role="radiogroup"] :is(p, span) { font-size: 1.1rem !important; }
 </style>"""
 _BADGES = {Grade.HOLDS: "green", Grade.IN_PART: "orange", Grade.FAILS: "red"}
+_PLANES = (
+    "h1 is a linear SVM's boundary on balanced data, and h2 the same once the minority is thinned. "
+    "h3 is fitted on the thinned rows outside the overlap, and h4 on those inside it. A plane's "
+    "offset is how far it has shifted from h1. A degenerate plane is no boundary at all: it had "
+    "only one class to learn from, or gives every row the same answer."
+)
+TERMS = {5: _PLANES, 6: _PLANES}
+"""What a reader must know to follow a claim."""
 
 
 def _scheme_wins(table: pd.DataFrame) -> Figure:

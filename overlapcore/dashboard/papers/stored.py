@@ -55,17 +55,21 @@ def claim_verdict(number: int, setting: str) -> claims.Verdict:
 
 
 @cache
-def scheme_query(setting: str, dataset: str, learner: str, metric: str = "macro_f1") -> dict:
+def scheme_query(setting: str, dataset: str, learner: str, metric: str) -> dict:
     """The query with which Compare recomputes one learner's cells of paper 1."""
-    spec = _scheme_spec(tables.SCHEME_EXPERIMENTS[setting], dataset, learner)
-    if setting == "matched":
-        matched = overlaps(setting).loc[dataset]
-        spec = spec.replace(nu=matched["nu"], width=matched["width"])
+    spec = _setting_spec(setting, dataset).replace(learners=(learner,))
     return query_for(spec) | {controls.METRIC.key: metric}
 
 
+@cache
+def gains_query(setting: str, dataset: str) -> dict:
+    """The query for one set's gains. Their intervals allow for all its learners, so all are run."""
+    separating = "separating-tuned" if setting == "tuned" else "separating"
+    return query_for(_setting_spec(setting, dataset).replace(methods=("plain", separating)))
+
+
 def thinning_query(dataset: str, learner: str) -> dict:
-    return query_for(_scheme_spec("imbalance", dataset, learner))
+    return query_for(_scheme_spec("imbalance", dataset).replace(learners=(learner,)))
 
 
 @cache
@@ -79,7 +83,7 @@ def committee_query(setting: str, dataset: str, metric: str) -> dict:
 
 
 def query_for(spec: ExperimentSpec, classes: Sequence[str] = ()) -> dict[str, str]:
-    """The query that opens Compare on a catalogue set with this spec's protocol.
+    """The query that opens Compare on a catalogue set with this spec's methods and protocol.
 
     ν and the width must be the same for all classes. `classes` are the data's, needed only if
     one stands against the rest.
@@ -97,6 +101,10 @@ def query_for(spec: ExperimentSpec, classes: Sequence[str] = ()) -> dict[str, st
         (controls.EXACT, spec.exact),
         (controls.TUNE_METRIC, spec.tune_metric),
         (controls.VOTING, spec.voting),
+        (controls.C, f"{spec.C:g}"),
+        (controls.GAMMA, spec.gamma),
+        (controls.SAMPLE, spec.sample or 0),
+        (controls.ADD_BASELINES, False),
         *((switch, getattr(spec, field)) for field, switch in controls.SWITCHES.items()),
     ]
     query = {setting.key: setting.format(value) for setting, value in settings}
@@ -106,10 +114,17 @@ def query_for(spec: ExperimentSpec, classes: Sequence[str] = ()) -> dict[str, st
     return query
 
 
-def _scheme_spec(experiment: str, dataset: str, learner: str) -> ExperimentSpec:
+def _scheme_spec(experiment: str, dataset: str) -> ExperimentSpec:
     record = run().record
-    spec = protocol.scheme_spec(experiment, dataset, protocol.MODES[record.mode], record.seed)
-    return spec.replace(learners=(learner,))
+    return protocol.scheme_spec(experiment, dataset, protocol.MODES[record.mode], record.seed)
+
+
+def _setting_spec(setting: str, dataset: str) -> ExperimentSpec:
+    spec = _scheme_spec(tables.SCHEME_EXPERIMENTS[setting], dataset)
+    if setting != "matched":
+        return spec
+    matched = overlaps(setting).loc[dataset]
+    return spec.replace(nu=matched["nu"], width=matched["width"])
 
 
 @cache

@@ -28,7 +28,7 @@ _STYLE = """<style>
 .sheet table { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nums; }
 .sheet :is(th, td) { padding: 0.25rem 0.5rem; text-align: right; border-bottom: 1px solid #8884; }
 .sheet th:first-child { text-align: left; }
-.sheet a { display: block; color: inherit; text-decoration: none; }
+.sheet a { display: block; color: inherit; text-decoration: underline dotted #888; }
 .sheet td:has(a:hover, a:focus) { background: #8883; }
 .sheet small { opacity: 0.75; font-size: 0.9em; white-space: nowrap; }
 </style>"""
@@ -54,7 +54,8 @@ CAVEATS = {
 }
 
 _CRITICAL_T = 2.26
-_HOW_TO_READ = "Ours, with the printed figure in brackets. Click a cell to open it in Compare."
+_BRACKETS = "Ours, with the printed figure in brackets."
+_HOW_TO_READ = f"{_BRACKETS} Click an underlined one to compute it again in Compare."
 _SETTING_NOTES = {
     "defaults": "",
     "matched": "With several classes the learner is one against all, as in the paper.",
@@ -151,7 +152,7 @@ def _controls() -> Any:
 
 
 def _row(
-    cells: pd.DataFrame, setting: str, query: Callable[[], Mapping[str, str]]
+    cells: pd.DataFrame, setting: str, query: Callable[[], Mapping[str, str]] | None
 ) -> list[TableCell]:
     """One cell a method. The best of ours and the best printed are marked."""
     ours, printed = cells[setting], cells["printed"]
@@ -159,7 +160,7 @@ def _row(
         TableCell(
             "–" if np.isnan(value) else f"{value:.3f}",
             f"{theirs:.3f}",
-            None if np.isnan(value) else query(),
+            None if query is None or np.isnan(value) else query(),
             marked=ours.count() > 1 and value == ours.max(),
             printed_marked=theirs == printed.max(),
         )
@@ -181,15 +182,12 @@ def _overlap() -> None:
         rows[name] = []
         for setting in ("defaults", "matched"):
             ours = stored.overlaps(setting).loc[name]
-            query = stored.scheme_query(setting, name, "svm")
-            share = TableCell(
-                f"{ours['overlap_share']:.1%}", f"{paper.printed_share(name):.1%}", query
-            )
+            share = TableCell(f"{ours['overlap_share']:.1%}", f"{paper.printed_share(name):.1%}")
             rows[name] += [share, TableCell(f"{ours['coverage']:.0%}")]
         rows[name] += [TableCell(f"{ours['nu']:g}"), TableCell(f"{ours['width']:g}")]
     heads = ["Share at our defaults", "Coverage", "Share when matched", "Coverage", "ν", "Width"]
     st.caption(
-        f"{_HOW_TO_READ} Coverage is the share of unseen rows inside their own class's boundary. "
+        f"{_BRACKETS} Coverage is the share of unseen rows inside their own class's boundary. "
         "The last two columns are the setting that matches the printed share."
     )
     _show_table(["Data set", *heads], rows)
@@ -200,16 +198,17 @@ def _schemes() -> None:
         setting = _SCHEME_SETTING.buttons()
         learner = _learner("papers-learner", paper.XIONG_LEARNERS)
     cells = stored.cells().query(f"paper == '{paper.XIONG}' and table in (2, 3)")
+    # Each row's name, and the score that gives it in Compare.
     scores = {
         "f1_class_1": ("minority F", "f1"),
-        "f1_class_2": ("majority F", "macro_f1"),
+        "f1_class_2": ("majority F", None),
         "macro_f1": ("mean F", "macro_f1"),
     }
     rows = {}
     groups = cells[cells["learner"] == learner].groupby(["dataset", "metric"], sort=False)
     for (name, score), row in groups:
         label, metric = scores[score]
-        query = partial(stored.scheme_query, setting, name, learner, metric)
+        query = partial(stored.scheme_query, setting, name, learner, metric) if metric else None
         rows[f"{name}, {label}"] = _row(row, setting, query)
     st.caption(f"{_HOW_TO_READ} The best of a row is bold. {_SETTING_NOTES[setting]}")
     _show_table(["Data set", *(METHODS[key].label for key in paper.SCHEMES)], rows)
@@ -238,7 +237,7 @@ def _gains() -> None:
     printed = cells.set_index(["dataset", "learner"])["printed"]
     rows = {
         row.dataset: _gain_cells(
-            row, printed[row.dataset, learner], stored.scheme_query(setting, row.dataset, learner)
+            row, printed[row.dataset, learner], stored.gains_query(setting, row.dataset)
         )
         for row in ours.itertuples()
     }
@@ -255,7 +254,7 @@ def _gain_cells(row: Any, printed: float, query: Mapping[str, str]) -> list[Tabl
     return [
         TableCell(f"{row.plain:.3f}", query=query),
         TableCell(f"{row.separating:.3f}", query=query),
-        TableCell(t, f"{printed:.2f}", query, abs(row.t) > _CRITICAL_T, printed > _CRITICAL_T),
+        TableCell(t, f"{printed:.2f}", None, abs(row.t) > _CRITICAL_T, printed > _CRITICAL_T),
         TableCell(f"{row.gain:+.3f}", query=query, marked=row.clear),
         TableCell(f"{row.low:+.3f} to {row.high:+.3f}", query=query),
     ]

@@ -1,7 +1,7 @@
+import shlex
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
-from uuid import uuid4
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -29,30 +29,30 @@ class Threads(ThreadPoolExecutor):
 
 @pytest.fixture
 def compare(page, monkeypatch):
-    """Opens the page as a new visitor. The browser's part, giving a secret, is done here."""
+    """Opens the page as a new visitor, and waits for any run that starts."""
     monkeypatch.setattr(JOBS, "_make_workers", lambda: Threads(1))
 
     def visit(own=None, **query):
-        run = page("compare", own, **query)
-        run.secret = run.app.session_state["visitor-secret"] = uuid4().hex
-        return finish(run)
+        return finish(page("compare", own, **query))
 
     return visit
 
 
-def finish(run, kind="comparison"):
+def finish(run):
+    """Sets `job` to the visitor's job that the page looked at last."""
     run.app.run()
-    run.job = JOBS.find((run.secret, kind))
-    while run.job and run.job.active:
+    visitor = run.app.session_state["visitor"]
+    while any(job.active for job in JOBS.of(visitor)):
         time.sleep(0.01)
     run.app.run()
+    run.job = next(reversed(JOBS.of(visitor)), None)
     assert not run.app.exception
     return run
 
 
-def press(run, label, kind="comparison"):
+def press(run, label):
     next(button for button in run.app.button if button.label.startswith(label)).click()
-    return finish(run, kind)
+    return finish(run)
 
 
 def text(run):
@@ -73,25 +73,70 @@ def test_the_page_and_the_command_give_the_same_numbers(compare, tmp_path, monke
     assert shown.tolist() == pytest.approx(sorted(means, reverse=True))
     scene = run.scene("compare")
     assert f"({means.max():.3f})" in scene["caption"]
-    assert "thinning the majority" in scene["readouts"][-1]["detail"]
+    assert "thinning the majority" in text(run)
 
 
-def test_results_keep_their_own_settings_when_a_control_moves(compare):
+def test_a_result_belongs_to_its_settings_and_comes_back_with_them(compare):
     run = compare(data="haberman", **QUICK)
-    first = run.job
+    first, scene = run.job, run.scene("compare")
     run.app.number_input(key="setting-seed").set_value(4)
+    assert finish(run).scene("compare") == compare(data="haberman", seed=4, **QUICK).scene(
+        "compare"
+    )
+    assert run.scene("compare") != scene
+    run.app.number_input(key="setting-seed").set_value(0)
     assert finish(run).job is first
-    assert "Results for haberman · 3 folds · seed 0" in text(run)
-    assert "for other settings" in text(run)
-    assert "Results for haberman · 3 folds · seed 4" in text(press(run, "Run"))
-    assert "for other settings" not in text(run)
 
 
-def test_an_impossible_ratio_is_explained_and_the_results_stay(compare):
+def test_a_long_run_is_hidden_under_other_settings_and_can_be_opened_again(compare, monkeypatch):
+    monkeypatch.setattr(controls, "QUICK_SECONDS", 0)
+    run = press(compare(data="haberman", **QUICK), "Run")
+    scene = run.scene("compare")
+    run.app.number_input(key="setting-seed").set_value(4)
+    assert (finish(run).plots, len(run.app.dataframe)) == ({}, 0)
+    assert "Not run yet" in text(run)
+    assert press(run, "Open").scene("compare") == scene
+
+
+def test_an_impossible_ratio_is_explained_with_no_result_under_it(compare):
     run = compare(data="haberman", **QUICK)
     run.app.multiselect(key="setting-ratios").set_value(["500", "lots"])
     assert "cannot reach 500:1" in text(press(run, "Run"))
-    assert "At 2.8:1" in run.scene("compare")["caption"]
+    assert run.plots == {}
+
+
+@pytest.mark.parametrize("levels", [{"ratios": "3,5,8", "level": 5}, {"kept": "0.5,1"}])
+def test_the_command_and_the_script_print_the_verdict_on_screen(
+    compare, levels, tmp_path, monkeypatch, capsys
+):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("overlapcore.cli.compare.open_executor", lambda *_: nullcontext())
+    view = {"score": "recall", "against": "separating.nb", "compare-tab": "downloads"}
+    run = compare(data="haberman", **QUICK, **levels, **view)
+    shown = run.scene("compare")["caption"]
+    assert "Recall" in shown
+    assert "Separating" in shown
+    (tmp_path / "spec.json").write_text(run.job.result.spec.to_json())
+    command, script = (each.value for each in run.app.code)
+    assert main(shlex.split(command)[1:]) == 0
+    exec(script, {})
+    printed = capsys.readouterr().out.splitlines()
+    assert [line for line in printed if line.startswith("At ")] == [shown, shown]
+
+
+def test_a_missing_baseline_is_added_and_named_or_else_no_column_is_blank(compare):
+    assert "against: Plain · Naive Bayes" in text(compare(methods="separating", **QUICK))
+    run = compare(methods="separating", baselines=0, **QUICK)
+    assert list(run.app.dataframe[0].value) == ["Method", "Score", "Fit (s)"]
+    assert "To test a difference, add another method" in text(run)
+
+
+def test_regions_with_a_handful_of_rows_get_their_counts_and_no_conclusion(compare):
+    run = compare(data="sonar", ratios=10, **QUICK, **{"compare-tab": "regions"})
+    inside = run.job.result.predictions().query("method == 'plain' and in_overlap")
+    caption = run.scene("regions")["caption"]
+    assert f"holds {len(inside)} test row" in caption
+    assert caption.endswith("too few to compare the regions.")
 
 
 def test_every_tab_draws_and_the_script_runs_with_awkward_names(
@@ -116,10 +161,14 @@ def test_every_tab_draws_and_the_script_runs_with_awkward_names(
 def test_the_map_says_that_its_best_cell_is_optimistic(compare):
     run = compare(data="haberman", learners="nb", folds=2, map="sce-svm.built-in")
     run.app.session_state["link"].chosen["compare-tab"] = "map"
-    scene = press(finish(run), "Compute the map", "map").scene("map")
+    scene = press(finish(run), "Compute the map").scene("map")
     (heatmap,) = go.Figure(scene["data"], scene["layout"]).data
     assert f"({max(map(max, heatmap.z)):.3f}) at C = " in scene["caption"]
     assert "optimistic" in scene["caption"]
+    run.app.selectbox(key="setting-data").set_value("sonar")
+    assert "map" not in finish(run).plots
+    run.app.selectbox(key="setting-data").set_value("haberman")
+    assert finish(run).scene("map") == scene
 
 
 def test_a_long_run_is_announced_with_the_offer_of_a_labelled_sample(compare, monkeypatch):
@@ -137,7 +186,30 @@ def test_a_link_made_from_a_spec_opens_that_spec(compare):
     data = load_dataset("glass")
     spec = ExperimentSpec(
         source=data.source,
+        add_baselines=False,
+        plain_folds=True,
         **{"methods": ["separating"], "learners": ["nb"], "kept": [0.4, 0.8], "folds": 2},
         **{"nu": 0.885, "against_rest": "2", "one_against_all": True, "voting": "paper"},
     )
     assert compare(**query_for(spec, data.classes)).job.result.spec == spec
+
+
+@pytest.mark.parametrize(
+    ("query", "data"),
+    [
+        ({"papers-tab": "schemes", "papers-learner": "nb"}, "ionosphere"),
+        ({"papers-tab": "schemes", "papers-setting": "matched"}, "glass"),
+        ({"papers-tab": "gains", "papers-setting": "matched"}, "glass"),
+        ({"papers-tab": "sce-svm"}, "haberman"),
+    ],
+)
+def test_a_cell_on_papers_is_a_number_in_the_table_that_it_opens(page, compare, query, data):
+    cells = [(text, link) for text, link in page("papers", **query).links if link["data"] == data]
+    opened = cells[0][1]
+    run = compare(**opened)
+    if run.job is None:
+        press(run, "Run")
+    table = run.app.dataframe[0].value
+    shown = {*table["Score"].map("{:.3f}".format), *table["Interval"].dropna()}
+    shown |= {*table["Difference"].map("{:+.3f}".format)}
+    assert {text.split(" (")[0] for text, link in cells if link == opened} <= shown

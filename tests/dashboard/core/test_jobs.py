@@ -3,7 +3,7 @@ import weakref
 
 import pytest
 
-from overlapcore.dashboard.core.jobs import MOST_KEPT, MOST_WAITING, Job, JobQueue, State
+from overlapcore.dashboard.core.jobs import MOST_EACH, MOST_KEPT, MOST_WAITING, Job, JobQueue, State
 from overlapcore.errors import InputError
 
 
@@ -41,10 +41,18 @@ def queue():
     queue.close()
 
 
-def started(queue, owner, work, **options):
-    job = Job(work, request=None, **options)
-    queue.start(owner, job)
+def started(queue, visitor, work, request=None, **options):
+    return queue.start(Job(visitor, "run", request, work, **options))
+
+
+def finished(queue, visitor, request=None, **options):
+    job = started(queue, visitor, Work(released=True), request, **options)
+    until(lambda: job.state == State.DONE)
     return job
+
+
+def found(queue, visitor, request=None):
+    return queue.find(visitor, "run", request)
 
 
 def test_jobs_wait_their_turn_but_a_long_one_does_not_hold_up_quick_ones(queue):
@@ -63,21 +71,65 @@ def test_a_cancel_keeps_the_partial_result_and_touches_nobody_else(queue):
     mine, theirs = started(queue, "me", works[0]), started(queue, "you", works[1], quick=False)
     behind = started(queue, "next", works[2])
     until(lambda: mine.result and theirs.result)
-    queue.cancel("me")
-    queue.cancel("stranger")
+    queue.cancel(mine)
     until(lambda: behind.state == State.DONE)
     assert (mine.state, mine.result) == (State.CANCELLED, "partial")
     assert theirs.state == State.RUNNING
     assert [work.workers.killed for work in works] == [True, False, False]
-    assert (queue.find("me"), queue.find("stranger")) == (mine, None)
+    assert (found(queue, "me"), found(queue, "stranger")) == (mine, None)
 
 
-def test_an_owner_has_one_job_and_the_queue_has_a_cap(queue):
-    jobs = [started(queue, owner, Work()) for owner in range(MOST_WAITING)]
+def test_the_queue_has_a_cap_and_a_newer_request_takes_its_visitors_place_in_it(queue):
+    jobs = [started(queue, visitor, Work()) for visitor in range(MOST_WAITING)]
     with pytest.raises(InputError, match="queue is full"):
         started(queue, "one more", Work())
-    again = started(queue, 3, Work())
-    assert (jobs[3].state, queue.find(3)) == (State.CANCELLED, again)
+    newer = started(queue, 3, Work(), "other settings")
+    assert (jobs[3].active, found(queue, 3), queue.ahead_of(newer)) == (False, None, 3)
+
+
+def test_a_request_finds_its_own_result_and_is_not_run_twice(queue):
+    first, second = finished(queue, "me", 1), finished(queue, "me", 2)
+    assert [found(queue, "me", request) for request in (1, 2, 3)] == [first, second, None]
+    assert queue.find("me", "map", 1) is found(queue, "you", 1) is None
+    assert started(queue, "me", Work(), 1) is first
+
+
+def test_a_new_request_leaves_a_running_one_alone_and_a_cancelled_one_can_restart(queue):
+    running = started(queue, "me", Work(), 1)
+    until(lambda: running.result)
+    started(queue, "me", Work(released=True), 2)
+    assert running.state == State.RUNNING
+    queue.cancel(running)
+    assert finished(queue, "me", 1) is found(queue, "me", 1) is not running
+
+
+def test_many_quick_runs_push_out_only_their_own_visitors_least_used(queue):
+    long, theirs = finished(queue, "me", "long", quick=False), finished(queue, "you")
+    quick = [finished(queue, "me", request) for request in range(MOST_EACH)]
+    found(queue, "me", 0)
+    newest = finished(queue, "me", "newest")
+    assert set(queue.of("me")) == {long, quick[0], *quick[2:], newest}
+    assert found(queue, "you") is theirs
+
+
+def test_a_result_waits_twelve_hours_for_each_visit_but_not_for_ever():
+    hours = 0
+    queue = JobQueue(Workers, lambda: hours * 3600)
+    job = finished(queue, "me")
+    queue.close()
+    for _ in range(3):
+        hours += 12
+        assert found(queue, "me") is job
+    hours += 25
+    assert found(queue, "me") is None
+
+
+def test_forgetting_stops_and_drops_one_visitors_jobs(queue):
+    finished(queue, "me", 1)
+    theirs, running = finished(queue, "you"), started(queue, "me", Work(), 2)
+    until(lambda: running.result)
+    queue.forget("me")
+    assert (queue.of("me"), queue.of("you"), running.stop.is_set()) == ([], [theirs], True)
 
 
 def test_finished_jobs_are_bounded_and_let_go_of_their_table(queue):
@@ -87,7 +139,7 @@ def test_finished_jobs_are_bounded_and_let_go_of_their_table(queue):
     del work
     jobs = [started(queue, name, Work(released=True), size=MOST_KEPT // 2) for name in "bc"]
     until(lambda: jobs[-1].state == State.DONE)
-    assert [queue.find(name) for name in "abc"] == [None, *jobs]
+    assert [found(queue, name) for name in "abc"] == [None, *jobs]
     assert gone() is None
 
 
@@ -95,7 +147,7 @@ def test_a_run_too_large_to_keep_is_refused_and_the_last_one_stays(queue):
     kept = started(queue, "a", Work(released=True))
     with pytest.raises(InputError, match="command line"):
         started(queue, "a", Work(), size=MOST_KEPT + 1)
-    assert queue.find("a") is kept
+    assert found(queue, "a") is kept
 
 
 @pytest.mark.parametrize(

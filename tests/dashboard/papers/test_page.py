@@ -1,19 +1,8 @@
-import re
-from html import unescape
-from urllib.parse import parse_qsl
-
 import plotly.graph_objects as go
 import pytest
 
 from overlapcore.dashboard.papers import stored
 from overlapcore.papers.claims import CLAIMS
-
-
-def links(run):
-    """Each linked cell's text and query."""
-    html = "".join(element.proto.body for element in run.app.get("html"))
-    found = re.findall(r'<a href="compare\?([^"]*)"[^>]*>(.*?)</a>', html)
-    return [(re.sub("<.*?>", "", text), dict(parse_qsl(unescape(query)))) for query, text in found]
 
 
 @pytest.mark.parametrize(
@@ -31,27 +20,27 @@ def test_each_claim_shows_its_figure_its_reason_and_its_rule(page, number, setti
 @pytest.mark.parametrize(
     ("query", "cells"),
     [
-        ({"papers-tab": "overlap"}, 10 * 2),
-        ({"papers-tab": "schemes"}, (7 * 2 + 3) * 4),
-        ({"papers-tab": "schemes", "papers-setting": "tuned"}, 7 * 2 + 3),
+        ({"papers-tab": "overlap"}, 0),
+        ({"papers-tab": "schemes"}, 10 * 4),
+        ({"papers-tab": "schemes", "papers-setting": "tuned"}, 10),
         ({"papers-tab": "schemes", "papers-setting": "tuned", "papers-learner": "c45"}, 0),
-        ({"papers-tab": "gains", "papers-setting": "tuned"}, 10 * 5),
+        ({"papers-tab": "gains", "papers-setting": "tuned"}, 10 * 4),
         ({"papers-tab": "imbalance"}, 0),
         ({"papers-tab": "sce-svm"}, 5 * 3 * 6),
         ({"papers-tab": "sce-svm", "committee-setting": "tuned"}, 4 * 3 * 6),
         ({"papers-tab": "about"}, 0),
     ],
 )
-def test_each_tab_links_every_cell_that_was_run(page, query, cells):
+def test_each_tab_links_the_cells_that_compare_can_show(page, query, cells):
     run = page("papers", **query)
     assert not run.app.error
     assert not run.app.warning
-    assert len(links(run)) == cells
+    assert len(run.links) == cells
 
 
 def test_a_cell_stands_beside_its_printed_figure_and_links_to_its_own_settings(page):
     run = page("papers", **{"papers-setting": "matched", "papers-learner": "nb"})
-    text, query = links(run)[0]
+    text, query = run.links[0]
     assert text.endswith("(0.607)")
     assert (query["data"], query["learners"], query["score"]) == ("ionosphere", "nb", "f1")
     assert float(query["nu"]) == stored.overlaps("matched").loc["ionosphere", "nu"] > 0.1

@@ -1,0 +1,38 @@
+"""The visitor's long runs with other settings, and the way back to each."""
+
+from collections.abc import Mapping
+
+import streamlit as st
+
+from overlapcore.dashboard.compare.controls import RunRequest
+from overlapcore.dashboard.compare.overview import describe_spec
+from overlapcore.dashboard.compare.score_map import MAP
+from overlapcore.dashboard.core.jobs import JOBS, Job
+from overlapcore.dashboard.core.link import visitor_link
+from overlapcore.dashboard.core.markdown import md
+from overlapcore.dashboard.core.visitor import visitor_id
+from overlapcore.experiments.methods import METHODS
+
+
+def show_other_runs(shown: Job | None) -> None:
+    """Quick runs are left out, since their settings alone bring them back."""
+    jobs = [job for job in JOBS.of(visitor_id()) if isinstance(job.request, RunRequest)]
+    others = [job for job in jobs if not job.quick and job is not shown]
+    if not others:
+        return
+    with st.popover("Your other runs"):
+        for job in sorted(others, key=lambda job: (not job.active, -job.started)):
+            spec = job.request.spec
+            methods = ", ".join(METHODS[key].label for key in spec.methods)
+            settings = describe_spec(spec, mapped=job.kind == MAP)
+            what = f"{job.kind.capitalize()} of {methods} on {settings}"
+            st.markdown(f":gray-badge[{job.state}] {md(what)}")
+            with st.container(horizontal=True):
+                key = hash(job.key)
+                st.button("Open", key=f"open-{key}", on_click=_open, args=[job.request.choices])
+                if job.active:
+                    st.button("Cancel", key=f"cancel-{key}", on_click=JOBS.cancel, args=[job])
+
+
+def _open(choices: Mapping[str, str]) -> None:
+    visitor_link().chosen = dict(choices)

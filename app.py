@@ -24,7 +24,7 @@ def main() -> None:
         st.Page(f"pages/{name}.py", title=title, default=name == "home")
         for name, title in PAGES.items()
     ]
-    show(st.navigation(pages, position="top"))
+    show(st.navigation(pages, position="top"), [page.url_path for page in pages])
 
 
 app = st.App(main, routes=routes(), middleware=[Middleware(with_visitor_cookie)], lifespan=lifespan)

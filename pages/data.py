@@ -5,6 +5,7 @@ import streamlit as st
 from overlapcore.dashboard.core import selected_data
 from overlapcore.dashboard.core.live import plot
 from overlapcore.dashboard.core.markdown import md
+from overlapcore.dashboard.core.shell import shows_instead
 from overlapcore.dashboard.data import downloads, review
 from overlapcore.dashboard.data.diagnosis import (
     diagnosis_with_progress,
@@ -21,6 +22,7 @@ with controls:
     review.uploader()
 
 if draft:
+    shows_instead(f"{draft.upload.name} (not yet in use)")
     with controls:
         review.decision_buttons(draft)
     review.show_review(draft)

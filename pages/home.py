@@ -2,8 +2,11 @@
 
 import streamlit as st
 
+from overlapcore.dashboard.core import selected_data
 from overlapcore.dashboard.core.live import plot
+from overlapcore.dashboard.core.shell import shows_instead
 from overlapcore.dashboard.home.scene import lesson_cards, opening_scene
+from overlapcore.data.generators import GENERATORS
 
 PLACES = {
     "data": "load your own table, and diagnose it",
@@ -16,6 +19,8 @@ PLACES = {
 }
 
 st.title("When classes overlap, the rare one loses", anchor=False)
+if selected_data.DATA.value not in GENERATORS:
+    shows_instead("an example")
 with st.container(key="home"):
     picture, guide = st.columns([6, 5], gap="medium")
     with picture:

@@ -1,9 +1,15 @@
 import json
+import re
 from dataclasses import dataclass
+from uuid import uuid4
+from html import unescape
+from urllib.parse import parse_qsl
 
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from overlapcore.dashboard.core.own_data import OwnTable
+from overlapcore.dashboard.core.store import STORE
 from overlapcore.paths import APP_ROOT
 
 
@@ -17,6 +23,13 @@ class Run:
         payloads = (element.proto.bytes for element in self.app.get("bidi_component"))
         messages = [json.loads(payload) for payload in payloads if payload]
         return {message["key"]: message for message in messages}
+
+    @property
+    def links(self):
+        """The text and query of each table cell that opens Compare."""
+        html = "".join(element.proto.body for element in self.app.get("html"))
+        found = re.findall(r'<a href="compare\?([^"]*)"[^>]*>(.*?)</a>', html)
+        return [(re.sub("<.*?>", "", text), dict(parse_qsl(unescape(to)))) for to, text in found]
 
     def scene(self, key):
         return self.plots[key]["scenes"][0]
@@ -41,8 +54,9 @@ def page(monkeypatch):
         path = APP_ROOT / "pages" / f"{name}.py"
         app = AppTest.from_function(_script, args=(path,), default_timeout=120)
         if own is not None:
-            app.session_state["own-data"] = {"uploaded": own}
-            query = {"data": "uploaded"} | query
+            visitor = app.session_state["visitor"] = uuid4().hex
+            STORE.put(visitor, "uploaded-own", OwnTable("uploaded", "own", own), 0)
+            query = {"data": "uploaded", "table": "own"} | query
         app.query_params.update({key: str(value) for key, value in query.items()})
         app.run()
         assert not app.exception

@@ -11,9 +11,11 @@ __all__ = [
     "link",
     "live",
     "markdown",
+    "own_data",
     "progress",
     "selected_data",
     "settings",
     "shell",
+    "store",
     "visitor",
 ]

@@ -8,6 +8,7 @@ from pathlib import Path
 import streamlit as st
 
 from overlapcore.dashboard.core.link import VERSION, visitor_link
+from overlapcore.dashboard.core.selected_data import DATA
 from overlapcore.dashboard.core.settings import Choice
 
 
@@ -34,10 +35,13 @@ LESSON = Choice("lesson", "Lesson", "", "", {name: name for name in LESSONS})
 
 
 def show_open_lesson(page: str) -> None:
-    """The open lesson, if this is its page."""
+    """The open lesson, if this is its page. Other data ends it: its answer would not hold."""
     # Drawn even when empty, so that the controls below keep their place.
     slot = st.container(key="lesson")
     lesson = LESSONS.get(LESSON.value) if LESSON.key in visitor_link().chosen else None
+    if lesson and lesson.settings[DATA.key] != DATA.value:
+        _close()
+        return
     if lesson is None or lesson.page != page:
         return
     with slot, st.container(gap="xsmall"):
@@ -49,4 +53,6 @@ def show_open_lesson(page: str) -> None:
 
 
 def _close() -> None:
-    visitor_link().chosen.pop(LESSON.key, None)
+    link = visitor_link()
+    link.chosen.pop(LESSON.key, None)
+    link.used.pop(LESSON.key, None)

@@ -1,13 +1,17 @@
 """The visitor's data set: which one it is, and the sidebar that chooses it."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import streamlit as st
 
+from overlapcore.dashboard.core import own_data
 from overlapcore.dashboard.core.cache import cached
-from overlapcore.dashboard.core.link import visitor_link
+from overlapcore.dashboard.core.link import DATA_BOUND, data_bound, visitor_link
 from overlapcore.dashboard.core.markdown import md
+from overlapcore.dashboard.core.own_data import PAINTED, UPLOADED, OwnTable
 from overlapcore.dashboard.core.settings import Choice, Number, Switch, pick
+from overlapcore.dashboard.core.store import HOURS_KEPT
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.generators import CLASS_NAMES, GENERATORS
 from overlapcore.data.preprocess import encode
@@ -17,24 +21,42 @@ from overlapcore.io.catalogue import CATALOGUE
 from overlapcore.io.loading import load_source
 from overlapcore.plotting.projection import has_own_units
 from overlapcore.plotting.theme import Palette
+from overlapcore.text import counted
 
-UPLOADED = "uploaded"
-PAINTED = "painted"
 _OWN_TITLES = {UPLOADED: "Your file", PAINTED: "Your painting"}
+_TABLE = "table"
+"""The link's key for the id of an uploaded or painted table."""
+_CLASS_POSITIONS = ("positive", "scope", "first", "score-x", "score-y")
 
 ROWS_TO_TEACH_WITH = 10
 """A smaller class leaves too little to thin, cluster or test."""
 
 
+class MissingData(InputError):
+    """The link names an uploaded or painted table that this browser does not have."""
+
+
 @dataclass(frozen=True)
 class _DataChoice(Choice):
     def set(self, value: str) -> None:
-        if value != self.value:
-            visitor_link().forget_data_bound()
+        """Takes a data set's name, or an own table's kind and id as ``kind:id``."""
+        link, (name, _, id) = visitor_link(), value.partition(":")
+        if value != _selection():
+            link.forget_data_bound()
+            link.chosen.pop(_TABLE, None)
             # With the brush still on, a real table would hide behind a blank canvas.
-            if value not in (*GENERATORS, PAINTED):
-                visitor_link().chosen.pop(PAINT.key, None)
-        super().set(value)
+            if name not in (*GENERATORS, PAINTED):
+                link.chosen.pop(PAINT.key, None)
+        link.chosen |= {self.key: name, _TABLE: id} if id else {self.key: name}
+
+
+@dataclass(frozen=True)
+class _DataMenu(_DataChoice):
+    """The sidebar's list, in which each of the visitor's tables is an option."""
+
+    @property
+    def value(self) -> str:
+        return _selection()
 
 
 DATA = _DataChoice(
@@ -70,10 +92,11 @@ def dataset(*, even_unfinished: bool = False) -> Dataset:
         return _load(Source("generated", name, _generator_settings()))
     if name in CATALOGUE:
         return _load(Source("catalogue", name))
-    own = _own_data()[name]
-    if len(own.classes) < 2 and not even_unfinished:
+    if (table := own_table()) is None:
+        raise MissingData(why_missing())
+    if len(table.data.classes) < 2 and not even_unfinished:
         raise InputError("Paint at least two classes on the Overlap page, or choose other data.")
-    return own
+    return table.data
 
 
 def two_class_dataset(fewest_rows: int = 1) -> Dataset:
@@ -110,28 +133,62 @@ def palette() -> Palette:
     return Palette(CLASS_NAMES if has_own_units(data) else data.classes)
 
 
-def use_own(kind: str, own: Dataset) -> None:
-    """Switch to an uploaded or painted data set. It stays in this visitor's session."""
-    before = _own_data().get(kind)
-    if before is None or (before.classes, list(before.X)) != (own.classes, list(own.X)):
-        visitor_link().forget_data_bound()
-    _own_data()[kind] = own
-    DATA.set(kind)
+def own_table() -> OwnTable | None:
+    """The selected table, if it is uploaded or painted, and is here."""
+    kind, _, id = _selection().partition(":")
+    return own_data.find(kind, id) if kind in _OWN_TITLES else None
 
 
-def drop_absent_data() -> str | None:
-    """If the link names another browser's own data, go back to the default and say so."""
-    name = DATA.value
-    if name not in _OWN_TITLES or name in _own_data():
-        return None
-    DATA.set(DATA.default)
-    return f"This link was made on {name} data, which a link cannot carry. Showing example data."
+def is_missing() -> bool:
+    return DATA.value in _OWN_TITLES and own_table() is None
+
+
+def why_missing() -> str:
+    if DATA.value == PAINTED:
+        return (
+            "This page's painting is not here. A painting stays in the browser that made it, and a "
+            "link cannot carry it. Upload its CSV file, or choose other data in the sidebar."
+        )
+    return (
+        "This page's file is not here. A link cannot carry a file, and the server keeps one only "
+        f"for the browser that sent it, until it is forgotten, lies unused for {HOURS_KEPT} hours, "
+        "or the server restarts or needs the room. Upload it again, and your choices will apply."
+    )
+
+
+def use_own(table: OwnTable, before: Dataset | None) -> None:
+    """Switch to an own table. If it is a changed `before`, the choices made on that one carry."""
+    link = visitor_link()
+    choices = data_bound(link.chosen)
+    DATA.set(f"{table.kind}:{table.id}")
+    if before is not None:
+        link.forget_data_bound()
+        link.chosen |= _carried(choices, before, table.data)
+
+
+def keep_own_selected(earlier: dict[str, str]) -> None:
+    """After Back to an address that never chose its data, stay on the `earlier` own table."""
+    link = visitor_link()
+    if DATA.key not in link.chosen and earlier.get(DATA.key) in _OWN_TITLES:
+        DATA.set(f"{earlier[DATA.key]}:{earlier.get(_TABLE, '')}")
+        link.chosen |= data_bound(earlier)
+
+
+def title() -> str:
+    """What the selected data is called."""
+    if DATA.value in GENERATORS:
+        return f"{DATA.options[DATA.value]} (generated)"
+    if table := own_table():
+        return table.title
+    return DATA.options[DATA.value] + " (not here)" * is_missing()
 
 
 def sidebar() -> None:
-    own = _own_data()
-    built_in = {name: title for name, title in DATA.options.items() if name not in _OWN_TITLES}
-    name = replace(DATA, options={kind: _OWN_TITLES[kind] for kind in own} | built_in).select()
+    own = {f"{table.kind}:{table.id}": table.title for table in own_data.tables()}
+    if is_missing():
+        own[_selection()] = title()
+    built_in = {name: shown for name, shown in DATA.options.items() if name not in _OWN_TITLES}
+    name = _DataMenu(DATA.key, DATA.label, DATA.help, DATA.default, own | built_in).select()
     if name in GENERATORS:
         OVERLAP.slider()
         RATIO.slider(format="%g:1")
@@ -140,19 +197,60 @@ def sidebar() -> None:
     elif name in CATALOGUE:
         rows, features = CATALOGUE[name].shape
         st.markdown(f"{md(CATALOGUE[name].description)} {rows:,} rows, {features} features.")
-    else:
-        st.markdown(f"{md(own[name].name)}: {len(own[name].y):,} rows.")
-        st.info(f"A link can't carry {name} data, and reloading the page forgets it.")
+    elif table := own_table():
+        st.markdown(f"{md(table.title)}: {counted(len(table.data.y), 'row')}.")
+        kept = f"The server keeps it in memory for {HOURS_KEPT} hours after its last use."
+        st.caption(f"Only this browser can open it. {kept if table.kind == UPLOADED else ''}")
     SEED.box()
+    if own_data.has_any():
+        help = "Removes your files, painting and results from the server and from this browser."
+        st.button("Forget my data", help=help, on_click=_forget)
+
+
+def _forget() -> None:
+    own_data.forget()
+    st.toast("Your data has been forgotten.")
+
+
+def _selection() -> str:
+    name = DATA.value
+    return f"{name}:{visitor_link().chosen.get(_TABLE, '')}" if name in _OWN_TITLES else name
+
+
+def _carried(choices: dict[str, str], before: Dataset, after: Dataset) -> dict[str, str]:
+    """Choices that name a class or a column by position, moved to where it now is."""
+    same_columns, carried = before.X.dtypes.equals(after.X.dtypes), {}
+    for key, text in choices.items():
+        name, _, position = key.removeprefix(DATA_BOUND).partition(".")
+        new: str | None = text
+        if position:  # One class's own value, such as data.nu.1.
+            moved = _moved(position, before.classes, after.classes)
+            key, new = f"{DATA_BOUND}{name}.{moved}", moved and text
+        elif name == "positive" and before.positive != after.positive:
+            new = None
+        elif name in _CLASS_POSITIONS:
+            new = _moved(text, before.classes, after.classes)
+        elif name == "feature":
+            new = _moved(text, list(before.X), list(after.X))
+        elif name in ("x", "y") and not has_own_units(after):
+            new = _moved(text, encoded(before).names, encoded(after).names)
+        elif name == "view" and not same_columns:
+            new = None
+        if new is not None:
+            carried[key] = new
+    return carried
+
+
+def _moved(text: str, before: Sequence[str], after: Sequence[str]) -> str | None:
+    if not text.isdecimal():
+        return text
+    name = before[int(text)] if int(text) < len(before) else None
+    return str(after.index(name)) if name in after else None
 
 
 @cached
 def _against_rest(data: Dataset, positive: str) -> Dataset:
     return data.one_against_rest(positive)
-
-
-def _own_data() -> dict[str, Dataset]:
-    return st.session_state.setdefault("own-data", {})
 
 
 def _generator_settings() -> GeneratorSettings:

@@ -54,6 +54,8 @@ class Setting(ABC, Generic[T]):
     def value(self) -> T:
         link = visitor_link()
         value = self.default
+        if (offered := link.offered.pop(self.key, None)) not in (None, self.format(value)):
+            link.chosen.setdefault(self.key, offered)
         if self.key in link.chosen:
             try:
                 value = self.parse(link.chosen[self.key])
@@ -269,4 +271,10 @@ def pick_features(names: Sequence[str], default: tuple[int, int]) -> tuple[int, 
     """Draw the two controls that choose a picture's features. Every page shares the choice."""
     across = pick("x", "Across", "The feature on the horizontal axis.", names, default[0])
     up = pick("y", "Up", "The feature on the vertical axis.", names, default[1])
+    x, y, chosen = across.value, up.value, visitor_link().chosen
+    # Choosing one axis settles the other, since another page's default might be the same feature.
+    if across.key in chosen and up.key not in chosen:
+        up.set(across.default if x == y else y)
+    elif up.key in chosen and across.key not in chosen:
+        across.set(up.default if x == y else x)
     return int(across.select(width=170)), int(up.select(width=170))

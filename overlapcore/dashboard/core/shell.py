@@ -1,47 +1,75 @@
 """What surrounds every page: the server's routes, the link, the sidebar and error messages."""
 
-from collections.abc import AsyncIterator, Callable
+import asyncio
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 from functools import cache
 from importlib.resources import files
 
 import streamlit as st
+from starlette.formparsers import MultiPartParser
 from starlette.responses import FileResponse
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 from streamlit import net_util
 from streamlit.navigation.page import Page
 
-from overlapcore.dashboard.core import lessons, selected_data
+from overlapcore.dashboard.core import lessons, own_data, selected_data
 from overlapcore.dashboard.core.jobs import JOBS, OUT_OF_MEMORY
 from overlapcore.dashboard.core.link import open_page, visitor_link
 from overlapcore.dashboard.core.live import ROUTE, STATIC, component, serve_scene
 from overlapcore.dashboard.core.markdown import md
 from overlapcore.dashboard.core.settings import in_fragment_run
+from overlapcore.dashboard.core.store import STORE
 from overlapcore.errors import InputError
 from overlapcore.models.kernel import thread_pools
 
+_SHOWN = "data-shown"
 
-def show(page: Page) -> None:
-    """Run a page, with the sidebar, notices and address bar that all pages share."""
+
+def show(page: Page, paths: Sequence[str] = ()) -> None:
+    """Run a page, with the sidebar, notices and address bar that all the `paths` share."""
+    link = visitor_link()
+    earlier = dict(link.chosen)
     open_page(page.url_path)
+    selected_data.keep_own_selected(earlier)
+    st.session_state.pop(_SHOWN, None)
     st.html(_stylesheet())
     # Drawn even when empty: an element that came and went would remount the plots below it.
     notices = st.container(key="notices")
-    if absent := selected_data.drop_absent_data():
-        notices.warning(absent)
+    awaited = selected_data.is_missing() and not own_data.heard_from_browser()
+    if awaited and selected_data.DATA.value == own_data.PAINTED:
+        notices.info("Looking for your painting in this browser…")
+    elif selected_data.is_missing():
+        notices.warning(selected_data.why_missing())
+        if page.url_path != "data":
+            with notices:
+                st.page_link("pages/data.py", label="**Upload the file on the Data page**")
     with st.sidebar:
         lessons.show_open_lesson(page.url_path)
         _attempt(selected_data.sidebar)
+    data_name = st.container(key="data-name")
     with st.container(key="page"):
         _attempt(page.run)
-    link = visitor_link()
+    if not selected_data.is_missing():
+        link.offered.clear()
+    data_name.markdown(f"Data: **{md(st.session_state.get(_SHOWN) or selected_data.title())}**")
     if link.damaged:
         names = md(", ".join(dict.fromkeys(link.damaged)))
         notices.warning(f"Part of this link could not be read. Using the default for: {names}.")
         link.damaged.clear()
+    component("storage")(
+        key="storage",
+        data=own_data.message_to_browser() | {"awaited": awaited, "paths": list(paths)},
+        on_saved_change=lambda: own_data.hear_from_browser(st.session_state["storage"]["saved"]),
+    )
     # st.query_params would add an entry to the browser's history for every move of a control.
-    component("address")(key="address", data=link.address())
+    component("address")(key="address", data=link.address(), on_reconnected_change=lambda: None)
+
+
+def shows_instead(name: str) -> None:
+    """Name what this page shows, if that is not the selected data."""
+    st.session_state[_SHOWN] = name
 
 
 def fragment(draw: Callable[[], None]) -> bool:
@@ -69,6 +97,8 @@ def _stylesheet() -> str:
 def _attempt(draw: Callable[[], None]) -> bool:
     try:
         draw()
+    except selected_data.MissingData:
+        pass  # `show` says so, above the page.
     except InputError as error:
         st.error(md(error))
     except MemoryError:
@@ -100,15 +130,25 @@ def _announce() -> None:
         print(f"The dashboard is at {scheme}://{address}:{port}/{path}", flush=True)
 
 
+async def _expire_unused_data() -> None:
+    while True:
+        await asyncio.sleep(60)
+        STORE.expire()
+
+
 @asynccontextmanager
 async def lifespan(_app: object) -> AsyncIterator[None]:
     # Streamlit would ask an outside service for this machine's public address when a WebSocket
     # comes from an unknown origin. No setting stops that without allowing every origin.
     net_util.get_external_ip = cache(lambda: None)
+    # Starlette would move an upload of over 1 MB to a temporary file. 0 means never.
+    MultiPartParser.spool_max_size = 0
     _announce()
     # Idle BLAS threads spin after every small product, on cores that other visitors need.
     thread_pools().limit(limits=1, user_api="blas")
+    expiry = asyncio.create_task(_expire_unused_data())
     try:
         yield
     finally:
+        expiry.cancel()
         JOBS.close()

@@ -1,5 +1,6 @@
 """An uploaded file, and the choices of how to read it. Nothing here calls Streamlit."""
 
+import hashlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -22,6 +23,7 @@ T = TypeVar("T")
 
 AUTO = "auto"
 """In place of a role: the column's role is inferred."""
+_LAYOUT = ("sheet", "encoding", "delimiter", "header")
 
 
 def result_or_error(step: Callable[[], T]) -> T | InputError:
@@ -32,6 +34,10 @@ def result_or_error(step: Callable[[], T]) -> T | InputError:
         return InputError(str(error))  # without the traceback, which holds on to the table
 
 
+def memory_of(frame: pd.DataFrame) -> int:
+    return int(frame.memory_usage(deep=True).sum())
+
+
 @dataclass(frozen=True, eq=False)
 class Upload:
     """A file's bytes and how they are laid out. Its cells are read once."""
@@ -40,6 +46,11 @@ class Upload:
     content: bytes
     layout: ReadOptions = field(default_factory=ReadOptions)
     id: str = field(default_factory=lambda: uuid4().hex)
+
+    @cached_property
+    def digest(self) -> str:
+        """The same for the same file, so that its address works again after a new upload."""
+        return hashlib.sha256(self.content).hexdigest()[:12]
 
     @cached_property
     def sheets(self) -> list[str]:
@@ -59,6 +70,22 @@ class Draft:
 
     upload: Upload
     options: ReadOptions = field(default_factory=ReadOptions)
+    chosen_on: "Draft | None" = None
+    """The draft on which the choices were made, if the layout has changed since."""
+
+    @classmethod
+    def of(cls, name: str, content: bytes, options: ReadOptions) -> "Draft":
+        layout = ReadOptions(**{option: getattr(options, option) for option in _LAYOUT})
+        return cls(Upload(name, content, layout), options)
+
+    @cached_property
+    def nbytes(self) -> int:
+        """The memory that it takes once it is read."""
+        table, data = self.upload.table, self.dataset
+        frames = [table.cells] if isinstance(table, Table) else []
+        frames += [data.X, data.y.to_frame()] if isinstance(data, Dataset) else []
+        size = len(self.upload.content) + sum(map(memory_of, frames))
+        return size + (self.chosen_on.nbytes if self.chosen_on else 0)
 
     @cached_property
     def dataset(self) -> Dataset | InputError:
@@ -78,14 +105,19 @@ class Draft:
         return None if isinstance(suggested, InputError) else suggested
 
     @cached_property
-    def classes(self) -> pd.DataFrame | None:
-        """The classes in the file, and what becomes of each. None if the label has none."""
+    def labels(self) -> pd.Series | None:
+        """Each row's class as the file has it. None if the label has no classes."""
         table, label = self.upload.table, self.label
         if isinstance(table, InputError) or label is None:
             return None
         declared = table.declared.get(label, ())
         y = result_or_error(lambda: read_classes(table.cells[label], declared)[0])
-        if isinstance(y, InputError):
+        return None if isinstance(y, InputError) else y
+
+    @cached_property
+    def classes(self) -> pd.DataFrame | None:
+        """The classes in the file, and what becomes of each."""
+        if (y := self.labels) is None:
             return None
         counts, merged = y.value_counts().sort_index(), dict(self.options.merge)
         return pd.DataFrame(
@@ -125,13 +157,22 @@ class Draft:
         )
 
     def with_layout(self, **changes: Any) -> "Draft":
-        """Another layout may give other columns, so the choices about those start afresh."""
-        layout = replace(self.upload.layout, **changes)
-        options = replace(layout, decimal=self.options.decimal)
-        return Draft(Upload(self.upload.name, self.upload.content, layout), options)
+        """Keep every choice whose column or class is still there, even under a new spelling.
+
+        The others come back with a layout that has them, unless a choice is made meanwhile.
+        """
+        earlier = self.chosen_on or self
+        layout = {option: getattr(self.options, option) for option in (*_LAYOUT, "decimal")}
+        options = ReadOptions(**layout | changes)
+        if changes.keys() == {"decimal"}:
+            return replace(self, options=replace(self.options, **changes))
+        draft = Draft.of(self.upload.name, self.upload.content, options)
+        draft = draft.with_options(**_column_choices(earlier, draft))
+        draft = draft.with_options(**_class_choices(earlier, draft))
+        return replace(draft, chosen_on=earlier)
 
     def with_options(self, **changes: Any) -> "Draft":
-        return replace(self, options=replace(self.options, **changes))
+        return Draft(self.upload, replace(self.options, **changes))
 
     def with_label(self, label: str) -> "Draft":
         freed = {role: None for role in ("group", "time") if getattr(self.options, role) == label}
@@ -150,12 +191,50 @@ class Draft:
         return self.with_options(**changes)
 
     def with_classes(self, classes: pd.DataFrame) -> "Draft":
-        """Follow an edited copy of `classes`."""
+        """Follow an edited copy of `classes`. The positive class keeps that role when renamed."""
         old, new = classes["class"], classes["call it"].fillna("").str.strip()
-        new = new.mask(new == "", old)
-        positive = self.options.positive
+        new, used = new.mask(new == "", old), classes["use"].astype(bool)
+        positive, merged = self.options.positive, dict(self.options.merge)
+        was = self.dataset.positive if isinstance(self.dataset, Dataset) else positive
+        heirs = new[used & old.map(lambda name: merged.get(name, name) == was)].tolist()
+        if positive is not None or heirs != [was] or (new[used] == was).sum() > 1:
+            positive = was if was in heirs else next(iter(heirs), None)
         return self.with_options(
             merge=dict(zip(old[old != new], new[old != new], strict=True)),
-            leave_out=old[~classes["use"].astype(bool)].tolist(),
-            positive=positive if positive in set(new[classes["use"].astype(bool)]) else None,
+            leave_out=old[~used].tolist(),
+            positive=positive,
         )
+
+
+def _column_choices(earlier: Draft, now: Draft) -> dict[str, Any]:
+    old, new = earlier.upload.table, now.upload.table
+    if isinstance(old, InputError) or isinstance(new, InputError):
+        return {}
+    names = {name: name for name in new.cells}
+    if earlier.options.sheet == now.options.sheet and old.cells.shape[1] == len(names):
+        names = dict(zip(old.cells, new.cells, strict=True)) | names
+    choices: dict[str, Any] = {}
+    for option in ("label", "group", "time"):
+        choices[option] = names.get(getattr(earlier.options, option))
+    for option in ("numeric", "category", "ignore"):
+        choices[option] = [
+            names[each] for each in getattr(earlier.options, option) if each in names
+        ]
+    return choices
+
+
+def _class_choices(earlier: Draft, now: Draft) -> dict[str, Any]:
+    old, new, options = earlier.labels, now.labels, earlier.options
+    if old is None or new is None:
+        return {}
+    names = {name: name for name in new.unique()}
+    if options.encoding != now.options.encoding and old.index.equals(new.index):
+        firsts = old.drop_duplicates()
+        names = dict(zip(firsts, new[firsts.index], strict=True)) | names
+    merge = {names[name]: names.get(to, to) for name, to in options.merge if name in names}
+    positive = names.get(options.positive, options.positive)
+    return {
+        "merge": merge,
+        "leave_out": [names[name] for name in options.leave_out if name in names],
+        "positive": positive if positive in {*names.values(), *merge.values()} else None,
+    }

@@ -2,11 +2,12 @@
 
 from concurrent.futures import BrokenExecutor, Executor, wait
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import PurePath
 from threading import Event
 from typing import Any
+from uuid import UUID
 
 import streamlit as st
 
@@ -22,10 +23,14 @@ from overlapcore.dashboard.core.progress import (
     watch,
 )
 from overlapcore.dashboard.core.settings import Choice, Switch
-from overlapcore.dashboard.data.draft import Upload, result_or_error
+from overlapcore.dashboard.core.store import STORE
+from overlapcore.dashboard.core.visitor import visitor_id
+from overlapcore.dashboard.data.draft import Upload, memory_of, result_or_error
 from overlapcore.dashboard.data.review import (
     FORMATS,
+    file_control,
     for_page,
+    keep,
     layout_controls,
     show_notices,
     show_preview,
@@ -55,25 +60,22 @@ FIT_ON_SAMPLE = Switch(
     "A stratified sample is much quicker, and the result says that it was used.",
     False,
 )
-_FILE = "file-to-predict"
+_FILE, _KIND = "file-to-predict", "predict"
 
 
 @dataclass(frozen=True, eq=False)
 class _NewFile:
     upload: Upload
-    training: Dataset = field(repr=False)
-
-    @cached_property
-    def rows(self) -> NewRows | InputError:
-        read = partial(read_table, self.upload.content, self.upload.name)
-        return result_or_error(lambda: read_new_rows(self.training, read, self.upload.layout))
+    matched_to: tuple[UUID, str] | None = None
+    """The reading and fingerprint of the data for which `rows` were read."""
+    rows: NewRows | InputError | None = None
 
 
 def show_prediction_tab(data: Dataset) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         file = _choose_file(data)
         spec = _choose_method(data)
-    if file is None:
+    if file is None or file.rows is None:
         st.markdown(
             "The file needs this data's feature columns, in any order. The label may be absent."
         )
@@ -89,43 +91,38 @@ def show_prediction_tab(data: Dataset) -> None:
         return
     show_notices(rows.notices)
 
-    # The upload's id is random and stays on the server, so nobody else can name this job.
-    owner, request = (file.upload.id, "predict"), (spec, data.reading)
-    job = JOBS.find(*owner, request)
+    request = (spec, data.fingerprint, file.upload.digest, file.upload.layout)
+    job = JOBS.find(visitor_id(), _KIND, request)
     if job and job.state == State.DONE:
         _show_result(job.result, file.upload.name, rows.decimal)
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         if job is None or not job.active:
-            _predict_button(owner, request, spec, data, rows)
+            _predict_button(request, spec, data, rows)
         if job:
             watch(job, status)
 
 
 def _choose_file(data: Dataset) -> _NewFile | None:
-    def receive() -> None:
-        sent = st.session_state["upload-new"]
-        _set_file(sent and _NewFile(Upload(sent.name, sent.getvalue()), data))
-
-    st.file_uploader(
-        "Rows to predict", key="upload-new", help=f"{FORMATS}.", on_change=receive, width=400
-    )
-    file = st.session_state.get(_FILE)
-    if file and file.training.reading != data.reading:
-        file = st.session_state[_FILE] = replace(file, training=data)
-    return file
+    file_control("Rows to predict", f"{FORMATS}.", _set_file)
+    file, training = STORE.get(visitor_id(), _FILE), (data.reading, data.fingerprint)
+    if file and file.matched_to != training:
+        upload = file.upload
+        read = partial(read_table, upload.content, upload.name)
+        rows = result_or_error(lambda: read_new_rows(data, read, upload.layout))
+        size = memory_of(rows.X) + memory_of(rows.original) if isinstance(rows, NewRows) else 0
+        keep(_FILE, _NewFile(upload, training, rows), len(upload.content) + size)
+    return STORE.get(visitor_id(), _FILE)
 
 
-def _set_file(file: _NewFile | None) -> None:
-    if before := st.session_state.get(_FILE):
-        JOBS.forget(before.upload.id)
-    st.session_state[_FILE] = file
+def _set_file(upload: Upload) -> None:
+    keep(_FILE, _NewFile(upload), len(upload.content))
 
 
 def _change_layout(**changes: Any) -> None:
-    file = st.session_state[_FILE]
-    layout = replace(file.upload.layout, **changes)
-    _set_file(replace(file, upload=Upload(file.upload.name, file.upload.content, layout)))
+    if file := STORE.get(visitor_id(), _FILE):
+        layout = replace(file.upload.layout, **changes)
+        _set_file(Upload(file.upload.name, file.upload.content, layout))
 
 
 def _choose_method(data: Dataset) -> ExperimentSpec:
@@ -149,9 +146,7 @@ def _choose_method(data: Dataset) -> ExperimentSpec:
     )
 
 
-def _predict_button(
-    owner: tuple[str, str], request: object, spec: ExperimentSpec, data: Dataset, rows: NewRows
-) -> None:
+def _predict_button(request: object, spec: ExperimentSpec, data: Dataset, rows: NewRows) -> None:
     seconds = None
     # One fold's work is about one fit's. A class of one row allows no folds, but can be fitted.
     with suppress(InputError):
@@ -160,7 +155,9 @@ def _predict_button(
     if st.button(f"Predict {counted(len(rows.X), 'row')}", type="primary"):
         work = partial(_predict_on_worker, spec, replace(data, original=None), rows)
         quick = (seconds or 0) <= QUICK_SECONDS
-        JOBS.start(Job(*owner, request, work, quick, min(rows.original.size, MOST_KEPT)))
+        JOBS.start(
+            Job(visitor_id(), _KIND, request, work, quick, min(rows.original.size, MOST_KEPT))
+        )
         st.rerun()
     if seconds is not None:
         st.markdown(f"Fitting should take {duration(seconds)}.", width="content")

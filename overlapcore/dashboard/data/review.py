@@ -2,13 +2,17 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import asdict
 from typing import Any, get_args
 
 import pandas as pd
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from overlapcore.dashboard.core import selected_data
+from overlapcore.dashboard.core import own_data, selected_data
 from overlapcore.dashboard.core.markdown import md
+from overlapcore.dashboard.core.store import STORE
+from overlapcore.dashboard.core.visitor import visitor_id
 from overlapcore.dashboard.data.draft import AUTO, Draft, Upload
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.source import ReadOptions
@@ -21,7 +25,7 @@ from overlapcore.io.table import Table
 from overlapcore.text import counted
 
 FORMATS = "CSV, TSV, xlsx, Parquet, ARFF, KEEL, LIBSVM or UCI .data"
-_DRAFT, _ACCEPTED, _CANCELS = "draft", "accepted-draft", "cancelled-uploads"
+_DRAFT = "draft"
 _PREVIEW_ROWS = 100
 
 _ENCODINGS = {
@@ -42,52 +46,92 @@ _WIDTH = 135
 
 def pending() -> Draft | None:
     """The upload that is being checked, if any."""
-    return st.session_state.get(_DRAFT)
+    return STORE.get(visitor_id(), _DRAFT)
+
+
+def file_control(label: str, help: str, receive: Callable[[Upload], None]) -> None:
+    """An uploader that hands its file over and empties, so it never names data not in use."""
+    # A new key is the only way to empty the control.
+    count = st.session_state.get(f"received-{label}", 0)
+    key = f"{label}-{count}"
+
+    def hand_over() -> None:
+        if (file := st.session_state[key]) and (context := get_script_run_ctx()):
+            st.session_state[f"received-{label}"] = count + 1
+            # Streamlit's own copy would outlast "Forget my data".
+            context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
+            receive(Upload(file.name, file.getvalue()))
+
+    st.file_uploader(label, key=key, help=help, on_change=hand_over, width=400)
+
+
+def keep(name: str, value: object, size: int) -> None:
+    """Keep a file for this visitor, or say why not."""
+    try:
+        STORE.put(visitor_id(), name, value, size)
+    except InputError as error:
+        STORE.remove(visitor_id(), name)
+        st.toast(md(error), duration="infinite")
 
 
 def uploader() -> None:
-    # A new key is the only way to empty the control.
-    key = f"upload-{st.session_state.get(_CANCELS, 0)}"
+    def receive(upload: Upload) -> None:
+        _update(Draft.of(upload.name, upload.content, _saved_options(upload)))
 
-    def receive() -> None:
-        file = st.session_state[key]
-        st.session_state[_DRAFT] = file and Draft(Upload(file.name, file.getvalue()))
+    file_control(
+        "Your own table", f"{FORMATS}, as it is. The limits are {limits.SUMMARY}.", receive
+    )
 
-    help = f"{FORMATS}, as it is. The limits are {limits.SUMMARY}."
-    st.file_uploader("Your own table", key=key, help=help, on_change=receive, width=400)
+
+def _saved_options(upload: Upload) -> ReadOptions:
+    """How this browser last had the same file read."""
+    try:
+        return ReadOptions(**own_data.recall(f"reading-{upload.digest}")["options"])
+    except (KeyError, TypeError, ValueError):
+        return ReadOptions()
 
 
 def reopen_button() -> None:
     """A button that reopens the choices made for the visitor's file."""
-    if selected_data.DATA.value == selected_data.UPLOADED and (
-        accepted := st.session_state.get(_ACCEPTED)
-    ):
+    if selected_data.DATA.value == selected_data.UPLOADED:
         st.button(
             "Change how it is read",
             help="The label, the classes, the columns' roles and the file's layout.",
-            on_click=lambda: _update(accepted),
+            on_click=lambda: (table := selected_data.own_table()) and _update(table.origin),
         )
+
+
+def _accept() -> None:
+    # A control may have changed in the same instant as the click.
+    draft = pending()
+    if draft is None or not isinstance(draft.dataset, Dataset):
+        return
+    id, before = draft.upload.digest, selected_data.own_table()
+    read_again = before.data if before and before.id == id else None
+    STORE.remove(visitor_id(), _DRAFT)
+    try:
+        table = own_data.keep_upload(id, draft.dataset, draft, draft.nbytes)
+    except InputError as error:
+        st.toast(md(error), duration="infinite")
+        return
+    own_data.save(f"reading-{id}", {"options": asdict(draft.options)})
+    selected_data.use_own(table, read_again)
 
 
 def decision_buttons(draft: Draft) -> None:
     with st.spinner("Reading…", show_time=True):
         data = draft.dataset
-
-    def accept() -> None:
-        # A control may have changed in the same instant as the click.
-        latest = pending()
-        if latest and isinstance(latest.dataset, Dataset):
-            selected_data.use_own(selected_data.UPLOADED, latest.dataset)
-            st.session_state[_ACCEPTED] = st.session_state.pop(_DRAFT)
-
-    def cancel() -> None:
-        st.session_state[_CANCELS] = st.session_state.get(_CANCELS, 0) + 1
-        st.session_state[_DRAFT] = None
-
+    if pending() is draft:
+        keep(_DRAFT, draft, draft.nbytes)
     st.button(
-        "Use this data", type="primary", disabled=not isinstance(data, Dataset), on_click=accept
+        "Use this data", type="primary", disabled=not isinstance(data, Dataset), on_click=_accept
     )
-    st.button("Cancel", help="Keep the data that is in use.", on_click=cancel)
+    st.button(
+        "Cancel",
+        help="Keep the data that is in use.",
+        on_click=STORE.remove,
+        args=[visitor_id(), _DRAFT],
+    )
     if isinstance(data, Dataset):
         ignored = sum(reason not in ("group", "time") for reason in data.ignored.values())
         st.markdown(
@@ -123,7 +167,8 @@ def show_preview(cells: pd.DataFrame, height: int) -> None:
 
 
 def _update(draft: Draft) -> None:
-    st.session_state[_DRAFT] = draft
+    # Its full size is known only once it is read.
+    keep(_DRAFT, draft, len(draft.upload.content))
 
 
 def _on_change(key: str, change: Callable[[Draft, Any], Draft]) -> Callable[[], None]:
@@ -136,7 +181,7 @@ def _on_change(key: str, change: Callable[[Draft, Any], Draft]) -> Callable[[], 
 
 def _change_layout(**changes: Any) -> None:
     if draft := pending():
-        _update((draft.with_options if "decimal" in changes else draft.with_layout)(**changes))
+        _update(draft.with_layout(**changes))
 
 
 def _label_controls(draft: Draft, table: Table) -> None:

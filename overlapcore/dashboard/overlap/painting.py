@@ -3,26 +3,23 @@
 from collections import deque
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import streamlit as st
 from numpy.typing import ArrayLike, NDArray
 from scipy.spatial.distance import cdist
 
 from overlapcore.arrays import Floats
-from overlapcore.dashboard.core import selected_data
+from overlapcore.dashboard.core import own_data, selected_data
 from overlapcore.dashboard.core.live import Brush
 from overlapcore.dashboard.core.markdown import md
-from overlapcore.data.dataset import Dataset, rarest_class
-from overlapcore.data.generators import CLASS_NAMES, FEATURES, PAINTED
+from overlapcore.dashboard.core.own_data import MOST_PAINTED_ROWS
+from overlapcore.data.dataset import Dataset
+from overlapcore.data.generators import CLASS_NAMES
 from overlapcore.errors import InputError
 from overlapcore.plotting.projection import has_own_units
 from overlapcore.plotting.theme import Palette
-
-MOST_ROWS = 60_000
 
 _UNDO_STEPS = 100
 
@@ -38,8 +35,8 @@ class Painting:
         new = np.round(np.asarray(points, dtype=float).reshape(-1, 2), 4)
         if label not in CLASS_NAMES or not np.isfinite(new).all():
             raise InputError(f"A stroke needs finite points and one of {', '.join(CLASS_NAMES)}.")
-        if len(self.points) + len(new) > MOST_ROWS:
-            raise InputError(f"A painting holds at most {MOST_ROWS:,} rows.")
+        if len(self.points) + len(new) > MOST_PAINTED_ROWS:
+            raise InputError(f"A painting holds at most {MOST_PAINTED_ROWS:,} rows.")
         return Painting(np.vstack([self.points, new]), np.append(self.labels, [label] * len(new)))
 
     def erase(self, centres: ArrayLike, radius: float) -> "Painting":
@@ -47,11 +44,13 @@ class Painting:
         kept = (distances > radius).all(axis=1)
         return Painting(self.points[kept], self.labels[kept])
 
-    @cached_property
+    @property
     def dataset(self) -> Dataset:
-        y = pd.Series(self.labels, name="label", dtype="str")
-        positive = rarest_class(y) if len(y) else ""
-        return Dataset(pd.DataFrame(self.points, columns=list(FEATURES)), y, PAINTED, positive)
+        return own_data.painted_dataset(self.points, self.labels)
+
+    @classmethod
+    def of(cls, data: Dataset) -> "Painting":
+        return cls(data.X.to_numpy(), data.y.to_numpy(dtype="U1"))
 
 
 @dataclass
@@ -62,6 +61,11 @@ class _PaintingHistory:
     def start_stroke(self) -> None:
         self.earlier.append(self.painting)
 
+    @property
+    def nbytes(self) -> int:
+        paintings = (self.painting, *self.earlier)
+        return sum(each.points.nbytes + each.labels.nbytes for each in paintings)
+
 
 def brush() -> Brush:
     palette = Palette(CLASS_NAMES)
@@ -70,9 +74,11 @@ def brush() -> Brush:
 
 
 def _apply(event: Mapping[str, Any]) -> None:
-    history = _history()
+    if selected_data.is_missing():
+        return
+    history, before = _history(), selected_data.dataset(even_unfinished=True)
     if selected_data.DATA.value != selected_data.PAINTED:
-        _start_from_selected_data(history)
+        _start_from(before, history)
     action = event["action"]
     if action == "clear" or event.get("begins"):
         history.start_stroke()
@@ -85,20 +91,20 @@ def _apply(event: Mapping[str, Any]) -> None:
             history.painting = Painting()
         elif action == "undo" and history.earlier:
             history.painting = history.earlier.pop()
+        table = own_data.keep_painting(history.painting.dataset, history, history.nbytes)
+        selected_data.use_own(table, before if has_own_units(before) else None)
     except InputError as error:
         st.toast(md(error))
-    selected_data.use_own(selected_data.PAINTED, history.painting.dataset)
 
 
-def _start_from_selected_data(history: _PaintingHistory) -> None:
+def _start_from(data: Dataset, history: _PaintingHistory) -> None:
     # An older painting is not lost: Undo leads back to it.
     if len(history.painting.points):
         history.start_stroke()
-    data = selected_data.dataset()
-    history.painting = (
-        Painting(data.X.to_numpy(), data.labels) if has_own_units(data) else Painting()
-    )
+    history.painting = Painting.of(data) if has_own_units(data) else Painting()
 
 
 def _history() -> _PaintingHistory:
-    return st.session_state.setdefault("painting-history", _PaintingHistory())
+    if (table := own_data.painting()) is None:
+        return _PaintingHistory()
+    return table.origin or _PaintingHistory(Painting.of(table.data))

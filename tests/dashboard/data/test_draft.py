@@ -22,7 +22,7 @@ def test_a_changed_role_replaces_the_earlier_one():
 def test_edited_classes_are_merged_and_left_out():
     first = draft().with_options(positive="b")
     merged = first.with_classes(first.classes.assign(**{"call it": ["a", "a", None]}))
-    assert (merged.dataset.counts, merged.dataset.positive) == ({"a": 12, "c": 6}, "c")
+    assert (merged.dataset.counts, merged.dataset.positive) == ({"a": 12, "c": 6}, "a")
     fewer = first.with_classes(first.classes.assign(use=[False, True, True]))
     assert (fewer.dataset.counts, fewer.dataset.positive) == ({"b": 6, "c": 6}, "b")
 
@@ -34,9 +34,35 @@ def test_choices_that_fail_can_be_undone():
     assert emptied.with_label("floor").dataset.classes == ("0", "1", "2", "3")
 
 
-def test_another_layout_forgets_the_choices_about_columns():
-    changed = draft().with_label("floor").with_layout(header=0)
-    assert (changed.label, len(changed.dataset.y)) == ("column 4", 19)
+def test_the_positive_class_keeps_its_role_when_it_is_renamed_or_merged():
+    first = draft()
+    assert first.dataset.positive == "c"
+    for names, positive in [(["a", "b", "Ant"], "Ant"), (["c", "b", "c"], "c"), (list("aba"), "a")]:
+        changed = first.with_classes(first.classes.assign(**{"call it": names}))
+        assert changed.dataset.positive == positive
+
+
+def test_another_header_line_keeps_the_choices_about_columns():
+    changed = draft().with_label("floor").with_roles({"size": "ignore"}).with_layout(header=0)
+    assert (changed.label, changed.options.ignore) == ("column 3", ("column 2",))
+
+
+def test_another_encoding_keeps_the_choices_under_their_new_spellings():
+    text = TEXT.replace("size", "größe").replace(",a\n", ",é\n").replace(",b\n", ",ü\n")
+    garbled = Draft(Upload("flats.csv", text.encode())).with_layout(encoding="cp1252")
+    garbled = garbled.with_roles({"grÃ¶ÃŸe": "ignore"})
+    garbled = garbled.with_options(merge={"Ã¼": "Ã©"}, positive="Ã©")
+    data = garbled.with_layout(encoding="utf-8").dataset
+    assert (data.counts, data.positive) == ({"c": 6, "é": 12}, "é")
+    assert data.ignored["größe"] == "by choice"
+
+
+def test_choices_return_after_a_layout_that_cannot_be_read():
+    chosen = draft().with_label("floor").with_options(leave_out=["3"], ignore=["size"])
+    broken = chosen.with_layout(delimiter=";").with_layout(decimal=".")
+    assert isinstance(broken.dataset, InputError)
+    mended = broken.with_layout(delimiter=None).dataset
+    assert (mended.classes, list(mended.X)) == (("0", "1", "2"), ["kind"])
 
 
 def roles(draft):

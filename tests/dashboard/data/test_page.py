@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 from overlapcore.dashboard.core import selected_data
+from overlapcore.dashboard.core.store import STORE
 
 ROWS = "".join(f"{n}.234;{'ab'[n % 4 == 0]}\n" for n in range(1, 21))
 
@@ -38,7 +39,8 @@ def test_an_unclear_file_is_mended_with_a_control_and_only_then_used(page):
     control(run, "Positive class").select("a").run()
     assert control(run, "Data set").value == "haberman"
     press(run, "Use this data")
-    own = run.app.session_state["own-data"]["uploaded"]
+    stored = STORE.of(run.app.session_state["visitor"])
+    own = stored["uploaded-" + run.app.session_state["link"].chosen["table"]].data
     assert (own.X["x"][0], own.positive) == (1234, "a")
     assert readouts(run)["Imbalance"] == "3.0:1"
     press(run, "Change how it is read")

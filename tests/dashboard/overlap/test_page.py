@@ -74,7 +74,9 @@ def test_a_damaged_link_gives_the_defaults_and_a_notice(page, query):
 
 
 def test_a_link_to_somebody_elses_data_says_why_it_shows_other_data(page):
-    assert "cannot carry" in page("overlap", data="painted").app.warning[0].value
+    run = page("overlap", data="uploaded")
+    assert "cannot carry" in run.app.warning[0].value
+    assert not run.plots
 
 
 @pytest.mark.parametrize("view", ["scores", "projection", "refit"])
@@ -93,3 +95,20 @@ def test_gaps_categories_and_a_class_of_one_row_are_drawn(page, view):
 def test_one_feature_is_shown_on_the_score_plane(page):
     run = page("overlap", table({"a": np.arange(8.0)}, list("ppqpqpqq")))
     assert "in the one feature" in run.scene("overlap")["caption"]
+
+
+@pytest.mark.parametrize(
+    "query", [{"data.scope": 1, "data.nu.1": 0.3, "data.width.0": 0.1}, {"rows": 4000}]
+)
+def test_the_ringed_cell_is_the_main_plots_result(page, query):
+    run = page("overlap", **query, **{"overlap-tab": "tune"})
+    shares, ring, coverages, _ = run.scene("settings-map")["data"]
+    row, column = round(ring["y"][0]), round(ring["x"][0])
+    shown = [each["value"] for each in run.scene("overlap")["readouts"][:2]]
+    assert [cells["text"][row][column] for cells in (shares, coverages)] == shown
+
+
+def test_a_score_plane_of_two_classes_in_four_also_gives_the_whole_overlap(page):
+    scene = page("overlap", data="vehicle").scene("overlap")
+    assert "any two of the 4 classes" in scene["caption"]
+    assert f"({scene['readouts'][0]['value']})" in scene["caption"]

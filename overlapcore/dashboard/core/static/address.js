@@ -14,4 +14,20 @@ export function writeAddress({ page, query, time }) {
   }, PAUSE_MS);
 }
 
-export default ({ data }) => writeAddress(data);
+// Streamlit remembers the query that a page was opened with, and would start a new session on it.
+// While disconnected, "popstate" makes it read the address bar again, and nothing else.
+// Back in touch, the page runs again: its session may be gone, and its downloads with it.
+let rerun;
+let connected = true;
+const app = document.querySelector("[data-test-connection-state]");
+new MutationObserver(() => {
+  const wasConnected = connected;
+  connected = app.dataset.testConnectionState === "CONNECTED";
+  if (!connected) dispatchEvent(new PopStateEvent("popstate"));
+  else if (!wasConnected) rerun?.();
+}).observe(app, { attributeFilter: ["data-test-connection-state"] });
+
+export default ({ data, setTriggerValue }) => {
+  rerun = () => setTriggerValue("reconnected", true);
+  writeAddress(data);
+};

@@ -1,0 +1,174 @@
+"""A visitor's uploaded and painted tables, and the part of them that the browser saves.
+
+Tables stay in the server's memory. A painting, and the choices of how each file is read, are also
+saved in the browser's localStorage, so they outlive the server. ``static/storage.js`` does that.
+"""
+
+import secrets
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+from uuid import NAMESPACE_OID, uuid5
+
+import numpy as np
+import orjson
+import pandas as pd
+import streamlit as st
+from numpy.typing import ArrayLike
+
+from overlapcore.dashboard.core.jobs import JOBS
+from overlapcore.dashboard.core.store import STORE
+from overlapcore.dashboard.core.visitor import visitor_id
+from overlapcore.data.dataset import Dataset, rarest_class
+from overlapcore.data.generators import CLASS_NAMES, FEATURES
+from overlapcore.data.generators import PAINTED as PAINTED_SOURCE
+
+UPLOADED = "uploaded"
+PAINTED = "painted"
+MOST_PAINTED_ROWS = 60_000
+
+_SAVED_VERSION = 1
+_MOST_SAVED_CHARACTERS = 5_000_000
+_BROWSER, _FORGOTTEN = "browser", "forgotten"
+
+
+@dataclass(frozen=True, eq=False)
+class OwnTable:
+    kind: str
+    id: str
+    """Stands for the table in a link. It finds nothing in another browser."""
+    data: Dataset
+    origin: Any = None
+    """What its page needs to change it again: a file and its choices, or an undo history."""
+
+    @property
+    def title(self) -> str:
+        return "Your painting" if self.kind == PAINTED else self.data.name
+
+
+@dataclass
+class _Browser:
+    """The server's copy of what the browser has saved, as JSON texts by name."""
+
+    texts: dict[str, str] = field(default_factory=dict)
+    heard: bool = False
+
+
+def tables() -> list[OwnTable]:
+    painting()
+    found = [each for each in STORE.of(visitor_id()).values() if isinstance(each, OwnTable)]
+    return sorted(found, key=lambda table: (table.kind, table.title, table.id))
+
+
+def find(kind: str, id: str) -> OwnTable | None:
+    table = painting() if kind == PAINTED else STORE.get(visitor_id(), f"{kind}-{id}")
+    return table if table and table.id == id else None
+
+
+def keep_upload(id: str, data: Dataset, origin: object, size: int) -> OwnTable:
+    table = OwnTable(UPLOADED, id, data, origin)
+    STORE.put(visitor_id(), f"{UPLOADED}-{id}", table, size, data.reading)
+    return table
+
+
+def painting() -> OwnTable | None:
+    """The visitor's one painting, from the server's memory or else as the browser saved it."""
+    if table := STORE.get(visitor_id(), PAINTED):
+        return table
+    try:
+        saved = recall(PAINTED)
+        data = painted_dataset(saved["points"], list(saved["labels"]))
+        return _hold_painting(str(saved["id"]), data)
+    except (KeyError, TypeError, ValueError):
+        return None
+
+
+def keep_painting(data: Dataset, origin: object, size: int) -> OwnTable:
+    id = before.id if (before := painting()) else secrets.token_hex(6)
+    table = _hold_painting(id, data, origin, size)
+    save(PAINTED, {"id": id, "points": data.X.to_numpy().tolist(), "labels": data.y.str.cat()})
+    return table
+
+
+def painted_dataset(points: ArrayLike, labels: ArrayLike) -> Dataset:
+    X = pd.DataFrame(np.asarray(points, dtype=float).reshape(-1, 2), columns=list(FEATURES))
+    y = pd.Series(np.asarray(labels), name="label", dtype="str")
+    whole = len(X) == len(y) <= MOST_PAINTED_ROWS and np.isfinite(X.to_numpy()).all()
+    if not (whole and y.isin(CLASS_NAMES).all()):
+        raise ValueError("These rows are not a painting.")
+    return Dataset(X, y, PAINTED_SOURCE, rarest_class(y) if len(y) else "")
+
+
+def _hold_painting(id: str, data: Dataset, origin: object = None, size: int = 0) -> OwnTable:
+    # One reading for every stroke, so that all their cached results can be dropped together.
+    reading = uuid5(NAMESPACE_OID, visitor_id())
+    table = OwnTable(PAINTED, id, replace(data, reading=reading), origin)
+    STORE.put(visitor_id(), PAINTED, table, size + int(data.X.size * 8 + data.y.nbytes), reading)
+    return table
+
+
+def save(name: str, fields: Mapping[str, object]) -> None:
+    """Have the browser save these fields."""
+    browser = _browser()
+    browser.texts[name] = orjson.dumps({"version": _SAVED_VERSION, **fields}).decode()
+    _keep(browser)
+
+
+def recall(name: str) -> Any:
+    """The fields that the browser saved, or None if it has none that this version can read."""
+    try:
+        fields = orjson.loads(_browser().texts[name])
+    except (KeyError, ValueError):
+        return None
+    return fields if isinstance(fields, dict) and fields.get("version") == _SAVED_VERSION else None
+
+
+def heard_from_browser() -> bool:
+    return _browser().heard
+
+
+def message_to_browser() -> dict[str, object]:
+    browser = _browser()
+    forgotten = st.session_state.get(_FORGOTTEN)
+    return {"texts": dict(browser.texts), "heard": browser.heard, "forgotten": forgotten}
+
+
+def hear_from_browser(texts: object) -> None:
+    """Take what the browser has saved. The server's own texts are newer, and stay."""
+    browser = _browser()
+    room = _MOST_SAVED_CHARACTERS - _length(browser)
+    for name, text in texts.items() if isinstance(texts, dict) else ():
+        if isinstance(text, str) and len(name) + len(text) <= room:
+            room -= len(name) + len(text)
+            browser.texts.setdefault(name, text)
+    browser.heard = True
+    _keep(browser)
+
+
+def has_any() -> bool:
+    """Whether there is anything to forget."""
+    return bool(_browser().texts or STORE.of(visitor_id()).keys() - {_BROWSER})
+
+
+def forget() -> None:
+    """Drop the visitor's tables, their cached results and jobs, and what the browser saved."""
+    visitor = visitor_id()
+    STORE.remove(visitor, *STORE.of(visitor))
+    JOBS.forget(visitor)
+    _keep(_Browser(heard=True))
+    # Plots and controls keep parts of a table in the session.
+    for key in set(st.session_state) - {"link", "visitor"}:
+        del st.session_state[key]
+    st.session_state[_FORGOTTEN] = secrets.token_hex(6)
+
+
+def _browser() -> _Browser:
+    return STORE.get(visitor_id(), _BROWSER) or _Browser()
+
+
+def _keep(browser: _Browser) -> None:
+    STORE.put(visitor_id(), _BROWSER, browser, _length(browser))
+
+
+def _length(browser: _Browser) -> int:
+    return sum(len(name) + len(text) for name, text in browser.texts.items())

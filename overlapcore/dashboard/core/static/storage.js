@@ -1,0 +1,48 @@
+// Keeps localStorage in step with the server's copy of it. See own_data.py.
+const PREFIX = "overlapcore-saved-";
+// An old message can come again, and must not undo what another tab has saved since.
+const written = new Map();
+let lastForgotten = null;
+let pagePaths = [];
+
+const savedNames = () =>
+  Object.keys(localStorage)
+    .filter((key) => key.startsWith(PREFIX))
+    .map((key) => key.slice(PREFIX.length));
+
+// Saves the server's texts, and returns those that only the browser has.
+function exchange({ texts, forgotten }) {
+  if (forgotten && forgotten !== lastForgotten) {
+    lastForgotten = forgotten;
+    written.clear();
+    for (const name of savedNames()) localStorage.removeItem(PREFIX + name);
+  }
+  for (const [name, text] of Object.entries(texts)) {
+    if (written.get(name) !== text) localStorage.setItem(PREFIX + name, text);
+    written.set(name, text);
+  }
+  const unknown = savedNames().filter((name) => !(name in texts));
+  return Object.fromEntries(unknown.map((name) => [name, localStorage.getItem(PREFIX + name)]));
+}
+
+// Streamlit saves the chosen theme only for the path at which the browser first loaded it.
+function shareTheme() {
+  const key = (url) => `stActiveTheme-${new URL(url, document.baseURI).pathname}-v2`;
+  const theme = localStorage.getItem(key(performance.getEntriesByType("navigation")[0].name));
+  if (theme) for (const path of pagePaths) localStorage.setItem(key(`./${path}`), theme);
+}
+addEventListener("pagehide", shareTheme);
+addEventListener("blur", shareTheme);
+
+export default ({ data, setTriggerValue }) => {
+  pagePaths = data.paths;
+  let unknown = {};
+  try {
+    unknown = exchange(data);
+  } catch (error) {
+    console.warn("This browser's storage is full or switched off.", error);
+  }
+  // An answer costs a rerun, so it is given only if it matters.
+  const matters = data.awaited || Object.keys(unknown).length > 0;
+  if (!data.heard && matters) setTriggerValue("saved", unknown);
+};

@@ -32,11 +32,8 @@ plot(
     key="hyperplanes",
     height=460,
 )
+fits = fit_all_ratios(data, setup)
 st.caption(
-    md(
-        method_note(
-            data, fit_all_ratios(data, setup).holdout, selected_data.has_more_features(data)
-        )
-    )
+    md(method_note(data, fits.holdout, selected_data.has_more_features(data), fits.protocol))
 )
 show_tabs(data, setup, position(step))

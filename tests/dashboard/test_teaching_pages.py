@@ -161,3 +161,13 @@ def test_data_that_cannot_be_shown_gets_a_message(page, name):
     assert "“B” has too few rows" in page(name, painted(A=9, B=1)).app.error[0].value
     narrow = table({"x": np.arange(9.0)}, list("aab") * 3)
     assert "needs two features" in page(name, narrow).app.error[0].value
+
+
+@pytest.mark.parametrize("name", ["schemes", "hyperplanes", "ensemble"])
+def test_another_seed_keeps_the_axes(page, name):
+    layouts = [page(name, data="sonar", seed=seed).scene(name)["layout"] for seed in (0, 1)]
+    first, second = (
+        {part["title"]["text"] for key, part in layout.items() if "axis" in key and "title" in part}
+        for layout in layouts
+    )
+    assert first == second

@@ -9,12 +9,14 @@ from numpy.typing import NDArray
 from sklearn.preprocessing import StandardScaler
 
 from overlapcore.arrays import Floats, Labels
+from overlapcore.dashboard.core import selected_data
+from overlapcore.dashboard.core.cache import cached
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.preprocess import Encoded, Preprocessor
-from overlapcore.diagnosis.coverage import CoverageFolds, cut_folds
+from overlapcore.diagnosis.coverage import Coverage, CoverageFolds, cut_folds
 from overlapcore.models.detector import DetectorSettings, OverlapDetector, Region, regions_of
 from overlapcore.models.svdd import ROW_KINDS
-from overlapcore.plotting.projection import Projection
+from overlapcore.plotting.projection import Projection, has_own_units, on_components, on_features
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,6 +107,13 @@ class FittedOverlap:
     def share_by_class(self, chosen: NDArray[np.bool_]) -> Floats:
         return self.count_by_class(chosen) / np.bincount(self.codes)
 
+    def one_class_note(self) -> str:
+        """A sentence, if the overlap holds rows of only one class, and so shows no mixing."""
+        present = np.flatnonzero(self.count_by_class(self.in_overlap))
+        if len(present) != 1:
+            return ""
+        return f"The overlap holds only “{self.classes[present[0]]}”: no classes mix there."
+
     def imbalance(self, chosen: NDArray[np.bool_], positive: str) -> tuple[int, int]:
         """Among the chosen rows, those of the largest other class, and the positive ones."""
         counts = dict(zip(self.classes, self.count_by_class(chosen).tolist(), strict=True))
@@ -137,3 +146,31 @@ class FittedOverlap:
                 "in the overlap": self.share_by_class(self.in_overlap),
             }
         )
+
+
+@cached
+def project(data: Dataset, pair: tuple[int, int] | None) -> Projection:
+    encoded = selected_data.encoded(data)
+    return on_components(data, encoded) if pair is None else on_features(data, encoded, pair)
+
+
+@cached
+def feature_space(data: Dataset, pair: tuple[int, int] | None) -> FeatureSpace:
+    # A painting's score plane must be of the very model whose boundaries are drawn.
+    pair = (0, 1) if has_own_units(data) else pair
+    if pair is None:
+        return FeatureSpace.of_all_features(data, selected_data.encoded(data))
+    return FeatureSpace.of_two_features(data, project(data, pair))
+
+
+@cached
+def fit_overlap(
+    data: Dataset, pair: tuple[int, int] | None, settings: DetectorSettings
+) -> FittedOverlap:
+    rows = feature_space(data, pair)
+    return FittedOverlap.fit(rows.values, rows.labels, settings)
+
+
+@cached
+def coverage(data: Dataset, pair: tuple[int, int] | None, settings: DetectorSettings) -> Coverage:
+    return feature_space(data, pair).folds.coverage(settings.build())

@@ -14,6 +14,9 @@ from overlapcore.errors import InputError
 from overlapcore.plotting.projection import Projection, frame_around, most_separating_pair
 
 SAMPLE_ROWS = 3000
+FEWEST_FOR_A_FINDING = 5
+"""With fewer rows of a class than this, a page gives the count in place of a ratio or verdict."""
+
 _PARTS = 3
 _FEWEST_SAMPLED_OF_A_CLASS = 45
 
@@ -110,7 +113,8 @@ def split_dataset(data: Dataset, seed: int = 0, most_rows: int = SAMPLE_ROWS) ->
         train = np.setdiff1d(np.arange(len(rows)), test)
     unit = "rows" if sample.split_keys is None else "unrelated rows"
     positive = _testable_positive(data, labels[train], labels[test], unit)
-    how = "" if sample.split_keys is None else sample.describe_folds()
+    tested = f"One of the {_PARTS}" if sample.times is None else "The last"
+    how = "" if sample.split_keys is None else f"{sample.describe_folds()}. {tested} is held out"
     return Split(rows[train], rows[test], positive, _sample_note(data, labels, most_rows), how)
 
 

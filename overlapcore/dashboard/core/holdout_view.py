@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
-from urllib.parse import parse_qsl
 
 import numpy as np
 import pandas as pd
@@ -75,7 +74,9 @@ def choose_holdout(data: Dataset, most_rows: int = SAMPLE_ROWS) -> HoldoutView:
     split = _split(data, int(selected_data.SEED.value), most_rows)
     names, pair = selected_data.encoded(data).names, (0, 1)
     if selected_data.has_more_features(data):
-        pair = pick_features(names, _best_feature_pair(data, split, names))
+        # Always the default seed's pair, so that another seed shows the same axes.
+        first = _split(data, int(selected_data.SEED.default), most_rows)
+        pair = pick_features(names, _best_feature_pair(data, first, names))
     return HoldoutView(data, split, _hold_out_projected(data, split, pair))
 
 
@@ -87,7 +88,7 @@ def score_choice(metrics: Iterable[str], default: str) -> LenientChoice:
 
 def _tested_on(holdout: Holdout) -> str:
     positives = np.sum(holdout.test_labels == holdout.positive)
-    return f"{len(holdout.test):,} test rows ({positives:,} of class “{holdout.positive}”)"
+    return f"{counted(len(holdout.test), 'test row')} ({positives:,} of class “{holdout.positive}”)"
 
 
 def noise_warning(holdout: Holdout) -> str:
@@ -98,7 +99,11 @@ def whole_table_readout(view: HoldoutView, outcomes: Mapping[str, Outcome], metr
     """Each model's score on all features. The keys of `outcomes` are the names to show."""
     compute = METRICS[metric].compute
     scores = " · ".join(f"{name}\u00a0{compute(each):.2f}" for name, each in outcomes.items())
-    return Readout(f"{METRICS[metric].label} on {view.all_features}", "", scores)
+    explained = (
+        "The picture starts on the two features that best divide seed 0's training rows, so at "
+        "other seeds its scores may flatter. These involve no such choice."
+    )
+    return Readout(f"{METRICS[metric].label} on {view.all_features}", "", scores, explained)
 
 
 def score_tables(
@@ -126,7 +131,7 @@ def compare_link(settings: Mapping[str, str]) -> None:
         "pages/compare.py",
         label="One split can mislead. **Cross-validate these methods in Compare**",
         icon=":material/arrow_forward:",
-        query_params=dict(parse_qsl(visitor_link().query)) | dict(settings),
+        query_params=visitor_link().choices | dict(settings),
     )
 
 

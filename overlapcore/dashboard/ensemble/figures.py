@@ -36,6 +36,7 @@ from overlapcore.plotting.theme import (
     short,
     translucent,
 )
+from overlapcore.text import plural
 
 _MOST_LABELLED = 15
 _MOST_WITH_GAPS = 80
@@ -135,7 +136,7 @@ class EnsemblePictures:
         ]
         sizes, m = np.sort(np.bincount(committee.clusters_))[::-1], len(committee.weights_)
         bars = Bars("Cluster sizes", "Clusters, by size", sizes, ",", m, f"m = {m:,}")
-        title = f"<b>{len(sizes):,}</b> clusters of {short(run.majority)}"
+        title = f"<b>{len(sizes):,}</b> {plural(len(sizes), 'cluster')} of {short(run.majority)}"
         return self._with_bars(Panel(title, traces), _line_key("cluster border"), bars)
 
     def subset(self, member: int) -> Figure:
@@ -243,7 +244,7 @@ def _matrix() -> Trace:
 def _counts(outcome: Outcome) -> list[dict[str, Any]]:
     """The positive class comes first, down and across."""
     counts = outcome.confusion[::-1, ::-1]
-    meanings = np.array([["found", "missed"], ["false alarms", "cleared"]])
+    meanings = np.array([["found", "missed"], [plural(counts[1, 0], "false alarm"), "cleared"]])
     return [
         {"xref": "x2", "yref": "y2", "x": column, "y": row, "showarrow": False}
         | {

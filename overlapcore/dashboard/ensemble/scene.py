@@ -31,7 +31,7 @@ from overlapcore.dashboard.ensemble.fits import (
 from overlapcore.experiments.metrics import METRICS
 from overlapcore.plotting.marks import MOST_DRAWN_ROWS
 from overlapcore.plotting.panels import MOST_ROWS_IN_A_PANEL
-from overlapcore.text import counted
+from overlapcore.text import counted, plural
 
 CLUSTERS, SUBSETS, MEMBERS, VOTE, THRESHOLD = "clusters", "subsets", "members", "vote", "threshold"
 
@@ -141,7 +141,7 @@ class _Stage:
     def clusters(self) -> Scene:
         run, sizes = self.run, np.bincount(self.run.committee.clusters_)
         s, n, m = sizes.sum(), len(run.minority_rows), len(run.subset_sizes)
-        caption = f"K-means cuts the {s:,} training rows of “{run.majority}” into "
+        caption = f"K-means cuts the {counted(s, 'training row')} of “{run.majority}” into "
         caption += counted(len(sizes), "cluster")
         if len(sizes) == n:
             caption += f", one for each row of “{run.minority}”."
@@ -153,8 +153,8 @@ class _Stage:
                 f"{np.sum(sizes < m):,} will run out, and {np.sum(sizes > m):,} will have spares."
             )
         readouts = [
-            Readout("Majority, s", f"{s:,}", f"training rows of “{run.majority}”"),
-            Readout("Minority, n", f"{n:,}", f"training rows of “{run.minority}”"),
+            Readout("Majority, s", f"{s:,}", f"{plural(s, 'training row')} of “{run.majority}”"),
+            Readout("Minority, n", f"{n:,}", f"{plural(n, 'training row')} of “{run.minority}”"),
             Readout("Members, m", f"{m:,}", f"s/n = {s / n:,.2f}, rounded up to an odd number"),
         ]
         return Scene(self.pictures.clusters(), caption, readouts)
@@ -213,7 +213,7 @@ class _Stage:
         readouts = []
         for name, outcome in outcomes.items():
             (_, alarms), (missed, found) = outcome.confusion
-            detail = f"{found:,} found · {missed:,} missed · {alarms:,} false alarms"
+            detail = f"{found:,} found · {missed:,} missed · {counted(alarms, 'false alarm')}"
             readouts.append(Readout(name, f"{metric.compute(outcome):.2f}", detail, metric.help))
         if whole := self.view.whole:
             on_all = fit_ensemble(whole, chosen_settings()).outcomes

@@ -1,51 +1,60 @@
 """The Home page's opening picture, and its lesson cards."""
 
-from dataclasses import replace
-
 import streamlit as st
 
 from overlapcore.dashboard.core import selected_data
 from overlapcore.dashboard.core.cache import cached
-from overlapcore.dashboard.core.fitted_overlap import FeatureSpace, FittedOverlap
+from overlapcore.dashboard.core.controls import DetectorControls
+from overlapcore.dashboard.core.fitted_overlap import coverage, feature_space, fit_overlap, project
 from overlapcore.dashboard.core.lessons import LESSONS, Lesson
 from overlapcore.dashboard.core.live import Scene
+from overlapcore.data.dataset import Dataset
 from overlapcore.data.generators import CLASS_NAMES, GENERATORS, generate
-from overlapcore.data.preprocess import encode
 from overlapcore.data.source import GeneratorSettings
 from overlapcore.models.detector import DetectorSettings
 from overlapcore.plotting.marks import class_dots, curve, shade
 from overlapcore.plotting.outlines import Boundaries, trace_boundaries
-from overlapcore.plotting.projection import Projection, on_features
+from overlapcore.plotting.panels import drawn_rows
+from overlapcore.plotting.projection import Projection
 from overlapcore.plotting.theme import OVERLAP, Figure, Palette, geometry_axes
 
-_MOST_ROWS = 1000
-_ROUND_BOUNDARIES = DetectorSettings(nu=0.05, width=1.0)
+_MOST_DRAWN_ROWS = 1000
 
 
 def opening_scene() -> Scene:
-    """The selected data if it is generated, and an example if not."""
-    if selected_data.DATA.value not in GENERATORS:
-        return _scene(
-            selected_data.DATA.default, GeneratorSettings(ratio=selected_data.RATIO.default)
-        )
-    source = selected_data.dataset().source
-    rows = min(source.generator.rows, _MOST_ROWS)
-    return _scene(source.name, replace(source.generator, rows=rows))
+    """The Overlap page's own fit of the selected data if it is generated, and an example if not."""
+    if (name := selected_data.DATA.value) not in GENERATORS:
+        return _example()
+    data = selected_data.dataset()
+    return _scene(data, DetectorControls(data.classes).settings(), GENERATORS[name].title)
 
 
 @cached
-def _scene(name: str, settings: GeneratorSettings) -> Scene:
-    data = generate(name, settings)
-    encoded = encode(data)
-    projection = on_features(data, encoded)
-    overlap = FittedOverlap.fit(encoded.values, data.labels, _ROUND_BOUNDARIES)
-    found = trace_boundaries(overlap.detector, projection.points, encoded.values)
-    held_out = FeatureSpace.of_two_features(data, projection).folds.coverage(overlap.detector)
-    caption = (
-        f"{overlap.in_overlap.mean():.0%} of rows are in the overlap; the outlines hold "
-        f"{held_out.overall:.0%} of unseen rows."
+def _example() -> Scene:
+    name = selected_data.DATA.default
+    data = generate(name, GeneratorSettings(ratio=selected_data.RATIO.default))
+    return _scene(data, DetectorSettings(), "Example data")
+
+
+@cached
+def _scene(data: Dataset, settings: DetectorSettings, title: str) -> Scene:
+    pair = (0, 1)
+    projection, overlap = project(data, pair), fit_overlap(data, pair, settings)
+    values = feature_space(data, pair).values
+    found = trace_boundaries(overlap.detector, projection.points, values)
+    nu, width = (
+        " and ".join(dict.fromkeys(f"{getattr(svdd, name):g}" for svdd in overlap.detector.svdds_))
+        for name in ("nu", "width")
     )
-    return Scene(_overlap_figure(projection, found, Palette(CLASS_NAMES)), caption)
+    held = f"The outlines hold {coverage(data, pair, settings).overall:.0%} of unseen rows."
+    caption = (
+        f"{title}, at ν {nu} and width {width}: {overlap.in_overlap.mean():.0%} of rows are in "
+        f"the overlap. {overlap.one_class_note() or held}"
+    )
+    drawn = projection.take(drawn_rows(projection.labels, _MOST_DRAWN_ROWS))
+    if len(drawn.rows) < len(data.y):
+        caption += " Not every row is drawn."
+    return Scene(_overlap_figure(drawn, found, Palette(CLASS_NAMES)), caption)
 
 
 def _overlap_figure(projection: Projection, found: Boundaries, palette: Palette) -> Figure:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from overlapcore.dashboard.core.holdout import Holdout
+from overlapcore.dashboard.core.holdout import FEWEST_FOR_A_FINDING, Holdout
 from overlapcore.dashboard.core.live import Readout
 from overlapcore.dashboard.hyperplanes.figures import (
     BALANCE,
@@ -20,6 +20,8 @@ from overlapcore.dashboard.hyperplanes.fits import (
     rows_a_class,
 )
 from overlapcore.data.dataset import Dataset
+from overlapcore.hyperplanes.plane import Plane
+from overlapcore.hyperplanes.planes import MOST_TURN, Hyperplanes
 from overlapcore.text import counted
 
 TRAINED_ON = {"h1": "balanced", "h2": "thinned", "h3": "outside overlap", "h4": "in the overlap"}
@@ -33,7 +35,7 @@ _MEASURES = (
 def caption(view: PlanesView, fit: RatioFit, asked: float) -> str:
     sentences = [_STEP_CAPTIONS[view.step](view, fit), *_degenerate_notes(view, fit)]
     if asked > fit.ratio and fit.kept_positives == 1:
-        sentences.append(f"So few rows can't go past {fit.ratio:g}:1; more rows would.")
+        sentences.append(f"So few rows can't go past {to_one(fit.ratio)}; more rows would.")
     if view.inspected in TRAINED_ON and view.inspected not in view.shown:
         sentences.append(f"{view.inspected} and its margins come in a later step.")
     return " ".join(filter(None, sentences))
@@ -46,7 +48,7 @@ def plane_readouts(view: PlanesView, fit: RatioFit) -> list[Readout]:
         if fit.planes[name].degenerate:
             value = "no plane"
         elif name != "h1" and not np.isnan(offset):
-            value = f"offset {signed(offset)}"
+            value = "reversed" if _is_reversed(fit.planes, name) else f"offset {signed(offset)}"
             detail += f" · angle {fit.planes.angle(name):.0f}°"
         shown.append(Readout(f"{name}: {TRAINED_ON[name]}", value, detail, _MEASURES))
     if view.step == SEPARATE:
@@ -57,25 +59,36 @@ def plane_readouts(view: PlanesView, fit: RatioFit) -> list[Readout]:
 
 
 def all_features_readout(view: PlanesView, fit: RatioFit, features: int) -> Readout:
-    offsets = " · ".join(f"{name} {signed(fit.planes.offset(name))}" for name in view.shown[1:])
-    explained = "The same planes fitted on every feature. One that is degenerate has no offset."
+    def offset(name: str) -> str:
+        angle = fit.planes.angle(name)
+        return signed(fit.planes.offset(name)) + (f" at {angle:.0f}°" if angle > MOST_TURN else "")
+
+    offsets = " · ".join(f"{name} {offset(name)}" for name in view.shown[1:])
+    explained = (
+        "The same planes fitted on every feature. One that is degenerate has no offset. "
+        f"An angle from h1 is given if it is over {MOST_TURN:g}°."
+    )
     return Readout(f"Offsets in all {features} features", "", offsets, explained)
 
 
-def method_note(data: Dataset, holdout: Holdout, projected: bool) -> str:
+def method_note(data: Dataset, holdout: Holdout, projected: bool, protocol: str) -> str:
     """How the rows were chosen, and what the scores are of."""
     size, counts = rows_a_class(holdout), data.counts
     if size == MOST_TRAINING_ROWS < min(counts.values()):
         rows = f"Trained on a sample of {size} rows a class."
     elif counts[holdout.positive] != counts[negative_class(holdout)]:
         larger = max(counts, key=counts.__getitem__)
-        rows = f"To start balanced, “{larger}” was sampled down to {size} rows."
+        rows = f"To start balanced, “{larger}” was sampled down to {counted(size, 'row')}."
     else:
-        rows = f"Trained on {size} rows a class."
+        rows = f"Trained on {counted(size, 'row')} a class."
     kind = "fresh" if data.source.kind == "generated" else "held-out"
     scores = f"Scores are on {len(holdout.test):,} {kind} rows, weighted to the imbalance shown."
     drawn = f"Drawn and refitted in 2 of {data.X.shape[1]} features. " if projected else ""
-    return f"{drawn}{rows} {scores}"
+    return f"{drawn}{rows} {scores}" + (f" {protocol}." if protocol else "")
+
+
+def to_one(ratio: float) -> str:
+    return f"{round(ratio, 1):g}:1"
 
 
 def signed(offset: float) -> str:
@@ -83,19 +96,23 @@ def signed(offset: float) -> str:
 
 
 def _balanced(view: PlanesView, fit: RatioFit) -> str:
-    fitted = f"h1 is a linear SVM on {counted(fit.kept_positives, 'row')} of each class."
     return (
-        f"{fitted} It finds {fit.scores['h1'].recall:.0%} of the unseen rows of “{view.positive}”."
+        f"h1 is a linear SVM on {counted(len(fit.planes.h1.rows) // 2, 'row')} of each class. "
+        f"It finds {fit.scores['h1'].recall:.0%} of "
+        f"{counted(fit.tested_positives, 'unseen row')} of “{view.positive}”."
     )
 
 
 def _thinned(view: PlanesView, fit: RatioFit) -> str:
     offset, everyone = round(fit.planes.offset("h2"), 2), len(fit.planes.h1.rows) // 2
-    kept = f"With {fit.kept_positives} of {everyone} rows of “{view.positive}” left"
+    kept = f"With {fit.kept_positives} of {counted(everyone, 'row')} of “{view.positive}” left"
     before, after = (fit.scores[name].recall for name in ("h1", "h2"))
-    recall = f"recall goes from {before:.0%} to {after:.0%}"
+    tested = counted(fit.tested_positives, "unseen row")
+    recall = f"recall on {tested} goes from {before:.0%} to {after:.0%}"
     if np.isnan(offset):
         return f"{kept}, {recall}."
+    if turn := _turn(fit.planes, "h2"):
+        return f"{kept}, h2 {turn}, and {recall}."
     if offset == 0:
         return f"{kept}, h2 has no offset from h1, and {recall}."
     side = view.positive if offset > 0 else view.negative
@@ -103,56 +120,86 @@ def _thinned(view: PlanesView, fit: RatioFit) -> str:
 
 
 def _overlap(view: PlanesView, fit: RatioFit) -> str:
-    inside = view.projection.labels[fit.planes.h4.rows]
-    if not len(inside):
+    negatives, positives = _class_sizes(view, fit.planes.h4)
+    if not negatives + positives:
         return "An SVDD is fitted round each class of the thinned data. No row lies inside both."
-    positives = int(np.sum(inside == view.positive))
-    negatives = len(inside) - positives
-    ratio = f", which is {negatives / positives:.1f}:1" if positives and negatives else ""
+    enough = min(negatives, positives) >= FEWEST_FOR_A_FINDING
+    ratio = f", which is {to_one(negatives / positives)}" if enough else ""
     return (
-        f"An SVDD is fitted round each class. Inside both lie {counted(negatives, 'row')} of "
+        f"An SVDD is fitted round each class. Both boundaries hold {counted(negatives, 'row')} of "
         f"“{view.negative}” and {positives} of “{view.positive}”{ratio}; the thinned data as a "
-        f"whole is {fit.ratio:.1f}:1."
+        f"whole is {to_one(fit.ratio)}."
     )
 
 
 def _separated(view: PlanesView, fit: RatioFit) -> str:
-    planes = fit.planes
-    distance = {name: round(abs(planes.offset(name)), 2) for name in ("h2", "h3", "h4")}
-    if np.isnan(distance["h2"]):
-        return ""
-
-    def against_h2(name: str) -> str:
-        if distance[name] == distance["h2"]:
-            return "as far from h1 as h2 is"
-        return f"{'nearer' if distance[name] < distance['h2'] else 'further from'} h1 than h2 is"
-
-    places = {"h3": "outside the overlap", "h4": "in the overlap"}
+    planes, places = fit.planes, {"h3": "outside the overlap", "h4": "in the overlap"}
     return " ".join(
-        f"{name} ({counted(len(planes[name].rows), 'row')} {place}) is {against_h2(name)}."
+        f"{name} ({counted(len(planes[name].rows), 'row')} {place}) "
+        f"{_turn(planes, name) or _nearness(view, planes, name)}."
         for name, place in places.items()
-        if not planes[name].degenerate
+        if not (planes[name].degenerate or planes.h1.degenerate)
     )
 
 
 _STEP_CAPTIONS = {BALANCE: _balanced, THIN: _thinned, FIND_OVERLAP: _overlap, SEPARATE: _separated}
 
 
+def _class_sizes(view: PlanesView, plane: Plane) -> tuple[int, int]:
+    """A plane's negative and positive training rows."""
+    positives = int(np.sum(view.projection.labels[plane.rows] == view.positive))
+    return len(plane.rows) - positives, positives
+
+
+def _is_reversed(planes: Hyperplanes, name: str) -> bool:
+    return planes.angle(name) > 180 - MOST_TURN
+
+
+def _turn(planes: Hyperplanes, name: str) -> str:
+    """Empty unless the plane is turned too far from h1 to be called near it."""
+    angle = planes.angle(name)
+    if _is_reversed(planes, name):
+        return f"is reversed, at {angle:.0f}° to h1"
+    return f"lies across h1, at {angle:.0f}°" if angle > MOST_TURN else ""
+
+
+def _nearness(view: PlanesView, planes: Hyperplanes, name: str) -> str:
+    sizes = _class_sizes(view, planes[name])
+    fewest, label = min(zip(sizes, (view.negative, view.positive), strict=True))
+    if fewest < FEWEST_FOR_A_FINDING:
+        return f"rests on {counted(fewest, 'row')} of “{label}”, too few to judge it by"
+    own, h2 = (f"{planes.distance(each):.2f}" for each in (name, "h2"))
+    if planes.h2.degenerate:
+        return f"is at a distance of {own} from h1"
+    if own == h2:
+        return f"is as far from h1 as h2 is: {own}"
+    nearness = "nearer" if planes.is_nearer(name) else "further from"
+    return f"is {nearness} h1 than h2 is: {own} against {h2}"
+
+
 def _degenerate_notes(view: PlanesView, fit: RatioFit) -> list[str]:
     """One sentence for each way in which planes are degenerate."""
-    names_by_cause: dict[tuple[str, str], list[str]] = {}
+    names_by_note: dict[str, list[str]] = {}
     for name in view.shown:
-        plane = fit.planes[name]
-        if plane.degenerate:
-            predicts = plane.answers_positive is not None
-            outcome = (
-                f"says only “{view.predicted_class(plane)}” (shaded)" if predicts else "is missing"
-            )
-            names_by_cause.setdefault((outcome, plane.degenerate), []).append(name)
+        if fit.planes[name].degenerate:
+            note = _degenerate_note(view, fit.planes[name], fit.scores[name].recall)
+            names_by_note.setdefault(note, []).append(name)
     return [
-        f"{names[0] if len(names) == 1 else 'Each of ' + ', '.join(names)} {outcome}: {reason}."
-        for (outcome, reason), names in names_by_cause.items()
+        f"{names[0] if len(names) == 1 else 'Each of ' + ', '.join(names)} {note}."
+        for note, names in names_by_note.items()
     ]
+
+
+def _degenerate_note(view: PlanesView, plane: Plane, recall: float) -> str:
+    if plane.answers_positive is None:
+        return f"is missing: {plane.degenerate}"
+    answer = view.predicted_class(plane)
+    if recall == float(plane.answers_positive):
+        return f"says only “{answer}” (shaded): {plane.degenerate}"
+    return (
+        f"says “{answer}” for all its training rows (shaded), "
+        "but some unseen rows lie beyond its line"
+    )
 
 
 def _scores(score: PlaneScore) -> str:

@@ -247,7 +247,7 @@ def seeds_figure(summary: pd.DataFrame) -> Figure:
     across = {
         "title": {"text": "Imbalance"},
         "type": "log",
-        "tickvals": [ratio for ratio in ratios if ratio not in (7, 15)],
+        "tickvals": [1, 2, 3, 5, 10, 20],
         "ticksuffix": ":1",
     }
     layout = {

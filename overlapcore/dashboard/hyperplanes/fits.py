@@ -82,23 +82,27 @@ class RatioFit:
     scores : mapping
         Of each plane used alone on all test rows, and of `SEPARATING`. A degenerate h3 or h4
         is scored as predicting its one class everywhere.
+    tested_positives : int
+        The test rows that a recall is a share of.
     """
 
     planes: Hyperplanes
     kept_positives: int
     ratio: float
     scores: Mapping[str, PlaneScore]
+    tested_positives: int
 
     def table(self) -> pd.DataFrame:
         """One row for each plane, and one for the separating scheme."""
         planes = self.planes
+        measures = planes.offset, planes.angle, planes.distance
         geometry = {
-            name: (len(planes[name].rows), planes.offset(name), planes.angle(name))
+            name: (len(planes[name].rows), *(measure(name) for measure in measures))
             for name in PLANE_NAMES
-        } | {SEPARATING: (len(planes.kept), np.nan, np.nan)}
+        } | {SEPARATING: (len(planes.kept), np.nan, np.nan, np.nan)}
         return pd.DataFrame(
             [(name, *geometry[name], own.recall, own.f1) for name, own in self.scores.items()],
-            columns=["plane", "rows", "offset", "angle", "recall", "F1"],
+            columns=["plane", "rows", "offset", "angle", "distance", "recall", "F1"],
         )
 
 
@@ -109,11 +113,11 @@ def balanced_split(data: Dataset, seed: int, usable: Indices | None = None) -> S
     data holds none out, because it is tested on fresh rows.
     """
     is_positive = data.labels == data.positive
-    train, test = np.arange(len(is_positive)), np.arange(0)
+    train, test, protocol = np.arange(len(is_positive)), np.arange(0), ""
     if data.source.kind != "generated":
         rows = _at_most(3 * _MOST_TEST_ROWS, is_positive, seed)
         split = split_dataset(data.grouped.take(rows), seed, len(rows))
-        train, test = rows[split.train], rows[split.test]
+        train, test, protocol = rows[split.train], rows[split.test], split.protocol
         if usable is not None:
             train, test = np.intersect1d(train, usable), np.intersect1d(test, usable)
         if any(len(set(is_positive[part])) < 2 for part in (train, test)):
@@ -122,7 +126,7 @@ def balanced_split(data: Dataset, seed: int, usable: Indices | None = None) -> S
                 "others. Choose other features."
             )
     balanced = balanced_rows(is_positive[train], np.random.default_rng(seed), MOST_TRAINING_ROWS)
-    return Split(train[balanced], test, data.positive)
+    return Split(train[balanced], test, data.positive, protocol=protocol)
 
 
 def balanced_holdout(data: Dataset, seed: int) -> Holdout:
@@ -168,33 +172,39 @@ def fit_ratios(
 
 
 def offsets_over_seeds(dataset: Dataset, settings: PlaneSettings) -> pd.DataFrame:
-    """Columns: seed, ratio, plane, offset and degenerate, on all features.
+    """Columns: seed, ratio, plane, offset, degenerate and nearer (h1 than h2), on all features.
 
-    Each seed draws generated data anew; on other data it splits, balances and thins anew. Ratios
-    that the data has too few rows for are left out.
+    Each seed draws generated data anew; on other data it splits, balances and thins anew. A ratio
+    is the median over seeds of the one reached with whole rows. Those out of reach are left out.
     """
-    records = []
+    sweeps = {}
     for seed in range(settings.seed, settings.seed + SEEDS):
         data = _regenerated(dataset, seed=seed) if dataset.source.kind == "generated" else dataset
         holdout = balanced_holdout(data, seed)
         ratios = [ratio for ratio in SEED_RATIOS if ratio <= rows_a_class(holdout)]
         sweep = _sweep(holdout, ratios, replace(settings, seed=seed))
-        for ratio, fitted in zip(ratios, sweep, strict=True):
-            planes = _in_drawing_units(holdout, fitted)
-            records += [
-                (seed, ratio, name, planes.offset(name), planes[name].degenerate is not None)
-                for name in PLANE_NAMES[1:]
-            ]
-    return pd.DataFrame(records, columns=["seed", "ratio", "plane", "offset", "degenerate"])
+        sweeps[seed] = [_in_drawing_units(holdout, fitted) for fitted in sweep]
+    by_ratio = {
+        round(float(np.median([_ratio_reached(planes) for planes in by_seed])), 1): by_seed
+        for by_seed in zip(*sweeps.values(), strict=False)
+    }
+    records = [
+        (seed, ratio, name, own.offset(name), bool(own[name].degenerate), own.is_nearer(name))
+        for ratio, by_seed in by_ratio.items()
+        for seed, own in zip(sweeps, by_seed, strict=True)
+        for name in PLANE_NAMES[1:]
+    ]
+    columns = ["seed", "ratio", "plane", "offset", "degenerate", "nearer"]
+    return pd.DataFrame(records, columns=columns)
 
 
 def summarise_seeds(offsets: pd.DataFrame) -> pd.DataFrame:
-    """By plane and ratio: the quartiles of the offsets that exist, and the degenerate count."""
+    """By plane and ratio: the quartiles of the offsets that exist, and the two counts."""
     groups = offsets.groupby(["plane", "ratio"])
     quartiles = groups["offset"].quantile([0.25, 0.5, 0.75]).unstack()
     quartiles.columns = ["low", "median", "high"]
     quartiles.loc[groups["offset"].count() < FEWEST_SEEDS] = np.nan
-    return quartiles.assign(degenerate=groups["degenerate"].sum())
+    return quartiles.assign(degenerate=groups["degenerate"].sum(), nearer=groups["nearer"].sum())
 
 
 def _regenerated(dataset: Dataset, **changes: int) -> Dataset:
@@ -229,9 +239,14 @@ def _sweep(holdout: Holdout, ratios: Sequence[float], settings: PlaneSettings) -
     )
 
 
+def _ratio_reached(planes: Hyperplanes) -> float:
+    negatives = len(planes.h1.rows) // 2
+    return negatives / (len(planes.kept) - negatives)
+
+
 def _scored(holdout: Holdout, planes: Hyperplanes) -> RatioFit:
     kept_positives = len(planes.kept) - rows_a_class(holdout)
-    ratio, truth = rows_a_class(holdout) / kept_positives, holdout.test_labels == holdout.positive
+    ratio, truth = _ratio_reached(planes), holdout.test_labels == holdout.positive
 
     def alone(name: str) -> PlaneScore:
         plane = planes[name]
@@ -244,7 +259,9 @@ def _scored(holdout: Holdout, planes: Hyperplanes) -> RatioFit:
 
     scores = {name: alone(name) for name in PLANE_NAMES}
     scores[SEPARATING] = PlaneScore.of(truth, planes.separating(holdout.test), ratio)
-    return RatioFit(_in_drawing_units(holdout, planes), kept_positives, ratio, scores)
+    return RatioFit(
+        _in_drawing_units(holdout, planes), kept_positives, ratio, scores, int(truth.sum())
+    )
 
 
 def _in_drawing_units(holdout: Holdout, planes: Hyperplanes) -> Hyperplanes:

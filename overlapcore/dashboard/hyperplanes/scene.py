@@ -13,7 +13,12 @@ from overlapcore.dashboard.core.controls import NU, WIDTH, DetectorControls
 from overlapcore.dashboard.core.holdout import ProjectedHoldout
 from overlapcore.dashboard.core.live import Film, Scene
 from overlapcore.dashboard.core.settings import Choice, Number, Switch, pick_features
-from overlapcore.dashboard.hyperplanes.captions import all_features_readout, caption, plane_readouts
+from overlapcore.dashboard.hyperplanes.captions import (
+    all_features_readout,
+    caption,
+    plane_readouts,
+    to_one,
+)
 from overlapcore.dashboard.hyperplanes.figures import (
     BALANCE,
     FIND_OVERLAP,
@@ -96,6 +101,8 @@ class FitsByRatio:
     holdout: ProjectedHoldout
     by_ratio: list[RatioFit]
     on_all_features: list[RatioFit] | None
+    protocol: str
+    """How copies, groups or time shaped the split, if they did."""
 
     @cached_property
     def boundaries(self) -> dict[RatioFit, Boundaries]:
@@ -119,20 +126,21 @@ def choose_setup(data: Dataset) -> PlaneSetup:
             BAYES.toggle()
     seed = int(selected_data.SEED.value)
     return PlaneSetup(
-        _choose_pair(data, seed), PlaneSettings(detector.settings(data), cost, weighted, seed)
+        _choose_pair(data), PlaneSettings(detector.settings(data), cost, weighted, seed)
     )
 
 
-def _choose_pair(data: Dataset, seed: int) -> tuple[int, int]:
+def _choose_pair(data: Dataset) -> tuple[int, int]:
     if not selected_data.has_more_features(data):
         return 0, 1
     with st.sidebar:
-        return pick_features(selected_data.encoded(data).names, _best_pair(data, seed))
+        return pick_features(selected_data.encoded(data).names, _best_pair(data))
 
 
 @cached
-def _best_pair(data: Dataset, seed: int) -> tuple[int, int]:
-    rows = balanced_split(data, seed).train
+def _best_pair(data: Dataset) -> tuple[int, int]:
+    """Always the default seed's pair, so that another seed shows the same axes."""
+    rows = balanced_split(data, int(selected_data.SEED.default)).train
     return most_separating_pair(selected_data.encoded(data).values[rows], data.labels[rows])
 
 
@@ -150,7 +158,8 @@ def fit_all_ratios(data: Dataset, setup: PlaneSetup) -> FitsByRatio:
         if selected_data.has_more_features(data)
         else None
     )
-    return FitsByRatio(holdout, fit_ratios(holdout, FILM_RATIOS, setup.settings), full)
+    protocol = balanced_split(data, setup.settings.seed).protocol
+    return FitsByRatio(holdout, fit_ratios(holdout, FILM_RATIOS, setup.settings), full, protocol)
 
 
 def film(
@@ -186,7 +195,7 @@ def film(
         scenes.append(Scene(figure, caption(view, fit, FILM_RATIOS[index]), readouts))
     if step == BALANCE:
         return scenes[0]
-    return Film(THINNING, scenes, [f"{ratio:g}:1" for ratio in FILM_RATIOS])
+    return Film(THINNING, scenes, [to_one(fit.ratio) for fit in by_ratio])
 
 
 @cached

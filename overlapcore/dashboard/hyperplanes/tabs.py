@@ -10,7 +10,7 @@ from overlapcore.dashboard.core.cache import cached
 from overlapcore.dashboard.core.live import Scene, plot
 from overlapcore.dashboard.core.markdown import md
 from overlapcore.dashboard.core.settings import Choice
-from overlapcore.dashboard.hyperplanes.captions import signed
+from overlapcore.dashboard.hyperplanes.captions import signed, to_one
 from overlapcore.dashboard.hyperplanes.figures import bounds_figure, seeds_figure
 from overlapcore.dashboard.hyperplanes.fits import (
     FEWEST_SEEDS,
@@ -23,7 +23,8 @@ from overlapcore.dashboard.hyperplanes.fits import (
 from overlapcore.dashboard.hyperplanes.scene import FitsByRatio, PlaneSetup, fit_all_ratios
 from overlapcore.data.dataset import Dataset
 from overlapcore.hyperplanes.plane import ClassBound
-from overlapcore.hyperplanes.planes import PLANE_NAMES
+from overlapcore.hyperplanes.planes import MOST_TURN, PLANE_NAMES
+from overlapcore.text import counted
 
 TAB = Choice(
     "hyperplanes-tab",
@@ -73,7 +74,8 @@ def _guide() -> None:
         "Xiong et al. (2013) argue that both return towards h1.\n\n"
         "Their argument needs the overlap to be more balanced than the whole. Where it is not, "
         "the best that h4 can do is to answer “majority” everywhere. It is then **degenerate**, "
-        "and its answer is shaded in place of a line. Balanced class weights cure that.\n\n"
+        "and its answer is shaded in place of a line. Balanced class weights give it a line "
+        "again, though not always one near h1.\n\n"
         "The dashed **Bayes** boundary, known for generated data, makes the fewest errors at each "
         "imbalance. It moves too: drifting is right for accuracy, and bad for the minority."
     )
@@ -81,6 +83,9 @@ def _guide() -> None:
         st.markdown(
             "- The **offset** is a plane's distance from the point of h1 nearest the data's "
             "centre, positive towards the minority. The **angle** is between the two normals.\n"
+            "- The **distance** joins the two: it is the root mean square, over the balanced rows, "
+            "of the change in a row's signed distance to the plane. A plane is **nearer** h1 than "
+            f"h2 is if its distance is smaller and its angle is at most {MOST_TURN:g}°.\n"
             "- All four planes share one C and one scaling, learnt from the balanced rows. "
             "Offsets in the picture are in the units of its axes.\n"
             "- Thinning is nested: the rows kept at 5:1 are among those kept at 2:1.\n"
@@ -96,8 +101,9 @@ def _seeds(data: Dataset, setup: PlaneSetup, shown: float) -> None:
     medians = ", ".join(f"{name} {signed(offset)}" for name, offset in there["median"].items())
     space = f", in all {data.X.shape[1]} features" if selected_data.has_more_features(data) else ""
     caption = (
-        f"At {ratio}:1{space}, h4 is degenerate in {there.loc['h4', 'degenerate']} of {SEEDS} "
-        f"seeds. Median offsets: {medians}."
+        f"At {to_one(ratio)}{space}, h4 is degenerate in {there.loc['h4', 'degenerate']} of "
+        f"{SEEDS} seeds. h3 is nearer h1 than h2 is in {there.loc['h3', 'nearer']}, and h4 in "
+        f"{there.loc['h4', 'nearer']}. Median offsets: {medians}."
     )
     plot(Scene(seeds_figure(summary), caption), key="offsets-over-seeds", height=400)
     anew = "draws new rows" if data.source.kind == "generated" else "splits and thins the rows anew"
@@ -110,7 +116,7 @@ def _seeds(data: Dataset, setup: PlaneSetup, shown: float) -> None:
 
 def _equations(fits: FitsByRatio, fit: RatioFit) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = replace(EXPLAINED, label=f"Plane, at {fit.ratio:.3g}:1").buttons()
+        name = replace(EXPLAINED, label=f"Plane, at {to_one(fit.ratio)}").buttons()
         st.markdown(
             r"An SVM gives each row a pull $\alpha$ between 0 and $C$. The two classes must pull "
             "equally hard, so the smaller one may have a larger share of its rows at the limit: "
@@ -128,7 +134,9 @@ def _equations(fits: FitsByRatio, fit: RatioFit) -> None:
         st.markdown(_terms_table(bounds))
         st.latex(_equation_15(positive, negative))
     seen = " and ".join(
-        f"{own.margin_errors / own.rows:.0%} of “{label}”" for label, own in bounds.items()
+        f"{own.margin_errors} of {counted(own.rows, 'row')} of “{label}” "
+        f"({own.margin_errors / own.rows:.0%})"
+        for label, own in bounds.items()
     )
     caption = f"{seen} are margin errors. The outlines are bounds, not rates."
     with chart:
@@ -169,10 +177,16 @@ def _numbers(data: Dataset, fits: FitsByRatio, position: int) -> None:
     spaces = {"In the picture": fits.by_ratio}
     if fits.on_all_features:
         spaces[f"In all {data.X.shape[1]} features, standardised"] = fits.on_all_features
-    formats = {"offset": signed, "angle": "{:.1f}°", "recall": "{:.1%}", "F1": "{:.3f}"}
+    formats = {
+        "offset": signed,
+        "angle": "{:.1f}°",
+        "distance": "{:.2f}",
+        "recall": "{:.1%}",
+        "F1": "{:.3f}",
+    }
     for title, by_ratio in spaces.items():
         fit = by_ratio[position]
         reasons = [fit.planes[name].degenerate or "" for name in PLANE_NAMES]
         table = fit.table().assign(**{"degenerate because": [*reasons, ""]})
-        st.markdown(f"**{title}**, at {fit.ratio:.3g}:1")
+        st.markdown(f"**{title}**, at {to_one(fit.ratio)}")
         st.table(table.set_index("plane").style.format(formats, na_rep="–"))

@@ -8,7 +8,14 @@ from numpy.typing import NDArray
 
 from overlapcore.arrays import Floats
 from overlapcore.dashboard.core.cache import cached
-from overlapcore.dashboard.core.fitted_overlap import FittedOverlap
+from overlapcore.dashboard.core.fitted_overlap import (
+    FittedOverlap,
+    coverage,
+    feature_space,
+    fit_overlap,
+    project,
+)
+from overlapcore.dashboard.core.holdout import FEWEST_FOR_A_FINDING
 from overlapcore.dashboard.core.live import Readout, Scene
 from overlapcore.dashboard.core.selected_data import BAYES, DATA, dataset
 from overlapcore.dashboard.overlap import views
@@ -29,6 +36,7 @@ from overlapcore.plotting.marks import MOST_DRAWN_ROWS
 from overlapcore.plotting.outlines import Grid, lead, trace_boundaries
 from overlapcore.plotting.panels import drawn_rows
 from overlapcore.plotting.theme import Palette, clipped
+from overlapcore.text import counted
 
 _AXIS = np.linspace(-8.4, 8.4, 281)
 _TIE = 1e-9
@@ -77,22 +85,22 @@ def overlap_scene(
 ) -> Scene:
     if not len(data.y):
         return BLANK
-    space = views.feature_space(data, view.fitted_features)
-    overlap = views.fit_overlap(data, view.fitted_features, settings)
+    space = feature_space(data, view.fitted_features)
+    overlap = fit_overlap(data, view.fitted_features, settings)
     drawn, placed = _drawn_rows(data, view)
     rows = MarkedRows(overlap, drawn, space.row_numbers, palette)
     if view.kind == views.SCORES and view.pair:
         figure = score_plane(rows, *view.pair)
     elif view.kind == views.PROJECTION:
-        figure = projection_figure(rows, views.project(data, view.pair))
+        figure = projection_figure(rows, project(data, view.pair))
     else:
-        projection = views.project(data, view.pair)
+        projection = project(data, view.pair)
         found = trace_boundaries(overlap.detector, projection.points, space.values)
         figure = boundary_map(rows, projection, found, bayes.boundary if bayes else None)
 
-    sentences = [_what_it_shows(data, view, overlap)]
+    sentences = [_what_it_shows(data, view, overlap), overlap.one_class_note()]
     if placed < len(data.y):
-        sentences.append(f"{len(data.y) - placed:,} rows lack one of these features.")
+        sentences.append(f"A missing value leaves out {counted(len(data.y) - placed, 'row')}.")
     if len(drawn) < placed:
         sentences.append(f"A sample of {len(drawn):,} rows is drawn; the numbers use all.")
     if overlap.detector.approximate_:
@@ -100,18 +108,15 @@ def overlap_scene(
     if bayes:
         sentences.append(f"No classifier can average under {bayes.error:.1%} error here.")
     held_out = coverage(data, view.fitted_features, settings)
-    return Scene(figure, " ".join(sentences), _readouts(overlap, held_out, data.positive))
-
-
-@cached
-def coverage(data: Dataset, pair: tuple[int, int] | None, settings: DetectorSettings) -> Coverage:
-    return views.feature_space(data, pair).folds.coverage(settings.build())
+    return Scene(
+        figure, " ".join(filter(None, sentences)), _readouts(overlap, held_out, data.positive)
+    )
 
 
 @cached
 def _drawn_rows(data: Dataset, view: OverlapView) -> tuple[NDArray[np.intp], int]:
     """The points to draw, and how many rows the view can place."""
-    labels = data.labels if view.kind == views.SCORES else views.project(data, view.pair).labels
+    labels = data.labels if view.kind == views.SCORES else project(data, view.pair).labels
     return drawn_rows(labels, MOST_DRAWN_ROWS), len(labels)
 
 
@@ -131,10 +136,16 @@ def _what_it_shows(data: Dataset, view: OverlapView, overlap: FittedOverlap) -> 
     if view.kind == views.SCORES and view.pair:
         both = (overlap.scores[:, list(view.pair)] >= 0).all(axis=1).sum()
         first, second = (overlap.classes[code] for code in view.pair)
-        return (
+        quadrant = (
             f"{both:,} of {len(overlap.codes):,} rows lie in the shaded quadrant: inside the "
-            f"boundaries of both “{first}” and “{second}”, in {features}. The axes are logarithmic."
+            f"boundaries of both “{first}” and “{second}”, in {features}."
         )
+        if len(overlap.classes) > 2:
+            quadrant += (
+                f" The whole overlap, of any two of the {len(overlap.classes)} classes, holds "
+                f"{overlap.in_overlap.sum():,} ({overlap.in_overlap.mean():.0%})."
+            )
+        return f"{quadrant} The axes are logarithmic."
     return f"{count} lie in the shaded overlap, {inside}."
 
 
@@ -158,7 +169,8 @@ def _readouts(overlap: FittedOverlap, held_out: Coverage, positive: str) -> list
             "Imbalance in the overlap",
             _ratio(*overlap.imbalance(inside, positive)),
             f"{_ratio(*overlap.imbalance(~inside, positive))} outside it",
-            f"Rows of the largest other class per row of {positive}.",
+            f"Rows of the largest other class per row of {positive}. With under "
+            f"{FEWEST_FOR_A_FINDING} rows of either, the two counts are given.",
         ),
         Readout(
             "Inside no boundary",
@@ -186,6 +198,6 @@ def _number(value: float, style: str) -> str:
 
 
 def _ratio(others: int, positives: int) -> str:
-    if others and positives:
+    if min(others, positives) >= FEWEST_FOR_A_FINDING:
         return f"{others / positives:.1f}:1"
-    return f"{others}:{positives}" if others or positives else "no rows"
+    return f"{others:,} to {positives:,}" if others or positives else "no rows"

@@ -9,14 +9,15 @@ import streamlit as st
 from overlapcore.dashboard.core import selected_data
 from overlapcore.dashboard.core.cache import cached
 from overlapcore.dashboard.core.controls import EXACT, DetectorControls
+from overlapcore.dashboard.core.fitted_overlap import coverage, feature_space, fit_overlap
 from overlapcore.dashboard.core.live import Scene, plot
 from overlapcore.dashboard.core.settings import Choice
 from overlapcore.dashboard.overlap import views
 from overlapcore.dashboard.overlap.figures import pairwise_matrix, settings_map
-from overlapcore.dashboard.overlap.scene import coverage
 from overlapcore.dashboard.overlap.views import MAP_NUS, MAP_WIDTHS, SettingsMap, map_settings
 from overlapcore.data.dataset import Dataset
 from overlapcore.io.writing import to_csv
+from overlapcore.models.detector import DetectorSettings
 from overlapcore.plotting.projection import has_own_units
 
 GUIDE = "guide"
@@ -75,21 +76,28 @@ def _tune(data: Dataset, view: views.OverlapView, controls: DetectorControls) ->
         nu.set(MAP_NUS[round(cell["y"])])
         width.set(MAP_WIDTHS[round(cell["x"])])
 
+    pair, settings_at = view.fitted_features, controls.settings_at()
+    grid = tuple(tuple(settings_at(row, column) for column in MAP_WIDTHS) for row in MAP_NUS)
     with st.spinner("Trying every setting…"):
-        found = _settings_map(data, view.fitted_features)
-    sampled = found.rows < len(views.feature_space(data, view.fitted_features).labels)
+        found = _settings_map(data, pair, grid)
+    # The ring shows the main plot's own fit, whatever sample the other cells use.
+    inside = fit_overlap(data, pair, controls.settings()).in_overlap
+    held_out = coverage(data, pair, controls.settings()).overall
+    found = found.with_cell(nu.value, width.value, inside.mean(), held_out)
     caption = (
-        f"With all classes alike{f', on a sample of {found.rows:,} rows' if sampled else ''}, the "
-        f"overlap share runs from {found.share.min():.0%} to {found.share.max():.0%} over these "
-        "settings. The ring marks the sliders; click a cell to move them there."
+        f"The overlap share runs from {found.share.min():.0%} to {found.share.max():.0%} over "
+        f"these settings, and is {inside.mean():.0%} at the ring, which marks the sliders. Click a "
+        "cell to move them there."
     )
+    if found.rows < len(inside):
+        caption += f" Cells other than the ring's are estimated on {found.rows:,} rows."
     figure = settings_map(found, nu.value, width.value)
     plot(Scene(figure, caption), key="settings-map", height=400, on_pick=choose)
 
 
 def _classes(data: Dataset, view: views.OverlapView, controls: DetectorControls) -> None:
     settings = controls.settings()
-    overlap = views.fit_overlap(data, view.fitted_features, settings)
+    overlap = fit_overlap(data, view.fitted_features, settings)
     held_out = coverage(data, view.fitted_features, settings)
     table = overlap.by_class().assign(**{"held-out coverage": list(held_out.by_class.values())})
     shares = dict.fromkeys(["in the overlap", "held-out coverage"], "{:.1%}")
@@ -130,5 +138,7 @@ def _share(data: Dataset) -> None:
 
 
 @cached
-def _settings_map(data: Dataset, pair: tuple[int, int] | None) -> SettingsMap:
-    return map_settings(views.feature_space(data, pair))
+def _settings_map(
+    data: Dataset, pair: tuple[int, int] | None, grid: tuple[tuple[DetectorSettings, ...], ...]
+) -> SettingsMap:
+    return map_settings(feature_space(data, pair), grid)

@@ -1,5 +1,6 @@
 """The Overlap page's views, the controls that choose one, and the fits behind them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -7,20 +8,17 @@ import numpy as np
 from overlapcore.arrays import Floats
 from overlapcore.dashboard.core import selected_data
 from overlapcore.dashboard.core.cache import cached
-from overlapcore.dashboard.core.fitted_overlap import FeatureSpace, FittedOverlap
+from overlapcore.dashboard.core.fitted_overlap import FeatureSpace
 from overlapcore.dashboard.core.link import DATA_BOUND
 from overlapcore.dashboard.core.settings import Choice, pick, pick_features
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.sampling import stratified_sample
 from overlapcore.diagnosis.coverage import cut_folds
 from overlapcore.errors import InputError
-from overlapcore.models.detector import DetectorSettings, OverlapDetector
+from overlapcore.models.detector import DetectorSettings
 from overlapcore.plotting.projection import (
-    Projection,
     has_own_units,
     most_separating_pair,
-    on_components,
-    on_features,
 )
 
 BOUNDARIES, SCORES, PROJECTION, REFIT = "boundaries", "scores", "projection", "refit"
@@ -74,6 +72,13 @@ class SettingsMap:
     coverage: Floats
     rows: int
 
+    def with_cell(self, nu: float, width: float, share: float, coverage: float) -> "SettingsMap":
+        """With these values in the setting's cell, if it has one."""
+        cell = np.outer(np.isclose(MAP_NUS, nu), np.isclose(MAP_WIDTHS, width))
+        return SettingsMap(
+            np.where(cell, share, self.share), np.where(cell, coverage, self.coverage), self.rows
+        )
+
 
 def choose_view(data: Dataset) -> OverlapView:
     """Draw the view's controls."""
@@ -89,29 +94,6 @@ def choose_view(data: Dataset) -> OverlapView:
     if kind == PROJECTION and _PROJECTION_AXES.select(width=140) == "pca":
         return OverlapView(kind)
     return OverlapView(kind, pick_features(names, _best_pair(data)))
-
-
-@cached
-def project(data: Dataset, pair: tuple[int, int] | None) -> Projection:
-    encoded = selected_data.encoded(data)
-    return on_components(data, encoded) if pair is None else on_features(data, encoded, pair)
-
-
-@cached
-def feature_space(data: Dataset, pair: tuple[int, int] | None) -> FeatureSpace:
-    # A painting's score plane must be of the very model whose boundaries are drawn.
-    pair = (0, 1) if has_own_units(data) else pair
-    if pair is None:
-        return FeatureSpace.of_all_features(data, selected_data.encoded(data))
-    return FeatureSpace.of_two_features(data, project(data, pair))
-
-
-@cached
-def fit_overlap(
-    data: Dataset, pair: tuple[int, int] | None, settings: DetectorSettings
-) -> FittedOverlap:
-    rows = feature_space(data, pair)
-    return FittedOverlap.fit(rows.values, rows.labels, settings)
 
 
 @cached
@@ -137,15 +119,15 @@ def _pick_classes(classes: tuple[str, ...]) -> tuple[int, int]:
     return pair
 
 
-def map_settings(space: FeatureSpace) -> SettingsMap:
-    """Try every setting on all classes alike. A large table is sampled."""
+def map_settings(space: FeatureSpace, grid: Sequence[Sequence[DetectorSettings]]) -> SettingsMap:
+    """Try the settings of every cell. A large table is sampled."""
     rows = stratified_sample(space.labels, _MAP_ROWS, at_least=30)
     values, labels = space.values[rows], space.labels[rows]
     keys = None if space.split_keys is None else space.split_keys[rows]
     folds = cut_folds(space.table.iloc[rows], labels, space.preprocessor, split_keys=keys)
     share, coverage = np.empty((2, len(MAP_NUS), len(MAP_WIDTHS)))
     for i, j in np.ndindex(share.shape):
-        detector = OverlapDetector(nu=MAP_NUS[i], width=MAP_WIDTHS[j])
+        detector = grid[i][j].build()
         share[i, j] = detector.fit(values, labels).in_overlap(values).mean()
         coverage[i, j] = folds.coverage(detector).overall
     return SettingsMap(share, coverage, len(rows))

@@ -41,6 +41,7 @@ from overlapcore.plotting.theme import (
     short,
     translucent,
 )
+from overlapcore.text import counted, plural
 
 _BOX_HALF_HEIGHT = 0.04
 _SOURCE, _MODELS, _DECISIONS = 0.955, 0.79, 0.655
@@ -134,7 +135,7 @@ def _models(flow: pd.DataFrame, columns: Sequence[float], width: float) -> tuple
 
 
 def _rows(count: int, noun: str = "row") -> str:
-    return f"<b>{count:,}</b> {noun}{'' if count == 1 else 's'}"
+    return f"<b>{count:,}</b> {plural(count, noun)}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -185,7 +186,7 @@ class SchemePictures:
         points, targets = self.holdout.train_points[model.rows[shown]], model.targets[shown]
         for name in pd.Series(targets).value_counts().index:
             traces.append(dots(points[targets == name], style_of[name], name, size=6))
-        return Panel(f"<b>{len(model.rows):,}</b> training rows", traces)
+        return Panel(_rows(len(model.rows), "training row"), traces)
 
     def _decided(self, key: str, model: SubModel) -> Panel:
         """The test rows that the sub-model decides. Only the area that it decides is shaded."""
@@ -201,7 +202,7 @@ class SchemePictures:
         gone = np.setdiff1d(np.arange(len(self.holdout.train)), scheme.models_[0].rows)
         points, labels = self.holdout.train_points[gone], self.holdout.train_labels[gone]
         rows = row_marks(points, labels, self.palette)
-        return Panel(f"<b>{len(gone):,}</b> rows discarded", [*self._svdds(), *rows])
+        return Panel(f"{_rows(len(gone))} discarded", [*self._svdds(), *rows])
 
     def _svdds(self) -> list[Trace]:
         found = trace_boundaries(self.run.detector, self.holdout.train_points, self.holdout.train)
@@ -240,7 +241,7 @@ def error_bars(run: SchemeRun) -> Figure:
         {
             "type": "bar",
             "orientation": "h",
-            "name": f"{side} the overlap ({rows:,} test rows)",
+            "name": f"{side} the overlap ({counted(rows, 'test row')})",
             "x": errors[side].tolist(),
             "y": [METHODS[key].label for key in errors.index],
             "marker": {"color": colour},

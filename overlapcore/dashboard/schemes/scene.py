@@ -33,7 +33,7 @@ SCORE = score_choice((key for key, metric in METRICS.items() if not metric.ranks
 _DRAWN = Choice(
     "drawn",
     "Rows drawn",
-    "The models learn from the training rows, and are scored on the test rows: a third of all.",
+    "The models learn from the training rows, and are scored on the test rows: about a third.",
     "test",
     {"training": "Training", "test": "Test"},
 )

@@ -15,6 +15,7 @@ from overlapcore.data.generators import generate
 from overlapcore.data.preprocess import encode
 from overlapcore.data.source import GeneratorSettings
 from overlapcore.experiments.metrics import METRICS
+from overlapcore.hyperplanes.planes import lies_nearer
 from overlapcore.models.detector import DetectorSettings
 from overlapcore.models.svdd import INNER, OUTER
 
@@ -89,7 +90,12 @@ def h4_collapses(settings):
     assert plain[0].planes.h4.degenerate
     assert np.mean([fit.planes.h4.answers_positive is False for fit in plain]) > 0.5
     assert not any(fit.planes.h4.degenerate for fit in weighted)
-    assert np.median(np.abs(offsets(weighted, "h4"))) < np.nanmedian(offsets(plain, "h2")) / 2
+    near = [
+        lies_nearer(own.planes.distance("h4"), own.planes.angle("h4"), other.planes.distance("h2"))
+        for own, other in zip(weighted, plain, strict=True)
+    ]
+    assert near[0]
+    assert 0.3 <= np.mean(near) <= 0.7
 
 
 def committee_against_weights(settings):

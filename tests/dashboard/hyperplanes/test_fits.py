@@ -53,7 +53,8 @@ def test_planes_are_in_the_pictures_units_and_scored_on_the_true_distribution():
 
 
 def test_held_out_rows_have_no_say_in_the_planes():
-    data = load_dataset("haberman")
+    # Sonar has no copies, so changing its values cannot change which rows are held out.
+    data = load_dataset("sonar")
     split = balanced_split(data, seed=0)
     assert not set(split.train) & set(split.test)
     X = data.X.copy()
@@ -75,8 +76,10 @@ def test_a_median_needs_five_planes():
             "offset": [1, 2, 3, 4, 5, np.nan, 1, 2, 3, 4, np.nan, np.nan],
         }
     )
-    summary = summarise_seeds(offsets.assign(degenerate=offsets["offset"].isna()))
-    np.testing.assert_array_equal(summary, [[2, 3, 4, 1], [np.nan, np.nan, np.nan, 2]])
+    summary = summarise_seeds(
+        offsets.assign(degenerate=offsets["offset"].isna(), nearer=offsets["offset"] < 3)
+    )
+    np.testing.assert_array_equal(summary, [[2, 3, 4, 1, 2], [np.nan, np.nan, np.nan, 2, 2]])
 
 
 def test_the_bayes_boundary_follows_the_films_ratio_not_the_datas():

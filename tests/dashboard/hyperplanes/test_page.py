@@ -106,3 +106,14 @@ def test_a_large_table_with_gaps_and_categories_is_a_labelled_sample(page):
 )
 def test_data_that_cannot_be_shown_gets_a_message(page, columns, labels, message):
     assert message in page("hyperplanes", table(columns, list(labels))).app.error[0].value
+
+
+def test_every_ratio_named_is_one_that_whole_rows_reach(page):
+    # 19 training rows a class: 13:1 would need 1.46 of them, and 7:1 would need 2.71.
+    x1, x2 = np.random.default_rng(0).normal(size=(2, 58))
+    own = table({"x1": x1, "x2": x2}, ["A"] * 29 + ["B"] * 29)
+    run = page("hyperplanes", own, thin=13, **{"plane-step": 2})
+    assert "With 1 of 19 rows" in on_show(run)["caption"]
+    assert run.plots["hyperplanes"]["film"]["labels"][(13 - 1) * 4] == "19:1"
+    run = page("hyperplanes", own, thin=7, **{"hyperplanes-tab": "seeds"})
+    assert run.scene("offsets-over-seeds")["caption"].startswith("At 6.3:1")

@@ -84,6 +84,15 @@ export class Channel {
     this.#flush();
   }
 
+  // Carries on with the events that a closed channel did not get through.
+  takeOver(closed) {
+    this.#name = closed.#name;
+    this.#requests = closed.#requests;
+    this.#eventCount = closed.#eventCount;
+    this.#events = [...(closed.#inFlight?.events ?? []), ...closed.#events];
+    this.#moved();
+  }
+
   close() {
     clearTimeout(this.#pauseTimer);
     clearInterval(this.#resendTimer);

@@ -10,10 +10,14 @@ import { readTheme, recolour, template } from "./theme.js";
 
 const LATE_MS = 900;
 
+// After a restart of the server, the canvas goes while its painting is restored. Strokes wait here.
+let interrupted = null;
+
 class LivePlot {
   sliders = [];
   draws = 0;
   resets = 0;
+  path = location.pathname;
 
   constructor(parent) {
     this.channel = new Channel(
@@ -118,6 +122,8 @@ class LivePlot {
       this.brush = new Brush(this.graph, this.channel);
       this.stage.append(this.brush.sheet);
       this.root.prepend(this.brush.toolbar);
+      if (interrupted) this.channel.takeOver(interrupted);
+      interrupted = null;
     } else if (!brush) this.dropBrush();
     this.brush?.update(brush);
 
@@ -174,6 +180,8 @@ class LivePlot {
   }
 
   close() {
+    const stillHere = location.pathname === this.path;
+    if (this.brush && stillHere && !this.channel.idle) interrupted = this.channel;
     this.dropPlayer();
     this.dropBrush();
     this.channel.close();

@@ -16,6 +16,7 @@ from playwright.sync_api import Browser, Locator, Page, sync_playwright
 from overlapcore.paths import APP_ROOT
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+DASHBOARD = ("-m", "streamlit", "run", str(APP_ROOT / "app.py"))
 PROJECTOR = {"width": 1366, "height": 768}
 
 _SETTLED = """() => {
@@ -38,7 +39,7 @@ class Server:
 
 @contextmanager
 def serve(
-    command: Sequence[str] = ("-m", "streamlit", "run", str(APP_ROOT / "app.py")),
+    command: Sequence[str] = DASHBOARD,
     python: str = sys.executable,
     folder: Path | None = None,
 ) -> Iterator[Server]:

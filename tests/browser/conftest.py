@@ -23,19 +23,20 @@ def server(browser):
 @pytest.fixture
 def visit(browser, server):
     """Opens a path as a new visitor. Any script error, or request to elsewhere, fails the test."""
-    pages, faults = [], []
+    pages, faults, origins = [], [], {"blob:", "data:"}
 
-    def open_page(path, **context):
+    def open_page(path, origin=server.url, **context):
+        origins.add(origin)
         page = browser.new_context(**{"viewport": PROJECTOR} | context).new_page()
         pages.append(page)
         page.on("pageerror", lambda error: faults.append(error.message))
         page.on("request", note_if_foreign)
-        page.goto(path if path.startswith(server.url) else server.url + path)
+        page.goto(path if path.startswith(origin) else origin + path)
         settle(page)
         return page
 
     def note_if_foreign(request):
-        if not request.url.startswith((server.url, "blob:", "data:")):
+        if not request.url.startswith(tuple(origins)):
             faults.append(request.url)
 
     yield open_page

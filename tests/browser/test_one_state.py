@@ -1,0 +1,53 @@
+"""What a page shows depends on its address and data, not on the path that led there."""
+
+import pytest
+
+from benchmarks.browser import live_plot, settle
+from benchmarks.walk import walk
+from tests.browser.test_cuts import downloaded_rows
+from tests.browser.test_playground import drag, graph, press, spot
+
+AXES = "graph => [graph._fullLayout.xaxis, graph._fullLayout.yaxis].flatMap(axis => axis.range)"
+
+
+def test_every_step_of_a_random_walk_equals_a_fresh_load(browser, server):
+    steps = list(walk(browser, server.url, seed=0, steps_a_page=2))
+    faults = [step for step in steps if step.differences]
+    assert not faults, "\n".join(map(str, steps))
+    assert len({step.address.partition("?")[0] for step in steps}) >= 8
+
+
+def test_a_zoom_outlives_a_change_of_tab_but_not_of_data(visit):
+    page = visit("/overlap")
+    whole = graph(page).evaluate(AXES)
+    drag(page, spot(graph(page), 0.4, 0.3), spot(graph(page), 0.6, 0.6))
+    zoomed = graph(page).evaluate(AXES)
+    page.get_by_role("tab", name="Share").click()
+    settle(page)
+    assert graph(page).evaluate(AXES) == pytest.approx(zoomed) != whole
+
+    # Every generator is drawn on the same axes.
+    page.get_by_role("combobox", name="Data set").click()
+    page.get_by_role("option", name="moons").click()
+    settle(page)
+    assert graph(page).evaluate(AXES) == pytest.approx(whole)
+
+
+def test_a_figure_does_not_inherit_the_axes_of_the_one_before(visit):
+    page = visit("/papers?claim=3")
+    for claim in (4, 7, 5):
+        page.locator(".st-key-setting-claim").get_by_role("radio").nth(claim - 1).press("Space")
+        settle(page)
+        shown, fresh = (
+            live_plot(each, "papers").locator(".live-graph").evaluate(AXES)
+            for each in (page, visit(page.url))
+        )
+        assert shown == pytest.approx(fresh, rel=0.01), claim
+
+
+def test_a_download_straight_after_a_stroke_holds_it(visit):
+    tall = {"width": 1366, "height": 1200}
+    page = visit("/overlap?paint=1&rows=40&overlap-tab=share", viewport=tall)
+    press(page, "Draw")
+    page.mouse.click(*spot(graph(page), 0.5))
+    assert len(downloaded_rows(page)) == 41

@@ -19,9 +19,9 @@ st.sidebar.markdown(
 claims, evidence = st.columns([11, 12], gap="medium")
 with claims:
     number = choose_claim()
+    if number in TERMS:
+        st.caption(TERMS[number])
     st.caption(f"**The rule for claim {number}.** {CLAIMS[number].rule}")
 with evidence:
     show_evidence(number)
-    if number in TERMS:
-        st.caption(TERMS[number])
 show_tabs()

@@ -59,3 +59,14 @@ def test_the_page_opens_on_an_answer_in_view_and_its_spec_downloads(visit):
     with page.expect_download() as download:
         button(page, "Spec").click()
     assert '"name": "gaussians"' in download.value.path().read_text()
+
+
+def test_the_tabs_and_the_address_follow_the_level_and_a_reload_keeps_it(visit):
+    page = visit("/compare?data=haberman&learners=nb&folds=3&ratios=3,6")
+    expect(page.get_by_text("Mean Macro-F1 at 6:1, on 3 folds")).to_be_visible(**PATIENCE)
+    page.get_by_role("combobox", name="At", exact=True).click()
+    page.get_by_role("option", name="3:1").click()
+    expect(page).to_have_url(re.compile("level=3"), **PATIENCE)
+    expect(page.get_by_text("Mean Macro-F1 at 3:1")).to_be_visible(**PATIENCE)
+    page.reload()
+    expect(live_plot(page, "compare")).to_contain_text("At 3:1", **PATIENCE)

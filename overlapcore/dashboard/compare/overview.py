@@ -21,7 +21,7 @@ from overlapcore.experiments.results import Results
 from overlapcore.experiments.spec import ExperimentSpec
 from overlapcore.text import counted
 
-_HEIGHT = 385
+_HEIGHT = 335
 _ROW_HEIGHT = 26
 _PLAIN = "plain"
 
@@ -105,7 +105,7 @@ def show_overview(results: Results | None, *, running: bool) -> None:
 def _added_baselines(spec: ExperimentSpec) -> list[str]:
     asked = spec.replace(add_baselines=False).contenders
     added = [each.label for each in spec.contenders if each not in asked]
-    return [f"Added to test the others against: {', '.join(added)}."] if added else []
+    return [f"Added as baselines: {', '.join(added)}."] if added else []
 
 
 def _readouts(view: ResultsView, standings: list[Standing]) -> list[Readout]:

@@ -135,7 +135,7 @@ def run_map(
 
 def map_figure(found: ScoreMap, metric: str) -> Figure:
     table, (x, y) = found.table(metric), found.axes
-    text = table.map("{:.3f}".format, na_action="ignore").fillna("").to_numpy().tolist()
+    text = table.map(lambda score: "" if pd.isna(score) else f"{score:.3f}").to_numpy().tolist()
     trace = tiles(table.to_numpy(), OVERLAP, text) | {
         "x": [f"{value:g}" for value in x.values],
         "y": [f"{value:g}" for value in y.values],

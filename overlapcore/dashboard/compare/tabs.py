@@ -39,6 +39,7 @@ _THREE_PLACES = st.column_config.NumberColumn(format="%.3f")
 _SCRIPT = """\
 from overlapcore.experiments.ranking import rank, ranking_table, verdict
 from overlapcore.experiments.runner import run_experiment
+from overlapcore.experiments.spec import ExperimentSpec
 
 spec = ExperimentSpec(
 {settings}

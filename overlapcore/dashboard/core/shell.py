@@ -25,6 +25,7 @@ from overlapcore.errors import InputError
 from overlapcore.models.kernel import thread_pools
 
 _SHOWN = "data-shown"
+_WITHOUT_DATA_CONTROLS = {"papers"}
 
 
 def show(page: Page, paths: Sequence[str] = ()) -> None:
@@ -47,7 +48,8 @@ def show(page: Page, paths: Sequence[str] = ()) -> None:
                 st.page_link("pages/data.py", label="**Upload the file on the Data page**")
     with st.sidebar:
         lessons.show_open_lesson(page.url_path)
-        _attempt(selected_data.sidebar)
+        if page.url_path not in _WITHOUT_DATA_CONTROLS:
+            _attempt(selected_data.sidebar)
     data_name = st.container(key="data-name")
     with st.container(key="page"):
         _attempt(page.run)

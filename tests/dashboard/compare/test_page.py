@@ -68,7 +68,8 @@ def test_the_page_and_the_command_give_the_same_numbers(compare, tmp_path, monke
     assert main(["compare", "haberman", *flags, f"--out={tmp_path / 's.csv'}"]) == 0
     printed = pd.read_csv(tmp_path / "s.csv")
     pd.testing.assert_frame_equal(run.job.result.scores, printed)
-    means = printed.query("metric == 'macro_f1' and ratio == 10").groupby("method")["value"].mean()
+    at_ten = printed.query("metric == 'macro_f1' and ratio == 10")
+    means = at_ten.groupby(["method", "learner"])["value"].mean()
     shown = run.app.dataframe[0].value["Score"]
     assert shown.tolist() == pytest.approx(sorted(means, reverse=True))
     scene = run.scene("compare")
@@ -125,7 +126,7 @@ def test_the_command_and_the_script_print_the_verdict_on_screen(
 
 
 def test_a_missing_baseline_is_added_and_named_or_else_no_column_is_blank(compare):
-    assert "against: Plain · Naive Bayes" in text(compare(methods="separating", **QUICK))
+    assert "baselines: Plain · Naive Bayes" in text(compare(methods="separating", **QUICK))
     run = compare(methods="separating", baselines=0, **QUICK)
     assert list(run.app.dataframe[0].value) == ["Method", "Score", "Fit (s)"]
     assert "To test a difference, add another method" in text(run)

@@ -1,0 +1,143 @@
+import csv
+import io
+from urllib.parse import urljoin
+
+import psutil
+from playwright.sync_api import expect
+
+from benchmarks.browser import live_plot, serve, settle
+from tests.browser.proxy import Proxy
+
+SLOW = {"timeout": 60_000}
+VISITS = [["dose", "ward", "age", "outcome", "target"]] + [
+    [n % 7 + 9 * (n < 12), n % 3, 20 + n * 7 % 31, "ill" if n < 12 else "well", "xy"[n % 2]]
+    for n in range(40)
+]
+
+
+def send(page, name, rows, position=0):
+    csv.writer(text := io.StringIO()).writerows(rows)
+    file = {"name": name, "mimeType": "text/csv", "buffer": text.getvalue().encode()}
+    page.locator("input[type=file]").nth(position).set_input_files(file)
+
+
+def press(page, label):
+    page.get_by_role("button", name=label, exact=True).click(**SLOW)
+
+
+def go(page, name):
+    page.get_by_test_id("stHeader").get_by_role("link", name=name).click()
+    page.wait_for_url(f"**/{name.lower()}?*", **SLOW)
+    settle(page)
+
+
+def shows(page, text):
+    expect(page.get_by_test_id("stMain")).to_contain_text(text, **SLOW)
+
+
+def upload_and_choose(page):
+    """Labels by outcome, and gives ward, the second row of the roles' grid, the role ignore."""
+    send(page, "visits.csv", VISITS)
+    page.get_by_role("combobox", name="Label column").click(**SLOW)
+    page.get_by_role("option", name="outcome").click()
+    shows(page, "0 columns ignored")
+    settle(page)
+    grid = page.get_by_test_id("stDataFrame").nth(1)
+    grid.scroll_into_view_if_needed()
+    grid.dblclick(position={"x": grid.bounding_box()["width"] / 2, "y": 88}, delay=60)
+    page.get_by_role("option", name="ignore").click()
+    shows(page, "1 column ignored")
+    press(page, "Use this data")
+    shows(page, "28 rows against 12")
+    page.wait_for_url("**table=*")
+
+
+def test_an_upload_and_its_predictions_outlive_reload_and_back_until_forgotten(visit):
+    page = visit("/overlap")
+    page.wait_for_url("**chosen=*")
+    go(page, "Data")
+    upload_and_choose(page)
+    page.get_by_role("tab", name="Predict another file").click()
+    shows(page, "The label may be absent")
+    send(page, "new.csv", [["dose", "age", "target"], [14, 30, "x"], [1, 30, "y"]], position=1)
+    press(page, "Predict 2 rows")
+    shows(page, "1 as “ill”")
+
+    page.reload()
+    shows(page, "1 as “ill”")
+    address = page.url
+    page.go_back()
+    shows(page, "Where do the classes overlap?")
+    page.wait_for_url("**/overlap?*table=*", **SLOW)
+    shows(page, "Data: visits.csv")
+
+    stranger = visit(address)
+    shows(stranger, "This page's file is not here")
+    assert "visits" not in stranger.locator("body").inner_text()
+    send(stranger, "theirs.csv", [row[:4] for row in VISITS[:31]])
+    press(stranger, "Use this data")
+    shows(stranger, "18 rows against 12")
+    stranger.wait_for_url(lambda url: address.split("table=")[1][:12] not in url)
+    page.goto(stranger.url)
+    shows(page, "This page's file is not here")
+
+    page.goto(address)
+    shows(page, "1 as “ill”")
+    press(page, "Forget my data")
+    shows(page, "This page's file is not here")
+    page.wait_for_function("!Object.keys(localStorage).some(key => key.startsWith('overlapcore'))")
+    send(page, "visits.csv", VISITS)
+    shows(page, "'outcome', 'target'")  # The choice of label is forgotten too.
+    stranger.reload()
+    shows(stranger, "18 rows against 12")
+
+
+def test_after_a_restart_a_painting_is_there_and_a_file_gets_its_choices_back(visit, server):
+    with Proxy(server.url) as proxy, serve() as restarted:
+        uploading = visit("/data", proxy.url)
+        upload_and_choose(uploading)
+        # The tab stays open, on a query that the stroke makes out of date.
+        painting = uploading.context.new_page()
+        painting.goto(proxy.url)
+        painting.get_by_role("link", name="What does ν control?").click(**SLOW)
+        painting.get_by_text("Paint", exact=True).click(**SLOW)
+        live_plot(painting, "overlap").locator(".live-sheet").click(**SLOW)
+        painting.wait_for_function("localStorage['overlapcore-saved-painted']", **SLOW)
+        painting.wait_for_url("**data=painted*")
+        settle(painting)
+        caption = live_plot(painting, "overlap").locator(".live-caption").inner_text()
+        address = painting.url
+
+        with proxy.cut():
+            proxy.server_url = restarted.url
+        shows(uploading, "This page's file is not here")
+        send(uploading, "visits.csv", VISITS)
+        shows(uploading, "1 column ignored")
+        press(uploading, "Use this data")
+        shows(uploading, "28 rows against 12")
+
+        expect(painting.get_by_role("button", name="Undo")).to_be_disabled(**SLOW)
+        settle(painting)
+        shows(painting, "Data: Your painting")
+        shows(painting, caption)
+        assert painting.url == address
+
+
+def test_a_large_upload_is_never_written_to_a_file(visit, server):
+    page, process = visit("/data"), psutil.Process(server.pid)
+    before = process.io_counters().write_chars
+    send(
+        page,
+        "4 MB.csv",
+        [["x", "note", "label"]] + [[n % 7, "-" * 999, n % 2] for n in range(4000)],
+    )
+    shows(page, "4,000 rows")
+    assert process.io_counters().write_chars - before < 1_000_000
+
+
+def test_the_chosen_theme_holds_on_every_page(visit):
+    page = visit("/")
+    page.get_by_test_id("stMainMenuButton").click()
+    page.get_by_role("menuitemradio", name="Dark").click()
+    page.goto(urljoin(page.url, "data"))
+    expect(page.get_by_test_id("stApp")).to_have_css("color-scheme", "dark", **SLOW)

@@ -278,7 +278,9 @@ def verdict(
     if not scored:
         if any(each.error is None for each in standings):
             return f"{METRICS[metric].label} is undefined for these methods on these folds."
-        return "Every method failed." if standings else "No fold has finished."
+        if standings:
+            return "Every method failed."
+        return f"No fold has finished at {level.label}. An unfinished run has no verdict."
     best = leaders(scored)
     lead = f"At {level_name(results, level)}, {who_leads(scored, metric)}"
     if not results.complete:

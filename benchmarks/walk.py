@@ -28,7 +28,7 @@ _WINDOW = {"width": 1366, "height": 2000}
 _JOB_SECONDS = 30
 _LAST_DRAWING_SECONDS = 4
 _READ_PAGE = Path(__file__).with_name("read_page.js").read_text(encoding="utf-8")
-_PAGE = ":is([data-testid=stMain], [data-testid=stSidebarUserContent])"
+_MAIN, _SIDEBAR = "[data-testid=stMain]", "[data-testid=stSidebarUserContent]"
 _NAVIGATION = "[data-testid=stHeader] a[href]"
 
 
@@ -58,6 +58,7 @@ def walk(
     """Visit each page in turn, or `only` the one with that title, as one visitor."""
     rng = Random(seed)
     with browser.new_context(viewport=_WINDOW) as context:  # type: ignore[arg-type]
+        context.set_default_timeout(90_000)
         page, fresh = context.new_page(), context.new_page()
         errors: list[str] = []
         page.on("pageerror", lambda error: errors.append(f"script error: {error.message}"))
@@ -73,7 +74,8 @@ def walk(
                     link.click()
                 _finish(page)
                 errors += page.get_by_test_id("stException").all_inner_texts()
-                yield Step(action, page.url.removeprefix(url), errors + _differences(page, fresh))
+                differences = _differences(page, fresh)
+                yield Step(action, page.url.removeprefix(url), errors + differences)
                 errors.clear()
 
 
@@ -85,7 +87,7 @@ def _random_step(page: Page, rng: Random) -> str:
     if luck < 0.2:
         page.reload()
         return "reload"
-    return _use_a_control(page.locator(_PAGE), rng)
+    return _use_a_control(page.locator(_SIDEBAR if luck < 0.4 else _MAIN), rng)
 
 
 def _use_a_control(within: Locator, rng: Random) -> str:
@@ -184,9 +186,9 @@ _KINDS: dict[str, tuple[str, Callable[[Locator, Random], str | None]]] = {
     "number": ("input:is([type=range], [type=number]):enabled", _nudge),
     "list": ("[role=combobox]:enabled", _choose),
     "drag": (".live-slider input, .live-sheet", _drag),
-    "plot": (".live-graph", _point),
+    "plot": ("[data-picks=true] .live-graph", _point),
     "popover": ("[data-testid=stPopoverButton]:enabled", _in_popover),
-    "expander": ("details:not([open]) > summary", _in_expander),
+    "expander": ("details:not([open]):has(input, [role=radio]) > summary", _in_expander),
 }
 
 
@@ -203,8 +205,12 @@ def _finish(page: Page) -> None:
 
 
 def _differences(page: Page, fresh: Page) -> list[str]:
-    fresh.goto(page.url)
-    _finish(fresh)
+    loaded = None
+    # On a busy machine, a step's run may only begin once the page has seemed settled.
+    while loaded != page.url:
+        fresh.goto(loaded := page.url)
+        _finish(fresh)
+        _finish(page)
     # Tables draw a moment after the script has finished.
     deadline = time.monotonic() + _LAST_DRAWING_SECONDS
     while (found := _unshared(_read(page), _read(fresh))) and time.monotonic() < deadline:
@@ -215,7 +221,7 @@ def _differences(page: Page, fresh: Page) -> list[str]:
 def _read(page: Page) -> list[str]:
     address = urlsplit(page.url)
     settings = [f"address: {key}={text}" for key, text in sorted(parse_qsl(address.query))]
-    return [address.path, *settings, *page.evaluate(_READ_PAGE, _PAGE)]
+    return [address.path, *settings, *page.evaluate(_READ_PAGE, f"{_SIDEBAR}, {_MAIN}")]
 
 
 def _downloads(page: Page) -> list[str]:

@@ -29,6 +29,7 @@ def visit(browser, server):
         origins.add(origin)
         page = browser.new_context(**{"viewport": PROJECTOR} | context).new_page()
         pages.append(page)
+        page.set_default_timeout(90_000)
         page.on("pageerror", lambda error: faults.append(error.message))
         page.on("request", note_if_foreign)
         page.goto(path if path.startswith(origin) else origin + path)

@@ -47,6 +47,7 @@ def test_the_plot_catches_up_with_a_drag(visit, proxy):
     page = visit("/overlap?data=moons&overlap-tab=classes", proxy.url)
     slider(page, "Kernel width").press("ArrowLeft")
     settle(page)
+    assert query(page)["chosen"] == "data,overlap-tab,width", "ν is still a default"
     page.mouse.move(*spot(slider(page, "ν"), 0.1))
     page.mouse.down()
     page.mouse.move(*spot(slider(page, "ν"), 0.3), steps=3)

@@ -1,5 +1,7 @@
 """What a page shows depends on its address and data, not on the path that led there."""
 
+import re
+
 import pytest
 
 from benchmarks.browser import live_plot, settle
@@ -37,6 +39,7 @@ def test_a_figure_does_not_inherit_the_axes_of_the_one_before(visit):
     page = visit("/papers?claim=3")
     for claim in (4, 7, 5):
         page.locator(".st-key-setting-claim").get_by_role("radio").nth(claim - 1).press("Space")
+        page.wait_for_url(re.compile(f"claim={claim}"))
         settle(page)
         shown, fresh = (
             live_plot(each, "papers").locator(".live-graph").evaluate(AXES)

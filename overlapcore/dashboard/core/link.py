@@ -41,7 +41,7 @@ class Link:
     @property
     def choices(self) -> dict[str, str]:
         """The query for a link to another page, which has its own defaults."""
-        return {"v": VERSION} | self.chosen
+        return {"v": VERSION} | dict(sorted(self.chosen.items()))
 
     def address(self) -> dict[str, object]:
         """The message for the address bar. Its time tells the browser which message is newest."""

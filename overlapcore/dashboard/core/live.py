@@ -74,6 +74,7 @@ class Brush:
 @dataclass
 class _Endpoint:
     sliders: Sequence[Number]
+    shown: Sequence[float]
     scene_json: Callable[..., bytes]
     link: Link
 
@@ -172,8 +173,9 @@ def serve_scene(request: Request) -> Response:
     try:
         values = [each.parse(request.query_params.get(each.key, "")) for each in endpoint.sliders]
         # Saved now, because leaving the page cancels the rerun that would save them.
-        for slider, value in zip(endpoint.sliders, values, strict=True):
-            endpoint.link.chosen[slider.key] = slider.format(value)
+        for slider, value, shown in zip(endpoint.sliders, values, endpoint.shown, strict=True):
+            if value != shown or slider.key in endpoint.link.chosen:
+                endpoint.link.chosen[slider.key] = slider.format(value)
         body = endpoint.scene_json(*values)
     except ValueError:
         return Response(status_code=422)
@@ -205,7 +207,7 @@ def _register_endpoint(
 ) -> str:
     """Returns the secret token with which `serve_scene` finds and calls `scene_json`."""
     token = st.session_state.setdefault(f"token-{key}", secrets.token_urlsafe(24))
-    endpoint = _Endpoint(sliders, scene_json, visitor_link())
+    endpoint = _Endpoint(sliders, [each.value for each in sliders], scene_json, visitor_link())
     _by_token[token] = st.session_state[f"endpoint-{key}"] = endpoint
     return token
 

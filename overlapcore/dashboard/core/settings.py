@@ -144,6 +144,11 @@ class Choice(Setting[str]):
             raise ValueError(text)
         return text
 
+    def _changed(self, value: str) -> None:
+        # The browser sends an option's text, which may be of an option that has been renamed since.
+        if value in self.options:
+            self.set(value)
+
     def select(self, **options: Any) -> str:
         return self._listed(st.selectbox, format_func=self.options.get, **options)
 

@@ -75,7 +75,7 @@ class LivePlot {
     this.template = template(this.theme);
     this.message = this.parse(new TextDecoder().decode(bytes));
     const { key, height, scenes, replyTo, pageIsBehind, address, sceneToken } = this.message;
-    this.root.dataset.key = key;
+    Object.assign(this.root.dataset, { key, picks: this.message.picks });
     this.stage.style.height = `${height}px`;
     // Send the next request first: the server then works on the next value while this one is drawn.
     this.channel.acknowledge(replyTo, pageIsBehind);

@@ -17,7 +17,11 @@ MOST_LEVELS = 100
 _GAPS = ["", "?", "NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "#N/A"]
 _NUMBER_KINDS = ("integer", "floating", "mixed-integer-float", "decimal", "boolean")
 _TAIL = 0.05
+_SENTINELS = 3
 _RANGES_TO_BE_WILD = 3
+# Among few distinct values, a common one may be a real level, as 50 is in doses of 0, 5, 10 and 50.
+_FEW_LEVELS = 10
+_RANGES_FOR_A_COMMON_LEVEL = 20
 _FEWEST_VALUES = 20
 _MOST_COLUMNS_NAMED = 5
 
@@ -45,7 +49,7 @@ def holds_numbers(column: pd.Series) -> bool:
     """Judged by the values, since an array with one text column stores its numbers as objects."""
     if isinstance(column.dtype, pd.CategoricalDtype):
         return False
-    if column.dtype.kind in "biufmM":
+    if column.dtype.kind in "biufmM" or isinstance(column.dtype, pd.PeriodDtype):
         return True
     is_gap = column.isin(_GAPS)
     written = column[~is_gap].dropna()
@@ -75,6 +79,8 @@ def numeric_values(table: pd.DataFrame, names: list[Any]) -> Floats:
 
 
 def _converted(column: pd.Series) -> pd.Series:
+    if isinstance(column.dtype, pd.PeriodDtype):
+        column = column.dt.to_timestamp()
     if column.dtype.kind == "m":
         return column.dt.total_seconds()
     column = column.mask(column.isin(_GAPS)) if column.dtype.kind == "O" else column
@@ -115,34 +121,8 @@ class Limits:
     @classmethod
     def of(cls, numbers: Floats) -> Self:
         """A side with wild values ends at its last tame one; any other, where they would begin."""
-        ordered = np.sort(numbers, axis=0)
-        count = (~np.isnan(ordered)).sum(axis=0)
-
-        def at(positions: Indices) -> Floats:
-            return ordered[positions.clip(0, len(ordered) - 1), np.arange(ordered.shape[1])]
-
-        # The lowest and the highest value are set aside first: a sentinel may fill many cells.
-        lowest, highest = ordered[0], at(count - 1)
-        first, last = (ordered == lowest).sum(axis=0), count - 1 - (ordered == highest).sum(axis=0)
-        tail = (_TAIL * (last - first + 1)).astype(int).clip(min=0)
-        start, end = at(first + tail), at(last - tail)
-        # If that leaves no range, as with 0, 1 and −9999, each end is judged by the other values.
-        has_range = end > start
-        start, end = np.where(has_range, start, at(first)), np.where(has_range, end, at(last))
-        below = np.where(has_range, end, highest) - start
-        above = end - np.where(has_range, start, lowest)
-        low, high = start - _RANGES_TO_BE_WILD * below, end + _RANGES_TO_BE_WILD * above
-        n_low, n_high = (ordered < low).sum(axis=0), (ordered > high).sum(axis=0)
-
-        def applies(spread: Floats, n_wild: Indices) -> Mask:
-            return (count >= _FEWEST_VALUES) & (spread > 0) & (2 * n_wild < count)
-
-        limits_low, limits_high = applies(below, n_low), applies(above, n_high)
-        return cls(
-            np.where(limits_low, np.where(n_low, at(n_low), low), -np.inf),
-            np.where(limits_high, np.where(n_high, at(count - 1 - n_high), high), np.inf),
-            np.fmin(np.where(limits_low, below, np.inf), np.where(limits_high, above, np.inf)),
-        )
+        limits = [_column_limits(column[~np.isnan(column)]) for column in numbers.T]
+        return cls(*np.reshape(limits, (-1, 3)).T)
 
     def beyond(self, numbers: Floats) -> Mask:
         return (numbers < self.low) | (numbers > self.high)
@@ -156,6 +136,53 @@ class Limits:
             (values - limit) / (reach + np.abs(values - limit))
         )
         return numbers
+
+
+def _column_limits(column: Floats) -> tuple[float, float, float]:
+    """Wild values lie beyond a gap that is several times as wide as the column's central range."""
+    values, counts = np.unique(column, return_counts=True)
+    if len(column) < _FEWEST_VALUES or len(values) < 2:
+        return -np.inf, np.inf, np.inf
+    first, last = start, end = _central_values(counts)
+    top = len(values) - 1
+    for _ in range(2):  # With few values, each side's range depends on where the other ends.
+        last = _last_tame(values, counts, start, end, first)
+        first = top - _last_tame(-values[::-1], counts[::-1], top - end, top - start, top - last)
+    if end - start + 1 < _FEW_LEVELS:
+        start, end = first, last
+    reach = values[end] - values[start]
+    return (
+        values[first] - (first == 0) * _RANGES_TO_BE_WILD * reach,
+        values[last] + (last == top) * _RANGES_TO_BE_WILD * reach,
+        reach,
+    )
+
+
+def _central_values(counts: Indices) -> tuple[int, int]:
+    """The positions of the 5% and 95% points among the distinct values, with the median between.
+
+    The outermost values are left out however common, since sentinels may fill many cells. The
+    commonest counts no more than the next, so that a column of mostly zeros has a range too.
+    """
+    median, top = int(np.searchsorted(counts.cumsum(), counts.sum() / 2)), len(counts) - 1
+    below = counts.clip(max=np.partition(counts, -2)[-2]).cumsum()
+    start, end = np.searchsorted(below, np.array([_TAIL, 1 - _TAIL]) * below[-1]).tolist()
+    start, end = min(max(start, _SENTINELS), median), max(min(end, top - _SENTINELS), median)
+    if start < end:
+        return start, end
+    upwards = median == 0 or (median < top and counts[median + 1] >= counts[median - 1])
+    return (median, median + 1) if upwards else (median - 1, median)
+
+
+def _last_tame(values: Floats, counts: Indices, start: int, end: int, first: int) -> int:
+    """The position of the value before the first wild gap above `end`, or else of the highest."""
+    if end - start + 1 >= _FEW_LEVELS:
+        widest = _RANGES_TO_BE_WILD * (values[end] - values[start])
+    else:
+        common = counts.sum() - counts.cumsum()[end:-1] > _TAIL * counts.sum()
+        ranges = np.where(common, _RANGES_FOR_A_COMMON_LEVEL, _RANGES_TO_BE_WILD)
+        widest = ranges * (values[end:-1] - values[first])
+    return end + int(np.argmax(np.r_[np.diff(values[end:]) > widest, True]))
 
 
 def wild_value_notes(numbers: Floats, names: list[str]) -> list[str]:

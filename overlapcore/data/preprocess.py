@@ -1,5 +1,6 @@
 """Imputes, encodes and standardises a table into the numbers that models need."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -25,6 +26,9 @@ from overlapcore.data.dataset import Dataset
 from overlapcore.errors import InputError
 from overlapcore.text import quoted
 
+ROWS_TO_TELL_A_FLAG = 20
+"""In fewer rows, a measurement may have only two values by chance."""
+
 _RATE_FOLDS = 5
 # A level's class shares count as if this many rows of the whole table had been added to it.
 _RATE_PRIOR_ROWS = 10
@@ -34,8 +38,9 @@ class Preprocessor(TransformerMixin, BaseEstimator):
     """Impute, one-hot encode and standardise a table, using statistics of the training rows only.
 
     A numeric column gets its median where missing, has its wild values pulled in, and is
-    standardised. A value is wild if it lies beyond the column's 5–95% range by more than three
-    times that range. Dates count as numbers, and so does text that is numbers with gaps like "?".
+    standardised. A value is wild if a gap of more than three times the column's 5–95% range
+    parts it from the rest. Dates count as numbers, and so does text that is numbers with gaps like
+    "?".
 
     A categorical column gets its most frequent value where missing, and becomes 0/1 columns; an
     unseen value is all zeros. With more than 100 levels it becomes each level's share of the
@@ -258,6 +263,27 @@ def one_hot_blocks(X: Floats) -> list[slice]:
             blocks.append(slice(start, column + 1))
             start = -1
     return blocks
+
+
+def whole_categories(X: Floats) -> Callable[[Floats], Floats]:
+    """A function that rounds blends of X's rows, in place, to one level of each category.
+
+    A column with only two values is a category too, however it is scaled.
+    """
+    blocks = one_hot_blocks(X)
+    low, high = X.min(axis=0), X.max(axis=0)
+    pairs = np.flatnonzero(((low == X) | (high == X)).all(axis=0))
+    pairs = pairs if len(X) >= ROWS_TO_TELL_A_FLAG else pairs[:0]
+
+    def rounded(rows: Floats) -> Floats:
+        for block in blocks:
+            levels = rows[:, block]
+            levels[:] = np.arange(levels.shape[1]) == levels.argmax(axis=1, keepdims=True)
+        upper = 2 * rows[:, pairs] > low[pairs] + high[pairs]
+        rows[:, pairs] = np.where(upper, high[pairs], low[pairs])
+        return rows
+
+    return rounded
 
 
 def _class_indicators(y: Any) -> pd.DataFrame | None:

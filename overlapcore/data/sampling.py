@@ -16,7 +16,8 @@ def thin(
     """Undersample one class to the share `keep` (at least one row), and keep all other rows.
 
     Thinning is nested: with one seed, the rows kept at 20% are among those kept at 40%. With
-    `groups`, it removes one whole group after another, so a removed row leaves no copy behind.
+    `groups`, one that holds no other class goes whole, so a removed row leaves no copy behind.
+    Mixed groups, such as sites, lose single rows, and so keep both classes.
     """
     if not 0 < keep <= 1:
         raise InputError(f"The share kept must be above 0 and at most 1, not {keep}.")
@@ -24,7 +25,9 @@ def thin(
     shuffled = np.random.default_rng(seed).permutation(np.flatnonzero(in_class))
     if groups is not None:
         # Each group takes the place of its first row, so that large ones are no likelier to stay.
-        own = pd.factorize(np.asarray(groups)[in_class])[0]
+        group_of = pd.factorize(np.asarray(groups))[0]
+        mixed = np.isin(group_of, group_of[~in_class])
+        own = pd.factorize(np.where(mixed, -1 - np.arange(len(mixed)), group_of)[in_class])[0]
         places = np.argsort(shuffled)[np.unique(own, return_index=True)[1]]
         shuffled = np.flatnonzero(in_class)[np.argsort(places[own], kind="stable")]
     kept = ~in_class

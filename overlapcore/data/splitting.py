@@ -48,7 +48,10 @@ class StratifiedFolds(BaseCrossValidator):
         n_splits = self.get_n_splits(X, y, groups)
         if n_splits < 2:
             unit = "rows" if groups is None else "groups"
-            raise InputError(f"Folds need 2 training {unit} of every class, and one has only 1.")
+            raise InputError(
+                f"Folds need 2 training {unit} of every class, and one has only 1. "
+                "Use more data, or a method that tunes nothing."
+            )
         fold_of = np.empty(len(y), dtype=np.intp)
         plain = StratifiedKFold(n_splits, shuffle=True, random_state=self.random_state)
         for fold, (_, test) in enumerate(plain.split(y, y)):
@@ -69,8 +72,8 @@ class TimeFolds(BaseCrossValidator):
 
     `groups` has two columns: each row's time, and its group. The rows are cut into n_splits + 1
     periods, and each period but the first is tested on all earlier ones. Of the groups that have
-    rows on both sides, a random third are only tested and the others only trained on. A fold is
-    skipped if it lacks a class to train on.
+    rows on both sides, a random third are only tested and the others only trained on. A period that
+    lacks a class to train on is skipped, and one that lacks a class to test joins its neighbour.
     """
 
     __metadata_request__split = {"groups": True}  # noqa: RUF012 (scikit-learn's convention)
@@ -86,14 +89,31 @@ class TimeFolds(BaseCrossValidator):
         times, group_of = np.asarray(groups).T
         period = time_periods(times, self.n_splits + 1)
         rng, codes = check_random_state(self.random_state), pd.factorize(np.asarray(y))[0]
-        for tested in np.unique(period)[1:]:
-            train, test = period < tested, period == tested
-            on_both_sides = rng.permutation(np.intersect1d(group_of[train], group_of[test]))
+        lots = rng.permutation(len(codes))[pd.factorize(group_of)[0]]
+
+        def fold(first: int, last: int) -> RowSplit:
+            train, test = period < first, (period >= first) & (period <= last)
+            on_both_sides = np.intersect1d(lots[train], lots[test])
             count = round(_TESTED_SHARE_OF_GROUPS * len(on_both_sides))
-            train &= ~np.isin(group_of, on_both_sides[:count])
-            test &= ~np.isin(group_of, on_both_sides[count:])
-            if test.any() and len(np.unique(codes[train])) == codes.max() + 1:
-                yield np.flatnonzero(train), np.flatnonzero(test)
+            train &= ~np.isin(lots, on_both_sides[:count])
+            test &= ~np.isin(lots, on_both_sides[count:])
+            return np.flatnonzero(train), np.flatnonzero(test)
+
+        def has_every_class(rows: Indices) -> bool:
+            return len(np.unique(codes[rows])) == codes.max() + 1
+
+        # Macro-F1 of a period without the minority would be 1 for never predicting it.
+        spans, first = [], period.min() + 1
+        for last in range(first, period.max() + 1):
+            train, test = fold(first, last)
+            if has_every_class(train) and not has_every_class(test):
+                continue
+            if has_every_class(train):
+                spans.append((first, last))
+            first = last + 1
+        if spans and all(map(has_every_class, fold(spans[-1][0], period.max()))):
+            spans[-1] = spans[-1][0], period.max()
+        return (fold(*span) for span in spans)
 
 
 def time_periods(times: ArrayLike, count: int) -> Indices:
@@ -181,14 +201,29 @@ def _copied_patterns(hashes: NDArray[np.uint64], pattern: Indices, codes: Indice
 
     def is_copied(rows: Mask) -> bool:
         repeats, by_chance = _repeats(pattern[rows]), np.mean([_repeats(d[rows]) for d in shuffled])
-        # With one or two columns, shuffled copies collide as often. But then other classes don't.
-        only_here = 2 * repeats >= rows.sum() and 20 * _repeats(pattern[~rows]) < (~rows).sum()
-        many_rows = rows.sum() - repeats > 2
-        return bool(repeats > 2 * by_chance + 2 * by_chance**0.5 or (only_here and many_rows))
+        return bool(repeats > 2 * by_chance + 2 * by_chance**0.5) or _repeats_alone(
+            pattern[rows], pattern[~rows], rng
+        )
 
     suspect = [rows for rows in (*members, np.ones(len(codes), dtype=bool)) if is_copied(rows)]
     found = np.unique(pattern[np.any(suspect, axis=0)]) if suspect else pattern[:0]
     return found[sizes[found] > 1]
+
+
+def _repeats_alone(own: Indices, others: Indices, rng: np.random.Generator) -> bool:
+    """Whether most of a class's rows repeat, and the other classes' hardly do.
+
+    With few columns or many copies, shuffled copies collide almost as often as the copies do.
+    """
+    sizes = np.unique(own, return_counts=True)[1]
+    if len(sizes) <= 2 or 2 * len(sizes) > len(own) or len(others) == 0:
+        return False
+    if 20 * _repeats(others) < len(others):
+        return True
+    # Chance leaves many rows single, unless the others are crowded too. Copying leaves none.
+    size = min(len(own), len(others))
+    here, there = (size - _repeats(rng.permutation(each)[:size]) for each in (own, others))
+    return bool((sizes == 1).mean() < 0.2 and 2 * there > size and 2 * here < there)
 
 
 def _repeats(values: NDArray) -> int:
@@ -205,6 +240,13 @@ def _cell_hashes(X: Any) -> NDArray[np.uint64]:
     elif isinstance(X, np.ndarray):
         X = X.reshape(len(X), -1)
     columns = (pd.factorize(each, use_na_sentinel=False) for _, each in typed_frame(X).items())
-    return np.array(
-        [rng.integers(2**64, size=len(values), dtype=np.uint64)[at] for at, values in columns]
-    )
+    hashes = [
+        rng.integers(2**64, size=len(values), dtype=np.uint64)[at] * (not _is_serial(values, at))
+        for at, values in columns
+    ]
+    return np.array(hashes, dtype=np.uint64)
+
+
+def _is_serial(values: pd.Index, at: Indices) -> bool:
+    """Text or whole numbers that never repeat would tell copies apart, as an ID does."""
+    return len(values) == len(at) and (values.dtype != float or bool((values % 1 == 0).all()))

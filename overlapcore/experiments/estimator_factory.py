@@ -3,14 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 from imblearn.pipeline import Pipeline
-from imblearn.under_sampling import ClusterCentroids
 from sklearn.model_selection import GridSearchCV, TunedThresholdClassifierCV
 from sklearn.multiclass import OneVsRestClassifier
 
 from overlapcore.data.dataset import Dataset
-from overlapcore.data.preprocess import one_hot_blocks
 from overlapcore.errors import InputError
 from overlapcore.experiments.learners import Learner
 from overlapcore.experiments.metrics import METRICS, Metric, scorer
@@ -18,7 +15,7 @@ from overlapcore.experiments.settings import Settings
 from overlapcore.models.sce_svm import HardVotesSoftScores
 from overlapcore.models.schemes.base import PlainClassifier
 from overlapcore.models.schemes.tuned import SeparatingClassifierCV
-from overlapcore.models.smoteboost import MixedSMOTE
+from overlapcore.models.smoteboost import MixedClusterCentroids, MixedSMOTE
 
 INNER_FOLDS = 3
 TUNED_C = (1.0, 10.0, 100.0)
@@ -86,10 +83,7 @@ class EstimatorFactory:
         return Pipeline([("sampler", sampler), ("learner", self.base())])
 
     def cluster_centroids(self) -> Pipeline:
-        """A centre would blend categories, so with those the row nearest to it stands in."""
-        X = self.training.X
-        voting = "hard" if isinstance(X, np.ndarray) and one_hot_blocks(X) else "auto"
-        return self.resampled(ClusterCentroids(voting=voting, random_state=self.seed))
+        return self.resampled(MixedClusterCentroids(random_state=self.seed))
 
     def smote(self) -> Pipeline:
         fewest = min(self.training.counts.values())

@@ -104,7 +104,8 @@ class FoldResults:
         if lacking := sum(not (self._codes[fold.test] == positive).any() for fold in folds):
             notes.append(
                 f"In {lacking} of {len(folds)} folds no test row is “{self.positive}”, so the "
-                "scores of that class are undefined there, and left out of the means."
+                "scores of that class are undefined there, and left out of the means. Macro-F1 and "
+                "G-mean cover only the other classes there, which flatters them."
             )
         if len({(fold.level, fold.rows_key) for fold in folds}) < len(folds):
             notes.append("Repeats cut the same folds again. The intervals count each fold once.")

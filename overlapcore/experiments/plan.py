@@ -268,13 +268,19 @@ def _fold_count(level: Level, settings: Settings, data: Dataset, notes: list[str
         found = min(len(_own_splits(level, settings, data, seed)) for seed in seeds)
         if not found:
             raise InputError(
-                f"At {level.label}, no period has earlier rows of every class to learn from. Use a "
-                "finer time column or a lower ratio, or split without time."
+                f"At {level.label}, no point in time has rows of every class both before and after "
+                "it. Use a finer time column or a lower ratio, or split without time."
             )
         if found < settings.folds:
             notes.append(
                 f"At {level.label}, only {counted(found, 'period')} of {settings.folds} could be "
-                "tested: each needs a time of its own, and earlier rows of every class."
+                "tested: each needs a time of its own, and every class both in it and before it."
+            )
+        if data.groups is not None:
+            tested = sum(len(test) for _, test in _own_splits(level, settings, data, settings.seed))
+            notes.append(
+                f"At {level.label}, {tested:,} rows are tested: only later ones whose group, or "
+                "copy, is not trained on."
             )
         return found
     quotas = level.quotas(data.counts, data.positive)
@@ -285,8 +291,10 @@ def _fold_count(level: Level, settings: Settings, data: Dataset, notes: list[str
         sizes, unit = dict(zip(data.classes, fewest.tolist(), strict=True)), "groups"
     smallest = min(sizes, key=sizes.__getitem__)
     subject = f"At {level.label}, class" if quotas != data.counts else "Class"
+    thinned = quotas[smallest] < data.counts[smallest]
+    other_ratio = f"a {'lower' if smallest == data.positive else 'higher'} ratio"
     if sizes[smallest] < 2:
-        remedy = "Use a lower ratio" if quotas != data.counts else "Add rows from other groups"
+        remedy = f"Use {other_ratio}" if thinned else "Add rows from other groups"
         raise InputError(
             f"{subject} “{smallest}” lies in only one group, or is copies of one row, so it cannot "
             f"be both trained on and tested. {remedy}, choose a group column with smaller groups "
@@ -297,8 +305,8 @@ def _fold_count(level: Level, settings: Settings, data: Dataset, notes: list[str
             f"{subject} “{smallest}” has only {sizes[smallest]} {unit}, so {sizes[smallest]} folds "
             f"were used instead of {settings.folds}."
             + (
-                " To use more, use a lower ratio."
-                if quotas[smallest] < data.counts[smallest]
+                f" To use more, use {other_ratio}."
+                if thinned
                 else " To use more, merge that class or leave it out."
                 if len(sizes) > 2
                 else ""

@@ -14,14 +14,20 @@ from overlapcore.io.table import NO_NUMBER, looks_like_number, spread_sample
 from overlapcore.text import fold
 
 _FEWEST_GROUPS = 5
+# Under an ordinary name, fewer values than these are a category, however alike their rows.
+_SEVERAL_GROUPS = 10
 _MANY_GROUPS = 20
+# Levels with this many rows each may as well be categories as entities.
+_ROWS_OF_A_CATEGORY = 10
 _MOST_PAIRS = 3000
 _PAIRS_PER_GROUP = 8
 _MOST_FEATURES = 30
 _DIFFERENCES_TO_JUDGE = 15
+# Squared differences within a level, as a share of those between levels.
+_ALIKE_AT, _VERY_ALIKE_AT = 0.6, 0.2
 
 # The kinds of evidence that a column is an entity, weakest first.
-_IDENTIFIER, _ALIKE_NUMBERS, _ALIKE, _NAMED = range(4)
+_DOUBTFUL, _IDENTIFIER, _ALIKE_NUMBERS, _ALIKE, _NAMED = range(5)
 
 _YEAR_LAST = r"^(\d\d?)[-/.](\d\d?)[-/.](\d{4}|\d\d)\b,?(.*)$"
 
@@ -38,14 +44,24 @@ def _blanks_apart(codes: Labels) -> Labels:
     return np.where(codes < 0, codes.max() + np.cumsum(codes < 0), codes)
 
 
-def find_entities(cells: pd.DataFrame, columns: Mapping[str, Column], y: pd.Series) -> list[str]:
+def find_entities(
+    cells: pd.DataFrame, columns: Mapping[str, Column], y: pd.Series, roles: Mapping[str, str]
+) -> list[str]:
     """The columns that seem to identify an entity with several rows, the best group first.
 
-    `columns` holds each column in the role that it would otherwise have.
+    `columns` holds each column in the role that it would otherwise have, and `roles` the user's.
+    Where either guess would give a wrong score, the user is asked.
     """
     rows = _Rows({name: c.values for name, c in columns.items() if c.values is not None}, y)
     ranks = {name: _rank(cells[name], column, rows) for name, column in columns.items()}
-    found = {name: rank for name, rank in ranks.items() if rank}
+    found = {name: rank for name, rank in ranks.items() if rank and rank[0] != _DOUBTFUL}
+    doubtful = [name for name, rank in ranks.items() if rank and name not in {*found, *roles}]
+    if doubtful and not found and "group" not in roles.values():
+        raise InputError(
+            f"All rows with one value of {doubtful[0]!r} have the same label. If it identifies "
+            "something with several rows, such as a patient, make it the group (--group). If it is "
+            "a feature, give it that role (--category, --numeric)."
+        )
     return sorted(found, key=found.__getitem__, reverse=True)
 
 
@@ -64,31 +80,68 @@ def _rank(cells: pd.Series, column: Column, rows: "_Rows") -> tuple[int, ...]:
     # A value that fills most of a column is a placeholder or a category.
     if len(sizes) < 3 or sizes.max() == 1 or (not few and sizes.max() > len(cells) / 2):
         return ()
+    if _is_named(name, written, sizes):
+        return (_NAMED, -len(sizes))
+    evidence = None if few else _evidence_in_rows(cells, numbers, written, sizes, rows)
+    if evidence == _ALIKE_NUMBERS:  # An ID comes before the measurements.
+        return (evidence, -list(rows.features).index(name))
+    is_identifier = column.reason == "ID" or (named_like_id(name) and _has_small_levels(sizes))
+    if is_identifier and evidence != _ALIKE:
+        evidence = _IDENTIFIER
+    return () if evidence is None else (evidence, -len(sizes))
 
-    many = len(sizes) >= _MANY_GROUPS
-    small = many and len(sizes) ** 2 >= len(written)
-    in_runs = (written != written.shift()).sum() == len(sizes)
-    if named_like_entity(name):
-        # A few values in a bare "subject" or "household" may be school subjects, or sizes.
-        coded = not few and (in_runs or sizes.index.astype(str).str.fullmatch(r"\D+\d+").all())
-        if many or coded or not ENTITY.fullmatch(name):
-            return (_NAMED, -len(sizes))
 
-    identifier = column.reason == "ID" or (named_like_id(name) and small)
-    alike = False
-    if many and sizes.max() <= len(cells) / 5:
-        if numbers is None:
-            alike = rows.alike_within(read_groups(cells), name, small, ordered=False)
-        elif (numbered := _is_numbered(numbers)) or numbers.min() >= 1000 or in_runs:
-            # Equal runs, numbered in turn, are a study's design. No measurement falls like that.
-            designed = numbered and in_runs and (sizes == sizes.median()).mean() > 0.8
-            levels = _blanks_apart(pd.factorize(numbers, sort=True)[0])
-            position = list(rows.features).index(name)  # an ID comes before the measurements
-            if rows.alike_within(levels, name, small, ordered=not designed):
-                return (_ALIKE, -len(sizes)) if numbered else (_ALIKE_NUMBERS, -position)
-    if alike:
-        return (_ALIKE, -len(sizes))
-    return (_IDENTIFIER, -len(sizes)) if identifier else ()
+def _is_named(name: str, written: pd.Series, sizes: pd.Series) -> bool:
+    """A few values in a bare "subject" or "household" may be school subjects, or sizes."""
+    if not ENTITY.fullmatch(name) or len(sizes) >= _MANY_GROUPS:
+        return named_like_entity(name)
+    if written.dtype == float:
+        return len(sizes) > _FEWEST_GROUPS and _stands_in_runs(written, sizes)
+    return len(sizes) > _FEWEST_GROUPS and bool(sizes.index.str.fullmatch(r"\D+\d+").all())
+
+
+def _evidence_in_rows(
+    cells: pd.Series, numbers: pd.Series | None, written: pd.Series, sizes: pd.Series, rows: "_Rows"
+) -> int | None:
+    """What the other columns say: whether rows of one value share their label, or features."""
+    name = str(cells.name)
+    named, many = named_like_entity(name) or named_like_id(name), len(sizes) >= _MANY_GROUPS
+    if not named and (len(sizes) < _SEVERAL_GROUPS or sizes.max() > len(cells) / 5):
+        return None
+    numbered = numbers is not None and _is_numbered(numbers)
+    like_codes = (
+        numbers is None or numbered or numbers.min() >= 1000 or _stands_in_runs(written, sizes)
+    )
+    one_label = rows.fixes_label(written)
+    if not (one_label or (like_codes and (many or named))):
+        return None
+
+    if numbers is None:
+        levels = read_groups(cells)
+    else:
+        levels = _blanks_apart(pd.factorize(numbers, sort=True)[0])
+    found = _ALIKE if numbers is None or numbered else _ALIKE_NUMBERS
+    # Large levels may well be categories, and need stronger evidence.
+    bar = _ALIKE_AT if one_label or named or _has_small_levels(sizes) else _VERY_ALIKE_AT
+    if rows.share_features(levels, name, bar, ordered=numbers is not None):
+        return found
+    # Equal runs, numbered in turn, are a study's design: neighbours may have one label too.
+    designed = (
+        numbered and _stands_in_runs(written, sizes) and (sizes == sizes.median()).mean() > 0.8
+    )
+    if not like_codes or not rows.share_label(levels, ordered=numbers is not None and not designed):
+        return None
+    if sizes.mean() < _ROWS_OF_A_CATEGORY and many:
+        return found
+    return _DOUBTFUL if one_label else None
+
+
+def _has_small_levels(sizes: pd.Series) -> bool:
+    return len(sizes) >= _MANY_GROUPS and len(sizes) ** 2 >= sizes.sum()
+
+
+def _stands_in_runs(written: pd.Series, sizes: pd.Series) -> bool:
+    return bool((written != written.shift()).sum() == len(sizes))
 
 
 def _is_numbered(numbers: pd.Series) -> bool:
@@ -122,31 +175,38 @@ class _Rows:
         names = names[:: 1 + len(names) // _MOST_FEATURES]
         return {name: self.features[name].rank().to_numpy() for name in names}
 
-    def alike_within(self, levels: Labels, name: str, small: bool, *, ordered: bool) -> bool:
-        """Whether two rows of one level are far more alike than rows of different levels.
+    def fixes_label(self, written: pd.Series) -> bool:
+        """Whether all rows with one of these values have the same label."""
+        classes = pd.Series(self._classes, self._y.index)[written.index].groupby(written)
+        return bool((classes.min() == classes.max()).all())
 
-        Rows with equal values of a measurement are alike too, but no more so than rows with
-        neighbouring values. So if the levels are `ordered`, those are the comparison. Large
-        groups may well be categories, and need stronger evidence than `small` ones.
-        """
+    def share_label(self, levels: Labels, *, ordered: bool) -> bool:
+        """Whether two rows of one level differ in label a tenth as often as others, or less."""
+        own, relative, stranger = (self._classes[each] for each in self._triples(levels, ordered))
+        apart = (own != stranger).sum()
+        return bool(apart >= _DIFFERENCES_TO_JUDGE and (own != relative).sum() <= 0.1 * apart)
+
+    def share_features(self, levels: Labels, name: str, bar: float, *, ordered: bool) -> bool:
+        """Whether three quarters of the other features vary far less within levels than between."""
         row, relative, stranger = self._triples(levels, ordered)
-        classes = self._classes
-        apart = (classes[row] != classes[stranger]).sum()
-        within = (classes[row] != classes[relative]).sum()
-        if small and apart >= _DIFFERENCES_TO_JUDGE and within <= 0.1 * apart:
-            return True
         ratios = []
         for feature, ranks in self._ranks.items():
+            if not ordered:  # Rows that only share a label are no more related for that.
+                ranks = ranks - pd.Series(ranks).groupby(self._classes).transform("mean").to_numpy()
             near, far = (ranks[row] - ranks[relative]) ** 2, (ranks[row] - ranks[stranger]) ** 2
             if feature != name and (count := (far > 0).sum()) >= _DIFFERENCES_TO_JUDGE:
                 by_chance = np.exp(-7 / np.sqrt(count))  # about four standard errors below 1
                 ratios.append((np.nanmean([*near, 0]) / np.nanmean(far), by_chance))
-        bar = 0.6 if small and len(ratios) > 2 else 0.2
+        bar = bar if len(ratios) > 2 else _VERY_ALIKE_AT
         steady = sum(ratio <= min(bar, by_chance) for ratio, by_chance in ratios)
         return bool(len(ratios) > 1 and steady >= 0.75 * len(ratios))
 
     def _triples(self, levels: Labels, ordered: bool) -> tuple[Labels, Labels, Labels]:
-        """Rows, each with another of its level and with one to compare that with."""
+        """Rows, each with another of its level and with one to compare that with.
+
+        Rows with equal values of a measurement are alike too, but no more so than rows with
+        neighbouring values. So if the levels are `ordered`, those are the comparison.
+        """
         random = np.random.default_rng(0)
         rows = self._distinct[np.argsort(levels[self._distinct], kind="stable")]
         _, starts, level, sizes = np.unique(

@@ -54,7 +54,8 @@ def infer_dataset(table: Table, source: Source) -> Dataset:
         for name in (name for name in names if roles.get(name) not in (None, "time")):
             with suppress(InputError):  # the role may have been given to avoid this very error
                 unprompted[name] = read_column(cells[name], None, table, reader)
-        entities = find_entities(cells, {n: unprompted[n] for n in names if n in unprompted}, y)
+        in_order = {name: unprompted[name] for name in names if name in unprompted}
+        entities = find_entities(cells, in_order, y, roles)
         notices += _assign_group(entities, cells, columns, roles)
 
     X, ignored, about_columns = _gather_features(columns, roles)

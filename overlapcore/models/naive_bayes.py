@@ -11,13 +11,17 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from overlapcore.arrays import Floats, Labels
-from overlapcore.data.preprocess import one_hot_blocks
+from overlapcore.data.preprocess import ROWS_TO_TELL_A_FLAG, one_hot_blocks
+
+_NEARLY_CONSTANT = 0.95
 
 
 class MixedNB(ClassifierMixin, BaseEstimator):
     """Naive Bayes with a Gaussian for each numeric column and counts for each category.
 
-    A run of 0/1 columns with exactly one 1 in each row is a category. A level multiplies a class's
+    A run of 0/1 columns with exactly one 1 in each row is a category. So is a column with two
+    values, or with one that fills 95% of it: a Gaussian of almost no spread in one class would
+    outvote every other column. A level multiplies a class's
     odds by (n + alpha)/(e + alpha), where the class has n rows of that level and would have e if
     the level said nothing. Unlike Laplace's smoothing, that does not favour a small class at rare
     levels. Without categories this is ``GaussianNB``.
@@ -45,7 +49,12 @@ class MixedNB(ClassifierMixin, BaseEstimator):
         self.is_level_ = np.zeros(rows.shape[1], dtype=bool)
         for block in one_hot_blocks(rows):
             self.is_level_[block] = True
-        counts = rows[:, self.is_level_].T @ np.eye(len(sizes))[codes]
+        self.usual_ = np.quantile(rows, 0.5, axis=0, method="lower")
+        unusual = rows != self.usual_
+        two_valued = ((rows == rows.min(axis=0)) | (rows == rows.max(axis=0))).all(axis=0)
+        self.is_flag_ = two_valued | (unusual.mean(axis=0) <= 1 - _NEARLY_CONSTANT)
+        self.is_flag_ &= unusual.any(axis=0) & ~self.is_level_ & (len(rows) >= ROWS_TO_TELL_A_FLAG)
+        counts = self._levels(rows).T @ np.eye(len(sizes))[codes]
         expected = counts.sum(axis=1, keepdims=True) * self.class_prior_
         self.level_log_ratios_ = np.log((counts + self.alpha) / (expected + self.alpha))
         numbers = self._numbers(rows)
@@ -64,10 +73,15 @@ class MixedNB(ClassifierMixin, BaseEstimator):
     def _joint_log_proba(self, X: ArrayLike) -> Floats:
         check_is_fitted(self)
         rows = validate_data(self, X, dtype=np.float64, reset=False)
-        of_levels = rows[:, self.is_level_] @ self.level_log_ratios_
+        of_levels = self._levels(rows) @ self.level_log_ratios_
         if self.gaussian_ is None:
             return of_levels + np.log(self.class_prior_)
         return of_levels + self.gaussian_.predict_joint_log_proba(self._numbers(rows))
 
     def _numbers(self, rows: Floats) -> Floats:
-        return rows[:, ~self.is_level_] if self.is_level_.any() else rows
+        counted = self.is_level_ | self.is_flag_
+        return rows[:, ~counted] if counted.any() else rows
+
+    def _levels(self, rows: Floats) -> Floats:
+        unusual = rows[:, self.is_flag_] != self.usual_[self.is_flag_]
+        return np.hstack([rows[:, self.is_level_], unusual, ~unusual])

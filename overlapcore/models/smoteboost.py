@@ -5,6 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 from imblearn.over_sampling import SMOTE
+from imblearn.under_sampling import ClusterCentroids
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.neighbors import NearestNeighbors
@@ -14,19 +15,25 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from overlapcore.arrays import Floats, Indices, Labels
-from overlapcore.data.preprocess import one_hot_blocks
+from overlapcore.data.preprocess import whole_categories
 
 _MIN_LOSS = 1e-10
 
 
-class MixedSMOTE(SMOTE):
+class _WholeCategories:
+    def fit_resample(self, X: Any, y: Any, **params: Any) -> tuple[Any, Any]:
+        rows, labels = super().fit_resample(X, y, **params)  # type: ignore[misc]
+        if isinstance(rows, np.ndarray):
+            rows = whole_categories(np.asarray(X))(rows)
+        return rows, labels
+
+
+class MixedSMOTE(_WholeCategories, SMOTE):
     """imbalanced-learn's SMOTE, but a new row takes its categories from its nearer parent."""
 
-    def fit_resample(self, X: Any, y: Any, **params: Any) -> tuple[Any, Any]:
-        rows, labels = super().fit_resample(X, y, **params)
-        if isinstance(rows, np.ndarray):
-            rows = _whole_categories(rows, one_hot_blocks(np.asarray(X)))
-        return rows, labels
+
+class MixedClusterCentroids(_WholeCategories, ClusterCentroids):
+    """imbalanced-learn's sampler, but a centre takes its cluster's commonest categories."""
 
 
 class SMOTEBoostClassifier(ClassifierMixin, BaseEstimator):
@@ -114,7 +121,7 @@ class SMOTEBoostClassifier(ClassifierMixin, BaseEstimator):
     def _boost(self, X: Floats, y: Indices, rng: np.random.RandomState) -> None:
         rarest = np.bincount(y).argmin()
         minority = X[y == rarest]
-        blocks = one_hot_blocks(X)
+        rounded = whole_categories(X)
         neighbours = _neighbours(minority, self.k_neighbors)
         labels = np.r_[y, np.full(len(minority), rarest)]
         synthetic_weights = np.full(len(minority), 1 / len(y))
@@ -124,7 +131,7 @@ class SMOTEBoostClassifier(ClassifierMixin, BaseEstimator):
         for _ in range(self.n_estimators):
             pairs /= pairs.sum()
             member = self._new_member(rng).fit(
-                np.vstack([X, _whole_categories(_interpolate(minority, neighbours, rng), blocks)]),
+                np.vstack([X, rounded(_interpolate(minority, neighbours, rng))]),
                 labels,
                 sample_weight=np.r_[pairs.sum(axis=1), synthetic_weights],
             )
@@ -183,14 +190,6 @@ def _neighbours(rows: Floats, k: int) -> Indices:
         return np.zeros((1, 1), dtype=np.intp)
     search = NearestNeighbors(n_neighbors=min(k, len(rows) - 1)).fit(rows)
     return search.kneighbors(return_distance=False)
-
-
-def _whole_categories(rows: Floats, blocks: list[slice]) -> Floats:
-    """In place, turn each blend of two levels into the level with the larger share."""
-    for block in blocks:
-        levels = rows[:, block]
-        levels[:] = np.arange(levels.shape[1]) == levels.argmax(axis=1, keepdims=True)
-    return rows
 
 
 def _interpolate(rows: Floats, neighbours: Indices, rng: np.random.RandomState) -> Floats:

@@ -124,3 +124,24 @@ def test_thousands_of_levels_give_few_columns():
 def test_one_hot_blocks_by_hand():
     X = np.array([[0.5, 1, 0, 0, 1, 1], [1, 0, 1, 0, 1, 1], [0, 0, 1, 1, 0, 0]])
     assert one_hot_blocks(X) == [slice(1, 3), slice(3, 5)]
+
+
+@pytest.mark.parametrize("levels", [[0, 5, 10, 50], [1, 2, 10], [0, 1, 12], [0, 10, 11, 50]])
+def test_unevenly_spaced_levels_are_only_standardised(levels):
+    x = np.random.default_rng(0).choice(levels, (300, 1)).astype(float)
+    assert np.allclose(Preprocessor().fit_transform(x), (x - x.mean()) / x.std())
+    assert preprocessing_notes(x) == []
+
+
+@pytest.mark.parametrize("levels", [2, 5, 1000])
+@pytest.mark.parametrize("wild", [[999, 9999], [-999] * 40 + [-9999] * 5, [-9999, 9999]])
+def test_several_sentinels_share_a_column(wild, levels):
+    x = np.random.default_rng(0).integers(0, levels, 500) / levels
+    x[: len(wild)] = wild
+    assert Preprocessor().fit_transform(x[:, None])[len(wild) :].std() > 0.5
+    assert f"({len(wild)} cells" in preprocessing_notes(x[:, None])[0]
+
+
+def test_periods_are_read_as_times():
+    months = pd.DataFrame({"month": pd.period_range("2023-07", periods=3, freq="M")})
+    assert np.allclose(Preprocessor().fit_transform(months)[:, 0], [-(1.5**0.5), 0, 1.5**0.5])

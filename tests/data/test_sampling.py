@@ -48,3 +48,10 @@ def test_classes_are_spread_evenly_by_hand():
 def test_a_class_in_few_groups_lowers_the_number_of_folds():
     y = np.r_[[1] * 9, [0] * 30]
     assert len(list(StratifiedFolds(10, 0).split(y, y, np.arange(39) // 3))) == 3
+
+
+def test_thinning_leaves_the_minority_in_every_site():
+    site, y = np.arange(600) % 6, np.arange(600) < 240
+    kept = thin(y, True, 0.2, groups=site)
+    assert y[kept].sum() == 48
+    assert set(site[kept][y[kept]]) == set(range(6))

@@ -67,3 +67,23 @@ def test_thinning_removes_whole_groups():
     kept = thin(np.ones(100), 1, 0.2, groups=groups)
     assert sorted(np.bincount(groups[kept], minlength=20)) == [0] * 16 + [5] * 4
     assert set(kept) < set(thin(np.ones(100), 1, 0.4, groups=groups))
+
+
+def test_every_period_that_is_tested_has_every_class():
+    y = np.isin(np.arange(60), [2, 25, 41])
+    folds = TimeFolds(5).split(y, y, np.c_[range(60), range(60)])
+    assert [(len(train), test[0], test[-1]) for train, test in folds] == [
+        (10, 10, 29),
+        (30, 30, 59),
+    ]
+
+
+@pytest.mark.parametrize("times", [2, 9])
+@pytest.mark.parametrize("serial", [False, True])
+def test_a_copied_minority_is_found_among_a_few_discrete_columns(times, serial):
+    rng = np.random.default_rng(0)
+    X = np.c_[rng.integers(18, 80, 400), rng.integers(2, size=400), rng.integers(4, size=400)]
+    rows = np.r_[np.repeat(np.arange(40), times), np.arange(40, 400)]
+    X = np.c_[X[rows], rng.permutation(len(rows))] if serial else X[rows]
+    groups = find_copies(X, rows < 40)
+    assert all(len(set(groups[rows == row])) == 1 for row in range(40))

@@ -167,7 +167,7 @@ def test_results_say_how_they_were_split_and_what_may_leak():
     ("columns", "role", "message"),
     [
         ({"who": [0] * 30 + [*range(1, 31)]}, "group", "only one group.*--plain-folds"),
-        ({"day": [0] * 30 + [1] * 30}, "time", "no period has earlier rows of every class"),
+        ({"day": [0] * 30 + [1] * 30}, "time", "no point in time has rows of every class"),
     ],
 )
 def test_too_few_groups_or_periods_get_a_remedy(columns, role, message):
@@ -211,3 +211,16 @@ def test_one_very_long_label_does_not_pad_the_others():
     assert data.labels.nbytes == 8 * 300
     short = means(["plain", "merging"], X, np.where(y, "a", "b"))
     assert means(["plain", "merging"], data).tolist() == short.tolist()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_idle_flags_and_dummies_hardly_move_naive_bayes(seed):
+    rng = np.random.default_rng(seed)
+    y = rng.random(500) < 0.3
+    X = pd.DataFrame({"x": rng.normal(size=500) + 2 * y})
+    flags = X.assign(flag=np.arange(500) % 100 == 0).astype(float)
+    dummies = X.join(pd.get_dummies(rng.integers(60, size=500), prefix="r", dtype=int))
+    clean, *others = (
+        compare(["nb"], each, y, cv=5).summary().Score[0] for each in (X, flags, dummies)
+    )
+    assert others == pytest.approx([clean, clean], abs=0.05)

@@ -81,7 +81,7 @@ def test_each_set_keeps_all_its_columns(name):
     data = load_dataset(name)
     assert data.X.shape == CATALOGUE[name].shape
     assert set(data.X.dtypes) == {np.dtype(float)}
-    assert all(notice.startswith("Wild values") for notice in data.notices)
+    assert data.notices == ()
 
 
 def test_ionosphere():

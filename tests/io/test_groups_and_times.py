@@ -178,3 +178,32 @@ def test_times_that_give_no_order(read_column, cells, message):
 def test_roles_that_clash(read_column, options, message):
     with pytest.raises(InputError, match=message):
         read_column([1, 2] * 5, **options)
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("specimen", np.random.default_rng(0).choice(900, 50, replace=False)),
+        ("subject", np.arange(1, 13)),
+        ("machine_id", np.arange(1, 9)),
+        ("mouse", [f"M{n}" for n in range(15)]),
+    ],
+)
+def test_rows_with_one_label_and_like_features_are_one_entity(name, values):
+    random = np.random.default_rng(0)
+    who = random.permutation(np.arange(300) % len(values))
+    X = random.normal(size=(len(values), 4))[who] + 0.1 * random.normal(size=(300, 4))
+    labels = random.permutation(np.arange(len(values)) % 2)[who]
+    table = pd.DataFrame(X, columns=list("abcd")).assign(**{name: np.array(values)[who]})
+    assert group_of(load_dataset(table.assign(label=labels))) == name
+
+
+def test_a_category_that_decides_the_label_is_asked_about_and_never_dropped():
+    random, job = np.random.default_rng(0), np.arange(600) % 30
+    table = pd.DataFrame(random.normal(size=(600, 3)), columns=list("abc"))
+    table = table.assign(job=[f"job {n}" for n in job], label=job < 8)
+    with pytest.raises(InputError, match=r"one value of 'job'.*--group.*--category"):
+        load_dataset(table)
+    assert "job" in load_dataset(table, category="job").X
+    assert len(set(load_dataset(table, group="job").groups)) == 30
+    assert "job" in load_dataset(table.assign(label=(job < 8) ^ (np.arange(600) < 5))).X

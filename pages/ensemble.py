@@ -14,7 +14,8 @@ st.title("SCE-SVM: can a committee cure imbalance?", anchor=False)
 with st.container(horizontal=True, vertical_alignment="bottom"):
     STAGE.buttons()
     data = selected_data.two_class_dataset(selected_data.ROWS_TO_TEACH_WITH)
-    view = choose_holdout(data, rows_to_sample(data))
+    # One split for every seed, so that a seed shows the ensemble's own randomness on the same axes.
+    view = choose_holdout(data, 0, rows_to_sample(data))
     more_controls(
         roomy=not selected_data.has_more_features(data)
         and len(selected_data.dataset().classes) == 2

@@ -30,7 +30,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         scheme_choice().buttons()
     LEARNER.select(width=165)
     drawn_rows_choice().buttons()
-    view = choose_holdout(data)
+    view = choose_holdout(data, int(selected_data.SEED.value))
     more_controls(data.classes)
 
 

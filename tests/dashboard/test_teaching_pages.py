@@ -163,8 +163,8 @@ def test_data_that_cannot_be_shown_gets_a_message(page, name):
     assert "needs two features" in page(name, narrow).app.error[0].value
 
 
-@pytest.mark.parametrize("name", ["schemes", "hyperplanes", "ensemble"])
-def test_another_seed_keeps_the_axes(page, name):
+def test_another_seed_keeps_the_ensembles_axes(page):
+    name = "ensemble"
     layouts = [page(name, data="sonar", seed=seed).scene(name)["layout"] for seed in (0, 1)]
     first, second = (
         {part["title"]["text"] for key, part in layout.items() if "axis" in key and "title" in part}

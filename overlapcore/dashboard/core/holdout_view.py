@@ -69,14 +69,12 @@ class HoldoutView:
         return Scene(scene.figure, " ".join(sentences), readouts)
 
 
-def choose_holdout(data: Dataset, most_rows: int = SAMPLE_ROWS) -> HoldoutView:
+def choose_holdout(data: Dataset, seed: int, most_rows: int = SAMPLE_ROWS) -> HoldoutView:
     """Split the data. If it has more than two features, draw the controls that choose two."""
-    split = _split(data, int(selected_data.SEED.value), most_rows)
+    split = _split(data, seed, most_rows)
     names, pair = selected_data.encoded(data).names, (0, 1)
     if selected_data.has_more_features(data):
-        # Always the default seed's pair, so that another seed shows the same axes.
-        first = _split(data, int(selected_data.SEED.default), most_rows)
-        pair = pick_features(names, _best_feature_pair(data, first, names))
+        pair = pick_features(names, _best_feature_pair(data, split, names))
     return HoldoutView(data, split, _hold_out_projected(data, split, pair))
 
 
@@ -99,11 +97,7 @@ def whole_table_readout(view: HoldoutView, outcomes: Mapping[str, Outcome], metr
     """Each model's score on all features. The keys of `outcomes` are the names to show."""
     compute = METRICS[metric].compute
     scores = " · ".join(f"{name}\u00a0{compute(each):.2f}" for name, each in outcomes.items())
-    explained = (
-        "The picture starts on the two features that best divide seed 0's training rows, so at "
-        "other seeds its scores may flatter. These involve no such choice."
-    )
-    return Readout(f"{METRICS[metric].label} on {view.all_features}", "", scores, explained)
+    return Readout(f"{METRICS[metric].label} on {view.all_features}", "", scores)
 
 
 def score_tables(

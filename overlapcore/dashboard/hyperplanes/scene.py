@@ -126,21 +126,20 @@ def choose_setup(data: Dataset) -> PlaneSetup:
             BAYES.toggle()
     seed = int(selected_data.SEED.value)
     return PlaneSetup(
-        _choose_pair(data), PlaneSettings(detector.settings(data), cost, weighted, seed)
+        _choose_pair(data, seed), PlaneSettings(detector.settings(data), cost, weighted, seed)
     )
 
 
-def _choose_pair(data: Dataset) -> tuple[int, int]:
+def _choose_pair(data: Dataset, seed: int) -> tuple[int, int]:
     if not selected_data.has_more_features(data):
         return 0, 1
     with st.sidebar:
-        return pick_features(selected_data.encoded(data).names, _best_pair(data))
+        return pick_features(selected_data.encoded(data).names, _best_pair(data, seed))
 
 
 @cached
-def _best_pair(data: Dataset) -> tuple[int, int]:
-    """Always the default seed's pair, so that another seed shows the same axes."""
-    rows = balanced_split(data, int(selected_data.SEED.default)).train
+def _best_pair(data: Dataset, seed: int) -> tuple[int, int]:
+    rows = balanced_split(data, seed).train
     return most_separating_pair(selected_data.encoded(data).values[rows], data.labels[rows])
 
 

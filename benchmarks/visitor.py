@@ -23,7 +23,7 @@ class Visitor:
 
     def __init__(self, url: str, socket: ClientConnection, query: str) -> None:
         self._socket, self._host = socket, urlsplit(url).netloc
-        self._widget = self._fragment = ""
+        self._page = self._widget = self._fragment = ""
         self.errors = 0
         self.plot: dict[str, Any] = {}
         """What the live plot was last sent."""
@@ -49,10 +49,12 @@ class Visitor:
         self._run()
 
     def _run(self, **state: Any) -> None:
-        message = BackMsg(rerun_script={"page_name": "overlap", **state})
+        page = {"page_script_hash": self._page} if self._page else {"page_name": "overlap"}
+        message = BackMsg(rerun_script=page | state)
         self._socket.send(message.SerializeToString())
         while True:
             reply = ForwardMsg.FromString(self._socket.recv(timeout=120, decode=False))
+            self._page = reply.navigation.page_script_hash or self._page
             element = reply.delta.new_element
             self.errors += element.WhichOneof("type") in ("exception", "alert")
             if element.bidi_component.bytes:

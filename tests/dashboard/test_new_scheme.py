@@ -56,7 +56,6 @@ def test_its_flow_chart_divides_the_test_rows_and_claims_no_route(page, drawn):
 def test_it_has_a_score_map(page, monkeypatch):
     monkeypatch.setattr("overlapcore.dashboard.core.jobs.JOBS.start", lambda job: job)
     app = page("compare", **{"compare-tab": "map"}).app
-    app.session_state["visitor-secret"] = "a visitor"
     assert "Halves · Linear SVM" in app.run().selectbox(key="setting-map").options
     data = generate("gaussians")
     spec = ExperimentSpec(source=data.source, methods=["halves"], learners=["nb"], folds=2)

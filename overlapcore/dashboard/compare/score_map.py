@@ -81,7 +81,8 @@ class ScoreMap:
     def cell_specs(self) -> list[ExperimentSpec]:
         x, y = self.axes
         pairs = product(y.values, x.values)
-        return [self.spec.replace(**{x.field: across, y.field: up}) for up, across in pairs]
+        alone = self.spec.replace(add_baselines=False)
+        return [alone.replace(**{x.field: across, y.field: up}) for up, across in pairs]
 
     @property
     def progress(self) -> float:

@@ -97,8 +97,13 @@ def reopen_button() -> None:
         st.button(
             "Change how it is read",
             help="The label, the classes, the columns' roles and the file's layout.",
-            on_click=lambda: (table := selected_data.own_table()) and _update(table.origin),
+            on_click=_reopen,
         )
+
+
+def _reopen() -> None:
+    if table := selected_data.own_table():
+        _update(table.origin)
 
 
 def _accept() -> None:

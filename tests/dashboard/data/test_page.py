@@ -1,9 +1,12 @@
+import gc
+import weakref
 from urllib.error import URLError
 
 import pandas as pd
 import pytest
 
 from overlapcore.dashboard.core import selected_data
+from overlapcore.dashboard.core.jobs import JOBS
 from overlapcore.dashboard.core.store import STORE
 
 ROWS = "".join(f"{n}.234;{'ab'[n % 4 == 0]}\n" for n in range(1, 21))
@@ -45,6 +48,25 @@ def test_an_unclear_file_is_mended_with_a_control_and_only_then_used(page):
     assert readouts(run)["Imbalance"] == "3.0:1"
     press(run, "Change how it is read")
     assert control(run, "Decimal mark").value == ","
+
+
+def test_forgetting_frees_the_table_and_its_jobs(page, monkeypatch):
+    monkeypatch.setattr(JOBS, "_lanes", ["as if started"])  # The job need not run.
+    run = page("data", **{"data-tab": "predict"})
+    content = f"x;label\n{ROWS}".replace(".234", ".5").encode()
+    run.app.file_uploader[0].upload("own.csv", content).run()
+    press(run, "Use this data")
+    run.app.file_uploader[1].upload("new.csv", b"x\n1.5\n2.5\n").run()
+    press(run, "Predict 2 rows")
+    visitor = run.app.session_state["visitor"]
+    name = "uploaded-" + run.app.session_state["link"].chosen["table"]
+    cells = weakref.ref(STORE.get(visitor, name).data.original)
+    assert JOBS.of(visitor)
+    press(run, "Forget my data")
+    gc.collect()
+    assert cells() is None
+    assert not JOBS.of(visitor)
+    assert not run.plots
 
 
 def test_a_guessed_encoding_is_named_beside_the_preview(page):

@@ -61,7 +61,7 @@ def test_from_upload_to_predictions_with_names_that_look_like_markup(visit):
     ]
 
     stranger = visit(page.url)
-    expect(live_plot(stranger, "diagnosis")).not_to_contain_text("20 rows against 10")
+    expect(stranger.get_by_role("alert")).to_contain_text("file is not here")
 
 
 def test_of_two_labels_the_visitor_picks_one_and_then_sees_the_group(visit):

@@ -1,9 +1,9 @@
 import json
 import re
 from dataclasses import dataclass
-from uuid import uuid4
 from html import unescape
 from urllib.parse import parse_qsl
+from uuid import uuid4
 
 import pytest
 from streamlit.testing.v1 import AppTest

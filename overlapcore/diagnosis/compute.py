@@ -326,6 +326,6 @@ def judge(sizes: pd.Series, balanced_kdn: pd.Series, narrowed: bool) -> tuple[st
     where = ", in the few columns that separate best," if narrowed else ""
     return trouble, (
         f"{_HEADLINES[trouble]}: with {compared} sampled to equal size, {mixed:.1%} of a row's "
-        f"nearest neighbours{where} are from the other side ({OVERLAPPING_FROM:.0%} or more is overlap), "
-        f"and {balance}."
+        f"nearest neighbours{where} are from the other side "
+        f"({OVERLAPPING_FROM:.0%} or more is overlap), and {balance}."
     )

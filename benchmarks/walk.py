@@ -57,7 +57,7 @@ def walk(
 ) -> Iterator[Step]:
     """Visit each page in turn, or `only` the one with that title, as one visitor."""
     rng = Random(seed)
-    with browser.new_context(viewport=_WINDOW) as context:  # type: ignore[arg-type]
+    with browser.new_context(viewport=_WINDOW) as context:
         context.set_default_timeout(90_000)
         page, fresh = context.new_page(), context.new_page()
         errors: list[str] = []
@@ -87,7 +87,8 @@ def _random_step(page: Page, rng: Random) -> str:
     if luck < 0.2:
         page.reload()
         return "reload"
-    return _use_a_control(page.locator(_SIDEBAR if luck < 0.4 else _MAIN), rng)
+    in_sidebar = luck < 0.4 and page.locator(f"{_SIDEBAR} input").count()
+    return _use_a_control(page.locator(_SIDEBAR if in_sidebar else _MAIN), rng)
 
 
 def _use_a_control(within: Locator, rng: Random) -> str:
@@ -170,9 +171,14 @@ def _in_popover(control: Locator, rng: Random) -> str:
 
 
 def _in_expander(control: Locator, rng: Random) -> str:
+    page = control.page
     control.click()
-    settle(control.page)
-    return _use_a_control(control.locator("xpath=following-sibling::*"), rng)
+    settle(page)
+    action = _use_a_control(page.locator("details[open] > div"), rng)
+    settle(page)
+    for summary in page.locator("details[open] > summary").element_handles():
+        summary.click()
+    return action
 
 
 # A button with "download" in its key makes the server fetch from the internet.

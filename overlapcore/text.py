@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
+from itertools import count as numbers_from
 
 _WHOLE_NUMBER = re.compile(r"[-+]?(?:0|[1-9]\d{0,14})(?:,00?|(?:\.\d*)?(?:[eE][-+]?\d\d?)?)")
 
@@ -50,3 +51,9 @@ def plural(count: int, noun: str) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {plural(count, noun)}"
+
+
+def unused_name(name: str, taken: Container[str]) -> str:
+    """The name itself or, if that is taken, the first free one of "name (2)", "name (3)"…"""
+    tries = (name if number == 1 else f"{name} ({number})" for number in numbers_from(1))
+    return next(each for each in tries if each not in taken)

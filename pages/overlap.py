@@ -5,7 +5,7 @@ import streamlit as st
 from overlapcore.dashboard.core import selected_data
 from overlapcore.dashboard.core.controls import DetectorControls
 from overlapcore.dashboard.core.live import Scene, plot
-from overlapcore.dashboard.core.shell import fragment
+from overlapcore.dashboard.core.shell import fragment, shows_instead
 from overlapcore.dashboard.overlap import views
 from overlapcore.dashboard.overlap.painting import brush
 from overlapcore.dashboard.overlap.scene import BLANK, bayes_toggle, overlap_scene, shown_bayes_rule
@@ -22,6 +22,8 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     painting = selected_data.PAINT.toggle()
     if view == views.CANVAS_VIEW:
         bayes_toggle()
+if painting and not has_own_units(data):
+    shows_instead("a blank canvas")
 
 
 def playground() -> None:

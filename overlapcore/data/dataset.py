@@ -121,6 +121,10 @@ class Dataset:
             data = replace(data, positive=find_class(positive, data.classes))
         return data
 
+    def __getstate__(self) -> dict[str, Any]:
+        # An executor pickles on another thread, while this one may be caching a property.
+        return self.__dict__.copy()
+
     def __repr__(self) -> str:
         return f"<Dataset {self.name!r}: {len(self.y):,} rows, classes {self.counts}>"
 

@@ -281,10 +281,11 @@ def verdict(
         if standings:
             return "Every method failed."
         return f"No fold has finished at {level.label}. An unfinished run has no verdict."
-    best = leaders(scored)
-    lead = f"At {level_name(results, level)}, {who_leads(scored, metric)}"
+    at = f"At {level_name(results, level)}"
     if not results.complete:
-        return f"{lead} after {describe_folds(results, level)}. An unfinished run has no verdict."
+        done = describe_folds(results, level)
+        return f"{at}: scores after {done}. An unfinished run has no verdict."
+    best, lead = leaders(scored), f"{at}, {who_leads(scored, metric)}"
     tested = [(each, each.difference) for each in scored if each.difference is not None]
     baseline = baseline_name(results, against)
     if not tested and best[0].folds == 1:

@@ -83,8 +83,13 @@ def test_an_upload_and_its_predictions_outlive_reload_and_back_until_forgotten(v
 
     page.goto(address)
     shows(page, "1 as “ill”")
-    press(page, "Forget my data")
+    other_tab = page.context.new_page()
+    other_tab.goto(address)
+    shows(other_tab, "1 as “ill”")
+    page.get_by_test_id("stPopoverButton").filter(has_text="Forget my data").click()
+    press(page, "Yes, forget them")
     shows(page, "This page's file is not here")
+    shows(other_tab, "This page's file is not here")
     page.wait_for_function("!Object.keys(localStorage).some(key => key.startsWith('overlapcore'))")
     send(page, "visits.csv", VISITS)
     shows(page, "'outcome', 'target'")  # The choice of label is forgotten too.
@@ -102,7 +107,7 @@ def test_after_a_restart_a_painting_is_there_and_a_file_gets_its_choices_back(vi
         painting.get_by_role("link", name="What does ν control?").click(**SLOW)
         painting.get_by_text("Paint", exact=True).click(**SLOW)
         live_plot(painting, "overlap").locator(".live-sheet").click(**SLOW)
-        painting.wait_for_function("localStorage['overlapcore-saved-painted']", **SLOW)
+        painting.wait_for_function("Object.keys(localStorage).join().includes('-painted-')", **SLOW)
         painting.wait_for_url("**data=painted*")
         settle(painting)
         caption = live_plot(painting, "overlap").locator(".live-caption").inner_text()
@@ -121,6 +126,46 @@ def test_after_a_restart_a_painting_is_there_and_a_file_gets_its_choices_back(vi
         shows(painting, "Data: Your painting")
         shows(painting, caption)
         assert painting.url == address
+
+
+def test_files_of_one_name_and_drafts_in_two_tabs_stay_apart(visit):
+    rows = [row[:4] for row in VISITS]
+    first = visit("/data")
+    send(first, "visits.csv", rows[:31])
+    shows(first, "30 rows")
+    second = first.context.new_page()
+    second.goto(urljoin(first.url, "data"))
+    settle(second)
+    send(second, "visits.csv", rows)
+    shows(second, "40 rows")
+
+    press(first, "Use this data")
+    shows(first, "18 rows against 12")
+    press(second, "Use this data")
+    shows(second, "Data: visits.csv (2)")
+    second.get_by_role("tab", name="Predict another file").click()
+    shows(second, "The label may be absent")
+    shows(second, "28 rows against 12")
+    send(second, "new.csv", [["dose", "ward", "age"], [14, 1, 30]], position=1)
+    shows(second, "Predict 1 row")
+    first.get_by_role("tab", name="Predict another file").click()
+    shows(first, "The label may be absent")
+
+
+def test_a_stroke_on_an_example_leaves_the_earlier_painting(visit):
+    page, captions = visit("/"), {}
+    for data in ("rings", "moons"):
+        page.goto(urljoin(page.url, f"overlap?paint=1&data={data}&rows=100"))
+        settle(page)
+        live_plot(page, "overlap").locator(".live-sheet").click(**SLOW)
+        page.wait_for_url("**data=painted*")
+        settle(page)
+        captions[page.url] = live_plot(page, "overlap").locator(".live-caption").inner_text()
+    shows(page, "Data: Your painting (2)")
+    assert len(set(captions.values())) == 2
+    for address, caption in captions.items():
+        page.goto(address)
+        shows(page, caption)
 
 
 def test_a_large_upload_is_never_written_to_a_file(visit, server):

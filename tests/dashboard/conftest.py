@@ -55,7 +55,7 @@ def page(monkeypatch):
         app = AppTest.from_function(_script, args=(path,), default_timeout=120)
         if own is not None:
             visitor = app.session_state["visitor"] = uuid4().hex
-            STORE.put(visitor, "uploaded-own", OwnTable("uploaded", "own", own), 0)
+            STORE.put(visitor, "uploaded-own", OwnTable("uploaded", "own", own.name, own), 0)
             query = {"data": "uploaded", "table": "own"} | query
         app.query_params.update({key: str(value) for key, value in query.items()})
         app.run()

@@ -37,7 +37,7 @@ from overlapcore.models.schemes.four import (
 )
 from overlapcore.models.schemes.search import NoSplit, SeparatingByClass
 from overlapcore.models.schemes.tuned import SeparatingClassifierCV
-from overlapcore.models.smoteboost import SMOTEBoostClassifier
+from overlapcore.models.smoteboost import MixedClusterCentroids, MixedSMOTE, SMOTEBoostClassifier
 from overlapcore.models.svdd import SVDD
 
 DETECTOR_GRID = {"detector": [OverlapDetector(nu=0.05), OverlapDetector(nu=0.3)]}
@@ -65,9 +65,9 @@ GRIDS = {
     EqualPriorsClassifier(GaussianNB()): {"estimator__var_smoothing": [1e-9, 1e-3]},
 }
 
-# The first two are candidates inside SeparatingClassifierCV. The last serves the papers' rerun,
-# and its scores disagree with its labels by design.
-INTERNAL = {NoSplit, SeparatingByClass, HardVotesSoftScores}
+# The first two are candidates inside SeparatingClassifierCV. The third serves the papers' rerun,
+# and its scores disagree with its labels by design. The last two are samplers.
+INTERNAL = {NoSplit, SeparatingByClass, HardVotesSoftScores, MixedSMOTE, MixedClusterCentroids}
 
 every_estimator = pytest.mark.parametrize("estimator", GRIDS, ids=repr)
 

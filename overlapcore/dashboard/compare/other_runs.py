@@ -10,6 +10,7 @@ from overlapcore.dashboard.compare.score_map import MAP
 from overlapcore.dashboard.core.jobs import JOBS, Job
 from overlapcore.dashboard.core.link import visitor_link
 from overlapcore.dashboard.core.markdown import md
+from overlapcore.dashboard.core.selected_data import is_as_it_was
 from overlapcore.dashboard.core.visitor import visitor_id
 from overlapcore.experiments.methods import METHODS
 
@@ -29,7 +30,11 @@ def show_other_runs(shown: Job | None) -> None:
             st.markdown(f":gray-badge[{job.state}] {md(what)}")
             with st.container(horizontal=True):
                 key = hash(job.key)
-                st.button("Open", key=f"open-{key}", on_click=_open, args=[job.request.choices])
+                choices = job.request.choices
+                if is_as_it_was(choices, job.request.fingerprint):
+                    st.button("Open", key=f"open-{key}", on_click=_open, args=[choices])
+                else:
+                    st.caption("Its data has changed, or is gone. Restore it to open this run.")
                 if job.active:
                     st.button("Cancel", key=f"cancel-{key}", on_click=JOBS.cancel, args=[job])
 

@@ -11,6 +11,7 @@ from overlapcore.dashboard.core.controls import METRIC, SWITCHES, VOTING
 from overlapcore.dashboard.core.live import Readout, Scene, plot
 from overlapcore.dashboard.core.markdown import md, without_options
 from overlapcore.dashboard.core.settings import LenientChoice
+from overlapcore.data.generators import PAINTED
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.evidence import describe_folds, describe_rows, level_name
 from overlapcore.experiments.levels import Level
@@ -110,7 +111,7 @@ def _added_baselines(spec: ExperimentSpec) -> list[str]:
 
 def _readouts(view: ResultsView, standings: list[Standing]) -> list[Readout]:
     readouts = []
-    if best := leaders(standings):
+    if view.results.complete and (best := leaders(standings)):
         metric, score = METRICS[view.metric], f"{best[0].mean:.3f}"
         who = best[0].contender.label if len(best) == 1 else f"A tie of {len(best)} methods"
         readouts.append(Readout(f"Best {metric.label}", score, f"{who}, {view.basis}", metric.help))
@@ -179,7 +180,7 @@ def cautions(results: Results, metric: str) -> list[str]:
 
 def _data(spec: ExperimentSpec) -> str:
     source, made = spec.source, spec.source.generator
-    text = source.name
+    text = "a painting" if source == PAINTED else source.name
     if source.kind == "generated":
         text += f" ({made.rows:,} rows, {made.ratio:g}:1, overlap {made.overlap:g}"
         text += f", noise {made.noise:.0%})" if made.noise else ")"

@@ -14,16 +14,16 @@ from typing import Any
 
 from cachetools import Cache, TTLCache
 
-from overlapcore.errors import InputError
+from overlapcore.dashboard.core.store import HOURS_KEPT
+from overlapcore.errors import OUT_OF_MEMORY, InputError
 from overlapcore.experiments.executors import LocalWorkers
 
 MOST_WAITING = 50
 MOST_KEPT = 30_000_000
 """The sizes of all finished jobs together. A unit is one prediction, of about 12 bytes."""
-OUT_OF_MEMORY = "The server ran out of memory. Use fewer rows or columns."
 MOST_EACH = 12
 """How many finished jobs of one kind a visitor keeps from each lane."""
-SECONDS_KEPT = 24 * 3600
+SECONDS_KEPT = HOURS_KEPT * 3600
 """Counted from when a result was last looked at."""
 _LEAST_SIZE = MOST_KEPT // 1000
 
@@ -137,6 +137,11 @@ class JobQueue:
             # Reading by key would count as a use, and change which job is dropped next.
             kept = [Cache.__getitem__(self._finished, key) for key in list(self._finished)]
             return [job for job in (*kept, *self._active) if job.visitor == visitor]
+
+    def expire(self) -> None:
+        """Drop the results that nobody has looked at for `SECONDS_KEPT`."""
+        with self._changed:
+            self._finished.expire()
 
     def ahead_of(self, job: Job) -> int:
         """How many jobs must end before this one starts."""

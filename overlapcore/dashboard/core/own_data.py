@@ -1,6 +1,6 @@
 """A visitor's uploaded and painted tables, and the part of them that the browser saves.
 
-Tables stay in the server's memory. A painting, and the choices of how each file is read, are also
+Tables stay in the server's memory. Paintings, and the choices of how each file is read, are also
 saved in the browser's localStorage, so they outlive the server. ``static/storage.js`` does that.
 """
 
@@ -22,6 +22,7 @@ from overlapcore.dashboard.core.visitor import visitor_id
 from overlapcore.data.dataset import Dataset, rarest_class
 from overlapcore.data.generators import CLASS_NAMES, FEATURES
 from overlapcore.data.generators import PAINTED as PAINTED_SOURCE
+from overlapcore.text import unused_name
 
 UPLOADED = "uploaded"
 PAINTED = "painted"
@@ -37,13 +38,11 @@ class OwnTable:
     kind: str
     id: str
     """Stands for the table in a link. It finds nothing in another browser."""
+    title: str
+    """No other table of the visitor's has it."""
     data: Dataset
     origin: Any = None
     """What its page needs to change it again: a file and its choices, or an undo history."""
-
-    @property
-    def title(self) -> str:
-        return "Your painting" if self.kind == PAINTED else self.data.name
 
 
 @dataclass
@@ -55,39 +54,42 @@ class _Browser:
 
 
 def tables() -> list[OwnTable]:
-    painting()
+    for name in _browser().texts:
+        if name.startswith(f"{PAINTED}-"):
+            find(*name.split("-", 1))
     found = [each for each in STORE.of(visitor_id()).values() if isinstance(each, OwnTable)]
     return sorted(found, key=lambda table: (table.kind, table.title, table.id))
 
 
 def find(kind: str, id: str) -> OwnTable | None:
-    table = painting() if kind == PAINTED else STORE.get(visitor_id(), f"{kind}-{id}")
-    return table if table and table.id == id else None
-
-
-def keep_upload(id: str, data: Dataset, origin: object, size: int) -> OwnTable:
-    table = OwnTable(UPLOADED, id, data, origin)
-    STORE.put(visitor_id(), f"{UPLOADED}-{id}", table, size, data.reading)
-    return table
-
-
-def painting() -> OwnTable | None:
-    """The visitor's one painting, from the server's memory or else as the browser saved it."""
-    if table := STORE.get(visitor_id(), PAINTED):
+    """From the server's memory or else, for a painting, as the browser saved it."""
+    if (table := STORE.get(visitor_id(), f"{kind}-{id}")) or kind != PAINTED:
         return table
     try:
-        saved = recall(PAINTED)
+        saved = recall(f"{kind}-{id}")
         data = painted_dataset(saved["points"], list(saved["labels"]))
-        return _hold_painting(str(saved["id"]), data)
+        return _hold(OwnTable(kind, id, str(saved["title"]), data))
     except (KeyError, TypeError, ValueError):
         return None
 
 
-def keep_painting(data: Dataset, origin: object, size: int) -> OwnTable:
-    id = before.id if (before := painting()) else secrets.token_hex(6)
-    table = _hold_painting(id, data, origin, size)
-    save(PAINTED, {"id": id, "points": data.X.to_numpy().tolist(), "labels": data.y.str.cat()})
+def keep_upload(id: str, title: str, data: Dataset, origin: object, size: int) -> OwnTable:
+    return _hold(OwnTable(UPLOADED, id, _title(UPLOADED, id, title), data, origin), size)
+
+
+def keep_painting(id: str | None, data: Dataset, origin: object, size: int) -> OwnTable:
+    """Change the painting with this id or, without one, keep a new painting beside the others."""
+    id = id or secrets.token_hex(6)
+    table = _hold(OwnTable(PAINTED, id, _title(PAINTED, id, "Your painting"), data, origin), size)
+    rows = {"points": data.X.to_numpy().tolist(), "labels": data.y.str.cat()}
+    save(f"{PAINTED}-{id}", {"title": table.title} | rows)
     return table
+
+
+def _title(kind: str, id: str, wanted: str) -> str:
+    if table := find(kind, id):
+        return table.title
+    return unused_name(wanted, {table.title for table in tables()})
 
 
 def painted_dataset(points: ArrayLike, labels: ArrayLike) -> Dataset:
@@ -99,11 +101,12 @@ def painted_dataset(points: ArrayLike, labels: ArrayLike) -> Dataset:
     return Dataset(X, y, PAINTED_SOURCE, rarest_class(y) if len(y) else "")
 
 
-def _hold_painting(id: str, data: Dataset, origin: object = None, size: int = 0) -> OwnTable:
-    # One reading for every stroke, so that all their cached results can be dropped together.
-    reading = uuid5(NAMESPACE_OID, visitor_id())
-    table = OwnTable(PAINTED, id, replace(data, reading=reading), origin)
-    STORE.put(visitor_id(), PAINTED, table, size + int(data.X.size * 8 + data.y.nbytes), reading)
+def _hold(table: OwnTable, size: int = 0) -> OwnTable:
+    if table.kind == PAINTED:
+        # One reading for every stroke, so that all their cached results can be dropped together.
+        data = replace(table.data, reading=uuid5(NAMESPACE_OID, visitor_id() + table.id))
+        table, size = replace(table, data=data), size + int(data.X.size * 8 + data.y.nbytes)
+    STORE.put(visitor_id(), f"{table.kind}-{table.id}", table, size, table.data.reading)
     return table
 
 

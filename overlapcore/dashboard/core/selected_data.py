@@ -1,6 +1,6 @@
 """The visitor's data set: which one it is, and the sidebar that chooses it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import streamlit as st
@@ -41,7 +41,7 @@ class _DataChoice(Choice):
     def set(self, value: str) -> None:
         """Takes a data set's name, or an own table's kind and id as ``kind:id``."""
         link, (name, _, id) = visitor_link(), value.partition(":")
-        if value != _selection():
+        if value != selection():
             link.forget_data_bound()
             link.chosen.pop(_TABLE, None)
             # With the brush still on, a real table would hide behind a blank canvas.
@@ -56,7 +56,7 @@ class _DataMenu(_DataChoice):
 
     @property
     def value(self) -> str:
-        return _selection()
+        return selection()
 
 
 DATA = _DataChoice(
@@ -135,7 +135,7 @@ def palette() -> Palette:
 
 def own_table() -> OwnTable | None:
     """The selected table, if it is uploaded or painted, and is here."""
-    kind, _, id = _selection().partition(":")
+    kind, _, id = selection().partition(":")
     return own_data.find(kind, id) if kind in _OWN_TITLES else None
 
 
@@ -152,7 +152,8 @@ def why_missing() -> str:
     return (
         "This page's file is not here. A link cannot carry a file, and the server keeps one only "
         f"for the browser that sent it, until it is forgotten, lies unused for {HOURS_KEPT} hours, "
-        "or the server restarts or needs the room. Upload it again, and your choices will apply."
+        "or the server restarts or needs the room. Upload it again: this browser remembers how "
+        "it had the file read."
     )
 
 
@@ -169,9 +170,18 @@ def use_own(table: OwnTable, before: Dataset | None) -> None:
 def keep_own_selected(earlier: dict[str, str]) -> None:
     """After Back to an address that never chose its data, stay on the `earlier` own table."""
     link = visitor_link()
-    if DATA.key not in link.chosen and earlier.get(DATA.key) in _OWN_TITLES:
-        DATA.set(f"{earlier[DATA.key]}:{earlier.get(_TABLE, '')}")
+    kind, id = earlier.get(DATA.key, ""), earlier.get(_TABLE, "")
+    if DATA.key not in link.chosen and kind in _OWN_TITLES and own_data.find(kind, id):
+        DATA.set(f"{kind}:{id}")
         link.chosen |= data_bound(earlier)
+
+
+def is_as_it_was(choices: Mapping[str, str], fingerprint: str) -> bool:
+    """Whether the data that these choices select is here, and has not been painted on since."""
+    if (kind := choices.get(DATA.key, "")) not in _OWN_TITLES:
+        return True
+    table = own_data.find(kind, choices.get(_TABLE, ""))
+    return table is not None and table.data.fingerprint == fingerprint
 
 
 def title() -> str:
@@ -186,7 +196,7 @@ def title() -> str:
 def sidebar() -> None:
     own = {f"{table.kind}:{table.id}": table.title for table in own_data.tables()}
     if is_missing():
-        own[_selection()] = title()
+        own[selection()] = title()
     built_in = {name: shown for name, shown in DATA.options.items() if name not in _OWN_TITLES}
     name = _DataMenu(DATA.key, DATA.label, DATA.help, DATA.default, own | built_in).select()
     if name in GENERATORS:
@@ -203,8 +213,11 @@ def sidebar() -> None:
         st.caption(f"Only this browser can open it. {kept if table.kind == UPLOADED else ''}")
     SEED.box()
     if own_data.has_any():
-        help = "Removes your files, painting and results from the server and from this browser."
-        st.button("Forget my data", help=help, on_click=_forget)
+        with st.popover("Forget my data"):
+            st.markdown(
+                "Remove your files, paintings and results from the server and this browser?"
+            )
+            st.button("Yes, forget them", type="primary", on_click=_forget)
 
 
 def _forget() -> None:
@@ -212,7 +225,8 @@ def _forget() -> None:
     st.toast("Your data has been forgotten.")
 
 
-def _selection() -> str:
+def selection() -> str:
+    """The selected data's name, or an own table's ``kind:id``."""
     name = DATA.value
     return f"{name}:{visitor_link().chosen.get(_TABLE, '')}" if name in _OWN_TITLES else name
 

@@ -11,6 +11,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from overlapcore.dashboard.core.link import DATA_BOUND, visitor_link
 from overlapcore.dashboard.core.markdown import md
+from overlapcore.text import unused_name
 
 T = TypeVar("T")
 
@@ -150,10 +151,10 @@ class Choice(Setting[str]):
             self.set(value)
 
     def select(self, **options: Any) -> str:
-        return self._listed(st.selectbox, format_func=self.options.get, **options)
+        return self._listed(st.selectbox, **options)
 
     def radio(self, **options: Any) -> str:
-        return self._listed(st.radio, format_func=self.options.get, **options)
+        return self._listed(st.radio, **options)
 
     def buttons(self, **options: Any) -> str:
         return self._control(
@@ -178,6 +179,11 @@ class Choice(Setting[str]):
 
     def _listed(self, widget: Callable[..., Any], **options: Any) -> str:
         keys, shown = list(self.options), self.value
+        # The browser answers with an option's text, so no two may have the same.
+        by_text: dict[str, str] = {}
+        for key, text in self.options.items():
+            by_text[unused_name(text, by_text)] = key
+        options["format_func"] = dict(zip(keys, by_text, strict=True)).get
         return self._control(widget, shown, options=keys, index=keys.index(shown), **options)
 
 

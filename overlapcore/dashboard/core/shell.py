@@ -15,13 +15,13 @@ from streamlit import net_util
 from streamlit.navigation.page import Page
 
 from overlapcore.dashboard.core import lessons, own_data, selected_data
-from overlapcore.dashboard.core.jobs import JOBS, OUT_OF_MEMORY
+from overlapcore.dashboard.core.jobs import JOBS
 from overlapcore.dashboard.core.link import open_page, visitor_link
 from overlapcore.dashboard.core.live import ROUTE, STATIC, component, serve_scene
 from overlapcore.dashboard.core.markdown import md
 from overlapcore.dashboard.core.settings import in_fragment_run
 from overlapcore.dashboard.core.store import STORE
-from overlapcore.errors import InputError
+from overlapcore.errors import OUT_OF_MEMORY, InputError
 from overlapcore.models.kernel import thread_pools
 
 _SHOWN = "data-shown"
@@ -136,6 +136,7 @@ async def _expire_unused_data() -> None:
     while True:
         await asyncio.sleep(60)
         STORE.expire()
+        JOBS.expire()
 
 
 @asynccontextmanager

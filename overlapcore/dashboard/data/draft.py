@@ -78,6 +78,15 @@ class Draft:
         layout = ReadOptions(**{option: getattr(options, option) for option in _LAYOUT})
         return cls(Upload(name, content, layout), options)
 
+    @property
+    def id(self) -> str:
+        """The file's digest, then the options': a link's positions mean one reading of one file."""
+        return f"{self.upload.digest}.{hashlib.sha256(repr(self.options).encode()).hexdigest()[:6]}"
+
+    @property
+    def title(self) -> str:
+        return ", ".join(filter(None, (self.upload.name, self.options.sheet)))
+
     @cached_property
     def nbytes(self) -> int:
         """The memory that it takes once it is read."""

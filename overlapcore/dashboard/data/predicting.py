@@ -60,7 +60,7 @@ FIT_ON_SAMPLE = Switch(
     "A stratified sample is much quicker, and the result says that it was used.",
     False,
 )
-_FILE, _KIND = "file-to-predict", "predict"
+_KIND = "predict"
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,24 +103,29 @@ def show_prediction_tab(data: Dataset) -> None:
             watch(job, status)
 
 
+def _file_name() -> str:
+    """Each data set has its own file to predict, which all readings of one upload share."""
+    return f"to-predict-{selected_data.selection().partition('.')[0]}"
+
+
 def _choose_file(data: Dataset) -> _NewFile | None:
     file_control("Rows to predict", f"{FORMATS}.", _set_file)
-    file, training = STORE.get(visitor_id(), _FILE), (data.reading, data.fingerprint)
+    file, training = STORE.get(visitor_id(), _file_name()), (data.reading, data.fingerprint)
     if file and file.matched_to != training:
         upload = file.upload
         read = partial(read_table, upload.content, upload.name)
         rows = result_or_error(lambda: read_new_rows(data, read, upload.layout))
         size = memory_of(rows.X) + memory_of(rows.original) if isinstance(rows, NewRows) else 0
-        keep(_FILE, _NewFile(upload, training, rows), len(upload.content) + size)
-    return STORE.get(visitor_id(), _FILE)
+        keep(_file_name(), _NewFile(upload, training, rows), len(upload.content) + size)
+    return STORE.get(visitor_id(), _file_name())
 
 
 def _set_file(upload: Upload) -> None:
-    keep(_FILE, _NewFile(upload), len(upload.content))
+    keep(_file_name(), _NewFile(upload), len(upload.content))
 
 
 def _change_layout(**changes: Any) -> None:
-    if file := STORE.get(visitor_id(), _FILE):
+    if file := STORE.get(visitor_id(), _file_name()):
         layout = replace(file.upload.layout, **changes)
         _set_file(Upload(file.upload.name, file.upload.content, layout))
 

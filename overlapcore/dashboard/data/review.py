@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import asdict
 from typing import Any, get_args
+from uuid import uuid4
 
 import pandas as pd
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from overlapcore.dashboard.core import own_data, selected_data
+from overlapcore.dashboard.core.link import DATA_BOUND, visitor_link
 from overlapcore.dashboard.core.markdown import md
 from overlapcore.dashboard.core.store import STORE
 from overlapcore.dashboard.core.visitor import visitor_id
@@ -25,7 +28,8 @@ from overlapcore.io.table import Table
 from overlapcore.text import counted
 
 FORMATS = "CSV, TSV, xlsx, Parquet, ARFF, KEEL, LIBSVM or UCI .data"
-_DRAFT = "draft"
+_DRAFT = f"{DATA_BOUND}draft"
+"""The link's key for the upload that is being checked, so that each tab has its own."""
 _PREVIEW_ROWS = 100
 
 _ENCODINGS = {
@@ -46,7 +50,22 @@ _WIDTH = 135
 
 def pending() -> Draft | None:
     """The upload that is being checked, if any."""
-    return STORE.get(visitor_id(), _DRAFT)
+    return STORE.get(visitor_id(), _draft_name())
+
+
+def _draft_name() -> str:
+    return f"draft-{visitor_link().chosen.get(_DRAFT)}"
+
+
+def _begin(draft: Draft) -> None:
+    _discard()
+    visitor_link().chosen[_DRAFT] = uuid4().hex[:8]
+    _update(draft)
+
+
+def _discard() -> None:
+    STORE.remove(visitor_id(), _draft_name())
+    visitor_link().chosen.pop(_DRAFT, None)
 
 
 def file_control(label: str, help: str, receive: Callable[[Upload], None]) -> None:
@@ -76,7 +95,7 @@ def keep(name: str, value: object, size: int) -> None:
 
 def uploader() -> None:
     def receive(upload: Upload) -> None:
-        _update(Draft.of(upload.name, upload.content, _saved_options(upload)))
+        _begin(Draft.of(upload.name, upload.content, _saved_options(upload)))
 
     file_control(
         "Your own table", f"{FORMATS}, as it is. The limits are {limits.SUMMARY}.", receive
@@ -84,11 +103,12 @@ def uploader() -> None:
 
 
 def _saved_options(upload: Upload) -> ReadOptions:
-    """How this browser last had the same file read."""
-    try:
-        return ReadOptions(**own_data.recall(f"reading-{upload.digest}")["options"])
-    except (KeyError, TypeError, ValueError):
-        return ReadOptions()
+    """How this browser had the same file read: for the table in the address, or else last."""
+    wanted = selected_data.selection().partition(":")[2]
+    for id in (wanted if wanted.startswith(upload.digest) else "", upload.digest):
+        with suppress(KeyError, TypeError, ValueError):
+            return ReadOptions(**own_data.recall(f"reading-{id}")["options"])
+    return ReadOptions()
 
 
 def reopen_button() -> None:
@@ -103,7 +123,7 @@ def reopen_button() -> None:
 
 def _reopen() -> None:
     if table := selected_data.own_table():
-        _update(table.origin)
+        _begin(table.origin)
 
 
 def _accept() -> None:
@@ -111,15 +131,16 @@ def _accept() -> None:
     draft = pending()
     if draft is None or not isinstance(draft.dataset, Dataset):
         return
-    id, before = draft.upload.digest, selected_data.own_table()
-    read_again = before.data if before and before.id == id else None
-    STORE.remove(visitor_id(), _DRAFT)
+    digest, before = draft.upload.digest, selected_data.own_table()
+    read_again = before.data if before and before.id.startswith(digest) else None
+    _discard()
     try:
-        table = own_data.keep_upload(id, draft.dataset, draft, draft.nbytes)
+        table = own_data.keep_upload(draft.id, draft.title, draft.dataset, draft, draft.nbytes)
     except InputError as error:
         st.toast(md(error), duration="infinite")
         return
-    own_data.save(f"reading-{id}", {"options": asdict(draft.options)})
+    for id in (draft.id, digest):
+        own_data.save(f"reading-{id}", {"options": asdict(draft.options)})
     selected_data.use_own(table, read_again)
 
 
@@ -127,15 +148,14 @@ def decision_buttons(draft: Draft) -> None:
     with st.spinner("Reading…", show_time=True):
         data = draft.dataset
     if pending() is draft:
-        keep(_DRAFT, draft, draft.nbytes)
+        keep(_draft_name(), draft, draft.nbytes)
     st.button(
         "Use this data", type="primary", disabled=not isinstance(data, Dataset), on_click=_accept
     )
     st.button(
         "Cancel",
         help="Keep the data that is in use.",
-        on_click=STORE.remove,
-        args=[visitor_id(), _DRAFT],
+        on_click=_discard,
     )
     if isinstance(data, Dataset):
         ignored = sum(reason not in ("group", "time") for reason in data.ignored.values())
@@ -173,7 +193,7 @@ def show_preview(cells: pd.DataFrame, height: int) -> None:
 
 def _update(draft: Draft) -> None:
     # Its full size is known only once it is read.
-    keep(_DRAFT, draft, len(draft.upload.content))
+    keep(_draft_name(), draft, len(draft.upload.content))
 
 
 def _on_change(key: str, change: Callable[[Draft, Any], Draft]) -> Callable[[], None]:

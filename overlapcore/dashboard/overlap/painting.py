@@ -14,7 +14,7 @@ from overlapcore.arrays import Floats
 from overlapcore.dashboard.core import own_data, selected_data
 from overlapcore.dashboard.core.live import Brush
 from overlapcore.dashboard.core.markdown import md
-from overlapcore.dashboard.core.own_data import MOST_PAINTED_ROWS
+from overlapcore.dashboard.core.own_data import MOST_PAINTED_ROWS, OwnTable
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.generators import CLASS_NAMES
 from overlapcore.errors import InputError
@@ -69,16 +69,17 @@ class _PaintingHistory:
 
 def brush() -> Brush:
     palette = Palette(CLASS_NAMES)
-    can_undo = selected_data.DATA.value == selected_data.PAINTED and bool(_history().earlier)
+    can_undo = bool((table := _selected_painting()) and _history(table).earlier)
     return Brush({name: palette[name] for name in CLASS_NAMES}, _apply, can_undo)
 
 
 def _apply(event: Mapping[str, Any]) -> None:
     if selected_data.is_missing():
         return
-    history, before = _history(), selected_data.dataset(even_unfinished=True)
-    if selected_data.DATA.value != selected_data.PAINTED:
-        _start_from(before, history)
+    table, before = _selected_painting(), selected_data.dataset(even_unfinished=True)
+    # A stroke on other data starts a new painting, and leaves the older ones as they are.
+    start = Painting.of(before) if has_own_units(before) else Painting()
+    history = _history(table) if table else _PaintingHistory(start)
     action = event["action"]
     if action == "clear" or event.get("begins"):
         history.start_stroke()
@@ -91,20 +92,16 @@ def _apply(event: Mapping[str, Any]) -> None:
             history.painting = Painting()
         elif action == "undo" and history.earlier:
             history.painting = history.earlier.pop()
-        table = own_data.keep_painting(history.painting.dataset, history, history.nbytes)
-        selected_data.use_own(table, before if has_own_units(before) else None)
+        id, data = table.id if table else None, history.painting.dataset
+        kept = own_data.keep_painting(id, data, history, history.nbytes)
+        selected_data.use_own(kept, before if has_own_units(before) else None)
     except InputError as error:
         st.toast(md(error))
 
 
-def _start_from(data: Dataset, history: _PaintingHistory) -> None:
-    # An older painting is not lost: Undo leads back to it.
-    if len(history.painting.points):
-        history.start_stroke()
-    history.painting = Painting.of(data) if has_own_units(data) else Painting()
+def _selected_painting() -> OwnTable | None:
+    return selected_data.own_table() if selected_data.DATA.value == own_data.PAINTED else None
 
 
-def _history() -> _PaintingHistory:
-    if (table := own_data.painting()) is None:
-        return _PaintingHistory()
+def _history(table: OwnTable) -> _PaintingHistory:
     return table.origin or _PaintingHistory(Painting.of(table.data))

@@ -118,9 +118,9 @@ def test_a_result_waits_twelve_hours_for_each_visit_but_not_for_ever():
     job = finished(queue, "me")
     queue.close()
     for _ in range(3):
-        hours += 12
+        hours += 11.9
         assert found(queue, "me") is job
-    hours += 25
+    hours += 12.1
     assert found(queue, "me") is None
 
 

@@ -62,7 +62,7 @@ def test_forgetting_frees_the_table_and_its_jobs(page, monkeypatch):
     name = "uploaded-" + run.app.session_state["link"].chosen["table"]
     cells = weakref.ref(STORE.get(visitor, name).data.original)
     assert JOBS.of(visitor)
-    press(run, "Forget my data")
+    press(run, "Yes, forget them")
     gc.collect()
     assert cells() is None
     assert not JOBS.of(visitor)

@@ -4,6 +4,7 @@ const PREFIX = "overlapcore-saved-";
 const written = new Map();
 let lastForgotten = null;
 let pagePaths = [];
+let rerun = () => {};
 
 const savedNames = () =>
   Object.keys(localStorage)
@@ -25,6 +26,11 @@ function exchange({ texts, forgotten }) {
   return Object.fromEntries(unknown.map((name) => [name, localStorage.getItem(PREFIX + name)]));
 }
 
+// Another tab has forgotten the data. This one holds on to it until it runs again.
+addEventListener("storage", ({ key, newValue }) => {
+  if (key?.startsWith(PREFIX) && newValue === null) rerun();
+});
+
 // Streamlit saves the chosen theme only for the path at which the browser first loaded it.
 function shareTheme() {
   const key = (url) => `stActiveTheme-${new URL(url, document.baseURI).pathname}-v2`;
@@ -36,6 +42,7 @@ addEventListener("blur", shareTheme);
 
 export default ({ data, setTriggerValue }) => {
   pagePaths = data.paths;
+  rerun = () => setTriggerValue("saved", {});
   let unknown = {};
   try {
     unknown = exchange(data);

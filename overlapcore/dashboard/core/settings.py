@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
+from uuid import uuid4
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
@@ -75,7 +76,7 @@ class Setting(ABC, Generic[T]):
         `options` must also make `shown` the widget's default. Session state reaches the browser
         only once, so a widget that mounts later, as in a popover, would start on its own default.
         """
-        key = f"setting-{self.key}"
+        key = options.pop("key", f"setting-{self.key}")
         if st.session_state.get(key) != shown:
             st.session_state[key] = shown
         widget(
@@ -184,7 +185,13 @@ class Choice(Setting[str]):
         for key, text in self.options.items():
             by_text[unused_name(text, by_text)] = key
         options["format_func"] = dict(zip(keys, by_text, strict=True)).get
-        return self._control(widget, shown, options=keys, index=keys.index(shown), **options)
+        # If the page changed the value, a message with the old one may be on its way. It would
+        # count as the visitor's choice, unless the list is a new widget.
+        key = st.session_state.get(f"key-of-{self.key}", f"setting-{self.key}")
+        if st.session_state.get(key, shown) != shown:
+            key = st.session_state[f"key-of-{self.key}"] = f"setting-{self.key}--{uuid4().hex}"
+        options |= {"key": key, "options": keys, "index": keys.index(shown)}
+        return self._control(widget, shown, **options)
 
 
 @dataclass(frozen=True)

@@ -37,11 +37,13 @@ SETTING = Choice(
     SETTINGS,
 )
 _LIST_STYLE = """<style>
-[data-testid="stColumn"]:has(.st-key-setting-claim, [class*="claim-setting"]) {
+[data-testid="stColumn"]:has([class*="st-key-setting-claim"]) {
   min-width: min(24rem, 100%);
 }
-.st-key-setting-claim [role="radiogroup"] { gap: 0.45rem; }
-.st-key-setting-claim [role="radiogroup"] :is(p, span) { font-size: 1.1rem !important; }
+:is(.st-key-setting-claim, [class*="st-key-setting-claim--"]) [role="radiogroup"] {
+  gap: 0.45rem;
+  :is(p, span) { font-size: 1.1rem !important; }
+}
 </style>"""
 _BADGES = {Grade.HOLDS: "green", Grade.IN_PART: "orange", Grade.FAILS: "red"}
 _PLANES = (

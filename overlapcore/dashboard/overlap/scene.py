@@ -76,6 +76,7 @@ def shown_bayes_rule() -> BayesRule | None:
     return _bayes_rule(dataset().source) if DATA.value in GENERATORS and BAYES.value else None
 
 
+@cached
 def overlap_scene(
     data: Dataset,
     view: OverlapView,

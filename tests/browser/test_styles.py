@@ -8,7 +8,7 @@ def test_streamlit_still_has_every_test_id_that_the_styles_select(visit):
     text = "".join(source.read_text(encoding="utf-8") for source in sources)
     missing = set(re.findall(r'data-testid="(\w+)"', text))
     assert missing
-    for path in ("/data", "/compare", "/papers"):
+    for path in ("/", "/overlap", "/data", "/compare", "/papers"):
         found = visit(path).locator("[data-testid]")
         missing -= set(found.evaluate_all("nodes => nodes.map(node => node.dataset.testid)"))
     assert missing == set()

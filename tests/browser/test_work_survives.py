@@ -18,6 +18,7 @@ VISITS = [["dose", "ward", "age", "outcome", "target"]] + [
 def send(page, name, rows, position=0):
     csv.writer(text := io.StringIO()).writerows(rows)
     file = {"name": name, "mimeType": "text/csv", "buffer": text.getvalue().encode()}
+    settle(page)
     page.locator("input[type=file]").nth(position).set_input_files(file)
 
 
@@ -60,6 +61,7 @@ def test_an_upload_and_its_predictions_outlive_reload_and_back_until_forgotten(v
     page.get_by_role("tab", name="Predict another file").click()
     shows(page, "The label may be absent")
     send(page, "new.csv", [["dose", "age", "target"], [14, 30, "x"], [1, 30, "y"]], position=1)
+    shows(page, "Predict 2 rows")
     press(page, "Predict 2 rows")
     shows(page, "1 as “ill”")
 

@@ -7,6 +7,7 @@ import plotly.graph_objects as go
 import pytest
 
 from overlapcore.dashboard.compare.score_map import run_map
+from overlapcore.dashboard.core import cache
 from overlapcore.data.generators import generate
 from overlapcore.experiments import methods
 from overlapcore.experiments.spec import ExperimentSpec
@@ -30,6 +31,15 @@ def fifth_scheme(monkeypatch):
     method = methods._scheme("Halves", HalvesClassifier, "One model a half.", 1)
     monkeypatch.setitem(methods.METHODS, "halves", method)
     monkeypatch.setitem(methods.SCHEMES, "halves", method.scheme)
+    # A server's schemes never change, so a cached fit does not say which there were.
+    empty_caches()
+    yield
+    empty_caches()
+
+
+def empty_caches():
+    for results, _ in cache._caches:
+        results.clear()
 
 
 def words(scene):

@@ -79,11 +79,17 @@ class Setting(ABC, Generic[T]):
         key = options.pop("key", f"setting-{self.key}")
         if st.session_state.get(key) != shown:
             st.session_state[key] = shown
+
+        def changed() -> None:
+            # Streamlit also calls back for a list that has since been replaced.
+            if key == st.session_state.get(f"key-of-{self.key}", key):
+                self._changed(st.session_state[key])
+
         widget(
             md(self.label),
             key=key,
             help=md(self.help),
-            on_change=_for_whole_page(lambda: self._changed(st.session_state[key])),
+            on_change=_for_whole_page(changed),
             **options,
         )
         return self.value

@@ -1,7 +1,8 @@
 """Held-out coverage: the share of unseen rows that fall inside their own class's boundary."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import starmap
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,8 @@ from overlapcore.data.sampling import draw_by_class, stratified_sample
 from overlapcore.data.splitting import TimeFolds, assign_groups
 from overlapcore.errors import InputError
 from overlapcore.models.detector import OverlapDetector, unfitted_svdds
-from overlapcore.models.svdd import held_out_scores
+from overlapcore.models.svdd import SVDD, held_out_coverage, suggest_width
+from overlapcore.models.width import AUTO, FOLDS, SEARCHED_ROWS, Splits, WidthSearch
 
 # Medians and scales are learnt from at most this many of a fold's training rows.
 _PREPROCESSING_ROWS = 20_000
@@ -49,21 +51,42 @@ class CoverageFolds:
 
     classes: Labels
     counts: NDArray[np.intp]
-    splits: tuple[tuple[tuple[Floats, Floats], ...], ...]
+    splits: tuple[Splits, ...]
     """For each class, each fold's training rows and held-out rows."""
     rows: int
+    _searches: dict[tuple[int, float, str], WidthSearch] = field(default_factory=dict, repr=False)
+
+    def suggest(self, detector: OverlapDetector) -> dict[Any, WidthSearch]:
+        """Each class's suggested width at this detector's ν, whatever its own widths are."""
+        svdds = enumerate(unfitted_svdds(detector, self.classes))
+        return dict(zip(self.classes.tolist(), starmap(self._search, svdds), strict=True))
 
     def coverage(self, detector: OverlapDetector) -> Coverage:
-        """The coverage at this detector's settings. It need not be fitted, and is not changed."""
-        shares = np.full(len(self.classes), np.nan)
-        for code, svdd in enumerate(unfitted_svdds(detector, self.classes)):
-            scores = [held_out_scores(svdd, train, held) for train, held in self.splits[code]]
-            if scores:
-                shares[code] = np.mean(np.concatenate(scores) >= 0)
+        """The coverage at this detector's settings. It need not be fitted, and is not changed.
+
+        A width of "auto" stands for the one that `suggest` gives.
+        """
+        svdds = enumerate(unfitted_svdds(detector, self.classes))
+        shares = np.array(list(starmap(self._class_coverage, svdds)))
         known = ~np.isnan(shares)
         overall = np.average(shares[known], weights=self.counts[known]) if known.any() else np.nan
         by_class = dict(zip(self.classes.tolist(), shares.tolist(), strict=True))
         return Coverage(by_class, float(overall), self.rows, bool(self.rows < self.counts.sum()))
+
+    def _search(self, code: int, svdd: SVDD) -> WidthSearch:
+        key = code, svdd.nu, svdd.solver
+        if key not in self._searches:
+            self._searches[key] = suggest_width(svdd, self.splits[code])
+        return self._searches[key]
+
+    def _class_coverage(self, code: int, svdd: SVDD) -> float:
+        if svdd.sigma is None:
+            if svdd.width == AUTO:
+                return self._search(code, svdd).coverage
+            search = self._searches.get((code, svdd.nu, svdd.solver))
+            if search and svdd.width in search.widths:
+                return search.coverages[search.widths.index(svdd.width)]
+        return held_out_coverage(svdd, self.splits[code])
 
 
 def cut_folds(
@@ -72,8 +95,8 @@ def cut_folds(
     preprocessor: Any = None,
     *,
     split_keys: Labels | None = None,
-    folds: int = 5,
-    rows_per_class: int = 1_000,
+    folds: int = FOLDS,
+    rows_per_class: int = SEARCHED_ROWS,
     seed: int = 0,
 ) -> CoverageFolds:
     """Cut each class into seeded folds, using at most `rows_per_class` of its rows.
@@ -89,7 +112,7 @@ def cut_folds(
     """
     if folds < 2:
         raise InputError(f"Held-out coverage needs at least 2 folds, not {folds}.")
-    table = pd.DataFrame(X)
+    table = X if isinstance(X, np.ndarray) and X.ndim == 2 else pd.DataFrame(X)
     classes, codes, counts = np.unique(np.asarray(y), return_inverse=True, return_counts=True)
     rng = np.random.default_rng(seed)
     fold_of = np.full(len(codes), -1)
@@ -109,12 +132,14 @@ def cut_folds(
         ]
 
     splits: list[list[tuple[Floats, Floats]]] = [[] for _ in classes]
+    used_rows = table.take(used, axis=0)
     for training, test in pairs:
-        in_training, held_out = np.isin(used, training), np.isin(used, test)
-        values = table.iloc[used]
+        in_training, held_out = (np.isin(used, rows, kind="table") for rows in (training, test))
+        values = used_rows
         if preprocessor is not None:
-            training = training[stratified_sample(codes[training], _PREPROCESSING_ROWS, seed)]
-            values = clone(preprocessor).fit(table.iloc[training]).transform(values)
+            if len(training) > _PREPROCESSING_ROWS:
+                training = training[stratified_sample(codes[training], _PREPROCESSING_ROWS, seed)]
+            values = clone(preprocessor).fit(table.take(training, axis=0)).transform(values)
         values = check_array(values, dtype=np.float64)
         for code, own_splits in enumerate(splits):
             own = codes[used] == code

@@ -15,12 +15,14 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from overlapcore.arrays import Floats, Indices, Labels, Mask
 from overlapcore.errors import InputError
 from overlapcore.models.svdd import DEFAULT_NU, DEFAULT_WIDTH, SVDD
+from overlapcore.models.width import Width
 
 _PER_CLASS = ("nu", "width", "sigma")
 
 
 PerClass = float | tuple[tuple[str, float], ...]
 """One value for all classes, or (class, value) pairs."""
+WidthPerClass = Width | tuple[tuple[str, Width], ...]
 
 
 class Region(IntEnum):
@@ -51,8 +53,9 @@ class OverlapDetector(BaseEstimator):
     nu : float in (0, 1] or dict of class to float, default=0.1
         The largest share of a class's rows that may lie outside its boundary. Here and for `width`
         and `sigma`, a class that a dict omits gets the default.
-    width : float or dict of class to float, default=0.5
-        The kernel's σ, in units of the class's root-mean-square pairwise distance.
+    width : float, "auto" or dict of class to either, default=0.5
+        The kernel's σ, in units of the class's root-mean-square pairwise distance. "auto" chooses
+        each class's own from its held-out coverage, as for `SVDD`.
     sigma : float or dict of class to float, optional
         σ in the units of X. If given, `width` is ignored.
     solver : {"auto", "fast", "exact"}, default="auto"
@@ -63,6 +66,10 @@ class OverlapDetector(BaseEstimator):
     classes_ : ndarray of shape (n_classes,)
     svdds_ : list of SVDD
         In the order of `classes_`, each fitted on its class's rows in their order in X.
+    width_ : dict of class to float
+        The width that each class used.
+    width_search_ : dict of class to WidthSearch, or None
+        For the classes whose width "auto" chose, the reason, as for `SVDD`. None if there are none.
     approximate_ : bool
         Whether any of them is approximate.
     n_features_in_, feature_names_in_
@@ -91,7 +98,7 @@ class OverlapDetector(BaseEstimator):
     def __init__(
         self,
         nu: float | Mapping[Any, float] = DEFAULT_NU,
-        width: float | Mapping[Any, float] = DEFAULT_WIDTH,
+        width: Width | Mapping[Any, Width] = DEFAULT_WIDTH,
         sigma: float | Mapping[Any, float | None] | None = None,
         solver: str = "auto",
     ) -> None:
@@ -120,6 +127,10 @@ class OverlapDetector(BaseEstimator):
             svdd._fit(rows[codes == code])
             for code, svdd in enumerate(unfitted_svdds(self, self.classes_))
         ]
+        fitted = list(zip(self.classes_.tolist(), self.svdds_, strict=True))
+        self.width_ = {name: svdd.width_ for name, svdd in fitted}
+        searches = {name: svdd.width_search_ for name, svdd in fitted if svdd.width_search_}
+        self.width_search_ = searches or None
         self.approximate_ = any(svdd.approximate_ for svdd in self.svdds_)
         return self
 
@@ -194,19 +205,20 @@ class DetectorSettings:
     """A detector's parameters in a form that can be hashed and saved. Classes are named as text."""
 
     nu: PerClass = DEFAULT_NU
-    width: PerClass = DEFAULT_WIDTH
+    width: WidthPerClass = DEFAULT_WIDTH
     exact: bool = False
 
     def build(self, classes: Iterable[Any] = ()) -> OverlapDetector:
         """An unfitted detector. `classes` is needed only if the labels are not text."""
         label_of = {str(label): label for label in classes}
-        nu, width = (
-            {label_of.get(name, name): own for name, own in each}
-            if isinstance(each, tuple)
-            else each
-            for each in (self.nu, self.width)
-        )
-        return OverlapDetector(nu=nu, width=width, solver="exact" if self.exact else "auto")
+
+        def by_label(value: WidthPerClass) -> Any:
+            if isinstance(value, tuple):
+                return {label_of.get(name, name): own for name, own in value}
+            return value
+
+        solver = "exact" if self.exact else "auto"
+        return OverlapDetector(by_label(self.nu), by_label(self.width), solver=solver)
 
 
 def as_pairs(value: Any) -> Any:

@@ -12,6 +12,15 @@ from overlapcore.arrays import Floats
 from overlapcore.errors import InputError
 from overlapcore.models.kernel import middle, rbf_grid_sums, rbf_sums, row_keys
 from overlapcore.models.svdd_solver import GAMMA, solve_approximately, solve_exactly, widest_kernel
+from overlapcore.models.width import (
+    AUTO,
+    Splits,
+    Width,
+    WidthSearch,
+    coverage_bar,
+    own_folds,
+    search_widths,
+)
 
 DEFAULT_NU = 0.1
 DEFAULT_WIDTH = 0.5
@@ -36,9 +45,11 @@ class SVDD(OutlierMixin, BaseEstimator):
     ----------
     nu : float in (0, 1], default=0.1
         The largest share of training rows that may lie outside.
-    width : float, default=0.5
+    width : float or "auto", default=0.5
         σ in units of the training rows' root-mean-square pairwise distance (taken as 1 if the
-        rows are identical).
+        rows are identical). "auto" takes the narrowest of 13 widths from 0.05 to 3 whose boundary
+        holds 80% of held-out rows at ν = 0.1 (in proportion to 1 − ν otherwise), or else the one
+        that comes closest. It uses 5 folds of at most 1,000 rows.
     sigma : float, optional
         σ in the units of X. If given, `width` is ignored.
     solver : {"auto", "fast", "exact"}, default="auto"
@@ -49,6 +60,11 @@ class SVDD(OutlierMixin, BaseEstimator):
 
     Attributes
     ----------
+    width_ : float
+        The width used: as given, as chosen by "auto", or as `sigma` implies.
+    width_search_ : WidthSearch or None
+        If "auto" chose it: the ``widths`` tried, their held-out ``coverages``, the ``bar``, the
+        chosen ``width``, its ``coverage``, and whether that ``reached`` the bar.
     sigma_, gamma_ : float
         σ, and γ = 1/(2σ²).
     radius_ : float
@@ -84,7 +100,7 @@ class SVDD(OutlierMixin, BaseEstimator):
     def __init__(
         self,
         nu: float = DEFAULT_NU,
-        width: float = DEFAULT_WIDTH,
+        width: Width = DEFAULT_WIDTH,
         sigma: float | None = None,
         solver: str = "auto",
     ) -> None:
@@ -176,7 +192,9 @@ class SVDD(OutlierMixin, BaseEstimator):
         # Sorting makes the result independent of the order of the rows.
         order = np.argsort(row_keys(X), kind="stable")
         Z = X[order] - middle(X)
-        self.sigma_ = self._sigma_for(Z)
+        searching = self.width == AUTO and self.sigma is None
+        self.width_search_ = suggest_width(self, own_folds(X)) if searching else None
+        self.width_, self.sigma_ = self._width_and_sigma(Z)
         self.gamma_ = GAMMA / self.sigma_**2
         Z /= self.sigma_
         self.approximate_ = len(X) > EXACT_UP_TO[self.solver] and self.nu * len(X) > _FEW_OUTSIDE
@@ -203,16 +221,20 @@ class SVDD(OutlierMixin, BaseEstimator):
     def _check_parameters(self) -> None:
         if not (_is_positive(self.nu) and self.nu <= 1):
             raise InputError(f"nu must be above 0 and at most 1, not {self.nu!r}.")
-        if not _is_positive(self.width):
-            raise InputError(f"width must be a positive number, not {self.width!r}.")
+        if not (self.width == AUTO if isinstance(self.width, str) else _is_positive(self.width)):
+            raise InputError(f"width must be a positive number or 'auto', not {self.width!r}.")
         if self.sigma is not None and not _is_positive(self.sigma):
             raise InputError(f"sigma must be a positive number or None, not {self.sigma!r}.")
         if self.solver not in EXACT_UP_TO:
             raise InputError(f"solver must be 'auto', 'fast' or 'exact', not {self.solver!r}.")
 
-    def _sigma_for(self, centred: Floats) -> float:
+    def _width_and_sigma(self, centred: Floats) -> tuple[float, float]:
         spread = float(np.sqrt(2 * centred.var(axis=0).sum()))
-        sigma = float(self.width * (spread or 1.0) if self.sigma is None else self.sigma)
+        if self.sigma is None:
+            width = float(self.width_search_.width if self.width_search_ else self.width)
+            sigma = width * (spread or 1.0)
+        else:
+            width, sigma = float(self.sigma) / (spread or 1.0), float(self.sigma)
         widest = widest_kernel(len(centred))
         if 0 < spread * widest < sigma:
             raise InputError(
@@ -221,12 +243,32 @@ class SVDD(OutlierMixin, BaseEstimator):
             )
         if not 1e-150 < sigma < 1e150:
             raise InputError(f"σ = {sigma:g} is too extreme to compute with. Scale the features.")
-        return sigma
+        return width, sigma
 
 
-def held_out_scores(svdd: SVDD, train: Floats, test: Floats) -> Floats:
-    """Refit on `train` and score `test`. Skips validation, which costs as much as a small fit."""
-    return svdd._fit(train)._decision(test)
+def held_out_coverage(svdd: SVDD, splits: Splits) -> float:
+    """The share of held-out rows inside `svdd` when refitted to each fold. NaN without folds."""
+    # The private methods skip validation, which costs as much as a small fit.
+    inside = [svdd._fit(train)._decision(held) >= 0 for train, held in splits]
+    return float(np.concatenate(inside).mean()) if inside else np.nan
+
+
+def suggest_width(svdd: SVDD, splits: Splits) -> WidthSearch:
+    """Search these folds for the width that suits `svdd`'s ν. Its own width and σ play no part."""
+    svdd._check_parameters()
+    if not splits:
+        return WidthSearch(DEFAULT_WIDTH, coverage_bar(svdd.nu))
+    train = splits[-1][0]
+
+    def at(width: float) -> SVDD:
+        return SVDD(svdd.nu, width, solver=svdd.solver)
+
+    return search_widths(
+        svdd.nu,
+        lambda width: held_out_coverage(at(width), splits),
+        # Only a support vector can fall outside when it is left out, so one fit gives an estimate.
+        lambda width: 1 - len(at(width)._fit(train).support_) / len(train),
+    )
 
 
 def _is_positive(value: Any) -> bool:

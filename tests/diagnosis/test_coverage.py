@@ -22,11 +22,11 @@ def test_worked_by_hand():
 def test_preprocessing_never_sees_the_held_out_rows():
     class MarkSeen(FunctionTransformer):
         def fit(self, X, y=None):
-            self.seen_ = X[0]
+            self.seen_ = X[:, 0]
             return self
 
         def transform(self, X):
-            return X.assign(seen=X[0].isin(self.seen_)).to_numpy()
+            return np.c_[X, np.isin(X[:, 0], self.seen_)]
 
     folds = cut_folds(np.arange(40.0)[:, None], np.arange(40) % 2, MarkSeen())
     pairs = [pair for own in folds.splits for pair in own]

@@ -45,7 +45,9 @@ DETECTOR_GRID = {"detector": [OverlapDetector(nu=0.05), OverlapDetector(nu=0.3)]
 # Each estimator, with a grid to search over it.
 GRIDS = {
     SVDD(): {"nu": [0.05, 0.3]},
+    SVDD(width="auto"): {"nu": [0.05, 0.3]},
     OverlapDetector(): {"nu": [0.05, {"rare": 0.3}]},
+    OverlapDetector(width="auto"): {"width": ["auto", {"rare": "auto"}]},
     DiscardingClassifier(): DETECTOR_GRID,
     MergingClassifier(): DETECTOR_GRID,
     HierarchicalClassifier(): DETECTOR_GRID,

@@ -1,0 +1,98 @@
+"""The suggested kernel width: the narrowest whose boundary still holds enough unseen rows."""
+
+from bisect import bisect_left
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Final, Literal
+
+import numpy as np
+
+from overlapcore.arrays import Floats
+from overlapcore.data.splitting import assign_groups, find_copies
+from overlapcore.models.kernel import row_keys
+
+AUTO: Final = "auto"
+Width = float | Literal["auto"]
+Splits = tuple[tuple[Floats, Floats], ...]
+"""One class's folds: the training rows and the held-out rows of each."""
+
+WIDTHS = (0.05, 0.07, 0.1, 0.15, 0.2, 0.25, 0.35, 0.5, 0.7, 1.0, 1.5, 2.0, 3.0)
+FOLDS = 5
+SEARCHED_ROWS = 1_000
+"""A larger class is searched on a sample of this size, so its width errs wide."""
+
+
+@dataclass(frozen=True)
+class WidthSearch:
+    """Why a class got its kernel width.
+
+    Attributes
+    ----------
+    width : float
+        The narrowest width tried that reached the bar or, if none did, that came closest.
+    bar : float
+        The held-out coverage to reach.
+    widths, coverages : tuple of float
+        The widths tried, narrowest first, and the held-out coverage of each. Both are empty if no
+        row can be held out, and `width` is then the default.
+    """
+
+    width: float
+    bar: float
+    widths: tuple[float, ...] = ()
+    coverages: tuple[float, ...] = ()
+
+    @property
+    def coverage(self) -> float:
+        """The held-out coverage at `width`, or NaN if no row can be held out."""
+        return self.coverages[self.widths.index(self.width)] if self.widths else np.nan
+
+    @property
+    def reached(self) -> bool:
+        """Whether that coverage reaches the bar."""
+        return self.coverage >= self.bar
+
+
+def coverage_bar(nu: float) -> float:
+    """80% at ν = 0.1, and in proportion to the 1 − ν that a boundary is meant to hold."""
+    return round(0.8 * (1 - float(nu)) / 0.9, 2)
+
+
+def search_widths(
+    nu: float, coverage_at: Callable[[float], float], estimate_at: Callable[[float], float]
+) -> WidthSearch:
+    """Find the step of `WIDTHS` at which the coverage rises to the bar.
+
+    Coverage grows with the width, noise apart. So a cheap estimate of it says where to start, and
+    the search steps from there until a width reaches the bar and the next narrower does not.
+    """
+    bar = coverage_bar(nu)
+    start = bisect_left(WIDTHS, bar, hi=len(WIDTHS) - 1, key=estimate_at)
+    tried = {WIDTHS[start]: coverage_at(WIDTHS[start])}
+    wide_enough = tried[WIDTHS[start]] >= bar
+    for width in reversed(WIDTHS[:start]) if wide_enough else WIDTHS[start + 1 :]:
+        tried[width] = coverage_at(width)
+        if (tried[width] >= bar) != wide_enough:
+            break
+    if max(tried.values()) < bar:
+        # In a class this small or sparse, noise outweighs the trend, so no width is passed over.
+        tried |= {width: coverage_at(width) for width in WIDTHS[:start]}
+    widths = tuple(sorted(tried))
+    chosen = max(widths, key=lambda width: min(tried[width], bar))
+    return WidthSearch(chosen, bar, widths, tuple(tried[width] for width in widths))
+
+
+def own_folds(X: Floats) -> Splits:
+    """Folds of one class that no seed or row order can change. A copy stays with its original."""
+    # Sorting by value, and by bytes only to break ties, lets the folds survive a change of units.
+    order = np.argsort(row_keys(X), kind="stable")
+    order = order[np.argsort(X[order, 0], kind="stable")]
+    rng = np.random.default_rng(0)
+    rows = X[rng.permutation(order)[:SEARCHED_ROWS]]
+    fold_of = np.arange(len(rows)) % FOLDS
+    if len(np.unique(row_keys(rows))) < len(rows):
+        one_class = np.zeros(len(rows))
+        if (copies := find_copies(rows, one_class)) is not None:
+            fold_of = assign_groups(one_class, copies, FOLDS, rng)
+    tested = fold_of == np.arange(FOLDS)[:, None]
+    return tuple((rows[~held], rows[held]) for held in tested if 0 < held.sum() < len(rows))

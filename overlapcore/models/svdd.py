@@ -1,5 +1,7 @@
 """Support vector data description: the smallest ball round a class, in RBF feature space."""
 
+from collections.abc import Iterable
+from functools import cache
 from numbers import Real
 from typing import Any, Self
 
@@ -47,7 +49,7 @@ class SVDD(OutlierMixin, BaseEstimator):
         The largest share of training rows that may lie outside.
     width : float or "auto", default=0.5
         σ in units of the training rows' root-mean-square pairwise distance (taken as 1 if the
-        rows are identical). "auto" takes the narrowest of 13 widths from 0.05 to 3 whose boundary
+        rows are identical). "auto" takes the narrowest of 14 widths from 0.05 to 3 whose boundary
         holds 80% of held-out rows at ν = 0.1 (in proportion to 1 − ν otherwise), or else the one
         that comes closest. It uses 5 folds of at most 1,000 rows.
     sigma : float, optional
@@ -249,8 +251,7 @@ class SVDD(OutlierMixin, BaseEstimator):
 def held_out_coverage(svdd: SVDD, splits: Splits) -> float:
     """The share of held-out rows inside `svdd` when refitted to each fold. NaN without folds."""
     # The private methods skip validation, which costs as much as a small fit.
-    inside = [svdd._fit(train)._decision(held) >= 0 for train, held in splits]
-    return float(np.concatenate(inside).mean()) if inside else np.nan
+    return _share_inside((svdd._fit(train), held) for train, held in splits)
 
 
 def suggest_width(svdd: SVDD, splits: Splits) -> WidthSearch:
@@ -258,17 +259,24 @@ def suggest_width(svdd: SVDD, splits: Splits) -> WidthSearch:
     svdd._check_parameters()
     if not splits:
         return WidthSearch(DEFAULT_WIDTH, coverage_bar(svdd.nu))
-    train = splits[-1][0]
 
-    def at(width: float) -> SVDD:
-        return SVDD(svdd.nu, width, solver=svdd.solver)
+    @cache
+    def fitted(width: float, fold: int) -> SVDD:
+        return SVDD(svdd.nu, width, solver=svdd.solver)._fit(splits[fold][0])
 
-    return search_widths(
-        svdd.nu,
-        lambda width: held_out_coverage(at(width), splits),
-        # Only a support vector can fall outside when it is left out, so one fit gives an estimate.
-        lambda width: 1 - len(at(width)._fit(train).support_) / len(train),
-    )
+    def coverage_at(width: float) -> float:
+        return _share_inside((fitted(width, fold), held) for fold, (_, held) in enumerate(splits))
+
+    def estimate_at(width: float) -> float:
+        # Only a support vector can fall outside when it is left out.
+        return float(np.mean(fitted(width, len(splits) - 1).row_kinds_ == INNER))
+
+    return search_widths(svdd.nu, coverage_at, estimate_at)
+
+
+def _share_inside(tests: Iterable[tuple[SVDD, Floats]]) -> float:
+    inside = [svdd._decision(held) >= 0 for svdd, held in tests]
+    return float(np.concatenate(inside).mean()) if inside else np.nan
 
 
 def _is_positive(value: Any) -> bool:

@@ -1,6 +1,5 @@
 """The suggested kernel width: the narrowest whose boundary still holds enough unseen rows."""
 
-from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Final, Literal
@@ -16,7 +15,9 @@ Width = float | Literal["auto"]
 Splits = tuple[tuple[Floats, Floats], ...]
 """One class's folds: the training rows and the held-out rows of each."""
 
-WIDTHS = (0.05, 0.07, 0.1, 0.15, 0.2, 0.25, 0.35, 0.5, 0.7, 1.0, 1.5, 2.0, 3.0)
+WIDTHS = (0.05, 0.07, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.7, 1.0, 1.5, 2.0, 3.0)
+# A narrow kernel is slow to fit, so the search comes to it from this side.
+_FIRST_STEP = WIDTHS.index(0.5)
 FOLDS = 5
 SEARCHED_ROWS = 1_000
 """A larger class is searched on a sample of this size, so its width errs wide."""
@@ -67,19 +68,26 @@ def search_widths(
     the search steps from there until a width reaches the bar and the next narrower does not.
     """
     bar = coverage_bar(nu)
-    start = bisect_left(WIDTHS, bar, hi=len(WIDTHS) - 1, key=estimate_at)
-    tried = {WIDTHS[start]: coverage_at(WIDTHS[start])}
-    wide_enough = tried[WIDTHS[start]] >= bar
-    for width in reversed(WIDTHS[:start]) if wide_enough else WIDTHS[start + 1 :]:
-        tried[width] = coverage_at(width)
-        if (tried[width] >= bar) != wide_enough:
-            break
+    estimates = _step_across(bar, estimate_at, _FIRST_STEP)
+    too_narrow = [width for width, estimate in estimates.items() if estimate < bar]
+    tried = _step_across(bar, coverage_at, WIDTHS.index(max(too_narrow, default=WIDTHS[0])))
     if max(tried.values()) < bar:
         # In a class this small or sparse, noise outweighs the trend, so no width is passed over.
-        tried |= {width: coverage_at(width) for width in WIDTHS[:start]}
+        tried |= {width: coverage_at(width) for width in WIDTHS if width not in tried}
     widths = tuple(sorted(tried))
     chosen = max(widths, key=lambda width: min(tried[width], bar))
     return WidthSearch(chosen, bar, widths, tuple(tried[width] for width in widths))
+
+
+def _step_across(bar: float, measure: Callable[[float], float], start: int) -> dict[float, float]:
+    """Measure each width from step `start` towards the bar, up to the first on its other side."""
+    measured = {WIDTHS[start]: measure(WIDTHS[start])}
+    wide_enough = measured[WIDTHS[start]] >= bar
+    for width in reversed(WIDTHS[:start]) if wide_enough else WIDTHS[start + 1 :]:
+        measured[width] = measure(width)
+        if (measured[width] >= bar) != wide_enough:
+            break
+    return measured
 
 
 def own_folds(X: Floats) -> Splits:

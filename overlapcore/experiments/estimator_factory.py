@@ -12,6 +12,7 @@ from overlapcore.errors import InputError
 from overlapcore.experiments.learners import Learner
 from overlapcore.experiments.metrics import METRICS, Metric, scorer
 from overlapcore.experiments.settings import Settings
+from overlapcore.models.reference import ReferenceClassifier
 from overlapcore.models.sce_svm import HardVotesSoftScores
 from overlapcore.models.schemes.base import PlainClassifier
 from overlapcore.models.schemes.tuned import SeparatingClassifierCV
@@ -21,6 +22,18 @@ INNER_FOLDS = 3
 TUNED_C = (1.0, 10.0, 100.0)
 TUNED_GAMMA = (1.0, 0.25, 4.0, 16.0)
 """Multiples of 1/features, which is "scale" on standardised rows. Ties go to the first."""
+REFERENCE_SCORINGS = {
+    "f1": "f1",
+    "precision": "f1",
+    "recall": "f1",
+    "g_mean": "g_mean",
+    "mcc": "matthews_corrcoef",
+    "accuracy": "accuracy",
+}
+"""The reference model's `scoring` for each metric; macro-F1 for the rest.
+
+Precision or recall alone would be best with almost no row flagged, or with all.
+"""
 
 
 @dataclass(frozen=True)
@@ -96,6 +109,16 @@ class EstimatorFactory:
         metric = METRICS["macro_f1"] if self.tune_metric.ranks else self.tune_metric
         scoring = scorer(metric, self.training.positive)
         return TunedThresholdClassifierCV(self.base(), scoring=scoring, cv=self._inner_folds())
+
+    def reference(self) -> ReferenceClassifier:
+        model = ReferenceClassifier(
+            REFERENCE_SCORINGS.get(self.settings.tune_metric, "f1_macro"),
+            random_state=self.seed,
+            positive=self.training.positive,
+        )
+        if self.training.times is not None:
+            model.set_params(cv=self.training.splitter(model.cv, self.seed))
+        return model
 
     def tuned_svm(self, estimator: Any) -> GridSearchCV:
         """A search over the parameters called C and gamma, however deep inside `estimator`."""

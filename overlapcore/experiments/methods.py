@@ -205,6 +205,16 @@ METHODS = {
         baseline=("plain", "boosted-trees"),
         takes_learner=False,
     ),
+    "reference": Method(
+        "Reference model",
+        Family.MODERN,
+        "Our addition: unlike learners, averaged and calibrated on inner folds, with a threshold "
+        "chosen for the score.",
+        EstimatorFactory.reference,
+        cost=1.2,
+        baseline=("plain", "random-forest"),
+        takes_learner=False,
+    ),
     "separating-random": Method(
         "Separating, random region",
         Family.ABLATION,

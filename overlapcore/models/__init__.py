@@ -1,6 +1,7 @@
 """Estimators: arrays in, arrays out."""
 
 from overlapcore.models.detector import OverlapDetector
+from overlapcore.models.reference import ReferenceClassifier
 from overlapcore.models.rules import C45Classifier, RipperClassifier
 from overlapcore.models.sce_svm import SCESVMClassifier
 from overlapcore.models.schemes import (
@@ -20,6 +21,7 @@ __all__ = [
     "HierarchicalClassifier",
     "MergingClassifier",
     "OverlapDetector",
+    "ReferenceClassifier",
     "RipperClassifier",
     "SCESVMClassifier",
     "SMOTEBoostClassifier",

@@ -25,6 +25,7 @@ from overlapcore.models.ablations import RandomRegionClassifier, RandomSubsetsSV
 from overlapcore.models.detector import OverlapDetector
 from overlapcore.models.equal_priors import EqualPriorsClassifier
 from overlapcore.models.naive_bayes import MixedNB
+from overlapcore.models.reference import ReferenceClassifier
 from overlapcore.models.rules.c45 import C45Classifier
 from overlapcore.models.rules.ripper import RipperClassifier
 from overlapcore.models.sce_svm import HardVotesSoftScores, SCESVMClassifier
@@ -59,6 +60,7 @@ GRIDS = {
     RandomRegionClassifier(random_state=0): DETECTOR_GRID,
     SCESVMClassifier(random_state=0): {"C": [1, 10]},
     RandomSubsetsSVMClassifier(random_state=0): {"voting": ["soft", "hard"]},
+    ReferenceClassifier(cv=2, random_state=0): {"scoring": ["f1", "g_mean"]},
     C45Classifier(): {"confidence": [0.1, 0.25]},
     RipperClassifier(random_state=0): {"optimisations": [1, 2]},
     SMOTEBoostClassifier(n_estimators=3, random_state=0): {"n_estimators": [2, 3]},

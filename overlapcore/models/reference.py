@@ -1,0 +1,298 @@
+"""The reference model: a strong, calibrated yardstick for how well classes can be told apart."""
+
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+from numpy.random import RandomState
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.model_selection import check_cv
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils import check_consistent_length, check_random_state
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from overlapcore.arrays import Floats, Indices, Labels
+from overlapcore.data.dataset import find_class
+from overlapcore.data.splitting import RowSplit, StratifiedFolds, groups_by_class
+from overlapcore.errors import InputError
+from overlapcore.models.decision import (
+    Calibration,
+    by_class,
+    calibrate,
+    check_scoring,
+    choose_rule,
+    threshold_for_cost,
+)
+from overlapcore.models.kernel import thread_pools
+from overlapcore.models.reference_members import KERNEL_ROWS, MEMBERS, MOST_ROWS, Margins
+
+_CHUNK_ROWS = 16_384
+
+_Fitted = list[tuple[Margins, Indices]]
+"""Each fitted member, with the classes that its training rows had."""
+
+
+class ReferenceClassifier(ClassifierMixin, BaseEstimator):
+    """Unlike learners, averaged and calibrated out of fold, with a threshold for a score or cost.
+
+    This is overlapcore's own addition, and is in neither paper. Its members are logistic
+    regression, three RBF SVMs (one on screened columns), extra trees and boosted trees. It
+    standardises every column but those of 0 and 1. For text or missing values, put a
+    `Preprocessor` before it.
+
+    Parameters
+    ----------
+    scoring : str, default="f1_macro"
+        What `predict` aims at: "f1_macro", "f1" (of the positive class), "g_mean",
+        "balanced_accuracy", "matthews_corrcoef" or "accuracy". The probabilities do not depend
+        on it, so `predict` need not give the most probable class.
+    cost : float, optional
+        The cost of missing a positive row, in false alarms. It overrides `scoring`: rows are
+        flagged above a probability of 1 / (1 + cost).
+    random_state : int, RandomState or None, default=None
+        Seeds the folds, the trees and the samples of a large table.
+    positive : label, optional
+        The class of interest; by default the rarest.
+    cv : int or splitter, default=5
+        The inner folds. A count gives shuffled stratified folds that keep groups together.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+    positive_ : label
+    threshold_ : float or None
+        The positive class is predicted where its probability is above this. With more than two
+        classes it is None, unless `cost` or "f1" singles that class out.
+    rule_ : callable
+        Turns probabilities into positions in `classes_`, as `predict` does.
+    oof_probabilities_ : ndarray of shape (n_samples, n_classes)
+        Each training row's probabilities, from members and a calibration fitted on other folds.
+        NaN for a row that no fold tests, such as the earliest in time.
+    weights_ : dict of str to float
+        Each member's share of the average.
+    approximations_ : tuple of str
+        A sentence for each sample taken of a large table, or if there were too few rows for folds.
+    n_features_in_, feature_names_in_
+        The number of features seen in `fit`, and their names if X had any.
+
+    See Also
+    --------
+    diagnose : Uses this model to estimate the error that overlap leaves.
+    sklearn.ensemble.StackingClassifier : Stacking with members of your choice.
+
+    References
+    ----------
+    .. [1] D. Wolpert, "Stacked generalization", Neural Networks 5, 1992.
+    .. [2] J. Platt, "Probabilistic outputs for support vector machines", Advances in Large Margin
+       Classifiers, 1999.
+    .. [3] C. Elkan, "The foundations of cost-sensitive learning", IJCAI, 2001.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import make_circles
+    >>> from overlapcore import ReferenceClassifier
+    >>> X, y = make_circles((80, 20), noise=0.1, factor=0.3, random_state=0)
+    >>> model = ReferenceClassifier(cost=4, random_state=0).fit(X, y)
+    >>> model.threshold_, model.predict([[0, 0], [1, 0]]).tolist()
+    (0.2, [1, 0])
+    """
+
+    __metadata_request__fit = {"groups": True}  # noqa: RUF012 (scikit-learn's convention)
+
+    def __init__(
+        self,
+        scoring: str = "f1_macro",
+        cost: float | None = None,
+        random_state: int | RandomState | None = None,
+        *,
+        positive: Any = None,
+        cv: Any = 5,
+    ) -> None:
+        self.scoring = scoring
+        self.cost = cost
+        self.random_state = random_state
+        self.positive = positive
+        self.cv = cv
+
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """Score the rows out of fold, calibrate, choose the threshold, and refit on all rows.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+        y : array-like of shape (n_samples,)
+            Class labels.
+        groups : array-like of shape (n_samples,), optional
+            Passed to the splitter. With a count of folds, each group stays within one fold.
+
+        Returns
+        -------
+        self
+        """
+        rows, labels = validate_data(self, X, y, dtype=np.float64)
+        check_classification_targets(labels)
+        check_consistent_length(labels, groups)
+        self._check_parameters()
+        self.classes_, codes = np.unique(labels, return_inverse=True)
+        if len(self.classes_) == 1:
+            raise InputError("The reference model needs two classes, but has only one class.")
+        positive = self._positive_code(codes)
+        self.positive_ = self.classes_[positive]
+
+        # Standardising a rare 0/1 column would let it dominate every distance.
+        self._measured = ~np.isin(rows, (0, 1)).all(axis=0)
+        self._scaler = StandardScaler().fit(rows)
+        rows = self._scaled(rows)
+        rng = check_random_state(self.random_state)
+        seed = rng.randint(2**31 - 1)
+        places = _places_in_sample(codes, rng)
+
+        margins = np.full((len(rows), len(self.classes_), len(MEMBERS)), np.nan)
+        fold_of = np.full(len(rows), -1)
+        # Threads only slow these small fits, and the order of a parallel sum can change a result.
+        with thread_pools().limit(limits=1):
+            for fold, (train, test) in enumerate(self._folds(rows, codes, groups, seed)):
+                members = _fit_members(rows[train], codes[train], places[train], seed)
+                margins[test], fold_of[test] = self._margins(members, rows[test]), fold
+            self._members = _fit_members(rows, codes, places, seed)
+            self.approximations_ = _sampling_notes(len(rows))
+            if (tested := fold_of >= 0).any():
+                margins = margins[tested]
+                self._calibration = calibrate(margins, codes[tested])
+            else:
+                margins = self._margins(self._members, rows)
+                equal = np.full(len(MEMBERS), 1 / len(MEMBERS))
+                self._calibration = Calibration(equal, np.zeros(len(self.classes_)))
+                self.approximations_ += (
+                    "The reference model is not calibrated: a class has too few rows, groups or "
+                    "periods for inner folds.",
+                )
+            self.oof_probabilities_ = np.full((len(rows), len(self.classes_)), np.nan)
+            if tested.any():
+                self.oof_probabilities_[tested] = _cross_calibrated(
+                    margins, codes[tested], fold_of[tested]
+                )
+
+        spread = (margins - margins.mean(axis=1, keepdims=True)).std(axis=0).mean(axis=0)
+        influence = self._calibration.slopes * spread + np.finfo(float).tiny
+        self.weights_ = dict(zip(MEMBERS, (influence / influence.sum()).tolist(), strict=True))
+        self.rule_ = choose_rule(self._calibration(margins), positive, self.scoring, self.cost)
+        self.threshold_ = self.rule_.threshold
+        return self
+
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        """Estimate calibrated probabilities, for the class shares of the training rows.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+
+        Returns
+        -------
+        probabilities : ndarray of shape (n_samples, n_classes)
+            Columns are in the order of `classes_`.
+        """
+        check_is_fitted(self)
+        rows = self._scaled(validate_data(self, X, dtype=np.float64, reset=False))
+        with thread_pools().limit(limits=1):
+            return self._calibration(self._margins(self._members, rows))
+
+    def predict(self, X: ArrayLike) -> Labels:
+        """Predict the class labels that are best for `scoring` or `cost`.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+
+        Returns
+        -------
+        y : ndarray of shape (n_samples,)
+        """
+        probabilities = self.predict_proba(X)
+        return self.classes_[self.rule_(probabilities)]
+
+    def _check_parameters(self) -> None:
+        check_scoring(self.scoring)
+        if self.cost is not None:
+            threshold_for_cost(self.cost)
+        if isinstance(self.cv, Integral) and int(self.cv) < 2:
+            raise InputError(f"cv must be at least 2 folds, not {self.cv!r}.")
+
+    def _positive_code(self, codes: Indices) -> int:
+        if self.positive is None:  # In a tie, the last, as elsewhere.
+            counts = np.bincount(codes)
+            return int(np.flatnonzero(counts == counts.min())[-1])
+        classes = self.classes_.tolist()
+        return classes.index(find_class(self.positive, classes))
+
+    def _scaled(self, X: Floats) -> Floats:
+        return np.where(self._measured, self._scaler.transform(X), X)
+
+    def _folds(self, X: Floats, codes: Indices, groups: Any, seed: int) -> list[RowSplit]:
+        """The folds that can be trained on, which may be none."""
+        counted = isinstance(self.cv, Integral)
+        splitter = StratifiedFolds(self.cv, seed) if counted else check_cv(self.cv, classifier=True)
+        sizes = np.array(groups_by_class(codes, groups if np.ndim(groups) == 1 else None))
+        runner_up = np.sort(sizes)[-2]
+        if runner_up < 2:
+            return []
+        # A tiny class is dealt out with the largest, so that it does not cut everyone's folds.
+        tiny = sizes < min(runner_up, getattr(splitter, "n_splits", 2))
+        strata = np.where(tiny[codes], sizes.argmax(), codes)
+        folds = splitter.split(X, strata, groups)
+        return [(train, test) for train, test in folds if len(np.unique(codes[train])) > 1]
+
+    def _margins(self, members: _Fitted, X: Floats) -> Floats:
+        """Rows × classes × members. A class that a member never saw gets the row's lowest."""
+        margins = np.empty((len(X), len(self.classes_), len(members)))
+        for start in range(0, len(X), _CHUNK_ROWS):
+            chunk = slice(start, start + _CHUNK_ROWS)
+            for column, (member, known) in enumerate(members):
+                values = by_class(member(X[chunk]))
+                margins[chunk, :, column] = values.min(axis=1, keepdims=True)
+                margins[chunk, known, column] = values
+        return margins
+
+
+def _places_in_sample(codes: Indices, rng: RandomState) -> Indices:
+    """Each row's place in a random queue in which the classes take turns.
+
+    Its first n rows are a sample that keeps the small classes whole. Every fold draws on the same
+    sample, so all see the same class shares, and calibrating on all rows undoes the shift.
+    """
+    shuffled = rng.permutation(len(codes))
+    by_class = shuffled[np.argsort(codes[shuffled], kind="stable")]
+    turns = np.concatenate([np.arange(count) for count in np.bincount(codes)])
+    return np.argsort(by_class[np.argsort(turns, kind="stable")])
+
+
+def _fit_members(X: Floats, codes: Indices, places: Indices, seed: int) -> _Fitted:
+    fitted = []
+    for member in MEMBERS.values():
+        kept = places < member.most_rows
+        fitted.append((member.fit(X[kept], codes[kept], seed), np.unique(codes[kept])))
+    return fitted
+
+
+def _cross_calibrated(margins: Floats, codes: Indices, fold_of: Indices) -> Floats:
+    """Each fold's probabilities, by the calibration of the other folds, if there are any.
+
+    Weights fitted on a row's own label would favour whichever member was lucky, even on noise.
+    """
+    probabilities = np.empty(margins.shape[:2])
+    for fold in np.unique(fold_of):
+        own = fold_of == fold
+        others = own if own.all() else ~own
+        probabilities[own] = calibrate(margins[others], codes[others])(margins[own])
+    return probabilities
+
+
+def _sampling_notes(n_rows: int) -> tuple[str, ...]:
+    return tuple(
+        f"The reference model fitted its {members} on {most:,} rows, keeping the small classes, "
+        "and calibrated them on all."
+        for members, most in (("SVMs", KERNEL_ROWS), ("other members", MOST_ROWS))
+        if n_rows > most
+    )

@@ -66,7 +66,9 @@ def _setting(flag: str, help: str, name: str = "", **options: Any) -> Any:
 @_setting("--weighted", "The schemes wrap a class-weighted learner.")
 @_setting("--tune-metric", "What tuning maximises.", type=click.Choice(list(METRICS)))
 @_setting("--nu", "The SVDDs' ν: one, or CLASS=0.1,CLASS=0.2.", type=str, metavar="NU")
-@_setting("--width", "The SVDDs' kernel width: one, or by class.", type=str, metavar="WIDTH")
+@_setting(
+    "--width", "The SVDDs' kernel width, or auto: one, or by class.", type=str, metavar="WIDTH"
+)
 @_setting("--exact", "Never approximate an SVDD or SCE-SVM.")
 @_setting("--C", "Every SVM's C.")
 @_setting("--gamma", "Every RBF SVM's γ: a number, or scale.")

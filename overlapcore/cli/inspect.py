@@ -5,12 +5,13 @@ from pathlib import Path
 
 import click
 
-from overlapcore.cli.options import OUTPUT, check_outputs, data_options
+from overlapcore.cli.options import OUTPUT, check_outputs, data_options, number_or_auto
 from overlapcore.data.dataset import Dataset
 from overlapcore.diagnosis.compute import diagnose
 from overlapcore.io.numerals import mark_to_write
 from overlapcore.io.writing import to_csv, write_file
-from overlapcore.models.svdd import DEFAULT_NU, DEFAULT_WIDTH
+from overlapcore.models.svdd import DEFAULT_NU
+from overlapcore.models.width import AUTO, Width
 
 
 @click.command()
@@ -23,9 +24,10 @@ from overlapcore.models.svdd import DEFAULT_NU, DEFAULT_WIDTH
 )
 @click.option(
     "--width",
-    type=click.FloatRange(0, min_open=True),
-    default=DEFAULT_WIDTH,
-    help="The kernel's width, relative to each class's spread.",
+    type=number_or_auto,
+    metavar="WIDTH",
+    default=AUTO,
+    help="The kernel's width, relative to each class's spread; auto suggests one for each class.",
 )
 @click.option(
     "--exact",
@@ -39,7 +41,7 @@ from overlapcore.models.svdd import DEFAULT_NU, DEFAULT_WIDTH
     help="Write the rows as CSV, with their region, scores and row type added.",
 )
 def command(
-    dataset: Dataset, nu: float, width: float, exact: bool, as_json: bool, out: Path | None
+    dataset: Dataset, nu: float, width: Width, exact: bool, as_json: bool, out: Path | None
 ) -> None:
     """Diagnose DATA: is its trouble overlap, imbalance, or both?
 

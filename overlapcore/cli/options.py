@@ -13,6 +13,7 @@ from overlapcore.data.source import ReadOptions, Source
 from overlapcore.errors import InputError
 from overlapcore.io.loading import load_dataset
 from overlapcore.io.writing import check_writable
+from overlapcore.models.width import AUTO, Width
 
 Command = Callable[..., Any]
 
@@ -24,6 +25,14 @@ _NOT_TEXT = (".xlsx", ".xls", ".ods", ".parquet", ".gz", ".zip")
 
 def _delimiter(_context: click.Context, _option: click.Parameter, text: str | None) -> str | None:
     return None if text is None else _DELIMITER_NAMES.get(text, text)
+
+
+def number_or_auto(text: str) -> Width:
+    """The type of a --width option. The estimator checks the number's range."""
+    try:
+        return AUTO if text == AUTO else float(text)
+    except ValueError:
+        raise click.BadParameter(f"{text!r} is neither a number nor 'auto'.") from None
 
 
 def _repeatable(

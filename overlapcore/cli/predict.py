@@ -12,6 +12,7 @@ from overlapcore.cli.options import (
     Command,
     check_outputs,
     data_options,
+    number_or_auto,
     print_notices,
 )
 from overlapcore.data.dataset import Dataset
@@ -46,7 +47,13 @@ def _new_file_options(command: Command) -> Command:
     help="For a method that has no learner of its own.",
 )
 @click.option("--nu", default=DEFAULT_NU, help="The SVDDs' ν.")
-@click.option("--width", default=DEFAULT_WIDTH, help="The SVDDs' kernel width.")
+@click.option(
+    "--width",
+    type=number_or_auto,
+    metavar="WIDTH",
+    default=DEFAULT_WIDTH,
+    help="The SVDDs' kernel width, or auto.",
+)
 @click.option("--exact", is_flag=True, help="Never approximate an SVDD or SCE-SVM.")
 @click.option("--sample", type=int, metavar="ROWS", help="Fit on a stratified sample.")
 @click.option("--seed", default=0, help="Fixes every random choice.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from overlapcore.data.preprocess import Preprocessor, encode, preprocessing_note
 from overlapcore.data.sampling import stratified_sample
 from overlapcore.data.splitting import time_periods
 from overlapcore.diagnosis import measures
-from overlapcore.diagnosis.coverage import Coverage, cut_folds
+from overlapcore.diagnosis.coverage import Coverage, cut_folds, settle_widths, width_notes
 from overlapcore.diagnosis.measures import ROW_TYPES
 from overlapcore.diagnosis.result import Diagnosis
 from overlapcore.errors import InputError
@@ -26,7 +27,8 @@ from overlapcore.models.detector import (
     as_pairs,
     regions_of,
 )
-from overlapcore.models.svdd import DEFAULT_NU, DEFAULT_WIDTH
+from overlapcore.models.svdd import DEFAULT_NU
+from overlapcore.models.width import AUTO, SEARCHED_ROWS
 
 # Up to this many rows, the neighbour measures use every row.
 ALL_ROWS_UP_TO = 20_000
@@ -56,7 +58,7 @@ def diagnose(
     *,
     groups: ArrayLike | None = None,
     nu: Any = DEFAULT_NU,
-    width: Any = DEFAULT_WIDTH,
+    width: Any = AUTO,
     exact: bool = False,
     every_row: bool | None = None,
     random_state: int = 0,
@@ -75,8 +77,11 @@ def diagnose(
     groups : array-like of shape (n_samples,), optional
         Rows of one group, such as a patient's visits, are held out together and do not count as
         each other's neighbours.
-    nu, width : float or dict of class to float
-        The SVDDs' settings, as for `OverlapDetector`. The verdict does not depend on them.
+    nu : float or dict of class to float, default=0.1
+        The SVDDs' ν, as for `OverlapDetector`. The verdict depends on neither it nor the width.
+    width : float, "auto" or dict of class to either, default="auto"
+        Their kernel width. "auto" chooses each class's from its held-out coverage, on folds that
+        follow the table's copies, groups and time.
     exact : bool, default=False
         Never approximate an SVDD, however large its class.
     every_row : bool, optional
@@ -118,21 +123,18 @@ def diagnose(
     codes = np.searchsorted(dataset.classes, labels)
     sizes = np.bincount(codes)
 
-    progress(0.0, "Fitting the boundaries")
+    progress(0.0, "Testing boundaries on unseen rows")
+    cut = partial(cut_folds, dataset.X, labels, Preprocessor(), split_keys=dataset.split_keys)
+    folds = cut(rows_per_class=_COVERAGE_ROWS_PER_CLASS, seed=seed)
+    searches = settle_widths(
+        detector, folds.classes, lambda: folds if sizes.max() <= SEARCHED_ROWS else cut(seed=seed)
+    )
+    coverage = folds.coverage(detector)
+
+    progress(0.2, "Fitting the boundaries")
     X = encode(dataset).values
     scores = detector.fit(X, labels).scores(X)
     regions = regions_of(scores >= 0)
-
-    progress(0.25, "Testing the boundaries on unseen rows")
-    folds = cut_folds(
-        dataset.X,
-        labels,
-        Preprocessor(),
-        split_keys=dataset.split_keys,
-        rows_per_class=_COVERAGE_ROWS_PER_CLASS,
-        seed=seed,
-    )
-    coverage = folds.coverage(detector)
 
     progress(0.4, "Finding neighbours")
     queries = np.arange(len(X)) if every_row else _query_rows(labels, len(sizes), seed)
@@ -146,6 +148,7 @@ def diagnose(
     classes = pd.DataFrame(
         {
             "rows": sizes,
+            "width": list(detector.width_.values()),
             "overlap_share": _class_means(regions == Region.OVERLAP, codes),
             "outside_share": _class_means(regions == Region.NONE, codes),
             "coverage": list(coverage.by_class.values()),
@@ -170,6 +173,7 @@ def diagnose(
         overlap_share=float(np.mean(regions == Region.OVERLAP)),
         outside_share=float(np.mean(regions == Region.NONE)),
         coverage=coverage,
+        width_search=searches,
         approximate=detector.approximate_,
         classes=classes,
         features=measures.feature_overlap(dataset.X, codes),
@@ -179,6 +183,7 @@ def diagnose(
         tree_rows=len(tree),
         notes=(
             *_table_notes(dataset),
+            *width_notes(searches, classes.rows),
             *_notes(detector, coverage, len(X), len(queries), codes[tree]),
         ),
         scores=scores,

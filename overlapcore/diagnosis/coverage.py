@@ -1,6 +1,6 @@
 """Held-out coverage: the share of unseen rows that fall inside their own class's boundary."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from itertools import starmap
 from typing import Any
@@ -17,7 +17,15 @@ from overlapcore.data.splitting import TimeFolds, assign_groups
 from overlapcore.errors import InputError
 from overlapcore.models.detector import OverlapDetector, unfitted_svdds
 from overlapcore.models.svdd import SVDD, held_out_coverage, suggest_width
-from overlapcore.models.width import AUTO, FOLDS, SEARCHED_ROWS, Splits, WidthSearch
+from overlapcore.models.width import (
+    AUTO,
+    FOLDS,
+    NARROWEST_IF_LARGE,
+    SEARCHED_ROWS,
+    Splits,
+    WidthSearch,
+)
+from overlapcore.text import quoted
 
 # Medians and scales are learnt from at most this many of a fold's training rows.
 _PREPROCESSING_ROWS = 20_000
@@ -76,7 +84,7 @@ class CoverageFolds:
     def _search(self, code: int, svdd: SVDD) -> WidthSearch:
         key = code, svdd.nu, svdd.solver
         if key not in self._searches:
-            self._searches[key] = suggest_width(svdd, self.splits[code])
+            self._searches[key] = suggest_width(svdd, self.splits[code], self.counts[code])
         return self._searches[key]
 
     def _class_coverage(self, code: int, svdd: SVDD) -> float:
@@ -147,3 +155,36 @@ def cut_folds(
             if len(train) and len(held):
                 own_splits.append((train, held))
     return CoverageFolds(classes, counts, tuple(map(tuple, splits)), len(used))
+
+
+def settle_widths(
+    detector: OverlapDetector, classes: Labels, folds: Callable[[], CoverageFolds]
+) -> dict[str, WidthSearch]:
+    """Replace each "auto" among the detector's widths with a number, and return the reasons."""
+    svdds = zip(classes.tolist(), unfitted_svdds(detector, classes), strict=True)
+    widths = {name: svdd.width for name, svdd in svdds}
+    if AUTO not in widths.values():
+        return {}
+    found = folds().suggest(detector)
+    searches = {name: found[name] for name, width in widths.items() if width == AUTO}
+    detector.set_params(width=widths | {name: each.width for name, each in searches.items()})
+    return searches
+
+
+def width_notes(searches: dict[str, WidthSearch], sizes: pd.Series) -> list[str]:
+    """What a reader should know of the suggested widths. `sizes` is indexed by class."""
+    reasons = {
+        "No width holds enough unseen rows of {}, so the one that comes closest is used.": [
+            name for name, search in searches.items() if search.widths and not search.reached
+        ],
+        "No row of {} can be held out to choose a width, so the default is used.": [
+            name for name, search in searches.items() if not search.widths
+        ],
+        f"For {{}}, the width is chosen on a sample of {SEARCHED_ROWS:,} rows a class, "
+        f"and is at least {NARROWEST_IF_LARGE:g}.": [
+            name
+            for name, search in searches.items()
+            if search.widths and sizes[name] > SEARCHED_ROWS
+        ],
+    }
+    return [note.format(quoted(names)) for note, names in reasons.items() if names]

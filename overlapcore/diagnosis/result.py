@@ -15,12 +15,14 @@ from overlapcore.diagnosis.figures import counts_and_row_types
 from overlapcore.diagnosis.measures import ROW_TYPES
 from overlapcore.io.table import append_columns
 from overlapcore.models.detector import REGION_NAMES, DetectorSettings, regions_of
+from overlapcore.models.width import WidthSearch
 from overlapcore.plotting.notebook import Displayed
 from overlapcore.plotting.theme import Figure, Palette
 
 NOT_SAMPLED = "not sampled"
 
 _FEATURES_SHOWN = 5
+_REPORTED = ("rows", "width", "overlap_share", "coverage", "fisher_ratio", "n1", "n3", "kdn")
 _HEADINGS = {
     "overlap_share": "in overlap",
     "fisher_ratio": "Fisher ratio",
@@ -44,10 +46,12 @@ class Diagnosis(Displayed):
         The rows inside two or more SVDD boundaries, and inside none.
     coverage : Coverage
         Held-out coverage at the same settings.
+    width_search : dict of class to WidthSearch
+        For each class whose width "auto" chose, the reason, as for `SVDD`.
     approximate : bool
         Whether any SVDD is approximate.
     classes : DataFrame
-        Indexed by class: ``rows``, ``overlap_share``, ``outside_share``, ``coverage``,
+        Indexed by class: ``rows``, ``width``, ``overlap_share``, ``outside_share``, ``coverage``,
         ``fisher_ratio``, ``n1``, ``n3``, ``kdn``, ``balanced_kdn``, and the shares ``safe``,
         ``borderline``, ``rare`` and ``outlier``. NaN where a class is too small.
     features : DataFrame
@@ -65,7 +69,7 @@ class Diagnosis(Displayed):
     dataset : Dataset
         The data, with its labels as text.
     settings : DetectorSettings
-        The SVDDs' `nu`, `width` and `exact`.
+        The SVDDs' `nu`, `width` and `exact`, as they were asked for.
     giveaways : tuple of str
         The columns that each almost determine the label. Each may be a leak.
 
@@ -86,6 +90,7 @@ class Diagnosis(Displayed):
     overlap_share: float
     outside_share: float
     coverage: Coverage
+    width_search: dict[str, WidthSearch]
     approximate: bool
     classes: pd.DataFrame
     features: pd.DataFrame
@@ -128,11 +133,10 @@ class Diagnosis(Displayed):
                 f"rows are in the SVDD overlap and {self.outside_share:.1%} are inside no "
                 "boundary. Held-out coverage, the share of unseen rows inside their own class's "
                 "boundary, is "
-                f"{_percent(self.coverage.overall)}."
+                f"{_percent(self.coverage.overall)}.",
+                self._width_rule,
             ),
-            _table(
-                self.classes, "rows", "overlap_share", "coverage", "fisher_ratio", "n1", "n3", "kdn"
-            ),
+            _table(self.classes, *_REPORTED),
             _table(self.classes, *ROW_TYPES),
             _lines(
                 f"Features whose distributions overlap most: {shared}.",
@@ -171,6 +175,15 @@ class Diagnosis(Displayed):
                 "imbalance_ratio": self.imbalance_ratio,
                 "nu": self.settings.nu,
                 "width": self.settings.width,
+                "width_search": {
+                    name: {
+                        "width": each.width,
+                        "bar": each.bar,
+                        "widths": list(each.widths),
+                        "coverages": list(each.coverages),
+                    }
+                    for name, each in self.width_search.items()
+                },
                 "approximate": self.approximate,
                 "overlap_share": self.overlap_share,
                 "outside_share": self.outside_share,
@@ -239,11 +252,16 @@ class Diagnosis(Displayed):
 
     @property
     def _svdd_settings(self) -> str:
-        nu, width = (
-            dict(each) if isinstance(each, tuple) else f"{each:g}"
-            for each in (self.settings.nu, self.settings.width)
-        )
-        return f"nu {nu} and width {width}"
+        nu, widths = self.settings.nu, self.classes.width
+        shown = " / ".join(f"{width:g} ({name})" for name, width in widths.items())
+        shown = f"{widths.iloc[0]:g}" if widths.nunique() == 1 else shown
+        kind = "suggested width" if len(self.width_search) == len(widths) else "width"
+        return f"nu {dict(nu) if isinstance(nu, tuple) else f'{nu:g}'} and {kind} {shown}"
+
+    @property
+    def _width_rule(self) -> str:
+        bars = " or ".join(dict.fromkeys(f"{each.bar:.0%}" for each in self.width_search.values()))
+        return bars and f"A class's suggested width is the narrowest whose coverage reaches {bars}."
 
 
 def _without_non_finite(value: Any) -> Any:
@@ -254,7 +272,7 @@ def _without_non_finite(value: Any) -> Any:
 
 
 def _table(classes: pd.DataFrame, *columns: str) -> str:
-    formats = {"rows": "{:,}".format, "fisher_ratio": "{:.3g}".format}
+    formats = {"rows": "{:,}".format, "width": "{:g}".format, "fisher_ratio": "{:.3g}".format}
     cells = {name: classes[name].map(formats.get(name, _percent)) for name in columns}
     table = pd.DataFrame(cells).rename(columns=_HEADINGS).rename_axis(index=None, columns="class")
     with pd.option_context("display.unicode.east_asian_width", True):

@@ -40,6 +40,7 @@ _PAIRS = BeforeValidator(as_pairs)
 
 Share = Annotated[float, Field(gt=0, le=1)]
 Positive = Annotated[float, Field(gt=0)]
+Width = Positive | Literal["auto"]
 
 
 class Settings(BaseModel):
@@ -59,7 +60,7 @@ class Settings(BaseModel):
     weighted: bool = False
     tune_metric: Annotated[str, key_of(METRICS, "metric")] = "macro_f1"
     nu: Annotated[Share | tuple[tuple[str, Share], ...], _PAIRS] = DEFAULT_NU
-    width: Annotated[Positive | tuple[tuple[str, Positive], ...], _PAIRS] = DEFAULT_WIDTH
+    width: Annotated[Width | tuple[tuple[str, Width], ...], _PAIRS] = DEFAULT_WIDTH
     exact: bool = False
     C: Positive = 1.0
     gamma: Positive | Literal["scale"] = "scale"
@@ -102,7 +103,10 @@ class Settings(BaseModel):
 
 def first_fault(error: ValidationError) -> InputError:
     """A validation error as one line. For a union, it reports the member of the value's type."""
-    fault = min(error.errors(), key=lambda each: each["type"].endswith("_type"))
+    fault = min(
+        error.errors(),
+        key=lambda each: (each["type"].endswith("_type"), each["type"] == "literal_error"),
+    )
     if isinstance(cause := fault.get("ctx", {}).get("error"), InputError):
         return cause
     if not fault["loc"]:

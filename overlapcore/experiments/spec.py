@@ -45,7 +45,8 @@ class ExperimentSpec(Settings):
     tune_metric : str
         What every search on inner folds maximises.
     nu, width : float, or a mapping by class
-        The SVDDs' settings, as for `OverlapDetector`.
+        The SVDDs' settings, as for `OverlapDetector`. A width of "auto" is chosen anew from each
+        fold's training rows.
     exact : bool
         Never approximate an SVDD or SCE-SVM.
     C, gamma

@@ -51,7 +51,7 @@ class SVDD(OutlierMixin, BaseEstimator):
         σ in units of the training rows' root-mean-square pairwise distance (taken as 1 if the
         rows are identical). "auto" takes the narrowest of 14 widths from 0.05 to 3 whose boundary
         holds 80% of held-out rows at ν = 0.1 (in proportion to 1 − ν otherwise), or else the one
-        that comes closest. It uses 5 folds of at most 1,000 rows.
+        that comes closest. It uses 5 folds. Above 1,000 rows, it uses a sample and widths from 0.3.
     sigma : float, optional
         σ in the units of X. If given, `width` is ignored.
     solver : {"auto", "fast", "exact"}, default="auto"
@@ -195,7 +195,7 @@ class SVDD(OutlierMixin, BaseEstimator):
         order = np.argsort(row_keys(X), kind="stable")
         Z = X[order] - middle(X)
         searching = self.width == AUTO and self.sigma is None
-        self.width_search_ = suggest_width(self, own_folds(X)) if searching else None
+        self.width_search_ = suggest_width(self, own_folds(X), len(X)) if searching else None
         self.width_, self.sigma_ = self._width_and_sigma(Z)
         self.gamma_ = GAMMA / self.sigma_**2
         Z /= self.sigma_
@@ -254,8 +254,8 @@ def held_out_coverage(svdd: SVDD, splits: Splits) -> float:
     return _share_inside((svdd._fit(train), held) for train, held in splits)
 
 
-def suggest_width(svdd: SVDD, splits: Splits) -> WidthSearch:
-    """Search these folds for the width that suits `svdd`'s ν. Its own width and σ play no part."""
+def suggest_width(svdd: SVDD, splits: Splits, n_rows: int) -> WidthSearch:
+    """Search the folds of a class of `n_rows` for the width that suits `svdd`'s ν."""
     svdd._check_parameters()
     if not splits:
         return WidthSearch(DEFAULT_WIDTH, coverage_bar(svdd.nu))
@@ -271,7 +271,7 @@ def suggest_width(svdd: SVDD, splits: Splits) -> WidthSearch:
         # Only a support vector can fall outside when it is left out.
         return float(np.mean(fitted(width, len(splits) - 1).row_kinds_ == INNER))
 
-    return search_widths(svdd.nu, coverage_at, estimate_at)
+    return search_widths(svdd.nu, n_rows, coverage_at, estimate_at)
 
 
 def _share_inside(tests: Iterable[tuple[SVDD, Floats]]) -> float:

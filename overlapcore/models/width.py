@@ -16,11 +16,13 @@ Splits = tuple[tuple[Floats, Floats], ...]
 """One class's folds: the training rows and the held-out rows of each."""
 
 WIDTHS = (0.05, 0.07, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.7, 1.0, 1.5, 2.0, 3.0)
-# A narrow kernel is slow to fit, so the search comes to it from this side.
-_FIRST_STEP = WIDTHS.index(0.5)
 FOLDS = 5
 SEARCHED_ROWS = 1_000
 """A larger class is searched on a sample of this size, so its width errs wide."""
+NARROWEST_IF_LARGE = 0.3
+"""On such a class a narrower kernel is slow to fit exactly, and too local to approximate."""
+# A narrow kernel is slow to fit, so the search comes to it from this side.
+_FIRST_TRIED = 0.5
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,10 @@ def coverage_bar(nu: float) -> float:
 
 
 def search_widths(
-    nu: float, coverage_at: Callable[[float], float], estimate_at: Callable[[float], float]
+    nu: float,
+    n_rows: int,
+    coverage_at: Callable[[float], float],
+    estimate_at: Callable[[float], float],
 ) -> WidthSearch:
     """Find the step of `WIDTHS` at which the coverage rises to the bar.
 
@@ -68,22 +73,25 @@ def search_widths(
     the search steps from there until a width reaches the bar and the next narrower does not.
     """
     bar = coverage_bar(nu)
-    estimates = _step_across(bar, estimate_at, _FIRST_STEP)
+    ladder = WIDTHS[WIDTHS.index(NARROWEST_IF_LARGE) :] if n_rows > SEARCHED_ROWS else WIDTHS
+    estimates = _step_across(bar, estimate_at, ladder, _FIRST_TRIED)
     too_narrow = [width for width, estimate in estimates.items() if estimate < bar]
-    tried = _step_across(bar, coverage_at, WIDTHS.index(max(too_narrow, default=WIDTHS[0])))
+    tried = _step_across(bar, coverage_at, ladder, max(too_narrow, default=ladder[0]))
     if max(tried.values()) < bar:
         # In a class this small or sparse, noise outweighs the trend, so no width is passed over.
-        tried |= {width: coverage_at(width) for width in WIDTHS if width not in tried}
+        tried |= {width: coverage_at(width) for width in ladder if width not in tried}
     widths = tuple(sorted(tried))
     chosen = max(widths, key=lambda width: min(tried[width], bar))
     return WidthSearch(chosen, bar, widths, tuple(tried[width] for width in widths))
 
 
-def _step_across(bar: float, measure: Callable[[float], float], start: int) -> dict[float, float]:
-    """Measure each width from step `start` towards the bar, up to the first on its other side."""
-    measured = {WIDTHS[start]: measure(WIDTHS[start])}
-    wide_enough = measured[WIDTHS[start]] >= bar
-    for width in reversed(WIDTHS[:start]) if wide_enough else WIDTHS[start + 1 :]:
+def _step_across(
+    bar: float, measure: Callable[[float], float], ladder: tuple[float, ...], start: float
+) -> dict[float, float]:
+    """Measure each width from `start` towards the bar, up to the first on its other side."""
+    measured, step = {start: measure(start)}, ladder.index(start)
+    wide_enough = measured[start] >= bar
+    for width in reversed(ladder[:step]) if wide_enough else ladder[step + 1 :]:
         measured[width] = measure(width)
         if (measured[width] >= bar) != wide_enough:
             break

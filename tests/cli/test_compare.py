@@ -7,6 +7,7 @@ import pytest
 
 from overlapcore import load_dataset
 from overlapcore.cli import main
+from overlapcore.models import svdd
 
 QUICK = ["--learners", "nb", "--folds", "3"]
 
@@ -130,3 +131,16 @@ def test_columns_that_we_added_never_become_features_or_the_label(tmp_path, comm
     main([*command, "own.csv", "--out", "out.csv"])
     data = load_dataset("out.csv")
     assert (list(data.X), data.label) == (["a", "region"], "state")
+
+
+@pytest.mark.parametrize(("width", "searches"), [("auto", 6), ("died=auto,survived=1", 3)])
+def test_an_auto_width_is_chosen_in_each_training_fold(monkeypatch, width, searches):
+    sizes, own_folds = [], svdd.own_folds
+    monkeypatch.setattr(svdd, "own_folds", lambda X: sizes.append(len(X)) or own_folds(X))
+    assert main(["compare", "haberman", *QUICK, "--methods", "separating", "--width", width]) == 0
+    assert sorted(sizes) == ([54] * 3 + [150] * 3)[:searches]
+
+
+def test_a_bad_width_of_one_class_is_named(capsys):
+    assert main(["compare", "haberman", "--width", "died=0,survived=auto"]) == 1
+    assert "greater than 0, not '0'" in capsys.readouterr().err

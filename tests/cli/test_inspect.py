@@ -72,7 +72,13 @@ def test_out_never_overwrites_the_data(capsys, table):
 
 @pytest.mark.parametrize(
     ("option", "value", "cause"),
-    [("--nu", 0, "--nu"), ("--width", "nan", "width"), ("--width", 1e9, "too wide")],
+    [
+        ("--nu", 0, "--nu"),
+        ("--width", "nan", "width"),
+        ("--width", 1e9, "too wide"),
+        ("--width", 0, "positive"),
+        ("--width", "wide", "auto"),
+    ],
 )
 def test_bad_settings_end_in_one_line(capsys, option, value, cause):
     status, out, err = inspect(capsys, "haberman", option, value)

@@ -62,3 +62,8 @@ def test_the_score_takes_the_new_files_decimal_mark(files, tmp_path, capsys):
     calls, _, prediction, score, _ = capsys.readouterr().out.splitlines()[1].split(";")
     assert (calls, prediction) == ("21,5", "'=yes")
     assert "," in score and "." not in score
+
+
+def test_the_width_can_be_auto(files, capsys):
+    assert main(["predict", *files, "--method", "separating", "--width", "auto"]) == 0
+    assert capsys.readouterr().out.splitlines()[1].startswith("N,007,22,'=yes,")

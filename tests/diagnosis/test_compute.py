@@ -11,7 +11,8 @@ from sklearn.preprocessing import StandardScaler
 from overlapcore import load_dataset
 from overlapcore.cli import main
 from overlapcore.data.dataset import Dataset
-from overlapcore.data.source import Source
+from overlapcore.data.generators import generate
+from overlapcore.data.source import GeneratorSettings, Source
 from overlapcore.diagnosis import compute
 from overlapcore.diagnosis.compute import diagnose
 from overlapcore.errors import InputError
@@ -86,7 +87,7 @@ def test_a_large_table_is_estimated_and_says_so(monkeypatch):
     found = diagnose(data)
 
     assert (found.neighbour_rows, found.tree_rows, found.approximate) == (600, 1_500, True)
-    assert len(found.notes) == 4
+    assert len(found.notes) == 5
     sampled = found.row_types >= 0
     assert sampled[-100:].all()
     assert_array_equal(found.row_types[sampled], exact.row_types[sampled])
@@ -187,3 +188,36 @@ def test_idle_columns_neither_make_overlap_nor_hide_it(distance, trouble):
 def test_a_column_that_separates_by_luck_does_not_clear_noise():
     X = np.random.default_rng(0).normal(size=(44, 500))
     assert diagnose(X, np.arange(44) % 2).trouble == "overlap"
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_small_clusters_that_touch_nothing_show_no_overlap(seed):
+    data = generate("clusters", GeneratorSettings(rows=400, ratio=3, overlap=0, seed=seed))
+    assert diagnose(data).overlap_share < 0.01
+
+
+def test_the_widths_are_stated_and_a_given_one_wins():
+    data = generate("clusters", GeneratorSettings(rows=400, ratio=3, overlap=0))
+    found, fixed = diagnose(data), diagnose(data, width=0.5)
+    summary, widths = found.to_dict(), found.classes.width.to_dict()
+    assert f"suggested width {widths['A']:g} (A) / {widths['B']:g} (B)" in found.report()
+    assert summary["width"] == "auto"
+    assert summary["by_class"]["B"]["width"] == summary["width_search"]["B"]["width"] < 0.5
+    assert found.classes.coverage["B"] == found.width_search["B"].coverage
+    assert_array_equal(diagnose(data, width=widths).scores, found.scores)
+    assert fixed.overlap_share > 0.6 and "and width 0.5," in fixed.report()
+    assert list(diagnose(data, width={"B": "auto"}).width_search) == ["B"]
+
+
+def test_the_suggested_width_is_judged_on_unseen_groups():
+    rng, groups = np.random.default_rng(0), np.repeat(np.arange(60), 5)
+    X, y = rng.normal(size=(60, 2))[groups] + rng.normal(size=(300, 2)) * 1e-3, groups % 2
+    leaky, grouped = diagnose(X, y), diagnose(X, y, groups=groups)
+    assert leaky.classes.width.max() < 0.5 <= grouped.classes.width.min()
+
+
+def test_the_notes_name_each_class_whose_width_is_a_compromise():
+    X = np.random.default_rng(0).normal(size=(1104, 3))
+    notes = " ".join(diagnose(X, ["big"] * 1100 + ["few"] * 3 + ["one"]).notes)
+    for phrase in ("For 'big', the width", "enough unseen rows of 'few'", "No row of 'one'"):
+        assert phrase in notes

@@ -53,3 +53,20 @@ def test_sonars_unseen_rows_often_fall_outside_though_no_training_row_does():
 def test_one_fold_is_refused():
     with pytest.raises(InputError, match="at least 2 folds"):
         cut_folds([[0], [1]], [0, 1], folds=1)
+
+
+def test_the_coverage_at_the_suggested_width_is_the_number_that_met_the_bar():
+    X, y = np.random.default_rng(0).normal(size=(240, 2)), np.arange(240) % 3 == 0
+    searches = cut_folds(X, y, StandardScaler()).suggest(OverlapDetector(nu=0.2, width=3))
+    afresh = cut_folds(X, y, StandardScaler())
+    for name, search in searches.items():
+        measured = [
+            afresh.coverage(OverlapDetector(0.2, width)).by_class[name] for width in search.widths
+        ]
+        assert list(search.coverages) == measured
+        assert measured[search.widths.index(search.width) - 1] < 0.71 <= search.coverage
+    expected = {name: search.coverage for name, search in searches.items()}
+    assert afresh.coverage(OverlapDetector(0.2, "auto")).by_class == expected
+    widths = {name: search.width for name, search in searches.items()}
+    assert afresh.coverage(OverlapDetector(0.2, widths)).by_class == expected
+    assert afresh.coverage(OverlapDetector(0.6, widths)).overall < 0.5

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import PurePath
 
 import streamlit as st
@@ -10,6 +10,7 @@ import streamlit as st
 from overlapcore.dashboard.core import selected_data
 from overlapcore.dashboard.core.cache import cached
 from overlapcore.dashboard.core.controls import EXACT, DetectorControls
+from overlapcore.dashboard.core.link import DATA_BOUND, visitor_link
 from overlapcore.dashboard.core.live import Readout, Scene, plot
 from overlapcore.dashboard.core.markdown import md
 from overlapcore.dashboard.core.settings import Choice, Switch, pick
@@ -23,6 +24,7 @@ from overlapcore.diagnosis.result import Diagnosis
 from overlapcore.io.numerals import mark_to_write
 from overlapcore.io.writing import to_csv
 from overlapcore.models.detector import DetectorSettings
+from overlapcore.models.width import AUTO
 from overlapcore.text import quoted
 
 EVERY_ROW = Switch(
@@ -70,12 +72,26 @@ def diagnosis_with_progress(data: Dataset) -> Diagnosis:
         if data.X.size > _CELLS_WORTH_A_BAR or len(data.y) > ALL_ROWS_UP_TO:
             slot.progress(done, f"{stage}…", width=300)
 
-    settings = DetectorControls(data.classes).settings()
     found = _diagnose(
-        data, settings, EVERY_ROW.value, int(selected_data.SEED.value), _Progress(report)
+        data, _settings(data), EVERY_ROW.value, int(selected_data.SEED.value), _Progress(report)
     )
     slot.empty()
     return found
+
+
+def _settings(data: Dataset) -> DetectorSettings:
+    """The visitor's settings, with the suggested width for each class that they gave none."""
+    controls = DetectorControls(data.classes)
+    settings, chosen = controls.settings(), visitor_link().chosen
+    if controls.width.key in chosen:
+        return settings
+    if not isinstance(settings.width, tuple):
+        return replace(settings, width=AUTO)
+    widths = tuple(
+        (name, width if f"{DATA_BOUND}{controls.width.key}.{position}" in chosen else AUTO)
+        for position, (name, width) in enumerate(settings.width)
+    )
+    return replace(settings, width=widths)
 
 
 def scene(data: Dataset, found: Diagnosis) -> Scene:
@@ -83,7 +99,7 @@ def scene(data: Dataset, found: Diagnosis) -> Scene:
     caption = found.verdict
     if found.giveaways:
         caption += f" Beware: the label can be read off {quoted(found.giveaways, 3)} alone."
-    return Scene(figure, caption, _readouts(data, found))
+    return Scene(figure, caption, _readouts(found))
 
 
 @cached
@@ -95,11 +111,15 @@ def _diagnose(
     )
 
 
-def _readouts(data: Dataset, found: Diagnosis) -> list[Readout]:
+def _readouts(found: Diagnosis) -> list[Readout]:
     sizes = found.classes["rows"]
-    settings = DetectorControls(data.classes).settings()
-    alike = not isinstance(settings.nu, tuple)
-    at = f"ν {settings.nu:g}, width {settings.width:g}" if alike else "ν and width by class"
+    nu, widths = found.settings.nu, found.classes["width"]
+    at = "ν by class" if isinstance(nu, tuple) else f"ν {nu:g}"
+    at += ", suggested " if len(found.width_search) == len(widths) else ", "
+    if widths.nunique() == 1:
+        at += f"width {widths.min():g}"
+    else:
+        at += f"widths {widths.min():g} {'and' if widths.nunique() == 2 else 'to'} {widths.max():g}"
     approximate = ", approximate" if found.approximate else ""
     sampled = ", from a sample" if found.coverage.sampled else ""
     return [
@@ -122,7 +142,8 @@ def _readouts(data: Dataset, found: Diagnosis) -> list[Readout]:
             _percent(found.overlap_share),
             f"At {at}{approximate}. Held-out coverage {_percent(found.coverage.overall)}{sampled}",
             "Rows inside two or more classes' boundaries. Coverage is the share of unseen rows "
-            "inside their own class's boundary. Tune both on the Overlap page.",
+            "inside their own class's boundary. A class's suggested width is the narrowest that "
+            "holds enough of them: 80% at ν 0.1. Tune ν and the width on the Overlap page.",
         ),
         Readout(
             "Duplicate rows",
@@ -166,9 +187,10 @@ def download_button(data: Dataset, found: Diagnosis) -> None:
 
 
 def _classes(data: Dataset, found: Diagnosis) -> None:
-    table = found.classes[["rows", "fisher_ratio", *_SHARES]].reset_index()
+    table = found.classes[["rows", "width", "fisher_ratio", *_SHARES]].reset_index()
     table = table.rename(columns={"fisher_ratio": "Fisher ratio", **_SHARES})
-    formats = dict.fromkeys(_SHARES.values(), "{:.1%}") | {"rows": "{:,}", "Fisher ratio": "{:.3g}"}
+    formats = dict.fromkeys(_SHARES.values(), "{:.1%}")
+    formats |= {"rows": "{:,}", "width": "{:g}", "Fisher ratio": "{:.3g}"}
     st.dataframe(table.style.format(formats, na_rep="–"), hide_index=True)
     _notes(found)
     with st.expander("What the measures mean, and large tables"):

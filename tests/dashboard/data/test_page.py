@@ -99,3 +99,18 @@ def test_an_absent_set_is_downloaded_only_on_request(page, tmp_path, monkeypatch
     assert "no route" in run.app.error[0].value
     press(run, "Download")
     assert run.scene("diagnosis")["data"][0]["x"] == [555, 307]
+
+
+@pytest.mark.parametrize(
+    ("chosen", "stated", "overlapping"),
+    [
+        ({}, "suggested widths", False),
+        ({"width": "0.5"}, "ν 0.1, width 0.5.", True),
+        ({"data.scope": "0", "data.width.0": "0.6"}, "and 0.6.", False),
+        ({"data.scope": "1", "data.width.1": "0.6"}, "and 0.6.", True),
+    ],
+)
+def test_the_widths_are_suggested_unless_the_visitor_chose_them(page, chosen, stated, overlapping):
+    run = page("data", data="clusters", overlap="0", ratio="3", **chosen)
+    assert any(stated in str(each) for each in run.scene("diagnosis")["readouts"])
+    assert (readouts(run)["In the SVDD overlap"] != "0%") == overlapping

@@ -22,7 +22,7 @@ _SOFTENING = 0.02
 _LEAST_SLOPE = 1e-6
 _ROUNDING = 1e-9
 # The penalty on unequal slopes, against a log loss summed over rows: it matters when they are few.
-_PULL_TO_EQUAL = 2.0
+_PULL_TO_EQUAL = 4.0
 # The most probable class is the answer unless another rule is expected to score this much more.
 _WORTHWHILE_GAIN = 0.001
 

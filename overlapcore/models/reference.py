@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.random import RandomState
 from numpy.typing import ArrayLike
+from sklearn import config_context
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.model_selection import check_cv
 from sklearn.preprocessing import StandardScaler
@@ -28,7 +29,7 @@ from overlapcore.models.decision import (
 from overlapcore.models.kernel import thread_pools
 from overlapcore.models.reference_members import KERNEL_ROWS, MEMBERS, MOST_ROWS, Margins
 
-_CHUNK_ROWS = 16_384
+_CHUNK_ROWS = 4_096
 
 _Fitted = list[tuple[Margins, Indices]]
 """Each fitted member, with the classes that its training rows had."""
@@ -38,9 +39,9 @@ class ReferenceClassifier(ClassifierMixin, BaseEstimator):
     """Unlike learners, averaged and calibrated out of fold, with a threshold for a score or cost.
 
     This is overlapcore's own addition, and is in neither paper. Its members are logistic
-    regression, three RBF SVMs (one on screened columns), extra trees and boosted trees. It
-    standardises every column but those of 0 and 1. For text or missing values, put a
-    `Preprocessor` before it.
+    regression, an additive model, a Gaussian for each class, three RBF SVMs (one on screened
+    columns), extra trees and boosted trees. It standardises every column but those of 0 and 1.
+    For text or missing values, put a `Preprocessor` before it.
 
     Parameters
     ----------
@@ -152,7 +153,8 @@ class ReferenceClassifier(ClassifierMixin, BaseEstimator):
         margins = np.full((len(rows), len(self.classes_), len(MEMBERS)), np.nan)
         fold_of = np.full(len(rows), -1)
         # Threads only slow these small fits, and the order of a parallel sum can change a result.
-        with thread_pools().limit(limits=1):
+        unchecked = config_context(assume_finite=True, skip_parameter_validation=True)
+        with thread_pools().limit(limits=1), unchecked:
             for fold, (train, test) in enumerate(self._folds(rows, codes, groups, seed)):
                 members = _fit_members(rows[train], codes[train], places[train], seed)
                 margins[test], fold_of[test] = self._margins(members, rows[test]), fold

@@ -2,12 +2,16 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
+from itertools import combinations
+from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.stats import multivariate_normal
+from sklearn.covariance import empirical_covariance
 from sklearn.ensemble import ExtraTreesClassifier, HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC
+from sklearn.utils.extmath import randomized_svd
 
 from overlapcore.arrays import Floats, Indices
 from overlapcore.models.decision import log_odds
@@ -17,6 +21,7 @@ from overlapcore.models.relevance import column_relevance
 KERNEL_ROWS = 3_000
 """The most rows that an SVM is fitted on, because its time grows with rows²."""
 MOST_ROWS = 50_000
+_GAUSSIAN_AXES = 60
 
 Margins = Callable[[Floats], Floats]
 """A fitted member. It gives a column for each class or, for two, the second class's margin."""
@@ -29,23 +34,77 @@ class Member(NamedTuple):
     most_rows: int = MOST_ROWS
 
 
+def _chained(first: Margins, second: Margins, X: Floats) -> Floats:
+    """Unlike a lambda, a partial of this can be pickled."""
+    return second(first(X))
+
+
 def _logistic(X: Floats, y: Indices, seed: int) -> Margins:
     return LogisticRegression(max_iter=1000).fit(X, y).decision_function
 
 
+def _additive(X: Floats, y: Indices, seed: int) -> Margins:
+    """Logistic regression in which each column's line may bend at five of its quantiles."""
+    bent = np.flatnonzero(~np.isin(X, (0, 1)).all(axis=0))
+    widen = partial(_with_ramps, bent, np.quantile(X[:, bent], [0.1, 0.3, 0.5, 0.7, 0.9], axis=0))
+    model = LogisticRegression(C=0.1, max_iter=1000).fit(widen(X), y)
+    return partial(_chained, widen, model.decision_function)
+
+
+def _with_ramps(columns: Indices, knots: Floats, X: Floats) -> Floats:
+    ramps = (X[:, None, columns] - knots[:-1]) / np.diff(knots, axis=0).clip(min=1e-9)
+    return np.hstack([X, ramps.clip(0, 1).reshape(len(X), -1)])
+
+
+def _quadratic(X: Floats, y: Indices, seed: int) -> Margins:
+    """A Gaussian for each class. A small class's covariance is mostly the pooled one."""
+    axes = randomized_svd(X - X.mean(axis=0), _GAUSSIAN_AXES, random_state=seed)[2].T
+    classes, width = [X[y == label] @ axes for label in np.unique(y)], axes.shape[1]
+    scatters = [len(rows) * empirical_covariance(rows) if len(rows) > 1 else 0 for rows in classes]
+    prior_rows, pooled = 2 * width, sum(scatters) / len(X)
+    gaussians = [
+        multivariate_normal(
+            rows.mean(axis=0),
+            (scatter + prior_rows * pooled) / (len(rows) + prior_rows) + 0.02 * np.eye(width),
+        )
+        for rows, scatter in zip(classes, scatters, strict=True)
+    ]
+    return partial(_gaussian_margins, gaussians, axes)
+
+
+def _gaussian_margins(gaussians: list[Any], axes: Floats, X: Floats) -> Floats:
+    projected = X @ axes
+    logs = np.column_stack([each.logpdf(projected) for each in gaussians])
+    # Real tails are heavier than a Gaussian's, so large differences are damped.
+    return np.arcsinh((logs - logs.max(axis=1, keepdims=True)) / 2)
+
+
 def _svm(X: Floats, y: Indices, seed: int, *, C: float, sharpness: float) -> Margins:
-    gamma = sharpness / (X.var(axis=0).sum() or 1.0)
-    model = SVC(C=C, gamma=gamma, class_weight="balanced", random_state=seed)
-    return partial(_svm_margins, model.set_params(decision_function_shape="ovo").fit(X, y))
-
-
-def _svm_margins(model: SVC, X: Floats) -> Floats:
-    """A class's margin is its worst against any other class."""
+    """An RBF SVM with class weights. NumPy's kernels are several times faster than libsvm's."""
+    gamma = sharpness / max(X.var(axis=0).sum(), 1e-12)
+    model = SVC(C=C, kernel="precomputed", class_weight="balanced", random_state=seed)
+    norms, ones = (X**2).sum(axis=1), np.ones(len(X))
+    exponents = np.c_[2 * X, -norms, -ones] @ (gamma * np.c_[X, ones, norms].T)
+    model.fit(np.exp(exponents, out=exponents), y)
+    # libsvm packs the coefficients: a support vector has a row for each class but its own.
     n_classes = len(model.classes_)
-    if n_classes == 2:  # Several times faster than libsvm.
-        sums = rbf_sums(X, model.support_vectors_, model.dual_coef_[0], model.gamma)
-        return sums + model.intercept_
-    pairs, (first, second) = model.decision_function(X), np.triu_indices(n_classes, 1)
+    owner = np.repeat(np.arange(n_classes), model.n_support_)
+    weights = np.column_stack(
+        [
+            model.dual_coef_[second - 1] * (owner == first)
+            + model.dual_coef_[first] * (owner == second)
+            for first, second in combinations(range(n_classes), 2)
+        ]
+    )
+    sums = partial(rbf_sums, centres=X[model.support_], weights=weights, gamma=gamma)
+    return partial(_chained, sums, partial(_worst_margins, model.intercept_, n_classes))
+
+
+def _worst_margins(intercepts: Floats, n_classes: int, sums: Floats) -> Floats:
+    """Each class's least margin against any other, from the kernel sums of every pair."""
+    pairs, (first, second) = sums + intercepts, np.triu_indices(n_classes, 1)
+    if n_classes == 2:
+        return pairs[:, 0]
     sides = (np.hstack([pairs[:, first == k], -pairs[:, second == k]]) for k in range(n_classes))
     return np.column_stack([each.min(axis=1) for each in sides])
 
@@ -56,35 +115,34 @@ def _screened_svm(X: Floats, y: Indices, seed: int) -> Margins:
     if not relevance.any():
         relevance = np.ones(X.shape[1])
     columns = np.flatnonzero(relevance)
-    factors = relevance[columns] ** 0.25
-    margins = _svm(X[:, columns] * factors, y, seed, C=1, sharpness=1)
-    return partial(_on_columns, margins, columns, factors)
+    screen = partial(_weighted_columns, columns, relevance[columns] ** 0.25)
+    # The fewer the columns, the denser the rows, and the finer the detail that they can show.
+    sharpness = float(np.clip(12 / len(columns), 1, 6))
+    return partial(_chained, screen, _svm(screen(X), y, seed, C=1, sharpness=sharpness))
 
 
-def _on_columns(margins: Margins, columns: Indices, factors: Floats, X: Floats) -> Floats:
-    return margins(X[:, columns] * factors)
+def _weighted_columns(columns: Indices, weights: Floats, X: Floats) -> Floats:
+    return X[:, columns] * weights
 
 
 def _extra_trees(X: Floats, y: Indices, seed: int) -> Margins:
     width = X.shape[1]
     model = ExtraTreesClassifier(
-        60,
+        50,
         criterion="entropy",
         min_samples_leaf=2,
-        max_features=max(1, int(min(width / 2, 3 * width**0.5))),
+        max_features=max(1, int(min(width / 2, 2 * width**0.5))),
         random_state=seed,
     )
-    return partial(_forest_margins, model.fit(X, y))
-
-
-def _forest_margins(model: ExtraTreesClassifier, X: Floats) -> Floats:
-    return log_odds(model.predict_proba(X))
+    return partial(_chained, model.fit(X, y).predict_proba, log_odds)
 
 
 def _boosting(X: Floats, y: Indices, seed: int) -> Margins:
+    # A round grows a tree for each class, so many classes get fewer and longer steps.
+    rounds = int(np.clip(150 // len(np.unique(y)), 10, 50))
     model = HistGradientBoostingClassifier(
-        learning_rate=0.12,
-        max_iter=50,
+        learning_rate=min(6 / rounds, 0.3),
+        max_iter=rounds,
         max_leaf_nodes=8,
         min_samples_leaf=10,
         l2_regularization=1,
@@ -98,6 +156,8 @@ def _boosting(X: Floats, y: Indices, seed: int) -> Margins:
 
 MEMBERS = {
     "logistic regression": Member(_logistic),
+    "additive model": Member(_additive),
+    "Gaussians": Member(_quadratic),
     "smooth SVM": Member(partial(_svm, C=10, sharpness=0.2), KERNEL_ROWS),
     "local SVM": Member(partial(_svm, C=3, sharpness=4), KERNEL_ROWS),
     "screened SVM": Member(_screened_svm, KERNEL_ROWS),

@@ -1,17 +1,15 @@
 """``overlapcore compare``: cross-validate methods on the same folds, and say who won."""
 
 import sys
-from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
 import click
-from click.core import ParameterSource
 from tqdm import tqdm
 
 from overlapcore.cli.options import OUTPUT, check_outputs, print_notices, reading_options
+from overlapcore.cli.spec_options import INPUT, fitting_options, setting, spec_from_options
 from overlapcore.data.dataset import Dataset
-from overlapcore.data.source import ReadOptions, Source
 from overlapcore.errors import InputError
 from overlapcore.experiments.evidence import describe_folds, level_name
 from overlapcore.experiments.executors import open_executor
@@ -23,65 +21,33 @@ from overlapcore.experiments.ranking import find_baseline, rank, ranking_table, 
 from overlapcore.experiments.results import Results
 from overlapcore.experiments.runner import run_experiment
 from overlapcore.experiments.spec import ExperimentSpec
-from overlapcore.io.loading import find_source, load_source
+from overlapcore.io.loading import load_source
 from overlapcore.io.writing import to_csv, write_file
-
-
-def _listed(text: str) -> list[str]:
-    return [item.strip() for item in text.split(",") if item.strip()]
-
-
-def _by_class(text: str) -> str | dict[str, str]:
-    if "=" not in text:
-        return text
-    return {name: value for name, _, value in (item.rpartition("=") for item in _listed(text))}
-
-
-def _setting(flag: str, help: str, name: str = "", **options: Any) -> Any:
-    """An option for one of the spec's fields. The spec supplies its default, and checks it."""
-    name = name or flag.removeprefix("--").replace("-", "_")
-    default = ExperimentSpec.model_fields[name].default
-    if isinstance(default, bool):
-        return click.option(flag, name, is_flag=True, help=help)
-    if isinstance(default, tuple):
-        default, options = ",".join(default) or None, {"type": _listed, "metavar": "A,B"}
-    return click.option(flag, name, default=default, help=help, **options)
 
 
 @click.command("compare")
 @click.argument("data", required=False)
 @reading_options
-@_setting("--methods", f"Any of {', '.join(METHODS)}.")
-@_setting("--learners", f"Any of {', '.join(LEARNERS)}.")
-@_setting("--ratios", "Majority rows per minority row. Without it, the data as it is.")
-@_setting("--kept", "Shares of the minority to keep, such as 0.2,0.4, in place of ratios.")
-@_setting("--thin-training-only", "Thin the training folds, and test on untouched rows.")
-@_setting("--folds", "Folds. They keep copies and groups together, and follow --time.")
-@_setting("--plain-folds", "Ignore copies, groups and time, as the papers do. Rows may then leak.")
-@_setting("--repeats", "Times to thin and cut the folds afresh.")
-@_setting("--seed", "Fixes every random choice.")
-@_setting("--against-rest", "Set this class against all the others.", metavar="CLASS")
-@_setting("--sample", "Use a stratified sample.", metavar="ROWS")
-@_setting("--one-against-all", "Give each learner one model a class.")
-@_setting("--weighted", "The schemes wrap a class-weighted learner.")
-@_setting("--tune-metric", "What tuning maximises.", type=click.Choice(list(METRICS)))
-@_setting("--nu", "The SVDDs' ν: one, or CLASS=0.1,CLASS=0.2.", type=str, metavar="NU")
-@_setting(
-    "--width", "The SVDDs' kernel width, or auto: one, or by class.", type=str, metavar="WIDTH"
-)
-@_setting("--exact", "Never approximate an SVDD or SCE-SVM.")
-@_setting("--C", "Every SVM's C.")
-@_setting("--gamma", "Every RBF SVM's γ: a number, or scale.")
-@_setting("--voting", "SCE-SVM's: soft, hard, or paper (hard classes, soft scores).")
-@_setting("--tune-svm", "Choose C and γ of SCE-SVM and rbf-svm on inner folds.")
+@setting("--methods", f"Any of {', '.join(METHODS)}.")
+@setting("--learners", f"Any of {', '.join(LEARNERS)}.")
+@setting("--ratios", "Majority rows per minority row. Without it, the data as it is.")
+@setting("--kept", "Shares of the minority to keep, such as 0.2,0.4, in place of ratios.")
+@setting("--thin-training-only", "Thin the training folds, and test on untouched rows.")
+@setting("--folds", "Folds. They keep copies and groups together, and follow --time.")
+@setting("--plain-folds", "Ignore copies, groups and time, as the papers do. Rows may then leak.")
+@setting("--repeats", "Times to thin and cut the folds afresh.")
+@setting("--calibrate", "Calibrate every method, and add the Brier score.")
+@fitting_options
 @click.option(
     "--spec",
     "spec_file",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    type=INPUT,
     help="Rerun a saved spec. DATA and other options, if given, replace its own.",
 )
 @click.option(
-    "--metric", type=click.Choice(list(METRICS)), default="macro_f1", help="What to rank by."
+    "--metric",
+    type=click.Choice(list(METRICS)),
+    help="What to rank by. [default: macro_f1; cost with --cost; recall with --budget]",
 )
 @click.option(
     "--against",
@@ -96,7 +62,7 @@ def _setting(flag: str, help: str, name: str = "", **options: Any) -> Any:
 def command(
     data: str | None,
     spec_file: Path | None,
-    metric: str,
+    metric: str | None,
     against: str | None,
     out: Path | None,
     predictions: Path | None,
@@ -107,7 +73,12 @@ def command(
     **settings: Any,
 ) -> int:
     """Cross-validate methods on the same folds of DATA, a catalogue name or a file."""
-    spec = _spec(data, spec_file, _given_options(settings))
+    spec = spec_from_options(data, spec_file, settings)
+    metric = metric or spec.main_metric
+    if METRICS[metric].calibrated and not spec.calibrates:
+        spec = spec.replace(calibrate=True)
+    if remedy := spec.why_unmeasured(metric):
+        raise InputError(remedy)
     check_outputs([out, predictions, save_spec], spec.source)
     check_outputs([out, predictions], spec.source, spec_file)  # a spec may replace itself
     dataset = load_source(spec.source, download=download)
@@ -129,34 +100,6 @@ def command(
     if results.scores["value"].isna().all():
         raise InputError(f"Every method failed. {results.fits['error'].iloc[0]}")
     return 0
-
-
-def _given_options(settings: dict[str, Any]) -> dict[str, Any]:
-    """The options given on the command line. Only these replace a saved spec's settings."""
-    source_of = click.get_current_context().get_parameter_source
-    return {
-        name: _by_class(value) if name in ("nu", "width") else value
-        for name, value in settings.items()
-        if source_of(name) is ParameterSource.COMMANDLINE
-    }
-
-
-def _spec(data: str | None, spec_file: Path | None, typed: dict[str, Any]) -> ExperimentSpec:
-    reading = {
-        each.name: typed.pop(each.name) for each in fields(ReadOptions) if each.name in typed
-    }
-    if spec_file is None:
-        if data is None:
-            raise InputError("Give DATA, a catalogue name or a file, or else --spec FILE.")
-        return ExperimentSpec(source=find_source(data, **reading), **typed)
-    saved = ExperimentSpec.from_json(spec_file.read_bytes())
-    source: Source = saved.source if data is None else find_source(data)
-    source = replace(source, options=replace(saved.source.options, **reading))
-    if "ratios" in typed or "kept" in typed:
-        typed = {"ratios": (), "kept": ()} | typed
-    if "positive" in reading and saved.against_rest is not None:
-        typed = {"against_rest": reading["positive"]} | typed
-    return saved.replace(source=source, **typed)
 
 
 def _two_classes_if_needed(spec: ExperimentSpec, dataset: Dataset) -> ExperimentSpec:

@@ -40,6 +40,8 @@ def compare(
     n_jobs: int | None = None,
     random_state: Any = 0,
     executor: Any = None,
+    cost: float | None = None,
+    budget: float | None = None,
     **settings: Any,
 ) -> Results:
     """Cross-validate classifiers on the same folds, and test the differences between them.
@@ -79,8 +81,15 @@ def compare(
         splitters keep their own seeds.
     executor : concurrent.futures.Executor or distributed.Client, optional
         Where to run, in place of `n_jobs`.
+    cost : float, optional
+        The cost of missing a positive row, in false alarms. Every method is calibrated on inner
+        folds, flags the rows above a probability of 1 / (1 + cost), and is ranked by its cost.
+    budget : float, optional
+        The rows that can be reviewed: a share below 1, or a count out of the rows of X. Every
+        method flags its likeliest rows, by a threshold from inner folds, and is ranked by recall.
     **settings
         Other settings of `ExperimentSpec`, such as `repeats`, `nu`, `width` and `tune_svm`.
+        ``calibrate=True`` adds the Brier score.
 
     Returns
     -------
@@ -138,7 +147,7 @@ def compare(
         "regions", any(each.definition.family == Family.SCHEME for each in contenders)
     )
     levels = [] if ratios is None else np.atleast_1d(ratios).tolist()
-    checked = Settings(ratios=levels, seed=random_state, **settings)
+    checked = Settings(ratios=levels, seed=random_state, cost=cost, budget=budget, **settings)
     plan = make_plan(checked, _with_baselines(contenders, checked.add_baselines), data, cv)
 
     workers = effective_n_jobs(n_jobs) if executor is None else 1

@@ -47,7 +47,7 @@ class EstimatorFactory:
     table_rows : int
         The whole table's row count, so that all folds agree on whether to use a `StandIn`.
     tune_metric : Metric
-        What searches on inner folds maximise.
+        What searches on inner folds aim at.
     """
 
     settings: Settings
@@ -75,7 +75,7 @@ class EstimatorFactory:
     def tuned_scheme(self) -> SeparatingClassifierCV:
         return self.scheme(
             SeparatingClassifierCV,
-            scoring=scorer(self.tune_metric, self.training.positive),
+            scoring=self._scoring(),
             cv=self._inner_folds() if self.training.times is not None else INNER_FOLDS,
             random_state=self.seed,
         )
@@ -128,10 +128,13 @@ class EstimatorFactory:
         return GridSearchCV(
             estimator,
             {path: values[name] for path, name in paths.items() if name in values},
-            scoring=scorer(self.tune_metric, self.training.positive),
+            scoring=self._scoring(),
             cv=self._inner_folds(),
             error_score="raise",
         )
+
+    def _scoring(self) -> Any:
+        return scorer(self.tune_metric, self.training.positive, self.settings.cost)
 
     def _inner_folds(self) -> Any:
         return self.training.splitter(INNER_FOLDS, self.seed)

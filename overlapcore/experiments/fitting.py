@@ -1,7 +1,7 @@
 """What a worker does: fit some methods on one fold's training rows, and predict its test rows."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from time import thread_time
@@ -10,16 +10,23 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from sklearn import config_context
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, clone
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import GridSearchCV
 from sklearn.utils import _safe_indexing, get_tags
 from sklearn.utils.metadata_routing import get_routing_for_object
 
-from overlapcore.arrays import Floats, Mask
+from overlapcore.arrays import Floats, Indices, Mask
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.preprocess import Preprocessor
 from overlapcore.errors import OUT_OF_MEMORY, InputError
+from overlapcore.experiments.calibration import (
+    decision_rule,
+    is_calibrated,
+    own_probabilities,
+    platt_probabilities,
+    standard_margins,
+)
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.estimator_factory import EstimatorFactory
 from overlapcore.experiments.metrics import Outcome, has_scores, positive_score
@@ -56,13 +63,15 @@ class FoldResult:
     Attributes
     ----------
     predicted : ndarray of int
-        Positions in the data's classes.
+        Positions in the data's classes. A cost or a budget replaces the method's own choice.
     score : ndarray or None
         The positive class's margin or probability, if the estimator has either.
     values : mapping
         Each metric's value, by its key.
     seconds : float
         The processor time that the fit would take alone, with nothing shared.
+    probability : ndarray or None
+        The positive class's, if the run or the method itself calibrates on the training rows.
     """
 
     error: str | None = None
@@ -71,6 +80,7 @@ class FoldResult:
     values: Mapping[str, float] = field(default_factory=dict)
     seconds: float = np.nan
     notes: tuple[str, ...] = ()
+    probability: Floats | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,6 +151,48 @@ def _asks_for_groups(thing: Any, method: str) -> bool:
         return False
 
 
+def calibrated_probabilities(
+    contender: Contender, factory: EstimatorFactory, model: Any, X: Any, classes: Sequence[Any]
+) -> tuple[Floats, Floats]:
+    """Every class's probability for X, and for held-out training rows.
+
+    `model` is the contender, fitted on the factory's training rows. Only those calibrate it.
+    """
+    if is_calibrated(model):
+        return own_probabilities(model, X, classes)
+
+    def held_out_margins(known: Indices, unseen: Indices) -> Floats:
+        train, test = factory.training.take(known), factory.training.take(unseen)
+        # Another search could choose another C, whose margins have another scale.
+        searched = isinstance(model, GridSearchCV)
+        again = (
+            clone(model.best_estimator_)
+            if searched
+            else contender.build(replace(factory, training=train))
+        )
+        if _takes_kernel(contender, again):
+            train, test = _with_columns(known, train, test)
+        fit_with_groups(again, train.X, train.labels, _keys(contender, train))
+        return standard_margins(again, train, test.X, classes)
+
+    margins = standard_margins(model, factory.training, X, classes)
+    return platt_probabilities(margins, held_out_margins, factory.training, classes, factory.seed)
+
+
+def _takes_kernel(contender: Contender, model: Any) -> bool:
+    """Whether the columns of its X stand for rows too."""
+    as_given = not contender.preprocess and isinstance(model, BaseEstimator)
+    return as_given and get_tags(model).input_tags.pairwise
+
+
+def _with_columns(columns: Indices, *sides: Dataset) -> list[Dataset]:
+    return [replace(side, X=_safe_indexing(side.X, columns, axis=1)) for side in sides]
+
+
+def _keys(contender: Contender, train: Dataset) -> Any:
+    return train.groups if contender.key is None else train.split_keys
+
+
 def describe_error(error: BaseException) -> str:
     """One line. An error that was not written for users starts with its type's name."""
     if isinstance(error, MemoryError):
@@ -196,15 +248,10 @@ def _evaluate(
             # A shared fit's time is charged to every method that uses it, not only to the first.
             start = thread_time() + memo.seconds_saved
             model = contender.build(factory)
-            if (
-                not contender.preprocess
-                and isinstance(model, BaseEstimator)
-                and get_tags(model).input_tags.pairwise
-            ):  # Its columns are rows too.
-                train, test = (
-                    replace(side, X=_safe_indexing(side.X, fold.train, axis=1)) for side in rows
-                )
-            keys = train.groups if contender.key is None else train.split_keys
+            if _takes_kernel(contender, model):
+                train, test = _with_columns(fold.train, *rows)
+                factory = replace(factory, training=train)
+            keys = _keys(contender, train)
             fit_with_groups(model, copy_if_needed(train.X), copy_if_needed(train.labels), keys)
             seconds = thread_time() + memo.seconds_saved - start
             score = (
@@ -213,17 +260,28 @@ def _evaluate(
                 else None
             )
             predicted = _codes(model.predict(copy_if_needed(test.X)), data)
-        if score is not None and np.isnan(score).any():
-            raise InputError("Its scores are not numbers. Do any features vary?")
-        positive = data.classes.index(data.positive)
-        outcome = Outcome(_codes(test.labels, data), predicted, len(data.classes), positive, score)
+            if score is not None and np.isnan(score).any():
+                raise InputError("Its scores are not numbers. Do any features vary?")
+            positive = data.classes.index(data.positive)
+            probability = score if is_calibrated(model) else None
+            if settings.calibrates:
+                probabilities, held_out = calibrated_probabilities(
+                    contender, factory, model, copy_if_needed(test.X), data.classes
+                )
+                probability = probabilities[:, positive].copy()
+                if settings.sets_threshold:
+                    rule = decision_rule(held_out, positive, settings.cost, plan.budget_share)
+                    predicted = rule(probabilities).astype(np.int32)
+        truth, scores = _codes(test.labels, data), (score, probability, settings.cost)
+        outcome = Outcome(truth, predicted, len(data.classes), positive, *scores)
         values = {key: metric.value(outcome) for key, metric in metrics.items()}
         notes = fit_notes(model) + [
             str(w.message) for w in caught if w.category is ConvergenceWarning
         ]
     except Exception as error:  # Whatever it is, it must not stop the other methods.
         return FoldResult(describe_error(error) + _preprocessing_hint(contender, error))
-    return FoldResult(None, predicted, score, values, seconds, tuple(dict.fromkeys(notes)))
+    distinct = tuple(dict.fromkeys(notes))
+    return FoldResult(None, predicted, score, values, seconds, distinct, probability)
 
 
 def _codes(labels: Any, data: Dataset) -> NDArray[np.int32]:

@@ -118,7 +118,8 @@ class FoldResults:
         -------
         DataFrame
             The key columns of `scores`, then ``row`` (the table's data row, counted from 1),
-            ``true``, ``predicted``, ``score`` and ``in_overlap``.
+            ``true``, ``predicted``, ``score`` and ``in_overlap``. A run that calibrates adds the
+            positive class's ``probability``.
         """
         parts = [
             pd.DataFrame(self._prediction_columns(contender, fold, fit))
@@ -178,9 +179,8 @@ class FoldResults:
         Outcome
         """
         positive = self.classes.index(self.positive)
-        return Outcome(
-            self._codes[fold.test], fit.predicted, len(self.classes), positive, fit.score
-        )
+        scores = fit.score, fit.probability, self.settings.cost
+        return Outcome(self._codes[fold.test], fit.predicted, len(self.classes), positive, *scores)
 
     @cached_property
     def _fits(self) -> list[tuple[Contender, Fold, FoldResult]]:
@@ -213,6 +213,7 @@ class FoldResults:
             "predicted": pd.Categorical.from_codes(fit.predicted, self.classes),
             "score": np.nan if fit.score is None else fit.score,
             "in_overlap": None if regions is None else regions.in_overlap,
+            **({"probability": fit.probability} if self.settings.calibrates else {}),
         }
 
     def _table(self, rows: list[Any], *columns: str) -> pd.DataFrame:

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.metrics import make_scorer
 
 from overlapcore.arrays import Floats
+from overlapcore.models.decision import calibrate, log_odds, threshold_for_cost
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,7 +18,8 @@ class Outcome:
     """True and predicted classes, as positions in a list of `n_classes` classes.
 
     `score` ranks the rows, highest for the `positive` class. As in scikit-learn, a class with no
-    true and no predicted row stays out of the means.
+    true and no predicted row stays out of the means. `probability` is the positive class's,
+    calibrated, and `cost` is that of missing a positive row, in false alarms.
 
     Examples
     --------
@@ -31,6 +33,8 @@ class Outcome:
     n_classes: int
     positive: int
     score: Floats | None = None
+    probability: Floats | None = None
+    cost: float | None = None
 
     @classmethod
     def of(
@@ -131,16 +135,33 @@ def _accuracy(outcome: Outcome) -> float:
     return float(outcome.confusion.trace() / outcome.confusion.sum())
 
 
+def _brier(outcome: Outcome) -> float:
+    if outcome.probability is None:
+        return np.nan
+    return float(np.mean((outcome.probability - (outcome.truth == outcome.positive)) ** 2))
+
+
+def _cost(outcome: Outcome) -> float:
+    if outcome.cost is None:
+        return np.nan
+    confusion, positive = outcome.confusion, outcome.positive
+    found = confusion[positive, positive]
+    misses, false_alarms = confusion[positive].sum() - found, confusion[:, positive].sum() - found
+    return float((outcome.cost * misses + false_alarms) / confusion.sum())
+
+
 @dataclass(frozen=True)
 class Metric:
-    """A score for which higher is better.
+    """A score of a set of predictions, from `lowest` to `highest`.
 
     Attributes
     ----------
     ranks : bool
-        It reads the rows' scores, not their predicted classes.
+        It rests on the rows' scores, not on the classes that the model itself predicts.
     of_positive : bool
         It describes the positive class, so test rows without that class leave it undefined.
+    calibrated : bool
+        It needs calibrated probabilities, so a comparison measures it only on request.
     """
 
     label: str
@@ -149,15 +170,20 @@ class Metric:
     ranks: bool = False
     lowest: float = 0.0
     of_positive: bool = False
+    highest: float = 1.0
+    lower_is_better: bool = False
+    calibrated: bool = False
+
+    @property
+    def sign(self) -> int:
+        """Multiply a value by this, and higher is better."""
+        return -1 if self.lower_is_better else 1
 
     def value(self, outcome: Outcome) -> float:
         """The score, or NaN where it is undefined."""
         no_positives = self.of_positive and not outcome.confusion[outcome.positive].any()
-        return (
-            np.nan
-            if no_positives or (self.ranks and outcome.score is None)
-            else self.compute(outcome)
-        )
+        no_scores = self.ranks and not self.calibrated and outcome.score is None
+        return np.nan if no_positives or no_scores else self.compute(outcome)
 
 
 METRICS = {
@@ -191,11 +217,30 @@ METRICS = {
         "Recall", "The share of positive rows that are found.", _recall, of_positive=True
     ),
     "accuracy": Metric("Accuracy", "The share of right answers. It hides a minority.", _accuracy),
+    "brier": Metric(
+        "Brier score",
+        "The mean squared error of the positive class's calibrated probability. Lower is better.",
+        _brier,
+        ranks=True,
+        lower_is_better=True,
+        calibrated=True,
+    ),
+    "cost": Metric(
+        "Cost per row",
+        "False alarms, plus misses times the cost of a miss, per row. Lower is better.",
+        _cost,
+        ranks=True,
+        highest=np.inf,
+        lower_is_better=True,
+        calibrated=True,
+    ),
 }
 
 
-def scorer(metric: Metric, positive: Any) -> Any:
-    """The metric as a scikit-learn scorer, for tuning on inner folds."""
+def scorer(metric: Metric, positive: Any, cost: float | None = None) -> Any:
+    """The metric as a scikit-learn scorer, for tuning on inner folds. Higher is better."""
+    if metric.calibrated:
+        return partial(_score_calibrated, metric=metric, positive=positive, cost=cost)
     if metric.ranks:
         return partial(_score_ranking, metric=metric, positive=positive)
     return make_scorer(_score_classes, metric=metric, pos_label=positive)
@@ -204,13 +249,25 @@ def scorer(metric: Metric, positive: Any) -> Any:
 def _score_classes(
     truth: ArrayLike, predicted: ArrayLike, *, metric: Metric, pos_label: Any
 ) -> float:
-    return metric.compute(Outcome.of(truth, predicted, pos_label))
+    return metric.sign * metric.compute(Outcome.of(truth, predicted, pos_label))
 
 
 def _score_ranking(
     model: Any, X: ArrayLike, y: ArrayLike, *, metric: Metric, positive: Any
 ) -> float:
-    return metric.compute(Outcome.of(y, y, positive, positive_score(model, X, positive)))
+    outcome = Outcome.of(y, y, positive, positive_score(model, X, positive))
+    return metric.sign * metric.compute(outcome)
+
+
+def _score_calibrated(
+    model: Any, X: ArrayLike, y: ArrayLike, *, metric: Metric, positive: Any, cost: float | None
+) -> float:
+    """The winner of a search is calibrated afterwards, so each candidate is judged calibrated."""
+    score, truth = positive_score(model, X, positive), (np.asarray(y) == positive).astype(np.intp)
+    margin = score if hasattr(model, "decision_function") else log_odds(score)
+    probability = calibrate(margin, truth)(margin)
+    flagged = (probability > threshold_for_cost(cost or 1)).astype(np.intp)
+    return metric.sign * metric.compute(Outcome(truth, flagged, 2, 1, score, probability, cost))
 
 
 def has_scores(model: Any) -> bool:

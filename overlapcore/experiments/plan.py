@@ -25,6 +25,7 @@ from overlapcore.experiments.levels import Level, check_level, levels_of
 from overlapcore.experiments.methods import Method
 from overlapcore.experiments.metrics import METRICS, Metric
 from overlapcore.experiments.settings import Settings
+from overlapcore.models.decision import threshold_for_cost
 from overlapcore.models.detector import unfitted_svdds
 from overlapcore.text import counted, quoted
 
@@ -73,7 +74,9 @@ class Plan:
     notes : tuple of str
         Sentences for the user on what had to be adapted to the data, such as fewer folds.
     metrics : Portable
-        A copy of `METRICS`, so that workers also get any that the user added.
+        Those of `METRICS` that are measured, so that workers also get any that the user added.
+    budget_share : float or None
+        The budget as a share of the rows, before any were sampled or thinned out.
     """
 
     settings: Settings
@@ -84,6 +87,7 @@ class Plan:
     given_splits: Mapping[tuple[float, int], list[RowSplit]]
     protocol: str
     metrics: Portable[dict[str, Metric]]
+    budget_share: float | None
 
     def folds(self) -> Iterator[Fold]:
         """Repeat by repeat, so that partial results cover every level early."""
@@ -107,11 +111,9 @@ def make_plan(
     `cv` is a splitter or an iterable of splits. Without one, the data chooses its folds.
     """
     notes: list[str] = []
-    if settings.plain_folds:
-        dataset = replace(dataset, groups=None, times=None, copies=0)
-    elif cv is None:
-        dataset = dataset.grouped
-    dataset = _prepare_dataset(dataset, settings, contenders, notes)
+    share = settings.budget_share(len(dataset.y))
+    dataset = prepare_dataset(dataset, settings, contenders, notes, find_copies=cv is None)
+    notes += _threshold_notes(settings, dataset.positive, share)
     # Raises now if ν or the width is given for a class that is not in the data.
     unfitted_svdds(settings.detector.build(dataset.classes), np.array(dataset.classes))
     levels = levels_of(settings, dataset)
@@ -152,7 +154,8 @@ def make_plan(
         tuple(dict.fromkeys(notes)),
         given,
         protocol,
-        Portable(dict(METRICS)),
+        Portable({key: each for key, each in METRICS.items() if not settings.why_unmeasured(key)}),
+        share,
     )
 
 
@@ -167,6 +170,24 @@ def table_notes(data: Dataset) -> list[str]:
     sample = data.take(rows)
     notes = giveaway_notes(typed_frame(sample.X), pd.factorize(sample.labels)[0])
     return notes + (preprocessing_notes(data.X) if data.original is None else [])
+
+
+def _threshold_notes(settings: Settings, positive: Any, share: float | None) -> list[str]:
+    conditions = []
+    if settings.cost is not None:
+        conditions.append(f"its probability is above {threshold_for_cost(settings.cost):.3g}")
+    if share is not None:
+        conditions.append(f"it would be among the likeliest {100 * share:.3g}% of training rows")
+    notes = [
+        f"Every method is calibrated on its training rows, and predicts “{positive}” for a row if "
+        f"{' and '.join(conditions)}. All scores of predicted classes describe that rule."
+    ] * settings.sets_threshold
+    if settings.calibrates and settings.thin_training_only and (settings.ratios or settings.kept):
+        notes.append(
+            "Probabilities are calibrated on thinned rows, so they do not fit the class shares of "
+            "the untouched test rows."
+        )
+    return notes
 
 
 def _protocol(settings: Settings, data: Dataset, cv: Any, notes: list[str]) -> str:
@@ -186,10 +207,19 @@ def _protocol(settings: Settings, data: Dataset, cv: Any, notes: list[str]) -> s
     return f"{how}. The label is {data.label!r}."
 
 
-def _prepare_dataset(
-    dataset: Dataset, settings: Settings, contenders: Sequence[Contender], notes: list[str]
+def prepare_dataset(
+    dataset: Dataset,
+    settings: Settings,
+    contenders: Sequence[Contender],
+    notes: list[str],
+    *,
+    find_copies: bool = True,
 ) -> Dataset:
-    """Apply `against_rest` and `sample`, and check that every method accepts the classes."""
+    """The rows and classes that the methods get, after checking that each accepts the classes."""
+    if settings.plain_folds:
+        dataset = replace(dataset, groups=None, times=None, copies=0)
+    elif find_copies:
+        dataset = dataset.grouped
     if len(dataset.classes) < 2:
         raise InputError(
             "The data has one class, or none. Choose a label column with at least two."

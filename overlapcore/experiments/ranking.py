@@ -17,13 +17,17 @@ from overlapcore.experiments.plan import Fold
 from overlapcore.experiments.settings import look_up
 from overlapcore.experiments.statistics import Difference, Estimate, corrected_mean, holm
 
+_UNMEASURED = "not measured"
+
 
 @dataclass(frozen=True)
 class Standing:
     """One method's mean score with its corrected 95% interval, or its error.
 
     A method that failed in any fold has no score: its other folds may be the easy ones.
-    `untested` says why there is no `difference`, if the run is unfinished or has too few rows.
+    `difference` is its gain over the baseline: positive is better, even for a cost. The metric's
+    `sign` turns it into a difference of scores. `untested` says why there is none, if the run is
+    unfinished, has too few rows, or did not measure the metric.
     """
 
     contender: Contender
@@ -36,6 +40,7 @@ class Standing:
     against: Contender | None = None
     difference: Difference | None = None
     untested: str = ""
+    sign: int = 1
 
     @property
     def scored(self) -> bool:
@@ -46,7 +51,7 @@ class Standing:
         if self.error is not None:
             return f"failed: {self.error}"
         if not self.scored:
-            return "undefined"
+            return self.untested if self.untested.startswith(_UNMEASURED) else "undefined"
         if self.difference is None:
             return self.untested
         if not self.difference.clear:
@@ -94,7 +99,7 @@ def rank(
     >>> rank(results, "recall", results.levels[0])[0].contender.label
     'Class weights · Linear SVM'
     """
-    look_up(METRICS, metric, "metric")
+    sign = look_up(METRICS, metric, "metric").sign
     against = find_baseline(results.contenders, against)
     scores = {each: _fold_scores(results, each, metric, level) for each in results.contenders}
     standings = sorted(
@@ -103,8 +108,10 @@ def rank(
             for each in scores
             if results.by_fold(each, level)
         ),
-        key=lambda standing: np.inf if np.isnan(standing.mean) else -standing.mean,
+        key=lambda standing: np.inf if np.isnan(standing.mean) else -sign * standing.mean,
     )
+    if remedy := results.settings.why_unmeasured(metric):
+        return [replace(each, untested=f"{_UNMEASURED}. {remedy}") for each in standings]
     if not results.complete or too_few_rows(results, metric, level):
         reason = "too few rows" if results.complete else "unfinished"
         return [replace(each, untested=reason) for each in standings]
@@ -114,7 +121,7 @@ def rank(
     for contender, baseline in baselines.items():
         if baseline in scored and baseline != contender:
             ours, theirs = scores[contender], scores[baseline]
-            gaps = {fold: value - theirs[fold] for fold, value in ours.items() if fold in theirs}
+            gaps = {fold: sign * (ours[fold] - theirs[fold]) for fold in ours if fold in theirs}
             if len(gaps) > 1:
                 estimates[contender] = _estimate(gaps)
     differences = dict(zip(estimates, holm(list(estimates.values())), strict=True))
@@ -127,7 +134,7 @@ def rank(
 
 
 def leaders(standings: Sequence[Standing]) -> list[Standing]:
-    """Those with the highest score, to the three places that are shown."""
+    """Those with the best score, to the three places that are shown."""
     scored = [each for each in standings if each.scored]
     return [each for each in scored if f"{each.mean:.3f}" == f"{scored[0].mean:.3f}"]
 
@@ -138,7 +145,8 @@ def who_leads(standings: Sequence[Standing], metric: str) -> str:
     *first, last = (each.contender.label for each in best)
     names = f"{len(best)} methods" if len(best) > 3 else f"{', '.join(first)} and {last}"
     who = f"{names} tie for" if first else f"{last} has"
-    return f"{who} the highest {METRICS[metric].label} ({best[0].mean:.3f})"
+    extreme = "lowest" if METRICS[metric].lower_is_better else "highest"
+    return f"{who} the {extreme} {METRICS[metric].label} ({best[0].mean:.3f})"
 
 
 def find_baseline(
@@ -177,10 +185,10 @@ def _standing(results: FoldResults, contender: Contender, metric: str, level: Le
     scores = _fold_scores(results, contender, metric, level)
     if error is not None or not scores:
         return Standing(contender, len(fits), error=error)
-    estimate = _estimate(scores)
-    low, high = np.clip(estimate.interval(), METRICS[metric].lowest, 1)
+    estimate, scale = _estimate(scores), METRICS[metric]
+    low, high = np.clip(estimate.interval(), scale.lowest, scale.highest)
     seconds = float(np.mean([fit.seconds for fit in fits]))
-    return Standing(contender, len(scores), estimate.mean, low, high, seconds)
+    return Standing(contender, len(scores), estimate.mean, low, high, seconds, sign=scale.sign)
 
 
 def baseline_name(results: FoldResults, against: Contender | None = None) -> str:
@@ -226,8 +234,8 @@ def ranking_table(standings: list[Standing]) -> pd.DataFrame:
         (
             each.contender.label,
             each.mean,
-            gap.mean,
-            "" if gap is unknown else f"{gap.low:+.3f} to {gap.high:+.3f}",
+            each.sign * gap.mean + 0.0,  # Adding 0.0 turns -0.0 into 0.0.
+            "" if gap is unknown else f"{low:+.3f} to {high:+.3f}",
             gap.p_value,
             each.finding,
             "" if each.against is None else each.against.label,
@@ -235,6 +243,7 @@ def ranking_table(standings: list[Standing]) -> pd.DataFrame:
         )
         for each in standings
         for gap in [each.difference or unknown]
+        for low, high in [sorted(each.sign * end + 0.0 for end in (gap.low, gap.high))]
     ]
     columns = ["Method", "Score", "Difference", "Interval", "p", "Finding", "Against", "Fit (s)"]
     return pd.DataFrame(rows, columns=columns)
@@ -276,6 +285,8 @@ def verdict(
     standings = rank(results, metric, level, against)
     scored = [each for each in standings if each.scored]
     if not scored:
+        if remedy := results.settings.why_unmeasured(metric):
+            return remedy
         if any(each.error is None for each in standings):
             return f"{METRICS[metric].label} is undefined for these methods on these folds."
         if standings:

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from overlapcore.errors import InputError
 from overlapcore.experiments.figures import ranking_figure, trend_figure
 from overlapcore.experiments.fold_results import FoldResults
 from overlapcore.experiments.metrics import METRICS
@@ -9,8 +10,6 @@ from overlapcore.experiments.ranking import rank, ranking_table, trend, verdict
 from overlapcore.experiments.spec import ExperimentSpec
 from overlapcore.plotting.notebook import Displayed
 from overlapcore.plotting.theme import Figure
-
-_DEFAULT_METRIC = "macro_f1"
 
 
 class Results(FoldResults, Displayed):
@@ -68,13 +67,13 @@ class Results(FoldResults, Displayed):
             raise AttributeError("Results of compare() have no spec: a spec cannot hold code.")
         return self.settings
 
-    def summary(self, metric: str = _DEFAULT_METRIC, against: str | None = None) -> pd.DataFrame:
+    def summary(self, metric: str | None = None, against: str | None = None) -> pd.DataFrame:
         """The ranking, with each method's tested difference from its baseline.
 
         Parameters
         ----------
-        metric : str, default="macro_f1"
-            One of the values of ``scores["metric"]``.
+        metric : str, optional
+            One of `metrics`. By default "macro_f1"; with a cost "cost", and with a budget "recall".
         against : str, optional
             The name of the method to test the others against.
 
@@ -83,17 +82,18 @@ class Results(FoldResults, Displayed):
         DataFrame
             One row per method, best first. With several imbalance levels, ``At`` names the level.
         """
+        metric = metric or self.settings.main_metric
         tables = {lv.label: ranking_table(rank(self, metric, lv, against)) for lv in self.levels}
         table = pd.concat(tables, names=["At", None]).reset_index("At").reset_index(drop=True)
         return table if len(tables) > 1 else table.drop(columns="At")
 
-    def verdict(self, metric: str = _DEFAULT_METRIC, against: str | None = None) -> str:
+    def verdict(self, metric: str | None = None, against: str | None = None) -> str:
         """Say which method won, and whether the difference is significant.
 
         Parameters
         ----------
-        metric : str, default="macro_f1"
-            One of the values of ``scores["metric"]``.
+        metric : str, optional
+            One of `metrics`. By default "macro_f1"; with a cost "cost", and with a budget "recall".
         against : str, optional
             The name of the method to test the others against.
 
@@ -102,26 +102,30 @@ class Results(FoldResults, Displayed):
         str
             One line per level of imbalance.
         """
+        metric = metric or self.settings.main_metric
         return "\n".join(verdict(self, metric, level, against) for level in self.levels)
 
-    def figure(self, metric: str = _DEFAULT_METRIC) -> Figure:
+    def figure(self, metric: str | None = None) -> Figure:
         """Draw each method's mean and interval; with several levels, against the imbalance.
 
         Parameters
         ----------
-        metric : str, default="macro_f1"
-            One of the values of ``scores["metric"]``.
+        metric : str, optional
+            One of `metrics`. By default "macro_f1"; with a cost "cost", and with a budget "recall".
 
         Returns
         -------
         dict
             A Plotly figure's data and layout. `plot` returns it as a Plotly object.
         """
+        metric = metric or self.settings.main_metric
+        if remedy := self.settings.why_unmeasured(metric):
+            raise InputError(remedy)
         if len(self.levels) > 1:
             return trend_figure(trend(self, metric), metric)
         return ranking_figure(rank(self, metric, self.levels[0]), metric)
 
     def _overview(self) -> tuple[str, pd.DataFrame, list[str]]:
-        title = f"{METRICS[_DEFAULT_METRIC].label} on {len(self.y):,} rows"
+        title = f"{METRICS[self.settings.main_metric].label} on {len(self.y):,} rows"
         table = self.summary().drop(columns=["p", "Fit (s)"])
         return title, table, [*self.verdict().splitlines(), self.protocol, *self.notes]

@@ -35,6 +35,12 @@ def look_up(table: Mapping[str, Any], key: str, kind: str) -> Any:
     return table[key]
 
 
+def _share_or_count(budget: float) -> float:
+    if budget > 1 and budget % 1:
+        raise InputError(f"budget must be a whole number of rows or a share below 1, not {budget}.")
+    return budget
+
+
 DISTINCT = AfterValidator(lambda values: tuple(dict.fromkeys(values)))
 _PAIRS = BeforeValidator(as_pairs)
 
@@ -69,6 +75,9 @@ class Settings(BaseModel):
     regions: bool = True
     plain_folds: bool = False
     add_baselines: bool = True
+    cost: Positive | None = None
+    budget: Annotated[Positive, AfterValidator(_share_or_count)] | None = None
+    calibrate: bool = False
 
     def __init__(self, /, **settings: Any) -> None:
         try:
@@ -77,10 +86,65 @@ class Settings(BaseModel):
             raise first_fault(error) from None
 
     @model_validator(mode="after")
-    def _check_levels(self) -> Self:
+    def _check_together(self) -> Self:
         if self.ratios and self.kept:
             raise InputError("Give ratios or shares kept, not both.")
+        if self.tune_metric == "cost" and self.cost is None:
+            raise InputError("To tune for cost, give the cost of a miss (--cost).")
         return self
+
+    @property
+    def sets_threshold(self) -> bool:
+        """Whether a cost or a budget decides, in place of each method's own rule."""
+        return self.cost is not None or self.budget is not None
+
+    @property
+    def calibrates(self) -> bool:
+        return self.calibrate or self.sets_threshold or METRICS[self.tune_metric].calibrated
+
+    @property
+    def main_metric(self) -> str:
+        """What to rank by, unless the user names a metric."""
+        if self.cost is not None:
+            return "cost"
+        return "macro_f1" if self.budget is None else "recall"
+
+    def budget_share(self, rows: int) -> float | None:
+        """Get the budget as a share of a table's rows.
+
+        Parameters
+        ----------
+        rows : int
+
+        Returns
+        -------
+        float or None
+        """
+        if self.budget is None or self.budget < 1:
+            return self.budget
+        return min(1.0, self.budget / rows)
+
+    def why_unmeasured(self, metric: str) -> str:
+        """Say how to get a metric that these settings leave out.
+
+        Parameters
+        ----------
+        metric : str
+            A key of `METRICS`.
+
+        Returns
+        -------
+        str
+            A sentence, or nothing if the metric is measured.
+        """
+        if metric == "cost" and self.cost is None:
+            return "Cost needs the cost of a miss, in false alarms: give cost (--cost)."
+        wanted = look_up(METRICS, metric, "metric")
+        if wanted.calibrated and not self.calibrates:
+            return (
+                f"{wanted.label} needs calibrated probabilities: set calibrate=True (--calibrate)."
+            )
+        return ""
 
     @property
     def detector(self) -> DetectorSettings:

@@ -43,7 +43,7 @@ class ExperimentSpec(Settings):
     weighted : bool
         The schemes wrap a class-weighted learner.
     tune_metric : str
-        What every search on inner folds maximises.
+        What every search on inner folds aims at.
     nu, width : float, or a mapping by class
         The SVDDs' settings, as for `OverlapDetector`. A width of "auto" is chosen anew from each
         fold's training rows.
@@ -62,6 +62,14 @@ class ExperimentSpec(Settings):
         others.
     add_baselines : bool
         Also run each method's baseline, the plain form of its learner, if it is not in `methods`.
+    cost : float, optional
+        The cost of missing a positive row, in false alarms. Every method then flags the rows whose
+        calibrated probability is above 1 / (1 + cost), and the metric "cost" is measured.
+    budget : float, optional
+        The rows that can be reviewed: a share below 1, or a count. Every method flags its likeliest
+        rows. With a cost too, it flags only those that are worth it.
+    calibrate : bool
+        Calibrate every method on inner folds, and measure "brier". A cost or a budget does so too.
     version : int
         The version of the saved format, which is 1.
 

@@ -8,6 +8,8 @@ from sklearn.svm import SVC
 
 from overlapcore.experiments.metrics import METRICS, Outcome, positive_score, scorer
 
+UNCALIBRATED = [key for key, metric in METRICS.items() if not metric.calibrated]
+
 
 def reference(truth, predicted, score, positive):
     one = {"labels": [positive], "average": "macro", "zero_division": 0}
@@ -33,7 +35,7 @@ def test_every_metric_agrees_with_scikit_learn(seed):
     tied_scores = rng.integers(0, 6, len(truth))
     positive = rng.choice(classes)
     outcome = Outcome.of(truth, predicted, positive, tied_scores)
-    ours = {key: metric.compute(outcome) for key, metric in METRICS.items()}
+    ours = {key: METRICS[key].compute(outcome) for key in UNCALIBRATED}
     assert ours == pytest.approx(reference(truth, predicted, tied_scores, positive))
 
 
@@ -53,9 +55,8 @@ def test_scores_and_scorers_point_to_the_positive_class(learner, n_classes, posi
     model = learner.fit(X, y)
     expected = reference(y, model.predict(X), positive_score(model, X, positive), positive)
     assert expected["roc_auc"] > 0.85
-    assert {key: scorer(METRICS[key], positive)(model, X, y) for key in METRICS} == pytest.approx(
-        expected
-    )
+    ours = {key: scorer(METRICS[key], positive)(model, X, y) for key in UNCALIBRATED}
+    assert ours == pytest.approx(expected)
 
 
 def test_a_scorer_finds_the_positive_class_when_the_rows_lack_another():

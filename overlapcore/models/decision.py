@@ -16,8 +16,6 @@ from scipy.special import log_softmax, logit, softmax
 from overlapcore.arrays import Floats, Indices
 from overlapcore.errors import InputError
 
-# Forests and neighbours give probabilities of exactly 0 and 1, whose log odds are infinite.
-_SOFTENING = 0.02
 # A score with no signal keeps this slope, so that the order of the rows survives.
 _LEAST_SLOPE = 1e-6
 _ROUNDING = 1e-9
@@ -87,9 +85,9 @@ def by_class(scores: ArrayLike) -> Floats:
     return np.column_stack([-values / 2, values / 2]) if values.ndim == 1 else values
 
 
-def log_odds(probabilities: ArrayLike) -> Floats:
-    """Uncalibrated probabilities as finite margins, for `calibrate`."""
-    return logit(_SOFTENING + (1 - 2 * _SOFTENING) * np.asarray(probabilities, dtype=float))
+def log_odds(probabilities: ArrayLike, softening: float = 0.001) -> Floats:
+    """Probabilities as margins for `calibrate`, kept `softening` away from 0 and 1 to be finite."""
+    return logit(softening + (1 - 2 * softening) * np.asarray(probabilities, dtype=float))
 
 
 def _platt_targets(codes: Indices, n_classes: int) -> Floats:

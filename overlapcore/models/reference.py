@@ -30,6 +30,10 @@ from overlapcore.models.kernel import thread_pools
 from overlapcore.models.reference_members import KERNEL_ROWS, MEMBERS, MOST_ROWS, Margins
 
 _CHUNK_ROWS = 4_096
+_UNCALIBRATED = (
+    "The reference model is not calibrated: a class has too few rows, groups or periods for "
+    "inner folds."
+)
 
 _Fitted = list[tuple[Margins, Indices]]
 """Each fitted member, with the classes that its training rows had."""
@@ -160,22 +164,16 @@ class ReferenceClassifier(ClassifierMixin, BaseEstimator):
                 margins[test], fold_of[test] = self._margins(members, rows[test]), fold
             self._members = _fit_members(rows, codes, places, seed)
             self.approximations_ = _sampling_notes(len(rows))
+            self.oof_probabilities_ = np.full(margins.shape[:2], np.nan)
             if (tested := fold_of >= 0).any():
-                margins = margins[tested]
-                self._calibration = calibrate(margins, codes[tested])
+                margins, codes, fold_of = margins[tested], codes[tested], fold_of[tested]
+                self._calibration = calibrate(margins, codes)
+                self.oof_probabilities_[tested] = _cross_calibrated(margins, codes, fold_of)
             else:
                 margins = self._margins(self._members, rows)
                 equal = np.full(len(MEMBERS), 1 / len(MEMBERS))
                 self._calibration = Calibration(equal, np.zeros(len(self.classes_)))
-                self.approximations_ += (
-                    "The reference model is not calibrated: a class has too few rows, groups or "
-                    "periods for inner folds.",
-                )
-            self.oof_probabilities_ = np.full((len(rows), len(self.classes_)), np.nan)
-            if tested.any():
-                self.oof_probabilities_[tested] = _cross_calibrated(
-                    margins, codes[tested], fold_of[tested]
-                )
+                self.approximations_ += (_UNCALIBRATED,)
 
         spread = (margins - margins.mean(axis=1, keepdims=True)).std(axis=0).mean(axis=0)
         influence = self._calibration.slopes * spread + np.finfo(float).tiny
@@ -265,9 +263,9 @@ def _places_in_sample(codes: Indices, rng: RandomState) -> Indices:
     sample, so all see the same class shares, and calibrating on all rows undoes the shift.
     """
     shuffled = rng.permutation(len(codes))
-    by_class = shuffled[np.argsort(codes[shuffled], kind="stable")]
+    in_class_order = shuffled[np.argsort(codes[shuffled], kind="stable")]
     turns = np.concatenate([np.arange(count) for count in np.bincount(codes)])
-    return np.argsort(by_class[np.argsort(turns, kind="stable")])
+    return np.argsort(in_class_order[np.argsort(turns, kind="stable")])
 
 
 def _fit_members(X: Floats, codes: Indices, places: Indices, seed: int) -> _Fitted:

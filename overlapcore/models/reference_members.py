@@ -134,7 +134,9 @@ def _extra_trees(X: Floats, y: Indices, seed: int) -> Margins:
         max_features=max(1, int(min(width / 2, 2 * width**0.5))),
         random_state=seed,
     )
-    return partial(_chained, model.fit(X, y).predict_proba, log_odds)
+    # A share of 0 says only that it is less than one tree's vote.
+    softened = partial(log_odds, softening=1 / model.n_estimators)
+    return partial(_chained, model.fit(X, y).predict_proba, softened)
 
 
 def _boosting(X: Floats, y: Indices, seed: int) -> Margins:

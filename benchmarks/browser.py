@@ -17,14 +17,15 @@ from overlapcore.paths import APP_ROOT
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 DASHBOARD = ("-m", "streamlit", "run", str(APP_ROOT / "app.py"))
-PROJECTOR = {"width": 1366, "height": 768}
+PROJECTOR = {"width": 1366, "height": 657}
+PHONE = {"width": 390, "height": 720}
 
 _SETTLED = """() => {
   const state = document.querySelector('[data-testid=stApp]')?.dataset.testScriptState;
   const plots = [...document.querySelectorAll('[data-testid=stMain] .live-plot')];
   const holders = document.querySelectorAll('[class*=st-key-plot-]');
   const calm = state === 'notRunning' && document.querySelector('.st-key-address')
-    && plots.length >= holders.length
+    && document.body.dataset.busy === 'false' && plots.length >= holders.length
     && plots.every(p => p.dataset.busy !== 'true' && (p.dataset.draws || !p.checkVisibility()));
   window.calmSince = calm ? (window.calmSince ?? performance.now()) : null;
   return calm && performance.now() - window.calmSince > 250;

@@ -1,41 +1,59 @@
-"""How quickly the Overlap page follows a key press and a drag, in Chromium."""
+"""How quickly the teaching pages follow a key press and a drag, in Chromium, on 400 rows.
+
+Every drag and every run of key presses has data of its own, and never returns to a value, so no
+answer comes from a cache. A frame counts only if it shows a scene unlike the last.
+"""
 
 import time
 from collections.abc import Iterator
+from itertools import count
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
 from playwright.sync_api import Locator, Page
 
-from benchmarks.browser import PROJECTOR, chromium, live_plot, serve, settle
+from benchmarks.browser import PROJECTOR, chromium, serve, settle
 from benchmarks.harness import Measurement
 
-_EMPTY_PAGE = "import streamlit as st\nst.text(st.slider('value', 0, 100, 10))\n"
+DATA = ("Overlap", "Imbalance", "Label noise")
+DETECTOR = ("ν (nu)", "Kernel width")
+SLIDERS = {
+    "": DATA,
+    "overlap": (*DETECTOR, *DATA),
+    "schemes": (*DETECTOR, "C", *DATA),
+    "schemes?learner=rbf-svm": ("γ (gamma)",),
+    "hyperplanes": ("C", *DATA),
+    "hyperplanes?plane-step=4": (*DETECTOR, "C", *DATA),
+    "ensemble": ("C", "γ (gamma)", *DATA),
+    "ensemble?stage=clusters": ("Imbalance",),
+    "ensemble?stage=threshold": ("Threshold",),
+}
+"""By page. The first of each plain page is also the one that is pressed."""
 
-# Both pages are timed by this one clock: from the key going down until the frame after the
+_DRAGS = 3
+_MOVES = 60
+_PRESSES = 15
+_EMPTY_PAGE = "import streamlit as st\nst.text(st.slider('value', 0, 100, 10))\n"
+_seeds = count(1)
+
+# Both pages are timed by this one clock: from the key going down until the frame in which the
 # watched element changes has been painted.
-_WATCH = """(node, changes) => {
+_WATCH = """(node, [changes, inFrame]) => {
   window.elapsed = new Promise(done => {
     addEventListener('keydown', ({timeStamp}) => {
       const observer = new MutationObserver(() => {
         observer.disconnect();
-        requestAnimationFrame(() => setTimeout(() => done(performance.now() - timeStamp)));
+        const afterPaint = () => setTimeout(() => done(performance.now() - timeStamp));
+        inFrame ? afterPaint() : requestAnimationFrame(afterPaint);
       });
       observer.observe(node, changes);
     }, {once: true, capture: true});
   });
 }"""
-_COUNT_PAINTED = """root => {
-  window.painted = 0;
-  const count = drawn => {
-    window.painted += root.dataset.draws !== drawn;
-    requestAnimationFrame(count.bind(null, root.dataset.draws));
-  };
-  count(root.dataset.draws);
-}"""
-_REDRAWN = {"attributeFilter": ["data-draws"]}
-_REWRITTEN = {"characterData": True, "childList": True, "subtree": True}
+# The live plot draws within an animation frame. Streamlit writes between two.
+_REDRAWN = [{"attributeFilter": ["data-draws"]}, True]
+_REWRITTEN = [{"characterData": True, "childList": True, "subtree": True}, False]
 
 
 def run() -> Iterator[Measurement]:
@@ -47,65 +65,81 @@ def run() -> Iterator[Measurement]:
         with serve(command) as empty_server, serve() as server, chromium() as browser:
             empty, page = (browser.new_page(viewport=PROJECTOR) for _ in range(2))
             empty.goto(empty_server.url)
-            page.goto(f"{server.url}/overlap")
-            settle(page)
-            yield _key_press(empty, page)
-            yield _drag(page)
-            page.goto(f"{server.url}/overlap?rows=20000")
-            settle(page)
-            large = median(_redraw_ms(page) for _ in range(5))
-            small = _after_reload(page, server.url)
-            detail = f"{large:.0f} ms against {small:.0f} ms"
-            yield Measurement("redraw at 20,000 rows ÷ at 400", large / small, detail=detail)
+            for path, names in SLIDERS.items():
+                if "?" not in path:
+                    yield _key_press(empty, open_afresh(page, server.url, path), path, names[0])
+                for name in names:
+                    rates = [drag(open_afresh(page, server.url, path), name) for _ in range(_DRAGS)]
+                    yield Measurement(
+                        f"redraws a second, {name} on /{path}", median(rates), _target(path, name)
+                    )
+            large = _redraw_ms(open_afresh(page, server.url, "overlap", 20_000), "Kernel width")
+            yield Measurement("milliseconds for a redraw at 20,000 rows", large)
 
 
-def _after_reload(page: Page, url: str) -> float:
-    page.goto(f"{url}/overlap?seed=1")
+def _target(path: str, name: str) -> int:
+    if path.startswith("hyperplanes") and name == "Imbalance":
+        return 45  # The film.
+    return 30 if path == "overlap" and name in DETECTOR else 15
+
+
+def open_afresh(page: Page, url: str, path: str, rows: int = 400) -> Page:
+    """The page's example with a new seed. Typing the rows keeps the rest of the example."""
+    page.goto(f"{url}/{path}{'&' if '?' in path else '?'}seed={next(_seeds)}")
     settle(page)
-    return median(_redraw_ms(page) for _ in range(5))
+    box = page.get_by_role("spinbutton", name="Rows")
+    if box.input_value() != str(rows):
+        box.fill(str(rows))
+        box.press("Enter")
+        settle(page)
+    return page
 
 
-def _key_press(empty: Page, page: Page) -> Measurement:
-    # Every press goes to a new value, so no answer comes from a cache.
+def _key_press(empty: Page, page: Page, path: str, name: str) -> Measurement:
     floor, ours = [], []
-    for _ in range(25):
+    for _ in range(_PRESSES):
         floor.append(
             _press(empty.get_by_role("slider"), empty.get_by_test_id("stText"), _REWRITTEN)
         )
-        ours.append(_redraw_ms(page))
+        ours.append(_redraw_ms(page, name))
     return Measurement(
-        "key press to redraw ÷ an empty page",
+        f"key press to redraw ÷ an empty page, {name} on /{path}",
         median(ours) / median(floor),
-        at_most=3,
+        at_most=1.5 if path == "overlap" else 3,
         detail=f"{median(ours):.0f} ms against {median(floor):.0f} ms",
     )
 
 
-def _redraw_ms(page: Page) -> float:
-    plot = live_plot(page, "overlap")
-    return _press(plot.get_by_role("slider", name="Kernel width"), plot, _REDRAWN)
+def _redraw_ms(page: Page, name: str) -> float:
+    elapsed = _press(_slider(page, name), page.locator(".live-plot").first, _REDRAWN)
+    settle(page)
+    return elapsed
 
 
-def _press(slider: Locator, watched: Locator, changes: dict[str, object]) -> float:
+def _slider(page: Page, name: str) -> Locator:
+    return page.get_by_role("slider", name=name, exact=True)
+
+
+def _press(slider: Locator, watched: Locator, changes: list[object]) -> float:
     slider.focus()
     watched.evaluate(_WATCH, changes)
     slider.page.keyboard.press("ArrowRight")
     elapsed = slider.page.evaluate("window.elapsed")
-    time.sleep(0.7)
+    time.sleep(0.4)
     return elapsed
 
 
-def _drag(page: Page) -> Measurement:
-    plot = live_plot(page, "overlap")
-    box = plot.get_by_role("slider", name="Kernel width").bounding_box()
+def drag(page: Page, name: str) -> float:
+    """Redraws a second, as the mouse crosses the whole slider at one move a frame."""
+    box, plot = _slider(page, name).bounding_box(), page.locator(".live-plot").first
     assert box
     middle = box["y"] + box["height"] / 2
-    page.mouse.move(box["x"] + 0.95 * box["width"], middle)
+    page.mouse.move(box["x"] + 8, middle)
     page.mouse.down()
-    plot.evaluate(_COUNT_PAINTED)
-    start = time.perf_counter()
-    page.mouse.move(box["x"] + 0.08 * box["width"], middle, steps=120)
-    elapsed = time.perf_counter() - start
-    redraws = page.evaluate("window.painted")
+    time.sleep(0.3)
+    drawn = "root => [performance.now() / 1000, Number(root.dataset.draws)]"
+    start, before = plot.evaluate(drawn)
+    page.mouse.move(box["x"] + box["width"] - 8, middle, steps=_MOVES)
+    end, after = plot.evaluate(drawn)
     page.mouse.up()
-    return Measurement("redraws a second during a drag", redraws / elapsed, at_least=12)
+    return (after - before) / (end - start)

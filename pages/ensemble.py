@@ -2,25 +2,22 @@
 
 import streamlit as st
 
-from overlapcore.dashboard.core import selected_data
-from overlapcore.dashboard.core.holdout_view import choose_holdout
-from overlapcore.dashboard.core.shell import fragment
-from overlapcore.dashboard.ensemble.fits import rows_to_sample
-from overlapcore.dashboard.ensemble.scene import STAGE, more_controls, show_stage
-from overlapcore.dashboard.ensemble.tabs import show_tabs
+from overlapcore.dashboard.core.live import plot
+from overlapcore.dashboard.core.shell import tabbed_stage
+from overlapcore.dashboard.ensemble import scene
+from overlapcore.dashboard.ensemble.tabs import TAB, show_tab
 
 st.title("SCE-SVM: can a committee cure imbalance?", anchor=False)
+tab, controls, picture, details = tabbed_stage(TAB)
 
-with st.container(horizontal=True, vertical_alignment="bottom"):
-    STAGE.buttons()
-    data = selected_data.two_class_dataset(selected_data.ROWS_TO_TEACH_WITH)
-    # One split for every seed, so that a seed shows the ensemble's own randomness on the same axes.
-    view = choose_holdout(data, 0, rows_to_sample(data))
-    more_controls(
-        roomy=not selected_data.has_more_features(data)
-        and len(selected_data.dataset().classes) == 2
-    )
-
-# Only this part runs again while a slider moves.
-if fragment(lambda: show_stage(view)):
-    show_tabs(view)
+with st.sidebar:
+    view = scene.chosen_holdout()
+    scene.SCORE.select()
+    scene.COMMITTEE_VOTING.buttons()
+with controls:
+    stage = scene.STAGE.buttons(label_visibility="collapsed")
+with picture:
+    on_pick = scene.choose_member if stage in scene.BY_MEMBER else None
+    plot(scene.ensemble_scene, key="ensemble", sliders=scene.sliders, on_pick=on_pick)
+with details:
+    show_tab(tab, view)

@@ -21,19 +21,18 @@ PLACES = {
 st.title("When classes overlap, the rare one loses", anchor=False)
 if selected_data.DATA.value not in GENERATORS:
     shows_instead("an example")
-with st.container(key="home"):
-    picture, guide = st.columns([6, 5], gap="medium")
-    with picture:
-        plot(opening_scene(), key="class-overlap", height=305)
-    with guide:
-        st.markdown(
-            "**Class overlap** is a region that two classes share, where no classifier can always "
-            "be right. If one class is also **rare**, most classifiers predict the other class "
-            "there. These pages show why, and what helps:"
-        )
-        with st.container(gap="xsmall"):
-            for page, purpose in PLACES.items():
-                st.page_link(f"pages/{page}.py", label=f":primary[**{page.title()}**]: {purpose}")
+st.markdown(
+    "**Class overlap** is a region that two classes share, where no classifier can always be "
+    "right. If one class is also **rare**, the fewest errors come from predicting the other there."
+    + " Drag **Overlap** and **Imbalance**, and see."
+    * bool(selected_data.data_sliders())
+)
+plot(opening_scene, key="class-overlap")
 
+with st.container(key="home"):
     st.subheader("Lessons", anchor=False)
     lesson_cards()
+    st.subheader("Pages", anchor=False)
+    with st.container(gap="xsmall"):
+        for page, purpose in PLACES.items():
+            st.page_link(f"pages/{page}.py", label=f":primary[**{page.title()}**]: {purpose}")

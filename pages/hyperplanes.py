@@ -2,38 +2,24 @@
 
 import streamlit as st
 
-from overlapcore.dashboard.core import selected_data
 from overlapcore.dashboard.core.live import plot
-from overlapcore.dashboard.core.markdown import md
-from overlapcore.dashboard.hyperplanes.captions import method_note
-from overlapcore.dashboard.hyperplanes.scene import (
-    BAYES,
-    MARGINS,
-    STEP,
-    choose_setup,
-    film,
-    fit_all_ratios,
-    position,
-)
-from overlapcore.dashboard.hyperplanes.tabs import show_tabs
+from overlapcore.dashboard.core.shell import tabbed_stage
+from overlapcore.dashboard.hyperplanes import scene
+from overlapcore.dashboard.hyperplanes.tabs import TAB, show_tab
 
 st.title("How does imbalance move an SVM's boundary?", anchor=False)
+tab, controls, picture, details = tabbed_stage(TAB)
+
 with st.sidebar:
-    data = selected_data.two_class_dataset(selected_data.ROWS_TO_TEACH_WITH)
-
-with st.container(horizontal=True, vertical_alignment="bottom"):
-    step = int(STEP.buttons())
-    inspected = MARGINS.select(width=130)
-    setup = choose_setup(data)
-
-bayes = data.source.kind == "generated" and BAYES.value
-plot(
-    film(data, setup, selected_data.palette(), step, inspected, bayes),
-    key="hyperplanes",
-    height=460,
-)
-fits = fit_all_ratios(data, setup)
-st.caption(
-    md(method_note(data, fits.holdout, selected_data.has_more_features(data), fits.protocol))
-)
-show_tabs(data, setup, position(step))
+    setup = scene.choose_setup()
+    scene.MARGINS.select()
+    scene.detector_controls().scope.select()
+with controls:
+    scene.STEP.buttons(label_visibility="collapsed")
+    scene.WEIGHTED.toggle()
+    if setup.data.source.kind == "generated":
+        scene.BAYES.toggle()
+with picture:
+    plot(scene.planes_scene, key="hyperplanes", sliders=scene.sliders)
+with details:
+    show_tab(tab, setup)

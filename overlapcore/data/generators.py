@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
 from scipy.spatial.distance import cdist
-from scipy.stats import norm
+from scipy.special import ndtri
 
 from overlapcore.arrays import Floats
 from overlapcore.data.dataset import Dataset
@@ -32,12 +33,22 @@ class Blobs:
     def place(self, uniform: Floats) -> Floats:
         """Turn each row of three uniform random numbers into a point."""
         chosen = (uniform[:, 2] * len(self.centres)).astype(int)
-        return self.centres[chosen] + self.spread * norm.ppf(uniform[:, :2])
+        return self.centres[chosen] + self.spread * ndtri(uniform[:, :2])
 
     def density(self, points: Floats) -> Floats:
         variance = self.spread**2
         squared = cdist(points, self.centres, "sqeuclidean")
         return np.exp(-squared / (2 * variance)).mean(axis=1) / (2 * np.pi * variance)
+
+    def density_on_grid(self, xs: Floats, ys: Floats) -> Floats:
+        """A round Gaussian is a factor in x times a factor in y, so this is one matrix product."""
+        across, up = (
+            np.exp(-0.5 * (np.subtract.outer(ticks, centres) / self.spread) ** 2)
+            for ticks, centres in zip((xs, ys), self.centres.T, strict=True)
+        )
+        # Products of tinier factors would be subnormal numbers, which are very slow.
+        across, up = (np.where(each < 1e-140, 0, each) for each in (across, up))
+        return up @ across.T / (2 * np.pi * self.spread**2 * len(self.centres))
 
 
 @dataclass(frozen=True)
@@ -54,6 +65,10 @@ class Disc:
     def density(self, points: Floats) -> Floats:
         inside = np.linalg.norm(points - self.centre, axis=1) <= self.radius
         return inside / (np.pi * self.radius**2)
+
+    def density_on_grid(self, xs: Floats, ys: Floats) -> Floats:
+        distances = np.hypot(xs - self.centre[0], ys[:, None] - self.centre[1])
+        return (distances <= self.radius) / (np.pi * self.radius**2)
 
 
 Shapes = tuple[Blobs | Disc, ...]
@@ -130,7 +145,7 @@ def generate(name: str, settings: GeneratorSettings | None = None) -> Dataset:
     sizes = _class_sizes(len(shapes), settings)
     blocks = []
     for own, size in enumerate(sizes):
-        uniform = np.random.default_rng([settings.seed, own]).random((size, 4))
+        uniform = _random_stream(settings.seed, own, size)
         drawn_from = np.full(size, own)
         noisy = np.argsort(uniform[:, 3])[: round(settings.noise * size)]
         drawn_from[noisy] = (own + 1 + noisy % (len(shapes) - 1)) % len(shapes)
@@ -148,11 +163,36 @@ def generate(name: str, settings: GeneratorSettings | None = None) -> Dataset:
 
 def joint_density(name: str, settings: GeneratorSettings, points: Floats) -> Floats:
     """p(point, class) as points × classes, with the classes' shares and the noise counted in."""
-    shapes = _shapes(name, settings)
-    clean = np.column_stack([shape.density(points) for shape in shapes])
-    others = (clean.sum(axis=1, keepdims=True) - clean) / (len(shapes) - 1)
-    shares = np.array(_class_sizes(len(shapes), settings)) / settings.rows
-    return shares * ((1 - settings.noise) * clean + settings.noise * others)
+    clean = [shape.density(points) for shape in _shapes(name, settings)]
+    return _joint(clean, settings).T
+
+
+def joint_density_on_grid(name: str, settings: GeneratorSettings, xs: Floats, ys: Floats) -> Floats:
+    """`joint_density` at every point of a grid, as classes × len(ys) × len(xs)."""
+    return _joint([shape.density_on_grid(xs, ys) for shape in _shapes(name, settings)], settings)
+
+
+@lru_cache(256)
+def reach(name: str, rows: int, seed: int) -> tuple[float, float]:
+    """The largest |x1| and |x2| that these rows can have, at any overlap, imbalance and noise."""
+    # A row moves in a straight line as the overlap grows, so the two ends bound it.
+    ends = [GENERATORS[name].shapes(overlap) for overlap in (0, 1)]
+    streams = np.vstack([_random_stream(seed, own, rows) for own in range(len(ends[0]))])
+    points = np.vstack([shape.place(streams) for shapes in ends for shape in shapes])
+    x, y = np.abs(points).max(axis=0).tolist()
+    return x, y
+
+
+def _random_stream(seed: int, own: int, size: int) -> Floats:
+    return np.random.default_rng([seed, own]).random((size, 4))
+
+
+def _joint(clean: list[Floats], settings: GeneratorSettings) -> Floats:
+    """Each class's density without noise, as its part of the joint density with it."""
+    stray = settings.noise / (len(clean) - 1)
+    weights = np.where(np.eye(len(clean)), 1 - settings.noise, stray)
+    shares = np.array(_class_sizes(len(clean), settings)) / settings.rows
+    return np.tensordot(shares[:, None] * weights, clean, axes=1)
 
 
 def _shapes(name: str, settings: GeneratorSettings) -> Shapes:

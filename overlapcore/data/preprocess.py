@@ -320,12 +320,24 @@ class Encoded:
     names: tuple[str, ...]
     sources: tuple[str, ...]
     """The column of the table behind each encoded column."""
+    centres: Floats
+    scales: Floats
+    """A column in its original units is its centre + its scale × its values."""
 
 
 def encode(dataset: Dataset) -> Encoded:
     preprocessor = Preprocessor().fit(dataset.X)
+    values = preprocessor.transform(dataset.X)
+    centres, scales = np.zeros(values.shape[1]), np.ones(values.shape[1])
+    if numbers := len(preprocessor.numeric_):
+        centres[:numbers], scales[:numbers] = (
+            preprocessor.scaler_.mean_,
+            preprocessor.scaler_.scale_,
+        )
     return Encoded(
-        preprocessor.transform(dataset.X),
+        values,
         tuple(preprocessor.get_feature_names_out()),
         tuple(preprocessor.source_columns()),
+        centres,
+        scales,
     )

@@ -31,8 +31,20 @@ def thin(
         places = np.argsort(shuffled)[np.unique(own, return_index=True)[1]]
         shuffled = np.flatnonzero(in_class)[np.argsort(places[own], kind="stable")]
     kept = ~in_class
-    kept[shuffled[: max(1, round(keep * len(shuffled)))]] = True
+    kept[shuffled[: rows_kept(len(shuffled), keep)]] = True
     return np.flatnonzero(kept)
+
+
+def rows_kept(rows: int, keep: float) -> int:
+    """How many of a class's rows `thin` keeps."""
+    return max(1, round(keep * rows))
+
+
+def places_in_class(y: ArrayLike) -> tuple[Indices, Indices]:
+    """Each row's class as a number, and how many rows of that class come before it."""
+    _, codes, counts = np.unique(np.asarray(y), return_inverse=True, return_counts=True)
+    places = np.argsort(np.argsort(codes, kind="stable"))
+    return codes, places - (np.cumsum(counts) - counts)[codes]
 
 
 def stratified_sample(y: ArrayLike, size: int, seed: int = 0, *, at_least: int = 1) -> Indices:

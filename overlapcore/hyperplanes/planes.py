@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import clone
 from sklearn.utils.validation import check_X_y
 
-from overlapcore.arrays import Floats, Indices, Mask
+from overlapcore.arrays import Floats, Indices, Labels, Mask
 from overlapcore.data.sampling import draw_by_class, thin
 from overlapcore.errors import InputError
 from overlapcore.hyperplanes.plane import NO_ROWS, ClassWeight, Plane, fit_plane
@@ -276,9 +276,7 @@ def sweep_hyperplanes(
     detected = labels if len(classes) == 2 else is_positive
     detector = OverlapDetector() if detector is None else detector
 
-    rng = np.random.default_rng(random_state)
-    seed, balanced = int(rng.integers(2**32)), balanced_rows(is_positive, rng)
-    thinned = [balanced[thin(is_positive[balanced], True, keep, seed)] for keep in keeps]
+    balanced, thinned = balance_and_thin(is_positive, keeps, random_state)
 
     def plane(rows: Indices) -> Plane:
         return fit_plane(values, is_positive, rows, C, weights)
@@ -286,11 +284,27 @@ def sweep_hyperplanes(
     h1, balanced_values = plane(balanced), values[balanced]
     by_size = {}
     for size, kept in {len(kept): kept for kept in thinned}.items():
-        fitted = clone(detector).fit(values[kept], detected[kept])
-        inside = fitted.in_overlap(values[kept])
-        h2, h3, h4 = plane(kept), plane(kept[~inside]), plane(kept[inside])
+        fitted, outside, inside = split_at_overlap(clone(detector), values, detected, kept)
+        h2, h3, h4 = plane(kept), plane(outside), plane(inside)
         by_size[size] = Hyperplanes(h1, h2, h3, h4, fitted, balanced_values)
     return [by_size[len(kept)] for kept in thinned]
+
+
+def balance_and_thin(
+    is_positive: Mask, keeps: Sequence[float], random_state: int | None
+) -> tuple[Indices, list[Indices]]:
+    """The rows of h1, and those of h2 at each share kept."""
+    rng = np.random.default_rng(random_state)
+    seed, balanced = int(rng.integers(2**32)), balanced_rows(is_positive, rng)
+    return balanced, [balanced[thin(is_positive[balanced], True, keep, seed)] for keep in keeps]
+
+
+def split_at_overlap(
+    detector: Any, X: Floats, y: Labels, kept: Indices
+) -> tuple[Any, Indices, Indices]:
+    """The detector, fitted on h2's rows, with the rows of h3 and of h4."""
+    inside = detector.fit(X[kept], y[kept]).in_overlap(X[kept])
+    return detector, kept[~inside], kept[inside]
 
 
 def balanced_rows(is_positive: Mask, rng: np.random.Generator, most: float = np.inf) -> Indices:

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from overlapcore.arrays import Floats
+from overlapcore.plotting.projection import Projection
 from overlapcore.plotting.theme import INK, ClassStyle, Palette, Trace, short, translucent
 
 MOST_DRAWN_ROWS = 1500
@@ -28,15 +29,27 @@ def dots(points: Floats, style: ClassStyle, name: str, **marker: Any) -> Trace:
     }
 
 
+def row_dots(rows: Projection, style: ClassStyle, name: str, **marker: Any) -> Trace:
+    """Dots that glide or fade when the data changes."""
+    return dots(rows.points, style, name, **marker) | {"ids": rows.ids}
+
+
 def class_dots(
-    points: Floats, labels: NDArray[np.str_], palette: Palette, **marker: Any
+    rows: Projection, palette: Palette, notes: NDArray[np.str_] | None = None, **marker: Any
 ) -> list[Trace]:
-    """One trace a class, the largest first so that it does not bury the others."""
-    names, counts = np.unique(labels, return_counts=True)
-    return [
-        dots(points[labels == name], palette[name], name, **marker)
-        for name in names[np.argsort(-counts, kind="stable")].tolist()
-    ]
+    """One trace a class, the largest first so that it does not bury the others.
+
+    Hovering gives a row's class, and its entry of `notes`, which is Plotly markup.
+    """
+    names, counts = np.unique(rows.labels, return_counts=True)
+    traces = []
+    for position in np.argsort(-counts, kind="stable").tolist():
+        name = str(names[position])
+        own = rows.labels == name
+        traces.append(row_dots(rows[own], palette[name], name, **marker) | {"legendrank": position})
+        if notes is not None:
+            traces[-1] |= {"hovertext": notes[own].tolist(), "hoverinfo": "text"}
+    return traces
 
 
 def curve(points: Floats, colour: str, name: str = "", **line: Any) -> Trace:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import contourpy
 import numpy as np
 from numpy.typing import NDArray
-from scipy.ndimage import gaussian_filter, maximum_filter, minimum_filter
+from scipy.ndimage import gaussian_filter
 
-from overlapcore.arrays import Floats
+from overlapcore.arrays import Floats, Labels
 from overlapcore.models.detector import OverlapDetector
 from overlapcore.models.svdd import BOUNDARY
 from overlapcore.plotting.projection import Projection
@@ -19,10 +19,10 @@ _LINES_OVER_ALL_ROWS = 70
 _LINES_SHARED_BY_CLASSES = 90
 _MOST_LINES_THROUGH_ROWS = 400
 
-_COARSE_CELLS = 64
+_COARSE_CELLS = 44
 _REFINEMENTS = 2
 # With dozens of classes nearly every point is near a border, and refining would take seconds.
-_MOST_POINTS_IN_A_REFINEMENT = 6000
+_MOST_POINTS_IN_A_REFINEMENT = 9000
 _SMOOTHING_CELLS = 1.0
 
 
@@ -45,8 +45,7 @@ class Grid:
 
     def outline(self, values: Floats) -> Floats:
         """The curves where the values are zero, as points with a row of NaN between curves."""
-        curves = self._contours(values).lines(0.0)
-        return one_path([np.asarray(curve) for curve in curves])
+        return _outline(self._contours(values))
 
     def area(self, values: Floats) -> Floats:
         """One closed path that, filled, covers where the values are above zero.
@@ -54,13 +53,14 @@ class Grid:
         Plotly fills each curve of a trace on its own, which would paint over holes. So every ring
         is tied to one anchor by a bridge of no width; holes run the other way round, and cancel.
         """
-        shapes, offsets = self._contours(values).filled(0.0, np.inf)[:2]
-        rings = [
-            ring
-            for shape, starts in zip(shapes, offsets, strict=True)
-            for ring in np.split(np.asarray(shape), np.asarray(starts)[1:-1])
-        ]
-        return _joined([part for ring in rings for part in (ring, rings[0][:1])])
+        return _area(self._contours(values), 0.0, np.inf)
+
+    def divide(self, values: Floats, above: str, below: str) -> "DecisionRegions":
+        """The areas above zero and below it, under these names, and the curves between them."""
+        contours = self._contours(values)
+        areas = {above: _area(contours, 0.0, np.inf), below: _area(contours, -np.inf, 0.0)}
+        areas = {name: coarse(path) for name, path in areas.items()}
+        return DecisionRegions(areas, coarse(_outline(contours)))
 
     def _contours(self, values: Floats) -> contourpy.ContourGenerator:
         surface = np.reshape(values, (len(self.ys), len(self.xs)))
@@ -69,9 +69,23 @@ class Grid:
         )
 
 
-def lead(scores: Floats, column: int) -> Floats:
-    """How far one column is ahead of the best other: above zero where its class wins."""
-    return scores[:, column] - np.delete(scores, column, axis=1).max(axis=1)
+def _outline(contours: contourpy.ContourGenerator) -> Floats:
+    return one_path([np.asarray(curve) for curve in contours.lines(0.0)])
+
+
+def _area(contours: contourpy.ContourGenerator, low: float, high: float) -> Floats:
+    shapes, offsets = contours.filled(low, high)[:2]
+    rings = [
+        ring
+        for shape, starts in zip(shapes, offsets, strict=True)
+        for ring in np.split(np.asarray(shape), np.asarray(starts)[1:-1])
+    ]
+    return _joined([part for ring in rings for part in (ring, rings[0][:1])])
+
+
+def lead(surfaces: Floats, own: int) -> Floats:
+    """How far one class's surface is above the best other: above zero where it wins."""
+    return surfaces[own] - np.delete(surfaces, own, axis=0).max(axis=0)
 
 
 def one_path(lines: Sequence[Floats]) -> Floats:
@@ -146,37 +160,62 @@ class DecisionRegions:
     borders: Floats
 
 
-def trace_regions(predict: Callable[[Floats], NDArray], projection: Projection) -> DecisionRegions:
-    """Predict on a coarse grid, then refine it, but only where neighbours disagree."""
+def trace_regions(
+    predict: Callable[[Floats], Sequence[Labels]], projection: Projection
+) -> list[DecisionRegions]:
+    """The regions of several models, whose predictions `predict` gives together.
+
+    It predicts on a coarse grid, then refines that, but only where neighbours disagree.
+    """
+    code_of: dict[str, int] = {}
+
+    def codes_at(points: Floats) -> NDArray[np.int16]:
+        predicted = np.array(predict(points), dtype=str)
+        codes = np.full(predicted.shape, -1, dtype=np.int16)
+        while (unnamed := codes < 0).any():
+            name = str(predicted.flat[unnamed.argmax()])
+            codes[predicted == name] = code_of.setdefault(name, len(code_of))
+        return codes
+
     grid = Grid.over(projection, _COARSE_CELLS + 1)
-    names, codes = np.unique(predict(grid.points), return_inverse=True)
-    codes = codes.reshape(len(grid.ys), len(grid.xs))
-    code_of = {name: code for code, name in enumerate(names.tolist())}
+    codes = codes_at(grid.points).reshape(-1, len(grid.ys), len(grid.xs))
     for _ in range(_REFINEMENTS):
-        finer = codes.repeat(2, axis=0).repeat(2, axis=1)[:-1, :-1]
-        unsure = maximum_filter(finer, 3) != minimum_filter(finer, 3)
+        corners = codes[:, :-1, :-1], codes[:, 1:, :-1], codes[:, :-1, 1:], codes[:, 1:, 1:]
+        mixed = np.any([each != corners[0] for each in corners[1:]], axis=(0, 1))
+        unsure = np.zeros((2 * len(grid.ys) - 1, 2 * len(grid.xs) - 1), dtype=bool)
+        for down, across in np.ndindex(3, 3):
+            unsure[down : down + 2 * len(mixed) : 2, across : across + 2 * len(mixed) : 2] |= mixed
         unsure[::2, ::2] = False
         if not 0 < unsure.sum() <= _MOST_POINTS_IN_A_REFINEMENT:
             break
-        grid, codes = Grid.over(projection, len(finer)), finer
-        predicted = predict(grid.points[unsure.ravel()]).tolist()
-        codes[unsure] = [code_of.setdefault(name, len(code_of)) for name in predicted]
+        grid = Grid.over(projection, len(unsure))
+        codes = codes.repeat(2, axis=1).repeat(2, axis=2)[:, :-1, :-1]
+        down, across = np.nonzero(unsure)
+        codes[:, down, across] = codes_at(np.column_stack([grid.xs[across], grid.ys[down]]))
+    return [_regions(grid, own, code_of) for own in codes]
 
-    # The blur turns the grid's staircase into a line.
-    leads = [
-        gaussian_filter((codes == code) - 0.5, _SMOOTHING_CELLS, mode="nearest")
-        for code in code_of.values()
-    ]
+
+def _regions(grid: Grid, codes: NDArray[np.int16], code_of: Mapping[str, int]) -> DecisionRegions:
+    wins = {name: own for name, code in code_of.items() if (own := codes == code).any()}
+
+    def blurred(name: str) -> Floats:
+        """The blur turns the grid's staircase into a line."""
+        return gaussian_filter(wins[name] - 0.5, _SMOOTHING_CELLS, mode="nearest", truncate=2.5)
+
+    if len(wins) == 2:
+        first, second = wins
+        return grid.divide(blurred(first), first, second)
+    parts = {name: grid.divide(blurred(name), "own", "others") for name in wins}
+    borders = [part.borders for part in list(parts.values())[1:]]
     return DecisionRegions(
-        {str(name): _corners(grid.area(lead)) for name, lead in zip(code_of, leads, strict=True)},
-        np.concatenate([np.empty((0, 2)), *(_corners(grid.outline(lead)) for lead in leads[1:])]),
+        {name: part.areas["own"] for name, part in parts.items()}, _joined(borders)
     )
 
 
-def _corners(path: Floats) -> Floats:
-    """The path without the points that lie on a straight run."""
+def coarse(path: Floats) -> Floats:
+    """A path of standardised units, in fewer digits and without the points of straight runs."""
     steps = np.diff(path, axis=0)
     headings = np.arctan2(steps[:, 1], steps[:, 0])
     straight = np.zeros(len(path), dtype=bool)
     straight[1:-1] = (np.abs(np.diff(headings)) < 1e-6) & steps[1:].any(1) & steps[:-1].any(1)
-    return path[~straight]
+    return path[~straight].round(3)

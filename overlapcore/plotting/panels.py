@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from overlapcore.arrays import Floats
-from overlapcore.data.sampling import stratified_sample
+from overlapcore.data.sampling import places_in_class
 from overlapcore.plotting.marks import class_dots, curve, shade
 from overlapcore.plotting.outlines import DecisionRegions
 from overlapcore.plotting.projection import Projection, Range
@@ -18,7 +17,9 @@ from overlapcore.plotting.theme import (
     Figure,
     Palette,
     Trace,
+    aspect_of,
     legend_entry,
+    on_phones,
     short,
     translucent,
 )
@@ -27,8 +28,8 @@ MOST_ROWS_IN_A_PANEL = 400
 _MOST_CLASSES_IN_THE_LEGEND = 7
 _LONGEST_TITLE = 30
 RING = {"size": 10, "line": {"color": INK, "width": 2}}
-_THIN_RING = {"size": 6, "line": {"color": INK, "width": 1}}
-_MOST_BOLD_RINGS = 50
+_THIN_RING = {"size": 8, "line": {"color": INK, "width": 1.5}}
+_MOST_ROWS_WITH_BOLD_RINGS = 100
 
 Cell = tuple[Range, Range]
 """A part of the figure: from left to right, and from bottom to top, each within 0 to 1."""
@@ -56,26 +57,54 @@ def grid_cells(rows: int, columns: int, top: float = 0.94, row_gap: float = 0.08
 
 
 def maps(
-    panels: Sequence[Panel], places: Sequence[Cell], projection: Projection, keys: list[Trace]
+    panels: Sequence[Panel],
+    places: Sequence[Cell],
+    projection: Projection,
+    keys: list[Trace],
+    narrow_places: Sequence[Cell] = (),
 ) -> Figure:
-    """Only the lowest panels show the horizontal axis, and the leftmost the vertical one."""
-    data = list(keys)
-    layout: dict[str, Any] = {
-        "annotations": [],
-        "legend": {"itemclick": False, "itemdoubleclick": False},
-        "margin": {"l": 52, "r": 4, "t": 34, "b": 46},
-    }
-    lowest = min(up[0] for _, up in places)
-    for number, (panel, (across, up)) in enumerate(zip(panels, places, strict=True), start=1):
-        suffix = "" if number == 1 else str(number)
+    """Only the lowest panels show the horizontal axis, and the leftmost the vertical one.
+
+    On a phone, the panels go to `narrow_places` if there are any.
+    """
+    data, titles = list(keys), []
+    for suffix, panel in zip(_suffixes(len(panels)), panels, strict=True):
         x, y = f"x{suffix}", f"y{suffix}"
         data += [trace | {"xaxis": x, "yaxis": y, "showlegend": False} for trace in panel.traces]
+        titles.append(heading(panel.title, x, y))
+    narrow_places = narrow_places or places
+    narrow = _axes(narrow_places, projection) | {
+        "annotations": [{"font": {"size": 15}}] * len(titles),
+        "margin": {"l": 40, "b": 40},
+    }
+    layout = _axes(places, projection) | {
+        "annotations": titles,
+        "legend": {"itemclick": False},
+        "margin": {"l": 48, "r": 4, "t": 4, "b": 44},
+        "meta": {"aspect": _aspect(places[0], projection)}
+        | on_phones(0.88 * _aspect(narrow_places[0], projection) + 0.12, narrow),
+    }
+    return {"data": data, "layout": layout}
+
+
+def _suffixes(count: int) -> list[str]:
+    return ["", *map(str, range(2, count + 1))]
+
+
+def _aspect(place: Cell, projection: Projection) -> float:
+    """The figure's height ÷ width at which a map fills this place."""
+    return aspect_of(projection.x_range, projection.y_range) / aspect_of(*place)
+
+
+def _axes(places: Sequence[Cell], projection: Projection) -> dict[str, Any]:
+    layout, lowest = {}, min(up[0] for _, up in places)
+    for suffix, (across, up) in zip(_suffixes(len(places)), places, strict=True):
+        x, y = f"x{suffix}", f"y{suffix}"
         x_axis = _axis(projection.names[0], projection.x_range, across, y, labelled=up[0] == lowest)
         y_axis = _axis(projection.names[1], projection.y_range, up, x, labelled=across[0] == 0)
         layout[f"xaxis{suffix}"] = x_axis | ({"matches": "x"} if suffix else {})
         layout[f"yaxis{suffix}"] = y_axis | ({"matches": "y"} if suffix else {"scaleanchor": "x"})
-        layout["annotations"].append(heading(panel.title, x, y))
-    return {"data": data, "layout": layout}
+    return layout
 
 
 def heading(text: str, x: str, y: str) -> dict[str, Any]:
@@ -94,27 +123,35 @@ def region_marks(
 
 
 def row_marks(
-    points: Floats,
-    labels: NDArray[np.str_],
+    rows: Projection,
     palette: Palette,
     wrong: NDArray[np.bool_] | None = None,
+    notes: NDArray[np.str_] | None = None,
 ) -> list[Trace]:
-    """Rows by class, with a ring round each wrong one."""
-    shown = drawn_rows(labels)
+    """Rows by class, with a ring round each wrong one. `notes` are as for `class_dots`."""
+    shown = drawn_rows(rows.labels)
     ringed = shown[:0] if wrong is None else shown[wrong[shown]]
-    others = np.setdiff1d(shown, ringed)
-    ring = RING if len(ringed) <= _MOST_BOLD_RINGS else _THIN_RING
+    ring = RING if len(shown) <= _MOST_ROWS_WITH_BOLD_RINGS else _THIN_RING
+    layers = (np.setdiff1d(shown, ringed), {"size": 6}), (ringed, ring)
     return [
-        *class_dots(points[others], labels[others], palette, size=6),
-        *class_dots(points[ringed], labels[ringed], palette, **ring),
+        trace
+        for own, look in layers
+        for trace in class_dots(rows[own], palette, None if notes is None else notes[own], **look)
     ]
 
 
 def drawn_rows(labels: NDArray[np.str_], most: int = MOST_ROWS_IN_A_PANEL) -> NDArray[np.intp]:
-    """All the rows, or a sample in which a small class still shows."""
+    """All the rows, or a sample in which a small class still shows.
+
+    A row's luck goes with its place in its class, so the sample hardly changes as a class grows.
+    """
     if len(labels) <= most:
         return np.arange(len(labels))
-    return stratified_sample(labels, most, at_least=most // (4 * len(np.unique(labels))))
+    codes, places = places_in_class(labels)
+    counts = np.bincount(codes)
+    quotas = np.maximum(np.round(counts * most / len(labels)), most // (4 * len(counts)))
+    order = np.argsort(np.random.default_rng(0).random(len(labels))[places])
+    return np.sort(order[places_in_class(codes[order])[1] < quotas[codes[order]]])
 
 
 def class_keys(classes: Iterable[str], palette: Palette, *, wrong: bool = False) -> list[Trace]:

@@ -9,12 +9,14 @@ from sklearn.feature_selection import f_classif
 
 from overlapcore.arrays import Floats
 from overlapcore.data.dataset import Dataset
-from overlapcore.data.generators import CANVAS, PAINTED
+from overlapcore.data.generators import CANVAS, PAINTED, reach
 from overlapcore.data.preprocess import Encoded
+from overlapcore.data.sampling import places_in_class
 from overlapcore.errors import InputError
 
 Range = tuple[float, float]
 
+_STANDARDISED = " (standardised)"
 _LEAST_UNSHARED_VARIANCE = 0.2
 
 
@@ -26,19 +28,52 @@ class Projection:
     labels: NDArray[np.str_]
     rows: NDArray[np.intp]
     """Each point's position in the data set."""
+    ids: NDArray[np.intp]
+    """See `row_ids`."""
     names: tuple[str, str]
     x_range: Range
     y_range: Range
+    centres: Floats | float = 0.0
+    scales: Floats | float = 1.0
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The features' own names."""
+        return tuple(name.removesuffix(_STANDARDISED) for name in self.names)
+
+    def original_units(self, points: Floats) -> Floats:
+        """Points on the axes, in the units of the table's columns."""
+        return self.centres + self.scales * points
 
     def take(self, rows: NDArray[np.intp]) -> "Projection":
         """The points of these positions in the data set. A row without a point is skipped."""
-        kept = np.isin(self.rows, rows)
-        return replace(
-            self, points=self.points[kept], labels=self.labels[kept], rows=self.rows[kept]
-        )
+        return self[np.isin(self.rows, rows)]
+
+    def __getitem__(self, chosen: NDArray[np.bool_] | NDArray[np.intp]) -> "Projection":
+        """Some of the points, by a mask or by their positions among the points."""
+        parts = ("points", "labels", "rows", "ids")
+        return replace(self, **{name: getattr(self, name)[chosen] for name in parts})
 
     def with_frame(self, x_range: Range, y_range: Range) -> "Projection":
         return replace(self, x_range=x_range, y_range=y_range)
+
+
+def row_ids(labels: NDArray[np.str_]) -> NDArray[np.intp]:
+    """A number for each row that stays its own as classes grow or shrink, so that it can glide."""
+    codes, places = places_in_class(labels)
+    return places * (codes.max(initial=0) + 1) + codes
+
+
+def on_canvas(dataset: Dataset) -> Projection:
+    """Generated or painted rows in their own units, on axes that no slider moves."""
+    points, source = dataset.X.to_numpy(), dataset.source
+    furthest = np.abs(points).max(axis=0, initial=0)
+    if source.kind == "generated":
+        furthest = np.array(reach(source.name, source.generator.rows, source.generator.seed))
+    x, y = np.maximum(np.ceil(2 * furthest) / 2, np.max(CANVAS, axis=1)).tolist()
+    first, second = dataset.X
+    rows, ids = np.arange(len(points)), row_ids(dataset.labels)
+    return Projection(points, dataset.labels, rows, ids, (first, second), (-x, x), (-y, y))
 
 
 def on_features(dataset: Dataset, encoded: Encoded, pair: tuple[int, int] = (0, 1)) -> Projection:
@@ -47,6 +82,8 @@ def on_features(dataset: Dataset, encoded: Encoded, pair: tuple[int, int] = (0, 
     Generated and painted data keep their own units, on fixed axis ranges. Other features
     are standardised, so that equal axis scales show the distances that the models see.
     """
+    if has_own_units(dataset):
+        return on_canvas(dataset)
     if len(encoded.names) < 2:
         raise InputError(
             "This picture needs two features, and the data has only one. "
@@ -55,21 +92,18 @@ def on_features(dataset: Dataset, encoded: Encoded, pair: tuple[int, int] = (0, 
     if pair[0] == pair[1]:
         raise InputError("Choose two different features.")
     first, second = (encoded.names[feature] for feature in pair)
-    if has_own_units(dataset):
-        points = dataset.X.to_numpy()[:, list(pair)]
-        ranges = [_covering(points[:, axis], CANVAS[axis]) for axis in (0, 1)]
-        return Projection(points, dataset.labels, np.arange(len(points)), (first, second), *ranges)
     sources = [encoded.sources[feature] for feature in pair]
     rows = np.flatnonzero(dataset.X[sources].notna().all(axis="columns"))
     if len(np.unique(dataset.labels[rows])) < 2:
         raise InputError(f"Fewer than two classes have rows with both {first} and {second}.")
     names = [
-        f"{encoded.names[feature]} (standardised)"
+        encoded.names[feature] + _STANDARDISED
         if encoded.names[feature] == source
         else encoded.names[feature]
         for feature, source in zip(pair, sources, strict=True)
     ]
-    return _framed(encoded.values[:, list(pair)][rows], dataset, rows, names)
+    projection = _framed(encoded.values[:, list(pair)][rows], dataset, rows, names)
+    return replace(projection, centres=encoded.centres[[*pair]], scales=encoded.scales[[*pair]])
 
 
 def on_components(dataset: Dataset, encoded: Encoded) -> Projection:
@@ -135,10 +169,5 @@ def _framed(
     points: Floats, dataset: Dataset, rows: NDArray[np.intp], names: list[str]
 ) -> Projection:
     frame = frame_around(points)
-    return Projection(points, dataset.labels[rows], rows, (names[0], names[1]), *frame)
-
-
-def _covering(values: Floats, limits: Range) -> Range:
-    """The canvas, widened in whole steps for any row beyond it."""
-    low, high = np.min(values, initial=limits[0]), np.max(values, initial=limits[1])
-    return float(limits[0] - np.ceil(limits[0] - low)), float(limits[1] + np.ceil(high - limits[1]))
+    ids = row_ids(dataset.labels)[rows]
+    return Projection(points, dataset.labels[rows], rows, ids, (names[0], names[1]), *frame)

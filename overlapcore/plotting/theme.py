@@ -77,6 +77,18 @@ def legend_entry(name: str, **style: Any) -> Trace:
     return {"type": "scatter", "name": name, "x": [None], "y": [None], "mode": "markers", **style}
 
 
+def aspect_of(x_range: Sequence[float], y_range: Sequence[float]) -> float:
+    return (y_range[1] - y_range[0]) / (x_range[1] - x_range[0])
+
+
+def on_phones(aspect: float, layout: dict[str, Any]) -> dict[str, Any]:
+    """For a layout's ``meta``: its height ÷ width, and what changes, under 480 pixels wide.
+
+    The live plot lays these changes over the layout, and over its lists item by item.
+    """
+    return {"narrow": {"aspect": aspect, "layout": layout}}
+
+
 def geometry_axes(
     names: Sequence[str], x_range: Sequence[float], y_range: Sequence[float]
 ) -> dict[str, Any]:
@@ -89,7 +101,13 @@ def geometry_axes(
             "constrain": "domain",
         }
 
+    aspect, small = aspect_of(x_range, y_range), {"title": {"standoff": 0}}
+    tight = {"margin": {"l": 44, "r": 2, "t": 4, "b": 42}, "font": {"size": 14}}
     return {
+        "meta": {"aspect": aspect}
+        | on_phones(0.87 * aspect + 0.13, tight | {"xaxis": small, "yaxis": small}),
+        "margin": {"l": 56, "r": 6, "t": 6, "b": 50},
+        "legend": {"itemclick": False},
         "xaxis": axis(names[0], x_range),
         "yaxis": axis(names[1], y_range) | {"scaleanchor": "x"},
     }

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from benchmarks.browser import DASHBOARD, live_plot, serve, settle
 from tests.browser.proxy import Proxy
-from tests.browser.test_playground import ROWS, graph, picture, press, query, slider, spot
+from tests.browser.test_playground import ROWS, graph, picture, press, query, shown, slider, spot
 
 PATIENCE = {"timeout": 90_000}
 SESSION_SECONDS = 1
@@ -56,7 +56,7 @@ def test_the_plot_catches_up_with_a_drag(visit, proxy):
         page.mouse.up()
     settle(page)
 
-    assert slider(page, "ν").input_value() == "1"
+    assert shown(slider(page, "ν")) == "1"
     assert query(page).items() >= {"data": "moons", "nu": "1", "width": "0.49"}.items()
     assert picture(page) == picture(visit(page.url, proxy.url))
 

@@ -6,8 +6,6 @@ from overlapcore.dashboard.core.lessons import LESSONS
 
 def test_a_student_follows_a_lesson_from_home_and_plays_the_film(visit):
     page, lesson = visit("/?data=sonar"), LESSONS["drift"]
-    for each in LESSONS.values():
-        expect(page.get_by_role("link", name=each.question)).to_be_in_viewport(ratio=1)
     page.get_by_role("link", name=lesson.question).click()
     plot = live_plot(page, "hyperplanes")
     plot.wait_for(timeout=90_000)

@@ -3,16 +3,14 @@ from urllib.parse import parse_qs, urlsplit
 
 import pandas as pd
 import pytest
+from playwright.sync_api import expect
 
 from benchmarks.browser import live_plot, settle
 
 ROWS = """graph => graph.data.filter(trace => trace.customdata).flatMap(
   trace => trace.x.map((x, i) => [trace.marker.color, x, trace.y[i]]))"""
-DRAWING = """graph => [
-  [...graph.querySelectorAll('.scatterlayer path')].map(
-    path => [path.getAttribute('d'), path.getAttribute('transform'), path.style.fill]),
-  graph.calcdata.map(points => points.map(point => point.data)),
-]"""
+PAINTED_PIXELS = """canvas => canvas.checkVisibility() && canvas.getContext('2d')
+  .getImageData(0, 0, canvas.width, canvas.height).data.filter((v, i) => i % 4 == 3 && v).length"""
 RANGE = "graph => graph._fullLayout.xaxis.range"
 
 
@@ -24,8 +22,16 @@ def picture(page):
     return graph(page).evaluate("graph => graph.data.map(t => [t.x, t.y, t.customdata])")
 
 
+def painted_pixels(page):
+    return live_plot(page, "overlap").locator(".live-canvas").evaluate(PAINTED_PIXELS)
+
+
 def slider(page, name):
     return live_plot(page, "overlap").get_by_role("slider", name=name)
+
+
+def shown(control):
+    return control.get_attribute("aria-valuetext")
 
 
 def spot(locator, across, down=0.5):
@@ -58,56 +64,40 @@ def test_the_plot_follows_a_drag_keeps_its_zoom_and_its_link_reopens_it(visit):
     assert whole[0] < zoomed[0] < zoomed[1] < whole[1]
     history = page.evaluate("history.length")
 
-    page.evaluate("""() => {
-      window.fewest = Infinity;
-      const look = () => {
-        window.fewest = Math.min(fewest, document.querySelectorAll('.scatterlayer .point').length);
-        requestAnimationFrame(look);
-      };
-      look();
-    }""")
     page.mouse.move(*spot(slider(page, "ν"), 0.1))
     page.mouse.down()
     page.mouse.move(*spot(slider(page, "ν"), 0.4), steps=10)
     settle(page)
-    assert picture(page) != first, "it should redraw before the button is released"
+    assert painted_pixels(page) > 1000, "a canvas should redraw before the button is released"
     page.mouse.move(*spot(slider(page, "ν"), 0.7), steps=25)
     page.mouse.up()
     slider(page, "Kernel width").press("ArrowLeft")
     settle(page)
 
     assert graph(page).evaluate(RANGE) == pytest.approx(zoomed)
-    assert page.evaluate("fewest") >= 400, "no frame should be blank"
+    assert picture(page) != first
     assert page.evaluate("history.length") == history
-    assert query(page)["nu"] == slider(page, "ν").input_value() != "0.1"
+    assert query(page)["nu"] == shown(slider(page, "ν")) != "0.1"
     assert query(page)["width"] == "0.49"
     fresh = visit(page.url)
     assert picture(fresh) == picture(page)
     press(page, "Reset view")
     assert graph(page).evaluate(RANGE) == pytest.approx(whole)
 
-    # A redraw of only the moved traces must leave the same drawing and hover text as a full one.
-    slider(fresh, "ν").press("ArrowLeft")
-    settle(fresh)
-    partial = graph(fresh).evaluate(DRAWING)
-    press(fresh, "Reset view")
-    assert graph(fresh).evaluate(DRAWING) == partial
-
 
 def test_a_slider_moves_one_class_and_is_not_lost_by_leaving_at_once(visit):
     page = visit("/overlap?data.scope=1&data.nu.0=0.3")
-    with page.expect_response("**/scene?*") as quick:
-        slider(page, "ν (nu) of B").press("End")
-    outer = [t["x"] for t in quick.value.json()["data"] if t.get("meta") == "outer rows"]
+    slider(page, "ν (nu) of B").press("End")
+    settle(page)
+    outer = graph(page).evaluate("g => g.data.filter(t => t.meta == 'outer rows').map(t => t.x)")
     # At ν = 1 all but the innermost of B's 100 rows are outside; A keeps its own ν of 0.3.
     assert len(outer[1]) == 99
     assert 70 <= len(outer[0]) <= 90
-    assert page.request.get(quick.value.url).status == 404, "only this tab has the secret"
 
     slider(page, "ν (nu) of B").press("ArrowLeft")
     page.get_by_role("link", name="Home", exact=True).click()
     settle(page)
-    assert query(page)["data.nu.1"] == "0.99"
+    assert query(page)["data.nu.1"] == "0.975"
 
 
 def test_painting_adds_erases_undoes_and_downloads(visit):
@@ -164,18 +154,20 @@ def test_a_tap_paints_a_row_under_the_finger(visit):
 
 
 def test_a_cell_of_the_map_sets_the_sliders_and_settings_cross_pages(visit):
-    page = visit("/overlap?overlap-tab=tune&rows=100", viewport={"width": 1366, "height": 1400})
+    page = visit("/overlap?overlap-tab=tune&rows=100")
+    for key in ("overlap", "settings-map"):
+        expect(live_plot(page, key).locator(".live-graph")).to_be_in_viewport(ratio=1)
     cells = live_plot(page, "settings-map").locator(".nsewdrag").first
     page.mouse.click(*spot(cells, 0.99, 0.01), delay=100)
     settle(page)
-    assert [slider(page, name).input_value() for name in ("ν", "Kernel width")] == ["0.5", "2"]
+    assert [shown(slider(page, name)) for name in ("ν", "Kernel width")] == ["0.5", "2"]
 
     slider(page, "ν").press("ArrowRight")
     settle(page)
     for name in ("Home", "Overlap"):
         page.get_by_role("link", name=name, exact=True).first.click()
         settle(page)
-    assert slider(page, "ν").input_value() == "0.51"
+    assert shown(slider(page, "ν")) == "0.525"
     assert query(page)["rows"] == "100"
 
 
@@ -186,7 +178,7 @@ def test_a_figure_follows_the_theme_and_downloads_for_slides(visit):
     page.emulate_media(color_scheme="dark")
     graph(page).locator(".main-svg:not([style*='rgb(255, 255, 255)'])[style]").first.wait_for()
     settle(page)
-    assert query(page)["nu"] == "0.11"
+    assert query(page)["nu"] == "0.105"
     paper = graph(page).evaluate("graph => graph._fullLayout.paper_bgcolor")
     assert page.get_by_test_id("stApp").evaluate(
         "(app, colour) => (app.style.color = colour, app.style.color) "
@@ -199,9 +191,10 @@ def test_a_figure_follows_the_theme_and_downloads_for_slides(visit):
         assert download.value.path().read_bytes().startswith(start)
 
 
-def test_a_control_that_appears_late_shows_its_setting(visit):
-    page = visit("/ensemble?C=10")
-    page.get_by_role("radio", name="2 Deal").click()
+def test_the_keyboard_alone_paints_a_row(visit):
+    page = visit("/overlap?paint=1&rows=40")
+    press(page, "Draw")
+    for key in ("ArrowUp", "Space", "ArrowRight", "Space"):
+        page.get_by_role("application").press(key)
     settle(page)
-    page.get_by_role("button", name="More").click()
-    assert page.get_by_role("combobox", name="C", exact=True).input_value() == "10"
+    assert len(graph(page).evaluate(ROWS)) == 42

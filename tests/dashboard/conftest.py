@@ -21,7 +21,7 @@ class Run:
     def plots(self):
         """What each live plot was sent, by its key."""
         payloads = (element.proto.bytes for element in self.app.get("bidi_component"))
-        messages = [json.loads(payload) for payload in payloads if payload]
+        messages = [json.loads(payload.partition(b"\n")[2]) for payload in payloads if payload]
         return {message["key"]: message for message in messages}
 
     @property
@@ -32,7 +32,7 @@ class Run:
         return [(re.sub("<.*?>", "", text), dict(parse_qsl(unescape(to)))) for to, text in found]
 
     def scene(self, key):
-        return self.plots[key]["scenes"][0]
+        return self.plots[key]["scene"]
 
 
 def _script(path):

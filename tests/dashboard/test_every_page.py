@@ -27,9 +27,15 @@ def table(counts):
         ("ensemble", {}),
     ],
 )
-def test_one_thing_on_both_axes_gets_one_message(page, name, query):
-    [error] = page(name, **SAME_FEATURE, **query).app.error
-    assert "Choose two different" in error.value
+def test_one_thing_on_both_axes_gives_the_other_axis_something_else(page, name, query):
+    run = page(name, **SAME_FEATURE, **query)
+    assert not run.app.error
+    axes = {box.label: box for box in run.app.selectbox}
+    before = axes["Across"].value, axes["Up"].value
+    assert before[0] == "1" != before[1]
+    axes["Up"].select("1").run()
+    after = {box.label: box.value for box in run.app.selectbox}
+    assert (after["Up"], after["Across"]) == before, "choosing the other axis's swaps the two"
 
 
 @pytest.mark.parametrize("name", ["hyperplanes", "ensemble"])
@@ -49,7 +55,7 @@ def test_choosing_a_real_table_puts_the_brush_away(page):
     run = page("overlap", paint=1)
     run.app.selectbox(key="setting-data").select("moons").run()
     assert run.plots["overlap"]["brush"]
-    run.app.selectbox(key="setting-data").select("haberman").run()
+    run.app.sidebar.selectbox[0].select("haberman").run()
     assert not run.plots["overlap"]["brush"]
     assert "of 306 rows" in run.scene("overlap")["caption"]
 

@@ -56,7 +56,7 @@ def test_it_has_a_panel_and_a_row_of_scores(page):
 
 @pytest.mark.parametrize("drawn", ["training", "test"])
 def test_its_flow_chart_divides_the_test_rows_and_claims_no_route(page, drawn):
-    text = words(page("schemes", scheme="halves", drawn=drawn).scene("schemes"))
+    text = words(page("schemes", scheme="halves", ratio=3, drawn=drawn).scene("schemes"))
     decided = re.findall(r"decides (\d+)", text)
     assert re.findall(r"\|(\d+) rows", text) == decided
     assert (len(decided), sum(map(int, decided))) == (2, 133)

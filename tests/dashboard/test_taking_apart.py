@@ -4,11 +4,14 @@ import re
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
+from sklearn.datasets import make_blobs
 from sklearn.metrics import confusion_matrix
 from sklearn.naive_bayes import GaussianNB
 from sklearn.svm import SVC
 
+from overlapcore import load_dataset
 from overlapcore.dashboard.core.holdout import hold_out, hold_out_projected, split_dataset
 from overlapcore.dashboard.ensemble.fits import (
     PLAIN,
@@ -19,6 +22,7 @@ from overlapcore.dashboard.ensemble.fits import (
 )
 from overlapcore.dashboard.overlap.painting import Painting
 from overlapcore.dashboard.schemes.fits import SchemeSettings, rules_text, run_schemes
+from overlapcore.dashboard.schemes.quick_svc import QuickSVC
 from overlapcore.data.generators import generate
 from overlapcore.data.preprocess import encode
 from overlapcore.data.source import GeneratorSettings
@@ -57,7 +61,7 @@ def test_thresholds_are_in_the_units_of_the_axes(learner, one_against_all):
     left = np.column_stack([np.linspace(100, 140, 30), np.zeros(30)])
     data = Painting().add(left, "A").add(left[:15] + np.array([50, 0]), "B").dataset
     run = run_schemes(projected(data), SchemeSettings(learner, one_against_all=one_against_all))
-    text = rules_text(run.plain, data.classes, ("x1", "x2"))
+    text = rules_text(run.plain.estimator_, data.classes, ("x1", "x2"))
     assert 130 < float(re.search(r"x1 [<>=]+ ([\d.]+)", text)[1]) < 160
     assert re.search(r"x1 >=? [\d.]+: B \(10 of 10 right\)", text)
 
@@ -67,6 +71,34 @@ def test_learning_in_the_axes_units_changes_no_answer(learner):
     holdouts = projected(MOONS), hold_out(MOONS, split_dataset(MOONS))
     drawn, scaled = (run_schemes(rows, SchemeSettings(learner)) for rows in holdouts)
     np.testing.assert_equal(drawn.predicted, scaled.predicted)
+
+
+@pytest.mark.parametrize("learner", ["c45", "ripper"])
+def test_a_table_s_rules_are_in_its_own_units_though_its_axes_are_standardised(page, learner):
+    income = np.r_[np.linspace(20_000, 30_000, 40), np.linspace(50_000, 60_000, 20)]
+    table = pd.DataFrame({"income": income, "age": np.arange(60) % 7, "class": income > 40_000})
+    run = page("schemes", load_dataset(table), learner=learner, **{"schemes-tab": "rules"})
+    threshold = re.search(r"income [<>=]+ ([\d.,e+]+)", run.app.code[0].value)[1]
+    assert 29_000 < float(threshold.replace(",", "")) < 52_000
+
+
+@pytest.mark.parametrize("kernel", ["linear", "rbf"])
+@pytest.mark.parametrize("classes", [2, 3, 5])
+def test_the_quick_svm_predicts_as_scikit_learn_s_does(kernel, classes):
+    X, y = make_blobs(150, centers=classes, cluster_std=4, random_state=classes)
+    points = np.random.default_rng(0).uniform(-15, 15, (2000, 2))
+    quick, slow = (kind(kernel=kernel).fit(X, y).predict(points) for kind in (QuickSVC, SVC))
+    np.testing.assert_array_equal(quick, slow)
+
+
+def test_unanimous_hard_votes_do_not_pass_a_threshold_of_one(page):
+    query = {"stage": "threshold", "votes": "hard", "threshold": 1, "ratio": 11}
+    scene = page("ensemble", **query).scene("ensemble")
+    shaded = [np.array([t["x"], t["y"]]) for t in scene["data"] if t.get("fill")]
+    area = sum(x @ np.roll(y, -1) - y @ np.roll(x, -1) for x, y in shaded) / 2
+    width, height = (np.ptp(scene["layout"][axis]["range"]) for axis in ("xaxis", "yaxis"))
+    assert area == pytest.approx(width * height, rel=0.01)
+    assert "finds 0 of" in scene["caption"]
 
 
 def test_a_tree_names_the_overlap_and_not_its_code():

@@ -67,7 +67,7 @@ def test_every_learner_and_every_scheme_gives_a_valid_figure(page, learner, sche
 
 
 def test_the_flow_chart_accounts_for_every_test_row(page):
-    scene = page("schemes", scheme="hierarchical", **{"data.first": 1}).scene("schemes")
+    scene = page("schemes", scheme="hierarchical", ratio=3, **{"data.first": 1}).scene("schemes")
     decided = counts(scene, r"decides (\d+), \d+ wrong")
     assert counts(scene, r"(\d+) test rows") == [sum(decided)] == [133]
     assert counts(scene, r"(\d+) rows?") == [decided[1] + decided[2], decided[2]]
@@ -81,6 +81,29 @@ def test_a_sub_models_panel_holds_the_test_rows_that_it_decided(page):
     assert drawn == counts(scene, r"decides (\d+), \d+ wrong")
 
 
+def test_hovering_gives_a_row_s_number_the_answer_and_the_sub_model(page):
+    scene = page("schemes", data="moons", rows=60, ratio=1).scene("schemes")
+    separating = [t for t in scene["data"] if t.get("xaxis") == "x6" and "hovertext" in t]
+    pattern = r"Row (\d+) is (.)<br>M[12] says (.)"
+    for trace in separating:
+        for number, truth, said in (re.fullmatch(pattern, t).groups() for t in trace["hovertext"]):
+            assert truth == trace["name"] == "AB"[int(number) > 30]
+            assert (said != truth) == ("line" in trace["marker"])
+    assert sum(len(trace["x"]) for trace in separating) == 20
+
+
+@pytest.mark.parametrize("name", ["overlap", "schemes", "ensemble"])
+@pytest.mark.parametrize("rows", [400, 5000])
+def test_a_nudge_of_the_data_keeps_the_rows_and_the_axes(page, name, rows):
+    def drawn(**query):
+        scene = page(name, data="moons", rows=rows, **query).scene(name)
+        return {id for trace in scene["data"] for id in trace.get("ids", ())}, scene["layout"]
+
+    (before, first), (after, second) = drawn(ratio=3, overlap=0), drawn(ratio=3.2, overlap=1)
+    assert len(before & after) > 0.85 * len(before)
+    assert (first["xaxis"], first["yaxis"]) == (second["xaxis"], second["yaxis"])
+
+
 def test_fallbacks_are_listed(page):
     run = page("schemes", scheme="separating", overlap=0, nu=0.5)
     assert readouts(run.scene("schemes"))["Fallbacks taken"]["value"] == "1"
@@ -88,7 +111,7 @@ def test_fallbacks_are_listed(page):
 
 
 def test_each_sub_model_prints_its_rules(page):
-    query = {"learner": "ripper", "scheme": "hierarchical", "schemes-tab": "rules"}
+    query = {"learner": "ripper", "scheme": "hierarchical", "schemes-tab": "rules", "ratio": 3}
     listings = [block.value for block in page("schemes", **query).app.code]
     assert len(listings) == 3
     assert "A or overlap" in listings[0]
@@ -118,9 +141,10 @@ def test_every_step_gives_a_valid_figure(page, stage):
 
 def test_a_committee_of_hundreds_shows_every_size_and_the_unbalanced_last(page):
     run = page("ensemble", painted(A=900, B=3), stage="subsets", member=9999)
-    bars = next(trace for trace in run.scene("ensemble")["data"] if trace["type"] == "bar")
-    assert bars["x"][:-1] == [2] * 300
-    assert bars["x"][-1] > 2
+    bars = next(trace for trace in run.scene("ensemble")["data"] if "customdata" in trace)
+    sizes = [int(text.partition(": ")[2]) for text in bars["hovertext"]]
+    assert sizes[:-1] == [2] * 300
+    assert sizes[-1] > 2
     assert run.plots["ensemble"]["sliders"][0]["value"] == 301
     assert not run.app.warning
 
@@ -128,7 +152,7 @@ def test_a_committee_of_hundreds_shows_every_size_and_the_unbalanced_last(page):
 def test_the_threshold_moves_the_matrix_and_the_point_on_the_curve_together(page):
     recalls = []
     for threshold in (-1, 0.5):
-        scene = page("ensemble", stage="threshold", threshold=threshold).scene("ensemble")
+        scene = page("ensemble", stage="threshold", threshold=threshold, ratio=3).scene("ensemble")
         found, missed, alarms = (
             counts(scene, rf"(\d+){cell}")[0] for cell in ("found", "missed", "false alarms")
         )
@@ -141,7 +165,7 @@ def test_the_threshold_moves_the_matrix_and_the_point_on_the_curve_together(page
 
 
 def test_with_three_classes_the_ensemble_asks_which_stands_against_the_rest(page):
-    run = page("ensemble", painted(A=9, B=12, C=6), **{"data.positive": 0})
+    run = page("ensemble", painted(A=9, B=12, C=6), stage="clusters", **{"data.positive": 0})
     assert "Class against the rest" in [box.label for box in run.app.selectbox]
     assert "the 12 training rows of “not A” into 6 clusters" in run.scene("ensemble")["caption"]
 

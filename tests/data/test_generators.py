@@ -3,7 +3,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from overlapcore.data.generators import GENERATORS, generate, joint_density
+from overlapcore.data.generators import (
+    GENERATORS,
+    generate,
+    joint_density,
+    joint_density_on_grid,
+    reach,
+)
 from overlapcore.data.source import GeneratorSettings
 from overlapcore.errors import InputError
 
@@ -64,3 +70,20 @@ def test_raising_the_ratio_removes_minority_rows_without_moving_the_rest():
 def test_a_setting_out_of_range_is_named():
     with pytest.raises(InputError, match="overlap must be from 0 to 1"):
         generate("rings", GeneratorSettings(overlap=2))
+
+
+@pytest.mark.parametrize("name", GENERATORS)
+def test_the_density_on_a_grid_is_that_of_its_points(name):
+    settings = GeneratorSettings(0.3, 4, noise=0.1)
+    xs, ys = np.linspace(-5, 5, 13), np.linspace(-4, 3, 9)
+    points = np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2)
+    on_grid = joint_density_on_grid(name, settings, xs, ys).reshape(-1, len(points))
+    np.testing.assert_allclose(on_grid.T, joint_density(name, settings, points), atol=1e-12)
+
+
+@pytest.mark.parametrize("name", GENERATORS)
+def test_no_setting_takes_a_row_beyond_its_reach(name):
+    rng = np.random.default_rng(0)
+    for overlap, ratio, noise in rng.uniform([0, 1, 0], [1, 50, 0.4], (10, 3)):
+        data = generate(name, GeneratorSettings(overlap, ratio, 200, noise, 7))
+        assert (data.X.abs().max() <= reach(name, 200, 7)).all()

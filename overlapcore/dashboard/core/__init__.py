@@ -1,8 +1,11 @@
 """What every page shares: settings and links, the selected data, the cache, jobs, the live plot."""
 
 __all__ = [
+    "bayes",
     "cache",
+    "channel",
     "controls",
+    "examples",
     "fitted_overlap",
     "holdout",
     "holdout_view",

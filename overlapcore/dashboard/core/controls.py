@@ -1,22 +1,31 @@
 """The settings that several pages share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
-from overlapcore.dashboard.core.link import DATA_BOUND
+from overlapcore.dashboard.core.link import DATA_BOUND, visitor_link
 from overlapcore.dashboard.core.settings import Choice, Choices, Number, NumberList, Switch
 from overlapcore.data.dataset import Dataset
 from overlapcore.experiments.learners import LEARNERS
 from overlapcore.experiments.methods import METHODS
 from overlapcore.experiments.metrics import METRICS
-from overlapcore.models.detector import DetectorSettings, PerClass
+from overlapcore.models.detector import DetectorSettings, PerClass, WidthPerClass
 from overlapcore.models.svdd import DEFAULT_NU, DEFAULT_WIDTH
 
 NU = Number(
-    "nu", "ν (nu)", "At most this share of a class is left outside.", DEFAULT_NU, 0.01, 1, 0.01
+    "nu",
+    "ν (nu)",
+    "At most this share of a class is left outside.",
+    *(DEFAULT_NU, 0.01, 1, 0.01),
+    log=True,
 )
 WIDTH = Number(
-    "width", "Kernel width", "Narrow hugs the rows; wide is round.", DEFAULT_WIDTH, 0.05, 3, 0.01
+    "width",
+    "Kernel width",
+    "Narrow hugs the rows; wide is round.",
+    *(DEFAULT_WIDTH, 0.05, 3, 0.01),
+    log=True,
 )
 EXACT = Switch(
     "exact",
@@ -26,19 +35,36 @@ EXACT = Switch(
 )
 _ALL_CLASSES = "all"
 
-C = Choice(
+C = Number(
     "C",
     "C",
     "The SVMs' cost of a training error. Higher fits the rows more closely.",
-    "1",
-    {text: text for text in ("0.01", "0.1", "1", "10", "100", "1000")},
+    *(1, 0.01, 1000, 0.01),
+    log=True,
 )
-GAMMA = Choice(
+
+
+@dataclass(frozen=True)
+class _Gamma(Number):
+    """A number, or "scale". That has the stop for 0.5, which it comes to on two features."""
+
+    def parse(self, text: str) -> float:
+        return _SCALE if text == "scale" else super().parse(text)
+
+    def format(self, value: float) -> str:
+        return "scale" if value == _SCALE else super().format(value)
+
+    def shown(self, value: float) -> str:
+        return self.format(value)
+
+
+_SCALE = 0.5
+GAMMA = _Gamma(
     "gamma",
     "γ (gamma)",
     "Higher gives a narrower RBF kernel. “scale” is 1/features on standardised rows.",
-    "scale",
-    {text: text for text in ("scale", "0.001", "0.01", "0.03", "0.1", "0.3", "1", "3", "10")},
+    *(_SCALE, 0.001, 10, 0.001),
+    log=True,
 )
 LEARNER = Choice(
     "learner",
@@ -57,7 +83,7 @@ COMPARED_METHODS = Choices(
     "methods",
     "Methods",
     "All run on the same folds. Each is tested against its own plain learner, added if need be.",
-    ("plain", "class-weights", "separating"),
+    ("plain", "class-weights", "discarding", "merging", "hierarchical", "separating", "sce-svm"),
     METHOD_LABELS,
 )
 COMPARED_LEARNERS = Choices(
@@ -168,11 +194,27 @@ class DetectorControls:
             self._values(self.nu, names), self._values(self.width, names), EXACT.value
         )
 
+    @property
+    def width_is_chosen(self) -> bool:
+        """Whether the visitor set a width that is in use."""
+        own = range(len(self.classes)) if self.scope.value != _ALL_CLASSES else ()
+        keys = {self.width.key, *(self._own(self.width, position).key for position in own)}
+        return not keys.isdisjoint(visitor_link().chosen)
+
+    def set_widths(self, widths: Mapping[str, float]) -> None:
+        """Give each class a width of its own."""
+        if self.scope.value == _ALL_CLASSES:
+            self.scope.set(str(len(self.classes) - 1))
+            for position in range(len(self.classes)):  # Earlier values would come back into use.
+                visitor_link().chosen.pop(self._own(self.nu, position).key, None)
+        for name, width in widths.items():
+            self._own(self.width, self.classes.index(name)).set(width)
+
     def settings_at(self) -> Callable[[float, float], DetectorSettings]:
-        """The settings as a function of the two `sliders`, for use outside a script run."""
+        """The settings as a function of the values of the two `sliders`."""
         now, scope = self.settings(), self.scope.value
 
-        def moved(values: PerClass, to: float) -> PerClass:
+        def moved(values: WidthPerClass, to: float) -> Any:
             if not isinstance(values, tuple):
                 return to
             return tuple((dict(values) | {self.classes[int(scope)]: to}).items())
@@ -195,4 +237,4 @@ class DetectorControls:
 
 
 def gamma_value() -> float | str:
-    return GAMMA.value if GAMMA.value == "scale" else float(GAMMA.value)
+    return "scale" if GAMMA.value == _SCALE else GAMMA.value

@@ -16,14 +16,21 @@ from overlapcore.data.preprocess import Encoded, Preprocessor
 from overlapcore.diagnosis.coverage import Coverage, CoverageFolds, cut_folds
 from overlapcore.models.detector import DetectorSettings, OverlapDetector, Region, regions_of
 from overlapcore.models.svdd import ROW_KINDS
-from overlapcore.plotting.projection import Projection, has_own_units, on_components, on_features
+from overlapcore.models.width import WidthSearch
+from overlapcore.plotting.projection import (
+    Projection,
+    has_own_units,
+    on_canvas,
+    on_components,
+    on_features,
+)
 
 
 @dataclass(frozen=True, eq=False)
 class FeatureSpace:
     """The rows that the SVDDs are fitted on, prepared once for any number of settings."""
 
-    table: pd.DataFrame
+    table: pd.DataFrame | Floats
     preprocessor: Preprocessor | StandardScaler
     """Unfitted: it turns `table` into `values`, and is refitted for held-out rows."""
     values: Floats
@@ -48,13 +55,15 @@ class FeatureSpace:
     def of_two_features(cls, dataset: Dataset, projection: Projection) -> "FeatureSpace":
         values = StandardScaler().fit_transform(projection.points)
         numbers = dataset.X.index.to_numpy()[projection.rows] + 1
+        # Generated rows are never copies.
+        keys = None if dataset.source.kind == "generated" else dataset.grouped.split_keys
         return cls(
-            pd.DataFrame(projection.points),
+            projection.points,
             StandardScaler(),
             values,
             projection.labels,
             numbers,
-            dataset.grouped.take(projection.rows).split_keys,
+            None if keys is None else keys[projection.rows],
         )
 
     @cached_property
@@ -139,7 +148,7 @@ class FittedOverlap:
                 "class": self.classes,
                 "rows": np.bincount(self.codes),
                 "ν": [svdd.nu for svdd in svdds],
-                "width": [svdd.width for svdd in svdds],
+                "width": [svdd.width_ for svdd in svdds],
                 "σ": [svdd.sigma_ for svdd in svdds],
                 "γ": [svdd.gamma_ for svdd in svdds],
                 **{kind: self.count_by_class(self.kinds == i) for i, kind in enumerate(ROW_KINDS)},
@@ -150,6 +159,8 @@ class FittedOverlap:
 
 @cached
 def project(data: Dataset, pair: tuple[int, int] | None) -> Projection:
+    if has_own_units(data):
+        return on_canvas(data)
     encoded = selected_data.encoded(data)
     return on_components(data, encoded) if pair is None else on_features(data, encoded, pair)
 
@@ -169,6 +180,13 @@ def fit_overlap(
 ) -> FittedOverlap:
     rows = feature_space(data, pair)
     return FittedOverlap.fit(rows.values, rows.labels, settings)
+
+
+def suggest_widths(
+    data: Dataset, pair: tuple[int, int] | None, settings: DetectorSettings
+) -> dict[str, WidthSearch]:
+    """Each class's suggested width at these settings' ν, on the folds that `coverage` uses."""
+    return feature_space(data, pair).folds.suggest(settings.build())
 
 
 @cached

@@ -7,11 +7,12 @@ from sklearn.preprocessing import StandardScaler
 
 from overlapcore.arrays import Floats, Indices, Labels
 from overlapcore.data.dataset import Dataset
+from overlapcore.data.generators import reach
 from overlapcore.data.preprocess import Preprocessor
-from overlapcore.data.sampling import draw_by_class, stratified_sample
+from overlapcore.data.sampling import draw_by_class, places_in_class, stratified_sample
 from overlapcore.data.splitting import assign_groups
 from overlapcore.errors import InputError
-from overlapcore.plotting.projection import Projection, frame_around, most_separating_pair
+from overlapcore.plotting.projection import Projection, Range, frame_around, most_separating_pair
 
 SAMPLE_ROWS = 3000
 FEWEST_FOR_A_FINDING = 5
@@ -52,7 +53,7 @@ class ProjectedHoldout(Holdout):
     ----------
     projection : Projection
         The training rows on the picture's axes.
-    test_points : ndarray
+    tested : Projection
         The test rows on the same axes.
     scaler : StandardScaler
         Turns points on the axes into a model's input.
@@ -61,25 +62,22 @@ class ProjectedHoldout(Holdout):
     """
 
     projection: Projection
-    test_points: Floats
+    tested: Projection
     scaler: StandardScaler
     unplaced: int
 
     @classmethod
     def of(
-        cls,
-        train: Projection,
-        test_points: Floats,
-        test_labels: Labels,
-        positive: str,
-        unplaced: int = 0,
+        cls, train: Projection, test: Projection, positive: str, unplaced: int = 0
     ) -> "ProjectedHoldout":
         """Standardise both parts by the training rows' means and standard deviations."""
         scaler = StandardScaler().fit(train.points)
-        X, X_test = scaler.transform(train.points), scaler.transform(test_points)
-        return cls(
-            X, train.labels, X_test, test_labels, positive, train, test_points, scaler, unplaced
-        )
+        X, X_test = ((each.points - scaler.mean_) / scaler.scale_ for each in (train, test))
+        return cls(X, train.labels, X_test, test.labels, positive, train, test, scaler, unplaced)
+
+    def standardise(self, points: Floats) -> Floats:
+        """As `scaler` does, without its checks, which take longer than the sums."""
+        return (points - self.scaler.mean_) / self.scaler.scale_
 
     @property
     def train_points(self) -> Floats:
@@ -93,6 +91,8 @@ def split_dataset(data: Dataset, seed: int = 0, most_rows: int = SAMPLE_ROWS) ->
     groups stay on one side, and with a time column the test rows are the latest.
     """
     floor = min(_FEWEST_SAMPLED_OF_A_CLASS, most_rows // len(data.classes))
+    if data.source.kind == "generated":
+        return _split_generated(data, most_rows, floor)
     rows = stratified_sample(data.labels, most_rows, seed, at_least=floor)
     labels = data.labels[rows]
     sample, rng = data.grouped.take(rows), np.random.default_rng(seed)
@@ -118,6 +118,23 @@ def split_dataset(data: Dataset, seed: int = 0, most_rows: int = SAMPLE_ROWS) ->
     return Split(rows[train], rows[test], positive, _sample_note(data, labels, most_rows), how)
 
 
+def _split_generated(data: Dataset, most_rows: int, floor: int) -> Split:
+    """The rows are in random order already. Taken in turn, each keeps its part during a drag."""
+    codes, places = places_in_class(data.labels)
+    quotas = np.maximum(np.round(np.bincount(codes) * most_rows / len(codes)), floor)
+    used, tested = places < quotas[codes], places % _PARTS == 1
+    note = _sample_note(data, data.labels[used], most_rows)
+    return Split(np.flatnonzero(used & ~tested), np.flatnonzero(used & tested), data.positive, note)
+
+
+def close_frame(data: Dataset, points: Floats) -> tuple[Range, Range]:
+    """Axis ranges close round these rows. For generated data, no slider moves them."""
+    if data.source.kind == "generated":
+        x, y = reach(data.name, data.source.generator.rows, data.source.generator.seed)
+        points = np.array([[-1], [1]]) * [max(x, 1.3 * y), y]
+    return frame_around(points, least_aspect=0.65, margin=0.03, least_size=0)
+
+
 def hold_out(data: Dataset, split: Split) -> Holdout:
     """The split on all features."""
     preprocessor = Preprocessor()
@@ -132,11 +149,10 @@ def hold_out_projected(data: Dataset, split: Split, projection: Projection) -> P
     positive = _testable_positive(data, train.labels, test.labels, "rows with both these features")
     if lost := sorted(set(data.classes) - set(train.labels.tolist())):
         raise InputError(f"No training row of “{lost[0]}” has both these features. Choose others.")
-    # Small panels need a tighter frame than a full-size picture does.
     points = np.vstack([train.points, test.points])
-    train = train.with_frame(*frame_around(points, least_aspect=0.7, margin=0.04, least_size=0))
+    train = train.with_frame(*close_frame(data, points))
     unplaced = len(split.train) + len(split.test) - len(points)
-    return ProjectedHoldout.of(train, test.points, test.labels, positive, unplaced)
+    return ProjectedHoldout.of(train, test, positive, unplaced)
 
 
 def best_feature_pair(data: Dataset, split: Split, names: tuple[str, ...]) -> tuple[int, int]:

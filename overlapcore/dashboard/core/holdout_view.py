@@ -7,9 +7,11 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from overlapcore.arrays import Labels
 from overlapcore.dashboard.core import selected_data
 from overlapcore.dashboard.core.cache import cached
-from overlapcore.dashboard.core.controls import METRIC
+from overlapcore.dashboard.core.controls import METRIC, RATIOS
+from overlapcore.dashboard.core.fitted_overlap import project
 from overlapcore.dashboard.core.holdout import (
     SAMPLE_ROWS,
     Holdout,
@@ -26,7 +28,7 @@ from overlapcore.dashboard.core.markdown import md
 from overlapcore.dashboard.core.settings import LenientChoice, pick_features
 from overlapcore.data.dataset import Dataset
 from overlapcore.experiments.metrics import METRICS, Outcome
-from overlapcore.plotting.projection import on_features
+from overlapcore.plotting.theme import plain
 from overlapcore.text import counted
 
 _split = cached(split_dataset)
@@ -53,6 +55,20 @@ class HoldoutView:
         count = self.data.X.shape[1]
         return f"all {count:,} features" if count > 2 else "the whole table"
 
+    def row_notes(self, model: str, answers: Labels, deciders: Labels | None = None) -> Labels:
+        """Hover text for the test rows: their numbers in the table, and what a model answered."""
+        tested = self.projected.tested
+        numbers = self.data.X.index.to_numpy()[tested.rows] + 1
+        by = [model] * len(numbers) if deciders is None else deciders.tolist()
+        names = {name: plain(name) for name in self.data.classes}
+        rows = zip(numbers.tolist(), tested.labels.tolist(), by, answers.tolist(), strict=True)
+        return np.array(
+            [
+                f"Row {n} is {names[truth]}<br>{who} says {names[said]}"
+                for n, truth, who, said in rows
+            ]
+        )
+
     def labelled(self, scene: Scene) -> Scene:
         """The scene, with notes on any features or rows of the table that it leaves out."""
         sentences, readouts = [scene.caption], list(scene.readouts)
@@ -72,8 +88,9 @@ class HoldoutView:
 def choose_holdout(data: Dataset, seed: int, most_rows: int = SAMPLE_ROWS) -> HoldoutView:
     """Split the data. If it has more than two features, draw the controls that choose two."""
     split = _split(data, seed, most_rows)
-    names, pair = selected_data.encoded(data).names, (0, 1)
+    pair = 0, 1
     if selected_data.has_more_features(data):
+        names = selected_data.encoded(data).names
         pair = pick_features(names, _best_feature_pair(data, split, names))
     return HoldoutView(data, split, _hold_out_projected(data, split, pair))
 
@@ -120,15 +137,16 @@ def score_tables(
 
 
 def compare_link(settings: Mapping[str, str]) -> None:
-    """A link to Compare with these settings on top of the visitor's own."""
+    """A link to Compare for this page's data, unthinned, with these settings on top."""
+    link = visitor_link()
     st.page_link(
         "pages/compare.py",
         label="One split can mislead. **Cross-validate these methods in Compare**",
         icon=":material/arrow_forward:",
-        query_params=visitor_link().choices | dict(settings),
+        query_params={RATIOS.key: ""} | link.example | link.choices | dict(settings),
     )
 
 
 @cached
 def _hold_out_projected(data: Dataset, split: Split, pair: tuple[int, int]) -> ProjectedHoldout:
-    return hold_out_projected(data, split, on_features(data, selected_data.encoded(data), pair))
+    return hold_out_projected(data, split, project(data, pair))

@@ -1,7 +1,7 @@
 """Lessons: links to prepared states, each with a question, something to try and an answer."""
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,6 +22,8 @@ class Lesson:
     task: str
     answer: str
     settings: Mapping[str, str | float]
+    other_data: Sequence[str] = ()
+    """The data sets that its task asks for, besides the one that it opens on."""
 
     @property
     def query(self) -> dict[str, str]:
@@ -37,13 +39,15 @@ LESSON = Choice("lesson", "Lesson", "", "", {name: name for name in LESSONS})
 def show_open_lesson(page: str) -> None:
     """The open lesson, if this is its page. Other data ends it: its answer would not hold."""
     # Drawn even when empty, so that the controls below keep their place.
-    slot = st.container(key="lesson")
+    slot, reminder = st.sidebar.container(key="lesson"), st.container(key="lesson-reminder")
     lesson = LESSONS.get(LESSON.value) if LESSON.key in visitor_link().chosen else None
-    if lesson and lesson.settings[DATA.key] != DATA.value:
+    if lesson and DATA.value not in (lesson.settings[DATA.key], *lesson.other_data):
         _close()
         return
     if lesson is None or lesson.page != page:
         return
+    # Shown only while the sidebar is closed, as it is on a phone.
+    reminder.markdown(f":primary[**{lesson.question}**] {lesson.task} The sidebar has the answer.")
     with slot, st.container(gap="xsmall"):
         st.markdown(f":primary[**{lesson.question}**]")
         st.markdown(lesson.task)

@@ -1,11 +1,13 @@
 """A visitor's settings, kept as the text of a URL's query, so that a link holds them all."""
 
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from urllib.parse import urlencode
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from overlapcore.dashboard.core.visitor import session
 
 VERSION = "1"
 DATA_BOUND = "data."
@@ -13,6 +15,7 @@ DATA_BOUND = "data."
 
 _CHOSEN = "chosen"
 """Lists the keys that are choices. The rest are defaults. Without it, all are choices."""
+_EVERYTHING = "*"
 _MOST_SETTINGS = 200
 _LONGEST_TEXT = 300
 
@@ -30,6 +33,33 @@ class Link:
     damaged: list[str] = field(default_factory=list)
     """Labels of the settings whose text could not be read."""
     page: str | None = None
+    example: dict[str, str] = field(default_factory=dict)
+    """The page's own defaults for the data, while none of those settings is chosen."""
+    read: set[str] = field(default_factory=set)
+    """The keys that the page read outside its live plot. A change to one needs a rerun."""
+    draws_controls: bool = True
+
+    def for_plot(self) -> "Link":
+        """The same settings, for a live plot to read."""
+        return replace(self, read=set(), draws_controls=False)
+
+    def snapshot(self) -> "Link":
+        """As `for_plot`, but later changes on either side do not reach the other."""
+        example = self.example  # Read first: `choose` empties it last.
+        return Link(dict(self.chosen), page=self.page, example=example, draws_controls=False)
+
+    def choose(self, key: str, text: str) -> None:
+        """Changing a part of the example chooses the rest of it, which then carries too."""
+        if key in self.example:
+            self.chosen |= self.example | {key: text}
+            self.example = {}
+        self.chosen[key] = text
+
+    def depend_on_everything(self) -> None:
+        self.read.add(_EVERYTHING)
+
+    def page_depends_on(self, key: str) -> bool:
+        return key in self.read or _EVERYTHING in self.read
 
     @property
     def query(self) -> str:
@@ -41,6 +71,7 @@ class Link:
     @property
     def choices(self) -> dict[str, str]:
         """The query for a link to another page, which has its own defaults."""
+        self.depend_on_everything()
         return {"v": VERSION} | dict(sorted(self.chosen.items()))
 
     def address(self) -> dict[str, object]:
@@ -54,17 +85,18 @@ class Link:
 
 
 def data_bound(settings: dict[str, str]) -> dict[str, str]:
-    return {key: text for key, text in settings.items() if key.startswith(DATA_BOUND)}
+    return {key: text for key, text in dict(settings).items() if key.startswith(DATA_BOUND)}
 
 
 def visitor_link() -> Link:
-    return st.session_state.setdefault("link", Link())
+    return session().setdefault("link", Link())
 
 
 def open_page(page: str) -> None:
     """Start a run. Arriving by a URL that has a query, or by Back, replaces the settings."""
     link, context = visitor_link(), get_script_run_ctx()
     link.used.clear()
+    link.read.clear()
     if page != link.page or (context and context.is_history_navigation):
         link.offered = {}
         if st.query_params:
@@ -73,7 +105,8 @@ def open_page(page: str) -> None:
 
 
 def _read_address(link: Link) -> None:
-    query = st.query_params.to_dict()
+    # Mail and chat programs often turn a link's "&" into "&amp;".
+    query = {key.removeprefix("amp;"): text for key, text in st.query_params.to_dict().items()}
     if query.pop("v", VERSION) != VERSION:
         link.damaged.append("the link's version")
     marks = query.pop(_CHOSEN, None)

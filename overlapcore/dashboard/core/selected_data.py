@@ -2,15 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import streamlit as st
 
-from overlapcore.dashboard.core import own_data
+from overlapcore.dashboard.core import channel, own_data
 from overlapcore.dashboard.core.cache import cached
+from overlapcore.dashboard.core.examples import Example, example_of
 from overlapcore.dashboard.core.link import DATA_BOUND, data_bound, visitor_link
 from overlapcore.dashboard.core.markdown import md
 from overlapcore.dashboard.core.own_data import PAINTED, UPLOADED, OwnTable
-from overlapcore.dashboard.core.settings import Choice, Number, Switch, pick
+from overlapcore.dashboard.core.settings import Choice, Number, Setting, Switch, pick
 from overlapcore.dashboard.core.store import HOURS_KEPT
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.generators import CLASS_NAMES, GENERATORS
@@ -24,6 +26,8 @@ from overlapcore.plotting.theme import Palette
 from overlapcore.text import counted
 
 _OWN_TITLES = {UPLOADED: "Your file", PAINTED: "Your painting"}
+_EXAMPLE = "example"
+"""The option of the sidebar's list that chooses no data."""
 _TABLE = "table"
 """The link's key for the id of an uploaded or painted table."""
 _CLASS_POSITIONS = ("positive", "scope", "first", "score-x", "score-y")
@@ -47,7 +51,11 @@ class _DataChoice(Choice):
             # With the brush still on, a real table would hide behind a blank canvas.
             if name not in (*GENERATORS, PAINTED):
                 link.chosen.pop(PAINT.key, None)
-        link.chosen |= {self.key: name, _TABLE: id} if id else {self.key: name}
+        if name in GENERATORS:
+            link.choose(self.key, name)
+        else:
+            link.example = {}
+            link.chosen |= {self.key: name, _TABLE: id} if id else {self.key: name}
 
 
 @dataclass(frozen=True)
@@ -56,26 +64,48 @@ class _DataMenu(_DataChoice):
 
     @property
     def value(self) -> str:
-        return selection()
+        return _EXAMPLE if is_example() else selection()
+
+    def set(self, value: str) -> None:
+        link = visitor_link()
+        super().set(example_of(link.page).data if value == _EXAMPLE else value)
+        if value == _EXAMPLE:
+            for setting in _EXAMPLE_SETTINGS:
+                link.chosen.pop(setting.key, None)
+            open_example()
 
 
 DATA = _DataChoice(
     "data",
     "Data set",
     "Generated 2-D data, or a real table. Upload your own on the Data page.",
-    "gaussians",
+    Example.data,
     {name: entry.title for name, entry in GENERATORS.items()}
     | {name: entry.title for name, entry in CATALOGUE.items()}
     | _OWN_TITLES,
 )
-OVERLAP = Number("overlap", "Overlap", "0 sets the classes apart; 1 mixes them.", 0.5, 0, 1, 0.05)
-RATIO = Number("ratio", "Imbalance", "Majority rows per minority row.", 3, 1, 50, 0.5)
+OVERLAP = Number(
+    "overlap", "Overlap", "0 sets the classes apart; 1 mixes them.", Example.overlap, 0, 1, 0.01
+)
+RATIO = Number(
+    "ratio",
+    "Imbalance",
+    "Majority rows per minority row.",
+    *(Example.ratio, 1, 50, 0.5),
+    log=True,
+    style="{:g}:1",
+)
 NOISE = Number(
-    "noise", "Label noise", "The share of rows that lie among another class.", 0, 0, 0.4, 0.01
+    "noise",
+    "Label noise",
+    "The share of rows that lie among another class.",
+    *(Example.noise, 0, 0.4, 0.005),
+    style="{:.1%}",
 )
 ROWS = Number(
-    "rows", "Rows", "How many rows to draw, in all classes together.", 400, 20, 50_000, 20
+    "rows", "Rows", "How many rows to draw, in all classes together.", Example.rows, 20, 50_000, 20
 )
+_EXAMPLE_SETTINGS: tuple[Setting[Any], ...] = (DATA, OVERLAP, RATIO, NOISE, ROWS)
 SEED = Number("seed", "Seed", "Fixes every random choice, so a result can recur.", 0, 0, 99_999, 1)
 
 BAYES = Switch("bayes", "Bayes boundary", "The best rule there is, from the true densities.", False)
@@ -83,6 +113,33 @@ PAINT = Switch("paint", "Paint", "Add and erase rows by hand, by mouse or by tou
 
 _load = cached(load_source)
 encoded = cached(encode)
+
+
+def open_example() -> None:
+    """Start a run on the page's own example, unless some data is chosen."""
+    link = visitor_link()
+    example = example_of(link.page)
+    texts = {each.key: each.format(getattr(example, each.key)) for each in _EXAMPLE_SETTINGS}
+    offered = {key: link.offered[key] for key in texts if key in link.offered}
+    # A link to an earlier example still opens on that data.
+    if texts.keys().isdisjoint(link.chosen) and not offered.items() <= texts.items():
+        link.chosen |= offered
+    link.example = texts if texts.keys().isdisjoint(link.chosen) else {}
+
+
+def is_example() -> bool:
+    return bool(visitor_link().example)
+
+
+def data_sliders() -> tuple[Number, ...]:
+    """The settings of generated data that can be dragged on this page."""
+    if DATA.value not in GENERATORS:
+        return ()
+    return (OVERLAP, NOISE) if _page_thins() else (OVERLAP, RATIO, NOISE)
+
+
+def _page_thins() -> bool:
+    return example_of(visitor_link().page).thins
 
 
 def dataset(*, even_unfinished: bool = False) -> Dataset:
@@ -119,12 +176,12 @@ def two_class_dataset(fewest_rows: int = 1) -> Dataset:
         data.classes,
         data.classes.index(default),
     )
-    return _against_rest(data, data.classes[int(positive.select(width=180))])
+    return _against_rest(data, data.classes[int(positive.select(width=220))])
 
 
 def has_more_features(data: Dataset) -> bool:
     """Whether a picture leaves features out, and so needs the controls that choose two."""
-    return len(encoded(data).names) > 2
+    return not has_own_units(data) and len(encoded(data).names) > 2
 
 
 def palette() -> Palette:
@@ -198,12 +255,11 @@ def sidebar() -> None:
     if is_missing():
         own[selection()] = title()
     built_in = {name: shown for name, shown in DATA.options.items() if name not in _OWN_TITLES}
-    name = _DataMenu(DATA.key, DATA.label, DATA.help, DATA.default, own | built_in).select()
+    example = {_EXAMPLE: f"Example: {DATA.options[example_of(visitor_link().page).data]}"}
+    _DataMenu(DATA.key, DATA.label, DATA.help, DATA.default, own | example | built_in).select()
+    name = DATA.value
     if name in GENERATORS:
-        OVERLAP.slider()
-        RATIO.slider(format="%g:1")
-        NOISE.slider(format="percent")
-        ROWS.box()
+        channel.sliders(*data_sliders())
     elif name in CATALOGUE:
         rows, features = CATALOGUE[name].shape
         st.markdown(f"{md(CATALOGUE[name].description)} {rows:,} rows, {features} features.")
@@ -211,7 +267,10 @@ def sidebar() -> None:
         st.markdown(f"{md(table.title)}: {counted(len(table.data.y), 'row')}.")
         kept = f"The server keeps it in memory for {HOURS_KEPT} hours after its last use."
         st.caption(f"Only this browser can open it. {kept if table.kind == UPLOADED else ''}")
-    SEED.box()
+    with st.container(horizontal=True, key="rows-and-seed"):
+        if name in GENERATORS:
+            ROWS.box()
+        SEED.box()
     if own_data.has_any():
         with st.popover("Forget my data"):
             st.markdown(
@@ -268,6 +327,5 @@ def _against_rest(data: Dataset, positive: str) -> Dataset:
 
 
 def _generator_settings() -> GeneratorSettings:
-    return GeneratorSettings(
-        OVERLAP.value, RATIO.value, int(ROWS.value), NOISE.value, int(SEED.value)
-    )
+    ratio = 1 if _page_thins() else RATIO.value
+    return GeneratorSettings(OVERLAP.value, ratio, int(ROWS.value), NOISE.value, int(SEED.value))

@@ -3,12 +3,12 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, Generic, TypeVar
 from uuid import uuid4
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from overlapcore.dashboard.core.link import DATA_BOUND, visitor_link
 from overlapcore.dashboard.core.markdown import md
@@ -17,23 +17,9 @@ from overlapcore.text import unused_name
 T = TypeVar("T")
 
 _MOST_NUMBERS = 12
-
-
-def in_fragment_run() -> bool:
-    """Whether only a part of the page is running again."""
-    context = get_script_run_ctx()
-    return bool(context and context.fragment_ids_this_run)
-
-
-def _for_whole_page(change: Callable[[], None]) -> Callable[[], None]:
-    """A widget's callback, after which the whole page runs, even if the widget is in a fragment."""
-
-    def callback() -> None:
-        change()
-        if in_fragment_run():
-            st.rerun()
-
-    return callback
+# A logarithmic slider's round numbers in each decade, in hundredths. A long range takes fewer.
+_FINE_DECADE = (*range(100, 200, 5), *range(200, 500, 10), *range(500, 1000, 25))
+_COARSE_DECADE = (*range(100, 200, 10), *range(200, 500, 25), *range(500, 1000, 50))
 
 
 @dataclass(frozen=True)
@@ -55,7 +41,8 @@ class Setting(ABC, Generic[T]):
     @property
     def value(self) -> T:
         link = visitor_link()
-        value = self.default
+        link.read.add(self.key)
+        value = self.parse(link.example[self.key]) if self.key in link.example else self.default
         if (offered := link.offered.pop(self.key, None)) not in (None, self.format(value)):
             link.chosen.setdefault(self.key, offered)
         if self.key in link.chosen:
@@ -68,7 +55,7 @@ class Setting(ABC, Generic[T]):
         return value
 
     def set(self, value: T) -> None:
-        visitor_link().chosen[self.key] = self.format(value)
+        visitor_link().choose(self.key, self.format(value))
 
     def _control(self, widget: Callable[..., Any], shown: Any, **options: Any) -> T:
         """Draw a Streamlit widget that shows this setting and writes back to it.
@@ -76,23 +63,31 @@ class Setting(ABC, Generic[T]):
         `options` must also make `shown` the widget's default. Session state reaches the browser
         only once, so a widget that mounts later, as in a popover, would start on its own default.
         """
-        key = options.pop("key", f"setting-{self.key}")
-        if st.session_state.get(key) != shown:
-            st.session_state[key] = shown
-
-        def changed() -> None:
-            # Streamlit also calls back for a list that has since been replaced.
-            if key == st.session_state.get(f"key-of-{self.key}", key):
-                self._changed(st.session_state[key])
-
-        widget(
-            md(self.label),
-            key=key,
-            help=md(self.help),
-            on_change=_for_whole_page(changed),
-            **options,
-        )
+        if visitor_link().draws_controls:
+            state = self._widget_state(shown, self._changed)
+            widget(md(self.label), help=md(self.help), **state, **options)
         return self.value
+
+    def _widget_state(self, shown: Any, changed: Callable[[Any], None]) -> dict[str, Any]:
+        """A widget's key and callback.
+
+        If anything but the widget changes the value, a message with the old value may be on its
+        way, and would count as the visitor's choice. So the setting then gets a new widget.
+        """
+        state, name = st.session_state, f"widget-of-{self.key}"
+        key, value = state.get(name, (f"setting-{self.key}", self.value))
+        if value != self.value:
+            key = f"setting-{self.key}--{uuid4().hex}"
+        state[name] = key, self.value
+        if state.get(key) != shown:
+            state[key] = shown
+
+        def on_change() -> None:
+            if key == state.get(name, (key,))[0]:
+                changed(state[key])
+                state[name] = key, self.value
+
+        return {"key": key, "on_change": on_change}
 
     def _changed(self, value: T) -> None:
         self.set(value)
@@ -105,6 +100,11 @@ class Number(Setting[float]):
     low: float
     high: float
     step: float
+    log: bool = False
+    """Its slider is logarithmic, and stops at round numbers in place of steps."""
+    style: str = "{:g}"
+    plays: bool = False
+    """Its slider has a Play button."""
 
     def parse(self, text: str) -> float:
         value = int(text) if isinstance(self.step, int) else float(text)
@@ -115,18 +115,42 @@ class Number(Setting[float]):
     def format(self, value: float) -> str:
         return f"{value:.12g}"
 
-    def slider(self, **options: Any) -> float:
-        """A slider that reports on release. To follow a drag, hand the setting to a live plot."""
-        return self._numeric(st.slider, **options)
+    def shown(self, value: float) -> str:
+        """A value as its slider writes it."""
+        return self.style.format(value)
+
+    def stops(self) -> list[float]:
+        """The values that its slider can take, from left to right."""
+        if not self.log:
+            count = round((self.high - self.low) / self.step)
+            return [round(self.low + position * self.step, 10) for position in range(count + 1)]
+        first, last = (math.floor(math.log10(end)) for end in (self.low, self.high))
+        decade = _FINE_DECADE if last - first <= 2 else _COARSE_DECADE
+        values = (
+            float(f"{each}e{power - 2}") for power in range(first, last + 1) for each in decade
+        )
+        return [value for value in values if self.low <= value <= self.high]
+
+    def slider(self) -> dict[str, Any]:
+        """What the browser needs to draw a slider. A link's value may lie between two stops."""
+        value, (stops, texts, labels) = self.value, _track(self)
+        position = min(range(len(stops)), key=lambda each: abs(stops[each] - value))
+        about = {"key": self.key, "label": self.label, "help": self.help, "plays": self.plays}
+        track = {"stops": texts, "labels": labels}
+        return about | track | {"position": position, "value": value, "shown": self.shown(value)}
 
     def box(self, **options: Any) -> float:
-        return self._numeric(st.number_input, **options)
-
-    def _numeric(self, widget: Callable[..., Any], **options: Any) -> float:
         kind = type(self.step)
         shown = kind(self.value)
         bounds = {"min_value": kind(self.low), "max_value": kind(self.high), "step": self.step}
-        return self._control(widget, shown, value=shown, **bounds, **options)
+        return self._control(st.number_input, shown, value=shown, **bounds, **options)
+
+
+@lru_cache(256)
+def _track(setting: Number) -> tuple[list[float], list[str], list[str]]:
+    """A slider's stops: as numbers, as URL text, and as they are shown."""
+    stops = setting.stops()
+    return stops, list(map(setting.format, stops)), list(map(setting.shown, stops))
 
 
 @dataclass(frozen=True)
@@ -176,12 +200,9 @@ class Choice(Setting[str]):
 
     def tabs(self) -> tuple[str, Any]:
         """Draw the options as tabs. Returns the open one's key, and its container to fill."""
-        key, selected = f"setting-{self.key}", self.value
-        keys = {title: option for option, title in self.options.items()}
-        if st.session_state.get(key) != self.options[selected]:
-            st.session_state[key] = self.options[selected]
-        opened = _for_whole_page(lambda: self.set(keys[st.session_state[key]]))
-        tabs = st.tabs(list(keys), key=key, on_change=opened)
+        selected, keys = self.value, {title: option for option, title in self.options.items()}
+        state = self._widget_state(self.options[selected], lambda title: self.set(keys[title]))
+        tabs = st.tabs(list(keys), **state)
         return selected, tabs[list(self.options).index(selected)]
 
     def _listed(self, widget: Callable[..., Any], **options: Any) -> str:
@@ -191,13 +212,7 @@ class Choice(Setting[str]):
         for key, text in self.options.items():
             by_text[unused_name(text, by_text)] = key
         options["format_func"] = dict(zip(keys, by_text, strict=True)).get
-        # If the page changed the value, a message with the old one may be on its way. It would
-        # count as the visitor's choice, unless the list is a new widget.
-        key = st.session_state.get(f"key-of-{self.key}", f"setting-{self.key}")
-        if st.session_state.get(key, shown) != shown:
-            key = st.session_state[f"key-of-{self.key}"] = f"setting-{self.key}--{uuid4().hex}"
-        options |= {"key": key, "options": keys, "index": keys.index(shown)}
-        return self._control(widget, shown, **options)
+        return self._control(widget, shown, options=keys, index=keys.index(shown), **options)
 
 
 @dataclass(frozen=True)
@@ -291,14 +306,34 @@ def pick(key: str, label: str, help: str, names: Sequence[str], default: int = 0
     return Choice(DATA_BOUND + key, label, help, str(default), options)
 
 
-def pick_features(names: Sequence[str], default: tuple[int, int]) -> tuple[int, int]:
-    """Draw the two controls that choose a picture's features. Every page shares the choice."""
-    across = pick("x", "Across", "The feature on the horizontal axis.", names, default[0])
-    up = pick("y", "Up", "The feature on the vertical axis.", names, default[1])
+@dataclass(frozen=True)
+class _Axis(Choice):
+    other: Choice | None = field(default=None, compare=False)
+
+    def set(self, value: str) -> None:
+        """Choosing what the other axis has swaps the two."""
+        if self.other and self.other.value == value:
+            self.other.set(self.value)
+        super().set(value)
+
+
+def pick_axes(
+    keys: tuple[str, str], what: str, names: Sequence[str], default: tuple[int, int]
+) -> tuple[int, int]:
+    """Draw the two controls that choose what a picture's axes show. They never give the same."""
+    across = pick(keys[0], "Across", f"The {what} on the horizontal axis.", names, default[0])
+    up = pick(keys[1], "Up", f"The {what} on the vertical axis.", names, default[1])
     x, y, chosen = across.value, up.value, visitor_link().chosen
-    # Choosing one axis settles the other, since another page's default might be the same feature.
-    if across.key in chosen and up.key not in chosen:
-        up.set(across.default if x == y else y)
+    # Choosing one axis settles the other, since another page's default might be the same.
+    if across.key in chosen and (up.key not in chosen or x == y):
+        up.set(next(each for each in (y, across.default, up.default) if each != x))
     elif up.key in chosen and across.key not in chosen:
         across.set(up.default if x == y else x)
-    return int(across.select(width=170)), int(up.select(width=170))
+    pairs = (across, up), (up, across)
+    first, second = (int(_Axis(**vars(own), other=other).select()) for own, other in pairs)
+    return first, second
+
+
+def pick_features(names: Sequence[str], default: tuple[int, int]) -> tuple[int, int]:
+    """Draw the two controls that choose a picture's features. Every page shares the choice."""
+    return pick_axes(("x", "y"), "feature", names, default)

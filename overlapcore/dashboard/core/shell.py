@@ -1,6 +1,7 @@
 """What surrounds every page: the server's routes, the link, the sidebar and error messages."""
 
 import asyncio
+import gc
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 from functools import cache
@@ -9,17 +10,18 @@ from importlib.resources import files
 import streamlit as st
 from starlette.formparsers import MultiPartParser
 from starlette.responses import FileResponse
-from starlette.routing import BaseRoute, Mount, Route
+from starlette.routing import BaseRoute, Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 from streamlit import net_util
+from streamlit.delta_generator import DeltaGenerator
 from streamlit.navigation.page import Page
 
-from overlapcore.dashboard.core import lessons, own_data, selected_data
+from overlapcore.dashboard.core import channel, lessons, own_data, selected_data
+from overlapcore.dashboard.core.channel import ROUTE, STATIC, component
 from overlapcore.dashboard.core.jobs import JOBS
 from overlapcore.dashboard.core.link import open_page, visitor_link
-from overlapcore.dashboard.core.live import ROUTE, STATIC, component, serve_scene
 from overlapcore.dashboard.core.markdown import md
-from overlapcore.dashboard.core.settings import in_fragment_run
+from overlapcore.dashboard.core.settings import Choice
 from overlapcore.dashboard.core.store import STORE
 from overlapcore.errors import OUT_OF_MEMORY, InputError
 from overlapcore.models.kernel import thread_pools
@@ -32,8 +34,10 @@ def show(page: Page, paths: Sequence[str] = ()) -> None:
     """Run a page, with the sidebar, notices and address bar that all the `paths` share."""
     link = visitor_link()
     earlier = dict(link.chosen)
+    channel.begin_run(page.url_path)
     open_page(page.url_path)
     selected_data.keep_own_selected(earlier)
+    selected_data.open_example()
     st.session_state.pop(_SHOWN, None)
     st.html(_stylesheet())
     # Drawn even when empty: an element that came and went would remount the plots below it.
@@ -46,8 +50,8 @@ def show(page: Page, paths: Sequence[str] = ()) -> None:
         if page.url_path != "data":
             with notices:
                 st.page_link("pages/data.py", label="**Upload the file on the Data page**")
+    lessons.show_open_lesson(page.url_path)
     with st.sidebar:
-        lessons.show_open_lesson(page.url_path)
         if page.url_path not in _WITHOUT_DATA_CONTROLS:
             _attempt(selected_data.sidebar)
     data_name = st.container(key="data-name")
@@ -55,7 +59,9 @@ def show(page: Page, paths: Sequence[str] = ()) -> None:
         _attempt(page.run)
     if not selected_data.is_missing():
         link.offered.clear()
-    data_name.markdown(f"Data: **{md(st.session_state.get(_SHOWN) or selected_data.title())}**")
+    name = f"**{md(st.session_state.get(_SHOWN) or selected_data.title())}**"
+    is_example = selected_data.is_example() and _SHOWN not in st.session_state
+    data_name.markdown(f"{'Example' if is_example else 'Data'}: {name}")
     if link.damaged:
         names = md(", ".join(dict.fromkeys(link.damaged)))
         notices.warning(f"Part of this link could not be read. Using the default for: {names}.")
@@ -65,8 +71,7 @@ def show(page: Page, paths: Sequence[str] = ()) -> None:
         data=own_data.message_to_browser() | {"awaited": awaited, "paths": list(paths)},
         on_saved_change=lambda: own_data.hear_from_browser(st.session_state["storage"]["saved"]),
     )
-    # st.query_params would add an entry to the browser's history for every move of a control.
-    component("address")(key="address", data=link.address(), on_reconnected_change=lambda: None)
+    channel.end_run(ready=not awaited)
 
 
 def shows_instead(name: str) -> None:
@@ -74,21 +79,23 @@ def shows_instead(name: str) -> None:
     st.session_state[_SHOWN] = name
 
 
-def fragment(draw: Callable[[], None]) -> bool:
-    """Draw a part that reruns by itself. Returns False if it gave an error message instead.
+def tabbed_stage(tab: Choice) -> tuple[str, DeltaGenerator, DeltaGenerator, DeltaGenerator]:
+    """A teaching page's layout: the open tab, and places for controls, picture and tab content.
 
-    A bare ``st.fragment`` would show an `InputError` as a crash before `show` could catch it.
+    The first tab's content is under the picture. Any other's is beside it, so that both are in
+    view with the sliders. The picture is outside the tabs, and so keeps its zoom.
     """
-
-    @st.fragment
-    def part() -> bool:
-        drawn = _attempt(draw)
-        # With its plot gone, nothing else would ask the rest of the page to follow.
-        if not drawn and in_fragment_run():
-            st.rerun()
-        return drawn
-
-    return part()
+    with st.container(key="tab-strip"):
+        name, _ = tab.tabs()
+    controls = st.container(horizontal=True, vertical_alignment="center", key="stage-controls")
+    with st.container(key="stage"):
+        picture = st.container(key="picture")
+        return (
+            name,
+            controls,
+            picture,
+            st.container(key="below" if name == tab.default else "beside"),
+        )
 
 
 @cache
@@ -96,7 +103,7 @@ def _stylesheet() -> str:
     return f"<style>{(STATIC / 'style.css').read_text(encoding='utf-8')}</style>"
 
 
-def _attempt(draw: Callable[[], None]) -> bool:
+def _attempt(draw: Callable[[], None]) -> None:
     try:
         draw()
     except selected_data.MissingData:
@@ -105,9 +112,6 @@ def _attempt(draw: Callable[[], None]) -> bool:
         st.error(md(error))
     except MemoryError:
         st.error(OUT_OF_MEMORY)
-    else:
-        return True
-    return False
 
 
 def routes() -> list[BaseRoute]:
@@ -116,7 +120,7 @@ def routes() -> list[BaseRoute]:
     prefix = "/".join(filter(None, [st.get_option("server.baseUrlPath").strip("/"), ROUTE]))
     return [
         Route(f"/{prefix}/plotly.min.js", lambda _: FileResponse(plotly_js)),
-        Route(f"/{prefix}/scene", serve_scene),
+        WebSocketRoute(f"/{prefix}/socket", channel.serve_socket),
         Mount(f"/{prefix}", StaticFiles(directory=STATIC)),
     ]
 
@@ -140,7 +144,8 @@ async def _expire_unused_data() -> None:
 
 
 @asynccontextmanager
-async def lifespan(_app: object) -> AsyncIterator[None]:
+async def lifespan(_app: object, prepare: Callable[[], object]) -> AsyncIterator[None]:
+    """`prepare` starts the background work that pages open on."""
     # Streamlit would ask an outside service for this machine's public address when a WebSocket
     # comes from an unknown origin. No setting stops that without allowing every origin.
     net_util.get_external_ip = cache(lambda: None)
@@ -149,6 +154,9 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
     _announce()
     # Idle BLAS threads spin after every small product, on cores that other visitors need.
     thread_pools().limit(limits=1, user_api="blas")
+    # A full collection would walk through all the libraries, and stall a drag for a moment.
+    gc.freeze()
+    prepare()
     expiry = asyncio.create_task(_expire_unused_data())
     try:
         yield

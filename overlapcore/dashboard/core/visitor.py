@@ -2,6 +2,10 @@
 
 import re
 import secrets
+from collections.abc import Iterator, MutableMapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any
 
 import streamlit as st
 from starlette.datastructures import MutableHeaders
@@ -12,11 +16,30 @@ _COOKIE = "overlapcore-visitor"
 _COOKIE_SECONDS = 30 * 24 * 3600
 
 
+_ACTING_FOR: ContextVar[dict[Any, Any] | None] = ContextVar("acting_for", default=None)
+
+
+def session() -> MutableMapping[Any, Any]:
+    """Where the visitor's id and link are: Streamlit's session state, unless `acting_for`."""
+    return _ACTING_FOR.get() or st.session_state
+
+
+@contextmanager
+def acting_for(visitor: str, link: object) -> Iterator[None]:
+    """Let settings and the visitor's data be used outside a script run."""
+    token = _ACTING_FOR.set({"visitor": visitor, "link": link})
+    try:
+        yield
+    finally:
+        _ACTING_FOR.reset(token)
+
+
 def visitor_id() -> str:
     """The secret that owns this browser's data and jobs. Without cookies, it lasts one session."""
-    if "visitor" not in st.session_state:
-        st.session_state["visitor"] = _valid_or_new(st.context.cookies.get(_COOKIE))
-    return st.session_state["visitor"]
+    state = session()
+    if "visitor" not in state:
+        state["visitor"] = _valid_or_new(st.context.cookies.get(_COOKIE))
+    return state["visitor"]
 
 
 def _valid_or_new(secret: object) -> str:

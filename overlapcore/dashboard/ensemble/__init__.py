@@ -1,3 +1,3 @@
 """The Ensemble page's own code. It exports the modules that ``pages/ensemble.py`` imports."""
 
-__all__ = ["fits", "scene", "tabs"]
+__all__ = ["scene", "tabs"]

@@ -7,12 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from overlapcore.arrays import Floats, Indices
+from overlapcore.dashboard.core.holdout_view import HoldoutView
 from overlapcore.dashboard.ensemble.fits import PLAIN, SCE, WEIGHTED, EnsembleRun, Surfaces
 from overlapcore.experiments.figures import FAMILY_COLOURS
 from overlapcore.experiments.methods import Family
 from overlapcore.experiments.metrics import METRICS, Metric, Outcome
-from overlapcore.plotting.marks import MOST_DRAWN_ROWS, curve, dots
-from overlapcore.plotting.outlines import DecisionRegions
+from overlapcore.plotting.marks import MOST_DRAWN_ROWS, coordinates, curve, dots, row_dots, shade
+from overlapcore.plotting.outlines import one_path
 from overlapcore.plotting.panels import (
     RING,
     Panel,
@@ -41,9 +42,15 @@ from overlapcore.text import plural
 _MOST_LABELLED = 15
 _MOST_WITH_GAPS = 80
 
-_LARGE = (0.0, 0.66), (0.0, 0.94)
+_LARGE = (0.0, 0.66), (0.0, 0.92)
 # The same shape as the large map, which keeps their axis scales equal too.
-_UPPER, _LOWER = ((0.698, 1.0), (0.51, 0.94)), ((0.698, 1.0), (0.0, 0.43))
+_UPPER, _LOWER = ((0.7, 1.0), (0.502, 0.92)), ((0.7, 1.0), (0.0, 0.418))
+_VOTE_ON_PHONES = [
+    ((0.0, 1.0), (0.368, 0.94)),
+    ((0.0, 0.49), (0.0, 0.28)),
+    ((0.51, 1.0), (0.0, 0.28)),
+]
+_TIE = 1e-13
 _SHORT_NAMES = {SCE: SCE, PLAIN: "Plain SVM", WEIGHTED: "Weighted"}
 _FAINT = translucent(GREY, 0.75)
 
@@ -67,51 +74,71 @@ class Bars:
     level_name: str
 
     def beside(self, figure: Figure, colour: str, chosen: int | None = None) -> Figure:
-        """Only the `chosen` bar, counted from 0, is coloured; with none chosen, all are."""
-        count = len(self.values)
-        ends = np.array([[self.level, 0.5], [self.level, count + 0.5]])
-        traces = [self._bars(colour, chosen), curve(ends, INK, self.level_name, dash="dot")]
-        if chosen is not None and count > _MOST_LABELLED:
-            # Among hundreds of bars, one is thinner than a pixel.
-            tip = np.array([[self.values[chosen], chosen + 1]])
-            marker = dots(tip, ClassStyle(colour, "circle"), "", **RING)
-            traces.append(marker | {"showlegend": False, "cliponaxis": False})
-        ticks = np.linspace(1, count, count if count <= _MOST_LABELLED else 2).round().tolist()
-        axis = {"fixedrange": True, "tickfont": {"size": 14}}
+        """Only the `chosen` bar, counted from 0, is coloured; with none chosen, all are.
+
+        The bars are shapes on hidden axes from 0 to 1, so that the frame holds still in a drag.
+        """
+        count, longest = len(self.values), max(self.values.max(), self.level)
+        lengths, middles = self.values / longest, (np.arange(count) + 0.5) / count
+        half = (0.38 if count <= _MOST_WITH_GAPS else 0.5) / count
+        bars = [
+            np.array([[0, y - half], [x, y - half], [x, y + half], [0, y + half]])
+            for x, y in zip(lengths.tolist(), middles.tolist(), strict=True)
+        ]
+        level = np.array([[self.level / longest, 0], [self.level / longest, 1]])
+        traces = [
+            shade(one_path(bars), colour if chosen is None else GREY, opacity=0.45),
+            curve(level, INK, self.level_name, dash="dot"),
+            self._labels(middles, chosen),
+            self._targets(lengths, middles),
+        ]
+        if chosen is not None:
+            # Among hundreds of bars, one is thinner than a pixel, so it gets an edge.
+            edge = {"line": {"color": colour, "width": 2}}
+            traces.insert(1, shade(bars[chosen], colour, opacity=0.6) | edge)
+        hidden = {"fixedrange": True, "visible": False}
         layout = figure["layout"] | {
-            "xaxis2": axis | {"domain": [0.77, 1], "anchor": "y2", "nticks": 4, "tickangle": 0},
-            "yaxis2": axis
-            | {
-                "domain": [0, 0.94],
-                "anchor": "x2",
-                "range": [count + 0.5, 0.5],
-                "tickvals": ticks,
-                "ticksuffix": " ",
-                "title": {"text": self.item, "font": {"size": 15}, "standoff": 0},
-                "showgrid": False,
-            },
-            "bargap": 0.25 if count <= _MOST_WITH_GAPS else 0,
+            "xaxis2": hidden | {"domain": [0.72, 1], "anchor": "y2", "range": [0, 1.03]},
+            "yaxis2": hidden | {"domain": [0, 0.92], "anchor": "x2", "range": [1.03, -0.03]},
             "annotations": [*figure["layout"]["annotations"], heading(self.title, "x2", "y2")],
         }
+        layout["meta"]["narrow"]["aspect"] = 0.75
+        layout["meta"]["narrow"]["layout"]["annotations"] = [{"font": {"size": 15}}] * 2
         placed = [trace | {"xaxis": "x2", "yaxis": "y2"} for trace in traces]
         return {"data": [*figure["data"], *placed], "layout": layout}
 
-    def _bars(self, colour: str, chosen: int | None) -> Trace:
-        count, value = len(self.values), f"%{{x:{self.number_format}}}"
-        others = translucent(GREY, 0.35 if count <= _MOST_LABELLED else 0.9)
-        colours = [colour if chosen in (None, i) else others for i in range(count)]
-        numbers = list(range(1, count + 1))
-        return {
-            "type": "bar",
-            "orientation": "h",
-            "x": self.values.tolist(),
-            "y": numbers,
+    def _labels(self, middles: Floats, chosen: int | None) -> Trace:
+        """Of every bar or, if they are many, of the two ends and the chosen one."""
+        count = len(middles)
+        shown = list(range(count))
+        if count > _MOST_LABELLED:
+            clear = [
+                end for end in (0, count - 1) if chosen is None or abs(end - chosen) > count / 12
+            ]
+            shown = clear + ([] if chosen is None else [chosen])
+        return coordinates(np.column_stack([np.full(len(shown), 0.03), middles[shown]])) | {
+            "mode": "text",
+            "text": [f"{i + 1}: {self.values[i]:{self.number_format}}" for i in shown],
+            "textposition": "middle right",
+            "textfont": {"color": INK, "size": 15},
+            "hoverinfo": "skip",
+            "showlegend": False,
+        }
+
+    def _targets(self, lengths: Floats, middles: Floats) -> Trace:
+        """Unseen points along each bar, to hover over and to click."""
+        along = np.linspace(0.1, 0.9, 5) if len(lengths) <= _MOST_LABELLED else np.array([0.9])
+        numbers = np.arange(1, len(lengths) + 1).repeat(len(along))
+        points = np.column_stack([np.outer(lengths, along).ravel(), middles[numbers - 1]])
+        return coordinates(points) | {
+            "mode": "markers",
+            "marker": {"color": GREY, "opacity": 0},
             "customdata": numbers,
-            "marker": {"color": colours, "line": {"width": 0}},
-            "texttemplate": f" {value}" if count <= _MOST_LABELLED else "",
-            "insidetextanchor": "start",
-            "textangle": 0,
-            "hovertemplate": f"{value}<extra></extra>",
+            "hovertext": [
+                f"{self.item} {n}: {self.values[n - 1]:{self.number_format}}"
+                for n in numbers.tolist()
+            ],
+            "hoverinfo": "text",
             "showlegend": False,
         }
 
@@ -121,6 +148,7 @@ class EnsemblePictures:
     """Draws a run on two features. Members count from 0 here, and from 1 in the pictures."""
 
     surfaces: Surfaces
+    view: HoldoutView
     palette: Palette
 
     @property
@@ -135,7 +163,7 @@ class EnsemblePictures:
             self._dots(committee.majority_rows_, run.majority, size=6),
         ]
         sizes, m = np.sort(np.bincount(committee.clusters_))[::-1], len(committee.weights_)
-        bars = Bars("Cluster sizes", "Clusters, by size", sizes, ",", m, f"m = {m:,}")
+        bars = Bars("Cluster sizes", "Cluster", sizes, ",", m, f"m = {m:,}")
         title = f"<b>{len(sizes):,}</b> {plural(len(sizes), 'cluster')} of {short(run.majority)}"
         return self._with_bars(Panel(title, traces), _line_key("cluster border"), bars)
 
@@ -176,15 +204,20 @@ class EnsemblePictures:
             members = [self._member_boundaries()] if name == SCE else []
             panels.append(Panel(title, [*members, *self.tested(name, width=4 if members else 2)]))
         keys = [*self.keys(wrong=True), _line_key("members"), score_key(metric.label)]
-        return maps(panels, [_LARGE, _UPPER, _LOWER], self.surfaces.holdout.projection, keys)
+        projection = self.surfaces.holdout.projection
+        return maps(panels, [_LARGE, _UPPER, _LOWER], projection, keys, _VOTE_ON_PHONES)
 
     def tested(self, model: str, threshold: float = 0.0, width: float = 2) -> list[Trace]:
         """A model's decision regions under the test rows."""
         holdout, outcome = self.surfaces.holdout, self.run.outcome(model, threshold)
         wrong = outcome.truth != outcome.predicted
+        answers = np.where(
+            outcome.predicted, holdout.positive, self.run.other_than(holdout.positive)
+        )
         return [
-            *self._regions(self.surfaces.of_models[model] - threshold, width),
-            *row_marks(holdout.test_points, holdout.test_labels, self.palette, wrong),
+            # A score at the threshold is negative, and hard votes have whole areas of one score.
+            *self._regions(self.surfaces.of_models[model] - threshold - _TIE, width),
+            *row_marks(holdout.tested, self.palette, wrong, self.view.row_notes(model, answers)),
         ]
 
     def keys(self, *, wrong: bool = False) -> list[Trace]:
@@ -192,9 +225,9 @@ class EnsemblePictures:
 
     def _regions(self, surface: Floats, width: float) -> list[Trace]:
         grid, positive = self.surfaces.grid, self.run.holdout.positive
-        areas = {positive: grid.area(surface), self.run.other_than(positive): grid.area(-surface)}
-        colours = {name: self.palette[name].colour for name in areas}
-        return region_marks(DecisionRegions(areas, grid.outline(surface)), colours, width)
+        regions = grid.divide(surface, positive, self.run.other_than(positive))
+        colours = {name: self.palette[name].colour for name in regions.areas}
+        return region_marks(regions, colours, width)
 
     def _with_bars(self, panel: Panel, key: Trace, bars: Bars, chosen: int | None = None) -> Figure:
         figure = maps([panel], [_LARGE], self.surfaces.holdout.projection, [*self.keys(), key])
@@ -203,7 +236,7 @@ class EnsemblePictures:
     def _dots(self, rows: Indices, name: str, **marker: Any) -> Trace:
         holdout = self.surfaces.holdout
         shown = rows[drawn_rows(holdout.train_labels[rows], MOST_DRAWN_ROWS)]
-        return dots(holdout.train_points[shown], self.palette[name], name, **marker)
+        return row_dots(holdout.projection[shown], self.palette[name], name, **marker)
 
     def _member_boundaries(self) -> Trace:
         return curve(self.surfaces.member_outlines, _FAINT, width=1.5)

@@ -16,14 +16,16 @@ from overlapcore.data.dataset import Dataset
 from overlapcore.experiments.metrics import Outcome, positive_score
 from overlapcore.models.kernel import rbf_grid_sums
 from overlapcore.models.sce_svm import SCESVMClassifier
-from overlapcore.plotting.outlines import Grid
+from overlapcore.plotting.outlines import Grid, coarse
 
 SCE, PLAIN, WEIGHTED = "SCE-SVM", "Plain SVM", "Class-weighted SVM"
 MOST_OUTLINES = 25
 
 _MINORITY_ROWS_WANTED = 150
 _MOST_ROWS = 9000
-_GRID_LINES = 120
+_GRID_LINES = 101
+# Unanimous hard votes must add up to 1 exactly, so that no row passes a threshold of 1.
+_DIGITS = 12
 
 
 @dataclass(frozen=True)
@@ -114,7 +116,9 @@ class Surfaces:
         """The boundaries of members spread evenly from the first to the last."""
         last = len(self.run.subset_sizes) - 1
         members = np.unique(np.linspace(0, last, MOST_OUTLINES).round().astype(int))
-        return np.concatenate([self.grid.outline(self.of_member(member)) for member in members])
+        sparse = Grid(self.grid.xs[::2], self.grid.ys[::2])
+        lines = [sparse.outline(self.of_member(member)[::2, ::2]) for member in members]
+        return coarse(np.concatenate(lines))
 
     @cached_property
     def of_models(self) -> dict[str, Floats]:
@@ -124,11 +128,11 @@ class Surfaces:
             score = self.of_member(member)
             total += weight * (score if committee.voting == "soft" else np.sign(score))
         singles = {name: self._of_svm(self.run.models[name]) for name in (PLAIN, WEIGHTED)}
-        return {SCE: total, **singles}
+        return {SCE: total.round(_DIGITS), **singles}
 
     @cached_property
     def _scaled_lines(self) -> Floats:
-        return self.holdout.scaler.transform(np.column_stack([self.grid.xs, self.grid.ys])).T
+        return self.holdout.standardise(np.column_stack([self.grid.xs, self.grid.ys])).T
 
     def _of_svm(self, svm: SVC) -> Floats:
         xs, ys = self._scaled_lines
@@ -155,7 +159,7 @@ def run_ensemble(holdout: Holdout, settings: EnsembleSettings) -> EnsembleRun:
         WEIGHTED: SVC(**like_a_member | {"class_weight": "balanced"}).fit(*rows),
     }
     scores = {
-        name: positive_score(model, holdout.test, holdout.positive)
+        name: positive_score(model, holdout.test, holdout.positive).round(_DIGITS)
         for name, model in models.items()
     }
     return EnsembleRun(holdout, models, scores)

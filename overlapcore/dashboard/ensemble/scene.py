@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-import streamlit as st
 
 from overlapcore.dashboard.core import selected_data
 from overlapcore.dashboard.core.cache import cached
@@ -13,11 +12,12 @@ from overlapcore.dashboard.core.controls import GAMMA, VOTING, C, gamma_value
 from overlapcore.dashboard.core.holdout import ProjectedHoldout
 from overlapcore.dashboard.core.holdout_view import (
     HoldoutView,
+    choose_holdout,
     noise_warning,
     score_choice,
     whole_table_readout,
 )
-from overlapcore.dashboard.core.live import Readout, Scene, plot
+from overlapcore.dashboard.core.live import Readout, Scene
 from overlapcore.dashboard.core.settings import Choice, LenientChoice, Number
 from overlapcore.dashboard.ensemble.figures import EnsemblePictures, threshold_views
 from overlapcore.dashboard.ensemble.fits import (
@@ -26,6 +26,7 @@ from overlapcore.dashboard.ensemble.fits import (
     EnsembleRun,
     EnsembleSettings,
     Surfaces,
+    rows_to_sample,
     run_ensemble,
 )
 from overlapcore.experiments.metrics import METRICS
@@ -34,12 +35,13 @@ from overlapcore.plotting.panels import MOST_ROWS_IN_A_PANEL
 from overlapcore.text import counted, plural
 
 CLUSTERS, SUBSETS, MEMBERS, VOTE, THRESHOLD = "clusters", "subsets", "members", "vote", "threshold"
+BY_MEMBER = SUBSETS, MEMBERS
 
 STAGE = Choice(
     "stage",
     "Step",
     "SCE-SVM from start to finish. Take the steps in order.",
-    CLUSTERS,
+    VOTE,
     {
         CLUSTERS: "1 Cluster",
         SUBSETS: "2 Deal",
@@ -51,7 +53,7 @@ STAGE = Choice(
 THRESHOLD_SLIDER = Number(
     "threshold", "Threshold", "A row that scores above this is called positive.", 0, -2, 2, 0.02
 )
-SCORE = score_choice(METRICS, "f1")
+SCORE = score_choice(METRICS, "g_mean")
 COMMITTEE_VOTING = LenientChoice(
     VOTING.key,
     "Voting",
@@ -71,52 +73,40 @@ class _Member(Number):
         return super().parse(str(min(int(text), int(self.high))))
 
 
-def member_slider(count: int) -> Number:
+def chosen_holdout() -> HoldoutView:
+    data = selected_data.two_class_dataset(selected_data.ROWS_TO_TEACH_WITH)
+    # One split for every seed, so that a seed shows the ensemble's own randomness on the same axes.
+    return choose_holdout(data, 0, rows_to_sample(data))
+
+
+def member_slider() -> Number:
+    count = len(fit_ensemble(chosen_holdout().projected, chosen_settings()).subset_sizes)
     return _Member("member", "Member", "Drag, or click a bar.", 1, 1, count, 1)
 
 
-def more_controls(*, roomy: bool) -> None:
-    """The More menu. If the row is `roomy`, the vote step shows its controls outside it."""
-    in_view = roomy and STAGE.value == VOTE
-    if in_view:
-        _vote_controls()
-    with st.popover("More"):
-        if not in_view:
-            _vote_controls()
-        C.select()
-        GAMMA.select()
+def sliders() -> list[Number]:
+    if STAGE.value in BY_MEMBER:
+        return [member_slider(), *((C, GAMMA) if STAGE.value == MEMBERS else ())]
+    return {CLUSTERS: [], VOTE: [C, GAMMA], THRESHOLD: [THRESHOLD_SLIDER, C, GAMMA]}[STAGE.value]
 
 
-def _vote_controls() -> None:
-    SCORE.select(width=190)
-    COMMITTEE_VOTING.buttons()
+def choose_member(point: Mapping[str, Any]) -> None:
+    if point.get("customdata"):
+        member_slider().set(point["customdata"])
 
 
 def chosen_settings() -> EnsembleSettings:
     return EnsembleSettings(
-        float(C.value), gamma_value(), COMMITTEE_VOTING.value, int(selected_data.SEED.value)
+        C.value, gamma_value(), COMMITTEE_VOTING.value, int(selected_data.SEED.value)
     )
 
 
-def show_stage(view: HoldoutView) -> None:
-    name = STAGE.value
+def ensemble_scene() -> Scene:
+    view = chosen_holdout()
     surfaces = _surfaces(view.projected, chosen_settings())
-    member = member_slider(len(surfaces.run.subset_sizes))
-    stage = _Stage(view, EnsemblePictures(surfaces, selected_data.palette()), member)
-    by_member = name in (SUBSETS, MEMBERS)
-
-    def choose(point: Mapping[str, Any]) -> None:
-        if point.get("customdata"):
-            member.set(point["customdata"])
-
-    scene = _SCENES[name](stage)
-    plot(
-        view.labelled(replace(scene, caption=scene.caption + stage.drawing_note(name))),
-        key="ensemble",
-        height=490,
-        sliders=[member] if by_member else [THRESHOLD_SLIDER] if name == THRESHOLD else [],
-        on_pick=choose if by_member else None,
-    )
+    stage = _Stage(view, EnsemblePictures(surfaces, view, selected_data.palette()))
+    scene = _SCENES[STAGE.value](stage)
+    return view.labelled(replace(scene, caption=scene.caption + stage.drawing_note(STAGE.value)))
 
 
 @cached
@@ -128,7 +118,6 @@ def _surfaces(holdout: ProjectedHoldout, settings: EnsembleSettings) -> Surfaces
 class _Stage:
     view: HoldoutView
     pictures: EnsemblePictures
-    slider: Number
 
     @property
     def run(self) -> EnsembleRun:
@@ -136,7 +125,7 @@ class _Stage:
 
     @property
     def member(self) -> int:
-        return int(self.slider.value) - 1
+        return int(member_slider().value) - 1
 
     def clusters(self) -> Scene:
         run, sizes = self.run, np.bincount(self.run.committee.clusters_)
@@ -153,6 +142,7 @@ class _Stage:
                 f"{np.sum(sizes < m):,} will run out, and {np.sum(sizes > m):,} will have spares."
             )
         readouts = [
+            Readout("Clusters", f"{len(sizes):,}"),
             Readout("Majority, s", f"{s:,}", f"{plural(s, 'training row')} of “{run.majority}”"),
             Readout("Minority, n", f"{n:,}", f"{plural(n, 'training row')} of “{run.minority}”"),
             Readout("Members, m", f"{m:,}", f"s/n = {s / n:,.2f}, rounded up to an odd number"),
@@ -245,7 +235,7 @@ class _Stage:
             thinned = len(self.run.holdout.test) > MOST_ROWS_IN_A_PANEL
         else:
             thinned = len(self.run.committee.majority_rows_) > MOST_DRAWN_ROWS
-        if name in (MEMBERS, VOTE) and self.slider.high > MOST_OUTLINES:
+        if name in (MEMBERS, VOTE) and len(self.run.subset_sizes) > MOST_OUTLINES:
             return f" Not every {'row or ' * thinned}member is drawn."
         return " Not every row is drawn." * thinned
 

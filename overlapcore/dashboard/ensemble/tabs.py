@@ -1,4 +1,4 @@
-"""The tabs under the Ensemble page's main plot."""
+"""What each of the Ensemble page's tabs adds to the picture."""
 
 import streamlit as st
 
@@ -8,9 +8,7 @@ from overlapcore.dashboard.core.settings import Choice
 from overlapcore.dashboard.ensemble.scene import chosen_settings, fit_ensemble
 from overlapcore.experiments.metrics import METRICS
 
-_TAB = Choice(
-    "ensemble-tab", "The open tab", "", "guide", {"guide": "How it works", "scores": "Scores"}
-)
+TAB = Choice("ensemble-tab", "The open tab", "", "guide", {"guide": "Picture", "scores": "Scores"})
 _ON_COMPARE = {
     COMPARED_METHODS.key: COMPARED_METHODS.format(("plain", "class-weights", "sce-svm")),
     COMPARED_LEARNERS.key: "rbf-svm",
@@ -32,14 +30,12 @@ wastes them. **SCE-SVM** trains several SVMs on balanced parts, so that every ro
 """
 
 
-def show_tabs(view: HoldoutView) -> None:
-    name, tab = _TAB.tabs()
-    with tab:
-        if name == "guide":
-            _guide()
-        else:
-            _scores(view)
-        compare_link(_ON_COMPARE)
+def show_tab(name: str, view: HoldoutView) -> None:
+    if name == "guide":
+        _guide()
+    else:
+        _scores(view)
+    compare_link(_ON_COMPARE)
 
 
 def _guide() -> None:

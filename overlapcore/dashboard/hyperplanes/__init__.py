@@ -1,3 +1,3 @@
 """The Hyperplanes page's own code. It exports the modules that ``pages/hyperplanes.py`` imports."""
 
-__all__ = ["captions", "scene", "tabs"]
+__all__ = ["scene", "tabs"]

@@ -1,5 +1,7 @@
 """The sentences and numbers round the Hyperplanes picture, computed from the fit shown."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from overlapcore.dashboard.core.holdout import FEWEST_FOR_A_FINDING, Holdout
@@ -42,20 +44,21 @@ def caption(view: PlanesView, fit: RatioFit, asked: float) -> str:
 
 
 def plane_readouts(view: PlanesView, fit: RatioFit) -> list[Readout]:
-    shown = []
+    """Each plane's recall, the step's own first."""
+    shown = {}
     for name in view.shown:
-        offset, detail, value = fit.planes.offset(name), _scores(fit.scores[name]), ""
+        offset, score, facts = fit.planes.offset(name), fit.scores[name], []
         if fit.planes[name].degenerate:
-            value = "no plane"
+            facts.append("no plane")
         elif name != "h1" and not np.isnan(offset):
-            value = "reversed" if _is_reversed(fit.planes, name) else f"offset {signed(offset)}"
-            detail += f" · angle {fit.planes.angle(name):.0f}°"
-        shown.append(Readout(f"{name}: {TRAINED_ON[name]}", value, detail, _MEASURES))
+            moved = "reversed" if _is_reversed(fit.planes, name) else f"offset {signed(offset)}"
+            facts += [moved, f"angle {fit.planes.angle(name):.0f}°"]
+        shown[name] = _recall(f"{name}, {TRAINED_ON[name]}", score, facts, _MEASURES)
     if view.step == SEPARATE:
         explained = "h4 decides the unseen rows that fall in the overlap, and h3 all the others."
-        detail = _scores(fit.scores[SEPARATING])
-        shown.append(Readout(f"{SEPARATING}: the separating scheme", "", detail, explained))
-    return shown
+        shown[SEPARATING] = _recall(SEPARATING, fit.scores[SEPARATING], ["separating"], explained)
+    first = shown.pop(list(shown)[-1])
+    return [replace(first, label=f"Recall of {first.label}"), *shown.values()]
 
 
 def all_features_readout(view: PlanesView, fit: RatioFit, features: int) -> Readout:
@@ -202,5 +205,7 @@ def _degenerate_note(view: PlanesView, plane: Plane, recall: float) -> str:
     )
 
 
-def _scores(score: PlaneScore) -> str:
-    return "" if np.isnan(score.recall) else f"recall {score.recall:.0%} · F1 {score.f1:.2f}"
+def _recall(label: str, score: PlaneScore, facts: list[str], help: str) -> Readout:
+    if np.isnan(score.recall):
+        return Readout(label, "–", " · ".join(facts), help)
+    return Readout(label, f"{score.recall:.0%}", " · ".join([*facts, f"F1 {score.f1:.2f}"]), help)

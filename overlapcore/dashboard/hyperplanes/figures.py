@@ -10,10 +10,10 @@ from scipy.special import logit
 from overlapcore.arrays import Floats
 from overlapcore.dashboard.hyperplanes.fits import SEEDS
 from overlapcore.data.dataset import Dataset
-from overlapcore.data.generators import CLASS_NAMES, joint_density
+from overlapcore.data.generators import CLASS_NAMES, joint_density_on_grid
 from overlapcore.hyperplanes.plane import ClassBound, Plane
 from overlapcore.hyperplanes.planes import PLANE_NAMES, Hyperplanes
-from overlapcore.plotting.marks import coordinates, curve, dots, shade
+from overlapcore.plotting.marks import coordinates, curve, row_dots, shade
 from overlapcore.plotting.outlines import Boundaries, Grid, one_path
 from overlapcore.plotting.projection import Projection
 from overlapcore.plotting.theme import (
@@ -38,16 +38,6 @@ PLANE_COLOURS = {"h1": INK, "h2": "#dc3545", "h3": "#0a9668", "h4": OVERLAP}
 # How far along its line each name sits, so that planes that coincide can all be read.
 _NAME_AT = {"h1": 0.95, "h2": 0.86, "h3": 0.14, "h4": 0.05}
 _NOWHERE = np.empty((0, 2))
-# Anchored at the top, so that long class names wrap over the plot and not out of sight.
-_LEGEND = {
-    "yref": "container",
-    "y": 1,
-    "yanchor": "top",
-    "itemsizing": "constant",
-    "itemclick": False,
-    "itemdoubleclick": False,
-}
-
 _SYMBOLS = {"h2": "circle", "h3": "square", "h4": "triangle-up"}
 
 
@@ -79,22 +69,28 @@ def predicted_area(plane: Plane, area: Floats) -> Floats:
     return np.insert(path, after + 1, crossings, axis=0)[kept]
 
 
-def bayes_boundaries(
-    dataset: Dataset, projection: Projection, ratios: Sequence[float]
-) -> list[Floats]:
-    """For generated data, the rule with fewest errors at each ratio of negatives to positives."""
-    grid, source = Grid.over(projection, 240), dataset.source
-    joint = joint_density(source.name, source.generator, grid.points)
-    share = dataset.counts[dataset.positive] / len(dataset.y)
-    code = CLASS_NAMES.index(dataset.positive)
-    positive = joint[:, code] / share
-    negative = np.delete(joint, code, axis=1).sum(axis=1) / (1 - share)
-    total = positive + negative
-    chance = np.divide(positive, total, out=np.zeros_like(total), where=total > 0)
-    # The logarithm of the odds is near enough linear to place the line well between grid points.
-    log_odds = logit(np.clip(chance, _TIE, 1 - _TIE))
-    lines = {ratio: grid.outline(log_odds - np.log(ratio) - _TIE) for ratio in set(ratios)}
-    return [lines[ratio] for ratio in ratios]
+@dataclass(frozen=True, eq=False)
+class BayesOdds:
+    """For generated data, the log odds of the positive class if the classes were balanced."""
+
+    grid: Grid
+    log_odds: Floats
+
+    @classmethod
+    def of(cls, dataset: Dataset, projection: Projection) -> "BayesOdds":
+        grid, source = Grid.over(projection, 200), dataset.source
+        joint = joint_density_on_grid(source.name, source.generator, grid.xs, grid.ys)
+        share = dataset.counts[dataset.positive] / len(dataset.y)
+        code = CLASS_NAMES.index(dataset.positive)
+        positive = joint[code] / share
+        total = positive + np.delete(joint, code, axis=0).sum(axis=0) / (1 - share)
+        chance = np.divide(positive, total, out=np.zeros_like(total), where=total > 0)
+        # Log odds are near enough linear to place the line well between grid points.
+        return cls(grid, logit(np.clip(chance, _TIE, 1 - _TIE)))
+
+    def boundary(self, ratio: float) -> Floats:
+        """The rule with the fewest errors, at this ratio of negatives to positives."""
+        return self.grid.outline(self.log_odds - np.log(ratio) - _TIE)
 
 
 def _crossings(path: Floats, heights: Floats) -> tuple[np.ndarray, Floats]:
@@ -106,7 +102,7 @@ def _crossings(path: Floats, heights: Floats) -> tuple[np.ndarray, Floats]:
 
 @dataclass(frozen=True, eq=False)
 class PlanesView:
-    """The parts of the picture that are the same in every frame of the film."""
+    """The parts of the picture that do not depend on the imbalance."""
 
     projection: Projection
     positive: str
@@ -131,7 +127,7 @@ def planes_figure(
     earlier: Sequence[Plane] = (),
     bayes: Floats | None = None,
 ) -> Figure:
-    """One frame of the film. `earlier` holds h2 at lower ratios, drawn as faint lines."""
+    """The planes among their rows. `earlier` holds h2 at lower ratios, drawn as faint lines."""
     projection = view.projection
     traces = _overlap(view, planes, found) if found else []
     traces += [_degenerate_region(view, name, planes[name], found) for name in view.shown]
@@ -149,14 +145,7 @@ def planes_figure(
         curve(ends, PLANE_COLOURS[name], width=4) | {"meta": name} for name, ends in lines.items()
     ]
     traces.append(_names(lines))
-    axes = geometry_axes(projection.names, projection.x_range, projection.y_range)
-    layout = {name: axis | {"automargin": False} for name, axis in axes.items()} | {
-        "legend": _LEGEND,
-        "showlegend": True,
-        # The plot must not shift as the legend changes from frame to frame.
-        "margin": {"l": 62, "r": 10, "t": 36, "b": 50, "autoexpand": False},
-    }
-    # Even an empty trace costs Plotly time in every frame.
+    layout = geometry_axes(projection.names, projection.x_range, projection.y_range)
     return {"data": [trace for trace in traces if len(trace["x"])], "layout": layout}
 
 
@@ -194,15 +183,15 @@ def _degenerate_region(
 
 
 def _rows(view: PlanesView, planes: Hyperplanes) -> list[Trace]:
-    points, is_positive = view.projection.points, view.projection.labels == view.positive
-    kept = np.isin(np.arange(len(points)), planes.kept)
+    rows, is_positive = view.projection, view.projection.labels == view.positive
+    kept = np.isin(np.arange(len(is_positive)), planes.kept)
     style = view.palette[view.positive]
-    removed = dots(points[~kept], style, "removed", symbol=f"{style.symbol}-open", opacity=0.5)
+    removed = row_dots(rows[~kept], style, "removed", symbol=f"{style.symbol}-open", opacity=0.5)
     return [
         removed | {"legendrank": 3},
-        dots(points[~is_positive], view.palette[view.negative], view.negative, size=7)
+        row_dots(rows[~is_positive], view.palette[view.negative], view.negative, size=7)
         | {"legendrank": 1},
-        dots(points[kept & is_positive], style, view.positive, size=10) | {"legendrank": 2},
+        row_dots(rows[kept & is_positive], style, view.positive, size=10) | {"legendrank": 2},
     ]
 
 
@@ -212,6 +201,7 @@ def _margins(plane: Plane, projection: Projection, colour: str) -> list[Trace]:
     return [
         curve(margins, colour, dash="dot", width=2.5) | {"meta": "margins"},
         coordinates(projection.points[plane.support])
+        | {"ids": projection.ids[plane.support]}
         | {"mode": "markers", "marker": ring, "name": "support vectors", "hoverinfo": "skip"},
     ]
 
@@ -231,7 +221,7 @@ def _names(lines: dict[str, Floats]) -> Trace:
 
 
 def seeds_figure(summary: pd.DataFrame) -> Figure:
-    """Left, each plane's median offset and quartiles. Right, how often it is degenerate."""
+    """Above, each plane's median offset and quartiles. Below, how often it is degenerate."""
     ratios = summary.index.unique("ratio").tolist()
     traces = [curve(np.array([[ratios[0], 0], [ratios[-1], 0]]), INK, "h1")]
     for name in _SYMBOLS:
@@ -239,10 +229,10 @@ def seeds_figure(summary: pd.DataFrame) -> Figure:
         known = own.dropna()
         band = np.vstack([known[["ratio", "low"]], known[["ratio", "high"]][::-1]])
         traces += [
-            shade(band, PLANE_COLOURS[name], opacity=0.18),
+            shade(band, PLANE_COLOURS[name], opacity=0.18) | {"legendgroup": name},
             _series(name, own[["ratio", "median"]], "%{y:+.2f}"),
             _series(name, own[["ratio", "degenerate"]], f"%{{y}} of {SEEDS}")
-            | {"xaxis": "x2", "yaxis": "y2", "showlegend": False},
+            | {"yaxis": "y2", "showlegend": False},
         ]
     across = {
         "title": {"text": "Imbalance"},
@@ -251,15 +241,10 @@ def seeds_figure(summary: pd.DataFrame) -> Figure:
         "ticksuffix": ":1",
     }
     layout = {
-        "xaxis": across | {"domain": [0, 0.54]},
-        "yaxis": {"title": {"text": "Offset from h1"}},
-        "xaxis2": across | {"domain": [0.64, 1], "anchor": "y2"},
-        "yaxis2": {
-            "title": {"text": f"Degenerate, of {SEEDS} seeds"},
-            "range": [-1, SEEDS + 1],
-            "anchor": "x2",
-        },
-        "legend": {"traceorder": "normal"},
+        "xaxis": across | {"anchor": "y2"},
+        "yaxis": {"title": {"text": "Offset from h1"}, "domain": [0.46, 1]},
+        "yaxis2": {"title": {"text": "Degenerate"}, "range": [-2, SEEDS + 2], "domain": [0, 0.38]},
+        "margin": {"t": 6},
     }
     return {"data": traces, "layout": layout}
 

@@ -8,34 +8,36 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from overlapcore.arrays import Indices
+from overlapcore.dashboard.core.cache import cached
 from overlapcore.dashboard.core.holdout import (
     Holdout,
     ProjectedHoldout,
     Split,
+    close_frame,
     hold_out,
     split_dataset,
 )
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.generators import generate
-from overlapcore.data.preprocess import encode
 from overlapcore.data.sampling import draw_by_class
 from overlapcore.errors import InputError
-from overlapcore.hyperplanes.plane import NO_ROWS, Plane
+from overlapcore.hyperplanes.plane import NO_ROWS, Plane, fit_plane
 from overlapcore.hyperplanes.planes import (
     PLANE_NAMES,
     Hyperplanes,
+    balance_and_thin,
     balanced_rows,
+    split_at_overlap,
     sweep_hyperplanes,
 )
 from overlapcore.models.detector import DetectorSettings
-from overlapcore.plotting.projection import Projection, frame_around, has_own_units, on_features
+from overlapcore.plotting.projection import Projection, has_own_units, on_canvas
 
 MOST_TRAINING_ROWS = 200
-"""Per class. The film fits about a hundred SVMs on these rows, and draws them in each frame."""
+"""Per class. Each frame of a drag fits up to a dozen SVMs on these rows, and draws them."""
 
 _MOST_TEST_ROWS = 2000
 _FRESH_SEEDS = 2**31
-_LEAST_HALF_SIZE = (5.0, 3.0)
 
 SEPARATING = "h3 + h4"
 SEEDS = 20
@@ -50,6 +52,15 @@ class PlaneSettings:
     C: float = 1.0
     weighted: bool = False
     seed: int = 0
+
+    @property
+    def class_weight(self) -> str | None:
+        return "balanced" if self.weighted else None
+
+    @property
+    def for_h2(self) -> "PlaneSettings":
+        """Without the detector's settings, which h1 and h2 do not depend on."""
+        return PlaneSettings(C=self.C, weighted=self.weighted, seed=self.seed)
 
 
 @dataclass(frozen=True)
@@ -132,7 +143,7 @@ def balanced_split(data: Dataset, seed: int, usable: Indices | None = None) -> S
 def balanced_holdout(data: Dataset, seed: int) -> Holdout:
     """The balanced split on all features. Generated and painted data have only the two drawn."""
     if has_own_units(data):
-        return balanced_projected_holdout(data, seed, on_features(data, encode(data)))
+        return balanced_projected_holdout(data, seed, on_canvas(data))
     return hold_out(data, balanced_split(data, seed))
 
 
@@ -142,16 +153,10 @@ def balanced_projected_holdout(
     """The balanced split on the projection's two features, framed round its training rows."""
     split = balanced_split(data, seed, projection.rows)
     train, test = projection.take(split.train), projection.take(split.test)
-    if has_own_units(data):
-        # Close in, so that small drifts show, and in whole steps, so that the axes seldom change.
-        x, y = np.maximum(np.ceil(np.abs(train.points).max(axis=0)), _LEAST_HALF_SIZE).tolist()
-        train = train.with_frame((-x, x), (-y, y))
-    else:
-        train = train.with_frame(*frame_around(train.points))
     if data.source.kind == "generated":
-        fresh = _fresh_rows(data)
-        return ProjectedHoldout.of(train, fresh.X.to_numpy(), fresh.labels, split.positive)
-    return ProjectedHoldout.of(train, test.points, test.labels, split.positive)
+        test = on_canvas(_fresh_rows(data))
+    train = train.with_frame(*close_frame(data, train.points))
+    return ProjectedHoldout.of(train, test, split.positive)
 
 
 def rows_a_class(balanced: Holdout) -> int:
@@ -162,13 +167,37 @@ def negative_class(holdout: Holdout) -> str:
     return str(holdout.train_labels[holdout.train_labels != holdout.positive][0])
 
 
-def fit_ratios(
-    holdout: Holdout, ratios: Sequence[float], settings: PlaneSettings
-) -> list[RatioFit]:
-    """Fit a balanced hold-out thinned to each ratio. Ratios with the same rows share a fit."""
-    sweep = _sweep(holdout, ratios, settings)
-    fits = {planes: _scored(holdout, planes) for planes in dict.fromkeys(sweep)}
-    return [fits[planes] for planes in sweep]
+def fit_ratio(
+    holdout: Holdout, ratio: float, settings: PlaneSettings, *, separate: bool = True
+) -> RatioFit:
+    """Fit a balanced hold-out, thinned to this ratio. Unless `separate`, h3 and h4 have no rows.
+
+    This gives the planes of `fit_hyperplanes`, but keeps h1 and h2 for the next frame of a drag.
+    """
+    h1, h2 = (_thinned_plane(holdout, each, settings.for_h2) for each in (1, ratio))
+    detector, outside, inside = None, h2.rows[:0], h2.rows[:0]
+    if separate:
+        rows = holdout.train, holdout.train_labels, h2.rows
+        detector, outside, inside = split_at_overlap(settings.detector.build(), *rows)
+    h3, h4 = (_plane(holdout, rows, settings) for rows in (outside, inside))
+    return _scored(holdout, Hyperplanes(h1, h2, h3, h4, detector, holdout.train))
+
+
+def earlier_h2(holdout: ProjectedHoldout, ratio: float, settings: PlaneSettings) -> Plane:
+    """The h2 of `fit_ratio`, without the work of the other planes."""
+    return _on_axes(holdout, _thinned_plane(holdout, ratio, settings.for_h2))
+
+
+@cached
+def _thinned_plane(holdout: Holdout, ratio: float, settings: PlaneSettings) -> Plane:
+    is_positive = holdout.train_labels == holdout.positive
+    _, (rows,) = balance_and_thin(is_positive, [1 / ratio], settings.seed)
+    return _plane(holdout, rows, settings)
+
+
+def _plane(holdout: Holdout, rows: Indices, settings: PlaneSettings) -> Plane:
+    is_positive = holdout.train_labels == holdout.positive
+    return fit_plane(holdout.train, is_positive, rows, settings.C, settings.class_weight)
 
 
 def offsets_over_seeds(dataset: Dataset, settings: PlaneSettings) -> pd.DataFrame:
@@ -233,7 +262,7 @@ def _sweep(holdout: Holdout, ratios: Sequence[float], settings: PlaneSettings) -
         positive=holdout.positive,
         keeps=[1 / ratio for ratio in ratios],
         C=settings.C,
-        class_weight="balanced" if settings.weighted else None,
+        class_weight=settings.class_weight,
         detector=settings.detector.build(),
         random_state=settings.seed,
     )
@@ -258,7 +287,8 @@ def _scored(holdout: Holdout, planes: Hyperplanes) -> RatioFit:
         return PlaneScore.of(truth, plane.decision_function(holdout.test) > 0, ratio)
 
     scores = {name: alone(name) for name in PLANE_NAMES}
-    scores[SEPARATING] = PlaneScore.of(truth, planes.separating(holdout.test), ratio)
+    if planes.detector is not None:
+        scores[SEPARATING] = PlaneScore.of(truth, planes.separating(holdout.test), ratio)
     return RatioFit(
         _in_drawing_units(holdout, planes), kept_positives, ratio, scores, int(truth.sum())
     )
@@ -268,11 +298,11 @@ def _in_drawing_units(holdout: Holdout, planes: Hyperplanes) -> Hyperplanes:
     """Undo the standardising of a picture's features. Planes in all features stay as they are."""
     if not isinstance(holdout, ProjectedHoldout):
         return planes
-    mean, scale = holdout.scaler.mean_, holdout.scaler.scale_
+    h1, h2, h3, h4 = (_on_axes(holdout, planes[name]) for name in PLANE_NAMES)
+    balanced = holdout.scaler.mean_ + holdout.scaler.scale_ * planes.balanced
+    return Hyperplanes(h1, h2, h3, h4, planes.detector, balanced)
 
-    def converted(plane: Plane) -> Plane:
-        w = plane.w / scale
-        return replace(plane, w=w, b=plane.b - float(np.sum(w * mean)))
 
-    h1, h2, h3, h4 = (converted(planes[name]) for name in PLANE_NAMES)
-    return Hyperplanes(h1, h2, h3, h4, planes.detector, mean + scale * planes.balanced)
+def _on_axes(holdout: ProjectedHoldout, plane: Plane) -> Plane:
+    w = plane.w / holdout.scaler.scale_
+    return replace(plane, w=w, b=plane.b - float(np.sum(w * holdout.scaler.mean_)))

@@ -1,4 +1,4 @@
-"""The tabs under the Hyperplanes page's main plot."""
+"""What each of the Hyperplanes page's tabs adds to the picture."""
 
 from dataclasses import replace
 
@@ -10,18 +10,16 @@ from overlapcore.dashboard.core.cache import cached
 from overlapcore.dashboard.core.live import Scene, plot
 from overlapcore.dashboard.core.markdown import md
 from overlapcore.dashboard.core.settings import Choice
-from overlapcore.dashboard.hyperplanes.captions import signed, to_one
+from overlapcore.dashboard.hyperplanes.captions import method_note, signed, to_one
 from overlapcore.dashboard.hyperplanes.figures import bounds_figure, seeds_figure
 from overlapcore.dashboard.hyperplanes.fits import (
     FEWEST_SEEDS,
     SEEDS,
-    RatioFit,
     negative_class,
     offsets_over_seeds,
     summarise_seeds,
 )
-from overlapcore.dashboard.hyperplanes.scene import FitsByRatio, PlaneSetup, fit_all_ratios
-from overlapcore.data.dataset import Dataset
+from overlapcore.dashboard.hyperplanes.scene import PlaneSetup
 from overlapcore.hyperplanes.plane import ClassBound
 from overlapcore.hyperplanes.planes import MOST_TURN, PLANE_NAMES
 from overlapcore.text import counted
@@ -32,7 +30,7 @@ TAB = Choice(
     "",
     "guide",
     {
-        "guide": "The argument",
+        "guide": "Picture",
         "seeds": f"Is it luck? {SEEDS} seeds",
         "equations": "Why it drifts: equations 11–15",
         "numbers": "All the numbers",
@@ -49,18 +47,13 @@ EXPLAINED = Choice(
 _offsets_over_seeds = cached(offsets_over_seeds)
 
 
-def show_tabs(data: Dataset, setup: PlaneSetup, position: int) -> None:
-    fits = fit_all_ratios(data, setup)
-    name, tab = TAB.tabs()
-    with tab:
-        if name == "guide":
-            _guide()
-        elif name == "seeds":
-            _seeds(data, setup, fits.by_ratio[position].ratio)
-        elif name == "equations":
-            _equations(fits, fits.by_ratio[position])
-        else:
-            _numbers(data, fits, position)
+def show_tab(name: str, setup: PlaneSetup) -> None:
+    if name != "guide":
+        {"seeds": _seeds, "equations": _equations, "numbers": _numbers}[name](setup)
+    projected = selected_data.has_more_features(setup.data)
+    st.caption(md(method_note(setup.data, setup.holdout, projected, setup.protocol)))
+    if name == "guide":
+        _guide()
 
 
 def _guide() -> None:
@@ -89,11 +82,12 @@ def _guide() -> None:
             "- All four planes share one C and one scaling, learnt from the balanced rows. "
             "Offsets in the picture are in the units of its axes.\n"
             "- Thinning is nested: the rows kept at 5:1 are among those kept at 2:1.\n"
-            "- F1 depends on the imbalance, so even h1's falls as the film plays."
+            "- F1 depends on the imbalance, so even h1's falls as the minority thins."
         )
 
 
-def _seeds(data: Dataset, setup: PlaneSetup, shown: float) -> None:
+def _seeds(setup: PlaneSetup) -> None:
+    data, shown = setup.data, setup.fit.ratio
     with st.spinner(f"Fitting {SEEDS} seeds…"):
         summary = summarise_seeds(_offsets_over_seeds(data, setup.settings))
     ratio = min(summary.index.unique("ratio"), key=lambda each: abs(np.log(each / shown)))
@@ -105,7 +99,7 @@ def _seeds(data: Dataset, setup: PlaneSetup, shown: float) -> None:
         f"{SEEDS} seeds. h3 is nearer h1 than h2 is in {there.loc['h3', 'nearer']}, and h4 in "
         f"{there.loc['h4', 'nearer']}. Median offsets: {medians}."
     )
-    plot(Scene(seeds_figure(summary), caption), key="offsets-over-seeds", height=400)
+    plot(Scene(seeds_figure(summary), caption), key="offsets-over-seeds", height=350)
     anew = "draws new rows" if data.source.kind == "generated" else "splits and thins the rows anew"
     st.caption(
         f"Each seed {anew}. A line is the median of the planes that exist, if at least "
@@ -114,35 +108,30 @@ def _seeds(data: Dataset, setup: PlaneSetup, shown: float) -> None:
     )
 
 
-def _equations(fits: FitsByRatio, fit: RatioFit) -> None:
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = replace(EXPLAINED, label=f"Plane, at {to_one(fit.ratio)}").buttons()
-        st.markdown(
-            r"An SVM gives each row a pull $\alpha$ between 0 and $C$. The two classes must pull "
-            "equally hard, so the smaller one may have a larger share of its rows at the limit: "
-            "its **margin errors**, inside the margin or on the wrong side. Class weights give "
-            "each class its own $C$, which evens the shares out."
-        )
+def _equations(setup: PlaneSetup) -> None:
+    fit, holdout = setup.fit, setup.holdout
+    name = replace(EXPLAINED, label=f"Plane, at {to_one(fit.ratio)}").buttons()
     plane = fit.planes[name]
     if plane.bounds is None:
         st.info(f"{name} has no equations: {plane.degenerate}.")
         return
     positive, negative = plane.bounds
-    bounds = {fits.holdout.positive: positive, negative_class(fits.holdout): negative}
-    table, chart = st.columns([6, 5], gap="medium")
-    with table:
-        st.markdown(_terms_table(bounds))
-        st.latex(_equation_15(positive, negative))
+    bounds = {holdout.positive: positive, negative_class(holdout): negative}
+    st.markdown(_terms_table(bounds))
+    st.latex(_equation_15(positive, negative))
+    st.markdown(
+        r"An SVM gives each row a pull $\alpha$ between 0 and $C$. The two classes must pull "
+        "equally hard, so the smaller one may have a larger share of its rows at the limit: "
+        "its **margin errors**, inside the margin or on the wrong side. Class weights give "
+        "each class its own $C$, which evens the shares out."
+    )
     seen = " and ".join(
         f"{own.margin_errors} of {counted(own.rows, 'row')} of “{label}” "
         f"({own.margin_errors / own.rows:.0%})"
         for label, own in bounds.items()
     )
     caption = f"{seen} are margin errors. The outlines are bounds, not rates."
-    with chart:
-        plot(
-            Scene(bounds_figure(bounds, selected_data.palette()), caption), key="bounds", height=300
-        )
+    plot(Scene(bounds_figure(bounds, selected_data.palette()), caption), key="bounds", height=260)
 
 
 def _terms_table(bounds: dict[str, ClassBound]) -> str:
@@ -173,10 +162,10 @@ def _equation_15(positive: ClassBound, negative: ClassBound) -> str:
     return rf"\frac{{v_+}}{{v_-}} = {sides} = {ratio:.2f} \qquad (15)"
 
 
-def _numbers(data: Dataset, fits: FitsByRatio, position: int) -> None:
-    spaces = {"In the picture": fits.by_ratio}
-    if fits.on_all_features:
-        spaces[f"In all {data.X.shape[1]} features, standardised"] = fits.on_all_features
+def _numbers(setup: PlaneSetup) -> None:
+    spaces = {"In the picture": setup.fit}
+    if whole := setup.fit_on_all_features:
+        spaces[f"In all {setup.data.X.shape[1]} features, standardised"] = whole
     formats = {
         "offset": signed,
         "angle": "{:.1f}°",
@@ -184,8 +173,7 @@ def _numbers(data: Dataset, fits: FitsByRatio, position: int) -> None:
         "recall": "{:.1%}",
         "F1": "{:.3f}",
     }
-    for title, by_ratio in spaces.items():
-        fit = by_ratio[position]
+    for title, fit in spaces.items():
         reasons = [fit.planes[name].degenerate or "" for name in PLANE_NAMES]
         table = fit.table().assign(**{"degenerate because": [*reasons, ""]})
         st.markdown(f"**{title}**, at {to_one(fit.ratio)}")

@@ -1,8 +1,7 @@
 """Rows marked by their SVDDs: on a map with the boundaries, or on the plane of two scores."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +12,7 @@ from overlapcore.dashboard.overlap.views import MAP_NUS, MAP_WIDTHS, SettingsMap
 from overlapcore.data.generators import CANVAS, FEATURES
 from overlapcore.models.detector import Region
 from overlapcore.models.svdd import BOUNDARY, INNER, OUTER, ROW_KINDS
+from overlapcore.models.width import WIDTHS, WidthSearch
 from overlapcore.plotting.marks import coordinates, curve, dots, shade, tiles
 from overlapcore.plotting.outlines import Boundaries
 from overlapcore.plotting.projection import Projection
@@ -28,6 +28,7 @@ from overlapcore.plotting.theme import (
     Trace,
     geometry_axes,
     legend_entry,
+    on_phones,
     plain,
     short,
     translucent,
@@ -36,10 +37,6 @@ from overlapcore.plotting.theme import (
 _SCORE_TICKS = (-1, -0.1, -0.01, 0, 0.01, 0.1)
 _SCORE_LIMITS = (-2.2, 0.7)
 _LINEAR_WITHIN = 0.005
-_MOST_CLASSES_IN_A_ROW = 4
-# Margins wide enough that the plot does not shift under the brush when its legend appears.
-_FRAME = {"margin": {"l": 70, "r": 10, "t": 62, "b": 58}}
-
 _MOST_LABELLED_CLASSES = 12
 
 
@@ -50,6 +47,7 @@ class MarkedRows:
     overlap: FittedOverlap
     drawn: NDArray[np.intp]
     row_numbers: NDArray[np.intp]
+    ids: NDArray[np.intp]
     palette: Palette
 
 
@@ -65,9 +63,7 @@ def boundary_map(
     # Lines go over the dots, which would bury them, and under the few marks.
     marked, classes = _row_traces(rows, projection.points), len(rows.overlap.classes)
     traces = [*marked[:classes], *traces, *marked[classes:]]
-    return _figure(
-        traces, geometry_axes(projection.names, projection.x_range, projection.y_range), rows
-    )
+    return _on_axes(traces, projection)
 
 
 def projection_figure(rows: MarkedRows, projection: Projection) -> Figure:
@@ -78,9 +74,7 @@ def projection_figure(rows: MarkedRows, projection: Projection) -> Figure:
         dots(projection.points[inside], halo, "in the overlap", size=17) | {"hoverinfo": "skip"}
     ]
     traces += _row_traces(rows, projection.points, projection.rows)
-    return _figure(
-        traces, geometry_axes(projection.names, projection.x_range, projection.y_range), rows
-    )
+    return _on_axes(traces, projection)
 
 
 def score_plane(rows: MarkedRows, across: int, up: int) -> Figure:
@@ -103,21 +97,17 @@ def score_plane(rows: MarkedRows, across: int, up: int) -> Figure:
         axis: ticks | {"title": {"text": f"Score f of “{short(name, 20)}” (inside from 0)"}}
         for axis, name in zip(("xaxis", "yaxis"), names, strict=True)
     }
-    return _figure(traces, layout, rows)
+    frame = {"legend": {"itemclick": False}, "margin": {"t": 6}, "meta": on_phones(0.85, {})}
+    return {"data": traces, "layout": layout | frame}
 
 
 def blank_canvas() -> Figure:
-    return {"data": [], "layout": geometry_axes(FEATURES, *CANVAS) | _FRAME}
+    return {"data": [], "layout": geometry_axes(FEATURES, *CANVAS)}
 
 
-def _figure(traces: list[Trace], layout: dict[str, Any], rows: MarkedRows) -> Figure:
-    """Two legends, the classes' and the markers', because one would wrap and squeeze the plot."""
-    fixed = {"itemclick": False, "itemdoubleclick": False, "orientation": "h", "x": 0}
-    markers = fixed | {"yanchor": "bottom", "y": 1, "bgcolor": "rgba(0,0,0,0)"}
-    classes = markers | {"y": 1.075}
-    if len(rows.overlap.classes) > _MOST_CLASSES_IN_A_ROW:
-        classes = fixed | {"orientation": "v", "x": 1.01, "y": 1, "yanchor": "top"}
-    return {"data": traces, "layout": layout | _FRAME | {"legend": classes, "legend2": markers}}
+def _on_axes(traces: list[Trace], projection: Projection) -> Figure:
+    axes = geometry_axes(projection.names, projection.x_range, projection.y_range)
+    return {"data": traces, "layout": axes}
 
 
 def _stretch(scores: Floats) -> Floats:
@@ -130,12 +120,16 @@ def _row_traces(
 ) -> list[Trace]:
     """Every row as a dot, with the few that are not inner marked on top.
 
-    The dots do not change as a slider moves, so the browser need not draw them again. `fitted_as`
-    gives each point's row in the fit, if some of its rows have no point.
+    `fitted_as` gives each point's row in the fit, if some of its rows have no point.
     """
     overlap, shown = rows.overlap, points[rows.drawn]
     fitted = rows.drawn if fitted_as is None else fitted_as[rows.drawn]
-    codes, kinds = overlap.codes[fitted], overlap.kinds[fitted]
+    codes, kinds, ids = overlap.codes[fitted], overlap.kinds[fitted], rows.ids[fitted]
+
+    def marks(chosen: NDArray[np.bool_], marker: dict[str, object], name: str = "") -> Trace:
+        style = {"mode": "markers", "marker": marker, "hoverinfo": "skip", "ids": ids[chosen]}
+        return coordinates(shown[chosen]) | style | {"name": name, "showlegend": bool(name)}
+
     details = np.column_stack(
         [
             rows.row_numbers[fitted].astype(object),
@@ -152,28 +146,22 @@ def _row_traces(
         name, own = overlap.classes[code], codes == code
         heading = f"Row %{{customdata[0]}}: {plain(name)}, %{{customdata[1]}}"
         layers[INNER].append(
-            _marks(shown[own], _marker(INNER, rows.palette[name]), short(name))
+            marks(own, _marker(INNER, rows.palette[name]), short(name))
             | {"customdata": details[own].tolist(), "legendrank": code, "hoverinfo": "all"}
             | {"hovertemplate": f"{heading}{scores}<extra></extra>"}
         )
         for kind in (OUTER, BOUNDARY):
-            marks = _marks(shown[own & (kinds == kind)], _marker(kind, rows.palette[name]))
-            layers[kind].append(marks | {"meta": f"{ROW_KINDS[kind]} rows"})
+            marked = marks(own & (kinds == kind), _marker(kind, rows.palette[name]))
+            layers[kind].append(marked | {"meta": f"{ROW_KINDS[kind]} rows"})
 
     neutral = ClassStyle(GREY, "circle")
-    keys = [legend_entry(ROW_KINDS[kind], marker=_marker(kind, neutral)) for kind in sorted(layers)]
     cross = {"symbol": "x-thin", "size": 6, "line": {"color": INK, "width": 1.3}}
-    # A gap at the end keeps this trace in the legend when it has no rows.
-    nowhere = np.vstack([shown[overlap.regions[fitted] == Region.NONE], [np.nan, np.nan]])
+    keys = {ROW_KINDS[kind]: _marker(kind, neutral) for kind in (BOUNDARY, OUTER)}
     return [
         *(trace for layer in layers.values() for trace in layer),
-        *(key | {"legend": "legend2"} for key in (*keys, _marks(nowhere, cross, "inside none"))),
+        marks(overlap.regions[fitted] == Region.NONE, cross),
+        *(legend_entry(name, marker=own) for name, own in (keys | {"inside none": cross}).items()),
     ]
-
-
-def _marks(points: Floats, marker: dict[str, object], name: str = "") -> Trace:
-    style = {"mode": "markers", "marker": marker, "hoverinfo": "skip"}
-    return coordinates(points) | style | {"name": name, "showlegend": bool(name)}
 
 
 def _marker(kind: int, style: ClassStyle) -> dict[str, object]:
@@ -186,12 +174,12 @@ def _marker(kind: int, style: ClassStyle) -> dict[str, object]:
 
 
 def settings_map(found: SettingsMap, nu: float, width: float) -> Figure:
-    """Two maps side by side. A cell's x and y are positions in `MAP_WIDTHS` and `MAP_NUS`."""
+    """Two stacked maps. A cell's x and y are positions in `MAP_WIDTHS` and `MAP_NUS`."""
     here = {"x": [_position(width, MAP_WIDTHS)], "y": [_position(nu, MAP_NUS)]}
-    ring = {"symbol": "circle-open", "size": 46, "color": INK, "line": {"width": 3}}
+    ring = {"symbol": "circle-open", "size": 34, "color": INK, "line": {"width": 2.5}}
     panels = (
-        ("", "Rows in the overlap", found.share, OVERLAP, [0, 0.46]),
-        ("2", "Held-out coverage", found.coverage, COLOURS[2], [0.54, 1]),
+        ("", "Rows in the overlap", found.share, OVERLAP, [0.54, 1]),
+        ("2", "Held-out coverage", found.coverage, COLOURS[2], [0, 0.46]),
     )
     figure: Figure = {"data": [], "layout": {"showlegend": False, "annotations": []}}
     for number, title, shares, colour, domain in panels:
@@ -203,14 +191,45 @@ def settings_map(found: SettingsMap, nu: float, width: float) -> Figure:
         ]
         figure["layout"] |= {
             f"xaxis{number}": _axis("Kernel width", MAP_WIDTHS)
-            | {"domain": domain, "anchor": f"y{number}"},
-            f"yaxis{number}": _axis("ν (nu)", MAP_NUS) | {"anchor": f"x{number}"},
+            | {"anchor": f"y{number}", "visible": bool(number)},
+            f"yaxis{number}": _axis("ν (nu)", MAP_NUS) | {"anchor": f"x{number}", "domain": domain},
         }
         figure["layout"]["annotations"].append(
-            {"text": f"<b>{title}</b>", "x": sum(domain) / 2, "y": 1, "yanchor": "bottom"}
+            {"text": f"<b>{title}</b>", "x": 0.5, "y": domain[1], "yanchor": "bottom"}
             | {"xref": "paper", "yref": "paper", "xanchor": "center", "showarrow": False}
         )
+    figure["layout"] |= {"meta": on_phones(1.3, {"font": {"size": 13}}), "margin": {"r": 4}}
     return figure
+
+
+def width_curves(
+    coverages: Mapping[str, Sequence[float]], searches: Mapping[str, WidthSearch], palette: Palette
+) -> Figure:
+    """Each class's held-out coverage at `WIDTHS`, with its bar, and a ring at the suggestion."""
+    traces = []
+    ring = {"symbol": "circle-open", "size": 22, "line": {"width": 3}}
+    for name, search in searches.items():
+        style, own = palette[name], np.column_stack([WIDTHS, coverages[name]])
+        hover = {"hoverinfo": "all", "hovertemplate": "%{y:.0%} at %{x}<extra></extra>"}
+        chosen = dots(np.array([[search.width, search.coverage]]), style, "", **ring)
+        traces += [
+            curve(own, style.colour, name)
+            | dots(own, style, name)
+            | hover
+            | {"mode": "lines+markers"},
+            chosen | {"hoverinfo": "skip", "showlegend": False},
+        ]
+    for bar in sorted({search.bar for search in searches.values()}):
+        ends = np.array([[WIDTHS[0], bar], [WIDTHS[-1], bar]])
+        traces.append(curve(ends, INK, f"the bar, {bar:.0%}", dash="dot", width=2))
+    ticks = {"type": "log", "tickvals": [0.05, 0.1, 0.25, 0.5, 1, 3]}
+    layout = {
+        "xaxis": {"title": {"text": "Kernel width"}} | ticks,
+        "yaxis": {"title": {"text": "Held-out coverage"}, "tickformat": ".0%", "range": [0, 1.05]},
+        "legend": {"itemclick": False},
+        "margin": {"t": 6},
+    }
+    return {"data": traces, "layout": layout}
 
 
 def pairwise_matrix(shares: Floats, classes: Sequence[str]) -> Figure:
@@ -229,7 +248,7 @@ def pairwise_matrix(shares: Floats, classes: Sequence[str]) -> Figure:
 
 def _cells(shares: Floats, colour: str) -> Trace:
     text = [["" if np.isnan(share) else f"{share:.0%}" for share in row] for row in shares]
-    look = {"zmin": 0, "zmax": 1, "textfont": {"size": 15, "color": INK}}
+    look = {"zmin": 0, "zmax": 1, "textfont": {"size": 14, "color": INK}}
     return tiles(shares, colour, text) | look
 
 

@@ -6,14 +6,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-import streamlit as st
 from numpy.typing import ArrayLike, NDArray
 from scipy.spatial.distance import cdist
 
 from overlapcore.arrays import Floats
 from overlapcore.dashboard.core import own_data, selected_data
 from overlapcore.dashboard.core.live import Brush
-from overlapcore.dashboard.core.markdown import md
 from overlapcore.dashboard.core.own_data import MOST_PAINTED_ROWS, OwnTable
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.generators import CLASS_NAMES
@@ -83,20 +81,17 @@ def _apply(event: Mapping[str, Any]) -> None:
     action = event["action"]
     if action == "clear" or event.get("begins"):
         history.start_stroke()
-    try:
-        if action == "add":
-            history.painting = history.painting.add(event["points"], event["label"])
-        elif action == "erase":
-            history.painting = history.painting.erase(event["points"], event["radius"])
-        elif action == "clear":
-            history.painting = Painting()
-        elif action == "undo" and history.earlier:
-            history.painting = history.earlier.pop()
-        id, data = table.id if table else None, history.painting.dataset
-        kept = own_data.keep_painting(id, data, history, history.nbytes)
-        selected_data.use_own(kept, before if has_own_units(before) else None)
-    except InputError as error:
-        st.toast(md(error))
+    if action == "add":
+        history.painting = history.painting.add(event["points"], event["label"])
+    elif action == "erase":
+        history.painting = history.painting.erase(event["points"], event["radius"])
+    elif action == "clear":
+        history.painting = Painting()
+    elif action == "undo" and history.earlier:
+        history.painting = history.earlier.pop()
+    id, data = table.id if table else None, history.painting.dataset
+    kept = own_data.keep_painting(id, data, history, history.nbytes)
+    selected_data.use_own(kept, before if has_own_units(before) else None)
 
 
 def _selected_painting() -> OwnTable | None:

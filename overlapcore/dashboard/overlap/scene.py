@@ -1,13 +1,13 @@
 """The Overlap page's main figure, with its caption and readouts."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from overlapcore.arrays import Floats
+from overlapcore.dashboard.core.bayes import BayesRule, bayes_rule
 from overlapcore.dashboard.core.cache import cached
+from overlapcore.dashboard.core.controls import DetectorControls
 from overlapcore.dashboard.core.fitted_overlap import (
     FittedOverlap,
     coverage,
@@ -17,7 +17,7 @@ from overlapcore.dashboard.core.fitted_overlap import (
 )
 from overlapcore.dashboard.core.holdout import FEWEST_FOR_A_FINDING
 from overlapcore.dashboard.core.live import Readout, Scene
-from overlapcore.dashboard.core.selected_data import BAYES, DATA, dataset
+from overlapcore.dashboard.core.selected_data import BAYES, DATA, dataset, palette
 from overlapcore.dashboard.overlap import views
 from overlapcore.dashboard.overlap.figures import (
     MarkedRows,
@@ -28,41 +28,18 @@ from overlapcore.dashboard.overlap.figures import (
 )
 from overlapcore.dashboard.overlap.views import OverlapView
 from overlapcore.data.dataset import Dataset
-from overlapcore.data.generators import GENERATORS, joint_density
-from overlapcore.data.source import Source
+from overlapcore.data.generators import GENERATORS
 from overlapcore.diagnosis.coverage import Coverage
 from overlapcore.models.detector import DetectorSettings, Region
 from overlapcore.plotting.marks import MOST_DRAWN_ROWS
-from overlapcore.plotting.outlines import Grid, lead, trace_boundaries
+from overlapcore.plotting.outlines import trace_boundaries
 from overlapcore.plotting.panels import drawn_rows
+from overlapcore.plotting.projection import row_ids
 from overlapcore.plotting.theme import Palette, clipped
 from overlapcore.text import counted
 
-_AXIS = np.linspace(-8.4, 8.4, 281)
-_TIE = 1e-9
-
 BLANK = Scene(blank_canvas(), "The canvas is blank. Paint two classes that run together.")
 _MOST_CLASSES_LISTED = 4
-
-
-@dataclass(frozen=True, eq=False)
-class BayesRule:
-    boundary: Floats
-    error: float
-
-
-def bayes_rule(source: Source) -> BayesRule:
-    """The Bayes boundary and error of a generated source, from its density on a fine grid."""
-    grid = Grid(_AXIS, _AXIS)
-    joint = joint_density(source.name, source.generator, grid.points)
-    total = joint.sum(axis=1, keepdims=True)
-    posterior = np.divide(joint, total, out=np.zeros_like(joint), where=total > 0)
-    # Where classes tie, any prediction is as good, so the first class gets the area.
-    outlines = [grid.outline(lead(posterior, code) - _TIE) for code in range(1, joint.shape[1])]
-    return BayesRule(np.vstack(outlines), float(1 - joint.max(axis=1).sum() / total.sum()))
-
-
-_bayes_rule = cached(bayes_rule)
 
 
 def bayes_toggle() -> None:
@@ -71,25 +48,31 @@ def bayes_toggle() -> None:
         BAYES.toggle()
 
 
-def shown_bayes_rule() -> BayesRule | None:
-    """The data's Bayes rule, if it is known and the visitor asked for it."""
-    return _bayes_rule(dataset().source) if DATA.value in GENERATORS and BAYES.value else None
+def detector_controls() -> DetectorControls:
+    return DetectorControls(dataset(even_unfinished=True).classes)
+
+
+def overlap_scene() -> Scene:
+    data = dataset(even_unfinished=True)
+    view, settings = views.choose_view(data), detector_controls().settings()
+    if views.is_blank(data) or not len(data.y):
+        return BLANK
+    shows_bayes = view == views.CANVAS_VIEW and DATA.value in GENERATORS and BAYES.value
+    return _scene(data, view, settings, palette(), bayes_rule(data.source) if shows_bayes else None)
 
 
 @cached
-def overlap_scene(
+def _scene(
     data: Dataset,
     view: OverlapView,
     settings: DetectorSettings,
     palette: Palette,
     bayes: BayesRule | None = None,
 ) -> Scene:
-    if not len(data.y):
-        return BLANK
     space = feature_space(data, view.fitted_features)
     overlap = fit_overlap(data, view.fitted_features, settings)
     drawn, placed = _drawn_rows(data, view)
-    rows = MarkedRows(overlap, drawn, space.row_numbers, palette)
+    rows = MarkedRows(overlap, drawn, space.row_numbers, row_ids(space.labels), palette)
     if view.kind == views.SCORES and view.pair:
         figure = score_plane(rows, *view.pair)
     elif view.kind == views.PROJECTION:

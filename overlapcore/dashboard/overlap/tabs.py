@@ -1,6 +1,8 @@
-"""The tabs under the Overlap page's main plot."""
+"""What each of the Overlap page's tabs adds to the picture."""
 
 from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,40 +11,100 @@ import streamlit as st
 from overlapcore.dashboard.core import selected_data
 from overlapcore.dashboard.core.cache import cached
 from overlapcore.dashboard.core.controls import EXACT, DetectorControls
-from overlapcore.dashboard.core.fitted_overlap import coverage, feature_space, fit_overlap
+from overlapcore.dashboard.core.fitted_overlap import (
+    coverage,
+    feature_space,
+    fit_overlap,
+    suggest_widths,
+)
 from overlapcore.dashboard.core.live import Scene, plot
+from overlapcore.dashboard.core.markdown import md
 from overlapcore.dashboard.core.settings import Choice
 from overlapcore.dashboard.overlap import views
-from overlapcore.dashboard.overlap.figures import pairwise_matrix, settings_map
+from overlapcore.dashboard.overlap.figures import pairwise_matrix, settings_map, width_curves
 from overlapcore.dashboard.overlap.views import MAP_NUS, MAP_WIDTHS, SettingsMap, map_settings
 from overlapcore.data.dataset import Dataset
+from overlapcore.errors import InputError
 from overlapcore.io.writing import to_csv
 from overlapcore.models.detector import DetectorSettings
-from overlapcore.plotting.projection import has_own_units
+from overlapcore.models.width import AUTO, WIDTHS, WidthSearch
 
-GUIDE = "guide"
+GUIDE, SUGGESTION = "guide", "width"
 TAB = Choice(
     "overlap-tab",
     "The open tab",
     "",
     GUIDE,
-    {GUIDE: "How to read it", "tune": "Tune", "classes": "Class by class", "share": "Share"},
+    {
+        GUIDE: "Picture",
+        "tune": "Tune",
+        SUGGESTION: "Suggested width",
+        "classes": "Class by class",
+        "share": "Share",
+    },
 )
+_MOST_CURVES = 7
 
 
-def show_tabs(data: Dataset, view: views.OverlapView, controls: DetectorControls) -> None:
-    name, tab = TAB.tabs()
-    with tab:
-        if name == GUIDE:
-            _guide()
-        elif name == "share":
-            _share(data)
-        elif len(data.classes) < 2 or (selected_data.PAINT.value and not has_own_units(data)):
-            st.info("Paint at least two classes first.")
-        elif name == "tune":
-            _tune(data, view, controls)
-        else:
-            _classes(data, view, controls)
+def show_tab(name: str, data: Dataset, view: views.OverlapView) -> None:
+    controls = DetectorControls(data.classes)
+    if name == GUIDE:
+        _guide()
+    elif name == "share":
+        _share(data)
+    elif len(data.classes) < 2 or views.is_blank(data):
+        st.info("Paint at least two classes first.")
+    else:
+        {"tune": _tune, SUGGESTION: _suggestion, "classes": _classes}[name](data, view, controls)
+
+
+def suggest_button(data: Dataset, view: views.OverlapView) -> None:
+    def suggest() -> None:
+        # A drag may have changed the data since the button was drawn.
+        now = selected_data.dataset(even_unfinished=True)
+        controls = DetectorControls(now.classes)
+        TAB.set(SUGGESTION)
+        with suppress(InputError):  # The tab gives the reason.
+            searches = suggest_widths(now, view.fitted_features, controls.settings())
+            controls.set_widths({name: search.width for name, search in searches.items()})
+
+    help = "Give each class the narrowest kernel width that still holds enough unseen rows."
+    unfit = len(data.classes) < 2 or views.is_blank(data)
+    st.button("Suggest", help=help, on_click=suggest, disabled=unfit)
+
+
+def _suggestion(data: Dataset, view: views.OverlapView, controls: DetectorControls) -> None:
+    pair, settings = view.fitted_features, controls.settings()
+    with st.spinner("Trying widths…"):
+        searches = suggest_widths(data, pair, settings)
+        curves = _coverage_curves(data, pair, replace(settings, width=AUTO))
+    caption = (
+        "A narrow kernel follows a class's shape, but too narrow a one misses its unseen rows. "
+        "Suggest takes the narrowest that reaches the bar."
+    )
+    if curves:
+        figure = width_curves(curves, searches, selected_data.palette())
+        plot(Scene(figure, caption), key="width-curves", height=270)
+    else:
+        st.markdown(caption)
+    st.markdown("\n".join(f"- {md(_reason(name, own))}" for name, own in searches.items()))
+
+
+def _reason(name: str, search: WidthSearch) -> str:
+    if not search.widths:
+        return f"“{name}” has no row to hold out, and keeps the default, {search.width:g}."
+    held = f"“{name}”: {search.width:g} holds {search.coverage:.0%} of its unseen rows"
+    return held + ("." if search.reached else f". No width reaches {search.bar:.0%}.")
+
+
+@cached
+def _coverage_curves(
+    data: Dataset, pair: tuple[int, int] | None, settings: DetectorSettings
+) -> dict[str, list[float]]:
+    if len(data.classes) > _MOST_CURVES:
+        return {}
+    tried = [coverage(data, pair, replace(settings, width=width)).by_class for width in WIDTHS]
+    return {name: [each[name] for each in tried] for name in tried[0]}
 
 
 def _guide() -> None:
@@ -92,7 +154,7 @@ def _tune(data: Dataset, view: views.OverlapView, controls: DetectorControls) ->
     if found.rows < len(inside):
         caption += f" Cells other than the ring's are estimated on {found.rows:,} rows."
     figure = settings_map(found, nu.value, width.value)
-    plot(Scene(figure, caption), key="settings-map", height=400, on_pick=choose)
+    plot(Scene(figure, caption), key="settings-map", height=385, on_pick=choose)
 
 
 def _classes(data: Dataset, view: views.OverlapView, controls: DetectorControls) -> None:

@@ -4,17 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+import streamlit as st
 
 from overlapcore.arrays import Floats
 from overlapcore.dashboard.core import selected_data
 from overlapcore.dashboard.core.cache import cached
 from overlapcore.dashboard.core.fitted_overlap import FeatureSpace
 from overlapcore.dashboard.core.link import DATA_BOUND
-from overlapcore.dashboard.core.settings import Choice, pick, pick_features
+from overlapcore.dashboard.core.settings import Choice, pick_axes, pick_features
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.sampling import stratified_sample
 from overlapcore.diagnosis.coverage import cut_folds
-from overlapcore.errors import InputError
 from overlapcore.models.detector import DetectorSettings
 from overlapcore.plotting.projection import (
     has_own_units,
@@ -80,27 +80,36 @@ class SettingsMap:
         )
 
 
+def is_blank(data: Dataset) -> bool:
+    """Whether the brush is on over a real table, which then gives way to an empty canvas."""
+    return selected_data.PAINT.value and not has_own_units(data)
+
+
 def choose_view(data: Dataset) -> OverlapView:
-    """Draw the view's controls."""
-    if len(data.classes) < 2:
+    """Draw the view's buttons here, and what its axes show in the sidebar."""
+    if len(data.classes) < 2 or selected_data.PAINT.value:
         return CANVAS_VIEW
-    names = selected_data.encoded(data).names
-    choice = _TWO_FEATURE_VIEW if _has_two_features(data) else _VIEW
-    kind = choice.buttons() if len(names) > 1 else SCORES
+    choice = _TWO_FEATURE_VIEW if has_own_units(data) or _has_two_features(data) else _VIEW
+    has_one = choice is _VIEW and len(selected_data.encoded(data).names) < 2
+    kind = SCORES if has_one else choice.buttons(label_visibility="collapsed")
     if kind == BOUNDARIES:
         return CANVAS_VIEW
-    if kind == SCORES:
-        return OverlapView(kind, _pick_classes(data.classes))
-    if kind == PROJECTION and _PROJECTION_AXES.select(width=140) == "pca":
-        return OverlapView(kind)
-    return OverlapView(kind, pick_features(names, _best_pair(data)))
+    with st.sidebar:
+        if kind == SCORES and len(data.classes) == 2:
+            return OverlapView(kind, (0, 1))
+        if kind == SCORES:
+            keys = "score-x", "score-y"
+            return OverlapView(kind, pick_axes(keys, "class whose score is", data.classes, (0, 1)))
+        if kind == PROJECTION and _PROJECTION_AXES.select() == "pca":
+            return OverlapView(kind)
+        return OverlapView(kind, pick_features(selected_data.encoded(data).names, _best_pair(data)))
 
 
 @cached
 def _has_two_features(data: Dataset) -> bool:
     """Whether a picture of two features shows the whole model."""
     numbers = data.X.select_dtypes("number").dropna()
-    return has_own_units(data) or numbers.shape == data.X.shape == (len(data.y), 2)
+    return numbers.shape == data.X.shape == (len(data.y), 2)
 
 
 @cached
@@ -108,23 +117,12 @@ def _best_pair(data: Dataset) -> tuple[int, int]:
     return most_separating_pair(selected_data.encoded(data).values, data.labels)
 
 
-def _pick_classes(classes: tuple[str, ...]) -> tuple[int, int]:
-    if len(classes) == 2:
-        return 0, 1
-    across = pick("score-x", "Across", "The class whose score runs across.", classes, 0)
-    up = pick("score-y", "Up", "The class whose score runs up.", classes, 1)
-    pair = int(across.select(width=130)), int(up.select(width=130))
-    if pair[0] == pair[1]:
-        raise InputError("Choose two different classes.")
-    return pair
-
-
 def map_settings(space: FeatureSpace, grid: Sequence[Sequence[DetectorSettings]]) -> SettingsMap:
     """Try the settings of every cell. A large table is sampled."""
     rows = stratified_sample(space.labels, _MAP_ROWS, at_least=30)
     values, labels = space.values[rows], space.labels[rows]
     keys = None if space.split_keys is None else space.split_keys[rows]
-    folds = cut_folds(space.table.iloc[rows], labels, space.preprocessor, split_keys=keys)
+    folds = cut_folds(space.table.take(rows, axis=0), labels, space.preprocessor, split_keys=keys)
     share, coverage = np.empty((2, len(MAP_NUS), len(MAP_WIDTHS)))
     for i, j in np.ndindex(share.shape):
         detector = grid[i][j].build()

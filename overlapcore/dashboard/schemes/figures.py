@@ -1,6 +1,7 @@
 """The Schemes page's figures: the schemes side by side, and one scheme with its flow chart."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -10,14 +11,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from overlapcore.arrays import Floats
+from overlapcore.arrays import Floats, Labels
 from overlapcore.dashboard.core.holdout import ProjectedHoldout
+from overlapcore.dashboard.core.holdout_view import HoldoutView
 from overlapcore.dashboard.schemes.fits import SchemeRun
 from overlapcore.experiments.methods import METHODS
 from overlapcore.experiments.metrics import Metric
 from overlapcore.models.schemes.base import Scheme
 from overlapcore.models.schemes.submodel import SubModel
-from overlapcore.plotting.marks import curve, dots, shade
+from overlapcore.plotting.marks import curve, row_dots, shade
 from overlapcore.plotting.outlines import DecisionRegions, trace_boundaries, trace_regions
 from overlapcore.plotting.panels import (
     Panel,
@@ -38,6 +40,7 @@ from overlapcore.plotting.theme import (
     Palette,
     Trace,
     legend_entry,
+    on_phones,
     short,
     translucent,
 )
@@ -81,12 +84,14 @@ class FlowChart:
 
     def added_to(self, layout: dict[str, Any]) -> dict[str, Any]:
         hidden = {"visible": False, "fixedrange": True}
-        band = [FLOW_BOTTOM, 1]
+        band, count = [FLOW_BOTTOM, 1], len(layout["annotations"]) + len(self.annotations)
+        small = {"annotations": [{"font": {"size": 11}}] * count, "margin": {"l": 36, "b": 40}}
         return layout | {
             "xaxis9": hidden | {"domain": [0, 1], "range": [0, 1], "anchor": "y9"},
             "yaxis9": hidden | {"domain": band, "range": band, "anchor": "x9"},
             "shapes": self.shapes,
             "annotations": [*layout["annotations"], *self.annotations],
+            "meta": {"aspect": 0.7} | on_phones(0.85, small),
         }
 
 
@@ -143,26 +148,33 @@ class SchemePictures:
     """Draws a run on two features, with either its test rows or its training rows."""
 
     run: SchemeRun
-    holdout: ProjectedHoldout
+    view: HoldoutView
     palette: Palette
     testing: bool
 
+    @property
+    def holdout(self) -> ProjectedHoldout:
+        return self.view.projected
+
     def side_by_side(self, metric: Metric) -> Figure:
         panels = [Panel("The overlap", [*self._svdds(), *self._rows()])]
-        for key, outcome in self.run.outcomes.items():
-            regions = self._regions(self.run.models[key].predict)
+        found = self._regions(self.run.predict_all)
+        for (key, outcome), regions in zip(self.run.outcomes.items(), found, strict=True):
             title = f"{METHODS[key].label} <b>{metric.compute(outcome):.2f}</b>"
-            rows = self._rows(wrong=self.run.wrong(key))
+            rows = self._rows(key)
             panels.append(Panel(title, [*region_marks(regions, self._colours), *rows]))
         keys = [*self._keys, _OVERLAP_KEY, score_key(metric.label)]
-        places = grid_cells(2, math.ceil(len(panels) / 2))[: len(panels)]
-        return maps(panels, places, self.holdout.projection, keys)
+        half = math.ceil(len(panels) / 2)
+        places, narrow = grid_cells(2, half, 0.93), grid_cells(half, 2, 0.95, 0.06)
+        projection, count = self.holdout.projection, len(panels)
+        return maps(panels, places[:count], projection, keys, narrow[:count])
 
     def taken_apart(self, key: str) -> Figure:
         """The flow chart, and under each of its boxes what that sub-model learnt or decided."""
         scheme = self.run.schemes[key]
+        found = self._regions(partial(self._by_sub_model, scheme))
         draw = partial(self._decided, key) if self.testing else self._learnt
-        panels = [draw(model) for model in scheme.models_]
+        panels = [draw(*each) for each in zip(scheme.models_, found, strict=True)]
         if key == "discarding":
             panels.append(self._discarded(scheme))
         places = grid_cells(1, len(panels), top=FLOW_BOTTOM - 0.05)
@@ -176,32 +188,33 @@ class SchemePictures:
         figure = maps(panels, places, self.holdout.projection, keys)
         return {"data": figure["data"], "layout": chart.added_to(figure["layout"])}
 
-    def _learnt(self, model: SubModel) -> Panel:
+    def _by_sub_model(self, scheme: Scheme, X: Floats) -> list[Labels]:
+        """Each one's predictions. Under test rows, they are blank where another decides."""
+        if not self.testing:
+            return [model.predict(X) for model in scheme.models_]
+        deciders = scheme.route(X)
+        return [np.where(deciders == each.name, each.predict(X), "") for each in scheme.models_]
+
+    def _learnt(self, model: SubModel, regions: DecisionRegions) -> Panel:
         """The sub-model's training rows, coloured by its targets, which may include the overlap."""
         styles = [*(self.palette[name] for name in self._colours), _OVERLAP_STYLE]
         style_of = dict(zip(model.names.tolist(), styles, strict=True))
         colours = {name: style.colour for name, style in style_of.items()}
-        traces = region_marks(self._regions(model.predict), colours)
+        traces = region_marks(regions, colours)
         shown = drawn_rows(model.targets)
-        points, targets = self.holdout.train_points[model.rows[shown]], model.targets[shown]
-        for name in pd.Series(targets).value_counts().index:
-            traces.append(dots(points[targets == name], style_of[name], name, size=6))
+        rows, targets = self.holdout.projection[model.rows[shown]], model.targets[shown]
+        for name, _ in Counter(targets.tolist()).most_common():
+            traces.append(row_dots(rows[targets == name], style_of[name], name, size=6))
         return Panel(_rows(len(model.rows), "training row"), traces)
 
-    def _decided(self, key: str, model: SubModel) -> Panel:
-        """The test rows that the sub-model decides. Only the area that it decides is shaded."""
-        scheme, own = self.run.schemes[key], self.run.deciders[key] == model.name
-
-        def predict(X: Floats) -> NDArray[np.str_]:
-            return np.where(scheme.route(X) == model.name, model.predict(X), "")
-
-        regions = region_marks(self._regions(predict), self._colours)
-        return Panel(f"{model.name}’s test rows", [*regions, *self._rows(own, self.run.wrong(key))])
+    def _decided(self, key: str, model: SubModel, regions: DecisionRegions) -> Panel:
+        """The test rows that the sub-model decides."""
+        rows = self._rows(key, self.run.deciders[key] == model.name)
+        return Panel(f"{model.name}’s test rows", [*region_marks(regions, self._colours), *rows])
 
     def _discarded(self, scheme: Scheme) -> Panel:
         gone = np.setdiff1d(np.arange(len(self.holdout.train)), scheme.models_[0].rows)
-        points, labels = self.holdout.train_points[gone], self.holdout.train_labels[gone]
-        rows = row_marks(points, labels, self.palette)
+        rows = row_marks(self.holdout.projection[gone], self.palette)
         return Panel(f"{_rows(len(gone))} discarded", [*self._svdds(), *rows])
 
     def _svdds(self) -> list[Trace]:
@@ -212,18 +225,21 @@ class SchemePictures:
             *(curve(outline, colour, width=2) for outline, colour in outlines),
         ]
 
-    def _rows(
-        self, own: NDArray[np.bool_] | slice = slice(None), wrong: NDArray[np.bool_] | None = None
-    ) -> list[Trace]:
-        holdout = self.holdout
-        if not self.testing:
-            return row_marks(holdout.train_points, holdout.train_labels, self.palette)
-        ringed = None if wrong is None else wrong[own]
-        return row_marks(holdout.test_points[own], holdout.test_labels[own], self.palette, ringed)
+    def _rows(self, method: str = "", own: NDArray[np.bool_] | None = None) -> list[Trace]:
+        """The rows drawn. Test rows carry a method's answers, and may be only its `own`."""
+        tested = self.holdout.tested
+        if not (self.testing and method):
+            return row_marks(tested if self.testing else self.holdout.projection, self.palette)
+        own = np.ones(len(tested.rows), dtype=bool) if own is None else own
+        answers, deciders = self.run.predicted[method], self.run.deciders.get(method)
+        notes = self.view.row_notes(METHODS[method].label, answers, deciders)
+        return row_marks(tested[own], self.palette, self.run.wrong(method)[own], notes[own])
 
-    def _regions(self, predict: Callable[[Floats], NDArray]) -> DecisionRegions:
-        scale = self.holdout.scaler.transform
-        return trace_regions(lambda points: predict(scale(points)), self.holdout.projection)
+    def _regions(self, predict: Callable[[Floats], list[Labels]]) -> list[DecisionRegions]:
+        holdout = self.holdout
+        return trace_regions(
+            lambda points: predict(holdout.standardise(points)), holdout.projection
+        )
 
     @property
     def _colours(self) -> dict[str, str]:

@@ -12,9 +12,11 @@ from numpy.typing import NDArray
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer
+from sklearn.svm import SVC
 
-from overlapcore.arrays import Labels
+from overlapcore.arrays import Floats, Labels
 from overlapcore.dashboard.core.holdout import Holdout, ProjectedHoldout
+from overlapcore.dashboard.schemes.quick_svc import QuickSVC
 from overlapcore.experiments.learners import LEARNERS
 from overlapcore.experiments.methods import SCHEMES
 from overlapcore.experiments.metrics import Outcome
@@ -35,6 +37,8 @@ class SchemeSettings:
     first_class: str | None = None
     one_against_all: bool = False
     seed: int = 0
+    C: float = 1.0
+    gamma: float | str = "scale"
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +46,7 @@ class SchemeRun:
     """Fitted models and their predictions for the test rows, by their keys in `METHODS`."""
 
     holdout: Holdout
-    plain: Any
+    plain: PlainClassifier
     schemes: Mapping[str, Scheme]
     predicted: Mapping[str, Labels]
     deciders: Mapping[str, Labels]
@@ -81,6 +85,11 @@ class SchemeRun:
             key: Outcome.of(truth, predicted, positive) for key, predicted in self.predicted.items()
         }
 
+    def predict_all(self, X: Floats) -> list[Labels]:
+        """Each of `models`' predictions. A sub-model that several share is asked once."""
+        with sharing(X):
+            return [model.predict(X) for model in self.models.values()]
+
     def wrong(self, method: str) -> NDArray[np.bool_]:
         return self.predicted[method] != self.holdout.test_labels
 
@@ -118,7 +127,7 @@ def run_schemes(holdout: Holdout, settings: SchemeSettings) -> SchemeRun:
         models = {PLAIN: plain, **schemes}
         predicted = {key: model.fit(X, y).predict(test) for key, model in models.items()}
         deciders = {key: scheme.route(test) for key, scheme in schemes.items()}
-    return SchemeRun(holdout, plain.estimator_, schemes, predicted, deciders)
+    return SchemeRun(holdout, plain, schemes, predicted, deciders)
 
 
 def is_readable(learner: str) -> bool:
@@ -126,8 +135,8 @@ def is_readable(learner: str) -> bool:
     return hasattr(LEARNERS[learner].build(), "describe")
 
 
-def rules_text(model: Any, classes: tuple[str, ...], features: tuple[str, str]) -> str:
-    """A tree or rule set fitted on a `ProjectedHoldout`, with thresholds in the axes' units."""
+def rules_text(model: Any, classes: tuple[str, ...], features: tuple[str, ...]) -> str:
+    """A tree or rule set fitted on a `ProjectedHoldout`, with thresholds in the table's units."""
     if isinstance(model, OneVsRestClassifier):
         # With two classes there is one model, which stands for the second.
         owners = classes[-len(model.estimators_) :]
@@ -144,8 +153,15 @@ def rules_text(model: Any, classes: tuple[str, ...], features: tuple[str, str]) 
 
 
 def _learner(holdout: Holdout, settings: SchemeSettings) -> Any:
-    learner = LEARNERS[settings.learner].build(len(holdout.train), seed=settings.seed)
+    kind = LEARNERS[settings.learner]
+    learner = kind.build(len(holdout.train), seed=settings.seed)
+    learner.set_params(**{name: getattr(settings, name) for name in kind.takes})
+    if isinstance(holdout, ProjectedHoldout) and type(learner) is SVC:
+        learner = QuickSVC(**learner.get_params())
     if isinstance(holdout, ProjectedHoldout) and is_readable(settings.learner):
-        # Scaling changes no tree or rule, so these learn in the units that the reader sees.
-        learner = make_pipeline(FunctionTransformer(holdout.scaler.inverse_transform), learner)
+        # Scaling changes no tree or rule, so these learn in the units that the reader knows.
+        units = FunctionTransformer(
+            lambda X: holdout.projection.original_units(holdout.scaler.inverse_transform(X))
+        )
+        learner = make_pipeline(units, learner)
     return OneVsRestClassifier(learner) if settings.one_against_all else learner

@@ -1,24 +1,31 @@
 """The Schemes page's controls and its main figure, with the caption and readouts."""
 
 from dataclasses import replace
-
-import streamlit as st
+from typing import Any
 
 from overlapcore.dashboard.core import selected_data
 from overlapcore.dashboard.core.cache import cached
-from overlapcore.dashboard.core.controls import LEARNER, ONE_AGAINST_ALL, DetectorControls
-from overlapcore.dashboard.core.holdout import ProjectedHoldout
+from overlapcore.dashboard.core.controls import (
+    GAMMA,
+    LEARNER,
+    ONE_AGAINST_ALL,
+    C,
+    DetectorControls,
+    gamma_value,
+)
 from overlapcore.dashboard.core.holdout_view import (
     HoldoutView,
+    choose_holdout,
     noise_warning,
     score_choice,
     whole_table_readout,
 )
 from overlapcore.dashboard.core.link import DATA_BOUND
 from overlapcore.dashboard.core.live import Readout, Scene
-from overlapcore.dashboard.core.settings import Choice
+from overlapcore.dashboard.core.settings import Choice, Number
 from overlapcore.dashboard.schemes.figures import SchemePictures
 from overlapcore.dashboard.schemes.fits import PLAIN, SchemeRun, SchemeSettings, run_schemes
+from overlapcore.experiments.learners import LEARNERS
 from overlapcore.experiments.methods import METHODS, SCHEMES
 from overlapcore.experiments.metrics import METRICS, Outcome
 from overlapcore.models.schemes.submodel import SubModel
@@ -35,7 +42,7 @@ _DRAWN = Choice(
     "Rows drawn",
     "The models learn from the training rows, and are scored on the test rows: about a third.",
     "test",
-    {"training": "Training", "test": "Test"},
+    {"training": "Training rows", "test": "Test rows"},
 )
 
 fit_schemes = cached(run_schemes)
@@ -56,22 +63,39 @@ def drawn_rows_choice() -> Choice:
     return _DRAWN if scheme_choice().value == ALL else replace(_DRAWN, default="training")
 
 
-def more_controls(classes: tuple[str, ...]) -> None:
-    with st.popover("More"):
-        SCORE.select()
-        _first_class(classes).select()
-        DetectorControls(classes).scope.select()
-        ONE_AGAINST_ALL.toggle()
+def main_controls() -> None:
+    bare: dict[str, Any] = {"label_visibility": "collapsed"}
+    scheme_choice().buttons(**bare)
+    LEARNER.select(width=150, **bare)
+    drawn_rows_choice().buttons(**bare)
+
+
+def sidebar_controls(classes: tuple[str, ...]) -> None:
+    SCORE.select()
+    _first_class(classes).select()
+    DetectorControls(classes).scope.select()
+    ONE_AGAINST_ALL.toggle()
+
+
+def sliders() -> list[Number]:
+    own = [each for each in (C, GAMMA) if each.key in LEARNERS[LEARNER.value].takes]
+    return [*DetectorControls(selected_data.dataset().classes).sliders, *own]
+
+
+def chosen_holdout() -> HoldoutView:
+    return choose_holdout(selected_data.dataset(), int(selected_data.SEED.value))
 
 
 def chosen_settings(classes: tuple[str, ...]) -> SchemeSettings:
-    first = _first_class(classes).value
+    first, takes = _first_class(classes).value, LEARNERS[LEARNER.value].takes
     return SchemeSettings(
         LEARNER.value,
         DetectorControls(classes).settings(),
         None if first == _AUTOMATIC else classes[int(first)],
         ONE_AGAINST_ALL.value,
         int(selected_data.SEED.value),
+        C.value if C.key in takes else C.default,
+        gamma_value() if GAMMA.key in takes else "scale",
     )
 
 
@@ -86,18 +110,20 @@ def _first_class(classes: tuple[str, ...]) -> Choice:
     )
 
 
-def schemes_scene(view: HoldoutView, settings: SchemeSettings) -> Scene:
+def schemes_scene() -> Scene:
+    view = chosen_holdout()
+    settings = chosen_settings(view.data.classes)
     scheme, metric = scheme_choice().value, SCORE.value
     testing = drawn_rows_choice().value == "test"
     run = fit_schemes(view.projected, settings)
-    figure = _figure(view.projected, settings, selected_data.palette(), testing, scheme, metric)
+    figure = _figure(view, settings, selected_data.palette(), testing, scheme, metric)
 
     sentences = [_scores(run, scheme, metric), noise_warning(view.projected)]
     if testing and scheme not in (ALL, "discarding"):
         sentences.insert(1, "A panel is blank where another sub-model decides.")
     if len(view.projected.test if testing else view.projected.train) > MOST_ROWS_IN_A_PANEL:
         sentences.append("Not every row is drawn.")
-    readouts = [_overlap(run), *_model_readouts(run, scheme)]
+    readouts = [_gain(run, scheme, metric), _overlap(run), *_model_readouts(run, scheme)]
     if whole := view.whole:
         outcomes = named_outcomes(fit_schemes(whole, settings), scheme)
         readouts.append(whole_table_readout(view, outcomes, metric))
@@ -122,14 +148,14 @@ def fallbacks(run: SchemeRun, scheme: str) -> list[str]:
 
 @cached
 def _figure(
-    holdout: ProjectedHoldout,
+    view: HoldoutView,
     settings: SchemeSettings,
     palette: Palette,
     testing: bool,
     scheme: str,
     metric: str,
 ) -> Figure:
-    pictures = SchemePictures(fit_schemes(holdout, settings), holdout, palette, testing)
+    pictures = SchemePictures(fit_schemes(view.projected, settings), view, palette, testing)
     return pictures.side_by_side(METRICS[metric]) if scheme == ALL else pictures.taken_apart(scheme)
 
 
@@ -142,6 +168,15 @@ def _scores(run: SchemeRun, scheme: str, metric: str) -> str:
     else:
         theirs = f"{low if low == high else f'{low} to {high}'} for the schemes"
     return f"{METRICS[metric].label} is {plain:.2f} for the plain learner, and {theirs}."
+
+
+def _gain(run: SchemeRun, scheme: str, metric: str) -> Readout:
+    """Side by side this is separating's, which paper 1 favours: the best one's would flatter."""
+    key = "separating" if scheme == ALL else scheme
+    own, plain = (round(METRICS[metric].compute(run.outcomes[each]), 2) for each in (key, PLAIN))
+    detail = f"{METRICS[metric].label} {own:.2f}, against {plain:.2f} plain"
+    gain = f"{own - plain:+.2f}".replace("-", "−")
+    return Readout(f"{METHODS[key].label} gains", gain, detail, METRICS[metric].help)
 
 
 def _overlap(run: SchemeRun) -> Readout:
@@ -160,7 +195,7 @@ def _model_readouts(run: SchemeRun, scheme: str) -> list[Readout]:
     fallback_count = Readout(
         "Fallbacks taken",
         str(taken),
-        "Listed under the picture" if taken else "",
+        "Listed further down" if taken else "",
         "What a scheme does when a region is empty, or holds one class or very few rows.",
     )
     if scheme != ALL:

@@ -1,4 +1,4 @@
-"""The tabs under the Schemes page's main plot."""
+"""What each of the Schemes page's tabs adds to the picture."""
 
 import streamlit as st
 
@@ -11,13 +11,14 @@ from overlapcore.dashboard.schemes.figures import error_bars
 from overlapcore.dashboard.schemes.fits import (
     PLAIN,
     SchemeRun,
-    SchemeSettings,
     is_readable,
     rules_text,
 )
 from overlapcore.dashboard.schemes.scene import (
     ALL,
     SCORE,
+    chosen_settings,
+    fallbacks,
     fit_schemes,
     named_outcomes,
     scheme_choice,
@@ -32,7 +33,7 @@ TAB = Choice(
     "",
     GUIDE,
     {
-        GUIDE: "How they work",
+        GUIDE: "Picture",
         "scores": "Scores",
         "errors": "Where the errors fall",
         "rules": "Trees and rules",
@@ -57,27 +58,27 @@ A row that M1 sends the wrong way never comes back. |
 The SVDDs choose the model. | Does M1 find a boundary, or give one answer throughout? |
 
 Only separating asks the SVDDs about a new row. Choose a scheme above, and switch between
-**Training** and **Test** to see what each sub-model learnt and which rows it decided.
+**Training rows** and **Test rows** to see what each sub-model learnt and which rows it decided.
 """
 
 
-def show_tabs(view: HoldoutView, settings: SchemeSettings) -> None:
-    name, tab = TAB.tabs()
-    with tab:
-        if name == GUIDE:
-            st.markdown(_GUIDE)
-        elif name == "scores":
-            score_tables(
-                view, lambda each: named_outcomes(fit_schemes(each, settings)), SCORE.options
-            )
-        elif name == "errors":
-            _errors(fit_schemes(view.projected, settings))
-        elif is_readable(settings.learner):
-            _rules(view, fit_schemes(view.projected, settings))
-        else:
-            _readable_learner_buttons()
-        methods = COMPARED_METHODS.format((PLAIN, *SCHEMES))
-        compare_link({COMPARED_METHODS.key: methods, COMPARED_LEARNERS.key: settings.learner})
+def show_tab(name: str, view: HoldoutView) -> None:
+    settings = chosen_settings(view.data.classes)
+    run = fit_schemes(view.projected, settings)
+    if name == "scores":
+        score_tables(view, lambda each: named_outcomes(fit_schemes(each, settings)), SCORE.options)
+    elif name == "errors":
+        _errors(run)
+    elif name == "rules" and is_readable(settings.learner):
+        _rules(view, run)
+    elif name == "rules":
+        _readable_learner_buttons()
+    if taken := fallbacks(run, scheme_choice().value):
+        st.info("\n".join(f"- {md(sentence)}" for sentence in taken))
+    if name == GUIDE:
+        st.markdown(_GUIDE)
+    methods = COMPARED_METHODS.format((PLAIN, *SCHEMES))
+    compare_link({COMPARED_METHODS.key: methods, COMPARED_LEARNERS.key: settings.learner})
 
 
 def _errors(run: SchemeRun) -> None:
@@ -91,16 +92,16 @@ def _errors(run: SchemeRun) -> None:
 
 
 def _rules(view: HoldoutView, run: SchemeRun) -> None:
-    listings = [(METHODS[PLAIN].label, run.plain, view.data.classes)]
+    listings = [(METHODS[PLAIN].label, run.plain.estimator_, view.data.classes)]
     if scheme_choice().value != ALL:
         models = run.schemes[scheme_choice().value].models_
         listings = [(f"{m.name}: {m.description}", m.estimator, m.classes) for m in models]
     for title, model, classes in listings:
-        text = rules_text(model, classes, view.projected.projection.names)
+        text = rules_text(model, classes, view.projected.projection.columns)
         st.markdown(f"**{md(title)}**")
         st.code(text, None, height=400 if text.count("\n") > _LONGEST_LISTING else "content")
     st.caption(
-        "Thresholds are in the units of the picture's axes, and the counts are of training rows."
+        "Thresholds are in the data's own units, and the counts are of training rows."
         + (" Choose a scheme above to read its sub-models." if scheme_choice().value == ALL else "")
     )
 

@@ -9,7 +9,7 @@ from overlapcore.dashboard.core.fitted_overlap import FeatureSpace, FittedOverla
 from overlapcore.dashboard.core.holdout import hold_out, split_dataset
 from overlapcore.dashboard.core.lessons import LESSONS
 from overlapcore.dashboard.ensemble.fits import PLAIN, SCE, WEIGHTED, EnsembleSettings, run_ensemble
-from overlapcore.dashboard.hyperplanes.fits import PlaneSettings, balanced_holdout, fit_ratios
+from overlapcore.dashboard.hyperplanes.fits import PlaneSettings, balanced_holdout, fit_ratio
 from overlapcore.dashboard.hyperplanes.scene import PLANE_NU, PLANE_WIDTH
 from overlapcore.data.generators import generate
 from overlapcore.data.preprocess import encode
@@ -31,9 +31,7 @@ def plane_fits(settings, weighted=False):
     nu, width = (settings.get(each.key, each.default) for each in (PLANE_NU, PLANE_WIDTH))
     fit = PlaneSettings(DetectorSettings(nu, width), weighted=weighted)
     holdouts = {seed: balanced_holdout(draw(settings, seed), seed) for seed in SEEDS}
-    return [
-        fit_ratios(holdouts[seed], [settings["thin"]], replace(fit, seed=seed))[0] for seed in SEEDS
-    ]
+    return [fit_ratio(holdouts[seed], settings["thin"], replace(fit, seed=seed)) for seed in SEEDS]
 
 
 def recalls(many, plane):
@@ -117,6 +115,7 @@ CHECKS = {
 }
 
 
-@pytest.mark.parametrize("name", LESSONS)
+# Those on Compare are checked in ../compare/test_lessons.py.
+@pytest.mark.parametrize("name", [name for name in LESSONS if LESSONS[name].page != "compare"])
 def test_the_answer_holds(name):
     CHECKS[name](LESSONS[name].settings)

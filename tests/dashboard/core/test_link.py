@@ -22,6 +22,11 @@ def test_a_default_that_is_no_longer_the_default_still_applies(page):
     assert (opened.used["rows"], opened.chosen) == ("60", {"rows": "60"})
 
 
+def test_a_link_whose_ampersands_were_escaped_opens_whole(page):
+    opened = link(page("overlap", **{"v": 1, "amp;data": "moons", "amp;nu": 0.3}))
+    assert opened.chosen == {"data": "moons", "nu": "0.3"}
+
+
 def test_choosing_one_axis_settles_the_other(page):
     across = link(page("ensemble", data="glass")).used["data.x"]
     chosen = link(page("ensemble", data="glass", **{"data.y": across})).chosen

@@ -1,5 +1,7 @@
+import numpy as np
 import plotly.graph_objects as go
 import pytest
+from scipy.stats import norm
 
 from overlapcore.dashboard.core.lessons import LESSONS
 
@@ -32,20 +34,42 @@ def test_an_unknown_lesson_is_a_damaged_link(page):
     assert "Lesson" in page("home", lesson="nonesuch").app.warning[0].value
 
 
-@pytest.mark.parametrize("query", [{}, {"data": "moons", "rows": 1200, "nu": 0.3, "width": 0.2}])
+def overlap_readout(run):
+    return run.scene("class-overlap")["readouts"][-1]
+
+
+@pytest.mark.parametrize("query", [{"data": "xor"}, {"rows": 1200, "nu": 0.3, "width": 0.2}])
 def test_home_gives_the_overlap_pages_numbers(page, query):
-    caption = page("home", **query).scene("class-overlap")["caption"]
-    share, held_out, *_ = page("overlap", **query).scene("overlap")["readouts"]
-    assert f"{share['value']} of rows" in caption
-    assert f"{held_out['value']} of unseen rows" in caption
+    home, run = overlap_readout(page("home", **query)), page("overlap", **query)
+    assert ("suggested width" in home["detail"]) == ("width" not in query)
+    if "width" not in query:
+        run.app.button[0].click().run()
+    share, held_out, *_ = run.scene("overlap")["readouts"]
+    assert share["value"] == home["value"]
+    assert f"{held_out['value']} of unseen rows" in home["detail"]
 
 
-@pytest.mark.parametrize(("data", "name"), [("moons", "Moons"), ("vehicle", "Example data")])
+@pytest.mark.parametrize(("data", "name"), [("moons", "Moons"), ("vehicle", "an example")])
 def test_home_names_the_data_that_it_shows(page, data, name):
-    assert page("home", data=data).scene("class-overlap")["caption"].startswith(name)
+    assert name in page("home", data=data).app.main.markdown[0].value
 
 
-@pytest.mark.parametrize(("name", "key"), [("home", "class-overlap"), ("overlap", "overlap")])
-def test_an_outline_round_separate_clusters_is_not_taken_for_mixing(page, name, key):
-    assert "holds only “A”" in page(name, data="clusters", overlap=0).scene(key)["caption"]
-    assert "holds only" not in page(name, data="clusters", overlap=1).scene(key)["caption"]
+def test_the_misses_are_those_of_the_best_line_between_two_gaussians(page):
+    # Unit Gaussians at ∓1.25, at 3:1: the line is x = ln(3)/2.5.
+    rare, common, _ = page("home", overlap=0.5, ratio=3).scene("class-overlap")["readouts"]
+    line = np.log(3) / 2.5
+    assert rare["value"] == f"{norm.cdf(line - 1.25):.0%}"
+    assert common["value"] == f"{norm.sf(line + 1.25):.0%}"
+
+
+def test_equal_classes_on_top_of_each_other_are_missed_alike(page):
+    readouts = page("home", overlap=1, ratio=1).scene("class-overlap")["readouts"]
+    assert [each["value"] for each in readouts[:2]] == ["50%", "50%"]
+
+
+def test_separate_clusters_are_not_taken_for_mixing(page):
+    assert overlap_readout(page("home", data="clusters", overlap=0))["value"] == "0%"
+    captions = [
+        page("overlap", data="clusters", overlap=n).scene("overlap")["caption"] for n in (0, 1)
+    ]
+    assert ["holds only “A”" in caption for caption in captions] == [True, False]

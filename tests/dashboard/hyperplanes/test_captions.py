@@ -1,20 +1,21 @@
 """Every frame's words, against numbers worked out here from each plane's w, b and rows."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pytest
 
+from overlapcore.dashboard.core.selected_data import RATIO
 from overlapcore.dashboard.hyperplanes.captions import caption, plane_readouts
 from overlapcore.dashboard.hyperplanes.figures import PlanesView
 from overlapcore.dashboard.hyperplanes.fits import (
     PlaneSettings,
     balanced_projected_holdout,
-    fit_ratios,
+    fit_ratio,
     negative_class,
 )
-from overlapcore.dashboard.hyperplanes.scene import FILM_RATIOS, PLANE_NU, PLANE_WIDTH
+from overlapcore.dashboard.hyperplanes.scene import PLANE_NU, PLANE_WIDTH
 from overlapcore.data.generators import GENERATORS, generate
 from overlapcore.data.preprocess import encode
 from overlapcore.data.source import GeneratorSettings
@@ -40,7 +41,7 @@ class Measured:
 
 def measure(plane, h1, holdout):
     points, is_positive = holdout.train_points, holdout.train_labels == holdout.positive
-    unseen = holdout.test_points[holdout.test_labels == holdout.positive]
+    unseen = holdout.tested.points[holdout.test_labels == holdout.positive]
     found = Measured(
         is_positive[plane.rows].sum(),
         (~is_positive[plane.rows]).sum(),
@@ -109,27 +110,27 @@ def check_plane(name, text, readout, own, h2, view):
     about = [each for each in sentences if re.match(rf"(Each of (h\d, )*)?{name}\b", each)]
     if len(own.answers) < 2:
         (note,) = about
-        assert readout.value == "no plane"
+        assert readout.detail.startswith("no plane")
         assert ("is missing" in note) == (not own.answers)
         for answer in own.answers:
             assert f"“{view.positive if answer else view.negative}”" in note
             assert ("says only" in note) == (own.recall == answer or name in ("h3", "h4"))
-            assert "says only" not in note or numbers(readout.detail)[0] == 100 * answer
+            assert "says only" not in note or numbers(readout.value) == [100 * answer]
         return
-    assert numbers(readout.detail)[0] == pytest.approx(100 * own.recall, abs=0.501)
+    assert numbers(readout.value)[0] == pytest.approx(100 * own.recall, abs=0.501)
     if name == "h1" or np.isnan(own.angle):
         assert not about
         return
-    assert numbers(readout.detail)[-1] == round(own.angle)
+    assert numbers(readout.detail)[-2] == round(own.angle)
     offset = [] if own.angle > 135 else [own.offset]
-    assert numbers(readout.value) == pytest.approx(offset, abs=0.00501)
+    assert numbers(readout.detail)[:-2] == pytest.approx(offset, abs=0.00501)
     if name != "h2":
         check_nearness(*about, own, h2)
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_every_frame_says_what_its_planes_do(name):
-    data = generate(name, GeneratorSettings(ratio=3)) if name in GENERATORS else load_dataset(name)
+    data = generate(name, GeneratorSettings()) if name in GENERATORS else load_dataset(name)
     data = data.one_against_rest(data.positive)
     encoded = encode(data)
     projection = on_features(data, encoded, most_separating_pair(encoded.values, data.labels))
@@ -138,8 +139,11 @@ def test_every_frame_says_what_its_planes_do(name):
     classes = holdout.positive, negative_class(holdout)
     views = [PlanesView(holdout.projection, *classes, Palette(classes), n) for n in (1, 2, 3, 4)]
     settings = PlaneSettings(DetectorSettings(PLANE_NU.default, PLANE_WIDTH.default))
-    fits = fit_ratios(holdout, FILM_RATIOS, settings)
-    for fit, asked in dict(zip(fits, FILM_RATIOS, strict=True)).items():
+    # One ratio for each count of rows that the slider can leave.
+    rows = len(holdout.train) // 2
+    stops = replace(RATIO, high=20).stops()
+    for asked in {max(1, round(rows / stop)): stop for stop in stops}.values():
+        fit = fit_ratio(holdout, asked, settings)
         planes = {key: measure(fit.planes[key], fit.planes.h1, holdout) for key in views[3].shown}
         h1, h2, _, h4 = planes.values()
         balanced, thinned, overlap, separated = (caption(view, fit, asked) for view in views)
@@ -147,6 +151,6 @@ def test_every_frame_says_what_its_planes_do(name):
         assert numbers(balanced)[:3] == pytest.approx(expected, abs=0.501)
         check_thinning(first_sentence(thinned), h1, h2, tested, views[1])
         check_overlap(first_sentence(overlap.split(". ", 1)[1]), h2, h4)
-        readouts = plane_readouts(views[3], fit)
+        readouts = plane_readouts(views[3], fit)[1:]
         for (key, own), readout in zip(planes.items(), readouts, strict=False):
             check_plane(key, separated, readout, own, h2, views[3])

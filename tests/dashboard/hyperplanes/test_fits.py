@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from scipy.stats import norm
 
+from overlapcore import fit_hyperplanes
 from overlapcore.dashboard.hyperplanes import figures
 from overlapcore.dashboard.hyperplanes.fits import (
     PlaneScore,
@@ -12,7 +13,7 @@ from overlapcore.dashboard.hyperplanes.fits import (
     balanced_holdout,
     balanced_projected_holdout,
     balanced_split,
-    fit_ratios,
+    fit_ratio,
     summarise_seeds,
 )
 from overlapcore.data.generators import generate
@@ -23,7 +24,9 @@ from overlapcore.io.loading import load_dataset
 from overlapcore.plotting.outlines import Grid
 from overlapcore.plotting.projection import Projection, on_features
 
-SQUARE = Projection(np.empty((0, 2)), np.array([]), np.arange(0), ("x", "y"), (-2, 2), (-2, 2))
+SQUARE = Projection(
+    np.empty((0, 2)), np.array([]), np.arange(0), np.arange(0), ("x", "y"), (-2, 2), (-2, 2)
+)
 
 
 def area_of(path):
@@ -44,12 +47,23 @@ def test_planes_are_in_the_pictures_units_and_scored_on_the_true_distribution():
     projection = holdout.projection
     assert projection.points == pytest.approx(data.X.to_numpy()[projection.rows])
     assert not np.isin(holdout.test[:, 0], holdout.train[:, 0]).any()
-    (fit,) = fit_ratios(holdout, [5], PlaneSettings())
+    fit = fit_ratio(holdout, 5, PlaneSettings())
     assert (fit.kept_positives, fit.ratio) == (20, 5)
     for name in ("h1", "h2"):
         plane = fit.planes[name]
         recall = norm.cdf(plane.decision_function([1.25, 0]) / np.linalg.norm(plane.w))
         assert fit.scores[name].recall == pytest.approx(recall, abs=0.03)
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_the_pages_planes_are_the_librarys(weighted):
+    holdout = balanced_holdout(load_dataset("sonar"), 3)
+    ours = fit_ratio(holdout, 4, PlaneSettings(C=0.1, weighted=weighted, seed=3)).planes
+    options = {"C": 0.1, "class_weight": "balanced" if weighted else None, "random_state": 3}
+    rows = holdout.train, holdout.train_labels
+    theirs = fit_hyperplanes(*rows, positive=holdout.positive, keep=0.25, **options)
+    for name in ("h1", "h2", "h3", "h4"):
+        np.testing.assert_array_equal(ours[name].w, theirs[name].w)
 
 
 def test_held_out_rows_have_no_say_in_the_planes():
@@ -82,10 +96,11 @@ def test_a_median_needs_five_planes():
     np.testing.assert_array_equal(summary, [[2, 3, 4, 1, 2], [np.nan, np.nan, np.nan, 2, 2]])
 
 
-def test_the_bayes_boundary_follows_the_films_ratio_not_the_datas():
+def test_the_bayes_boundary_follows_the_thinned_ratio_not_the_datas():
     # For unit Gaussians 2.5 apart it is the line x = ln(ratio)/2.5.
     data = generate("gaussians", GeneratorSettings(ratio=3))
-    for ratio, line in zip((1, 20), figures.bayes_boundaries(data, SQUARE, [1, 20]), strict=True):
+    for ratio in (1, 20):
+        line = figures.BayesOdds.of(data, SQUARE).boundary(ratio)
         assert line[:-1, 0] == pytest.approx(np.log(ratio) / 2.5, abs=1e-6)
 
 

@@ -16,9 +16,14 @@ def table(columns, labels, source=None):
 
 
 def on_show(run):
-    message = run.plots["hyperplanes"]
-    film = message["film"]
-    return message["scenes"][round((film["value"] - film["low"]) / film["step"]) if film else 0]
+    return run.scene("hyperplanes")
+
+
+def imbalance(run):
+    (slider,) = (
+        each for each in run.plots["hyperplanes"]["sliders"] if each["label"] == "Imbalance"
+    )
+    return slider
 
 
 def parts(scene):
@@ -26,25 +31,34 @@ def parts(scene):
 
 
 def readouts(scene):
-    return {each["label"].split(":")[0]: each for each in scene["readouts"]}
+    return {
+        each["label"].removeprefix("Recall of ").split(",")[0]: each for each in scene["readouts"]
+    }
 
 
-def test_it_opens_on_all_four_planes_and_plays_on_fixed_axes(page):
+def test_it_opens_on_the_drift_with_recall_first_and_one_imbalance_control(page):
     run = page("hyperplanes")
-    scene, message = on_show(run), run.plots["hyperplanes"]
+    scene = on_show(run)
     go.Figure(scene["data"], scene["layout"])
-    assert PLANES | {"trail", "Bayes", "removed", "overlap"} <= set(parts(scene))
-    assert set(readouts(scene)) == PLANES | {"h3 + h4"}
-    assert message["film"]["labels"][:: len(message["scenes"]) - 1] == ["1:1", "20:1"]
-    assert all(each["layout"] == scene["layout"] for each in message["scenes"])
-    assert "“A” was sampled down to 100 rows" in run.app.caption[0].value
+    assert {"h1", "h2", "trail", "Bayes", "removed"} <= set(parts(scene))
+    assert scene["readouts"][0]["label"].startswith("Recall of h2")
+    labels = imbalance(run)["labels"]
+    assert (labels[0], labels[-1]) == ("1:1", "20:1")
+    assert on_show(page("hyperplanes", thin=20))["layout"] == scene["layout"]
+
+
+def test_another_pages_imbalance_thins_the_minority_and_costs_no_other_rows(page):
+    run = page("hyperplanes", ratio=20)
+    assert imbalance(run)["shown"] == "20:1"
+    assert "With 10 of 200 rows" in on_show(run)["caption"]
 
 
 @pytest.mark.parametrize(
     ("step", "planes"), [(1, {"h1"}), (2, {"h1", "h2"}), (3, {"h1", "h2"}), (4, PLANES)]
 )
 def test_each_step_adds_to_the_picture(page, step, planes):
-    drawn = set(parts(on_show(page("hyperplanes", margins="h2", **{"plane-step": step}))))
+    query = {"margins": "h2", "plane-step": step, "plane-weights": 1}
+    drawn = set(parts(on_show(page("hyperplanes", **query))))
     assert drawn & PLANES == planes
     assert ("overlap" in drawn) == (step >= 3)
     assert ({"margins", "support vectors", "removed"} <= drawn) == (step >= 2)
@@ -53,15 +67,18 @@ def test_each_step_adds_to_the_picture(page, step, planes):
 @pytest.mark.parametrize("data", ["gaussians", "rings", "ionosphere"])
 def test_a_degenerate_plane_is_shaded_and_explained_but_never_drawn(page, data):
     failures = 0
-    for scene in page("hyperplanes", data=data, margins="h4").plots["hyperplanes"]["scenes"]:
+    for thin in (3, 8, 20):
+        scene = on_show(
+            page("hyperplanes", data=data, margins="h4", thin=thin, **{"plane-step": 4})
+        )
         for name in PLANES:
-            if readouts(scene)[name]["value"] == "no plane":
+            if readouts(scene)[name]["detail"].startswith("no plane"):
                 failures += 1
                 assert name not in parts(scene)
                 assert name != "h4" or "margins" not in parts(scene)
                 assert f"{name} ground" in parts(scene) or "no rows" in scene["caption"]
                 assert name in scene["caption"]
-    assert failures > 10
+    assert failures > 0
 
 
 def test_real_data_says_what_is_drawn_and_gives_the_full_space(page):
@@ -114,6 +131,6 @@ def test_every_ratio_named_is_one_that_whole_rows_reach(page):
     own = table({"x1": x1, "x2": x2}, ["A"] * 29 + ["B"] * 29)
     run = page("hyperplanes", own, thin=13, **{"plane-step": 2})
     assert "With 1 of 19 rows" in on_show(run)["caption"]
-    assert run.plots["hyperplanes"]["film"]["labels"][(13 - 1) * 4] == "19:1"
+    assert imbalance(run)["shown"] == "19:1"
     run = page("hyperplanes", own, thin=7, **{"hyperplanes-tab": "seeds"})
     assert run.scene("offsets-over-seeds")["caption"].startswith("At 6.3:1")

@@ -1,6 +1,8 @@
 // Painting. Plotly's own events cannot report empty space, so an overlay takes the pointer
 // events, and shows each new dot until the server's figure has it.
+import { channel } from "./channel.js";
 import { button, element } from "./dom.js";
+import { areasOf } from "./motion.js";
 
 const TOOLS = {
   Draw: "Put a row where you click or drag",
@@ -10,40 +12,63 @@ const TOOLS = {
 const DRAW_GAP_PX = 14;
 const NOZZLE_PX = 30;
 const SPRAY_MS = 45;
-
-function linearAxis(fromPixel, toPixel, [from, to]) {
-  const share = (pixel) => (pixel - fromPixel) / (toPixel - fromPixel);
-  return {
-    holds: (pixel) => share(pixel) >= 0 && share(pixel) <= 1,
-    value: (pixel) => from + share(pixel) * (to - from),
-  };
-}
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 export class Brush {
   #tool = "Spray";
   #label = null;
   #stroke = null;
 
-  constructor(graph, channel) {
-    this.graph = graph;
-    this.channel = channel;
-    this.sheet = element("div", { className: "live-sheet" });
+  constructor(plot, colours) {
+    this.plot = plot;
+    this.graph = plot.painter.graph;
+    this.pending = element("div");
+    this.cursor = element("u");
+    const ariaLabel = "Canvas. The arrow keys move the brush, and Space paints.";
+    const sheet = { className: "live-sheet", tabIndex: 0, role: "application", ariaLabel };
+    this.sheet = element("div", sheet, this.pending, this.cursor);
     this.toolbar = element("div", { className: "live-toolbar", role: "toolbar" });
     this.sheet.onpointerdown = (event) => this.#begin(event);
     this.sheet.onpointermove = (event) => this.#move(event);
-    this.sheet.onpointerup = this.sheet.onpointercancel = () => this.close();
+    this.sheet.onpointerup = this.sheet.onpointercancel = () => this.#end();
+    this.sheet.onkeydown = (event) => this.#press(event);
+    this.#buildToolbar(colours);
+    plot.stage.append(this.sheet);
+    plot.head.prepend(this.toolbar);
   }
 
-  update({ colours, canUndo }) {
-    if (!this.colours) this.#buildToolbar(colours);
+  update({ canUndo }) {
     this.undo.disabled = !canUndo;
-    if (this.channel.idle) this.sheet.replaceChildren();
+    if (channel.idle) this.pending.replaceChildren();
   }
 
   close() {
-    clearInterval(this.#stroke?.timer);
+    this.#end();
+    this.sheet.remove();
+    this.toolbar.remove();
+  }
+
+  #end() {
+    if (!this.#stroke) return;
+    clearInterval(this.#stroke.timer);
     this.#stroke = null;
-    this.channel.release();
+    channel.release();
+  }
+
+  #press(event) {
+    if (!ARROWS[event.key] && event.key !== " ") return;
+    event.preventDefault();
+    const { offsetLeft, offsetTop } = this.cursor;
+    if (event.key === " ") {
+      this.#stroke = { at: [offsetLeft, offsetTop], isNew: true };
+      this.#dab();
+      this.#stroke = null;
+      return;
+    }
+    const [right, down] = ARROWS[event.key].map((step) => step * DRAW_GAP_PX);
+    const within = (pixel, most) => `${Math.min(Math.max(pixel, 0), most)}px`;
+    this.cursor.style.left = within(offsetLeft + right, this.sheet.clientWidth);
+    this.cursor.style.top = within(offsetTop + down, this.sheet.clientHeight);
   }
 
   #buildToolbar(colours) {
@@ -60,7 +85,7 @@ export class Brush {
     const tools = Object.entries(TOOLS).map(([tool, help]) =>
       button(tool, help, () => (this.#tool = tool)),
     );
-    const send = (action) => () => this.channel.emit({ kind: "paint", action });
+    const send = (action) => () => this.plot.emit({ action });
     this.undo = button("Undo", "Take back the last stroke", send("undo"));
     const clear = button("Clear", "Start from a blank canvas", send("clear"));
     const groups = [classes, tools, [this.undo, clear]];
@@ -77,7 +102,7 @@ export class Brush {
   #begin(event) {
     if (this.#stroke || event.button !== 0) return;
     this.sheet.setPointerCapture(event.pointerId);
-    this.channel.press();
+    channel.hold();
     this.#stroke = { pointer: event.pointerId, at: this.#pixel(event), isNew: true };
     if (this.#tool === "Spray") this.#stroke.timer = setInterval(() => this.#dab(), SPRAY_MS);
     this.#dab();
@@ -101,30 +126,19 @@ export class Brush {
   #dab() {
     const erasing = this.#tool === "Erase";
     const spots = this.#tool === "Spray" ? [this.#scatter(), this.#scatter()] : [this.#stroke.at];
-    const [across, down] = this.#axes();
-    const onCanvas = spots.filter(([x, y]) => across.holds(x) && down.holds(y));
+    const { left, top, width, height, valueAt } = areasOf(this.graph).xy;
+    const holds = ([x, y]) => x >= left && x <= left + width && y >= top && y <= top + height;
+    const onCanvas = spots.filter(holds);
     if (!onCanvas.length) return;
-    this.channel.emit({
-      kind: "paint",
+    this.plot.emit({
       action: erasing ? "erase" : "add",
       label: this.#label,
-      points: onCanvas.map(([x, y]) => [across.value(x), down.value(y)]),
-      radius: Math.abs(across.value(NOZZLE_PX) - across.value(0)),
+      points: onCanvas.map((spot) => valueAt(...spot)),
+      radius: Math.abs(valueAt(NOZZLE_PX, 0)[0] - valueAt(0, 0)[0]),
       begins: this.#stroke.isNew,
     });
     this.#stroke.isNew = false;
     if (!erasing) onCanvas.forEach((spot) => this.#showPending(spot));
-  }
-
-  // Plotly has no public call for the plot area, so it is measured from the rectangle drawn over it.
-  #axes() {
-    const area = this.graph.querySelector(".nsewdrag").getBoundingClientRect();
-    const { left, top } = this.graph.getBoundingClientRect();
-    const { xaxis, yaxis } = this.graph.layout;
-    return [
-      linearAxis(area.left - left, area.right - left, xaxis.range),
-      linearAxis(area.bottom - top, area.top - top, yaxis.range),
-    ];
   }
 
   #scatter() {
@@ -137,7 +151,7 @@ export class Brush {
   #showPending([x, y]) {
     const dot = element("i");
     dot.style.cssText = `left:${x}px;top:${y}px;background:${this.colours[this.#label]}`;
-    this.sheet.append(dot);
+    this.pending.append(dot);
   }
 
   #pixel(event) {

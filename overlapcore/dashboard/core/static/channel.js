@@ -1,123 +1,179 @@
-// One request to Streamlit in flight at a time, sent again until it is acknowledged. Meanwhile the
-// newest value of each slider waits, and events queue in order, so a drag never builds a backlog
-// and the last value always wins. When the hand rests, a request asks for the whole page.
+// The page's one connection for sliders, clicks and strokes: see channel.py.
+// A change is kept until a reply covers it, and is sent again after a cut.
 const PAUSE_MS = 350;
-const RESEND_MS = 1500;
+const RETRY_MS = 1500;
+const ADDRESS_MS = 120; // Browsers limit how often a page may rewrite its address.
 
-// Sending again would restart a run that is only slow.
-const serverIsWorking = () => document.querySelector("[data-test-script-state=running]");
+const app = document.querySelector("[data-test-connection-state]");
+const isConnected = () => app.dataset.testConnectionState === "CONNECTED";
 
-export class Channel {
-  #values = {};
-  #events = [];
-  #inFlight = null;
-  #requests = 0;
-  #eventCount = 0;
-  #name = Math.random().toString(36).slice(2);
+// Events: "value" (a slider moved), "plot" (a new scene came), "state" (any getter may differ).
+class Channel extends EventTarget {
+  #sender = Math.random().toString(36).slice(2);
+  #unanswered = [];
+  #lastId = 0;
+  #lastSent = 0;
+  #socket = null;
+  #token = null;
+  // Server times: when the page's last run began, and when a change last outdated it.
+  #started = 0;
+  #outdated = 0;
+  #held = false;
+  #paused = true;
   #pauseTimer;
-  #resendTimer;
-  #holding = false;
-  #paused = false;
-  #pageIsBehind = false;
-  #pointerDown = false;
+  #retryTimer = null;
+  #addressTimer;
+  #addressTime = 0;
+  #rerun = () => {};
 
-  constructor(send, onChange) {
-    this.send = send;
-    this.onChange = onChange;
-  }
-
-  // Whether the server has replied to every value and event.
+  // Whether the server has answered every change.
   get idle() {
-    return !this.ahead && !this.#events.length && !this.#inFlight?.events.length;
+    return !this.#unanswered.length;
   }
 
-  // Whether a slider has a value that the server has not yet replied to.
-  get ahead() {
-    return Object.keys({ ...this.#values, ...this.#inFlight?.values }).length > 0;
+  // Whether a drag, a stroke or a run of key presses is still going on.
+  get moving() {
+    return this.#held || !this.#paused || !this.idle;
   }
 
   // Whether the plot, or the page around it, is waiting for the server.
   get busy() {
-    return !this.idle || (this.#pageIsBehind && !this.#pointerDown);
+    return !this.idle || (this.#outdated > this.#started && !this.#held);
   }
 
-  get pointerDown() {
-    return this.#pointerDown;
+  setValue(key, text, position) {
+    this.#unanswered = this.#unanswered.filter((change) => change.key !== key);
+    this.#send({ key, text });
+    this.#tell("value", { key, position });
   }
 
-  // A held value is sent only when the drag pauses or ends.
-  setValue(key, value, { hold = false } = {}) {
-    this.#values[key] = value;
-    this.#holding = hold;
-    this.#moved();
-  }
-
-  // Its number lets the server apply an event once, however often it arrives.
   emit(event) {
-    this.#events.push({ ...event, number: ++this.#eventCount });
-    this.#holding = false;
-    this.#moved();
+    this.#send({ event });
   }
 
-  acknowledge(id, pageIsBehind) {
-    if (id === this.#inFlight?.id) {
-      this.#inFlight = null;
-      clearInterval(this.#resendTimer);
-    }
-    this.#pageIsBehind = pageIsBehind;
-    this.#flush();
-  }
-
-  press() {
-    this.#pointerDown = true;
+  hold() {
+    this.#held = true;
   }
 
   release() {
-    this.#pointerDown = false;
-    this.#moved();
+    this.#held = false;
+    this.pause();
   }
 
-  // The hand has stopped, or gone elsewhere.
   pause() {
-    this.#holding = false;
     this.#paused = true;
-    this.#flush();
+    this.#update();
   }
 
-  // Carries on with the events that a closed channel did not get through.
-  takeOver(closed) {
-    this.#name = closed.#name;
-    this.#requests = closed.#requests;
-    this.#eventCount = closed.#eventCount;
-    this.#events = [...(closed.#inFlight?.events ?? []), ...closed.#events];
-    this.#moved();
+  pageHasRun({ address, started, token }, rerun) {
+    this.#rerun = rerun;
+    // A change of theme hands every component its last message again.
+    if (started <= this.#started) return;
+    [this.#started, this.#token] = [started, token];
+    this.#stopRetrying();
+    this.#writeAddress(address);
+    if (token) this.#socket ??= this.#open();
+    this.#update();
   }
 
-  close() {
-    clearTimeout(this.#pauseTimer);
-    clearInterval(this.#resendTimer);
+  // The session may be gone after a cut, so nothing more is sent until the page has run again.
+  disconnect() {
+    const socket = this.#socket;
+    this.#socket = this.#token = null;
+    this.#lastSent = 0;
+    socket?.close();
+    this.#update();
   }
 
-  #moved() {
+  rerun() {
+    if (isConnected()) this.#rerun();
+  }
+
+  #send(change) {
+    this.#unanswered.push({ ...change, id: ++this.#lastId, path: location.pathname });
     this.#paused = false;
     clearTimeout(this.#pauseTimer);
     this.#pauseTimer = setTimeout(() => this.pause(), PAUSE_MS);
-    this.#flush();
+    this.#update();
   }
 
-  #flush() {
-    const rest = this.#paused && !this.#pointerDown;
-    if (!this.#inFlight && !this.#holding && (!this.idle || (rest && this.#pageIsBehind))) {
-      const [sender, values, events] = [this.#name, this.#values, this.#events];
-      const request = { id: `${sender}-${++this.#requests}`, sender, values, events, rest };
-      this.#inFlight = request;
-      this.#values = {};
-      this.#events = [];
-      this.send(request);
-      // Streamlit ignores a value that equals the last one.
-      const resend = () => serverIsWorking() || this.send({ ...request, resent: Date.now() });
-      this.#resendTimer = setInterval(resend, RESEND_MS);
+  #open() {
+    const socket = new WebSocket(new URL("socket", import.meta.url).href.replace("http", "ws"));
+    socket.onopen = () => this.#update();
+    socket.onmessage = ({ data }) => this.#receive(data);
+    socket.onclose = () => socket === this.#socket && this.disconnect();
+    return socket;
+  }
+
+  #receive(text) {
+    this.#socket?.send('{"seen":true}');
+    const end = text.indexOf("\n");
+    const { id, time, outdated, address } = JSON.parse(text.slice(0, end));
+    this.#unanswered = this.#unanswered.filter((change) => change.id > id);
+    this.#outdated = outdated;
+    this.#writeAddress(address);
+    if (end + 1 < text.length) this.#tell("plot", { time, json: text.slice(end + 1) });
+    this.#update();
+  }
+
+  #update() {
+    if (this.#token && this.#socket?.readyState === WebSocket.OPEN) {
+      // What was done on a page that has since been left is not sent again.
+      this.#unanswered = this.#unanswered.filter(({ path }) => path === location.pathname);
+      for (const change of this.#unanswered.filter(({ id }) => id > this.#lastSent)) {
+        this.#socket.send(JSON.stringify({ ...change, token: this.#token, sender: this.#sender }));
+        this.#lastSent = change.id;
+      }
     }
-    this.onChange();
+    const needsToken = !this.#token && !this.idle;
+    if (needsToken || (this.busy && !this.moving)) this.#keepAskingForRun(!needsToken);
+    else this.#stopRetrying();
+    document.body.dataset.busy = this.busy;
+    this.#tell("state");
+  }
+
+  #keepAskingForRun(atOnce) {
+    if (this.#retryTimer) return;
+    // Asking again would restart a run that is only slow.
+    const again = () => app.dataset.testScriptState === "running" || this.rerun();
+    this.#retryTimer = setInterval(again, RETRY_MS);
+    if (atOnce) this.rerun();
+  }
+
+  #stopRetrying() {
+    clearInterval(this.#retryTimer);
+    this.#retryTimer = null;
+  }
+
+  // Keeps the address bar in step with the settings, without adding to the history.
+  #writeAddress({ page, query, time }) {
+    if (time < this.#addressTime) return;
+    this.#addressTime = time;
+    clearTimeout(this.#addressTimer);
+    this.#addressTimer = setTimeout(() => {
+      const stillHere = location.pathname.endsWith(`/${page}`);
+      if (stillHere) history.replaceState(history.state, "", `?${query}`);
+    }, ADDRESS_MS);
+  }
+
+  #tell(type, detail) {
+    this.dispatchEvent(new CustomEvent(type, { detail }));
   }
 }
+
+export const channel = new Channel();
+
+// Streamlit remembers the query that a page was opened with, and would start a new session on it.
+// While disconnected, "popstate" makes it read the address bar again, and nothing else.
+// Back in touch, the page runs again: its session may be gone, and its downloads with it.
+let wasConnected = true;
+new MutationObserver(() => {
+  if (!isConnected()) {
+    channel.disconnect();
+    dispatchEvent(new PopStateEvent("popstate"));
+  } else if (!wasConnected) channel.rerun();
+  wasConnected = isConnected();
+}).observe(app, { attributeFilter: ["data-test-connection-state"] });
+
+export default ({ data, setTriggerValue }) =>
+  channel.pageHasRun(data, () => setTriggerValue("rerun", true));

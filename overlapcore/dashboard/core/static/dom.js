@@ -13,3 +13,27 @@ export function button(label, title, onclick) {
 export function setText(node, text) {
   if (node.textContent !== text) node.textContent = text;
 }
+
+// The pieces of text between the tags of Plotly's markup. Users' text in it is escaped.
+export function piecesOf(markup) {
+  const entities = { "&lt;": "<", "&gt;": ">", "&amp;": "&", "&#37;": "%" };
+  const pieces = String(markup).split(/<[^>]*>/).filter(Boolean);
+  return pieces.map((piece) => piece.replace(/&(lt|gt|amp|#37);/g, (found) => entities[found]));
+}
+
+// A Streamlit component that is built once per place on the page; each message only updates it.
+export function persistent(View) {
+  const views = new WeakMap();
+  return ({ parentElement, data }) => {
+    if (!views.has(parentElement)) views.set(parentElement, new View(parentElement));
+    const view = views.get(parentElement);
+    const call = (view.lastCall = {});
+    view.update(data);
+    return () => {
+      // Streamlit also cleans up after a call that a newer one overtook while its module loaded.
+      if (view.lastCall !== call) return;
+      views.delete(parentElement);
+      view.close();
+    };
+  };
+}

@@ -1,6 +1,7 @@
-// Puts figures on one graph. When only points and lines have moved, it redraws just those
-// traces and leaves the axes and the legend alone, which is several times quicker.
-import { element } from "./dom.js";
+// Puts figures on one graph. While only points, lines and labels change, they are drawn on a canvas.
+// At rest Plotly takes over again, for hovering and zooming.
+import { element, piecesOf } from "./dom.js";
+import { Motion, areasOf } from "./motion.js";
 
 await new Promise((onload, onerror) => {
   const src = new URL("plotly.min.js", import.meta.url);
@@ -9,15 +10,12 @@ await new Promise((onload, onerror) => {
 export const { Plotly } = window;
 
 const CONFIG = { displayModeBar: false, showTips: false, doubleClick: "reset" };
-const AT_ONCE = { transition: { duration: 0 }, frame: { duration: 0, redraw: false } };
 
-function axisNames(layout) {
-  return ["xaxis", "yaxis", ...Object.keys(layout).filter((key) => /^[xy]axis\d/.test(key))];
-}
+const axisNames = (layout) => [
+  ...new Set(["xaxis", "yaxis", ...Object.keys(layout).filter((key) => /^[xy]axis\d/.test(key))]),
+];
 
-function hasFixedRanges(layout) {
-  return axisNames(layout).every((axis) => layout[axis]?.range);
-}
+const hasFixedRanges = (layout) => axisNames(layout).every((axis) => layout[axis]?.range);
 
 // All that gives a figure's axes their meaning. Without fixed ranges, that includes its points.
 export function axesOf(data, layout) {
@@ -25,72 +23,119 @@ export function axesOf(data, layout) {
   return [axisNames(layout).map((axis) => layout[axis]), points];
 }
 
-// Everything but the coordinates, or null if new coordinates could change anything else.
+const suitsCanvas = ({ type, mode, x, error_x, error_y, texttemplate }) =>
+  type === "scatter" && mode && Array.isArray(x) && !(error_x || error_y || texttemplate);
+
+// All that the canvas cannot change, or null if it cannot draw this figure.
 function frameOf(data, layout) {
-  const isPlain = ({ type, x, y }) => type === "scatter" && Array.isArray(x) && Array.isArray(y);
-  if (!hasFixedRanges(layout) || !data.length || !data.every(isPlain)) return null;
-  // Plotly takes an empty trace off the plot and out of the legend.
-  const styles = data.map(({ x, y, customdata, ...style }) => [style, x.length > 0]);
-  return JSON.stringify([styles, layout]);
+  const isLinear = axisNames(layout).every((axis) => !layout[axis]?.type);
+  const others = data.filter((trace) => !suitsCanvas(trace));
+  if (!isLinear || !hasFixedRanges(layout) || others.some(({ type }) => type === "scatter")) return null;
+  const labels = layout.annotations?.map((each) => ({ ...each, text: piecesOf(each.text).length }));
+  return JSON.stringify([others, { ...layout, annotations: labels }]);
 }
 
 export class Painter {
-  #frame = null;
-  #busy = false;
-  #waiting = null;
+  #motion = new Motion();
+  #figure = null;
+  #frame = null; // Of the figure that Plotly has.
+  #plotlyIsBehind = false;
+  #plotlyIsBusy = false;
+  #isNew = false;
+  #moving = false;
+  #request = null;
+  #areas = null;
 
-  constructor(graph, onDrawn, onClick) {
-    this.graph = graph;
-    this.onClick = onClick;
-    this.onDrawn = onDrawn;
+  constructor(stage, { onDrawn, onRest, onClick }) {
+    Object.assign(this, { stage, onDrawn, onRest, onClick });
+    this.graph = element("div", { className: "live-graph", role: "img" });
+    stage.append(this.graph, this.#motion.canvas);
   }
 
-  // Of the figures that arrive while one is being drawn, only the last is drawn.
-  async draw(data, layout) {
-    this.#waiting = { data, layout };
-    if (this.#busy) return;
-    this.#busy = true;
-    try {
-      while (this.#waiting) await this.#drawWaiting();
-    } finally {
-      this.#busy = false;
-    }
+  get busy() {
+    return this.#plotlyIsBusy || (this.#plotlyIsBehind && !this.#moving);
+  }
+
+  // Of the figures that come between two frames, only the last is drawn.
+  show(data, layout, { glide }) {
+    const frame = frameOf(data, layout);
+    const fits = frame !== null && frame === this.#figure?.frame;
+    this.#figure = { data, layout, frame };
+    this.#motion.aim(data.filter(suitsCanvas), glide && fits);
+    this.#isNew = this.#plotlyIsBehind = true;
+    this.#schedule();
+  }
+
+  // While the hand moves, Plotly is left alone if at all possible.
+  set moving(moving) {
+    this.#moving = moving;
+    this.#schedule();
   }
 
   close() {
-    this.#waiting = null;
+    cancelAnimationFrame(this.#request);
+    this.#plotlyIsBehind = false;
     Plotly.purge(this.graph);
   }
 
-  #drawWaiting() {
-    const { data, layout } = this.#waiting;
-    const before = this.#frame;
-    this.#waiting = null;
-    this.#frame = frameOf(data, layout);
-    if (this.#frame && this.#frame === before) return this.#move(data);
-    // Plotly writes into what it is given, and a film shows each figure many times.
-    const traces = data.map((trace) => ({ ...trace }));
-    const figure = [this.graph, traces, structuredClone(layout), CONFIG];
-    const sameAxes = layout.uirevision === this.graph.layout?.uirevision;
-    if (sameAxes) return Plotly.react(...figure).then(this.onDrawn);
-    // Redrawn in place, a figure would inherit a zoom, or an axis's type or direction.
-    return Plotly.newPlot(...figure).then(() => {
-      this.graph.on("plotly_click", ({ points }) => this.onClick(points[0]));
-      this.onDrawn();
+  #schedule() {
+    if (this.#request || this.#plotlyIsBusy || !this.#plotlyIsBehind) return;
+    this.#request = requestAnimationFrame(() => {
+      this.#request = null;
+      const fits = this.#frame !== null && this.#frame === this.#figure.frame;
+      if (fits && (this.#moving || this.#motion.gliding)) this.#drawOnCanvas();
+      else this.#drawInPlotly();
     });
   }
 
-  #move(data) {
-    const shown = this.graph.data;
-    const same = (a, b) => a.length === b.length && a.every((value, i) => value === b[i]);
-    const hasMoved = (i) => !same(data[i].x, shown[i].x) || !same(data[i].y, shown[i].y);
-    // An unbroken run, because Plotly would stack the redrawn traces over any skipped between them.
-    const all = [...data.keys()];
-    const traces = all.slice(all.findIndex(hasMoved), all.findLastIndex(hasMoved) + 1);
-    // Hover text needs no drawing, and Plotly rereads it for every trace.
-    data.forEach(({ customdata }, i) => customdata && (shown[i].customdata = customdata));
-    const moved = traces.map((i) => ({ x: data[i].x, y: data[i].y }));
-    this.graph.once("plotly_animatingframe", this.onDrawn);
-    return Plotly.animate(this.graph, { data: moved, traces }, AT_ONCE);
+  #drawOnCanvas() {
+    const { layout } = this.#figure;
+    this.#areas ??= areasOf(this.graph);
+    const gliding = this.#motion.gliding;
+    if (this.#isNew || this.wasGliding) this.#motion.draw(this.#areas, layout);
+    this.wasGliding = gliding;
+    this.stage.classList.add("live-moving");
+    if (this.#isNew) {
+      this.#isNew = false;
+      layout.annotations?.forEach(({ text }, index) => this.#relabel(index, text));
+      this.onDrawn();
+    }
+    if (gliding) this.#schedule();
+  }
+
+  // Plotly would redraw the whole figure to change a title.
+  #relabel(index, markup) {
+    const label = this.graph.querySelector(`.annotation[data-index="${index}"] text`);
+    if (!label) return;
+    const nodes = document.createTreeWalker(label, NodeFilter.SHOW_TEXT);
+    for (const piece of piecesOf(markup)) {
+      const node = nodes.nextNode();
+      if (node && node.data !== piece) node.data = piece;
+    }
+  }
+
+  async #drawInPlotly() {
+    const { data, layout, frame } = this.#figure;
+    const isNew = this.#isNew;
+    this.#isNew = this.#plotlyIsBehind = false;
+    this.#plotlyIsBusy = true;
+    // Plotly writes into what it is given, and would match points by their ids.
+    const traces = data.map(({ ids, ...trace }) => trace);
+    const figure = [this.graph, traces, structuredClone({ ...layout, showlegend: false }), CONFIG];
+    try {
+      if (layout.uirevision === this.graph.layout?.uirevision) await Plotly.react(...figure);
+      else {
+        // Redrawn in place, a figure would inherit a zoom, or an axis's type or direction.
+        await Plotly.newPlot(...figure);
+        this.graph.on("plotly_click", ({ points }) => this.onClick(points[0]));
+      }
+      [this.#frame, this.#areas] = [frame, null];
+      this.stage.classList.remove("live-moving");
+      if (isNew) this.onDrawn();
+    } finally {
+      this.#plotlyIsBusy = false;
+      this.#schedule();
+      this.onRest();
+    }
   }
 }

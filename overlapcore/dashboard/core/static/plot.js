@@ -1,43 +1,34 @@
-// The live plot. It is built once per place on the page; each message only redraws it.
-import { writeAddress } from "./address.js";
+// The live plot: a figure with its legend, caption, sliders and numbers. See live.py.
 import { Brush } from "./brush.js";
-import { Channel } from "./channel.js";
-import { Player, Slider, showReadouts } from "./controls.js";
-import { button, element, setText } from "./dom.js";
+import { channel } from "./channel.js";
+import { button, element, persistent, setText } from "./dom.js";
+import { Legend } from "./legend.js";
 import { Painter, Plotly, axesOf } from "./painter.js";
-import { SceneEndpoint } from "./scene_endpoint.js";
+import { Sliders } from "./sliders.js";
 import { readTheme, recolour, template } from "./theme.js";
 
 const LATE_MS = 900;
-
-// After a restart of the server, the canvas goes while its painting is restored. Strokes wait here.
-let interrupted = null;
+const NARROW_PX = 480;
+const CAPTION_PX = 72;
+const LEAST_HEIGHT_PX = 250;
+const touchOnly = matchMedia("(hover: none)");
 
 class LivePlot {
-  sliders = [];
   draws = 0;
   resets = 0;
-  path = location.pathname;
+  time = -1;
+  closed = new AbortController();
 
   constructor(parent) {
-    this.channel = new Channel(
-      (request) => this.send(request),
-      () => this.showBusy(),
-    );
-    this.sceneEndpoint = new SceneEndpoint((json) => {
-      this.scenes = [this.parse(json)];
-      this.draw();
+    this.stage = element("div", { className: "live-stage" });
+    this.painter = new Painter(this.stage, {
+      onDrawn: () => this.showWords(),
+      onRest: () => this.showBusy(),
+      onClick: ({ x, y, customdata }) => this.message.picks && this.emit({ x, y, customdata }),
     });
-    this.graph = element("div", { className: "live-graph", role: "img" });
-    this.painter = new Painter(
-      this.graph,
-      () => (this.root.dataset.draws = ++this.draws),
-      (point) => this.pick(point),
-    );
-    this.stage = element("div", { className: "live-stage" }, this.graph);
-    this.controls = element("div", { className: "live-controls" });
-    this.readouts = element("div", { className: "live-readouts" });
+    this.legend = new Legend(() => this.draw());
     this.caption = element("p", { className: "live-caption" });
+    this.readouts = element("div", { className: "live-readouts" });
     const actions = element(
       "span",
       { className: "live-actions" },
@@ -45,114 +36,120 @@ class LivePlot {
       button("SVG", "Download this figure as SVG", () => this.download("svg")),
       button("PNG", "Download this figure as PNG", () => this.download("png")),
     );
-    this.panel = element("div", { className: "live-panel" }, this.controls, this.readouts);
-    const body = element("div", { className: "live-body" }, this.stage, this.panel);
-    const foot = element("div", { className: "live-foot" }, this.caption, actions);
-    this.root = element("div", { className: "live-plot" }, body, foot);
+    this.panel = element("div", { className: "live-panel" });
+    this.sliders = new Sliders(this.panel);
+    this.panel.append(this.readouts);
+    this.head = element("div", { className: "live-head" }, this.legend.root, actions);
+    this.main = element("div", { className: "live-main" }, this.head, this.stage, this.caption);
+    this.body = element("div", { className: "live-body" }, this.main, this.panel);
+    this.root = element("div", { className: "live-plot" }, this.body);
     parent.append(this.root);
 
-    this.controls.addEventListener("focusout", () => this.channel.pause());
-    this.root.onpointerleave = () => this.channel.pointerDown || this.channel.pause();
-    this.controls.onpointerdown = () => {
-      this.channel.press();
-      const lifted = new AbortController();
-      for (const type of ["pointerup", "pointercancel"]) {
-        const release = () => (lifted.abort(), this.channel.release(), this.channel.pause());
-        window.addEventListener(type, release, { signal: lifted.signal });
-      }
-    };
-    this.resizer = new ResizeObserver(([{ contentRect }]) => {
-      const width = Math.round(contentRect.width);
-      if (width === 0 || width === this.width) return;
-      this.width = width;
-      this.draw();
-    });
+    channel.addEventListener("plot", ({ detail }) => this.receive(detail), this.closed);
+    channel.addEventListener("state", () => this.showBusy(), this.closed);
+    addEventListener("resize", () => this.resize(), this.closed);
+    this.resizer = new ResizeObserver(() => this.resize());
     this.resizer.observe(this.stage);
   }
 
   update(bytes) {
+    const text = new TextDecoder().decode(bytes);
+    const end = text.indexOf("\n");
     this.theme = readTheme(this.root);
     this.template = template(this.theme);
-    this.message = this.parse(new TextDecoder().decode(bytes));
-    const { key, height, scenes, replyTo, pageIsBehind, address, sceneToken } = this.message;
-    Object.assign(this.root.dataset, { key, picks: this.message.picks });
+    // A change of theme brings the last run's message again, though a drag may have come since.
+    const run = { time: Number(text.slice(0, end)), json: text.slice(end + 1) };
+    this.receive(run.time >= this.time ? run : this);
+    this.resize();
+  }
+
+  receive({ time, json }) {
+    if (time < this.time) return;
+    const message = JSON.parse(recolour(json, this.theme));
+    if (message.key !== (this.message ?? message).key) return;
+    const look = JSON.stringify([message.scene, message.dataKey, this.theme]);
+    const isNew = look !== this.look;
+    Object.assign(this, { time, json, message, look });
+    this.dataKey = message.dataKey ?? this.dataKey;
+    const { key, picks, failed, sliders, brush, scene } = message;
+    for (const [name, value] of Object.entries({ key, picks, failed })) {
+      if (this.root.dataset[name] !== String(value)) this.root.dataset[name] = value;
+    }
+    this.sliders.update(message);
+    this.panel.hidden = !(sliders.length || scene.readouts.length);
+    if (brush) this.brush ??= new Brush(this, brush.colours);
+    else this.dropBrush();
+    this.brush?.update(brush);
+    if (isNew) this.draw();
+  }
+
+  emit(event) {
+    channel.emit({ ...event, plot: this.message.key });
+  }
+
+  resize() {
+    const width = Math.round(this.stage.clientWidth);
+    if (!width || !this.message) return;
+    const height = Math.round(this.fittingHeight(width));
+    if (width === this.width && height === this.height) return;
+    Object.assign(this, { width, height });
     this.stage.style.height = `${height}px`;
-    // Send the next request first: the server then works on the next value while this one is drawn.
-    this.channel.acknowledge(replyTo, pageIsBehind);
-    this.updateControls();
-    if (replyTo) writeAddress(address);
-    if (sceneToken && this.channel.ahead) return; // The picture shown is already newer.
-    this.sceneEndpoint.cancel();
-    this.scenes = scenes;
-    this.dataKey = this.message.dataKey ?? this.dataKey;
     this.draw();
   }
 
-  parse(json) {
-    return JSON.parse(recolour(json, this.theme));
-  }
-
-  slide(key, value) {
-    const token = this.message.sceneToken;
-    this.channel.setValue(key, value, { hold: Boolean(token) });
-    const values = this.sliders.map((slider) => [slider.spec.key, slider.value]);
-    if (token) this.sceneEndpoint.ask(token, values);
-  }
-
-  updateControls() {
-    const { sliders, film, brush, scenes } = this.message;
-    const serverIsUpToDate = this.channel.idle && !this.channel.pointerDown;
-    for (const gone of this.sliders.splice(sliders.length)) gone.root.remove();
-    sliders.forEach((spec, index) => {
-      if (!this.sliders[index]) {
-        this.sliders[index] = new Slider((key, value) => this.slide(key, value));
-        this.controls.append(this.sliders[index].root);
-      }
-      this.sliders[index].update(spec, serverIsUpToDate);
-    });
-
-    if (film && !this.player) {
-      const report = (key, value) => this.channel.setValue(key, value);
-      this.player = new Player(() => this.draw(), report);
-      this.controls.prepend(this.player.root);
-    } else if (!film) this.dropPlayer();
-    this.player?.update(film, serverIsUpToDate);
-
-    if (brush && !this.brush) {
-      this.brush = new Brush(this.graph, this.channel);
-      this.stage.append(this.brush.sheet);
-      this.root.prepend(this.brush.toolbar);
-      if (interrupted) this.channel.takeOver(interrupted);
-      interrupted = null;
-    } else if (!brush) this.dropBrush();
-    this.brush?.update(brush);
-
-    this.panel.hidden = !(sliders.length || film || scenes[0].readouts.length);
+  // Wide, a plot without a height fills the window. With its panel below, it keeps its shape.
+  fittingHeight(width) {
+    const { height, scene } = this.message;
+    const { aspect, narrow } = scene.layout.meta ?? {};
+    if (width < NARROW_PX && narrow?.aspect) return width * narrow.aspect;
+    if (height) return height;
+    const page = this.root.closest("[data-testid=stMain]");
+    const top = this.stage.getBoundingClientRect().top + page.scrollTop;
+    const isStacked = getComputedStyle(this.main).display === "contents";
+    const below = CAPTION_PX + (isStacked ? this.sliders.root.offsetHeight : 0);
+    const shaped = width * (aspect ?? 0.75) + 50;
+    return width < NARROW_PX ? shaped : Math.min(shaped, Math.max(innerHeight - top - below, LEAST_HEIGHT_PX));
   }
 
   draw() {
-    if (!this.width || !this.scenes) return;
-    const { height } = this.message;
-    const { data, layout, caption, readouts } = this.scenes[this.player?.slider.position ?? 0];
-    setText(this.caption, caption);
-    this.graph.ariaLabel = caption;
-    showReadouts(this.readouts, readouts);
+    if (!this.width) return;
+    const { width, height, template } = this;
+    const { scene, brush } = this.message;
+    const { meta, ...wide } = scene.layout;
+    const layout = width < NARROW_PX ? merged(wide, meta?.narrow?.layout) : wide;
+    const data = this.legend.update(scene.data, layout);
     // A zoom lasts as long as this does.
     const uirevision = JSON.stringify([this.resets, this.dataKey, axesOf(data, layout)]);
-    const { width, template } = this;
-    this.painter.draw(data, { ...layout, width, height, template, uirevision });
+    // On a touch screen, a swipe scrolls the page.
+    const dragmode = touchOnly.matches ? false : layout.dragmode;
+    const sized = { ...layout, width, height, template, uirevision, dragmode };
+    this.painter.show(data, sized, { glide: !brush });
+    this.showBusy();
+  }
+
+  // Written in the frame that draws their figure, so that the two never disagree.
+  showWords() {
+    const { caption, readouts } = this.message.scene;
+    setText(this.caption, caption);
+    this.painter.graph.ariaLabel = caption;
+    showReadouts(this.readouts, readouts);
+    this.root.dataset.draws = ++this.draws;
+    this.root.classList.remove("live-late");
+    clearTimeout(this.lateTimer);
+    this.lateTimer = null;
   }
 
   showBusy() {
-    this.root.dataset.busy = this.channel.busy;
-    this.root.classList.remove("live-late");
+    this.painter.moving = channel.moving;
+    const busy = String(channel.busy || this.painter.busy);
+    if (this.root.dataset.busy !== busy) this.root.dataset.busy = busy;
+    if (!channel.idle) {
+      this.lateTimer ??= setTimeout(() => this.root.classList.add("live-late"), LATE_MS);
+      return;
+    }
     clearTimeout(this.lateTimer);
-    if (this.channel.idle) return;
-    this.lateTimer = setTimeout(() => this.root.classList.add("live-late"), LATE_MS);
-  }
-
-  pick({ x, y, customdata }) {
-    if (this.message.picks) this.channel.emit({ kind: "pick", x, y, customdata });
+    this.lateTimer = null;
+    this.root.classList.remove("live-late");
   }
 
   resetView() {
@@ -160,50 +157,56 @@ class LivePlot {
     this.draw();
   }
 
+  // On the page the legend is HTML, so a file needs Plotly's own.
   download(format) {
-    const { key, height } = this.message;
-    const scale = format === "png" ? 3 : 1;
-    Plotly.downloadImage(this.graph, { format, filename: key, width: this.width, height, scale });
-  }
-
-  dropPlayer() {
-    this.player?.close();
-    this.player?.root.remove();
-    this.player = null;
+    const { data, layout } = this.painter.graph;
+    const room = this.legend.root.offsetHeight + 10;
+    const margin = { ...layout.margin, t: (layout.margin?.t ?? 30) + room };
+    const legend = { yref: "container", y: 1, yanchor: "top" };
+    const showlegend = this.legend.root.children.length > 0;
+    const size = { width: this.width, height: this.height + room, scale: format === "png" ? 3 : 1 };
+    const figure = { data, layout: { ...layout, margin, legend, showlegend } };
+    Plotly.downloadImage(figure, { format, filename: this.message.key, ...size });
   }
 
   dropBrush() {
     this.brush?.close();
-    this.brush?.sheet.remove();
-    this.brush?.toolbar.remove();
     this.brush = null;
   }
 
   close() {
-    const stillHere = location.pathname === this.path;
-    if (this.brush && stillHere && !this.channel.idle) interrupted = this.channel;
-    this.dropPlayer();
     this.dropBrush();
-    this.channel.close();
-    this.sceneEndpoint.cancel();
+    this.closed.abort();
+    this.sliders.close();
     this.resizer.disconnect();
     this.painter.close();
     this.root.remove();
   }
 }
 
-const plots = new WeakMap();
-
-export default function ({ parentElement, data, setStateValue }) {
-  if (!plots.has(parentElement)) plots.set(parentElement, new LivePlot(parentElement));
-  const plot = plots.get(parentElement);
-  const send = (request) => setStateValue("request", request);
-  plot.send = send;
-  plot.update(data);
-  return () => {
-    // Streamlit also cleans up after a call that a newer one overtook while this module loaded.
-    if (plot.send !== send) return;
-    plots.delete(parentElement);
-    plot.close();
-  };
+// `patch` laid over `base`. Lists, such as of annotations, are patched item by item.
+function merged(base, patch) {
+  if (patch === undefined) return base;
+  if (!base || !patch || typeof base !== "object" || typeof patch !== "object") return patch;
+  const copy = Array.isArray(base) ? [...base] : { ...base };
+  for (const [name, part] of Object.entries(patch)) copy[name] = merged(base[name], part);
+  return copy;
 }
+
+function showReadouts(root, readouts) {
+  while (root.children.length > readouts.length) root.lastChild.remove();
+  while (root.children.length < readouts.length) {
+    const heading = element("span", { className: "live-row" }, element("span"), element("b"));
+    root.append(element("div", { className: "live-readout" }, heading, element("small")));
+  }
+  readouts.forEach(({ label, value, detail, help }, index) => {
+    const readout = root.children[index];
+    const [heading, small] = readout.children;
+    setText(heading.children[0], label);
+    setText(heading.children[1], value);
+    setText(small, detail);
+    if (readout.title !== help) readout.title = help;
+  });
+}
+
+export default persistent(LivePlot);

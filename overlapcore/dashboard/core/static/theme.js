@@ -22,7 +22,7 @@ export function template({ ink, paper, font }) {
       font: { family: font, size: 16, color: ink },
       paper_bgcolor: paper,
       plot_bgcolor: paper,
-      margin: { l: 60, r: 12, t: 36, b: 48 },
+      margin: { l: 60, r: 12, t: 30, b: 48 },
       xaxis: axis,
       yaxis: axis,
       legend: { orientation: "h", x: 0, y: 1.01, yanchor: "bottom", bgcolor: "rgba(0,0,0,0)" },

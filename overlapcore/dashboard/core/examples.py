@@ -1,0 +1,32 @@
+"""The generated data that each page opens on, until the visitor chooses data."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Example:
+    """The first five fields are settings, by their URL keys."""
+
+    data: str = "gaussians"
+    overlap: float = 0.5
+    ratio: float = 3
+    noise: float = 0
+    rows: int = 400
+    thins: bool = False
+    """The page starts from balanced classes, and has an imbalance control of its own."""
+
+
+# tests/dashboard/test_examples.py checks over many seeds that each shows its page's point.
+EXAMPLES = {
+    "": Example(overlap=0.6, ratio=5),
+    "data": Example("moons", overlap=0.55, ratio=10, rows=1600),
+    "schemes": Example("rings", ratio=1),
+    "hyperplanes": Example(ratio=8, thins=True),
+    "ensemble": Example(overlap=0.65, ratio=10, rows=1000),
+    "compare": Example("rings", ratio=1, rows=800),
+}
+
+
+def example_of(page: str | None) -> Example:
+    """By URL path, which is empty for Home."""
+    return EXAMPLES.get(page or "", Example())

@@ -1,0 +1,68 @@
+"""Changes between reruns: what they alter, and when the rest of the page must follow."""
+
+import json
+
+import pytest
+
+from overlapcore.dashboard.core.controls import GAMMA, NU, C
+from overlapcore.dashboard.core.selected_data import RATIO
+
+DRAGS = [
+    ("home", {}, "overlap", "0.2"),
+    ("overlap", {"data": "sonar"}, "width", "1.5"),
+    ("overlap", {"data": "three-classes", "data.scope": 2}, "data.nu.2", "0.3"),
+    ("schemes", {"data": "xor", "learner": "rbf-svm"}, "gamma", "3"),
+    ("schemes", {"data": "glass"}, "C", "0.05"),
+    ("hyperplanes", {"data": "three-classes", "plane-step": 4}, "noise", "0.1"),
+    ("hyperplanes", {"data": "wine"}, "thin", "2.5"),
+    ("ensemble", {"data": "moons", "stage": "members"}, "ratio", "9"),
+]
+
+
+def reply(run):
+    state, plot = run.app.session_state["channel"].reply(1).split("\n")
+    return json.loads(state), json.loads(plot)
+
+
+@pytest.mark.parametrize(("name", "query", "key", "text"), DRAGS)
+def test_a_dragged_plot_equals_a_fresh_load(page, name, query, key, text):
+    run = page(name, **query)
+    (before,) = run.plots.values()
+    run.app.session_state["channel"].set_value(key, text)
+    state, after = reply(run)
+    fresh = page(name, **run.app.session_state["link"].chosen)
+    assert after == fresh.plots[before["key"]]
+    assert after["scene"] != before["scene"]
+    assert f"{key}={text}" in state["address"]["query"]
+
+
+@pytest.mark.parametrize(
+    ("tab", "key", "follows"),
+    [("guide", "nu", False), ("classes", "nu", True), ("guide", "noise", True)],
+)
+def test_the_page_reruns_only_if_it_read_what_changed(page, tab, key, follows):
+    run = page("overlap", **{"overlap-tab": tab})
+    channel = run.app.session_state["channel"]
+    channel.set_value(key, "0.3")
+    assert (reply(run)[0]["outdated"] > channel.started) == follows
+
+
+@pytest.mark.parametrize(("key", "text"), [("nu", "7"), ("nu", "nan"), ("data", "sonar")])
+def test_only_a_slider_s_own_values_are_taken(page, key, text):
+    run = page("overlap")
+    run.app.session_state["channel"].set_value(key, text)
+    assert run.app.session_state["link"].chosen == {}
+
+
+def test_a_logarithmic_slider_gives_each_decade_the_same_room():
+    stops = C.stops()
+    assert len({stops.index(10 * each) - stops.index(each) for each in (0.01, 0.1, 1, 10)}) == 1
+    # ln 3 / ln 50 is 0.28.
+    assert RATIO.stops().index(3) / len(RATIO.stops()) == pytest.approx(0.28, abs=0.04)
+
+
+@pytest.mark.parametrize("setting", [NU, C, GAMMA, RATIO], ids=lambda setting: setting.key)
+def test_every_stop_survives_a_link_and_the_default_is_one(setting):
+    stops = setting.stops()
+    assert [setting.parse(setting.format(stop)) for stop in stops] == stops
+    assert {setting.low, setting.default, setting.high} <= set(stops)

@@ -1,8 +1,11 @@
 """The dashboard's navigation. Start it with ``streamlit run app.py``."""
 
+from functools import partial
+
 import streamlit as st
 from starlette.middleware import Middleware
 
+from overlapcore.dashboard.compare.controls import prepare_opening
 from overlapcore.dashboard.core.shell import lifespan, routes, show
 from overlapcore.dashboard.core.visitor import with_visitor_cookie
 
@@ -27,4 +30,9 @@ def main() -> None:
     show(st.navigation(pages, position="top"), [page.url_path for page in pages])
 
 
-app = st.App(main, routes=routes(), middleware=[Middleware(with_visitor_cookie)], lifespan=lifespan)
+app = st.App(
+    main,
+    routes=routes(),
+    middleware=[Middleware(with_visitor_cookie)],
+    lifespan=partial(lifespan, prepare=prepare_opening),
+)

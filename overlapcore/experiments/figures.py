@@ -1,147 +1,312 @@
-"""Figures of a comparison. Colour shows the method, and line style its learner."""
+"""Figures of a comparison. Colour and marker show the method, and line style its learner."""
 
-from collections.abc import Sequence
-from itertools import cycle
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from html import unescape
 from typing import Any
 
+import numpy as np
 import pandas as pd
+from sklearn.isotonic import isotonic_regression
 
 from overlapcore.experiments.contenders import Contender
+from overlapcore.experiments.levels import Level
 from overlapcore.experiments.methods import METHODS, Family
 from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.ranking import Standing
-from overlapcore.plotting.theme import COLOURS, GREY, OVERLAP, Figure, Trace, plain, translucent
+from overlapcore.plotting.theme import (
+    COLOURS,
+    GREY,
+    INK,
+    OVERLAP,
+    Figure,
+    Trace,
+    on_phones,
+    plain,
+    short,
+    translucent,
+)
 
+_BLUE, _ORANGE, _GREEN, _PINK, _SKY, _RED, _OLIVE = COLOURS
 FAMILY_COLOURS = {
-    Family.SIMPLE: COLOURS[0],
+    Family.SIMPLE: _BLUE,
     Family.SCHEME: OVERLAP,
-    Family.SCE: COLOURS[5],
-    Family.RIVAL: COLOURS[6],
-    Family.MODERN: COLOURS[2],
-    Family.ABLATION: COLOURS[3],
+    Family.SCE: _RED,
+    Family.RIVAL: _OLIVE,
+    Family.MODERN: _GREEN,
+    Family.ABLATION: _PINK,
 }
-_SYMBOLS = ("circle", "square", "diamond", "triangle-up", "star")
+# There are more methods than safe colours, but no two have the same colour and marker.
+_STYLES = {
+    "plain": (GREY, "circle"),
+    "class-weights": (_SKY, "square"),
+    "tuned-threshold": (_BLUE, "pentagon"),
+    "discarding": (_ORANGE, "triangle-down"),
+    "merging": (_GREEN, "cross"),
+    "hierarchical": (_PINK, "triangle-up"),
+    "separating": (OVERLAP, "diamond"),
+    "separating-tuned": (_BLUE, "diamond"),
+    "sce-svm": (_RED, "star"),
+    "cluster-centroids": (_OLIVE, "hexagram"),
+    "adaboost": (_ORANGE, "square"),
+    "smote": (_GREEN, "triangle-up"),
+    "smoteboost": (_PINK, "pentagon"),
+    "undersampling": (_OLIVE, "triangle-down"),
+    "balanced-forest": (_GREEN, "hexagram"),
+    "gradient-boosting": (_BLUE, "cross"),
+    "reference": (_OLIVE, "star"),
+    "separating-random": (_PINK, "diamond"),
+    "sce-svm-random": (_ORANGE, "star"),
+}
 _DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
-# With more entries than this, the legend goes beside the plot instead of above it.
-_MAX_LEGEND_ABOVE = 6
-LEGEND_BESIDE = {"orientation": "v", "x": 1.02, "xanchor": "left", "y": 1, "yanchor": "top"}
+_MOST_LABELS = 13
+"""As many labels as fit beside a plot, one above another."""
+_LONGEST_LABEL = 34
+_LEGEND_BESIDE = {"orientation": "v", "x": 1.02, "xanchor": "left", "y": 1, "yanchor": "top"}
 # Long enough for a dash to show beside the marker.
-LONG_KEYS: dict[str, Any] = {"itemwidth": 60}
+_LONG_KEYS: dict[str, Any] = {"itemwidth": 60}
 
 
 def ranking_figure(standings: Sequence[Standing], metric: str) -> Figure:
     """Each method's mean score and interval, the best at the top."""
     scored = [each for each in standings if each.scored]
+    names = {each.contender: each.contender.label for each in scored}
+    return _dots(scored, names, f"{METRICS[metric].label}, with its 95% interval", ".3f")
+
+
+def trend_figure(trend: pd.DataFrame, metric: str, marked: Level | None = None) -> Figure:
+    """Score against imbalance, which grows to the right. `marked` gets a band."""
+    names = short_names(_in_listed_order(trend["contender"]))
+    return _lines(trend, names, f"{METRICS[metric].label} (95% interval)", ".3f", marked)
+
+
+def gain_figure(
+    standings: Mapping[Level, Sequence[Standing]], metric: str, marked: Level | None = None
+) -> Figure:
+    """Each tested method's paired difference from its baseline, at one level or across several."""
+    tested = [
+        (level, replace(each, mean=gap.mean, low=gap.low, high=gap.high))
+        for level, own in standings.items()
+        for each in own
+        if (gap := each.difference)
+    ]
+    baselines = {each.contender: each.against for _, each in tested if each.against}
+    usual = Counter(baselines.values()).most_common(1)[0][0]
+    names = {
+        each: name + f" vs {_baseline_name(baselines[each])}" * (baselines[each] != usual)
+        for each, name in short_names(_in_listed_order(baselines)).items()
+    }
+    title = f"Gain in {METRICS[metric].label} over<br>{plain(usual.label)}"
+    zero = {"type": "line", "layer": "below", "line": {"color": INK, "width": 1.5}}
+    if len(standings) == 1:
+        ordered = sorted((each for _, each in tested), key=lambda each: -each.mean)
+        figure = _dots(ordered, names, title, "+.3f")
+        zero |= {"x0": 0, "x1": 0, "y0": 0, "y1": 1, "yref": "paper"}
+    else:
+        rows = [(each.contender, level, each.mean, each.low, each.high) for level, each in tested]
+        table = pd.DataFrame(rows, columns=["contender", "level", "mean", "low", "high"])
+        figure = _lines(table, names, title, "+.3f", marked, 0)
+        zero |= {"y0": 0, "y1": 0, "x0": 0, "x1": 1, "xref": "paper"}
+    figure["layout"].setdefault("shapes", []).append(zero)
+    return figure
+
+
+def short_names(contenders: Sequence[Contender]) -> dict[Contender, str]:
+    """Labels without the learner, if the methods share one. A plain learner keeps its own."""
+    methods = {each: METHODS[each.key].label for each in contenders if each.key in METHODS}
+    wrapping = [
+        each
+        for each, method in methods.items()
+        if each.key != "plain" and each.label.startswith(f"{method} · ")
+    ]
+    shared = len({each.label.removeprefix(methods[each]) for each in wrapping}) == 1
+    return {
+        each: methods[each] if shared and each in wrapping else each.label for each in contenders
+    }
+
+
+def _in_listed_order(contenders: Iterable[Contender]) -> list[Contender]:
+    """Not by score, so that the legend holds still. Users' own methods come first."""
+    positions = {key: position for position, key in enumerate((None, *METHODS))}
+    return sorted(set(contenders), key=lambda each: (positions.get(each.key, 0), each.label))
+
+
+def _baseline_name(baseline: Contender) -> str:
+    return baseline.label.removeprefix(f"{METHODS['plain'].label} · ")
+
+
+def _dots(
+    scored: Sequence[Standing], names: Mapping[Contender, str], title: str, style: str
+) -> Figure:
     contenders = [each.contender for each in scored]
     traces = [
         {
             "type": "scatter",
-            "name": plain(each.contender.label),
+            "name": plain(names[each.contender]),
             "x": [each.mean],
-            "y": [plain(each.contender.label)],
+            "y": [plain(names[each.contender])],
             "mode": "markers+text" if len(scored) <= 10 else "markers",
-            "texttemplate": "%{x:.3f}",
+            "texttemplate": f"%{{x:{style}}}",
             "textposition": "top center",
             "cliponaxis": False,
             "marker": method_marker(each.contender, contenders, 14),
             "error_x": _error_bars(
-                _colour(each.contender, contenders), [each.high - each.mean], [each.mean - each.low]
+                method_style(each.contender, contenders)[0],
+                [each.high - each.mean],
+                [each.mean - each.low],
+                thickness=3,
             ),
-            "hovertemplate": "%{y}: %{x:.3f}<extra></extra>",
+            "hovertemplate": f"%{{y}}: %{{x:{style}}}<extra></extra>",
         }
         for each in scored
     ]
-    names = [plain(each.contender.label) for each in scored]
+    shown = [plain(names[each]) for each in contenders]
+    in_two_lines = {"tickvals": shown, "ticktext": list(map(_two_lines, shown))}
     layout = {
-        "xaxis": titled_axis(f"{METRICS[metric].label}, with its 95% interval"),
+        "xaxis": titled_axis(title),
+        "yaxis": names_axis(shown),
         "showlegend": False,
+        "margin": {"t": 8},
+        "meta": {"aspect": 0.06 * (len(scored) + 2)}
+        | on_phones(0.12 * (len(scored) + 2), {"font": {"size": 13}, "yaxis": in_two_lines}),
     }
-    return {"data": traces, "layout": layout | {"yaxis": names_axis(names)}}
+    return {"data": traces, "layout": layout}
 
 
-def trend_figure(trend: pd.DataFrame, metric: str) -> Figure:
-    """Score against imbalance, which grows to the right. Points are nudged apart."""
-    levels = sorted(set(trend["level"]), key=lambda level: level.ratio)
-    contenders = list(dict.fromkeys(trend["contender"]))
-    traces = []
+def _two_lines(name: str) -> str:
+    return name.replace(" vs ", "<br>vs ") if " vs " in name else name.replace(" · ", "<br>")
+
+
+def _lines(
+    table: pd.DataFrame,
+    names: Mapping[Contender, str],
+    title: str,
+    style: str,
+    marked: Level | None,
+    *in_view: float,
+) -> Figure:
+    """A line for each method, labelled at its end. Points are nudged apart."""
+    levels = sorted(set(table["level"]), key=lambda level: level.ratio)
+    contenders, traces = list(names), []
     for position, contender in enumerate(contenders):
-        own = trend[trend["contender"] == contender]
-        nudge = 0.24 * ((position + 0.5) / len(contenders) - 0.5)
+        own = table[table["contender"] == contender]
+        nudge = 0.3 * ((position + 0.5) / len(contenders) - 0.5)
+        colour, _ = method_style(contender, contenders)
+        above, below = own["high"] - own["mean"], own["mean"] - own["low"]
         traces.append(
             method_line(contender, contenders)
             | {
+                "name": plain(names[contender]),
                 "x": [levels.index(level) + nudge for level in own["level"]],
                 "y": own["mean"].tolist(),
+                "customdata": [level.ratio for level in own["level"]],
                 "mode": "lines+markers",
-                "error_y": _error_bars(
-                    _colour(contender, contenders),
-                    own["high"] - own["mean"],
-                    own["mean"] - own["low"],
-                ),
+                "error_y": _error_bars(colour, above, below, thickness=1.5),
+                "hovertemplate": f"{plain(contender.label)}: %{{y:{style}}}<extra></extra>",
             }
         )
+    values = [*table[["mean", "low", "high"]].stack().dropna(), *in_view] or [0.0]
+    room = max(0.04 * np.ptp(values), 0.005)
+    limits, end = [float(min(values) - room), float(max(values) + room)], len(levels) - 0.55
     by_share = any(level.kept is not None for level in levels)
     across = titled_axis(
         "Share of the minority kept" if by_share else "Majority rows per minority row"
     )
     ticks = {"tickvals": list(range(len(levels))), "ticktext": [each.label for each in levels]}
-    layout = {
-        "xaxis": across | ticks,
-        "yaxis": titled_axis(f"{METRICS[metric].label}, with its 95% interval"),
-        "legend": LONG_KEYS | (LEGEND_BESIDE if len(contenders) > _MAX_LEGEND_ABOVE else {}),
+    small = {"font": {"size": 12}, "margin": {"l": 40, "r": 4}, "yaxis": {"title": {"standoff": 0}}}
+    layout: dict[str, Any] = {
+        "xaxis": across | ticks | {"range": [-0.3, end], "showgrid": False},
+        "yaxis": titled_axis(title) | {"range": limits},
+        "legend": _LONG_KEYS | _LEGEND_BESIDE,
         "showlegend": True,
+        "margin": {"t": 6},
+        "meta": on_phones(0.9, small),
     }
+    if 0 < len(traces) <= _MOST_LABELS:
+        labels = _end_labels(traces, end, limits)
+        longest = max(len(each["text"][1]) for each in labels)
+        traces += labels
+        layout |= {"legend": _LONG_KEYS, "margin": {"t": 6, "r": 20 + 7.5 * longest}}
+        small["margin"] = {"l": 40, "r": 14 + 5.6 * longest}
+    if marked in levels:
+        at = levels.index(marked)
+        band = {"type": "rect", "x0": at - 0.22, "x1": at + 0.22, "y0": 0, "y1": 1, "yref": "paper"}
+        look = {"fillcolor": translucent(GREY, 0.13), "line": {"width": 0}, "layer": "below"}
+        layout["shapes"] = [band | look]
     return {"data": traces, "layout": layout}
 
 
-def _colour(contender: Contender, contenders: Sequence[Contender]) -> str:
-    """The plain learner, as the baseline, is grey. Users' own methods take colours in turn."""
-    if contender.key is None:
-        own = [each for each in contenders if each.key is None]
-        return COLOURS[(1 + own.index(contender)) % len(COLOURS)]
-    return _method_colours({each.key for each in contenders if each.key})[contender.key]
+def _end_labels(lines: Sequence[Trace], x: float, limits: Sequence[float]) -> list[Trace]:
+    """Each line's name, as near its last point as the others allow, with a thread to that point."""
+    ordered = sorted(lines, key=lambda line: line["y"][-1])
+    gap = (limits[1] - limits[0]) / (_MOST_LABELS + 1)
+    steps = gap * np.arange(len(ordered))
+    heights = steps + isotonic_regression(
+        np.array([line["y"][-1] for line in ordered]) - steps,
+        y_min=limits[0] + gap / 2,
+        y_max=limits[1] - gap / 2 - steps[-1],
+    )
+    return [
+        {
+            "type": "scatter",
+            "mode": "lines+markers+text",
+            "x": [line["x"][-1], x - 0.001],
+            "y": [line["y"][-1], height],
+            "text": ["", short(unescape(line["name"]), _LONGEST_LABEL)],
+            "texttemplate": "%{text}",
+            "textposition": "middle right",
+            "cliponaxis": False,
+            "line": {"color": line["line"]["color"], "width": 1, "dash": "dot"},
+            "marker": line["marker"] | {"size": [0, 11], "opacity": 1},
+            "legendgroup": line["legendgroup"],
+            "showlegend": False,
+            "hoverinfo": "skip",
+        }
+        for line, height in zip(ordered, heights.tolist(), strict=True)
+    ]
 
 
-def _method_colours(keys: set[str]) -> dict[str, str]:
-    """The first method of a family has its colour. The others take colours that are left over."""
-    colours, later = {"plain": GREY}, []
-    for key in dict.fromkeys(("separating", *METHODS)):
-        if key in keys and key not in colours:
-            if (colour := FAMILY_COLOURS[METHODS[key].family]) in colours.values():
-                later.append(key)
-            else:
-                colours[key] = colour
-    unused_first = sorted(COLOURS, key=lambda colour: colour in colours.values())
-    return colours | dict(zip(later, cycle(unused_first)))
+def method_style(contender: Contender, contenders: Sequence[Contender] = ()) -> tuple[str, str]:
+    """A method's colour and marker. Only users' own depend on the others: they take turns."""
+    if contender.key is not None:
+        family = FAMILY_COLOURS.get(contender.definition.family, _BLUE)
+        return _STYLES.get(contender.key, (family, "hexagon"))
+    turn = [each for each in contenders if each.key is None].index(contender)
+    return COLOURS[turn % len(COLOURS)], ("x", "hourglass", "bowtie")[turn % 3]
 
 
 def method_marker(
     contender: Contender, contenders: Sequence[Contender], size: Any
 ) -> dict[str, Any]:
-    family = [key for key, each in METHODS.items() if each.family == contender.definition.family]
-    symbol = _SYMBOLS[family.index(contender.key) % len(_SYMBOLS)] if contender.key else "cross"
-    return {"color": _colour(contender, contenders), "symbol": symbol, "size": size}
+    """It is hollow for all learners but the main one."""
+    colour, symbol = method_style(contender, contenders)
+    hollow = _learner_number(contender, contenders) > 0
+    outline = {"width": 2 * hollow, "color": colour}
+    return {"color": colour, "symbol": symbol + "-open" * hollow, "size": size, "line": outline}
+
+
+def _learner_number(contender: Contender, contenders: Sequence[Contender]) -> int:
+    """0 for the learner that most methods use, whatever their order."""
+    uses = Counter(each.learner for each in contenders if each.base_learner)
+    learners = sorted(uses, key=lambda name: (-uses[name], name != "svm", name))
+    return learners.index(contender.learner) if contender.learner in uses else 0
 
 
 def method_line(contender: Contender, contenders: Sequence[Contender]) -> Trace:
-    learners = list(dict.fromkeys(e.learner for e in contenders if e.base_learner))
-    dash = (
-        _DASHES[learners.index(contender.learner) % len(_DASHES)]
-        if contender.learner in learners
-        else "solid"
-    )
+    dash = _DASHES[_learner_number(contender, contenders) % len(_DASHES)]
     return {
         "type": "scatter",
         "name": plain(contender.label),
         "legendgroup": contender.label,
-        "line": {"color": _colour(contender, contenders), "dash": dash, "width": 2.5},
-        "marker": method_marker(contender, contenders, 11),
+        "line": {"color": method_style(contender, contenders)[0], "dash": dash, "width": 3},
+        "marker": method_marker(contender, contenders, 12),
         "hovertemplate": f"{plain(contender.label)}: %{{y:.3f}}<extra></extra>",
     }
 
 
-def _error_bars(colour: str, above: Any, below: Any) -> dict[str, Any]:
-    style = {"color": translucent(colour, 0.65), "thickness": 2, "width": 4}
+def _error_bars(colour: str, above: Any, below: Any, thickness: float) -> dict[str, Any]:
+    style = {"color": translucent(colour, 0.55), "thickness": thickness, "width": 0}
     return {"type": "data", "array": list(above), "arrayminus": list(below)} | style
 
 

@@ -2,7 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
-from benchmarks.browser import live_plot
+from benchmarks.browser import live_plot, settle
 
 PATIENCE = {"timeout": 90_000}
 # Minutes of work, in folds of under a second.
@@ -47,25 +47,53 @@ def test_a_run_survives_changes_and_a_reload_until_its_owner_cancels(visit):
     expect(page.get_by_text("Nothing is tested until the run is complete")).to_be_visible()
 
 
-def test_the_page_opens_on_an_answer_in_view_and_its_spec_downloads(visit):
-    page = visit("/compare?compare-tab=downloads")
-    expect(button(page, "Spec")).to_be_visible(**PATIENCE)
-    caption = live_plot(page, "compare").locator(".live-caption")
+def test_the_page_opens_on_labelled_lines_that_the_keyboard_can_pick_out(visit):
+    page = visit("/compare")
+    plot = live_plot(page, "compare")
+    caption = plot.locator(".live-caption")
     expect(caption).to_contain_text("has the highest Macro-F1", **PATIENCE)
     expect(caption).to_be_in_viewport(ratio=1)
-    button(page, "More").click()
-    expect(page.get_by_role("spinbutton", name="Folds")).to_have_value("10", **PATIENCE)
-    page.keyboard.press("Escape")
+    expect(plot.locator(".textpoint", has_text="SCE-SVM")).to_be_in_viewport()
+    button(plot, "Separating").press("Enter")
+    traces = plot.locator(".scatterlayer .trace")
+    expect(traces.filter(has_text="SCE-SVM")).to_have_css("opacity", "0.15")
+    expect(traces.filter(has_text="Separating")).to_have_css("opacity", "1")
+    page.get_by_role("radio", name="Paired differences").press("Space")
+    expect(plot).to_contain_text("Gain in Macro-F1", **PATIENCE)
+    expect(page).to_have_url(re.compile("show=differences"))
+    page.get_by_role("tab", name="Downloads").click()
     with page.expect_download() as download:
         button(page, "Spec").click()
-    assert '"name": "gaussians"' in download.value.path().read_text()
+    assert '"name": "rings"' in download.value.path().read_text()
+
+
+def test_a_cell_of_the_map_opens_its_data_by_mouse_or_by_keyboard(visit):
+    page = visit("/compare?data=moons&rows=100&methods=separating&learners=nb&compare-tab=winners")
+    plot = live_plot(page, "winners")
+    expect(plot).to_contain_text("of 49 cells", **PATIENCE)
+    settle(page)
+    area = plot.locator(".nsewdrag").bounding_box()
+    page.mouse.click(area["x"] + area["width"] * 9 / 14, area["y"] + area["height"] * 11 / 14)
+    expect(page).to_have_url(re.compile(r"/schemes\?(?=.*overlap=0.2&)(?=.*ratio=10&)"), **PATIENCE)
+    expect(page).to_have_url(re.compile("(?=.*data=moons)(?=.*learner=nb)"))
+    page.go_back()
+    expect(plot).to_contain_text("of 49 cells", **PATIENCE)
+    page.get_by_role("link", name="Open this cell on Ensemble").press("Enter")
+    expect(page).to_have_url(re.compile(r"/ensemble\?(?=.*overlap=0.5&)(?=.*ratio=3&)"), **PATIENCE)
+
+
+def test_a_link_from_ensemble_compares_that_pages_data_as_it_is(visit):
+    page = visit("/ensemble")
+    page.get_by_role("link", name=re.compile("Cross-validate these methods")).click()
+    expect(page.get_by_text("Results for gaussians")).to_be_visible(**PATIENCE)
+    expect(page).to_have_url(re.compile("[?&]ratios=&"))
 
 
 def test_the_tabs_and_the_address_follow_the_level_and_a_reload_keeps_it(visit):
     page = visit("/compare?data=haberman&learners=nb&folds=3&ratios=3,6")
     expect(page.get_by_text("Mean Macro-F1 at 6:1, on 3 folds")).to_be_visible(**PATIENCE)
     page.get_by_role("combobox", name="At", exact=True).click()
-    page.get_by_role("option", name="3:1").click()
+    page.get_by_role("option", name="At 3:1").click()
     expect(page).to_have_url(re.compile("level=3"), **PATIENCE)
     expect(page.get_by_text("Mean Macro-F1 at 3:1")).to_be_visible(**PATIENCE)
     page.reload()

@@ -8,21 +8,26 @@ import pandas as pd
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.evidence import class_counts, scarce_class
 from overlapcore.experiments.figures import (
-    LEGEND_BESIDE,
-    LONG_KEYS,
     category_axis,
     method_line,
     method_marker,
     names_axis,
+    short_names,
     titled_axis,
 )
 from overlapcore.experiments.levels import Level
 from overlapcore.experiments.metrics import METRICS, Outcome
 from overlapcore.experiments.results import Results
 from overlapcore.plotting.marks import tiles
-from overlapcore.plotting.theme import GREY, INK, OVERLAP, Figure, plain
+from overlapcore.plotting.theme import GREY, INK, OVERLAP, Figure, on_phones, plain
 
 _GRID = np.linspace(0, 1, 201)
+_STACKED = {
+    "xaxis": {"domain": [0, 1]},
+    "xaxis2": {"domain": [0, 1]},
+    "yaxis": {"domain": [0.57, 1]},
+    "yaxis2": {"domain": [0, 0.43]},
+}
 
 
 @dataclass(frozen=True)
@@ -156,13 +161,11 @@ def curves_figure(curves: pd.DataFrame, positive_share: float) -> Figure:
         line = method_line(contender, contenders) | {
             "x": own["x"].tolist(),
             "mode": "lines+markers",
+            "name": plain(short_names(contenders)[contender]),
         }
         # A few markers, staggered, tell apart the methods of one family.
         sizes = [9 * ((i + 11 * position) % 40 == 0) for i in range(len(own))]
-        line["marker"] = method_marker(contender, contenders, sizes) | {
-            "opacity": 1,
-            "line": {"width": 0},
-        }
+        line["marker"] = method_marker(contender, contenders, sizes) | {"opacity": 1}
         traces += [
             line | {"y": own["roc"].tolist()},
             line | right | {"y": own["precision"].tolist()},
@@ -173,7 +176,8 @@ def curves_figure(curves: pd.DataFrame, positive_share: float) -> Figure:
         "yaxis": titled_axis("True positive rate") | unit,
         "xaxis2": titled_axis("Recall") | unit | {"domain": [0.56, 1], "anchor": "y2"},
         "yaxis2": titled_axis("Precision") | unit | {"anchor": "x2"},
-        "legend": LEGEND_BESIDE | LONG_KEYS | {"itemsizing": "constant"},
+        "margin": {"t": 6},
+        "meta": {"aspect": 0.45} | on_phones(1.6, _STACKED),
     }
     return {"data": traces, "layout": layout}
 

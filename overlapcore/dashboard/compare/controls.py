@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cache, partial
 from threading import Lock
 from typing import Any
 
@@ -11,12 +11,14 @@ from cachetools import LRUCache, cached
 from loky import cpu_count
 
 from overlapcore.dashboard.core import controls, selected_data
+from overlapcore.dashboard.core.channel import sliders
 from overlapcore.dashboard.core.controls import SWITCHES, DetectorControls, gamma_value
-from overlapcore.dashboard.core.jobs import JOBS, Job, State
-from overlapcore.dashboard.core.link import visitor_link
+from overlapcore.dashboard.core.jobs import EVERYONE, JOBS, Job, State
+from overlapcore.dashboard.core.link import Link, visitor_link
 from overlapcore.dashboard.core.progress import QUICK_SECONDS, duration, processor_seconds
-from overlapcore.dashboard.core.settings import Choice
-from overlapcore.dashboard.core.visitor import visitor_id
+from overlapcore.dashboard.core.selected_data import ROWS_TO_TEACH_WITH
+from overlapcore.dashboard.core.settings import Choice, Choices, NumberList
+from overlapcore.dashboard.core.visitor import acting_for, visitor_id
 from overlapcore.data.dataset import Dataset
 from overlapcore.errors import InputError
 from overlapcore.experiments.levels import Level
@@ -27,7 +29,10 @@ from overlapcore.experiments.spec import ExperimentSpec
 
 LONG_SECONDS = 45
 COMPARISON = "comparison"
+UNLABELLED: dict[str, Any] = {"label_visibility": "collapsed"}
+"""For the controls above a picture, whose options say what they are."""
 
+_HIGHEST_DEFAULT = 20
 _FEWEST_SAMPLED = 100
 _SAMPLES = (50_000, 20_000, 10_000, 5_000, 2_000, 1_000)
 _ASKED = "run-asked"
@@ -49,18 +54,61 @@ class Forecast:
     levels: tuple[Level, ...]
 
 
-def main_controls(data: Dataset) -> None:
-    controls.COMPARED_METHODS.select(width="stretch", wrap=True)
-    controls.COMPARED_LEARNERS.select(width=200, wrap=True)
-    levels = controls.KEPT if _by().value == "kept" else controls.RATIOS
-    levels.select(width=220, wrap=True, placeholder="As the data is")
-    with st.popover("More"):
-        _more(data)
+def sidebar_controls(data: Dataset) -> None:
+    """What to run. The sidebar scrolls by itself, so the picture stays in view."""
+    _methods(data).select(wrap=True)
+    controls.COMPARED_LEARNERS.select(wrap=True)
+    levels = controls.KEPT if _by().value == "kept" else _ratios(data)
+    levels.select(wrap=True, placeholder="As the data is")
+    with st.expander("Folds and thinning"):
+        controls.FOLDS.box()
+        controls.REPEATS.box()
+        controls.SAMPLE.box()
+        _by().buttons()
+        SWITCHES["thin_training_only"].toggle(wrap=True)
+        SWITCHES["plain_folds"].toggle(wrap=True)
+        if len(data.classes) > 2:
+            controls.AGAINST_REST.toggle(wrap=True)
+        controls.ADD_BASELINES.toggle(wrap=True)
+    with st.expander("Schemes"):
+        detector = DetectorControls(data.classes)
+        detector.scope.select()
+        sliders(*detector.sliders)
+        SWITCHES["weighted"].toggle(wrap=True)
+        SWITCHES["one_against_all"].toggle(wrap=True)
+        controls.EXACT.toggle(wrap=True)
+    with st.expander("SVMs and tuning"):
+        sliders(controls.C, controls.GAMMA)
+        controls.VOTING.buttons()
+        controls.TUNE_METRIC.select()
+        SWITCHES["tune_svm"].toggle(wrap=True)
+
+
+def _methods(data: Dataset) -> Choices:
+    """By default, none that would make two classes of several."""
+    setting = controls.COMPARED_METHODS
+    usable = (key for key in setting.default if not binary_only([METHODS[key]], data))
+    return replace(setting, default=tuple(usable))
+
+
+def _ratios(data: Dataset) -> NumberList:
+    """A real table is used as it is by default. Generated data is thinned from its own ratio up."""
+    setting = controls.RATIOS
+    if data.source.kind != "generated":
+        return setting
+    own, majority = data.source.generator.ratio, max(data.counts.values())
+    offered = tuple(ratio for ratio in setting.suggested if majority / ratio >= 2)
+    higher = [
+        ratio
+        for ratio in offered
+        if 1.25 * own <= ratio <= _HIGHEST_DEFAULT and majority / ratio >= ROWS_TO_TEACH_WITH
+    ]
+    return replace(setting, default=(own, *higher) if higher else (), suggested=offered)
 
 
 def choose_task(data: Dataset) -> Dataset:
     """The data as the methods will see it. If that takes a choice of class, this draws it."""
-    methods = (METHODS[key] for key in controls.COMPARED_METHODS.value)
+    methods = (METHODS[key] for key in _methods(data).value)
     chosen = len(data.classes) > 2 and controls.AGAINST_REST.value
     return selected_data.two_class_dataset() if chosen or binary_only(methods, data) else data
 
@@ -70,9 +118,9 @@ def chosen_spec(data: Dataset, task: Dataset) -> ExperimentSpec:
     by_share, sample = _by().value == "kept", controls.SAMPLE.value
     return ExperimentSpec(
         source=data.source,
-        methods=controls.COMPARED_METHODS.value,
+        methods=_methods(data).value,
         learners=controls.COMPARED_LEARNERS.value,
-        ratios=() if by_share else controls.RATIOS.value,
+        ratios=() if by_share else _ratios(data).value,
         kept=controls.KEPT.value if by_share else (),
         folds=controls.FOLDS.value,
         repeats=controls.REPEATS.value,
@@ -94,34 +142,6 @@ def chosen_spec(data: Dataset, task: Dataset) -> ExperimentSpec:
 def _by() -> Choice:
     """How imbalance is set. The default is by share kept, if the link gives such shares."""
     return replace(controls.BY, default="kept") if controls.KEPT.value else controls.BY
-
-
-def _more(data: Dataset) -> None:
-    folds, schemes, svm = st.container(width=660).columns(3)
-    with folds:
-        controls.FOLDS.box()
-        controls.REPEATS.box()
-        controls.SAMPLE.box()
-        _by().buttons()
-        SWITCHES["thin_training_only"].toggle(wrap=True)
-        SWITCHES["plain_folds"].toggle(wrap=True)
-        if len(data.classes) > 2:
-            controls.AGAINST_REST.toggle(wrap=True)
-    with schemes:
-        detector = DetectorControls(data.classes)
-        detector.scope.select()
-        for setting in detector.sliders:
-            setting.slider()
-        SWITCHES["weighted"].toggle(wrap=True)
-        SWITCHES["one_against_all"].toggle(wrap=True)
-        controls.EXACT.toggle(wrap=True)
-    with svm:
-        controls.C.select()
-        controls.GAMMA.select()
-        controls.VOTING.buttons()
-        controls.TUNE_METRIC.select()
-        SWITCHES["tune_svm"].toggle(wrap=True)
-        controls.ADD_BASELINES.toggle(wrap=True)
 
 
 # Not the pages' cache, which keeps few results for a large table: a forecast is always tiny.
@@ -179,10 +199,29 @@ def was_asked() -> bool:
 
 def comparison_job(spec: ExperimentSpec, data: Dataset, asked: bool) -> Job | None:
     """The job for exactly this spec and data. A quick one starts without being asked."""
+    opening, example = _opening_request()
+    if spec == opening:
+        job = JOBS.find(EVERYONE, COMPARISON, RunRequest(spec, example.fingerprint))
+        return job if job and not asked else prepare_opening()
     job, cost = find_job(COMPARISON, spec, data), forecast(spec, data)
     if asked or (job is None and cost.seconds <= QUICK_SECONDS):
         return start_job(COMPARISON, run_experiment, spec, data, cost)
     return job
+
+
+def prepare_opening() -> Job:
+    """Start the comparison that the page opens on. It holds nobody's data, so all share it."""
+    spec, data = _opening_request()
+    request, work = RunRequest(spec, data.fingerprint), partial(run_experiment, spec, data)
+    return JOBS.start(Job(EVERYONE, COMPARISON, request, work))
+
+
+@cache
+def _opening_request() -> tuple[ExperimentSpec, Dataset]:
+    with acting_for(EVERYONE, Link(page="compare", draws_controls=False)):
+        selected_data.open_example()
+        data = selected_data.dataset()
+        return chosen_spec(data, data), data
 
 
 def show_forecast(spec: ExperimentSpec, data: Dataset) -> None:

@@ -1,30 +1,43 @@
 """The main plot of the Compare page, with the verdict and three numbers."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property, partial
 from typing import Any
 
 import streamlit as st
 
-from overlapcore.dashboard.compare.breakdown import overlap_summary
-from overlapcore.dashboard.core.controls import METRIC, SWITCHES, VOTING
+from overlapcore.dashboard.compare.breakdown import contenders_with_predictions, overlap_summary
+from overlapcore.dashboard.core.controls import KEPT, METRIC, RATIOS, SWITCHES, VOTING
+from overlapcore.dashboard.core.link import visitor_link
 from overlapcore.dashboard.core.live import Readout, Scene, plot
 from overlapcore.dashboard.core.markdown import md, without_options
-from overlapcore.dashboard.core.settings import LenientChoice
+from overlapcore.dashboard.core.settings import Choice, LenientChoice
 from overlapcore.data.generators import PAINTED
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.evidence import describe_folds, describe_rows, level_name
+from overlapcore.experiments.figures import gain_figure, ranking_figure, trend_figure
 from overlapcore.experiments.levels import Level
 from overlapcore.experiments.methods import METHODS, Family
 from overlapcore.experiments.metrics import METRICS
-from overlapcore.experiments.ranking import Standing, baseline_name, leaders, rank, verdict
+from overlapcore.experiments.ranking import Standing, baseline_name, leaders, rank, trend, verdict
 from overlapcore.experiments.results import Results
 from overlapcore.experiments.spec import ExperimentSpec
 from overlapcore.text import counted
 
-_HEIGHT = 335
+SHOW = Choice(
+    "show",
+    "Show",
+    "All methods meet the same folds, so their differences vary far less than their scores.",
+    "scores",
+    {"scores": "Scores", "differences": "Paired differences"},
+)
+_WAITING_HEIGHT = 335
 _ROW_HEIGHT = 26
+_MOST_ROWS_IN_VIEW = 12
 _PLAIN = "plain"
+_USUAL_LEVEL = "10"
+"""Of the default ratios, the highest that leaves enough rows for a steady verdict."""
 
 
 @dataclass(frozen=True)
@@ -38,11 +51,10 @@ class ResultsView:
 
     @classmethod
     def of(cls, results: Results) -> "ResultsView":
-        level = chosen_level(results.levels)
-        contenders = {_contender_key(contender): contender for contender in results.contenders}
-        return cls(results, METRIC.value, level, contenders.get(baseline_choice(results).value))
+        against = contender_of(baseline_choice(results.contenders).value, results.contenders)
+        return cls(results, METRIC.value, chosen_level(results.levels), against)
 
-    @property
+    @cached_property
     def standings(self) -> list[Standing]:
         return rank(self.results, self.metric, self.level, self.against)
 
@@ -57,19 +69,35 @@ def _contender_key(contender: Contender) -> str:
     return f"{contender.method}.{contender.learner}"
 
 
+def contender_of(key: str, contenders: Iterable[Contender]) -> Contender | None:
+    return next((each for each in contenders if _contender_key(each) == key), None)
+
+
+def contender_choice(
+    key: str, label: str, help: str, contenders: Iterable[Contender], default: Contender
+) -> LenientChoice:
+    labels = {_contender_key(each): each.label for each in contenders}
+    return LenientChoice(key, label, help, _contender_key(default), labels)
+
+
 def choose_contender(
-    key: str, label: str, help: str, contenders: Iterable[Contender], **options: Any
+    key: str, label: str, help: str, contenders: Sequence[Contender], **options: Any
 ) -> Contender:
     """Draw a control that chooses one of the contenders, by default the first."""
-    by_key = {_contender_key(each): each for each in contenders}
-    labels = {name: each.label for name, each in by_key.items()}
-    return by_key[LenientChoice(key, label, help, next(iter(by_key)), labels).select(**options)]
+    choice = contender_choice(key, label, help, contenders, contenders[0])
+    return contender_of(choice.select(**options), contenders) or contenders[0]
 
 
 def level_choice(levels: Sequence[Level]) -> LenientChoice:
-    options = {f"{level.ratio:.12g}": level.label for level in levels}
+    options = {_level_key(level.ratio): f"At {level.label}" for level in levels}
+    by_default = {RATIOS.key, KEPT.key}.isdisjoint(visitor_link().chosen)
+    default = _USUAL_LEVEL if by_default and _USUAL_LEVEL in options else list(options)[-1]
     help = "The imbalance that the verdict and the tabs describe."
-    return LenientChoice("level", "At", help, list(options)[-1], options)
+    return LenientChoice("level", "At", help, default, options)
+
+
+def _level_key(ratio: float) -> str:
+    return f"{ratio:.12g}"
 
 
 def chosen_level(levels: Sequence[Level]) -> Level:
@@ -77,9 +105,9 @@ def chosen_level(levels: Sequence[Level]) -> Level:
     return levels[list(choice.options).index(choice.value)]
 
 
-def baseline_choice(results: Results) -> LenientChoice:
-    options = {_PLAIN: "Each one's plain learner"} | {
-        _contender_key(each): each.label for each in results.contenders
+def baseline_choice(contenders: Iterable[Contender]) -> LenientChoice:
+    options = {_PLAIN: "vs its plain learner"} | {
+        _contender_key(each): f"vs {each.label}" for each in contenders
     }
     help = "SCE-SVM's is the RBF SVM, and the balanced forest's is a random forest."
     return LenientChoice("against", "Differences from", help, _PLAIN, options)
@@ -88,19 +116,49 @@ def baseline_choice(results: Results) -> LenientChoice:
 def show_overview(results: Results | None, *, running: bool) -> None:
     if results is None or not results.done:
         text = "Results appear here, fold by fold." if running else "No fold finished."
-        st.container(height=_HEIGHT, border=False).caption(text)
+        st.container(height=_WAITING_HEIGHT, border=False).caption(text)
         return
-    view = ResultsView.of(results)
-    standings = view.standings
-    figure, height = results.figure(view.metric), _HEIGHT
-    if len(results.levels) == 1:
-        height = max(_HEIGHT, _ROW_HEIGHT * (len(results.contenders) + 3))
-    sentence = verdict(results, view.metric, view.level, view.against)
-    plot(Scene(figure, sentence, _readouts(view, standings)), key="compare", height=height)
-    rows = describe_rows(results, view.level)
-    st.caption(md(" ".join([results.protocol, rows, *_added_baselines(results.spec)])))
+    view, rows = ResultsView.of(results), len(results.contenders)
+    is_long = len(results.levels) == 1 and rows > _MOST_ROWS_IN_VIEW
+    plot(
+        _scene(view),
+        key="compare",
+        height=_ROW_HEIGHT * (rows + 3) if is_long else None,
+        on_pick=partial(_pick_level, results.levels) if len(results.levels) > 1 else None,
+    )
+    parts = [results.protocol, describe_rows(results, view.level), *_added_baselines(results.spec)]
+    st.caption(md(" ".join(parts)))
     if notes := cautions(results, view.metric):
         st.markdown(f":orange-badge[Take note] {md(' '.join(notes))}")
+
+
+def _scene(view: ResultsView) -> Scene:
+    results, metric, levels = view.results, view.metric, view.results.levels
+    sentence, readouts = verdict(results, metric, view.level, view.against), _readouts(view)
+    if SHOW.value == "differences":
+        standings = {level: rank(results, metric, level, view.against) for level in levels}
+        if any(each.difference for own in standings.values() for each in own):
+            figure = gain_figure(standings, metric, view.level)
+            return Scene(figure, sentence, _largest_gain(view) + readouts)
+        sentence += " No difference has been tested, so these are the scores."
+    if len(levels) == 1:
+        return Scene(ranking_figure(view.standings, metric), sentence, readouts)
+    return Scene(trend_figure(trend(results, metric), metric, view.level), sentence, readouts)
+
+
+def _pick_level(levels: Sequence[Level], point: Mapping[str, Any]) -> None:
+    for level in levels:
+        if level.ratio == point.get("customdata"):
+            level_choice(levels).set(_level_key(level.ratio))
+
+
+def _largest_gain(view: ResultsView) -> list[Readout]:
+    gaps = [(each, each.difference) for each in view.standings if each.difference]
+    if not gaps:
+        return []
+    best, gap = max(gaps, key=lambda pair: pair[1].mean)
+    value = f"{gap.mean:+.3f}".replace("-", "−")
+    return [Readout("Top difference", value, f"{best.contender.label}: {best.finding}")]
 
 
 def _added_baselines(spec: ExperimentSpec) -> list[str]:
@@ -109,8 +167,8 @@ def _added_baselines(spec: ExperimentSpec) -> list[str]:
     return [f"Added as baselines: {', '.join(added)}."] if added else []
 
 
-def _readouts(view: ResultsView, standings: list[Standing]) -> list[Readout]:
-    readouts = []
+def _readouts(view: ResultsView) -> list[Readout]:
+    readouts, standings = [], view.standings
     if view.results.complete and (best := leaders(standings)):
         metric, score = METRICS[view.metric], f"{best[0].mean:.3f}"
         who = best[0].contender.label if len(best) == 1 else f"A tie of {len(best)} methods"
@@ -125,6 +183,12 @@ def _readouts(view: ResultsView, standings: list[Standing]) -> list[Readout]:
                 "By a corrected paired t-test at 5%, with Holm's adjustment.",
             )
         )
+    if blind := _never_positive(view):
+        detail = f"They never answer “{view.results.positive}”."
+        help = f"{', '.join(blind)}."
+        readouts.append(
+            Readout("Find no minority", f"{len(blind)} of {len(standings)}", detail, help)
+        )
     if overlap := overlap_summary(view.results, view.level):
         readouts.append(
             Readout(
@@ -135,6 +199,17 @@ def _readouts(view: ResultsView, standings: list[Standing]) -> list[Readout]:
             )
         )
     return readouts
+
+
+def _never_positive(view: ResultsView) -> list[str]:
+    """The methods that gave no test row the positive class. Their lines lie on one another."""
+    results, level = view.results, view.level
+    positive = results.classes.index(results.positive)
+    return [
+        each.label
+        for each in contenders_with_predictions(results, level)
+        if not any(positive in fit.predicted for _, fit in results.by_fold(each, level))
+    ]
 
 
 def describe_spec(spec: ExperimentSpec, *, mapped: bool = False) -> str:
@@ -189,7 +264,7 @@ def _data(spec: ExperimentSpec) -> str:
     return text if spec.sample is None else f"a stratified sample of {spec.sample:,} rows of {text}"
 
 
-def _by_class(value: float | tuple[tuple[str, float], ...]) -> str:
+def _by_class(value: float | str | tuple[tuple[str, float | str], ...]) -> str:
     if isinstance(value, tuple):
-        return " / ".join(f"{each:g} ({name})" for name, each in value)
-    return f"{value:g}"
+        return " / ".join(f"{_by_class(each)} ({name})" for name, each in value)
+    return value if isinstance(value, str) else f"{value:g}"

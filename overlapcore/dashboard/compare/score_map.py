@@ -148,11 +148,8 @@ def map_figure(found: ScoreMap, metric: str) -> Figure:
     }
 
 
-def show_map(spec: ExperimentSpec | None, data: Dataset) -> None:
-    """The map for the page's settings and data. `spec` is None if they cannot be run."""
-    if spec is None:
-        st.caption("There is no map for settings that cannot be run.")
-        return
+def show_map(spec: ExperimentSpec, data: Dataset) -> None:
+    """The map for the page's settings and data."""
     with st.container(horizontal=True, vertical_alignment="bottom"):
         wanted = _choose_map(spec, data)
         job = find_job(MAP, wanted, data)
@@ -191,7 +188,7 @@ def _show_scores(found: ScoreMap) -> None:
         st.error(md(f"{found.contender.label}: {reason}"))
         return
     caption = _caption(found, metric, scores)
-    plot(Scene(map_figure(found, metric), caption), key="map", height=360)
+    plot(Scene(map_figure(found, metric), caption), key="map")
     notes = dict.fromkeys(note for cell in found.cells for note in cell.notes)
     st.caption(md(" ".join([f"For {describe_spec(found.spec, mapped=True)}.", *notes])))
 

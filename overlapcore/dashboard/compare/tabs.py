@@ -1,21 +1,39 @@
-"""The tabs under the Compare page's main plot."""
+"""The Compare page's tabs, each with its row of controls."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import pandas as pd
 import streamlit as st
 
-from overlapcore.dashboard.compare import breakdown
+from overlapcore.dashboard.compare import breakdown, controls
 from overlapcore.dashboard.compare.breakdown import confusion_figure, curves_figure, regions_figure
-from overlapcore.dashboard.compare.overview import ResultsView, baseline_choice, choose_contender
+from overlapcore.dashboard.compare.controls import UNLABELLED
+from overlapcore.dashboard.compare.other_runs import show_other_runs
+from overlapcore.dashboard.compare.overview import (
+    SHOW,
+    ResultsView,
+    baseline_choice,
+    choose_contender,
+    describe_spec,
+    level_choice,
+    show_overview,
+)
+from overlapcore.dashboard.compare.score_map import show_map
+from overlapcore.dashboard.compare.winners import show_winners
+from overlapcore.dashboard.core.controls import METRIC
+from overlapcore.dashboard.core.jobs import Job
 from overlapcore.dashboard.core.live import Scene, plot
 from overlapcore.dashboard.core.markdown import md
+from overlapcore.dashboard.core.progress import status, watch
 from overlapcore.dashboard.core.settings import Choice
+from overlapcore.data.dataset import Dataset
 from overlapcore.experiments.evidence import scarce_class
 from overlapcore.experiments.methods import METHODS, Family
 from overlapcore.experiments.metrics import METRICS
-from overlapcore.experiments.ranking import Standing, ranking_table, who_leads
+from overlapcore.experiments.ranking import Standing, ranking_table, verdict, who_leads
+from overlapcore.experiments.spec import ExperimentSpec
 from overlapcore.io.writing import to_csv
 from overlapcore.text import counted
 
@@ -26,6 +44,7 @@ TAB = Choice(
     "ranking",
     {
         "ranking": "Ranking",
+        "winners": "Who wins where",
         "classes": "By class",
         "curves": "Curves",
         "regions": "Inside the overlap",
@@ -54,26 +73,70 @@ print(verdict(results, {view}))
 _ALWAYS_SHOWN = {"methods", "learners", "folds", "seed"}
 
 
-def show_tabs(view: ResultsView | None, show_map: Callable[[], None]) -> None:
-    """`view` is None until a run has ended."""
-    tab, container = TAB.tabs()
-    with container:
-        if tab == "map":
-            show_map()
-        elif tab == "methods":
-            _methods()
-        elif view is None:
-            st.caption("This fills in when a run has ended.")
-        elif tab in _ON_PREDICTIONS and not breakdown.contenders_with_predictions(
-            view.results, view.level
-        ):
-            st.caption(f"No method has predictions at {view.level.label}.")
+def show_tab(tab: str, spec: ExperimentSpec, data: Dataset, asked: bool) -> None:
+    """Raises `InputError` if the spec does not suit the data."""
+    if tab == "methods":
+        _methods()
+    elif tab == "winners":
+        show_winners(spec)
+    elif tab == "map":
+        with st.container(horizontal=True, vertical_alignment="center"):
+            _view_controls(spec, data)
+            show_other_runs(None)
+        show_map(spec, data)
+    else:
+        _show_run(tab, spec, data, asked)
+
+
+def _view_controls(spec: ExperimentSpec, data: Dataset) -> None:
+    METRIC.select(width=150, **UNLABELLED)
+    if len(levels := controls.forecast(spec, data).levels) > 1:
+        level_choice(levels).select(width=150 if spec.kept else 115, **UNLABELLED)
+
+
+def _show_run(tab: str, spec: ExperimentSpec, data: Dataset, asked: bool) -> None:
+    job = controls.comparison_job(spec, data, asked)
+    # No control is inside a fragment: the tabs and the address must follow each of them.
+    with st.container(horizontal=True, vertical_alignment="center", key="run-row"):
+        if tab == "ranking":
+            SHOW.buttons(**UNLABELLED)
+        _view_controls(spec, data)
+        if tab in ("ranking", "downloads"):
+            baseline_choice(spec.contenders).select(width=230, **UNLABELLED)
+        controls.run_button(job)
+        show_other_runs(job)
+    with st.container(gap="xsmall"):
+        if job is None:
+            controls.show_forecast(spec, data)
         else:
-            {"ranking": _ranking, "downloads": _downloads, **_ON_PREDICTIONS}[tab](view)
+            watch(job, partial(_follow, tab))
+    if job:
+        _show_results(tab, job)
+    st.caption(md(f"{'Results for' if job else 'Settings:'} {describe_spec(spec)}"))
+
+
+def _follow(tab: str, job: Job) -> None:
+    with st.container(key="run-status"):
+        status(job)
+    if tab == "ranking":
+        show_overview(job.result, running=job.active)
+
+
+def _show_results(tab: str, job: Job) -> None:
+    if job.active or job.result is None or not job.result.done:
+        if tab != "ranking":
+            st.caption("This fills in when a run has ended.")
+        return
+    view = ResultsView.of(job.result)
+    if tab in _ON_PREDICTIONS and not breakdown.contenders_with_predictions(
+        view.results, view.level
+    ):
+        st.caption(f"No method has predictions at {view.level.label}.")
+    else:
+        {"ranking": _ranking, "downloads": _downloads, **_ON_PREDICTIONS}[tab](view)
 
 
 def _ranking(view: ResultsView) -> None:
-    baseline_choice(view.results).select(width=320)
     formats = dict.fromkeys(["Score", "p", "Fit (s)"], _THREE_PLACES)
     formats["Difference"] = st.column_config.NumberColumn(format="%+.3f")
     standings = view.standings
@@ -111,7 +174,7 @@ def _how_tested(view: ResultsView, standings: list[Standing]) -> str:
         return "Nothing is tested until the run is complete: press Run."
     if any(each.untested for each in standings):
         return "The rows are too few to test a difference. Keep more of the rare class."
-    return "To test a difference, add another method, or choose one under “Differences from”."
+    return "To test a difference, add another method, or choose a baseline above the plot."
 
 
 def _classes(view: ResultsView) -> None:
@@ -147,7 +210,7 @@ def _curves(view: ResultsView) -> None:
         caption += f" {who_leads(standings, 'roc_auc')}."
     if any(each.definition.family == Family.SCHEME for each in results.contenders):
         caption += " A scheme's scores mix the scales of its sub-models."
-    plot(Scene(figure, caption), key="curves", height=420)
+    plot(Scene(figure, caption), key="curves")
 
 
 def _regions(view: ResultsView) -> None:
@@ -206,7 +269,8 @@ def _downloads(view: ResultsView) -> None:
         f"The ranking is by {METRICS[view.metric].label} {view.basis}. Scores and predictions hold "
         "every fold at every level of imbalance."
     )
-    gives = "prints this ranking and verdict again" if results.complete else "runs every fold"
+    st.markdown(md(verdict(results, view.metric, view.level, view.against)))
+    gives = "prints the ranking and this verdict again" if results.complete else "runs every fold"
     st.markdown(f"Either of these {gives}.{where}")
     st.code(command(view), language="shell", wrap_lines=True)
     st.code(script, language="python", wrap_lines=True)

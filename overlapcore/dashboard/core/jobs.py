@@ -18,6 +18,8 @@ from overlapcore.dashboard.core.store import HOURS_KEPT
 from overlapcore.errors import OUT_OF_MEMORY, InputError
 from overlapcore.experiments.executors import LocalWorkers
 
+EVERYONE = "everyone"
+"""In place of a visitor, for a job that all of them watch. It is kept, and none can cancel it."""
 MOST_WAITING = 50
 MOST_KEPT = 30_000_000
 """The sizes of all finished jobs together. A unit is one prediction, of about 12 bytes."""
@@ -88,6 +90,7 @@ class JobQueue:
         self._finished: TTLCache[Hashable, Job] = TTLCache(
             MOST_KEPT, SECONDS_KEPT, clock, getsizeof=lambda job: max(job.size, _LEAST_SIZE)
         )
+        self._shared: dict[Hashable, Job] = {}
         self._lanes: list[Thread] = []
         self._closed = False
 
@@ -128,6 +131,7 @@ class JobQueue:
         with self._changed:
             if job := self._finished.pop(key, None):
                 self._finished[key] = job  # Its time starts again.
+            job = job or self._shared.get(key)
             return job or next((each for each in self._active if each.key == key), None)
 
     def of(self, visitor: str) -> list[Job]:
@@ -156,12 +160,17 @@ class JobQueue:
                 job.stop.set()
                 self._finish(job, State.CANCELLED)
 
+    def drop(self, job: Job) -> None:
+        """Stop a job, and keep nothing of it."""
+        with self._changed:
+            self.cancel(job)
+            self._finished.pop(job.key, None)
+
     def forget(self, visitor: str) -> None:
         """Stop and drop all of a visitor's jobs."""
         with self._changed:
             for job in self.of(visitor):
-                self.cancel(job)
-                self._finished.pop(job.key, None)
+                self.drop(job)
 
     def close(self) -> None:
         """Stop everything, or Python would wait at exit for every task handed to a worker."""
@@ -223,6 +232,9 @@ class JobQueue:
     def _finish(self, job: Job, state: State) -> None:
         job.state, job.work = state, None
         self._active.remove(job)
+        if job.visitor == EVERYONE and state == State.DONE:
+            self._shared[job.key] = job
+            return
         self._finished[job.key] = job
         for old in [each for each in self._like(job) if not each.active][:-MOST_EACH]:
             self._finished.pop(old.key, None)

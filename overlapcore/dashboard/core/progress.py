@@ -5,7 +5,7 @@ from time import monotonic
 
 import streamlit as st
 
-from overlapcore.dashboard.core.jobs import JOBS, Job, State
+from overlapcore.dashboard.core.jobs import EVERYONE, JOBS, Job, State
 from overlapcore.dashboard.core.markdown import md
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.estimator_factory import INNER_FOLDS, TUNED_C, TUNED_GAMMA
@@ -93,7 +93,8 @@ def status(job: Job) -> None:
     elif job.active:
         with st.container(horizontal=True, vertical_alignment="bottom", width="content"):
             st.progress(done, _progress_text(job, done), width=270)
-            st.button("Cancel", key=f"cancel-{job.kind}", on_click=JOBS.cancel, args=[job])
+            if job.visitor != EVERYONE:
+                st.button("Cancel", key=f"cancel-{job.kind}", on_click=JOBS.cancel, args=[job])
 
 
 def _progress_text(job: Job, done: float) -> str:

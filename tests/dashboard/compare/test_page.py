@@ -11,10 +11,11 @@ from overlapcore.cli import main
 from overlapcore.dashboard.compare import controls
 from overlapcore.dashboard.core.jobs import JOBS
 from overlapcore.dashboard.papers.stored import query_for
+from overlapcore.experiments.ranking import verdict
 from overlapcore.experiments.spec import ExperimentSpec
 from overlapcore.io.loading import load_dataset
 
-QUICK = {"learners": "nb", "folds": 3}
+QUICK = {"methods": "plain,class-weights,separating", "learners": "nb", "folds": 3}
 
 
 class Threads(ThreadPoolExecutor):
@@ -55,6 +56,11 @@ def press(run, label):
     return finish(run)
 
 
+def open_tab(run, tab):
+    run.app.session_state["link"].chosen["compare-tab"] = tab
+    return finish(run)
+
+
 def text(run):
     elements = [*run.app.markdown, *run.app.caption, *run.app.error]
     return " ".join(each.value for each in elements).replace("\\", "").replace("\u2060", "")
@@ -62,7 +68,7 @@ def text(run):
 
 def test_the_page_and_the_command_give_the_same_numbers(compare, tmp_path, monkeypatch):
     monkeypatch.setattr("overlapcore.cli.compare.open_executor", lambda *_: nullcontext())
-    options = {"methods": "plain,separating,sce-svm", "ratios": "2,10", "seed": 3} | QUICK
+    options = QUICK | {"methods": "plain,separating,sce-svm", "ratios": "2,10", "seed": 3}
     run = compare(data="haberman", **options)
     flags = [f"--{name}={value}" for name, value in options.items()]
     assert main(["compare", "haberman", *flags, f"--out={tmp_path / 's.csv'}"]) == 0
@@ -102,7 +108,7 @@ def test_a_long_run_is_hidden_under_other_settings_and_can_be_opened_again(compa
 def test_an_impossible_ratio_is_explained_with_no_result_under_it(compare):
     run = compare(data="haberman", **QUICK)
     run.app.multiselect(key="setting-ratios").set_value(["500", "lots"])
-    assert "cannot reach 500:1" in text(press(run, "Run"))
+    assert "cannot reach 500:1" in text(finish(run))
     assert run.plots == {}
 
 
@@ -112,11 +118,12 @@ def test_the_command_and_the_script_print_the_verdict_on_screen(
 ):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("overlapcore.cli.compare.open_executor", lambda *_: nullcontext())
-    view = {"score": "recall", "against": "separating.nb", "compare-tab": "downloads"}
+    view = {"score": "recall", "against": "separating.nb"}
     run = compare(data="haberman", **QUICK, **levels, **view)
     shown = run.scene("compare")["caption"]
     assert "Recall" in shown
     assert "Separating" in shown
+    assert shown in text(open_tab(run, "downloads"))
     (tmp_path / "spec.json").write_text(run.job.result.spec.to_json())
     command, script = (each.value for each in run.app.code)
     assert main(shlex.split(command)[1:]) == 0
@@ -126,8 +133,9 @@ def test_the_command_and_the_script_print_the_verdict_on_screen(
 
 
 def test_a_missing_baseline_is_added_and_named_or_else_no_column_is_blank(compare):
-    assert "baselines: Plain · Naive Bayes" in text(compare(methods="separating", **QUICK))
-    run = compare(methods="separating", baselines=0, **QUICK)
+    alone = QUICK | {"data": "haberman", "methods": "separating"}
+    assert "baselines: Plain · Naive Bayes" in text(compare(**alone))
+    run = compare(baselines=0, **alone)
     assert list(run.app.dataframe[0].value) == ["Method", "Score", "Fit (s)"]
     assert "To test a difference, add another method" in text(run)
 
@@ -147,16 +155,79 @@ def test_every_tab_draws_and_the_script_runs_with_awkward_names(
     name, label, ill = "it's {x}.csv", 'a"""\\b', "<b>'); print(1/0) #"
     table = load_dataset("glass")
     table.X.assign(**{label: table.y.replace("7", ill)}).to_csv(name, index=False)
-    run = compare(load_dataset(name, label), methods="plain,separating,sce-svm", **QUICK)
+    run = compare(load_dataset(name, label), **QUICK | {"methods": "separating,sce-svm"})
     assert run.job.result.classes == (ill, f"not {ill}")
     assert "print" not in run.app.session_state["link"].query
-    for tab, key in (("classes", "confusion"), ("curves", "curves"), ("regions", "regions")):
-        run.app.session_state["link"].chosen["compare-tab"] = tab
-        for scene in (finish(run).scene(key), run.scene("compare")):
-            assert "<b>" not in str(go.Figure(scene["data"], scene["layout"]).to_dict())
-    run.app.session_state["link"].chosen["compare-tab"] = "downloads"
-    exec(finish(run).app.code[1].value, {})
-    assert run.scene("compare")["caption"] in capsys.readouterr().out
+    verdict = run.scene("compare")["caption"]
+    for tab in ("ranking", "classes", "curves", "regions"):
+        (message,) = open_tab(run, tab).plots.values()
+        scene = message["scene"]
+        assert "<b>" not in str(go.Figure(scene["data"], scene["layout"]).to_dict())
+    exec(open_tab(run, "downloads").app.code[1].value, {})
+    assert verdict in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("query", "ratios", "has_committee"),
+    [
+        ({}, (1, 2, 5, 10, 20), True),
+        ({"data": "gaussians", "ratio": 3, "rows": 200}, (3, 5, 10), True),
+        ({"data": "gaussians", "ratio": 30}, (), True),
+        ({"data": "gaussians", "rows": 20}, (), True),
+        ({"data": "gaussians", "ratios": ""}, (), True),
+        ({"data": "three-classes", "ratio": 2}, (2, 5, 10), False),
+        ({"data": "haberman"}, (), True),
+        ({"data": "glass"}, (), False),
+    ],
+)
+def test_the_defaults_suit_the_data(page, monkeypatch, query, ratios, has_committee):
+    specs = []
+    monkeypatch.setattr(controls, "comparison_job", lambda spec, *_: specs.append(spec))
+    app = page("compare", **query).app
+    assert not app.error
+    assert (specs[0].ratios, "sce-svm" in specs[0].methods) == (ratios, has_committee)
+    assert specs[0].against_rest is None
+
+
+def test_a_ratio_that_generated_data_cannot_reach_is_not_offered(compare):
+    run = compare(data="gaussians", ratio=1, rows=60, **QUICK)
+    assert run.app.multiselect(key="setting-ratios").options == ["1:1", "2:1", "5:1", "10:1"]
+
+
+def test_all_visitors_open_on_the_one_comparison_that_the_server_prepared(compare):
+    job = controls.prepare_opening()
+    while job.active:
+        time.sleep(0.01)
+    for run in (compare(), compare(show="differences")):
+        assert run.job is None
+        assert run.scene("compare")["caption"] == verdict(
+            job.result, "macro_f1", job.result.levels[3]
+        )
+    assert run.scene("compare")["readouts"][0]["detail"] == "Separating · Linear SVM: better"
+    JOBS.cancel(job)
+    JOBS.forget(run.app.session_state["visitor"])
+    assert controls.prepare_opening() is job
+
+
+def test_the_map_of_winners_shows_its_cells_and_a_click_opens_their_data(compare):
+    query = {"data": "rings", "rows": 100, "methods": "class-weights", "learners": "nb"}
+    run = compare(**query, **{"compare-tab": "winners", "cells": "gain", "score": "f1"})
+    found, scene = run.job.result, run.scene("winners")
+    weighted, plain = found.cells[0.65, 5].scores["f1"].mean(axis=0)
+    assert scene["data"][0]["text"][4][3] == f"{weighted - plain:+.2f}"
+    channel = run.app.session_state["channel"]
+    channel.handle({"plot": "winners", "x": 3, "y": 4})
+    opened, channel.destination = channel.destination, None
+    assert opened.page == "schemes"
+    assert {"data": "rings", "overlap": "0.65", "ratio": "5"}.items() <= opened.query.items()
+    for cells in ("winner", "bayes"):
+        run.app.session_state["link"].chosen |= {"cells": cells, "overlap": "0.9"}
+        scene = finish(run).scene("winners")
+        assert run.job.result is found
+        assert len(go.Figure(scene["data"], scene["layout"]).data[0].z) == 7
+    run.app.selectbox(key="setting-data").set_value("sonar")
+    assert finish(run).plots == {}
+    assert "only generated data" in run.app.info[0].value
 
 
 def test_the_map_says_that_its_best_cell_is_optimistic(compare):
@@ -174,7 +245,7 @@ def test_the_map_says_that_its_best_cell_is_optimistic(compare):
 
 def test_a_long_run_is_announced_with_the_offer_of_a_labelled_sample(compare, monkeypatch):
     monkeypatch.setattr(controls, "cpu_count", lambda: 1)
-    run = compare(rows=50_000, learners="rbf-svm", methods="plain", folds=20)
+    run = compare(rows=50_000, ratios="", learners="rbf-svm", methods="plain", folds=20)
     assert run.job is None
     assert "A run will take about" in text(run)
     monkeypatch.setattr(controls, "_SAMPLES", (200,))

@@ -1,0 +1,201 @@
+"""The tab "Who wins where": its controls, its job, and the way from a cell to that cell's data."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import lru_cache, partial
+from typing import Any
+
+import streamlit as st
+
+from overlapcore.dashboard.compare.controls import (
+    LONG_SECONDS,
+    UNLABELLED,
+    forecast,
+    needs_starting,
+)
+from overlapcore.dashboard.compare.overview import baseline_choice, contender_choice, contender_of
+from overlapcore.dashboard.compare.winner_scenes import (
+    bayes_scene,
+    centre_of,
+    gain_scene,
+    winners_scene,
+)
+from overlapcore.dashboard.core import selected_data
+from overlapcore.dashboard.core.channel import Destination
+from overlapcore.dashboard.core.controls import LEARNER, METRIC
+from overlapcore.dashboard.core.jobs import JOBS, Job
+from overlapcore.dashboard.core.lessons import LESSON
+from overlapcore.dashboard.core.link import visitor_link
+from overlapcore.dashboard.core.live import Scene, plot
+from overlapcore.dashboard.core.markdown import md
+from overlapcore.dashboard.core.progress import QUICK_SECONDS, duration, status, watch
+from overlapcore.dashboard.core.settings import Choice
+from overlapcore.dashboard.core.visitor import visitor_id
+from overlapcore.experiments.contenders import Contender
+from overlapcore.experiments.methods import SCHEMES
+from overlapcore.experiments.metrics import METRICS
+from overlapcore.experiments.spec import ExperimentSpec
+from overlapcore.experiments.winner_map import (
+    DRAWS,
+    FRESH_ROWS,
+    OVERLAPS,
+    PLACES,
+    RATIOS,
+    Cell,
+    CellSpec,
+    Place,
+    WinnerMap,
+    map_spec,
+    run_winner_map,
+)
+
+WINNERS = "winners"
+CELLS = Choice(
+    "cells",
+    "Cells show",
+    "The clear winner, one method's gain over its baseline, or its distance from the Bayes rule.",
+    "winner",
+    {"winner": "Winner", "gain": "Gain", "bayes": "Distance from Bayes"},
+)
+_CELL_OVERLAP = Choice(
+    "cell-overlap", "The cell's overlap", "", "0.5", {f"{x:g}": f"Overlap {x:g}" for x in OVERLAPS}
+)
+_CELL_RATIO = Choice(
+    "cell-ratio", "The cell's imbalance", "", "3", {f"{x:g}": f"{x:g}:1" for x in RATIOS}
+)
+_TYPICAL: Place = 0.5, 3
+_FOLDS_IN_A_DRAW = 2
+"""A draw takes about as long as this many folds, since it tests far more rows."""
+
+
+def show_winners(spec: ExperimentSpec) -> None:
+    if spec.source.kind != "generated":
+        st.info(
+            "This map draws the data again at every overlap and imbalance, which only generated "
+            "data allows. Choose Rings or Gaussians, for example, in the sidebar."
+        )
+        return
+    spec = map_spec(spec)
+    with st.container(horizontal=True, vertical_alignment="center", key="run-row"):
+        cells = CELLS.buttons(**UNLABELLED)
+        metric = METRIC.select(width=150, **UNLABELLED)
+        shown, over = _choose_methods(spec.contenders, cells)
+        job = _job(spec, METRICS[metric].ranks)
+    draw = partial(_draw, spec, metric, cells, shown, over)
+    with st.container():
+        if job:
+            watch(job, draw)
+    _cell_links(spec, shown)
+    made = spec.source.generator
+    st.caption(
+        f"Each cell trains on {DRAWS} draws of {made.rows:,} rows, from seed {made.seed} up, and "
+        f"scores each on {FRESH_ROWS:,} or more fresh rows. Cells are tested one by one, so a lone "
+        "clear cell may be chance: trust a region. Hover over a cell for every method's score."
+    )
+
+
+def _choose_methods(
+    contenders: tuple[Contender, ...], cells: str
+) -> tuple[Contender | None, Contender | None]:
+    """Whose gain or distance the cells show, and what a gain is over."""
+    if cells == "winner":
+        return None, None
+    options = [each for each in contenders if each.baseline or cells == "bayes"] or contenders
+    first = next((each for each in options if each.key == "separating"), options[0])
+    choice = contender_choice("mapped", "Method", "", options, first)
+    shown = contender_of(choice.select(width=230, **UNLABELLED), contenders)
+    if cells == "bayes" or shown is None:
+        return shown, None
+    against = baseline_choice(contenders).select(width=230, **UNLABELLED)
+    return shown, contender_of(against, contenders) or shown.baseline
+
+
+@lru_cache(64)
+def _known_cells(_spec: ExperimentSpec, _ranks: bool) -> dict[Place, Cell]:
+    """Generated data is nobody's, so a class that follows one lesson computes its map once."""
+    return {}
+
+
+def _job(spec: ExperimentSpec, ranks: bool) -> Job | None:
+    """The job for this map. It starts without being asked, unless it is long or was stopped."""
+    job, known = JOBS.find(visitor_id(), WINNERS, (spec, ranks)), _known_cells(spec, ranks)
+    for other in JOBS.of(visitor_id()):
+        if other.kind == WINNERS and other is not job and other.active:
+            JOBS.drop(other)  # Its finished cells stay known.
+    if not needs_starting(job):
+        return job
+    rows, _ = CellSpec(spec, *_TYPICAL).rows(0)
+    cost = forecast(spec.replace(folds=DRAWS), rows, len(PLACES) - len(known))
+    seconds = _FOLDS_IN_A_DRAW * cost.seconds
+    if (job or seconds > LONG_SECONDS) and not st.button(
+        f"Compute the map ({duration(seconds)})", key="compute-winners", type="primary"
+    ):
+        return job
+    work = partial(run_winner_map, spec, ranks=ranks, known=known)
+    return JOBS.start(Job(visitor_id(), WINNERS, (spec, ranks), work, seconds <= QUICK_SECONDS))
+
+
+def _draw(
+    spec: ExperimentSpec,
+    metric: str,
+    cells: str,
+    shown: Contender | None,
+    over: Contender | None,
+    job: Job,
+) -> None:
+    with st.container(key="run-status"):
+        status(job)
+    found: WinnerMap = job.result or WinnerMap(spec)
+    position = found.contenders.index
+    scene: Scene
+    if shown is None:
+        scene = winners_scene(found, metric)
+    elif cells == "bayes":
+        scene = bayes_scene(found, metric, position(shown))
+    elif over is None or over == shown:
+        st.info("A gain needs two methods. Add one in the sidebar, or choose another baseline.")
+        return
+    else:
+        scene = gain_scene(found, metric, position(shown), position(over))
+    plot(scene, key="winners", on_pick=partial(_open_cell, found, metric, shown))
+    errors = {at: error for cell in found.cells.values() for at, error in cell.errors.items()}
+    for at, error in errors.items():
+        failed = sum(at in cell.errors for cell in found.cells.values())
+        label = found.contenders[at].label
+        st.warning(md(f"{label} failed in {failed} of the cells, and is left out there: {error}"))
+
+
+def _open_cell(
+    found: WinnerMap, metric: str, shown: Contender | None, point: Mapping[str, Any]
+) -> Destination | None:
+    """Ensemble for SCE-SVM, if it is the one shown or the cell's best. Otherwise Schemes."""
+    place = next((at for at in found.cells if centre_of(at) == (point["x"], point["y"])), None)
+    if place is None:
+        return None
+    best = [found.contenders[at] for at, _ in found.cells[place].ranking(metric)]
+    subject = shown or next(iter(best), None)
+    page = "ensemble" if subject and subject.definition.is_committee else "schemes"
+    return Destination(page, _query(found.spec, place, shown))
+
+
+def _cell_links(spec: ExperimentSpec, shown: Contender | None) -> None:
+    """The keyboard's way into a cell."""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        overlap = _CELL_OVERLAP.select(width=150, **UNLABELLED)
+        ratio = _CELL_RATIO.select(width=100, **UNLABELLED)
+        query = _query(spec, (float(overlap), float(ratio)), shown)
+        for page in ("schemes", "ensemble"):
+            label, icon = f"Open this cell on {page.capitalize()}", ":material/arrow_forward:"
+            st.page_link(f"pages/{page}.py", label=label, icon=icon, query_params=query)
+
+
+def _query(spec: ExperimentSpec, place: Place, shown: Contender | None) -> dict[str, str]:
+    """The visitor's choices, with the data of the cell's first draw and the schemes' learner."""
+    made = replace(spec.source.generator, overlap=place[0], ratio=place[1])
+    numbers = selected_data.OVERLAP, selected_data.RATIO, selected_data.ROWS, selected_data.NOISE
+    query = visitor_link().choices | {selected_data.DATA.key: spec.source.name}
+    query |= {each.key: each.format(getattr(made, each.key)) for each in numbers}
+    if schemes := [each for each in (shown, *spec.contenders) if each and each.key in SCHEMES]:
+        query[LEARNER.key] = schemes[0].learner
+    query.pop(LESSON.key, None)
+    return query

@@ -75,10 +75,7 @@ def command(
     """Cross-validate methods on the same folds of DATA, a catalogue name or a file."""
     spec = spec_from_options(data, spec_file, settings)
     metric = metric or spec.main_metric
-    if METRICS[metric].calibrated and not spec.calibrates:
-        spec = spec.replace(calibrate=True)
-    if remedy := spec.why_unmeasured(metric):
-        raise InputError(remedy)
+    spec = measuring(spec, metric)
     check_outputs([out, predictions, save_spec], spec.source)
     check_outputs([out, predictions], spec.source, spec_file)  # a spec may replace itself
     dataset = load_source(spec.source, download=download)
@@ -88,7 +85,7 @@ def command(
     planned = make_plan(spec, spec.contenders, dataset).notes
     print_notices(planned)
 
-    results = _run(spec, dataset, workers, scheduler)
+    results = run_with_progress(spec, dataset, workers, scheduler)
     if out:
         write_file(out, to_csv(results.scores))
     if predictions:
@@ -100,6 +97,15 @@ def command(
     if results.scores["value"].isna().all():
         raise InputError(f"Every method failed. {results.fits['error'].iloc[0]}")
     return 0
+
+
+def measuring(spec: ExperimentSpec, metric: str) -> ExperimentSpec:
+    """The spec, calibrating if the metric needs that."""
+    if METRICS[metric].calibrated and not spec.calibrates:
+        spec = spec.replace(calibrate=True)
+    if remedy := spec.why_unmeasured(metric):
+        raise InputError(remedy)
+    return spec
 
 
 def _two_classes_if_needed(spec: ExperimentSpec, dataset: Dataset) -> ExperimentSpec:
@@ -118,8 +124,8 @@ def _two_classes_if_needed(spec: ExperimentSpec, dataset: Dataset) -> Experiment
     return spec.replace(against_rest=click.prompt(question, type=classes, err=True))
 
 
-def _run(
-    spec: ExperimentSpec, dataset: Dataset, workers: int | None, scheduler: str | None
+def run_with_progress(
+    spec: ExperimentSpec, dataset: Dataset, workers: int | None = None, scheduler: str | None = None
 ) -> Results:
     with (
         open_executor(workers, scheduler) as executor,

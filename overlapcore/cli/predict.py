@@ -1,31 +1,42 @@
 """``overlapcore predict``: fit on one table, and predict the rows of another."""
 
 from functools import partial
+from math import log
 from pathlib import Path
 from typing import Any
 
 import click
 
+from overlapcore.cli.compare import measuring, run_with_progress
 from overlapcore.cli.options import (
     FORMAT_OPTIONS,
     OUTPUT,
     Command,
     check_outputs,
-    data_options,
-    number_or_auto,
     print_notices,
+    reading_options,
 )
+from overlapcore.cli.spec_options import INPUT, fitting_options, spec_from_options
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.source import ReadOptions
 from overlapcore.errors import InputError
+from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.learners import LEARNERS
 from overlapcore.experiments.methods import METHODS
-from overlapcore.experiments.prediction import predict
+from overlapcore.experiments.metrics import METRICS
+from overlapcore.experiments.plan import binary_only, make_plan
+from overlapcore.experiments.prediction import (
+    DEFAULT_METHOD,
+    PREDICTING_METHODS,
+    describe_fit,
+    predict,
+)
+from overlapcore.experiments.ranking import rank, verdict
 from overlapcore.experiments.spec import ExperimentSpec
+from overlapcore.io.loading import load_source
 from overlapcore.io.matching import read_new_rows
 from overlapcore.io.readers.files import read_path
 from overlapcore.io.writing import to_csv, write_file
-from overlapcore.models.svdd import DEFAULT_NU, DEFAULT_WIDTH
 
 
 def _new_file_options(command: Command) -> Command:
@@ -36,57 +47,137 @@ def _new_file_options(command: Command) -> Command:
 
 
 @click.command("predict")
-@data_options
-@click.argument("new", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("files", nargs=-1, required=True, metavar="[DATA] NEW")
+@reading_options
 @_new_file_options
-@click.option("--method", type=click.Choice(list(METHODS)), default="plain", help="What to fit.")
+@click.option(
+    "--spec",
+    "spec_file",
+    type=INPUT,
+    help="Use a saved comparison's data and settings, and its winner or the --method named.",
+)
+@click.option(
+    "--method",
+    type=click.Choice(PREDICTING_METHODS),
+    help=f"What to fit. [default: {DEFAULT_METHOD}; plain with --learner]",
+)
 @click.option(
     "--learner",
     type=click.Choice(list(LEARNERS)),
-    default="svm",
-    help="For a method that has no learner of its own.",
+    help="For a method that has no learner of its own. [default: svm]",
 )
-@click.option("--nu", default=DEFAULT_NU, help="The SVDDs' ν.")
 @click.option(
-    "--width",
-    type=number_or_auto,
-    metavar="WIDTH",
-    default=DEFAULT_WIDTH,
-    help="The SVDDs' kernel width, or auto.",
+    "--metric",
+    type=click.Choice(list(METRICS)),
+    help="What decides a spec's winner. [default: as for compare]",
 )
-@click.option("--exact", is_flag=True, help="Never approximate an SVDD or SCE-SVM.")
-@click.option("--sample", type=int, metavar="ROWS", help="Fit on a stratified sample.")
-@click.option("--seed", default=0, help="Fixes every random choice.")
+@click.option(
+    "--workers", type=click.IntRange(min=1), help="Processes, to find it. [default: one a core]"
+)
+@fitting_options
 @click.option("--out", type=OUTPUT, help="Write the CSV here, and not to standard output.")
 def command(
-    dataset: Dataset, new: Path, method: str, learner: str, out: Path | None, **settings: Any
+    files: tuple[str, ...],
+    spec_file: Path | None,
+    method: str | None,
+    learner: str | None,
+    metric: str | None,
+    workers: int | None,
+    out: Path | None,
+    download: bool,
+    **settings: Any,
 ) -> None:
     """Fit a method on all of DATA, and predict the rows of the file NEW.
 
     NEW has DATA's columns in any order, with or without the label. The output is NEW's rows, each
-    with its prediction, score and region.
+    with its prediction, score, region and calibrated probability. With --spec, DATA and other
+    options, if given, replace the spec's own.
     """
-    source = dataset.source
+    if len(files) != 2 and not (spec_file and len(files) == 1):
+        raise click.UsageError("Give DATA and NEW, or else --spec FILE and NEW.")
+    if metric and not spec_file:
+        raise click.UsageError("--metric picks the winner of a --spec. To tune, use --tune-metric.")
+    new: Path = INPUT(files[-1])
     options = ReadOptions(**{name: settings.pop(f"new_{name}") for name in FORMAT_OPTIONS})
-    against_rest = (
-        dataset.positive if METHODS[method].binary_only and source.options.positive else None
-    )
-    spec = ExperimentSpec(
-        source=source, methods=[method], learners=[learner], against_rest=against_rest, **settings
-    )
-    check_outputs([out], source, new)
+    spec = spec_from_options(files[0] if len(files) == 2 else None, spec_file, settings)
+    if spec_file is None:
+        method = method or ("plain" if learner else DEFAULT_METHOD)
+        spec = spec.replace(methods=[method], learners=[learner] if learner else spec.learners)
+    candidates = _candidates(spec, method, learner) if spec_file else [spec.contenders[0]]
+    for other in (new, spec_file):
+        check_outputs([out], spec.source, other)
+
+    dataset = load_source(spec.source, download=download)
+    print_notices(dataset.notices)
+    needs_two = binary_only((METHODS[key] for key in spec.methods), dataset)
+    if needs_two and spec.against_rest is None and spec.source.options.positive:
+        spec = spec.replace(against_rest=dataset.positive)
     try:
         rows = read_new_rows(dataset, partial(read_path, new), options)
     except InputError as error:
         raise InputError(_about(new, str(error))) from error
     print_notices(tuple(_about(new, notice) for notice in rows.notices))
+
+    chosen = candidates[0]
+    if len(candidates) > 1:
+        chosen = _winner(spec, dataset, candidates, metric or spec.main_metric, workers)
+    learners = [chosen.learner] if chosen.base_learner else []
+    spec = spec.replace(methods=[chosen.method], learners=learners)
     predictions = predict(spec, dataset, rows)
-    print_notices(predictions.notes)
+    print_notices((describe_fit(spec, dataset), *predictions.notes))
     content = to_csv(predictions.rows, rows.decimal)
     if out:
         write_file(out, content)
     else:
         click.echo(content, nl=False)
+    if rows.shift:
+        click.echo(f"warning: {new.name}: {rows.shift}", err=True)
+
+
+def _candidates(spec: ExperimentSpec, method: str | None, learner: str | None) -> list[Contender]:
+    """The spec's contenders that fit the names. A lone method does not face its added baseline."""
+    asked = spec.replace(add_baselines=False).contenders
+    usable = [each for each in spec.contenders if each.method in PREDICTING_METHODS]
+    named = [
+        each for each in usable if method in (None, each.method) and learner in (None, each.learner)
+    ]
+    if len(asked) == 1 and asked[0] in named:
+        return [asked[0]]
+    if not set(asked) & set(usable) and not (method or learner):
+        raise InputError(
+            "The spec compares only ablations, which test an idea and are not for use."
+        )
+    if not named:
+        choices = "; ".join(map(_options_for, usable)) or "only ablations"
+        raise InputError(f"The spec does not compare that. It has {choices}.")
+    return named
+
+
+def _options_for(contender: Contender) -> str:
+    learner = f" --learner {contender.learner}" if contender.base_learner else ""
+    return f"--method {contender.method}{learner}"
+
+
+def _winner(
+    spec: ExperimentSpec,
+    dataset: Dataset,
+    candidates: list[Contender],
+    metric: str,
+    workers: int | None,
+) -> Contender:
+    """Rerun the comparison, at its level of imbalance that is nearest to the data's own."""
+    spec, unthinned = measuring(spec, metric), spec.replace(ratios=(), kept=())
+    levels, (own,) = (make_plan(each, candidates, dataset).levels for each in (spec, unthinned))
+    level = min(levels, key=lambda each: abs(log(each.ratio / own.ratio)))
+    only = {"ratios": [level.ratio] * level.thinned, "kept": [level.kept] if level.kept else []}
+    print_notices((f"The spec has {len(candidates)} methods, so they are compared again.",))
+    results = run_with_progress(spec.replace(**only, regions=False), dataset, workers)
+    outcome = verdict(results, metric, results.levels[0])
+    for standing in rank(results, metric, results.levels[0]):
+        if standing.scored and standing.contender in candidates:
+            print_notices((outcome, f"To skip this, add {_options_for(standing.contender)}."))
+            return standing.contender
+    raise InputError(f"No method has a score to win by. {outcome}")
 
 
 def _about(new: Path, message: str) -> str:

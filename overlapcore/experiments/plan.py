@@ -229,7 +229,8 @@ def prepare_dataset(
     if refused := binary_only((each.definition for each in contenders), dataset):
         raise InputError(
             f"{refused[0]} takes two classes, and the data has {len(dataset.classes)}. Name the "
-            f"positive class, to stand against the rest: {', '.join(map(str, dataset.classes))}."
+            "positive class (--positive), to stand against the rest: "
+            f"{', '.join(map(str, dataset.classes))}."
         )
     rows = len(dataset.y)
     if settings.sample is not None and settings.sample < rows:

@@ -11,6 +11,7 @@ from overlapcore.data.source import ReadOptions
 from overlapcore.errors import InputError
 from overlapcore.io.numerals import NumberReader, are_percentages, decimal_marks, mark_to_write
 from overlapcore.io.roles import numeric_column
+from overlapcore.io.shift import describe_shift
 from overlapcore.io.table import NO_CATEGORY, Table, column_names, rewrite
 from overlapcore.text import counted, find_name, fold, quoted, spell
 
@@ -26,6 +27,8 @@ class NewRows:
     notices: tuple[str, ...]
     decimal: str = "."
     """The decimal mark with which to write them back."""
+    shift: str = ""
+    """A warning, if they are unlike the training rows."""
 
 
 def read_new_rows(training: Dataset, read: Reader, options: ReadOptions) -> NewRows:
@@ -53,9 +56,13 @@ def read_new_rows(training: Dataset, read: Reader, options: ReadOptions) -> NewR
             "rows' typical values alone."
         )
     elif gaps := int(X.isna().sum().sum()):
-        notices.append(f"Filled {counted(gaps, 'missing cell')} from the training rows.")
+        columns = quoted(X.columns[X.isna().any()], 3)
+        notices.append(
+            f"Filled {counted(gaps, 'missing cell')} from the training rows, in {columns}."
+        )
     default = options.decimal or ("." if table.delimiter == "," else likely)
-    return NewRows(X, table.cells, tuple(notices), mark_to_write(table.cells, default))
+    decimal = mark_to_write(table.cells, default)
+    return NewRows(X, table.cells, tuple(notices), decimal, describe_shift(training.X, X))
 
 
 def _read_like(training: Dataset, read: Reader, options: ReadOptions) -> Table:

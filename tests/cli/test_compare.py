@@ -124,7 +124,7 @@ def test_a_workbook_is_not_overwritten_with_csv(tmp_path, capsys):
     assert (tmp_path / "book.xlsx").read_text() == "kept"
 
 
-@pytest.mark.parametrize("command", [["inspect"], ["predict", "own.csv"]])
+@pytest.mark.parametrize("command", [["inspect"], ["predict", "own.csv", "--learner", "nb"]])
 def test_columns_that_we_added_never_become_features_or_the_label(tmp_path, command):
     rows = [f"{i % 7},{'NS'[i % 5 == 0]},{'ill' if i % 3 else 'well'}" for i in range(24)]
     (tmp_path / "own.csv").write_text("\n".join(["a,region,state", *rows]))

@@ -4,8 +4,8 @@ import pytest
 from sklearn.svm import SVC
 
 from overlapcore.errors import InputError
-from overlapcore.experiments.methods import METHODS
-from overlapcore.experiments.prediction import predict
+from overlapcore.experiments.prediction import PREDICTING_METHODS, describe_fit, predict
+from overlapcore.experiments.runner import run_experiment
 from overlapcore.experiments.spec import ExperimentSpec
 from overlapcore.io.loading import load_dataset
 from overlapcore.io.matching import NewRows
@@ -17,12 +17,13 @@ def run(data, X, method="plain", learner="nb", **settings):
     return predict(spec, data, NewRows(X, X, ()))
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", PREDICTING_METHODS)
 def test_every_method_tells_distant_classes_apart(method):
     data = load_dataset("gaussians", overlap=0, ratio=2, rows=60)
     rows = run(data, data.X.groupby(data.y).mean(), method, "svm").rows
     assert rows["prediction"].tolist() == ["A", "B"]
     assert rows["score"][1] > rows["score"][0]
+    assert rows["probability"][1] > 0.5 > rows["probability"][0]
 
 
 @pytest.mark.parametrize("name", ["haberman", "wine"])
@@ -36,19 +37,88 @@ def test_the_score_is_the_positive_class_of_two_and_the_predicted_of_more(name):
     )
 
 
-@pytest.mark.parametrize("method", ["balanced-forest", "smote", "class-weights", "undersampling"])
-def test_a_probability_averages_the_true_rate_whatever_was_rebalanced(method):
+@pytest.mark.parametrize(
+    ("method", "learner"),
+    [
+        ("balanced-forest", "nb"),
+        ("smote", "nb"),
+        ("class-weights", "svm"),
+        ("undersampling", "knn"),
+    ],
+)
+def test_a_probability_averages_the_true_rate_whatever_was_rebalanced(method, learner):
     data, new = (
         load_dataset("gaussians", overlap=0.7, ratio=19, rows=2000, seed=n) for n in (0, 1)
     )
-    score = run(data, new.X, method).rows["score"].to_numpy()
-    assert score.mean() == pytest.approx(0.05, abs=0.015)
-    assert score[new.labels == "B"].mean() > 0.12
+    probability = run(data, new.X, method, learner).rows["probability"].to_numpy()
+    assert probability.mean() == pytest.approx(0.05, abs=0.015)
+    assert probability[new.labels == "B"].mean() > 0.12
 
 
-def test_too_few_rows_to_calibrate_are_not_called_a_probability():
+def test_too_few_rows_to_calibrate_get_no_probability_and_no_cost():
     data = load_dataset(pd.DataFrame({"x": [1.0, 2, 3, 9], "label": list("aaab")}))
-    assert "It is not a probability" in run(data, data.X).notes[0]
+    found = run(data, data.X)
+    assert found.rows["probability"].isna().all()
+    assert "too few training rows" in found.notes[0]
+    with pytest.raises(InputError, match="too few training rows"):
+        run(data, data.X, cost=3)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"methods": ["separating"], "weighted": True, "nu": {"died": 0.3}, "width": 1, "C": 0.1},
+        {"methods": ["sce-svm"], "voting": "hard", "gamma": 2.0, "seed": 3},
+        {"methods": ["plain"], "learners": ["rbf-svm"], "tune_svm": True, "tune_metric": "g_mean"},
+        {"methods": ["smote"], "learners": ["nb"], "cost": 4},
+    ],
+)
+def test_a_folds_training_rows_give_the_predictions_that_were_compared(settings):
+    data = load_dataset("haberman")
+    fixed = {"folds": 2, "calibrate": True, "add_baselines": False, "plain_folds": True}
+    spec = ExperimentSpec(source=data.source, **fixed, **settings)
+    results = run_experiment(spec, data)
+    fold, fit = results.by_fold(spec.contenders[0], results.levels[0])[0]
+    X = data.X.iloc[fold.test].reset_index(drop=True)
+    rows = predict(spec, data.take(fold.train), NewRows(X, X, ())).rows
+    assert rows["prediction"].tolist() == [data.classes[code] for code in fit.predicted]
+    np.testing.assert_allclose(rows["score"], fit.score)
+    np.testing.assert_allclose(rows["probability"], fit.probability)
+
+
+@pytest.mark.parametrize(("budget", "flagged"), [(7, 7), (0.29, 29), (500, 100)])
+def test_a_budget_is_spent_on_the_likeliest_new_rows(budget, flagged):
+    data, new = (load_dataset("gaussians", ratio=3, rows=100, seed=n) for n in (0, 1))
+    rows = run(data, new.X, budget=budget).rows.sort_values("probability", ascending=False)
+    assert rows["prediction"].tolist() == ["B"] * flagged + ["A"] * (100 - flagged)
+
+
+def test_among_several_classes_a_cost_singles_out_the_positive_one():
+    data = load_dataset("wine")
+    plain, costly = (run(data, data.X, cost=cost).rows for cost in (None, 200))
+    assert plain["probability"].min() > 1 / 3
+    flagged = costly["prediction"] == data.positive
+    assert (flagged == (costly["probability"] > 1 / 201)).all()
+    assert flagged.sum() > (plain["prediction"] == data.positive).sum()
+    assert (costly["prediction"] == data.y)[~flagged].mean() > 0.95
+
+
+def test_an_ablation_is_refused():
+    data = load_dataset("haberman")
+    with pytest.raises(InputError, match="is an ablation"):
+        run(data, data.X, "separating-random")
+
+
+def test_the_description_has_the_settings_that_reach_the_method():
+    data = load_dataset("wine")
+    shared = {"weighted": True, "C": 5, "voting": "hard", "against_rest": "class_1", "sample": 90}
+    spec = ExperimentSpec(source=data.source, methods=["merging"], ratios=[9], cost=2.5, **shared)
+    assert describe_fit(spec, data) == (
+        "Merging · Linear SVM (class weights, ν 0.1, width 0.5, C 5, a miss costs 2.5, seed 0), "
+        "fitted on a stratified sample of about 90 of 178 rows. The label is 'label'. "
+        "Class 'class_1' stands against the rest. "
+        "The rows are not thinned as in the comparison, so the class shares stay true."
+    )
 
 
 def test_a_column_that_gives_the_label_away_is_named():

@@ -12,7 +12,16 @@ from uuid import UUID
 import streamlit as st
 
 from overlapcore.dashboard.core import selected_data
-from overlapcore.dashboard.core.controls import LEARNER, METHOD_LABELS, DetectorControls
+from overlapcore.dashboard.core.controls import AGAINST_REST, LEARNER, SAMPLE, SWITCHES
+from overlapcore.dashboard.core.fit_settings import (
+    FIT_ON_SAMPLE,
+    PREDICT_WITH,
+    SAMPLE_ROWS,
+    decision_controls,
+    fit_settings,
+    scheme_controls,
+    svm_controls,
+)
 from overlapcore.dashboard.core.jobs import JOBS, MOST_KEPT, Job, State
 from overlapcore.dashboard.core.markdown import md
 from overlapcore.dashboard.core.progress import (
@@ -22,7 +31,6 @@ from overlapcore.dashboard.core.progress import (
     status,
     watch,
 )
-from overlapcore.dashboard.core.settings import Choice, Switch
 from overlapcore.dashboard.core.store import STORE
 from overlapcore.dashboard.core.visitor import visitor_id
 from overlapcore.dashboard.data.draft import Upload, memory_of, result_or_error
@@ -39,27 +47,13 @@ from overlapcore.data.dataset import Dataset
 from overlapcore.errors import InputError
 from overlapcore.experiments.methods import METHODS
 from overlapcore.experiments.plan import make_plan
-from overlapcore.experiments.prediction import Predictions, predict
+from overlapcore.experiments.prediction import ADDED_COLUMNS, Predictions, describe_fit, predict
 from overlapcore.experiments.spec import ExperimentSpec
 from overlapcore.io.matching import NewRows, read_new_rows
 from overlapcore.io.readers.files import read_table
 from overlapcore.io.writing import to_csv
 from overlapcore.text import counted
 
-_SAMPLE_ROWS = 10_000
-METHOD = Choice(
-    "method",
-    "Method",
-    "It is fitted on all the rows. The Compare page shows which method suits this data.",
-    "plain",
-    METHOD_LABELS,
-)
-FIT_ON_SAMPLE = Switch(
-    "fit-sample",
-    f"Fit on a sample of {_SAMPLE_ROWS:,} rows",
-    "A stratified sample is much quicker, and the result says that it was used.",
-    False,
-)
 _KIND = "predict"
 
 
@@ -74,7 +68,10 @@ class _NewFile:
 def show_prediction_tab(data: Dataset) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         file = _choose_file(data)
-        spec = _choose_method(data)
+        task = _choose_method(data)
+    _more_settings(data)
+    spec = _chosen_spec(data, task)
+    st.markdown(f"**Predicts with** {md(describe_fit(spec, data))}")
     if file is None or file.rows is None:
         st.markdown(
             "The file needs this data's feature columns, in any order. The label may be absent."
@@ -89,6 +86,8 @@ def show_prediction_tab(data: Dataset) -> None:
     if isinstance(rows, InputError):
         st.error(for_page(rows))
         return
+    if rows.shift:
+        st.warning(md(rows.shift))
     show_notices(rows.notices)
 
     request = (spec, data.fingerprint, file.upload.digest, file.upload.layout)
@@ -130,24 +129,42 @@ def _change_layout(**changes: Any) -> None:
         _set_file(Upload(file.upload.name, file.upload.content, layout))
 
 
-def _choose_method(data: Dataset) -> ExperimentSpec:
-    method = METHODS[METHOD.select(width=220)]
-    learner = LEARNER.select(width=165, disabled=not method.takes_learner)
-    against_rest = selected_data.two_class_dataset().positive if method.binary_only else None
-    sampled = len(data.y) > _SAMPLE_ROWS and FIT_ON_SAMPLE.toggle()
-    svdds = DetectorControls(data.classes).settings(
-        data.one_against_rest(against_rest) if against_rest else data
-    )
+def _choose_method(data: Dataset) -> Dataset:
+    """Draw the main controls. Returns the data as the method will see it."""
+    method = METHODS[PREDICT_WITH.select(width=220)]
+    if method.takes_learner:
+        LEARNER.select(width=165)
+    against_rest = method.binary_only or (len(data.classes) > 2 and AGAINST_REST.value)
+    task = selected_data.two_class_dataset() if against_rest else data
+    decision_controls(width=130)
+    return task
+
+
+def _more_settings(data: Dataset) -> None:
+    with st.expander("More settings, shared with Compare"):
+        rows, schemes, svms = st.columns(3)
+        with rows:
+            if not SAMPLE.box() and len(data.y) > SAMPLE_ROWS:
+                FIT_ON_SAMPLE.toggle(wrap=True)
+            if len(data.classes) > 2:
+                AGAINST_REST.toggle(wrap=True)
+            SWITCHES["plain_folds"].toggle(wrap=True)
+        with schemes:
+            scheme_controls(data)
+        with svms:
+            svm_controls()
+
+
+def _chosen_spec(data: Dataset, task: Dataset) -> ExperimentSpec:
+    settings = fit_settings(data, task)
+    if not SAMPLE.value and len(data.y) > SAMPLE_ROWS and FIT_ON_SAMPLE.value:
+        settings["sample"] = SAMPLE_ROWS
     return ExperimentSpec(
-        source=data.source,
-        methods=[METHOD.value],
-        learners=[learner],
-        against_rest=against_rest,
-        sample=_SAMPLE_ROWS if sampled else None,
-        nu=svdds.nu,
-        width=svdds.width,
-        exact=svdds.exact,
-        seed=int(selected_data.SEED.value),
+        methods=[PREDICT_WITH.value],
+        learners=[LEARNER.value] if METHODS[PREDICT_WITH.value].takes_learner else [],
+        add_baselines=False,
+        calibrate=True,
+        **settings,
     )
 
 
@@ -199,6 +216,6 @@ def _show_result(predictions: Predictions, name: str, decimal: str) -> None:
             on_click="ignore",
         )
         st.markdown(md(f"Predicted: {tally}{', …' if len(counts) > 8 else '.'}"))
-    names = list(predictions.rows)
-    show_preview(predictions.rows[names[-3:] + names[:-3]], height=320)
+    names, added = list(predictions.rows), len(ADDED_COLUMNS)
+    show_preview(predictions.rows[names[-added:] + names[:-added]], height=320)
     st.caption(md(" ".join(predictions.notes)))

@@ -1,0 +1,102 @@
+"""How a method is fitted: the settings that Compare and the Data page's predictions share."""
+
+from typing import Any
+
+from overlapcore.dashboard.core import controls, selected_data
+from overlapcore.dashboard.core.channel import sliders
+from overlapcore.dashboard.core.controls import SWITCHES, DetectorControls, gamma_value
+from overlapcore.dashboard.core.link import visitor_link
+from overlapcore.dashboard.core.settings import Choice, Number, Switch
+from overlapcore.data.dataset import Dataset
+from overlapcore.experiments.contenders import Contender
+from overlapcore.experiments.prediction import DEFAULT_METHOD, PREDICTING_METHODS
+from overlapcore.experiments.spec import ExperimentSpec
+
+COST = Number(
+    "cost",
+    "Cost of a miss",
+    "In false alarms. A row is flagged if its probability is above 1 / (1 + cost). 0 sets none.",
+    *(0, 0, 1_000_000, 1.0),
+)
+BUDGET = Number(
+    "budget",
+    "Rows to review",
+    "Flag the likeliest rows, up to this many. 0 sets no budget.",
+    *(0, 0, 10_000_000, 1),
+)
+PREDICT_WITH = Choice(
+    "method",
+    "Method",
+    "The Compare page shows which method suits this data.",
+    DEFAULT_METHOD,
+    {key: controls.METHOD_LABELS[key] for key in PREDICTING_METHODS},
+)
+SAMPLE_ROWS = 10_000
+FIT_ON_SAMPLE = Switch(
+    "fit-sample",
+    f"Fit on a sample of {SAMPLE_ROWS:,} rows",
+    "A stratified sample is much quicker, and the result says that it was used.",
+    False,
+)
+_FEWEST_SAMPLED = 100
+
+
+def fit_settings(data: Dataset, task: Dataset) -> dict[str, Any]:
+    """The fields of `ExperimentSpec` but the methods, learners, levels, repeats and baselines.
+
+    `task` is the data as the methods will see it, which may be one class against the rest.
+    """
+    detector, sample = DetectorControls(data.classes).settings(task), controls.SAMPLE.value
+    return {
+        "source": data.source,
+        "folds": controls.FOLDS.value,
+        "seed": selected_data.SEED.value,
+        "against_rest": None if task.classes == data.classes else task.positive,
+        "sample": max(sample, _FEWEST_SAMPLED) if 0 < sample < len(data.y) else None,
+        "tune_metric": controls.TUNE_METRIC.value,
+        "nu": detector.nu,
+        "width": detector.width,
+        "exact": detector.exact,
+        "C": float(controls.C.value),
+        "gamma": gamma_value(),
+        "voting": controls.VOTING.value,
+        "cost": COST.value or None,
+        "budget": BUDGET.value or None,
+        **{field: switch.value for field, switch in SWITCHES.items()},
+    }
+
+
+def decision_controls(**options: Any) -> None:
+    COST.box(format="%g", **options)
+    BUDGET.box(**options)
+
+
+def scheme_controls(data: Dataset) -> None:
+    detector = DetectorControls(data.classes)
+    detector.scope.select()
+    sliders(*detector.sliders)
+    SWITCHES["weighted"].toggle(wrap=True)
+    SWITCHES["one_against_all"].toggle(wrap=True)
+    controls.EXACT.toggle(wrap=True)
+
+
+def svm_controls() -> None:
+    sliders(controls.C, controls.GAMMA)
+    controls.VOTING.buttons()
+    controls.TUNE_METRIC.select()
+    SWITCHES["tune_svm"].toggle(wrap=True)
+
+
+def predict_query(spec: ExperimentSpec, contender: Contender) -> dict[str, str]:
+    """The Data page's address for predicting with a contender of the comparison on this page."""
+    link = visitor_link()
+    own = {
+        "data-tab": "predict",
+        PREDICT_WITH.key: contender.method,
+        # Another method of the comparison may have been the reason for two classes.
+        controls.AGAINST_REST.key: controls.AGAINST_REST.format(spec.against_rest is not None),
+        FIT_ON_SAMPLE.key: FIT_ON_SAMPLE.format(False),
+    }
+    if contender.base_learner:
+        own[controls.LEARNER.key] = contender.learner
+    return link.example | link.choices | own

@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 from functools import cache
 from importlib.resources import files
+from typing import Any
 
 import streamlit as st
 from starlette.formparsers import MultiPartParser
@@ -15,6 +16,7 @@ from starlette.staticfiles import StaticFiles
 from streamlit import net_util
 from streamlit.delta_generator import DeltaGenerator
 from streamlit.navigation.page import Page
+from streamlit.runtime.state import SafeSessionState
 
 from overlapcore.dashboard.core import channel, lessons, own_data, selected_data
 from overlapcore.dashboard.core.channel import ROUTE, STATIC, component
@@ -136,6 +138,24 @@ def _announce() -> None:
         print(f"The dashboard is at {scheme}://{address}:{port}/{path}", flush=True)
 
 
+@cache
+def _let_callbacks_finish() -> None:
+    """Streamlit stops a callback at its next use of the session state if another rerun is asked
+    for, and never calls it again. An upload, a choice or a press would be lost.
+    """
+    run_callbacks = SafeSessionState.on_script_will_rerun
+
+    def uninterrupted(state: SafeSessionState, *args: Any, **kwargs: Any) -> None:
+        stop_if_asked = vars(state)["_yield_callback"]
+        vars(state)["_yield_callback"] = lambda: None
+        try:
+            run_callbacks(state, *args, **kwargs)
+        finally:
+            vars(state)["_yield_callback"] = stop_if_asked
+
+    SafeSessionState.on_script_will_rerun = uninterrupted  # type: ignore[assignment,method-assign]
+
+
 async def _expire_unused_data() -> None:
     while True:
         await asyncio.sleep(60)
@@ -151,6 +171,7 @@ async def lifespan(_app: object, prepare: Callable[[], object]) -> AsyncIterator
     net_util.get_external_ip = cache(lambda: None)
     # Starlette would move an upload of over 1 MB to a temporary file. 0 means never.
     MultiPartParser.spool_max_size = 0
+    _let_callbacks_finish()
     _announce()
     # Idle BLAS threads spin after every small product, on cores that other visitors need.
     thread_pools().limit(limits=1, user_api="blas")

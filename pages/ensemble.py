@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from overlapcore.dashboard.core.fit_settings import decision_controls
 from overlapcore.dashboard.core.live import plot
 from overlapcore.dashboard.core.shell import tabbed_stage
 from overlapcore.dashboard.ensemble import scene
@@ -12,6 +13,8 @@ tab, controls, picture, details = tabbed_stage(TAB)
 
 with st.sidebar:
     view = scene.chosen_holdout()
+    if scene.STAGE.value == scene.THRESHOLD:
+        decision_controls()
     scene.SCORE.select()
     scene.COMMITTEE_VOTING.buttons()
 with controls:

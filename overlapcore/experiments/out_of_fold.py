@@ -63,14 +63,15 @@ def out_of_fold(results: FoldResults, contender: Contender, level: Level) -> Out
         repeat, number = np.repeat([(f.repeat, f.number) for f, _ in fits], sizes, axis=0).T
         probability = np.empty(len(truth))
         for own in repeat == np.unique(repeat)[:, None]:
-            probability[own] = _cross_calibrated(score[own], truth[own], number[own])
+            probability[own] = cross_calibrated(score[own], truth[own], number[own])
         calibrated_on = ON_OTHER_FOLDS if len(np.unique(number)) > 1 else ON_SAME_ROWS
     # In an unfinished run the last repeat counts in part.
     repeats = max(1.0, len(fits) / level.folds)
     return OutOfFold(truth, score, probability, flagged, repeats, calibrated_on)
 
 
-def _cross_calibrated(score: Floats, truth: Mask, fold_of: np.ndarray) -> Floats:
+def cross_calibrated(score: Floats, truth: Mask, fold_of: np.ndarray) -> Floats:
+    """Each fold's scores as probabilities, by a calibration fitted on the other folds."""
     margin = log_odds(score) if score.min() >= 0 and score.max() <= 1 else score
     probability = np.empty(len(score))
     for fold in np.unique(fold_of):

@@ -104,6 +104,20 @@ def test_a_dot_painted_while_the_server_is_replaced_is_kept(visit, server, forge
         assert len(graph(page).evaluate(ROWS)) == 42
 
 
+def test_a_dot_painted_in_a_cut_outlives_a_reload(visit, server):
+    with Proxy(server.url) as proxy:
+        page = visit("/overlap?paint=1&rows=40", proxy.url)
+        press(page, "Draw")
+        page.wait_for_url("**chosen=*")
+        address = page.url
+        with proxy.cut():
+            page.mouse.click(*spot(graph(page), 0.6))
+            page.goto("about:blank")
+        page.goto(address)
+        settle(page)
+        assert len(graph(page).evaluate(ROWS)) == 41
+
+
 def test_a_download_works_after_a_cut_in_which_nothing_happened(visit, proxy):
     page = visit("/overlap?rows=60&overlap-tab=share", proxy.url)
     with offline(page, proxy):

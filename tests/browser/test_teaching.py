@@ -26,6 +26,4 @@ def test_a_bar_chooses_its_member_and_the_threshold_moves_the_matrix(visit):
     )
     page.get_by_text("5 Threshold").click()
     plot.get_by_role("slider", name="Threshold").press("End")
-    expect(plot.locator(".annotation-text", has_text="missed")).to_have_text(
-        "33missed", timeout=30_000
-    )
+    expect(plot).to_contain_text("finds 0 of 33", timeout=30_000)

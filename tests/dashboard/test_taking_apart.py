@@ -94,7 +94,9 @@ def test_the_quick_svm_predicts_as_scikit_learn_s_does(kernel, classes):
 def test_unanimous_hard_votes_do_not_pass_a_threshold_of_one(page):
     query = {"stage": "threshold", "votes": "hard", "threshold": 1, "ratio": 11}
     scene = page("ensemble", **query).scene("ensemble")
-    shaded = [np.array([t["x"], t["y"]]) for t in scene["data"] if t.get("fill")]
+    shaded = [
+        np.array([t["x"], t["y"]]) for t in scene["data"] if t.get("fill") and t["xaxis"] == "x"
+    ]
     area = sum(x @ np.roll(y, -1) - y @ np.roll(x, -1) for x, y in shaded) / 2
     width, height = (np.ptp(scene["layout"][axis]["range"]) for axis in ("xaxis", "yaxis"))
     assert area == pytest.approx(width * height, rel=0.01)

@@ -153,10 +153,9 @@ def test_the_threshold_moves_the_matrix_and_the_point_on_the_curve_together(page
     recalls = []
     for threshold in (-1, 0.5):
         scene = page("ensemble", stage="threshold", threshold=threshold, ratio=3).scene("ensemble")
-        found, missed, alarms = (
-            counts(scene, rf"(\d+){cell}")[0] for cell in ("found", "missed", "false alarms")
-        )
-        point = scene["data"][-1]
+        (cells,) = (t["text"] for t in scene["data"] if t.get("meta") == "counts")
+        found, missed, alarms, _ = (int(re.sub("<.*?>", "", cell)) for cell in cells)
+        (point,) = (t for t in scene["data"] if t.get("name") == "this threshold")
         assert found + missed == 33
         assert point["x"] + point["y"] == pytest.approx([found / 33, found / (found + alarms)])
         recalls.append(found)

@@ -20,5 +20,6 @@ __all__ = [
     "settings",
     "shell",
     "store",
+    "threshold_view",
     "visitor",
 ]

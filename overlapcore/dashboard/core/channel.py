@@ -63,6 +63,7 @@ class Channel:
     """What to call for the clicks or strokes on each plot, by the plot's key."""
     redraw: Callable[[], bytes] | None = None
     """Computes the live plot's message from the settings."""
+    redraw_is_of_this_run: bool = False
     running: bool = False
     started: float = 0.0
     """When the last run began."""
@@ -129,7 +130,7 @@ def visitor_channel() -> Channel:
 def begin_run(page: str) -> None:
     """Call before the page reads a setting. Carries out what clicks and strokes left to do."""
     channel = visitor_channel()
-    channel.running, channel.started = True, time.time()
+    channel.running, channel.started, channel.redraw_is_of_this_run = True, time.time(), False
     if page != channel.link.page:
         channel.redraw = None
     if destination := channel.destination:
@@ -148,6 +149,8 @@ def end_run(*, ready: bool) -> None:
     message["token"] = channel.token if ready else None
     component("channel")(key="address", data=message, on_rerun_change=lambda: None)
     channel.running = False
+    if not channel.redraw_is_of_this_run:
+        channel.redraw = None
 
 
 def sliders(*settings: Number) -> None:

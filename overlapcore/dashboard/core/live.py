@@ -103,7 +103,7 @@ def plot(
     with acting_for(channel.visitor, visitor_link().for_plot()):
         body, error = message(explain=False)
     if is_live:
-        channel.redraw = redraw
+        channel.redraw, channel.redraw_is_of_this_run = redraw, True
     component("plot")(key=f"plot-{key}", data=f"{channel.started}\n".encode() + body)
     if error:
         visitor_link().depend_on_everything()

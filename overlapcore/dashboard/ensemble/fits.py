@@ -12,8 +12,11 @@ from sklearn.svm import SVC
 
 from overlapcore.arrays import Floats, Indices
 from overlapcore.dashboard.core.holdout import SAMPLE_ROWS, Holdout, ProjectedHoldout
+from overlapcore.dashboard.core.threshold_view import Ranked
 from overlapcore.data.dataset import Dataset
+from overlapcore.data.sampling import places_in_class
 from overlapcore.experiments.metrics import Outcome, positive_score
+from overlapcore.experiments.out_of_fold import OutOfFold, cross_calibrated
 from overlapcore.models.kernel import rbf_grid_sums
 from overlapcore.models.sce_svm import SCESVMClassifier
 from overlapcore.plotting.outlines import Grid, coarse
@@ -75,6 +78,18 @@ class EnsembleRun:
     @property
     def outcomes(self) -> dict[str, Outcome]:
         return {name: self.outcome(name) for name in self.models}
+
+    @cached_property
+    def ranked(self) -> dict[str, Ranked]:
+        truth = self.holdout.test_labels == self.holdout.positive
+        return {name: Ranked(truth, score) for name, score in self.scores.items()}
+
+    @cached_property
+    def tested(self) -> OutOfFold:
+        """SCE-SVM's test rows. Each half of them is calibrated on the other half."""
+        truth, score = self.ranked[SCE].truth, self.scores[SCE]
+        probability = cross_calibrated(score, truth, places_in_class(truth)[1] % 2)
+        return OutOfFold(truth, score, probability, score > 0, 1, "the other half of the test rows")
 
     def reused_rows(self, member: int) -> Indices:
         """A member's rows that an earlier member had, because their clusters had run out."""

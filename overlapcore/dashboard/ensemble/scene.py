@@ -9,6 +9,7 @@ import numpy as np
 from overlapcore.dashboard.core import selected_data
 from overlapcore.dashboard.core.cache import cached
 from overlapcore.dashboard.core.controls import GAMMA, VOTING, C, gamma_value
+from overlapcore.dashboard.core.fit_settings import BUDGET, COST
 from overlapcore.dashboard.core.holdout import ProjectedHoldout
 from overlapcore.dashboard.core.holdout_view import (
     HoldoutView,
@@ -19,7 +20,8 @@ from overlapcore.dashboard.core.holdout_view import (
 )
 from overlapcore.dashboard.core.live import Readout, Scene
 from overlapcore.dashboard.core.settings import Choice, LenientChoice, Number
-from overlapcore.dashboard.ensemble.figures import EnsemblePictures, threshold_views
+from overlapcore.dashboard.core.threshold_view import ThresholdView
+from overlapcore.dashboard.ensemble.figures import EnsemblePictures, rival_curves, threshold_map
 from overlapcore.dashboard.ensemble.fits import (
     MOST_OUTLINES,
     SCE,
@@ -29,6 +31,8 @@ from overlapcore.dashboard.ensemble.fits import (
     rows_to_sample,
     run_ensemble,
 )
+from overlapcore.experiments.figures import FAMILY_COLOURS
+from overlapcore.experiments.methods import Family
 from overlapcore.experiments.metrics import METRICS
 from overlapcore.plotting.marks import MOST_DRAWN_ROWS
 from overlapcore.plotting.panels import MOST_ROWS_IN_A_PANEL
@@ -53,7 +57,7 @@ STAGE = Choice(
 THRESHOLD_SLIDER = Number(
     "threshold", "Threshold", "A row that scores above this is called positive.", 0, -2, 2, 0.02
 )
-SCORE = score_choice(METRICS, "g_mean")
+SCORE = score_choice((key for key, each in METRICS.items() if not each.calibrated), "g_mean")
 COMMITTEE_VOTING = LenientChoice(
     VOTING.key,
     "Voting",
@@ -211,24 +215,11 @@ class _Stage:
         return Scene(self.pictures.vote(metric), caption, readouts)
 
     def threshold(self) -> Scene:
-        cut = THRESHOLD_SLIDER.value
-        outcome, at_zero = self.run.outcome(SCE, cut), self.run.outcome(SCE)
-        (_, alarms), (missed, found) = outcome.confusion
-        caption = (
-            f"At {cut:g}, SCE-SVM finds {found:,} of the {counted(found + missed, 'test row')} of "
-            f"“{self.run.holdout.positive}”, and wrongly flags {alarms:,}. A threshold picked by "
-            "looking at these rows flatters the score: a fair one is picked without them."
-        )
-        readouts = [
-            Readout(
-                metric.label,
-                f"{metric.compute(outcome):.2f}",
-                f"{metric.compute(at_zero):.2f} at threshold 0",
-                metric.help,
-            )
-            for metric in (METRICS[key] for key in ("precision", "recall", "f1"))
-        ]
-        return Scene(threshold_views(self.pictures, cut), caption, readouts)
+        run, cut = self.run, THRESHOLD_SLIDER.value
+        budget = min(BUDGET.value / len(self.view.data.y), 1) or None
+        about = run.holdout.positive, FAMILY_COLOURS[Family.SCE], "at threshold 0"
+        view = ThresholdView(run.tested, run.ranked[SCE], *about, COST.value or None, budget)
+        return view.scene(cut, threshold_map(self.pictures, cut), rival_curves(run))
 
     def drawing_note(self, name: str) -> str:
         if name in (VOTE, THRESHOLD):

@@ -5,8 +5,7 @@ import streamlit as st
 from overlapcore.dashboard.core.controls import COMPARED_LEARNERS, COMPARED_METHODS
 from overlapcore.dashboard.core.holdout_view import HoldoutView, compare_link, score_tables
 from overlapcore.dashboard.core.settings import Choice
-from overlapcore.dashboard.ensemble.scene import chosen_settings, fit_ensemble
-from overlapcore.experiments.metrics import METRICS
+from overlapcore.dashboard.ensemble.scene import SCORE, chosen_settings, fit_ensemble
 
 TAB = Choice("ensemble-tab", "The open tab", "", "guide", {"guide": "Picture", "scores": "Scores"})
 _ON_COMPARE = {
@@ -26,7 +25,9 @@ wastes them. **SCE-SVM** trains several SVMs on balanced parts, so that every ro
 4. **Vote.** The members' answers are added up, by weight. Does that beat simply giving one SVM
    class weights? Raise the imbalance, change the seed, and see.
 5. **Threshold.** Lowering it finds more of the positive class, and raises more false alarms. Where
-   two models' curves lie together, a threshold can turn one into the other.
+   two models' curves lie together, a threshold can turn one into the other. Give the **cost of a
+   miss** in the sidebar to see which threshold is cheapest: relative cost is 1 for flagging no row
+   or every row, whichever costs less.
 """
 
 
@@ -54,5 +55,5 @@ def _guide() -> None:
 
 def _scores(view: HoldoutView) -> None:
     settings = chosen_settings()
-    score_tables(view, lambda each: fit_ensemble(each, settings).outcomes, METRICS)
+    score_tables(view, lambda each: fit_ensemble(each, settings).outcomes, SCORE.options)
     st.caption("All at the threshold 0, whatever the slider says.")

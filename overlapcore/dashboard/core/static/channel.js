@@ -3,6 +3,7 @@
 const PAUSE_MS = 350;
 const RETRY_MS = 1500;
 const ADDRESS_MS = 120; // Browsers limit how often a page may rewrite its address.
+const LEFT_OVER = "overlapcore-unanswered";
 
 const app = document.querySelector("[data-test-connection-state]");
 const isConnected = () => app.dataset.testConnectionState === "CONNECTED";
@@ -25,6 +26,22 @@ class Channel extends EventTarget {
   #addressTimer;
   #addressTime = 0;
   #rerun = () => {};
+
+  // Changes that are unanswered when the tab reloads, as in a cut, are sent once it has loaded.
+  constructor() {
+    super();
+    addEventListener("pagehide", () => {
+      const left = [location.href, this.#sender, this.#lastId, this.#unanswered];
+      if (!this.idle) sessionStorage.setItem(LEFT_OVER, JSON.stringify(left));
+    });
+    try {
+      const [address, ...left] = JSON.parse(sessionStorage.getItem(LEFT_OVER)) ?? [];
+      sessionStorage.removeItem(LEFT_OVER);
+      if (address === location.href) [this.#sender, this.#lastId, this.#unanswered] = left;
+    } catch (error) {
+      console.warn("This browser's storage is switched off.", error);
+    }
+  }
 
   // Whether the server has answered every change.
   get idle() {

@@ -34,6 +34,7 @@ else:
     with controls:
         review.reopen_button()
         found = diagnosis_with_progress(data)
-        download_button(data, found)
-    plot(scene(data, found), key="diagnosis", height=410)
+        if found:
+            download_button(data, found)
+    plot(scene(data, found), key="diagnosis", height=290)
     show_tabs(data, found)

@@ -40,16 +40,28 @@ from overlapcore.models.width import AUTO, Width
     type=OUTPUT,
     help="Write the rows as CSV, with their region, scores and row type added.",
 )
+@click.option(
+    "--suspects",
+    type=OUTPUT,
+    help="Write the rows that most look mislabelled as CSV, with their row numbers.",
+)
 def command(
-    dataset: Dataset, nu: float, width: Width, exact: bool, as_json: bool, out: Path | None
+    dataset: Dataset,
+    nu: float,
+    width: Width,
+    exact: bool,
+    as_json: bool,
+    out: Path | None,
+    suspects: Path | None,
 ) -> None:
     """Diagnose DATA: is its trouble overlap, imbalance, or both?
 
     DATA is a catalogue name or a file.
     """
-    check_outputs([out], dataset.source)
+    check_outputs([out, suspects], dataset.source)
     diagnosis = diagnose(dataset, nu=nu, width=width, exact=exact)
-    if out is not None:
-        decimal = mark_to_write(dataset.original, dataset.source.options.decimal)
-        write_file(out, to_csv(diagnosis.annotated_rows(), decimal))
+    for path, rows in ((out, diagnosis.annotated_rows), (suspects, diagnosis.suspect_rows)):
+        if path is not None:
+            decimal = mark_to_write(dataset.original, dataset.source.options.decimal)
+            write_file(path, to_csv(rows(), decimal))
     click.echo(json.dumps(diagnosis.to_dict(), indent=2) if as_json else diagnosis.report())

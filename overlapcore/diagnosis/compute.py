@@ -17,8 +17,18 @@ from overlapcore.data.sampling import stratified_sample
 from overlapcore.data.splitting import time_periods
 from overlapcore.diagnosis import measures
 from overlapcore.diagnosis.coverage import Coverage, cut_folds, settle_widths, width_notes
+from overlapcore.diagnosis.error_split import ErrorSplit, split_error
+from overlapcore.diagnosis.held_out import HeldOut, hold_out
 from overlapcore.diagnosis.measures import ROW_TYPES
 from overlapcore.diagnosis.result import Diagnosis
+from overlapcore.diagnosis.verdict import judge
+from overlapcore.diagnosis.where import (
+    SUSPECT_COLUMNS,
+    Rule,
+    find_rules,
+    rank_suspects,
+    separating_columns,
+)
 from overlapcore.errors import InputError
 from overlapcore.models.detector import (
     DetectorSettings,
@@ -41,16 +51,6 @@ _TREE_ROWS_PER_CLASS = 10
 _COVERAGE_ROWS_PER_CLASS = 4_000
 _PERIODS = 6
 
-IMBALANCED_FROM = 2.0
-OVERLAPPING_FROM = 0.1
-
-_HEADLINES = {
-    "both": "Both overlap and imbalance",
-    "overlap": "Overlap, not imbalance",
-    "imbalance": "Imbalance, not overlap",
-    "neither": "Neither overlap nor imbalance",
-}
-
 
 def diagnose(
     X: Any,
@@ -65,6 +65,9 @@ def diagnose(
     progress: Callable[[float, str], object] = lambda done, stage: None,
 ) -> Diagnosis:
     """Measure whether a table's trouble is overlap, imbalance, both or neither.
+
+    Logistic regression's held-out balanced error is split into what a better threshold removes,
+    what the reference model removes, and what remains. The verdict rests on what remains.
 
     The features are imputed, encoded and standardised first. Every column of X is used: to have
     IDs and dates left out, pass the table through `load_dataset`.
@@ -99,6 +102,7 @@ def diagnose(
     See Also
     --------
     compare : Which method does best on the table.
+    ReferenceClassifier : The better learner.
 
     References
     ----------
@@ -131,23 +135,28 @@ def diagnose(
     )
     coverage = folds.coverage(detector)
 
-    progress(0.2, "Fitting the boundaries")
+    progress(0.1, "Fitting the boundaries")
     X = encode(dataset).values
     scores = detector.fit(X, labels).scores(X)
     regions = regions_of(scores >= 0)
 
-    progress(0.4, "Finding neighbours")
+    progress(0.25, "Finding neighbours")
     queries = np.arange(len(X)) if every_row else _query_rows(labels, len(sizes), seed)
     n3, kdn, types = _neighbourhoods(X, codes, queries, group_of)
     row_types = np.full(len(X), -1)
     row_types[queries] = types
     tree, n1 = _n1(X, codes, group_of, seed)
 
-    progress(0.85, "Comparing the columns")
-    balanced_kdn, narrowed = _balanced_kdns(X, codes, group_of, seed)
+    progress(0.5, "Testing learners on unseen rows")
+    held, held_notes = hold_out(dataset, seed)
+    errors = split_error(held) if held else None
+
+    progress(0.9, "Finding where the classes mix")
+    rules, columns, suspects = _where(held, errors, seed)
     classes = pd.DataFrame(
         {
             "rows": sizes,
+            "best_error": pd.Series(errors and errors.by_class, dataset.classes, float).to_numpy(),
             "width": list(detector.width_.values()),
             "overlap_share": _class_means(regions == Region.OVERLAP, codes),
             "outside_share": _class_means(regions == Region.NONE, codes),
@@ -156,7 +165,7 @@ def diagnose(
             "n1": n1,
             "n3": _class_means(n3, codes[queries]),
             "kdn": _class_means(kdn, codes[queries]),
-            "balanced_kdn": balanced_kdn,
+            "balanced_kdn": _balanced_kdns(X, codes, group_of, seed),
             **{
                 name: _class_means(row_types[queries] == position, codes[queries])
                 for position, name in enumerate(ROW_TYPES)
@@ -164,11 +173,15 @@ def diagnose(
         },
         index=pd.Index(dataset.classes, name="class"),
     )
-    trouble, verdict = judge(classes.rows, classes.balanced_kdn, narrowed)
+    trouble, verdict = judge(sizes.max() / sizes.min(), errors)
     duplicate_rows, conflicting_rows = measures.count_duplicates(dataset.X, codes)
     return Diagnosis(
         trouble=trouble,
         verdict=verdict,
+        errors=errors,
+        rules=rules,
+        separating_columns=columns,
+        suspects=suspects,
         imbalance_ratio=float(sizes.max() / sizes.min()),
         overlap_share=float(np.mean(regions == Region.OVERLAP)),
         outside_share=float(np.mean(regions == Region.NONE)),
@@ -183,6 +196,7 @@ def diagnose(
         tree_rows=len(tree),
         notes=(
             *_table_notes(dataset),
+            *held_notes,
             *width_notes(searches, classes.rows),
             *_notes(detector, coverage, len(X), len(queries), codes[tree]),
         ),
@@ -191,6 +205,16 @@ def diagnose(
         dataset=dataset,
         settings=settings,
     )
+
+
+def _where(
+    held: HeldOut | None, errors: ErrorSplit | None, seed: int
+) -> tuple[tuple[Rule, ...], tuple[str, ...], pd.DataFrame]:
+    """Without a signal, any rule, column or suspect would be an accident."""
+    if not (held and errors and errors.signal):
+        return (), (), pd.DataFrame(columns=SUSPECT_COLUMNS)
+    suspects = rank_suspects(held, plain_will_do=not errors.learner.clear)
+    return find_rules(held.table, seed), separating_columns(held), suspects
 
 
 def _as_table(data: Dataset) -> Dataset:
@@ -222,8 +246,7 @@ def _table_notes(data: Dataset) -> list[str]:
         apart = ["its copies or its group"] * (data.groups is not None)
         apart += [f"its own period, of {_PERIODS}"] * (data.times is not None)
         notes.append(
-            f"Held-out coverage: {data.describe_folds()[0].lower()}{data.describe_folds()[1:]}. "
-            f"A row's neighbours never come from {', nor '.join(apart)}."
+            f"{data.describe_folds()}. A row's neighbours never come from {', nor '.join(apart)}."
         )
     return notes
 
@@ -260,25 +283,11 @@ def _n1(X: Floats, codes: Indices, groups: Indices | None, seed: int) -> tuple[I
     return tree, np.where(represented, _class_means(on_border, codes[tree]), np.nan)
 
 
-def _balanced_kdns(
-    X: Floats, codes: Indices, groups: Indices | None, seed: int
-) -> tuple[Floats, bool]:
-    """Each class's balanced kDN, and whether it was measured in the best columns alone.
-
-    Idle columns mix the neighbours of classes that lie well apart. So where a few columns part
-    every class that seems mixed, their figures stand.
-    """
+def _balanced_kdns(X: Floats, codes: Indices, groups: Indices | None, seed: int) -> Floats:
     rng, n_classes = np.random.default_rng(seed), codes.max() + 1
     # Of two classes, either against the rest is the same comparison.
-    sides = [codes == code for code in range(n_classes if n_classes > 2 else 1)]
-    kdns = np.array([measures.balanced_kdn(X, side, rng, groups) for side in sides])
-    narrowed, mixed = kdns.copy(), np.flatnonzero(kdns >= OVERLAPPING_FROM)
-    for code in mixed[np.argsort(-kdns[mixed])]:
-        tried = measures.kdn_by_best_columns(X, sides[code], rng, groups)
-        narrowed[code] = next((kdn for kdn in tried if kdn < OVERLAPPING_FROM), np.nan)
-        if np.isnan(narrowed[code]):
-            return np.resize(kdns, n_classes), False
-    return np.resize(narrowed, n_classes), len(mixed) > 0
+    sides = (codes == code for code in range(n_classes if n_classes > 2 else 1))
+    return np.resize([measures.balanced_kdn(X, side, rng, groups) for side in sides], n_classes)
 
 
 def _notes(
@@ -300,37 +309,3 @@ def _notes(
             f"{np.bincount(tree_codes).min():,} of the smallest class. It tends to err high."
         )
     return tuple(notes)
-
-
-def judge(sizes: pd.Series, balanced_kdn: pd.Series, narrowed: bool) -> tuple[str, str]:
-    """The trouble ("both", "overlap", "imbalance", "neither" or "unknown") and a sentence on it.
-
-    The two series are indexed by class. The most mixed class decides on overlap. It is judged by
-    kDN between equal-sized samples, because the SVDDs' overlap share depends on their settings, and
-    plain kDN rises with imbalance alone.
-    """
-    ratio = sizes.max() / sizes.min()
-    imbalanced = ratio >= IMBALANCED_FROM
-    balance = (
-        f"the largest class has {ratio:,.1f} times the rows of the smallest "
-        f"({IMBALANCED_FROM:g} or more is imbalance)"
-    )
-    if balanced_kdn.isna().all():
-        if imbalanced:
-            return "imbalance", f"Imbalance, with too few rows to judge overlap: {balance}."
-        return "unknown", f"No imbalance, and too few rows to judge overlap: {balance}."
-
-    mixed = balanced_kdn.max()
-    if mixed >= OVERLAPPING_FROM:
-        trouble = "both" if imbalanced else "overlap"
-    else:
-        trouble = "imbalance" if imbalanced else "neither"
-    compared = "the two classes"
-    if len(sizes) > 2:
-        compared = f"the most mixed class, “{balanced_kdn.idxmax()}”, and the rest"
-    where = ", in the few columns that separate best," if narrowed else ""
-    return trouble, (
-        f"{_HEADLINES[trouble]}: with {compared} sampled to equal size, {mixed:.1%} of a row's "
-        f"nearest neighbours{where} are from the other side "
-        f"({OVERLAPPING_FROM:.0%} or more is overlap), and {balance}."
-    )

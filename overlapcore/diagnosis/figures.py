@@ -1,12 +1,27 @@
-"""A diagnosis in pictures: the classes' sizes and row types, and one feature's distributions."""
+"""A diagnosis in pictures: the error's parts, class sizes, row types and one feature."""
 
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from overlapcore.diagnosis.error_split import ErrorSplit
 from overlapcore.diagnosis.measures import ROW_TYPES
-from overlapcore.plotting.theme import PAPER, Figure, Palette, Trace, plain, short, translucent
+from overlapcore.plotting.theme import (
+    GREY,
+    INK,
+    OVERLAP,
+    PAPER,
+    Figure,
+    Palette,
+    Trace,
+    clipped,
+    on_phones,
+    plain,
+    translucent,
+)
+from overlapcore.text import unused_name
 
 # No class has these colours. From safe to outlier, the overlap's purple deepens.
 _TYPE_COLOURS = ("#c9ccd3", "#c4aef5", "#8f62e6", "#5f2db8")
@@ -17,26 +32,74 @@ _BINS = 30
 _MOST_CATEGORIES = 15
 
 
-def counts_and_row_types(classes: pd.DataFrame, palette: Palette, sampled: bool) -> Figure:
-    """Imbalance on the left and overlap on the right, one bar per class."""
-    names, places = list(classes.index), list(range(len(classes)))
-    few = len(names) <= _LABELLED_CLASSES
-    bar = {"type": "bar", "orientation": "h", "y": places, "customdata": list(map(plain, names))}
-    counts = bar | {
-        "x": classes["rows"].tolist(),
-        "marker": {"color": [palette[name].colour for name in names]},
-        "texttemplate": "%{x:,}" if few else "",
+def error_parts(errors: ErrorSplit) -> Figure:
+    """A bar for each model. Each has one part fewer than the bar above it."""
+    parts = [
+        ("remains" + " (overlap)" * errors.signal, errors.best, OVERLAP, True),
+        ("learner", errors.learner.part, GREY, errors.learner.clear),
+        ("threshold (imbalance)", errors.threshold.part, "#c9ccd3", errors.threshold.clear),
+    ]
+    traces: list[Trace] = [
+        {
+            "type": "bar",
+            "orientation": "h",
+            "name": name,
+            "x": [size] * (3 - position),
+            "y": list(range(3 - position)),
+            "width": 0.46,
+            "marker": {"color": colour, "pattern": {"shape": "" if clear else "/"}},
+            "hovertemplate": f"%{{x:.1%}}: {name}<extra></extra>",
+        }
+        for position, (name, size, colour, clear) in enumerate(parts)
+    ]
+    low, high = errors.interval
+    line = {"type": "scatter", "mode": "lines", "hoverinfo": "x+name"}
+    ends = {"x": [low, low, low, high, high, high], "y": [1.9, 2.1, 2, 2, 1.9, 2.1]}
+    traces.append(line | ends | {"name": "95% interval", "line": {"color": INK, "width": 2}})
+    if errors.bayes is not None:
+        dotted = {"name": "Bayes error", "line": {"color": INK, "width": 3, "dash": "dot"}}
+        traces.append(line | dotted | {"x": [errors.bayes] * 2, "y": [1.74, 2.4]})
+    texts = [
+        "{}: <b>{}</b>{}{}".format(name, *text.partition(" "))
+        for name, text in errors.steps.items()
+    ]
+    label = {"x": 0, "xanchor": "left", "yanchor": "bottom", "align": "left", "showarrow": False}
+    labels = [label | {"y": place - 0.23, "text": text} for place, text in enumerate(texts)]
+    broken = [{"text": text.replace(" (", "<br>(")} for text in texts]
+    end = 1.04 * max(errors.plain, high, errors.bayes or 0, 0.1)
+    layout = {
+        "barmode": "stack",
+        "xaxis": _share_axis("Balanced error on held-out rows", end),
+        "yaxis": {"range": [2.4, -0.6], "visible": False, "fixedrange": True},
+        "annotations": labels,
+        "legend": {"traceorder": "normal"},
+        "margin": {"l": 14, "r": 14, "t": 4, "b": 50},
+        "meta": on_phones(0.9, {"annotations": broken, "font": {"size": 14}}),
+    }
+    return {"data": traces, "layout": layout}
+
+
+def class_sizes(counts: Mapping[str, int], palette: Palette) -> Figure:
+    bars = _class_bars(counts) | {
+        "x": list(counts.values()),
+        "marker": {"color": [palette[name].colour for name in counts]},
+        "texttemplate": "%{x:,}" if len(counts) <= _LABELLED_CLASSES else "",
         "textposition": "outside",
         "cliponaxis": False,
         "hovertemplate": "%{customdata}: %{x:,} rows<extra></extra>",
-        "showlegend": False,
     }
-    types = [
-        bar
+    axis = {"title": {"text": "Rows"}, "range": [0, 1.3 * max(counts.values())], "nticks": 5}
+    return {"data": [bars], "layout": _class_layout(list(counts), axis)}
+
+
+def row_types(classes: pd.DataFrame, sampled: bool) -> Figure:
+    """Each class's shares of safe, borderline, rare and outlying rows."""
+    few = len(classes) <= _LABELLED_CLASSES
+    traces = [
+        _class_bars(classes.index)
         | {
             "name": kind,
             "x": classes[kind].tolist(),
-            "xaxis": "x2",
             "marker": {"color": colour, "line": {"color": PAPER, "width": 1}},
             "text": [f"{share:.0%}" if few and share >= 0.1 else "" for share in classes[kind]],
             "textposition": "inside",
@@ -47,24 +110,48 @@ def counts_and_row_types(classes: pd.DataFrame, palette: Palette, sampled: bool)
         }
         for kind, colour, ink in zip(ROW_TYPES, _TYPE_COLOURS, _TYPE_TEXT, strict=True)
     ]
-    by_neighbours = "Overlap: row types" + ", from a sample" * sampled
-    layout = {
+    axis = _share_axis("Row types" + ", from a sample" * sampled, 1)
+    return {"data": traces, "layout": _class_layout(list(classes.index), axis)}
+
+
+def short_names(names: Iterable[str], longest: int = _LONGEST_TICK) -> list[str]:
+    """Names cut to about this length. Those that would look alike show where they differ."""
+    full = list(names)
+    cut = [clipped(name, longest) for name in full]
+    shown: dict[str, None] = {}
+    for name, text in zip(full, cut, strict=True):
+        if cut.count(text) > 1:
+            alike = [other for other, its in zip(full, cut, strict=True) if its == text]
+            same = next(
+                (i for i, at in enumerate(zip(*alike, strict=False)) if len(set(at)) > 1),
+                min(map(len, alike)),
+            )
+            rest = name[max(0, same - 4) :]
+            text = f"…{rest}" if len(rest) < longest else f"…{rest[: longest - 2]}…"
+        shown[unused_name(text, shown)] = None
+    return list(shown)
+
+
+def _class_bars(names: Iterable[str]) -> Trace:
+    shown = list(map(plain, names))
+    return {"type": "bar", "orientation": "h", "y": list(range(len(shown))), "customdata": shown}
+
+
+def _class_layout(names: list[str], xaxis: dict[str, Any]) -> dict[str, Any]:
+    def ticks(longest: int, size: int) -> dict[str, Any]:
+        texts = list(map(plain, short_names(names, longest)))
+        return {"ticktext": texts, "tickfont": {"size": max(6, min(size, 220 // len(names)))}}
+
+    places = {"tickvals": list(range(len(names))), "range": [len(names) - 0.5, -0.5]}
+    return {
         "barmode": "stack",
         "bargap": 0.45 if len(names) < 4 else 0.2,
-        "xaxis": _axis("Imbalance: rows", [0, 0.32], 1.35 * classes["rows"].max()) | {"nticks": 4},
-        "xaxis2": _axis(by_neighbours, [0.38, 1], 1) | {"tickformat": ".0%", "anchor": "y"},
-        "yaxis": {
-            "tickvals": places,
-            "ticktext": [short(name, _LONGEST_TICK) for name in names],
-            "tickfont": {"size": min(18, 340 // len(names))},
-            "ticklabelstandoff": 6,
-            "range": [len(names) - 0.5, -0.5],
-            "showgrid": False,
-        },
-        "legend": {"x": 1, "xanchor": "right", "traceorder": "normal"},
-        "margin": {"l": 30, "r": 24},
+        "xaxis": xaxis,
+        "yaxis": places | ticks(28, 18) | {"ticklabelstandoff": 6, "showgrid": False},
+        "legend": {"traceorder": "normal"},
+        "margin": {"l": 30, "r": 24, "t": 4},
+        "meta": on_phones(0.75, {"yaxis": ticks(14, 14), "font": {"size": 14}}),
     }
-    return {"data": [counts, *types], "layout": layout}
 
 
 def distribution(values: pd.Series, y: pd.Series, palette: Palette) -> Figure:
@@ -127,7 +214,7 @@ def _category_bars(
     ]
     axis: dict[str, Any] = {
         "tickvals": places,
-        "ticktext": [short(level, _LONGEST_TICK) for level in shown],
+        "ticktext": list(map(plain, short_names(shown))),
     }
     if len(shown) < len(levels):
         axis["title"] = {
@@ -136,5 +223,5 @@ def _category_bars(
     return traces, axis
 
 
-def _axis(title: str, domain: list[float], end: float) -> dict[str, Any]:
-    return {"title": {"text": title}, "domain": domain, "range": [0, end]}
+def _share_axis(title: str, end: float) -> dict[str, Any]:
+    return {"title": {"text": title}, "range": [0, end], "tickformat": ".0%", "nticks": 6}

@@ -3,15 +3,11 @@
 An array X is standardised, and a DataFrame X is as read. `codes` numbers the classes from 0.
 """
 
-from collections.abc import Iterator
-
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from overlapcore.arrays import Floats, Indices, Mask
-from overlapcore.data.sampling import draw_by_class
-from overlapcore.data.splitting import assign_groups
 from overlapcore.models.kernel import row_blocks
 from overlapcore.text import quoted
 
@@ -22,7 +18,6 @@ _TYPE_OF_COUNT = np.array([0, 0, 1, 1, 2, 3])
 _TIE = 1e-12
 _BALANCED_ROWS = 1_000
 _BALANCED_DRAWS = 20
-_BEST_COLUMNS = (1, 2, 4, 8, 16)
 
 # A numeric column with more distinct values than this is binned by rank into this many bins.
 _MAX_STEPS = 4_096
@@ -176,37 +171,6 @@ def balanced_kdn(
             return np.nan
         draws.append(foreign_neighbours(X[sample], codes, everyone, own)[1].mean())
     return float(np.mean(draws))
-
-
-def kdn_by_best_columns(
-    X: Floats, in_class: Mask, rng: np.random.Generator, groups: Indices | None = None
-) -> Iterator[float]:
-    """`balanced_kdn` in the 1, 2, 4, 8 and 16 columns that separate best, up to half of them all.
-
-    Columns are ranked on one half of the rows and judged on the other, both ways round, so a
-    column that separates by luck gains nothing.
-    """
-    half_of = assign_groups(in_class, np.arange(len(X)) if groups is None else groups[:, 0], 2, rng)
-    trials = []
-    for half in (0, 1):
-        ranking, judging = np.flatnonzero(half_of == half), np.flatnonzero(half_of != half)
-        if np.bincount(in_class[ranking], minlength=2).min() < 2 * NEIGHBOURS:
-            return
-        drawn = draw_by_class(in_class[ranking].astype(int), [_BALANCED_ROWS] * 2, rng)
-        rows = ranking[np.concatenate(drawn)]
-        shared = feature_overlap(pd.DataFrame(X[rows]), in_class[rows].astype(int))
-        trials.append((judging, shared.feature.to_numpy(dtype=int)[::-1]))
-    for count in (each for each in _BEST_COLUMNS if 2 * each <= X.shape[1]):
-        kdns = [
-            balanced_kdn(
-                X[np.ix_(rows, best[:count])],
-                in_class[rows],
-                rng,
-                None if groups is None else groups[rows],
-            )
-            for rows, best in trials
-        ]
-        yield float(np.mean(kdns))
 
 
 def feature_overlap(X: pd.DataFrame, codes: Indices) -> pd.DataFrame:

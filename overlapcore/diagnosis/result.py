@@ -1,7 +1,6 @@
 """A diagnosis, and its forms: a report, a dict, annotated rows and a figure."""
 
 import math
-import textwrap
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,9 +9,14 @@ import pandas as pd
 
 from overlapcore.arrays import Floats, Indices
 from overlapcore.data.dataset import Dataset
+from overlapcore.diagnosis import report
 from overlapcore.diagnosis.coverage import Coverage
-from overlapcore.diagnosis.figures import counts_and_row_types
+from overlapcore.diagnosis.error_split import ErrorSplit
+from overlapcore.diagnosis.figures import class_sizes, error_parts
 from overlapcore.diagnosis.measures import ROW_TYPES
+from overlapcore.diagnosis.report import HEADINGS, class_table, percent, wrapped
+from overlapcore.diagnosis.verdict import next_step
+from overlapcore.diagnosis.where import Rule
 from overlapcore.io.table import append_columns
 from overlapcore.models.detector import REGION_NAMES, DetectorSettings, regions_of
 from overlapcore.models.width import WidthSearch
@@ -21,15 +25,8 @@ from overlapcore.plotting.theme import Figure, Palette
 
 NOT_SAMPLED = "not sampled"
 
-_FEATURES_SHOWN = 5
+_SUSPECTS_IN_JSON = 100
 _REPORTED = ("rows", "width", "overlap_share", "coverage", "fisher_ratio", "n1", "n3", "kdn")
-_HEADINGS = {
-    "overlap_share": "in overlap",
-    "fisher_ratio": "Fisher ratio",
-    "n1": "N1",
-    "n3": "N3",
-    "kdn": "kDN",
-}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -39,7 +36,21 @@ class Diagnosis(Displayed):
     Attributes
     ----------
     trouble, verdict : str
-        "both", "overlap", "imbalance", "neither" or "unknown"; and one sentence that says why.
+        "both", "overlap", "imbalance", "neither", "no signal" or "unknown"; and a sentence on why.
+    next_step : str
+        What to do about it.
+    best_balanced_error : float
+        The least held-out balanced error that was reached. NaN if there are too few rows.
+    errors : ErrorSplit or None
+        Its interval, and the three parts of the plain learner's error.
+    rules : tuple of Rule
+        A few parts of the table, in its own columns and units; the most mixed first.
+    separating_columns : tuple of str
+        The columns that tell the classes apart, alone or together; the best first.
+    suspects : DataFrame
+        The rows with a likelier label than their own, the most suspect first: ``row`` (from 1),
+        ``label``, ``likelier label``, ``probability of label`` and ``finding``, which is "looks
+        mislabelled" or "in the overlap". Like the last two, it is empty if there is no signal.
     imbalance_ratio : float
         The largest class's rows over the smallest's.
     overlap_share, outside_share : float
@@ -51,9 +62,9 @@ class Diagnosis(Displayed):
     approximate : bool
         Whether any SVDD is approximate.
     classes : DataFrame
-        Indexed by class: ``rows``, ``width``, ``overlap_share``, ``outside_share``, ``coverage``,
-        ``fisher_ratio``, ``n1``, ``n3``, ``kdn``, ``balanced_kdn``, and the shares ``safe``,
-        ``borderline``, ``rare`` and ``outlier``. NaN where a class is too small.
+        Indexed by class: ``rows``, ``best_error``, ``width``, ``overlap_share``, ``outside_share``,
+        ``coverage``, ``fisher_ratio``, ``n1``, ``n3``, ``kdn``, ``balanced_kdn``, and the shares
+        ``safe``, ``borderline``, ``rare`` and ``outlier``. NaN where a class is too small.
     features : DataFrame
         ``feature``, ``overlap`` and ``gives_label_away``; the most overlapping first.
     duplicate_rows, conflicting_rows : int
@@ -86,6 +97,10 @@ class Diagnosis(Displayed):
 
     trouble: str
     verdict: str
+    errors: ErrorSplit | None
+    rules: tuple[Rule, ...]
+    separating_columns: tuple[str, ...]
+    suspects: pd.DataFrame
     imbalance_ratio: float
     overlap_share: float
     outside_share: float
@@ -109,6 +124,16 @@ class Diagnosis(Displayed):
         """The columns that each almost determine the label. Each may be a leak."""
         return tuple(self.features.feature[self.features.gives_label_away])
 
+    @property
+    def best_balanced_error(self) -> float:
+        """The least held-out balanced error that was reached. NaN if there are too few rows."""
+        return self.errors.best if self.errors else math.nan
+
+    @property
+    def next_step(self) -> str:
+        """What to do about the trouble."""
+        return next_step(self.errors, self.giveaways)
+
     def report(self) -> str:
         """Write the diagnosis as text.
 
@@ -119,27 +144,31 @@ class Diagnosis(Displayed):
         """
         dataset = self.dataset
         ignored = ", ".join(f"{name} ({reason})" for name, reason in dataset.ignored.items())
-        most_shared = self.features.head(_FEATURES_SHOWN)
-        shared = ", ".join(f"{row.feature} {row.overlap:.0%}" for row in most_shared.itertuples())
         paragraphs = [
-            _lines(
+            wrapped(
                 f"{dataset.name}: {len(dataset.X):,} rows, {dataset.X.shape[1]:,} features, "
                 f"{_missing_cells(dataset):,} missing cells. Label: {dataset.label}.",
                 ignored and f"Not features: {ignored}.",
             ),
-            _lines(self.verdict),
-            _lines(
+            wrapped(self.verdict, f"Next step: {self.next_step}"),
+            report.error_lines(self.errors) if self.errors else "",
+            report.rule_lines(self.rules),
+            wrapped(
+                report.columns_sentence(self.separating_columns),
+                report.suspects_sentence(self.suspects),
+            ),
+            wrapped(
                 f"At {self._svdd_settings}, {self.overlap_share:.1%} of "
                 f"rows are in the SVDD overlap and {self.outside_share:.1%} are inside no "
                 "boundary. Held-out coverage, the share of unseen rows inside their own class's "
                 "boundary, is "
-                f"{_percent(self.coverage.overall)}.",
+                f"{percent(self.coverage.overall)}.",
                 self._width_rule,
             ),
-            _table(self.classes, *_REPORTED),
-            _table(self.classes, *ROW_TYPES),
-            _lines(
-                f"Features whose distributions overlap most: {shared}.",
+            class_table(self.classes, *_REPORTED),
+            class_table(self.classes, "best_error", *ROW_TYPES),
+            wrapped(*(f"{name}: {meaning}" for name, meaning in report.MEASURES.items())),
+            wrapped(
                 f"Duplicate rows: {self.duplicate_rows:,}. "
                 f"Rows with a twin of another label: {self.conflicting_rows:,}.",
                 *(
@@ -148,7 +177,7 @@ class Diagnosis(Displayed):
                     for name in self.giveaways
                 ),
             ),
-            _lines(*self.notes),
+            wrapped(*self.notes),
         ]
         return "\n\n".join(filter(None, paragraphs))
 
@@ -160,7 +189,8 @@ class Diagnosis(Displayed):
         dict
             What ``overlapcore inspect --json`` prints. NaN and infinity become None.
         """
-        dataset = self.dataset
+        dataset, errors = self.dataset, self.errors
+        suspects = self.suspects.head(_SUSPECTS_IN_JSON)
         return _without_non_finite(
             {
                 "rows": len(dataset.X),
@@ -172,6 +202,19 @@ class Diagnosis(Displayed):
                 "ignored_columns": list(dataset.ignored),
                 "trouble": self.trouble,
                 "verdict": self.verdict,
+                "next_step": self.next_step,
+                "best_balanced_error": self.best_balanced_error,
+                "best_balanced_error_interval": errors and list(errors.interval),
+                "bayes_balanced_error": errors and errors.bayes,
+                "error_split": errors and _split_to_dict(errors),
+                "rules": [
+                    {"rule": r.text, "rows": r.rows, "classes": r.counts, "mostly": r.mostly}
+                    for r in self.rules
+                ],
+                "separating_columns": list(self.separating_columns),
+                "suspects": suspects.rename(columns=lambda name: name.replace(" ", "_")).to_dict(
+                    "records"
+                ),
                 "imbalance_ratio": self.imbalance_ratio,
                 "nu": self.settings.nu,
                 "width": self.settings.width,
@@ -206,9 +249,7 @@ class Diagnosis(Displayed):
             Every column and row, IDs included. Rows that took no part, such as those without a
             label, have the added columns blank.
         """
-        dataset, original = self.dataset, self.dataset.original
-        if original is None:
-            original = pd.concat([dataset.X, dataset.y], axis=1)
+        dataset = self.dataset
         marker = " (approximate)" if self.approximate else ""
         added = pd.DataFrame(
             {
@@ -221,10 +262,23 @@ class Diagnosis(Displayed):
             },
             index=dataset.X.index,
         )
-        return append_columns(original, added)
+        return append_columns(self._original, added)
+
+    def suspect_rows(self) -> pd.DataFrame:
+        """Give each of the `suspects` with its cells in the table as read.
+
+        Returns
+        -------
+        DataFrame
+            What ``overlapcore inspect --suspects`` writes. The row number comes first.
+        """
+        found = self.suspects.set_axis(self.suspects.row - 1).drop(columns="label")
+        rows = append_columns(self._original.loc[found.index], found).rename_axis(None)
+        added = found.shape[1]
+        return rows[[*rows.columns[-added:], *rows.columns[:-added]]]
 
     def figure(self, palette: Palette | None = None) -> Figure:
-        """Draw each class's size beside its shares of safe, borderline, rare and outlying rows.
+        """Draw the three parts of the error or, with too few rows for that, the classes' sizes.
 
         Parameters
         ----------
@@ -236,19 +290,25 @@ class Diagnosis(Displayed):
         dict
             A Plotly figure's data and layout. `plot` returns it as a Plotly object.
         """
-        sampled = self.neighbour_rows < len(self.dataset.y)
-        return counts_and_row_types(self.classes, palette or Palette(self.dataset.classes), sampled)
+        if self.errors:
+            return error_parts(self.errors)
+        return class_sizes(self.dataset.counts, palette or Palette(self.dataset.classes))
 
     def _overview(self) -> tuple[str, pd.DataFrame, list[str]]:
-        table = self.classes[["rows", "overlap_share", "coverage", "kdn", *ROW_TYPES]]
+        table = self.classes[["rows", "best_error", "overlap_share", "coverage", "kdn", *ROW_TYPES]]
         sentences = [
             self.verdict,
+            f"Next step: {self.next_step}",
             f"“In overlap” and “coverage” come from SVDDs with {self._svdd_settings}.",
-            *(f"{name} alone gives the label away." for name in self.giveaways),
             *self.notes,
         ]
         title = f"Diagnosis of {self.dataset.name}"
-        return title, table.rename(columns=_HEADINGS).reset_index(), sentences
+        return title, table.rename(columns=HEADINGS).reset_index(), sentences
+
+    @property
+    def _original(self) -> pd.DataFrame:
+        data = self.dataset
+        return pd.concat([data.X, data.y], axis=1) if data.original is None else data.original
 
     @property
     def _svdd_settings(self) -> str:
@@ -264,29 +324,20 @@ class Diagnosis(Displayed):
         return bars and f"A class's suggested width is the narrowest whose coverage reaches {bars}."
 
 
+def _split_to_dict(errors: ErrorSplit) -> dict[str, Any]:
+    names = "plain", "thresholded", "reference", "chance", "rows"
+    gains = {"removed_by_threshold": errors.threshold, "removed_by_learner": errors.learner}
+    return {name: getattr(errors, name) for name in names} | {
+        name: {"part": gain.part, "measured": gain.measured, "interval": [gain.low, gain.high]}
+        for name, gain in gains.items()
+    }
+
+
 def _without_non_finite(value: Any) -> Any:
     """JSON has no NaN or infinity; they become null."""
     if isinstance(value, dict):
         return {key: _without_non_finite(item) for key, item in value.items()}
     return None if isinstance(value, float) and not math.isfinite(value) else value
-
-
-def _table(classes: pd.DataFrame, *columns: str) -> str:
-    formats = {"rows": "{:,}".format, "width": "{:g}".format, "fisher_ratio": "{:.3g}".format}
-    cells = {name: classes[name].map(formats.get(name, _percent)) for name in columns}
-    table = pd.DataFrame(cells).rename(columns=_HEADINGS).rename_axis(index=None, columns="class")
-    with pd.option_context("display.unicode.east_asian_width", True):
-        return table.to_string()
-
-
-def _lines(*sentences: str) -> str:
-    return "\n".join(
-        textwrap.fill(sentence, 100, break_on_hyphens=False) for sentence in sentences if sentence
-    )
-
-
-def _percent(share: float) -> str:
-    return "n/a" if math.isnan(share) else f"{share:.1%}"
 
 
 def _missing_cells(dataset: Dataset) -> int:

@@ -40,12 +40,19 @@ def test_from_upload_to_predictions_with_names_that_look_like_markup(visit):
     press(page, "Use this data")
     main = page.get_by_test_id("stMain")
     expect(live_plot(page, "diagnosis")).to_contain_text("20 rows against 10", timeout=30_000)
+    expect(live_plot(page, "diagnosis")).to_contain_text("Error that remains", timeout=90_000)
     settle(page)
-    expect(live_plot(page, "diagnosis").locator(".ytick")).to_have_text([FORMULA, LINK])
     expect(live_plot(page, "feature").locator(".xtitle")).to_have_text(IMAGE)
     expect(main.get_by_role("alert")).to_contain_text(f"{IMAGE} alone gives the label away")
     expect(page.get_by_test_id("stSidebar")).to_contain_text("**bold**.csv")
     assert main.locator("img[src=x], a[href=b]").count() == 0
+
+    page.get_by_role("tab", name="Where they mix").click()
+    expect(main).to_contain_text(f"100% “{LINK}”")
+    expect(main).to_contain_text(f"{IMAGE} ≤ ")
+    assert main.locator("img[src=x], a[href=b]").count() == 0
+    page.get_by_role("tab", name="Class by class").click()
+    expect(live_plot(page, "row-types").locator(".ytick")).to_have_text([FORMULA, LINK])
 
     header, first, *_ = downloaded(page, "Download annotated rows")
     assert (header[:4], first[:3]) == (["id", IMAGE, "label", "region"], ["c000", "20", "'=1+1"])

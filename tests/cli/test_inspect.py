@@ -41,6 +41,10 @@ def test_json_is_strict_and_holds_the_contract(capsys, table):
     assert status == 0
     assert {key: summary[key] for key in expected} == expected
     assert summary["by_class"]["stayed"]["fisher_ratio"] is None  # infinite
+    low, high = summary["best_balanced_error_interval"]
+    assert low == summary["best_balanced_error"] == 0 < high < 0.25
+    assert {rule["rule"] for rule in summary["rules"]} == {"refund is 0", "refund is 50"}
+    assert summary["separating_columns"] == ["refund"] and "leak" in summary["next_step"]
 
 
 def test_the_report_gives_the_verdict_the_coverage_and_the_leak(capsys, table):
@@ -61,6 +65,15 @@ def test_out_writes_every_row_with_its_id_and_no_formula(capsys, table, tmp_path
     assert rows.customer_id.tolist() == [f"C{row:03}" for row in range(40)]
     assert list(rows)[4:] == ["region", "score =left", "score stayed", "row type"]
     assert rows.churn[0] == "'=left"
+
+
+def test_suspects_are_written_with_their_row_numbers(capsys, tmp_path):
+    lines = [f"C{n:03},{n % 2 * 9 + n / 50},{'ab'[(n + (n == 30)) % 2]}" for n in range(60)]
+    (data := tmp_path / "data.csv").write_text("\n".join(["id,x,label", *lines]))
+    _, out, _ = inspect(capsys, data, "--suspects", path := tmp_path / "suspects.csv")
+    assert "look mislabelled: 1 (numbers 31)" in out
+    rows = pd.read_csv(path)[["row", "id", "label", "likelier label"]]
+    assert rows.to_numpy().tolist() == [[31, "C030", "b", "a"]]
 
 
 def test_out_never_overwrites_the_data(capsys, table):

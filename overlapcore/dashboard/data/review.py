@@ -1,7 +1,7 @@
 """Upload a file, check how it was read, and only then make it the visitor's data."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict
 from typing import Any, get_args
@@ -19,6 +19,7 @@ from overlapcore.dashboard.core.visitor import visitor_id
 from overlapcore.dashboard.data.draft import AUTO, Draft, Upload
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.source import ReadOptions
+from overlapcore.diagnosis.figures import short_names
 from overlapcore.errors import InputError
 from overlapcore.io import limits
 from overlapcore.io.readers.delimited import DELIMITERS
@@ -46,6 +47,9 @@ _ENCODINGS = {
 }
 _DECIMALS = {".": "point: 1.5", ",": "comma: 1,5"}
 _WIDTH = 135
+# Names are cut to fit this many pixels, so that what follows them is in view on a phone too.
+_NAME_WIDTH = 170
+_LONGEST_NAME = 22
 
 
 def pending() -> Draft | None:
@@ -214,6 +218,7 @@ def _label_controls(draft: Draft, table: Table) -> None:
     st.selectbox(
         "Label column",
         names,
+        format_func=_shortened(names),
         index=None if draft.label is None else names.index(draft.label),
         key=key,
         help="The column that holds each row's class.",
@@ -225,12 +230,17 @@ def _label_controls(draft: Draft, table: Table) -> None:
         st.selectbox(
             "Positive class",
             data.classes,
+            format_func=_shortened(data.classes),
             index=data.classes.index(data.positive),
             key=key,
             help="The class of interest. The rarest is suggested.",
             on_change=_on_change(key, lambda draft, name: draft.with_options(positive=name)),
-            width=190,
+            width=210,
         )
+
+
+def _shortened(names: Sequence[str]) -> Callable[[str], str]:
+    return dict(zip(names, short_names(names, _LONGEST_NAME), strict=True)).__getitem__
 
 
 def _role_editor(draft: Draft, table: Table) -> None:
@@ -251,11 +261,11 @@ def _role_editor(draft: Draft, table: Table) -> None:
         "testing. With a time column, training rows come before test rows. Neither is a feature.",
     )
     st.data_editor(
-        columns,
+        columns.assign(column=short_names(columns["column"], _LONGEST_NAME)),
         key=key,
         hide_index=True,
         disabled=["column", "remark"],
-        column_config={"role": role},
+        column_config={"column": st.column_config.TextColumn(width=_NAME_WIDTH), "role": role},
         on_change=_on_change(key, change),
     )
 
@@ -274,10 +284,11 @@ def _class_editor(draft: Draft) -> None:
 
     st.markdown("**Classes.** Untick one to leave it out. Give two one name to merge them.")
     st.data_editor(
-        classes,
+        classes.assign(**{"class": short_names(classes["class"], _LONGEST_NAME)}),
         key=key,
         hide_index=True,
         disabled=["class", "rows"],
+        column_config={"class": st.column_config.TextColumn(width=_NAME_WIDTH)},
         on_change=_on_change(key, change),
     )
 

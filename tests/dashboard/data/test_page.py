@@ -1,4 +1,5 @@
 import gc
+import time
 import weakref
 from urllib.error import URLError
 
@@ -8,8 +9,17 @@ import pytest
 from overlapcore.dashboard.core import selected_data
 from overlapcore.dashboard.core.jobs import JOBS
 from overlapcore.dashboard.core.store import STORE
+from overlapcore.dashboard.data.diagnosis import TAB
 
 ROWS = "".join(f"{n}.234;{'ab'[n % 4 == 0]}\n" for n in range(1, 21))
+
+
+@pytest.fixture
+def held_jobs(monkeypatch):
+    """Jobs wait for ever, and then are gone."""
+    monkeypatch.setattr(JOBS, "_lanes", ["as if started"])
+    monkeypatch.setattr(JOBS._changed, "notify_all", lambda: None)
+    monkeypatch.setattr(JOBS, "_active", [])
 
 
 def press(run, label):
@@ -21,19 +31,52 @@ def control(run, label):
     return next(box for box in run.app.selectbox if box.label == label)
 
 
+def diagnosed(run):
+    while any(job.active for job in JOBS.of(run.app.session_state["visitor"])):
+        time.sleep(0.05)
+    assert not run.app.run().exception
+    return run
+
+
 def readouts(run):
     return {each["label"]: each["value"] for each in run.scene("diagnosis")["readouts"]}
 
 
-@pytest.mark.parametrize("tab", ["classes", "features", "rows", "predict", "more"])
+@pytest.mark.parametrize("tab", TAB.options)
 def test_every_tab_opens_under_the_diagnosis(page, tab):
-    run = page("data", data="haberman", **{"data-tab": tab})
+    run = diagnosed(page("data", data="haberman", **{"data-tab": tab}))
     assert not run.app.error
-    assert run.scene("diagnosis")["data"][0]["x"] == [81, 225]
+    assert next(iter(readouts(run))) == "Error that remains"
+    assert run.scene("diagnosis")["caption"].startswith("Both overlap and imbalance")
     assert readouts(run)["Imbalance"] == "2.8:1"
 
 
-def test_an_unclear_file_is_mended_with_a_control_and_only_then_used(page):
+def test_the_counts_come_first_and_a_cancelled_diagnosis_waits_to_be_asked(page, held_jobs):
+    run = page("data", data="haberman")
+    assert run.scene("diagnosis")["data"][0]["x"] == [81, 225]
+    assert run.app.get("progress")
+    press(run, "Cancel")
+    assert not run.app.run().get("progress")
+    press(run, "Diagnose")
+    assert run.app.get("progress")
+
+
+def test_long_names_stay_apart_in_the_editors(page, held_jobs):
+    north, south = (
+        f"Customers of the {side} region who pay by post" for side in ("north", "south")
+    )
+    content = f"{'x' * 90};label\n" + ROWS.replace(".234", "").replace("a", north).replace(
+        "b\n", f"{south}\n"
+    )
+    run = page("data")
+    run.app.file_uploader[0].upload("long.csv", content.encode()).run()
+    _, roles, classes = (each.value for each in run.app.dataframe)
+    assert len(roles["column"][0]) < 24
+    assert classes["class"].str.extract("(north|south)")[0].tolist() == ["north", "south"]
+    assert classes["call it"].tolist() == [north, south]
+
+
+def test_an_unclear_file_is_mended_with_a_control_and_only_then_used(page, held_jobs):
     run = page("data", data="haberman")
     run.app.file_uploader[0].upload("odd.csv", f"x;label\n{ROWS}".encode()).run()
     assert "could be" in run.app.error[0].value
@@ -50,8 +93,7 @@ def test_an_unclear_file_is_mended_with_a_control_and_only_then_used(page):
     assert control(run, "Decimal mark").value == ","
 
 
-def test_forgetting_frees_the_table_and_its_jobs(page, monkeypatch):
-    monkeypatch.setattr(JOBS, "_lanes", ["as if started"])  # The job need not run.
+def test_forgetting_frees_the_table_and_its_jobs(page, held_jobs):
     run = page("data", **{"data-tab": "predict"})
     content = f"x;label\n{ROWS}".replace(".234", ".5").encode()
     run.app.file_uploader[0].upload("own.csv", content).run()
@@ -69,7 +111,7 @@ def test_forgetting_frees_the_table_and_its_jobs(page, monkeypatch):
     assert not run.plots
 
 
-def test_a_guessed_encoding_is_named_beside_the_preview(page):
+def test_a_guessed_encoding_is_named_beside_the_preview(page, held_jobs):
     run = page("data")
     content = ("x;catégorie\n" + ROWS.replace(".234", "")).encode("cp1252")
     run.app.file_uploader[0].upload("old.csv", content).run()
@@ -78,7 +120,7 @@ def test_a_guessed_encoding_is_named_beside_the_preview(page):
     assert control(run, "Label column").value == "catйgorie"
 
 
-def test_an_absent_set_is_downloaded_only_on_request(page, tmp_path, monkeypatch):
+def test_an_absent_set_is_downloaded_only_on_request(page, held_jobs, tmp_path, monkeypatch):
     monkeypatch.setenv("OVERLAPCORE_DATA", str(tmp_path / "sets"))
     rows = pd.Series(range(862)).map(lambda n: f"{1 if n < 307 else -1} 1:{n} 2:{n % 9}\n")
     answers = iter([URLError("no route"), None])
@@ -106,11 +148,12 @@ def test_an_absent_set_is_downloaded_only_on_request(page, tmp_path, monkeypatch
     [
         ({}, "suggested widths", False),
         ({"width": "0.5"}, "ν 0.1, width 0.5.", True),
-        ({"data.scope": "0", "data.width.0": "0.6"}, "and 0.6.", False),
-        ({"data.scope": "1", "data.width.1": "0.6"}, "and 0.6.", True),
+        ({"data.scope": "1", "data.width.1": "0.6"}, "widths 0.5 and 0.6.", True),
     ],
 )
 def test_the_widths_are_suggested_unless_the_visitor_chose_them(page, chosen, stated, overlapping):
-    run = page("data", data="clusters", overlap="0", ratio="3", **chosen)
-    assert any(stated in str(each) for each in run.scene("diagnosis")["readouts"])
-    assert (readouts(run)["In the SVDD overlap"] != "0%") == overlapping
+    run = page("data", data="clusters", overlap="0", ratio="3", **chosen, **{"data-tab": "classes"})
+    texts = (each.value.replace("\\", "") for each in diagnosed(run).app.markdown)
+    [sentence] = (text for text in texts if "in the SVDD overlap" in text)
+    assert stated in sentence
+    assert sentence.startswith("0%") != overlapping

@@ -1,0 +1,109 @@
+"""The diagnosis as a background job, on a worker process."""
+
+from collections.abc import Callable
+from concurrent.futures import BrokenExecutor, CancelledError, Executor
+from dataclasses import asdict, dataclass, field, replace
+from functools import partial
+from multiprocessing import Pipe
+from threading import Event
+from typing import Any, NamedTuple
+
+from overlapcore.dashboard.core import selected_data
+from overlapcore.dashboard.core.cache import cached
+from overlapcore.dashboard.core.controls import DetectorControls
+from overlapcore.dashboard.core.jobs import JOBS, MOST_KEPT, Job
+from overlapcore.dashboard.core.settings import Switch
+from overlapcore.dashboard.core.visitor import visitor_id
+from overlapcore.data.dataset import Dataset
+from overlapcore.diagnosis.compute import diagnose
+from overlapcore.diagnosis.result import Diagnosis
+from overlapcore.errors import InputError
+from overlapcore.models.detector import DetectorSettings
+from overlapcore.models.width import AUTO
+
+EVERY_ROW = Switch(
+    "every-row",
+    "Find every row's neighbours",
+    "A large table's row types come from a sample. Finding them all can take many minutes.",
+    False,
+)
+_KIND = "diagnosis"
+_QUICK_ROWS = 5_000
+_QUICK_CELLS = 100_000
+
+
+class Progress(NamedTuple):
+    """The job's result, so far."""
+
+    progress: float
+    found: Diagnosis | None = None
+
+
+class _Request(NamedTuple):
+    settings: DetectorSettings
+    every_row: bool
+    seed: int
+
+
+@dataclass(frozen=True)
+class _Runner:
+    """All compare equal, so that they play no part in the cache's key."""
+
+    executor: Executor = field(compare=False)
+    on_progress: Callable[[Progress], None] = field(compare=False)
+    cancel: Event = field(compare=False)
+
+
+def diagnosis_job(data: Dataset, *, again: bool = False) -> Job:
+    """The job for this data and the visitor's settings. One that ended early waits for `again`."""
+    controls = DetectorControls(data.classes)
+    settings = controls.settings()
+    if not controls.width_is_chosen:
+        settings = replace(settings, width=AUTO)
+    request = _Request(settings, EVERY_ROW.value, int(selected_data.SEED.value))
+    key = data.reading, data.fingerprint, request
+    if not again and (job := JOBS.find(visitor_id(), _KIND, key)):
+        return job
+    # Nobody will see a long job for earlier data. Stopping a quick one would save no time.
+    for earlier in JOBS.of(visitor_id()):
+        if earlier.kind == _KIND and earlier.active and not earlier.quick:
+            JOBS.cancel(earlier)
+    quick = len(data.y) <= _QUICK_ROWS and data.X.size <= _QUICK_CELLS
+    size = min(data.X.size, MOST_KEPT // 4)
+    return JOBS.start(Job(visitor_id(), _KIND, key, partial(_work, data, request), quick, size))
+
+
+def _work(data: Dataset, request: _Request, **runner: Any) -> Progress | None:
+    try:
+        return Progress(1, _diagnose(data, request, _Runner(**runner)))
+    except CancelledError:
+        return None
+    except BrokenExecutor as error:
+        raise InputError("The diagnosis stopped, perhaps for want of memory.") from error
+
+
+@cached
+def _diagnose(data: Dataset, request: _Request, runner: _Runner) -> Diagnosis:
+    """Cached, so that a class that opens one data set waits for one diagnosis."""
+    # The cells as read are large, and the worker only needs to know whether there are any.
+    light = replace(data, original=None if data.original is None else data.original.head(0))
+    reader, writer = Pipe(duplex=False)
+    with reader, writer:
+        future = runner.executor.submit(_on_worker, light, request, writer)
+        while not future.done():
+            if runner.cancel.is_set():
+                raise CancelledError
+            if reader.poll(0.05):
+                runner.on_progress(Progress(reader.recv()))
+    return replace(future.result(), dataset=data)
+
+
+def _on_worker(data: Dataset, request: _Request, writer: Any) -> Diagnosis:
+    with writer:
+        return diagnose(
+            data,
+            **asdict(request.settings),
+            every_row=request.every_row,
+            random_state=request.seed,
+            progress=lambda done, _: writer.send(done),
+        )

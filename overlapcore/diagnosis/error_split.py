@@ -1,0 +1,148 @@
+"""A plain learner's balanced error in three parts: the threshold's, the learner's, and the rest."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from overlapcore.arrays import Floats
+from overlapcore.data.dataset import Dataset
+from overlapcore.data.generators import CLASS_NAMES, joint_density_on_grid
+from overlapcore.diagnosis.held_out import HeldOut
+
+_Z_95 = 1.96
+# Stricter, because the best of three errors is tested, and folds share their training rows.
+_Z_SIGNAL = 3.3
+_AXIS = np.linspace(-8.4, 8.4, 561)
+
+
+class Gain(NamedTuple):
+    """How much one step lowers the balanced error, with a 95% interval. It may be negative."""
+
+    measured: float
+    low: float
+    high: float
+
+    @property
+    def part(self) -> float:
+        """A step that does harm is not taken, and so removes nothing."""
+        return max(self.measured, 0.0)
+
+    @property
+    def clear(self) -> bool:
+        return self.low > 0
+
+    def __str__(self) -> str:
+        if self.measured <= 0:
+            return "no gain"
+        return f"{100 * self.measured:.1f} points less" + ", within noise" * (not self.clear)
+
+
+@dataclass(frozen=True)
+class ErrorSplit:
+    """Balanced errors on held-out rows: the share of a class that is missed, averaged over classes.
+
+    ``plain`` is ``threshold.part + learner.part + best``.
+
+    Attributes
+    ----------
+    plain, thresholded, reference : float
+        Those of logistic regression; of the same with a threshold that counts all classes alike;
+        and of the reference model with that threshold.
+    threshold, learner : Gain
+        What the second and the third gain on the best before them.
+    best : float
+        The least of the three. It is the best that was reached, not a proven limit.
+    interval : (float, float)
+        Its 95% interval.
+    by_class : dict
+        The share of each class that the best of the three misses.
+    chance : float
+        The balanced error of guessing.
+    signal : bool
+        Whether `best` is clearly below `chance`.
+    bayes : float or None
+        On generated data, the true least balanced error.
+    rows : int
+        How many rows the models were trained and tested on.
+    """
+
+    plain: float
+    thresholded: float
+    reference: float
+    threshold: Gain
+    learner: Gain
+    best: float
+    interval: tuple[float, float]
+    by_class: dict[str, float]
+    chance: float
+    signal: bool
+    bayes: float | None
+    rows: int
+
+    @property
+    def steps(self) -> dict[str, str]:
+        """Each model's name, and its error in words."""
+        return {
+            "Logistic regression": f"{self.plain:.1%}",
+            "With a better threshold": f"{self.thresholded:.1%} ({self.threshold})",
+            "With a better learner": f"{self.reference:.1%} ({self.learner})",
+        }
+
+    @property
+    def interval_text(self) -> str:
+        return "95% interval {:.1%} to {:.1%}".format(*self.interval)
+
+
+def split_error(held: HeldOut) -> ErrorSplit:
+    codes, worth = held.codes, held.independent_rows()
+    answers = held.plain_answers, held.plain.argmax(axis=1), held.reference.argmax(axis=1)
+    wrong = np.not_equal(answers, codes).astype(float)
+
+    def by_class(values: Floats) -> Floats:
+        return np.bincount(codes, values) / np.bincount(codes)
+
+    errors = [float(by_class(each).mean()) for each in wrong]
+
+    def gain(step: int) -> Gain:
+        before = int(np.argmin(errors[:step]))
+        saved, measured = wrong[before] - wrong[step], errors[before] - errors[step]
+        variances = by_class(saved**2) - by_class(saved) ** 2
+        margin = _Z_95 * float(np.sqrt((variances / worth).sum())) / len(worth)
+        return Gain(measured, measured - margin, measured + margin)
+
+    missed, chance = by_class(wrong[np.argmin(errors)]), 1 - 1 / len(worth)
+    return ErrorSplit(
+        plain=errors[0],
+        thresholded=errors[1],
+        reference=errors[2],
+        threshold=gain(1),
+        learner=gain(2),
+        best=min(errors),
+        interval=interval_of_mean(missed, worth, _Z_95),
+        by_class=dict(zip(held.table.classes, missed.tolist(), strict=True)),
+        chance=chance,
+        signal=interval_of_mean(missed, worth, _Z_SIGNAL)[1] < chance,
+        bayes=bayes_balanced_error(held.table),
+        rows=len(held.sample.y),
+    )
+
+
+def interval_of_mean(shares: Floats, rows: Floats, z: float) -> tuple[float, float]:
+    """Each share's Wilson interval, combined by Newcombe's square-and-add rule."""
+    centre = (shares * rows + z**2 / 2) / (rows + z**2)
+    half = z * np.sqrt(shares * (1 - shares) * rows + z**2 / 4) / (rows + z**2)
+    below, above = (np.linalg.norm(centre + side * half - shares) for side in (-1, 1))
+    total = shares.sum()
+    return max(0.0, float(total - below) / len(rows)), float(total + above) / len(rows)
+
+
+def bayes_balanced_error(data: Dataset) -> float | None:
+    """From the densities of generated data. None for other data, or if its classes were changed."""
+    if data.source.kind != "generated":
+        return None
+    joint = joint_density_on_grid(data.source.name, data.source.generator, _AXIS, _AXIS)
+    if data.classes != CLASS_NAMES[: len(joint)]:
+        return None
+    densities = joint / joint.sum(axis=(1, 2), keepdims=True)
+    return max(0.0, 1 - float(densities.max(axis=0).sum()) / len(joint))

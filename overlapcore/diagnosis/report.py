@@ -1,0 +1,81 @@
+"""A diagnosis as text."""
+
+import math
+import textwrap
+
+import pandas as pd
+
+from overlapcore.diagnosis.error_split import ErrorSplit
+from overlapcore.diagnosis.where import MISLABELLED, Rule
+from overlapcore.text import counted
+
+HEADINGS = {
+    "best_error": "missed at best",
+    "overlap_share": "in overlap",
+    "fisher_ratio": "Fisher ratio",
+    "n1": "N1",
+    "n3": "N3",
+    "kdn": "kDN",
+}
+MEASURES = {
+    "Missed at best": "the share of the class's held-out rows that the best model gets wrong.",
+    "In overlap": "the share of rows inside two or more classes' SVDD boundaries.",
+    "Fisher ratio": "the best single feature's (μ₁ − μ₂)²/(σ₁² + σ₂²). Higher is easier.",
+    "N1": "the share of rows that the minimum spanning tree joins to another class.",
+    "N3": "the share of rows whose nearest neighbour is of another class.",
+    "kDN": "the share of other classes among a row's 5 nearest. Idle columns raise it.",
+    "Row types": "of those 5, 0 or 1 is safe, 2 or 3 borderline, 4 rare and 5 an outlier.",
+}
+_COLUMNS_NAMED = 5
+_SUSPECTS_NAMED = 10
+
+
+def error_lines(errors: ErrorSplit) -> str:
+    steps = errors.steps | {"What remains": f"{errors.best:.1%} ({errors.interval_text})"}
+    if errors.bayes is not None:
+        steps["True Bayes error"] = f"{errors.bayes:.1%}"
+    heading = "Balanced error, the mean share of a class that is missed, on held-out rows:"
+    return "\n".join([heading, *(f"  {name:<25}{text}" for name, text in steps.items())])
+
+
+def rule_lines(rules: tuple[Rule, ...]) -> str:
+    listed = [
+        f"  {rule.text}\n      {rule.finding}: {counted(rule.rows, 'row')}; {rule.mix}"
+        for rule in rules
+    ]
+    return "\n".join(["Where the classes mix, counted on held-out rows:", *listed] if rules else [])
+
+
+def columns_sentence(names: tuple[str, ...]) -> str:
+    shown = ", ".join(f"“{name}”" for name in names[:_COLUMNS_NAMED])
+    more = f" and {len(names) - _COLUMNS_NAMED:,} more" * (len(names) > _COLUMNS_NAMED)
+    return shown and f"Columns that separate the classes, best first: {shown}{more}."
+
+
+def suspects_sentence(suspects: pd.DataFrame) -> str:
+    if suspects.empty:
+        return ""
+    rows = suspects.row[suspects.finding == MISLABELLED].astype(str).tolist()
+    named = ", ".join(rows[:_SUSPECTS_NAMED] + ["…"] * (len(rows) > _SUSPECTS_NAMED))
+    return (
+        f"Rows that look mislabelled: {len(rows):,}{named and f' (numbers {named})'}. "
+        f"Rows with a likelier label that are merely in the overlap: {len(suspects) - len(rows):,}."
+    )
+
+
+def class_table(classes: pd.DataFrame, *columns: str) -> str:
+    formats = {"rows": "{:,}".format, "width": "{:g}".format, "fisher_ratio": "{:.3g}".format}
+    cells = {name: classes[name].map(formats.get(name, percent)) for name in columns}
+    table = pd.DataFrame(cells).rename(columns=HEADINGS).rename_axis(index=None, columns="class")
+    with pd.option_context("display.unicode.east_asian_width", True):
+        return table.to_string()
+
+
+def wrapped(*sentences: str) -> str:
+    return "\n".join(
+        textwrap.fill(sentence, 100, break_on_hyphens=False) for sentence in sentences if sentence
+    )
+
+
+def percent(share: float) -> str:
+    return "n/a" if math.isnan(share) else f"{share:.1%}"

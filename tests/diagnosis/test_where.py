@@ -1,0 +1,67 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from overlapcore import diagnose, load_dataset
+from overlapcore.data.dataset import Dataset
+from overlapcore.diagnosis.where import MISLABELLED, find_rules
+
+ROWS = np.arange(600)
+
+
+def rules(y, groups=None, **columns):
+    data = Dataset.from_arrays(pd.DataFrame(columns), np.where(y, "yes", "no"), groups)
+    return find_rules(data, seed=0)
+
+
+def test_the_mixed_part_comes_first_in_the_tables_own_words():
+    plan, months = np.array(["monthly", "yearly", "for life"])[ROWS % 3], ROWS // 3 % 20 + 3.0
+    mixed = (plan == "monthly") & (months <= 12)
+    first, *others = rules(mixed & (ROWS < 300), plan=plan, months=months)
+    assert (first.text, first.mostly) == ("plan is monthly and months ≤ 12", None)
+    assert first.counts["yes"] == 25 and 15 < first.counts["no"] < 35
+    assert {rule.mostly for rule in others} == {"no"}
+    assert sum(rule.rows for rule in (first, *others)) == 300, "the held-out half"
+
+
+@pytest.mark.parametrize(
+    ("cells", "yes", "text"),
+    [
+        ([1.0, 2, 3, 4, None], [4], "x is missing"),
+        ([1.0, 2, 3, 4, None], [2, 3, 4], "x > 2 (or missing)"),
+        ([1.0, 2, 3, 4, None], [2, 3], "x > 2"),
+        ([1.0, 2, 3, 4, 5], [1, 2], "1 < x ≤ 3"),
+        ([0.0, 0, 0, 1, 1], [3, 4], "x is 1"),
+        (["a", "b", "c", "d", None], [4], "x is missing"),
+        (["a", "b", "c", "d", None], [1, 2, 3, 4], "x is not a (or missing)"),
+        (1e9 + np.arange(5) / 4, [0, 1], "x ≤ 1000000000.4"),
+    ],
+)
+def test_a_rule_says_exactly_which_rows_it_counts(cells, yes, text):
+    found = rules(np.isin(ROWS % 5, yes), x=pd.Series(list(cells) * 120))
+    assert {rule.text: rule.counts for rule in found}[text] == {"yes": 60 * len(yes), "no": 0}
+
+
+def test_rules_are_counted_on_whole_groups():
+    patient = ROWS // 50
+    unseen = rules(patient % 2 == 0, patient, x=patient * 1.0)
+    assert {count % 50 for rule in unseen for count in rule.counts.values()} == {0}
+
+
+def test_swapped_labels_lead_the_suspects_under_their_row_numbers(table):
+    data = table(shift=4, a=200, b=100)
+    deepest = [data.X.x0[:200].idxmin(), data.X.x0[200:].idxmax()]
+    frame = data.X.assign(label=data.y, row=[f"r{n + 1}" for n in range(300)])
+    frame.loc[deepest, "label"] = ["b", "a"]
+    frame.loc[0, "label"] = None
+    rows = diagnose(load_dataset(frame, label="label", ignore="row"), width=1).suspect_rows()
+    assert set(rows["row (added)"][:2]) == {each + 1 for each in deepest}
+    assert rows["row"].tolist() == [f"r{n}" for n in rows["row (added)"]]
+    assert (rows["likelier label"] != rows["label"]).all()
+    assert set(rows.finding[:2]) == {MISLABELLED} and rows.finding.iloc[-1] == "in the overlap"
+
+
+def test_a_row_is_not_mislabelled_for_being_rare(table):
+    data = table(shift=1.2, a=1200, b=60)
+    suspects = diagnose(data, width=1).suspects.query("label == 'b'")
+    assert len(suspects) > 45 and (suspects.finding == MISLABELLED).sum() < 6

@@ -98,7 +98,7 @@ def gain_figure(
         for each, name in short_names(_in_listed_order(baselines)).items()
     }
     title = f"Gain in {METRICS[metric].label} over<br>{plain(usual.label)}"
-    zero = {"type": "line", "layer": "below", "line": {"color": INK, "width": 1.5}}
+    zero: dict[str, Any] = {"type": "line", "layer": "below", "line": {"color": INK, "width": 1.5}}
     if len(standings) == 1:
         ordered = sorted((each for _, each in tested), key=lambda each: -each.mean)
         figure = _dots(ordered, names, title, "+.3f")

@@ -47,7 +47,7 @@ _POSITIVE_WEIGHTS = 2.0 ** np.array([-8, -4, *np.arange(-2, 7, 0.5), 10, 40])
 _POLL_SECONDS = 0.1
 _NOT_FOR_MAPS = (
     *("ratios", "kept", "thin_training_only", "folds", "repeats", "sample"),
-    *("regions", "plain_folds"),
+    *("regions", "plain_folds", "budget", "calibrate"),
 )
 
 
@@ -120,6 +120,11 @@ class WinnerMap:
         return len(self.cells) / len(PLACES)
 
 
+def mapped_metrics() -> list[str]:
+    """Each method keeps its own decision rule, and is not calibrated. Higher is better."""
+    return [key for key, each in METRICS.items() if not (each.calibrated or each.lower_is_better)]
+
+
 def map_spec(spec: ExperimentSpec) -> ExperimentSpec:
     """The spec without what a map varies or ignores, so that equal maps have equal specs."""
     if spec.source.kind != "generated":
@@ -158,7 +163,7 @@ def run_winner_map(
 def score_cell(cell: CellSpec) -> Cell:
     """Train and score every method on each draw. A method that fails does not stop the rest."""
     contenders = cell.spec.contenders
-    keys = [key for key, metric in METRICS.items() if cell.ranks or not metric.ranks]
+    keys = [key for key in mapped_metrics() if cell.ranks or not METRICS[key].ranks]
     scores, errors, bayes = np.full((len(keys), DRAWS, len(contenders)), np.nan), {}, []
     with (
         thread_pools().limit(limits=1),

@@ -23,6 +23,7 @@ from overlapcore.data.dataset import Dataset
 from overlapcore.errors import InputError
 from overlapcore.experiments.levels import Level
 from overlapcore.experiments.methods import METHODS
+from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.plan import binary_only, make_plan
 from overlapcore.experiments.runner import run_experiment
 from overlapcore.experiments.spec import ExperimentSpec
@@ -134,6 +135,7 @@ def chosen_spec(data: Dataset, task: Dataset) -> ExperimentSpec:
         C=float(controls.C.value),
         gamma=gamma_value(),
         voting=controls.VOTING.value,
+        calibrate=METRICS[controls.METRIC.value].calibrated,
         add_baselines=controls.ADD_BASELINES.value,
         **{field: switch.value for field, switch in SWITCHES.items()},
     )

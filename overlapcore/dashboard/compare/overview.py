@@ -119,6 +119,9 @@ def show_overview(results: Results | None, *, running: bool) -> None:
         st.container(height=_WAITING_HEIGHT, border=False).caption(text)
         return
     view, rows = ResultsView.of(results), len(results.contenders)
+    if remedy := results.settings.why_unmeasured(view.metric):
+        st.info(md(without_options(remedy)))
+        return
     is_long = len(results.levels) == 1 and rows > _MOST_ROWS_IN_VIEW
     plot(
         _scene(view),
@@ -158,7 +161,7 @@ def _largest_gain(view: ResultsView) -> list[Readout]:
         return []
     best, gap = max(gaps, key=lambda pair: pair[1].mean)
     value = f"{gap.mean:+.3f}".replace("-", "−")
-    return [Readout("Top difference", value, f"{best.contender.label}: {best.finding}")]
+    return [Readout("Largest gain", value, f"{best.contender.label}: {best.finding}")]
 
 
 def _added_baselines(spec: ExperimentSpec) -> list[str]:

@@ -204,10 +204,11 @@ def _caption(found: ScoreMap, metric: str, scores: pd.Series) -> str:
         return f"{subject}. The map is unfinished, with {counted(len(found.cells), 'cell')} done."
     if scarce := too_few_rows(first, metric, level):
         return f"{subject}. With only {scarce}, no cell can be called the best."
-    (up, across), best = scores.idxmax(), f"{scores.max():.3f}"
+    up, across = (METRICS[metric].sign * scores).idxmax()
+    best = f"{scores[up, across]:.3f}"
     ties = int((scores.map("{:.3f}".format) == best).sum()) - 1
     return (
-        f"{subject}, is highest ({best}) at {y.label} = {up:g}, {x.label} = {across:g}"
+        f"{subject}, is best ({best}) at {y.label} = {up:g}, {x.label} = {across:g}"
         + f", tied with {counted(ties, 'other cell')}" * (ties > 0)
         + ". The best cell is optimistic, since the same folds chose it and scored it; tuning on "
         "inner folds is not."

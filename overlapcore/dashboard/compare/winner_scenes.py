@@ -144,7 +144,7 @@ def _name(place: Place) -> str:
     return f"overlap {place[0]:g} and {place[1]:g}:1"
 
 
-def centre_of(place: Place) -> tuple[int, int]:
+def centre_of(place: Place) -> tuple[float, float]:
     return RATIOS.index(place[1]), OVERLAPS.index(place[0])
 
 

@@ -23,6 +23,7 @@ from overlapcore.dashboard.compare.winner_scenes import (
 from overlapcore.dashboard.core import selected_data
 from overlapcore.dashboard.core.channel import Destination
 from overlapcore.dashboard.core.controls import LEARNER, METRIC
+from overlapcore.dashboard.core.holdout_view import score_choice
 from overlapcore.dashboard.core.jobs import JOBS, Job
 from overlapcore.dashboard.core.lessons import LESSON
 from overlapcore.dashboard.core.link import visitor_link
@@ -46,6 +47,7 @@ from overlapcore.experiments.winner_map import (
     Place,
     WinnerMap,
     map_spec,
+    mapped_metrics,
     run_winner_map,
 )
 
@@ -78,7 +80,7 @@ def show_winners(spec: ExperimentSpec) -> None:
     spec = map_spec(spec)
     with st.container(horizontal=True, vertical_alignment="center", key="run-row"):
         cells = CELLS.buttons(**UNLABELLED)
-        metric = METRIC.select(width=150, **UNLABELLED)
+        metric = score_choice(mapped_metrics(), METRIC.default).select(width=150, **UNLABELLED)
         shown, over = _choose_methods(spec.contenders, cells)
         job = _job(spec, METRICS[metric].ranks)
     draw = partial(_draw, spec, metric, cells, shown, over)

@@ -189,6 +189,11 @@ def test_the_defaults_suit_the_data(page, monkeypatch, query, ratios, has_commit
     assert specs[0].against_rest is None
 
 
+def test_a_score_that_needs_probabilities_gets_them(compare):
+    run = compare(data="haberman", ratios="3,5", score="brier", show="differences", **QUICK)
+    assert "has the lowest Brier score" in run.scene("compare")["caption"]
+
+
 def test_a_ratio_that_generated_data_cannot_reach_is_not_offered(compare):
     run = compare(data="gaussians", ratio=1, rows=60, **QUICK)
     assert run.app.multiselect(key="setting-ratios").options == ["1:1", "2:1", "5:1", "10:1"]

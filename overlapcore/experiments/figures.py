@@ -259,6 +259,7 @@ def _end_labels(lines: Sequence[Trace], x: float, limits: Sequence[float]) -> li
             "cliponaxis": False,
             "line": {"color": line["line"]["color"], "width": 1, "dash": "dot"},
             "marker": line["marker"] | {"size": [0, 11], "opacity": 1},
+            "name": line["name"],
             "legendgroup": line["legendgroup"],
             "showlegend": False,
             "hoverinfo": "skip",

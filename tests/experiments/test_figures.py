@@ -43,7 +43,8 @@ def test_a_gain_is_over_the_methods_own_baseline_which_is_named(results, count):
     figure = go.Figure(gain_figure({each: rank(results, "f1", each) for each in levels}, "f1"))
     first = results.scores.query("metric == 'f1' and ratio == 3")
     means = first.groupby(["method", "learner"])["value"].mean()
-    shown = {each.name: (each.x if count == 1 else each.y)[0] for each in figure.data}
+    points = (each for each in figure.data if each.text is None)
+    shown = {each.name: (each.x if count == 1 else each.y)[0] for each in points}
     sce = means["sce-svm"].item() - means["plain", "rbf-svm"]
     assert shown["SCE-SVM vs RBF SVM"] == pytest.approx(sce)
     assert shown["Separating"] == pytest.approx(means["separating"].item() - means["plain", "svm"])

@@ -19,6 +19,7 @@ SUSPECT_COLUMNS = ["row", "label", "likelier label", "probability of label", "fi
 
 _MOST_RULES = 6
 _LEVELS_TRIED = 20
+_LEEWAY = 0.005
 # One class has the upper hand at these odds, if they hold at equal class sizes too.
 _CLEAR_ODDS = 4
 
@@ -79,7 +80,8 @@ class _Condition:
         return met.where(cells.notna(), self.missing)
 
     def text(self, cells: pd.Series) -> str:
-        name, met = cells.name, cells[self.holds(cells)]
+        name = f"column {cells.name}" if str(cells.name).isdecimal() else cells.name
+        met = cells[self.holds(cells)]
         low, high, values = _written(self.low), _written(self.high), met.dropna().unique()
         if len(values) <= 1:
             text = f"{name} is {_written(values[0]) if len(values) else 'missing'}"
@@ -150,7 +152,7 @@ def _leaves(data: Dataset, seed: int) -> Iterator[dict[str, _Condition]]:
             sides = replace(so_far, other_than=(*so_far.other_than, level)), _Condition(level=level)
         else:
             below, above = (data.X[name][reached[:, each]].dropna() for each in (left, right))
-            cut = _round_number(below.max(), above.min()) if len(above) else np.inf
+            cut = _round_cut(below, above) if len(above) else np.inf
             gaps_left = bool(tree.missing_go_to_left[node])
             sides = (
                 replace(so_far, high=min(cut, so_far.high), missing=so_far.missing and gaps_left),
@@ -162,8 +164,9 @@ def _leaves(data: Dataset, seed: int) -> Iterator[dict[str, _Condition]]:
     return descend(0, {})
 
 
-def _round_number(low: float, high: float) -> float:
-    """A number of few digits from `low` up to, but not including, `high`."""
+def _round_cut(below: pd.Series, above: pd.Series) -> float:
+    """A number of few digits that parts the two, but for a few rows if they are many."""
+    low, high = below.quantile(1 - _LEEWAY, "higher"), above.quantile(_LEEWAY, "lower")
     near = (float(f"{x:.{digits}g}") for digits in range(1, 18) for x in ((low + high) / 2, low))
     return next(x for x in near if low <= x < high)
 

@@ -112,7 +112,7 @@ def test_idle_columns_neither_make_overlap_nor_hide_it(distance, trouble):
     assert found.trouble == trouble
     assert found.best_balanced_error == pytest.approx(norm.cdf(-distance / 2), abs=0.06)
     assert found.separating_columns == ("7",) * (distance > 0)
-    assert bool(found.rules) == (distance > 0)
+    assert any("column 7 " in rule.text for rule in found.rules) == (distance > 0)
 
 
 def test_a_sample_keeps_the_minority_and_the_tables_own_imbalance(table, monkeypatch):

@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+import psutil
 from playwright.sync_api import Browser, Locator, Page, sync_playwright
 
 from overlapcore.paths import APP_ROOT
@@ -36,6 +37,17 @@ _SETTLED = """() => {
 class Server:
     url: str
     pid: int
+
+    def wait_until_idle(self) -> None:
+        """A new server computes Compare's opening picture in the background."""
+        process, before = psutil.Process(self.pid), -1.0
+        while True:
+            family = [process, *process.children(recursive=True)]
+            used = sum(sum(each.cpu_times()[:2]) for each in family)
+            if used - before < 0.05:
+                return
+            before = used
+            time.sleep(1)
 
 
 @contextmanager

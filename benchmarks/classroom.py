@@ -40,6 +40,7 @@ def run() -> Iterator[Measurement]:
 
 
 def _class_at_work(server: Server) -> Iterator[Measurement]:
+    server.wait_until_idle()
     alone = [_student(server, habit, VISITORS)[0] for habit in _HABITS]
     faults = 0
     with chromium() as browser, ThreadPoolExecutor(VISITORS) as pool:

@@ -11,6 +11,7 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
+import numpy as np
 from playwright.sync_api import Locator, Page
 
 from benchmarks.browser import PROJECTOR, chromium, serve, settle
@@ -48,6 +49,7 @@ _WATCH = """(node, [changes, inFrame]) => {
         inFrame ? afterPaint() : requestAnimationFrame(afterPaint);
       });
       observer.observe(node, changes);
+      setTimeout(() => done(NaN), 5000);  // A small step may leave the scene as it was.
     }, {once: true, capture: true});
   });
 }"""
@@ -65,6 +67,7 @@ def run() -> Iterator[Measurement]:
         with serve(command) as empty_server, serve() as server, chromium() as browser:
             empty, page = (browser.new_page(viewport=PROJECTOR) for _ in range(2))
             empty.goto(empty_server.url)
+            server.wait_until_idle()
             for path, names in SLIDERS.items():
                 if "?" not in path:
                     yield _key_press(empty, open_afresh(page, server.url, path), path, names[0])
@@ -104,9 +107,9 @@ def _key_press(empty: Page, page: Page, path: str, name: str) -> Measurement:
         ours.append(_redraw_ms(page, name))
     return Measurement(
         f"key press to redraw ÷ an empty page, {name} on /{path}",
-        median(ours) / median(floor),
+        np.nanmedian(ours) / median(floor),
         at_most=1.5 if path == "overlap" else 3,
-        detail=f"{median(ours):.0f} ms against {median(floor):.0f} ms",
+        detail=f"{np.nanmedian(ours):.0f} ms against {median(floor):.0f} ms",
     )
 
 

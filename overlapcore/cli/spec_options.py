@@ -91,7 +91,7 @@ def spec_from_options(
         for name, value in options.items()
         if source_of(name) is ParameterSource.COMMANDLINE
     }
-    reading = {
+    reading: dict[str, Any] = {
         each.name: typed.pop(each.name) for each in fields(ReadOptions) if each.name in typed
     }
     if spec_file is None:

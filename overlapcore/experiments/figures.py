@@ -29,7 +29,7 @@ from overlapcore.plotting.theme import (
 )
 
 _BLUE, _ORANGE, _GREEN, _PINK, _SKY, _RED, _OLIVE = COLOURS
-FAMILY_COLOURS = {
+_FAMILY_COLOURS = {
     Family.SIMPLE: _BLUE,
     Family.SCHEME: OVERLAP,
     Family.SCE: _RED,
@@ -268,10 +268,15 @@ def _end_labels(lines: Sequence[Trace], x: float, limits: Sequence[float]) -> li
     ]
 
 
+def colour_of(method: str) -> str:
+    """The colour of a built-in method, by its key."""
+    return _STYLES[method][0]
+
+
 def method_style(contender: Contender, contenders: Sequence[Contender] = ()) -> tuple[str, str]:
     """A method's colour and marker. Only users' own depend on the others: they take turns."""
     if contender.key is not None:
-        family = FAMILY_COLOURS.get(contender.definition.family, _BLUE)
+        family = _FAMILY_COLOURS.get(contender.definition.family, _BLUE)
         return _STYLES.get(contender.key, (family, "hexagon"))
     turn = [each for each in contenders if each.key is None].index(contender)
     return COLOURS[turn % len(COLOURS)], ("x", "hourglass", "bowtie")[turn % 3]

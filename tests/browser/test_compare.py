@@ -98,3 +98,17 @@ def test_the_tabs_and_the_address_follow_the_level_and_a_reload_keeps_it(visit):
     expect(page.get_by_text("Mean Macro-F1 at 3:1")).to_be_visible(**PATIENCE)
     page.reload()
     expect(live_plot(page, "compare")).to_contain_text("At 3:1", **PATIENCE)
+
+
+def test_a_threshold_is_dragged_and_its_method_goes_on_to_predict(visit):
+    query = "data=haberman&methods=class-weights&learners=logistic&folds=3&cost=4"
+    page = visit(f"/compare?{query}&compare-tab=threshold&decider=class-weights.logistic")
+    plot = live_plot(page, "threshold")
+    expect(plot).to_contain_text("Above 0.2, it finds", timeout=90_000)
+    plot.get_by_role("slider", name="Threshold").press("End")
+    # Haberman has 81 positives, and at threshold 1 each is a miss that costs 4.
+    expect(plot.locator(".live-readout b").first).to_have_text("324")
+    settle(page)
+    page.get_by_role("link", name="Predict with this method").click()
+    page.wait_for_url("**/data?*method=class-weights*")
+    expect(page.get_by_role("spinbutton", name="Cost of a miss")).to_have_value("4", timeout=90_000)

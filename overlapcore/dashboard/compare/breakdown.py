@@ -1,6 +1,7 @@
 """A closer look at one level's predictions: by class, by threshold and by region."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -118,14 +119,14 @@ def region_counts(results: Results, level: Level) -> pd.DataFrame:
 
 
 def _pooled(outcomes: list[Outcome], mask: np.ndarray, metric: str) -> float:
-    truth, predicted, score = (
-        np.concatenate([getattr(each, part) for each in outcomes])[mask]
-        for part in ("truth", "predicted", "score")
-    )
-    n_classes, positive = outcomes[0].n_classes, outcomes[0].positive
-    if (truth == positive).all() or (truth != positive).all():
+    def joined(part: str) -> Any:
+        parts = [getattr(each, part) for each in outcomes]
+        return None if any(each is None for each in parts) else np.concatenate(parts)[mask]
+
+    parts = {part: joined(part) for part in ("truth", "predicted", "score", "probability")}
+    if len(np.unique(parts["truth"] == outcomes[0].positive)) < 2:
         return np.nan
-    return METRICS[metric].compute(Outcome(truth, predicted, n_classes, positive, score))
+    return METRICS[metric].compute(replace(outcomes[0], **parts))
 
 
 def overlap_summary(results: Results, level: Level) -> OverlapSummary | None:

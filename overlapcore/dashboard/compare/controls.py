@@ -11,8 +11,15 @@ from cachetools import LRUCache, cached
 from loky import cpu_count
 
 from overlapcore.dashboard.core import controls, selected_data
-from overlapcore.dashboard.core.channel import sliders
-from overlapcore.dashboard.core.controls import SWITCHES, DetectorControls, gamma_value
+from overlapcore.dashboard.core.controls import SWITCHES
+from overlapcore.dashboard.core.fit_settings import (
+    BUDGET,
+    COST,
+    decision_controls,
+    fit_settings,
+    scheme_controls,
+    svm_controls,
+)
 from overlapcore.dashboard.core.jobs import EVERYONE, JOBS, Job, State
 from overlapcore.dashboard.core.link import Link, visitor_link
 from overlapcore.dashboard.core.progress import QUICK_SECONDS, duration, processor_seconds
@@ -26,6 +33,7 @@ from overlapcore.experiments.methods import METHODS
 from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.plan import binary_only, make_plan
 from overlapcore.experiments.runner import run_experiment
+from overlapcore.experiments.settings import Settings
 from overlapcore.experiments.spec import ExperimentSpec
 
 LONG_SECONDS = 45
@@ -34,7 +42,6 @@ UNLABELLED: dict[str, Any] = {"label_visibility": "collapsed"}
 """For the controls above a picture, whose options say what they are."""
 
 _HIGHEST_DEFAULT = 20
-_FEWEST_SAMPLED = 100
 _SAMPLES = (50_000, 20_000, 10_000, 5_000, 2_000, 1_000)
 _ASKED = "run-asked"
 
@@ -61,6 +68,7 @@ def sidebar_controls(data: Dataset) -> None:
     controls.COMPARED_LEARNERS.select(wrap=True)
     levels = controls.KEPT if _by().value == "kept" else _ratios(data)
     levels.select(wrap=True, placeholder="As the data is")
+    decision_controls()
     with st.expander("Folds and thinning"):
         controls.FOLDS.box()
         controls.REPEATS.box()
@@ -72,17 +80,9 @@ def sidebar_controls(data: Dataset) -> None:
             controls.AGAINST_REST.toggle(wrap=True)
         controls.ADD_BASELINES.toggle(wrap=True)
     with st.expander("Schemes"):
-        detector = DetectorControls(data.classes)
-        detector.scope.select()
-        sliders(*detector.sliders)
-        SWITCHES["weighted"].toggle(wrap=True)
-        SWITCHES["one_against_all"].toggle(wrap=True)
-        controls.EXACT.toggle(wrap=True)
+        scheme_controls(data)
     with st.expander("SVMs and tuning"):
-        sliders(controls.C, controls.GAMMA)
-        controls.VOTING.buttons()
-        controls.TUNE_METRIC.select()
-        SWITCHES["tune_svm"].toggle(wrap=True)
+        svm_controls()
 
 
 def _methods(data: Dataset) -> Choices:
@@ -115,30 +115,23 @@ def choose_task(data: Dataset) -> Dataset:
 
 
 def chosen_spec(data: Dataset, task: Dataset) -> ExperimentSpec:
-    detector = DetectorControls(data.classes).settings(task)
-    by_share, sample = _by().value == "kept", controls.SAMPLE.value
+    by_share = _by().value == "kept"
     return ExperimentSpec(
-        source=data.source,
         methods=_methods(data).value,
         learners=controls.COMPARED_LEARNERS.value,
         ratios=() if by_share else _ratios(data).value,
         kept=controls.KEPT.value if by_share else (),
-        folds=controls.FOLDS.value,
         repeats=controls.REPEATS.value,
-        seed=selected_data.SEED.value,
-        against_rest=None if task.classes == data.classes else task.positive,
-        sample=max(sample, _FEWEST_SAMPLED) if 0 < sample < len(data.y) else None,
-        tune_metric=controls.TUNE_METRIC.value,
-        nu=detector.nu,
-        width=detector.width,
-        exact=detector.exact,
-        C=float(controls.C.value),
-        gamma=gamma_value(),
-        voting=controls.VOTING.value,
-        calibrate=METRICS[controls.METRIC.value].calibrated,
+        calibrate=METRICS[metric_choice().value].calibrated and not (COST.value or BUDGET.value),
         add_baselines=controls.ADD_BASELINES.value,
-        **{field: switch.value for field, switch in SWITCHES.items()},
+        **fit_settings(data, task),
     )
+
+
+def metric_choice() -> Choice:
+    """With a cost or a budget, the default score is the one that it is about."""
+    settings = Settings(cost=COST.value or None, budget=BUDGET.value or None)
+    return replace(controls.METRIC, default=settings.main_metric)
 
 
 def _by() -> Choice:

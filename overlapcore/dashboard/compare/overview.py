@@ -8,7 +8,8 @@ from typing import Any
 import streamlit as st
 
 from overlapcore.dashboard.compare.breakdown import contenders_with_predictions, overlap_summary
-from overlapcore.dashboard.core.controls import KEPT, METRIC, RATIOS, SWITCHES, VOTING
+from overlapcore.dashboard.compare.controls import metric_choice
+from overlapcore.dashboard.core.controls import KEPT, RATIOS, SWITCHES, VOTING
 from overlapcore.dashboard.core.link import visitor_link
 from overlapcore.dashboard.core.live import Readout, Scene, plot
 from overlapcore.dashboard.core.markdown import md, without_options
@@ -52,7 +53,7 @@ class ResultsView:
     @classmethod
     def of(cls, results: Results) -> "ResultsView":
         against = contender_of(baseline_choice(results.contenders).value, results.contenders)
-        return cls(results, METRIC.value, chosen_level(results.levels), against)
+        return cls(results, metric_choice().value, chosen_level(results.levels), against)
 
     @cached_property
     def standings(self) -> list[Standing]:
@@ -234,6 +235,8 @@ def describe_spec(spec: ExperimentSpec, *, mapped: bool = False) -> str:
         parts.append(f"voting {VOTING.options[spec.voting].lower()}")
     if spec.tune_svm or any("tuned" in key for key in spec.methods):
         parts.append(f"tuned for {METRICS[spec.tune_metric].label}")
+    parts += [f"a miss costs {spec.cost:g}"] if spec.cost else []
+    parts += [f"{spec.budget:,.0f} rows to review"] if spec.budget else []
     switched = [switch.label for field, switch in SWITCHES.items() if getattr(spec, field)]
     parts += [label[0].lower() + label[1:] for label in switched]
     return " · ".join(parts + ["exact SVDDs"] * spec.exact)

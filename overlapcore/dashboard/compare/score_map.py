@@ -9,9 +9,14 @@ from threading import Event
 import pandas as pd
 import streamlit as st
 
-from overlapcore.dashboard.compare.controls import find_job, forecast, needs_starting, start_job
+from overlapcore.dashboard.compare.controls import (
+    find_job,
+    forecast,
+    metric_choice,
+    needs_starting,
+    start_job,
+)
 from overlapcore.dashboard.compare.overview import choose_contender, chosen_level, describe_spec
-from overlapcore.dashboard.core.controls import METRIC
 from overlapcore.dashboard.core.jobs import Job
 from overlapcore.dashboard.core.live import Scene, plot
 from overlapcore.dashboard.core.markdown import md
@@ -180,7 +185,7 @@ def _draw(job: Job) -> None:
 
 
 def _show_scores(found: ScoreMap) -> None:
-    metric, first = METRIC.value, found.cells[0]
+    metric, first = metric_choice().value, found.cells[0]
     scores = found.table(metric).stack().dropna()
     if scores.empty:
         undefined = f"{METRICS[metric].label} is undefined on these folds."

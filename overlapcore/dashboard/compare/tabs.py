@@ -21,8 +21,8 @@ from overlapcore.dashboard.compare.overview import (
     show_overview,
 )
 from overlapcore.dashboard.compare.score_map import show_map
+from overlapcore.dashboard.compare.threshold import predict_link, show_threshold
 from overlapcore.dashboard.compare.winners import show_winners
-from overlapcore.dashboard.core.controls import METRIC
 from overlapcore.dashboard.core.jobs import Job
 from overlapcore.dashboard.core.live import Scene, plot
 from overlapcore.dashboard.core.markdown import md
@@ -32,7 +32,7 @@ from overlapcore.data.dataset import Dataset
 from overlapcore.experiments.evidence import scarce_class
 from overlapcore.experiments.methods import METHODS, Family
 from overlapcore.experiments.metrics import METRICS
-from overlapcore.experiments.ranking import Standing, ranking_table, verdict, who_leads
+from overlapcore.experiments.ranking import Standing, leaders, ranking_table, verdict, who_leads
 from overlapcore.experiments.spec import ExperimentSpec
 from overlapcore.io.writing import to_csv
 from overlapcore.text import counted
@@ -46,6 +46,7 @@ TAB = Choice(
         "ranking": "Ranking",
         "winners": "Who wins where",
         "classes": "By class",
+        "threshold": "Threshold",
         "curves": "Curves",
         "regions": "Inside the overlap",
         "map": "Score map",
@@ -89,7 +90,7 @@ def show_tab(tab: str, spec: ExperimentSpec, data: Dataset, asked: bool) -> None
 
 
 def _view_controls(spec: ExperimentSpec, data: Dataset) -> None:
-    METRIC.select(width=150, **UNLABELLED)
+    controls.metric_choice().select(width=150, **UNLABELLED)
     if len(levels := controls.forecast(spec, data).levels) > 1:
         level_choice(levels).select(width=150 if spec.kept else 115, **UNLABELLED)
 
@@ -140,6 +141,8 @@ def _ranking(view: ResultsView) -> None:
     formats = dict.fromkeys(["Score", "p", "Fit (s)"], _THREE_PLACES)
     formats["Difference"] = st.column_config.NumberColumn(format="%+.3f")
     standings = view.standings
+    if view.results.complete and (best := leaders(standings)):
+        predict_link(view.results, best[0].contender, f"Predict with {best[0].contender.label}")
     table = ranking_table(standings)
     table = table.loc[:, (table.notna() & table.ne("")).any()]
     st.dataframe(table, hide_index=True, column_config=formats, placeholder="", height="content")
@@ -243,7 +246,12 @@ def _regions_caption(view: ResultsView, gap: float) -> str:
     )
 
 
-_ON_PREDICTIONS = {"classes": _classes, "curves": _curves, "regions": _regions}
+_ON_PREDICTIONS = {
+    "classes": _classes,
+    "threshold": show_threshold,
+    "curves": _curves,
+    "regions": _regions,
+}
 
 
 def _downloads(view: ResultsView) -> None:

@@ -6,6 +6,7 @@ __all__ = [
     "channel",
     "controls",
     "examples",
+    "fit_settings",
     "fitted_overlap",
     "holdout",
     "holdout_view",

@@ -51,6 +51,7 @@ def _fold_seconds(plan: Plan, level: Level) -> float:
     fits = sum(
         (_PER_METHOD + features * _fit_seconds(contender, sizes, len(data.y)))
         * (_SEARCHED_FITS if settings.tune_svm and contender.has_rbf_svm else 1)
+        * (INNER_FOLDS if settings.calibrates and contender.key != "reference" else 1)
         for contender in plan.contenders
     )
     return fits + features * (_PREPROCESSING * sum(sizes) + svdds * (detectors + searches))

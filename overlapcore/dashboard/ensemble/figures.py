@@ -10,6 +10,7 @@ from overlapcore.arrays import Floats, Indices
 from overlapcore.dashboard.core.holdout_view import HoldoutView
 from overlapcore.dashboard.core.threshold_view import MAP, MAP_ON_PHONES
 from overlapcore.dashboard.ensemble.fits import PLAIN, SCE, WEIGHTED, EnsembleRun, Surfaces
+from overlapcore.experiments.figures import colour_of
 from overlapcore.experiments.metrics import Metric
 from overlapcore.plotting.marks import MOST_DRAWN_ROWS, coordinates, curve, row_dots, shade
 from overlapcore.plotting.outlines import one_path
@@ -245,6 +246,6 @@ def threshold_map(pictures: EnsemblePictures, threshold: float) -> Figure:
 def rival_curves(run: EnsembleRun) -> list[Trace]:
     """The two single SVMs' precision by recall."""
     return [
-        curve(run.ranked[name].precision_by_recall, GREY, name, shape="vh", width=2, dash=dash)
-        for name, dash in ((PLAIN, "dot"), (WEIGHTED, "solid"))
+        curve(run.ranked[name].precision_by_recall, colour_of(key), name, shape="vh", width=2)
+        for name, key in ((PLAIN, "plain"), (WEIGHTED, "class-weights"))
     ]

@@ -31,8 +31,7 @@ from overlapcore.dashboard.ensemble.fits import (
     rows_to_sample,
     run_ensemble,
 )
-from overlapcore.experiments.figures import FAMILY_COLOURS
-from overlapcore.experiments.methods import Family
+from overlapcore.experiments.figures import colour_of
 from overlapcore.experiments.metrics import METRICS
 from overlapcore.plotting.marks import MOST_DRAWN_ROWS
 from overlapcore.plotting.panels import MOST_ROWS_IN_A_PANEL
@@ -217,7 +216,7 @@ class _Stage:
     def threshold(self) -> Scene:
         run, cut = self.run, THRESHOLD_SLIDER.value
         budget = min(BUDGET.value / len(self.view.data.y), 1) or None
-        about = run.holdout.positive, FAMILY_COLOURS[Family.SCE], "at threshold 0"
+        about = run.holdout.positive, colour_of("sce-svm"), "at threshold 0"
         view = ThresholdView(run.tested, run.ranked[SCE], *about, COST.value or None, budget)
         return view.scene(cut, threshold_map(self.pictures, cut), rival_curves(run))
 

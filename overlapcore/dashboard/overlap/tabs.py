@@ -154,7 +154,7 @@ def _tune(data: Dataset, view: views.OverlapView, controls: DetectorControls) ->
     if found.rows < len(inside):
         caption += f" Cells other than the ring's are estimated on {found.rows:,} rows."
     figure = settings_map(found, nu.value, width.value)
-    plot(Scene(figure, caption), key="settings-map", height=385, on_pick=choose)
+    plot(Scene(figure, caption), key="settings-map", height=370, on_pick=choose)
 
 
 def _classes(data: Dataset, view: views.OverlapView, controls: DetectorControls) -> None:

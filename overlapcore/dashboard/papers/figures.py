@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from overlapcore.experiments.figures import FAMILY_COLOURS, titled_axis
+from overlapcore.experiments.figures import colour_of, titled_axis
 from overlapcore.experiments.learners import LEARNERS
 from overlapcore.experiments.methods import METHODS
 from overlapcore.hyperplanes.planes import MOST_TURN
 from overlapcore.papers.tables import plane_angles
 from overlapcore.plotting.theme import COLOURS, GREY, INK, Figure, Trace
 
-_SEPARATING = FAMILY_COLOURS[METHODS["separating"].family]
-_PLAIN = FAMILY_COLOURS[METHODS["plain"].family]
+_SEPARATING = colour_of("separating")
+_PLAIN = colour_of("plain")
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up", "star")
 _SIDES = (
     *("middle right", "top right", "top center", "top left"),
@@ -57,7 +57,7 @@ def _points(name: str, values: pd.Series, colour: str, symbol: int = 0, **more: 
 def wins_figure(ours: pd.Series, printed: pd.Series, claimed: str) -> Figure:
     """The cells that each method wins, in the paper and here. `claimed` gives ours its colour."""
     labels = {key: METHODS[key].label.replace(" ", "<br>") for key in ours.index}
-    colour = FAMILY_COLOURS[METHODS[claimed].family]
+    colour = colour_of(claimed)
     counted = {"texttemplate": "%{y}", "textposition": "outside", "cliponaxis": False}
     data = [
         _bars("In the paper", printed.rename(labels), GREY, **counted),

@@ -1,0 +1,82 @@
+"""Compare's threshold view, of one method's out-of-fold rows, and its link to predicting."""
+
+from collections.abc import Hashable
+from dataclasses import replace
+from weakref import WeakKeyDictionary
+
+import streamlit as st
+
+from overlapcore.dashboard.compare.breakdown import contenders_with_predictions
+from overlapcore.dashboard.compare.overview import ResultsView, contender_choice, contender_of
+from overlapcore.dashboard.core.fit_settings import predict_query
+from overlapcore.dashboard.core.live import plot
+from overlapcore.dashboard.core.markdown import md
+from overlapcore.dashboard.core.settings import Number
+from overlapcore.dashboard.core.threshold_view import Ranked, ThresholdView
+from overlapcore.experiments.contenders import Contender
+from overlapcore.experiments.figures import method_style
+from overlapcore.experiments.levels import Level
+from overlapcore.experiments.out_of_fold import out_of_fold
+from overlapcore.experiments.prediction import PREDICTING_METHODS
+from overlapcore.experiments.results import Results
+from overlapcore.models.decision import threshold_for_budget, threshold_for_cost
+
+CUT = Number(
+    "cut",
+    "Threshold",
+    "A row is flagged if its probability is above this.",
+    *(0.5, 0.001, 1, 0.001),
+    log=True,
+    style="{:.3g}",
+)
+
+# Not the pages' cache, which would keep large results after their job has been dropped.
+_views: WeakKeyDictionary[Results, dict[Hashable, tuple[ThresholdView, float]]] = (
+    WeakKeyDictionary()
+)
+
+
+def show_threshold(view: ResultsView) -> None:
+    results, level = view.results, view.level
+    contenders = contenders_with_predictions(results, level)
+    best = next((e.contender for e in view.standings if e.contender in contenders), contenders[0])
+    choice = contender_choice("decider", "Method", "Whose rows to show.", contenders, best)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        contender = (
+            contender_of(choice.select(width=300, label_visibility="collapsed"), contenders) or best
+        )
+        predict_link(results, contender, "Predict with this method")
+    views = _views.setdefault(results, {})
+    if (contender, level) not in views:
+        views[contender, level] = _view(results, contender, level)
+    shown, start = views[contender, level]
+    cut = replace(CUT, default=start)
+    plot(lambda: shown.scene(cut.value), key="threshold", sliders=lambda: [cut])
+    st.caption(
+        md(
+            f"Every row was scored by a model that had not seen it, {view.basis}. Relative cost is "
+            "1 for flagging no row or every row, whichever is cheaper. Probabilities are "
+            "trustworthy where the share that is positive follows the dotted line. Give the cost "
+            "of a miss, or the rows that you can review, in the sidebar."
+        )
+    )
+
+
+def predict_link(results: Results, contender: Contender, label: str) -> None:
+    """To the Data page, which fits this contender with the comparison's settings."""
+    if contender.method in PREDICTING_METHODS:
+        query = predict_query(results.spec, contender)
+        icon = ":material/arrow_forward:"
+        st.page_link("pages/data.py", label=f"**{md(label)}**", icon=icon, query_params=query)
+
+
+def _view(results: Results, contender: Contender, level: Level) -> tuple[ThresholdView, float]:
+    """The view, and the threshold to start from."""
+    tested, settings = out_of_fold(results, contender, level), results.settings
+    budget = settings.budget_share(len(results.y))
+    starts = [threshold_for_cost(settings.cost)] if settings.cost else []
+    starts += [threshold_for_budget(tested.probability, budget)] if budget else []
+    rule = "with thresholds from training rows" if starts else "by the method's own rule"
+    ranked, (colour, _) = Ranked(tested.truth, tested.probability), method_style(contender)
+    view = ThresholdView(tested, ranked, results.positive, colour, rule, settings.cost, budget)
+    return view, min(max(*starts or [CUT.default], CUT.low), CUT.high)

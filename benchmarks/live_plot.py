@@ -33,8 +33,8 @@ SLIDERS = {
 """By page. The first of each plain page is also the one that is pressed."""
 
 _DRAGS = 3
-_MOVES = 60
-_PRESSES = 15
+_DRAG_SECONDS = 1.0
+_PRESSES = 11
 _EMPTY_PAGE = "import streamlit as st\nst.text(st.slider('value', 0, 100, 10))\n"
 _seeds = count(1)
 
@@ -53,6 +53,23 @@ _WATCH = """(node, [changes, inFrame]) => {
     }, {once: true, capture: true});
   });
 }"""
+# The slider moves at every frame, as under a real mouse. Playwright's mouse waits for each move to
+# be acknowledged, and so manages only about 45 a second.
+_DRAG = """(input, seconds) => new Promise(done => {
+  const { dataset } = document.querySelector('.live-plot');
+  const [start, before] = [performance.now(), Number(dataset.draws)];
+  const move = () => {
+    const elapsed = (performance.now() - start) / 1000;
+    if (elapsed >= seconds) return done((dataset.draws - before) / elapsed);
+    const position = Math.round((input.max * elapsed) / seconds);
+    if (position > input.valueAsNumber) {
+      input.value = position;
+      input.dispatchEvent(new Event('input'));
+    }
+    requestAnimationFrame(move);
+  };
+  move();
+})"""
 # The live plot draws within an animation frame. Streamlit writes between two.
 _REDRAWN = [{"attributeFilter": ["data-draws"]}, True]
 _REWRITTEN = [{"characterData": True, "childList": True, "subtree": True}, False]
@@ -133,16 +150,11 @@ def _press(slider: Locator, watched: Locator, changes: list[object]) -> float:
 
 
 def drag(page: Page, name: str) -> float:
-    """Redraws a second, as the mouse crosses the whole slider at one move a frame."""
-    box, plot = _slider(page, name).bounding_box(), page.locator(".live-plot").first
-    assert box
-    middle = box["y"] + box["height"] / 2
-    page.mouse.move(box["x"] + 8, middle)
+    """Redraws a second, as the held slider crosses its whole track in `_DRAG_SECONDS`."""
+    slider = _slider(page, name)
+    slider.hover(position={"x": 8, "y": 8})
     page.mouse.down()
     time.sleep(0.3)
-    drawn = "root => [performance.now() / 1000, Number(root.dataset.draws)]"
-    start, before = plot.evaluate(drawn)
-    page.mouse.move(box["x"] + box["width"] - 8, middle, steps=_MOVES)
-    end, after = plot.evaluate(drawn)
+    rate = slider.evaluate(_DRAG, _DRAG_SECONDS)
     page.mouse.up()
-    return (after - before) / (end - start)
+    return rate

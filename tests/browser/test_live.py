@@ -15,11 +15,11 @@ from tests.browser.test_playground import spot
 
 PAGES = ["", "overlap", "schemes", "hyperplanes", "ensemble"]
 WATCH_A_POINT = """() => {
-  const { translate } = CanvasRenderingContext2D.prototype;
+  const { drawImage } = CanvasRenderingContext2D.prototype;
   window.marks = [];
-  CanvasRenderingContext2D.prototype.translate = function (x, y) {
-    if (x > 0 && this.canvas.className === "live-canvas") marks.push([x, y, this.globalAlpha]);
-    translate.call(this, x, y);
+  CanvasRenderingContext2D.prototype.drawImage = function (image, x, y, ...size) {
+    marks.push([x, y, this.globalAlpha]);
+    drawImage.call(this, image, x, y, ...size);
   };
 }"""
 

@@ -91,8 +91,9 @@ def plot(
         except InputError as raised:
             # The sliders stay, since one of them may be the way out.
             shown, error = Scene(_NOTHING, str(raised) if explain else ""), raised
-        parts = {"scene": _scene(shown), "sliders": controls, "failed": error is not None}
-        return _json(fixed | parts | {"dataKey": _data_key(painting=bool(brush))}), error
+        state = {"sliders": controls, "failed": error is not None}
+        picture = {"dataKey": _data_key(painting=bool(brush)), "scene": _scene(shown)}
+        return _json(fixed | state | picture), error
 
     def redraw() -> bytes:
         body, error = message(explain=True)

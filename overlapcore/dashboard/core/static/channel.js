@@ -53,9 +53,9 @@ class Channel extends EventTarget {
     return this.#held || !this.#paused || !this.idle;
   }
 
-  // Whether the plot, or the page around it, is waiting for the server.
+  // Whether the plot, or the page around it, may still change.
   get busy() {
-    return !this.idle || (this.#outdated > this.#started && !this.#held);
+    return !this.idle || !this.#paused || (this.#outdated > this.#started && !this.#held);
   }
 
   setValue(key, text, position) {
@@ -145,7 +145,7 @@ class Channel extends EventTarget {
     const needsToken = !this.#token && !this.idle;
     if (needsToken || (this.busy && !this.moving)) this.#keepAskingForRun(!needsToken);
     else this.#stopRetrying();
-    document.body.dataset.busy = this.busy;
+    if (document.body.dataset.busy !== String(this.busy)) document.body.dataset.busy = this.busy;
     this.#tell("state");
   }
 

@@ -9,9 +9,10 @@ export function button(label, title, onclick) {
   return element("button", { type: "button", title, onclick }, label);
 }
 
-// Leaves unchanged text alone, which spares the browser a layout.
+// Keeps the node, and leaves unchanged text alone, which spares the browser a restyle and a layout.
 export function setText(node, text) {
-  if (node.textContent !== text) node.textContent = text;
+  if (!node.firstChild) node.append(text);
+  else if (node.firstChild.data !== text) node.firstChild.data = text;
 }
 
 // The pieces of text between the tags of Plotly's markup. Users' text in it is escaped.

@@ -25,40 +25,53 @@ const OUTLINES = {
   "x-thin": [[1, 1], [-1, -1], [0, 0], [1, -1], [-1, 1], [0, 0]],
 };
 
-const paths = new Map();
-
 function markerPath(shape, size) {
-  const key = shape + size;
-  if (!paths.has(key)) {
-    const path = new Path2D();
-    if (OUTLINES[shape]) for (const [x, y] of OUTLINES[shape]) path.lineTo((x * size) / 2, (y * size) / 2);
-    else path.arc(0, 0, size / 2, 0, 2 * Math.PI);
-    path.closePath();
-    paths.set(key, path);
-  }
-  return paths.get(key);
+  const [path, radius] = [new Path2D(), size / 2];
+  if (OUTLINES[shape]) for (const [x, y] of OUTLINES[shape]) path.lineTo(x * radius, y * radius);
+  else path.arc(0, 0, radius, 0, 2 * Math.PI);
+  path.closePath();
+  return path;
 }
 
 // A style's value for one point: it may be the same for all, or a list.
 export const at = (value, index) => (Array.isArray(value) ? value[index] : value);
 
-export function drawMarker(pen, marker, index, x, y, opacity = 1) {
+export function drawMarker(pen, marker, index, x, y) {
   const symbol = at(marker.symbol, index) ?? "circle";
   const path = markerPath(symbol.replace("-open", ""), at(marker.size, index) ?? 6);
   const [colour, isOpen] = [at(marker.color, index), symbol.endsWith("-open")];
-  pen.globalAlpha = opacity * (marker.opacity ?? 1);
+  pen.save();
+  pen.globalAlpha = marker.opacity ?? 1;
   pen.translate(x, y);
-  if (!isOpen) {
-    pen.fillStyle = colour;
-    pen.fill(path);
-  }
+  pen.fillStyle = colour;
+  if (!isOpen) pen.fill(path);
   if (isOpen || marker.line?.width) {
     pen.strokeStyle = isOpen ? colour : marker.line.color;
     pen.lineWidth = marker.line?.width || 1;
     pen.stroke(path);
   }
-  pen.translate(-x, -y);
-  pen.globalAlpha = 1;
+  pen.restore();
+}
+
+const stamps = new Map();
+
+// Returns a function that puts down one marker. Copying a picture is far quicker than a path.
+export function stampOf(pen, marker, index) {
+  const [symbol, size, color] = ["symbol", "size", "color"].map((part) => at(marker[part], index));
+  const key = JSON.stringify([symbol, size, color, marker.line, marker.opacity, devicePixelRatio]);
+  const reach = Math.ceil(0.7 * (size ?? 6)) + 3;
+  if (!stamps.has(key)) {
+    const canvas = document.createElement("canvas");
+    drawMarker(penOf(canvas, 2 * reach, 2 * reach), marker, index, reach, reach);
+    stamps.set(key, canvas);
+  }
+  const stamp = stamps.get(key);
+  const [ratio, side] = [devicePixelRatio, stamp.width / devicePixelRatio];
+  const corner = (centre) => Math.round((centre - reach) * ratio) / ratio;
+  return (x, y, opacity = 1) => {
+    if (pen.globalAlpha !== opacity) pen.globalAlpha = opacity;
+    pen.drawImage(stamp, corner(x), corner(y), side, side);
+  };
 }
 
 // `xs` and `ys` are in pixels. NaN breaks the line.

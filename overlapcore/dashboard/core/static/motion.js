@@ -1,7 +1,7 @@
 // Draws a figure's scatter traces on a canvas over Plotly's axes, far faster than Plotly's SVG.
 // A point with an id glides to its new place. One that comes or goes fades.
 import { element, piecesOf } from "./dom.js";
-import { at, drawLine, drawMarker, penOf } from "./marks.js";
+import { at, drawLine, penOf, stampOf } from "./marks.js";
 
 const GLIDE_MS = 140;
 const calm = matchMedia("(prefers-reduced-motion: reduce)");
@@ -52,7 +52,7 @@ export class Motion {
     for (const trace of traces) {
       const subplot = subplotOf(trace);
       trace.ids?.forEach((id, index) => {
-        const end = { x: trace.x[index], y: trace.y[index], opacity: 1, trace, index };
+        const end = { x: trace.x[index], y: trace.y[index], opacity: 1, trace };
         if (!this.#points.has(subplot + id)) track(subplot + id, end);
       });
     }
@@ -83,9 +83,10 @@ export class Motion {
     const leaving = [...this.#points.values()].filter(({ end }) => !end.opacity && progress < 1);
     for (const [trace, points] of Map.groupBy(leaving, ({ end }) => end.trace)) {
       inArea(trace, ({ across, down }) => {
+        const stamp = stampOf(pen, trace.marker, 0);
         for (const point of points) {
           const { x, y, opacity } = between(point, progress);
-          drawMarker(pen, trace.marker, point.end.index, across(x), down(y), opacity);
+          stamp(across(x), down(y), opacity);
         }
       });
     }
@@ -99,11 +100,13 @@ export class Motion {
     const subplot = subplotOf(trace);
     if (mode.includes("lines")) drawLine(pen, trace, trace.x.map(across), trace.y.map(down));
     if (mode === "lines") return;
+    const isUniform = marker && !Object.values(marker).some(Array.isArray);
+    const stamp = isUniform && stampOf(pen, marker, 0);
     trace.x.forEach((own, i) => {
       const point = ids && progress < 1 && this.#points.get(subplot + ids[i]);
       const { x, y, opacity } = point ? between(point, progress) : { x: own, y: trace.y[i] };
       if (x === null || y === null) return;
-      if (mode.includes("markers")) drawMarker(pen, marker, i, across(x), down(y), opacity);
+      if (mode.includes("markers")) (stamp || stampOf(pen, marker, i))(across(x), down(y), opacity);
       if (mode.includes("text")) drawText(pen, trace, at(text, i), across(x), down(y), font);
     });
   }

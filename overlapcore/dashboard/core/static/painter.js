@@ -94,7 +94,7 @@ export class Painter {
     const gliding = this.#motion.gliding;
     if (this.#isNew || this.wasGliding) this.#motion.draw(this.#areas, layout);
     this.wasGliding = gliding;
-    this.stage.classList.add("live-moving");
+    this.stage.classList.toggle("live-moving", true);
     if (this.#isNew) {
       this.#isNew = false;
       layout.annotations?.forEach(({ text }, index) => this.#relabel(index, text));

@@ -67,7 +67,7 @@ class LivePlot {
     if (time < this.time) return;
     const message = JSON.parse(recolour(json, this.theme));
     if (message.key !== (this.message ?? message).key) return;
-    const look = JSON.stringify([message.scene, message.dataKey, this.theme]);
+    const look = json.slice(json.indexOf('"dataKey":')) + this.theme.paper; // The scene comes after.
     const isNew = look !== this.look;
     Object.assign(this, { time, json, message, look });
     this.dataKey = message.dataKey ?? this.dataKey;
@@ -134,22 +134,21 @@ class LivePlot {
     this.painter.graph.ariaLabel = caption;
     showReadouts(this.readouts, readouts);
     this.root.dataset.draws = ++this.draws;
-    this.root.classList.remove("live-late");
-    clearTimeout(this.lateTimer);
-    this.lateTimer = null;
+    this.endLateness();
   }
 
   showBusy() {
     this.painter.moving = channel.moving;
     const busy = String(channel.busy || this.painter.busy);
     if (this.root.dataset.busy !== busy) this.root.dataset.busy = busy;
-    if (!channel.idle) {
-      this.lateTimer ??= setTimeout(() => this.root.classList.add("live-late"), LATE_MS);
-      return;
-    }
+    if (channel.idle) this.endLateness();
+    else this.lateTimer ??= setTimeout(() => this.root.classList.add("live-late"), LATE_MS);
+  }
+
+  endLateness() {
     clearTimeout(this.lateTimer);
     this.lateTimer = null;
-    this.root.classList.remove("live-late");
+    this.root.classList.toggle("live-late", false);
   }
 
   resetView() {

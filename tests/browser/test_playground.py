@@ -9,7 +9,8 @@ from benchmarks.browser import live_plot, settle
 
 ROWS = """graph => graph.data.filter(trace => trace.customdata).flatMap(
   trace => trace.x.map((x, i) => [trace.marker.color, x, trace.y[i]]))"""
-PAINTED_PIXELS = """canvas => canvas.checkVisibility() && canvas.getContext('2d')
+PAINTED_PIXELS = """canvas => canvas.checkVisibility({visibilityProperty: true})
+  && canvas.getContext('2d')
   .getImageData(0, 0, canvas.width, canvas.height).data.filter((v, i) => i % 4 == 3 && v).length"""
 RANGE = "graph => graph._fullLayout.xaxis.range"
 

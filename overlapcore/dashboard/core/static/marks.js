@@ -1,4 +1,5 @@
 // Plotly's markers and lines, drawn on a canvas.
+const FINEST_PX = 3; // An outline has far more points than a moving picture needs.
 const DASHES = { dot: [1, 1], dash: [3, 3], dashdot: [3, 1, 1, 1], longdash: [5, 5] };
 DASHES.longdashdot = [5, 2, 1, 2];
 
@@ -77,11 +78,15 @@ export function stampOf(pen, marker, index) {
 // `xs` and `ys` are in pixels. NaN breaks the line.
 export function drawLine(pen, { line = {}, fill, fillcolor }, xs, ys) {
   pen.beginPath();
+  let last = 0;
+  const isNear = (i, j) => Math.abs(xs[i] - xs[j]) + Math.abs(ys[i] - ys[j]) < FINEST_PX;
   xs.forEach((x, i) => {
     if (Number.isNaN(x + ys[i])) return;
-    if (Number.isNaN(xs[i - 1] + ys[i - 1])) return pen.moveTo(x, ys[i]);
-    if (line.shape === "vh") pen.lineTo(xs[i - 1], ys[i]);
+    if (Number.isNaN(xs[i - 1] + ys[i - 1])) pen.moveTo(x, ys[i]);
+    else if (isNear(i, last) && isNear(i, i + 1) && isNear(i, i - 1)) return;
+    if (line.shape === "vh" && i) pen.lineTo(xs[last], ys[i]);
     pen.lineTo(x, ys[i]);
+    last = i;
   });
   if (fill === "toself") {
     pen.fillStyle = fillcolor;

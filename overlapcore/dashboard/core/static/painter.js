@@ -45,6 +45,8 @@ export class Painter {
   #moving = false;
   #request = null;
   #areas = null;
+  #wasGliding = false;
+  #skipsFrame = false;
 
   constructor(stage, { onDrawn, onRest, onClick }) {
     Object.assign(this, { stage, onDrawn, onRest, onClick });
@@ -92,8 +94,10 @@ export class Painter {
     const { layout } = this.#figure;
     this.#areas ??= areasOf(this.graph);
     const gliding = this.#motion.gliding;
-    if (this.#isNew || this.wasGliding) this.#motion.draw(this.#areas, layout);
-    this.wasGliding = gliding;
+    // A glide takes every other frame, which leaves the processor to a server on the same machine.
+    this.#skipsFrame = gliding && !this.#isNew && !this.#skipsFrame;
+    if (this.#isNew || (this.#wasGliding && !this.#skipsFrame)) this.#motion.draw(this.#areas, layout);
+    this.#wasGliding = gliding;
     this.stage.classList.toggle("live-moving", true);
     if (this.#isNew) {
       this.#isNew = false;

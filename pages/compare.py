@@ -14,7 +14,7 @@ data = selected_data.dataset()
 with st.container(key="tab-strip"):
     tab, _ = TAB.tabs()
 with st.sidebar, st.container(key="compared"):
-    controls.sidebar_controls(data)
+    controls.sidebar_controls(data, with_costs=tab != "threshold")
     task = controls.choose_task(data)
 
 try:

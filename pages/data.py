@@ -8,6 +8,7 @@ from overlapcore.dashboard.core.markdown import md
 from overlapcore.dashboard.core.shell import shows_instead
 from overlapcore.dashboard.data import downloads, review
 from overlapcore.dashboard.data.diagnosis import (
+    TAB,
     diagnosis_with_progress,
     download_button,
     scene,
@@ -36,5 +37,10 @@ else:
         found = diagnosis_with_progress(data)
         if found:
             download_button(data, found)
-    plot(scene(data, found), key="diagnosis", height=290)
-    show_tabs(data, found)
+    picture, tabs = st.container(), st.container()
+    if TAB.value == "predict":  # Compare links here, and its controls must be in view.
+        picture, tabs = tabs, picture
+    with picture:
+        plot(scene(data, found), key="diagnosis", height=290)
+    with tabs:
+        show_tabs(data, found)

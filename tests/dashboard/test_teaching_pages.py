@@ -163,6 +163,17 @@ def test_the_threshold_moves_the_matrix_and_the_point_on_the_curve_together(page
     assert "flatters" in scene["caption"]
 
 
+def test_a_dearer_miss_lowers_the_threshold_even_after_it_was_dragged(page):
+    run = page("ensemble", stage="threshold", threshold=1.5)
+    thresholds = []
+    for cost in (2, 50):
+        run.app.number_input(key="setting-cost").set_value(cost).run()
+        thresholds.append(run.plots["ensemble"]["sliders"][3]["value"])
+        total = readouts(run.scene("ensemble"))["Total cost"]
+        assert total["detail"] == f"{total['value']} at a threshold from training rows"
+    assert 1.5 > thresholds[0] > thresholds[1]
+
+
 def test_with_three_classes_the_ensemble_asks_which_stands_against_the_rest(page):
     run = page("ensemble", painted(A=9, B=12, C=6), stage="clusters", **{"data.positive": 0})
     assert "Class against the rest" in [box.label for box in run.app.selectbox]

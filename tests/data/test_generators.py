@@ -86,4 +86,4 @@ def test_no_setting_takes_a_row_beyond_its_reach(name):
     rng = np.random.default_rng(0)
     for overlap, ratio, noise in rng.uniform([0, 1, 0], [1, 50, 0.4], (10, 3)):
         data = generate(name, GeneratorSettings(overlap, ratio, 200, noise, 7))
-        assert (data.X.abs().max() <= reach(name, 200, 7)).all()
+        assert (data.X.abs().max().to_numpy() <= reach(name, 200, 7)).all()

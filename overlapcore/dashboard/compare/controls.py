@@ -62,13 +62,14 @@ class Forecast:
     levels: tuple[Level, ...]
 
 
-def sidebar_controls(data: Dataset) -> None:
+def sidebar_controls(data: Dataset, *, with_costs: bool) -> None:
     """What to run. The sidebar scrolls by itself, so the picture stays in view."""
     _methods(data).select(wrap=True)
     controls.COMPARED_LEARNERS.select(wrap=True)
     levels = controls.KEPT if _by().value == "kept" else _ratios(data)
     levels.select(wrap=True, placeholder="As the data is")
-    decision_controls()
+    if with_costs:
+        decision_controls()
     with st.expander("Folds and thinning"):
         controls.FOLDS.box()
         controls.REPEATS.box()

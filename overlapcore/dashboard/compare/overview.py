@@ -248,13 +248,14 @@ def cautions(results: Results, metric: str) -> list[str]:
     fits = results.fits
     if failed := len(fits[fits["error"].notna()].groupby(["method", "learner"])):
         notes.append(f"{failed} of {len(results.contenders)} methods failed. Ranking says why.")
-    if METRICS[metric].ranks:
-        if len(results.classes) > 2:
+    by_scores = results.settings.sets_threshold
+    if METRICS[metric].ranks or by_scores:
+        if len(results.classes) > 2 and METRICS[metric].ranks:
             notes.append(f"{METRICS[metric].label} is for “{results.positive}” against the rest.")
         if any(METHODS[key].family == Family.SCHEME for key in results.spec.methods):
             notes.append(
                 "A scheme's scores come from sub-models on different scales, which can distort "
-                f"{METRICS[metric].label}. Trust F1 and G-mean first."
+                f"{METRICS[metric].label}." + " Trust F1 and G-mean first." * (not by_scores)
             )
     return notes
 

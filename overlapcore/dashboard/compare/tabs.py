@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from overlapcore.dashboard.compare import breakdown, controls
 from overlapcore.dashboard.compare.breakdown import confusion_figure, curves_figure, regions_figure
@@ -23,6 +24,7 @@ from overlapcore.dashboard.compare.overview import (
 from overlapcore.dashboard.compare.score_map import show_map
 from overlapcore.dashboard.compare.threshold import predict_link, show_threshold
 from overlapcore.dashboard.compare.winners import show_winners
+from overlapcore.dashboard.core.fit_settings import decision_controls
 from overlapcore.dashboard.core.jobs import Job
 from overlapcore.dashboard.core.live import Scene, plot
 from overlapcore.dashboard.core.markdown import md
@@ -98,13 +100,16 @@ def _view_controls(spec: ExperimentSpec, data: Dataset) -> None:
 def _show_run(tab: str, spec: ExperimentSpec, data: Dataset, asked: bool) -> None:
     job = controls.comparison_job(spec, data, asked)
     # No control is inside a fragment: the tabs and the address must follow each of them.
-    with st.container(horizontal=True, vertical_alignment="center", key="run-row"):
+    with st.container(horizontal=True, vertical_alignment="bottom", key="run-row"):
         if tab == "ranking":
             SHOW.buttons(**UNLABELLED)
         _view_controls(spec, data)
         if tab in ("ranking", "downloads"):
             baseline_choice(spec.contenders).select(width=230, **UNLABELLED)
+        if tab == "threshold":
+            decision_controls(width=150)
         controls.run_button(job)
+        beside = st.container(horizontal=True, width="content")
         show_other_runs(job)
     with st.container(gap="xsmall"):
         if job is None:
@@ -112,7 +117,7 @@ def _show_run(tab: str, spec: ExperimentSpec, data: Dataset, asked: bool) -> Non
         else:
             watch(job, partial(_follow, tab))
     if job:
-        _show_results(tab, job)
+        _show_results(tab, job, beside)
     st.caption(md(f"{'Results for' if job else 'Settings:'} {describe_spec(spec)}"))
 
 
@@ -123,16 +128,18 @@ def _follow(tab: str, job: Job) -> None:
         show_overview(job.result, running=job.active)
 
 
-def _show_results(tab: str, job: Job) -> None:
+def _show_results(tab: str, job: Job, beside: DeltaGenerator) -> None:
     if job.active or job.result is None or not job.result.done:
         if tab != "ranking":
             st.caption("This fills in when a run has ended.")
         return
     view = ResultsView.of(job.result)
-    if tab in _ON_PREDICTIONS and not breakdown.contenders_with_predictions(
+    if tab in (*_ON_PREDICTIONS, "threshold") and not breakdown.contenders_with_predictions(
         view.results, view.level
     ):
         st.caption(f"No method has predictions at {view.level.label}.")
+    elif tab == "threshold":
+        show_threshold(view, beside)
     else:
         {"ranking": _ranking, "downloads": _downloads, **_ON_PREDICTIONS}[tab](view)
 
@@ -248,7 +255,6 @@ def _regions_caption(view: ResultsView, gap: float) -> str:
 
 _ON_PREDICTIONS = {
     "classes": _classes,
-    "threshold": show_threshold,
     "curves": _curves,
     "regions": _regions,
 }

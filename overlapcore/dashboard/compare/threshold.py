@@ -5,6 +5,7 @@ from dataclasses import replace
 from weakref import WeakKeyDictionary
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from overlapcore.dashboard.compare.breakdown import contenders_with_predictions
 from overlapcore.dashboard.compare.overview import ResultsView, contender_choice, contender_of
@@ -12,7 +13,7 @@ from overlapcore.dashboard.core.fit_settings import predict_query
 from overlapcore.dashboard.core.live import plot
 from overlapcore.dashboard.core.markdown import md
 from overlapcore.dashboard.core.settings import Number
-from overlapcore.dashboard.core.threshold_view import Ranked, ThresholdView
+from overlapcore.dashboard.core.threshold_view import ON_TRAINING, Ranked, ThresholdView
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.figures import method_style
 from overlapcore.experiments.levels import Level
@@ -36,29 +37,26 @@ _views: WeakKeyDictionary[Results, dict[Hashable, tuple[ThresholdView, float]]] 
 )
 
 
-def show_threshold(view: ResultsView) -> None:
+def show_threshold(view: ResultsView, controls: DeltaGenerator) -> None:
     results, level = view.results, view.level
     contenders = contenders_with_predictions(results, level)
     best = next((e.contender for e in view.standings if e.contender in contenders), contenders[0])
     choice = contender_choice("decider", "Method", "Whose rows to show.", contenders, best)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        contender = (
-            contender_of(choice.select(width=300, label_visibility="collapsed"), contenders) or best
-        )
-        predict_link(results, contender, "Predict with this method")
+    with controls:
+        contender = contender_of(choice.select(width=250), contenders) or best
     views = _views.setdefault(results, {})
     if (contender, level) not in views:
         views[contender, level] = _view(results, contender, level)
     shown, start = views[contender, level]
     cut = replace(CUT, default=start)
     plot(lambda: shown.scene(cut.value), key="threshold", sliders=lambda: [cut])
+    with st.container(horizontal=True, vertical_alignment="center"):
+        predict_link(results, contender, "Predict with this method")
+        st.caption(f"That predicts {shown.own_rule}. To move its threshold, give a cost.")
     st.caption(
-        md(
-            f"Every row was scored by a model that had not seen it, {view.basis}. Relative cost is "
-            "1 for flagging no row or every row, whichever is cheaper. Probabilities are "
-            "trustworthy where the share that is positive follows the dotted line. Give the cost "
-            "of a miss, or the rows that you can review, in the sidebar."
-        )
+        f"Every row was scored by a model that had not seen it, {md(view.basis)}. Relative cost is "
+        "1 for flagging no row or every row, whichever is cheaper. Reliability is the share of "
+        "rows that are positive at each probability: it should follow the dotted line."
     )
 
 
@@ -76,7 +74,7 @@ def _view(results: Results, contender: Contender, level: Level) -> tuple[Thresho
     budget = settings.budget_share(len(results.y))
     starts = [threshold_for_cost(settings.cost)] if settings.cost else []
     starts += [threshold_for_budget(tested.probability, budget)] if budget else []
-    rule = "with thresholds from training rows" if starts else "by the method's own rule"
+    rule = ON_TRAINING if starts else "at its own threshold"
     ranked, (colour, _) = Ranked(tested.truth, tested.probability), method_style(contender)
     view = ThresholdView(tested, ranked, results.positive, colour, rule, settings.cost, budget)
     return view, min(max(*starts or [CUT.default], CUT.low), CUT.high)

@@ -12,13 +12,25 @@ from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.prediction import DEFAULT_METHOD, PREDICTING_METHODS
 from overlapcore.experiments.spec import ExperimentSpec
 
-COST = Number(
+_THRESHOLD_KEYS = "cut", "threshold"
+"""Of the threshold view's slider, on Compare and on Ensemble."""
+
+
+class _DecisionTerm(Number):
+    def set(self, value: float) -> None:
+        """A new cost or budget moves the threshold to where it says."""
+        super().set(value)
+        for key in _THRESHOLD_KEYS:
+            visitor_link().chosen.pop(key, None)
+
+
+COST = _DecisionTerm(
     "cost",
     "Cost of a miss",
     "In false alarms. A row is flagged if its probability is above 1 / (1 + cost). 0 sets none.",
     *(0, 0, 1_000_000, 1.0),
 )
-BUDGET = Number(
+BUDGET = _DecisionTerm(
     "budget",
     "Rows to review",
     "Flag the likeliest rows, up to this many. 0 sets no budget.",

@@ -18,6 +18,8 @@ from overlapcore.plotting.panels import Cell, heading
 from overlapcore.plotting.theme import COLOURS, GREY, INK, ClassStyle, Figure, Trace, on_phones
 from overlapcore.text import counted, plural
 
+ON_TRAINING = "at a threshold from training rows"
+
 _MOST_CURVE_POINTS = 300
 _BINS = 10
 _FEWEST_IN_A_BIN = 25
@@ -105,13 +107,13 @@ class ThresholdView:
             ("Test rows", self._matrix(flagged, found), _hidden_axes()),
             ("Precision", [*rivals, *self._precision(flagged, found)], _axes("Recall")),
             (self._cost_title, self._costs(flagged, found), _axes("Share flagged", 1.55)),
-            ("Share positive", self._reliability, _axes("Probability")),
+            ("Reliability", self._reliability, _axes("Probability")),
         ]
         caption = (
             f"Above {threshold:.3g}, it finds {self._count(found)} of "
             f"{counted(round(self._positives / self.tested.repeats), 'test row')} of "
             f"“{self.positive}”, and wrongly flags {self._count(flagged - found)}. A threshold "
-            f"picked by looking at these rows flatters the score: report the one {self.own_rule}."
+            f"picked by looking at these rows flatters: report the scores {self.own_rule}."
         )
         return Scene(_figure(panels, beside), caption, self._readouts(flagged, found))
 
@@ -148,7 +150,7 @@ class ThresholdView:
             share("precision", [(hits, called) for called, hits in both]),
         ]
         shown.insert(
-            0 if self.cost else 2, readout("Cost" if self.cost else "Errors", costs, price)
+            0 if self.cost else 2, readout("Total cost" if self.cost else "Errors", costs, price)
         )
         if self.budget:
             label = f"Flagged, of {self._count(round(self.budget * rows))} allowed"
@@ -163,7 +165,7 @@ class ThresholdView:
         cells = {
             "found": (found, 0, 1),
             "missed": (missed, 1, 1),
-            plural(round(alarms), "false alarm"): (alarms, 0, 0),
+            plural(round(alarms), "alarm"): (alarms, 0, 0),
             "cleared": (len(self.tested.truth) - flagged - missed, 1, 0),
         }
         corners = np.array([place for _, *place in cells.values()])

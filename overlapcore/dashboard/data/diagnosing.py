@@ -99,11 +99,10 @@ def _diagnose(data: Dataset, request: _Request, runner: _Runner) -> Diagnosis:
 
 
 def _on_worker(data: Dataset, request: _Request, writer: Any) -> Diagnosis:
-    with writer:
-        return diagnose(
-            data,
-            **asdict(request.settings),
-            every_row=request.every_row,
-            random_state=request.seed,
-            progress=lambda done, _: writer.send(done),
-        )
+    return diagnose(
+        data,
+        **asdict(request.settings),
+        every_row=request.every_row,
+        random_state=request.seed,
+        progress=lambda done, _: writer.send(done),
+    )

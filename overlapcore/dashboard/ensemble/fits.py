@@ -14,9 +14,14 @@ from overlapcore.arrays import Floats, Indices
 from overlapcore.dashboard.core.holdout import SAMPLE_ROWS, Holdout, ProjectedHoldout
 from overlapcore.dashboard.core.threshold_view import Ranked
 from overlapcore.data.dataset import Dataset
-from overlapcore.data.sampling import places_in_class
 from overlapcore.experiments.metrics import Outcome, positive_score
-from overlapcore.experiments.out_of_fold import OutOfFold, cross_calibrated
+from overlapcore.experiments.out_of_fold import OutOfFold
+from overlapcore.models.decision import (
+    Calibration,
+    calibrate,
+    threshold_for_budget,
+    threshold_for_cost,
+)
 from overlapcore.models.kernel import rbf_grid_sums
 from overlapcore.models.sce_svm import SCESVMClassifier
 from overlapcore.plotting.outlines import Grid, coarse
@@ -85,11 +90,25 @@ class EnsembleRun:
         return {name: Ranked(truth, score) for name, score in self.scores.items()}
 
     @cached_property
-    def tested(self) -> OutOfFold:
-        """SCE-SVM's test rows. Each half of them is calibrated on the other half."""
+    def _training_scores(self) -> Floats:
+        return positive_score(self.committee, self.holdout.train, self.holdout.positive)
+
+    @cached_property
+    def _calibration(self) -> Calibration:
+        return calibrate(self._training_scores, self.holdout.train_labels == self.holdout.positive)
+
+    def threshold_for(self, cost: float | None, budget: float | None) -> float:
+        """SCE-SVM's threshold for a cost and a share of rows to review, from its training rows."""
+        chosen = [threshold_for_budget(self._training_scores, budget)] if budget else []
+        if cost:
+            scores = np.linspace(-2, 2, 401)
+            chosen.append(np.interp(threshold_for_cost(cost), self._calibration(scores), scores))
+        return round(float(np.clip(max(chosen, default=0), -2, 2)), 2)
+
+    def tested(self, threshold: float) -> OutOfFold:
         truth, score = self.ranked[SCE].truth, self.scores[SCE]
-        probability = cross_calibrated(score, truth, places_in_class(truth)[1] % 2)
-        return OutOfFold(truth, score, probability, score > 0, 1, "the other half of the test rows")
+        probability = self._calibration(score)
+        return OutOfFold(truth, score, probability, score > threshold, 1, "the training rows")
 
     def reused_rows(self, member: int) -> Indices:
         """A member's rows that an earlier member had, because their clusters had run out."""

@@ -20,7 +20,7 @@ from overlapcore.dashboard.core.holdout_view import (
 )
 from overlapcore.dashboard.core.live import Readout, Scene
 from overlapcore.dashboard.core.settings import Choice, LenientChoice, Number
-from overlapcore.dashboard.core.threshold_view import ThresholdView
+from overlapcore.dashboard.core.threshold_view import ON_TRAINING, ThresholdView
 from overlapcore.dashboard.ensemble.figures import EnsemblePictures, rival_curves, threshold_map
 from overlapcore.dashboard.ensemble.fits import (
     MOST_OUTLINES,
@@ -87,10 +87,23 @@ def member_slider() -> Number:
     return _Member("member", "Member", "Drag, or click a bar.", 1, 1, count, 1)
 
 
+def _terms(view: HoldoutView) -> tuple[float | None, float | None]:
+    """The cost of a miss, and the share of the rows that can be reviewed."""
+    return COST.value or None, min(BUDGET.value / len(view.data.y), 1) or None
+
+
+def threshold_slider() -> Number:
+    view = chosen_holdout()
+    run = fit_ensemble(view.projected, chosen_settings())
+    return replace(THRESHOLD_SLIDER, default=run.threshold_for(*_terms(view)))
+
+
 def sliders() -> list[Number]:
     if STAGE.value in BY_MEMBER:
         return [member_slider(), *((C, GAMMA) if STAGE.value == MEMBERS else ())]
-    return {CLUSTERS: [], VOTE: [C, GAMMA], THRESHOLD: [THRESHOLD_SLIDER, C, GAMMA]}[STAGE.value]
+    if STAGE.value == THRESHOLD:
+        return [threshold_slider(), C, GAMMA]
+    return [C, GAMMA] if STAGE.value == VOTE else []
 
 
 def choose_member(point: Mapping[str, Any]) -> None:
@@ -214,10 +227,10 @@ class _Stage:
         return Scene(self.pictures.vote(metric), caption, readouts)
 
     def threshold(self) -> Scene:
-        run, cut = self.run, THRESHOLD_SLIDER.value
-        budget = min(BUDGET.value / len(self.view.data.y), 1) or None
-        about = run.holdout.positive, colour_of("sce-svm"), "at threshold 0"
-        view = ThresholdView(run.tested, run.ranked[SCE], *about, COST.value or None, budget)
+        run, slider, terms = self.run, threshold_slider(), _terms(self.view)
+        cut, rule = slider.value, ON_TRAINING if any(terms) else "at threshold 0"
+        about = run.holdout.positive, colour_of("sce-svm"), rule
+        view = ThresholdView(run.tested(slider.default), run.ranked[SCE], *about, *terms)
         return view.scene(cut, threshold_map(self.pictures, cut), rival_curves(run))
 
     def drawing_note(self, name: str) -> str:

@@ -23,7 +23,7 @@ def test_the_counts_and_the_cost_by_hand(repeats):
     scene = view(*rows, repeats, cost=10, budget=0.5).scene(0.4)
     assert part(scene, "counts")["text"] == [f"<b>{count}</b>" for count in (2, 1, 1, 2)]
     assert [(each.label, each.value, each.detail) for each in scene.readouts[:4]] == [
-        ("Cost", "11", "20 fair"),
+        ("Total cost", "11", "20 fair"),
         ("Recall", "0.67", "0.33 fair"),
         ("Precision", "0.67", "1.00 fair"),
         ("Flagged, of 3 allowed", "3", "1 fair"),

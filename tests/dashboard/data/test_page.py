@@ -45,7 +45,7 @@ def readouts(run):
 @pytest.mark.parametrize("tab", TAB.options)
 def test_every_tab_opens_under_the_diagnosis(page, tab):
     run = diagnosed(page("data", data="haberman", **{"data-tab": tab}))
-    assert not run.app.error
+    assert [error.value for error in run.app.error] == []
     assert next(iter(readouts(run))) == "Error that remains"
     assert run.scene("diagnosis")["caption"].startswith("Both overlap and imbalance")
     assert readouts(run)["Imbalance"] == "2.8:1"

@@ -74,7 +74,6 @@ def command(
 ) -> int:
     """Cross-validate methods on the same folds of DATA, a catalogue name or a file."""
     spec = spec_from_options(data, spec_file, settings)
-    metric = metric or spec.main_metric
     spec = measuring(spec, metric)
     check_outputs([out, predictions, save_spec], spec.source)
     check_outputs([out, predictions], spec.source, spec_file)  # a spec may replace itself
@@ -93,17 +92,18 @@ def command(
     if save_spec:
         write_file(save_spec, spec.to_json().encode())
     print_notices(tuple(note for note in results.notes if note not in planned))
-    _report(results, metric, against)
+    _report(results, spec.main_metric, against)
     if results.scores["value"].isna().all():
         raise InputError(f"Every method failed. {results.fits['error'].iloc[0]}")
     return 0
 
 
-def measuring(spec: ExperimentSpec, metric: str) -> ExperimentSpec:
-    """The spec, calibrating if the metric needs that."""
-    if METRICS[metric].calibrated and not spec.calibrates:
+def measuring(spec: ExperimentSpec, metric: str | None) -> ExperimentSpec:
+    """The spec, ranking by this metric if one is given, and calibrating if its metric needs it."""
+    spec = spec.replace(metric=metric or spec.metric)
+    if METRICS[spec.main_metric].calibrated and not spec.calibrates:
         spec = spec.replace(calibrate=True)
-    if remedy := spec.why_unmeasured(metric):
+    if remedy := spec.why_unmeasured(spec.main_metric):
         raise InputError(remedy)
     return spec
 

@@ -69,7 +69,7 @@ def _new_file_options(command: Command) -> Command:
 @click.option(
     "--metric",
     type=click.Choice(list(METRICS)),
-    help="What decides a spec's winner. [default: as for compare]",
+    help="What decides a spec's winner. [default: what it was ranked by]",
 )
 @click.option(
     "--workers", type=click.IntRange(min=1), help="Processes, to find it. [default: one a core]"

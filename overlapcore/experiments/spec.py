@@ -10,6 +10,7 @@ from overlapcore.errors import InputError
 from overlapcore.experiments.contenders import OWN_LEARNER, Contender, with_baselines
 from overlapcore.experiments.learners import LEARNERS
 from overlapcore.experiments.methods import METHODS
+from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.settings import DISTINCT, Settings, first_fault, key_of
 
 MethodKey = Annotated[str, key_of(METHODS, "method")]
@@ -27,6 +28,9 @@ class ExperimentSpec(Settings):
         The data: ``load_dataset(...).source``.
     methods, learners : tuple of str
         Keys of `METHODS` and `LEARNERS`.
+    metric : str, optional
+        What the methods are ranked by, and so which of them ``predict --spec`` fits. By default
+        it is "cost" with a cost, "recall" with a budget, and otherwise "macro_f1".
     ratios, kept : tuple of float
         Levels of imbalance: rows of the largest other class per positive row, or shares of the
         positive class to keep. Give one or neither; with neither the data is used as it is.
@@ -99,6 +103,7 @@ class ExperimentSpec(Settings):
     source: Source
     methods: Annotated[tuple[MethodKey, ...], DISTINCT] = ("plain", "class-weights", "separating")
     learners: Annotated[tuple[LearnerKey, ...], DISTINCT] = ("svm",)
+    metric: Annotated[str, key_of(METRICS, "metric")] | None = None
 
     if TYPE_CHECKING:  # Values are converted as they are checked: a list will do for a tuple.
 
@@ -115,6 +120,11 @@ class ExperimentSpec(Settings):
     @model_serializer(mode="wrap")
     def _own_fields_first(self, serialise: Any) -> dict[str, Any]:
         return dict(sorted(serialise(self).items(), key=lambda f: f[0] in Settings.model_fields))
+
+    @property
+    def main_metric(self) -> str:
+        """What to rank by: `metric`, or else its default."""
+        return self.metric or super().main_metric
 
     @property
     def contenders(self) -> tuple[Contender, ...]:

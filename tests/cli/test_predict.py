@@ -145,6 +145,13 @@ def test_a_spec_of_several_methods_gives_the_winner_or_the_one_named(compared, c
     assert "It has --method plain --learner svm; --method class-w" in capsys.readouterr().err
 
 
+def test_the_winner_is_found_by_the_metric_that_was_compared(compared, capsys):
+    spec, table, printed = compared("--methods", "plain,class-weights", "--metric", "recall")
+    won = "Class weights · Linear SVM has the highest Recall"
+    assert won in printed and won in predicted(capsys, "--spec", spec, table)[1]
+    assert "Recall" not in predicted(capsys, "--spec", spec, table, "--metric", "f1")[1]
+
+
 def test_an_ablation_is_not_offered(compared, capsys):
     spec, table, _ = compared("--methods", "separating-random", "--learners", "nb")
     assert main(["predict", "--spec", str(spec), str(table)]) == 1

@@ -118,12 +118,15 @@ def command(
         raise InputError(_about(new, str(error))) from error
     print_notices(tuple(_about(new, notice) for notice in rows.notices))
 
-    chosen = candidates[0]
+    chosen, budget_typed = candidates[0], settings["budget"] is not None
     if len(candidates) > 1:
-        chosen = _winner(spec, dataset, candidates, metric or spec.main_metric, workers)
+        compared = spec
+        if budget_typed and (share := spec.budget_share(len(rows.X))):
+            compared = spec.replace(budget=share if share < 1 else len(dataset.y))
+        chosen = _winner(compared, dataset, candidates, metric or spec.main_metric, workers)
     learners = [chosen.learner] if chosen.base_learner else []
     spec = spec.replace(methods=[chosen.method], learners=learners)
-    predictions = predict(spec, dataset, rows)
+    predictions = predict(spec, dataset, rows, budget_counts_new_rows=budget_typed)
     print_notices((describe_fit(spec, dataset), *predictions.notes))
     content = to_csv(predictions.rows, rows.decimal)
     if out:

@@ -50,11 +50,16 @@ class Predictions:
         return self.rows.iloc[:, -len(ADDED_COLUMNS)]
 
 
-def predict(spec: ExperimentSpec, training: Dataset, new: NewRows) -> Predictions:
+def predict(
+    spec: ExperimentSpec, training: Dataset, new: NewRows, *, budget_counts_new_rows: bool = False
+) -> Predictions:
     """Fit the spec's first method and learner as a comparison does, and predict `new`.
 
-    Preprocessing, calibration and the SVDDs that give the regions see the training rows only.
+    Preprocessing, calibration and the SVDDs that give the regions see the training rows only. A
+    budget that is a count is out of the training table's rows, as in a comparison, and `new` gets
+    the same share of its own, unless `budget_counts_new_rows`.
     """
+    budget_out_of = len(new.X if budget_counts_new_rows else training.y)
     contender = spec.contenders[0]
     if contender.definition.family == Family.ABLATION:
         raise InputError(f"{contender.label} is an ablation: it tests an idea, and is not for use.")
@@ -90,10 +95,13 @@ def predict(spec: ExperimentSpec, training: Dataset, new: NewRows) -> Prediction
         f"The score is the method's own output for {whose}: it only ranks the rows.",
     ]
     if spec.sets_threshold:
-        predicted, rule = _decide(spec, training, probabilities)
+        predicted, rule = _decide(spec, training, probabilities, budget_out_of)
         notes.append(rule)
     elif not uncalibrated:
-        notes.append("The prediction is the method's own, which need not change at 0.5.")
+        notes.append(
+            "The method predicts by its own rule, so a row may get a class whose probability is "
+            "under 0.5. To decide by probability, give a cost or a budget."
+        )
     notes += [*fit_notes(model), *table_notes(training)]
     if contender.base_learner and (stand_in := contender.base_learner.stand_in_for(len(y))):
         notes.append(stand_in.note)
@@ -166,20 +174,35 @@ def _class_scores(model: Any, X: Floats) -> Floats:
     return np.c_[-margins, margins] if margins.ndim == 1 else margins
 
 
-def _decide(spec: ExperimentSpec, training: Dataset, probabilities: Floats) -> tuple[Labels, str]:
+def _decide(
+    spec: ExperimentSpec, training: Dataset, probabilities: Floats, budget_out_of: int
+) -> tuple[Labels, str]:
     """The classes by cost or budget, and a note. A budget is spent on the rows to predict."""
-    positive, share = (
-        training.classes.index(training.positive),
-        spec.budget_share(len(probabilities)),
-    )
+    positive, share = training.classes.index(training.positive), spec.budget_share(budget_out_of)
     codes = decision_rule(probabilities, positive, spec.cost, share)(probabilities)
-    which = []
+    which, unspent, least = [], "", 0.0
     if spec.cost is not None:
-        which.append(f"with a probability above {threshold_for_cost(spec.cost):.3g}")
+        least = threshold_for_cost(spec.cost)
+        which.append(f"with a probability above {least:.3g}")
     if share is not None:
-        which.append(f"likeliest, up to {_budget(spec)}, with tied rows all in or all out")
+        allowed = int((np.arange(1, len(codes) + 1) / len(codes) <= share).sum())
+        limit = f"likeliest, up to {counted(allowed, 'row')}"
+        if share == spec.budget:
+            limit += f" ({_budget(spec)})"
+        elif budget_out_of != len(codes):
+            limit += (
+                f" (the same share as {_budget(spec)} of the training table's {budget_out_of:,})"
+            )
+        which.append(limit)
+        left = probabilities[codes != positive, positive]
+        if (codes == positive).sum() < allowed and left.max() > least:
+            unspent = (
+                f" The budget is not used up, because the next {(left == left.max()).sum():,} rows "
+                "have the same probability and do not all fit. Raise it, or use a method with "
+                "finer scores, such as the reference model."
+            )
     note = (
         f"{training.positive!r} is predicted for {(codes == positive).sum():,} of "
-        f"{counted(len(codes), 'row')}: those {' and '.join(which)}."
+        f"{counted(len(codes), 'row')}: those {' and '.join(which)}.{unspent}"
     )
     return np.array(training.classes, dtype=object)[codes], note

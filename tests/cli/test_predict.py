@@ -152,6 +152,16 @@ def test_the_winner_is_found_by_the_metric_that_was_compared(compared, capsys):
     assert "Recall" not in predicted(capsys, "--spec", spec, table, "--metric", "f1")[1]
 
 
+def test_a_saved_budget_carries_its_share_and_a_typed_one_counts_new_rows(compared, capsys):
+    spec, table, _ = compared("--methods", "plain", "--learners", "logistic", "--budget", "51")
+    pd.read_csv(table).drop_duplicates()[:60].to_csv(new := table.with_name("new.csv"), index=False)
+    rows, notes = predicted(capsys, "--spec", spec, new)
+    assert (rows["prediction"] == "died").sum() == 60 * 51 / 306
+    assert "same share as 51 rows of the training table's 306" in notes
+    rows, _ = predicted(capsys, "--spec", spec, new, "--budget", "51")
+    assert (rows["prediction"] == "died").sum() == 51
+
+
 def test_an_ablation_is_not_offered(compared, capsys):
     spec, table, _ = compared("--methods", "separating-random", "--learners", "nb")
     assert main(["predict", "--spec", str(spec), str(table)]) == 1

@@ -93,6 +93,15 @@ def test_a_budget_is_spent_on_the_likeliest_new_rows(budget, flagged):
     assert rows["prediction"].tolist() == ["B"] * flagged + ["A"] * (100 - flagged)
 
 
+def test_a_budget_that_ties_leave_unused_is_explained():
+    data = load_dataset("gaussians", overlap=0, ratio=3, rows=100)
+    tied = run(data, data.X, learner="knn", budget=10)
+    assert "B" not in set(tied.predicted)
+    unanimous = int((tied.rows["score"] == 1).sum())
+    assert f"not used up, because the next {unanimous} rows have" in " ".join(tied.notes)
+    assert "not used up" not in " ".join(run(data, data.X, learner="knn", budget=unanimous).notes)
+
+
 def test_among_several_classes_a_cost_singles_out_the_positive_one():
     data = load_dataset("wine")
     plain, costly = (run(data, data.X, cost=cost).rows for cost in (None, 200))

@@ -6,10 +6,11 @@ from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.stats import multivariate_normal
+from scipy.stats import chi2, multivariate_normal
 from sklearn.covariance import empirical_covariance
 from sklearn.ensemble import ExtraTreesClassifier, HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from sklearn.utils.extmath import randomized_svd
 
@@ -22,6 +23,8 @@ KERNEL_ROWS = 3_000
 """The most rows that an SVM is fitted on, because its time grows with rows²."""
 MOST_ROWS = 50_000
 _GAUSSIAN_AXES = 60
+_ROUNDING = 1e-9
+_BY_CHANCE = 1e-5
 
 Margins = Callable[[Floats], Floats]
 """A fitted member. It gives a column for each class or, for two, the second class's margin."""
@@ -58,7 +61,7 @@ def _with_ramps(columns: Indices, knots: Floats, X: Floats) -> Floats:
 
 def _quadratic(X: Floats, y: Indices, seed: int) -> Margins:
     """A Gaussian for each class. A small class's covariance is mostly the pooled one."""
-    axes = randomized_svd(X - X.mean(axis=0), _GAUSSIAN_AXES, random_state=seed)[2].T
+    axes = _principal_axes(X, y, seed)
     classes, width = [X[y == label] @ axes for label in np.unique(y)], axes.shape[1]
     scatters = [len(rows) * empirical_covariance(rows) if len(rows) > 1 else 0 for rows in classes]
     prior_rows, pooled = 2 * width, sum(scatters) / len(X)
@@ -70,6 +73,23 @@ def _quadratic(X: Floats, y: Indices, seed: int) -> Margins:
         for rows, scatter in zip(classes, scatters, strict=True)
     ]
     return partial(_gaussian_margins, gaussians, axes)
+
+
+def _principal_axes(X: Floats, y: Indices, seed: int) -> Floats:
+    """A thin axis is stretched to a variance of 1 if the classes clearly differ along it.
+
+    The ridge would otherwise drown the difference of two nearly equal columns. Stretching every
+    axis would let noise into a small table's Gaussians.
+    """
+    places, lengths, directions = randomized_svd(
+        X - X.mean(axis=0), _GAUSSIAN_AXES, random_state=seed
+    )
+    spreads, members = lengths / np.sqrt(len(X)), y == np.unique(y)[:, None]
+    # Each axis's rows are tested for a difference in the classes' means, and in their spreads.
+    views = StandardScaler().fit_transform(np.hstack([places, np.abs(places)]))
+    between = ((members @ views) ** 2 / members.sum(axis=1, keepdims=True)).sum(axis=0)
+    telling = between.reshape(2, -1).max(axis=0) > chi2.isf(_BY_CHANCE, len(members) - 1)
+    return directions.T / np.where(telling & (spreads > _ROUNDING), spreads.clip(max=1), 1)
 
 
 def _gaussian_margins(gaussians: list[Any], axes: Floats, X: Floats) -> Floats:

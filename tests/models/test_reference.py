@@ -146,3 +146,11 @@ def test_a_comparison_passes_on_its_groups_and_its_metric(rng):
     results = compare(methods, X, y, cv=2, groups=groups, tune_metric="g_mean", add_baselines=False)
     scores = results.scores.pivot_table("value", ["metric", "fold"], "method")
     assert scores["key"].tolist() == scores["own"].tolist()
+
+
+@pytest.mark.parametrize("either_way", [False, True])
+def test_the_difference_of_two_nearly_equal_columns_is_found(rng, either_way):
+    y, billed = np.arange(300) < 60, rng.uniform(50, 2000, 300)
+    gap = y * rng.uniform(5, 15, 300) * (rng.choice([-1, 1], 300) if either_way else 1)
+    X = np.c_[billed, billed - gap + rng.normal(0, 0.2, 300), rng.normal(size=300)]
+    assert roc_auc_score(y, fit(X, y).oof_probabilities_[:, 1]) > 0.99

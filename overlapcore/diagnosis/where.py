@@ -11,7 +11,7 @@ from sklearn.tree import DecisionTreeClassifier
 from overlapcore.arrays import Floats, Mask
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.preprocess import Preprocessor
-from overlapcore.diagnosis.held_out import HeldOut, sample_keeping_small_classes
+from overlapcore.diagnosis.held_out import HeldOut, missing_indicators, sample_keeping_small_classes
 from overlapcore.models.relevance import column_relevance
 
 MISLABELLED, IN_OVERLAP = "looks mislabelled", "in the overlap"
@@ -182,14 +182,15 @@ def _share(share: float) -> str:
 def separating_columns(held: HeldOut) -> tuple[str, ...]:
     """The columns with significant evidence about the class, alone or with others; best first."""
     data, codes = held.tested, held.codes
-    preprocessor = Preprocessor()
-    X = preprocessor.fit_transform(data.X, codes)
+    preprocessor, gaps = Preprocessor(), missing_indicators(data.X)
+    X = np.hstack([preprocessor.fit_transform(data.X, codes), gaps])
+    sources = [*preprocessor.source_columns(), *gaps]
     # The test takes rows as independent. So it gets only as many as they are worth, across groups.
     groups = np.arange(len(X)) if data.groups is None else data.groups
     order = np.argsort(pd.Series(codes).groupby([codes, groups]).cumcount(), kind="stable")
     places = pd.Series(codes[order]).groupby(codes[order]).cumcount().to_numpy()
     rows = np.asarray(order)[places < held.independent_rows()[codes[order]]]
-    evidence = pd.Series(column_relevance(X[rows], codes[rows]), preprocessor.source_columns())
+    evidence = pd.Series(column_relevance(X[rows], codes[rows]), sources)
     evidence = evidence.groupby(level=0, sort=False).max().sort_values(ascending=False)
     return tuple(evidence.index[evidence > 0])
 

@@ -147,3 +147,13 @@ def test_with_a_time_column_only_earlier_rows_are_trained_on():
     table = pd.DataFrame({"day": day, "era": day // 60, "x": x, "label": (x > 0) ^ (day // 60 % 2)})
     assert errors_of(load_dataset(table, ignore="day", numeric="era")).best < 0.15
     assert errors_of(load_dataset(table, time="day", numeric="era")).best > 0.3
+
+
+@pytest.mark.parametrize("values", [["basic"] * 9 + ["pro"], [0.0, 1, 1, 1, 2]])
+def test_a_gap_that_tells_the_class_is_no_overlap(values):
+    rng, rare = np.random.default_rng(0), np.arange(200) < 40
+    X = pd.DataFrame({"x": rng.normal(size=200), "plan": rng.choice(values, 200)})
+    found = diagnose(X.assign(plan=X.plan.mask(rare)), rare, width=1)
+    assert (found.trouble, found.errors.thresholded, found.errors.reference) == ("imbalance", 0, 0)
+    assert found.separating_columns == ("plan",)
+    assert "Whether 'plan' is missing" in " ".join(found.notes)

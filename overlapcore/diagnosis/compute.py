@@ -173,7 +173,8 @@ def diagnose(
         },
         index=pd.Index(dataset.classes, name="class"),
     )
-    trouble, verdict = judge(sizes.max() / sizes.min(), errors)
+    unjudged = [name for name in dataset.classes if errors and name not in errors.by_class]
+    trouble, verdict = judge(sizes.max() / sizes.min(), errors, unjudged)
     duplicate_rows, conflicting_rows = measures.count_duplicates(dataset.X, codes)
     return Diagnosis(
         trouble=trouble,
@@ -214,7 +215,7 @@ def _where(
     if not (held and errors and errors.signal):
         return (), (), pd.DataFrame(columns=SUSPECT_COLUMNS)
     suspects = rank_suspects(held, plain_will_do=not errors.learner.clear)
-    return find_rules(held.table, seed), separating_columns(held), suspects
+    return find_rules(held, seed), separating_columns(held), suspects
 
 
 def _as_table(data: Dataset) -> Dataset:

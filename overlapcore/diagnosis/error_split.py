@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from overlapcore.arrays import Floats
+from overlapcore.arrays import Floats, Mask
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.generators import CLASS_NAMES, joint_density_on_grid
 from overlapcore.diagnosis.held_out import HeldOut
@@ -126,6 +126,16 @@ def split_error(held: HeldOut) -> ErrorSplit:
         bayes=bayes_balanced_error(held.table),
         rows=len(held.sample.y),
     )
+
+
+def least_error_among(held: HeldOut, inside: Mask) -> float:
+    """The lower 95% limit of the reference model's error on some rows, at equal class sizes."""
+    codes, missed = held.codes, held.reference.argmax(axis=1) != held.codes
+    present, wrong = (
+        np.bincount(codes, each) / np.bincount(codes) for each in (inside, inside & missed)
+    )
+    least = interval_of_mean(wrong, held.independent_rows(), _Z_95)[0]
+    return least / float(present.mean()) if inside.any() else 0.0
 
 
 def interval_of_mean(shares: Floats, rows: Floats, z: float) -> tuple[float, float]:

@@ -26,6 +26,11 @@ MEASURES = {
     "kDN": "the share of other classes among a row's 5 nearest. Idle columns raise it.",
     "Row types": "of those 5, 0 or 1 is safe, 2 or 3 borderline, 4 rare and 5 an outlier.",
 }
+RULE_FINDINGS = (
+    "A part is “mostly” one class at odds of 4 to 1, both as the classes are and at equal sizes, "
+    "where a few rows of a rare class count for many. Any other part is mixed. It is “overlap” if "
+    "the reference model, with every column, also clearly gets 5% or more of it wrong."
+)
 _COLUMNS_NAMED = 5
 _SUSPECTS_NAMED = 10
 
@@ -43,7 +48,8 @@ def rule_lines(rules: tuple[Rule, ...]) -> str:
         f"  {rule.text}\n      {rule.finding}: {counted(rule.rows, 'row')}; {rule.mix}"
         for rule in rules
     ]
-    return "\n".join(["Where the classes mix, counted on held-out rows:", *listed] if rules else [])
+    heading = "Where the classes mix, counted on held-out rows:"
+    return "\n".join([heading, *listed, wrapped(RULE_FINDINGS)] if rules else [])
 
 
 def columns_sentence(names: tuple[str, ...]) -> str:

@@ -208,7 +208,13 @@ class Diagnosis(Displayed):
                 "bayes_balanced_error": errors and errors.bayes,
                 "error_split": errors and _split_to_dict(errors),
                 "rules": [
-                    {"rule": r.text, "rows": r.rows, "classes": r.counts, "mostly": r.mostly}
+                    {
+                        "rule": r.text,
+                        "rows": r.rows,
+                        "classes": r.counts,
+                        "mostly": r.mostly,
+                        "overlap": r.overlap,
+                    }
                     for r in self.rules
                 ],
                 "separating_columns": list(self.separating_columns),

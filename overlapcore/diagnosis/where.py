@@ -11,7 +11,9 @@ from sklearn.tree import DecisionTreeClassifier
 from overlapcore.arrays import Floats, Mask
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.preprocess import Preprocessor
+from overlapcore.diagnosis.error_split import least_error_among
 from overlapcore.diagnosis.held_out import HeldOut, missing_indicators, sample_keeping_small_classes
+from overlapcore.diagnosis.verdict import OVERLAPPING_FROM
 from overlapcore.models.relevance import column_relevance
 
 MISLABELLED, IN_OVERLAP = "looks mislabelled", "in the overlap"
@@ -35,12 +37,15 @@ class Rule:
     counts : dict of class to int
         Its held-out rows, the commonest class first.
     mostly : str or None
-        The class that has it nearly to itself. None where classes overlap.
+        The class that has it nearly to itself. None where classes mix.
+    overlap : bool
+        Whether they mix, and the reference model clearly cannot tell them apart there either.
     """
 
     text: str
     counts: dict[str, int]
     mostly: str | None
+    overlap: bool
 
     @property
     def rows(self) -> int:
@@ -48,7 +53,12 @@ class Rule:
 
     @property
     def finding(self) -> str:
-        return "overlap" if self.mostly is None else f"mostly “{self.mostly}”"
+        if self.mostly is not None:
+            return f"mostly “{self.mostly}”"
+        if not self.overlap:
+            return "mixed, but no clear overlap"
+        most = max(self.counts.values())
+        return "overlap" + " at equal class sizes" * (most >= _CLEAR_ODDS * (self.rows - most))
 
     @property
     def mix(self) -> str:
@@ -95,27 +105,35 @@ class _Condition:
         return f"{text} (or missing)" if len(values) and met.hasnans else text
 
 
-def find_rules(data: Dataset, seed: int) -> tuple[Rule, ...]:
+def find_rules(held: HeldOut, seed: int) -> tuple[Rule, ...]:
     """The leaves of a small tree grown on some rows and counted on the others, most mixed first."""
+    data = held.table
     splits = list(data.splitter(2, seed).split(data.labels, data.labels, data.split_keys))
     if not splits:
         return ()
     grown, counted = map(data.take, splits[-1])
     sizes, ranked = counted.y.value_counts(), []
     for conditions in _leaves(sample_keeping_small_classes(grown, seed), seed):
-        inside = np.all([each.holds(counted.X[name]) for name, each in conditions.items()], axis=0)
+        inside = _meeting(conditions, counted)
         if not conditions or not inside.any():
             continue
         counts = counted.y[inside].value_counts().reindex(sizes.index, fill_value=0)
         shares, top = counts / sizes, counts.idxmax()
         clear = all(each[top] >= _CLEAR_ODDS * each.drop(top).sum() for each in (counts, shares))
+        # A small tree leaves classes together that a better model can part.
+        error = least_error_among(held, _meeting(conditions, held.tested))
         rule = Rule(
             " and ".join(each.text(data.X[name]) for name, each in conditions.items()),
             counts.sort_values(ascending=False, kind="stable").to_dict(),
             top if clear else None,
+            not clear and error >= OVERLAPPING_FROM,
         )
-        ranked.append((clear, shares.max() - shares.sum(), rule))
-    return tuple(rule for *_, rule in sorted(ranked, key=lambda each: each[:2]))
+        ranked.append((not rule.overlap, clear, shares.max() - shares.sum(), rule))
+    return tuple(rule for *_, rule in sorted(ranked, key=lambda each: each[:-1]))
+
+
+def _meeting(conditions: dict[str, _Condition], data: Dataset) -> Mask:
+    return np.all([each.holds(data.X[name]) for name, each in conditions.items()], axis=0)
 
 
 def _leaves(data: Dataset, seed: int) -> Iterator[dict[str, _Condition]]:

@@ -4,6 +4,7 @@ import pytest
 
 from overlapcore import diagnose, load_dataset
 from overlapcore.data.dataset import Dataset
+from overlapcore.diagnosis.held_out import HeldOut
 from overlapcore.diagnosis.where import MISLABELLED, find_rules
 
 ROWS = np.arange(600)
@@ -11,7 +12,8 @@ ROWS = np.arange(600)
 
 def rules(y, groups=None, **columns):
     data = Dataset.from_arrays(pd.DataFrame(columns), np.where(y, "yes", "no"), groups)
-    return find_rules(data, seed=0)
+    always_no = np.tile([1.0, 0.0], (len(y), 1))
+    return find_rules(HeldOut(data, data, [], ROWS, 0 * ROWS, always_no, always_no), seed=0)
 
 
 def test_the_mixed_part_comes_first_in_the_tables_own_words():
@@ -19,6 +21,7 @@ def test_the_mixed_part_comes_first_in_the_tables_own_words():
     mixed = (plan == "monthly") & (months <= 12)
     first, *others = rules(mixed & (ROWS < 300), plan=plan, months=months)
     assert (first.text, first.mostly) == ("plan is monthly and months ≤ 12", None)
+    assert first.finding == "overlap"
     assert first.counts["yes"] == 25 and 15 < first.counts["no"] < 35
     assert {rule.mostly for rule in others} == {"no"}
     assert sum(rule.rows for rule in (first, *others)) == 300, "the held-out half"
@@ -40,6 +43,19 @@ def test_the_mixed_part_comes_first_in_the_tables_own_words():
 def test_a_rule_says_exactly_which_rows_it_counts(cells, yes, text):
     found = rules(np.isin(ROWS % 5, yes), x=pd.Series(list(cells) * 120))
     assert {rule.text: rule.counts for rule in found}[text] == {"yes": 60 * len(yes), "no": 0}
+
+
+def test_classes_that_share_a_leaf_but_can_be_told_apart_are_no_overlap():
+    town = np.random.default_rng(0).integers(0, 40, 600)
+    found = diagnose(pd.DataFrame({"town": [f"t{n}" for n in town]}), town % 4 == 0, width=1)
+    assert not any(rule.overlap for rule in found.rules)
+    assert found.rules[0].finding == "mixed, but no clear overlap"
+    assert "It is “overlap” if" in " ".join(found.report().split())
+
+
+def test_a_part_with_few_rows_of_a_rare_class_says_why_it_is_overlap():
+    first, *_ = rules((ROWS % 2 == 0) & (ROWS < 60), x=ROWS % 2 * 1.0)
+    assert (first.text, first.finding) == ("x is 0", "overlap at equal class sizes")
 
 
 def test_rules_are_counted_on_whole_groups():

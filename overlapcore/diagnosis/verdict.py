@@ -18,36 +18,46 @@ _HEADLINES = {
 }
 
 
-def judge(ratio: float, errors: ErrorSplit | None) -> tuple[str, str]:
-    """The trouble in a word, and a sentence on it. `ratio` is the largest class to the smallest."""
+def judge(ratio: float, errors: ErrorSplit | None, unjudged: Sequence[str] = ()) -> tuple[str, str]:
+    """The trouble in a word, and a sentence on it.
+
+    `ratio` is the largest class to the smallest. `errors` leave out the `unjudged` classes.
+    """
     imbalanced = ratio >= IMBALANCED_FROM
     balance = f"the largest class has {ratio:,.1f} times the rows of the smallest"
     trouble, headline = ("imbalance", "Imbalance") if imbalanced else ("unknown", "No imbalance")
     if errors is None:
         return trouble, f"{headline}, with too few rows to judge overlap: {balance}."
     remains = f"the best balanced error reached is {errors.best:.1%} ({errors.interval_text})"
+    caveat = ""
+    if unjudged:
+        remains = f"among the other classes, {remains}"
+        caveat = f", and too few rows or groups to judge overlap for {quoted(unjudged, 3)}"
     if not errors.signal:
         return "no signal", (
-            f"No signal found: {remains}, not clearly better than the {errors.chance:.0%} of "
-            f"guessing, and {balance}."
+            f"No signal found{caveat}: {remains}, not clearly better than the "
+            f"{errors.chance:.0%} of guessing, and {balance}."
         )
     if _overlaps(errors):
         trouble = "both" if imbalanced else "overlap"
         headline = _HEADLINES[trouble]
-    elif errors.best < OVERLAPPING_FROM:
+    elif not unjudged:
         trouble = "imbalance" if imbalanced else "neither"
-        headline = _HEADLINES[trouble]
-    else:
-        headline += ", and perhaps some overlap"
-    return trouble, f"{headline}: {remains}, and {balance}."
+        doubtful = errors.best >= OVERLAPPING_FROM
+        headline = f"{headline}, and perhaps some overlap" if doubtful else _HEADLINES[trouble]
+    return trouble, f"{headline}{caveat}: {remains}, and {balance}."
 
 
 def next_step(errors: ErrorSplit | None, giveaways: Sequence[str]) -> str:
-    if giveaways:
-        return (
-            f"Check for a leak: the label can be read off {quoted(giveaways, 3)} alone. Leave out "
-            "any column that is not known before the label is."
-        )
+    if not giveaways:
+        return _remedy(errors)
+    return (
+        f"{_remedy(errors)} But first check for a leak: the label can be read off "
+        f"{quoted(giveaways, 3)} alone. Leave out any column that is not known before the label is."
+    )
+
+
+def _remedy(errors: ErrorSplit | None) -> str:
     if errors is None:
         return f"Collect more rows: two classes need {FEWEST_ROWS} each, across groups and times."
     if not errors.signal:

@@ -44,6 +44,7 @@ def answered(sizes, plain, reference, groups=None):
         ((400, 20), (2, 0), "imbalance", "Imbalance, not overlap"),
         ((400, 100), (80, 20), "both", "Both"),
         ((400, 10), (0, 2), "imbalance", "Imbalance, and perhaps"),
+        ((100, 100), (6, 6), "neither", "No imbalance, and perhaps"),
         ((400, 100), (190, 45), "no signal", "No signal found"),
     ],
 )
@@ -67,6 +68,12 @@ def test_a_gain_is_claimed_only_if_it_is_clear(missed, best, words, step):
     assert errors.best + errors.learner.part + errors.threshold.part == pytest.approx(0.2)
     assert errors.steps["With a better learner"] == words
     assert next_step(errors, ()).startswith(step)
+
+
+def test_a_possible_leak_adds_to_the_advice():
+    errors = answered((100, 100), (20, 20), (1, 1))
+    step = next_step(errors, ["refund"])
+    assert step.startswith(next_step(errors, ())) and "leak: the label can be read off 'ref" in step
 
 
 def test_the_interval_is_wilsons_and_copies_do_not_narrow_it():
@@ -130,6 +137,9 @@ def test_a_tiny_class_is_left_out_and_named(table):
     assert found.errors.chance == pytest.approx(2 / 3) and found.best_balanced_error < 0.03
     assert found.classes.best_error.isna().tolist() == [False, False, False, True]
     assert "leave out 'lone'" in found.notes[0]
+    assert found.verdict.startswith(
+        "Imbalance, and too few rows or groups to judge overlap for 'lone'"
+    )
     assert diagnose(table(a=40, b=1)).verdict.startswith("Imbalance, with too few rows")
 
 

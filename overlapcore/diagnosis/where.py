@@ -24,6 +24,8 @@ _LEVELS_TRIED = 20
 _LEEWAY = 0.005
 # One class has the upper hand at these odds, if they hold at equal class sizes too.
 _CLEAR_ODDS = 4
+# Overlap alone leaves only a few right labels in a thousand with a lower probability.
+_IMPLAUSIBLE = 0.02
 
 
 @dataclass(frozen=True)
@@ -216,8 +218,10 @@ def separating_columns(held: HeldOut) -> tuple[str, ...]:
 def rank_suspects(held: HeldOut, plain_will_do: bool) -> pd.DataFrame:
     """The rows for which another class is likelier than their label, the most suspect first.
 
-    One looks mislabelled if it lies where the other class's rows typically do, and that class is
-    clearly likelier. That must hold at equal class sizes too, or every rare row would be suspect.
+    A row is deep if it lies where the other class's rows typically do, and that class is clearly
+    likelier. That must hold at equal class sizes too, or every rare row would be suspect. Overlap
+    has deep rows as well, but more shallow ones. So a deep row looks mislabelled only if its label
+    is implausible, or if most suspects are deep.
     """
     codes, classes = held.codes, np.array(held.table.classes, dtype=object)
     rows, balanced = np.arange(len(codes)), held.reference
@@ -232,9 +236,10 @@ def rank_suspects(held: HeldOut, plain_will_do: bool) -> pd.DataFrame:
     probabilities = held.at_true_shares(balanced)
     own, likeliest = probabilities[rows, codes], probabilities.argmax(axis=1)
     typical = probabilities.max(axis=1) >= (np.bincount(codes, own) / np.bincount(codes))[likeliest]
-    mislabelled = typical & outweighed(balanced)
+    deep, suspect = typical & outweighed(balanced), likeliest != codes
+    mislabelled = deep & ((own <= _IMPLAUSIBLE) | (deep.sum() > suspect.sum() / 2))
     findings = np.where(mislabelled, MISLABELLED, IN_OVERLAP)
     columns = held.tested.y.index + 1, classes[codes], classes[likeliest], own, findings
     table = pd.DataFrame(dict(zip(SUSPECT_COLUMNS, columns, strict=True)))
-    order = np.lexsort((own, ~mislabelled))
-    return table.iloc[order[(likeliest != codes)[order]]].reset_index(drop=True)
+    order = np.lexsort((own, ~deep))
+    return table.iloc[order[suspect[order]]].reset_index(drop=True)

@@ -81,3 +81,16 @@ def test_a_row_is_not_mislabelled_for_being_rare(table):
     data = table(shift=1.2, a=1200, b=60)
     suspects = diagnose(data, width=1).suspects.query("label == 'b'")
     assert len(suspects) > 45 and (suspects.finding == MISLABELLED).sum() < 6
+
+
+def test_overlap_alone_makes_few_rows_look_mislabelled(table):
+    # At 2σ the odds are 49 to 1 from 2.95σ past a row's own centre: 1.6 rows in 1,000.
+    suspects = diagnose(table(shift=2, a=500, b=500), width=1).suspects
+    assert len(suspects) > 120 and (suspects.finding == MISLABELLED).sum() < 8
+
+
+def test_many_swapped_labels_in_distant_classes_still_look_mislabelled(table):
+    data, swapped = table(shift=8, a=200, b=200), np.arange(400) % 8 == 0
+    suspects = diagnose(data.X, (data.y == "a") ^ swapped, width=1).suspects
+    named = suspects.row[suspects.finding == MISLABELLED] - 1
+    assert len(named) > 25 and swapped[named].all()

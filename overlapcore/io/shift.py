@@ -67,7 +67,9 @@ def _numbers(known: Floats, new: Floats, alpha: float) -> str:
         )
     outside = int(((new < low) | (new > high)).sum())
     # An ordinary row is a new extreme as often as if one training row had been.
-    if _more_often(outside, len(new), 1, len(known), alpha, _MANY_OUTSIDE):
+    many = _more_often(outside, len(new), 1, len(known), alpha, _MANY_OUTSIDE)
+    # Far outside is a large difference in itself, however small a share of the rows it affects.
+    if many or _more_often(int(far.sum()), len(new), 0, len(known), alpha, 0):
         return f"is outside its training range, {usual}, in {counted(outside, 'row')}"
     return ""
 

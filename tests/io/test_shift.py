@@ -56,5 +56,12 @@ def test_changes_within_the_range_or_in_some_rows_are_named():
     assert "'plan' is 'b' in 100% of them" in warning
 
 
+@pytest.mark.parametrize("factor", [100, 0.01])
+def test_a_few_rows_in_another_unit_are_named(factor):
+    new = customers(500, 2)
+    new.loc[:14, "fee"] *= factor
+    assert named(new) == ["fee"]
+
+
 def test_blank_rows_are_no_shift():
     assert not describe_shift(TRAINING, customers(5, 2).reindex(range(40)))

@@ -33,7 +33,7 @@ _MOST_CATEGORIES = 15
 
 
 def error_parts(errors: ErrorSplit) -> Figure:
-    """A bar for each model. Each has one part fewer than the bar above it."""
+    """A bar for each model. Each has one part fewer than the bar above it, plus any harm it did."""
     parts = [
         ("remains" + " (overlap)" * errors.signal, errors.best, OVERLAP, True),
         ("learner", errors.learner.part, GREY, errors.learner.clear),
@@ -52,6 +52,11 @@ def error_parts(errors: ErrorSplit) -> Figure:
         }
         for position, (name, size, colour, clear) in enumerate(parts)
     ]
+    harm = [0, *(max(0, -gain.measured) for gain in (errors.threshold, errors.learner))]
+    if any(harm):
+        outline = {"color": PAPER, "line": {"color": GREY, "width": 1}}
+        worse = {"name": "worse than before", "x": harm, "marker": outline}
+        traces.append(traces[0] | worse | {"hovertemplate": "%{x:.1%} worse<extra></extra>"})
     low, high = errors.interval
     line = {"type": "scatter", "mode": "lines", "hoverinfo": "x+name"}
     ends = {"x": [low, low, low, high, high, high], "y": [1.9, 2.1, 2, 2, 1.9, 2.1]}
@@ -66,7 +71,9 @@ def error_parts(errors: ErrorSplit) -> Figure:
     label = {"x": 0, "xanchor": "left", "yanchor": "bottom", "align": "left", "showarrow": False}
     labels = [label | {"y": place - 0.23, "text": text} for place, text in enumerate(texts)]
     broken = [{"text": text.replace(" (", "<br>(")} for text in texts]
-    end = 1.04 * max(errors.plain, high, errors.bayes or 0, 0.1)
+    end = 1.04 * max(
+        errors.plain, errors.thresholded, errors.reference, high, errors.bayes or 0, 0.1
+    )
     layout = {
         "barmode": "stack",
         "xaxis": _share_axis("Balanced error on held-out rows", end),

@@ -15,6 +15,7 @@ from overlapcore.data.generators import generate
 from overlapcore.data.source import GeneratorSettings
 from overlapcore.diagnosis import held_out
 from overlapcore.diagnosis.error_split import bayes_balanced_error, interval_of_mean, split_error
+from overlapcore.diagnosis.figures import error_parts
 from overlapcore.diagnosis.held_out import HeldOut, hold_out
 from overlapcore.diagnosis.verdict import judge, next_step
 
@@ -68,6 +69,15 @@ def test_a_gain_is_claimed_only_if_it_is_clear(missed, best, words, step):
     assert errors.best + errors.learner.part + errors.threshold.part == pytest.approx(0.2)
     assert errors.steps["With a better learner"] == words
     assert next_step(errors, ()).startswith(step)
+
+
+@pytest.mark.parametrize("missed", [10, 30])
+def test_each_bar_is_as_long_as_its_label_says(missed):
+    figure = error_parts(answered((100, 100), (20, 20), (missed, missed)))
+    bars = [trace for trace in figure["data"] if trace["type"] == "bar"]
+    lengths = sum(np.bincount(bar["y"], bar["x"], minlength=3) for bar in bars)
+    assert lengths == pytest.approx([0.2, 0.2, missed / 100])
+    assert figure["layout"]["xaxis"]["range"][1] > max(lengths)
 
 
 def test_a_possible_leak_adds_to_the_advice():

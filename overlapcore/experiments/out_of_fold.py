@@ -9,7 +9,7 @@ from overlapcore.errors import InputError
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.fold_results import FoldResults
 from overlapcore.experiments.levels import Level
-from overlapcore.models.decision import calibrate, log_odds
+from overlapcore.models.decision import calibrate_by_fold, log_odds
 
 ON_TRAINING_ROWS = "each fold's training rows"
 ON_OTHER_FOLDS = "the other folds' test rows"
@@ -73,9 +73,4 @@ def out_of_fold(results: FoldResults, contender: Contender, level: Level) -> Out
 def cross_calibrated(score: Floats, truth: Mask, fold_of: np.ndarray) -> Floats:
     """Each fold's scores as probabilities, by a calibration fitted on the other folds."""
     margin = log_odds(score) if score.min() >= 0 and score.max() <= 1 else score
-    probability = np.empty(len(score))
-    for fold in np.unique(fold_of):
-        own = fold_of == fold
-        others = own if own.all() else ~own
-        probability[own] = calibrate(margin[others], truth[others])(margin[own])
-    return probability
+    return calibrate_by_fold(margin, truth, fold_of)

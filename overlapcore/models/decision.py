@@ -79,6 +79,19 @@ def calibrate(scores: ArrayLike, truth: ArrayLike) -> Calibration:
     return Calibration(slopes, best[n_models:] - centre @ slopes)
 
 
+def calibrate_by_fold(scores: Floats, truth: np.ndarray, fold_of: np.ndarray) -> Floats:
+    """Each fold's probabilities, by `calibrate` on the other folds, if there are any.
+
+    Weights fitted on a row's own label would favour whichever model was lucky, even on noise.
+    """
+    probabilities = np.empty(scores.shape[:2])
+    for fold in np.unique(fold_of):
+        own = fold_of == fold
+        others = own if own.all() else ~own
+        probabilities[own] = calibrate(scores[others], truth[others])(scores[own])
+    return probabilities
+
+
 def by_class(scores: ArrayLike) -> Floats:
     """Scores with a column for each class. A single margin is the second of two classes'."""
     values = np.asarray(scores, dtype=float)

@@ -22,6 +22,7 @@ from overlapcore.models.decision import (
     Calibration,
     by_class,
     calibrate,
+    calibrate_by_fold,
     check_scoring,
     choose_rule,
     threshold_for_cost,
@@ -168,7 +169,7 @@ class ReferenceClassifier(ClassifierMixin, BaseEstimator):
             if (tested := fold_of >= 0).any():
                 margins, codes, fold_of = margins[tested], codes[tested], fold_of[tested]
                 self._calibration = calibrate(margins, codes)
-                self.oof_probabilities_[tested] = _cross_calibrated(margins, codes, fold_of)
+                self.oof_probabilities_[tested] = calibrate_by_fold(margins, codes, fold_of)
             else:
                 margins = self._margins(self._members, rows)
                 equal = np.full(len(MEMBERS), 1 / len(MEMBERS))
@@ -274,19 +275,6 @@ def _fit_members(X: Floats, codes: Indices, places: Indices, seed: int) -> _Fitt
         kept = places < member.most_rows
         fitted.append((member.fit(X[kept], codes[kept], seed), np.unique(codes[kept])))
     return fitted
-
-
-def _cross_calibrated(margins: Floats, codes: Indices, fold_of: Indices) -> Floats:
-    """Each fold's probabilities, by the calibration of the other folds, if there are any.
-
-    Weights fitted on a row's own label would favour whichever member was lucky, even on noise.
-    """
-    probabilities = np.empty(margins.shape[:2])
-    for fold in np.unique(fold_of):
-        own = fold_of == fold
-        others = own if own.all() else ~own
-        probabilities[own] = calibrate(margins[others], codes[others])(margins[own])
-    return probabilities
 
 
 def _sampling_notes(n_rows: int) -> tuple[str, ...]:

@@ -271,7 +271,7 @@ def _downloads(view: ResultsView) -> None:
             f"predictions{part}.csv",
             lambda: to_csv(results.predictions()),
         ),
-        ("Spec", "spec.json", results.spec.to_json),
+        ("Spec", "spec.json", results.spec.replace(metric=view.metric).to_json),
         ("Python script", "comparison.py", lambda: script),
     ]
     with st.container(horizontal=True):

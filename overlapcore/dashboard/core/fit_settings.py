@@ -33,7 +33,8 @@ COST = _DecisionTerm(
 BUDGET = _DecisionTerm(
     "budget",
     "Rows to review",
-    "Flag the likeliest rows, up to this many. 0 sets no budget.",
+    "Flag the likeliest rows, up to this many of the table's. A new file gets the same share. "
+    "0 sets no budget.",
     *(0, 0, 10_000_000, 1),
 )
 PREDICT_WITH = Choice(

@@ -92,8 +92,8 @@ def scene(data: Dataset, found: Diagnosis | None) -> Scene:
                 "Balanced error is the share of a class that is missed, averaged over the classes. "
                 "This is the least that was reached on held-out rows, not a proven limit.",
             ),
-            _gain("A threshold removes", errors.threshold, "One that counts all classes alike"),
-            _gain("A learner removes", errors.learner, "Our reference model"),
+            _gain("Gain from a threshold", errors.threshold, "One that counts all classes alike"),
+            _gain("Gain from a better learner", errors.learner, "Our reference model"),
         ]
         if errors.bayes is not None:
             detail = "The least possible, known for generated data"
@@ -179,8 +179,7 @@ def _where(data: Dataset, found: Diagnosis) -> None:
         )
         st.caption(
             "The rules come from a small tree grown on some of the rows, and are counted on the "
-            "others. A class has a part mostly to itself at odds of 4 to 1, both as the classes "
-            "are and at equal sizes."
+            f"others. {report.RULE_FINDINGS}"
         )
     else:
         st.markdown("No short rule tells the classes apart.")

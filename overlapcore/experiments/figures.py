@@ -113,12 +113,15 @@ def gain_figure(
 
 
 def short_names(contenders: Sequence[Contender]) -> dict[Contender, str]:
-    """Labels without the learner, if the methods share one. A plain learner keeps its own."""
+    """Labels without the learner, if the methods share one. A plain learner keeps its own, and
+    so does a method that comes with several.
+    """
     methods = {each: METHODS[each.key].label for each in contenders if each.key in METHODS}
+    times = Counter(methods.values())
     wrapping = [
         each
         for each, method in methods.items()
-        if each.key != "plain" and each.label.startswith(f"{method} · ")
+        if each.key != "plain" and times[method] == 1 and each.label.startswith(f"{method} · ")
     ]
     shared = len({each.label.removeprefix(methods[each]) for each in wrapping}) == 1
     return {

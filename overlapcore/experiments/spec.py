@@ -66,6 +66,7 @@ class ExperimentSpec(Settings):
         others.
     add_baselines : bool
         Also run each method's baseline, the plain form of its learner, if it is not in `methods`.
+        With both SCE-SVM and class weights, also run class weights on the RBF SVM.
     cost : float, optional
         The cost of missing a positive row, in false alarms. Every method then flags the rows whose
         calibrated probability is above 1 / (1 + cost), and the metric "cost" is measured.
@@ -134,6 +135,11 @@ class ExperimentSpec(Settings):
             for method in self.methods
             for learner in (self.learners if METHODS[method].takes_learner else [OWN_LEARNER])
         ]
+        # Against class weights on a linear learner, SCE-SVM would be credited with its kernel.
+        weighted = Contender.of("class-weights", "rbf-svm")
+        contrasted = {"class-weights", "sce-svm"} <= set(self.methods)
+        if self.add_baselines and contrasted and weighted not in asked:
+            asked.append(weighted)
         return with_baselines(asked, add=self.add_baselines)
 
     def to_json(self) -> str:

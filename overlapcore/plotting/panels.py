@@ -168,7 +168,7 @@ def class_keys(classes: Iterable[str], palette: Palette, *, wrong: bool = False)
 
 def score_key(label: str) -> Trace:
     """Names the numbers in the titles, so that a downloaded figure explains itself."""
-    return legend_entry(f"numbers: <b>{label}</b>", marker={"color": translucent(GREY, 0)})
+    return legend_entry(f"scores are <b>{label}</b>", marker={"color": translucent(GREY, 0)})
 
 
 def _axis(name: str, limits: Range, domain: Range, anchor: str, labelled: bool) -> dict[str, Any]:

@@ -78,6 +78,7 @@ def test_a_cell_of_the_map_opens_its_data_by_mouse_or_by_keyboard(visit):
     expect(page).to_have_url(re.compile("(?=.*data=moons)(?=.*learner=nb)"))
     page.go_back()
     expect(plot).to_contain_text("of 49 cells", **PATIENCE)
+    assert "overlap=0.2&" not in page.url
     page.get_by_role("link", name="Open this cell on Ensemble").press("Enter")
     expect(page).to_have_url(re.compile(r"/ensemble\?(?=.*overlap=0.5&)(?=.*ratio=3&)"), **PATIENCE)
 

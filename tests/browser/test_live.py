@@ -75,7 +75,7 @@ def test_a_phone_has_the_sliders_under_the_picture_and_a_swipe_scrolls(visit, pa
     assert main.evaluate("main => main.scrollWidth") <= PHONE["width"]
     plot.locator(".live-stage").evaluate("stage => stage.scrollIntoView()")
     main.evaluate("main => main.scrollBy(0, -50)")
-    for part in (plot.locator(".live-stage"), plot.get_by_role("slider", name="Overlap")):
+    for part in (plot.locator(".live-stage"), *plot.get_by_role("slider").all()):
         expect(part).to_be_in_viewport(ratio=1)
 
     top, (x, y) = (
@@ -89,6 +89,19 @@ def test_a_phone_has_the_sliders_under_the_picture_and_a_swipe_scrolls(visit, pa
         )
     touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
     page.wait_for_function(f"document.querySelector('[data-testid=stMain]').scrollTop > {top}")
+
+
+def test_what_has_yet_to_follow_a_drag_is_dimmed_and_a_link_waits_for_it(visit):
+    page = visit("/ensemble?ensemble-tab=scores&rows=200")
+    cost, scores = page.get_by_role("slider", name="C", exact=True), page.locator(".st-key-beside")
+    page.mouse.move(*spot(cost, 0.6))
+    page.mouse.down()
+    expect(scores).to_have_css("opacity", "0.4")
+    page.mouse.up()
+    expect(scores).to_have_css("opacity", "1", timeout=60_000)
+    cost.press("End")
+    page.get_by_role("link", name="Cross-validate").click()
+    page.wait_for_url("**/compare?*C=1000*")
 
 
 def test_the_socket_answers_nobody_without_a_page_s_token(server):

@@ -28,9 +28,9 @@ def test_a_zoom_outlives_a_change_of_tab_but_not_of_data(visit):
     settle(page)
     assert graph(page).evaluate(AXES) == pytest.approx(zoomed) != whole
 
-    # Every generator is drawn on the same axes.
+    # Discs are drawn on the same axes.
     page.get_by_role("combobox", name="Data set").click()
-    page.get_by_role("option", name="moons").click()
+    page.get_by_role("option", name="discs").click()
     settle(page)
     assert graph(page).evaluate(AXES) == pytest.approx(whole)
 

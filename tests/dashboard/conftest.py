@@ -31,6 +31,13 @@ class Run:
         found = re.findall(r'<a href="compare\?([^"]*)"[^>]*>(.*?)</a>', html)
         return [(re.sub("<.*?>", "", text), dict(parse_qsl(unescape(to)))) for to, text in found]
 
+    def sliders(self, key):
+        """What each slider of a plot shows, by its label."""
+        return {each["label"]: each["shown"] for each in self.plots[key]["sliders"]}
+
+    def press(self, label):
+        next(button for button in self.app.button if button.label == label).click().run()
+
     def scene(self, key):
         return self.plots[key]["scene"]
 

@@ -15,6 +15,7 @@ from overlapcore.dashboard.schemes.fits import SchemeSettings, run_schemes
 from overlapcore.data.generators import generate
 from overlapcore.data.source import GeneratorSettings
 from overlapcore.experiments.metrics import METRICS
+from overlapcore.experiments.spec import ExperimentSpec
 
 
 def drawn(page, seed):
@@ -83,8 +84,23 @@ def test_changing_a_part_of_the_example_chooses_all_of_it_until_it_is_given_up(p
     chosen = {"data": "rings", "overlap": "0.5", "ratio": "1", "noise": "0", "rows": "200"}
     assert link(run).chosen == chosen
     assert name_shown(page("ensemble", **chosen)).startswith("Data: **Rings")
-    run.app.sidebar.selectbox[0].select("example").run()
+    run.press("Example")
     assert link(run).chosen == {}
+
+
+def test_the_imbalance_of_hyperplanes_and_of_the_other_pages_are_one(page):
+    run = page("hyperplanes")
+    run.app.session_state["channel"].set_value("thin", "12")
+    run = page("overlap", **link(run).chosen)
+    assert run.sliders("overlap")["Imbalance"] == "12:1"
+    run.app.session_state["channel"].set_value("ratio", "4")
+    assert page("hyperplanes", **link(run).chosen).sliders("hyperplanes")["Imbalance"] == "4:1"
+
+
+def test_sce_svm_meets_class_weights_with_its_own_kernel():
+    spec = ExperimentSpec(source=drawn("", 0).source, methods=["class-weights", "sce-svm"])
+    assert "Class weights · RBF SVM" in [each.label for each in spec.contenders]
+    assert len(spec.replace(add_baselines=False).contenders) == 2
 
 
 def test_a_link_that_chooses_some_data_gets_none_of_the_example(page):

@@ -119,7 +119,7 @@ def test_each_sub_model_prints_its_rules(page):
 
 def test_a_learner_without_rules_offers_one_that_has_them(page):
     run = page("schemes", **{"schemes-tab": "rules"})
-    run.app.button[0].click().run()
+    run.press("Use C4.5")
     assert "x1 <=" in run.app.code[0].value
 
 
@@ -145,7 +145,7 @@ def test_a_committee_of_hundreds_shows_every_size_and_the_unbalanced_last(page):
     sizes = [int(text.partition(": ")[2]) for text in bars["hovertext"]]
     assert sizes[:-1] == [2] * 300
     assert sizes[-1] > 2
-    assert run.plots["ensemble"]["sliders"][0]["value"] == 301
+    assert run.sliders("ensemble")["Member"] == "301"
     assert not run.app.warning
 
 
@@ -168,7 +168,7 @@ def test_a_dearer_miss_lowers_the_threshold_even_after_it_was_dragged(page):
     thresholds = []
     for cost in (2, 50):
         run.app.number_input(key="setting-cost").set_value(cost).run()
-        thresholds.append(run.plots["ensemble"]["sliders"][3]["value"])
+        thresholds.append(float(run.sliders("ensemble")["Threshold"]))
         total = readouts(run.scene("ensemble"))["Total cost"]
         assert total["detail"] == f"{total['value']} at a threshold from training rows"
     assert 1.5 > thresholds[0] > thresholds[1]

@@ -191,7 +191,7 @@ def _readouts(view: ResultsView) -> list[Readout]:
         detail = f"They never answer “{view.results.positive}”."
         help = f"{', '.join(blind)}."
         readouts.append(
-            Readout("Find no minority", f"{len(blind)} of {len(standings)}", detail, help)
+            Readout("Miss the whole class", f"{len(blind)} of {len(standings)}", detail, help)
         )
     if overlap := overlap_summary(view.results, view.level):
         readouts.append(

@@ -127,6 +127,8 @@ def bayes_scene(found: WinnerMap, metric: str, position: int) -> Scene:
 
 
 def _scene(found: WinnerMap, figure: Figure, caption: str, readouts: list[Readout]) -> Scene:
+    if not found.cells:
+        return Scene(figure, "Cells appear here as they finish.", readouts)
     if found.progress < 1:
         caption = f"After {counted(len(found.cells), 'cell')}: {caption}"
     return Scene(figure, f"{caption} Click a cell to see its data.", readouts)

@@ -122,8 +122,9 @@ def _job(spec: ExperimentSpec, ranks: bool) -> Job | None:
     """The job for this map. It starts without being asked, unless it is long or was stopped."""
     job, known = JOBS.find(visitor_id(), WINNERS, (spec, ranks)), _known_cells(spec, ranks)
     for other in JOBS.of(visitor_id()):
-        if other.kind == WINNERS and other is not job and other.active:
-            JOBS.drop(other)  # Its finished cells stay known.
+        # Its finished cells stay known. If another tab is watching, that offers to carry on.
+        if job is None and other.kind == WINNERS and not other.quick:
+            JOBS.cancel(other)
     if not needs_starting(job):
         return job
     rows, _ = CellSpec(spec, *_TYPICAL).rows(0)

@@ -16,6 +16,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from threading import Lock
 from typing import Any
+from urllib.parse import urlencode
 from weakref import WeakValueDictionary
 
 import orjson
@@ -75,6 +76,7 @@ class Channel:
     """When the last change came that only a rerun can show in full."""
     errors: list[str] = field(default_factory=list)
     destination: Destination | None = None
+    """For the browser to open. ``st.switch_page`` would leave a false entry in its history."""
 
     def slider(self, setting: Number) -> dict[str, Any]:
         """Accept values for this setting. Returns what the browser needs to draw its slider."""
@@ -83,9 +85,11 @@ class Channel:
 
     def set_value(self, key: str, text: str) -> None:
         if setting := self.settings.get(key):
+            example = self.link.example
             with acting_for(self.visitor, self.link), suppress(ValueError):
                 setting.set(setting.parse(text))
-            self._note_change(whole_page=self.link.page_depends_on(key))
+            is_chosen_now = example != self.link.example
+            self._note_change(whole_page=is_chosen_now or self.link.page_depends_on(key))
 
     def handle(self, event: Mapping[str, Any]) -> None:
         if handler := self.handlers.get(event["plot"]):
@@ -94,7 +98,7 @@ class Channel:
                     self.destination = handler(event)
             except InputError as error:
                 self.errors.append(str(error))
-            self._note_change(whole_page=True)
+            self._note_change(whole_page=self.destination is None)
 
     def reply(self, last_id: int) -> str:
         """Two lines of JSON: the state of the page, and the live plot's message if it has one."""
@@ -105,7 +109,9 @@ class Channel:
         except Exception:  # The rerun fails in the same way, and reports it on the page.
             _log.exception("A live plot failed")
             self.outdated = self.changed
-        state = {"id": last_id, "time": changed, "outdated": self.outdated}
+        state: dict[str, Any] = {"id": last_id, "time": changed, "outdated": self.outdated}
+        destination, self.destination = self.destination, None
+        state["open"] = destination and f"{destination.page}?{urlencode(destination.query)}"
         return (orjson.dumps(state | {"address": self.link.address()}) + b"\n" + plot).decode()
 
     def _note_change(self, *, whole_page: bool) -> None:
@@ -130,14 +136,11 @@ def visitor_channel() -> Channel:
 
 
 def begin_run(page: str) -> None:
-    """Call before the page reads a setting. Carries out what clicks and strokes left to do."""
+    """Call before the page reads a setting. Reports the errors of clicks and strokes."""
     channel = visitor_channel()
     channel.running, channel.started, channel.redraw_is_of_this_run = True, time.time(), False
     if page != channel.link.page:
         channel.redraw = None
-    if destination := channel.destination:
-        channel.destination = None
-        st.switch_page(f"pages/{destination.page}.py", query_params=dict(destination.query))
     errors, channel.errors = channel.errors, []
     for error in dict.fromkeys(errors):
         st.toast(md(error))

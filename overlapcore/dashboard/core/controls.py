@@ -46,7 +46,7 @@ C = Number(
 
 @dataclass(frozen=True)
 class _Gamma(Number):
-    """A number, or "scale". That has the stop for 0.5, which it comes to on two features."""
+    """A number, or "scale". That depends on the features, so it has a stop at the left end."""
 
     def parse(self, text: str) -> float:
         return _SCALE if text == "scale" else super().parse(text)
@@ -57,8 +57,11 @@ class _Gamma(Number):
     def shown(self, value: float) -> str:
         return self.format(value)
 
+    def stops(self) -> list[float]:
+        return [_SCALE, *super().stops()]
 
-_SCALE = 0.5
+
+_SCALE = 0.0
 GAMMA = _Gamma(
     "gamma",
     "γ (gamma)",

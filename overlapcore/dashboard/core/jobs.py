@@ -160,17 +160,12 @@ class JobQueue:
                 job.stop.set()
                 self._finish(job, State.CANCELLED)
 
-    def drop(self, job: Job) -> None:
-        """Stop a job, and keep nothing of it."""
-        with self._changed:
-            self.cancel(job)
-            self._finished.pop(job.key, None)
-
     def forget(self, visitor: str) -> None:
         """Stop and drop all of a visitor's jobs."""
         with self._changed:
             for job in self.of(visitor):
-                self.drop(job)
+                self.cancel(job)
+                self._finished.pop(job.key, None)
 
     def close(self) -> None:
         """Stop everything, or Python would wait at exit for every task handed to a worker."""

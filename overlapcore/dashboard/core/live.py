@@ -78,6 +78,7 @@ def plot(
     """
     channel, is_live = visitor_channel(), callable(scene)
     fixed = {"key": key, "height": height, "picks": on_pick is not None, "brush": _brush(brush)}
+    fixed["live"] = is_live
     if handler := (brush.on_event if brush else on_pick):
         channel.handlers[key] = handler
 
@@ -114,7 +115,7 @@ def plot(
 def _controls(channel: Channel, own: Sequence[Number], *, with_data: bool) -> list[dict[str, Any]]:
     """The data's sliders are in the sidebar, and show beside the plot while that is closed."""
     data = selected_data.data_sliders() if with_data else ()
-    return [channel.slider(each) | {"spare": each in data} for each in (*data, *own)]
+    return [channel.slider(each) | {"spare": each in data} for each in (*own, *data)]
 
 
 def _data_key(*, painting: bool) -> str | None:

@@ -28,6 +28,7 @@ from overlapcore.text import counted
 _OWN_TITLES = {UPLOADED: "Your file", PAINTED: "Your painting"}
 _EXAMPLE = "example"
 """The option of the sidebar's list that chooses no data."""
+THINNING_KEY = "thin"
 _TABLE = "table"
 """The link's key for the id of an uploaded or painted table."""
 _CLASS_POSITIONS = ("positive", "scope", "first", "score-x", "score-y")
@@ -67,12 +68,17 @@ class _DataMenu(_DataChoice):
         return _EXAMPLE if is_example() else selection()
 
     def set(self, value: str) -> None:
-        link = visitor_link()
-        super().set(example_of(link.page).data if value == _EXAMPLE else value)
         if value == _EXAMPLE:
-            for setting in _EXAMPLE_SETTINGS:
-                link.chosen.pop(setting.key, None)
-            open_example()
+            use_example()
+        else:
+            super().set(value)
+
+
+class _Ratio(Number):
+    def set(self, value: float) -> None:
+        """A page that thins the minority itself starts from this again."""
+        super().set(value)
+        visitor_link().chosen.pop(THINNING_KEY, None)
 
 
 DATA = _DataChoice(
@@ -87,7 +93,7 @@ DATA = _DataChoice(
 OVERLAP = Number(
     "overlap", "Overlap", "0 sets the classes apart; 1 mixes them.", Example.overlap, 0, 1, 0.01
 )
-RATIO = Number(
+RATIO = _Ratio(
     "ratio",
     "Imbalance",
     "Majority rows per minority row.",
@@ -125,6 +131,15 @@ def open_example() -> None:
     if texts.keys().isdisjoint(link.chosen) and not offered.items() <= texts.items():
         link.chosen |= offered
     link.example = texts if texts.keys().isdisjoint(link.chosen) else {}
+
+
+def use_example() -> None:
+    """Give up the chosen data, so that every page opens on its own example again."""
+    link = visitor_link()
+    DATA.set(example_of(link.page).data)
+    for key in (*(setting.key for setting in _EXAMPLE_SETTINGS), THINNING_KEY):
+        link.chosen.pop(key, None)
+    open_example()
 
 
 def is_example() -> bool:

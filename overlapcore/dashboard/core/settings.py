@@ -137,7 +137,7 @@ class Number(Setting[float]):
         position = min(range(len(stops)), key=lambda each: abs(stops[each] - value))
         about = {"key": self.key, "label": self.label, "help": self.help, "plays": self.plays}
         track = {"stops": texts, "labels": labels}
-        return about | track | {"position": position, "value": value, "shown": self.shown(value)}
+        return about | track | {"position": position, "shown": self.shown(value)}
 
     def box(self, **options: Any) -> float:
         kind = type(self.step)

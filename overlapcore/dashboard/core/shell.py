@@ -20,6 +20,7 @@ from streamlit.runtime.state import SafeSessionState
 
 from overlapcore.dashboard.core import channel, lessons, own_data, selected_data
 from overlapcore.dashboard.core.channel import ROUTE, STATIC, component
+from overlapcore.dashboard.core.examples import EXAMPLES
 from overlapcore.dashboard.core.jobs import JOBS
 from overlapcore.dashboard.core.link import open_page, visitor_link
 from overlapcore.dashboard.core.markdown import md
@@ -56,14 +57,21 @@ def show(page: Page, paths: Sequence[str] = ()) -> None:
     with st.sidebar:
         if page.url_path not in _WITHOUT_DATA_CONTROLS:
             _attempt(selected_data.sidebar)
-    data_name = st.container(key="data-name")
+    data_name = st.container(key="data-name", horizontal=True, vertical_alignment="center")
     with st.container(key="page"):
         _attempt(page.run)
     if not selected_data.is_missing():
         link.offered.clear()
     name = f"**{md(st.session_state.get(_SHOWN) or selected_data.title())}**"
     is_example = selected_data.is_example() and _SHOWN not in st.session_state
-    data_name.markdown(f"{'Example' if is_example else 'Data'}: {name}")
+    data_name.markdown(f"{'Example' if is_example else 'Data'}: {name}", width="stretch")
+    if (
+        page.url_path in EXAMPLES
+        and selected_data.data_sliders()
+        and not selected_data.is_example()
+    ):
+        help = "This page's own example shows its point best."
+        data_name.button("Example", help=help, type="tertiary", on_click=selected_data.use_example)
     if link.damaged:
         names = md(", ".join(dict.fromkeys(link.damaged)))
         notices.warning(f"Part of this link could not be read. Using the default for: {names}.")

@@ -87,6 +87,11 @@ _bayes_odds = cached(BayesOdds.of)
 class _Thinning(Number):
     rows: int = 1
 
+    def set(self, value: float) -> None:
+        """It carries to the other pages as their imbalance."""
+        selected_data.RATIO.set(value)
+        super().set(value)
+
     def shown(self, value: float) -> str:
         """The ratio that whole rows reach."""
         return to_one(self.rows / rows_kept(self.rows, 1 / value))
@@ -109,7 +114,7 @@ class PlaneSetup:
     def thinning(self) -> Number:
         """The page's one imbalance control. It starts at the other pages' imbalance."""
         start = min(selected_data.RATIO.value, MOST_THINNING)
-        about = "thin", "Imbalance", "Thins the minority, by removing rows."
+        about = selected_data.THINNING_KEY, "Imbalance", "Thins the minority, by removing rows."
         rows = rows_a_class(self.holdout)
         return _Thinning(*about, start, 1, MOST_THINNING, 0.25, log=True, plays=True, rows=rows)
 

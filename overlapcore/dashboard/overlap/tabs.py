@@ -88,6 +88,7 @@ def _suggestion(data: Dataset, view: views.OverlapView, controls: DetectorContro
     else:
         st.markdown(caption)
     st.markdown("\n".join(f"- {md(_reason(name, own))}" for name, own in searches.items()))
+    st.caption("Once classes have their own widths, the sidebar says whose the sliders move.")
 
 
 def _reason(name: str, search: WidthSearch) -> str:

@@ -65,4 +65,5 @@ def test_a_logarithmic_slider_gives_each_decade_the_same_room():
 def test_every_stop_survives_a_link_and_the_default_is_one(setting):
     stops = setting.stops()
     assert [setting.parse(setting.format(stop)) for stop in stops] == stops
+    assert stops == sorted(stops)
     assert {setting.low, setting.default, setting.high} <= set(stops)

@@ -43,7 +43,7 @@ def test_home_gives_the_overlap_pages_numbers(page, query):
     home, run = overlap_readout(page("home", **query)), page("overlap", **query)
     assert ("suggested width" in home["detail"]) == ("width" not in query)
     if "width" not in query:
-        run.app.button[0].click().run()
+        run.press("Suggest")
     share, held_out, *_ = run.scene("overlap")["readouts"]
     assert share["value"] == home["value"]
     assert f"{held_out['value']} of unseen rows" in home["detail"]

@@ -37,7 +37,7 @@ def test_only_the_view_that_says_so_refits(page):
 def test_each_class_can_have_its_own_settings(page):
     own = {"data.scope": 1, "data.nu.1": 0.5, "data.width.1": 2, "overlap-tab": "classes"}
     run = page("overlap", **own)
-    assert [slider["value"] for slider in run.plots["overlap"]["sliders"][-2:]] == [0.5, 2]
+    assert list(run.sliders("overlap").values())[:2] == ["0.5", "2"]
     classes = run.app.dataframe[0].value
     assert classes[["ν", "width"]].to_numpy().tolist() == [[0.1, 0.5], [0.5, 2]]
     assert 45 <= classes["outer"][1] <= 50
@@ -46,9 +46,9 @@ def test_each_class_can_have_its_own_settings(page):
 def test_suggest_parts_small_clusters_and_says_why(page):
     run = page("overlap", data="clusters", overlap=0)
     assert int(readouts(run)["In the overlap"]["value"][:-1]) > 50
-    run.app.button[0].click().run()
+    run.press("Suggest")
     assert readouts(run)["In the overlap"]["value"] == "0%"
-    width = run.plots["overlap"]["sliders"][-1]["shown"]
+    width = run.sliders("overlap")["Kernel width of B"]
     held = readouts(run)["Held-out coverage"]["detail"].rpartition(" ")[2]
     assert f"“B”: {width} holds {held}" in run.app.main.markdown[-1].value.replace("\\", "")
     assert "the bar, 80%" in [trace["name"] for trace in run.scene("width-curves")["data"]]

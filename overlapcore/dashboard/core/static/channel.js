@@ -125,9 +125,14 @@ class Channel extends EventTarget {
   #receive(text) {
     this.#socket?.send('{"seen":true}');
     const end = text.indexOf("\n");
-    const { id, time, outdated, address } = JSON.parse(text.slice(0, end));
+    const { id, time, outdated, address, open } = JSON.parse(text.slice(0, end));
     this.#unanswered = this.#unanswered.filter((change) => change.id > id);
     this.#outdated = outdated;
+    if (open) {
+      // Streamlit follows the address as it does after Back.
+      history.pushState(null, "", open);
+      dispatchEvent(new PopStateEvent("popstate"));
+    }
     this.#writeAddress(address);
     if (end + 1 < text.length) this.#tell("plot", { time, json: text.slice(end + 1) });
     this.#update();
@@ -145,7 +150,10 @@ class Channel extends EventTarget {
     const needsToken = !this.#token && !this.idle;
     if (needsToken || (this.busy && !this.moving)) this.#keepAskingForRun(!needsToken);
     else this.#stopRetrying();
-    if (document.body.dataset.busy !== String(this.busy)) document.body.dataset.busy = this.busy;
+    const flags = { busy: this.busy, outdated: this.#outdated > this.#started };
+    for (const [name, flag] of Object.entries(flags)) {
+      if (document.body.dataset[name] !== String(flag)) document.body.dataset[name] = flag;
+    }
     this.#tell("state");
   }
 

@@ -10,6 +10,7 @@ import { readTheme, recolour, template } from "./theme.js";
 const LATE_MS = 900;
 const NARROW_PX = 480;
 const CAPTION_PX = 72;
+const SLIDER_PX = 60;
 const LEAST_HEIGHT_PX = 250;
 const touchOnly = matchMedia("(hover: none)");
 
@@ -71,8 +72,8 @@ class LivePlot {
     const isNew = look !== this.look;
     Object.assign(this, { time, json, message, look });
     this.dataKey = message.dataKey ?? this.dataKey;
-    const { key, picks, failed, sliders, brush, scene } = message;
-    for (const [name, value] of Object.entries({ key, picks, failed })) {
+    const { key, live, picks, failed, sliders, brush, scene } = message;
+    for (const [name, value] of Object.entries({ key, live, picks, failed })) {
       if (this.root.dataset[name] !== String(value)) this.root.dataset[name] = value;
     }
     this.sliders.update(message);
@@ -101,14 +102,17 @@ class LivePlot {
   fittingHeight(width) {
     const { height, scene } = this.message;
     const { aspect, narrow } = scene.layout.meta ?? {};
-    if (width < NARROW_PX && narrow?.aspect) return width * narrow.aspect;
-    if (height) return height;
+    const phoneAspect = width < NARROW_PX && narrow?.aspect;
+    const shaped = phoneAspect ? width * phoneAspect : width * (aspect ?? 0.75) + 50;
+    if (height) return phoneAspect ? shaped : height;
     const page = this.root.closest("[data-testid=stMain]");
     const top = this.stage.getBoundingClientRect().top + page.scrollTop;
     const isStacked = getComputedStyle(this.main).display === "contents";
-    const below = CAPTION_PX + (isStacked ? this.sliders.root.offsetHeight : 0);
-    const shaped = width * (aspect ?? 0.75) + 50;
-    return width < NARROW_PX ? shaped : Math.min(shaped, Math.max(innerHeight - top - below, LEAST_HEIGHT_PX));
+    const sliders = isStacked ? this.sliders.root.offsetHeight : 0;
+    const room = document.documentElement.clientHeight;
+    // On a phone the first sliders are in view as the page opens, and the words come later.
+    const left = room - top - (width < NARROW_PX ? Math.min(sliders, SLIDER_PX) : sliders + CAPTION_PX);
+    return Math.min(shaped, Math.max(left, width < NARROW_PX ? 1.1 * width : LEAST_HEIGHT_PX));
   }
 
   draw() {
@@ -159,12 +163,14 @@ class LivePlot {
   // On the page the legend is HTML, so a file needs Plotly's own.
   download(format) {
     const { data, layout } = this.painter.graph;
-    const room = this.legend.root.offsetHeight + 10;
+    const room = this.legend.root.offsetHeight + 30;
     const margin = { ...layout.margin, t: (layout.margin?.t ?? 30) + room };
     const legend = { yref: "container", y: 1, yanchor: "top" };
     const showlegend = this.legend.root.children.length > 0;
     const size = { width: this.width, height: this.height + room, scale: format === "png" ? 3 : 1 };
-    const figure = { data, layout: { ...layout, margin, legend, showlegend } };
+    // The page's own font is not in the file, so text laid out in it would collide.
+    const font = { ...layout.font, family: "Arial, sans-serif" };
+    const figure = { data, layout: { ...layout, margin, legend, showlegend, font } };
     Plotly.downloadImage(figure, { format, filename: this.message.key, ...size });
   }
 

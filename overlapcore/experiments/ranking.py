@@ -315,7 +315,7 @@ def verdict(
         return f"{lead}, but there is no clear difference between any method and {baseline}."
     winner, gap = winners[0]
     if not any(winner is each for each in best):
-        who = f", but the first clear gain is {winner.contender.label}, which"
+        who = f", but the best to gain clearly is {winner.contender.label}, which"
     else:
         who = " and" if len(best) == 1 else f"; {winner.contender.label}"
     return (

@@ -43,7 +43,7 @@ def test_a_released_program_prints_what_it_did(program, capsys):
 @programs_with("ranks")
 def test_a_released_program_gives_each_method_the_score_that_it_did(program, capsys):
     exec(program["code"], {})
-    scores = re.compile(r"^ *(\D+?) +(\d\.\d{6}) ", re.MULTILINE)
+    scores = re.compile(r"^ *([^\d\n]+?) +(\d\.\d{6}) ", re.MULTILINE)
     released = scores.findall(program["ranks"])
     assert len(released) == 14
     assert [row for row in scores.findall(capsys.readouterr().out) if row in released] == released

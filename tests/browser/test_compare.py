@@ -29,7 +29,7 @@ def test_a_run_survives_changes_and_a_reload_until_its_owner_cancels(visit):
     expect(page).to_have_url(re.compile("compare.*seed=7"), **PATIENCE)
     page.reload()
     button(page, "Your other runs").click()
-    button(page, "Open").click()
+    button(page.get_by_test_id("stPopoverBody"), "Open").click()
     expect(page.get_by_text("Results for german · seed 0")).to_be_visible(**PATIENCE)
     expect(page).to_have_url(re.compile("seed=0"), **PATIENCE)
 

@@ -54,6 +54,9 @@ def test_the_picture_follows_the_hand_and_plotly_takes_over_unchanged(visit, pat
 
     assert words != said == caption.inner_text()
     assert unlike(during, after) < unlike(before, after) / 10
+    if path != "overlap":  # Its example is the default data.
+        page.get_by_role("button", name="Example", exact=True).click()
+        expect(caption).to_have_text(words, timeout=60_000)
 
 
 def test_rows_glide_and_fade(visit):

@@ -161,6 +161,7 @@ def end_run(*, ready: bool) -> None:
 def sliders(*settings: Number) -> None:
     """Draw sliders here. The page's live plot follows them, and the rest follows at a pause."""
     channel = visitor_channel()
+    # With the time, every run puts the sliders back on the settings, even on unchanged ones.
     message = {"time": channel.started, "sliders": [channel.slider(each) for each in settings]}
     component("sliders")(key=f"sliders-{settings[0].key}", data=message)
 

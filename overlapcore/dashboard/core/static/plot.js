@@ -89,7 +89,7 @@ class LivePlot {
   }
 
   resize() {
-    const width = Math.round(this.stage.clientWidth);
+    const width = Math.floor(this.stage.getBoundingClientRect().width);
     if (!width || !this.message) return;
     const height = Math.round(this.fittingHeight(width));
     if (width === this.width && height === this.height) return;

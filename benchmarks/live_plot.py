@@ -107,7 +107,7 @@ def open_afresh(page: Page, url: str, path: str, rows: int = 400) -> Page:
     """The page's example with a new seed. Typing the rows keeps the rest of the example."""
     page.goto(f"{url}/{path}{'&' if '?' in path else '?'}seed={next(_seeds)}")
     settle(page)
-    box = page.get_by_role("spinbutton", name="Rows")
+    box = page.get_by_role("spinbutton", name="Rows", exact=True)
     if box.input_value() != str(rows):
         box.fill(str(rows))
         box.press("Enter")

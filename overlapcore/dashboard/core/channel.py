@@ -36,8 +36,6 @@ STATIC = Path(__file__).with_name("static")
 
 # More replies under way than this would only queue up on a slow network.
 _MOST_UNSEEN = 2
-_TURN_SECONDS = 0.06
-_turn = asyncio.Lock()
 
 _log = logging.getLogger(__name__)
 
@@ -187,12 +185,8 @@ async def serve_socket(socket: WebSocket) -> None:
 
     async def answer() -> None:
         while await unanswered.wait() and await room.acquire():
-            # Replies that shared the interpreter would all be late. A slow one gives up its turn.
-            async with _turn:
-                unanswered.clear()
-                reply = asyncio.ensure_future(run_in_threadpool(_by_token[token].reply, last_id))
-                await asyncio.wait([reply], timeout=_TURN_SECONDS)
-            await socket.send_text(await reply)
+            unanswered.clear()
+            await socket.send_text(await run_in_threadpool(_by_token[token].reply, last_id))
 
     async def listen() -> None:
         nonlocal token, last_id

@@ -27,7 +27,7 @@ _SQUARE = np.array([[0, 0], [1, 0], [1, 1], [0, 1]])
 
 # The matrix, precision and recall, cost, and reliability. A map, if there is one, is top left.
 MAP: Cell = (0.0, 0.3), (0.52, 0.93)
-MAP_ON_PHONES: Cell = (0.0, 1.0), (0.7, 0.97)
+MAP_ON_PHONES: Cell = (0.0, 1.0), (0.76, 1.0)
 _PLACES = [
     ((0.0, 0.3), (0.0, 0.93)),
     ((0.39, 0.68), (0.0, 0.93)),
@@ -36,7 +36,7 @@ _PLACES = [
 ]
 _UNDER_THE_MAP: Cell = (0.0, 0.3), (0.0, 0.31)
 _PLACES_ON_PHONES = [
-    (across, up) for up in ((0.58, 0.94), (0.0, 0.36)) for across in ((0.0, 0.42), (0.58, 1.0))
+    (across, up) for up in ((0.65, 0.94), (0.0, 0.29)) for across in ((0.0, 0.42), (0.58, 1.0))
 ]
 
 
@@ -259,7 +259,7 @@ def _figure(panels: list[tuple[str, list[Trace], Any]], beside: Figure | None) -
         data, layout = list(beside["data"]), dict(beside["layout"])
         narrow = dict(layout["meta"]["narrow"]["layout"])
         places = [_UNDER_THE_MAP, *places[1:]]
-        narrow_places = [(x, (0.6 * low, 0.6 * high)) for x, (low, high) in narrow_places]
+        narrow_places = [(x, (0.64 * low, 0.64 * high)) for x, (low, high) in narrow_places]
     for position, (title, traces, (across, up)) in enumerate(panels):
         number = position + 1 + bool(beside)
         x, y = (f"{axis}{number}" if number > 1 else axis for axis in "xy")

@@ -5,7 +5,8 @@ import streamlit as st
 from overlapcore.dashboard.core import selected_data
 from overlapcore.dashboard.core.live import plot
 from overlapcore.dashboard.core.shell import shows_instead
-from overlapcore.dashboard.home.scene import lesson_cards, opening_scene
+from overlapcore.dashboard.home.lessons import lesson_cards
+from overlapcore.dashboard.home.scene import opening_scene
 from overlapcore.data.generators import GENERATORS
 
 PLACES = {

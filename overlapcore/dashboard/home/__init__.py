@@ -1,3 +1,3 @@
 """The Home page's own code. It exports the modules that ``pages/home.py`` imports."""
 
-__all__ = ["scene"]
+__all__ = ["lessons", "scene"]

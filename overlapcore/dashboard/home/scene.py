@@ -1,8 +1,6 @@
-"""The Home page's opening picture, and its lesson cards."""
+"""The Home page's opening picture."""
 
 from dataclasses import replace
-
-import streamlit as st
 
 from overlapcore.dashboard.core import selected_data
 from overlapcore.dashboard.core.bayes import BayesRule, bayes_rule
@@ -16,7 +14,6 @@ from overlapcore.dashboard.core.fitted_overlap import (
     project,
     suggest_widths,
 )
-from overlapcore.dashboard.core.lessons import LESSONS, Lesson
 from overlapcore.dashboard.core.live import Readout, Scene
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.generators import CLASS_NAMES, GENERATORS, generate
@@ -101,19 +98,3 @@ def _overlap_figure(rows: Projection, found: Boundaries, rule: BayesRule) -> Fig
         curve(rule.boundary, INK, "fewest errors", dash="dash"),
     ]
     return {"data": traces, "layout": geometry_axes(rows.names, rows.x_range, rows.y_range)}
-
-
-def lesson_cards(columns: int = 3) -> None:
-    """Every lesson, as a link."""
-    lessons = list(LESSONS.values())
-    for start in range(0, len(lessons), columns):
-        for number, column in enumerate(st.columns(columns, border=True), start=start + 1):
-            if number <= len(lessons):
-                with column, st.container(gap="xxsmall"):
-                    _card(number, lessons[number - 1])
-
-
-def _card(number: int, lesson: Lesson) -> None:
-    label = f":primary[**{number}\\. {lesson.question}**]"
-    st.page_link(f"pages/{lesson.page}.py", label=label, query_params=lesson.query)
-    st.markdown(lesson.task)

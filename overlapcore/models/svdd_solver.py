@@ -24,6 +24,8 @@ GAMMA = 0.5
 # it is given K − 1, which has the same optimum and keeps its digits.
 _LOW_CONTRAST = 1e-2
 MAX_PRECOMPUTED_ROWS = 2_000
+# Given a kernel function, scikit-learn skips checks that take longer than a fit of this many rows.
+_QUICKER_PRECOMPUTED = 400
 _FEW_ROWS = 500
 _NARROW_WIDTH = 0.45
 _MAX_ITERATIONS = 20_000_000
@@ -97,12 +99,12 @@ def _tolerance(Z: Floats, total: float, contrast: float) -> float:
 def _libsvm(Z: Floats, nu: float, contrast: float, tolerance: float) -> Floats:
     """With an RBF kernel, libsvm's one-class problem is the SVDD's, with α scaled by νn."""
     solver = OneClassSVM(nu=nu, gamma=GAMMA, tol=tolerance, max_iter=_MAX_ITERATIONS)
-    rows = Z
     if contrast < _LOW_CONTRAST and len(Z) <= MAX_PRECOMPUTED_ROWS:
-        solver.kernel = "precomputed"
-        rows = np.expm1(-GAMMA * cdist(Z, Z, "sqeuclidean"))
+        solver.kernel = lambda A, B: np.expm1(-GAMMA * cdist(A, B, "sqeuclidean"))
+    elif len(Z) <= _QUICKER_PRECOMPUTED:
+        solver.kernel = lambda A, B: np.exp(-GAMMA * cdist(A, B, "sqeuclidean"))
     with config_context(assume_finite=True, skip_parameter_validation=True):
-        solver.fit(rows)
+        solver.fit(Z)
     if solver.fit_status_:
         raise InputError("The SVDD did not converge. Try another ν or a narrower kernel.")
     alpha = np.zeros(len(Z))

@@ -92,6 +92,10 @@ class _Thinning(Number):
         selected_data.RATIO.set(value)
         super().set(value)
 
+    def stops(self) -> list[float]:
+        """One for each number of rows kept, so that every step changes the picture."""
+        return list({rows_kept(self.rows, 1 / stop): stop for stop in super().stops()}.values())
+
     def shown(self, value: float) -> str:
         """The ratio that whole rows reach."""
         return to_one(self.rows / rows_kept(self.rows, 1 / value))

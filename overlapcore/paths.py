@@ -7,3 +7,5 @@ _BUNDLED = _PACKAGE / "_bundled"
 
 APP_ROOT = _BUNDLED if _BUNDLED.is_dir() else _PACKAGE.parent
 SAMPLE_DATA = APP_ROOT / "sample_data"
+LESSONS_VARIABLE = "OVERLAPCORE_LESSONS"
+"""The environment variable that names a folder of lessons to serve."""

@@ -5,7 +5,7 @@ import streamlit as st
 from overlapcore.dashboard.core import selected_data
 from overlapcore.dashboard.core.live import plot
 from overlapcore.dashboard.core.shell import shows_instead
-from overlapcore.dashboard.home.lessons import lesson_cards
+from overlapcore.dashboard.home.lessons import show_lessons
 from overlapcore.dashboard.home.scene import opening_scene
 from overlapcore.data.generators import GENERATORS
 
@@ -31,8 +31,7 @@ st.markdown(
 plot(opening_scene, key="class-overlap")
 
 with st.container(key="home"):
-    st.subheader("Lessons", anchor=False)
-    lesson_cards()
+    show_lessons()
     st.subheader("Pages", anchor=False)
     with st.container(gap="xsmall"):
         for page, purpose in PLACES.items():

@@ -1,11 +1,13 @@
 """``overlapcore app``: start the dashboard."""
 
+import os
 import runpy
 import sys
+from pathlib import Path
 
 import click
 
-from overlapcore.paths import APP_ROOT
+from overlapcore.paths import APP_ROOT, LESSONS_VARIABLE
 
 
 @click.command("app")
@@ -15,8 +17,16 @@ from overlapcore.paths import APP_ROOT
     default="127.0.0.1",
     help="The address to listen on. 0.0.0.0 serves the whole network, with no login.",
 )
-def command(port: int | None, host: str) -> None:
+@click.option(
+    "--lessons",
+    metavar="FOLDER",
+    type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
+    help="A folder of lesson files, to list on Home for every visitor.",
+)
+def command(port: int | None, host: str, lessons: Path | None) -> None:
     """Start the dashboard."""
+    if lessons:
+        os.environ[LESSONS_VARIABLE] = str(lessons)
     arguments = ["streamlit", "run", str(APP_ROOT / "app.py"), f"--server.address={host}"]
     if port is not None:
         arguments.append(f"--server.port={port}")

@@ -18,6 +18,6 @@ def test_a_student_follows_a_lesson_from_home_and_plays_the_film(visit):
     page.wait_for_url("**thin=20**", timeout=90_000)
     expect(plot).to_contain_text("With 10 of 200 rows of “B” left")
 
-    expect(page.get_by_text(lesson.answer)).to_be_hidden()
+    expect(page.get_by_text(lesson.answer[:40])).to_be_hidden()
     page.get_by_role("button", name="Answer").click()
-    expect(page.get_by_text(lesson.answer)).to_be_in_viewport()
+    expect(page.get_by_text(lesson.answer[:40])).to_be_in_viewport()

@@ -1,3 +1,4 @@
+import os
 import socket
 import sys
 import tomllib
@@ -11,7 +12,7 @@ import pytest
 
 from benchmarks.browser import serve
 from overlapcore.cli import COMMANDS, main
-from overlapcore.paths import APP_ROOT
+from overlapcore.paths import APP_ROOT, LESSONS_VARIABLE
 
 
 @pytest.fixture
@@ -105,3 +106,10 @@ def test_the_public_address_is_never_looked_up(command, monkeypatch, tmp_path):
             assert handshake_status(server.url, origin="http://elsewhere.invalid") == 403
         service.shutdown()
     assert lookups == []
+
+
+def test_a_folder_of_lessons_is_passed_on_if_it_exists(streamlit_arguments, monkeypatch, tmp_path):
+    monkeypatch.setenv(LESSONS_VARIABLE, "")
+    assert main(["app", "--lessons", str(tmp_path / "nowhere")]) != 0
+    assert main(["app", "--lessons", str(tmp_path)]) == 0
+    assert os.environ[LESSONS_VARIABLE] == str(tmp_path.resolve())

@@ -25,7 +25,7 @@ from overlapcore.dashboard.core.channel import Destination
 from overlapcore.dashboard.core.controls import LEARNER, METRIC
 from overlapcore.dashboard.core.holdout_view import score_choice
 from overlapcore.dashboard.core.jobs import JOBS, Job
-from overlapcore.dashboard.core.lessons import LESSON
+from overlapcore.dashboard.core.lessons import LESSON_KEY
 from overlapcore.dashboard.core.link import visitor_link
 from overlapcore.dashboard.core.live import Scene, plot
 from overlapcore.dashboard.core.markdown import md
@@ -200,5 +200,5 @@ def _query(spec: ExperimentSpec, place: Place, shown: Contender | None) -> dict[
     query |= {each.key: each.format(getattr(made, each.key)) for each in numbers}
     if schemes := [each for each in (shown, *spec.contenders) if each and each.key in SCHEMES]:
         query[LEARNER.key] = schemes[0].learner
-    query.pop(LESSON.key, None)
+    query.pop(LESSON_KEY, None)
     return query

@@ -11,6 +11,8 @@ __all__ = [
     "holdout",
     "holdout_view",
     "jobs",
+    "lesson_file",
+    "lesson_form",
     "lessons",
     "link",
     "live",

@@ -13,11 +13,11 @@ VERSION = "1"
 DATA_BOUND = "data."
 """The prefix of keys that refer to a class or a column. They are dropped when the data changes."""
 
-_CHOSEN = "chosen"
+CHOSEN = "chosen"
 """Lists the keys that are choices. The rest are defaults. Without it, all are choices."""
+MOST_SETTINGS = 200
+LONGEST_TEXT = 300
 _EVERYTHING = "*"
-_MOST_SETTINGS = 200
-_LONGEST_TEXT = 300
 
 
 @dataclass
@@ -65,7 +65,7 @@ class Link:
     def query(self) -> str:
         """The page's address. It spells out the defaults too, and says which they are."""
         settings = self.offered | self.used | self.chosen
-        marks = {_CHOSEN: ",".join(sorted(self.chosen)) or "none"}
+        marks = {CHOSEN: ",".join(sorted(self.chosen)) or "none"}
         return urlencode({"v": VERSION} | settings | marks, safe=",")
 
     @property
@@ -92,16 +92,21 @@ def visitor_link() -> Link:
     return session().setdefault("link", Link())
 
 
-def open_page(page: str) -> None:
-    """Start a run. Arriving by a URL that has a query, or by Back, replaces the settings."""
+def open_page(page: str) -> bool:
+    """Start a run, and say whether the visitor has just arrived, by a link or by Back.
+
+    Arriving by a URL that has a query replaces the settings.
+    """
     link, context = visitor_link(), get_script_run_ctx()
     link.used.clear()
     link.read.clear()
-    if page != link.page or (context and context.is_history_navigation):
+    arrived = page != link.page or bool(context and context.is_history_navigation)
+    if arrived:
         link.offered = {}
         if st.query_params:
             _read_address(link)
     link.page = page
+    return arrived
 
 
 def _read_address(link: Link) -> None:
@@ -109,9 +114,9 @@ def _read_address(link: Link) -> None:
     query = {key.removeprefix("amp;"): text for key, text in st.query_params.to_dict().items()}
     if query.pop("v", VERSION) != VERSION:
         link.damaged.append("the link's version")
-    marks = query.pop(_CHOSEN, None)
-    pairs = list(query.items())[:_MOST_SETTINGS]
-    settings = {key[:_LONGEST_TEXT]: text[:_LONGEST_TEXT] for key, text in pairs}
+    marks = query.pop(CHOSEN, None)
+    pairs = list(query.items())[:MOST_SETTINGS]
+    settings = {key[:LONGEST_TEXT]: text[:LONGEST_TEXT] for key, text in pairs}
     chosen = set(settings if marks is None else marks.split(","))
     link.chosen = {key: text for key, text in settings.items() if key in chosen}
     # After Back the defaults are today's, and differ only if the visitor's table has changed.

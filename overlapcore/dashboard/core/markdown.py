@@ -5,6 +5,7 @@ import re
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Streamlit finds links, emoji, icons and arrows after Markdown has removed the backslashes.
 _LATE_MARKUP = re.compile(r"(?<=:)(?=\S)|(?<=@)(?=\w)|(?<=www)(?=\.)|(?<=[-<>~])(?=[->=])")
+_ESCAPED_BOLD = re.compile(r"\\\*\\\*(?=\S)(.+?)(?<=\S)\\\*\\\*")
 _WORD_JOINER = "\u2060"
 
 
@@ -12,6 +13,11 @@ def md(text: object) -> str:
     """Text that Markdown shows as it is, on one line."""
     line = _LATE_MARKUP.sub(_WORD_JOINER, " ".join(str(text).split()))
     return _PUNCTUATION.sub(r"\\\g<0>", line)
+
+
+def with_bold(text: str) -> str:
+    """As `md`, but lines stay apart, and ``**two stars**`` make bold."""
+    return "  \n".join(_ESCAPED_BOLD.sub(r"**\1**", md(line)) for line in text.splitlines())
 
 
 def without_options(message: object) -> str:

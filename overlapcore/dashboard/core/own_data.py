@@ -5,7 +5,7 @@ saved in the browser's localStorage, so they outlive the server. ``static/storag
 """
 
 import secrets
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 from uuid import NAMESPACE_OID, uuid5
@@ -15,6 +15,7 @@ import orjson
 import pandas as pd
 import streamlit as st
 from numpy.typing import ArrayLike
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from overlapcore.dashboard.core.jobs import JOBS
 from overlapcore.dashboard.core.store import STORE
@@ -26,6 +27,8 @@ from overlapcore.text import unused_name
 
 UPLOADED = "uploaded"
 PAINTED = "painted"
+CARRIED = "lesson"
+"""The rows in a lesson. They never change: a stroke on them starts a new painting."""
 MOST_PAINTED_ROWS = 60_000
 
 _SAVED_VERSION = 1
@@ -84,6 +87,35 @@ def keep_painting(id: str | None, data: Dataset, origin: object, size: int) -> O
     rows = {"points": data.X.to_numpy().tolist(), "labels": data.y.str.cat()}
     save(f"{PAINTED}-{id}", {"title": table.title} | rows)
     return table
+
+
+def keep_carried(id: str, data: Dataset) -> None:
+    if (table := find(CARRIED, id)) is None or table.data is not data:
+        name = "The lesson's painting" if data.source is PAINTED_SOURCE else f"{data.name} (lesson)"
+        _hold(OwnTable(CARRIED, id, _title(CARRIED, id, name), data), memory_of_carried(data))
+
+
+def memory_of_carried(data: Dataset | None) -> int:
+    frames = (data.X, data.original) if data else ()
+    return sum(int(each.memory_usage(deep=True).sum()) for each in frames if each is not None)
+
+
+def file_control(
+    label: str, help: str, receive: Callable[[str, bytes], None], **options: Any
+) -> None:
+    """An uploader that hands over its file's name and bytes, and empties."""
+    # A new key is the only way to empty the control.
+    count = st.session_state.get(f"received-{label}", 0)
+    key = f"{label}-{count}"
+
+    def hand_over() -> None:
+        if (file := st.session_state[key]) and (context := get_script_run_ctx()):
+            st.session_state[f"received-{label}"] = count + 1
+            # Streamlit's own copy would outlast "Forget my data".
+            context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
+            receive(file.name, file.getvalue())
+
+    st.file_uploader(label, key=key, help=help, on_change=hand_over, width=400, **options)
 
 
 def _title(kind: str, id: str, wanted: str) -> str:

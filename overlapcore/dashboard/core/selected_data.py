@@ -11,7 +11,7 @@ from overlapcore.dashboard.core.cache import cached
 from overlapcore.dashboard.core.examples import Example, example_of
 from overlapcore.dashboard.core.link import DATA_BOUND, data_bound, visitor_link
 from overlapcore.dashboard.core.markdown import md
-from overlapcore.dashboard.core.own_data import PAINTED, UPLOADED, OwnTable
+from overlapcore.dashboard.core.own_data import CARRIED, PAINTED, UPLOADED, OwnTable
 from overlapcore.dashboard.core.settings import Choice, Number, Setting, Switch, pick
 from overlapcore.dashboard.core.store import HOURS_KEPT
 from overlapcore.data.dataset import Dataset
@@ -25,12 +25,12 @@ from overlapcore.plotting.projection import has_own_units
 from overlapcore.plotting.theme import Palette
 from overlapcore.text import counted
 
-_OWN_TITLES = {UPLOADED: "Your file", PAINTED: "Your painting"}
+_OWN_TITLES = {UPLOADED: "Your file", PAINTED: "Your painting", CARRIED: "A lesson's data"}
 _EXAMPLE = "example"
 """The option of the sidebar's list that chooses no data."""
 THINNING_KEY = "thin"
-_TABLE = "table"
-"""The link's key for the id of an uploaded or painted table."""
+TABLE = "table"
+"""The link's key for the id of an uploaded or painted table, or of a lesson's."""
 _CLASS_POSITIONS = ("positive", "scope", "first", "score-x", "score-y")
 
 ROWS_TO_TEACH_WITH = 10
@@ -48,7 +48,7 @@ class _DataChoice(Choice):
         link, (name, _, id) = visitor_link(), value.partition(":")
         if value != selection():
             link.forget_data_bound()
-            link.chosen.pop(_TABLE, None)
+            link.chosen.pop(TABLE, None)
             # With the brush still on, a real table would hide behind a blank canvas.
             if name not in (*GENERATORS, PAINTED):
                 link.chosen.pop(PAINT.key, None)
@@ -56,7 +56,7 @@ class _DataChoice(Choice):
             link.choose(self.key, name)
         else:
             link.example = {}
-            link.chosen |= {self.key: name, _TABLE: id} if id else {self.key: name}
+            link.chosen |= {self.key: name, TABLE: id} if id else {self.key: name}
 
 
 @dataclass(frozen=True)
@@ -216,6 +216,8 @@ def is_missing() -> bool:
 
 
 def why_missing() -> str:
+    if DATA.value == CARRIED:
+        return "This page's data came with a lesson that is not here. Open the lesson on Home."
     if DATA.value == PAINTED:
         return (
             "This page's painting is not here. A painting stays in the browser that made it, and a "
@@ -242,7 +244,7 @@ def use_own(table: OwnTable, before: Dataset | None) -> None:
 def keep_own_selected(earlier: dict[str, str]) -> None:
     """After Back to an address that never chose its data, stay on the `earlier` own table."""
     link = visitor_link()
-    kind, id = earlier.get(DATA.key, ""), earlier.get(_TABLE, "")
+    kind, id = earlier.get(DATA.key, ""), earlier.get(TABLE, "")
     if DATA.key not in link.chosen and kind in _OWN_TITLES and own_data.find(kind, id):
         DATA.set(f"{kind}:{id}")
         link.chosen |= data_bound(earlier)
@@ -252,7 +254,7 @@ def is_as_it_was(choices: Mapping[str, str], fingerprint: str) -> bool:
     """Whether the data that these choices select is here, and has not been painted on since."""
     if (kind := choices.get(DATA.key, "")) not in _OWN_TITLES:
         return True
-    table = own_data.find(kind, choices.get(_TABLE, ""))
+    table = own_data.find(kind, choices.get(TABLE, ""))
     return table is not None and table.data.fingerprint == fingerprint
 
 
@@ -281,7 +283,8 @@ def sidebar() -> None:
     elif table := own_table():
         st.markdown(f"{md(table.title)}: {counted(len(table.data.y), 'row')}.")
         kept = f"The server keeps it in memory for {HOURS_KEPT} hours after its last use."
-        st.caption(f"Only this browser can open it. {kept if table.kind == UPLOADED else ''}")
+        if table.kind != CARRIED:
+            st.caption(f"Only this browser can open it. {kept if table.kind == UPLOADED else ''}")
     with st.container(horizontal=True, key="rows-and-seed"):
         if name in GENERATORS:
             ROWS.box()
@@ -302,7 +305,7 @@ def _forget() -> None:
 def selection() -> str:
     """The selected data's name, or an own table's ``kind:id``."""
     name = DATA.value
-    return f"{name}:{visitor_link().chosen.get(_TABLE, '')}" if name in _OWN_TITLES else name
+    return f"{name}:{visitor_link().chosen.get(TABLE, '')}" if name in _OWN_TITLES else name
 
 
 def _carried(choices: dict[str, str], before: Dataset, after: Dataset) -> dict[str, str]:

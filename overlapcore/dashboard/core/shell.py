@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 from functools import cache
 from importlib.resources import files
-from typing import Any
+from typing import Any, get_args
 
 import streamlit as st
 from starlette.formparsers import MultiPartParser
@@ -18,10 +18,11 @@ from streamlit.delta_generator import DeltaGenerator
 from streamlit.navigation.page import Page
 from streamlit.runtime.state import SafeSessionState
 
-from overlapcore.dashboard.core import channel, lessons, own_data, selected_data
+from overlapcore.dashboard.core import channel, lesson_form, lessons, own_data, selected_data
 from overlapcore.dashboard.core.channel import ROUTE, STATIC, component
 from overlapcore.dashboard.core.examples import EXAMPLES
 from overlapcore.dashboard.core.jobs import JOBS
+from overlapcore.dashboard.core.lesson_file import Lesson, LessonPage
 from overlapcore.dashboard.core.link import open_page, visitor_link
 from overlapcore.dashboard.core.markdown import md
 from overlapcore.dashboard.core.settings import Choice
@@ -38,7 +39,7 @@ def show(page: Page, paths: Sequence[str] = ()) -> None:
     link = visitor_link()
     earlier = dict(link.chosen)
     channel.begin_run(page.url_path)
-    open_page(page.url_path)
+    lessons.prepare(arrived=open_page(page.url_path))
     selected_data.keep_own_selected(earlier)
     selected_data.open_example()
     st.session_state.pop(_SHOWN, None)
@@ -46,14 +47,10 @@ def show(page: Page, paths: Sequence[str] = ()) -> None:
     # Drawn even when empty: an element that came and went would remount the plots below it.
     notices = st.container(key="notices")
     awaited = selected_data.is_missing() and not own_data.heard_from_browser()
-    if awaited and selected_data.DATA.value == own_data.PAINTED:
-        notices.info("Looking for your painting in this browser…")
-    elif selected_data.is_missing():
-        notices.warning(selected_data.why_missing())
-        if page.url_path != "data":
-            with notices:
-                st.page_link("pages/data.py", label="**Upload the file on the Data page**")
-    lessons.show_open_lesson(page.url_path)
+    lesson = lessons.open_lesson()
+    with notices:
+        _say_what_is_missing(page.url_path, lesson, awaited=awaited)
+    lessons.show(lesson, page.url_path)
     with st.sidebar:
         if page.url_path not in _WITHOUT_DATA_CONTROLS:
             _attempt(selected_data.sidebar)
@@ -72,6 +69,9 @@ def show(page: Page, paths: Sequence[str] = ()) -> None:
     ):
         help = "This page's own example shows its point best."
         data_name.button("Example", help=help, type="tertiary", on_click=selected_data.use_example)
+    if page.url_path in get_args(LessonPage) and not selected_data.is_missing():
+        with data_name:
+            _save_menu(page.url_path)
     if link.damaged:
         names = md(", ".join(dict.fromkeys(link.damaged)))
         notices.warning(f"Part of this link could not be read. Using the default for: {names}.")
@@ -81,7 +81,35 @@ def show(page: Page, paths: Sequence[str] = ()) -> None:
         data=own_data.message_to_browser() | {"awaited": awaited, "paths": list(paths)},
         on_saved_change=lambda: own_data.hear_from_browser(st.session_state["storage"]["saved"]),
     )
+    lessons.tell_browser()
     channel.end_run(ready=not awaited)
+
+
+def _say_what_is_missing(page: str, lesson: Lesson | None, *, awaited: bool) -> None:
+    kind = selected_data.DATA.value
+    if why := lessons.why_missing():
+        st.warning(why)
+        st.button("Carry on without it", on_click=lessons.close)
+    elif awaited and kind == own_data.PAINTED:
+        st.info("Looking for your painting in this browser…")
+    elif selected_data.is_missing():
+        needs = lesson.needs if lesson and kind == own_data.UPLOADED else None
+        st.warning(
+            f"This lesson needs the file **{md(needs.name)}**, exactly as its author had it. "
+            f"Upload it on Data, and then open {lesson.page.capitalize()}."
+            if lesson and needs
+            else selected_data.why_missing()
+        )
+        if page != "data" and kind != own_data.CARRIED:
+            st.page_link("pages/data.py", label="**Upload the file on the Data page**")
+
+
+def _save_menu(page: str) -> None:
+    """Filled only while it is open, so that the page does not depend on what it reads."""
+    menu = st.popover("Save", type="tertiary", key="save", on_change="rerun")
+    if menu.open:
+        with menu, st.container(key="save-menu", gap="xsmall"):
+            _attempt(lambda: lesson_form.form(page))
 
 
 def shows_instead(name: str) -> None:

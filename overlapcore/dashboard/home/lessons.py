@@ -1,21 +1,59 @@
-"""The Home page's lessons."""
+"""The Home page's lessons: a card for each, and the control that opens a lesson's file."""
+
+from collections.abc import Mapping
 
 import streamlit as st
 
-from overlapcore.dashboard.core.lessons import LESSONS, Lesson
+from overlapcore.dashboard.core import lessons
+from overlapcore.dashboard.core.lesson_file import MOST_MEGABYTES, Lesson
+from overlapcore.dashboard.core.markdown import md, with_bold
+from overlapcore.dashboard.core.own_data import file_control
+from overlapcore.errors import InputError
+
+_COLUMNS = 3
+_REFUSAL = "lesson-refusal"
 
 
-def lesson_cards(columns: int = 3) -> None:
-    """Every lesson, as a link."""
-    lessons = list(LESSONS.values())
-    for start in range(0, len(lessons), columns):
-        for number, column in enumerate(st.columns(columns, border=True), start=start + 1):
-            if number <= len(lessons):
-                with column, st.container(gap="xxsmall"):
-                    _card(number, lessons[number - 1])
+def show_lessons() -> None:
+    course, faults = lessons.course()
+    if course or faults:
+        st.subheader("This course's lessons", anchor=False)
+        _cards(course)
+        for fault in faults:
+            st.warning(md(fault))
+    st.subheader("Built-in lessons" if course or faults else "Lessons", anchor=False)
+    _cards(lessons.LESSONS)
+    file_control(
+        "Open a lesson file",
+        "One that was made with Save, at the top right of a teaching page or Compare.",
+        _open,
+        max_upload_size=MOST_MEGABYTES,
+    )
+    if refusal := st.session_state.pop(_REFUSAL, None):
+        st.error(md(refusal))
+    _cards(lessons.opened(), numbered=False)
 
 
-def _card(number: int, lesson: Lesson) -> None:
-    label = f":primary[**{number}\\. {lesson.question}**]"
-    st.page_link(f"pages/{lesson.page}.py", label=label, query_params=lesson.query)
-    st.markdown(lesson.task)
+def _open(name: str, content: bytes) -> None:
+    try:
+        key, lesson = lessons.keep(content)
+    except InputError as error:
+        st.session_state[_REFUSAL] = lessons.cannot_open(name, error)
+    else:
+        lessons.ask_browser(address=f"{lesson.page}?{lessons.LESSON_KEY}={key}")
+
+
+def _cards(by_key: Mapping[str, Lesson], *, numbered: bool = True) -> None:
+    for position, (key, lesson) in enumerate(by_key.items()):
+        if position % _COLUMNS == 0:
+            columns = st.columns(_COLUMNS)
+        number = f"{position + 1}\\. " * numbered
+        with columns[position % _COLUMNS].container(border=True, gap="xxsmall", height="stretch"):
+            st.page_link(
+                f"pages/{lesson.page}.py",
+                label=f":primary[**{number}{md(lesson.question)}**]",
+                query_params={lessons.LESSON_KEY: key},
+            )
+            st.markdown(with_bold(lesson.task))
+            if lesson.needs:
+                st.caption(f"It needs the file {md(lesson.needs.name)}.")

@@ -35,9 +35,9 @@ def test_choosing_one_axis_settles_the_other(page):
 
 def test_other_data_ends_a_lesson(page):
     lesson = LESSONS["nu"]
-    run = page(lesson.page, **lesson.query)
+    run = page(lesson.page, lesson="nu")
     run.app.sidebar.selectbox[0].select("haberman").run()
-    assert lesson.task not in {each.value for each in run.app.sidebar.markdown}
+    assert not any(lesson.question[:-1] in each.value for each in run.app.sidebar.markdown)
     assert "lesson" not in link(run).query
     assert any("Haberman" in each.value for each in run.app.main.markdown)
 

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import plotly.graph_objects as go
 import pytest
@@ -12,26 +14,30 @@ def test_home_always_has_its_picture(page, data):
     assert {"A", "B", "overlap"} <= {trace.name for trace in go.Figure(scene["data"]).data}
 
 
-@pytest.mark.parametrize("lesson", LESSONS.values(), ids=LESSONS)
-def test_a_lessons_link_opens_whole(page, lesson):
-    app = page(lesson.page, **lesson.query).app
+@pytest.mark.parametrize("name", LESSONS)
+def test_a_lessons_link_opens_whole(page, name):
+    lesson = LESSONS[name]
+    app = page(lesson.page, lesson=name).app
     assert not app.warning
     assert not app.error
-    assert lesson.query.items() - {("v", "1")} <= app.session_state["link"].used.items()
-    assert {lesson.task, lesson.answer} <= {each.value for each in app.sidebar.markdown}
+    settings = {key: str(value) for key, value in lesson.settings.items()}
+    assert settings.items() <= app.session_state["link"].used.items()
+    shown = {re.sub("[\\\\\u2060]", "", each.value) for each in app.sidebar.markdown}
+    assert {lesson.task, lesson.answer} <= shown
 
 
 def test_a_lesson_stays_on_its_own_page_until_it_is_closed(page):
-    lesson = LESSONS["nu"]
-    assert not page("home", **lesson.query).app.sidebar.button
-    app = page(lesson.page, **lesson.query).app
+    released = {"v": 1, "data": "gaussians", "overlap": 0.5, "nu": 0.2, "lesson": "nu"}
+    assert not page("home", **released).app.sidebar.button
+    app = page("overlap", **released).app
+    assert app.session_state["link"].used["nu"] == "0.2"
     app.sidebar.button[0].click().run()
     assert not app.sidebar.button
     assert "lesson" not in app.session_state["link"].query
 
 
-def test_an_unknown_lesson_is_a_damaged_link(page):
-    assert "Lesson" in page("home", lesson="nonesuch").app.warning[0].value
+def test_an_unknown_lesson_is_reported(page):
+    assert "lesson is not on this server" in page("home", lesson="nonesuch").app.warning[0].value
 
 
 def overlap_readout(run):

@@ -1,0 +1,97 @@
+"""Save as a lesson: the form, and the lesson that it makes of the page's present state."""
+
+import re
+from contextlib import suppress
+from typing import Any
+
+import streamlit as st
+
+from overlapcore.dashboard.core import lessons, selected_data
+from overlapcore.dashboard.core.lesson_file import (
+    LONGEST,
+    RESERVED,
+    CarriedTable,
+    Lesson,
+    NeededFile,
+    Painting,
+    Value,
+    make_lesson,
+    write_lesson,
+)
+from overlapcore.dashboard.core.link import visitor_link
+from overlapcore.dashboard.core.markdown import md
+from overlapcore.dashboard.core.own_data import PAINTED, UPLOADED
+from overlapcore.dashboard.core.selected_data import DATA
+from overlapcore.data.generators import GENERATORS
+from overlapcore.errors import InputError
+from overlapcore.io.catalogue import CATALOGUE
+from overlapcore.plotting.projection import has_own_units
+
+
+def form(page: str) -> None:
+    """Call after the page has run, when the link holds every setting that it used."""
+    texts = {
+        "question": st.text_input("Question", **_box("question")),
+        "task": st.text_area("Task", height=68, placeholder="What to try", **_box("task")),
+        "answer": st.text_area("Answer", height=68, **_box("answer")),
+    }
+    other_data = st.multiselect(
+        "Other data that the task uses",
+        [*GENERATORS, *CATALOGUE],
+        format_func=DATA.options.__getitem__,
+        placeholder="None",
+        help="Choosing any other data closes the lesson.",
+        key="lesson-other-data",
+        persist_state="session",
+    )
+    table, with_rows = selected_data.own_table(), True
+    if table and table.kind == UPLOADED:
+        with_rows = st.checkbox(
+            f"Put the rows of {md(table.title)} in the lesson",
+            help="Anybody with the lesson can then read them. Ignored columns stay behind. "
+            "Otherwise the lesson names the file, and each student uploads it.",
+            key=f"lesson-rows-{table.id}",
+            persist_state="session",
+        )
+    if st.button("Save as a lesson", icon=":material/download:"):
+        try:
+            lesson = _present_lesson(page, texts, other_data, with_rows=with_rows)
+            text = write_lesson(lesson).decode()
+        except InputError as error:
+            st.error(f"The lesson cannot be saved. {md(error)}")
+        else:
+            words = re.findall(r"\w+", lesson.question.lower())
+            lessons.ask_browser(name=f"{'-'.join(words)[:60] or 'lesson'}.toml", text=text)
+
+
+def _box(field: str) -> dict[str, Any]:
+    return {"key": f"lesson-{field}", "max_chars": LONGEST[field], "persist_state": "session"}
+
+
+def _present_lesson(
+    page: str, texts: dict[str, str], other_data: list[str], *, with_rows: bool
+) -> Lesson:
+    link, data = visitor_link(), selected_data.dataset(even_unfinished=True)
+    state = link.example | link.used | link.chosen
+    settings = {key: _typed(text) for key, text in state.items() if key not in RESERVED}
+    fields: dict[str, Any] = {}
+    if table := selected_data.own_table():
+        del settings[DATA.key]
+        if has_own_units(data):
+            fields["painting"] = Painting.of(data)
+        elif with_rows:
+            fields["table"] = CarriedTable.of(data)
+        else:
+            fields["needs"] = NeededFile(name=data.name, id=table.id, reading=data.source.options)
+    if page == "overlap" and ("painting" in fields or settings.get(selected_data.PAINT.key)):
+        other_data = [*other_data, PAINTED]  # A stroke starts the student's own painting.
+    return make_lesson(page=page, **texts, other_data=other_data, settings=settings, **fields)
+
+
+def _typed(text: str) -> Value:
+    """A number without quotes, for whoever edits the file."""
+    for kind in (int, float):
+        with suppress(ValueError, OverflowError):
+            if f"{kind(text):.12g}" == text:
+                return kind(text)
+    return text

@@ -58,7 +58,6 @@ _WATCH = """(node, [changes, inFrame]) => {
 _DRAG = """(input, seconds) => new Promise(done => {
   const { dataset } = document.querySelector('.live-plot');
   const [start, before] = [performance.now(), Number(dataset.draws)];
-  seconds = Math.min(seconds, input.max / 60);  // A short track still gives a new stop each frame.
   const move = () => {
     const elapsed = (performance.now() - start) / 1000;
     if (elapsed >= seconds) return done((dataset.draws - before) / elapsed);
@@ -151,7 +150,7 @@ def _press(slider: Locator, watched: Locator, changes: list[object]) -> float:
 
 
 def drag(page: Page, name: str) -> float:
-    """Redraws a second, as the held slider crosses its whole track in at most `_DRAG_SECONDS`."""
+    """Redraws a second, as the held slider crosses its whole track in `_DRAG_SECONDS`."""
     slider = _slider(page, name)
     slider.hover(position={"x": 8, "y": 8})
     page.mouse.down()

@@ -3,12 +3,12 @@
 import streamlit as st
 
 from overlapcore.dashboard.core.fit_settings import decision_controls
-from overlapcore.dashboard.core.live import plot
+from overlapcore.dashboard.core.live import page_title, plot
 from overlapcore.dashboard.core.shell import tabbed_stage
 from overlapcore.dashboard.ensemble import scene
 from overlapcore.dashboard.ensemble.tabs import TAB, show_tab
 
-st.title("SCE-SVM: can a committee cure imbalance?", anchor=False)
+page_title("SCE-SVM: can a committee cure imbalance?")
 tab, controls, picture, details = tabbed_stage(TAB)
 
 with st.sidebar:

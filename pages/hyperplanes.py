@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from overlapcore.dashboard.core.live import plot
+from overlapcore.dashboard.core.live import page_title, plot
 from overlapcore.dashboard.core.shell import tabbed_stage
 from overlapcore.dashboard.hyperplanes import scene
 from overlapcore.dashboard.hyperplanes.tabs import TAB, show_tab
 
-st.title("How does imbalance move an SVM's boundary?", anchor=False)
+page_title("How does imbalance move an SVM's boundary?")
 tab, controls, picture, details = tabbed_stage(TAB)
 
 with st.sidebar:

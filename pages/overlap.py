@@ -3,14 +3,14 @@
 import streamlit as st
 
 from overlapcore.dashboard.core import selected_data
-from overlapcore.dashboard.core.live import plot
+from overlapcore.dashboard.core.live import page_title, plot
 from overlapcore.dashboard.core.shell import shows_instead, tabbed_stage
 from overlapcore.dashboard.overlap import views
 from overlapcore.dashboard.overlap.painting import brush
 from overlapcore.dashboard.overlap.scene import bayes_toggle, detector_controls, overlap_scene
 from overlapcore.dashboard.overlap.tabs import TAB, show_tab, suggest_button
 
-st.title("Where do the classes overlap?", anchor=False)
+page_title("Where do the classes overlap?")
 data = selected_data.dataset(even_unfinished=True)
 tab, controls, picture, details = tabbed_stage(TAB)
 

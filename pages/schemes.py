@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from overlapcore.dashboard.core.live import plot
+from overlapcore.dashboard.core.live import page_title, plot
 from overlapcore.dashboard.core.shell import tabbed_stage
 from overlapcore.dashboard.schemes import scene
 from overlapcore.dashboard.schemes.tabs import TAB, show_tab
 
-st.title("Does it help to treat the overlap separately?", anchor=False)
+page_title("Does it help to treat the overlap separately?")
 tab, controls, picture, details = tabbed_stage(TAB)
 
 with st.sidebar:

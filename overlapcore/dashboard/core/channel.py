@@ -10,7 +10,7 @@ import asyncio
 import logging
 import secrets
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -65,6 +65,10 @@ class Channel:
     redraw: Callable[[], bytes] | None = None
     """Computes the live plot's message from the settings."""
     redraw_is_of_this_run: bool = False
+    plot_sliders: Sequence[Number] = ()
+    title: str = ""
+    shown_data: str = ""
+    """What the page shows, if that is not the selected data."""
     running: bool = False
     started: float = 0.0
     """When the last run began."""
@@ -137,6 +141,7 @@ def begin_run(page: str) -> None:
     """Call before the page reads a setting. Reports the errors of clicks and strokes."""
     channel = visitor_channel()
     channel.running, channel.started, channel.redraw_is_of_this_run = True, time.time(), False
+    channel.title, channel.shown_data = "overlapcore", ""
     if page != channel.link.page:
         channel.redraw = None
     errors, channel.errors = channel.errors, []

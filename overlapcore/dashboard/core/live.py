@@ -9,28 +9,20 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 import plotly.graph_objects as go
+import streamlit as st
 from plotly.io.json import to_json_plotly
 from sklearn import config_context
 
 from overlapcore.dashboard.core import selected_data
-from overlapcore.dashboard.core.channel import Channel, Handler, component, visitor_channel
+from overlapcore.dashboard.core.channel import Handler, component, visitor_channel
 from overlapcore.dashboard.core.link import visitor_link
 from overlapcore.dashboard.core.settings import Number
 from overlapcore.dashboard.core.visitor import acting_for
 from overlapcore.errors import InputError
+from overlapcore.plotting.readout import Readout
 from overlapcore.plotting.theme import ClassStyle, Figure
 
 _NOTHING: Figure = {"data": [], "layout": {axis: {"visible": False} for axis in ("xaxis", "yaxis")}}
-
-
-@dataclass(frozen=True)
-class Readout:
-    """A number beside the plot. All of it is shown as plain text. A scene's first is large."""
-
-    label: str
-    value: str
-    detail: str = ""
-    help: str = ""
 
 
 @dataclass(frozen=True)
@@ -49,6 +41,12 @@ class Brush:
     classes: Mapping[str, ClassStyle]
     on_event: Handler
     can_undo: bool
+
+
+def page_title(text: str) -> None:
+    """Draw the page's heading, which a saved web page carries too."""
+    st.title(text, anchor=False)
+    visitor_channel().title = text
 
 
 def plot(
@@ -82,40 +80,38 @@ def plot(
     if handler := (brush.on_event if brush else on_pick):
         channel.handlers[key] = handler
 
-    def message(*, explain: bool) -> tuple[bytes, InputError | None]:
-        controls, error = [], None
+    def message(*, explain: bool) -> tuple[bytes, list[Number], InputError | None]:
+        settings, controls, error = [], [], None
         try:
             # The settings are valid already, and checking them takes longer than a small fit.
             with config_context(skip_parameter_validation=True):
-                controls = _controls(channel, sliders(), with_data=is_live)
+                data = selected_data.data_sliders() if is_live else ()
+                settings = [*sliders(), *data]
+                # The data's sliders are in the sidebar, and show here only while that is closed.
+                controls = [channel.slider(each) | {"spare": each in data} for each in settings]
                 shown = scene() if callable(scene) else scene
         except InputError as raised:
             # The sliders stay, since one of them may be the way out.
             shown, error = Scene(_NOTHING, str(raised) if explain else ""), raised
         state = {"sliders": controls, "failed": error is not None}
         picture = {"dataKey": _data_key(painting=bool(brush)), "scene": _scene(shown)}
-        return _json(fixed | state | picture), error
+        return _json(fixed | state | picture), settings, error
 
     def redraw() -> bytes:
-        body, error = message(explain=True)
+        body, _, error = message(explain=True)
         if error:
             channel.outdated = channel.changed
         return body
 
     with acting_for(channel.visitor, visitor_link().for_plot()):
-        body, error = message(explain=False)
+        body, settings, error = message(explain=False)
     if is_live:
         channel.redraw, channel.redraw_is_of_this_run = redraw, True
+        channel.plot_sliders = settings
     component("plot")(key=f"plot-{key}", data=f"{channel.started}\n".encode() + body)
     if error:
         visitor_link().depend_on_everything()
         raise error
-
-
-def _controls(channel: Channel, own: Sequence[Number], *, with_data: bool) -> list[dict[str, Any]]:
-    """The data's sliders are in the sidebar, and show beside the plot while that is closed."""
-    data = selected_data.data_sliders() if with_data else ()
-    return [channel.slider(each) | {"spare": each in data} for each in (*own, *data)]
 
 
 def _data_key(*, painting: bool) -> str | None:

@@ -1,6 +1,7 @@
 // The page's one connection for sliders, clicks and strokes: see channel.py.
 // A change is kept until a reply covers it, and is sent again after a cut.
-const PAUSE_MS = 350;
+import { Hand } from "./hand.js";
+
 const RETRY_MS = 1500;
 const ADDRESS_MS = 120; // Browsers limit how often a page may rewrite its address.
 const LEFT_OVER = "overlapcore-unanswered";
@@ -8,8 +9,7 @@ const LEFT_OVER = "overlapcore-unanswered";
 const app = document.querySelector("[data-test-connection-state]");
 const isConnected = () => app.dataset.testConnectionState === "CONNECTED";
 
-// Events: "value" (a slider moved), "plot" (a new scene came), "state" (any getter may differ).
-class Channel extends EventTarget {
+class Channel extends Hand {
   #sender = Math.random().toString(36).slice(2);
   #unanswered = [];
   #lastId = 0;
@@ -19,9 +19,6 @@ class Channel extends EventTarget {
   // Server times: when the page's last run began, and when a change last outdated it.
   #started = 0;
   #outdated = 0;
-  #held = false;
-  #paused = true;
-  #pauseTimer;
   #retryTimer = null;
   #addressTimer;
   #addressTime = 0;
@@ -43,43 +40,23 @@ class Channel extends EventTarget {
     }
   }
 
-  // Whether the server has answered every change.
   get idle() {
     return !this.#unanswered.length;
   }
 
-  // Whether a drag, a stroke or a run of key presses is still going on.
-  get moving() {
-    return this.#held || !this.#paused || !this.idle;
-  }
-
-  // Whether the plot, or the page around it, may still change.
+  // The page around the plot may still change too.
   get busy() {
-    return !this.idle || !this.#paused || (this.#outdated > this.#started && !this.#held);
+    return super.busy || (this.#outdated > this.#started && !this.held);
   }
 
   setValue(key, text, position) {
     this.#unanswered = this.#unanswered.filter((change) => change.key !== key);
     this.#send({ key, text });
-    this.#tell("value", { key, position });
+    this.tell("value", { key, position });
   }
 
   emit(event) {
     this.#send({ event });
-  }
-
-  hold() {
-    this.#held = true;
-  }
-
-  release() {
-    this.#held = false;
-    this.pause();
-  }
-
-  pause() {
-    this.#paused = true;
-    this.#update();
   }
 
   pageHasRun({ address, started, token }, rerun) {
@@ -90,7 +67,7 @@ class Channel extends EventTarget {
     this.#stopRetrying();
     this.#writeAddress(address);
     if (token) this.#socket ??= this.#open();
-    this.#update();
+    this.update();
   }
 
   // The session may be gone after a cut, so nothing more is sent until the page has run again.
@@ -99,7 +76,7 @@ class Channel extends EventTarget {
     this.#socket = this.#token = null;
     this.#lastSent = 0;
     socket?.close();
-    this.#update();
+    this.update();
   }
 
   rerun() {
@@ -108,15 +85,12 @@ class Channel extends EventTarget {
 
   #send(change) {
     this.#unanswered.push({ ...change, id: ++this.#lastId, path: location.pathname });
-    this.#paused = false;
-    clearTimeout(this.#pauseTimer);
-    this.#pauseTimer = setTimeout(() => this.pause(), PAUSE_MS);
-    this.#update();
+    this.moved();
   }
 
   #open() {
     const socket = new WebSocket(new URL("socket", import.meta.url).href.replace("http", "ws"));
-    socket.onopen = () => this.#update();
+    socket.onopen = () => this.update();
     socket.onmessage = ({ data }) => this.#receive(data);
     socket.onclose = () => socket === this.#socket && this.disconnect();
     return socket;
@@ -134,11 +108,11 @@ class Channel extends EventTarget {
       dispatchEvent(new PopStateEvent("popstate"));
     }
     this.#writeAddress(address);
-    if (end + 1 < text.length) this.#tell("plot", { time, json: text.slice(end + 1) });
-    this.#update();
+    if (end + 1 < text.length) this.tell("plot", { time, json: text.slice(end + 1) });
+    this.update();
   }
 
-  #update() {
+  update() {
     if (this.#token && this.#socket?.readyState === WebSocket.OPEN) {
       // What was done on a page that has since been left is not sent again.
       this.#unanswered = this.#unanswered.filter(({ path }) => path === location.pathname);
@@ -154,7 +128,7 @@ class Channel extends EventTarget {
     for (const [name, flag] of Object.entries(flags)) {
       if (document.body.dataset[name] !== String(flag)) document.body.dataset[name] = flag;
     }
-    this.#tell("state");
+    this.tell("state");
   }
 
   #keepAskingForRun(atOnce) {
@@ -179,10 +153,6 @@ class Channel extends EventTarget {
       const stillHere = location.pathname.endsWith(`/${page}`);
       if (stillHere) history.replaceState(history.state, "", `?${query}`);
     }, ADDRESS_MS);
-  }
-
-  #tell(type, detail) {
-    this.dispatchEvent(new CustomEvent(type, { detail }));
   }
 }
 

@@ -3,10 +3,13 @@
 import { element, piecesOf } from "./dom.js";
 import { Motion, areasOf } from "./motion.js";
 
-await new Promise((onload, onerror) => {
-  const src = new URL("plotly.min.js", import.meta.url);
-  document.head.append(element("script", { src, onload, onerror }));
-});
+// A saved web page has Plotly already.
+if (!window.Plotly) {
+  await new Promise((onload, onerror) => {
+    const src = new URL("plotly.min.js", import.meta.url);
+    document.head.append(element("script", { src, onload, onerror }));
+  });
+}
 export const { Plotly } = window;
 
 const CONFIG = { displayModeBar: false, showTips: false, doubleClick: "reset" };

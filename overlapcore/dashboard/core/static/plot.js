@@ -105,7 +105,7 @@ class LivePlot {
     const phoneAspect = width < NARROW_PX && narrow?.aspect;
     const shaped = phoneAspect ? width * phoneAspect : width * (aspect ?? 0.75) + 50;
     if (height) return phoneAspect ? shaped : height;
-    const page = this.root.closest("[data-testid=stMain]");
+    const page = this.root.closest("[data-testid=stMain]") ?? document.scrollingElement;
     const top = this.stage.getBoundingClientRect().top + page.scrollTop;
     const isStacked = getComputedStyle(this.main).display === "contents";
     const sliders = isStacked ? this.sliders.root.offsetHeight : 0;

@@ -1,0 +1,133 @@
+"""Save as a web page: the live plot and one slider, in a file that needs no server.
+
+The file carries the live plot's own scripts. Only their channel is swapped, for
+``static/frames.js``, which looks up scenes that are computed here beforehand.
+"""
+
+import gzip
+import re
+import time
+from base64 import b64encode
+from collections.abc import Callable, Mapping
+from functools import partial
+from html import escape
+from typing import Any
+
+import orjson
+import streamlit as st
+
+from overlapcore import __version__
+from overlapcore.dashboard.core import selected_data
+from overlapcore.dashboard.core.channel import STATIC, Channel, visitor_channel
+from overlapcore.dashboard.core.markdown import md
+from overlapcore.dashboard.core.settings import Number
+from overlapcore.dashboard.core.visitor import acting_for
+from overlapcore.errors import InputError
+from overlapcore.reports.document import html_document, json_element, plotly_js
+
+MOST_BYTES = 7_900_000
+_SECONDS = 30
+# Every 64th of the slider's stops is computed first, then every 32nd, and so on.
+_STRIDES = (64, 32, 16, 8, 4, 2, 1)
+
+_IMPORT = re.compile(r'(?<=from ")\./(?=\w+\.js")')
+_START = """
+import show from "plot.js";
+import { channel } from "channel.js";
+const parentElement = document.querySelector("main");
+const draw = () => show({ parentElement, data: channel.opening });
+parentElement.replaceChildren();
+draw();
+matchMedia("(prefers-color-scheme: dark)").onchange = draw;
+"""
+
+Message = dict[str, Any]
+
+
+def button() -> None:
+    """Offer the page's live plot, if it has one with a slider. Call after the page has run."""
+    channel = visitor_channel()
+    if not (channel.redraw_is_of_this_run and channel.redraw and channel.plot_sliders):
+        return
+    settings = {setting.label: setting for setting in channel.plot_sliders}
+    label = st.selectbox("The web page's slider", list(settings), key=f"handout-{list(settings)}")
+    st.download_button(
+        "Save as a web page",
+        partial(web_page, channel, channel.redraw, settings[label]),
+        f"{channel.link.page or 'home'}.html",
+        "text/html",
+        on_click="ignore",
+    )
+    st.caption(f"One file that works offline. It holds the points drawn, at each {md(label)}.")
+
+
+def web_page(channel: Channel, redraw: Callable[[], bytes], setting: Number) -> bytes:
+    """The plot as it stands now. The slider gets as many stops as time and the file's size allow.
+
+    They are evenly spaced along its track, and include its present value.
+    """
+    frames: dict[float, Message] = {}
+    deadline, page = time.monotonic() + _SECONDS / 2, b""
+    with acting_for(channel.visitor, channel.link.snapshot()):
+        stops, start = setting.stops(), setting.value
+        about = channel.title, channel.shown_data or selected_data.title()
+        for stride in _STRIDES:
+            for value in {start, *stops[::stride], stops[-1]} - set(frames):
+                setting.set(value)
+                frames[value] = orjson.loads(redraw())
+            finer = _document(*about, setting, dict(sorted(frames.items())), start)
+            if len(finer) > MOST_BYTES:
+                break
+            page = finer
+            if time.monotonic() > deadline:  # The next stride would take as long again.
+                break
+    if not page:
+        raise InputError("This picture is too detailed for a web page of 8 MB.")
+    return page
+
+
+def _document(
+    title: str, data: str, setting: Number, frames: Mapping[float, Message], start: float
+) -> bytes:
+    values, opening = list(frames), frames[start]
+    track = {"stops": values, "labels": list(map(setting.shown, values))}
+    slider = {"key": setting.key, "label": setting.label, "help": "", "plays": True} | track
+    messages = (
+        _with_one_slider(frame, slider | {"position": position, "shown": setting.shown(value)})
+        for position, (value, frame) in enumerate(frames.items())
+    )
+    packed = b64encode(gzip.compress(b"\n".join(messages), compresslevel=6)).decode()
+    fixed = (each for each in opening["sliders"] if each["key"] != setting.key)
+    held = " · ".join(f"{each['label']} {each['shown']}".replace(" ", "\xa0") for each in fixed)
+    body = [
+        f"<h1>{escape(title)}</h1>",
+        f"<p>Data: {escape(data)}</p>",
+        # The script replaces this, so it shows only where scripts do not run.
+        f"<main><p>{escape(opening['scene']['caption'])}</p>",
+        "<p>To see the picture, open this file in a web browser, not in a preview.</p></main>",
+        f"<footer>The slider's {len(values)} stops were computed by overlapcore {__version__}.",
+        f"Held fixed: {escape(held)}.</footer>" if held else "</footer>",
+        json_element("frames", {"start": values.index(start), "packed": packed}),
+        f'<script type="importmap">{orjson.dumps({"imports": _modules()}).decode()}</script>',
+    ]
+    css = "".join(map(_read, ("style.css", "handout.css")))
+    return html_document(title, css, "\n".join(body), [plotly_js()], _START).encode()
+
+
+def _with_one_slider(frame: Message, slider: Message) -> bytes:
+    """Clicks and strokes need the server, and the data's key is the visitor's own."""
+    return orjson.dumps(
+        frame | {"sliders": [slider], "picks": False, "brush": None, "dataKey": None}
+    )
+
+
+def _modules() -> dict[str, str]:
+    """The scripts as data URLs, by the plain names that they then import each other by."""
+    code = {path.name: _read(path.name) for path in sorted(STATIC.glob("*.js"))}
+    code["channel.js"] = code.pop("frames.js")
+    encoded = {name: b64encode(_IMPORT.sub("", text).encode()) for name, text in code.items()}
+    return {name: f"data:text/javascript;base64,{text.decode()}" for name, text in encoded.items()}
+
+
+def _read(name: str) -> str:
+    return (STATIC / name).read_text(encoding="utf-8")

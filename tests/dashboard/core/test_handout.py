@@ -1,0 +1,57 @@
+import gzip
+import json
+import re
+from base64 import b64decode
+from dataclasses import replace
+
+import pytest
+
+from overlapcore.dashboard.core import handout
+from overlapcore.errors import InputError
+
+
+def saved(run, label):
+    channel = run.app.session_state["channel"]
+    setting = next(each for each in channel.plot_sliders if each.label == label)
+    return handout.web_page(channel, channel.redraw, setting).decode()
+
+
+def frames_of(html):
+    data = json.loads(re.search(r'id="frames">(.*?)</script>', html)[1])
+    lines = gzip.decompress(b64decode(data["packed"])).splitlines()
+    return [json.loads(line) for line in lines], data["start"]
+
+
+def test_each_frame_is_the_page_at_that_value_and_the_visitor_keeps_theirs(page):
+    run = page("hyperplanes", rows=60, thin=3.33)
+    frames, start = frames_of(saved(run, "Imbalance"))
+    stops = frames[0]["sliders"][0]["stops"]
+
+    assert (stops[0], stops[start], stops[-1]) == (1, 3.33, 20)
+    assert frames[start]["scene"] == run.scene("hyperplanes")
+    assert frames[-1]["scene"] == page("hyperplanes", rows=60, thin=20).scene("hyperplanes")
+    assert run.app.session_state["link"].chosen == {"rows": "60", "thin": "3.33"}
+
+
+def test_a_large_picture_gets_fewer_stops_and_an_impossible_one_a_message(page, monkeypatch):
+    run = page("overlap", rows=60)
+    whole = saved(run, "Label noise")
+    monkeypatch.setattr(handout, "MOST_BYTES", len(whole.encode()) - 1)
+    every, fewer = (
+        frames_of(html)[0][0]["sliders"][0]["stops"] for html in (whole, saved(run, "Label noise"))
+    )
+    assert fewer == every[::2]
+
+    monkeypatch.setattr(handout, "MOST_BYTES", 1000)
+    with pytest.raises(InputError, match="too detailed"):
+        saved(run, "Label noise")
+
+
+def test_users_text_stays_text(page, table):
+    markup = "</script><img src=x>"
+    data = table(**{markup: 20, "b": 10})
+    data = replace(data, source=replace(data.source, name="<img>.csv"))
+    html = saved(page("overlap", own=data), "ν (nu)")
+    outside_scripts = re.sub(r"<script.*?</script>", "", html, flags=re.S)
+    assert "<img" not in outside_scripts
+    assert "&lt;img&gt;.csv" in outside_scripts

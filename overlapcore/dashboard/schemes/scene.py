@@ -118,7 +118,7 @@ def schemes_scene() -> Scene:
     run = fit_schemes(view.projected, settings)
     figure = _figure(view, settings, selected_data.palette(), testing, scheme, metric)
 
-    sentences = [_scores(run, scheme, metric), noise_warning(view.projected)]
+    sentences = [_scores(run, scheme, metric, settings.learner), noise_warning(view.projected)]
     if testing and scheme not in (ALL, "discarding"):
         sentences.insert(1, "A panel is blank where another sub-model decides.")
     if len(view.projected.test if testing else view.projected.train) > MOST_ROWS_IN_A_PANEL:
@@ -159,7 +159,7 @@ def _figure(
     return pictures.side_by_side(METRICS[metric]) if scheme == ALL else pictures.taken_apart(scheme)
 
 
-def _scores(run: SchemeRun, scheme: str, metric: str) -> str:
+def _scores(run: SchemeRun, scheme: str, metric: str, learner: str) -> str:
     scores = {key: METRICS[metric].compute(outcome) for key, outcome in run.outcomes.items()}
     plain = scores.pop(PLAIN)
     low, high = (f"{extreme(scores.values()):.2f}" for extreme in (min, max))
@@ -167,7 +167,8 @@ def _scores(run: SchemeRun, scheme: str, metric: str) -> str:
         theirs = f"{scores[scheme]:.2f} for {scheme}"
     else:
         theirs = f"{low if low == high else f'{low} to {high}'} for the schemes"
-    return f"{METRICS[metric].label} is {plain:.2f} for the plain learner, and {theirs}."
+    alone = f"{plain:.2f} for {LEARNERS[learner].label} alone"
+    return f"{METRICS[metric].label} is {alone}, and {theirs}."
 
 
 def _gain(run: SchemeRun, scheme: str, metric: str) -> Readout:

@@ -10,7 +10,7 @@ from overlapcore.dashboard.data import downloads, review
 from overlapcore.dashboard.data.diagnosis import (
     TAB,
     diagnosis_with_progress,
-    download_button,
+    download_buttons,
     scene,
     show_tabs,
 )
@@ -36,7 +36,7 @@ else:
         review.reopen_button()
         found = diagnosis_with_progress(data)
         if found:
-            download_button(data, found)
+            download_buttons(data, found)
     picture, tabs = st.container(), st.container()
     if TAB.value == "predict":  # Compare links here, and its controls must be in view.
         picture, tabs = tabs, picture

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from overlapcore.cli.options import OUTPUT, check_outputs, data_options, number_or_auto
+from overlapcore.cli.report_options import ReportFile, report_options
 from overlapcore.data.dataset import Dataset
 from overlapcore.diagnosis.compute import diagnose
 from overlapcore.io.numerals import mark_to_write
@@ -15,6 +16,7 @@ from overlapcore.models.width import AUTO, Width
 
 
 @click.command()
+@report_options
 @data_options
 @click.option(
     "--nu",
@@ -34,7 +36,7 @@ from overlapcore.models.width import AUTO, Width
     is_flag=True,
     help="On a large table, fit exact SVDDs and find every row's neighbours. Slow.",
 )
-@click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a report.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON instead of text.")
 @click.option(
     "--out",
     type=OUTPUT,
@@ -53,15 +55,17 @@ def command(
     as_json: bool,
     out: Path | None,
     suspects: Path | None,
+    report: ReportFile,
 ) -> None:
     """Diagnose DATA: is its trouble overlap, imbalance, or both?
 
     DATA is a catalogue name or a file.
     """
-    check_outputs([out, suspects], dataset.source)
+    check_outputs([out, suspects, report.path], dataset.source)
     diagnosis = diagnose(dataset, nu=nu, width=width, exact=exact)
     for path, rows in ((out, diagnosis.annotated_rows), (suspects, diagnosis.suspect_rows)):
         if path is not None:
             decimal = mark_to_write(dataset.original, dataset.source.options.decimal)
             write_file(path, to_csv(rows(), decimal))
+    report.write(diagnosis)
     click.echo(json.dumps(diagnosis.to_dict(), indent=2) if as_json else diagnosis.report())

@@ -39,6 +39,7 @@ from overlapcore.models.detector import (
 )
 from overlapcore.models.svdd import DEFAULT_NU
 from overlapcore.models.width import AUTO, SEARCHED_ROWS
+from overlapcore.text import counted
 
 # Up to this many rows, the neighbour measures use every row.
 ALL_ROWS_UP_TO = 20_000
@@ -195,6 +196,7 @@ def diagnose(
         conflicting_rows=conflicting_rows,
         neighbour_rows=len(queries),
         tree_rows=len(tree),
+        protocol=_protocol(dataset, held),
         notes=(
             *_table_notes(dataset),
             *held_notes,
@@ -205,6 +207,8 @@ def diagnose(
         row_types=row_types,
         dataset=dataset,
         settings=settings,
+        every_row=every_row,
+        random_state=seed,
     )
 
 
@@ -239,6 +243,15 @@ def _relatives(data: Dataset) -> Indices | None:
             "judged by. Choose a column with more groups (--group) or times (--time)."
         )
     return np.column_stack(ways) if ways else None
+
+
+def _protocol(data: Dataset, held: HeldOut | None) -> str:
+    if held is None:
+        return "No learner was tested: the rows allow no folds."
+    return (
+        f"{data.describe_folds()}. The errors are those of {len(held.rows):,} rows in "
+        f"{counted(len(held.splits), 'fold')}, each predicted by models trained on other rows."
+    )
 
 
 def _table_notes(data: Dataset) -> list[str]:

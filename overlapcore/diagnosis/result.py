@@ -71,6 +71,8 @@ class Diagnosis(Displayed):
         Rows whose features repeat an earlier row's; rows duplicated with another label.
     neighbour_rows, tree_rows : int
         The rows behind N3, kDN and the row types; and behind N1.
+    protocol : str
+        How the rows were split.
     notes : tuple of str
         One sentence for each figure that is approximate or comes from a sample.
     scores : ndarray of shape (rows, classes)
@@ -81,6 +83,8 @@ class Diagnosis(Displayed):
         The data, with its labels as text.
     settings : DetectorSettings
         The SVDDs' `nu`, `width` and `exact`, as they were asked for.
+    every_row, random_state
+        As `diagnose` used them.
     giveaways : tuple of str
         The columns that each almost determine the label. Each may be a leak.
 
@@ -113,11 +117,14 @@ class Diagnosis(Displayed):
     conflicting_rows: int
     neighbour_rows: int
     tree_rows: int
+    protocol: str
     notes: tuple[str, ...]
     scores: Floats
     row_types: Indices
     dataset: Dataset
     settings: DetectorSettings
+    every_row: bool
+    random_state: int
 
     @property
     def giveaways(self) -> tuple[str, ...]:
@@ -134,6 +141,17 @@ class Diagnosis(Displayed):
         """What to do about the trouble."""
         return next_step(self.errors, self.giveaways)
 
+    @property
+    def svdd_sentence(self) -> str:
+        """The SVDDs' overlap and coverage, and their settings."""
+        bars = " or ".join(dict.fromkeys(f"{each.bar:.0%}" for each in self.width_search.values()))
+        return (
+            f"{self.overlap_share:.1%} of the rows are in the SVDD overlap and "
+            f"{self.outside_share:.1%} are inside no boundary, at {self._svdd_settings}. Held-out "
+            "coverage, the share of unseen rows inside their own class's boundary, is "
+            f"{percent(self.coverage.overall)}."
+        ) + (bars and f" A class's suggested width is the narrowest whose coverage reaches {bars}.")
+
     def report(self) -> str:
         """Write the diagnosis as text.
 
@@ -143,13 +161,8 @@ class Diagnosis(Displayed):
             What ``overlapcore inspect`` prints.
         """
         dataset = self.dataset
-        ignored = ", ".join(f"{name} ({reason})" for name, reason in dataset.ignored.items())
         paragraphs = [
-            wrapped(
-                f"{dataset.name}: {len(dataset.X):,} rows, {dataset.X.shape[1]:,} features, "
-                f"{_missing_cells(dataset):,} missing cells. Label: {dataset.label}.",
-                ignored and f"Not features: {ignored}.",
-            ),
+            wrapped(f"{dataset.name}: {report.data_sentence(dataset)}"),
             wrapped(self.verdict, f"Next step: {self.next_step}"),
             report.error_lines(self.errors) if self.errors else "",
             report.rule_lines(self.rules),
@@ -157,25 +170,13 @@ class Diagnosis(Displayed):
                 report.columns_sentence(self.separating_columns),
                 report.suspects_sentence(self.suspects),
             ),
-            wrapped(
-                f"At {self._svdd_settings}, {self.overlap_share:.1%} of "
-                f"rows are in the SVDD overlap and {self.outside_share:.1%} are inside no "
-                "boundary. Held-out coverage, the share of unseen rows inside their own class's "
-                "boundary, is "
-                f"{percent(self.coverage.overall)}.",
-                self._width_rule,
-            ),
+            wrapped(self.svdd_sentence),
             class_table(self.classes, *_REPORTED),
             class_table(self.classes, "best_error", *ROW_TYPES),
             wrapped(*(f"{name}: {meaning}" for name, meaning in report.MEASURES.items())),
             wrapped(
-                f"Duplicate rows: {self.duplicate_rows:,}. "
-                f"Rows with a twin of another label: {self.conflicting_rows:,}.",
-                *(
-                    f"{name} alone gives the label away. If it is not known before the label is, "
-                    "leave it out with --ignore."
-                    for name in self.giveaways
-                ),
+                report.duplicates_sentence(self.duplicate_rows, self.conflicting_rows),
+                *map(report.giveaway_sentence, self.giveaways),
             ),
             wrapped(*self.notes),
         ]
@@ -198,7 +199,7 @@ class Diagnosis(Displayed):
                 "label": dataset.label,
                 "positive": dataset.positive,
                 "classes": dataset.counts,
-                "missing_cells": _missing_cells(dataset),
+                "missing_cells": report.missing_cells(dataset),
                 "ignored_columns": list(dataset.ignored),
                 "trouble": self.trouble,
                 "verdict": self.verdict,
@@ -319,15 +320,12 @@ class Diagnosis(Displayed):
     @property
     def _svdd_settings(self) -> str:
         nu, widths = self.settings.nu, self.classes.width
-        shown = " / ".join(f"{width:g} ({name})" for name, width in widths.items())
-        shown = f"{widths.iloc[0]:g}" if widths.nunique() == 1 else shown
-        kind = "suggested width" if len(self.width_search) == len(widths) else "width"
-        return f"nu {dict(nu) if isinstance(nu, tuple) else f'{nu:g}'} and {kind} {shown}"
-
-    @property
-    def _width_rule(self) -> str:
-        bars = " or ".join(dict.fromkeys(f"{each.bar:.0%}" for each in self.width_search.values()))
-        return bars and f"A class's suggested width is the narrowest whose coverage reaches {bars}."
+        text = "ν by class" if isinstance(nu, tuple) else f"ν {nu:g}"
+        text += ", suggested " if len(self.width_search) == len(widths) else ", "
+        if widths.nunique() == 1:
+            return f"{text}width {widths.min():g}"
+        joint = "and" if widths.nunique() == 2 else "to"
+        return f"{text}widths {widths.min():g} {joint} {widths.max():g}"
 
 
 def _split_to_dict(errors: ErrorSplit) -> dict[str, Any]:
@@ -344,7 +342,3 @@ def _without_non_finite(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: _without_non_finite(item) for key, item in value.items()}
     return None if isinstance(value, float) and not math.isfinite(value) else value
-
-
-def _missing_cells(dataset: Dataset) -> int:
-    return int(dataset.X.isna().to_numpy().sum())

@@ -1,6 +1,7 @@
-"""How a result shows itself in a notebook and at the Python prompt."""
+"""How a result shows itself outside the dashboard: at the prompt, in a notebook, in a report."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from html import escape
 from typing import Any
 
@@ -8,14 +9,39 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from overlapcore.plotting.theme import Figure
+from overlapcore.text import counted
 
 _MOST_ROWS = 30
-_FORMAT: dict[str, Any] = {
-    "index": False,
-    "na_rep": "",
-    "float_format": "{:.3f}".format,
-    "max_rows": _MOST_ROWS,
-}
+_FLOAT = "{:.3f}"
+
+
+def standalone(figure: Figure) -> go.Figure:
+    """A figure with the theme that, on a page, the dashboard's script gives it."""
+    drawn, axis = go.Figure(figure), {"automargin": True, "zeroline": False}
+    above = {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom"}
+    legend = above | drawn.layout.legend.to_plotly_json()
+    return (
+        drawn.update_layout(template="plotly_white", legend=legend)
+        .update_xaxes(axis)
+        .update_yaxes(axis)
+    )
+
+
+def html_paragraphs(*sentences: str) -> str:
+    return "".join(f"<p>{escape(sentence)}</p>" for sentence in sentences if sentence)
+
+
+def html_table(table: pd.DataFrame, formats: Mapping[str, str] | None = None) -> str:
+    """A table without its index. `formats` are by column, such as ``{"share": "{:.1%}"}``."""
+    columns = []
+    for name, values in table.items():
+        kind = "number" if pd.api.types.is_numeric_dtype(values) else "text"
+        style = (formats or {}).get(str(name), _FLOAT if values.dtype.kind == "f" else "{}")
+        texts = ("" if pd.isna(value) else style.format(value) for value in values)
+        cells = [f'<td class="{kind}">{escape(text)}</td>' for text in texts]
+        columns.append([f'<th class="{kind}">{escape(str(name))}</th>', *cells])
+    head, *body = (f"<tr>{''.join(cells)}</tr>" for cells in zip(*columns, strict=True))
+    return f"<table><thead>{head}</thead><tbody>{''.join(body)}</tbody></table>"
 
 
 class Displayed(ABC):
@@ -41,25 +67,21 @@ class Displayed(ABC):
         -------
         plotly.graph_objects.Figure
         """
-        figure = go.Figure(self.figure(*args, **kwargs))
-        axis = {"automargin": True, "zeroline": False}
-        # The dashboard's script gives a figure the same legend, unless it places its own.
-        above = {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom"}
-        legend = above | figure.layout.legend.to_plotly_json()
-        return (
-            figure.update_layout(template="plotly_white", legend=legend)
-            .update_xaxes(axis)
-            .update_yaxes(axis)
-        )
+        return standalone(self.figure(*args, **kwargs))
 
     def __repr__(self) -> str:
         title, table, sentences = self._overview()
-        return "\n".join([title, table.to_string(max_colwidth=60, **_FORMAT), *sentences])
+        text = table.to_string(
+            index=False, na_rep="", float_format=_FLOAT.format, max_rows=_MOST_ROWS, max_colwidth=60
+        )
+        return "\n".join([title, text, *sentences])
 
     def _repr_html_(self) -> str:
         title, table, sentences = self._overview()
-        lines = "".join(f"<p>{escape(sentence)}</p>" for sentence in sentences)
-        html = f"<p><b>{escape(title)}</b></p>{table.to_html(border=0, **_FORMAT)}{lines}"
+        if len(table) > _MOST_ROWS:
+            sentences = [f"And {counted(len(table) - _MOST_ROWS, 'more row')}.", *sentences]
+        html = f"<p><b>{escape(title)}</b></p>{html_table(table.head(_MOST_ROWS))}"
+        html += html_paragraphs(*sentences)
         # These classes keep MathJax from reading a user's $…$ as a formula.
         return f'<div class="tex2jax_ignore mathjax_ignore">{html}</div>'
 

@@ -19,6 +19,7 @@ __all__ = [
     "markdown",
     "own_data",
     "progress",
+    "report_button",
     "selected_data",
     "settings",
     "shell",

@@ -156,4 +156,4 @@ def test_the_widths_are_suggested_unless_the_visitor_chose_them(page, chosen, st
     texts = (each.value.replace("\\", "") for each in diagnosed(run).app.markdown)
     [sentence] = (text for text in texts if "in the SVDD overlap" in text)
     assert stated in sentence
-    assert sentence.startswith("0%") != overlapping
+    assert sentence.startswith("0.0%") != overlapping

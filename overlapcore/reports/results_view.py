@@ -1,0 +1,174 @@
+"""A comparison's figures, numbers and sentences, for the Compare page and for its report."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import pandas as pd
+
+from overlapcore.experiments.contenders import Contender
+from overlapcore.experiments.evidence import describe_folds, level_name
+from overlapcore.experiments.figures import gain_figure, ranking_figure, trend_figure
+from overlapcore.experiments.levels import Level
+from overlapcore.experiments.methods import Family
+from overlapcore.experiments.metrics import METRICS
+from overlapcore.experiments.ranking import (
+    Standing,
+    baseline_name,
+    leaders,
+    rank,
+    ranking_table,
+    trend,
+    verdict,
+)
+from overlapcore.experiments.results import Results
+from overlapcore.experiments.spec import ExperimentSpec
+from overlapcore.plotting.readout import Readout
+from overlapcore.plotting.theme import Figure
+from overlapcore.reports.breakdown import contenders_with_predictions, overlap_summary
+from overlapcore.text import counted
+
+
+@dataclass(frozen=True)
+class ResultsView:
+    """Results, with a chosen metric, level of imbalance and baseline."""
+
+    results: Results
+    metric: str
+    level: Level
+    against: Contender | None
+
+    @cached_property
+    def standings(self) -> list[Standing]:
+        return rank(self.results, self.metric, self.level, self.against)
+
+    @property
+    def basis(self) -> str:
+        """Such as "at 5:1, on 10 folds"."""
+        results, level = self.results, self.level
+        return f"at {level_name(results, level)}, on {describe_folds(results, level)}"
+
+    @property
+    def verdict(self) -> str:
+        return verdict(self.results, self.metric, self.level, self.against)
+
+    def scores_figure(self) -> Figure:
+        if len(self.results.levels) == 1:
+            return ranking_figure(self.standings, self.metric)
+        return trend_figure(trend(self.results, self.metric), self.metric, self.level)
+
+    def differences_figure(self) -> Figure | None:
+        """None if no difference has been tested."""
+        results, metric = self.results, self.metric
+        standings = {level: rank(results, metric, level, self.against) for level in results.levels}
+        tested = any(each.difference for own in standings.values() for each in own)
+        return gain_figure(standings, metric, self.level) if tested else None
+
+    def ranking(self) -> pd.DataFrame:
+        """The ranking without its empty columns."""
+        table = ranking_table(self.standings)
+        return table.loc[:, (table.notna() & table.ne("")).any()]
+
+    def fit_notes(self) -> pd.DataFrame:
+        """This level's fallbacks and tuned choices."""
+        notes = self.results.fit_notes.query("ratio == @self.level.ratio")
+        methods = list(map(self.results.label_of, notes["method"], notes["learner"]))
+        return pd.DataFrame({"Method": methods, "Folds": notes["folds"], "Note": notes["note"]})
+
+    def readouts(self) -> list[Readout]:
+        readouts, standings = [], self.standings
+        if self.results.complete and (best := leaders(standings)):
+            metric, score = METRICS[self.metric], f"{best[0].mean:.3f}"
+            who = best[0].contender.label if len(best) == 1 else f"A tie of {len(best)} methods"
+            detail = f"{who}, {self.basis}"
+            readouts.append(Readout(f"Best {metric.label}", score, detail, metric.help))
+        if tested := [each.finding for each in standings if each.difference is not None]:
+            baseline = baseline_name(self.results, self.against)
+            readouts.append(
+                Readout(
+                    "Clearly better",
+                    f"{tested.count('better')} of {len(tested)}",
+                    f"than {baseline}, allowing for {counted(len(tested), 'test')}",
+                    "By a corrected paired t-test at 5%, with Holm's adjustment.",
+                )
+            )
+        if blind := self._never_positive():
+            detail = f"They never answer “{self.results.positive}”."
+            help = f"{', '.join(blind)}."
+            readouts.append(
+                Readout("Miss the whole class", f"{len(blind)} of {len(standings)}", detail, help)
+            )
+        if overlap := overlap_summary(self.results, self.level):
+            readouts.append(
+                Readout(
+                    "Test rows in the overlap",
+                    f"{overlap.share:.0%}",
+                    f"{overlap.coverage:.0%} lie inside their own class's boundary",
+                    "By the SVDDs of each fold's training rows.",
+                )
+            )
+        return readouts
+
+    def largest_gain(self) -> list[Readout]:
+        gaps = [(each, each.difference) for each in self.standings if each.difference]
+        if not gaps:
+            return []
+        best, gap = max(gaps, key=lambda pair: pair[1].mean)
+        value = f"{gap.mean:+.3f}".replace("-", "−")
+        return [Readout("Largest gain", value, f"{best.contender.label}: {best.finding}")]
+
+    def how_tested(self) -> str:
+        """Empty if no difference has been tested."""
+        tests = sum(each.difference is not None for each in self.standings)
+        return (tests > 0) * (
+            "Intervals and p-values are corrected for folds sharing training rows (Nadeau and "
+            "Bengio)."
+        ) + (tests > 1) * (
+            f" Across these {tests} tests, p-values are Holm-adjusted, and the intervals hold "
+            "together with 95% confidence (Bonferroni)."
+        )
+
+    def added_baselines(self) -> str:
+        spec = self.results.settings
+        if not isinstance(spec, ExperimentSpec):
+            return ""
+        asked = spec.replace(add_baselines=False).contenders
+        added = ", ".join(each.label for each in spec.contenders if each not in asked)
+        return added and f"Added as baselines: {added}."
+
+    def cautions(self) -> list[str]:
+        """Changes that the data required, failed methods, and the metric's limits."""
+        results, metric = self.results, METRICS[self.metric]
+        notes, fits = list(results.notes), results.fits
+        if failed := len(fits[fits["error"].notna()].groupby(["method", "learner"])):
+            notes.append(f"{failed} of {len(results.contenders)} methods failed. Ranking says why.")
+        by_scores = results.settings.sets_threshold
+        if metric.ranks or by_scores:
+            if len(results.classes) > 2 and metric.ranks:
+                notes.append(f"{metric.label} is for “{results.positive}” against the rest.")
+            if any(each.definition.family == Family.SCHEME for each in results.contenders):
+                notes.append(
+                    "A scheme's scores come from sub-models on different scales, which can distort "
+                    f"{metric.label}." + " Trust F1 and G-mean first." * (not by_scores)
+                )
+        return notes
+
+    def command(self) -> str:
+        """The command that prints the view, given its spec. It holds none of the user's text."""
+        words, level = [f"overlapcore compare --spec spec.json --metric {self.metric}"], self.level
+        if len(self.results.levels) > 1:
+            words.append(
+                f"--kept {level.kept:.12g}" if level.kept else f"--ratios {level.ratio:.12g}"
+            )
+        if self.against:
+            words.append(f'--against "{self.against.label}"')
+        return " ".join(words)
+
+    def _never_positive(self) -> list[str]:
+        """The methods that gave no test row the positive class. Their lines lie on one another."""
+        results, level = self.results, self.level
+        positive = results.classes.index(results.positive)
+        return [
+            each.label
+            for each in contenders_with_predictions(results, level)
+            if not any(positive in fit.predicted for _, fit in results.by_fold(each, level))
+        ]

@@ -1,0 +1,30 @@
+from playwright.sync_api import expect
+
+from benchmarks.browser import settle
+
+
+def test_a_downloaded_report_draws_offline_and_has_rows_only_when_ticked(visit, browser, tmp_path):
+    page = visit("/data?data=haberman")
+
+    def saved():
+        with page.expect_download() as download:
+            page.get_by_role("button", name="Download report").click()
+        download.value.save_as(path := tmp_path / download.value.suggested_filename)
+        return path
+
+    private = saved()
+    caption = page.locator(".live-caption").first.inner_text()
+    page.get_by_text("with rows").click()
+    settle(page)
+    assert "likelier label</th>" in saved().read_text("utf-8")
+    assert "likelier label</th>" not in private.read_text("utf-8")
+
+    with browser.new_context(viewport={"width": 390, "height": 700}, offline=True) as phone:
+        report, faults = phone.new_page(), []
+        report.on("console", lambda message: faults.append(message.text))
+        report.on("pageerror", lambda error: faults.append(error.message))
+        report.goto(private.as_uri())
+        expect(report.locator("figure img:visible")).to_have_count(2)
+        assert caption.startswith(report.locator(".finding").inner_text())
+        assert report.evaluate("document.documentElement.scrollWidth") == 390
+        assert faults == []

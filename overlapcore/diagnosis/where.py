@@ -42,12 +42,15 @@ class Rule:
         The class that has it nearly to itself. None where classes mix.
     overlap : bool
         Whether they mix, and the reference model clearly cannot tell them apart there either.
+    fewest_rows : int
+        Its own rows or, if they are fewer, the table's rows of a category that it excludes.
     """
 
     text: str
     counts: dict[str, int]
     mostly: str | None
     overlap: bool
+    fewest_rows: int = 0
 
     @property
     def rows(self) -> int:
@@ -124,11 +127,17 @@ def find_rules(held: HeldOut, seed: int) -> tuple[Rule, ...]:
         clear = all(each[top] >= _CLEAR_ODDS * each.drop(top).sum() for each in (counts, shares))
         # A small tree leaves classes together that a better model can part.
         error = least_error_among(held, _meeting(conditions, held.tested))
+        excluded = [
+            (data.X[name] == level).sum()
+            for name, each in conditions.items()
+            for level in each.other_than
+        ]
         rule = Rule(
             " and ".join(each.text(data.X[name]) for name, each in conditions.items()),
             counts.sort_values(ascending=False, kind="stable").to_dict(),
             top if clear else None,
             not clear and error >= OVERLAPPING_FROM,
+            int(min([inside.sum(), *excluded])),
         )
         ranked.append((not rule.overlap, clear, shares.max() - shares.sum(), rule))
     return tuple(rule for *_, rule in sorted(ranked, key=lambda each: each[:-1]))

@@ -27,7 +27,7 @@ from overlapcore.reports.rerun import diagnosis_code, where_to_run
 from overlapcore.reports.results_view import ResultsView
 from overlapcore.text import counted
 
-# A rule that fits fewer rows than this would describe them one by one.
+# A rule that counts fewer rows, or names a category of fewer, would describe them one by one.
 _FEWEST_ROWS_IN_A_RULE = 5
 _FEATURES_SHOWN = 15
 _ROWS_SHOWN = 25
@@ -73,8 +73,7 @@ def html_report(
 
     Examples
     --------
-    >>> from overlapcore import diagnose, load_dataset
-    >>> from overlapcore.reports import html_report
+    >>> from overlapcore import diagnose, html_report, load_dataset
     >>> "Diagnosis of haberman" in html_report(diagnose(load_dataset("haberman")))
     True
     """
@@ -155,14 +154,16 @@ def _diagnosis(found: Diagnosis, rows: bool) -> Page:
 
 
 def _rules(page: Page, found: Diagnosis) -> None:
-    shown = [rule for rule in found.rules if page.rows or rule.rows >= _FEWEST_ROWS_IN_A_RULE]
+    shown = [
+        rule for rule in found.rules if page.rows or rule.fewest_rows >= _FEWEST_ROWS_IN_A_RULE
+    ]
     page.text(wording.columns_sentence(found.separating_columns))
     if shown:
         cells = [(rule.text, wording.rule_counts(rule)) for rule in shown]
         page.table(pd.DataFrame(cells, columns=["Rule", "Its held-out rows"]))
         page.small_print(wording.RULE_FINDINGS)
     if hidden := len(found.rules) - len(shown):
-        page.text(f"Left out: {counted(hidden, 'rule')} of under {_FEWEST_ROWS_IN_A_RULE} rows.")
+        page.text(f"Left out: {counted(hidden, 'rule')} that would single out a few rows.")
     if not found.rules:
         page.text(wording.NO_RULES)
 

@@ -10,10 +10,9 @@ import pytest
 from sklearn.dummy import DummyClassifier
 from sklearn.exceptions import FitFailedWarning
 
-from overlapcore import InputError, compare, compare_many, diagnose, load_dataset
+from overlapcore import InputError, compare, compare_many, diagnose, html_report, load_dataset
 from overlapcore.cli import main
 from overlapcore.data.source import Source
-from overlapcore.reports import html_report
 from overlapcore.reports.document import plotly_js
 from overlapcore.reports.redaction import without_folders
 
@@ -97,6 +96,15 @@ def test_a_suspect_row_and_a_feature_s_extremes_are_rows_too(results):
     private, full = (Page(html_report(found, rows=rows)).html for rows in (False, True))
     for telling in ("numbers 4", "SECRET-3", str(found.dataset.X[COLUMN].max())):
         assert telling in full and telling not in private
+
+
+def test_no_rule_names_a_category_that_few_rows_have():
+    # Only four rows are of this family, and they are a third of the rare class.
+    X = pd.DataFrame({"family": ["SECRET"] * 4 + ["a", "b"] * 58, "x": np.arange(120.0)})
+    X.loc[:3, "x"] = [30.5, 50.5, 70.5, 90.5]
+    found = diagnose(X, np.arange(120) < 12, random_state=1)
+    assert any("SECRET" in rule.text and rule.rows > 5 for rule in found.rules)
+    assert "SECRET" not in Page(html_report(found)).html
 
 
 def test_the_command_in_a_diagnosis_prints_it_again(path, capsys):

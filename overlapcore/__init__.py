@@ -3,7 +3,7 @@
 from overlapcore.data import Dataset, Preprocessor
 from overlapcore.diagnosis import Diagnosis, diagnose
 from overlapcore.errors import InputError
-from overlapcore.experiments import Results, compare
+from overlapcore.experiments import Results, Study, compare, compare_many
 from overlapcore.hyperplanes import fit_hyperplanes
 from overlapcore.io import load_dataset
 from overlapcore.models import (
@@ -20,6 +20,7 @@ from overlapcore.models import (
     SeparatingClassifierCV,
     SMOTEBoostClassifier,
 )
+from overlapcore.reports import html_report
 
 __version__ = "0.2.0"
 
@@ -41,9 +42,12 @@ __all__ = [
     "SMOTEBoostClassifier",
     "SeparatingClassifier",
     "SeparatingClassifierCV",
+    "Study",
     "__version__",
     "compare",
+    "compare_many",
     "diagnose",
     "fit_hyperplanes",
+    "html_report",
     "load_dataset",
 ]

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from overlapcore.dashboard.compare import controls
+from overlapcore.dashboard.compare.study import STUDY, show_study
 from overlapcore.dashboard.compare.tabs import TAB, show_tab
 from overlapcore.dashboard.core import selected_data
 from overlapcore.dashboard.core.markdown import md, without_options
@@ -10,14 +11,19 @@ from overlapcore.errors import InputError
 
 st.title("Is any of this better than the simple thing?", anchor=False)
 asked = controls.was_asked()
-data = selected_data.dataset()
 with st.container(key="tab-strip"):
     tab, _ = TAB.tabs()
-with st.sidebar, st.container(key="compared"):
-    controls.sidebar_controls(data, with_costs=tab != "threshold")
-    task = controls.choose_task(data)
 
 try:
-    show_tab(tab, controls.chosen_spec(data, task), data, asked)
+    if tab == STUDY:
+        show_study(asked)
+    else:
+        data = selected_data.dataset()
+        with st.sidebar, st.container(key="compared"):
+            controls.sidebar_controls(data, with_costs=tab != "threshold")
+            task = controls.choose_task(data)
+        show_tab(tab, controls.chosen_spec(data, task), data, asked)
+except selected_data.MissingData:
+    pass  # The shell says so, above the page.
 except InputError as error:
     st.error(md(without_options(error)))

@@ -1,17 +1,32 @@
 """``overlapcore compare``: cross-validate methods on the same folds, and say who won."""
 
 import sys
+from concurrent.futures import Executor
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import click
 from tqdm import tqdm
 
-from overlapcore.cli.options import OUTPUT, check_outputs, print_notices, reading_options
-from overlapcore.cli.spec_options import INPUT, fitting_options, setting, spec_from_options
+from overlapcore.cli.options import (
+    OUTPUT,
+    SectionedCommand,
+    check_outputs,
+    download_sets,
+    print_notices,
+    reading_options,
+)
+from overlapcore.cli.report_options import ReportFile, report_options
+from overlapcore.cli.spec_options import (
+    INPUT,
+    OWN_OPTIONS,
+    any_spec_from_options,
+    fitting_options,
+    setting,
+)
 from overlapcore.data.dataset import Dataset
 from overlapcore.errors import InputError
-from overlapcore.experiments.evidence import describe_folds, level_name
+from overlapcore.experiments.evidence import describe_fit_notes, describe_folds, level_name
 from overlapcore.experiments.executors import open_executor
 from overlapcore.experiments.learners import LEARNERS
 from overlapcore.experiments.methods import METHODS
@@ -20,14 +35,32 @@ from overlapcore.experiments.plan import binary_only, make_plan
 from overlapcore.experiments.ranking import find_baseline, rank, ranking_table, verdict
 from overlapcore.experiments.results import Results
 from overlapcore.experiments.runner import run_experiment
-from overlapcore.experiments.spec import ExperimentSpec
+from overlapcore.experiments.spec import ExperimentSpec, Spec, StudySpec
+from overlapcore.experiments.study import TABLE_FILES, Study
+from overlapcore.experiments.study_runner import prepare_folder, run_study
+from overlapcore.experiments.study_sets import COPY
 from overlapcore.io.loading import load_source
 from overlapcore.io.writing import to_csv, write_file
+from overlapcore.text import quoted
+
+_FOLDER = click.Path(file_okay=False, path_type=Path)
+_CHECKPOINTS = Path("overlapcore-results", "checkpoints")
+_PRINTED: dict[str, Any] = {"index": False, "na_rep": "", "float_format": "{:.3f}".format}
+
+AnySpec = TypeVar("AnySpec", bound=Spec)
 
 
-@click.command("compare")
-@click.argument("data", required=False)
+@click.command("compare", cls=SectionedCommand)
+@click.argument("data", nargs=-1)
 @reading_options
+@click.option(
+    "--for",
+    "own_options",
+    nargs=2,
+    multiple=True,
+    metavar="DATA NAME=VALUE",
+    help=f"Set one of several sets' own {', '.join(OWN_OPTIONS)}. May be repeated.",
+)
 @setting("--methods", f"Any of {', '.join(METHODS)}.")
 @setting("--learners", f"Any of {', '.join(LEARNERS)}.")
 @setting("--ratios", "Majority rows per minority row. Without it, the data as it is.")
@@ -56,27 +89,69 @@ from overlapcore.io.writing import to_csv, write_file
 )
 @click.option("--out", type=OUTPUT, help="Write every score to this CSV file.")
 @click.option("--predictions", type=OUTPUT, help="Write the out-of-fold predictions as CSV.")
+@click.option(
+    "--tables", type=_FOLDER, help="Write several sets' ranks and tests here, as CSV and LaTeX."
+)
+@report_options
+@click.option(
+    "--checkpoints",
+    type=_FOLDER,
+    help=f"Save each of several sets here as it ends, to carry on later. [default: {_CHECKPOINTS}]",
+)
 @click.option("--save-spec", type=OUTPUT, help="Write the spec as JSON.")
 @click.option("--workers", type=click.IntRange(min=1), help="Processes. [default: one a core]")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask scheduler at this address.")
 def command(
-    data: str | None,
+    data: tuple[str, ...],
+    own_options: tuple[tuple[str, str], ...],
     spec_file: Path | None,
     metric: str | None,
     against: str | None,
     out: Path | None,
     predictions: Path | None,
+    tables: Path | None,
+    checkpoints: Path | None,
+    report: ReportFile,
     save_spec: Path | None,
     workers: int | None,
     scheduler: str | None,
     download: bool,
     **settings: Any,
 ) -> int:
-    """Cross-validate methods on the same folds of DATA, a catalogue name or a file."""
-    spec = spec_from_options(data, spec_file, settings)
-    spec = measuring(spec, metric)
-    check_outputs([out, predictions, save_spec], spec.source)
-    check_outputs([out, predictions], spec.source, spec_file)  # a spec may replace itself
+    """Cross-validate methods on the same folds of DATA, a catalogue name or a file.
+
+    Give several, and the methods are ranked and tested across them. After an interruption, the
+    same command carries on.
+    """
+    spec = measuring(any_spec_from_options(data, spec_file, settings, own_options), metric)
+    if isinstance(spec, StudySpec):
+        _refuse("one data set", against=against, predictions=predictions)
+    else:
+        _refuse("several data sets", tables=tables, checkpoints=checkpoints)
+    outputs = [out, predictions, report.path]
+    if tables:
+        prepare_folder(tables)
+        outputs += [tables / name for name in TABLE_FILES]
+    for source in spec.sources if isinstance(spec, StudySpec) else [spec.source]:
+        check_outputs([*outputs, save_spec], source)
+        check_outputs(outputs, source, spec_file)  # a spec may replace itself
+
+    if isinstance(spec, StudySpec):
+        if save_spec:
+            write_file(save_spec, spec.to_json().encode())
+        if download:
+            download_sets({each.name for each in spec.sources if each.kind == "catalogue"})
+        with open_executor(workers, scheduler) as executor:
+            study = _run_study(spec, executor, checkpoints or _CHECKPOINTS)
+        if out:
+            write_file(out, to_csv(study.scores))
+        if tables:
+            for name, content in study.files().items():
+                write_file(tables / name, content)
+        report.write(study)
+        _print_study(study)
+        return 0
+
     dataset = load_source(spec.source, download=download)
     print_notices(dataset.notices)
     spec = _two_classes_if_needed(spec, dataset)
@@ -91,14 +166,21 @@ def command(
         write_file(predictions, to_csv(results.predictions()))
     if save_spec:
         write_file(save_spec, spec.to_json().encode())
+    report.write(results, metric=spec.main_metric, against=against)
     print_notices(tuple(note for note in results.notes if note not in planned))
-    _report(results, spec.main_metric, against)
+    _print_results(results, spec.main_metric, against)
     if results.scores["value"].isna().all():
         raise InputError(f"Every method failed. {results.fits['error'].iloc[0]}")
     return 0
 
 
-def measuring(spec: ExperimentSpec, metric: str | None) -> ExperimentSpec:
+def _refuse(needs: str, **options: object) -> None:
+    for name, value in options.items():
+        if value is not None:
+            raise InputError(f"--{name} needs {needs}.")
+
+
+def measuring(spec: AnySpec, metric: str | None) -> AnySpec:
     """The spec, ranking by this metric if one is given, and calibrating if its metric needs it."""
     spec = spec.replace(metric=metric or spec.metric)
     if METRICS[spec.main_metric].calibrated and not spec.calibrates:
@@ -141,18 +223,49 @@ def run_with_progress(
         return run_experiment(spec, dataset, executor, on_progress=advance)
 
 
-def _report(results: Results, metric: str, against: str | None) -> None:
-    notes = results.fit_notes.groupby(["method", "learner", "note"])["folds"].sum()
-    print_notices(
-        tuple(
-            f"{results.label_of(method, learner)}, in {folds} fold{'s' * (folds > 1)}: {note}"
-            for (method, learner, note), folds in notes.items()
-        )
-    )
+def _print_results(results: Results, metric: str, against: str | None) -> None:
+    print_notices(tuple(describe_fit_notes(results)))
     click.echo(results.protocol)
     for level in results.levels:
         table = ranking_table(rank(results, metric, level, against))
         at, folds = level_name(results, level), describe_folds(results, level)
         click.echo(f"\n{METRICS[metric].label} at {at}, {folds}")
-        click.echo(table.to_string(index=False, na_rep="", float_format="{:.3f}".format))
+        click.echo(table.to_string(**_PRINTED))
         click.echo(verdict(results, metric, level, against))
+
+
+def _run_study(spec: StudySpec, executor: Executor, checkpoints: Path) -> Study:
+    """Each note is printed as soon as it is known, so a bad file is named before the long run."""
+    printed: set[str] = set()
+    stages: set[int] = set()
+    with tqdm(total=100, bar_format="{l_bar}{bar}| {elapsed}", disable=None, leave=False) as bar:
+
+        def advance(study: Study) -> None:
+            if (ended := len(study.finished) + len(study.left_out)) not in stages:
+                stages.add(ended)
+                with tqdm.external_write_mode():
+                    print_notices(tuple(note for note in study.notes if note not in printed))
+                printed.update(study.notes)
+            bar.update(round(100 * study.progress) - bar.n)
+
+        study = run_study(spec, None, executor, checkpoints=checkpoints, on_progress=advance)
+    if resumed := [name for name, each in study.finished.items() if each.resumed]:
+        print_notices((f"Reused the scores of {quoted(resumed)}, from {checkpoints}.",))
+    return study
+
+
+def _print_study(study: Study) -> None:
+    """Raises, once all is printed, if a set was lost, so that a script can tell."""
+    if study.fits["error"].notna().all():
+        raise InputError(f"Nothing has a score. {study.problems[0]}")
+    click.echo(study.datasets.to_string(**_PRINTED))
+    for ranking in study.rankings():
+        print_notices(ranking.notes)
+        at = f" at {ranking.level}" * bool(ranking.level)
+        click.echo(f"\n{METRICS[ranking.metric].label}{at}, across the data sets")
+        for table in (ranking.summary(), ranking.pairs()):
+            if len(table):
+                click.echo(f"{table.to_string(**_PRINTED)}\n")
+        click.echo(ranking.verdict)
+    if lost := [name for name, why in study.left_out.items() if not why.startswith(COPY)]:
+        raise InputError(f"These results leave out {quoted(lost)}. The notes say why.")

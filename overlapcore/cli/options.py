@@ -1,7 +1,7 @@
 """What the commands share: the DATA argument, the options for reading it, and output files."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import fields
 from functools import wraps
 from pathlib import Path
@@ -11,6 +11,7 @@ import click
 
 from overlapcore.data.source import ReadOptions, Source
 from overlapcore.errors import InputError
+from overlapcore.io.catalogue import CATALOGUE, External
 from overlapcore.io.loading import load_dataset
 from overlapcore.io.writing import check_writable
 from overlapcore.models.width import AUTO, Width
@@ -21,6 +22,28 @@ _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 
 OUTPUT = click.Path(dir_okay=False, readable=False, path_type=Path)
 _NOT_TEXT = (".xlsx", ".xls", ".ods", ".parquet", ".gz", ".zip")
+
+
+_SECTIONS = {
+    "Files to write": "out predictions tables report report_rows save_spec checkpoints",
+    "Reading the data": " ".join(f.name for f in fields(ReadOptions)) + " own_options download",
+    "Tuning and the models' settings": "tune_metric weighted nu width exact C gamma tune_svm",
+    "The papers' protocol": "kept plain_folds one_against_all voting",
+    "Workers and clusters": "workers scheduler",
+}
+
+
+class SectionedCommand(click.Command):
+    """Its help lists the everyday options first, and the others under headings."""
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        title_of = {name: title for title, names in _SECTIONS.items() for name in names.split()}
+        options = [each for each in self.get_params(ctx) if isinstance(each, click.Option)]
+        for title in ("Options", *_SECTIONS):
+            own = (each for each in options if title_of.get(each.name or "", "Options") == title)
+            if rows := [row for each in own if (row := each.get_help_record(ctx))]:
+                with formatter.section(title):
+                    formatter.write_dl(rows)
 
 
 def _delimiter(_context: click.Context, _option: click.Parameter, text: str | None) -> str | None:
@@ -104,6 +127,16 @@ def print_notices(notices: tuple[str, ...]) -> None:
     """One line each on standard error, so that standard output holds only the result."""
     for notice in notices:
         click.echo(f"note: {notice}", err=True)
+
+
+def download_sets(names: Container[str]) -> None:
+    """Fetch those that are missing. One that cannot be had does not stop the others."""
+    for name, entry in CATALOGUE.items():
+        if name in names and isinstance(entry, External) and not entry.available:
+            try:
+                entry.download()
+            except InputError as error:
+                click.echo(str(error), err=True)
 
 
 def check_outputs(outputs: list[Path | None], source: Source, other: Path | None = None) -> None:

@@ -5,9 +5,9 @@ from pathlib import Path
 import click
 from tqdm import tqdm
 
+from overlapcore.cli.options import SectionedCommand, download_sets
 from overlapcore.errors import InputError
 from overlapcore.experiments.executors import open_executor
-from overlapcore.io.catalogue import CATALOGUE, External
 from overlapcore.io.writing import to_csv, write_file
 from overlapcore.papers import store, tables
 from overlapcore.papers.claims import verdicts
@@ -20,7 +20,7 @@ _EPILOG = "\b\nExperiments:\n" + "\n".join(
 )
 
 
-@click.command("reproduce", epilog=_EPILOG)
+@click.command("reproduce", cls=SectionedCommand, epilog=_EPILOG)
 @click.option(
     "--only",
     multiple=True,
@@ -70,7 +70,7 @@ def command(
     mode, experiments = "quick" if quick else "full", only or tuple(EXPERIMENTS)
     mode += "-copies-together" * copies_together
     if download:
-        _download({job.source.name for job in plan_jobs(mode, seed, experiments)})
+        download_sets({job.source.name for job in plan_jobs(mode, seed, experiments)})
     rerun = Rerun(out, mode, seed)
     if skipped := ", ".join(rerun.skipped(experiments)):
         if as_stored:
@@ -88,15 +88,6 @@ def command(
         run.save(store.STORED_RUN)
         click.echo(f"Replaced the stored run in {store.STORED_RUN}.")
     return 0
-
-
-def _download(names: set[str]) -> None:
-    for name, entry in CATALOGUE.items():
-        if name in names and isinstance(entry, External) and not entry.available:
-            try:
-                entry.download()
-            except InputError as error:  # The other sets can still be run.
-                click.echo(str(error), err=True)
 
 
 def _run(

@@ -1,5 +1,6 @@
 """The options that `compare` and `predict` share, and the spec that they stand for."""
 
+from collections.abc import Sequence
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
@@ -11,10 +12,13 @@ from overlapcore.cli.options import Command
 from overlapcore.data.source import ReadOptions, Source
 from overlapcore.errors import InputError
 from overlapcore.experiments.metrics import METRICS
-from overlapcore.experiments.spec import ExperimentSpec
+from overlapcore.experiments.spec import ExperimentSpec, Spec, StudySpec, read_spec
+from overlapcore.experiments.study_sets import source_of
 from overlapcore.io.loading import find_source
+from overlapcore.text import quoted
 
 INPUT = click.Path(exists=True, dir_okay=False, path_type=Path)
+OWN_OPTIONS = ("label", "positive", "group", "time", "ignore", "sheet", "encoding")
 
 
 def _listed(text: str) -> list[str]:
@@ -84,25 +88,67 @@ def fitting_options(command: Command) -> Command:
 def spec_from_options(
     data: str | None, spec_file: Path | None, options: dict[str, Any]
 ) -> ExperimentSpec:
+    """As `any_spec_from_options`, for a command that takes one data set."""
+    spec = any_spec_from_options([] if data is None else [data], spec_file, options)
+    if isinstance(spec, StudySpec):
+        raise InputError(f"{spec_file} is a study of several data sets. Give one of them as DATA.")
+    return spec
+
+
+def any_spec_from_options(
+    data: Sequence[str],
+    spec_file: Path | None,
+    options: dict[str, Any],
+    own_options: Sequence[tuple[str, str]] = (),
+) -> ExperimentSpec | StudySpec:
     """The saved spec, or the default one, with the options that were typed in place of its own."""
-    source_of = click.get_current_context().get_parameter_source
+    origin = click.get_current_context().get_parameter_source
     typed = {
         name: _by_class(value) if name in ("nu", "width") else value
         for name, value in options.items()
-        if source_of(name) is ParameterSource.COMMANDLINE
+        if origin(name) is ParameterSource.COMMANDLINE
     }
     reading: dict[str, Any] = {
         each.name: typed.pop(each.name) for each in fields(ReadOptions) if each.name in typed
     }
-    if spec_file is None:
-        if data is None:
-            raise InputError("Give DATA, a catalogue name or a file, or else --spec FILE.")
-        return ExperimentSpec(source=find_source(data, **reading), **typed)
-    saved = ExperimentSpec.from_json(spec_file.read_bytes())
-    source: Source = saved.source if data is None else find_source(data)
-    source = replace(source, options=replace(saved.source.options, **reading))
-    if "ratios" in typed or "kept" in typed:
-        typed = {"ratios": (), "kept": ()} | typed
-    if "positive" in reading and saved.against_rest is not None:
-        typed = {"against_rest": reading["positive"]} | typed
-    return saved.replace(source=source, **typed)
+    # Among several sets, a missing file is reported with the results, and the others run.
+    sources = [source_of(each) if len(data) > 1 else find_source(each) for each in data]
+    if spec_file is not None:
+        saved = read_spec(spec_file.read_bytes())
+        earlier = saved.sources if isinstance(saved, StudySpec) else [saved.source]
+        sources = [_read_as_before(each, earlier) for each in sources] or list(earlier)
+        if "ratios" in typed or "kept" in typed:
+            typed = {"ratios": (), "kept": ()} | typed
+        if "positive" in reading and saved.against_rest is not None:
+            typed = {"against_rest": reading["positive"]} | typed
+        typed = {name: getattr(saved, name) for name in Spec.model_fields} | typed
+    if not sources:
+        raise InputError("Give DATA, a catalogue name or a file, or else --spec FILE.")
+    own = _own_reading(own_options, [each.name for each in sources])
+    sources = [replace(e, options=replace(e.options, **reading | own[e.name])) for e in sources]
+    if len(sources) > 1:
+        return StudySpec(sources=sources, **typed)
+    return ExperimentSpec(source=sources[0], **typed)
+
+
+def _read_as_before(source: Source, earlier: Sequence[Source]) -> Source:
+    """With the options of a spec's only source, or of the one with this path or file name."""
+    alike = [each for each in earlier if Path(each.name).name == Path(source.name).name]
+    same = [each for each in alike if each.name == source.name]
+    found = next((each for each in (earlier, same, alike) if len(each) == 1), [source])
+    return replace(source, options=found[0].options)
+
+
+def _own_reading(given: Sequence[tuple[str, str]], names: list[str]) -> dict[str, dict[str, Any]]:
+    """Each set's own reading options, from --for."""
+    own: dict[str, dict[str, Any]] = {name: {} for name in names}
+    for name, assignment in given:
+        option, equals, value = assignment.partition("=")
+        if name not in own:
+            raise InputError(f"--for names {name!r}, which is none of {quoted(names)}.")
+        if not equals or option not in OWN_OPTIONS:
+            raise InputError(
+                f"--for sets {', '.join(OWN_OPTIONS)}, as in label=sick, not {assignment!r}."
+            )
+        own[name][option] = [*own[name].get(option, ()), value] if option == "ignore" else value
+    return own

@@ -7,7 +7,9 @@ from overlapcore.experiments.metrics import METRICS, Metric
 from overlapcore.experiments.ranking import rank, ranking_table, verdict
 from overlapcore.experiments.results import Results
 from overlapcore.experiments.runner import run_experiment
-from overlapcore.experiments.spec import ExperimentSpec
+from overlapcore.experiments.spec import ExperimentSpec, StudySpec
+from overlapcore.experiments.study import Study
+from overlapcore.experiments.study_runner import compare_many, run_study
 
 __all__ = [
     "LEARNERS",
@@ -18,9 +20,13 @@ __all__ = [
     "Method",
     "Metric",
     "Results",
+    "Study",
+    "StudySpec",
     "compare",
+    "compare_many",
     "rank",
     "ranking_table",
     "run_experiment",
+    "run_study",
     "verdict",
 ]

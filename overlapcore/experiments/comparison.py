@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Collection, Iterable, Mapping
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from numbers import Integral, Real
 from typing import Any
@@ -105,6 +105,7 @@ def compare(
 
     See Also
     --------
+    compare_many : The same on several data sets, with tests across them.
     diagnose : Whether a table's trouble is overlap, imbalance or both.
     overlapcore.experiments.runner.run_experiment : The same comparison from a saved spec.
 
@@ -126,18 +127,31 @@ def compare(
     ['mine', 'better', 'line']
     """
     data = Dataset.from_arrays(X, y, groups, positive)
+    settings |= {"cost": cost, "budget": budget}
+    checked, contenders, cv = checked_arguments(
+        methods, cv, ratios, preprocess, random_state, settings
+    )
+    if positive is not None and binary_only((each.definition for each in contenders), data):
+        checked = checked.replace(against_rest=str(data.positive))
+    plan = make_plan(checked, contenders, data, cv)
+    with chosen_executor(n_jobs, executor) as chosen:
+        results = run_plan(plan, chosen)
+    _report_failures(results)
+    return results
+
+
+def checked_arguments(
+    methods: Any, cv: Any, ratios: Any, preprocess: Any, random_state: Any, settings: dict[str, Any]
+) -> tuple[Settings, list[Contender], Any]:
+    """`compare`'s arguments as settings, contenders with baselines, and a splitter or None."""
     contenders = _contenders(methods, preprocess)
     for name, ours in (("folds", "cv"), ("seed", "random_state")):
         if name in settings:
             raise InputError(f"compare has no setting {name!r}. Use {ours}.")
     if isinstance(cv, Real) and not (isinstance(cv, Integral) and int(cv) >= 2):
         raise InputError(f"cv must be at least 2 folds, not {cv!r}.")
-    if executor is not None and not hasattr(executor, "submit"):
-        raise InputError(f"executor must be an Executor or a Dask Client, not {executor!r}.")
     if isinstance(cv, Real | None):
         settings["folds"], cv = 10 if cv is None else cv, None
-    if positive is not None and binary_only((each.definition for each in contenders), data):
-        settings["against_rest"] = data.positive
     if settings.get("against_rest") is not None:
         settings["against_rest"] = str(settings["against_rest"])
     if not isinstance(random_state, Integral):
@@ -147,14 +161,16 @@ def compare(
         "regions", any(each.definition.family == Family.SCHEME for each in contenders)
     )
     levels = [] if ratios is None else np.atleast_1d(ratios).tolist()
-    checked = Settings(ratios=levels, seed=random_state, cost=cost, budget=budget, **settings)
-    plan = make_plan(checked, _with_baselines(contenders, checked.add_baselines), data, cv)
+    checked = Settings(ratios=levels, seed=random_state, **settings)
+    return checked, _with_baselines(contenders, checked.add_baselines), cv
 
+
+def chosen_executor(n_jobs: int | None, executor: Any) -> AbstractContextManager[Any]:
+    """The user's executor, or else workers for `n_jobs`, or else None for this process."""
+    if executor is not None and not hasattr(executor, "submit"):
+        raise InputError(f"executor must be an Executor or a Dask Client, not {executor!r}.")
     workers = effective_n_jobs(n_jobs) if executor is None else 1
-    with open_executor(workers) if workers > 1 else nullcontext(executor) as chosen:
-        results = run_plan(plan, chosen)
-    _report_failures(results)
-    return results
+    return open_executor(workers) if workers > 1 else nullcontext(executor)
 
 
 def _contenders(methods: Any, preprocess: bool | Collection[str]) -> list[Contender]:

@@ -57,6 +57,15 @@ def describe_folds(results: FoldResults, level: Level) -> str:
     return counted(done, "fold")
 
 
+def describe_fit_notes(results: FoldResults) -> list[str]:
+    """Each method's fallbacks, approximations and tuned choices, with the folds they came in."""
+    notes = results.fit_notes.groupby(["method", "learner", "note"])["folds"].sum()
+    return [
+        f"{results.label_of(method, learner)}, in {counted(folds, 'fold')}: {note}"
+        for (method, learner, note), folds in notes.items()
+    ]
+
+
 def level_name(results: FoldResults, level: Level) -> str:
     """The level's label or, if thinning missed the ratio that was asked, the ratio it reached."""
     counts = _rows_used(results, level)

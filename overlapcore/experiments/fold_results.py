@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from overlapcore.arrays import Indices
+from overlapcore.data.source import Source
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.fitting import FoldResult, RowRegions, Task, TaskResult
 from overlapcore.experiments.levels import Level
@@ -33,6 +34,9 @@ class FoldResults:
     plan_notes: tuple[str, ...]
     done: tuple[tuple[Task, TaskResult], ...]
     total: int
+    source: Source
+    notices: tuple[str, ...]
+    columns: tuple[str, ...]
 
     @classmethod
     def of(cls, plan: Plan, done: tuple[tuple[Task, TaskResult], ...], total: int) -> Self:
@@ -61,6 +65,9 @@ class FoldResults:
             plan.notes,
             done,
             total,
+            data.source,
+            data.notices,
+            plan.columns,
         )
 
     @property

@@ -45,6 +45,8 @@ class Results(FoldResults, Displayed):
         The labels of the rows that were used.
     settings : Settings
         The settings of the run. Results of `run_experiment` also have them as `spec`.
+    source, notices, columns
+        Where the table came from, what was guessed in reading it, and its columns' names.
     done, total, plan_notes
         The finished tasks, the number of all tasks, and the `notes` known before the run.
 

@@ -1,9 +1,11 @@
-"""A whole comparison as one value that can be saved and rerun. It never names code to import."""
+"""A comparison or a study as one value to save and rerun. It never names code to import."""
 
 import codecs
+import json
+from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
-from pydantic import ValidationError, model_serializer, model_validator
+from pydantic import Field, ValidationError, model_serializer, model_validator
 
 from overlapcore.data.source import Source
 from overlapcore.errors import InputError
@@ -17,7 +19,84 @@ MethodKey = Annotated[str, key_of(METHODS, "method")]
 LearnerKey = Annotated[str, key_of(LEARNERS, "learner")]
 
 
-class ExperimentSpec(Settings):
+class Spec(Settings):
+    """The methods and settings, which a comparison and a study share. Each adds its data."""
+
+    version: Literal[1] = 1
+    methods: Annotated[tuple[MethodKey, ...], DISTINCT] = ("plain", "class-weights", "separating")
+    learners: Annotated[tuple[LearnerKey, ...], DISTINCT] = ("svm",)
+    metric: Annotated[str, key_of(METRICS, "metric")] | None = None
+
+    if TYPE_CHECKING:  # Values are converted as they are checked: a list will do for a tuple.
+
+        def __init__(self, /, **settings: Any) -> None: ...
+
+    @model_validator(mode="after")
+    def _check_methods(self) -> Self:
+        if not self.methods:
+            raise InputError("Choose at least one method.")
+        if not self.learners and any(METHODS[key].takes_learner for key in self.methods):
+            raise InputError("Choose at least one learner.")
+        return self
+
+    @model_serializer(mode="wrap")
+    def _own_fields_first(self, serialise: Any) -> dict[str, Any]:
+        """The version, the data, the methods, and then the settings."""
+        order = dict.fromkeys(Spec.model_fields, 2) | dict.fromkeys(Settings.model_fields, 3)
+        order["version"] = 0
+        return dict(sorted(serialise(self).items(), key=lambda field: order.get(field[0], 1)))
+
+    @property
+    def main_metric(self) -> str:
+        """What to rank by: `metric`, or else its default."""
+        return self.metric or super().main_metric
+
+    @property
+    def contenders(self) -> tuple[Contender, ...]:
+        """Every method with every learner. A method that has its own learner comes once."""
+        asked = [
+            Contender.of(method, learner)
+            for method in self.methods
+            for learner in (self.learners if METHODS[method].takes_learner else [OWN_LEARNER])
+        ]
+        # Against class weights on a linear learner, SCE-SVM would be credited with its kernel.
+        weighted = Contender.of("class-weights", "rbf-svm")
+        contrasted = {"class-weights", "sce-svm"} <= set(self.methods)
+        if self.add_baselines and contrasted and weighted not in asked:
+            asked.append(weighted)
+        return with_baselines(asked, add=self.add_baselines)
+
+    def to_json(self) -> str:
+        """Write the spec as JSON.
+
+        Returns
+        -------
+        text : str
+            Every setting, defaults included, so that the file keeps its meaning if defaults change.
+        """
+        return self.model_dump_json(indent=2)
+
+    @classmethod
+    def from_json(cls, text: str | bytes) -> Self:
+        """Read a spec that `to_json` wrote.
+
+        Parameters
+        ----------
+        text : str or bytes
+
+        Returns
+        -------
+        spec : an instance of this class
+        """
+        if isinstance(text, bytes):
+            text = text.removeprefix(codecs.BOM_UTF8)
+        try:
+            return cls.model_validate_json(text)
+        except ValidationError as error:
+            raise InputError(f"The spec cannot be used. {first_fault(error)}") from None
+
+
+class ExperimentSpec(Spec):
     """The data, methods and settings of a comparison, in a form that can be saved as JSON.
 
     It is frozen and hashable, and a bad value raises `InputError`.
@@ -100,73 +179,29 @@ class ExperimentSpec(Settings):
     True
     """
 
-    version: Literal[1] = 1
     source: Source
-    methods: Annotated[tuple[MethodKey, ...], DISTINCT] = ("plain", "class-weights", "separating")
-    learners: Annotated[tuple[LearnerKey, ...], DISTINCT] = ("svm",)
-    metric: Annotated[str, key_of(METRICS, "metric")] | None = None
 
-    if TYPE_CHECKING:  # Values are converted as they are checked: a list will do for a tuple.
+    if TYPE_CHECKING:
 
         def __init__(self, /, **settings: Any) -> None: ...
 
-    @model_validator(mode="after")
-    def _check_methods(self) -> Self:
-        if not self.methods:
-            raise InputError("Choose at least one method.")
-        if not self.learners and any(METHODS[key].takes_learner for key in self.methods):
-            raise InputError("Choose at least one learner.")
-        return self
 
-    @model_serializer(mode="wrap")
-    def _own_fields_first(self, serialise: Any) -> dict[str, Any]:
-        return dict(sorted(serialise(self).items(), key=lambda f: f[0] in Settings.model_fields))
+class StudySpec(Spec):
+    """An `ExperimentSpec` for several data sets: in place of ``source``, it has `sources`.
 
-    @property
-    def main_metric(self) -> str:
-        """What to rank by: `metric`, or else its default."""
-        return self.metric or super().main_metric
+    Each source has its own reading options, such as its label column and positive class.
+    """
 
-    @property
-    def contenders(self) -> tuple[Contender, ...]:
-        """Every method with every learner. A method that has its own learner comes once."""
-        asked = [
-            Contender.of(method, learner)
-            for method in self.methods
-            for learner in (self.learners if METHODS[method].takes_learner else [OWN_LEARNER])
-        ]
-        # Against class weights on a linear learner, SCE-SVM would be credited with its kernel.
-        weighted = Contender.of("class-weights", "rbf-svm")
-        contrasted = {"class-weights", "sce-svm"} <= set(self.methods)
-        if self.add_baselines and contrasted and weighted not in asked:
-            asked.append(weighted)
-        return with_baselines(asked, add=self.add_baselines)
+    sources: Annotated[tuple[Source, ...], Field(min_length=1)]
 
-    def to_json(self) -> str:
-        """Write the spec as JSON.
+    if TYPE_CHECKING:
 
-        Returns
-        -------
-        text : str
-            Every setting, defaults included, so that the file keeps its meaning if defaults change.
-        """
-        return self.model_dump_json(indent=2)
+        def __init__(self, /, **settings: Any) -> None: ...
 
-    @classmethod
-    def from_json(cls, text: str | bytes) -> Self:
-        """Read a spec that `to_json` wrote.
 
-        Parameters
-        ----------
-        text : str or bytes
-
-        Returns
-        -------
-        ExperimentSpec
-        """
-        if isinstance(text, bytes):
-            text = text.removeprefix(codecs.BOM_UTF8)
-        try:
-            return cls.model_validate_json(text)
-        except ValidationError as error:
-            raise InputError(f"The spec cannot be used. {first_fault(error)}") from None
+def read_spec(text: bytes) -> ExperimentSpec | StudySpec:
+    """Read a saved spec of either kind."""
+    kind: type[ExperimentSpec | StudySpec] = ExperimentSpec
+    with suppress(ValueError, TypeError, RecursionError):  # `from_json` names the fault.
+        kind = StudySpec if "sources" in json.loads(text) else ExperimentSpec
+    return kind.from_json(text)

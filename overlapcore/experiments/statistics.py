@@ -1,13 +1,17 @@
-"""Intervals and tests for scores from cross-validation, whose folds are not independent."""
+"""Tests over the folds of one data set, which are not independent, and over several data sets."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import stats
 
 ALPHA = 0.05
+_PLACES = 9
+"""Scores that agree to this many places are tied: the rest is rounding error."""
 
 
 @dataclass(frozen=True)
@@ -69,10 +73,75 @@ def holm(estimates: Sequence[Estimate]) -> list[Difference]:
     The intervals are Bonferroni's, each at the level 1 − 0.05/m, since Holm's steps have none that
     hold together. Holm's test is the more powerful, so a clear difference's may just include zero.
     """
-    adjusted: dict[int, Difference] = {}
-    p_value = 0.0
-    for step, i in enumerate(np.argsort([each.p_value for each in estimates], kind="stable")):
-        p_value = min(1.0, max(p_value, (len(estimates) - step) * estimates[i].p_value))
-        low, high = estimates[i].interval(ALPHA / len(estimates))
-        adjusted[i] = Difference(estimates[i].mean, low, high, p_value)
-    return [adjusted[i] for i in range(len(estimates))]
+    adjusted = holm_adjusted([each.p_value for each in estimates])
+    return [
+        Difference(each.mean, *each.interval(ALPHA / len(estimates)), p_value)
+        for each, p_value in zip(estimates, adjusted, strict=True)
+    ]
+
+
+def holm_adjusted(p_values: Sequence[float]) -> list[float]:
+    """Holm's step-down adjustment, in the order given."""
+    adjusted, highest = list(p_values), 0.0
+    for step, i in enumerate(np.argsort(p_values, kind="stable")):
+        adjusted[i] = highest = min(1.0, max(highest, (len(p_values) - step) * p_values[i]))
+    return adjusted
+
+
+class Friedman(NamedTuple):
+    """Friedman's χ², corrected for ties, and its p-value."""
+
+    statistic: float
+    p_value: float
+
+
+def ranks_in_rows(scores: pd.DataFrame) -> pd.DataFrame:
+    """1 is the highest score of a row. Ties share their mean rank, and NaN comes last."""
+    return scores.round(_PLACES).rank(axis=1, ascending=False, na_option="bottom")
+
+
+def friedman(ranks: pd.DataFrame) -> Friedman:
+    """Whether the columns' mean ranks differ by more than chance. Each row is one data set."""
+    sets, methods = ranks.shape
+    centred = ranks.to_numpy() - (methods + 1) / 2
+    if sets < 2 or not centred.any():
+        return Friedman(0.0, 1.0)
+    statistic = float((methods - 1) * (centred.sum(axis=0) ** 2).sum() / (centred**2).sum())
+    return Friedman(statistic, float(stats.chi2.sf(statistic, methods - 1)))
+
+
+class SignedRanks(NamedTuple):
+    """Wilcoxon's test of one method against another: one-sided p-values, and the sets counted."""
+
+    wins: int
+    ties: int
+    losses: int
+    p_greater: float
+    p_less: float
+
+    @property
+    def p_value(self) -> float:
+        """Two-sided."""
+        return min(1.0, 2 * min(self.p_greater, self.p_less))
+
+
+def signed_ranks(ours: ArrayLike, theirs: ArrayLike) -> SignedRanks:
+    """Wilcoxon's signed-rank test on one score a data set, where higher is better.
+
+    Tied sets are dropped. NaN loses to any score, by more than any other gap. The p-value is exact
+    even if gaps are equal, where SciPy would approximate it or try every assignment of signs.
+    """
+    first, second = np.nan_to_num(np.array([ours, theirs], dtype=float), nan=-np.inf)
+    unequal = first != second
+    gaps = (first[unequal] - second[unequal]).round(_PLACES)
+    gaps = gaps[gaps != 0]
+    doubled = np.rint(2 * stats.rankdata(abs(gaps))).astype(int)
+    # The chance of each sum of ranks, if every rank is in the sum with probability ½.
+    chances = np.zeros(doubled.sum() + 1)
+    chances[0] = 1
+    for rank in doubled:
+        chances[rank:] += chances[:-rank].copy()
+        chances /= 2
+    won = doubled[gaps > 0].sum()
+    counts = int((gaps > 0).sum()), len(first) - len(gaps), int((gaps < 0).sum())
+    return SignedRanks(*counts, float(chances[won:].sum()), float(chances[: won + 1].sum()))

@@ -144,3 +144,25 @@ def test_an_auto_width_is_chosen_in_each_training_fold(monkeypatch, width, searc
 def test_a_bad_width_of_one_class_is_named(capsys):
     assert main(["compare", "haberman", "--width", "died=0,survived=auto"]) == 1
     assert "greater than 0, not '0'" in capsys.readouterr().err
+
+
+def test_a_study_outlives_a_bad_file_and_reruns_from_its_spec(table, tmp_path, capsys):
+    for seed, name in enumerate(["a/x.csv", "b/x.csv", "=50%_&.csv"]):
+        data, path = table(seed=seed, well=20, ill=10), tmp_path / name
+        path.parent.mkdir(exist_ok=True)
+        data.X.join(data.y).assign(ward=["u", "v"] * 15).to_csv(path, index=False)
+    sets = ["a/x.csv", "b/x.csv", "=50%_&.csv", "gone.csv", "--for", "b/x.csv", "label=ward"]
+    files = ["--out", "s.csv", "--tables", "t", "--save-spec", "spec.json", "--report", "r.html"]
+    options = [*QUICK, "--methods", "class-weights", "--label", "label"]
+    assert main(["compare", *sets, *options, *files]) == 1
+    printed = capsys.readouterr()
+    assert printed.err.splitlines()[-1].startswith("overlapcore: These results leave out 'gone'")
+    assert printed.out.count("The label is 'ward'") == 1
+    assert pd.read_csv("t/means.csv")["Data set"].tolist() == ["a/x.csv", "b/x.csv", "'=50%_&"]
+    assert r"=50\%\_\& &" in (tmp_path / "t/tables.tex").read_text()
+    assert "too few sets for a verdict" in (tmp_path / "r.html").read_text()
+
+    for folder in ("overlapcore-results/checkpoints", "empty"):
+        main(["compare", "--spec", "spec.json", "--out", "again.csv", "--checkpoints", folder])
+        assert ("Reused" in capsys.readouterr().err) == (folder != "empty")
+        assert (tmp_path / "again.csv").read_bytes() == (tmp_path / "s.csv").read_bytes()

@@ -12,7 +12,6 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
-from overlapcore.dashboard.compare import breakdown
 from overlapcore.experiments import runner
 from overlapcore.experiments.estimator_factory import EstimatorFactory
 from overlapcore.experiments.executors import open_executor
@@ -23,6 +22,7 @@ from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.runner import run_experiment
 from overlapcore.models.sce_svm import SCESVMClassifier
 from overlapcore.models.schemes.tuned import SeparatingClassifierCV
+from overlapcore.reports import breakdown
 
 FOLDS = StratifiedKFold(3, shuffle=True, random_state=0)
 SHARING = [key for key, method in METHODS.items() if method.shares_fits]

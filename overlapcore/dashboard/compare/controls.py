@@ -1,6 +1,6 @@
 """The Compare page's controls: the spec that they stand for, its forecast, and starting a run."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from threading import Lock
@@ -11,6 +11,7 @@ from cachetools import LRUCache, cached
 from loky import cpu_count
 
 from overlapcore.dashboard.core import controls, selected_data
+from overlapcore.dashboard.core.channel import sliders
 from overlapcore.dashboard.core.controls import SWITCHES
 from overlapcore.dashboard.core.fit_settings import (
     BUDGET,
@@ -34,7 +35,7 @@ from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.plan import binary_only, make_plan
 from overlapcore.experiments.runner import run_experiment
 from overlapcore.experiments.settings import Settings
-from overlapcore.experiments.spec import ExperimentSpec
+from overlapcore.experiments.spec import ExperimentSpec, Spec, StudySpec
 
 LONG_SECONDS = 45
 COMPARISON = "comparison"
@@ -50,7 +51,7 @@ _ASKED = "run-asked"
 class RunRequest:
     """The spec and data of a job, by which it is found. `choices` lead back to its address."""
 
-    spec: ExperimentSpec
+    spec: Spec
     fingerprint: str
     choices: Mapping[str, str] = field(default_factory=dict, compare=False)
 
@@ -62,8 +63,11 @@ class Forecast:
     levels: tuple[Level, ...]
 
 
-def sidebar_controls(data: Dataset, *, with_costs: bool) -> None:
-    """What to run. The sidebar scrolls by itself, so the picture stays in view."""
+def sidebar_controls(data: Dataset | None, *, with_costs: bool) -> None:
+    """What to run on the data or, with None, in a study.
+
+    The sidebar scrolls by itself, so the picture stays in view.
+    """
     _methods(data).select(wrap=True)
     controls.COMPARED_LEARNERS.select(wrap=True)
     levels = controls.KEPT if _by().value == "kept" else _ratios(data)
@@ -77,26 +81,36 @@ def sidebar_controls(data: Dataset, *, with_costs: bool) -> None:
         _by().buttons()
         SWITCHES["thin_training_only"].toggle(wrap=True)
         SWITCHES["plain_folds"].toggle(wrap=True)
-        if len(data.classes) > 2:
+        if data and len(data.classes) > 2:
             controls.AGAINST_REST.toggle(wrap=True)
         controls.ADD_BASELINES.toggle(wrap=True)
     with st.expander("Schemes"):
-        scheme_controls(data)
+        if data:
+            scheme_controls(data)
+        else:
+            sliders(controls.NU, controls.WIDTH)
+            for switch in (SWITCHES["weighted"], SWITCHES["one_against_all"], controls.EXACT):
+                switch.toggle(wrap=True)
     with st.expander("SVMs and tuning"):
         svm_controls()
 
 
-def _methods(data: Dataset) -> Choices:
-    """By default, none that would make two classes of several."""
+def _methods(data: Dataset | None) -> Choices:
+    """By default, none that would make two classes of several.
+
+    A study starts with few, since each further method takes more sets to tell any two apart.
+    """
     setting = controls.COMPARED_METHODS
+    if data is None:
+        return replace(setting, default=Spec.model_fields["methods"].default)
     usable = (key for key in setting.default if not binary_only([METHODS[key]], data))
     return replace(setting, default=tuple(usable))
 
 
-def _ratios(data: Dataset) -> NumberList:
+def _ratios(data: Dataset | None) -> NumberList:
     """A real table is used as it is by default. Generated data is thinned from its own ratio up."""
     setting = controls.RATIOS
-    if data.source.kind != "generated":
+    if data is None or data.source.kind != "generated":
         return setting
     own, majority = data.source.generator.ratio, max(data.counts.values())
     offered = tuple(ratio for ratio in setting.suggested if majority / ratio >= 2)
@@ -116,17 +130,29 @@ def choose_task(data: Dataset) -> Dataset:
 
 
 def chosen_spec(data: Dataset, task: Dataset) -> ExperimentSpec:
-    by_share = _by().value == "kept"
-    return ExperimentSpec(
-        methods=_methods(data).value,
-        learners=controls.COMPARED_LEARNERS.value,
-        ratios=() if by_share else _ratios(data).value,
-        kept=controls.KEPT.value if by_share else (),
-        repeats=controls.REPEATS.value,
-        calibrate=METRICS[metric_choice().value].calibrated and not (COST.value or BUDGET.value),
-        add_baselines=controls.ADD_BASELINES.value,
-        **fit_settings(data, task),
-    )
+    return ExperimentSpec(**_what_to_run(data), **fit_settings(data, task))
+
+
+def chosen_study(datasets: Sequence[Dataset]) -> StudySpec:
+    """What was chosen for the classes of the sidebar's data does not apply to other sets."""
+    data, sample = selected_data.dataset(even_unfinished=True), controls.SAMPLE.value
+    settings = fit_settings(data, data) | {"nu": controls.NU.value, "width": controls.WIDTH.value}
+    settings["sample"] = settings["sample"] or sample or None
+    del settings["source"]
+    return StudySpec(sources=[each.source for each in datasets], **_what_to_run(None), **settings)
+
+
+def _what_to_run(data: Dataset | None) -> dict[str, Any]:
+    by_share, needs_calibration = _by().value == "kept", METRICS[metric_choice().value].calibrated
+    return {
+        "methods": _methods(data).value,
+        "learners": controls.COMPARED_LEARNERS.value,
+        "ratios": () if by_share else _ratios(data).value,
+        "kept": controls.KEPT.value if by_share else (),
+        "repeats": controls.REPEATS.value,
+        "calibrate": needs_calibration and not (COST.value or BUDGET.value),
+        "add_baselines": controls.ADD_BASELINES.value,
+    }
 
 
 def metric_choice() -> Choice:
@@ -223,12 +249,14 @@ def _opening_request() -> tuple[ExperimentSpec, Dataset]:
 def show_forecast(spec: ExperimentSpec, data: Dataset) -> None:
     seconds = forecast(spec, data).seconds
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(
-            f":orange-background[Not run yet. A run will take {duration(seconds)}.]",
-            width="content",
-        )
+        show_wait(seconds)
         if seconds > LONG_SECONDS:
             _sample_button(spec, data)
+
+
+def show_wait(seconds: float) -> None:
+    text = f":orange-background[Not run yet. A run will take {duration(seconds)}.]"
+    st.markdown(text, width="content")
 
 
 def _sample_button(spec: ExperimentSpec, data: Dataset) -> None:

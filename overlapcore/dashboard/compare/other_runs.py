@@ -13,6 +13,9 @@ from overlapcore.dashboard.core.markdown import md
 from overlapcore.dashboard.core.selected_data import is_as_it_was
 from overlapcore.dashboard.core.visitor import visitor_id
 from overlapcore.experiments.methods import METHODS
+from overlapcore.experiments.spec import StudySpec
+from overlapcore.experiments.study_sets import set_names
+from overlapcore.text import quoted
 
 
 def show_other_runs(shown: Job | None) -> None:
@@ -25,13 +28,18 @@ def show_other_runs(shown: Job | None) -> None:
         for job in sorted(others, key=lambda job: (not job.active, -job.started)):
             spec = job.request.spec
             methods = ", ".join(METHODS[key].label for key in spec.methods)
-            settings = describe_spec(spec, mapped=job.kind == MAP)
+            is_study = isinstance(spec, StudySpec)
+            settings = (
+                quoted(set_names(spec.sources))
+                if is_study
+                else describe_spec(spec, mapped=job.kind == MAP)
+            )
             what = f"{job.kind.capitalize()} of {methods} on {settings}"
             st.markdown(f":gray-badge[{job.state}] {md(what)}")
             with st.container(horizontal=True):
                 key = hash(job.key)
                 choices = job.request.choices
-                if is_as_it_was(choices, job.request.fingerprint):
+                if is_study or is_as_it_was(choices, job.request.fingerprint):
                     st.button("Open", key=f"open-{key}", on_click=_open, args=[choices])
                 else:
                     st.caption("Its data has changed, or is gone. Restore it to open this run.")

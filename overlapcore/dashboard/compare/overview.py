@@ -1,30 +1,25 @@
 """The main plot of the Compare page, with the verdict and three numbers."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from overlapcore.dashboard.compare.breakdown import contenders_with_predictions, overlap_summary
 from overlapcore.dashboard.compare.controls import metric_choice
 from overlapcore.dashboard.core.controls import KEPT, RATIOS, SWITCHES, VOTING
 from overlapcore.dashboard.core.link import visitor_link
-from overlapcore.dashboard.core.live import Readout, Scene, plot
+from overlapcore.dashboard.core.live import Scene, plot
 from overlapcore.dashboard.core.markdown import md, without_options
 from overlapcore.dashboard.core.settings import Choice, LenientChoice
 from overlapcore.data.generators import PAINTED
 from overlapcore.experiments.contenders import Contender
-from overlapcore.experiments.evidence import describe_folds, describe_rows, level_name
-from overlapcore.experiments.figures import gain_figure, ranking_figure, trend_figure
+from overlapcore.experiments.evidence import describe_rows
 from overlapcore.experiments.levels import Level
-from overlapcore.experiments.methods import METHODS, Family
 from overlapcore.experiments.metrics import METRICS
-from overlapcore.experiments.ranking import Standing, baseline_name, leaders, rank, trend, verdict
 from overlapcore.experiments.results import Results
 from overlapcore.experiments.spec import ExperimentSpec
-from overlapcore.text import counted
+from overlapcore.reports.results_view import ResultsView
 
 SHOW = Choice(
     "show",
@@ -41,29 +36,10 @@ _USUAL_LEVEL = "10"
 """Of the default ratios, the highest that leaves enough rows for a steady verdict."""
 
 
-@dataclass(frozen=True)
-class ResultsView:
-    """Results, with the metric, imbalance level and baseline that the visitor chose."""
-
-    results: Results
-    metric: str
-    level: Level
-    against: Contender | None
-
-    @classmethod
-    def of(cls, results: Results) -> "ResultsView":
-        against = contender_of(baseline_choice(results.contenders).value, results.contenders)
-        return cls(results, metric_choice().value, chosen_level(results.levels), against)
-
-    @cached_property
-    def standings(self) -> list[Standing]:
-        return rank(self.results, self.metric, self.level, self.against)
-
-    @property
-    def basis(self) -> str:
-        """Such as "at 5:1, on 10 folds"."""
-        results, level = self.results, self.level
-        return f"at {level_name(results, level)}, on {describe_folds(results, level)}"
+def chosen_view(results: Results) -> ResultsView:
+    """The results, with the metric, imbalance level and baseline that the visitor chose."""
+    against = contender_of(baseline_choice(results.contenders).value, results.contenders)
+    return ResultsView(results, metric_choice().value, chosen_level(results.levels), against)
 
 
 def _contender_key(contender: Contender) -> str:
@@ -119,7 +95,7 @@ def show_overview(results: Results | None, *, running: bool) -> None:
         text = "Results appear here, fold by fold." if running else "No fold finished."
         st.container(height=_WAITING_HEIGHT, border=False).caption(text)
         return
-    view, rows = ResultsView.of(results), len(results.contenders)
+    view, rows = chosen_view(results), len(results.contenders)
     if remedy := results.settings.why_unmeasured(view.metric):
         st.info(md(without_options(remedy)))
         return
@@ -130,90 +106,25 @@ def show_overview(results: Results | None, *, running: bool) -> None:
         height=_ROW_HEIGHT * (rows + 3) if is_long else None,
         on_pick=partial(_pick_level, results.levels) if len(results.levels) > 1 else None,
     )
-    parts = [results.protocol, describe_rows(results, view.level), *_added_baselines(results.spec)]
+    parts = [results.protocol, describe_rows(results, view.level), view.added_baselines()]
     st.caption(md(" ".join(parts)))
-    if notes := cautions(results, view.metric):
-        st.markdown(f":orange-badge[Take note] {md(' '.join(notes))}")
+    if notes := view.cautions():
+        st.markdown(f":orange-badge[Take note] {md(without_options(' '.join(notes)))}")
 
 
 def _scene(view: ResultsView) -> Scene:
-    results, metric, levels = view.results, view.metric, view.results.levels
-    sentence, readouts = verdict(results, metric, view.level, view.against), _readouts(view)
+    sentence, readouts = view.verdict, view.readouts()
     if SHOW.value == "differences":
-        standings = {level: rank(results, metric, level, view.against) for level in levels}
-        if any(each.difference for own in standings.values() for each in own):
-            figure = gain_figure(standings, metric, view.level)
-            return Scene(figure, sentence, _largest_gain(view) + readouts)
+        if figure := view.differences_figure():
+            return Scene(figure, sentence, view.largest_gain() + readouts)
         sentence += " No difference has been tested, so these are the scores."
-    if len(levels) == 1:
-        return Scene(ranking_figure(view.standings, metric), sentence, readouts)
-    return Scene(trend_figure(trend(results, metric), metric, view.level), sentence, readouts)
+    return Scene(view.scores_figure(), sentence, readouts)
 
 
 def _pick_level(levels: Sequence[Level], point: Mapping[str, Any]) -> None:
     for level in levels:
         if level.ratio == point.get("customdata"):
             level_choice(levels).set(_level_key(level.ratio))
-
-
-def _largest_gain(view: ResultsView) -> list[Readout]:
-    gaps = [(each, each.difference) for each in view.standings if each.difference]
-    if not gaps:
-        return []
-    best, gap = max(gaps, key=lambda pair: pair[1].mean)
-    value = f"{gap.mean:+.3f}".replace("-", "−")
-    return [Readout("Largest gain", value, f"{best.contender.label}: {best.finding}")]
-
-
-def _added_baselines(spec: ExperimentSpec) -> list[str]:
-    asked = spec.replace(add_baselines=False).contenders
-    added = [each.label for each in spec.contenders if each not in asked]
-    return [f"Added as baselines: {', '.join(added)}."] if added else []
-
-
-def _readouts(view: ResultsView) -> list[Readout]:
-    readouts, standings = [], view.standings
-    if view.results.complete and (best := leaders(standings)):
-        metric, score = METRICS[view.metric], f"{best[0].mean:.3f}"
-        who = best[0].contender.label if len(best) == 1 else f"A tie of {len(best)} methods"
-        readouts.append(Readout(f"Best {metric.label}", score, f"{who}, {view.basis}", metric.help))
-    if tested := [each.finding for each in standings if each.difference is not None]:
-        baseline = baseline_name(view.results, view.against)
-        readouts.append(
-            Readout(
-                "Clearly better",
-                f"{tested.count('better')} of {len(tested)}",
-                f"than {baseline}, allowing for {counted(len(tested), 'test')}",
-                "By a corrected paired t-test at 5%, with Holm's adjustment.",
-            )
-        )
-    if blind := _never_positive(view):
-        detail = f"They never answer “{view.results.positive}”."
-        help = f"{', '.join(blind)}."
-        readouts.append(
-            Readout("Miss the whole class", f"{len(blind)} of {len(standings)}", detail, help)
-        )
-    if overlap := overlap_summary(view.results, view.level):
-        readouts.append(
-            Readout(
-                "Test rows in the overlap",
-                f"{overlap.share:.0%}",
-                f"{overlap.coverage:.0%} lie inside their own class's boundary",
-                "By the SVDDs of each fold's training rows.",
-            )
-        )
-    return readouts
-
-
-def _never_positive(view: ResultsView) -> list[str]:
-    """The methods that gave no test row the positive class. Their lines lie on one another."""
-    results, level = view.results, view.level
-    positive = results.classes.index(results.positive)
-    return [
-        each.label
-        for each in contenders_with_predictions(results, level)
-        if not any(positive in fit.predicted for _, fit in results.by_fold(each, level))
-    ]
 
 
 def describe_spec(spec: ExperimentSpec, *, mapped: bool = False) -> str:
@@ -240,24 +151,6 @@ def describe_spec(spec: ExperimentSpec, *, mapped: bool = False) -> str:
     switched = [switch.label for field, switch in SWITCHES.items() if getattr(spec, field)]
     parts += [label[0].lower() + label[1:] for label in switched]
     return " · ".join(parts + ["exact SVDDs"] * spec.exact)
-
-
-def cautions(results: Results, metric: str) -> list[str]:
-    """Notes on the run: changes that the data required, failed methods, and the metric's limits."""
-    notes = [without_options(note) for note in results.notes]
-    fits = results.fits
-    if failed := len(fits[fits["error"].notna()].groupby(["method", "learner"])):
-        notes.append(f"{failed} of {len(results.contenders)} methods failed. Ranking says why.")
-    by_scores = results.settings.sets_threshold
-    if METRICS[metric].ranks or by_scores:
-        if len(results.classes) > 2 and METRICS[metric].ranks:
-            notes.append(f"{METRICS[metric].label} is for “{results.positive}” against the rest.")
-        if any(METHODS[key].family == Family.SCHEME for key in results.spec.methods):
-            notes.append(
-                "A scheme's scores come from sub-models on different scales, which can distort "
-                f"{METRICS[metric].label}." + " Trust F1 and G-mean first." * (not by_scores)
-            )
-    return notes
 
 
 def _data(spec: ExperimentSpec) -> str:

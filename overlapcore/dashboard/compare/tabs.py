@@ -8,20 +8,20 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from overlapcore.dashboard.compare import breakdown, controls
-from overlapcore.dashboard.compare.breakdown import confusion_figure, curves_figure, regions_figure
+from overlapcore.dashboard.compare import controls
 from overlapcore.dashboard.compare.controls import UNLABELLED
 from overlapcore.dashboard.compare.other_runs import show_other_runs
 from overlapcore.dashboard.compare.overview import (
     SHOW,
-    ResultsView,
     baseline_choice,
     choose_contender,
+    chosen_view,
     describe_spec,
     level_choice,
     show_overview,
 )
 from overlapcore.dashboard.compare.score_map import show_map
+from overlapcore.dashboard.compare.study import STUDY
 from overlapcore.dashboard.compare.threshold import predict_link, show_threshold
 from overlapcore.dashboard.compare.winners import show_winners
 from overlapcore.dashboard.core.fit_settings import decision_controls
@@ -29,14 +29,18 @@ from overlapcore.dashboard.core.jobs import Job
 from overlapcore.dashboard.core.live import Scene, plot
 from overlapcore.dashboard.core.markdown import md
 from overlapcore.dashboard.core.progress import status, watch
+from overlapcore.dashboard.core.report_button import report_button
 from overlapcore.dashboard.core.settings import Choice
 from overlapcore.data.dataset import Dataset
 from overlapcore.experiments.evidence import scarce_class
 from overlapcore.experiments.methods import METHODS, Family
 from overlapcore.experiments.metrics import METRICS
-from overlapcore.experiments.ranking import Standing, leaders, ranking_table, verdict, who_leads
+from overlapcore.experiments.ranking import Standing, leaders, ranking_table, who_leads
 from overlapcore.experiments.spec import ExperimentSpec
 from overlapcore.io.writing import to_csv
+from overlapcore.reports import breakdown
+from overlapcore.reports.breakdown import confusion_figure, curves_figure, regions_figure
+from overlapcore.reports.results_view import ResultsView
 from overlapcore.text import counted
 
 TAB = Choice(
@@ -53,6 +57,7 @@ TAB = Choice(
         "regions": "Inside the overlap",
         "map": "Score map",
         "downloads": "Downloads",
+        STUDY: "Several sets",
         "methods": "Methods",
     },
 )
@@ -133,7 +138,7 @@ def _show_results(tab: str, job: Job, beside: DeltaGenerator) -> None:
         if tab != "ranking":
             st.caption("This fills in when a run has ended.")
         return
-    view = ResultsView.of(job.result)
+    view = chosen_view(job.result)
     if tab in (*_ON_PREDICTIONS, "threshold") and not breakdown.contenders_with_predictions(
         view.results, view.level
     ):
@@ -150,8 +155,7 @@ def _ranking(view: ResultsView) -> None:
     standings = view.standings
     if view.results.complete and (best := leaders(standings)):
         predict_link(view.results, best[0].contender, f"Predict with {best[0].contender.label}")
-    table = ranking_table(standings)
-    table = table.loc[:, (table.notna() & table.ne("")).any()]
+    table = view.ranking()
     st.dataframe(table, hide_index=True, column_config=formats, placeholder="", height="content")
     st.caption(
         f"Mean {METRICS[view.metric].label} {view.basis}. {_how_tested(view, standings)} "
@@ -160,26 +164,14 @@ def _ranking(view: ResultsView) -> None:
     for each in standings:
         if each.error is not None:
             st.error(md(f"{each.contender.label}: {each.error}"))
-    notes = view.results.fit_notes.query("ratio == @view.level.ratio")
-    if len(notes):
-        contenders = [
-            view.results.label_of(*pair)
-            for pair in zip(notes["method"], notes["learner"], strict=True)
-        ]
+    if len(notes := view.fit_notes()):
         st.subheader("Fallbacks and tuned choices", anchor=False)
-        shown = pd.DataFrame({"Method": contenders, "Folds": notes["folds"], "Note": notes["note"]})
-        st.dataframe(shown, hide_index=True)
+        st.dataframe(notes, hide_index=True)
 
 
 def _how_tested(view: ResultsView, standings: list[Standing]) -> str:
-    if tests := sum(each.difference is not None for each in standings):
-        return (
-            "Intervals and p-values are corrected for folds sharing training rows (Nadeau and "
-            "Bengio)."
-        ) + (tests > 1) * (
-            f" Across these {tests} tests, p-values are Holm-adjusted, and the intervals hold "
-            "together with 95% confidence (Bonferroni)."
-        )
+    if how := view.how_tested():
+        return how
     if not view.results.complete:
         return "Nothing is tested until the run is complete: press Run."
     if any(each.untested for each in standings):
@@ -275,6 +267,8 @@ def _downloads(view: ResultsView) -> None:
         ("Python script", "comparison.py", lambda: script),
     ]
     with st.container(horizontal=True):
+        chosen = {"metric": view.metric, "against": view.against, "level": view.level}
+        report_button(results, f"comparison{part}", **chosen)
         for label, name, contents in files:
             st.download_button(label, contents, name, on_click="ignore")
     source = results.spec.source
@@ -283,10 +277,10 @@ def _downloads(view: ResultsView) -> None:
         f"The ranking is by {METRICS[view.metric].label} {view.basis}. Scores and predictions hold "
         "every fold at every level of imbalance."
     )
-    st.markdown(md(verdict(results, view.metric, view.level, view.against)))
+    st.markdown(md(view.verdict))
     gives = "prints the ranking and this verdict again" if results.complete else "runs every fold"
     st.markdown(f"Either of these {gives}.{where}")
-    st.code(command(view), language="shell", wrap_lines=True)
+    st.code(view.command(), language="shell", wrap_lines=True)
     st.code(script, language="python", wrap_lines=True)
 
 
@@ -294,16 +288,6 @@ def _methods() -> None:
     rows = [(each.label, str(each.family), each.help) for each in METHODS.values()]
     table = pd.DataFrame(rows, columns=["Method", "Family", "What it does"])
     st.dataframe(table, hide_index=True, height="content")
-
-
-def command(view: ResultsView) -> str:
-    """The command that prints the view, given its spec. It holds none of the user's text."""
-    words, level = [f"overlapcore compare --spec spec.json --metric {view.metric}"], view.level
-    if len(view.results.levels) > 1:
-        words.append(f"--kept {level.kept:.12g}" if level.kept else f"--ratios {level.ratio:.12g}")
-    if view.against:
-        words.append(f'--against "{view.against.label}"')
-    return " ".join(words)
 
 
 def snippet(view: ResultsView) -> str:

@@ -7,8 +7,7 @@ from weakref import WeakKeyDictionary
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from overlapcore.dashboard.compare.breakdown import contenders_with_predictions
-from overlapcore.dashboard.compare.overview import ResultsView, contender_choice, contender_of
+from overlapcore.dashboard.compare.overview import contender_choice, contender_of
 from overlapcore.dashboard.core.fit_settings import predict_query
 from overlapcore.dashboard.core.live import plot
 from overlapcore.dashboard.core.markdown import md
@@ -21,6 +20,8 @@ from overlapcore.experiments.out_of_fold import out_of_fold
 from overlapcore.experiments.prediction import PREDICTING_METHODS
 from overlapcore.experiments.results import Results
 from overlapcore.models.decision import threshold_for_budget, threshold_for_cost
+from overlapcore.reports.breakdown import contenders_with_predictions
+from overlapcore.reports.results_view import ResultsView
 
 CUT = Number(
     "cut",

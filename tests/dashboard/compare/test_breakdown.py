@@ -3,10 +3,10 @@ import pytest
 from sklearn.metrics import f1_score
 from sklearn.preprocessing import StandardScaler
 
-from overlapcore.dashboard.compare import breakdown
 from overlapcore.dashboard.compare.score_map import map_spec, run_map
 from overlapcore.experiments.runner import run_experiment
 from overlapcore.models.detector import OverlapDetector
+from overlapcore.reports import breakdown
 
 
 @pytest.fixture(scope="module")

@@ -7,6 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 import pytest
 
+from overlapcore import compare_many
 from overlapcore.cli import main
 from overlapcore.dashboard.compare import controls
 from overlapcore.dashboard.core.jobs import JOBS
@@ -290,3 +291,15 @@ def test_a_cell_on_papers_is_a_number_in_the_table_that_it_opens(page, compare, 
     shown = {*table["Score"].map("{:.3f}".format), *table["Interval"].dropna()}
     shown |= {*table["Difference"].map("{:+.3f}".format)}
     assert {text.split(" (")[0] for text, link in cells if link == opened} <= shown
+
+
+def test_a_study_takes_the_visitors_table_and_never_drops_one_that_is_missing(compare, table):
+    query = {"compare-tab": "study", "methods": "class-weights", "learners": "nb", "folds": 2}
+    own = table(a=30, b=10)
+    run = compare(own, sets="own,haberman", **query)
+    alone = compare_many([("class-weights", "nb")], [own, "haberman"], cv=2)
+    pd.testing.assert_frame_equal(run.job.result.means(), alone.means())
+    assert run.scene("study")["caption"] == alone.verdict()
+
+    stranger = compare(sets="own,haberman,sonar", **query)
+    assert "This study lacks 1 data set" in stranger.app.error[0].value

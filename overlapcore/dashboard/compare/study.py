@@ -1,0 +1,207 @@
+"""The Compare page's tab for a study: the same methods on several data sets."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from threading import Lock
+
+import streamlit as st
+from cachetools import LRUCache, cached
+from loky import cpu_count
+
+from overlapcore.dashboard.compare import controls
+from overlapcore.dashboard.compare.controls import UNLABELLED, RunRequest
+from overlapcore.dashboard.compare.other_runs import show_other_runs
+from overlapcore.dashboard.core import own_data, shell
+from overlapcore.dashboard.core.jobs import JOBS, Job
+from overlapcore.dashboard.core.link import visitor_link
+from overlapcore.dashboard.core.live import Scene, plot
+from overlapcore.dashboard.core.markdown import md, without_options
+from overlapcore.dashboard.core.progress import QUICK_SECONDS, processor_seconds, status, watch
+from overlapcore.dashboard.core.report_button import report_button
+from overlapcore.dashboard.core.settings import Choices, LenientChoice
+from overlapcore.dashboard.core.visitor import visitor_id
+from overlapcore.data.dataset import Dataset
+from overlapcore.errors import InputError
+from overlapcore.experiments.mean_ranks import MeanRanks, p_text
+from overlapcore.experiments.metrics import METRICS
+from overlapcore.experiments.settings import Settings
+from overlapcore.experiments.study import TABLE_FILES, Study, study_levels
+from overlapcore.experiments.study_figure import critical_difference_figure
+from overlapcore.experiments.study_runner import run_study
+from overlapcore.experiments.study_sets import plan_set
+from overlapcore.io.catalogue import CATALOGUE
+from overlapcore.io.loading import load_dataset
+from overlapcore.io.writing import to_csv
+from overlapcore.plotting.readout import Readout
+from overlapcore.text import counted
+
+STUDY = "study"
+
+_DEFAULT_SETS = (
+    *("ionosphere", "sonar", "transfusion", "german", "haberman"),
+    *("breast-cancer", "glass", "balance", "vehicle", "wine"),
+)
+_MOST_SETS = 15
+"""So many ids of uploaded tables just fit in one setting of a link."""
+_SIZE_OF_A_SCORE = 8
+"""In the units of `Job.size`."""
+_LABELS = {"ranks.csv": "Mean ranks", "pairs.csv": "Pairs", "means.csv": "Means by set"}
+
+
+@dataclass(frozen=True)
+class _SetChoices(Choices):
+    def parse(self, text: str) -> tuple[str, ...]:
+        """A set that is not here stays chosen, or the link would open on another study."""
+        return tuple(dict.fromkeys(filter(None, text.split(","))))[:_MOST_SETS]
+
+
+def show_study(asked: bool) -> None:
+    """Raises `InputError` if the chosen sets cannot make a study."""
+    with st.sidebar, st.container(key="compared"):
+        controls.sidebar_controls(None, with_costs=True)
+    datasets = _choose_sets()
+    spec = controls.chosen_study(datasets)
+    fingerprints = " ".join(each.fingerprint for each in datasets)
+    request = RunRequest(spec, fingerprints, dict(visitor_link().chosen))
+    job, seconds = JOBS.find(visitor_id(), STUDY, request), _forecast(request, datasets)
+    if asked or (job is None and seconds <= QUICK_SECONDS):
+        fits = len(datasets) * len(spec.contenders) * spec.folds * spec.repeats
+        size = fits * len(spec.ratios or spec.kept or [1]) * len(METRICS) * _SIZE_OF_A_SCORE
+        work, quick = partial(run_study, spec, datasets), seconds <= QUICK_SECONDS
+        job = JOBS.start(Job(visitor_id(), STUDY, request, work, quick, size))
+
+    with st.container(horizontal=True, vertical_alignment="bottom", key="run-row"):
+        controls.metric_choice().select(width=150, **UNLABELLED)
+        if len((level := _level_choice(spec)).options) > 1:
+            level.select(width=150, **UNLABELLED)
+        controls.run_button(job)
+        show_other_runs(job)
+    if job is None:
+        controls.show_wait(seconds)
+        return
+    watch(job, _follow)
+    if not job.active and job.result is not None:
+        _details(job.result)
+
+
+def _choose_sets() -> list[Dataset]:
+    own = {table.id: table for table in own_data.tables()}
+    options = {id: table.title for id, table in own.items()}
+    options |= {name: entry.title for name, entry in CATALOGUE.items() if entry.available}
+    help = "Upload your own on the Data page, and they appear here."
+    setting = _SetChoices("sets", "Data sets", help, _DEFAULT_SETS, options)
+    missing = [key for key in setting.value if key not in options]
+    options |= {key: f"Not here ({number})" for number, key in enumerate(missing, 1)}
+    chosen = setting.select(
+        max_selections=_MOST_SETS, placeholder="Choose data sets", wrap=False, **UNLABELLED
+    )
+    shell.shows_instead(counted(len(chosen), "data set"))
+    if missing:
+        raise InputError(
+            f"This study lacks {counted(len(missing), 'data set')}. A link cannot carry a file: "
+            "upload it again on the Data page, or remove it from the list."
+        )
+    if len(chosen) < 2:
+        raise InputError("Choose at least two data sets.")
+    # Finding a table counts as a use, which keeps it on the server.
+    tables = {key: own_data.find(own[key].kind, key) or own[key] for key in chosen if key in own}
+    return [tables[key].data if key in tables else _bundled(key) for key in chosen]
+
+
+@cached(LRUCache(len(CATALOGUE)), lock=Lock())
+def _bundled(name: str) -> Dataset:
+    return load_dataset(name)
+
+
+@cached(LRUCache(512), lambda request, _: (request.spec, request.fingerprint), Lock())
+def _forecast(request: RunRequest, datasets: list[Dataset]) -> float:
+    spec, seconds = request.spec, 0.0
+    for data in datasets:
+        with suppress(InputError):  # The study will leave that set out, and say why.
+            seconds += processor_seconds(plan_set(spec, spec.contenders, data))
+    return seconds / min(cpu_count(), spec.folds)
+
+
+def _level_choice(settings: Settings) -> LenientChoice:
+    labels = {label: f"At {label}" for label in study_levels(settings)}
+    return LenientChoice("study-level", "At", "Each level is ranked apart.", [*labels][-1], labels)
+
+
+def _ranking(study: Study) -> MeanRanks:
+    rankings = {each.level: each for each in study.rankings(controls.metric_choice().value)}
+    return rankings[_level_choice(study.settings).value]
+
+
+def _follow(job: Job) -> None:
+    with st.container(key="run-status"):
+        status(job)
+    study = job.result
+    if study is None or not study.finished:
+        st.caption("Results appear here, set by set." if job.active else "No set finished.")
+    elif remedy := study.settings.why_unmeasured(controls.metric_choice().value):
+        st.info(md(without_options(remedy)))
+    else:
+        ranking = _ranking(study)
+        figure = critical_difference_figure(ranking, study.contenders)
+        height = max(figure["layout"]["height"], 260)
+        plot(Scene(figure, ranking.verdict, _readouts(ranking)), key=STUDY, height=height)
+        st.caption(md(ranking.caption))
+        for note in ranking.notes:
+            st.warning(md(note))
+    for problem in study.problems if study else ():
+        st.warning(md(without_options(problem)))
+
+
+def _readouts(ranking: MeanRanks) -> list[Readout]:
+    pairs = len(ranking.pairs())
+    if not pairs:
+        return []
+    mean, sets = ranking.ranks.mean(), counted(len(ranking.ranks), "data set")
+    who = mean.index[0] if mean.iloc[0] < mean.iloc[1] else "A tie"
+    return [
+        Readout("Best mean rank", f"{mean.iloc[0]:.2f}", f"{who}, on {sets}"),
+        Readout(
+            "Pairs that differ clearly",
+            f"{len(ranking.clear_pairs)} of {pairs}",
+            f"Friedman {p_text(ranking.friedman.p_value)}",
+            "By Wilcoxon's signed-rank test at 5%, with Holm's adjustment.",
+        ),
+    ]
+
+
+def _details(study: Study) -> None:
+    metric = controls.metric_choice().value
+    if not (study.spec and study.finished) or study.settings.why_unmeasured(metric):
+        return
+    part, ranking = "unfinished-" * (not study.complete), _ranking(study)
+    with st.container(horizontal=True):
+        report_button(study, f"{part}study", metric=metric)
+        for name in TABLE_FILES:
+            contents = partial(_file, study, metric, name)
+            st.download_button(_LABELS.get(name, "LaTeX"), contents, part + name, on_click="ignore")
+        scores, spec = partial(to_csv, study.scores), study.spec.replace(metric=metric).to_json
+        st.download_button("Scores", scores, f"{part}scores.csv", on_click="ignore")
+        st.download_button("Spec", spec, "spec.json", on_click="ignore")
+    st.caption("`overlapcore compare --spec spec.json` reruns it, in the folder of your files.")
+    tables = {
+        "Mean ranks": ranking.summary(),
+        "Pairs": ranking.pairs(),
+        f"Mean {METRICS[metric].label} by data set": ranking.means.reset_index(),
+        "Data sets": study.datasets,
+    }
+    three_places = st.column_config.NumberColumn(format="%.3f")
+    for title, table in tables.items():
+        if len(table):
+            st.subheader(title, anchor=False)
+            formats = dict.fromkeys(table.select_dtypes(float), three_places)
+            st.dataframe(
+                table, hide_index=True, column_config=formats, placeholder="", height="content"
+            )
+    if notes := study.notes[len(study.problems) :]:
+        st.subheader("Notes", anchor=False)
+        st.markdown("\n".join(f"- {md(without_options(note))}" for note in notes))
+
+
+def _file(study: Study, metric: str, name: str) -> bytes:
+    return study.files(metric)[name]

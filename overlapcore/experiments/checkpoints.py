@@ -1,0 +1,128 @@
+"""Long work in steps. Each is saved as it ends, and one that fails does not stop the rest."""
+
+import gzip
+import hashlib
+import json
+import sys
+import time
+import zlib
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import Executor, as_completed
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
+from importlib.metadata import version
+from pathlib import Path
+from typing import TypeVar
+
+import pandas as pd
+
+from overlapcore.errors import InputError
+from overlapcore.experiments.fitting import describe_error
+from overlapcore.io.writing import write_file
+
+K = TypeVar("K")
+
+_FORMAT = 1
+_LIBRARIES = ("overlapcore", "scikit-learn", "imbalanced-learn", "numpy", "scipy", "pandas")
+_COMPUTING_LAYERS = ("data", "io", "models", "hyperplanes", "diagnosis", "experiments", "papers")
+
+
+@dataclass(frozen=True, eq=False)
+class StepResult:
+    """What a step computed or, if it raised, its `error`.
+
+    Attributes
+    ----------
+    reusable : bool
+        False if another try might give more, as after a cancellation. It is then not saved.
+    seconds : float
+        The processor time of the process that ran the step.
+    resumed : bool
+        Whether it was read from a checkpoint.
+    """
+
+    tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+    reusable: bool = True
+    error: str | None = None
+    seconds: float = 0.0
+    resumed: bool = False
+
+
+@dataclass(frozen=True)
+class Step:
+    """Some work, and the file to save it in, if any.
+
+    The file's name must be a digest of all that the result depends on, the software included.
+    """
+
+    work: Callable[[], StepResult]
+    file: Path | None = None
+
+    def saved(self) -> StepResult | None:
+        """The result of an earlier run, unless its file is absent, damaged or of another format."""
+        if self.file is None:
+            return None
+        try:
+            saved = json.loads(gzip.decompress(self.file.read_bytes()))
+            tables = {name: pd.DataFrame(columns) for name, columns in saved["tables"].items()}
+            found = StepResult(tables, tuple(saved["notes"]), seconds=saved["seconds"])
+            return replace(found, resumed=True) if saved["format"] == _FORMAT else None
+        except (OSError, EOFError, ValueError, KeyError, TypeError, zlib.error):
+            return None
+
+    def finish(self, outcome: Callable[[], StepResult]) -> StepResult:
+        """Get the work's result or its error, and save a result that can be reused."""
+        try:
+            result = outcome()
+        except Exception as error:  # The other steps must still run.
+            return StepResult(error=describe_error(error))
+        if self.file is not None and result.reusable:
+            tables = {name: table.to_dict("list") for name, table in result.tables.items()}
+            about = {"format": _FORMAT, "seconds": result.seconds, "notes": result.notes}
+            self.file.parent.mkdir(parents=True, exist_ok=True)
+            write_file(self.file, gzip.compress(json.dumps(about | {"tables": tables}).encode()))
+        return result
+
+
+def run_steps(
+    steps: Mapping[K, Step], executor: Executor | None = None
+) -> Iterator[tuple[K, StepResult]]:
+    """Yield the results that are saved already, then each of the others as it ends.
+
+    With an executor, each step runs in one worker. Otherwise they run here, in order.
+    """
+    waiting = {}
+    for name, step in steps.items():
+        if saved := step.saved():
+            yield name, saved
+        else:
+            waiting[name] = partial(_timed, step.work, current_versions())
+    if executor is None:
+        yield from ((name, steps[name].finish(work)) for name, work in waiting.items())
+        return
+    futures = {executor.submit(work): name for name, work in waiting.items()}
+    for future in as_completed(futures):
+        yield futures[future], steps[futures[future]].finish(future.result)
+
+
+def _timed(work: Callable[[], StepResult], versions: dict[str, str]) -> StepResult:
+    own = current_versions()
+    if other := [name for name in versions if own[name] != versions[name]]:
+        raise InputError(f"A worker has another version of: {', '.join(other)}.")
+    start = time.process_time()
+    return replace(work(), seconds=time.process_time() - start)
+
+
+@cache
+def current_versions() -> dict[str, str]:
+    """All the software that a score depends on. ``code`` changes with any edit of ours."""
+    package = Path(__file__).parents[1]
+    sources = (file for layer in _COMPUTING_LAYERS for file in (package / layer).rglob("*.py"))
+    code = digest(*sorted(file.read_text(encoding="utf-8") for file in sources))
+    python = f"{sys.version_info.major}.{sys.version_info.minor}"
+    return {"python": python, **{name: version(name) for name in _LIBRARIES}, "code": code}
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]

@@ -1,0 +1,355 @@
+"""The results of a comparison on several data sets, as users see them."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from overlapcore.data.source import Source
+from overlapcore.errors import InputError
+from overlapcore.experiments import latex
+from overlapcore.experiments.contenders import Contender
+from overlapcore.experiments.levels import Level
+from overlapcore.experiments.mean_ranks import MeanRanks, p_text
+from overlapcore.experiments.metrics import METRICS
+from overlapcore.experiments.settings import Settings
+from overlapcore.experiments.spec import StudySpec
+from overlapcore.experiments.study_figure import critical_difference_figure
+from overlapcore.io.writing import to_csv
+from overlapcore.plotting.notebook import Displayed
+from overlapcore.plotting.theme import Figure
+
+TABLE_FILES = ("ranks.csv", "pairs.csv", "means.csv", "tables.tex")
+
+_KEYS = ["dataset", "method", "learner", "ratio", "repeat", "fold"]
+_ABOUT = ["Data set", "Rows", "Classes", "Positive class", "Folds", "Split"]
+_LATEX_COLUMNS, _LATEX_ROWS = 4, 36
+"""As many methods, and rows, as fit in one table on a page."""
+
+
+@dataclass(frozen=True, eq=False)
+class SetResults:
+    """What a study keeps of one data set. `about` is its row of `Study.datasets`."""
+
+    scores: pd.DataFrame
+    fits: pd.DataFrame
+    about: tuple[Any, ...]
+    notes: tuple[str, ...]
+    resumed: bool
+    names: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Study(Displayed):
+    """What `compare_many` and `run_study` return. A notebook shows the mean ranks and a diagram.
+
+    Attributes
+    ----------
+    scores, fits : DataFrame
+        Those of `Results` for each data set, with its name in ``dataset``.
+    datasets : DataFrame
+        Each set that ran: its size, its positive class, and how its rows were split.
+    left_out : dict
+        By name, why a set has no scores: it was unreadable, unsuitable, or a copy of another.
+    problems : tuple of str
+        A line for each set that was left out, and for each method that failed on a set.
+    notes : tuple of str
+        The problems, then each set's own notes.
+    spec : StudySpec or None
+        What reruns the study. `compare_many` gives none, since a spec cannot hold code.
+    settings : Settings
+    contenders : tuple of Contender
+        The methods that were compared.
+    sources : tuple of Source
+        Where each set came from, those left out included.
+    names : frozenset of str
+        The names of all the sets' columns and classes.
+    complete : bool
+        False if the study was cancelled.
+    progress : float
+        The share of the work that is done.
+    finished : dict of SetResults
+        What the tables are built from, by name. ``resumed`` says if a checkpoint supplied it.
+
+    See Also
+    --------
+    overlapcore.compare_many : Runs a study.
+
+    Examples
+    --------
+    >>> from overlapcore import compare_many
+    >>> study = compare_many(["nb", "knn"], ["haberman", "wine"], cv=3)
+    >>> list(study.summary())
+    ['Method', 'Mean rank', 'Mean score', 'Best on', 'No score on']
+    """
+
+    settings: Settings
+    contenders: tuple[Contender, ...]
+    sources: tuple[Source, ...]
+    finished: Mapping[str, SetResults] = field(default_factory=dict)
+    left_out: Mapping[str, str] = field(default_factory=dict)
+    complete: bool = False
+    progress: float = 0.0
+
+    @property
+    def spec(self) -> StudySpec | None:
+        return self.settings if isinstance(self.settings, StudySpec) else None
+
+    @cached_property
+    def scores(self) -> pd.DataFrame:
+        return self._joined(lambda each: each.scores, "metric", "value")
+
+    @cached_property
+    def fits(self) -> pd.DataFrame:
+        return self._joined(lambda each: each.fits, "seconds", "error")
+
+    @property
+    def datasets(self) -> pd.DataFrame:
+        return pd.DataFrame([(n, *each.about) for n, each in self.finished.items()], columns=_ABOUT)
+
+    @property
+    def names(self) -> frozenset[str]:
+        return frozenset(name for each in self.finished.values() for name in each.names)
+
+    @property
+    def problems(self) -> tuple[str, ...]:
+        labels = {(each.method, each.learner): each.label for each in self.contenders}
+        failed = self.fits.dropna(subset="error").drop_duplicates(_KEYS[:3]).itertuples()
+        return (
+            *(f"{name} is left out. {why}" for name, why in self.left_out.items()),
+            *(f"{f.dataset}: {labels[f.method, f.learner]} failed. {f.error}" for f in failed),
+        )
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        own = (f"{name}: {note}" for name, each in self.finished.items() for note in each.notes)
+        return (*self.problems, *own)
+
+    def rankings(self, metric: str | None = None) -> list[MeanRanks]:
+        """Rank the methods across the sets, at each level of imbalance in turn.
+
+        One set's levels share their rows, so they are never pooled as if they were more sets.
+
+        Parameters
+        ----------
+        metric : str, optional
+            By default "macro_f1"; with a cost "cost", and with a budget "recall".
+
+        Returns
+        -------
+        list of MeanRanks
+            Each has the ``means``, the ``ranks``, the ``friedman`` test and its own ``notes``.
+        """
+        metric = metric or self.settings.main_metric
+        if remedy := self.settings.why_unmeasured(metric):
+            raise InputError(remedy)
+        rows = self.scores[self.scores["metric"] == metric]
+        return [
+            MeanRanks(self._means(rows, at), metric, label, self.complete)
+            for label, at in study_levels(self.settings).items()
+        ]
+
+    def summary(self, metric: str | None = None) -> pd.DataFrame:
+        """Get the mean ranks.
+
+        Parameters
+        ----------
+        metric : str, optional
+
+        Returns
+        -------
+        DataFrame
+            One row per method, best first. With several imbalance levels, ``At`` names the level.
+        """
+        return self._by_level(metric, MeanRanks.summary)
+
+    def pairs(self, metric: str | None = None) -> pd.DataFrame:
+        """Test every pair of methods with Wilcoxon's signed-rank test.
+
+        Parameters
+        ----------
+        metric : str, optional
+
+        Returns
+        -------
+        DataFrame
+            The sets won, tied and lost, the p-value before and after Holm's adjustment, and the
+            finding.
+        """
+        return self._by_level(metric, MeanRanks.pairs)
+
+    def means(self, metric: str | None = None) -> pd.DataFrame:
+        """Get each method's mean score on each data set.
+
+        Parameters
+        ----------
+        metric : str, optional
+
+        Returns
+        -------
+        DataFrame
+            A row for each set and a column for each method. NaN if it failed in any fold.
+        """
+        return self._by_level(metric, lambda each: each.means.reset_index(allow_duplicates=True))
+
+    def verdict(self, metric: str | None = None) -> str:
+        """Say which method ranks best, and whether the differences are significant.
+
+        Parameters
+        ----------
+        metric : str, optional
+
+        Returns
+        -------
+        str
+            One line per level of imbalance.
+        """
+        return "\n".join(each.verdict for each in self.rankings(metric))
+
+    def figure(self, metric: str | None = None, at: str | None = None) -> Figure:
+        """Draw the critical-difference diagram.
+
+        Parameters
+        ----------
+        metric : str, optional
+        at : str, optional
+            The level of imbalance, such as "5:1". By default the highest.
+
+        Returns
+        -------
+        dict
+            A Plotly figure's data and layout. `plot` returns it as a Plotly object.
+        """
+        rankings = {each.level: each for each in self.rankings(metric)}
+        if at is not None and at not in rankings:
+            raise InputError(f"There is no level {at!r}. Choose from {list(rankings)}.")
+        return critical_difference_figure(rankings[at or list(rankings)[-1]], self.contenders)
+
+    def to_latex(self, metric: str | None = None) -> str:
+        """Write the scores, the mean ranks and the tests as LaTeX tables.
+
+        Parameters
+        ----------
+        metric : str, optional
+
+        Returns
+        -------
+        str
+            ``table`` environments, which need no package.
+        """
+        return "\n".join(
+            table for each in self.rankings(metric) for table in _latex_tables(each, self.left_out)
+        )
+
+    def files(self, metric: str | None = None) -> dict[str, bytes]:
+        """Get the tables as the files that ``overlapcore compare --tables`` writes.
+
+        Parameters
+        ----------
+        metric : str, optional
+
+        Returns
+        -------
+        dict
+            The contents of ranks.csv, pairs.csv, means.csv and tables.tex, by name.
+        """
+        ranks = self._by_level(
+            metric, lambda each: each.summary().assign(**{"Friedman p": each.friedman.p_value})
+        )
+        tables = map(to_csv, (ranks, self.pairs(metric), self.means(metric)))
+        return dict(zip(TABLE_FILES, (*tables, self.to_latex(metric).encode()), strict=True))
+
+    def _joined(self, table: Callable[[SetResults], pd.DataFrame], *columns: str) -> pd.DataFrame:
+        parts = [table(each).assign(dataset=name) for name, each in self.finished.items()]
+        joined = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
+        return joined.reindex(columns=[*_KEYS, *columns, *["kept"] * bool(self.settings.kept)])
+
+    def _means(self, rows: pd.DataFrame, at: tuple[str, float] | None) -> pd.DataFrame:
+        failed = self.fits.dropna(subset="error")
+        if at is not None:
+            rows, failed = (table[table[at[0]] == at[1]] for table in (rows, failed))
+        means = rows.groupby(_KEYS[:3])["value"].mean().to_dict()
+        # The folds that a method survived may be the easy ones.
+        means |= dict.fromkeys(failed[_KEYS[:3]].itertuples(index=False, name=None), np.nan)
+        return pd.DataFrame(
+            [[means[name, c.method, c.learner] for c in self.contenders] for name in self.finished],
+            index=pd.Index(list(self.finished), name=_ABOUT[0]),
+            columns=[each.label for each in self.contenders],
+            dtype=float,
+        )
+
+    def _by_level(
+        self, metric: str | None, table: Callable[[MeanRanks], pd.DataFrame]
+    ) -> pd.DataFrame:
+        tables = {each.level: table(each) for each in self.rankings(metric)}
+        joined = pd.concat(tables, names=["At", None])
+        if len(tables) > 1:
+            joined = joined.reset_index("At", allow_duplicates=True)
+        return joined.reset_index(drop=True)
+
+    def _overview(self) -> tuple[str, pd.DataFrame, list[str]]:
+        title = f"{METRICS[self.settings.main_metric].label} across data sets"
+        found = [line for each in self.rankings() for line in (each.verdict, *each.notes)]
+        return title, self.summary(), [*found, *self.notes]
+
+
+def study_levels(settings: Settings) -> dict[str, tuple[str, float] | None]:
+    """Each level of imbalance by its label, lowest first, with its column and value in the scores.
+
+    As they are, the sets have different ratios, and make one level without a label.
+    """
+    levels: dict[str, tuple[str, float] | None] = {
+        **{Level(ratio, thinned=True).label: ("ratio", ratio) for ratio in sorted(settings.ratios)},
+        **{Level(0, kept).label: ("kept", kept) for kept in sorted(settings.kept, reverse=True)},
+    }
+    return levels or {"": None}
+
+
+def _latex_tables(ranking: MeanRanks, left_out: Mapping[str, str]) -> Iterator[str]:
+    ranks = ranking.ranks
+    means, summary = ranking.means.loc[ranks.index], ranking.summary().set_index("Method")
+    subject = METRICS[ranking.metric].label + f" at {ranking.level}" * bool(ranking.level)
+    cells = means.map(lambda score: "--" if np.isnan(score) else f"${score:.3f}$")
+    for name, best in ranks.eq(ranks.min(axis=1), axis=0).items():
+        cells.loc[best, name] = means.loc[best, name].map(r"$\mathbf{{{:.3f}}}$".format)
+    caption = [
+        f"Mean {subject}, with the best of each row in bold.",
+        ranking.verdict,
+        *ranking.notes,
+    ]
+    caption += [f"Left out: {', '.join(left_out)}."] * bool(left_out)
+    for methods in _in_parts(list(summary.index), _LATEX_COLUMNS):
+        rows = [[latex.escape(name), *row] for name, row in cells[methods].iterrows()]
+        mean_ranks = summary.loc[methods, "Mean rank"]
+        rows.append(
+            [r"\hline Mean rank", *("--" if np.isnan(r) else f"{r:.2f}" for r in mean_ranks)]
+        )
+        for part in _in_parts(rows, _LATEX_ROWS):
+            align = "l" + r"p{0.15\linewidth}" * len(methods)
+            yield latex.table(" ".join(caption), [_ABOUT[0], *methods], part, align)
+            caption = [f"Mean {subject}, continued."]
+
+    rows = [
+        [*map(latex.escape, (ours, theirs)), f"{wins}/{ties}/{losses}", _latex_p(holm), finding]
+        for ours, theirs, wins, ties, losses, _, holm, finding in ranking.pairs().to_numpy()
+    ]
+    test = ranking.friedman
+    for part in _in_parts(rows, _LATEX_ROWS):
+        yield latex.table(
+            f"Wilcoxon signed-rank tests of {subject}, Holm-adjusted, with the sets won, tied and "
+            f"lost. The Friedman statistic is {test.statistic:.2f} ({p_text(test.p_value)}).",
+            ["Method", "Against", "W/T/L", "Holm p", "Finding"],
+            part,
+            r"p{0.22\linewidth}" * 2 + "crl",
+        )
+
+
+def _latex_p(value: float) -> str:
+    return "$<0.001$" if value < 0.001 else f"{value:.3f}"
+
+
+def _in_parts(items: list[Any], size: int) -> list[list[Any]]:
+    return [items[start : start + size] for start in range(0, len(items), size)]

@@ -1,0 +1,108 @@
+import gzip
+from dataclasses import replace
+from threading import Event, Lock
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.exceptions import FitFailedWarning
+from sklearn.model_selection import KFold
+from sklearn.naive_bayes import GaussianNB
+
+from overlapcore import compare, compare_many
+from overlapcore.experiments import StudySpec, run_study
+
+MINE = """
+from sklearn.naive_bayes import GaussianNB
+
+def scaled(X):
+    return X * {factor}
+
+class Mine(GaussianNB):
+    def fit(self, X, y):
+        return super().fit(scaled(X), y)
+"""
+
+
+class SmallOnly(GaussianNB):
+    def fit(self, X, y):
+        if len(y) == 41:
+            raise ValueError("too large")
+        return super().fit(X, y)
+
+
+def mine(factor, **parameters):
+    exec(MINE.format(factor=factor), cell := {"__name__": "__main__"})
+    return cell["Mine"](**parameters)
+
+
+def test_each_sets_scores_are_those_of_a_run_on_it_alone_and_levels_are_ranked_apart(table):
+    sets = {"two": table(a=40, b=20), "three": table(a=30, b=30, c=20)}
+
+    def options():
+        splitter = KFold(2, shuffle=True, random_state=np.random.RandomState(0))
+        return {"cv": splitter, "ratios": [2, 3], "random_state": 5}
+
+    methods = {"mine": GaussianNB(), "smote": ("smote", "nb")}
+    study = compare_many(methods, sets, **options())
+    for name, data in sets.items():
+        alone = compare(methods, data, **options())
+        own = study.scores.query("dataset == @name").drop(columns="dataset")
+        pd.testing.assert_frame_equal(own.reset_index(drop=True), alone.scores)
+        expected = alone.summary().query("At == '3:1'").set_index("Method")["Score"].to_dict()
+        assert study.rankings()[1].means.loc[name].to_dict() == pytest.approx(expected)
+    assert [each.ranks.shape for each in study.rankings()] == [(2, 3), (2, 3)]
+
+
+def test_a_bad_file_a_copy_and_a_failed_fold_lose_nothing_else(table, tmp_path):
+    good, large = table(a=20, b=10), table(a=61, b=20)
+    shuffled = good.X.to_numpy()[::-1], (good.y == "b").to_numpy()[::-1]
+    sets = {"good": good, "gone": tmp_path / "gone.csv", "copy": shuffled, "large": large}
+    with pytest.warns(FitFailedWarning) as warned:
+        study = compare_many({"nb": "nb", "picky": SmallOnly()}, sets, cv=2)
+    assert len(warned) == 3
+    assert list(study.left_out) == ["gone", "copy"]
+    assert study.fits["error"].notna().sum() == 1
+    assert study.rankings()[0].ranks.to_dict("list") == {"nb": [1.5, 1], "picky": [1.5, 2]}
+
+
+def test_checkpoints_are_reused_only_for_the_same_work(table, tmp_path):
+    data = table(a=20, b=10)
+
+    def reused(method, data=data, cv=2, **options):
+        study = compare_many({"m": method}, [data], cv=cv, checkpoints=tmp_path, **options)
+        return study.finished["table"].resumed
+
+    assert not reused(mine(1))
+    assert reused(mine(1))
+    (file,) = tmp_path.iterdir()
+    newer = gzip.decompress(file.read_bytes()).replace(b'"format": 1', b'"format": 2')
+    file.write_bytes(gzip.compress(newer))
+    assert not reused(mine(1))
+    assert not reused(mine(2))
+    assert not reused(mine(1, var_smoothing=0.1))
+    assert not reused(mine(1), replace(data, X=data.X + 1))
+    assert not reused(mine(1), positive="a")
+    assert not reused(mine(1), cost=3)
+    assert not reused(mine(1), preprocess=False)
+    assert not reused(mine(1), cv=KFold(2, shuffle=True, random_state=1))
+    locked = mine(1)
+    type(locked).lock = Lock()
+    assert not (reused(locked) or reused(locked))
+
+
+def test_a_cancelled_study_has_no_verdict_and_carries_on(table, tmp_path):
+    sets = [table(a=20, b=10), table(a=20, b=15, c=10)]
+    settings = {"methods": ["sce-svm"], "folds": 2}
+    spec, cancel = StudySpec(sources=[each.source for each in sets], **settings), Event()
+
+    def stop(study):
+        if study.progress > 0.5:
+            cancel.set()
+
+    part = run_study(spec, sets, checkpoints=tmp_path, on_progress=stop, cancel=cancel)
+    assert part.verdict() == "Ranks after 1 data set. An unfinished study has no verdict."
+    whole = run_study(spec, sets, checkpoints=tmp_path)
+    assert [each.resumed for each in whole.finished.values()] == [True, False]
+    pd.testing.assert_frame_equal(whole.scores, run_study(spec, sets).scores)
+    assert "table (2): SCE-SVM takes two classes, so every method has “c”" in whole.notes[0]

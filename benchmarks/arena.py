@@ -1,7 +1,8 @@
 """The reference model's lead over every other built-in method, on a folder of two-class tables.
 
 Set OVERLAPCORE_ARENA to the folder. Each CSV file has its class last, and `positive` is the class
-of interest. Whatever is tuned, in any method, is tuned for minority F1.
+of interest. Whatever is tuned, in any method, is tuned for minority F1. To let an interrupted run
+carry on, set OVERLAPCORE_ARENA_CHECKPOINTS to another folder.
 """
 
 import os
@@ -12,10 +13,11 @@ from typing import Any
 import pandas as pd
 
 from benchmarks.harness import Measurement
-from overlapcore import compare, load_dataset
+from overlapcore import Study, compare_many
 from overlapcore.experiments.methods import METHODS, Family
 
 FOLDER = "OVERLAPCORE_ARENA"
+CHECKPOINTS = "OVERLAPCORE_ARENA_CHECKPOINTS"
 LEADS = {"f1": 0.02, "average_precision": 0.04}
 DEFAULT_LEARNER = "svm"
 STRONG_LEARNERS = ("rbf-svm", "random-forest", "boosted-trees")
@@ -34,19 +36,11 @@ def entries() -> dict[str, Any]:
     return found
 
 
-def mean_scores(path: Path, methods: dict[str, Any]) -> pd.DataFrame:
-    """Each method's mean scores and fit time over five folds of one table."""
-    results = compare(
-        methods,
-        load_dataset(path),
-        cv=5,
-        positive="positive",
-        n_jobs=-1,
-        tune_metric="f1",
-        add_baselines=False,
-    )
-    scores = results.scores.pivot_table("value", "method", "metric")[list(LEADS)]
-    return scores.join(results.fits.groupby("method")["seconds"].mean())
+def mean_scores(study: Study) -> pd.DataFrame:
+    """Each method's mean scores and fit time on each set."""
+    means = {metric: study.rankings(metric)[0].means.stack() for metric in LEADS}
+    seconds = study.fits.groupby(["dataset", "method"])["seconds"].mean()
+    return pd.DataFrame(means).rename_axis(seconds.index.names).join(seconds)
 
 
 def measurements(table: pd.DataFrame) -> Iterator[Measurement]:
@@ -66,5 +60,19 @@ def measurements(table: pd.DataFrame) -> Iterator[Measurement]:
 def run() -> Iterator[Measurement]:
     paths = sorted(Path(os.environ[FOLDER]).glob("*.csv")) if FOLDER in os.environ else []
     yield Measurement("Sets", len(paths), detail=f"the CSV files in the folder that {FOLDER} names")
-    if paths:
-        yield from measurements(pd.concat({p.stem: mean_scores(p, entries()) for p in paths}))
+    if not paths:
+        return
+    study = compare_many(
+        entries(),
+        paths,
+        cv=5,
+        positive="positive",
+        n_jobs=-1,
+        checkpoints=os.environ.get(CHECKPOINTS),
+        tune_metric="f1",
+        add_baselines=False,
+    )
+    # A mean without its hardest sets would flatter a method.
+    problems = study.problems
+    yield Measurement("Failures", len(problems), at_most=0, detail=" ".join(problems))
+    yield from measurements(mean_scores(study))

@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from overlapcore.experiments.mean_ranks import p_text
 from overlapcore.experiments.methods import METHODS
-from overlapcore.experiments.statistics import ALPHA
+from overlapcore.experiments.statistics import ALPHA, signed_ranks
 from overlapcore.hyperplanes.planes import MOST_TURN, lies_nearer
 from overlapcore.papers import published as paper
 from overlapcore.papers import tables
@@ -46,15 +47,11 @@ def _count(flags: pd.Series) -> str:
     return f"{flags.sum()} of {len(flags)}"
 
 
-def _p(value: float) -> str:
-    return "p < 0.001" if value < 0.001 else f"p = {value:.3f}"
-
-
 def _ranking(ranks: pd.Series, method: str, p_value: float) -> str:
     rival = ranks.drop(method).idxmin()
     return (
         f"Its mean rank is {ranks[method]:.2f}, against {ranks[rival]:.2f} for the best of the "
-        f"others, {METHODS[str(rival)].label} (Friedman {_p(p_value)})."
+        f"others, {METHODS[str(rival)].label} (Friedman {p_text(p_value)})."
     )
 
 
@@ -73,14 +70,14 @@ def _best_scheme(table: pd.DataFrame) -> Verdict:
 
 def _boundary_learners(table: pd.DataFrame) -> Verdict:
     extra = table["boundary"] - table["rule"]
-    p_value = stats.wilcoxon(extra, alternative="greater").pvalue if extra.any() else 1.0
+    p_value = signed_ranks(table["boundary"], table["rule"]).p_greater
     ahead = table["boundary"].mean() > 0 and extra.mean() > 0
     return _verdict(
         ahead and p_value < ALPHA,
         ahead,
         f"Separating changes macro-F1 by {table['boundary'].mean():+.3f} with boundary learners "
         f"and by {table['rule'].mean():+.3f} with rule learners. Boundary learners come off "
-        f"better on {_count(extra > 0)} sets (Wilcoxon {_p(p_value)}).",
+        f"better on {_count(extra > 0)} sets (Wilcoxon {p_text(p_value)}).",
     )
 
 
@@ -93,7 +90,7 @@ def _grows_with_overlap(table: pd.DataFrame) -> Verdict:
         p_value < ALPHA,
         rho >= _SOME_CORRELATION,
         f"Over {len(table)} sets, the rank correlation of overlap share and gain is {rho:+.2f} "
-        f"(one-sided {_p(p_value)}).",
+        f"(one-sided {p_text(p_value)}).",
     )
 
 

@@ -1,11 +1,7 @@
 """A run's scores and its record on disk, and the stored run that ships with the package."""
 
 import gzip
-import hashlib
-import sys
 from dataclasses import dataclass
-from functools import cache
-from importlib.metadata import version
 from pathlib import Path
 from typing import Literal, Self
 
@@ -18,8 +14,6 @@ from overlapcore.io.writing import write_file
 STORED_RUN = Path(__file__).with_name("stored")
 
 _RECORD, _SCORES = "run.json", "scores.csv.gz"
-_LIBRARIES = ("overlapcore", "scikit-learn", "imbalanced-learn", "numpy", "scipy", "pandas")
-_COMPUTING_LAYERS = ("data", "io", "models", "hyperplanes", "diagnosis", "experiments", "papers")
 
 
 class Record(BaseModel):
@@ -63,41 +57,20 @@ class Run:
     scores: pd.DataFrame
 
     def save(self, folder: Path) -> None:
-        write_scores(self.scores, folder / _SCORES)
+        """Equal scores give equal bytes: the archive has no timestamp."""
+        text = self.scores.to_csv(index=False, lineterminator="\n")
+        folder.mkdir(parents=True, exist_ok=True)
+        write_file(folder / _SCORES, gzip.compress(text.encode(), mtime=0))
         write_file(folder / _RECORD, f"{self.record.model_dump_json(indent=2)}\n".encode())
 
     @classmethod
     def load(cls, folder: Path = STORED_RUN) -> Self:
         try:
             record = Record.model_validate_json((folder / _RECORD).read_bytes())
-            return cls(record, read_scores(folder / _SCORES))
+            scores = pd.read_csv(folder / _SCORES, keep_default_na=False, na_values={"value": [""]})
+            return cls(record, scores)
         except (OSError, EOFError, ValueError) as error:
             raise InputError(
                 "The saved run is missing, damaged or in another format. "
                 "Make it again with overlapcore reproduce."
             ) from error
-
-
-def write_scores(scores: pd.DataFrame, path: Path) -> None:
-    """Equal scores give equal bytes: the archive has no timestamp."""
-    text = scores.round(6).to_csv(index=False, lineterminator="\n")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    write_file(path, gzip.compress(text.encode(), mtime=0))
-
-
-def read_scores(path: Path) -> pd.DataFrame:
-    return pd.read_csv(path, keep_default_na=False, na_values={"value": [""]})
-
-
-@cache
-def current_versions() -> dict[str, str]:
-    """All the software that a score depends on. ``code`` changes with any edit of ours."""
-    package = Path(__file__).parents[1]
-    sources = (file for layer in _COMPUTING_LAYERS for file in (package / layer).rglob("*.py"))
-    code = digest(*sorted(file.read_text(encoding="utf-8") for file in sources))
-    python = f"{sys.version_info.major}.{sys.version_info.minor}"
-    return {"python": python, **{name: version(name) for name in _LIBRARIES}, "code": code}
-
-
-def digest(*parts: object) -> str:
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]

@@ -2,9 +2,8 @@
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
-from overlapcore.experiments.statistics import corrected_mean, holm
+from overlapcore.experiments.statistics import corrected_mean, friedman, holm, ranks_in_rows
 from overlapcore.papers import published as paper
 
 CELL = ["dataset", "method", "learner", "metric"]
@@ -114,14 +113,6 @@ def _t_values(scores: pd.DataFrame, setting: str) -> pd.DataFrame:
     return table.assign(method="separating", metric="abs_t_vs_plain", value=table["t"].abs())
 
 
-def mean_ranks(table: pd.DataFrame) -> tuple[pd.Series, float]:
-    """Each column's mean rank over the rows (1 is highest), and the Friedman test's p-value."""
-    ranks = table.round(6).rank(axis=1, ascending=False)
-    if len(ranks) < 2 or (ranks.nunique(axis=1) == 1).all():
-        return ranks.mean(), 1.0
-    return ranks.mean(), float(stats.friedmanchisquare(*ranks.to_numpy().T).pvalue)
-
-
 def scheme_scores(scores: pd.DataFrame, setting: str) -> pd.DataFrame:
     """Macro-F1 by data set and learner, with one column a scheme."""
     rows = rows_of(scores, SCHEME_EXPERIMENTS[setting], "macro_f1")
@@ -207,8 +198,8 @@ def ranks_across_sets(table: pd.DataFrame) -> tuple[pd.Series, float]:
 
     One set's cells share their rows, so counting them apart would overstate the evidence.
     """
-    within = table.round(6).rank(axis=1).groupby("dataset").mean()
-    return mean_ranks(within)
+    ranks = ranks_in_rows(-ranks_in_rows(table.round(6)).groupby("dataset").mean())
+    return ranks.mean(), friedman(ranks).p_value
 
 
 def wins(table: pd.DataFrame) -> pd.DataFrame:

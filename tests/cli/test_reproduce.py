@@ -5,6 +5,7 @@ import pytest
 
 from overlapcore.cli import main
 from overlapcore.errors import InputError
+from overlapcore.experiments.checkpoints import current_versions
 from overlapcore.io.catalogue import External
 from overlapcore.papers import protocol, store
 
@@ -12,7 +13,7 @@ from overlapcore.papers import protocol, store
 @pytest.fixture(autouse=True)
 def elsewhere(tmp_path, monkeypatch):
     """An empty working folder, no downloaded data, and a stand-in for the stored run's place."""
-    store.current_versions.cache_clear()  # New workers see any edit made since the tests began.
+    current_versions.cache_clear()  # New workers see any edit made since the tests began.
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("OVERLAPCORE_DATA", str(tmp_path / "data"))
     monkeypatch.setattr(store, "STORED_RUN", tmp_path / "stored")

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from overlapcore.errors import InputError
+from overlapcore.experiments import checkpoints
 from overlapcore.io.loading import load_source
 from overlapcore.papers import protocol, rerun, store
 from overlapcore.papers.jobs import PlaneOffsets
@@ -58,8 +59,8 @@ def test_work_is_reused_only_for_the_same_seed_mode_and_software(tmp_path, monke
     assert jobs_run(tmp_path, "quick", 0) == 0
     assert jobs_run(tmp_path, "quick", 1) == 2
     assert Rerun(tmp_path, "full", 0).run(Here(), []).record.jobs == 0
-    newer = store.current_versions() | {"code": "edited"}
-    monkeypatch.setattr(store, "current_versions", lambda: newer)
+    newer = checkpoints.current_versions() | {"code": "edited"}
+    monkeypatch.setattr(checkpoints, "current_versions", lambda: newer)
     assert jobs_run(tmp_path, "quick", 0) == 2
 
 
@@ -91,10 +92,16 @@ def test_a_failed_job_is_named_and_retried_and_the_others_finish(tmp_path, monke
     assert jobs_run(tmp_path, "quick") == 1
 
 
-def test_a_worker_with_other_software_refuses_the_job(tmp_path):
-    mine = Rerun(tmp_path, "quick")
-    mine.versions = mine.versions | {"numpy": "1.0"}
-    (failure,) = mine.run(Here(), PLANES).record.failures
+def test_a_worker_with_other_software_refuses_the_job(tmp_path, monkeypatch):
+    older = checkpoints.current_versions() | {"numpy": "1.0"}
+
+    class Elsewhere(Here):
+        def submit(self, fn):
+            with monkeypatch.context() as patch:
+                patch.setattr(checkpoints, "current_versions", lambda: older)
+                return super().submit(fn)
+
+    (failure,) = Rerun(tmp_path, "quick").run(Elsewhere(), PLANES).record.failures
     assert failure.endswith("another version of: numpy.")
 
 

@@ -47,11 +47,3 @@ def test_our_figures_land_beside_the_printed_ones_and_nowhere_else(scores):
 def test_too_little_work_gives_no_verdict(scores):
     assert verdicts(scores).empty
     assert verdicts(scores[:0]).empty
-
-
-def test_friedman_on_a_worked_example():
-    # Rank sums 5, 7 and 12 over four sets: χ² = 218/4 − 48 = 6.5, and p = exp(−6.5/2).
-    table = pd.DataFrame([[9, 5, 1], [9, 5, 1], [9, 5, 1], [5, 9, 1]])
-    ranks, p_value = tables.mean_ranks(table)
-    assert ranks.tolist() == [1.25, 1.75, 3]
-    assert p_value == pytest.approx(np.exp(-3.25))

@@ -18,7 +18,14 @@ from streamlit.delta_generator import DeltaGenerator
 from streamlit.navigation.page import Page
 from streamlit.runtime.state import SafeSessionState
 
-from overlapcore.dashboard.core import channel, lesson_form, lessons, own_data, selected_data
+from overlapcore.dashboard.core import (
+    channel,
+    handout,
+    lesson_form,
+    lessons,
+    own_data,
+    selected_data,
+)
 from overlapcore.dashboard.core.channel import ROUTE, STATIC, component
 from overlapcore.dashboard.core.examples import EXAMPLES
 from overlapcore.dashboard.core.jobs import JOBS
@@ -30,7 +37,6 @@ from overlapcore.dashboard.core.store import STORE
 from overlapcore.errors import OUT_OF_MEMORY, InputError
 from overlapcore.models.kernel import thread_pools
 
-_SHOWN = "data-shown"
 _WITHOUT_DATA_CONTROLS = {"papers"}
 
 
@@ -42,7 +48,6 @@ def show(page: Page, paths: Sequence[str] = ()) -> None:
     lessons.prepare(arrived=open_page(page.url_path))
     selected_data.keep_own_selected(earlier)
     selected_data.open_example()
-    st.session_state.pop(_SHOWN, None)
     st.html(_stylesheet())
     # Drawn even when empty: an element that came and went would remount the plots below it.
     notices = st.container(key="notices")
@@ -59,8 +64,9 @@ def show(page: Page, paths: Sequence[str] = ()) -> None:
         _attempt(page.run)
     if not selected_data.is_missing():
         link.offered.clear()
-    name = f"**{md(st.session_state.get(_SHOWN) or selected_data.title())}**"
-    is_example = selected_data.is_example() and _SHOWN not in st.session_state
+    instead = channel.visitor_channel().shown_data
+    name = f"**{md(instead or selected_data.title())}**"
+    is_example = selected_data.is_example() and not instead
     data_name.markdown(f"{'Example' if is_example else 'Data'}: {name}", width="stretch")
     if (
         page.url_path in EXAMPLES
@@ -96,12 +102,14 @@ def _say_what_is_missing(page: str, lesson: Lesson | None, *, awaited: bool) -> 
         needs = lesson.needs if lesson and kind == own_data.UPLOADED else None
         st.warning(
             f"This lesson needs the file **{md(needs.name)}**, exactly as its author had it. "
-            f"Upload it on Data, and then open {lesson.page.capitalize()}."
-            if lesson and needs
+            "It is not part of the lesson, so ask them for it."
+            if needs
             else selected_data.why_missing()
         )
         if page != "data" and kind != own_data.CARRIED:
             st.page_link("pages/data.py", label="**Upload the file on the Data page**")
+    elif lesson and lesson.needs and page == "data":
+        st.page_link(f"pages/{lesson.page}.py", label=":primary[**Go on to the lesson**]")
 
 
 def _save_menu(page: str) -> None:
@@ -109,12 +117,13 @@ def _save_menu(page: str) -> None:
     menu = st.popover("Save", type="tertiary", key="save", on_change="rerun")
     if menu.open:
         with menu, st.container(key="save-menu", gap="xsmall"):
+            handout.button()
             _attempt(lambda: lesson_form.form(page))
 
 
 def shows_instead(name: str) -> None:
     """Name what this page shows, if that is not the selected data."""
-    st.session_state[_SHOWN] = name
+    channel.visitor_channel().shown_data = name
 
 
 def tabbed_stage(tab: Choice) -> tuple[str, DeltaGenerator, DeltaGenerator, DeltaGenerator]:

@@ -1,9 +1,17 @@
-"""Tables as LaTeX that needs no package, in which users' text stays text."""
+"""A study's tables as LaTeX that needs no package, in which users' text stays text."""
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
 
+import numpy as np
+
+from overlapcore.experiments.mean_ranks import MeanRanks, p_text
+from overlapcore.experiments.metrics import METRICS
+
+_MOST_METHODS, _MOST_ROWS = 4, 36
+"""As many as fit in one table on a page."""
 _COMMANDS = {
     "\\": "textbackslash",
     "~": "textasciitilde",
@@ -15,8 +23,15 @@ _COMMANDS = {
     "'": "textquotesingle",
     "·": "textperiodcentered",
 }
+_SYMBOL_NAMES = (
+    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau "
+    "upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega leq geq"
+)
+# Common in the names of methods, and pdfLaTeX knows them only as mathematics.
+_SYMBOLS = dict(zip("αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ≤≥", _SYMBOL_NAMES.split(), strict=True))
 _ESCAPES = str.maketrans(
     {character: f"\\{name}{{}}" for character, name in _COMMANDS.items()}
+    | {character: f"\\ensuremath{{\\{name}}}" for character, name in _SYMBOLS.items()}
     | {character: f"\\{character}" for character in "&%$#_{}"}
     # At the start of a row, these would be read as arguments of the line break before it.
     | {"[": "{[}", "*": "{*}", '"': r'\texttt{"}'}
@@ -31,7 +46,7 @@ def escape(text: object) -> str:
     return _LIGATURE.sub("{}", line.translate(_ESCAPES))
 
 
-def table(caption: str, header: Sequence[str], rows: Iterable[Sequence[str]], align: str) -> str:
+def _table(caption: str, header: Sequence[str], rows: Iterable[Sequence[str]], align: str) -> str:
     """A floating table. The caption and header are text, and the rows are LaTeX already."""
     lines = [" & ".join(cells) + r" \\" for cells in (map(escape, header), *rows)]
     return "\n".join(
@@ -46,3 +61,51 @@ def table(caption: str, header: Sequence[str], rows: Iterable[Sequence[str]], al
             "",
         ]
     )
+
+
+def latex_tables(ranking: MeanRanks, left_out: Mapping[str, str]) -> Iterator[str]:
+    """The scores with the mean ranks, then the tests, in as many tables as it takes."""
+    ranks = ranking.ranks
+    means, summary = ranking.means.loc[ranks.index], ranking.summary().set_index("Method")
+    subject = METRICS[ranking.metric].label + f" at {ranking.level}" * bool(ranking.level)
+    cells = means.map(lambda score: "--" if np.isnan(score) else f"${score:.3f}$")
+    for name, best in ranks.eq(ranks.min(axis=1), axis=0).items():
+        cells.loc[best, name] = means.loc[best, name].map(r"$\mathbf{{{:.3f}}}$".format)
+    caption = [
+        f"Mean {subject}, with the best of each row in bold.",
+        ranking.verdict,
+        *ranking.notes,
+    ]
+    caption += [f"Left out: {', '.join(left_out)}."] * bool(left_out)
+    for methods in _in_parts(list(summary.index), _MOST_METHODS):
+        rows = [[escape(name), *row] for name, row in cells[methods].iterrows()]
+        mean_ranks = summary.loc[methods, "Mean rank"]
+        rows.append(
+            [r"\hline Mean rank", *("--" if np.isnan(r) else f"{r:.2f}" for r in mean_ranks)]
+        )
+        for part in _in_parts(rows, _MOST_ROWS):
+            align = r"p{0.25\linewidth}" + r"p{0.14\linewidth}" * len(methods)
+            yield _table(" ".join(caption), ["Data set", *methods], part, align)
+            caption = [f"Mean {subject}, continued."]
+
+    rows = [
+        [*map(escape, (ours, theirs)), f"{wins}/{ties}/{losses}", _p_cell(holm), finding]
+        for ours, theirs, wins, ties, losses, _, holm, finding in ranking.pairs().to_numpy()
+    ]
+    test = ranking.friedman
+    for part in _in_parts(rows, _MOST_ROWS):
+        yield _table(
+            f"Wilcoxon signed-rank tests of {subject}, Holm-adjusted, with the sets won, tied and "
+            f"lost. The Friedman statistic is {test.statistic:.2f} ({p_text(test.p_value)}).",
+            ["Method", "Against", "W/T/L", "Holm p", "Finding"],
+            part,
+            r"p{0.21\linewidth}" * 2 + "crl",
+        )
+
+
+def _p_cell(value: float) -> str:
+    return "$<0.001$" if value < 0.001 else f"{value:.3f}"
+
+
+def _in_parts(items: list[Any], size: int) -> list[list[Any]]:
+    return [items[start : start + size] for start in range(0, len(items), size)]

@@ -1,6 +1,6 @@
 """The results of a comparison on several data sets, as users see them."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -10,10 +10,10 @@ import pandas as pd
 
 from overlapcore.data.source import Source
 from overlapcore.errors import InputError
-from overlapcore.experiments import latex
 from overlapcore.experiments.contenders import Contender
+from overlapcore.experiments.latex import latex_tables
 from overlapcore.experiments.levels import Level
-from overlapcore.experiments.mean_ranks import MeanRanks, p_text
+from overlapcore.experiments.mean_ranks import MeanRanks
 from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.settings import Settings
 from overlapcore.experiments.spec import StudySpec
@@ -26,8 +26,6 @@ TABLE_FILES = ("ranks.csv", "pairs.csv", "means.csv", "tables.tex")
 
 _KEYS = ["dataset", "method", "learner", "ratio", "repeat", "fold"]
 _ABOUT = ["Data set", "Rows", "Classes", "Positive class", "Folds", "Split"]
-_LATEX_COLUMNS, _LATEX_ROWS = 4, 36
-"""As many methods, and rows, as fit in one table on a page."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -241,7 +239,7 @@ class Study(Displayed):
             ``table`` environments, which need no package.
         """
         return "\n".join(
-            table for each in self.rankings(metric) for table in _latex_tables(each, self.left_out)
+            table for each in self.rankings(metric) for table in latex_tables(each, self.left_out)
         )
 
     def files(self, metric: str | None = None) -> dict[str, bytes]:
@@ -306,50 +304,3 @@ def study_levels(settings: Settings) -> dict[str, tuple[str, float] | None]:
         **{Level(0, kept).label: ("kept", kept) for kept in sorted(settings.kept, reverse=True)},
     }
     return levels or {"": None}
-
-
-def _latex_tables(ranking: MeanRanks, left_out: Mapping[str, str]) -> Iterator[str]:
-    ranks = ranking.ranks
-    means, summary = ranking.means.loc[ranks.index], ranking.summary().set_index("Method")
-    subject = METRICS[ranking.metric].label + f" at {ranking.level}" * bool(ranking.level)
-    cells = means.map(lambda score: "--" if np.isnan(score) else f"${score:.3f}$")
-    for name, best in ranks.eq(ranks.min(axis=1), axis=0).items():
-        cells.loc[best, name] = means.loc[best, name].map(r"$\mathbf{{{:.3f}}}$".format)
-    caption = [
-        f"Mean {subject}, with the best of each row in bold.",
-        ranking.verdict,
-        *ranking.notes,
-    ]
-    caption += [f"Left out: {', '.join(left_out)}."] * bool(left_out)
-    for methods in _in_parts(list(summary.index), _LATEX_COLUMNS):
-        rows = [[latex.escape(name), *row] for name, row in cells[methods].iterrows()]
-        mean_ranks = summary.loc[methods, "Mean rank"]
-        rows.append(
-            [r"\hline Mean rank", *("--" if np.isnan(r) else f"{r:.2f}" for r in mean_ranks)]
-        )
-        for part in _in_parts(rows, _LATEX_ROWS):
-            align = "l" + r"p{0.15\linewidth}" * len(methods)
-            yield latex.table(" ".join(caption), [_ABOUT[0], *methods], part, align)
-            caption = [f"Mean {subject}, continued."]
-
-    rows = [
-        [*map(latex.escape, (ours, theirs)), f"{wins}/{ties}/{losses}", _latex_p(holm), finding]
-        for ours, theirs, wins, ties, losses, _, holm, finding in ranking.pairs().to_numpy()
-    ]
-    test = ranking.friedman
-    for part in _in_parts(rows, _LATEX_ROWS):
-        yield latex.table(
-            f"Wilcoxon signed-rank tests of {subject}, Holm-adjusted, with the sets won, tied and "
-            f"lost. The Friedman statistic is {test.statistic:.2f} ({p_text(test.p_value)}).",
-            ["Method", "Against", "W/T/L", "Holm p", "Finding"],
-            part,
-            r"p{0.22\linewidth}" * 2 + "crl",
-        )
-
-
-def _latex_p(value: float) -> str:
-    return "$<0.001$" if value < 0.001 else f"{value:.3f}"
-
-
-def _in_parts(items: list[Any], size: int) -> list[list[Any]]:
-    return [items[start : start + size] for start in range(0, len(items), size)]

@@ -25,11 +25,9 @@ def critical_difference_figure(ranking: MeanRanks, contenders: Sequence[Contende
         {
             "type": "scatter",
             "name": plain(name),
-            "mode": "lines+markers+text",
+            "mode": "lines+markers",
             "x": [rank, rank, ends[0]],
             "y": [0, row, row],
-            "text": ["", f" {rank:.2f}", ""],
-            "textposition": "middle right",
             "cliponaxis": False,
             "line": {"color": GREY, "width": 1.5},
             "marker": markers.get(name, {"color": INK}) | {"size": [0, 13, 0], "opacity": 1},
@@ -51,7 +49,10 @@ def critical_difference_figure(ranking: MeanRanks, contenders: Sequence[Contende
     ]
     depth = max(rows, default=1) + 0.6
     height = round(70 + _ROW_PIXELS * depth)
-    in_two_lines = [short(name, 36).replace(" · ", "<br>") for name in names]
+    labels = [
+        f"{short(name, 48)} <b>{rank:.2f}</b> " for name, rank in zip(names, mean, strict=True)
+    ]
+    in_two_lines = [label.replace(" · ", "<br>") for label in labels]
     small = {"font": {"size": 12}, "yaxis": {"ticktext": in_two_lines}}
     layout = {
         "xaxis": {
@@ -68,13 +69,13 @@ def critical_difference_figure(ranking: MeanRanks, contenders: Sequence[Contende
         "yaxis": {
             "range": [depth, 0],
             "tickvals": rows,
-            "ticktext": [short(name, 48) for name in names],
+            "ticktext": labels,
             "showgrid": False,
             "showline": False,
         },
         "height": height,
         "showlegend": False,
-        "margin": {"t": 60, "b": 6, "r": 44},
+        "margin": {"t": 60, "b": 6, "r": 12},
         "meta": on_phones((height + 4 * len(names)) / _PHONE_PIXELS, small),
     }
     return {"data": traces, "layout": layout}

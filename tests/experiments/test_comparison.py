@@ -377,7 +377,7 @@ def test_results_show_as_a_short_table_and_a_figure(monkeypatch):
         shell.display_formatter.format(results)
     InteractiveShell.clear_instance()
     table, figure = (output.data for output in shown.outputs)
-    assert "<td>&lt;b&gt;mine&lt;/b&gt;</td>" in table["text/html"]
+    assert ">&lt;b&gt;mine&lt;/b&gt;</td>" in table["text/html"]
     traces = figure["application/vnd.plotly.v1+json"]["data"]
     assert {trace["name"] for trace in traces} == {"&lt;b&gt;mine&lt;/b&gt;", "knn"}
     assert repr(pickle.loads(pickle.dumps(results))) == repr(results)

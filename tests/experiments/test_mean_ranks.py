@@ -101,6 +101,7 @@ def test_equal_methods_tie():
 
 
 def test_latex_prints_users_text_as_it_is():
+    assert escape("ν ≥ 1") == r"\ensuremath{\nu} \ensuremath{\geq} 1"
     assert escape("[5%]_a&b\n\\input{x}--^^M") == (
         r"{[}5\%]\_a\&b \textbackslash{}input\{x\}-{}-\textasciicircum{}\textasciicircum{}M"
     )

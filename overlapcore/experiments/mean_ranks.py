@@ -165,7 +165,7 @@ class MeanRanks:
             return (
                 "That is too few sets for a verdict: whatever the scores, no pair of "
                 f"{methods} methods can differ clearly on fewer than {self.fewest_sets}."
-            )
+            ) + (methods > 2) * f" Friedman's test gives {p_text(self.friedman.p_value)}."
         test = f"Friedman {p_text(self.friedman.p_value)}"
         if methods == 2:
             test = f"Wilcoxon {p_text(self._pairs['p'].iloc[0])}"

@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from overlapcore.dashboard.core import lessons, selected_data
+from overlapcore.dashboard.core import lessons, own_data, selected_data
 from overlapcore.dashboard.core.lesson_file import (
     LONGEST,
     RESERVED,
@@ -26,12 +26,13 @@ from overlapcore.data.generators import GENERATORS
 from overlapcore.errors import InputError
 from overlapcore.io.catalogue import CATALOGUE
 from overlapcore.plotting.projection import has_own_units
+from overlapcore.text import quoted
 
 
 def form(page: str) -> None:
     """Call after the page has run, when the link holds every setting that it used."""
     texts = {
-        "question": st.text_input("Question", **_box("question")),
+        "question": st.text_input("The lesson's question", **_box("question")),
         "task": st.text_area("Task", height=68, placeholder="What to try", **_box("task")),
         "answer": st.text_area("Answer", height=68, **_box("answer")),
     }
@@ -53,12 +54,13 @@ def form(page: str) -> None:
             key=f"lesson-rows-{table.id}",
             persist_state="session",
         )
+    refusal = st.empty()  # Under the button, it would be out of view.
     if st.button("Save as a lesson", icon=":material/download:"):
         try:
             lesson = _present_lesson(page, texts, other_data, with_rows=with_rows)
             text = write_lesson(lesson).decode()
         except InputError as error:
-            st.error(f"The lesson cannot be saved. {md(error)}")
+            refusal.error(f"The lesson cannot be saved. {md(error)}")
         else:
             words = re.findall(r"\w+", lesson.question.lower())
             lessons.ask_browser(name=f"{'-'.join(words)[:60] or 'lesson'}.toml", text=text)
@@ -72,6 +74,9 @@ def _present_lesson(
     page: str, texts: dict[str, str], other_data: list[str], *, with_rows: bool
 ) -> Lesson:
     link, data = visitor_link(), selected_data.dataset(even_unfinished=True)
+    listed = {part for text in link.used.values() for part in text.split(",")}
+    if studied := [table.title for table in own_data.tables() if table.id in listed]:
+        raise InputError(f"A study in a lesson takes only named sets. Remove {quoted(studied)}.")
     state = link.example | link.used | link.chosen
     settings = {key: _typed(text) for key, text in state.items() if key not in RESERVED}
     fields: dict[str, Any] = {}

@@ -100,9 +100,7 @@ def memory_of_carried(data: Dataset | None) -> int:
     return sum(int(each.memory_usage(deep=True).sum()) for each in frames if each is not None)
 
 
-def file_control(
-    label: str, help: str, receive: Callable[[str, bytes], None], **options: Any
-) -> None:
+def file_control(label: str, help: str, receive: Callable[[str, bytes], None]) -> None:
     """An uploader that hands over its file's name and bytes, and empties."""
     # A new key is the only way to empty the control.
     count = st.session_state.get(f"received-{label}", 0)
@@ -115,7 +113,7 @@ def file_control(
             context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
             receive(file.name, file.getvalue())
 
-    st.file_uploader(label, key=key, help=help, on_change=hand_over, width=400, **options)
+    st.file_uploader(label, key=key, help=help, on_change=hand_over, width=400)
 
 
 def _title(kind: str, id: str, wanted: str) -> str:

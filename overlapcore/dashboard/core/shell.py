@@ -116,9 +116,11 @@ def _save_menu(page: str) -> None:
     """Filled only while it is open, so that the page does not depend on what it reads."""
     menu = st.popover("Save", type="tertiary", key="save", on_change="rerun")
     if menu.open:
-        with menu, st.container(key="save-menu", gap="xsmall"):
-            handout.button()
-            _attempt(lambda: lesson_form.form(page))
+        with menu, st.container(key="save-menu", horizontal=True, gap="medium"):
+            with st.container(key="save-web-page", gap="xsmall", width=220):
+                handout.button()
+            with st.container(gap="xsmall", width=340):
+                lesson_form.form(page)
 
 
 def shows_instead(name: str) -> None:

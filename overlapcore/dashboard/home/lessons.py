@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import streamlit as st
 
 from overlapcore.dashboard.core import lessons
-from overlapcore.dashboard.core.lesson_file import MOST_MEGABYTES, Lesson
+from overlapcore.dashboard.core.lesson_file import Lesson
 from overlapcore.dashboard.core.markdown import md, with_bold
 from overlapcore.dashboard.core.own_data import file_control
 from overlapcore.errors import InputError
@@ -23,12 +23,8 @@ def show_lessons() -> None:
             st.warning(md(fault))
     st.subheader("Built-in lessons" if course or faults else "Lessons", anchor=False)
     _cards(lessons.LESSONS)
-    file_control(
-        "Open a lesson file",
-        "One that was made with Save, at the top right of a teaching page or Compare.",
-        _open,
-        max_upload_size=MOST_MEGABYTES,
-    )
+    help = "Make one with Save, at the top right of a teaching page or Compare."
+    file_control("Open a lesson file", help, _open)
     if refusal := st.session_state.pop(_REFUSAL, None):
         st.error(md(refusal))
     _cards(lessons.opened(), numbered=False)

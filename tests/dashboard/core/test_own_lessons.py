@@ -6,6 +6,7 @@ import tomllib
 import numpy as np
 import pytest
 
+from overlapcore.dashboard.compare.study import STUDY
 from overlapcore.dashboard.core import lessons
 from overlapcore.dashboard.core.examples import Example
 from overlapcore.dashboard.core.lesson_file import (
@@ -55,7 +56,7 @@ def visits():
 
 
 def save(app, **widgets):
-    """The file that Save as a lesson hands to the browser."""
+    """The file that Save as a lesson hands to the browser, or the message in its place."""
     for key, value in {"lesson-question": "Why?", **widgets}.items():
         app.session_state[key] = value
     for _ in range(2):  # AppTest forgets that a popover is open.
@@ -64,6 +65,8 @@ def save(app, **widgets):
             if button.label == "Save as a lesson":
                 button.click()
         app.run()
+    if app.error:
+        return " ".join(each.value for each in app.error)
     [sent] = (each for each in app.get("bidi_component") if each.key == "lesson-requests")
     return json.loads(sent.proto.json)["text"]
 
@@ -107,6 +110,11 @@ def test_an_upload_travels_only_if_asked_and_without_its_ignored_columns(page, f
     assert "P7" not in carried
     assert read_lesson(carried.encode()).data.fingerprint == data.fingerprint
     assert page("overlap", lesson="course-carried").scene("overlap") == run.scene("overlap")
+
+
+def test_a_study_of_an_upload_is_not_saved_without_it(page):
+    run = page("compare", visits().dataset, **{"compare-tab": STUDY, "sets": "own"})
+    assert "only named sets" in save(run.app)
 
 
 def test_a_table_too_large_to_open_is_not_saved():

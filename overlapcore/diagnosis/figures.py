@@ -19,6 +19,7 @@ from overlapcore.plotting.theme import (
     clipped,
     on_phones,
     plain,
+    short,
     translucent,
 )
 from overlapcore.text import unused_name
@@ -28,6 +29,7 @@ _TYPE_COLOURS = ("#c9ccd3", "#c4aef5", "#8f62e6", "#5f2db8")
 _TYPE_TEXT = ("#1b1b1f", "#1b1b1f", "#ffffff", "#ffffff")
 _LABELLED_CLASSES = 12
 _LONGEST_TICK = 20
+_LONGEST_TITLE = 36
 _BINS = 30
 _MOST_CATEGORIES = 15
 
@@ -166,7 +168,7 @@ def distribution(values: pd.Series, y: pd.Series, palette: Palette) -> Figure:
     numeric = pd.api.types.is_numeric_dtype(values)
     traces, axis = (_histograms if numeric else _category_bars)(values, y, palette)
     layout = {
-        "xaxis": {"title": {"text": plain(values.name)}} | axis,
+        "xaxis": {"title": {"text": short(str(values.name), _LONGEST_TITLE)}} | axis,
         "yaxis": {
             "title": {"text": "share of the class"},
             "tickformat": ".0%",

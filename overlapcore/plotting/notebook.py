@@ -12,6 +12,7 @@ from overlapcore.plotting.theme import Figure
 from overlapcore.text import counted
 
 _MOST_ROWS = 30
+_LONGEST_WORD = 16
 _FLOAT = "{:.3f}"
 
 
@@ -38,10 +39,15 @@ def html_table(table: pd.DataFrame, formats: Mapping[str, str] | None = None) ->
         kind = "number" if pd.api.types.is_numeric_dtype(values) else "text"
         style = (formats or {}).get(str(name), _FLOAT if values.dtype.kind == "f" else "{}")
         texts = ("" if pd.isna(value) else style.format(value) for value in values)
-        cells = [f'<td class="{kind}">{escape(text)}</td>' for text in texts]
-        columns.append([f'<th class="{kind}">{escape(str(name))}</th>', *cells])
+        columns.append([_cell("th", kind, str(name)), *(_cell("td", kind, text) for text in texts)])
     head, *body = (f"<tr>{''.join(cells)}</tr>" for cells in zip(*columns, strict=True))
     return f"<table><thead>{head}</thead><tbody>{''.join(body)}</tbody></table>"
+
+
+def _cell(tag: str, kind: str, text: str) -> str:
+    """A report breaks words only in a "long" cell."""
+    long = " long" * any(len(word) > _LONGEST_WORD for word in text.split())
+    return f'<{tag} class="{kind}{long}">{escape(text)}</{tag}>'
 
 
 class Displayed(ABC):

@@ -72,6 +72,9 @@ class Page:
         drawn = standalone(figure).to_dict()
         layout = drawn["layout"]
         meta = layout.pop("meta", {})
+        # Lines that are labelled at their ends need a legend only where it can be clicked.
+        if any("legendgroup" in each and "text" in each.get("mode", "") for each in drawn["data"]):
+            layout["showlegend"] = False
         narrow = meta.get("narrow", {})
         if "aspect" in meta:
             height = _WIDE_PX * meta["aspect"] + 50

@@ -1,5 +1,6 @@
 """What a report of a diagnosis, a comparison or a study says, and in what order."""
 
+import json
 from dataclasses import replace
 
 import pandas as pd
@@ -122,7 +123,7 @@ def _diagnosis(found: Diagnosis, rows: bool) -> Page:
     _rules(page, found)
 
     page.heading("Class by class")
-    caption = "Row types: of a row's 5 nearest, how many are of another class."
+    caption = "A row's type says how many of its 5 nearest neighbours are of another class."
     page.figure(diagnosis_view.row_types_figure(found), caption, bars_height)
     page.table(wording.class_measures(found.classes).reset_index(), wording.FORMATS)
     page.small_print(*(f"{name}: {meaning}" for name, meaning in wording.MEASURES.items()))
@@ -203,7 +204,8 @@ def _comparison(view: ResultsView, rows: bool) -> Page:
         caption = f"Each method's mean {metric.label} on held-out rows, with its 95% interval."
         page.figure(view.scores_figure(), caption, 400)
     if differences := view.differences_figure():
-        page.figure(differences, "Paired differences. An interval clear of zero is a finding.", 400)
+        caption = "Each method's gain over its baseline on the same folds, with its interval."
+        page.figure(differences, caption, 400)
 
     for each in levels:
         if each.standings:
@@ -231,10 +233,10 @@ def _comparison(view: ResultsView, rows: bool) -> Page:
 
 def _ranking(page: Page, view: ResultsView, redact: Redactor) -> None:
     page.heading(f"Ranking by {METRICS[view.metric].label} {view.basis}")
-    table = view.ranking()
-    if "Finding" in table:
-        table = table.assign(Finding=table["Finding"].map(redact))
+    table = view.ranking().replace({"Finding": r"(?s)^failed: .*"}, "failed", regex=True)
     page.table(table, {"Difference": "{:+.3f}"})
+    failed = (each for each in view.standings if each.error is not None)
+    page.text(*(f"{each.contender.label} failed. {redact(str(each.error))}" for each in failed))
     page.small_print(view.how_tested())
     by_class = class_f1(view.results, view.level).add_prefix("F1 of ")
     if len(by_class):
@@ -309,7 +311,7 @@ def _redacted(study: Study, rows: bool) -> Study:
 def _spec(page: Page, command: str, spec: Spec, *sources: Source) -> None:
     page.code(command)
     page.text(f"{where_to_run(*sources)} It needs this, saved as spec.json:".strip())
-    page.code(spec.to_json())
+    page.code(_on_one_line(spec))
 
 
 def _settings_only(page: Page, settings: Settings, function: str) -> None:
@@ -317,4 +319,9 @@ def _settings_only(page: Page, settings: Settings, function: str) -> None:
         f"It was run by {function}() in Python, whose methods may be code, so it has no spec. "
         "Ask its author for the script. These were its settings:"
     )
-    page.code(settings.model_dump_json(indent=2))
+    page.code(_on_one_line(settings))
+
+
+def _on_one_line(settings: Settings) -> str:
+    """A line a setting would fill a sheet of paper."""
+    return json.dumps(settings.model_dump(mode="json"), ensure_ascii=False)

@@ -18,7 +18,7 @@ from overlapcore.reports.redaction import without_folders
 
 COLUMN, CLASS, FILE = "</script><img src=x>", "<b>%{x} $a$ <!--", "<i>a & 'b'.csv"
 CELLS = ["SECRET line", "SECRET cell", "98765.4321"]
-QUICK = ["--methods", "plain,class-weights", "--learners", "nb", "--folds", "3", "--workers", "1"]
+QUICK = ["--methods", "plain,class-weights", "--learners", "nb", "--folds", "3"]
 
 
 class Page(HTMLParser):
@@ -126,7 +126,11 @@ def test_a_script_stands_in_where_the_command_has_no_option(capsys):
 
 
 @pytest.mark.parametrize("others", [[], ["haberman"]])
-def test_the_spec_in_a_comparison_gives_its_finding_again(path, capsys, others):
+def test_the_spec_in_a_comparison_gives_its_finding_again(path, capsys, monkeypatch, others):
+    # Starting a worker would take longer than all the rest.
+    monkeypatch.setattr(
+        "overlapcore.cli.compare.open_executor", lambda *_: contextlib.nullcontext()
+    )
     with contextlib.chdir(path.parent):
         options = [*QUICK, "--metric", "recall", "--report", "b.html"]
         assert main(["compare", str(path), *others, *options]) == 0
@@ -134,7 +138,7 @@ def test_the_spec_in_a_comparison_gives_its_finding_again(path, capsys, others):
         page = Page((path.parent / "b.html").read_text("utf-8"))
         command, spec = page.code
         (path.parent / "spec.json").write_text(spec, "utf-8")
-        assert main([*shlex.split(command)[1:], "--workers", "1"]) == 0
+        assert main(shlex.split(command)[1:]) == 0
     finding = [text for tag, text in page.parts if tag == "p" and text.strip()][1]
     assert "Recall" in finding and finding in " ".join(capsys.readouterr().out.split())
     assert "SECRET" not in page.html

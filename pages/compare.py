@@ -6,10 +6,11 @@ from overlapcore.dashboard.compare import controls
 from overlapcore.dashboard.compare.study import STUDY, show_study
 from overlapcore.dashboard.compare.tabs import TAB, show_tab
 from overlapcore.dashboard.core import selected_data
+from overlapcore.dashboard.core.live import page_title
 from overlapcore.dashboard.core.markdown import md, without_options
 from overlapcore.errors import InputError
 
-st.title("Is any of this better than the simple thing?", anchor=False)
+page_title("Is any of this better than the simple thing?")
 asked = controls.was_asked()
 with st.container(key="tab-strip"):
     tab, _ = TAB.tabs()

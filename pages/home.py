@@ -3,7 +3,7 @@
 import streamlit as st
 
 from overlapcore.dashboard.core import selected_data
-from overlapcore.dashboard.core.live import plot
+from overlapcore.dashboard.core.live import page_title, plot
 from overlapcore.dashboard.core.shell import shows_instead
 from overlapcore.dashboard.home.lessons import show_lessons
 from overlapcore.dashboard.home.scene import opening_scene
@@ -19,7 +19,7 @@ PLACES = {
     "papers": "which published claims hold?",
 }
 
-st.title("When classes overlap, the rare one loses", anchor=False)
+page_title("When classes overlap, the rare one loses")
 if selected_data.DATA.value not in GENERATORS:
     shows_instead("an example")
 st.markdown(

@@ -50,7 +50,9 @@ _PRINTED: dict[str, Any] = {"index": False, "na_rep": "", "float_format": "{:.3f
 AnySpec = TypeVar("AnySpec", bound=Spec)
 
 
-@click.command("compare", cls=SectionedCommand)
+@click.command(
+    "compare", cls=SectionedCommand, short_help="Test methods on one data set or several."
+)
 @click.argument("data", nargs=-1)
 @reading_options
 @click.option(

@@ -5,7 +5,13 @@ from pathlib import Path
 
 import click
 
-from overlapcore.cli.options import OUTPUT, check_outputs, data_options, number_or_auto
+from overlapcore.cli.options import (
+    OUTPUT,
+    SectionedCommand,
+    check_outputs,
+    data_options,
+    number_or_auto,
+)
 from overlapcore.cli.report_options import ReportFile, report_options
 from overlapcore.data.dataset import Dataset
 from overlapcore.diagnosis.compute import diagnose
@@ -15,7 +21,7 @@ from overlapcore.models.svdd import DEFAULT_NU
 from overlapcore.models.width import AUTO, Width
 
 
-@click.command()
+@click.command(cls=SectionedCommand)
 @report_options
 @data_options
 @click.option(

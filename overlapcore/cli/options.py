@@ -25,8 +25,9 @@ _NOT_TEXT = (".xlsx", ".xls", ".ods", ".parquet", ".gz", ".zip")
 
 
 _SECTIONS = {
-    "Files to write": "out predictions tables report report_rows save_spec checkpoints",
+    "Files to write": "out suspects predictions tables report report_rows save_spec checkpoints",
     "Reading the data": " ".join(f.name for f in fields(ReadOptions)) + " own_options download",
+    "Reading the file to predict": "new_sheet new_encoding new_delimiter new_decimal new_header",
     "Tuning and the models' settings": "tune_metric weighted nu width exact C gamma tune_svm",
     "The papers' protocol": "kept plain_folds one_against_all voting",
     "Workers and clusters": "workers scheduler",

@@ -12,6 +12,7 @@ from overlapcore.cli.options import (
     FORMAT_OPTIONS,
     OUTPUT,
     Command,
+    SectionedCommand,
     check_outputs,
     print_notices,
     reading_options,
@@ -46,7 +47,7 @@ def _new_file_options(command: Command) -> Command:
     return command
 
 
-@click.command("predict")
+@click.command("predict", cls=SectionedCommand, short_help="Fit on one file, and predict another.")
 @click.argument("files", nargs=-1, required=True, metavar="[DATA] NEW")
 @reading_options
 @_new_file_options
@@ -72,7 +73,9 @@ def _new_file_options(command: Command) -> Command:
     help="What decides a spec's winner. [default: what it was ranked by]",
 )
 @click.option(
-    "--workers", type=click.IntRange(min=1), help="Processes, to find it. [default: one a core]"
+    "--workers",
+    type=click.IntRange(min=1),
+    help="Processes, for finding a spec's winner. [default: one a core]",
 )
 @fitting_options
 @click.option("--out", type=OUTPUT, help="Write the CSV here, and not to standard output.")

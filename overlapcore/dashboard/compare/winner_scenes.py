@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from overlapcore.dashboard.core.live import Readout, Scene
+from overlapcore.dashboard.core.live import Scene
 from overlapcore.experiments.figures import method_marker, method_style, short_names, titled_axis
 from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.statistics import Estimate
@@ -20,6 +20,7 @@ from overlapcore.experiments.winner_map import (
     is_clear,
 )
 from overlapcore.plotting.marks import tiles
+from overlapcore.plotting.readout import Readout
 from overlapcore.plotting.theme import COLOURS, GREY, Figure, Trace, on_phones, short, translucent
 from overlapcore.text import counted
 

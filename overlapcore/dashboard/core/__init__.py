@@ -8,6 +8,7 @@ __all__ = [
     "examples",
     "fit_settings",
     "fitted_overlap",
+    "handout",
     "holdout",
     "holdout_view",
     "jobs",

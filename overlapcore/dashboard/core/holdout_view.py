@@ -23,11 +23,12 @@ from overlapcore.dashboard.core.holdout import (
     split_dataset,
 )
 from overlapcore.dashboard.core.link import visitor_link
-from overlapcore.dashboard.core.live import Readout, Scene
+from overlapcore.dashboard.core.live import Scene
 from overlapcore.dashboard.core.markdown import md
 from overlapcore.dashboard.core.settings import LenientChoice, pick_features
 from overlapcore.data.dataset import Dataset
 from overlapcore.experiments.metrics import METRICS, Outcome
+from overlapcore.plotting.readout import Readout
 from overlapcore.plotting.theme import plain
 from overlapcore.text import counted
 

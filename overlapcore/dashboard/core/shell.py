@@ -75,7 +75,7 @@ def show(page: Page, paths: Sequence[str] = ()) -> None:
     ):
         help = "This page's own example shows its point best."
         data_name.button("Example", help=help, type="tertiary", on_click=selected_data.use_example)
-    if page.url_path in get_args(LessonPage) and not selected_data.is_missing():
+    if page.url_path in ("", *get_args(LessonPage)) and not selected_data.is_missing():
         with data_name:
             _save_menu(page.url_path)
     if link.damaged:
@@ -119,8 +119,9 @@ def _save_menu(page: str) -> None:
         with menu, st.container(key="save-menu", horizontal=True, gap="medium"):
             with st.container(key="save-web-page", gap="xsmall", width=220):
                 handout.button()
-            with st.container(gap="xsmall", width=340):
-                lesson_form.form(page)
+            if page:  # Home is where lessons are opened.
+                with st.container(gap="xsmall", width=340):
+                    lesson_form.form(page)
 
 
 def shows_instead(name: str) -> None:

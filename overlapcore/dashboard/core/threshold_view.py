@@ -10,11 +10,12 @@ from typing import Any
 import numpy as np
 
 from overlapcore.arrays import Floats, Mask
-from overlapcore.dashboard.core.live import Readout, Scene
+from overlapcore.dashboard.core.live import Scene
 from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.out_of_fold import OutOfFold
 from overlapcore.plotting.marks import coordinates, curve, dots, shade
 from overlapcore.plotting.panels import Cell, heading
+from overlapcore.plotting.readout import Readout
 from overlapcore.plotting.theme import COLOURS, GREY, INK, ClassStyle, Figure, Trace, on_phones
 from overlapcore.text import counted, plural
 

@@ -1,6 +1,5 @@
 """Upload a file, check how it was read, and only then make it the visitor's data."""
 
-import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict
@@ -13,7 +12,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from overlapcore.dashboard.core import own_data, selected_data
 from overlapcore.dashboard.core.link import DATA_BOUND, visitor_link
-from overlapcore.dashboard.core.markdown import md
+from overlapcore.dashboard.core.markdown import md, without_options
 from overlapcore.dashboard.core.store import STORE
 from overlapcore.dashboard.core.visitor import visitor_id
 from overlapcore.dashboard.data.draft import AUTO, Draft, Upload
@@ -337,7 +336,7 @@ def layout_controls(upload: Upload, options: ReadOptions, change: Callable[..., 
 
 def for_page(message: object) -> str:
     """A message as Markdown, without the command line's options: here they are controls."""
-    return md(re.sub(r" \(--[a-z, -]+\)", "", str(message)))
+    return md(without_options(message))
 
 
 def show_notices(notices: Iterable[str], most: int = 12) -> None:

@@ -18,7 +18,7 @@ from overlapcore.dashboard.core.holdout_view import (
     score_choice,
     whole_table_readout,
 )
-from overlapcore.dashboard.core.live import Readout, Scene
+from overlapcore.dashboard.core.live import Scene
 from overlapcore.dashboard.core.settings import Choice, LenientChoice, Number
 from overlapcore.dashboard.core.threshold_view import ON_TRAINING, ThresholdView
 from overlapcore.dashboard.ensemble.figures import EnsemblePictures, rival_curves, threshold_map
@@ -35,6 +35,7 @@ from overlapcore.experiments.figures import colour_of
 from overlapcore.experiments.metrics import METRICS
 from overlapcore.plotting.marks import MOST_DRAWN_ROWS
 from overlapcore.plotting.panels import MOST_ROWS_IN_A_PANEL
+from overlapcore.plotting.readout import Readout
 from overlapcore.text import counted, plural
 
 CLUSTERS, SUBSETS, MEMBERS, VOTE, THRESHOLD = "clusters", "subsets", "members", "vote", "threshold"

@@ -14,7 +14,7 @@ from overlapcore.dashboard.core.fitted_overlap import (
     project,
     suggest_widths,
 )
-from overlapcore.dashboard.core.live import Readout, Scene
+from overlapcore.dashboard.core.live import Scene
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.generators import CLASS_NAMES, GENERATORS, generate
 from overlapcore.data.source import GeneratorSettings
@@ -23,6 +23,7 @@ from overlapcore.plotting.marks import class_dots, curve, shade
 from overlapcore.plotting.outlines import Boundaries, trace_boundaries
 from overlapcore.plotting.panels import drawn_rows
 from overlapcore.plotting.projection import Projection
+from overlapcore.plotting.readout import Readout
 from overlapcore.plotting.theme import INK, OVERLAP, Figure, Palette, geometry_axes
 from overlapcore.text import counted
 

@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from overlapcore.dashboard.core.holdout import FEWEST_FOR_A_FINDING, Holdout
-from overlapcore.dashboard.core.live import Readout
 from overlapcore.dashboard.hyperplanes.figures import (
     BALANCE,
     FIND_OVERLAP,
@@ -24,6 +23,7 @@ from overlapcore.dashboard.hyperplanes.fits import (
 from overlapcore.data.dataset import Dataset
 from overlapcore.hyperplanes.plane import Plane
 from overlapcore.hyperplanes.planes import MOST_TURN, Hyperplanes
+from overlapcore.plotting.readout import Readout
 from overlapcore.text import counted
 
 TRAINED_ON = {"h1": "balanced", "h2": "thinned", "h3": "outside overlap", "h4": "in the overlap"}

@@ -16,7 +16,7 @@ from overlapcore.dashboard.core.fitted_overlap import (
     project,
 )
 from overlapcore.dashboard.core.holdout import FEWEST_FOR_A_FINDING
-from overlapcore.dashboard.core.live import Readout, Scene
+from overlapcore.dashboard.core.live import Scene
 from overlapcore.dashboard.core.selected_data import BAYES, DATA, dataset, palette
 from overlapcore.dashboard.overlap import views
 from overlapcore.dashboard.overlap.figures import (
@@ -35,6 +35,7 @@ from overlapcore.plotting.marks import MOST_DRAWN_ROWS
 from overlapcore.plotting.outlines import trace_boundaries
 from overlapcore.plotting.panels import drawn_rows
 from overlapcore.plotting.projection import row_ids
+from overlapcore.plotting.readout import Readout
 from overlapcore.plotting.theme import Palette, clipped
 from overlapcore.text import counted
 

@@ -21,7 +21,7 @@ from overlapcore.dashboard.core.holdout_view import (
     whole_table_readout,
 )
 from overlapcore.dashboard.core.link import DATA_BOUND
-from overlapcore.dashboard.core.live import Readout, Scene
+from overlapcore.dashboard.core.live import Scene
 from overlapcore.dashboard.core.settings import Choice, Number
 from overlapcore.dashboard.schemes.figures import SchemePictures
 from overlapcore.dashboard.schemes.fits import PLAIN, SchemeRun, SchemeSettings, run_schemes
@@ -30,6 +30,7 @@ from overlapcore.experiments.methods import METHODS, SCHEMES
 from overlapcore.experiments.metrics import METRICS, Outcome
 from overlapcore.models.schemes.submodel import SubModel
 from overlapcore.plotting.panels import MOST_ROWS_IN_A_PANEL
+from overlapcore.plotting.readout import Readout
 from overlapcore.plotting.theme import Figure, Palette
 
 ALL = "all"

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from playwright.sync_api import expect
 
 from benchmarks.browser import settle
 
@@ -25,6 +26,13 @@ def test_ionosphere_is_shown_on_every_page(visit):
     for name, text in tour(page):
         assert "data=ionosphere" in page.url, name
         assert "bad" in text or name not in DRAWN_FROM_THE_DATA, name
+
+
+def test_the_menu_names_each_pages_own_example(visit):
+    page = visit("/overlap")
+    page.get_by_test_id("stHeader").get_by_role("link", name="Schemes").click()
+    menu = page.get_by_role("combobox", name="Data set")
+    expect(menu).to_have_value("Example: Rings", timeout=60_000)
 
 
 def test_an_uploaded_file_is_shown_on_every_page_and_its_words_stay_text(visit, tmp_path):

@@ -75,19 +75,23 @@ class Setting(ABC, Generic[T]):
         way, and would count as the visitor's choice. So the setting then gets a new widget.
         """
         state, name = st.session_state, f"widget-of-{self.key}"
-        key, value = state.get(name, (f"setting-{self.key}", self.value))
-        if value != self.value:
+        key, appearance = state.get(name, (f"setting-{self.key}", self._appearance))
+        if appearance != self._appearance:
             key = f"setting-{self.key}--{uuid4().hex}"
-        state[name] = key, self.value
+        state[name] = key, self._appearance
         if state.get(key) != shown:
             state[key] = shown
 
         def on_change() -> None:
             if key == state.get(name, (key,))[0]:
                 changed(state[key])
-                state[name] = key, self.value
+                state[name] = key, self._appearance
 
         return {"key": key, "on_change": on_change}
+
+    @property
+    def _appearance(self) -> object:
+        return self.value
 
     def _changed(self, value: T) -> None:
         self.set(value)
@@ -175,6 +179,11 @@ class Choice(Setting[str]):
         if text not in self.options:
             raise ValueError(text)
         return text
+
+    @property
+    def _appearance(self) -> object:
+        """A list goes on showing its option's old text after that option is renamed."""
+        return self.value, self.options.get(self.value)
 
     def _changed(self, value: str) -> None:
         # The browser sends an option's text, which may be of an option that has been renamed since.

@@ -24,6 +24,7 @@ from overlapcore.dashboard.core.fit_settings import (
 )
 from overlapcore.dashboard.core.jobs import JOBS, MOST_KEPT, Job, State
 from overlapcore.dashboard.core.markdown import md
+from overlapcore.dashboard.core.own_data import file_control
 from overlapcore.dashboard.core.progress import (
     QUICK_SECONDS,
     duration,
@@ -36,7 +37,6 @@ from overlapcore.dashboard.core.visitor import visitor_id
 from overlapcore.dashboard.data.draft import Upload, memory_of, result_or_error
 from overlapcore.dashboard.data.review import (
     FORMATS,
-    file_control,
     for_page,
     keep,
     layout_controls,
@@ -108,7 +108,7 @@ def _file_name() -> str:
 
 
 def _choose_file(data: Dataset) -> _NewFile | None:
-    file_control("Rows to predict", f"{FORMATS}.", _set_file)
+    file_control("Rows to predict", f"{FORMATS}.", lambda *file: _set_file(Upload(*file)))
     file, training = STORE.get(visitor_id(), _file_name()), (data.reading, data.fingerprint)
     if file and file.matched_to != training:
         upload = file.upload

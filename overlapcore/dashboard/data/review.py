@@ -8,7 +8,6 @@ from uuid import uuid4
 
 import pandas as pd
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from overlapcore.dashboard.core import own_data, selected_data
 from overlapcore.dashboard.core.link import DATA_BOUND, visitor_link
@@ -71,22 +70,6 @@ def _discard() -> None:
     visitor_link().chosen.pop(_DRAFT, None)
 
 
-def file_control(label: str, help: str, receive: Callable[[Upload], None]) -> None:
-    """An uploader that hands its file over and empties, so it never names data not in use."""
-    # A new key is the only way to empty the control.
-    count = st.session_state.get(f"received-{label}", 0)
-    key = f"{label}-{count}"
-
-    def hand_over() -> None:
-        if (file := st.session_state[key]) and (context := get_script_run_ctx()):
-            st.session_state[f"received-{label}"] = count + 1
-            # Streamlit's own copy would outlast "Forget my data".
-            context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
-            receive(Upload(file.name, file.getvalue()))
-
-    st.file_uploader(label, key=key, help=help, on_change=hand_over, width=400)
-
-
 def keep(name: str, value: object, size: int) -> None:
     """Keep a file for this visitor, or say why not."""
     try:
@@ -97,10 +80,10 @@ def keep(name: str, value: object, size: int) -> None:
 
 
 def uploader() -> None:
-    def receive(upload: Upload) -> None:
-        _begin(Draft.of(upload.name, upload.content, _saved_options(upload)))
+    def receive(name: str, content: bytes) -> None:
+        _begin(Draft.of(name, content, _saved_options(Upload(name, content))))
 
-    file_control(
+    own_data.file_control(
         "Your own table", f"{FORMATS}, as it is. The limits are {limits.SUMMARY}.", receive
     )
 

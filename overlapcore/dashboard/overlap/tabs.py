@@ -19,6 +19,7 @@ from overlapcore.dashboard.core.fitted_overlap import (
 )
 from overlapcore.dashboard.core.live import Scene, plot
 from overlapcore.dashboard.core.markdown import md
+from overlapcore.dashboard.core.own_data import CARRIED
 from overlapcore.dashboard.core.settings import Choice
 from overlapcore.dashboard.overlap import views
 from overlapcore.dashboard.overlap.figures import pairwise_matrix, settings_map, width_curves
@@ -185,6 +186,8 @@ def _share(data: Dataset) -> None:
     name = selected_data.DATA.value
     if name in (selected_data.UPLOADED, selected_data.PAINTED):
         st.markdown(f"A link carries the settings, but can't carry {name} data. Send the file too.")
+    elif name == CARRIED:
+        st.markdown("A link carries the settings. The rows come with the lesson: share that too.")
     else:
         st.markdown(
             "The address bar holds the data set, the seed and every setting. Copy it, and it "

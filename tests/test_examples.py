@@ -45,6 +45,7 @@ def test_python_examples_print_a_result(code, capsys):
 )
 def test_command_examples_succeed(line, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")  # A worker takes longer to start than to finish.
     data = overlapcore.load_dataset("haberman")
     (tmp_path / "churn.csv").write_bytes(to_csv(data.X.join(data.y)))
     (tmp_path / "next-month.csv").write_bytes(to_csv(data.X.head()))

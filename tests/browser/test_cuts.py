@@ -7,24 +7,16 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.browser import DASHBOARD, live_plot, serve, settle
-from tests.browser.proxy import Proxy
+from benchmarks.browser import live_plot, settle
+from tests.browser.conftest import SESSION_SECONDS
 from tests.browser.test_playground import ROWS, graph, picture, press, query, shown, slider, spot
 
 PATIENCE = {"timeout": 90_000}
-SESSION_SECONDS = 1
-
-
-@pytest.fixture(scope="module")
-def forgetful_server(browser):
-    with serve([*DASHBOARD, f"--server.disconnectedSessionTTL={SESSION_SECONDS}"]) as running:
-        yield running
 
 
 @pytest.fixture(params=["server", "forgetful_server"], ids=["short", "past the session's end"])
-def proxy(request):
-    with Proxy(request.getfixturevalue(request.param).url) as running:
-        yield running
+def either_cut(request, proxy):
+    proxy.server_url = request.getfixturevalue(request.param).url
 
 
 @contextmanager
@@ -43,7 +35,7 @@ def downloaded_rows(page):
     return pd.read_csv(io.BytesIO(download.value.path().read_bytes()))
 
 
-def test_the_plot_catches_up_with_a_drag(visit, proxy):
+def test_the_plot_catches_up_with_a_drag(visit, proxy, either_cut):
     page = visit("/overlap?data=moons&overlap-tab=classes", proxy.url)
     slider(page, "Kernel width").press("ArrowLeft")
     settle(page)
@@ -61,7 +53,7 @@ def test_the_plot_catches_up_with_a_drag(visit, proxy):
     assert picture(page) == picture(visit(page.url, proxy.url))
 
 
-def test_every_dot_of_a_stroke_is_painted_once(visit, proxy):
+def test_every_dot_of_a_stroke_is_painted_once(visit, proxy, either_cut):
     page = visit("/overlap?paint=1&rows=40&overlap-tab=share", proxy.url)
     press(page, "Draw")
     x, y = spot(graph(page).locator(".nsewdrag"), 0.3)
@@ -90,35 +82,34 @@ def test_every_dot_of_a_stroke_is_painted_once(visit, proxy):
     assert len(graph(page).evaluate(ROWS)) == 40, "the cut should not split the stroke"
 
 
-def test_a_dot_painted_while_the_server_is_replaced_is_kept(visit, server, forgetful_server):
-    with Proxy(forgetful_server.url) as proxy:
-        page = visit("/overlap?paint=1&rows=40", proxy.url)
-        press(page, "Draw")
-        page.mouse.click(*spot(graph(page), 0.4))
-        settle(page)
-        with offline(page, proxy):
-            proxy.server_url = server.url
-            page.mouse.click(*spot(graph(page), 0.6))
-        expect(live_plot(page, "overlap")).to_have_attribute("data-busy", "false", **PATIENCE)
-        settle(page)
-        assert len(graph(page).evaluate(ROWS)) == 42
+def test_a_dot_painted_while_the_server_is_replaced_is_kept(visit, proxy, server, forgetful_server):
+    proxy.server_url = forgetful_server.url
+    page = visit("/overlap?paint=1&rows=40", proxy.url)
+    press(page, "Draw")
+    page.mouse.click(*spot(graph(page), 0.4))
+    settle(page)
+    with offline(page, proxy):
+        proxy.server_url = server.url
+        page.mouse.click(*spot(graph(page), 0.6))
+    expect(live_plot(page, "overlap")).to_have_attribute("data-busy", "false", **PATIENCE)
+    settle(page)
+    assert len(graph(page).evaluate(ROWS)) == 42
 
 
-def test_a_dot_painted_in_a_cut_outlives_a_reload(visit, server):
-    with Proxy(server.url) as proxy:
-        page = visit("/overlap?paint=1&rows=40", proxy.url)
-        press(page, "Draw")
-        page.wait_for_url("**chosen=*")
-        address = page.url
-        with proxy.cut():
-            page.mouse.click(*spot(graph(page), 0.6))
-            page.goto("about:blank")
-        page.goto(address)
-        settle(page)
-        assert len(graph(page).evaluate(ROWS)) == 41
+def test_a_dot_painted_in_a_cut_outlives_a_reload(visit, proxy):
+    page = visit("/overlap?paint=1&rows=40", proxy.url)
+    press(page, "Draw")
+    page.wait_for_url("**chosen=*")
+    address = page.url
+    with proxy.cut():
+        page.mouse.click(*spot(graph(page), 0.6))
+        page.goto("about:blank")
+    page.goto(address)
+    settle(page)
+    assert len(graph(page).evaluate(ROWS)) == 41
 
 
-def test_a_download_works_after_a_cut_in_which_nothing_happened(visit, proxy):
+def test_a_download_works_after_a_cut_in_which_nothing_happened(visit, proxy, either_cut):
     page = visit("/overlap?rows=60&overlap-tab=share", proxy.url)
     with offline(page, proxy):
         pass
@@ -126,7 +117,7 @@ def test_a_download_works_after_a_cut_in_which_nothing_happened(visit, proxy):
     assert len(downloaded_rows(page)) == 60
 
 
-def test_a_job_runs_on_and_is_still_the_visitor_s_to_cancel(visit, proxy):
+def test_a_job_runs_on_and_is_still_the_visitor_s_to_cancel(visit, proxy, either_cut):
     # Minutes of work, in folds of under a second.
     page = visit("/compare?data=german&methods=plain,smoteboost&repeats=20&folds=20", proxy.url)
     page.get_by_role("button", name="Run", exact=True).click()

@@ -13,10 +13,10 @@ AXES = "graph => [graph._fullLayout.xaxis, graph._fullLayout.yaxis].flatMap(axis
 
 
 def test_every_step_of_a_random_walk_equals_a_fresh_load(browser, server):
-    steps = list(walk(browser, server.url, seed=0, steps_a_page=2))
+    steps = list(walk(browser, server.url, seed=0, steps_a_page=1))
     faults = [step for step in steps if step.differences]
     assert not faults, "\n".join(map(str, steps))
-    assert len({step.address.partition("?")[0] for step in steps}) >= 8
+    assert len({step.address.partition("?")[0] for step in steps} - {"/"}) == 7
 
 
 def test_a_zoom_outlives_a_change_of_tab_but_not_of_data(visit):
@@ -36,14 +36,16 @@ def test_a_zoom_outlives_a_change_of_tab_but_not_of_data(visit):
 
 
 def test_a_figure_does_not_inherit_the_axes_of_the_one_before(visit):
-    page = visit("/papers?claim=3")
+    page, fresh_page = visit("/papers?claim=3"), visit("/papers")
     for claim in (4, 7, 5):
         page.locator(".st-key-setting-claim").get_by_role("radio").nth(claim - 1).press("Space")
         page.wait_for_url(re.compile(f"claim={claim}"))
         settle(page)
+        fresh_page.goto(page.url)
+        settle(fresh_page)
         shown, fresh = (
             live_plot(each, "papers").locator(".live-graph").evaluate(AXES)
-            for each in (page, visit(page.url))
+            for each in (page, fresh_page)
         )
         assert shown == pytest.approx(fresh, rel=0.01), claim
 

@@ -5,8 +5,7 @@ from urllib.parse import urljoin
 import psutil
 from playwright.sync_api import expect
 
-from benchmarks.browser import live_plot, serve, settle
-from tests.browser.proxy import Proxy
+from benchmarks.browser import live_plot, settle
 
 SLOW = {"timeout": 60_000}
 VISITS = [["dose", "ward", "age", "outcome", "target"]] + [
@@ -99,35 +98,36 @@ def test_an_upload_and_its_predictions_outlive_reload_and_back_until_forgotten(v
     shows(stranger, "18 rows against 12")
 
 
-def test_after_a_restart_a_painting_is_there_and_a_file_gets_its_choices_back(visit, server):
-    with Proxy(server.url) as proxy, serve() as restarted:
-        uploading = visit("/data", proxy.url)
-        upload_and_choose(uploading)
-        # The tab stays open, on a query that the stroke makes out of date.
-        painting = uploading.context.new_page()
-        painting.goto(proxy.url)
-        painting.get_by_role("link", name="What does ν control?").click(**SLOW)
-        painting.get_by_text("Paint", exact=True).click(**SLOW)
-        live_plot(painting, "overlap").locator(".live-sheet").click(**SLOW)
-        painting.wait_for_function("Object.keys(localStorage).join().includes('-painted-')", **SLOW)
-        painting.wait_for_url("**data=painted*")
-        settle(painting)
-        caption = live_plot(painting, "overlap").locator(".live-caption").inner_text()
-        address = painting.url
+def test_after_a_restart_a_painting_is_there_and_a_file_gets_its_choices_back(
+    visit, proxy, forgetful_server
+):
+    uploading = visit("/data", proxy.url)
+    upload_and_choose(uploading)
+    # The tab stays open, on a query that the stroke makes out of date.
+    painting = uploading.context.new_page()
+    painting.goto(proxy.url)
+    painting.get_by_role("link", name="What does ν control?").click(**SLOW)
+    painting.get_by_text("Paint", exact=True).click(**SLOW)
+    live_plot(painting, "overlap").locator(".live-sheet").click(**SLOW)
+    painting.wait_for_function("Object.keys(localStorage).join().includes('-painted-')", **SLOW)
+    painting.wait_for_url("**data=painted*")
+    settle(painting)
+    caption = live_plot(painting, "overlap").locator(".live-caption").inner_text()
+    address = painting.url
 
-        with proxy.cut():
-            proxy.server_url = restarted.url
-        shows(uploading, "This page's file is not here")
-        send(uploading, "visits.csv", VISITS)
-        shows(uploading, "1 column ignored")
-        press(uploading, "Use this data")
-        shows(uploading, "28 rows against 12")
+    with proxy.cut():
+        proxy.server_url = forgetful_server.url
+    shows(uploading, "This page's file is not here")
+    send(uploading, "visits.csv", VISITS)
+    shows(uploading, "1 column ignored")
+    press(uploading, "Use this data")
+    shows(uploading, "28 rows against 12")
 
-        expect(painting.get_by_role("button", name="Undo")).to_be_disabled(**SLOW)
-        settle(painting)
-        shows(painting, "Data: Your painting")
-        shows(painting, caption)
-        assert painting.url == address
+    expect(painting.get_by_role("button", name="Undo")).to_be_disabled(**SLOW)
+    settle(painting)
+    shows(painting, "Data: Your painting")
+    shows(painting, caption)
+    assert painting.url == address
 
 
 def test_files_of_one_name_and_drafts_in_two_tabs_stay_apart(visit):

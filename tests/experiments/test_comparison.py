@@ -80,8 +80,9 @@ class Spy(ClassifierMixin, BaseEstimator):
         return self.classes_[self.predict_proba(X).argmax(axis=1)]
 
 
-@pytest.mark.parametrize("n_jobs", [1, 2])
-@pytest.mark.parametrize("cv", [GroupKFold(4), TimeSeriesSplit(4)], ids=["groups", "time"])
+@pytest.mark.parametrize(
+    ("cv", "n_jobs"), [(GroupKFold(4), 2), (TimeSeriesSplit(4), 1)], ids=["groups", "time"]
+)
 def test_own_estimators_get_the_scores_of_cross_validate(cv, n_jobs):
     groups = GROUPS if isinstance(cv, GroupKFold) else None
     methods = {

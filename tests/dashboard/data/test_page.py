@@ -42,13 +42,16 @@ def readouts(run):
     return {each["label"]: each["value"] for each in run.scene("diagnosis")["readouts"]}
 
 
-@pytest.mark.parametrize("tab", TAB.options)
-def test_every_tab_opens_under_the_diagnosis(page, tab):
-    run = diagnosed(page("data", data="haberman", **{"data-tab": tab}))
-    assert [error.value for error in run.app.error] == []
-    assert next(iter(readouts(run))) == "Error that remains"
-    assert run.scene("diagnosis")["caption"].startswith("Both overlap and imbalance")
-    assert readouts(run)["Imbalance"] == "2.8:1"
+def test_every_tab_opens_under_the_diagnosis(page):
+    run = diagnosed(page("data", data="haberman"))
+    for tab in TAB.options:
+        run.app.session_state["link"].choose(TAB.key, tab)
+        assert not run.app.run().exception
+        assert run.app.session_state["link"].used[TAB.key] == tab
+        assert [error.value for error in run.app.error] == []
+        assert next(iter(readouts(run))) == "Error that remains"
+        assert run.scene("diagnosis")["caption"].startswith("Both overlap and imbalance")
+        assert readouts(run)["Imbalance"] == "2.8:1"
 
 
 def test_the_counts_come_first_and_a_cancelled_diagnosis_waits_to_be_asked(page, held_jobs):

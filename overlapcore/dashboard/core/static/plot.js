@@ -51,6 +51,9 @@ class LivePlot {
     addEventListener("resize", () => this.resize(), this.closed);
     this.resizer = new ResizeObserver(() => this.resize());
     this.resizer.observe(this.stage);
+    // What is above the plot may still be loading, and it decides how much room is left.
+    this.pageWatcher = new ResizeObserver(() => channel.moving || this.resize());
+    this.pageWatcher.observe(parent.closest("[data-testid=stMainBlockContainer]") ?? parent);
   }
 
   update(bytes) {
@@ -184,6 +187,7 @@ class LivePlot {
     this.closed.abort();
     this.sliders.close();
     this.resizer.disconnect();
+    this.pageWatcher.disconnect();
     this.painter.close();
     this.root.remove();
   }

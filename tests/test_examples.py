@@ -3,7 +3,9 @@
 import doctest
 import re
 import shlex
+from collections import defaultdict
 from importlib import import_module
+from textwrap import dedent
 from unittest.mock import patch
 
 import pytest
@@ -23,33 +25,37 @@ MODULES = [
 
 
 def blocks(language):
-    fence = re.compile(rf"^```{language}\n(.*?)^```", re.MULTILINE | re.DOTALL)
-    return [(page.stem, code) for page in PAGES for code in fence.findall(page.read_text("utf-8"))]
+    fence = re.compile(rf"^ *```{language}\n(.*?)^ *```", re.MULTILINE | re.DOTALL)
+    found = ((page.stem, fence.findall(page.read_text("utf-8"))) for page in PAGES)
+    return [(name, dedent(code)) for name, codes in found for code in codes]
+
+
+def commands():
+    """By page, since one command may read what an earlier one wrote."""
+    by_page = defaultdict(list)
+    for page, code in blocks("sh"):
+        lines = code.replace("\\\n", "").splitlines()
+        by_page[page] += [line for line in lines if line.startswith("overlapcore ")]
+    return [pytest.param(lines, id=page) for page, lines in by_page.items()]
 
 
 @pytest.mark.parametrize("code", [pytest.param(code, id=page) for page, code in blocks("python")])
-def test_python_examples_print_a_result(code, capsys):
+def test_python_examples_print_a_result(code, capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     with patch.dict(LEARNERS):  # An example may register a learner.
         exec(code, {})
     assert capsys.readouterr().out.strip()
 
 
-@pytest.mark.parametrize(
-    "line",
-    [
-        line
-        for _, code in blocks("sh")
-        for line in code.replace("\\\n", "").splitlines()
-        if line.startswith("overlapcore ")
-    ],
-)
-def test_command_examples_succeed(line, tmp_path, monkeypatch):
+@pytest.mark.parametrize("lines", commands())
+def test_command_examples_succeed(lines, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")  # A worker takes longer to start than to finish.
     data = overlapcore.load_dataset("haberman")
     (tmp_path / "churn.csv").write_bytes(to_csv(data.X.join(data.y)))
     (tmp_path / "next-month.csv").write_bytes(to_csv(data.X.head()))
-    assert main(shlex.split(line, comments=True)[1:]) == 0
+    for line in lines:
+        assert main(shlex.split(line, comments=True)[1:]) == 0, line
 
 
 @pytest.mark.parametrize("name", MODULES)

@@ -60,7 +60,7 @@ def load_dataset(
     {'0': 3, '1': 1}
     """
     if isinstance(name_or_path, pd.DataFrame):
-        source = Source("memory", "the table", options=ReadOptions(label=label, **options))
+        source = Source("memory", "the table", options=_read_options(label=label, **options))
         return infer_dataset(table_from_frame(name_or_path), source)
     if not isinstance(name_or_path, str | PathLike):
         raise InputError(
@@ -98,18 +98,27 @@ def find_source(name_or_path: str | PathLike[str], **options: Any) -> Source:
     """
     name = fspath(name_or_path)
     if name_or_path in CATALOGUE:
-        return Source("catalogue", name, options=ReadOptions(**options))
+        return Source("catalogue", name, options=_read_options(**options))
     if name_or_path in GENERATORS:
         settings = {
             f.name: options.pop(f.name) for f in fields(GeneratorSettings) if f.name in options
         }
-        return Source("generated", name, GeneratorSettings(**settings), ReadOptions(**options))
+        return Source("generated", name, GeneratorSettings(**settings), _read_options(**options))
     if not Path(name).exists():
         raise InputError(
             f"There is no file or data set {name!r}. The data sets are "
             f"{', '.join([*CATALOGUE, *GENERATORS])}."
         )
-    return Source("file", name, options=ReadOptions(**options))
+    return Source("file", name, options=_read_options(**options))
+
+
+def _read_options(**options: Any) -> ReadOptions:
+    known = [each.name for each in fields(ReadOptions)]
+    if unknown := [name for name in options if name not in known]:
+        raise InputError(
+            f"There is no option {unknown[0]!r} for this data. Choose from {', '.join(known)}."
+        )
+    return ReadOptions(**options)
 
 
 def _plain_table(cells: pd.DataFrame, label: str) -> Table:

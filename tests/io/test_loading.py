@@ -69,3 +69,11 @@ def test_a_data_frames_categories_stay_categories_and_its_spec_cannot_load_it():
     assert data.X["zone"].tolist() == ["1", "2", "3", "1"]
     with pytest.raises(InputError, match="in memory"):
         load_source(data.source)
+
+
+def test_an_unknown_option_is_named_for_every_kind_of_source(tmp_path):
+    frame = pd.DataFrame({"x": [1, 2], "label": ["a", "b"]})
+    frame.to_csv(tmp_path / "frame.csv", index=False)
+    for source in (frame, tmp_path / "frame.csv", "wine", "moons"):
+        with pytest.raises(InputError, match=r"no option 'colour'.*delimiter"):
+            load_dataset(source, colour=1)

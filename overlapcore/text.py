@@ -38,11 +38,16 @@ def find_name(wanted: str, names: Iterable[str]) -> str | None:
     return alike[0] if len(alike) == 1 else None
 
 
+def listed(items: Iterable[str], most: int = 8) -> str:
+    """The first few items, for a message: "a, b and 3 more"."""
+    items = list(items)
+    shown = ", ".join(items[:most])
+    return shown if len(items) <= most else f"{shown} and {len(items) - most:,} more"
+
+
 def quoted(names: Iterable[str], most: int = 8) -> str:
-    """A short list for a message."""
-    names = list(names)
-    shown = ", ".join(repr(name if len(name) <= 40 else f"{name[:39]}…") for name in names[:most])
-    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
+    """`listed`, with each name in quotation marks, and cut if it is long."""
+    return listed((repr(name if len(name) <= 40 else f"{name[:39]}…") for name in names), most)
 
 
 def plural(count: int, noun: str) -> str:
@@ -57,3 +62,11 @@ def unused_name(name: str, taken: Container[str]) -> str:
     """The name itself or, if that is taken, the first free one of "name (2)", "name (3)"…"""
     tries = (name if number == 1 else f"{name} ({number})" for number in numbers_from(1))
     return next(each for each in tries if each not in taken)
+
+
+def distinct_names(wanted: Iterable[str]) -> list[str]:
+    """The names in order, with each repeat numbered as `unused_name` does."""
+    names: dict[str, None] = {}
+    for name in wanted:
+        names[unused_name(name, names)] = None
+    return list(names)

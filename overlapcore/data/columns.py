@@ -9,7 +9,7 @@ from scipy import sparse
 
 from overlapcore.arrays import Floats, Indices, Mask
 from overlapcore.errors import InputError
-from overlapcore.text import counted, quoted
+from overlapcore.text import counted, listed, quoted
 
 MOST_LEVELS = 100
 """A category with more levels than this is not given a column for each."""
@@ -200,9 +200,7 @@ def wild_value_notes(numbers: Floats, names: list[str]) -> list[str]:
         )
     if not found:
         return []
-    more = len(found) - _MOST_COLUMNS_NAMED
-    listed = ", ".join(found[:_MOST_COLUMNS_NAMED]) + (f" and {more:,} more" if more > 0 else "")
     return [
-        f"Wild values, far from the rest of their column: {listed}. Models see them pulled in to "
-        "just beyond the other values, and not as missing."
+        f"Wild values, far from the rest of their column: {listed(found, _MOST_COLUMNS_NAMED)}. "
+        "Models see them pulled in to just beyond the other values, and not as missing."
     ]

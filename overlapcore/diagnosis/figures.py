@@ -22,7 +22,7 @@ from overlapcore.plotting.theme import (
     short,
     translucent,
 )
-from overlapcore.text import unused_name
+from overlapcore.text import distinct_names
 
 # No class has these colours. From safe to outlier, the overlap's purple deepens.
 _TYPE_COLOURS = ("#c9ccd3", "#c4aef5", "#8f62e6", "#5f2db8")
@@ -127,7 +127,7 @@ def short_names(names: Iterable[str], longest: int = _LONGEST_TICK) -> list[str]
     """Names cut to about this length. Those that would look alike show where they differ."""
     full = list(names)
     cut = [clipped(name, longest) for name in full]
-    shown: dict[str, None] = {}
+    shown = []
     for name, text in zip(full, cut, strict=True):
         if cut.count(text) > 1:
             alike = [other for other, its in zip(full, cut, strict=True) if its == text]
@@ -137,8 +137,8 @@ def short_names(names: Iterable[str], longest: int = _LONGEST_TICK) -> list[str]
             )
             rest = name[max(0, same - 4) :]
             text = f"…{rest}" if len(rest) < longest else f"…{rest[: longest - 2]}…"
-        shown[unused_name(text, shown)] = None
-    return list(shown)
+        shown.append(text)
+    return distinct_names(shown)
 
 
 def _class_bars(names: Iterable[str]) -> Trace:

@@ -9,7 +9,7 @@ from overlapcore.data.dataset import Dataset
 from overlapcore.diagnosis.error_split import ErrorSplit
 from overlapcore.diagnosis.measures import ROW_TYPES
 from overlapcore.diagnosis.where import MISLABELLED, Rule
-from overlapcore.text import counted
+from overlapcore.text import counted, listed
 
 HEADINGS = {
     "best_error": "missed at best",
@@ -93,9 +93,8 @@ def giveaway_sentence(column: str) -> str:
 
 
 def columns_sentence(names: tuple[str, ...]) -> str:
-    shown = ", ".join(f"“{name}”" for name in names[:_COLUMNS_NAMED])
-    more = f" and {len(names) - _COLUMNS_NAMED:,} more" * (len(names) > _COLUMNS_NAMED)
-    return shown and f"Columns that separate the classes, best first: {shown}{more}."
+    shown = listed((f"“{name}”" for name in names), _COLUMNS_NAMED)
+    return shown and f"Columns that separate the classes, best first: {shown}."
 
 
 def suspects_sentence(suspects: pd.DataFrame, *, numbered: bool = True) -> str:

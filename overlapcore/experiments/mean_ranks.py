@@ -150,9 +150,8 @@ class MeanRanks:
             return f"A ranking needs two methods with a score for {label}{at}."
         mean = self.ranks.mean()
         best = list(mean.index[np.isclose(mean, mean.iloc[0])])
-        who = f"{_listed(best)} {'has' if len(best) == 1 else 'tie for'}"
         lead = (
-            f"On {counted(sets, 'data set')}{at}, {who} the best mean rank by {label} "
+            f"On {counted(sets, 'data set')}{at}, {who_has(best)} the best mean rank by {label} "
             f"({mean.iloc[0]:.2f} among {methods} methods)."
         )
         lacking = self._signed.columns[self._signed.isna().any()].tolist()
@@ -205,6 +204,11 @@ class MeanRanks:
 
 def p_text(value: float) -> str:
     return "p < 0.001" if value < 0.001 else f"p = {value:.3f}"
+
+
+def who_has(leaders: Sequence[str]) -> str:
+    """The start of a sentence on the best score: "A has", or "A and B tie for"."""
+    return f"{_listed(leaders)} {'has' if len(leaders) == 1 else 'tie for'}"
 
 
 def _listed(names: Sequence[str], joiner: str = "and") -> str:

@@ -11,6 +11,7 @@ from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.evidence import describe_folds, level_name, too_few_rows
 from overlapcore.experiments.fold_results import FoldResults
 from overlapcore.experiments.levels import Level
+from overlapcore.experiments.mean_ranks import who_has
 from overlapcore.experiments.methods import Family
 from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.plan import Fold
@@ -104,7 +105,7 @@ def rank(
     scores = {each: _fold_scores(results, each, metric, level) for each in results.contenders}
     standings = sorted(
         (
-            _standing(results, each, metric, level)
+            _standing(results, each, metric, level, scores[each])
             for each in scores
             if results.by_fold(each, level)
         ),
@@ -142,9 +143,7 @@ def leaders(standings: Sequence[Standing]) -> list[Standing]:
 def who_leads(standings: Sequence[Standing], metric: str) -> str:
     """Such as "A has the highest Recall (0.900)", or "A and B tie for the highest …"."""
     best = leaders(standings)
-    *first, last = (each.contender.label for each in best)
-    names = f"{len(best)} methods" if len(best) > 3 else f"{', '.join(first)} and {last}"
-    who = f"{names} tie for" if first else f"{last} has"
+    who = who_has([each.contender.label for each in best])
     extreme = "lowest" if METRICS[metric].lower_is_better else "highest"
     return f"{who} the {extreme} {METRICS[metric].label} ({best[0].mean:.3f})"
 
@@ -179,10 +178,11 @@ def _estimate(values: dict[Fold, float]) -> Estimate:
     return corrected_mean(by_rows.mean(), test_to_train)
 
 
-def _standing(results: FoldResults, contender: Contender, metric: str, level: Level) -> Standing:
+def _standing(
+    results: FoldResults, contender: Contender, metric: str, level: Level, scores: dict[Fold, float]
+) -> Standing:
     fits = [fit for _, fit in results.by_fold(contender, level)]
     error = next((fit.error for fit in fits if fit.error is not None), None)
-    scores = _fold_scores(results, contender, metric, level)
     if error is not None or not scores:
         return Standing(contender, len(fits), error=error)
     estimate, scale = _estimate(scores), METRICS[metric]

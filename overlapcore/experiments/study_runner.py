@@ -29,8 +29,9 @@ from overlapcore.experiments.runner import run_plan
 from overlapcore.experiments.settings import Settings
 from overlapcore.experiments.spec import StudySpec
 from overlapcore.experiments.study import SetResults, Study
-from overlapcore.experiments.study_sets import distinct, plan_all, plan_set, set_names, source_of
+from overlapcore.experiments.study_sets import plan_all, plan_set, set_names, source_of
 from overlapcore.io.writing import check_writable
+from overlapcore.text import distinct_names
 
 Folder = str | PathLike[str]
 
@@ -116,7 +117,9 @@ def compare_many(
     given = list(datasets.values() if isinstance(datasets, Mapping) else datasets)
     if not given:
         raise InputError("Choose at least one data set.")
-    names = distinct(map(str, datasets)) if isinstance(datasets, Mapping) else set_names(given)
+    names = (
+        distinct_names(map(str, datasets)) if isinstance(datasets, Mapping) else set_names(given)
+    )
     sets = dict(zip(names, given, strict=True))
     with chosen_executor(n_jobs, executor) as chosen:
         study = _run(checked, contenders, sets, chosen, checkpoints, cv=cv, positive=positive)
@@ -186,7 +189,7 @@ def _run(
     """The sets run in turn, and each spreads its folds over the executor."""
     if checkpoints is not None:
         prepare_folder(Path(checkpoints))
-    labels = distinct(each.label for each in contenders)
+    labels = distinct_names(each.label for each in contenders)
     labelled = tuple(replace(c, label=label) for c, label in zip(contenders, labels, strict=True))
     plans, left_out = plan_all(sets, positive, partial(plan_set, settings, labelled, cv=cv))
     finished: dict[str, SetResults] = {}

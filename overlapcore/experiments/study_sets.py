@@ -1,7 +1,7 @@
 """A study's data sets: their names, their plans, and which of them are left out."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import replace
 from os import PathLike, fspath
@@ -20,7 +20,7 @@ from overlapcore.experiments.fitting import describe_error
 from overlapcore.experiments.plan import Plan, binary_only, make_plan
 from overlapcore.experiments.settings import Settings
 from overlapcore.io.loading import find_source, load_dataset, load_source
-from overlapcore.text import unused_name
+from overlapcore.text import distinct_names
 
 COPY = "It has the same rows and labels as"
 """How the reason for leaving out a second copy of a set begins."""
@@ -31,7 +31,7 @@ def set_names(datasets: Sequence[Any]) -> list[str]:
     numbered = enumerate(map(source_of, datasets), 1)
     paths = [f"set {number}" if each.kind == "memory" else each.name for number, each in numbered]
     stems = Counter(Path(path).stem for path in set(paths))
-    return distinct(path if stems[Path(path).stem] > 1 else Path(path).stem for path in paths)
+    return distinct_names(path if stems[Path(path).stem] > 1 else Path(path).stem for path in paths)
 
 
 def source_of(given: Any) -> Source:
@@ -44,13 +44,6 @@ def source_of(given: Any) -> Source:
         return find_source(given)
     except (InputError, OSError):
         return Source("file", fspath(given))
-
-
-def distinct(wanted: Iterable[str]) -> list[str]:
-    names: list[str] = []
-    for name in wanted:
-        names.append(unused_name(name, names))
-    return names
 
 
 def _load(given: Any, positive: Any = None) -> Dataset:

@@ -16,7 +16,7 @@ from overlapcore.io.limits import check_encoded
 from overlapcore.io.numerals import NumberReader
 from overlapcore.io.roles import Column, Role, named_like_entity, read_column
 from overlapcore.io.table import NO_NUMBER, Table
-from overlapcore.text import counted, quoted
+from overlapcore.text import counted, listed, quoted
 
 
 def infer_dataset(table: Table, source: Source) -> Dataset:
@@ -152,9 +152,8 @@ def _gather_features(
     return X, ignored, notices + preprocessing_notes(X)
 
 
-def _reasons(ignored: dict[str, str], most: int = 8) -> str:
-    listed = [f"{quoted([name])} ({reason})" for name, reason in ignored.items()]
-    return ", ".join(listed[:most]) + (" and more" if listed[most:] else "")
+def _reasons(ignored: dict[str, str]) -> str:
+    return listed(f"{quoted([name])} ({reason})" for name, reason in ignored.items())
 
 
 def chosen_roles(table: Table, options: ReadOptions) -> dict[str, Role]:

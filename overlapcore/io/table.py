@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 from overlapcore.errors import InputError
 from overlapcore.io.limits import check_bytes, check_shape
 from overlapcore.io.writing import without_apostrophes
-from overlapcore.text import find_name, quoted
+from overlapcore.text import distinct_names, find_name, quoted
 
 PADDING = " \t\r\n\0\u00a0\u200b\u202f\u3000\ufeff"
 
@@ -151,16 +151,8 @@ class Table:
 
 def column_names(written: Sequence[str]) -> list[str]:
     """Distinct names: ``column 3`` for a blank one, ``age (2)`` for a second ``age``."""
-    names: dict[str, None] = {}
-    for position, text in enumerate(written, start=1):
-        stem = unicodedata.normalize("NFC", " ".join(text.strip(PADDING).split()))
-        name = stem = stem or f"column {position}"
-        copy = 1
-        while name in names:
-            copy += 1
-            name = f"{stem} ({copy})"
-        names[name] = None
-    return list(names)
+    tidy = (unicodedata.normalize("NFC", " ".join(text.strip(PADDING).split())) for text in written)
+    return distinct_names(name or f"column {position}" for position, name in enumerate(tidy, 1))
 
 
 def cells_from_rows(rows: Iterable[Sequence[str]], names: Sequence[str]) -> pd.DataFrame:

@@ -12,7 +12,7 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from overlapcore.arrays import Floats
+from overlapcore.arrays import Floats, Mask
 from overlapcore.data.columns import (
     MOST_LEVELS,
     Limits,
@@ -265,6 +265,11 @@ def one_hot_blocks(X: Floats) -> list[slice]:
     return blocks
 
 
+def two_valued(X: Floats) -> Mask:
+    """Which columns hold at most two values, however they are scaled."""
+    return ((X.min(axis=0) == X) | (X.max(axis=0) == X)).all(axis=0)
+
+
 def whole_categories(X: Floats) -> Callable[[Floats], Floats]:
     """A function that rounds blends of X's rows, in place, to one level of each category.
 
@@ -272,8 +277,7 @@ def whole_categories(X: Floats) -> Callable[[Floats], Floats]:
     """
     blocks = one_hot_blocks(X)
     low, high = X.min(axis=0), X.max(axis=0)
-    pairs = np.flatnonzero(((low == X) | (high == X)).all(axis=0))
-    pairs = pairs if len(X) >= ROWS_TO_TELL_A_FLAG else pairs[:0]
+    pairs = np.flatnonzero(two_valued(X) & (len(X) >= ROWS_TO_TELL_A_FLAG))
 
     def rounded(rows: Floats) -> Floats:
         for block in blocks:

@@ -20,7 +20,8 @@ from overlapcore.errors import InputError
 RowSplit = tuple[Indices, Indices]
 """The positions of a fold's training rows, and of its test rows."""
 
-# With no more than this share of the rows to move, the folds of an ungrouped table are mended.
+# Up to this share of repeated rows, plain stratified folds are kept, and each repeat is moved to
+# the fold of its group's first row.
 _FEW_MOVES = 0.02
 _TESTED_SHARE_OF_GROUPS = 1 / 3
 _SHUFFLES = 5
@@ -128,6 +129,19 @@ def groups_by_class(y: ArrayLike, groups: ArrayLike | None) -> list[int]:
     if groups is None:
         return np.unique(np.asarray(y), return_counts=True)[1].tolist()
     return pd.Series(np.asarray(groups)).groupby(np.asarray(y)).nunique().tolist()
+
+
+def pool_tiny_classes(codes: Indices, groups: ArrayLike | None, n_folds: int) -> Indices | None:
+    """Class codes to stratify by. None unless two classes have two rows, or groups, each.
+
+    A class too small for `n_folds` counts as the largest, so that it does not lower the number of
+    folds. The two largest classes always stay apart.
+    """
+    sizes = np.array(groups_by_class(codes, groups))
+    if (sizes > 1).sum() < 2:
+        return None
+    tiny = sizes < min(np.sort(sizes)[-2], n_folds)
+    return np.where(tiny[codes], sizes.argmax(), codes)
 
 
 def assign_groups(y: ArrayLike, groups: ArrayLike, n_folds: int, rng: Any) -> Indices:

@@ -9,7 +9,7 @@ import pandas as pd
 from overlapcore.arrays import Floats, Indices
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.sampling import places_in_class
-from overlapcore.data.splitting import RowSplit, groups_by_class
+from overlapcore.data.splitting import RowSplit, pool_tiny_classes
 from overlapcore.errors import InputError
 from overlapcore.experiments.metrics import has_scores
 from overlapcore.models.decision import (
@@ -24,7 +24,6 @@ from overlapcore.models.decision import (
 CALIBRATION_FOLDS = 3
 _ROWS_OF_A_CLASS = 1_000
 _ROUNDING = 1e-12
-_TOO_FEW = "A class has too few training rows, groups or periods to calibrate on inner folds."
 
 
 def is_calibrated(model: Any) -> bool:
@@ -102,12 +101,10 @@ def _in_columns(own: Floats, model: Any, classes: Sequence[Any], absent: Any) ->
 
 def _inner_folds(train: Dataset, seed: int) -> list[RowSplit]:
     codes = np.unique(train.labels, return_inverse=True)[1]
-    sizes = np.array(groups_by_class(codes, train.groups))
-    if (sizes > 1).sum() < 2:
-        raise InputError(_TOO_FEW)
-    # A third class of one row is dealt out with the largest, so that the others keep their folds.
-    strata = np.where(sizes[codes] > 1, codes, sizes.argmax())
+    strata = pool_tiny_classes(codes, train.groups, 2)
     splitter = train.splitter(CALIBRATION_FOLDS, seed)
-    if not (folds := list(splitter.split(train.X, strata, train.split_keys))):
-        raise InputError(_TOO_FEW)
+    if strata is None or not (folds := list(splitter.split(train.X, strata, train.split_keys))):
+        raise InputError(
+            "A class has too few training rows, groups or periods to calibrate on inner folds."
+        )
     return folds

@@ -11,7 +11,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from overlapcore.arrays import Floats, Labels
-from overlapcore.data.preprocess import ROWS_TO_TELL_A_FLAG, one_hot_blocks
+from overlapcore.data.preprocess import ROWS_TO_TELL_A_FLAG, one_hot_blocks, two_valued
 
 _NEARLY_CONSTANT = 0.95
 
@@ -21,10 +21,10 @@ class MixedNB(ClassifierMixin, BaseEstimator):
 
     A run of 0/1 columns with exactly one 1 in each row is a category. So is a column with two
     values, or with one that fills 95% of it: a Gaussian of almost no spread in one class would
-    outvote every other column. A level multiplies a class's
-    odds by (n + alpha)/(e + alpha), where the class has n rows of that level and would have e if
-    the level said nothing. Unlike Laplace's smoothing, that does not favour a small class at rare
-    levels. Without categories this is ``GaussianNB``.
+    outvote every other column. A level multiplies a class's odds by (n + alpha)/(e + alpha), where
+    the class has n rows of that level and would have e if the level said nothing. Unlike Laplace's
+    smoothing, that does not favour a small class at rare levels. Without categories this is
+    ``GaussianNB``.
 
     Parameters
     ----------
@@ -51,8 +51,7 @@ class MixedNB(ClassifierMixin, BaseEstimator):
             self.is_level_[block] = True
         self.usual_ = np.quantile(rows, 0.5, axis=0, method="lower")
         unusual = rows != self.usual_
-        two_valued = ((rows == rows.min(axis=0)) | (rows == rows.max(axis=0))).all(axis=0)
-        self.is_flag_ = two_valued | (unusual.mean(axis=0) <= 1 - _NEARLY_CONSTANT)
+        self.is_flag_ = two_valued(rows) | (unusual.mean(axis=0) <= 1 - _NEARLY_CONSTANT)
         self.is_flag_ &= unusual.any(axis=0) & ~self.is_level_ & (len(rows) >= ROWS_TO_TELL_A_FLAG)
         counts = self._levels(rows).T @ np.eye(len(sizes))[codes]
         expected = counts.sum(axis=1, keepdims=True) * self.class_prior_

@@ -4,6 +4,7 @@ from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from numpy.random import RandomState
 from numpy.typing import ArrayLike
 from sklearn import config_context
@@ -15,8 +16,8 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from overlapcore.arrays import Floats, Indices, Labels
-from overlapcore.data.dataset import find_class
-from overlapcore.data.splitting import RowSplit, StratifiedFolds, groups_by_class
+from overlapcore.data.dataset import find_class, rarest_class
+from overlapcore.data.splitting import RowSplit, StratifiedFolds, pool_tiny_classes
 from overlapcore.errors import InputError
 from overlapcore.models.decision import (
     Calibration,
@@ -41,7 +42,7 @@ _Fitted = list[tuple[Margins, Indices]]
 
 
 class ReferenceClassifier(ClassifierMixin, BaseEstimator):
-    """Unlike learners, averaged and calibrated out of fold, with a threshold for a score or cost.
+    """Varied learners, averaged and calibrated out of fold, with a threshold for a score or cost.
 
     This is overlapcore's own addition, and is in neither paper. Its members are logistic
     regression, an additive model, a Gaussian for each class, three RBF SVMs (one on screened
@@ -222,9 +223,8 @@ class ReferenceClassifier(ClassifierMixin, BaseEstimator):
             raise InputError(f"cv must be at least 2 folds, not {self.cv!r}.")
 
     def _positive_code(self, codes: Indices) -> int:
-        if self.positive is None:  # In a tie, the last, as elsewhere.
-            counts = np.bincount(codes)
-            return int(np.flatnonzero(counts == counts.min())[-1])
+        if self.positive is None:
+            return rarest_class(pd.Series(codes))
         classes = self.classes_.tolist()
         return classes.index(find_class(self.positive, classes))
 
@@ -235,13 +235,10 @@ class ReferenceClassifier(ClassifierMixin, BaseEstimator):
         """The folds that can be trained on, which may be none."""
         counted = isinstance(self.cv, Integral)
         splitter = StratifiedFolds(self.cv, seed) if counted else check_cv(self.cv, classifier=True)
-        sizes = np.array(groups_by_class(codes, groups if np.ndim(groups) == 1 else None))
-        runner_up = np.sort(sizes)[-2]
-        if runner_up < 2:
+        own_groups = groups if np.ndim(groups) == 1 else None
+        strata = pool_tiny_classes(codes, own_groups, getattr(splitter, "n_splits", 2))
+        if strata is None:
             return []
-        # A tiny class is dealt out with the largest, so that it does not cut everyone's folds.
-        tiny = sizes < min(runner_up, getattr(splitter, "n_splits", 2))
-        strata = np.where(tiny[codes], sizes.argmax(), codes)
         folds = splitter.split(X, strata, groups)
         return [(train, test) for train, test in folds if len(np.unique(codes[train])) > 1]
 

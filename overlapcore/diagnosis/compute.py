@@ -18,7 +18,7 @@ from overlapcore.data.splitting import time_periods
 from overlapcore.diagnosis import measures
 from overlapcore.diagnosis.coverage import Coverage, cut_folds, settle_widths, width_notes
 from overlapcore.diagnosis.error_split import ErrorSplit, split_error
-from overlapcore.diagnosis.held_out import HeldOut, hold_out
+from overlapcore.diagnosis.held_out import HeldOut, class_codes, class_means, hold_out
 from overlapcore.diagnosis.measures import ROW_TYPES
 from overlapcore.diagnosis.result import Diagnosis
 from overlapcore.diagnosis.verdict import judge
@@ -124,8 +124,7 @@ def diagnose(
     settings, seed = DetectorSettings(as_pairs(nu), as_pairs(width), exact), random_state
     detector, group_of = settings.build(), _relatives(dataset)
     every_row = exact if every_row is None else every_row
-    labels = dataset.labels
-    codes = np.searchsorted(dataset.classes, labels)
+    labels, codes = dataset.labels, class_codes(dataset)
     sizes = np.bincount(codes)
 
     progress(0.0, "Testing boundaries on unseen rows")
@@ -159,16 +158,16 @@ def diagnose(
             "rows": sizes,
             "best_error": pd.Series(errors and errors.by_class, dataset.classes, float).to_numpy(),
             "width": list(detector.width_.values()),
-            "overlap_share": _class_means(regions == Region.OVERLAP, codes),
-            "outside_share": _class_means(regions == Region.NONE, codes),
+            "overlap_share": class_means(regions == Region.OVERLAP, codes),
+            "outside_share": class_means(regions == Region.NONE, codes),
             "coverage": list(coverage.by_class.values()),
             "fisher_ratio": measures.fisher_ratios(X, codes),
             "n1": n1,
-            "n3": _class_means(n3, codes[queries]),
-            "kdn": _class_means(kdn, codes[queries]),
+            "n3": class_means(n3, codes[queries]),
+            "kdn": class_means(kdn, codes[queries]),
             "balanced_kdn": _balanced_kdns(X, codes, group_of, seed),
             **{
-                name: _class_means(row_types[queries] == position, codes[queries])
+                name: class_means(row_types[queries] == position, codes[queries])
                 for position, name in enumerate(ROW_TYPES)
             },
         },
@@ -283,10 +282,6 @@ def _query_rows(labels: np.ndarray, n_classes: int, seed: int) -> Indices:
     return stratified_sample(labels, 0, seed, at_least=_QUERY_ROWS // n_classes)
 
 
-def _class_means(values: np.ndarray, codes: Indices) -> Floats:
-    return np.bincount(codes, values) / np.bincount(codes)
-
-
 def _n1(X: Floats, codes: Indices, groups: Indices | None, seed: int) -> tuple[Indices, Floats]:
     """The spanning tree's rows, and each class's N1. A sample keeps the classes' proportions."""
     size = min(ALL_ROWS_UP_TO, int((_TREE_STEPS / X.shape[1]) ** 0.5))
@@ -294,7 +289,7 @@ def _n1(X: Floats, codes: Indices, groups: Indices | None, seed: int) -> tuple[I
     own, rng = None if groups is None else groups[tree], np.random.default_rng(seed)
     on_border = measures.on_class_border(X[tree], codes[tree], rng, own)
     represented = np.bincount(codes[tree]) >= np.bincount(codes).clip(max=_TREE_ROWS_PER_CLASS)
-    return tree, np.where(represented, _class_means(on_border, codes[tree]), np.nan)
+    return tree, np.where(represented, class_means(on_border, codes[tree]), np.nan)
 
 
 def _balanced_kdns(X: Floats, codes: Indices, groups: Indices | None, seed: int) -> Floats:

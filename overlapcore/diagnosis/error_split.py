@@ -8,7 +8,7 @@ import numpy as np
 from overlapcore.arrays import Floats, Mask
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.generators import CLASS_NAMES, joint_density_on_grid
-from overlapcore.diagnosis.held_out import HeldOut
+from overlapcore.diagnosis.held_out import HeldOut, class_means
 
 _Z_95 = 1.96
 # Stricter, because the best of three errors is tested, and folds share their training rows.
@@ -98,20 +98,16 @@ def split_error(held: HeldOut) -> ErrorSplit:
     codes, worth = held.codes, held.independent_rows()
     answers = held.plain_answers, held.plain.argmax(axis=1), held.reference.argmax(axis=1)
     wrong = np.not_equal(answers, codes).astype(float)
-
-    def by_class(values: Floats) -> Floats:
-        return np.bincount(codes, values) / np.bincount(codes)
-
-    errors = [float(by_class(each).mean()) for each in wrong]
+    errors = [float(class_means(each, codes).mean()) for each in wrong]
 
     def gain(step: int) -> Gain:
         before = int(np.argmin(errors[:step]))
         saved, measured = wrong[before] - wrong[step], errors[before] - errors[step]
-        variances = by_class(saved**2) - by_class(saved) ** 2
+        variances = class_means(saved**2, codes) - class_means(saved, codes) ** 2
         margin = _Z_95 * float(np.sqrt((variances / worth).sum())) / len(worth)
         return Gain(measured, measured - margin, measured + margin)
 
-    missed, chance = by_class(wrong[np.argmin(errors)]), 1 - 1 / len(worth)
+    missed, chance = class_means(wrong[np.argmin(errors)], codes), 1 - 1 / len(worth)
     return ErrorSplit(
         plain=errors[0],
         thresholded=errors[1],
@@ -131,9 +127,7 @@ def split_error(held: HeldOut) -> ErrorSplit:
 def least_error_among(held: HeldOut, inside: Mask) -> float:
     """The lower 95% limit of the reference model's error on some rows, at equal class sizes."""
     codes, missed = held.codes, held.reference.argmax(axis=1) != held.codes
-    present, wrong = (
-        np.bincount(codes, each) / np.bincount(codes) for each in (inside, inside & missed)
-    )
+    present, wrong = (class_means(each, codes) for each in (inside, inside & missed))
     least = interval_of_mean(wrong, held.independent_rows(), _Z_95)[0]
     return least / float(present.mean()) if inside.any() else 0.0
 

@@ -117,6 +117,10 @@ def class_codes(data: Dataset) -> Indices:
     return np.searchsorted(data.classes, data.labels)
 
 
+def class_means(values: np.ndarray, codes: Indices) -> Floats:
+    return np.bincount(codes, values) / np.bincount(codes)
+
+
 def missing_indicators(X: pd.DataFrame) -> pd.DataFrame:
     """Whether each cell is missing, in the columns that have gaps. Imputing would hide that."""
     missing = X.isna()

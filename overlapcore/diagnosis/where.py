@@ -12,7 +12,12 @@ from overlapcore.arrays import Floats, Mask
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.preprocess import Preprocessor
 from overlapcore.diagnosis.error_split import least_error_among
-from overlapcore.diagnosis.held_out import HeldOut, missing_indicators, sample_keeping_small_classes
+from overlapcore.diagnosis.held_out import (
+    HeldOut,
+    class_means,
+    missing_indicators,
+    sample_keeping_small_classes,
+)
 from overlapcore.diagnosis.verdict import OVERLAPPING_FROM
 from overlapcore.models.relevance import column_relevance
 
@@ -244,7 +249,7 @@ def rank_suspects(held: HeldOut, plain_will_do: bool) -> pd.DataFrame:
         balanced = held.second_opinion(outweighed(balanced))
     probabilities = held.at_true_shares(balanced)
     own, likeliest = probabilities[rows, codes], probabilities.argmax(axis=1)
-    typical = probabilities.max(axis=1) >= (np.bincount(codes, own) / np.bincount(codes))[likeliest]
+    typical = probabilities.max(axis=1) >= class_means(own, codes)[likeliest]
     deep, suspect = typical & outweighed(balanced), likeliest != codes
     mislabelled = deep & ((own <= _IMPLAUSIBLE) | (deep.sum() > suspect.sum() / 2))
     findings = np.where(mislabelled, MISLABELLED, IN_OVERLAP)

@@ -214,7 +214,7 @@ def fit_notes(model: Any) -> list[str]:
     if "regions" in (params := getattr(model, "best_params_", {})):
         notes.append(_SPLIT_NOTES[params["regions"]].format(**params))
     notes += map(str, getattr(model, "fallbacks_", ()))
-    notes += getattr(getattr(model, "soft_", model), "approximations_", ())
+    notes += getattr(model, "approximations_", ())
     if getattr(getattr(model, "detector_", None), "approximate_", False):
         notes.append(APPROXIMATE_SVDD)
     return notes
@@ -259,7 +259,7 @@ def _evaluate(
                 if has_scores(model)
                 else None
             )
-            predicted = _codes(model.predict(copy_if_needed(test.X)), data)
+            predicted = label_codes(model.predict(copy_if_needed(test.X)), data)
             if score is not None and np.isnan(score).any():
                 raise InputError("Its scores are not numbers. Do any features vary?")
             positive = data.classes.index(data.positive)
@@ -272,7 +272,7 @@ def _evaluate(
                 if settings.sets_threshold:
                     rule = decision_rule(held_out, positive, settings.cost, plan.budget_share)
                     predicted = rule(probabilities).astype(np.int32)
-        truth, scores = _codes(test.labels, data), (score, probability, settings.cost)
+        truth, scores = label_codes(test.labels, data), (score, probability, settings.cost)
         outcome = Outcome(truth, predicted, len(data.classes), positive, *scores)
         values = {key: metric.value(outcome) for key, metric in metrics.items()}
         notes = fit_notes(model) + [
@@ -284,7 +284,7 @@ def _evaluate(
     return FoldResult(None, predicted, score, values, seconds, distinct, probability)
 
 
-def _codes(labels: Any, data: Dataset) -> NDArray[np.int32]:
+def label_codes(labels: Any, data: Dataset) -> NDArray[np.int32]:
     """Each label's index in the data's classes."""
     labels = np.ravel(labels)
     classes = np.array(data.classes, dtype=object if data.labels.dtype == object else None)

@@ -24,7 +24,7 @@ from overlapcore.data.generators import generate, joint_density
 from overlapcore.errors import InputError
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.estimator_factory import EstimatorFactory
-from overlapcore.experiments.fitting import describe_error
+from overlapcore.experiments.fitting import describe_error, label_codes
 from overlapcore.experiments.metrics import METRICS, Outcome, has_scores, positive_score
 from overlapcore.experiments.spec import ExperimentSpec
 from overlapcore.experiments.statistics import ALPHA, Estimate, corrected_mean
@@ -173,7 +173,7 @@ def score_cell(cell: CellSpec) -> Cell:
         for draw in range(DRAWS):
             drawn = cell.rows(draw)
             train, fresh = _as_methods_see(*drawn, cell.spec.against_rest)
-            truth = _codes(fresh.labels, train)
+            truth = label_codes(fresh.labels, train)
             with sharing(train.X, train.labels, fresh.X):
                 for position, contender in enumerate(contenders):
                     try:
@@ -196,7 +196,7 @@ def _as_methods_see(train: Dataset, fresh: Dataset, positive: str | None) -> lis
 
 def _answers(
     cell: CellSpec, draw: int, contender: Contender, train: Dataset, fresh: Dataset
-) -> tuple[NDArray[np.intp], Floats | None]:
+) -> tuple[NDArray[np.integer], Floats | None]:
     spec = cell.spec
     factory = EstimatorFactory(
         spec, train, len(train.y), spec.seed + draw, METRICS[spec.tune_metric]
@@ -204,18 +204,14 @@ def _answers(
     model = contender.build(factory).fit(train.X, train.labels)
     scored = cell.ranks and has_scores(model)
     score = positive_score(model, fresh.X, train.positive) if scored else None
-    return _codes(model.predict(fresh.X), train), score
-
-
-def _codes(labels: NDArray[np.generic], data: Dataset) -> NDArray[np.intp]:
-    return np.searchsorted(np.array(data.classes), np.asarray(labels, dtype=str))
+    return label_codes(model.predict(fresh.X), train), score
 
 
 def _values(
     keys: list[str],
     data: Dataset,
-    truth: NDArray[np.intp],
-    predicted: NDArray[np.intp],
+    truth: NDArray[np.integer],
+    predicted: NDArray[np.integer],
     score: Floats | None,
 ) -> list[float]:
     outcome = Outcome(truth, predicted, len(data.classes), data.classes.index(data.positive), score)

@@ -50,7 +50,8 @@ class Diagnosis(Displayed):
     suspects : DataFrame
         The rows with a likelier label than their own, the most suspect first: ``row`` (from 1),
         ``label``, ``likelier label``, ``probability of label`` and ``finding``, which is "looks
-        mislabelled" or "in the overlap". Like the last two, it is empty if there is no signal.
+        mislabelled" or "in the overlap". Without a signal it is empty, as are `rules` and
+        `separating_columns`.
     imbalance_ratio : float
         The largest class's rows over the smallest's.
     overlap_share, outside_share : float

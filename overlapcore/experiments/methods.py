@@ -208,7 +208,7 @@ METHODS = {
     "reference": Method(
         "Reference model",
         Family.MODERN,
-        "Our addition: unlike learners, averaged and calibrated on inner folds, with a threshold "
+        "Our addition: varied learners, averaged and calibrated on inner folds, with a threshold "
         "chosen for the score.",
         EstimatorFactory.reference,
         cost=1.2,

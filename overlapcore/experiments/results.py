@@ -37,8 +37,6 @@ class Results(FoldResults, Displayed):
         False if the run was cancelled.
     contenders : tuple of Contender
         The methods that were compared.
-    baseline : Contender or None
-        What the others are tested against. If None, each method's plain learner.
     metrics : tuple of str
         The values of ``scores["metric"]``.
     y : Series

@@ -143,7 +143,8 @@ def row_marks(
 def drawn_rows(labels: NDArray[np.str_], most: int = MOST_ROWS_IN_A_PANEL) -> NDArray[np.intp]:
     """All the rows, or a sample in which a small class still shows.
 
-    A row's luck goes with its place in its class, so the sample hardly changes as a class grows.
+    A row's random number depends on its position in its class, so the sample hardly changes as a
+    class grows.
     """
     if len(labels) <= most:
         return np.arange(len(labels))

@@ -14,7 +14,6 @@ from sklearn.utils import check_array
 from overlapcore.arrays import Floats, Labels
 from overlapcore.data.sampling import draw_by_class, stratified_sample
 from overlapcore.data.splitting import TimeFolds, assign_groups
-from overlapcore.errors import InputError
 from overlapcore.models.detector import OverlapDetector, unfitted_svdds
 from overlapcore.models.svdd import SVDD, held_out_coverage, suggest_width
 from overlapcore.models.width import (
@@ -103,7 +102,6 @@ def cut_folds(
     preprocessor: Any = None,
     *,
     split_keys: Labels | None = None,
-    folds: int = FOLDS,
     rows_per_class: int = SEARCHED_ROWS,
     seed: int = 0,
 ) -> CoverageFolds:
@@ -118,21 +116,19 @@ def cut_folds(
     >>> cut_folds(X, list("aaaaabb")).coverage(OverlapDetector()).by_class
     {'a': 1.0, 'b': 0.0}
     """
-    if folds < 2:
-        raise InputError(f"Held-out coverage needs at least 2 folds, not {folds}.")
     table = X if isinstance(X, np.ndarray) and X.ndim == 2 else pd.DataFrame(X)
     classes, codes, counts = np.unique(np.asarray(y), return_inverse=True, return_counts=True)
     rng = np.random.default_rng(seed)
     fold_of = np.full(len(codes), -1)
     for chosen in draw_by_class(codes, [rows_per_class] * len(classes), rng):
-        fold_of[chosen] = np.arange(len(chosen)) % folds
+        fold_of[chosen] = np.arange(len(chosen)) % FOLDS
     used = np.flatnonzero(fold_of >= 0)
     if split_keys is not None and split_keys.ndim == 2:
-        pairs = list(TimeFolds(folds, seed).split(codes, codes, split_keys))
+        pairs = list(TimeFolds(FOLDS, seed).split(codes, codes, split_keys))
     else:
         if split_keys is not None:
-            fold_of[used] = assign_groups(codes[used], split_keys[used], folds, rng)
-        tested = [fold_of == fold for fold in range(folds)]
+            fold_of[used] = assign_groups(codes[used], split_keys[used], FOLDS, rng)
+        tested = [fold_of == fold for fold in range(FOLDS)]
         pairs = [
             (np.flatnonzero(~each), np.flatnonzero(each))
             for each in tested

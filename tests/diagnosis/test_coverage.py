@@ -4,7 +4,6 @@ from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 from overlapcore.data.preprocess import Preprocessor
 from overlapcore.diagnosis.coverage import cut_folds
-from overlapcore.errors import InputError
 from overlapcore.io.loading import load_dataset
 from overlapcore.models.detector import OverlapDetector
 
@@ -42,17 +41,13 @@ def test_a_sample_keeps_the_minority_and_the_full_weights():
     assert (coverage.overall, coverage.rows, coverage.sampled) == (0.9, 200, True)
 
 
-def test_sonars_unseen_rows_often_fall_outside_though_no_training_row_does():
+def test_sonars_unseen_rows_often_fall_outside_though_no_training_row_does(monkeypatch):
+    monkeypatch.setattr("overlapcore.diagnosis.coverage.FOLDS", 10)
     sonar = load_dataset("sonar")
     X = Preprocessor().fit_transform(sonar.X)
     assert all((svdd.row_kinds_ < 2).all() for svdd in OverlapDetector().fit(X, sonar.y).svdds_)
-    folds = cut_folds(sonar.X, sonar.labels, Preprocessor(), folds=10)
+    folds = cut_folds(sonar.X, sonar.labels, Preprocessor())
     assert folds.coverage(OverlapDetector()).overall == pytest.approx(0.56, abs=0.05)
-
-
-def test_one_fold_is_refused():
-    with pytest.raises(InputError, match="at least 2 folds"):
-        cut_folds([[0], [1]], [0, 1], folds=1)
 
 
 def test_the_coverage_at_the_suggested_width_is_the_number_that_met_the_bar():

@@ -172,12 +172,12 @@ def test_the_widths_are_stated_and_a_given_one_wins():
     data = generate("clusters", GeneratorSettings(rows=400, ratio=3, overlap=0))
     found, fixed = diagnose(data), diagnose(data, width=0.5)
     summary, widths = found.to_dict(), found.classes.width.to_dict()
-    assert f"suggested width {widths['A']:g} (A) / {widths['B']:g} (B)" in found.report()
+    assert f"suggested widths {widths['B']:g} and {widths['A']:g}." in found.svdd_sentence
     assert summary["width"] == "auto"
     assert summary["by_class"]["B"]["width"] == summary["width_search"]["B"]["width"] < 0.5
     assert found.classes.coverage["B"] == found.width_search["B"].coverage
     assert_array_equal(diagnose(data, width=widths).scores, found.scores)
-    assert fixed.overlap_share > 0.6 and "and width 0.5," in fixed.report()
+    assert fixed.overlap_share > 0.6 and "ν 0.1, width 0.5." in fixed.svdd_sentence
     assert list(diagnose(data, width={"B": "auto"}).width_search) == ["B"]
 
 

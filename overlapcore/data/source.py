@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from numbers import Integral
 from typing import Literal
 
 from overlapcore.errors import InputError
@@ -64,8 +65,10 @@ class ReadOptions:
         for option in ("numeric", "category", "ignore", "leave_out"):
             names = getattr(self, option)
             names = [names] if isinstance(names, str | int) else names
-            object.__setattr__(self, option, tuple(map(str, names)))
-        pairs = self.merge.items() if isinstance(self.merge, Mapping) else self.merge
+            object.__setattr__(self, option, () if names is None else tuple(map(str, names)))
+        pairs = list(self.merge.items() if isinstance(self.merge, Mapping) else self.merge or ())
+        if any(isinstance(pair, str) or len(pair) != 2 for pair in pairs):
+            raise InputError(f"merge must map each class to a new name, not {self.merge!r}.")
         object.__setattr__(self, "merge", tuple((str(old), str(new)) for old, new in pairs))
         for option in ("label", "positive", "sheet", "group", "time"):
             if (name := getattr(self, option)) is not None:
@@ -74,7 +77,7 @@ class ReadOptions:
             raise InputError(f"The decimal mark must be '.' or ',', not {self.decimal!r}.")
         if self.delimiter is not None and (len(self.delimiter) != 1 or self.delimiter in '"\r\n'):
             raise InputError(f"The delimiter must be one character, not {self.delimiter!r}.")
-        if self.header is not None and self.header < 0:
+        if self.header is not None and not (isinstance(self.header, Integral) and self.header >= 0):
             raise InputError("The header's line counts from 1; 0 says that there is no header.")
 
 

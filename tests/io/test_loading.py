@@ -77,3 +77,10 @@ def test_an_unknown_option_is_named_for_every_kind_of_source(tmp_path):
     for source in (frame, tmp_path / "frame.csv", "wine", "moons"):
         with pytest.raises(InputError, match=r"no option 'colour'.*delimiter"):
             load_dataset(source, colour=1)
+
+
+def test_an_option_of_the_wrong_type_is_named_and_none_is_no_option():
+    assert load_dataset("haberman", ignore=None, merge=None).X.shape == (306, 3)
+    for option, value in {"header": "1", "merge": ["ab", "cd"]}.items():
+        with pytest.raises(InputError, match=option):
+            load_dataset("haberman", **{option: value})

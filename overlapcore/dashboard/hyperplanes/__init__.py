@@ -1,3 +1,1 @@
-"""The Hyperplanes page's own code. It exports the modules that ``pages/hyperplanes.py`` imports."""
-
-__all__ = ["scene", "tabs"]
+"""The Hyperplanes page's own code."""

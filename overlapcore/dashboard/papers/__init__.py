@@ -1,3 +1,1 @@
-"""The Papers page's own code. It exports the modules that ``pages/papers.py`` imports."""
-
-__all__ = ["claims", "tabs"]
+"""The Papers page's own code."""

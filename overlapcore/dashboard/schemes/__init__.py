@@ -1,3 +1,1 @@
-"""The Schemes page's own code. It exports the modules that ``pages/schemes.py`` imports."""
-
-__all__ = ["scene", "tabs"]
+"""The Schemes page's own code."""

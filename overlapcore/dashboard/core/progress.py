@@ -86,7 +86,7 @@ def watch(job: Job, draw: Callable[[Job], None]) -> None:
 
 def status(job: Job) -> None:
     """Progress and a Cancel button, or how the job ended if it ended early."""
-    done = 0.0 if job.result is None else job.result.progress
+    done = getattr(job.result, "progress", 0.0)  # Not every kind of job reports progress.
     if job.state == State.FAILED:
         st.error(md(job.error))
     elif job.state == State.CANCELLED:

@@ -1,3 +1,5 @@
+from streamlit.testing.v1 import AppTest
+
 from overlapcore.dashboard.core.fit_settings import fit_settings, predict_query
 from overlapcore.dashboard.core.jobs import JOBS
 from overlapcore.dashboard.core.link import Link
@@ -28,3 +30,16 @@ def test_the_link_from_a_comparison_fits_what_was_compared(page, monkeypatch):
     alone = compared.replace(methods=["merging"], add_baselines=False, calibrate=True)
     assert job.request[0] == alone
     assert (alone.cost, alone.sample, alone.against_rest) == (4, 120, data.positive)
+
+
+def test_a_fit_that_ends_while_its_progress_is_drawn_does_not_break_the_page():
+    def script():
+        from overlapcore.dashboard.core.jobs import Job, State
+        from overlapcore.dashboard.core.progress import status
+
+        # Like predictions, this result has no progress.
+        status(Job("visitor", "predict", None, None, state=State.RUNNING, result=object()))
+
+    app = AppTest.from_function(script).run(timeout=60)
+    assert not app.exception
+    assert [button.label for button in app.button] == ["Cancel"]

@@ -7,24 +7,17 @@ from overlapcore.dashboard.compare.study import STUDY, show_study
 from overlapcore.dashboard.compare.tabs import TAB, show_tab
 from overlapcore.dashboard.core import selected_data
 from overlapcore.dashboard.core.live import page_title
-from overlapcore.dashboard.core.markdown import md, without_options
-from overlapcore.errors import InputError
 
 page_title("Is any of this better than the simple thing?")
 asked = controls.was_asked()
 with st.container(key="tab-strip"):
     tab, _ = TAB.tabs()
 
-try:
-    if tab == STUDY:
-        show_study(asked)
-    else:
-        data = selected_data.dataset()
-        with st.sidebar, st.container(key="compared"):
-            controls.sidebar_controls(data, with_costs=tab != "threshold")
-            task = controls.choose_task(data)
-        show_tab(tab, controls.chosen_spec(data, task), data, asked)
-except selected_data.MissingData:
-    pass  # The shell says so, above the page.
-except InputError as error:
-    st.error(md(without_options(error)))
+if tab == STUDY:
+    show_study(asked)
+else:
+    data = selected_data.dataset()
+    with st.sidebar, st.container(key="compared"):
+        controls.sidebar_controls(data, with_costs=tab != "threshold")
+        task = controls.choose_task(data)
+    show_tab(tab, controls.chosen_spec(data, task), data, asked)

@@ -119,7 +119,7 @@ def command(
     scheduler: str | None,
     download: bool,
     **settings: Any,
-) -> int:
+) -> None:
     """Cross-validate methods on the same folds of DATA, a catalogue name or a file.
 
     Give several, and the methods are ranked and tested across them. After an interruption, the
@@ -152,7 +152,7 @@ def command(
                 write_file(tables / name, content)
         report.write(study)
         _print_study(study)
-        return 0
+        return
 
     dataset = load_source(spec.source, download=download)
     print_notices(dataset.notices)
@@ -173,7 +173,6 @@ def command(
     _print_results(results, spec.main_metric, against)
     if results.scores["value"].isna().all():
         raise InputError(f"Every method failed. {results.fits['error'].iloc[0]}")
-    return 0
 
 
 def _refuse(needs: str, **options: object) -> None:
@@ -209,7 +208,7 @@ def _two_classes_if_needed(spec: ExperimentSpec, dataset: Dataset) -> Experiment
 
 
 def run_with_progress(
-    spec: ExperimentSpec, dataset: Dataset, workers: int | None = None, scheduler: str | None = None
+    spec: ExperimentSpec, dataset: Dataset, workers: int | None, scheduler: str | None = None
 ) -> Results:
     with (
         open_executor(workers, scheduler) as executor,

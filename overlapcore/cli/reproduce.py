@@ -60,7 +60,7 @@ def command(
     workers: int | None,
     scheduler: str | None,
     as_stored: bool,
-) -> int:
+) -> None:
     """Rerun both papers' experiments. After an interruption, the same command carries on."""
     if as_stored and (quick or only or copies_together):
         raise InputError(
@@ -87,7 +87,6 @@ def command(
     if as_stored:
         run.save(store.STORED_RUN)
         click.echo(f"Replaced the stored run in {store.STORED_RUN}.")
-    return 0
 
 
 def _run(

@@ -8,6 +8,8 @@ from typing import Any
 
 from plotly.io.json import to_json_plotly
 
+PLOTLY_JS = files("plotly") / "package_data" / "plotly.min.js"
+
 _INSIDE = "'unsafe-inline' data: blob:"
 _POLICY = (
     f"default-src 'none'; script-src {_INSIDE}; style-src {_INSIDE}; img-src data: blob:; "
@@ -41,7 +43,7 @@ def html_document(
 
 def plotly_js() -> str:
     """The plotly package's own script, about 4.7 MB, for `scripts`. It defines ``Plotly``."""
-    return (files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8")
+    return PLOTLY_JS.read_text(encoding="utf-8")
 
 
 def json_element(name: str, value: Any) -> str:

@@ -323,5 +323,5 @@ def _settings_only(page: Page, settings: Settings, function: str) -> None:
 
 
 def _on_one_line(settings: Settings) -> str:
-    """A line a setting would fill a sheet of paper."""
+    """Indented JSON would fill a printed page."""
     return json.dumps(settings.model_dump(mode="json"), ensure_ascii=False)

@@ -47,7 +47,8 @@ def test_the_flow_and_the_errors_are_those_of_a_scheme_fitted_alone():
 
     flow = run.flow("hierarchical")
     second = np.sum(overlap | (rows.train_labels == "B"))
-    assert flow["trained"].tolist() == [160, second, overlap.sum()]
+    trained = [len(model.rows) for model in run.schemes["hierarchical"].models_]
+    assert trained == [160, second, overlap.sum()]
     assert flow["decided"].tolist() == [np.sum(route == name) for name in flow.index]
     assert flow["wrong"].tolist() == [wrong[route == name].sum() for name in flow.index]
     assert run.errors().loc["hierarchical"].tolist() == [wrong[inside].sum(), wrong[~inside].sum()]

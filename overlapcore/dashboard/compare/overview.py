@@ -10,7 +10,7 @@ from overlapcore.dashboard.compare.controls import metric_choice
 from overlapcore.dashboard.core.controls import KEPT, RATIOS, SWITCHES, VOTING
 from overlapcore.dashboard.core.link import visitor_link
 from overlapcore.dashboard.core.live import Scene, plot
-from overlapcore.dashboard.core.markdown import md, without_options
+from overlapcore.dashboard.core.markdown import for_page, md
 from overlapcore.dashboard.core.settings import Choice, LenientChoice
 from overlapcore.data.generators import PAINTED
 from overlapcore.experiments.contenders import Contender
@@ -97,7 +97,7 @@ def show_overview(results: Results | None, *, running: bool) -> None:
         return
     view, rows = chosen_view(results), len(results.contenders)
     if remedy := results.settings.why_unmeasured(view.metric):
-        st.info(md(without_options(remedy)))
+        st.info(for_page(remedy))
         return
     is_long = len(results.levels) == 1 and rows > _MOST_ROWS_IN_VIEW
     plot(
@@ -109,7 +109,7 @@ def show_overview(results: Results | None, *, running: bool) -> None:
     parts = [results.protocol, describe_rows(results, view.level), view.added_baselines()]
     st.caption(md(" ".join(parts)))
     if notes := view.cautions():
-        st.markdown(f":orange-badge[Take note] {md(without_options(' '.join(notes)))}")
+        st.markdown(f":orange-badge[Take note] {for_page(' '.join(notes))}")
 
 
 def _scene(view: ResultsView) -> Scene:

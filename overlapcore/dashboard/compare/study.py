@@ -16,7 +16,7 @@ from overlapcore.dashboard.core import own_data, shell
 from overlapcore.dashboard.core.jobs import JOBS, Job
 from overlapcore.dashboard.core.link import visitor_link
 from overlapcore.dashboard.core.live import Scene, plot
-from overlapcore.dashboard.core.markdown import md, without_options
+from overlapcore.dashboard.core.markdown import for_page, md
 from overlapcore.dashboard.core.progress import QUICK_SECONDS, processor_seconds, status, watch
 from overlapcore.dashboard.core.report_button import report_button
 from overlapcore.dashboard.core.settings import Choices, LenientChoice
@@ -43,7 +43,7 @@ _DEFAULT_SETS = (
     *("breast-cancer", "glass", "balance", "vehicle", "wine"),
 )
 _MOST_SETS = 15
-"""So many ids of uploaded tables just fit in one setting of a link."""
+"""As many ids of uploaded tables as fit in one setting of a link."""
 _SIZE_OF_A_SCORE = 8
 """In the units of `Job.size`."""
 _LABELS = {"ranks.csv": "Mean ranks", "pairs.csv": "Pairs", "means.csv": "Means by set"}
@@ -140,7 +140,7 @@ def _follow(job: Job) -> None:
     if study is None or not study.finished:
         st.caption("Results appear here, set by set." if job.active else "No set finished.")
     elif remedy := study.settings.why_unmeasured(controls.metric_choice().value):
-        st.info(md(without_options(remedy)))
+        st.info(for_page(remedy))
     else:
         ranking = _ranking(study)
         figure = critical_difference_figure(ranking, study.contenders)
@@ -150,7 +150,7 @@ def _follow(job: Job) -> None:
         for note in ranking.notes:
             st.warning(md(note))
     for problem in study.problems if study else ():
-        st.warning(md(without_options(problem)))
+        st.warning(for_page(problem))
 
 
 def _readouts(ranking: MeanRanks) -> list[Readout]:
@@ -200,7 +200,7 @@ def _details(study: Study) -> None:
             )
     if notes := study.notes[len(study.problems) :]:
         st.subheader("Notes", anchor=False)
-        st.markdown("\n".join(f"- {md(without_options(note))}" for note in notes))
+        st.markdown("\n".join(f"- {for_page(note)}" for note in notes))
 
 
 def _file(study: Study, metric: str, name: str) -> bytes:

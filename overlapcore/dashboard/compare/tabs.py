@@ -40,6 +40,7 @@ from overlapcore.experiments.spec import ExperimentSpec
 from overlapcore.io.writing import to_csv
 from overlapcore.reports import breakdown
 from overlapcore.reports.breakdown import confusion_figure, curves_figure, regions_figure
+from overlapcore.reports.rerun import where_to_run
 from overlapcore.reports.results_view import ResultsView
 from overlapcore.text import counted
 
@@ -271,15 +272,13 @@ def _downloads(view: ResultsView) -> None:
         report_button(results, f"comparison{part}", **chosen)
         for label, name, contents in files:
             st.download_button(label, contents, name, on_click="ignore")
-    source = results.spec.source
-    where = f" Run it in the folder that holds {md(source.name)}." if source.kind == "file" else ""
     st.caption(
         f"The ranking is by {METRICS[view.metric].label} {view.basis}. Scores and predictions hold "
         "every fold at every level of imbalance."
     )
     st.markdown(md(view.verdict))
     gives = "prints the ranking and this verdict again" if results.complete else "runs every fold"
-    st.markdown(f"Either of these {gives}.{where}")
+    st.markdown(f"Either of these {gives}. {md(where_to_run(results.spec.source))}")
     st.code(view.command(), language="shell", wrap_lines=True)
     st.code(script, language="python", wrap_lines=True)
 

@@ -114,7 +114,7 @@ def _choose_methods(
 
 @lru_cache(64)
 def _known_cells(_spec: ExperimentSpec, _ranks: bool) -> dict[Place, Cell]:
-    """Generated data is nobody's, so a class that follows one lesson computes its map once."""
+    """Shared by all visitors, since generated data is not private. A class computes a map once."""
     return {}
 
 
@@ -122,7 +122,7 @@ def _job(spec: ExperimentSpec, ranks: bool) -> Job | None:
     """The job for this map. It starts without being asked, unless it is long or was stopped."""
     job, known = JOBS.find(visitor_id(), WINNERS, (spec, ranks)), _known_cells(spec, ranks)
     for other in JOBS.of(visitor_id()):
-        # Its finished cells stay known. If another tab is watching, that offers to carry on.
+        # Its finished cells stay known. A tab that shows it gets a button to resume.
         if job is None and other.kind == WINNERS and not other.quick:
             JOBS.cancel(other)
     if not needs_starting(job):

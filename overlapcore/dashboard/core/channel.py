@@ -2,7 +2,7 @@
 
 A Streamlit rerun rebuilds the whole page, which takes longer than fitting and drawing. So the
 browser sends each change over a WebSocket of our own. The change is applied at once, and the page's
-live plot is computed again for the newest values. When the hand rests, Streamlit reruns, but only
+live plot is computed again for the newest values. When a drag pauses, Streamlit reruns, but only
 if some other part of the page depends on what changed. The browser's side is ``static/channel.js``.
 """
 

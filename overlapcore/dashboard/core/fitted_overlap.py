@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -11,6 +10,7 @@ from numpy.typing import NDArray
 from overlapcore.arrays import Floats, Labels
 from overlapcore.dashboard.core import selected_data
 from overlapcore.dashboard.core.cache import cached
+from overlapcore.dashboard.core.holdout import Standardiser
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.preprocess import Encoded, Preprocessor
 from overlapcore.diagnosis.coverage import Coverage, CoverageFolds, cut_folds
@@ -26,26 +26,12 @@ from overlapcore.plotting.projection import (
 )
 
 
-class _Standardiser:
-    """`StandardScaler` without its checks, which take longer than a frame of a drag can spare."""
-
-    def __sklearn_clone__(self) -> Self:
-        return type(self)()
-
-    def fit(self, X: Floats) -> Self:
-        self.centre, self.scale = X.mean(axis=0), np.where(np.ptp(X, axis=0), X.std(axis=0), 1)
-        return self
-
-    def transform(self, X: Floats) -> Floats:
-        return (X - self.centre) / self.scale
-
-
 @dataclass(frozen=True, eq=False)
 class FeatureSpace:
     """The rows that the SVDDs are fitted on, prepared once for any number of settings."""
 
     table: pd.DataFrame | Floats
-    preprocessor: Preprocessor | _Standardiser
+    preprocessor: Preprocessor | Standardiser
     """Unfitted: it turns `table` into `values`, and is refitted for held-out rows."""
     values: Floats
     labels: NDArray[np.str_]
@@ -67,13 +53,13 @@ class FeatureSpace:
 
     @classmethod
     def of_two_features(cls, dataset: Dataset, projection: Projection) -> "FeatureSpace":
-        values = _Standardiser().fit(projection.points).transform(projection.points)
+        values = Standardiser().fit(projection.points).transform(projection.points)
         numbers = dataset.X.index.to_numpy()[projection.rows] + 1
         # Generated rows are never copies.
         keys = None if dataset.source.kind == "generated" else dataset.grouped.split_keys
         return cls(
             projection.points,
-            _Standardiser(),
+            Standardiser(),
             values,
             projection.labels,
             numbers,

@@ -1,9 +1,9 @@
 """One split into training and test rows, on all features or on the two of a picture."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
-from sklearn.preprocessing import StandardScaler
 
 from overlapcore.arrays import Floats, Indices, Labels
 from overlapcore.data.dataset import Dataset
@@ -20,6 +20,23 @@ FEWEST_FOR_A_FINDING = 5
 
 _PARTS = 3
 _FEWEST_SAMPLED_OF_A_CLASS = 45
+
+
+class Standardiser:
+    """`StandardScaler` without its checks, which take longer than a frame of a drag can spare."""
+
+    def __sklearn_clone__(self) -> Self:
+        return type(self)()
+
+    def fit(self, X: Floats) -> Self:
+        self.mean_, self.scale_ = X.mean(axis=0), np.where(np.ptp(X, axis=0), X.std(axis=0), 1)
+        return self
+
+    def transform(self, X: Floats) -> Floats:
+        return (X - self.mean_) / self.scale_
+
+    def inverse_transform(self, X: Floats) -> Floats:
+        return X * self.scale_ + self.mean_
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +72,7 @@ class ProjectedHoldout(Holdout):
         The training rows on the picture's axes.
     tested : Projection
         The test rows on the same axes.
-    scaler : StandardScaler
+    scaler : Standardiser
         Turns points on the axes into a model's input.
     unplaced : int
         How many rows of the split lack one of the two features.
@@ -63,7 +80,7 @@ class ProjectedHoldout(Holdout):
 
     projection: Projection
     tested: Projection
-    scaler: StandardScaler
+    scaler: Standardiser
     unplaced: int
 
     @classmethod
@@ -71,13 +88,9 @@ class ProjectedHoldout(Holdout):
         cls, train: Projection, test: Projection, positive: str, unplaced: int = 0
     ) -> "ProjectedHoldout":
         """Standardise both parts by the training rows' means and standard deviations."""
-        scaler = StandardScaler().fit(train.points)
-        X, X_test = ((each.points - scaler.mean_) / scaler.scale_ for each in (train, test))
+        scaler = Standardiser().fit(train.points)
+        X, X_test = scaler.transform(train.points), scaler.transform(test.points)
         return cls(X, train.labels, X_test, test.labels, positive, train, test, scaler, unplaced)
-
-    def standardise(self, points: Floats) -> Floats:
-        """As `scaler` does, without its checks, which take longer than the sums."""
-        return (points - self.scaler.mean_) / self.scaler.scale_
 
     @property
     def train_points(self) -> Floats:

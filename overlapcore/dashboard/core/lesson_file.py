@@ -62,7 +62,7 @@ class _Part(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
 
-class Painting(_Part):
+class CarriedPainting(_Part):
     """Painted rows, as CSV."""
 
     rows: str
@@ -143,7 +143,7 @@ class Lesson(_Part):
     other_data: tuple[str, ...] = ()
     """The data sets that its task asks for, besides the one that it opens on."""
     settings: dict[str, Value] = {}
-    painting: Painting | None = None
+    painting: CarriedPainting | None = None
     table: CarriedTable | None = None
     needs: NeededFile | None = None
 

@@ -10,10 +10,10 @@ from overlapcore.dashboard.core import lessons, own_data, selected_data
 from overlapcore.dashboard.core.lesson_file import (
     LONGEST,
     RESERVED,
+    CarriedPainting,
     CarriedTable,
     Lesson,
     NeededFile,
-    Painting,
     Value,
     make_lesson,
     write_lesson,
@@ -83,7 +83,7 @@ def _present_lesson(
     if table := selected_data.own_table():
         del settings[DATA.key]
         if has_own_units(data):
-            fields["painting"] = Painting.of(data)
+            fields["painting"] = CarriedPainting.of(data)
         elif with_rows:
             fields["table"] = CarriedTable.of(data)
         else:

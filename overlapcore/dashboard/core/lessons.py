@@ -17,11 +17,11 @@ import streamlit as st
 from overlapcore.dashboard.core import own_data
 from overlapcore.dashboard.core.channel import component
 from overlapcore.dashboard.core.lesson_file import Lesson, check_size, read_lesson
-from overlapcore.dashboard.core.link import VERSION, visitor_link
+from overlapcore.dashboard.core.link import visitor_link
 from overlapcore.dashboard.core.markdown import md, with_bold
 from overlapcore.dashboard.core.own_data import CARRIED, UPLOADED
 from overlapcore.dashboard.core.selected_data import DATA, TABLE
-from overlapcore.dashboard.core.store import HOURS_KEPT, STORE
+from overlapcore.dashboard.core.store import HOURS_KEPT, STORE, memory_of
 from overlapcore.dashboard.core.visitor import visitor_id
 from overlapcore.errors import InputError
 from overlapcore.paths import LESSONS_VARIABLE
@@ -97,7 +97,8 @@ def opened() -> dict[str, Lesson]:
 def keep(content: bytes) -> tuple[str, Lesson]:
     """Read a file, and keep its lesson for this visitor alone."""
     key, lesson = _OPENED + hashlib.sha256(content).hexdigest()[:12], read_lesson(content)
-    STORE.put(visitor_id(), key, lesson, len(content) + own_data.memory_of_carried(lesson.data))
+    rows = memory_of(lesson.data.X, lesson.data.original) if lesson.data else 0
+    STORE.put(visitor_id(), key, lesson, len(content) + rows)
     return key, lesson
 
 
@@ -109,7 +110,7 @@ def find(key: str) -> Lesson | None:
 
 
 def query(key: str, lesson: Lesson) -> dict[str, str]:
-    """The address of the state that a lesson opens on."""
+    """The settings that a lesson opens on, as URL text."""
     settings = {
         name: value if isinstance(value, str) else f"{value:.12g}"
         for name, value in lesson.settings.items()
@@ -118,7 +119,7 @@ def query(key: str, lesson: Lesson) -> dict[str, str]:
         settings |= {DATA.key: UPLOADED, TABLE: lesson.needs.id}
     elif lesson.data:
         settings |= {DATA.key: CARRIED, TABLE: key}
-    return {"v": VERSION, **settings, LESSON_KEY: key}
+    return settings | {LESSON_KEY: key}
 
 
 def prepare(*, arrived: bool) -> None:
@@ -127,7 +128,6 @@ def prepare(*, arrived: bool) -> None:
     if lesson := find(key := chosen.get(LESSON_KEY, "")):
         if arrived and chosen.keys() == {LESSON_KEY}:
             chosen |= query(key, lesson)
-            del chosen["v"]
         if lesson.needs and own_data.recall(reading := f"reading-{lesson.needs.id}") is None:
             # The Data page then reads the file as the lecturer had it read.
             own_data.save(reading, {"options": asdict(lesson.needs.reading)})

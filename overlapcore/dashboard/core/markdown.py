@@ -23,3 +23,8 @@ def with_bold(text: str) -> str:
 def without_options(message: object) -> str:
     """A message without the command line's options, which on a page are controls."""
     return re.sub(r" \(--[a-z, -]+\)", "", str(message))
+
+
+def for_page(message: object) -> str:
+    """A message of the library's as Markdown, without the command line's options."""
+    return md(without_options(message))

@@ -18,7 +18,7 @@ from numpy.typing import ArrayLike
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from overlapcore.dashboard.core.jobs import JOBS
-from overlapcore.dashboard.core.store import STORE
+from overlapcore.dashboard.core.store import STORE, memory_of
 from overlapcore.dashboard.core.visitor import visitor_id
 from overlapcore.data.dataset import Dataset, rarest_class
 from overlapcore.data.generators import CLASS_NAMES, FEATURES
@@ -92,12 +92,8 @@ def keep_painting(id: str | None, data: Dataset, origin: object, size: int) -> O
 def keep_carried(id: str, data: Dataset) -> None:
     if (table := find(CARRIED, id)) is None or table.data is not data:
         name = "The lesson's painting" if data.source is PAINTED_SOURCE else f"{data.name} (lesson)"
-        _hold(OwnTable(CARRIED, id, _title(CARRIED, id, name), data), memory_of_carried(data))
-
-
-def memory_of_carried(data: Dataset | None) -> int:
-    frames = (data.X, data.original) if data else ()
-    return sum(int(each.memory_usage(deep=True).sum()) for each in frames if each is not None)
+        size = memory_of(data.X, data.original)
+        _hold(OwnTable(CARRIED, id, _title(CARRIED, id, name), data), size)
 
 
 def file_control(label: str, help: str, receive: Callable[[str, bytes], None]) -> None:

@@ -193,8 +193,8 @@ class Choice(Setting[str]):
     def select(self, **options: Any) -> str:
         return self._listed(st.selectbox, **options)
 
-    def radio(self, **options: Any) -> str:
-        return self._listed(st.radio, **options)
+    def radio(self) -> str:
+        return self._listed(st.radio)
 
     def buttons(self, **options: Any) -> str:
         return self._control(

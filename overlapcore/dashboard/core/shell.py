@@ -5,7 +5,6 @@ import gc
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 from functools import cache
-from importlib.resources import files
 from typing import Any, get_args
 
 import streamlit as st
@@ -31,11 +30,12 @@ from overlapcore.dashboard.core.examples import EXAMPLES
 from overlapcore.dashboard.core.jobs import JOBS
 from overlapcore.dashboard.core.lesson_file import Lesson, LessonPage
 from overlapcore.dashboard.core.link import open_page, visitor_link
-from overlapcore.dashboard.core.markdown import md
+from overlapcore.dashboard.core.markdown import for_page, md
 from overlapcore.dashboard.core.settings import Choice
 from overlapcore.dashboard.core.store import STORE
 from overlapcore.errors import OUT_OF_MEMORY, InputError
 from overlapcore.models.kernel import thread_pools
+from overlapcore.reports.document import PLOTLY_JS
 
 _WITHOUT_DATA_CONTROLS = {"papers"}
 
@@ -159,17 +159,16 @@ def _attempt(draw: Callable[[], None]) -> None:
     except selected_data.MissingData:
         pass  # `show` says so, above the page.
     except InputError as error:
-        st.error(md(error))
+        st.error(for_page(error))
     except MemoryError:
         st.error(OUT_OF_MEMORY)
 
 
 def routes() -> list[BaseRoute]:
     """The live plot's scripts and scenes. Pages need nothing from outside the server."""
-    plotly_js = str(files("plotly") / "package_data" / "plotly.min.js")
     prefix = "/".join(filter(None, [st.get_option("server.baseUrlPath").strip("/"), ROUTE]))
     return [
-        Route(f"/{prefix}/plotly.min.js", lambda _: FileResponse(plotly_js)),
+        Route(f"/{prefix}/plotly.min.js", lambda _: FileResponse(str(PLOTLY_JS))),
         WebSocketRoute(f"/{prefix}/socket", channel.serve_socket),
         Mount(f"/{prefix}", StaticFiles(directory=STATIC)),
     ]

@@ -9,6 +9,8 @@ from time import monotonic
 from typing import Any
 from uuid import UUID
 
+import pandas as pd
+
 from overlapcore.dashboard.core import cache
 from overlapcore.errors import InputError
 
@@ -63,7 +65,7 @@ class Store:
             return entry.value
 
     def of(self, visitor: str) -> dict[str, Any]:
-        """All of a visitor's values, by name. This is no use of them."""
+        """All of a visitor's values, by name. This does not count as a use."""
         with self._lock:
             entries = self._entries.items()
             return {name: entry.value for (owner, name), entry in entries if owner == visitor}
@@ -85,6 +87,10 @@ class Store:
             self._size -= entry.size
             if entry.reading and entry.reading != spared:
                 cache.forget(entry.reading)
+
+
+def memory_of(*frames: pd.DataFrame | None) -> int:
+    return sum(int(each.memory_usage(deep=True).sum()) for each in frames if each is not None)
 
 
 def configured_cap() -> int:

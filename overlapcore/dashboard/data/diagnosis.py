@@ -10,7 +10,7 @@ from overlapcore.dashboard.core import progress, selected_data
 from overlapcore.dashboard.core.controls import EXACT
 from overlapcore.dashboard.core.jobs import State
 from overlapcore.dashboard.core.live import Scene, plot
-from overlapcore.dashboard.core.markdown import md, without_options
+from overlapcore.dashboard.core.markdown import for_page, md
 from overlapcore.dashboard.core.report_button import report_button
 from overlapcore.dashboard.core.settings import Choice, pick
 from overlapcore.dashboard.data import downloads, predicting
@@ -152,7 +152,7 @@ def _classes(data: Dataset, found: Diagnosis) -> None:
 def _features(data: Dataset, found: Diagnosis) -> None:
     features = found.features[::-1]
     for name in found.giveaways[:5]:
-        st.warning(md(without_options(report.giveaway_sentence(name))))
+        st.warning(for_page(report.giveaway_sentence(name)))
     left, right = st.columns([2, 3])
     bar = st.column_config.ProgressColumn(
         help=report.ABOUT_FEATURES,

@@ -9,6 +9,7 @@ from uuid import uuid4
 
 import pandas as pd
 
+from overlapcore.dashboard.core.store import memory_of
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.source import ReadOptions, Source
 from overlapcore.errors import InputError
@@ -32,10 +33,6 @@ def result_or_error(step: Callable[[], T]) -> T | InputError:
         return step()
     except InputError as error:
         return InputError(str(error))  # without the traceback, which holds on to the table
-
-
-def memory_of(frame: pd.DataFrame) -> int:
-    return int(frame.memory_usage(deep=True).sum())
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,7 +90,7 @@ class Draft:
         table, data = self.upload.table, self.dataset
         frames = [table.cells] if isinstance(table, Table) else []
         frames += [data.X, data.y.to_frame()] if isinstance(data, Dataset) else []
-        size = len(self.upload.content) + sum(map(memory_of, frames))
+        size = len(self.upload.content) + memory_of(*frames)
         return size + (self.chosen_on.nbytes if self.chosen_on else 0)
 
     @cached_property

@@ -23,7 +23,7 @@ from overlapcore.dashboard.core.fit_settings import (
     svm_controls,
 )
 from overlapcore.dashboard.core.jobs import JOBS, MOST_KEPT, Job, State
-from overlapcore.dashboard.core.markdown import md
+from overlapcore.dashboard.core.markdown import for_page, md
 from overlapcore.dashboard.core.own_data import file_control
 from overlapcore.dashboard.core.progress import (
     QUICK_SECONDS,
@@ -32,12 +32,11 @@ from overlapcore.dashboard.core.progress import (
     status,
     watch,
 )
-from overlapcore.dashboard.core.store import STORE
+from overlapcore.dashboard.core.store import STORE, memory_of
 from overlapcore.dashboard.core.visitor import visitor_id
-from overlapcore.dashboard.data.draft import Upload, memory_of, result_or_error
+from overlapcore.dashboard.data.draft import Upload, result_or_error
 from overlapcore.dashboard.data.review import (
     FORMATS,
-    for_page,
     keep,
     layout_controls,
     show_notices,
@@ -114,7 +113,7 @@ def _choose_file(data: Dataset) -> _NewFile | None:
         upload = file.upload
         read = partial(read_table, upload.content, upload.name)
         rows = result_or_error(lambda: read_new_rows(data, read, upload.layout))
-        size = memory_of(rows.X) + memory_of(rows.original) if isinstance(rows, NewRows) else 0
+        size = memory_of(rows.X, rows.original) if isinstance(rows, NewRows) else 0
         keep(_file_name(), _NewFile(upload, training, rows), len(upload.content) + size)
     return STORE.get(visitor_id(), _file_name())
 

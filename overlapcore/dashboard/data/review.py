@@ -11,7 +11,7 @@ import streamlit as st
 
 from overlapcore.dashboard.core import own_data, selected_data
 from overlapcore.dashboard.core.link import DATA_BOUND, visitor_link
-from overlapcore.dashboard.core.markdown import md, without_options
+from overlapcore.dashboard.core.markdown import for_page, md
 from overlapcore.dashboard.core.store import STORE
 from overlapcore.dashboard.core.visitor import visitor_id
 from overlapcore.dashboard.data.draft import AUTO, Draft, Upload
@@ -30,6 +30,7 @@ FORMATS = "CSV, TSV, xlsx, Parquet, ARFF, KEEL, LIBSVM or UCI .data"
 _DRAFT = f"{DATA_BOUND}draft"
 """The link's key for the upload that is being checked, so that each tab has its own."""
 _PREVIEW_ROWS = 100
+_MOST_NOTICES = 12
 
 _ENCODINGS = {
     "utf-8": "UTF-8",
@@ -317,15 +318,10 @@ def layout_controls(upload: Upload, options: ReadOptions, change: Callable[..., 
         control(st.number_input, "header", "Header line", help, value=options.header, min_value=0)
 
 
-def for_page(message: object) -> str:
-    """A message as Markdown, without the command line's options: here they are controls."""
-    return md(without_options(message))
-
-
-def show_notices(notices: Iterable[str], most: int = 12) -> None:
+def show_notices(notices: Iterable[str]) -> None:
     lines = [f"- {for_page(notice)}" for notice in notices]
     if lines:
-        st.info("\n".join(lines[:most]))
-    if lines[most:]:
-        with st.expander(f"{len(lines) - most} more"):
-            st.markdown("\n".join(lines[most:]))
+        st.info("\n".join(lines[:_MOST_NOTICES]))
+    if more := lines[_MOST_NOTICES:]:
+        with st.expander(f"{len(more)} more"):
+            st.markdown("\n".join(more))

@@ -64,7 +64,7 @@ class Bars:
     level: float
     level_name: str
 
-    def beside(self, figure: Figure, colour: str, chosen: int | None = None) -> Figure:
+    def beside(self, figure: Figure, colour: str, chosen: int | None) -> Figure:
         """Only the `chosen` bar, counted from 0, is coloured; with none chosen, all are.
 
         The bars are shapes on hidden axes from 0 to 1, so that the frame holds still in a drag.

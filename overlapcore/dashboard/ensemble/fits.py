@@ -166,7 +166,7 @@ class Surfaces:
 
     @cached_property
     def _scaled_lines(self) -> Floats:
-        return self.holdout.standardise(np.column_stack([self.grid.xs, self.grid.ys])).T
+        return self.holdout.scaler.transform(np.column_stack([self.grid.xs, self.grid.ys])).T
 
     def _of_svm(self, svm: SVC) -> Floats:
         xs, ys = self._scaled_lines

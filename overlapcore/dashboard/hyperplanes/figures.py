@@ -123,9 +123,9 @@ class PlanesView:
 def planes_figure(
     view: PlanesView,
     planes: Hyperplanes,
-    found: Boundaries | None = None,
-    earlier: Sequence[Plane] = (),
-    bayes: Floats | None = None,
+    found: Boundaries | None,
+    earlier: Sequence[Plane],
+    bayes: Floats | None,
 ) -> Figure:
     """The planes among their rows. `earlier` holds h2 at lower ratios, drawn as faint lines."""
     projection = view.projection

@@ -299,7 +299,7 @@ def _in_drawing_units(holdout: Holdout, planes: Hyperplanes) -> Hyperplanes:
     if not isinstance(holdout, ProjectedHoldout):
         return planes
     h1, h2, h3, h4 = (_on_axes(holdout, planes[name]) for name in PLANE_NAMES)
-    balanced = holdout.scaler.mean_ + holdout.scaler.scale_ * planes.balanced
+    balanced = holdout.scaler.inverse_transform(planes.balanced)
     return Hyperplanes(h1, h2, h3, h4, planes.detector, balanced)
 
 

@@ -68,7 +68,7 @@ def _scene(
     view: OverlapView,
     settings: DetectorSettings,
     palette: Palette,
-    bayes: BayesRule | None = None,
+    bayes: BayesRule | None,
 ) -> Scene:
     space = feature_space(data, view.fitted_features)
     overlap = fit_overlap(data, view.fitted_features, settings)

@@ -47,6 +47,7 @@ from overlapcore.plotting.theme import (
 from overlapcore.text import counted, plural
 
 _BOX_HALF_HEIGHT = 0.04
+_MODELS_WIDTH = 0.3
 _SOURCE, _MODELS, _DECISIONS = 0.955, 0.79, 0.655
 """The heights of the chart's three rows, as shares of the figure's."""
 FLOW_BOTTOM = 0.6
@@ -99,7 +100,7 @@ def chain_chart(
     flow: pd.DataFrame, columns: Sequence[float], handed_on: Sequence[str]
 ) -> FlowChart:
     """Every row goes to M1. Each model passes on the rows it predicts as its `handed_on` label."""
-    chart, width = _models(flow, columns, 0.3 / len(columns))
+    chart, width = _models(flow, columns), _MODELS_WIDTH / len(columns)
     reaching = flow["decided"][::-1].cumsum()[::-1].tolist()
     chart.box(columns[0], _SOURCE, 0.28, _rows(reaching[0], "test row"))
     chart.arrow((columns[0], _SOURCE - _BOX_HALF_HEIGHT), (columns[0], _MODELS + _BOX_HALF_HEIGHT))
@@ -118,7 +119,7 @@ def fork_chart(flow: pd.DataFrame, columns: Sequence[float], *, by_svdds: bool) 
 
     With `by_svdds`, it also says how: M1 gets the rows in the overlap, and M2 the others.
     """
-    chart, _ = _models(flow, columns, 0.3 / len(columns))
+    chart = _models(flow, columns)
     source, branches = _rows(flow["decided"].sum(), "test row"), [""] * len(columns)
     if by_svdds:
         source, branches = f"{source}: in the overlap, by the SVDDs?", ["yes: ", "no: "]
@@ -130,13 +131,13 @@ def fork_chart(flow: pd.DataFrame, columns: Sequence[float], *, by_svdds: bool) 
     return chart
 
 
-def _models(flow: pd.DataFrame, columns: Sequence[float], width: float) -> tuple[FlowChart, float]:
+def _models(flow: pd.DataFrame, columns: Sequence[float]) -> FlowChart:
     chart = FlowChart()
     for x, model in zip(columns, flow.itertuples(), strict=False):
-        chart.box(x, _MODELS, width, f"<b>{model.Index}</b>")
+        chart.box(x, _MODELS, _MODELS_WIDTH / len(columns), f"<b>{model.Index}</b>")
         chart.arrow((x, _MODELS - _BOX_HALF_HEIGHT), (x, _DECISIONS + 0.025))
         chart.words(x, _DECISIONS, f"decides <b>{model.decided:,}</b>, {model.wrong:,} wrong")
-    return chart, width
+    return chart
 
 
 def _rows(count: int, noun: str = "row") -> str:
@@ -238,7 +239,7 @@ class SchemePictures:
     def _regions(self, predict: Callable[[Floats], list[Labels]]) -> list[DecisionRegions]:
         holdout = self.holdout
         return trace_regions(
-            lambda points: predict(holdout.standardise(points)), holdout.projection
+            lambda points: predict(holdout.scaler.transform(points)), holdout.projection
         )
 
     @property

@@ -107,12 +107,12 @@ class SchemeRun:
         return str(predicted[0]) if len(predicted) == 1 < len(model.classes) else None
 
     def flow(self, scheme: str) -> pd.DataFrame:
-        """For each sub-model, the rows it `trained` on, and the test rows it `decided`."""
+        """For each sub-model, the test rows that it `decided`, and how many it got `wrong`."""
         wrong, rows = self.wrong(scheme), {}
         for model in self.schemes[scheme].models_:
             own = self.deciders[scheme] == model.name
-            rows[model.name] = len(model.rows), own.sum(), wrong[own].sum()
-        return pd.DataFrame.from_dict(rows, "index", columns=["trained", "decided", "wrong"])
+            rows[model.name] = own.sum(), wrong[own].sum()
+        return pd.DataFrame.from_dict(rows, "index", columns=["decided", "wrong"])
 
 
 def run_schemes(holdout: Holdout, settings: SchemeSettings) -> SchemeRun:

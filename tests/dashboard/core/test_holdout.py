@@ -1,9 +1,11 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.preprocessing import StandardScaler
 
 from overlapcore import load_dataset
 from overlapcore.dashboard.core.holdout import (
+    Standardiser,
     best_feature_pair,
     hold_out,
     hold_out_projected,
@@ -94,3 +96,11 @@ def test_no_test_row_has_a_relative_among_the_training_rows(role):
     assert set(train["x0"]).isdisjoint(test["x0"])
     assert role is None or set(train["key"]).isdisjoint(test["key"])
     assert role != "time" or train["key"].max() < test["key"].min()
+
+
+def test_the_standardiser_is_scikit_learn_s_even_for_a_constant_feature():
+    X = np.random.default_rng(0).normal(5, 3, (50, 3))
+    X[:, 2] = 0.1
+    ours, theirs = Standardiser().fit(X), StandardScaler().fit(X)
+    np.testing.assert_allclose(ours.transform(X + 1), theirs.transform(X + 1))
+    np.testing.assert_allclose(ours.inverse_transform(X), theirs.inverse_transform(X))

@@ -250,8 +250,7 @@ def _run_study(spec: StudySpec, executor: Executor, checkpoints: Path) -> Study:
             bar.update(round(100 * study.progress) - bar.n)
 
         study = run_study(spec, None, executor, checkpoints=checkpoints, on_progress=advance)
-    if resumed := [name for name, each in study.finished.items() if each.resumed]:
-        print_notices((f"Reused the scores of {quoted(resumed)}, from {checkpoints}.",))
+    print_notices(study.reuse)
     return study
 
 

@@ -1,8 +1,9 @@
 """Where a data set came from and how it was read, in enough detail to load it again."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from numbers import Integral
+from pathlib import PurePath
 from typing import Literal
 
 from overlapcore.errors import InputError
@@ -106,3 +107,16 @@ class Source:
     name: str
     generator: GeneratorSettings = field(default_factory=GeneratorSettings)
     options: ReadOptions = field(default_factory=ReadOptions)
+
+
+def without_folders(*sources: Source) -> list[Source]:
+    """A file keeps only as many of its folders as tell it from another of the same name."""
+    paths = {PurePath(each.name).parts for each in sources if each.kind == "file"}
+
+    def shortest(name: str) -> str:
+        parts = PurePath(name).parts
+        ends = (parts[-count:] for count in range(1, len(parts) + 1))
+        own = (end for end in ends if all(p[-len(end) :] != end for p in paths - {parts}))
+        return PurePath(*next(own, parts)).as_posix()
+
+    return [replace(s, name=shortest(s.name)) if s.kind == "file" else s for s in sources]

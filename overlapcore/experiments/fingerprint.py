@@ -1,5 +1,6 @@
 """A digest of a plan that changes with its data, folds, settings, estimators and their code."""
 
+import dis
 import io
 import site
 import sys
@@ -63,7 +64,9 @@ class _Describer(cloudpickle.Pickler):
         if isinstance(value, CodeType):
             return _standing_for(value.co_code, value.co_consts, value.co_names)
         if not isinstance(value, type | FunctionType | ModuleType):
-            return NotImplemented
+            # A function under functools.cache, say, would be pickled by its name.
+            wrapped = getattr(value, "__wrapped__", None) if callable(value) else None
+            return NotImplemented if wrapped is None else _standing_for(wrapped)
         name = value.__name__ if isinstance(value, ModuleType) else value.__module__ or ""
         if _is_installed(name):
             self._libraries.add(name.partition(".")[0])
@@ -72,7 +75,8 @@ class _Describer(cloudpickle.Pickler):
         if isinstance(value, FunctionType):
             used = {n: value.__globals__.get(n) for n in _names_in(value.__code__)}
             defaults = value.__defaults__, value.__kwdefaults__
-            return _standing_for(value.__code__, defaults, value.__closure__, used)
+            imported = _imports_in(value.__code__, value.__globals__)
+            return _standing_for(value.__code__, defaults, value.__closure__, used, imported)
         if isinstance(value, ModuleType):
             members = {n: v for n, v in vars(value).items() if not n.startswith("__")}
             return _standing_for(members)
@@ -88,6 +92,21 @@ def _standing_for(*parts: object) -> tuple[Any, ...]:
 def _names_in(code: CodeType) -> list[str]:
     inner = (each for each in code.co_consts if isinstance(each, CodeType))
     return [*code.co_names, *(name for each in inner for name in _names_in(each))]
+
+
+def _imports_in(code: CodeType, namespace: dict[str, Any]) -> list[ModuleType | None]:
+    """The modules that the code imports as it runs. None stands for one that is absent."""
+    steps = [each for each in dis.get_instructions(code) if each.opname != "EXTENDED_ARG"]
+    modules: list[ModuleType | None] = []
+    # The two instructions before an import load its level, and the names that it takes.
+    for level, names, step in zip(steps, steps[1:], steps[2:], strict=False):
+        if step.opname == "IMPORT_NAME":
+            try:
+                modules.append(__import__(step.argval, namespace, None, names.argval, level.argval))
+            except ImportError:
+                modules.append(None)
+    inner = (each for each in code.co_consts if isinstance(each, CodeType))
+    return [*modules, *(module for each in inner for module in _imports_in(each, namespace))]
 
 
 def _is_installed(module: str) -> bool:

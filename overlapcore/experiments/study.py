@@ -21,6 +21,7 @@ from overlapcore.experiments.study_figure import critical_difference_figure
 from overlapcore.io.writing import to_csv
 from overlapcore.plotting.notebook import Displayed
 from overlapcore.plotting.theme import Figure
+from overlapcore.text import quoted
 
 TABLE_FILES = ("ranks.csv", "pairs.csv", "means.csv", "tables.tex")
 
@@ -56,6 +57,8 @@ class Study(Displayed):
         A line for each set that was left out, and for each method that failed on a set.
     notes : tuple of str
         The problems, then each set's own notes.
+    reuse : tuple of str
+        A line on the sets whose scores came from checkpoints, if any did.
     spec : StudySpec or None
         What reruns the study. `compare_many` gives none, since a spec cannot hold code.
     settings : Settings
@@ -125,6 +128,11 @@ class Study(Displayed):
     def notes(self) -> tuple[str, ...]:
         own = (f"{name}: {note}" for name, each in self.finished.items() for note in each.notes)
         return (*self.problems, *own)
+
+    @property
+    def reuse(self) -> tuple[str, ...]:
+        resumed = [name for name, each in self.finished.items() if each.resumed]
+        return (f"Reused the scores of {quoted(resumed)}, from checkpoints.",) * bool(resumed)
 
     def rankings(self, metric: str | None = None) -> list[MeanRanks]:
         """Rank the methods across the sets, at each level of imbalance in turn.
@@ -291,7 +299,7 @@ class Study(Displayed):
     def _overview(self) -> tuple[str, pd.DataFrame, list[str]]:
         title = f"{METRICS[self.settings.main_metric].label} across data sets"
         found = [line for each in self.rankings() for line in (each.verdict, *each.notes)]
-        return title, self.summary(), [*found, *self.notes]
+        return title, self.summary(), [*found, *self.notes, *self.reuse]
 
 
 def study_levels(settings: Settings) -> dict[str, tuple[str, float] | None]:

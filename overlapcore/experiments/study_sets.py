@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from overlapcore.data.dataset import Dataset
-from overlapcore.data.source import Source
+from overlapcore.data.source import Source, without_folders
 from overlapcore.errors import InputError
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.fitting import describe_error
@@ -27,8 +27,8 @@ COPY = "It has the same rows and labels as"
 
 
 def set_names(datasets: Sequence[Any]) -> list[str]:
-    """A file goes by its stem or, if another set has that too, by its whole path."""
-    numbered = enumerate(map(source_of, datasets), 1)
+    """A file goes by its stem or, if another set has that too, by enough of its path."""
+    numbered = enumerate(without_folders(*map(source_of, datasets)), 1)
     paths = [f"set {number}" if each.kind == "memory" else each.name for number, each in numbered]
     stems = Counter(Path(path).stem for path in set(paths))
     return distinct_names(path if stems[Path(path).stem] > 1 else Path(path).stem for path in paths)

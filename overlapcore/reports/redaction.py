@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from pathlib import PurePath
 
-from overlapcore.data.source import Source
+from overlapcore.data.source import Source, without_folders
 from overlapcore.text import quoted
 
 _QUOTED = re.compile(r"""(?<!\w)(sheet )?('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")""")
@@ -46,22 +45,6 @@ class Redactor:
         text = _replaced(_replaced(text, self._errors), self._paths)
         text = _OTHERS_ERROR_IN_A_NOTICE.sub(r"\1: […]", _WILD_VALUE.sub(r"\1)", text))
         return _QUOTED.sub(lambda m: m[0] if m[1] or m[2] in self._names else "[…]", text)
-
-    def set_name(self, name: str) -> str:
-        return _replaced(name, self._paths)
-
-
-def without_folders(*sources: Source) -> list[Source]:
-    """A file keeps only as many of its folders as tell it from another of the same name."""
-    paths = {PurePath(each.name).parts for each in sources if each.kind == "file"}
-
-    def shortest(name: str) -> str:
-        parts = PurePath(name).parts
-        ends = (parts[-count:] for count in range(1, len(parts) + 1))
-        own = (end for end in ends if all(p[-len(end) :] != end for p in paths - {parts}))
-        return PurePath(*next(own, parts)).as_posix()
-
-    return [replace(s, name=shortest(s.name)) if s.kind == "file" else s for s in sources]
 
 
 def _replaced(text: str, changes: dict[str, str]) -> str:

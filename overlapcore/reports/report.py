@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from overlapcore.data.source import Source
+from overlapcore.data.source import Source, without_folders
 from overlapcore.diagnosis import report as wording
 from overlapcore.diagnosis.result import Diagnosis
 from overlapcore.errors import InputError
@@ -23,7 +23,7 @@ from overlapcore.plotting.theme import Palette
 from overlapcore.reports import diagnosis_view
 from overlapcore.reports.breakdown import class_f1, contenders_with_predictions
 from overlapcore.reports.page import Page
-from overlapcore.reports.redaction import Redactor, without_folders
+from overlapcore.reports.redaction import Redactor
 from overlapcore.reports.rerun import diagnosis_code, where_to_run
 from overlapcore.reports.results_view import ResultsView
 from overlapcore.text import counted
@@ -197,7 +197,8 @@ def _comparison(view: ResultsView, rows: bool) -> Page:
     levels = [view, *(replace(view, level=each) for each in results.levels if each != view.level)]
     about = f"{counted(len(results.contenders), 'method')} on {counted(len(results.y), 'row')}."
     [short] = without_folders(source)
-    page = Page(f"Comparison on {short.name}", f"{about} {metric.label}: {metric.help}", rows=rows)
+    about += f" {_scored_by(results.settings, view.metric)}"
+    page = Page(f"Comparison on {short.name}", about, rows=rows)
     page.finding([view.verdict], *(each.verdict for each in levels[1:]))
     page.numbers(view.readouts())
     if any(each.scored for level in levels for each in level.standings):
@@ -229,6 +230,16 @@ def _comparison(view: ResultsView, rows: bool) -> Page:
     else:
         _settings_only(page, spec, "compare")
     return page
+
+
+def _scored_by(settings: Settings, metric: str) -> str:
+    text = f"{METRICS[metric].label}: {METRICS[metric].help}"
+    if settings.cost is not None:
+        text += f" A miss costs {settings.cost:g} times as much as a false alarm."
+    if (budget := settings.budget) is not None:
+        rows = f"{100 * budget:g}% of the rows" if budget < 1 else counted(int(budget), "row")
+        text += f" At most {rows} may be flagged."
+    return text
 
 
 def _ranking(page: Page, view: ResultsView, redact: Redactor) -> None:
@@ -266,7 +277,7 @@ def _study(study: Study, metric: str, rows: bool) -> Page:
         counted(len(study.contenders), "method"),
         counted(len(study.finished), "data set"),
     )
-    page = Page(f"A study of {methods} on {sets}", f"{scale.label}: {scale.help}", rows=rows)
+    page = Page(f"A study of {methods} on {sets}", _scored_by(study.settings, metric), rows=rows)
     page.finding([each.verdict for each in rankings], *study.problems)
     for each in rankings:
         at = f" at {each.level}" * bool(each.level)
@@ -283,7 +294,7 @@ def _study(study: Study, metric: str, rows: bool) -> Page:
 
     page.heading("How the rows were split")
     page.table(study.datasets, {"Rows": "{:,}"})
-    page.notices(study.notes)
+    page.notices(study.notes[len(study.problems) :])
     page.heading("To run it again")
     if spec := study.spec:
         spec = spec.replace(sources=without_folders(*spec.sources), metric=metric)
@@ -297,14 +308,14 @@ def _redacted(study: Study, rows: bool) -> Study:
     errors = [*study.fits["error"].dropna(), *study.left_out.values()]
     redact = Redactor(study.sources, study.names, errors, rows=rows)
     finished = {
-        redact.set_name(name): replace(
+        name: replace(
             each,
             notes=tuple(map(redact, each.notes)),
             fits=each.fits.assign(error=each.fits["error"].map(redact, na_action="ignore")),
         )
         for name, each in study.finished.items()
     }
-    left_out = {redact.set_name(name): redact(why) for name, why in study.left_out.items()}
+    left_out = {name: redact(why) for name, why in study.left_out.items()}
     return replace(study, finished=finished, left_out=left_out)
 
 

@@ -6,11 +6,10 @@ from inspect import signature
 from typing import Any
 
 from overlapcore.data.generators import GENERATORS
-from overlapcore.data.source import ReadOptions, Source
+from overlapcore.data.source import ReadOptions, Source, without_folders
 from overlapcore.diagnosis.compute import diagnose
 from overlapcore.diagnosis.result import Diagnosis
 from overlapcore.io.catalogue import CATALOGUE
-from overlapcore.reports.redaction import without_folders
 
 
 def diagnosis_code(found: Diagnosis) -> str:

@@ -1,6 +1,8 @@
 import gzip
+import sys
 from dataclasses import replace
 from threading import Event, Lock
+from types import ModuleType
 
 import numpy as np
 import pandas as pd
@@ -10,7 +12,9 @@ from sklearn.model_selection import KFold
 from sklearn.naive_bayes import GaussianNB
 
 from overlapcore import compare, compare_many
+from overlapcore.data.source import Source
 from overlapcore.experiments import StudySpec, run_study
+from overlapcore.experiments.study_sets import set_names
 
 MINE = """
 from sklearn.naive_bayes import GaussianNB
@@ -89,6 +93,33 @@ def test_checkpoints_are_reused_only_for_the_same_work(table, tmp_path):
     locked = mine(1)
     type(locked).lock = Lock()
     assert not (reused(locked) or reused(locked))
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        "def factor():\n    from my_helper import value\n    return value",
+        "import functools, my_helper\nfactor = functools.cache(lambda: my_helper.value)",
+    ],
+    ids=["imported in a function", "cached"],
+)
+def test_an_edit_to_a_helper_is_seen(use, table, tmp_path, monkeypatch):
+    def reuse(value):
+        helper = ModuleType("my_helper")
+        helper.value = value
+        monkeypatch.setitem(sys.modules, "my_helper", helper)
+        exec(f"{use}\n{MINE.format(factor='factor()')}", cell := {"__name__": "__main__"})
+        monkeypatch.setattr("__main__.factor", cell["factor"], raising=False)
+        cell["factor"].__qualname__ = "factor"
+        return compare_many([cell["Mine"]()], [table(a=20, b=10)], cv=2, checkpoints=tmp_path).reuse
+
+    reused = ("Reused the scores of 'table', from checkpoints.",)
+    assert [reuse(1), reuse(1), reuse(2)] == [(), reused, ()]
+
+
+def test_files_of_one_name_show_no_more_of_their_folders_than_needed():
+    sources = [Source("file", f"/private/{name}.csv") for name in ("x/data", "y/data", "other")]
+    assert set_names(sources) == ["x/data.csv", "y/data.csv", "other"]
 
 
 def test_a_cancelled_study_has_no_verdict_and_carries_on(table, tmp_path):

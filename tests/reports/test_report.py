@@ -12,9 +12,8 @@ from sklearn.exceptions import FitFailedWarning
 
 from overlapcore import InputError, compare, compare_many, diagnose, html_report, load_dataset
 from overlapcore.cli import main
-from overlapcore.data.source import Source
+from overlapcore.data.source import Source, without_folders
 from overlapcore.reports.document import plotly_js
-from overlapcore.reports.redaction import without_folders
 
 COLUMN, CLASS, FILE = "</script><img src=x>", "<b>%{x} $a$ <!--", "<i>a & 'b'.csv"
 CELLS = ["SECRET line", "SECRET cell", "98765.4321"]
@@ -36,6 +35,11 @@ class Page(HTMLParser):
 
     def handle_data(self, text):
         self.parts.append((self.lasttag, text))
+
+
+def test_a_report_says_what_a_miss_costs(table):
+    results = compare(["nb"], table(a=40, b=20), cv=2, cost=4)
+    assert "A miss costs 4 times as much as a false alarm." in Page(html_report(results)).text
 
 
 class Talkative(DummyClassifier):

@@ -97,7 +97,8 @@ def gain_figure(
         each: name + f" vs {_baseline_name(baselines[each])}" * (baselines[each] != usual)
         for each, name in short_names(_in_listed_order(baselines)).items()
     }
-    title = f"Gain in {METRICS[metric].label} over<br>{plain(usual.label)}"
+    change = "Drop in {} from" if METRICS[metric].lower_is_better else "Gain in {} over"
+    title = f"{change.format(METRICS[metric].label)}<br>{plain(usual.label)}"
     zero: dict[str, Any] = {"type": "line", "layer": "below", "line": {"color": INK, "width": 1.5}}
     if len(standings) == 1:
         ordered = sorted((each for _, each in tested), key=lambda each: -each.mean)

@@ -25,19 +25,21 @@ _COMMANDS = {
 }
 _SYMBOL_NAMES = (
     "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau "
-    "upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega leq geq"
+    "upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega leq geq "
+    "neq approx surd infty"
 )
 # Common in the names of methods, and pdfLaTeX knows them only as mathematics.
-_SYMBOLS = dict(zip("αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ≤≥", _SYMBOL_NAMES.split(), strict=True))
+_SYMBOLS = dict(zip("αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ≤≥≠≈√∞", _SYMBOL_NAMES.split(), strict=True))
 _ESCAPES = str.maketrans(
     {character: f"\\{name}{{}}" for character, name in _COMMANDS.items()}
     | {character: f"\\ensuremath{{\\{name}}}" for character, name in _SYMBOLS.items()}
     | {character: f"\\{character}" for character in "&%$#_{}"}
-    # At the start of a row, these would be read as arguments of the line break before it.
-    | {"[": "{[}", "*": "{*}", '"': r'\texttt{"}'}
+    | {"−": "$-$", '"': r'\texttt{"}'}
 )
 _LIGATURE = re.compile(r"(?<=-)(?=-)|(?<=,)(?=,)")
 _CONTROLS = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
+_JOINT = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|(?<=[_/.])(?=[^\W\d])")
+_LONG_WORD = 10
 
 
 def escape(text: object) -> str:
@@ -46,14 +48,29 @@ def escape(text: object) -> str:
     return _LIGATURE.sub("{}", line.translate(_ESCAPES))
 
 
+def _breakable(text: object) -> str:
+    """As `escape`, but a long word such as a class's name may wrap where its parts meet."""
+    words = (
+        r"\hspace{0pt}".join(map(escape, _JOINT.split(word) if len(word) > _LONG_WORD else [word]))
+        for word in str(text).split()
+    )
+    return " ".join(words)
+
+
+def _wrapping(text: object) -> str:
+    """A cell of a column of fixed width. TeX hyphenates a first word only after some space."""
+    return rf"\raggedright\hspace{{0pt}}{_breakable(text)}"
+
+
 def _table(caption: str, header: Sequence[str], rows: Iterable[Sequence[str]], align: str) -> str:
-    """A floating table. The caption and header are text, and the rows are LaTeX already."""
-    lines = [" & ".join(cells) + r" \\" for cells in (map(escape, header), *rows)]
+    """A floating table. The caption is text, and the cells are LaTeX already."""
+    # \raggedright gives \\ another meaning.
+    lines = [" & ".join(cells) + r" \tabularnewline" for cells in (header, *rows)]
     return "\n".join(
         [
             r"\begin{table}[htbp]",
             r"\centering\small",
-            rf"\caption{{{escape(caption)}}}",
+            rf"\caption{{{_breakable(caption)}}}",
             rf"\begin{{tabular}}{{{align}}}",
             *(r"\hline", lines[0], r"\hline", *lines[1:], r"\hline"),
             r"\end{tabular}",
@@ -78,18 +95,18 @@ def latex_tables(ranking: MeanRanks, left_out: Mapping[str, str]) -> Iterator[st
     ]
     caption += [f"Left out: {', '.join(left_out)}."] * bool(left_out)
     for methods in _in_parts(list(summary.index), _MOST_METHODS):
-        rows = [[escape(name), *row] for name, row in cells[methods].iterrows()]
+        rows = [[_wrapping(name), *row] for name, row in cells[methods].iterrows()]
         mean_ranks = summary.loc[methods, "Mean rank"]
         rows.append(
             [r"\hline Mean rank", *("--" if np.isnan(r) else f"{r:.2f}" for r in mean_ranks)]
         )
         for part in _in_parts(rows, _MOST_ROWS):
             align = r"p{0.25\linewidth}" + r"p{0.14\linewidth}" * len(methods)
-            yield _table(" ".join(caption), ["Data set", *methods], part, align)
+            yield _table(" ".join(caption), ["Data set", *map(_wrapping, methods)], part, align)
             caption = [f"Mean {subject}, continued."]
 
     rows = [
-        [*map(escape, (ours, theirs)), f"{wins}/{ties}/{losses}", _p_cell(holm), finding]
+        [*map(_wrapping, (ours, theirs)), f"{wins}/{ties}/{losses}", _p_cell(holm), finding]
         for ours, theirs, wins, ties, losses, _, holm, finding in ranking.pairs().to_numpy()
     ]
     test = ranking.friedman

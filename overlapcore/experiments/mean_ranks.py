@@ -135,8 +135,8 @@ class MeanRanks:
         some_unjoined = len(joined) + len(self.clear_pairs) < len(self._pairs)
         return (
             f"{text} A bar joins methods of which no two differ clearly by Wilcoxon's signed-rank "
-            "test, Holm-adjusted, at 5%. That test uses the scores, so no one gap in rank is "
-            "critical, and a bar is no proof of equality."
+            "test, Holm-adjusted, at 5%. That test uses the scores and not the ranks, so bars "
+            "vary in length. A bar does not prove that its methods are equal."
         ) + some_unjoined * " Some methods that no bar joins do not differ either: see the pairs."
 
     @property
@@ -164,7 +164,9 @@ class MeanRanks:
             return (
                 "That is too few sets for a verdict: whatever the scores, no pair of "
                 f"{methods} methods can differ clearly on fewer than {self.fewest_sets}."
-            ) + (methods > 2) * f" Friedman's test gives {p_text(self.friedman.p_value)}."
+            ) + (
+                methods > 2 and sets > 1
+            ) * f" Friedman's test gives {p_text(self.friedman.p_value)}."
         test = f"Friedman {p_text(self.friedman.p_value)}"
         if methods == 2:
             test = f"Wilcoxon {p_text(self._pairs['p'].iloc[0])}"

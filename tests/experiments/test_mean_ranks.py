@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from overlapcore.experiments.latex import escape
+from overlapcore.experiments.latex import escape, latex_tables
 from overlapcore.experiments.mean_ranks import MeanRanks
 from overlapcore.experiments.statistics import signed_ranks
 from overlapcore.experiments.study_figure import critical_difference_figure
@@ -100,8 +100,16 @@ def test_equal_methods_tie():
     assert {ranking.friedman.p_value, *ranking.pairs()["Holm p"]} == {1}
 
 
+def test_a_long_name_can_wrap_in_latex():
+    means = pd.DataFrame({"KNeighborsClassifier": [0.5], "nb": [0.6]}, index=["next_month_2.x"])
+    scores, _ = latex_tables(MeanRanks(means, "f1"), {})
+    shown = scores.replace(r"\hspace{0pt}", "|")
+    assert "K|Neighbors|Classifier" in shown
+    assert r"next\_|month\_2.|x" in shown
+
+
 def test_latex_prints_users_text_as_it_is():
     assert escape("ν ≥ 1") == r"\ensuremath{\nu} \ensuremath{\geq} 1"
     assert escape("[5%]_a&b\n\\input{x}--^^M") == (
-        r"{[}5\%]\_a\&b \textbackslash{}input\{x\}-{}-\textasciicircum{}\textasciicircum{}M"
+        r"[5\%]\_a\&b \textbackslash{}input\{x\}-{}-\textasciicircum{}\textasciicircum{}M"
     )

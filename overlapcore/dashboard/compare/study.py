@@ -164,7 +164,7 @@ def _readouts(ranking: MeanRanks) -> list[Readout]:
         Readout(
             "Pairs that differ clearly",
             f"{len(ranking.clear_pairs)} of {pairs}",
-            f"Friedman {p_text(ranking.friedman.p_value)}",
+            f"Friedman {p_text(ranking.friedman.p_value)}" * (pairs > 1),
             "By Wilcoxon's signed-rank test at 5%, with Holm's adjustment.",
         ),
     ]

@@ -16,6 +16,7 @@ import pandas as pd
 import streamlit as st
 from numpy.typing import ArrayLike
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from overlapcore.dashboard.core.jobs import JOBS
 from overlapcore.dashboard.core.store import STORE, memory_of
@@ -103,11 +104,13 @@ def file_control(label: str, help: str, receive: Callable[[str, bytes], None]) -
     key = f"{label}-{count}"
 
     def hand_over() -> None:
-        if (file := st.session_state[key]) and (context := get_script_run_ctx()):
+        # On a busy server this may be called again, with a stand-in for the removed file.
+        file, context = st.session_state[key], get_script_run_ctx()
+        if isinstance(file, UploadedFile) and context:
             st.session_state[f"received-{label}"] = count + 1
             # Streamlit's own copy would outlast "Forget my data".
             context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
-            receive(file.name, file.getvalue())
+            receive(file.name.replace("%22", '"'), file.getvalue())  # As browsers send it.
 
     st.file_uploader(label, key=key, help=help, on_change=hand_over, width=400)
 

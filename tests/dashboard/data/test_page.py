@@ -1,12 +1,14 @@
 import gc
 import time
 import weakref
+from unittest.mock import Mock
 from urllib.error import URLError
 
 import pandas as pd
 import pytest
+from streamlit.runtime.uploaded_file_manager import DeletedFile
 
-from overlapcore.dashboard.core import selected_data
+from overlapcore.dashboard.core import own_data, selected_data
 from overlapcore.dashboard.core.jobs import JOBS
 from overlapcore.dashboard.core.store import STORE
 from overlapcore.dashboard.data.diagnosis import TAB
@@ -160,3 +162,13 @@ def test_the_widths_are_suggested_unless_the_visitor_chose_them(page, chosen, st
     [sentence] = (text for text in texts if "in the SVDD overlap" in text)
     assert stated in sentence
     assert sentence.startswith("0.0%") != overlapping
+
+
+def test_a_file_that_was_handed_over_already_is_not_read_again(monkeypatch):
+    received, shown = [], {}
+    monkeypatch.setattr("streamlit.session_state", {"File-0": DeletedFile("id")})
+    monkeypatch.setattr("streamlit.file_uploader", lambda _, **options: shown.update(options))
+    monkeypatch.setattr(own_data, "get_script_run_ctx", Mock())
+    own_data.file_control("File", "", lambda *file: received.append(file))
+    shown["on_change"]()
+    assert received == []

@@ -3,6 +3,7 @@
 docs/teaching.md describes the format.
 """
 
+import math
 import tomllib
 from functools import cached_property
 from io import StringIO
@@ -143,6 +144,8 @@ class Lesson(_Part):
     other_data: tuple[str, ...] = ()
     """The data sets that its task asks for, besides the one that it opens on."""
     settings: dict[str, Value] = {}
+    defaults: dict[str, Value] = {}
+    """Settings that were left alone. As in a link, one counts only if its default has changed."""
     painting: CarriedPainting | None = None
     table: CarriedTable | None = None
     needs: NeededFile | None = None
@@ -153,7 +156,7 @@ class Lesson(_Part):
         carried = self.painting or self.table
         return carried.dataset() if carried else None
 
-    @field_validator("settings", mode="before")
+    @field_validator("settings", "defaults", mode="before")
     @classmethod
     def _check_settings(cls, settings: Any) -> Any:
         if not isinstance(settings, dict):
@@ -165,6 +168,8 @@ class Lesson(_Part):
     @model_validator(mode="after")
     def _check_data(self) -> Self:
         named = self.settings.get("data")
+        if "data" in self.defaults:
+            raise InputError("Its data belongs under [settings], not under [defaults].")
         if sum(each is not None for each in (named, self.painting, self.table, self.needs)) != 1:
             raise InputError(
                 "It must have exactly one of: data under [settings], [painting], [table], [needs]."
@@ -182,6 +187,8 @@ def _setting(key: str, value: object) -> Value:
     """A value as a link has it: a switch is 0 or 1, and a list has commas."""
     if key in RESERVED:
         raise InputError(f"A lesson cannot set {key!r}.")
+    if key in (*LONGEST, "other_data"):
+        raise InputError(f"Its {key!r} is among the settings. Move it above the first [heading].")
     if isinstance(value, list) and all(isinstance(each, Value) for each in value):
         value = ",".join(map(str, value))
     if not isinstance(value, Value):
@@ -213,7 +220,8 @@ def _cells(text: str) -> pd.DataFrame:
 def check_size(size: int) -> None:
     if size > MOST_BYTES:
         raise InputError(
-            f"It takes {size / 2**20:,.1f} MB, and a lesson may take at most {MOST_MEGABYTES} MB."
+            f"It takes {math.ceil(10 * size / 2**20) / 10:,} MB, and a lesson may take at most "
+            f"{MOST_MEGABYTES} MB."
         )
 
 

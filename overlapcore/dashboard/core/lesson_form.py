@@ -77,9 +77,10 @@ def _present_lesson(
     listed = {part for text in link.used.values() for part in text.split(",")}
     if studied := [table.title for table in own_data.tables() if table.id in listed]:
         raise InputError(f"A study in a lesson takes only named sets. Remove {quoted(studied)}.")
-    state = link.example | link.used | link.chosen
-    settings = {key: _typed(text) for key, text in state.items() if key not in RESERVED}
-    fields: dict[str, Any] = {}
+    chosen = link.example | {DATA.key: DATA.value} | link.chosen
+    state = {key: _typed(text) for key, text in (link.used | chosen).items() if key not in RESERVED}
+    settings = {key: value for key, value in state.items() if key in chosen}
+    fields: dict[str, Any] = {"defaults": {k: v for k, v in state.items() if k not in chosen}}
     if table := selected_data.own_table():
         del settings[DATA.key]
         if has_own_units(data):

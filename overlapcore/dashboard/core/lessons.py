@@ -16,7 +16,7 @@ import streamlit as st
 
 from overlapcore.dashboard.core import own_data
 from overlapcore.dashboard.core.channel import component
-from overlapcore.dashboard.core.lesson_file import Lesson, check_size, read_lesson
+from overlapcore.dashboard.core.lesson_file import Lesson, Value, check_size, read_lesson
 from overlapcore.dashboard.core.link import visitor_link
 from overlapcore.dashboard.core.markdown import md, with_bold
 from overlapcore.dashboard.core.own_data import CARRIED, UPLOADED
@@ -111,15 +111,16 @@ def find(key: str) -> Lesson | None:
 
 def query(key: str, lesson: Lesson) -> dict[str, str]:
     """The settings that a lesson opens on, as URL text."""
-    settings = {
-        name: value if isinstance(value, str) else f"{value:.12g}"
-        for name, value in lesson.settings.items()
-    }
+    settings = _as_text(lesson.settings)
     if lesson.needs:
         settings |= {DATA.key: UPLOADED, TABLE: lesson.needs.id}
     elif lesson.data:
         settings |= {DATA.key: CARRIED, TABLE: key}
     return settings | {LESSON_KEY: key}
+
+
+def _as_text(values: dict[str, Value]) -> dict[str, str]:
+    return {key: each if isinstance(each, str) else f"{each:.12g}" for key, each in values.items()}
 
 
 def prepare(*, arrived: bool) -> None:
@@ -128,6 +129,7 @@ def prepare(*, arrived: bool) -> None:
     if lesson := find(key := chosen.get(LESSON_KEY, "")):
         if arrived and chosen.keys() == {LESSON_KEY}:
             chosen |= query(key, lesson)
+            visitor_link().offered = _as_text(lesson.defaults)
         if lesson.needs and own_data.recall(reading := f"reading-{lesson.needs.id}") is None:
             # The Data page then reads the file as the lecturer had it read.
             own_data.save(reading, {"options": asdict(lesson.needs.reading)})

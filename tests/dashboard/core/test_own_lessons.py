@@ -90,6 +90,26 @@ def test_a_saved_lesson_shows_the_same_after_the_defaults_change(page, folder, n
     assert opened.scene(name) == run.scene(name) != page(name).scene(name)
 
 
+def test_a_threshold_that_was_left_alone_follows_the_student_as_it_did_the_lecturer(page, folder):
+    lecturer = page("ensemble", stage="threshold", cost=5, rows=200)
+    (folder / "mine.toml").write_text(text := save(lecturer.app), encoding="utf-8")
+    student, before = page("ensemble", lesson="course-mine"), lecturer.sliders("ensemble")
+    for run in (lecturer, student):
+        run.app.session_state["link"].choose("C", "1000")
+        run.app.run()
+    assert student.sliders("ensemble") == lecturer.sliders("ensemble")
+    assert student.sliders("ensemble")["Threshold"] != before["Threshold"]
+
+    # As if the default had been another when the lesson was saved.
+    (folder / "old.toml").write_text(text.replace("\nC = 1\n", "\nC = 2\n"), encoding="utf-8")
+    assert page("ensemble", lesson="course-old").sliders("ensemble")["C"] == "2"
+
+
+def test_an_answer_added_at_the_end_of_a_file_is_not_lost_among_the_settings():
+    with pytest.raises(InputError, match="'answer' is among the settings"):
+        read_lesson(f'{MOONS}answer = "Because."'.encode())
+
+
 def test_an_upload_travels_only_if_asked_and_without_its_ignored_columns(page, folder):
     draft, run = visits(), page("overlap")
     data = draft.dataset

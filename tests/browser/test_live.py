@@ -54,9 +54,8 @@ def test_the_picture_follows_the_hand_and_plotly_takes_over_unchanged(visit, pat
 
     assert words != said == caption.inner_text()
     assert unlike(during, after) < unlike(before, after) / 10
-    if path != "overlap":  # Its example is the default data.
-        page.get_by_role("button", name="Example", exact=True).click()
-        expect(caption).to_have_text(words, timeout=60_000)
+    page.get_by_role("button", name="Example", exact=True).click()
+    expect(caption).to_have_text(words, timeout=60_000)
 
 
 def test_rows_glide_and_fade(visit):
@@ -76,6 +75,7 @@ def test_a_phone_has_the_sliders_under_the_picture_and_a_swipe_scrolls(visit, pa
     page = visit(f"/{path}", viewport=PHONE, has_touch=True, is_mobile=True)
     plot, main = page.locator(".live-plot").first, page.get_by_test_id("stMain")
     assert main.evaluate("main => main.scrollWidth") <= PHONE["width"]
+    expect(plot.get_by_role("slider").first).to_be_in_viewport(ratio=1)
     plot.locator(".live-stage").evaluate("stage => stage.scrollIntoView()")
     main.evaluate("main => main.scrollBy(0, -50)")
     for part in (plot.locator(".live-stage"), *plot.get_by_role("slider").all()):

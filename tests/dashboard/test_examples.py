@@ -111,3 +111,11 @@ def test_a_link_that_chooses_some_data_gets_none_of_the_example(page):
 def test_a_link_to_an_earlier_example_opens_on_that_data(page):
     earlier = {"data": "moons", "overlap": "0.5", "ratio": "1", "noise": "0", "rows": "400"}
     assert link(page("schemes", **earlier, chosen="none")).chosen == earlier
+
+
+def test_reset_undoes_the_settings_that_hide_an_examples_point(page):
+    run, fresh = page("schemes", width=0.1, **{"schemes-tab": "scores"}), page("schemes")
+    assert run.scene("schemes") != fresh.scene("schemes")
+    run.press("Reset")
+    assert run.scene("schemes") == fresh.scene("schemes")
+    assert run.app.session_state["link"].chosen == {"schemes-tab": "scores"}

@@ -44,17 +44,22 @@ matchMedia("(prefers-color-scheme: dark)").onchange = draw;
 Message = dict[str, Any]
 
 
-def button() -> None:
-    """Offer the page's live plot, if it has one with a slider. Call after the page has run."""
+def is_offered() -> bool:
+    """Whether the page that has just run has a live plot with a slider."""
     channel = visitor_channel()
-    if not (channel.redraw_is_of_this_run and channel.redraw and channel.plot_sliders):
+    return channel.redraw_is_of_this_run and bool(channel.plot_sliders)
+
+
+def button() -> None:
+    channel = visitor_channel()
+    if not (is_offered() and channel.redraw):
         return
     settings = {setting.label: setting for setting in channel.plot_sliders}
     label = st.selectbox("The web page's slider", list(settings), key=f"handout-{list(settings)}")
     st.download_button(
         "Save as a web page",
         partial(web_page, channel, channel.redraw, settings[label]),
-        f"{channel.link.page or 'home'}.html",
+        f"{channel.link.page or 'home'}-{settings[label].key}.html",
         "text/html",
         on_click="ignore",
     )
@@ -97,8 +102,10 @@ def _document(
         for position, (value, frame) in enumerate(frames.items())
     )
     packed = b64encode(gzip.compress(b"\n".join(messages), compresslevel=6)).decode()
-    fixed = (each for each in opening["sliders"] if each["key"] != setting.key)
-    held = " · ".join(f"{each['label']} {each['shown']}".replace(" ", "\xa0") for each in fixed)
+    # A setting that was left alone may follow the slider, as a threshold follows C.
+    readings = [[f"{s['label']} {s['shown']}" for s in each["sliders"]] for each in frames.values()]
+    fixed = (text for text in readings[0] if all(text in others for others in readings))
+    held = " · ".join(text.replace(" ", "\xa0") for text in fixed)
     body = [
         f"<h1>{escape(title)}</h1>",
         f"<p>Data: {escape(data)}</p>",

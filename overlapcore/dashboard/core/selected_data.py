@@ -267,7 +267,22 @@ def title() -> str:
     return DATA.options[DATA.value] + " (not here)" * is_missing()
 
 
-def sidebar() -> None:
+def sidebar(*, with_data: bool) -> None:
+    if with_data:
+        _data_controls()
+    with st.container(horizontal=True, key="rows-and-seed"):
+        if with_data and DATA.value in GENERATORS:
+            ROWS.box()
+        SEED.box()
+    if own_data.has_any():
+        with st.popover("Forget my data"):
+            st.markdown(
+                "Remove your files, paintings and results from the server and this browser?"
+            )
+            st.button("Yes, forget them", type="primary", on_click=_forget)
+
+
+def _data_controls() -> None:
     own = {f"{table.kind}:{table.id}": table.title for table in own_data.tables()}
     if is_missing():
         own[selection()] = title()
@@ -285,16 +300,6 @@ def sidebar() -> None:
         kept = f"The server keeps it in memory for {HOURS_KEPT} hours after its last use."
         if table.kind != CARRIED:
             st.caption(f"Only this browser can open it. {kept if table.kind == UPLOADED else ''}")
-    with st.container(horizontal=True, key="rows-and-seed"):
-        if name in GENERATORS:
-            ROWS.box()
-        SEED.box()
-    if own_data.has_any():
-        with st.popover("Forget my data"):
-            st.markdown(
-                "Remove your files, paintings and results from the server and this browser?"
-            )
-            st.button("Yes, forget them", type="primary", on_click=_forget)
 
 
 def _forget() -> None:

@@ -26,7 +26,6 @@ from overlapcore.dashboard.core import (
     selected_data,
 )
 from overlapcore.dashboard.core.channel import ROUTE, STATIC, component
-from overlapcore.dashboard.core.examples import EXAMPLES
 from overlapcore.dashboard.core.jobs import JOBS
 from overlapcore.dashboard.core.lesson_file import Lesson, LessonPage
 from overlapcore.dashboard.core.link import open_page, visitor_link
@@ -37,7 +36,8 @@ from overlapcore.errors import OUT_OF_MEMORY, InputError
 from overlapcore.models.kernel import thread_pools
 from overlapcore.reports.document import PLOTLY_JS
 
-_WITHOUT_DATA_CONTROLS = {"papers"}
+_WITHOUT_SIDEBAR = {"papers"}
+_TABS_WITH_THEIR_OWN_DATA = {"study"}
 
 
 def show(page: Page, paths: Sequence[str] = ()) -> None:
@@ -56,9 +56,12 @@ def show(page: Page, paths: Sequence[str] = ()) -> None:
     with notices:
         _say_what_is_missing(page.url_path, lesson, awaited=awaited)
     lessons.show(lesson, page.url_path)
+    has_sidebar = page.url_path not in _WITHOUT_SIDEBAR
+    tab = link.chosen.get(f"{page.url_path}-tab")
+    has_data_controls = has_sidebar and tab not in _TABS_WITH_THEIR_OWN_DATA
     with st.sidebar:
-        if page.url_path not in _WITHOUT_DATA_CONTROLS:
-            _attempt(selected_data.sidebar)
+        if has_sidebar:
+            _attempt(lambda: selected_data.sidebar(with_data=has_data_controls))
     data_name = st.container(key="data-name", horizontal=True, vertical_alignment="center")
     with st.container(key="page"):
         _attempt(page.run)
@@ -68,14 +71,13 @@ def show(page: Page, paths: Sequence[str] = ()) -> None:
     name = f"**{md(instead or selected_data.title())}**"
     is_example = selected_data.is_example() and not instead
     data_name.markdown(f"{'Example' if is_example else 'Data'}: {name}", width="stretch")
-    if (
-        page.url_path in EXAMPLES
-        and selected_data.data_sliders()
-        and not selected_data.is_example()
-    ):
-        help = "This page's own example shows its point best."
-        data_name.button("Example", help=help, type="tertiary", on_click=selected_data.use_example)
-    if page.url_path in ("", *get_args(LessonPage)) and not selected_data.is_missing():
+    if has_data_controls and not selected_data.own_table():
+        # Always drawn: if it came with the first change, that change would need a rerun.
+        help = "Go back to this page's own example, and its settings."
+        label = "Reset" if is_example else "Example"
+        data_name.button(label, key="example", help=help, type="tertiary", on_click=_start_again)
+    can_save = page.url_path in get_args(LessonPage) or handout.is_offered()
+    if can_save and not selected_data.is_missing():
         with data_name:
             _save_menu(page.url_path)
     if link.damaged:
@@ -89,6 +91,17 @@ def show(page: Page, paths: Sequence[str] = ()) -> None:
     )
     lessons.tell_browser()
     channel.end_run(ready=not awaited)
+
+
+def _start_again() -> None:
+    """Drop every choice that this page reads, but stay on its tab."""
+    link = visitor_link()
+    for key in list(link.used):
+        if key != f"{link.page}-tab":
+            link.chosen.pop(key, None)
+    link.forget_data_bound()
+    lessons.close()
+    selected_data.use_example()
 
 
 def _say_what_is_missing(page: str, lesson: Lesson | None, *, awaited: bool) -> None:
@@ -119,7 +132,7 @@ def _save_menu(page: str) -> None:
         with menu, st.container(key="save-menu", horizontal=True, gap="medium"):
             with st.container(key="save-web-page", gap="xsmall", width=220):
                 handout.button()
-            if page:  # Home is where lessons are opened.
+            if page in get_args(LessonPage):
                 with st.container(gap="xsmall", width=340):
                     lesson_form.form(page)
 

@@ -97,7 +97,11 @@ def score_plane(rows: MarkedRows, across: int, up: int) -> Figure:
         axis: ticks | {"title": {"text": f"Score f of “{short(name, 20)}” (inside from 0)"}}
         for axis, name in zip(("xaxis", "yaxis"), names, strict=True)
     }
-    frame = {"legend": {"itemclick": False}, "margin": {"t": 6}, "meta": on_phones(0.85, {})}
+    narrow = {
+        axis: {"title": {"text": f"Score of “{short(name, 12)}”"}}
+        for axis, name in zip(layout, names, strict=True)
+    }
+    frame = {"legend": {"itemclick": False}, "margin": {"t": 6}, "meta": on_phones(0.85, narrow)}
     return {"data": traces, "layout": layout | frame}
 
 

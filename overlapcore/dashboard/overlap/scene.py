@@ -108,21 +108,21 @@ def _drawn_rows(data: Dataset, view: OverlapView) -> tuple[NDArray[np.intp], int
 def _what_it_shows(data: Dataset, view: OverlapView, overlap: FittedOverlap) -> str:
     if len(overlap.classes) < 2:
         return "One class has nothing to overlap with. Paint another."
-    count = f"{overlap.in_overlap.sum():,} of {len(overlap.codes):,} rows"
+    count = _rows_lie(overlap.in_overlap.sum(), len(overlap.codes))
     inside = f"inside {'both' if len(overlap.classes) == 2 else 'two or more'} boundaries"
     features = f"all {data.X.shape[1]} features" if data.X.shape[1] > 1 else "the one feature"
     if view.kind == views.REFIT:
-        return f"Refitted on these two features alone, not on {features}: {count} lie {inside}."
+        return f"Refitted on these two features alone, not on {features}: {count} {inside}."
     if view.kind == views.PROJECTION:
         return (
-            f"{count} lie {inside} in {features}. This is only a shadow of them, "
+            f"{count} {inside} in {features}. This is only a shadow of them, "
             "so no boundary can be drawn."
         )
     if view.kind == views.SCORES and view.pair:
         both = (overlap.scores[:, list(view.pair)] >= 0).all(axis=1).sum()
         first, second = (overlap.classes[code] for code in view.pair)
         quadrant = (
-            f"{both:,} of {len(overlap.codes):,} rows lie in the shaded quadrant: inside the "
+            f"{_rows_lie(both, len(overlap.codes))} in the shaded quadrant: inside the "
             f"boundaries of both “{first}” and “{second}”, in {features}."
         )
         if len(overlap.classes) > 2:
@@ -131,7 +131,11 @@ def _what_it_shows(data: Dataset, view: OverlapView, overlap: FittedOverlap) -> 
                 f"{overlap.in_overlap.sum():,} ({overlap.in_overlap.mean():.0%})."
             )
         return f"{quadrant} The axes are logarithmic."
-    return f"{count} lie in the shaded overlap, {inside}."
+    return f"{count} in the shaded overlap, {inside}."
+
+
+def _rows_lie(some: int, total: int) -> str:
+    return f"{some:,} of {total:,} rows {'lies' if some == 1 else 'lie'}"
 
 
 def _readouts(overlap: FittedOverlap, held_out: Coverage, positive: str) -> list[Readout]:

@@ -197,7 +197,7 @@ def _model_readouts(run: SchemeRun, scheme: str) -> list[Readout]:
     fallback_count = Readout(
         "Fallbacks taken",
         str(taken),
-        "Listed further down" if taken else "",
+        "A region is empty, tiny or of one class" if taken else "",
         "What a scheme does when a region is empty, or holds one class or very few rows.",
     )
     if scheme != ALL:

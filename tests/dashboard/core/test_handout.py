@@ -47,6 +47,13 @@ def test_a_large_picture_gets_fewer_stops_and_an_impossible_one_a_message(page, 
         saved(run, "Label noise")
 
 
+def test_only_what_holds_still_is_said_to_be_fixed(page):
+    html = saved(page("ensemble", stage="threshold", cost=5, rows=60, ratio=2), "C")
+    footer = re.search("<footer>(.*?)</footer>", html, flags=re.S)[1]
+    assert "Imbalance\xa02:1" in footer
+    assert "Threshold" not in footer
+
+
 def test_users_text_stays_text(page, table):
     markup = "</script><img src=x>"
     data = table(**{markup: 20, "b": 10})

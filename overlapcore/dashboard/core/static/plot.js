@@ -115,7 +115,7 @@ class LivePlot {
     const room = document.documentElement.clientHeight;
     // On a phone the first sliders are in view as the page opens, and the words come later.
     const left = room - top - (width < NARROW_PX ? Math.min(sliders, SLIDER_PX) : sliders + CAPTION_PX);
-    return Math.min(shaped, Math.max(left, width < NARROW_PX ? 1.1 * width : LEAST_HEIGHT_PX));
+    return Math.min(shaped, Math.max(left, width < NARROW_PX ? 0.95 * width : LEAST_HEIGHT_PX));
   }
 
   draw() {

@@ -32,6 +32,7 @@ from overlapcore.dashboard.core.link import open_page, visitor_link
 from overlapcore.dashboard.core.markdown import for_page, md
 from overlapcore.dashboard.core.settings import Choice
 from overlapcore.dashboard.core.store import STORE
+from overlapcore.dashboard.core.visitor import acting_for, visitor_id
 from overlapcore.errors import OUT_OF_MEMORY, InputError
 from overlapcore.models.kernel import thread_pools
 from overlapcore.reports.document import PLOTLY_JS
@@ -45,9 +46,11 @@ def show(page: Page, paths: Sequence[str] = ()) -> None:
     link = visitor_link()
     earlier = dict(link.chosen)
     channel.begin_run(page.url_path)
-    lessons.prepare(arrived=open_page(page.url_path))
-    selected_data.keep_own_selected(earlier)
-    selected_data.open_example()
+    # Any use of Streamlit's state may stop the run, which must not leave the link half changed.
+    with acting_for(visitor_id(), link):
+        lessons.prepare(arrived=open_page(page.url_path))
+        selected_data.keep_own_selected(earlier)
+        selected_data.open_example()
     st.html(_stylesheet())
     # Drawn even when empty: an element that came and went would remount the plots below it.
     notices = st.container(key="notices")

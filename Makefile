@@ -2,16 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
 
-.PHONY: run test test-slow lint wheel-check benchmarks
+.PHONY: run test test-browser lint wheel-check benchmarks
 
 run: .venv/.run
 	$(BIN)/streamlit run app.py
 
 test: .venv/.dev
-	$(PYTEST) -m "not slow"
+	$(PYTEST) --ignore tests/browser
 
-test-slow: .venv/.dev
-	$(PYTEST) -m slow
+test-browser: .venv/.dev
+	$(PYTEST) tests/browser
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -1,6 +1,5 @@
 import re
 
-import pytest
 from playwright.sync_api import expect
 
 from benchmarks.browser import live_plot, settle
@@ -14,7 +13,6 @@ def button(page, name):
     return page.get_by_role("button", name=name, exact=True)
 
 
-@pytest.mark.slow
 def test_a_run_survives_changes_and_a_reload_until_its_owner_cancels(visit):
     page = visit(LONG)
     expect(page.get_by_text("A run will take about")).to_be_visible()
@@ -69,7 +67,6 @@ def test_the_page_opens_on_labelled_lines_that_the_keyboard_can_pick_out(visit):
     assert '"name": "rings"' in download.value.path().read_text()
 
 
-@pytest.mark.slow
 def test_a_cell_of_the_map_opens_its_data_by_mouse_or_by_keyboard(visit):
     page = visit("/compare?data=moons&rows=100&methods=separating&learners=nb&compare-tab=winners")
     plot = live_plot(page, "winners")
@@ -93,7 +90,6 @@ def test_a_link_from_ensemble_compares_that_pages_data_as_it_is(visit):
     expect(page).to_have_url(re.compile("[?&]ratios=&"))
 
 
-@pytest.mark.slow
 def test_the_tabs_and_the_address_follow_the_level_and_a_reload_keeps_it(visit):
     page = visit("/compare?data=haberman&learners=nb&folds=3&ratios=3,6")
     expect(page.get_by_text("Mean Macro-F1 at 6:1, on 3 folds")).to_be_visible(**PATIENCE)

@@ -11,8 +11,6 @@ from benchmarks.browser import live_plot, settle
 from tests.browser.conftest import SESSION_SECONDS
 from tests.browser.test_playground import ROWS, graph, picture, press, query, shown, slider, spot
 
-pytestmark = pytest.mark.slow
-
 PATIENCE = {"timeout": 90_000}
 
 

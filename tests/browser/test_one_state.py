@@ -9,8 +9,6 @@ from benchmarks.walk import walk
 from tests.browser.test_cuts import downloaded_rows
 from tests.browser.test_playground import drag, graph, press, spot
 
-pytestmark = pytest.mark.slow
-
 AXES = "graph => [graph._fullLayout.xaxis, graph._fullLayout.yaxis].flatMap(axis => axis.range)"
 
 

@@ -1,10 +1,6 @@
 import re
 
-import pytest
-
 from overlapcore.dashboard.core.channel import STATIC
-
-pytestmark = pytest.mark.slow
 
 
 def test_streamlit_still_has_every_test_id_that_the_styles_select(visit):

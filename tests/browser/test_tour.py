@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-import pytest
 from playwright.sync_api import expect
 
 from benchmarks.browser import settle
@@ -36,7 +35,6 @@ def test_the_menu_names_each_pages_own_example(visit):
     expect(menu).to_have_value("Example: Rings", timeout=60_000)
 
 
-@pytest.mark.slow
 def test_an_uploaded_file_is_shown_on_every_page_and_its_words_stay_text(visit, tmp_path):
     rare, column = "<b>**rare**</b> $x$", '<a href="/x">[age](/y)</a>'
     rng = np.random.default_rng(0)

@@ -3,12 +3,9 @@ import io
 from urllib.parse import urljoin
 
 import psutil
-import pytest
 from playwright.sync_api import expect
 
 from benchmarks.browser import live_plot, settle
-
-pytestmark = pytest.mark.slow
 
 SLOW = {"timeout": 60_000}
 VISITS = [["dose", "ward", "age", "outcome", "target"]] + [

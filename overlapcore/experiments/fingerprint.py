@@ -4,6 +4,7 @@ import dis
 import io
 import site
 import sys
+from functools import cache
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -20,6 +21,7 @@ _INSTALLED = (
     site.getusersitepackages(),
     str(Path(__file__).parents[1]),
 )
+_CachedFunction = type(cache(len))
 _CACHES = ("_abc_impl", "__slotnames__")
 """What Python itself adds to a class as it is used."""
 
@@ -60,13 +62,18 @@ class _Describer(cloudpickle.Pickler):
         versions = {name: getattr(each, "__version__", None) for name, each in modules.items()}
         return digest(self._bytes.getvalue(), versions)
 
+    def persistent_id(self, value: Any) -> Any:
+        """A set of strings has another order in every process."""
+        is_words = type(value) in (set, frozenset) and all(type(each) is str for each in value)
+        return sorted(value) if is_words else None
+
     def reducer_override(self, value: Any) -> Any:
         if isinstance(value, CodeType):
             return _standing_for(value.co_code, value.co_consts, value.co_names)
+        if isinstance(value, _CachedFunction):  # It would be pickled by its name.
+            return _standing_for(value.__wrapped__)
         if not isinstance(value, type | FunctionType | ModuleType):
-            # A function under functools.cache, say, would be pickled by its name.
-            wrapped = getattr(value, "__wrapped__", None) if callable(value) else None
-            return NotImplemented if wrapped is None else _standing_for(wrapped)
+            return NotImplemented
         name = value.__name__ if isinstance(value, ModuleType) else value.__module__ or ""
         if _is_installed(name):
             self._libraries.add(name.partition(".")[0])

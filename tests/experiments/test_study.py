@@ -100,8 +100,10 @@ def test_checkpoints_are_reused_only_for_the_same_work(table, tmp_path):
     [
         "def factor():\n    from my_helper import value\n    return value",
         "import functools, my_helper\nfactor = functools.cache(lambda: my_helper.value)",
+        "import functools, my_helper\n"
+        "factor = functools.update_wrapper(functools.partial(abs, my_helper.value), abs)",
     ],
-    ids=["imported in a function", "cached"],
+    ids=["imported in a function", "cached", "wrapped with an argument"],
 )
 def test_an_edit_to_a_helper_is_seen(use, table, tmp_path, monkeypatch):
     def reuse(value):

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from overlapcore.data.sampling import places_in_class
 from overlapcore.plotting.marks import class_dots, curve, shade
 from overlapcore.plotting.outlines import DecisionRegions
-from overlapcore.plotting.projection import Projection, Range
+from overlapcore.plotting.projection import STANDARDISED, Projection, Range
 from overlapcore.plotting.theme import (
     GREY,
     INK,
@@ -27,6 +27,8 @@ from overlapcore.plotting.theme import (
 MOST_ROWS_IN_A_PANEL = 400
 _MOST_CLASSES_IN_THE_LEGEND = 7
 _LONGEST_TITLE = 30
+# About as many letters of an axis's title as fit along a whole figure.
+_LETTERS_ON_A_SCREEN, _LETTERS_ON_A_PHONE = 100, 42
 RING = {"size": 10, "line": {"color": INK, "width": 2}}
 _THIN_RING = {"size": 8, "line": {"color": INK, "width": 1.5}}
 _MOST_ROWS_WITH_BOLD_RINGS = 100
@@ -73,11 +75,11 @@ def maps(
         data += [trace | {"xaxis": x, "yaxis": y, "showlegend": False} for trace in panel.traces]
         titles.append(heading(panel.title, x, y))
     narrow_places = narrow_places or places
-    narrow = _axes(narrow_places, projection) | {
+    narrow = _axes(narrow_places, projection, _LETTERS_ON_A_PHONE) | {
         "annotations": [{"font": {"size": 15}}] * len(titles),
         "margin": {"l": 40, "b": 40},
     }
-    layout = _axes(places, projection) | {
+    layout = _axes(places, projection, _LETTERS_ON_A_SCREEN) | {
         "annotations": titles,
         "legend": {"itemclick": False},
         "margin": {"l": 48, "r": 4, "t": 4, "b": 44},
@@ -96,15 +98,24 @@ def _aspect(place: Cell, projection: Projection) -> float:
     return aspect_of(projection.x_range, projection.y_range) / aspect_of(*place)
 
 
-def _axes(places: Sequence[Cell], projection: Projection) -> dict[str, Any]:
+def _axes(places: Sequence[Cell], projection: Projection, letters: int) -> dict[str, Any]:
     layout, lowest = {}, min(up[0] for _, up in places)
     for suffix, (across, up) in zip(_suffixes(len(places)), places, strict=True):
         x, y = f"x{suffix}", f"y{suffix}"
-        x_axis = _axis(projection.names[0], projection.x_range, across, y, labelled=up[0] == lowest)
-        y_axis = _axis(projection.names[1], projection.y_range, up, x, labelled=across[0] == 0)
+        x_name, y_name = (
+            _title(name, min(_LONGEST_TITLE, round(letters * (high - low))))
+            for name, (low, high) in zip(projection.names, (across, up), strict=True)
+        )
+        x_axis = _axis(x_name, projection.x_range, across, y, labelled=up[0] == lowest)
+        y_axis = _axis(y_name, projection.y_range, up, x, labelled=across[0] == 0)
         layout[f"xaxis{suffix}"] = x_axis | ({"matches": "x"} if suffix else {})
         layout[f"yaxis{suffix}"] = y_axis | ({"matches": "y"} if suffix else {"scaleanchor": "x"})
     return layout
+
+
+def _title(name: str, longest: int) -> str:
+    """Short of room, the feature's name says more than its unit."""
+    return short(name if len(name) <= longest else name.removesuffix(STANDARDISED), longest)
 
 
 def heading(text: str, x: str, y: str) -> dict[str, Any]:
@@ -172,7 +183,7 @@ def score_key(label: str) -> Trace:
     return legend_entry(f"scores are <b>{label}</b>", marker={"color": translucent(GREY, 0)})
 
 
-def _axis(name: str, limits: Range, domain: Range, anchor: str, labelled: bool) -> dict[str, Any]:
+def _axis(title: str, limits: Range, domain: Range, anchor: str, labelled: bool) -> dict[str, Any]:
     return {
         "domain": list(domain),
         "anchor": anchor,
@@ -186,7 +197,7 @@ def _axis(name: str, limits: Range, domain: Range, anchor: str, labelled: bool) 
         "showticklabels": labelled,
         "tickfont": {"size": 14},
         "title": {
-            "text": short(name, _LONGEST_TITLE) if labelled else "",
+            "text": title if labelled else "",
             "font": {"size": 15},
             "standoff": 4,
         },

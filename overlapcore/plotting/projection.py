@@ -16,7 +16,7 @@ from overlapcore.errors import InputError
 
 Range = tuple[float, float]
 
-_STANDARDISED = " (standardised)"
+STANDARDISED = " (standardised)"
 _LEAST_UNSHARED_VARIANCE = 0.2
 
 
@@ -39,7 +39,7 @@ class Projection:
     @property
     def columns(self) -> tuple[str, ...]:
         """The features' own names."""
-        return tuple(name.removesuffix(_STANDARDISED) for name in self.names)
+        return tuple(name.removesuffix(STANDARDISED) for name in self.names)
 
     def original_units(self, points: Floats) -> Floats:
         """Points on the axes, in the units of the table's columns."""
@@ -97,7 +97,7 @@ def on_features(dataset: Dataset, encoded: Encoded, pair: tuple[int, int] = (0, 
     if len(np.unique(dataset.labels[rows])) < 2:
         raise InputError(f"Fewer than two classes have rows with both {first} and {second}.")
     names = [
-        encoded.names[feature] + _STANDARDISED
+        encoded.names[feature] + STANDARDISED
         if encoded.names[feature] == source
         else encoded.names[feature]
         for feature, source in zip(pair, sources, strict=True)

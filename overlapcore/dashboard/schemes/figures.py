@@ -166,7 +166,7 @@ class SchemePictures:
             panels.append(Panel(title, [*region_marks(regions, self._colours), *rows]))
         keys = [*self._keys, _OVERLAP_KEY, score_key(metric.label)]
         half = math.ceil(len(panels) / 2)
-        places, narrow = grid_cells(2, half, 0.93), grid_cells(half, 2, 0.95, 0.06)
+        places, narrow = grid_cells(2, half, 0.93), grid_cells(half, 2, 0.94, 0.08)
         projection, count = self.holdout.projection, len(panels)
         return maps(panels, places[:count], projection, keys, narrow[:count])
 

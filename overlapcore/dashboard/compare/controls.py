@@ -19,6 +19,7 @@ from overlapcore.dashboard.core.fit_settings import (
     decision_controls,
     fit_settings,
     scheme_controls,
+    shared_settings,
     svm_controls,
 )
 from overlapcore.dashboard.core.jobs import EVERYONE, JOBS, Job, State
@@ -134,12 +135,8 @@ def chosen_spec(data: Dataset, task: Dataset) -> ExperimentSpec:
 
 
 def chosen_study(datasets: Sequence[Dataset]) -> StudySpec:
-    """What was chosen for the classes of the sidebar's data does not apply to other sets."""
-    data, sample = selected_data.dataset(even_unfinished=True), controls.SAMPLE.value
-    settings = fit_settings(data, data) | {"nu": controls.NU.value, "width": controls.WIDTH.value}
-    settings["sample"] = settings["sample"] or sample or None
-    del settings["source"]
-    return StudySpec(sources=[each.source for each in datasets], **_what_to_run(None), **settings)
+    sources = [each.source for each in datasets]
+    return StudySpec(sources=sources, **_what_to_run(None), **shared_settings())
 
 
 def _what_to_run(data: Dataset | None) -> dict[str, Any]:

@@ -59,17 +59,27 @@ def fit_settings(data: Dataset, task: Dataset) -> dict[str, Any]:
 
     `task` is the data as the methods will see it, which may be one class against the rest.
     """
-    detector, sample = DetectorControls(data.classes).settings(task), controls.SAMPLE.value
-    return {
+    detector, settings = DetectorControls(data.classes).settings(task), shared_settings()
+    return settings | {
         "source": data.source,
-        "folds": controls.FOLDS.value,
-        "seed": selected_data.SEED.value,
         "against_rest": None if task.classes == data.classes else task.positive,
-        "sample": max(sample, _FEWEST_SAMPLED) if 0 < sample < len(data.y) else None,
-        "tune_metric": controls.TUNE_METRIC.value,
+        "sample": settings["sample"] if controls.SAMPLE.value < len(data.y) else None,
         "nu": detector.nu,
         "width": detector.width,
-        "exact": detector.exact,
+    }
+
+
+def shared_settings() -> dict[str, Any]:
+    """Those of `fit_settings` that suit any data, with no choice for one class."""
+    sample = controls.SAMPLE.value
+    return {
+        "folds": controls.FOLDS.value,
+        "seed": selected_data.SEED.value,
+        "sample": max(sample, _FEWEST_SAMPLED) if sample else None,
+        "tune_metric": controls.TUNE_METRIC.value,
+        "nu": controls.NU.value,
+        "width": controls.WIDTH.value,
+        "exact": controls.EXACT.value,
         "C": float(controls.C.value),
         "gamma": gamma_value(),
         "voting": controls.VOTING.value,

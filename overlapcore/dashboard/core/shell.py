@@ -54,17 +54,17 @@ def show(page: Page, paths: Sequence[str] = ()) -> None:
     st.html(_stylesheet())
     # Drawn even when empty: an element that came and went would remount the plots below it.
     notices = st.container(key="notices")
+    has_sidebar = page.url_path not in _WITHOUT_SIDEBAR
+    uses_data = link.chosen.get(f"{page.url_path}-tab") not in _TABS_WITH_THEIR_OWN_DATA
     awaited = selected_data.is_missing() and not own_data.heard_from_browser()
     lesson = lessons.open_lesson()
-    with notices:
-        _say_what_is_missing(page.url_path, lesson, awaited=awaited)
+    if uses_data:
+        with notices:
+            _say_what_is_missing(page.url_path, lesson, awaited=awaited)
     lessons.show(lesson, page.url_path)
-    has_sidebar = page.url_path not in _WITHOUT_SIDEBAR
-    tab = link.chosen.get(f"{page.url_path}-tab")
-    has_data_controls = has_sidebar and tab not in _TABS_WITH_THEIR_OWN_DATA
     with st.sidebar:
         if has_sidebar:
-            _attempt(lambda: selected_data.sidebar(with_data=has_data_controls))
+            _attempt(lambda: selected_data.sidebar(with_data=uses_data))
     data_name = st.container(key="data-name", horizontal=True, vertical_alignment="center")
     with st.container(key="page"):
         _attempt(page.run)
@@ -74,7 +74,7 @@ def show(page: Page, paths: Sequence[str] = ()) -> None:
     name = f"**{md(instead or selected_data.title())}**"
     is_example = selected_data.is_example() and not instead
     data_name.markdown(f"{'Example' if is_example else 'Data'}: {name}", width="stretch")
-    if has_data_controls and not selected_data.own_table():
+    if has_sidebar and not (instead or selected_data.own_table()):
         # Always drawn: if it came with the first change, that change would need a rerun.
         help = "Go back to this page's own example, and its settings."
         label = "Reset" if is_example else "Example"

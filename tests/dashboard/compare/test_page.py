@@ -303,3 +303,11 @@ def test_a_study_takes_the_visitors_table_and_never_drops_one_that_is_missing(co
 
     stranger = compare(sets="own,haberman,sonar", **query)
     assert "This study lacks 1 data set" in stranger.app.error[0].value
+
+
+def test_a_study_does_not_need_the_data_that_other_pages_use(compare):
+    query = {"compare-tab": "study", "sets": "haberman,wine", "methods": "plain", "folds": 2}
+    run = compare(data="uploaded", table="gone", learners="nb,knn", **query)
+    assert run.scene("study")["caption"].startswith("On 2 data sets")
+    assert not run.app.warning
+    assert "Data set" not in [each.label for each in run.app.selectbox]

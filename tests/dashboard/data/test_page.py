@@ -75,6 +75,7 @@ def test_long_names_stay_apart_in_the_editors(page, held_jobs):
     )
     run = page("data")
     run.app.file_uploader[0].upload("long.csv", content.encode()).run()
+    assert "example" not in [button.key for button in run.app.button], "it would drop the file"
     _, roles, classes = (each.value for each in run.app.dataframe)
     assert len(roles["column"][0]) < 24
     assert classes["class"].str.extract("(north|south)")[0].tolist() == ["north", "south"]

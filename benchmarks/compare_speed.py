@@ -32,7 +32,8 @@ SCORING = (
 
 
 def spec_for(data: Dataset) -> ExperimentSpec:
-    return ExperimentSpec(source=data.source, methods=METHODS, learners=LEARNERS)
+    """With the loop's own folds: by default, ionosphere's two copies of a row would share one."""
+    return ExperimentSpec(source=data.source, methods=METHODS, learners=LEARNERS, plain_folds=True)
 
 
 def loop(data: Dataset) -> list[float]:

@@ -1,5 +1,6 @@
 import json
 import re
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from html import unescape
 from urllib.parse import parse_qsl
@@ -8,6 +9,7 @@ from uuid import uuid4
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from overlapcore.dashboard.core.jobs import JOBS
 from overlapcore.dashboard.core.own_data import OwnTable
 from overlapcore.dashboard.core.store import STORE
 from overlapcore.paths import APP_ROOT
@@ -40,6 +42,21 @@ class Run:
 
     def scene(self, key):
         return self.plots[key]["scene"]
+
+
+class Threads(ThreadPoolExecutor):
+    """In place of worker processes, which cost seconds to start. The browser tests use those."""
+
+    def kill(self):
+        self.shutdown()
+
+
+@pytest.fixture(scope="module", autouse=True)
+def fresh_jobs():
+    """A job that ran on into other tests would catch their warnings."""
+    JOBS.__init__(lambda: Threads(1))
+    yield
+    JOBS.close()
 
 
 def _script(path):

@@ -1,6 +1,5 @@
 import shlex
 import time
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 
 import pandas as pd
@@ -19,20 +18,9 @@ from overlapcore.io.loading import load_dataset
 QUICK = {"methods": "plain,class-weights,separating", "learners": "nb", "folds": 3}
 
 
-class Threads(ThreadPoolExecutor):
-    """In place of worker processes, which cost seconds to start."""
-
-    def alive(self):
-        return False
-
-    def kill(self):
-        self.shutdown()
-
-
 @pytest.fixture
-def compare(page, monkeypatch):
+def compare(page):
     """Opens the page as a new visitor, and waits for any run that starts."""
-    monkeypatch.setattr(JOBS, "_make_workers", lambda: Threads(1))
 
     def visit(own=None, **query):
         return finish(page("compare", own, **query))

@@ -28,3 +28,13 @@ def test_a_downloaded_report_draws_offline_and_has_rows_only_when_ticked(visit, 
         assert caption.startswith(report.locator(".finding").inner_text())
         assert report.evaluate("document.documentElement.scrollWidth") == 390
         assert faults == []
+
+
+def test_more_large_downloads_than_a_browser_has_connections(visit):
+    page = visit("/data?data=haberman")
+    button, sizes = page.get_by_role("button", name="Download report"), set()
+    for _ in range(8):
+        with page.expect_download(timeout=30_000) as download:
+            button.click()
+        sizes.add(download.value.path().stat().st_size)
+    assert len(sizes) == 1 and min(sizes) > 4_000_000

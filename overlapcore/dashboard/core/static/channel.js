@@ -170,5 +170,14 @@ new MutationObserver(() => {
   wasConnected = isConnected();
 }).observe(app, { attributeFilter: ["data-test-connection-state"] });
 
+// Streamlit fetches each download once more to check its status, and never reads the body. A large
+// one would then hold one of the browser's six connections, so the seventh download would hang.
+const { fetch } = window;
+window.fetch = async (...request) => {
+  const response = await fetch(...request);
+  if (/\/media\/[^/]+$/.test(response.url)) response.body?.cancel();
+  return response;
+};
+
 export default ({ data, setTriggerValue }) =>
   channel.pageHasRun(data, () => setTriggerValue("rerun", true));

@@ -3,7 +3,7 @@
 from overlapcore.data import Dataset, Preprocessor
 from overlapcore.diagnosis import Diagnosis, diagnose
 from overlapcore.errors import InputError
-from overlapcore.experiments import Results, Study, compare, compare_many
+from overlapcore.experiments import Results, compare
 from overlapcore.hyperplanes import fit_hyperplanes
 from overlapcore.io import load_dataset
 from overlapcore.models import (
@@ -21,6 +21,7 @@ from overlapcore.models import (
     SMOTEBoostClassifier,
 )
 from overlapcore.reports import html_report
+from overlapcore.studies import Study, compare_many
 
 __version__ = "0.2.0"
 

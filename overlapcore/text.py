@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping, Sequence
 from itertools import count as numbers_from
 
 _WHOLE_NUMBER = re.compile(r"[-+]?(?:0|[1-9]\d{0,14})(?:,00?|(?:\.\d*)?(?:[eE][-+]?\d\d?)?)")
@@ -70,3 +70,15 @@ def distinct_names(wanted: Iterable[str]) -> list[str]:
     for name in wanted:
         names[unused_name(name, names)] = None
     return list(names)
+
+
+def who_has(leaders: Sequence[str]) -> str:
+    """The start of a sentence on the best score: "A has", or "A and B tie for"."""
+    return f"{named_methods(leaders)} {'has' if len(leaders) == 1 else 'tie for'}"
+
+
+def named_methods(names: Sequence[str], joiner: str = "and") -> str:
+    """Up to three names, or else their number."""
+    if len(names) > 3:
+        return f"{len(names)} methods" if joiner == "and" else f"the other {len(names)}"
+    return f" {joiner} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

@@ -6,6 +6,7 @@ from importlib import import_module
 import click
 
 from overlapcore.errors import OUT_OF_MEMORY, InputError
+from overlapcore.notices import as_flag, worded
 
 COMMANDS = ("app", "inspect", "compare", "predict", "reproduce")
 
@@ -35,7 +36,9 @@ def main(arguments: list[str] | None = None) -> int:
         return 0
     except click.ClickException as error:
         return _fail(error.format_message(), error.exit_code)
-    except (InputError, OSError) as error:
+    except InputError as error:
+        return _fail(worded(error.notice, as_flag), 1)
+    except OSError as error:
         return _fail(str(error), 1)
     except MemoryError:
         return _fail(OUT_OF_MEMORY, 1)

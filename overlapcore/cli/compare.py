@@ -31,16 +31,15 @@ from overlapcore.experiments.executors import open_executor
 from overlapcore.experiments.learners import LEARNERS
 from overlapcore.experiments.methods import METHODS
 from overlapcore.experiments.metrics import METRICS
-from overlapcore.experiments.plan import binary_only, make_plan
+from overlapcore.experiments.plan import NoPositiveClassError, Plan, make_plan
 from overlapcore.experiments.ranking import find_baseline, rank, ranking_table, verdict
 from overlapcore.experiments.results import Results
 from overlapcore.experiments.runner import run_experiment
 from overlapcore.experiments.spec import ExperimentSpec, Spec, StudySpec
-from overlapcore.experiments.study import TABLE_FILES, Study
-from overlapcore.experiments.study_runner import prepare_folder, run_study
-from overlapcore.experiments.study_sets import COPY
 from overlapcore.io.loading import load_source
 from overlapcore.io.writing import to_csv, write_file
+from overlapcore.studies.runner import prepare_folder, run_study
+from overlapcore.studies.study import TABLE_FILES, Study
 from overlapcore.text import quoted
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -156,9 +155,9 @@ def command(
 
     dataset = load_source(spec.source, download=download)
     print_notices(dataset.notices)
-    spec = _two_classes_if_needed(spec, dataset)
     find_baseline(spec.contenders, against)  # A wrong name should fail before the run.
-    planned = make_plan(spec, spec.contenders, dataset).notes
+    plan = _plan(spec, dataset)
+    spec, planned = spec.replace(against_rest=plan.settings.against_rest), plan.notes
     print_notices(planned)
 
     results = run_with_progress(spec, dataset, workers, scheduler)
@@ -191,20 +190,16 @@ def measuring(spec: AnySpec, metric: str | None) -> AnySpec:
     return spec
 
 
-def _two_classes_if_needed(spec: ExperimentSpec, dataset: Dataset) -> ExperimentSpec:
-    refused = binary_only((METHODS[key] for key in spec.methods), dataset)
-    if not refused or spec.against_rest is not None:
-        return spec
-    problem = f"{refused[0]} takes two classes, and the data has {len(dataset.classes)}."
-    if spec.source.options.positive is not None:
-        return spec.replace(against_rest=dataset.positive)
-    if not sys.stdin.isatty():
-        raise InputError(
-            f"{problem} Say which stands against the rest with --positive: "
-            f"{', '.join(dataset.classes)}."
-        )
-    question, classes = f"{problem} Which stands against the rest?", click.Choice(dataset.classes)
-    return spec.replace(against_rest=click.prompt(question, type=classes, err=True))
+def _plan(spec: ExperimentSpec, dataset: Dataset) -> Plan:
+    """At a terminal, a missing positive class is asked for."""
+    try:
+        return make_plan(spec, spec.contenders, dataset)
+    except NoPositiveClassError:
+        if not sys.stdin.isatty():
+            raise
+    question = "A method takes only two classes. Which stands against the rest?"
+    positive = click.prompt(question, type=click.Choice(dataset.classes), err=True)
+    return make_plan(spec.replace(against_rest=positive), spec.contenders, dataset)
 
 
 def run_with_progress(
@@ -267,5 +262,5 @@ def _print_study(study: Study) -> None:
             if len(table):
                 click.echo(f"{table.to_string(**_PRINTED)}\n")
         click.echo(ranking.verdict)
-    if lost := [name for name, why in study.left_out.items() if not why.startswith(COPY)]:
+    if lost := [name for name in study.left_out if name not in study.duplicates]:
         raise InputError(f"These results leave out {quoted(lost)}. The notes say why.")

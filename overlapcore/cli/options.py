@@ -1,7 +1,7 @@
 """What the commands share: the DATA argument, the options for reading it, and output files."""
 
 import os
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Iterable
 from dataclasses import fields
 from functools import wraps
 from pathlib import Path
@@ -15,6 +15,7 @@ from overlapcore.io.catalogue import CATALOGUE, External
 from overlapcore.io.loading import load_dataset
 from overlapcore.io.writing import check_writable
 from overlapcore.models.width import AUTO, Width
+from overlapcore.notices import as_flag, worded
 
 Command = Callable[..., Any]
 
@@ -124,10 +125,10 @@ def data_options(command: Command) -> Command:
     return click.argument("data")(reading_options(with_dataset))
 
 
-def print_notices(notices: tuple[str, ...]) -> None:
+def print_notices(notices: Iterable[str]) -> None:
     """One line each on standard error, so that standard output holds only the result."""
     for notice in notices:
-        click.echo(f"note: {notice}", err=True)
+        click.echo(f"note: {worded(notice, as_flag)}", err=True)
 
 
 def download_sets(names: Container[str]) -> None:

@@ -13,8 +13,8 @@ from overlapcore.data.source import ReadOptions, Source
 from overlapcore.errors import InputError
 from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.spec import ExperimentSpec, Spec, StudySpec, read_spec
-from overlapcore.experiments.study_sets import source_of
 from overlapcore.io.loading import find_source
+from overlapcore.studies.sets import source_of
 from overlapcore.text import quoted
 
 INPUT = click.Path(exists=True, dir_okay=False, path_type=Path)

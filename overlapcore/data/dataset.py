@@ -118,7 +118,9 @@ class Dataset:
             given = _per_row(groups, "groups", len(data.y)).to_numpy()
             data = replace(data, groups=given, copies=None)
         if positive is not None:
-            data = replace(data, positive=find_class(positive, data.classes))
+            positive = find_class(positive, data.classes)
+            source = replace(data.source, options=replace(data.source.options, positive=positive))
+            data = replace(data, positive=positive, source=source)
         return data
 
     def __getstate__(self) -> dict[str, Any]:

@@ -12,16 +12,14 @@ from overlapcore.data.dataset import Dataset
 from overlapcore.diagnosis import report
 from overlapcore.diagnosis.coverage import Coverage
 from overlapcore.diagnosis.error_split import ErrorSplit
-from overlapcore.diagnosis.figures import class_sizes, error_parts
 from overlapcore.diagnosis.measures import ROW_TYPES
 from overlapcore.diagnosis.report import HEADINGS, class_table, percent, wrapped
 from overlapcore.diagnosis.verdict import next_step
 from overlapcore.diagnosis.where import Rule
+from overlapcore.display import Displayed
 from overlapcore.io.table import append_columns
 from overlapcore.models.detector import REGION_NAMES, DetectorSettings, regions_of
 from overlapcore.models.width import WidthSearch
-from overlapcore.plotting.notebook import Displayed
-from overlapcore.plotting.theme import Figure, Palette
 
 NOT_SAMPLED = "not sampled"
 
@@ -284,23 +282,6 @@ class Diagnosis(Displayed):
         rows = append_columns(self._original.loc[found.index], found).rename_axis(None)
         added = found.shape[1]
         return rows[[*rows.columns[-added:], *rows.columns[:-added]]]
-
-    def figure(self, palette: Palette | None = None) -> Figure:
-        """Draw the three parts of the error or, with too few rows for that, the classes' sizes.
-
-        Parameters
-        ----------
-        palette : Palette, optional
-            The classes' colours.
-
-        Returns
-        -------
-        dict
-            A Plotly figure's data and layout. `plot` returns it as a Plotly object.
-        """
-        if self.errors:
-            return error_parts(self.errors)
-        return class_sizes(self.dataset.counts, palette or Palette(self.dataset.classes))
 
     def _overview(self) -> tuple[str, pd.DataFrame, list[str]]:
         table = self.classes[["rows", "best_error", "overlap_share", "coverage", "kdn", *ROW_TYPES]]

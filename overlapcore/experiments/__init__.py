@@ -1,5 +1,8 @@
 """The engine: cross-validated comparisons of methods, and their statistics."""
 
+from importlib import import_module
+from typing import Any
+
 from overlapcore.experiments.comparison import compare
 from overlapcore.experiments.learners import LEARNERS, Learner
 from overlapcore.experiments.methods import METHODS, Method
@@ -8,8 +11,6 @@ from overlapcore.experiments.ranking import rank, ranking_table, verdict
 from overlapcore.experiments.results import Results
 from overlapcore.experiments.runner import run_experiment
 from overlapcore.experiments.spec import ExperimentSpec, StudySpec
-from overlapcore.experiments.study import Study
-from overlapcore.experiments.study_runner import compare_many, run_study
 
 __all__ = [
     "LEARNERS",
@@ -30,3 +31,10 @@ __all__ = [
     "run_study",
     "verdict",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    """The manual has these names here, though studies are built on this package."""
+    if name in ("Study", "compare_many", "run_study"):
+        return getattr(import_module("overlapcore.studies"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

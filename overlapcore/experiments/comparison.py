@@ -19,7 +19,7 @@ from overlapcore.experiments.contenders import OWN_LEARNER, Contender, with_base
 from overlapcore.experiments.executors import open_executor
 from overlapcore.experiments.learners import LEARNERS
 from overlapcore.experiments.methods import METHODS, Family
-from overlapcore.experiments.plan import binary_only, make_plan
+from overlapcore.experiments.plan import make_plan
 from overlapcore.experiments.results import Results
 from overlapcore.experiments.runner import run_plan
 from overlapcore.experiments.settings import Settings, look_up
@@ -131,8 +131,6 @@ def compare(
     checked, contenders, cv = checked_arguments(
         methods, cv, ratios, preprocess, random_state, settings
     )
-    if positive is not None and binary_only((each.definition for each in contenders), data):
-        checked = checked.replace(against_rest=str(data.positive))
     plan = make_plan(checked, contenders, data, cv)
     with chosen_executor(n_jobs, executor) as chosen:
         results = run_plan(plan, chosen)

@@ -1,35 +1,40 @@
 """The folds and rows that one level's scores really rest on, which may be fewer than were asked."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from overlapcore.arrays import Indices
-from overlapcore.experiments.fold_results import FoldResults
 from overlapcore.experiments.levels import RATIO_TOLERANCE, Level
 from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.plan import Fold
 from overlapcore.text import counted
 
+if TYPE_CHECKING:
+    from overlapcore.experiments.results import Results
+
 FEWEST_ROWS = 10
 """With fewer test rows of a class, one row moves its recall by more than 0.1."""
 
 
-def finished_folds(results: FoldResults, level: Level) -> list[Fold]:
+def finished_folds(results: Results, level: Level) -> list[Fold]:
     """The folds that every method has finished."""
     done = [[fold for fold, _ in results.by_fold(each, level)] for each in results.contenders]
     common = set(done[0]).intersection(*done)
     return [fold for fold in done[0] if fold in common]
 
 
-def class_counts(results: FoldResults, rows: Sequence[Indices]) -> pd.Series:
+def class_counts(results: Results, rows: Sequence[Indices]) -> pd.Series:
     """Rows by class. A row that repeats test again counts once."""
     distinct = np.unique(np.concatenate([np.empty(0, np.intp), *rows]))
     return results.y.iloc[distinct].value_counts().reindex(results.classes, fill_value=0)
 
 
-def scarce_class(results: FoldResults, counts: pd.Series, metric: str) -> pd.Series:
+def scarce_class(results: Results, counts: pd.Series, metric: str) -> pd.Series:
     """The class, if any, with too few of these rows to support a finding, and its count.
 
     A score needs two classes with enough rows, and the positive class if it describes that one.
@@ -40,14 +45,14 @@ def scarce_class(results: FoldResults, counts: pd.Series, metric: str) -> pd.Ser
     return counts[needed & (counts < FEWEST_ROWS)].nsmallest(1)
 
 
-def too_few_rows(results: FoldResults, metric: str, level: Level) -> str:
+def too_few_rows(results: Results, metric: str, level: Level) -> str:
     """Such as "6 test rows of “R”", if they are too few for a finding. Otherwise empty."""
     counts = class_counts(results, [fold.test for fold in finished_folds(results, level)])
     scarce = scarce_class(results, counts, metric)
     return "".join(f"{counted(rows, 'test row')} of “{name}”" for name, rows in scarce.items())
 
 
-def describe_folds(results: FoldResults, level: Level) -> str:
+def describe_folds(results: Results, level: Level) -> str:
     """Such as "10 folds", "10 folds × 3 repeats" or, if unfinished, "4 of 30 folds"."""
     done, repeats = len(finished_folds(results, level)), results.settings.repeats
     if not results.complete and done < level.folds * repeats:
@@ -57,7 +62,7 @@ def describe_folds(results: FoldResults, level: Level) -> str:
     return counted(done, "fold")
 
 
-def describe_fit_notes(results: FoldResults) -> list[str]:
+def describe_fit_notes(results: Results) -> list[str]:
     """Each method's fallbacks, approximations and tuned choices, with the folds they came in."""
     notes = results.fit_notes.groupby(["method", "learner", "note"])["folds"].sum()
     return [
@@ -66,7 +71,7 @@ def describe_fit_notes(results: FoldResults) -> list[str]:
     ]
 
 
-def level_name(results: FoldResults, level: Level) -> str:
+def level_name(results: Results, level: Level) -> str:
     """The level's label or, if thinning missed the ratio that was asked, the ratio it reached."""
     counts = _rows_used(results, level)
     if level.thinned and counts[results.positive]:
@@ -76,7 +81,7 @@ def level_name(results: FoldResults, level: Level) -> str:
     return level.label
 
 
-def describe_rows(results: FoldResults, level: Level) -> str:
+def describe_rows(results: Results, level: Level) -> str:
     """The rows behind the level's ratio. With many classes, that is not largest to smallest."""
     counts, positive = _rows_used(results, level), results.positive
     if not counts[positive]:
@@ -96,11 +101,11 @@ def describe_rows(results: FoldResults, level: Level) -> str:
     return text
 
 
-def _thins_training(results: FoldResults, level: Level) -> bool:
+def _thins_training(results: Results, level: Level) -> bool:
     return results.settings.thin_training_only and (level.thinned or level.kept is not None)
 
 
-def _rows_used(results: FoldResults, level: Level) -> pd.Series:
+def _rows_used(results: Results, level: Level) -> pd.Series:
     """By class, the rows that were thinned to the level, in the fold that has the most."""
     folds = finished_folds(results, level)
     if not folds:

@@ -19,7 +19,7 @@ from sklearn.utils.metadata_routing import get_routing_for_object
 from overlapcore.arrays import Floats, Indices, Mask
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.preprocess import Preprocessor
-from overlapcore.errors import OUT_OF_MEMORY, InputError
+from overlapcore.errors import InputError, describe_error
 from overlapcore.experiments.calibration import (
     decision_rule,
     is_calibrated,
@@ -191,14 +191,6 @@ def _with_columns(columns: Indices, *sides: Dataset) -> list[Dataset]:
 
 def _keys(contender: Contender, train: Dataset) -> Any:
     return train.groups if contender.key is None else train.split_keys
-
-
-def describe_error(error: BaseException) -> str:
-    """One line. An error that was not written for users starts with its type's name."""
-    if isinstance(error, MemoryError):
-        return OUT_OF_MEMORY
-    text = " ".join(str(error).split())
-    return text if isinstance(error, InputError) else f"{type(error).__name__}: {text}"
 
 
 def fit_notes(model: Any) -> list[str]:

@@ -7,8 +7,8 @@ import numpy as np
 from overlapcore.arrays import Floats, Mask
 from overlapcore.errors import InputError
 from overlapcore.experiments.contenders import Contender
-from overlapcore.experiments.fold_results import FoldResults
 from overlapcore.experiments.levels import Level
+from overlapcore.experiments.results import Results
 from overlapcore.models.decision import calibrate_by_fold, log_odds
 
 ON_TRAINING_ROWS = "each fold's training rows"
@@ -45,7 +45,7 @@ class OutOfFold:
     calibrated_on: str
 
 
-def out_of_fold(results: FoldResults, contender: Contender, level: Level) -> OutOfFold:
+def out_of_fold(results: Results, contender: Contender, level: Level) -> OutOfFold:
     """Pool a method's finished folds. If the run did not calibrate it, the other folds do."""
     fits = [(fold, fit) for fold, fit in results.by_fold(contender, level) if fit.error is None]
     if not fits:

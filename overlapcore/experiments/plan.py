@@ -27,9 +27,14 @@ from overlapcore.experiments.metrics import METRICS, Metric
 from overlapcore.experiments.settings import Settings
 from overlapcore.models.decision import threshold_for_cost
 from overlapcore.models.detector import unfitted_svdds
+from overlapcore.notices import Option
 from overlapcore.text import counted, quoted
 
 _ROWS_TO_FIND_GIVEAWAYS = 20_000
+
+
+class NoPositiveClassError(InputError):
+    """A method takes two classes, and the user has not said which of several is the positive."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,6 +122,7 @@ def make_plan(
     """
     notes: list[str] = []
     share = settings.budget_share(len(dataset.y))
+    settings = _with_two_classes_if_needed(settings, contenders, dataset, notes)
     dataset = prepare_dataset(dataset, settings, contenders, notes, find_copies=cv is None)
     notes += _threshold_notes(settings, dataset.positive, share)
     # Raises now if ν or the width is given for a class that is not in the data.
@@ -167,6 +173,26 @@ def make_plan(
 def binary_only(methods: Iterable[Method], dataset: Dataset) -> list[str]:
     """The labels of those methods that cannot take this many classes."""
     return [each.label for each in methods if each.binary_only and len(dataset.classes) > 2]
+
+
+def _with_two_classes_if_needed(
+    settings: Settings, contenders: Sequence[Contender], data: Dataset, notes: list[str]
+) -> Settings:
+    """If a method takes only two classes, all get the positive one against the rest."""
+    refused = binary_only((each.definition for each in contenders), data)
+    if not refused or settings.against_rest is not None:
+        return settings
+    if data.source.options.positive is None:
+        raise NoPositiveClassError(
+            f"{refused[0]} takes two classes, and the data has {len(data.classes)}. Name the "
+            "positive class",
+            Option("positive"),
+            f", to stand against the rest: {', '.join(map(str, data.classes))}.",
+        )
+    notes.append(
+        f"{refused[0]} takes two classes, so every method has “{data.positive}” against the rest."
+    )
+    return settings.replace(against_rest=str(data.positive))
 
 
 def table_notes(data: Dataset) -> list[str]:
@@ -231,12 +257,6 @@ def prepare_dataset(
         )
     if settings.against_rest is not None:
         dataset = dataset.one_against_rest(settings.against_rest)
-    if refused := binary_only((each.definition for each in contenders), dataset):
-        raise InputError(
-            f"{refused[0]} takes two classes, and the data has {len(dataset.classes)}. Name the "
-            "positive class (--positive), to stand against the rest: "
-            f"{', '.join(map(str, dataset.classes))}."
-        )
     rows = len(dataset.y)
     if settings.sample is not None and settings.sample < rows:
         chosen = stratified_sample(

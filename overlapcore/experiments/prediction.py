@@ -21,7 +21,7 @@ from overlapcore.experiments.fitting import (
 )
 from overlapcore.experiments.methods import METHODS, Family
 from overlapcore.experiments.metrics import METRICS
-from overlapcore.experiments.plan import prepare_dataset, table_notes
+from overlapcore.experiments.plan import _with_two_classes_if_needed, prepare_dataset, table_notes
 from overlapcore.experiments.spec import ExperimentSpec
 from overlapcore.io.matching import NewRows
 from overlapcore.io.table import append_columns
@@ -63,6 +63,7 @@ def predict(
     contender = spec.contenders[0]
     if contender.definition.family == Family.ABLATION:
         raise InputError(f"{contender.label} is an ablation: it tests an idea, and is not for use.")
+    spec = _with_two_classes_if_needed(spec, [contender], training, [])  # type: ignore
     training = prepare_dataset(training, spec, [contender], [])
     preprocessor, classes = Preprocessor(), training.classes
     train = replace(training, X=preprocessor.fit_transform(training.X, training.labels))

@@ -1,7 +1,10 @@
 """Who won at one level of imbalance, by how much, and whether the difference is clear."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -9,14 +12,16 @@ import pandas as pd
 from overlapcore.errors import InputError
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.evidence import describe_folds, level_name, too_few_rows
-from overlapcore.experiments.fold_results import FoldResults
 from overlapcore.experiments.levels import Level
-from overlapcore.experiments.mean_ranks import who_has
 from overlapcore.experiments.methods import Family
 from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.plan import Fold
 from overlapcore.experiments.settings import look_up
 from overlapcore.experiments.statistics import Difference, Estimate, corrected_mean, holm
+from overlapcore.text import who_has
+
+if TYPE_CHECKING:
+    from overlapcore.experiments.results import Results
 
 _UNMEASURED = "not measured"
 
@@ -61,7 +66,7 @@ class Standing:
 
 
 def rank(
-    results: FoldResults, metric: str, level: Level, against: Contender | str | None = None
+    results: Results, metric: str, level: Level, against: Contender | str | None = None
 ) -> list[Standing]:
     """Rank the methods at one level of imbalance, and test each against its baseline.
 
@@ -162,7 +167,7 @@ def find_baseline(
 
 
 def _fold_scores(
-    results: FoldResults, contender: Contender, metric: str, level: Level
+    results: Results, contender: Contender, metric: str, level: Level
 ) -> dict[Fold, float]:
     """The folds in which the metric is defined."""
     values = {f: fit.values.get(metric, np.nan) for f, fit in results.by_fold(contender, level)}
@@ -179,7 +184,7 @@ def _estimate(values: dict[Fold, float]) -> Estimate:
 
 
 def _standing(
-    results: FoldResults, contender: Contender, metric: str, level: Level, scores: dict[Fold, float]
+    results: Results, contender: Contender, metric: str, level: Level, scores: dict[Fold, float]
 ) -> Standing:
     fits = [fit for _, fit in results.by_fold(contender, level)]
     error = next((fit.error for fit in fits if fit.error is not None), None)
@@ -191,7 +196,7 @@ def _standing(
     return Standing(contender, len(scores), estimate.mean, low, high, seconds, sign=scale.sign)
 
 
-def baseline_name(results: FoldResults, against: Contender | None = None) -> str:
+def baseline_name(results: Results, against: Contender | None = None) -> str:
     """What the methods are tested against, in a few words."""
     used = {against} if against else {each.baseline for each in results.contenders if each.baseline}
     if against is None and {each.method for each in used} == {"plain"}:
@@ -250,7 +255,7 @@ def ranking_table(standings: list[Standing]) -> pd.DataFrame:
 
 
 def verdict(
-    results: FoldResults, metric: str, level: Level, against: Contender | str | None = None
+    results: Results, metric: str, level: Level, against: Contender | str | None = None
 ) -> str:
     """Sum up the ranking in a sentence that names a winner only if the corrected test does.
 
@@ -326,7 +331,7 @@ def verdict(
 
 
 def _versus_best_simple(
-    results: FoldResults, metric: str, level: Level, winner: Standing, scored: list[Standing]
+    results: Results, metric: str, level: Level, winner: Standing, scored: list[Standing]
 ) -> str:
     """A clause that tests the winner against the best simple method, such as class weights.
 
@@ -348,7 +353,7 @@ def _versus_best_simple(
     return f"; {relation} the best simple method, {simple.contender.label} ({simple.mean:.3f})"
 
 
-def trend(results: FoldResults, metric: str) -> pd.DataFrame:
+def trend(results: Results, metric: str) -> pd.DataFrame:
     """Each method's mean and interval at each level, for a plot against imbalance."""
     rows = [
         (each.contender, level, each.mean, each.low, each.high)

@@ -1,18 +1,29 @@
-"""The results of a comparison, as users see them."""
+"""The results of a comparison: every fold's fits, as tidy tables and as a ranking."""
 
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
 import pandas as pd
 
-from overlapcore.errors import InputError
-from overlapcore.experiments.figures import ranking_figure, trend_figure
-from overlapcore.experiments.fold_results import FoldResults
-from overlapcore.experiments.metrics import METRICS
-from overlapcore.experiments.ranking import rank, ranking_table, trend, verdict
+from overlapcore.arrays import Indices
+from overlapcore.data.source import Source
+from overlapcore.display import Displayed
+from overlapcore.experiments.contenders import Contender
+from overlapcore.experiments.fitting import FoldResult, RowRegions, Task, TaskResult
+from overlapcore.experiments.levels import Level
+from overlapcore.experiments.metrics import Outcome
+from overlapcore.experiments.plan import Fold, Plan
+from overlapcore.experiments.ranking import rank, ranking_table, verdict
+from overlapcore.experiments.settings import Settings
 from overlapcore.experiments.spec import ExperimentSpec
-from overlapcore.plotting.notebook import Displayed
-from overlapcore.plotting.theme import Figure
+
+_KEYS = ["method", "learner", "ratio", "repeat", "fold"]
 
 
-class Results(FoldResults, Displayed):
+@dataclass(frozen=True, eq=False, repr=False)
+class Results(Displayed):
     """What `compare` and `run_experiment` return. A notebook shows its ranking and a figure.
 
     Attributes
@@ -60,6 +71,101 @@ class Results(FoldResults, Displayed):
     ['Method', 'Score', 'Difference', 'Interval']
     """
 
+    settings: Settings
+    contenders: tuple[Contender, ...]
+    levels: tuple[Level, ...]
+    classes: tuple[Any, ...]
+    positive: Any
+    y: pd.Series
+    metrics: tuple[str, ...]
+    protocol: str
+    plan_notes: tuple[str, ...]
+    done: tuple[tuple[Task, TaskResult], ...]
+    total: int
+    source: Source
+    notices: tuple[str, ...]
+    columns: tuple[str, ...]
+
+    @classmethod
+    def of(cls, plan: Plan, done: tuple[tuple[Task, TaskResult], ...], total: int) -> Self:
+        """Collect a plan's finished tasks.
+
+        Parameters
+        ----------
+        plan : Plan
+        done : tuple of (Task, TaskResult)
+        total : int
+            The number of tasks in the whole plan.
+
+        Returns
+        -------
+        Results
+        """
+        data, metrics = plan.dataset, tuple(plan.metrics.value)
+        labels = data.classes, data.positive, data.y
+        return cls(
+            plan.settings,
+            plan.contenders,
+            plan.levels,
+            *labels,
+            metrics,
+            plan.protocol,
+            plan.notes,
+            done,
+            total,
+            data.source,
+            data.notices,
+            plan.columns,
+        )
+
+    @property
+    def complete(self) -> bool:
+        return len(self.done) == self.total
+
+    @property
+    def progress(self) -> float:
+        return len(self.done) / self.total
+
+    @cached_property
+    def scores(self) -> pd.DataFrame:
+        """One row per method, fold and metric. The value is NaN where it failed or is undefined."""
+        rows = [
+            (*_keys(contender, fold), metric, fit.values.get(metric, np.nan))
+            for contender, fold, fit in self._fits
+            for metric in self.metrics
+        ]
+        return self._table(rows, "metric", "value")
+
+    @cached_property
+    def fits(self) -> pd.DataFrame:
+        """Per method and fold, the fit's processor time in seconds, or its error."""
+        rows = [(*_keys(each, fold), fit.seconds, fit.error) for each, fold, fit in self._fits]
+        return self._table(rows, "seconds", "error")
+
+    @cached_property
+    def fit_notes(self) -> pd.DataFrame:
+        """Each fallback, approximation and tuned choice, with the number of folds it came in."""
+        rows = [
+            (*_keys(each, fold)[:3], note) for each, fold, fit in self._fits for note in fit.notes
+        ]
+        table = pd.DataFrame(rows, columns=[*_KEYS[:3], "note"])
+        return table.groupby(list(table)).size().rename("folds").reset_index()
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What applies to the whole run. Show these wherever the results appear."""
+        notes = [*self.plan_notes, *(note for _, result in self.done for note in result.notes)]
+        folds, positive = {task.fold for task, _ in self.done}, self.classes.index(self.positive)
+        if lacking := sum(not (self._codes[fold.test] == positive).any() for fold in folds):
+            notes.append(
+                f"In {lacking} of {len(folds)} folds no test row is “{self.positive}”, so the "
+                "scores of that class are undefined there, and left out of the means. Macro-F1 and "
+                "G-mean cover only the other classes there, which flatters them."
+            )
+        if len({(fold.level, fold.rows_key) for fold in folds}) < len(folds):
+            notes.append("Repeats cut the same folds again. The intervals count each fold once.")
+        return tuple(dict.fromkeys(notes))
+
     @property
     def spec(self) -> ExperimentSpec:
         """The spec that was run. Only results of `run_experiment` have one."""
@@ -105,27 +211,119 @@ class Results(FoldResults, Displayed):
         metric = metric or self.settings.main_metric
         return "\n".join(verdict(self, metric, level, against) for level in self.levels)
 
-    def figure(self, metric: str | None = None) -> Figure:
-        """Draw each method's mean and interval; with several levels, against the imbalance.
-
-        Parameters
-        ----------
-        metric : str, optional
-            One of `metrics`. By default "macro_f1"; with a cost "cost", and with a budget "recall".
+    def predictions(self) -> pd.DataFrame:
+        """Get every out-of-fold prediction.
 
         Returns
         -------
-        dict
-            A Plotly figure's data and layout. `plot` returns it as a Plotly object.
+        DataFrame
+            The key columns of `scores`, then ``row`` (the table's data row, counted from 1),
+            ``true``, ``predicted``, ``score`` and ``in_overlap``. A run that calibrates adds the
+            positive class's ``probability``.
         """
-        metric = metric or self.settings.main_metric
-        if remedy := self.settings.why_unmeasured(metric):
-            raise InputError(remedy)
-        if len(self.levels) > 1:
-            return trend_figure(trend(self, metric), metric)
-        return ranking_figure(rank(self, metric, self.levels[0]), metric)
+        parts = [
+            pd.DataFrame(self._prediction_columns(contender, fold, fit))
+            for contender, fold, fit in self._fits
+            if fit.error is None
+        ]
+        if not parts:
+            return self._table([], "row", "true", "predicted", "score", "in_overlap")
+        return self._with_kept(pd.concat(parts, ignore_index=True))
 
-    def _overview(self) -> tuple[str, pd.DataFrame, list[str]]:
-        title = f"{METRICS[self.settings.main_metric].label} on {len(self.y):,} rows"
-        table = self.summary().drop(columns=["p", "Fit (s)"])
-        return title, table, [*self.verdict().splitlines(), self.protocol, *self.notes]
+    def by_fold(self, contender: Contender, level: Level) -> list[tuple[Fold, FoldResult]]:
+        """Get one method's finished folds at one level of imbalance.
+
+        Parameters
+        ----------
+        contender : Contender
+            One of `contenders`.
+        level : Level
+            One of `levels`.
+
+        Returns
+        -------
+        list of (Fold, FoldResult)
+        """
+        return self._by_contender_and_level.get((contender, level), [])
+
+    def label_of(self, method: str, learner: str) -> str:
+        """Get the name that the ranking shows for a method.
+
+        Parameters
+        ----------
+        method, learner : str
+            As in the columns of `scores`.
+
+        Returns
+        -------
+        str
+        """
+        return next(c.label for c in self.contenders if (c.method, c.learner) == (method, learner))
+
+    @cached_property
+    def regions(self) -> dict[Fold, RowRegions]:
+        """Where each fold's test rows lie, by the SVDDs of its training rows."""
+        return {task.fold: result.regions for task, result in self.done if result.regions}
+
+    def outcome(self, fold: Fold, fit: FoldResult) -> Outcome:
+        """Pair one fold's true classes with one method's predictions, to compute metrics.
+
+        Parameters
+        ----------
+        fold : Fold
+        fit : FoldResult
+            A pair from `by_fold`.
+
+        Returns
+        -------
+        Outcome
+        """
+        positive = self.classes.index(self.positive)
+        scores = fit.score, fit.probability, self.settings.cost
+        return Outcome(self._codes[fold.test], fit.predicted, len(self.classes), positive, *scores)
+
+    @cached_property
+    def _fits(self) -> list[tuple[Contender, Fold, FoldResult]]:
+        """Every fit, sorted so that the order does not depend on how tasks were grouped."""
+        order = {contender: position for position, contender in enumerate(self.contenders)}
+        found = [
+            (contender, task.fold, fit)
+            for task, result in self.done
+            for contender, fit in zip(task.contenders, result.fits, strict=True)
+        ]
+        return sorted(found, key=lambda each: (order[each[0]], *_keys(*each[:2])))
+
+    @cached_property
+    def _by_contender_and_level(self) -> dict[tuple[Contender, Level], list]:
+        grouped: dict[tuple[Contender, Level], list] = {}
+        for contender, fold, fit in self._fits:
+            grouped.setdefault((contender, fold.level), []).append((fold, fit))
+        return grouped
+
+    @cached_property
+    def _codes(self) -> Indices:
+        return pd.Index(self.classes).get_indexer(self.y)
+
+    def _prediction_columns(self, contender: Contender, fold: Fold, fit: FoldResult) -> dict:
+        regions = self.regions.get(fold)
+        return {
+            **dict(zip(_KEYS, _keys(contender, fold), strict=True)),
+            "row": self.y.index[fold.test] + 1,
+            "true": pd.Categorical.from_codes(self._codes[fold.test], self.classes),
+            "predicted": pd.Categorical.from_codes(fit.predicted, self.classes),
+            "score": np.nan if fit.score is None else fit.score,
+            "in_overlap": None if regions is None else regions.in_overlap,
+            **({"probability": fit.probability} if self.settings.calibrates else {}),
+        }
+
+    def _table(self, rows: list[Any], *columns: str) -> pd.DataFrame:
+        return self._with_kept(pd.DataFrame(rows, columns=[*_KEYS, *columns]))
+
+    def _with_kept(self, table: pd.DataFrame) -> pd.DataFrame:
+        if self.settings.kept:
+            table["kept"] = table["ratio"].map({level.ratio: level.kept for level in self.levels})
+        return table
+
+
+def _keys(contender: Contender, fold: Fold) -> tuple[str, str, float, int, int]:
+    return contender.method, contender.learner, fold.level.ratio, fold.repeat, fold.number

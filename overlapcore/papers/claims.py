@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from overlapcore.experiments.mean_ranks import p_text
 from overlapcore.experiments.methods import METHODS
 from overlapcore.experiments.statistics import ALPHA, signed_ranks
 from overlapcore.hyperplanes.planes import MOST_TURN, lies_nearer
 from overlapcore.papers import published as paper
 from overlapcore.papers import tables
+from overlapcore.studies.mean_ranks import p_text
 
 _NEARLY_ALL = 0.8
 _SOME_CORRELATION = 0.3

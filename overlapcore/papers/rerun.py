@@ -10,13 +10,13 @@ import pandas as pd
 
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.source import Source
-from overlapcore.experiments import checkpoints
-from overlapcore.experiments.checkpoints import Step, StepResult, digest, run_steps
 from overlapcore.io.catalogue import CATALOGUE
 from overlapcore.io.loading import load_source
 from overlapcore.papers import store
 from overlapcore.papers.jobs import ScoreRow
 from overlapcore.papers.protocol import EXPERIMENTS, RerunJob, plan_jobs
+from overlapcore.studies import checkpoints
+from overlapcore.studies.checkpoints import Step, StepResult, digest, run_steps
 
 _COLUMNS = ["experiment", "dataset", *ScoreRow._fields]
 

@@ -8,7 +8,12 @@ import pandas as pd
 
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.evidence import class_counts, scarce_class
-from overlapcore.experiments.figures import (
+from overlapcore.experiments.levels import Level
+from overlapcore.experiments.metrics import METRICS, Outcome
+from overlapcore.experiments.results import Results
+from overlapcore.plotting.marks import tiles
+from overlapcore.plotting.theme import GREY, INK, OVERLAP, Figure, on_phones, plain
+from overlapcore.reports.comparison_figures import (
     category_axis,
     method_line,
     method_marker,
@@ -16,11 +21,6 @@ from overlapcore.experiments.figures import (
     short_names,
     titled_axis,
 )
-from overlapcore.experiments.levels import Level
-from overlapcore.experiments.metrics import METRICS, Outcome
-from overlapcore.experiments.results import Results
-from overlapcore.plotting.marks import tiles
-from overlapcore.plotting.theme import GREY, INK, OVERLAP, Figure, on_phones, plain
 
 _GRID = np.linspace(0, 1, 201)
 _STACKED = {

@@ -2,10 +2,10 @@
 
 from overlapcore.data.dataset import Dataset
 from overlapcore.diagnosis.error_split import Gain
-from overlapcore.diagnosis.figures import distribution, row_types
 from overlapcore.diagnosis.result import Diagnosis
 from overlapcore.plotting.readout import Readout
 from overlapcore.plotting.theme import Figure, Palette
+from overlapcore.reports.diagnosis_figures import distribution, row_types
 from overlapcore.text import counted
 
 

@@ -8,10 +8,10 @@ from typing import Any
 import pandas as pd
 
 import overlapcore
-from overlapcore.plotting.notebook import html_paragraphs, html_table, standalone
 from overlapcore.plotting.readout import Readout
 from overlapcore.plotting.theme import Figure
 from overlapcore.reports.document import html_document, json_element, plotly_js
+from overlapcore.reports.notebook import html_paragraphs, html_table, standalone
 
 _WIDE_PX, _NARROW_PX = 760, 360
 # With the first column, as many as fit across a sheet of A4.

@@ -17,15 +17,16 @@ from overlapcore.experiments.ranking import find_baseline
 from overlapcore.experiments.results import Results
 from overlapcore.experiments.settings import Settings, look_up
 from overlapcore.experiments.spec import ExperimentSpec, Spec
-from overlapcore.experiments.study import Study
-from overlapcore.experiments.study_figure import critical_difference_figure
 from overlapcore.plotting.theme import Palette
 from overlapcore.reports import diagnosis_view
 from overlapcore.reports.breakdown import class_f1, contenders_with_predictions
+from overlapcore.reports.notebook import main_figure
 from overlapcore.reports.page import Page
 from overlapcore.reports.redaction import Redactor
 from overlapcore.reports.rerun import diagnosis_code, where_to_run
 from overlapcore.reports.results_view import ResultsView
+from overlapcore.reports.study_figures import critical_difference_figure
+from overlapcore.studies.study import Study
 from overlapcore.text import counted
 
 # A rule that counts fewer rows, or names a category of fewer, would describe them one by one.
@@ -117,7 +118,7 @@ def _diagnosis(found: Diagnosis, rows: bool) -> Page:
     numbers = diagnosis_view.readouts(found)
     page.numbers(numbers)
     bars_height = 80 + 30 * len(data.classes)
-    page.figure(found.figure(), numbers[0].help, 280 if errors else bars_height)
+    page.figure(main_figure(found), numbers[0].help, 280 if errors else bars_height)
 
     page.heading("Where the classes mix")
     _rules(page, found)

@@ -7,7 +7,6 @@ import pandas as pd
 
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.evidence import describe_folds, level_name
-from overlapcore.experiments.figures import gain_figure, ranking_figure, trend_figure
 from overlapcore.experiments.levels import Level
 from overlapcore.experiments.methods import Family
 from overlapcore.experiments.metrics import METRICS
@@ -25,6 +24,7 @@ from overlapcore.experiments.spec import ExperimentSpec
 from overlapcore.plotting.readout import Readout
 from overlapcore.plotting.theme import Figure
 from overlapcore.reports.breakdown import contenders_with_predictions, overlap_summary
+from overlapcore.reports.comparison_figures import gain_figure, ranking_figure, trend_figure
 from overlapcore.text import counted
 
 

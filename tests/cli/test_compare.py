@@ -71,7 +71,7 @@ def test_a_small_class_is_named_and_stays_text_in_the_predictions(own_file, caps
 def test_a_binary_method_asks_which_class_stands_against_the_rest(capsys, monkeypatch):
     glass = ["compare", "glass", "--methods", "plain,sce-svm", *QUICK, "--predictions", "p.csv"]
     assert main(glass) == 1
-    assert "--positive: 1, 2, 7" in capsys.readouterr().err
+    assert "(--positive), to stand against the rest: 1, 2, 7" in capsys.readouterr().err
     assert main([*glass, "--positive", "2"]) == 0
     assert set(pd.read_csv("p.csv")["true"]) == {"2", "not 2"}
     monkeypatch.setattr("sys.stdin", Terminal("1\n"))

@@ -5,9 +5,9 @@ import pytest
 
 from overlapcore.cli import main
 from overlapcore.errors import InputError
-from overlapcore.experiments.checkpoints import current_versions
 from overlapcore.io.catalogue import External
 from overlapcore.papers import protocol, store
+from overlapcore.studies.checkpoints import current_versions
 
 
 @pytest.fixture(autouse=True)

@@ -15,9 +15,9 @@ from overlapcore.data.generators import generate
 from overlapcore.data.source import GeneratorSettings
 from overlapcore.diagnosis import held_out
 from overlapcore.diagnosis.error_split import bayes_balanced_error, interval_of_mean, split_error
-from overlapcore.diagnosis.figures import error_parts
 from overlapcore.diagnosis.held_out import HeldOut, hold_out
 from overlapcore.diagnosis.verdict import judge, next_step
+from overlapcore.reports.diagnosis_figures import error_parts
 
 
 def errors_of(data):

@@ -159,7 +159,7 @@ def test_a_metric_that_was_not_measured_says_how_to_get_it():
     assert "calibrate=True" in results.verdict("brier")
     assert "--cost" in results.summary("cost")["Finding"].item()
     with pytest.raises(InputError, match="--cost"):
-        results.figure("cost")
+        results.plot("cost")
 
 
 @pytest.mark.parametrize(

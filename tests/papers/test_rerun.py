@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 
 from overlapcore.errors import InputError
-from overlapcore.experiments import checkpoints
 from overlapcore.io.loading import load_source
 from overlapcore.papers import protocol, rerun, store
 from overlapcore.papers.jobs import PlaneOffsets
 from overlapcore.papers.rerun import Rerun
+from overlapcore.studies import checkpoints
 
 PLANES = ["hyperplanes"]
 

@@ -14,7 +14,7 @@ from overlapcore.dashboard.core.selected_data import is_as_it_was
 from overlapcore.dashboard.core.visitor import visitor_id
 from overlapcore.experiments.methods import METHODS
 from overlapcore.experiments.spec import StudySpec
-from overlapcore.experiments.study_sets import set_names
+from overlapcore.studies.sets import set_names
 from overlapcore.text import quoted
 
 

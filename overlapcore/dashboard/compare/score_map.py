@@ -24,7 +24,6 @@ from overlapcore.dashboard.core.progress import duration, status, watch
 from overlapcore.data.dataset import Dataset
 from overlapcore.experiments.contenders import OWN_LEARNER, Contender
 from overlapcore.experiments.evidence import describe_folds, level_name, too_few_rows
-from overlapcore.experiments.figures import category_axis
 from overlapcore.experiments.learners import LEARNERS
 from overlapcore.experiments.levels import Level
 from overlapcore.experiments.methods import METHODS, SCHEMES
@@ -35,6 +34,7 @@ from overlapcore.experiments.runner import run_experiment
 from overlapcore.experiments.spec import ExperimentSpec
 from overlapcore.plotting.marks import tiles
 from overlapcore.plotting.theme import OVERLAP, Figure
+from overlapcore.reports.comparison_figures import category_axis
 from overlapcore.text import counted
 
 MAP = "map"

@@ -23,17 +23,17 @@ from overlapcore.dashboard.core.settings import Choices, LenientChoice
 from overlapcore.dashboard.core.visitor import visitor_id
 from overlapcore.data.dataset import Dataset
 from overlapcore.errors import InputError
-from overlapcore.experiments.mean_ranks import MeanRanks, p_text
 from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.settings import Settings
-from overlapcore.experiments.study import TABLE_FILES, Study, study_levels
-from overlapcore.experiments.study_figure import critical_difference_figure
-from overlapcore.experiments.study_runner import run_study
-from overlapcore.experiments.study_sets import plan_set
 from overlapcore.io.catalogue import CATALOGUE
 from overlapcore.io.loading import load_dataset
 from overlapcore.io.writing import to_csv
 from overlapcore.plotting.readout import Readout
+from overlapcore.reports.study_figures import critical_difference_figure
+from overlapcore.studies.mean_ranks import MeanRanks, p_text
+from overlapcore.studies.runner import run_study
+from overlapcore.studies.sets import plan_set
+from overlapcore.studies.study import TABLE_FILES, Study, study_levels
 from overlapcore.text import counted
 
 STUDY = "study"

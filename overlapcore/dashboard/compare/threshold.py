@@ -14,13 +14,13 @@ from overlapcore.dashboard.core.markdown import md
 from overlapcore.dashboard.core.settings import Number
 from overlapcore.dashboard.core.threshold_view import ON_TRAINING, Ranked, ThresholdView
 from overlapcore.experiments.contenders import Contender
-from overlapcore.experiments.figures import method_style
 from overlapcore.experiments.levels import Level
 from overlapcore.experiments.out_of_fold import out_of_fold
 from overlapcore.experiments.prediction import PREDICTING_METHODS
 from overlapcore.experiments.results import Results
 from overlapcore.models.decision import threshold_for_budget, threshold_for_cost
 from overlapcore.reports.breakdown import contenders_with_predictions
+from overlapcore.reports.comparison_figures import method_style
 from overlapcore.reports.results_view import ResultsView
 
 CUT = Number(

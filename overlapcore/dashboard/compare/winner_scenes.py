@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from overlapcore.dashboard.core.live import Scene
-from overlapcore.experiments.figures import method_marker, method_style, short_names, titled_axis
 from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.statistics import Estimate
 from overlapcore.experiments.winner_map import (
@@ -22,6 +21,12 @@ from overlapcore.experiments.winner_map import (
 from overlapcore.plotting.marks import tiles
 from overlapcore.plotting.readout import Readout
 from overlapcore.plotting.theme import COLOURS, GREY, Figure, Trace, on_phones, short, translucent
+from overlapcore.reports.comparison_figures import (
+    method_marker,
+    method_style,
+    short_names,
+    titled_axis,
+)
 from overlapcore.text import counted
 
 _RULE = f"By a paired t-test at 5% over {DRAWS} draws, and by at least {LEAST_GAP:g}."

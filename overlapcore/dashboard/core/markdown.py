@@ -2,6 +2,9 @@
 
 import re
 
+from overlapcore.errors import InputError
+from overlapcore.notices import worded
+
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Streamlit finds links, emoji, icons and arrows after Markdown has removed the backslashes.
 _LATE_MARKUP = re.compile(r"(?<=:)(?=\S)|(?<=@)(?=\w)|(?<=www)(?=\.)|(?<=[-<>~])(?=[->=])")
@@ -20,11 +23,12 @@ def with_bold(text: str) -> str:
     return "  \n".join(_ESCAPED_BOLD.sub(r"**\1**", md(line)) for line in text.splitlines())
 
 
-def without_options(message: object) -> str:
+def without_options(message: str | InputError) -> str:
     """A message without the command line's options, which on a page are controls."""
-    return re.sub(r" \(--[a-z, -]+\)", "", str(message))
+    text = message.notice if isinstance(message, InputError) else message
+    return re.sub(r" \(--[a-z, -]+\)", "", worded(text, lambda _: ""))
 
 
-def for_page(message: object) -> str:
+def for_page(message: str | InputError) -> str:
     """A message of the library's as Markdown, without the command line's options."""
     return md(without_options(message))

@@ -19,11 +19,12 @@ from overlapcore.dashboard.data.review import show_notices, show_preview
 from overlapcore.data.dataset import Dataset
 from overlapcore.diagnosis import report
 from overlapcore.diagnosis.compute import ALL_ROWS_UP_TO
-from overlapcore.diagnosis.figures import class_sizes, short_names
 from overlapcore.diagnosis.result import Diagnosis
 from overlapcore.io.numerals import mark_to_write
 from overlapcore.io.writing import to_csv
 from overlapcore.reports import diagnosis_view as view
+from overlapcore.reports.diagnosis_figures import class_sizes, short_names
+from overlapcore.reports.notebook import main_figure
 from overlapcore.text import counted
 
 _SUSPECTS_SHOWN = 100
@@ -67,7 +68,7 @@ def scene(data: Dataset, found: Diagnosis | None) -> Scene:
             class_sizes(data.counts, selected_data.palette()), caption, [view.imbalance(data)]
         )
     caption = f"{found.verdict} Next step: {found.next_step}"
-    return Scene(found.figure(selected_data.palette()), caption, view.readouts(found))
+    return Scene(main_figure(found, selected_data.palette()), caption, view.readouts(found))
 
 
 def show_tabs(data: Dataset, found: Diagnosis | None) -> None:

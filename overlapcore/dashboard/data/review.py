@@ -17,13 +17,13 @@ from overlapcore.dashboard.core.visitor import visitor_id
 from overlapcore.dashboard.data.draft import AUTO, Draft, Upload
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.source import ReadOptions
-from overlapcore.diagnosis.figures import short_names
 from overlapcore.errors import InputError
 from overlapcore.io import limits
 from overlapcore.io.readers.delimited import DELIMITERS
 from overlapcore.io.readers.parquet import is_parquet
 from overlapcore.io.roles import Role
 from overlapcore.io.table import Table
+from overlapcore.reports.diagnosis_figures import short_names
 from overlapcore.text import counted
 
 FORMATS = "CSV, TSV, xlsx, Parquet, ARFF, KEEL, LIBSVM or UCI .data"

@@ -10,7 +10,6 @@ from overlapcore.arrays import Floats, Indices
 from overlapcore.dashboard.core.holdout_view import HoldoutView
 from overlapcore.dashboard.core.threshold_view import MAP, MAP_ON_PHONES
 from overlapcore.dashboard.ensemble.fits import PLAIN, SCE, WEIGHTED, EnsembleRun, Surfaces
-from overlapcore.experiments.figures import colour_of
 from overlapcore.experiments.metrics import Metric
 from overlapcore.plotting.marks import MOST_DRAWN_ROWS, coordinates, curve, row_dots, shade
 from overlapcore.plotting.outlines import one_path
@@ -35,6 +34,7 @@ from overlapcore.plotting.theme import (
     short,
     translucent,
 )
+from overlapcore.reports.comparison_figures import colour_of
 from overlapcore.text import plural
 
 _MOST_LABELLED = 15

@@ -31,11 +31,11 @@ from overlapcore.dashboard.ensemble.fits import (
     rows_to_sample,
     run_ensemble,
 )
-from overlapcore.experiments.figures import colour_of
 from overlapcore.experiments.metrics import METRICS
 from overlapcore.plotting.marks import MOST_DRAWN_ROWS
 from overlapcore.plotting.panels import MOST_ROWS_IN_A_PANEL
 from overlapcore.plotting.readout import Readout
+from overlapcore.reports.comparison_figures import colour_of
 from overlapcore.text import counted, plural
 
 CLUSTERS, SUBSETS, MEMBERS, VOTE, THRESHOLD = "clusters", "subsets", "members", "vote", "threshold"

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from overlapcore.experiments.figures import colour_of, titled_axis
 from overlapcore.experiments.learners import LEARNERS
 from overlapcore.experiments.methods import METHODS
 from overlapcore.hyperplanes.planes import MOST_TURN
 from overlapcore.papers.tables import plane_angles
 from overlapcore.plotting.theme import COLOURS, GREY, INK, Figure, Trace
+from overlapcore.reports.comparison_figures import colour_of, titled_axis
 
 _SEPARATING = colour_of("separating")
 _PLAIN = colour_of("plain")

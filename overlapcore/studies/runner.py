@@ -18,19 +18,19 @@ from sklearn.exceptions import FitFailedWarning
 
 from overlapcore.data.dataset import Dataset
 from overlapcore.errors import InputError
-from overlapcore.experiments.checkpoints import Step, StepResult, run_steps
 from overlapcore.experiments.comparison import checked_arguments, chosen_executor
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.evidence import describe_fit_notes
-from overlapcore.experiments.fingerprint import plan_fingerprint
 from overlapcore.experiments.plan import Plan
 from overlapcore.experiments.results import Results
 from overlapcore.experiments.runner import run_plan
 from overlapcore.experiments.settings import Settings
 from overlapcore.experiments.spec import StudySpec
-from overlapcore.experiments.study import SetResults, Study
-from overlapcore.experiments.study_sets import plan_all, plan_set, set_names, source_of
 from overlapcore.io.writing import check_writable
+from overlapcore.studies.checkpoints import Step, StepResult, run_steps
+from overlapcore.studies.fingerprint import plan_fingerprint
+from overlapcore.studies.sets import plan_all, plan_set, set_names, source_of
+from overlapcore.studies.study import SetResults, Study
 from overlapcore.text import distinct_names
 
 Folder = str | PathLike[str]

@@ -1,8 +1,8 @@
 import pandas as pd
 import plotly.graph_objects as go
 
-from overlapcore.diagnosis.figures import class_sizes, distribution, row_types, short_names
 from overlapcore.plotting.theme import Palette
+from overlapcore.reports.diagnosis_figures import class_sizes, distribution, row_types, short_names
 
 Y = pd.Series(["<b>a", "<b>a", "<b>a", "<b>a", "z", "z"])
 PALETTE = Palette(("<b>a", "z"))

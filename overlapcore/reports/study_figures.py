@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from overlapcore.experiments.contenders import Contender
-from overlapcore.experiments.figures import method_marker
-from overlapcore.experiments.mean_ranks import MeanRanks
 from overlapcore.plotting.theme import GREY, INK, Figure, Trace, on_phones, plain, short
+from overlapcore.reports.comparison_figures import method_marker
+from overlapcore.studies.mean_ranks import MeanRanks
 
 _ROW_PIXELS = 30
 _BAR_ROWS = 0.4

@@ -14,16 +14,17 @@ import pandas as pd
 
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.source import Source, without_folders
-from overlapcore.errors import InputError
+from overlapcore.errors import InputError, describe_error
 from overlapcore.experiments.contenders import Contender
-from overlapcore.experiments.fitting import describe_error
-from overlapcore.experiments.plan import Plan, binary_only, make_plan
+from overlapcore.experiments.plan import Plan, make_plan
 from overlapcore.experiments.settings import Settings
 from overlapcore.io.loading import find_source, load_dataset, load_source
+from overlapcore.notices import Notice
 from overlapcore.text import distinct_names
 
-COPY = "It has the same rows and labels as"
-"""How the reason for leaving out a second copy of a set begins."""
+
+class DuplicateSet(Notice):
+    """Why a set that repeats another is left out. Nothing is lost by that."""
 
 
 def set_names(datasets: Sequence[Any]) -> list[str]:
@@ -58,18 +59,12 @@ def _load(given: Any, positive: Any = None) -> Dataset:
 def plan_set(
     settings: Settings, contenders: Sequence[Contender], data: Dataset, cv: Any = None
 ) -> Plan:
-    """One set's plan. If a method takes only two classes, all methods get the same two."""
-    notes, settings = data.notices, settings.replace(regions=False)  # A study keeps no rows.
-    refused = binary_only((each.definition for each in contenders), data)
-    if refused and settings.against_rest is None:
-        settings = settings.replace(against_rest=str(data.positive))
-        notes += (
-            f"{refused[0]} takes two classes, so every method has “{data.positive}” against the "
-            "rest.",
-        )
+    """One set's plan. Nobody can be asked set by set, so its positive class counts as named."""
+    settings = settings.replace(regions=False)  # A study keeps no rows.
+    data = Dataset.from_arrays(data, None, positive=data.positive)
     # A splitter with its own random state must start afresh on each set, as it would alone.
     plan = make_plan(settings, contenders, data, deepcopy(cv))
-    return replace(plan, notes=notes + plan.notes)
+    return replace(plan, notes=data.notices + plan.notes)
 
 
 def plan_all(
@@ -88,7 +83,9 @@ def plan_all(
             left_out[name] = describe_error(error)
             continue
         if (first := by_task.setdefault(task, name)) != name:
-            left_out[name] = f"{COPY} {first}, and would count twice."
+            left_out[name] = DuplicateSet(
+                f"It has the same rows and labels as {first}, and would count twice."
+            )
             continue
         if (first := by_features.setdefault(features, name)) != name:
             note = f"It has the same features as {first}, yet the tests take sets to be unrelated."

@@ -16,15 +16,23 @@ from typing import TypeVar
 
 import pandas as pd
 
-from overlapcore.errors import InputError
-from overlapcore.experiments.fitting import describe_error
+from overlapcore.errors import InputError, describe_error
 from overlapcore.io.writing import write_file
 
 K = TypeVar("K")
 
 _FORMAT = 1
 _LIBRARIES = ("overlapcore", "scikit-learn", "imbalanced-learn", "numpy", "scipy", "pandas")
-_COMPUTING_LAYERS = ("data", "io", "models", "hyperplanes", "diagnosis", "experiments", "papers")
+_COMPUTING_LAYERS = (
+    "data",
+    "io",
+    "models",
+    "hyperplanes",
+    "diagnosis",
+    "experiments",
+    "studies",
+    "papers",
+)
 
 
 @dataclass(frozen=True, eq=False)

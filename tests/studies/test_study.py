@@ -14,7 +14,7 @@ from sklearn.naive_bayes import GaussianNB
 from overlapcore import compare, compare_many
 from overlapcore.data.source import Source
 from overlapcore.experiments import StudySpec, run_study
-from overlapcore.experiments.study_sets import set_names
+from overlapcore.studies.sets import set_names
 
 MINE = """
 from sklearn.naive_bayes import GaussianNB

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from overlapcore.experiments.mean_ranks import MeanRanks, p_text
 from overlapcore.experiments.metrics import METRICS
+from overlapcore.studies.mean_ranks import MeanRanks, p_text
 
 _MOST_METHODS, _MOST_ROWS = 4, 36
 """As many as fit in one table on a page."""

@@ -1,6 +1,5 @@
 """Methods ranked across data sets at one level of imbalance, as Demšar (2006) advises."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations, count
@@ -17,7 +16,7 @@ from overlapcore.experiments.statistics import (
     ranks_in_rows,
     signed_ranks,
 )
-from overlapcore.text import counted, quoted
+from overlapcore.text import counted, named_methods, quoted, who_has
 
 _BETTER, _WORSE, _UNCLEAR = "better", "worse", "no clear difference"
 
@@ -155,7 +154,7 @@ class MeanRanks:
             f"({mean.iloc[0]:.2f} among {methods} methods)."
         )
         lacking = self._signed.columns[self._signed.isna().any()].tolist()
-        caution = f" A missing score counts as last, which lowers {_listed(lacking)}."
+        caution = f" A missing score counts as last, which lowers {named_methods(lacking)}."
         return f"{lead} {self._tested(best[0])}{caution * bool(lacking)}"
 
     def _tested(self, leader: str) -> str:
@@ -182,8 +181,8 @@ class MeanRanks:
         if beaten:
             rest = [each for each in self.ranks if each not in (leader, *beaten)]
             return (
-                f"The ranks differ ({test}). {leader} clearly beats {_listed(beaten)}, but not "
-                f"{_listed(rest, 'or')}."
+                f"The ranks differ ({test}). {leader} clearly beats {named_methods(beaten)}, "
+                f"but not {named_methods(rest, 'or')}."
             )
         return (
             f"The ranks differ ({test}), and so do {len(self.clear_pairs)} of {len(self._pairs)} "
@@ -206,14 +205,3 @@ class MeanRanks:
 
 def p_text(value: float) -> str:
     return "p < 0.001" if value < 0.001 else f"p = {value:.3f}"
-
-
-def who_has(leaders: Sequence[str]) -> str:
-    """The start of a sentence on the best score: "A has", or "A and B tie for"."""
-    return f"{_listed(leaders)} {'has' if len(leaders) == 1 else 'tie for'}"
-
-
-def _listed(names: Sequence[str], joiner: str = "and") -> str:
-    if len(names) > 3:
-        return f"{len(names)} methods" if joiner == "and" else f"the other {len(names)}"
-    return f" {joiner} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

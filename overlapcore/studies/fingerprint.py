@@ -12,9 +12,9 @@ from typing import Any
 import cloudpickle
 import joblib
 
-from overlapcore.experiments.checkpoints import current_versions, digest
 from overlapcore.experiments.plan import Plan
 from overlapcore.experiments.settings import Settings
+from overlapcore.studies.checkpoints import current_versions, digest
 
 _INSTALLED = (
     *site.getsitepackages(),

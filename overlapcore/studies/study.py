@@ -9,18 +9,16 @@ import numpy as np
 import pandas as pd
 
 from overlapcore.data.source import Source
+from overlapcore.display import Displayed
 from overlapcore.errors import InputError
 from overlapcore.experiments.contenders import Contender
-from overlapcore.experiments.latex import latex_tables
 from overlapcore.experiments.levels import Level
-from overlapcore.experiments.mean_ranks import MeanRanks
-from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.settings import Settings
 from overlapcore.experiments.spec import StudySpec
-from overlapcore.experiments.study_figure import critical_difference_figure
 from overlapcore.io.writing import to_csv
-from overlapcore.plotting.notebook import Displayed
-from overlapcore.plotting.theme import Figure
+from overlapcore.studies.latex import latex_tables
+from overlapcore.studies.mean_ranks import MeanRanks
+from overlapcore.studies.sets import DuplicateSet
 from overlapcore.text import quoted
 
 TABLE_FILES = ("ranks.csv", "pairs.csv", "means.csv", "tables.tex")
@@ -53,6 +51,8 @@ class Study(Displayed):
         Each set that ran: its size, its positive class, and how its rows were split.
     left_out : dict
         By name, why a set has no scores: it was unreadable, unsuitable, or a copy of another.
+    duplicates : list of str
+        The sets that were left out as copies.
     problems : tuple of str
         A line for each set that was left out, and for each method that failed on a set.
     notes : tuple of str
@@ -114,6 +114,10 @@ class Study(Displayed):
     @property
     def names(self) -> frozenset[str]:
         return frozenset(name for each in self.finished.values() for name in each.names)
+
+    @property
+    def duplicates(self) -> list[str]:
+        return [name for name, why in self.left_out.items() if isinstance(why, DuplicateSet)]
 
     @property
     def problems(self) -> tuple[str, ...]:
@@ -215,25 +219,6 @@ class Study(Displayed):
         """
         return "\n".join(each.verdict for each in self.rankings(metric))
 
-    def figure(self, metric: str | None = None, at: str | None = None) -> Figure:
-        """Draw the critical-difference diagram.
-
-        Parameters
-        ----------
-        metric : str, optional
-        at : str, optional
-            The level of imbalance, such as "5:1". By default the highest.
-
-        Returns
-        -------
-        dict
-            A Plotly figure's data and layout. `plot` returns it as a Plotly object.
-        """
-        rankings = {each.level: each for each in self.rankings(metric)}
-        if at is not None and at not in rankings:
-            raise InputError(f"There is no level {at!r}. Choose from {list(rankings)}.")
-        return critical_difference_figure(rankings[at or list(rankings)[-1]], self.contenders)
-
     def to_latex(self, metric: str | None = None) -> str:
         """Write the scores, the mean ranks and the tests as LaTeX tables.
 
@@ -295,11 +280,6 @@ class Study(Displayed):
         if len(tables) > 1:
             joined = joined.reset_index("At", allow_duplicates=True)
         return joined.reset_index(drop=True)
-
-    def _overview(self) -> tuple[str, pd.DataFrame, list[str]]:
-        title = f"{METRICS[self.settings.main_metric].label} across data sets"
-        found = [line for each in self.rankings() for line in (each.verdict, *each.notes)]
-        return title, self.summary(), [*found, *self.notes, *self.reuse]
 
 
 def study_levels(settings: Settings) -> dict[str, tuple[str, float] | None]:

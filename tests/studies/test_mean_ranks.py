@@ -3,10 +3,10 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from overlapcore.experiments.latex import escape, latex_tables
-from overlapcore.experiments.mean_ranks import MeanRanks
 from overlapcore.experiments.statistics import signed_ranks
-from overlapcore.experiments.study_figure import critical_difference_figure
+from overlapcore.reports.study_figures import critical_difference_figure
+from overlapcore.studies.latex import escape, latex_tables
+from overlapcore.studies.mean_ranks import MeanRanks
 
 # Demšar (2006), Table 6. He ranks the two scores of "voting" that print as 0.975 apart.
 DEMSAR = pd.DataFrame(

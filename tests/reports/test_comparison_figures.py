@@ -4,9 +4,9 @@ import pytest
 
 from overlapcore import compare, load_dataset
 from overlapcore.experiments.contenders import Contender
-from overlapcore.experiments.figures import gain_figure, method_style
 from overlapcore.experiments.methods import METHODS
 from overlapcore.experiments.ranking import rank
+from overlapcore.reports.comparison_figures import gain_figure, method_style
 
 
 @pytest.fixture(scope="module")
@@ -23,7 +23,7 @@ def test_every_method_has_a_look_of_its_own_whatever_is_beside_it():
 
 
 def test_every_line_ends_in_its_name_and_no_two_names_collide(results):
-    figure = go.Figure(results.figure("recall"))
+    figure = results.plot("recall")
     lines = {each.legendgroup: each for each in figure.data if each.text is None}
     labels = [each for each in figure.data if each.text is not None]
     assert len(labels) == len(lines) == 6

@@ -1,0 +1,84 @@
+"""Notices and error messages as records, so that no interface has to parse a sentence."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Self
+
+
+@dataclass(frozen=True)
+class Option:
+    """The setting that changes what a notice reports, by its keyword in Python."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class Private:
+    """Text that may show the table's cells or the user's folders, and what a report prints."""
+
+    text: str
+    public: str = "[…]"
+
+
+Part = str | Option | Private
+OptionNamer = Callable[[str], str]
+"""From an option's keyword to its name in one interface; empty if it has none there."""
+
+
+def as_keyword(name: str) -> str:
+    return f"{name}=…"
+
+
+def as_flag(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
+
+
+class Notice(str):
+    """A message in parts. As a string it is worded for Python, with the cells that it quotes.
+
+    An option is named in brackets, and adjacent options share them. A part may be another notice.
+    Formatting a notice into an f-string gives plain text, so pass it as a part instead.
+
+    Examples
+    --------
+    >>> notice = Notice("Column 'age' has ", Private("'old'"), ". Ignore it", Option("ignore"), ".")
+    >>> print(notice)
+    Column 'age' has 'old'. Ignore it (ignore=…).
+    >>> worded(notice, as_flag, private=False)
+    "Column 'age' has […]. Ignore it (--ignore)."
+    """
+
+    parts: tuple[Part, ...]
+
+    def __new__(cls, *parts: Part) -> Self:
+        flat = tuple(each for part in parts for each in parts_of(part))
+        self = super().__new__(cls, _joined(flat, as_keyword, private=True))
+        self.parts = flat
+        return self
+
+    def __getnewargs__(self) -> tuple[Part, ...]:  # type: ignore[override]
+        return self.parts
+
+
+def parts_of(message: Part) -> tuple[Part, ...]:
+    return message.parts if isinstance(message, Notice) else (message,)
+
+
+def worded(message: str, name_option: OptionNamer = as_keyword, *, private: bool = True) -> str:
+    """A notice, or any other text, for one interface. Without `private`, it is safe to share."""
+    return _joined(parts_of(message), name_option, private=private)
+
+
+def _joined(parts: tuple[Part, ...], name_option: OptionNamer, *, private: bool) -> str:
+    text, options = "", []
+    for part in (*parts, ""):
+        if isinstance(part, Option):
+            options.append(name_option(part.name))
+            continue
+        if names := ", ".join(dict.fromkeys(filter(None, options))):
+            text += f" ({names})"
+        options = []
+        if isinstance(part, Private):
+            part = part.text if private else part.public
+        text += part
+    return text

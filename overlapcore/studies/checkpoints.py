@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Executor, as_completed
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
-from importlib.metadata import version
+from importlib import import_module
 from pathlib import Path
 from typing import TypeVar
 
@@ -22,7 +22,14 @@ from overlapcore.io.writing import write_file
 K = TypeVar("K")
 
 _FORMAT = 1
-_LIBRARIES = ("overlapcore", "scikit-learn", "imbalanced-learn", "numpy", "scipy", "pandas")
+_MODULE_OF_LIBRARY = {
+    "overlapcore": "overlapcore",
+    "scikit-learn": "sklearn",
+    "imbalanced-learn": "imblearn",
+    "numpy": "numpy",
+    "scipy": "scipy",
+    "pandas": "pandas",
+}
 _COMPUTING_LAYERS = (
     "data",
     "io",
@@ -129,7 +136,9 @@ def current_versions() -> dict[str, str]:
     sources = (file for layer in _COMPUTING_LAYERS for file in (package / layer).rglob("*.py"))
     code = digest(*sorted(file.read_text(encoding="utf-8") for file in sources))
     python = f"{sys.version_info.major}.{sys.version_info.minor}"
-    return {"python": python, **{name: version(name) for name in _LIBRARIES}, "code": code}
+    # Not from the packages' metadata, which a checkout that is not installed lacks.
+    loaded = {name: import_module(each).__version__ for name, each in _MODULE_OF_LIBRARY.items()}
+    return {"python": python, **loaded, "code": code}
 
 
 def digest(*parts: object) -> str:

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from os import PathLike, fspath
+from pathlib import PurePath
 from typing import Self
 
 
@@ -20,6 +22,11 @@ class Private:
     public: str = "[…]"
 
 
+def private_path(path: str | PathLike[str]) -> Private:
+    """A path, of which a report prints only the file's name."""
+    return Private(fspath(path), PurePath(path).name)
+
+
 Part = str | Option | Private
 OptionNamer = Callable[[str], str]
 """From an option's keyword to its name in one interface; empty if it has none there."""
@@ -33,11 +40,17 @@ def as_flag(name: str) -> str:
     return f"--{name.replace('_', '-')}"
 
 
+def unnamed(name: str) -> str:
+    """For a place where no option can be set."""
+    return ""
+
+
 class Notice(str):
     """A message in parts. As a string it is worded for Python, with the cells that it quotes.
 
     An option is named in brackets, and adjacent options share them. A part may be another notice.
-    Formatting a notice into an f-string gives plain text, so pass it as a part instead.
+    ``+`` keeps the parts too. An f-string, ``join`` or a DataFrame's ``str`` column gives plain
+    text, in which nothing is marked as private any more.
 
     Examples
     --------
@@ -58,6 +71,12 @@ class Notice(str):
 
     def __getnewargs__(self) -> tuple[Part, ...]:  # type: ignore[override]
         return self.parts
+
+    def __add__(self, other: str) -> "Notice":
+        return Notice(self, other)
+
+    def __radd__(self, other: str) -> "Notice":
+        return Notice(other, self)
 
 
 def parts_of(message: Part) -> tuple[Part, ...]:

@@ -19,6 +19,7 @@ from overlapcore.io.limits import check_bytes
 from overlapcore.io.readers.files import read_path, read_table
 from overlapcore.io.table import cells_from_frame
 from overlapcore.io.writing import write_file
+from overlapcore.notices import Notice, Option, Private, private_path, unnamed, worded
 from overlapcore.paths import SAMPLE_DATA
 
 LABEL = "label"
@@ -94,10 +95,10 @@ class External(Entry):
         file = self._file()
         if file is None:
             raise InputError(
-                f"{self.name} is not bundled. Download it on the Data page or with --download. "
-                f"{self.by_hand()}"
+                f"{self.name} is not bundled. Download it", Option("download"), ". ", self.by_hand()
             )
-        return self._checked(read_path(file, ReadOptions()).without_empty_parts().cells, str(file))
+        cells = read_path(file, ReadOptions()).without_empty_parts().cells
+        return self._checked(cells, private_path(file))
 
     def download(self) -> None:
         """Fetch the set from its public home, check it, and keep it in the data folder."""
@@ -105,7 +106,7 @@ class External(Entry):
             fetched = read_table(_fetch(self.url), self.name + self.suffix, ReadOptions())
         except (OSError, ValueError, HTTPException) as error:
             raise InputError(
-                f"{self.name} could not be downloaded ({str(error).rstrip('.')}). {self.by_hand()}"
+                f"{self.name} could not be downloaded (", _cause(error), "). ", self.by_hand()
             ) from error
         table = self._checked(fetched.without_empty_parts().cells, "The download")
         try:
@@ -113,22 +114,24 @@ class External(Entry):
             write_file(data_folder() / f"{self.name}.csv", table.to_csv(index=False).encode())
         except (OSError, InputError) as error:
             raise InputError(
-                f"{self.name} cannot be saved ({str(error).rstrip('.')}). "
-                "Set OVERLAPCORE_DATA to a folder that you can write to."
+                f"{self.name} cannot be saved (",
+                _cause(error),
+                "). Set OVERLAPCORE_DATA to a folder that you can write to.",
             ) from error
 
     def _file(self) -> Path | None:
         files = (data_folder() / f"{self.name}{suffix}" for suffix in (".csv", self.suffix, ""))
         return next((file for file in files if file.is_file()), None)
 
-    def by_hand(self) -> str:
+    def by_hand(self) -> Notice:
         """Where to get the file, and where to put it."""
-        return (
-            f"Offline, get it from {self.home} and save it as {self.name}{self.suffix} in "
-            f"{data_folder()}, or in another folder that OVERLAPCORE_DATA names."
+        return Notice(
+            f"Offline, get it from {self.home} and save it as {self.name}{self.suffix} in ",
+            Private(str(data_folder()), "the data folder"),
+            ", or in another folder that OVERLAPCORE_DATA names.",
         )
 
-    def _checked(self, table: pd.DataFrame, origin: str) -> pd.DataFrame:
+    def _checked(self, table: pd.DataFrame, origin: str | Private) -> pd.DataFrame:
         """Check the table, and rename its columns and classes to the catalogue's names.
 
         Classes are matched by size, because copies of a set spell them differently.
@@ -138,12 +141,19 @@ class External(Entry):
         name_of_size = {size: name for name, size in self.class_sizes}
         if table.shape[1] - 1 != self.shape[1] or sorted(sizes) != sorted(name_of_size):
             raise InputError(
-                f"{origin} is not {self.name}: it has {len(table)} rows, {table.shape[1] - 1} "
+                origin,
+                f" is not {self.name}: it has {len(table)} rows, {table.shape[1] - 1} "
                 f"features and {len(sizes)} classes, where {self.shape[0]} rows, {self.shape[1]} "
-                f"features and classes of {' and '.join(map(str, name_of_size))} were expected."
+                f"features and classes of {' and '.join(map(str, name_of_size))} were expected.",
             )
         features = table.iloc[:, :-1].set_axis(list(self.columns), axis="columns")
         return features.assign(**{LABEL: labels.map(sizes).map(name_of_size)})
+
+
+def _cause(error: Exception) -> Private:
+    """It may name a folder. A download's reading options cannot be set, so none is named."""
+    text = worded(error.notice, unnamed) if isinstance(error, InputError) else str(error)
+    return Private(text.rstrip("."))
 
 
 def _fetch(url: str) -> bytes:

@@ -11,6 +11,7 @@ from overlapcore.errors import InputError
 from overlapcore.io.numerals import NumberReader
 from overlapcore.io.roles import DATE, ENTITY, Column, named_like_entity, named_like_id
 from overlapcore.io.table import NO_NUMBER, looks_like_number, spread_sample
+from overlapcore.notices import Option, Private
 from overlapcore.text import fold
 
 _FEWEST_GROUPS = 5
@@ -59,8 +60,12 @@ def find_entities(
     if doubtful and not found and "group" not in roles.values():
         raise InputError(
             f"All rows with one value of {doubtful[0]!r} have the same label. If it identifies "
-            "something with several rows, such as a patient, make it the group (--group). If it is "
-            "a feature, give it that role (--category, --numeric)."
+            "something with several rows, such as a patient, make it the group",
+            Option("group"),
+            ". If it is a feature, give it that role",
+            Option("category"),
+            Option("numeric"),
+            ".",
         )
     return sorted(found, key=found.__getitem__, reverse=True)
 
@@ -237,8 +242,11 @@ def read_times(cells: pd.Series, reader: NumberReader) -> Floats:
         times = cells.map(_read_dates(distinct).set_axis(distinct))
     if times.nunique() == 1:
         raise InputError(
-            f"The time column {cells.name!r} is {cells.iloc[0]!r} in every row. Choose another "
-            "time column (--time), or none."
+            f"The time column {cells.name!r} is ",
+            Private(repr(cells.iloc[0])),
+            " in every row. Choose another time column",
+            Option("time"),
+            ", or none.",
         )
     return times.to_numpy(dtype=float)
 
@@ -294,6 +302,9 @@ def _seconds(text: pd.Series) -> pd.Series:
 def _time_error(cells: pd.Series, faulty: pd.Series, fault: str, remedy: str) -> InputError:
     row = faulty.idxmax()
     return InputError(
-        f"In the time column {cells.name!r}, row {int(row) + 1:,} ({cells[row]!r}) {fault}. "
-        f"{remedy}, or choose another time column (--time)."
+        f"In the time column {cells.name!r}, row {int(row) + 1:,} (",
+        Private(repr(cells[row])),
+        f") {fault}. {remedy}, or choose another time column",
+        Option("time"),
+        ".",
     )

@@ -16,6 +16,7 @@ from overlapcore.io.limits import check_encoded
 from overlapcore.io.numerals import NumberReader
 from overlapcore.io.roles import Column, Role, named_like_entity, read_column
 from overlapcore.io.table import NO_NUMBER, Table
+from overlapcore.notices import Notice, Option
 from overlapcore.text import counted, listed, quoted
 
 
@@ -27,15 +28,22 @@ def infer_dataset(table: Table, source: Source) -> Dataset:
     if table.cells.shape[1] == 1:
         raise InputError(
             "The file has only one column, and a label and a feature are needed. If its lines "
-            "hold several cells, set the delimiter (--delimiter)."
+            "hold several cells, set the delimiter",
+            Option("delimiter"),
+            ".",
         )
     label, sure = choose_label(table, options)
-    notices = [] if sure else [f"The label column was taken to be {label!r} (--label)."]
+    notices: list[str] = []
+    if not sure:
+        notices.append(Notice(f"The label column was taken to be {label!r}", Option("label"), "."))
     roles = chosen_roles(table, options)
     if roles.get(label) in ("group", "time"):
         raise InputError(
             f"Column {label!r} is the label, so it cannot be the {roles[label]} column too. Choose "
-            f"another for one of them (--label, --{roles[label]})."
+            "another for one of them",
+            Option("label"),
+            Option(roles[label]),
+            ".",
         )
     y, about_labels = read_classes(table.cells[label], table.declared.get(label, ()))
     y, about_classes = regroup(y, options)
@@ -96,24 +104,32 @@ def _assign_group(
         columns[name] = Column(reason="ID")
     if "group" in roles.values() or not entities:
         return []
-    notices = []
+    notices: list[str] = []
     if (best := entities[0]) in roles:
         # A patient's income identifies them too, but should not be lost in the patient's place.
         free = [name for name in free if columns[name].values is None]
         if roles[best] == "ignore":
             notices.append(
-                f"Column {best!r} is ignored, so rows that share its value may now be split "
-                "between training and testing. To keep them together, make it the group (--group)."
+                Notice(
+                    f"Column {best!r} is ignored, so rows that share its value may now be split "
+                    "between training and testing. To keep them together, make it the group",
+                    Option("group"),
+                    ".",
+                )
             )
     if free:
         group = free[0]
         columns[group] = Column(reason="group")
         written = cells[group][~cells[group].isin(NO_NUMBER)]
         notices.append(
-            f"Column {group!r} was taken for the group, with {written.nunique():,} values in "
-            f"{counted(len(written), 'row')}. Rows that share a value are never split between "
-            "training and testing, and it is not a feature. If it is one, give it that role "
-            "(--category, --numeric)."
+            Notice(
+                f"Column {group!r} was taken for the group, with {written.nunique():,} values in "
+                f"{counted(len(written), 'row')}. Rows that share a value are never split between "
+                "training and testing, and it is not a feature. If it is one, give it that role",
+                Option("category"),
+                Option("numeric"),
+                ".",
+            )
         )
     return notices
 
@@ -133,8 +149,10 @@ def _gather_features(
             features[name] = column.values
     if not features:
         raise InputError(
-            f"No column is usable as a feature: {_reasons(ignored)}. Give one a role (--numeric, "
-            "--category)."
+            f"No column is usable as a feature: {_reasons(ignored)}. Give one a role",
+            Option("numeric"),
+            Option("category"),
+            ".",
         )
     if unused := {name: why for name, why in ignored.items() if why not in ("group", "time")}:
         notices.append(f"Ignored {counted(len(unused), 'column')}: {_reasons(unused)}.")

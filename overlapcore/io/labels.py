@@ -28,6 +28,7 @@ from overlapcore.io.table import (
     rewrite,
     spread_sample,
 )
+from overlapcore.notices import Notice, Option, Private
 from overlapcore.text import counted, fold, quoted, same_spellings, spell
 
 _SURE_NAME = re.compile(r"(?:class[ _]?)?label|target|标签")
@@ -67,7 +68,11 @@ def suggest_label(table: Table) -> tuple[str, bool]:
         raise InputError(
             "More than one column is named like a label: "
             f"{quoted(name for name in cells if name in (label, *rivals))}. Choose the label "
-            "column (--label), and ignore any other that gives the answer away (--ignore)."
+            "column",
+            Option("label"),
+            ", and ignore any other that gives the answer away",
+            Option("ignore"),
+            ".",
         )
     return label, not rivals and (label in sure or label == names[-1])
 
@@ -112,7 +117,9 @@ def _by_position(table: Table, names: list[str]) -> str:
     hint = f", such as {quoted(candidates, 5)}" if candidates else ""
     raise InputError(
         f"The last column, {last!r}, is continuous, and no other is clearly the class. Choose a "
-        f"label column (--label) with at most {MAX_CLASSES} values{hint}."
+        "label column",
+        Option("label"),
+        f" with at most {MAX_CLASSES} values{hint}.",
     )
 
 
@@ -153,8 +160,9 @@ def read_classes(cells: pd.Series, declared: Collection[str] = ()) -> tuple[pd.S
     if is_continuous(list(set(map(spell, counts.index.tolist()))), int(counts.sum())):
         raise InputError(
             f"The label {cells.name!r} is continuous: it has {len(counts):,} different numbers. "
-            f"Choose a column of at most {MAX_CLASSES} classes (--label), or cut this one into "
-            "ranges first."
+            f"Choose a column of at most {MAX_CLASSES} classes",
+            Option("label"),
+            ", or cut this one into ranges first.",
         )
     _check_not_too_many(cells, len(counts), _MOST_BEFORE_MERGING)
     doubtful = [text for text in counts.index if text in gaps(NO_CATEGORY, declared)]
@@ -170,14 +178,18 @@ def read_classes(cells: pd.Series, declared: Collection[str] = ()) -> tuple[pd.S
     class_of = {text: name_of(texts[0]) for texts in spellings for text in texts}
     y = rewrite(cells, class_of.get).dropna()
 
-    notices = [
-        f"The labels {quoted(texts)} are one class, {class_of[texts[0]]!r}."
+    notices: list[str] = [
+        Notice("The labels ", Private(quoted(texts)), f" are one class, {class_of[texts[0]]!r}.")
         for texts in spellings
         if len(set(map(spell, texts))) > 1
     ]
     if doubtful:
         notices.append(
-            f"{doubtful[0]!r} is kept as a class. If it means no label, leave it out (--leave-out)."
+            Notice(
+                f"{doubtful[0]!r} is kept as a class. If it means no label, leave it out",
+                Option("leave_out"),
+                ".",
+            )
         )
     if len(y) < len(cells):
         notices.append(f"Left out {counted(len(cells) - len(y), 'row')} with no label.")
@@ -206,18 +218,29 @@ def regroup(y: pd.Series, options: ReadOptions) -> tuple[pd.Series, list[str]]:
 
     counts = y.value_counts().sort_index()
     if len(counts) < 2:
-        found = f"only one class, {counts.index[0]!r}" if len(counts) else "no class in any row"
+        found = "no class in any row"
+        if len(counts):  # The column may be no label at all, and its value no class.
+            found = Notice("only one class, ", Private(repr(counts.index[0])))
         raise InputError(
-            f"The label {y.name!r} has {found}, and at least two are needed. Choose another label "
-            "column (--label), or add rows of another class."
+            f"The label {y.name!r} has ",
+            found,
+            ", and at least two are needed. Choose another label column",
+            Option("label"),
+            ", or add rows of another class.",
         )
     _check_not_too_many(y, len(counts), MAX_CLASSES)
     small = counts[counts < _SMALL_CLASS]
     if len(small):
         notices.append(
-            f"Classes with fewer than {_SMALL_CLASS} rows: {quoted(small.index)}. They are kept, "
-            "but cross-validation needs a row of each class in every fold: merge such classes "
-            "(--merge) or leave them out (--leave-out)."
+            Notice(
+                f"Classes with fewer than {_SMALL_CLASS} rows: {quoted(small.index)}. They are "
+                "kept, but cross-validation needs a row of each class in every fold: merge such "
+                "classes",
+                Option("merge"),
+                " or leave them out",
+                Option("leave_out"),
+                ".",
+            )
         )
     return y, notices
 
@@ -230,5 +253,9 @@ def _check_not_too_many(y: pd.Series, count: int, most: int) -> None:
     if count > most:
         raise InputError(
             f"The label {y.name!r} has {count:,} classes, and the limit is {MAX_CLASSES}. Choose "
-            "another label column (--label), or merge classes (--merge)."
+            "another label column",
+            Option("label"),
+            ", or merge classes",
+            Option("merge"),
+            ".",
         )

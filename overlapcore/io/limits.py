@@ -1,6 +1,7 @@
 """How large a table may be. Readers check these before they allocate."""
 
 from overlapcore.errors import InputError
+from overlapcore.notices import Notice, Option
 
 MAX_MEGABYTES = 200
 MAX_BYTES = MAX_MEGABYTES * 2**20
@@ -44,11 +45,16 @@ def check_encoded(rows: int, widths: dict[str, int]) -> None:
         return
     widest = max(widths, key=widths.__getitem__)
     remedy = (
-        f"The categories of {widest!r} alone take {widths[widest]:,}: ignore it (--ignore)."
+        Notice(
+            f"The categories of {widest!r} alone take {widths[widest]:,}: ignore it",
+            Option("ignore"),
+            ".",
+        )
         if widths[widest] > 1
         else "Keep fewer columns."
     )
     raise InputError(
         f"Once encoded, the table would have {total:,} columns and {rows * total:,} cells; the "
-        f"limits are {MAX_ENCODED_COLUMNS:,} and {MAX_CELLS:,}. {remedy}"
+        f"limits are {MAX_ENCODED_COLUMNS:,} and {MAX_CELLS:,}. ",
+        remedy,
     )

@@ -13,6 +13,7 @@ from overlapcore.io.numerals import NumberReader, are_percentages, decimal_marks
 from overlapcore.io.roles import numeric_column
 from overlapcore.io.shift import describe_shift
 from overlapcore.io.table import NO_CATEGORY, Table, column_names, rewrite
+from overlapcore.notices import Notice, Option, Private
 from overlapcore.text import counted, find_name, fold, quoted, spell
 
 Reader = Callable[[ReadOptions, Collection[str]], Table]
@@ -28,7 +29,7 @@ class NewRows:
     decimal: str = "."
     """The decimal mark with which to write them back."""
     shift: str = ""
-    """A warning, if they are unlike the training rows."""
+    """A notice, if they are unlike the training rows."""
 
 
 def read_new_rows(training: Dataset, read: Reader, options: ReadOptions) -> NewRows:
@@ -102,10 +103,11 @@ def _find_columns(training: Dataset, table: Table) -> dict[str, pd.Series]:
     found = {name: name if name in table.cells else find_name(name, spare) for name in training.X}
     absent = [name for name, match in found.items() if match is None]
     if absent and not (table.sparse and all(name.startswith("column ") for name in absent)):
-        advice = "" if table.has_header else " If a line names them, set the header (--header)."
+        advice = Notice(" If a line names them, set the header", Option("header"), ".")
         raise InputError(
             f"The file to predict lacks {counted(len(absent), 'column')} that the model uses: "
-            f"{quoted(absent)}. Its columns are {quoted(table.cells)}.{advice}"
+            f"{quoted(absent)}. Its columns are {quoted(table.cells)}.",
+            "" if table.has_header else advice,
         )
     zeros = pd.Series("0", index=table.cells.index)
     return {name: zeros if match is None else table.cells[match] for name, match in found.items()}
@@ -122,8 +124,10 @@ def _numbers(cells: pd.Series, reader: NumberReader, notices: list[str]) -> pd.S
     numbers = reader.read(cells)
     if len(numbers.unreadable) > numbers.values.count():
         raise InputError(
-            f"Column {cells.name!r} held numbers in the training data, but the file to predict has "
-            f"{quoted(numbers.unreadable.unique(), 3)} there."
+            f"Column {cells.name!r} held numbers in the training data, but the file to predict "
+            "has ",
+            Private(quoted(numbers.unreadable.unique(), 3)),
+            " there.",
         )
     notices += numeric_column(numbers).notices
     return numbers.values
@@ -172,8 +176,12 @@ def _categories(cells: pd.Series, training: Dataset, name: str, notices: list[st
     unseen = values[values.notna() & ~values.isin(levels)]
     if len(unseen):
         notices.append(
-            f"In column {cells.name!r}, {quoted(unseen.unique(), 3)} never occurred in training "
-            f"({counted(len(unseen), 'row')}), and counts as none of the known categories."
+            Notice(
+                f"In column {cells.name!r}, ",
+                Private(quoted(unseen.unique(), 3)),
+                f" never occurred in training ({counted(len(unseen), 'row')}), and counts as none "
+                "of the known categories.",
+            )
         )
     return values
 

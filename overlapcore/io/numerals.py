@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from overlapcore.errors import InputError
 from overlapcore.io.table import NO_NUMBER, Table, spread_sample
+from overlapcore.notices import Option, Private
 
 _OTHER_MARK = {".": ",", ",": "."}
 _CURRENCY = "[$€£¥]"
@@ -104,8 +105,15 @@ class NumberReader:
             return self._decimal
         if len(marks) == 2:
             raise InputError(
-                f"Column {text.name!r} has both {marks['.']!r} and {marks[',']!r}. Set the decimal "
-                "mark (--decimal), or read the column as categories (--category)."
+                f"Column {text.name!r} has both ",
+                Private(repr(marks["."])),
+                " and ",
+                Private(repr(marks[","])),
+                ". Set the decimal mark",
+                Option("decimal"),
+                ", or read the column as categories",
+                Option("category"),
+                ".",
             )
         if marks or unclear.empty:
             return next(iter(marks), ".")
@@ -122,9 +130,15 @@ class NumberReader:
             grouped = unclear.str.endswith("0").any() and text.str.fullmatch(r"[1-9][0-9]*").any()
             if "." in example and self._table.delimiter != ";" and not grouped:
                 return "."
+        fraction = example.replace(",", ".")
         raise InputError(
-            f"In column {text.name!r}, {example!r} could be {example.replace(',', '.')} or "
-            f"{example.replace(',', '').replace('.', '')}. Set the decimal mark (--decimal)."
+            f"In column {text.name!r}, ",
+            Private(repr(example)),
+            " could be ",
+            Private(f"{fraction} or {fraction.replace('.', '')}", "a fraction or a whole number"),
+            ". Set the decimal mark",
+            Option("decimal"),
+            ".",
         )
 
 

@@ -16,6 +16,7 @@ from overlapcore.io.table import (
     rewrite,
     spread_sample,
 )
+from overlapcore.notices import Notice, Option, Private
 from overlapcore.text import counted, quoted, same_spellings, spell
 
 Role = Literal["numeric", "category", "group", "time", "ignore"]
@@ -108,9 +109,13 @@ def read_column(cells: pd.Series, role: Role | None, table: Table, reader: Numbe
             reason = _why_no_measurement(numbers.values.dropna(), sample, table, first)
             return Column(reason=reason) if reason else _unless_constant(numeric_column(numbers))
         notices = (
-            f"Column {name!r} was not read as numbers, because it also holds "
-            f"{quoted(numbers.unreadable.unique(), 3)}. To treat those as missing, make it "
-            "numeric (--numeric).",
+            Notice(
+                f"Column {name!r} was not read as numbers, because it also holds ",
+                Private(quoted(numbers.unreadable.unique(), 3)),
+                ". To treat those as missing, make it numeric",
+                Option("numeric"),
+                ".",
+            ),
         )
     if reason := why_no_category(written):
         return Column(reason=reason, notices=notices)
@@ -119,12 +124,16 @@ def read_column(cells: pd.Series, role: Role | None, table: Table, reader: Numbe
 
 def numeric_column(numbers: ParsedNumbers) -> Column:
     """The values, with a notice for each thing that was not simply a number."""
-    name, notices = numbers.values.name, []
+    name = numbers.values.name
+    notices: list[str] = []
     if len(numbers.unreadable):
         notices.append(
-            f"Column {name!r} has {counted(len(numbers.unreadable), 'cell')} with no number, "
-            f"treated as missing: {quoted(numbers.unreadable.unique(), 3)}, first in row "
-            f"{numbers.unreadable.index[0] + 1:,}."
+            Notice(
+                f"Column {name!r} has {counted(len(numbers.unreadable), 'cell')} with no number, "
+                "treated as missing: ",
+                Private(quoted(numbers.unreadable.unique(), 3)),
+                f", first in row {numbers.unreadable.index[0] + 1:,}.",
+            )
         )
     if numbers.infinite:
         notices.append(
@@ -133,13 +142,21 @@ def numeric_column(numbers: ParsedNumbers) -> Column:
         )
     if numbers.bare_percentage:
         notices.append(
-            f"In column {name!r}, numbers such as {numbers.bare_percentage!r} were taken for "
-            "percentages, like those beside them."
+            Notice(
+                f"In column {name!r}, numbers such as ",
+                Private(repr(numbers.bare_percentage)),
+                " were taken for percentages, like those beside them.",
+            )
         )
     if numbers.thousands:
         notices.append(
-            f"In column {name!r}, the mark in {numbers.thousands!r} was taken to group thousands "
-            "(--decimal)."
+            Notice(
+                f"In column {name!r}, the mark in ",
+                Private(repr(numbers.thousands)),
+                " was taken to group thousands",
+                Option("decimal"),
+                ".",
+            )
         )
     return Column(numbers.values, notices=tuple(notices))
 
@@ -186,14 +203,14 @@ def why_no_category(written: pd.Series) -> str:
 
 
 def _category_column(cells: pd.Series, table: Table, notices: tuple[str, ...] = ()) -> Column:
-    declared = table.declared.get(str(cells.name), ())
+    declared, where = table.declared.get(str(cells.name), ()), f"In column {cells.name!r}, "
     missing = gaps(NO_CATEGORY, declared)
     levels = set(cells.unique().tolist())
     others = levels - missing
     # Among EU and AS, NA is North America.
     if "NA" in levels & missing and others and all(re.fullmatch("[A-Z]{2}", x) for x in others):
         missing -= {"NA"}
-        notices += (f"In column {cells.name!r}, 'NA' is a code like the others, not a gap.",)
+        notices += (Notice(where, Private("'NA'"), " is a code like the others, not a gap."),)
     name_of = speller(declared)
     values = rewrite(cells, lambda cell: None if cell in missing else name_of(cell))
     if declared:
@@ -202,15 +219,17 @@ def _category_column(cells: pd.Series, table: Table, notices: tuple[str, ...] = 
     spellings = same_spellings(values.value_counts().to_dict())
     words = _spellings_of_words(spellings)
     if codes := [texts for texts in spellings if len(texts) > 1 and texts[0] not in words]:
-        notices += (f"In column {cells.name!r}, codes such as {quoted(codes[0])} are kept apart.",)
+        notices += (Notice(where, "codes such as ", Private(quoted(codes[0])), " are kept apart."),)
     if words:
         usual = {text: texts[0] for texts in words.values() for text in texts}
         values = rewrite(values, lambda text: usual.get(text, text))
         first, *more = words.values()
-        likewise = f" Likewise {quoted((texts[0] for texts in more), 3)}." if more else ""
-        notices += (
-            f"In column {cells.name!r}, {quoted(first)} are one category, {first[0]!r}.{likewise}",
+        merged = Notice(
+            where, Private(quoted(first)), " are one category, ", Private(repr(first[0])), "."
         )
+        if more:
+            merged += Notice(" Likewise ", Private(quoted((texts[0] for texts in more), 3)), ".")
+        notices += (merged,)
     return Column(values, "", notices)
 
 

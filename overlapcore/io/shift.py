@@ -9,6 +9,7 @@ import pandas as pd
 from scipy.stats import betabinom
 
 from overlapcore.arrays import Floats
+from overlapcore.notices import Notice, Private
 from overlapcore.text import counted, quoted
 
 _FALSE_ALARMS = 0.005
@@ -29,11 +30,11 @@ def describe_shift(training: pd.DataFrame, new: pd.DataFrame) -> str:
     names = [name for name, difference in found.items() if difference]
     if not names:
         return ""
-    lines = [f"{quoted([name])} {found[name]}." for name in names[:_MOST_DESCRIBED]]
+    lines = [Notice(f" {quoted([name])} ", found[name], ".") for name in names[:_MOST_DESCRIBED]]
     if others := names[_MOST_DESCRIBED:]:
-        lines.append(f"Check {quoted(others, 20)} too.")
+        lines.append(Notice(f" Check {quoted(others, 20)} too."))
     warning = "These rows are unlike the training rows, so their predictions may be wrong."
-    return " ".join([warning, *lines])
+    return Notice(warning, *lines)
 
 
 def _difference(known: pd.Series, new: pd.Series, alpha: float) -> str:
@@ -54,23 +55,23 @@ def _difference(known: pd.Series, new: pd.Series, alpha: float) -> str:
 def _numbers(known: Floats, new: Floats, alpha: float) -> str:
     """Both are sorted."""
     low, high = known[0], known[-1]
-    usual = f"{_short(low)} to {_short(high)}"
+    usual = Private(f"{_short(low)} to {_short(high)}")
     # One row is too few for any test, but another unit puts it far beyond the training range.
     far = (new > 2 * high - low) | (new < 2 * low - high) | ((new > 0) & (new < low / 10))
     both = np.concatenate([known, new])
     below = [np.searchsorted(each, both, side="right") / len(each) for each in (known, new)]
     gap = np.abs(below[0] - below[1]).max()
     if far.mean() > 0.5 or gap > _least_gap(len(known), len(new), alpha):
-        return (
-            f"has a median of {_short(np.median(new))}, against {_short(np.median(known))} in "
-            f"training, where it ran from {usual}"
+        now, then = (Private(_short(np.median(each))) for each in (new, known))
+        return Notice(
+            "has a median of ", now, ", against ", then, " in training, where it ran from ", usual
         )
     outside = int(((new < low) | (new > high)).sum())
     # An ordinary row is a new extreme as often as if one training row had been.
     many = _more_often(outside, len(new), 1, len(known), alpha, _MANY_OUTSIDE)
     # Far outside is a large difference in itself, however small a share of the rows it affects.
     if many or _more_often(int(far.sum()), len(new), 0, len(known), alpha, 0):
-        return f"is outside its training range, {usual}, in {counted(outside, 'row')}"
+        return Notice("is outside its training range, ", usual, f", in {counted(outside, 'row')}")
     return ""
 
 
@@ -83,9 +84,10 @@ def _categories(known: pd.Series, new: pd.Series, alpha: float) -> str:
     here, there = (new / new.sum()).align(known / known.sum(), fill_value=0)
     level = (here - there).abs().idxmax()
     if abs(here[level] - there[level]) > _least_gap(known.sum(), new.sum(), alpha):
-        return (
-            f"is {quoted([str(level)])} in {here[level]:.0%} of them, against {there[level]:.0%} "
-            "in training"
+        return Notice(
+            "is ",
+            Private(quoted([str(level)])),
+            f" in {here[level]:.0%} of them, against {there[level]:.0%} in training",
         )
     return ""
 

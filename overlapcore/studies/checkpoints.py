@@ -1,27 +1,31 @@
-"""Long work in steps. Each is saved as it ends, and one that fails does not stop the rest."""
+"""Long work in steps. Each step is saved when it ends. A failed step does not stop the others."""
 
 import gzip
 import hashlib
 import json
+import logging
 import sys
 import time
 import zlib
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Executor, as_completed
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cache, partial
 from importlib import import_module
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import pandas as pd
 
 from overlapcore.errors import InputError, describe_error
 from overlapcore.io.writing import write_file
+from overlapcore.notices import Notice, Option, Part, Private, parts_of
 
 K = TypeVar("K")
 
-_FORMAT = 1
+_log = logging.getLogger(__name__)
+
+_FORMAT = 2
 _MODULE_OF_LIBRARY = {
     "overlapcore": "overlapcore",
     "scikit-learn": "sklearn",
@@ -81,8 +85,9 @@ class Step:
         try:
             saved = json.loads(gzip.decompress(self.file.read_bytes()))
             tables = {name: pd.DataFrame(columns) for name, columns in saved["tables"].items()}
-            found = StepResult(tables, tuple(saved["notes"]), seconds=saved["seconds"])
-            return replace(found, resumed=True) if saved["format"] == _FORMAT else None
+            notes = tuple(Notice(*map(_part_from_json, parts)) for parts in saved["notes"])
+            found = StepResult(tables, notes, seconds=saved["seconds"], resumed=True)
+            return found if saved["format"] == _FORMAT else None
         except (OSError, EOFError, ValueError, KeyError, TypeError, zlib.error):
             return None
 
@@ -92,12 +97,35 @@ class Step:
             result = outcome()
         except Exception as error:  # The other steps must still run.
             return StepResult(error=describe_error(error))
-        if self.file is not None and result.reusable:
-            tables = {name: table.to_dict("list") for name, table in result.tables.items()}
-            about = {"format": _FORMAT, "seconds": result.seconds, "notes": result.notes}
-            self.file.parent.mkdir(parents=True, exist_ok=True)
-            write_file(self.file, gzip.compress(json.dumps(about | {"tables": tables}).encode()))
+        if self.file is None or not result.reusable:
+            return result
+        try:
+            _save(result, self.file)
+        except (InputError, OSError) as error:  # Such as a full disk. The result is still good.
+            notice = Notice(
+                "A checkpoint was not saved, so the next run will compute it again.",
+                Private(f" {error}", public=""),
+            )
+            _log.warning(notice)  # At once, while there is time to make room for the next.
+            return replace(result, notes=(*result.notes, notice))
         return result
+
+
+def _save(result: StepResult, file: Path) -> None:
+    saved = {
+        "format": _FORMAT,
+        "seconds": result.seconds,
+        "notes": [parts_of(note) for note in result.notes],
+        "tables": {name: table.to_dict("list") for name, table in result.tables.items()},
+    }
+    file.parent.mkdir(parents=True, exist_ok=True)
+    write_file(file, gzip.compress(json.dumps(saved, default=asdict).encode()))
+
+
+def _part_from_json(part: Any) -> Part:
+    if isinstance(part, str):
+        return part
+    return Option(**part) if "name" in part else Private(**part)
 
 
 def run_steps(

@@ -27,6 +27,7 @@ from overlapcore.experiments.runner import run_plan
 from overlapcore.experiments.settings import Settings
 from overlapcore.experiments.spec import StudySpec
 from overlapcore.io.writing import check_writable
+from overlapcore.notices import private_path
 from overlapcore.studies.checkpoints import Step, StepResult, run_steps
 from overlapcore.studies.fingerprint import plan_fingerprint
 from overlapcore.studies.sets import plan_all, plan_set, set_names, source_of
@@ -124,7 +125,7 @@ def compare_many(
     with chosen_executor(n_jobs, executor) as chosen:
         study = _run(checked, contenders, sets, chosen, checkpoints, cv=cv, positive=positive)
     if study.fits["error"].notna().all():
-        raise InputError(f"Nothing has a score. {study.notes[0]}")
+        raise InputError("Nothing has a score. ", study.notes[0])
     for problem in study.problems:
         warnings.warn(problem, FitFailedWarning, stacklevel=2)
     return study
@@ -240,7 +241,9 @@ def prepare_folder(folder: Path) -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        raise InputError(f"Cannot make the folder {folder}: {error.strerror}.") from error
+        raise InputError(
+            "Cannot make the folder ", private_path(folder), f": {error.strerror}."
+        ) from error
     check_writable(folder / "a file")
 
 

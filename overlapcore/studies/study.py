@@ -16,6 +16,7 @@ from overlapcore.experiments.levels import Level
 from overlapcore.experiments.settings import Settings
 from overlapcore.experiments.spec import StudySpec
 from overlapcore.io.writing import to_csv
+from overlapcore.notices import Notice
 from overlapcore.studies.latex import latex_tables
 from overlapcore.studies.mean_ranks import MeanRanks
 from overlapcore.studies.sets import DuplicateSet
@@ -124,19 +125,24 @@ class Study(Displayed):
         labels = {(each.method, each.learner): each.label for each in self.contenders}
         failed = self.fits.dropna(subset="error").drop_duplicates(_KEYS[:3]).itertuples()
         return (
-            *(f"{name} is left out. {why}" for name, why in self.left_out.items()),
-            *(f"{f.dataset}: {labels[f.method, f.learner]} failed. {f.error}" for f in failed),
+            *(Notice(f"{name} is left out. ", why) for name, why in self.left_out.items()),
+            *(
+                Notice(f"{f.dataset}: {labels[f.method, f.learner]} failed. ", f.error)
+                for f in failed
+            ),
         )
 
     @property
     def notes(self) -> tuple[str, ...]:
-        own = (f"{name}: {note}" for name, each in self.finished.items() for note in each.notes)
+        own = (
+            Notice(f"{name}: ", note) for name, each in self.finished.items() for note in each.notes
+        )
         return (*self.problems, *own)
 
     @property
     def reuse(self) -> tuple[str, ...]:
         resumed = [name for name, each in self.finished.items() if each.resumed]
-        return (f"Reused the scores of {quoted(resumed)}, from checkpoints.",) * bool(resumed)
+        return (f"Reused the scores of {quoted(resumed)}, from checkpoints.",) if resumed else ()
 
     def rankings(self, metric: str | None = None) -> list[MeanRanks]:
         """Rank the methods across the sets, at each level of imbalance in turn.

@@ -95,7 +95,7 @@ def test_ionosphere():
 
 
 def test_nothing_is_downloaded_unasked(home, folder):
-    with pytest.raises(InputError, match=r"--download.*openml\.org/d/37.*pima\.arff") as error:
+    with pytest.raises(InputError, match=r"download=.*openml\.org/d/37.*pima\.arff") as error:
         load_dataset("pima")
     assert str(folder) in str(error.value)
     assert not CATALOGUE["pima"].available

@@ -108,7 +108,7 @@ def test_a_role_that_the_user_gives_wins():
     assert load_dataset(table, group="ward").ignored == {"patient": "ID", "ward": "group"}
     ignored = load_dataset(table, ignore="patient")
     assert ignored.groups is None
-    assert any("may now be split" in note and "--group" in note for note in ignored.notices)
+    assert any("may now be split" in note and "group=" in note for note in ignored.notices)
 
 
 def test_an_entity_in_the_last_column_is_not_the_label():
@@ -202,7 +202,7 @@ def test_a_category_that_decides_the_label_is_asked_about_and_never_dropped():
     random, job = np.random.default_rng(0), np.arange(600) % 30
     table = pd.DataFrame(random.normal(size=(600, 3)), columns=list("abc"))
     table = table.assign(job=[f"job {n}" for n in job], label=job < 8)
-    with pytest.raises(InputError, match=r"one value of 'job'.*--group.*--category"):
+    with pytest.raises(InputError, match=r"one value of 'job'.*group=.*category="):
         load_dataset(table)
     assert "job" in load_dataset(table, category="job").X
     assert len(set(load_dataset(table, group="job").groups)) == 30

@@ -124,7 +124,7 @@ def test_a_label_column_may_be_named_by_a_number(read):
 def test_two_columns_named_like_a_label_need_a_choice(read, first, second, last):
     text = table("flag vote measure party", f"{first},{second},cost,{last}")
     other = second if second == "class" else last
-    with pytest.raises(InputError, match=rf"'{first}', '{other}'.*--label"):
+    with pytest.raises(InputError, match=rf"'{first}', '{other}'.*label="):
         read(text)
     assert read(text, label=first).label == first
     assert read(text, ignore=first).label == other

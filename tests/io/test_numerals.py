@@ -38,7 +38,7 @@ def test_numbers_as_people_write_them(read_column, cells, values, delimiter):
 def test_a_mark_that_could_be_either_is_put_to_the_user(
     read_column, cells, delimiter, point, comma
 ):
-    with pytest.raises(InputError, match=r"could be .* or .*--decimal"):
+    with pytest.raises(InputError, match=r"could be .* or .*decimal="):
         read_column(cells, delimiter)
     assert read_column(cells, delimiter, decimal=".").X["x"][0] == point
     assert read_column(cells, delimiter, decimal=",").X["x"][0] == comma

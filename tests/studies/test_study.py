@@ -1,4 +1,7 @@
+import errno
 import gzip
+import os
+import pickle
 import sys
 from dataclasses import replace
 from threading import Event, Lock
@@ -14,6 +17,7 @@ from sklearn.naive_bayes import GaussianNB
 from overlapcore import compare, compare_many
 from overlapcore.data.source import Source
 from overlapcore.experiments import StudySpec, run_study
+from overlapcore.notices import as_flag, worded
 from overlapcore.studies.sets import set_names
 
 MINE = """
@@ -80,7 +84,7 @@ def test_checkpoints_are_reused_only_for_the_same_work(table, tmp_path):
     assert not reused(mine(1))
     assert reused(mine(1))
     (file,) = tmp_path.iterdir()
-    newer = gzip.decompress(file.read_bytes()).replace(b'"format": 1', b'"format": 2')
+    newer = gzip.decompress(file.read_bytes()).replace(b'"format": 2', b'"format": 3')
     file.write_bytes(gzip.compress(newer))
     assert not reused(mine(1))
     assert not reused(mine(2))
@@ -139,3 +143,36 @@ def test_a_cancelled_study_has_no_verdict_and_carries_on(table, tmp_path):
     assert [each.resumed for each in whole.finished.values()] == [True, False]
     pd.testing.assert_frame_equal(whole.scores, run_study(spec, sets).scores)
     assert "table (2): SCE-SVM takes two classes, so every method has “c”" in whole.notes[0]
+
+
+def test_notes_stay_records_through_a_study_and_its_checkpoints(tmp_path):
+    folder = tmp_path / "private"
+    folder.mkdir()
+    rows = [f"{n % 7}.5,{n % 5}.25,{'ab'[n % 2]}" for n in range(40)]
+    (folder / "good.csv").write_text("\n".join(["x,z,kind", *rows, "secret,1,a"]))
+    (folder / "bad.csv").write_text("\n".join(["x,z,kind", "1,secret", *rows[:30], "2,secret"]))
+    for resumed in (False, True):
+        with pytest.warns(FitFailedWarning):
+            study = compare_many(["nb"], sorted(folder.iterdir()), cv=2, checkpoints=tmp_path)
+        assert study.finished["good"].resumed == resumed
+        notes = pickle.loads(pickle.dumps(study.notes))
+        assert sum("secret" in note for note in notes) == 2
+        public = " ".join(worded(note, as_flag, private=False) for note in notes)
+        assert "secret" not in public
+        assert "(--delimiter)" in public
+        assert "(--label)" in public
+
+
+def test_a_full_disk_loses_no_scores(table, tmp_path, monkeypatch):
+    def full(_descriptor):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    sets = {"one": table(a=30, b=20), "two": table(a=20, b=20)}
+    expected = compare_many(["nb"], sets, cv=2)
+    monkeypatch.setattr(os, "fsync", full)
+    study = compare_many(["nb"], sets, cv=2, checkpoints=tmp_path)
+    pd.testing.assert_frame_equal(study.scores, expected.scores)
+    unsaved = [note for note in study.notes if "checkpoint was not saved" in note]
+    assert [note[:3] for note in unsaved if "No space left" in note] == ["one", "two"]
+    assert str(tmp_path) not in worded(unsaved[0], private=False)
+    assert list(tmp_path.iterdir()) == []

@@ -26,7 +26,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from overlapcore.dashboard.core.link import Link, visitor_link
-from overlapcore.dashboard.core.markdown import md
+from overlapcore.dashboard.core.markdown import for_page
 from overlapcore.dashboard.core.settings import Number
 from overlapcore.dashboard.core.visitor import acting_for, visitor_id
 from overlapcore.errors import InputError
@@ -99,7 +99,7 @@ class Channel:
                 with acting_for(self.visitor, self.link):
                     self.destination = handler(event)
             except InputError as error:
-                self.errors.append(str(error))
+                self.errors.append(error.notice)
             self._note_change(whole_page=self.destination is None)
 
     def reply(self, last_id: int) -> str:
@@ -146,7 +146,7 @@ def begin_run(page: str) -> None:
         channel.redraw = None
     errors, channel.errors = channel.errors, []
     for error in dict.fromkeys(errors):
-        st.toast(md(error))
+        st.toast(for_page(error))
 
 
 def end_run(*, ready: bool) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from overlapcore.dashboard.core.link import DATA_BOUND, visitor_link
+from overlapcore.dashboard.core.option_controls import LABELS
 from overlapcore.dashboard.core.settings import Choice, Choices, Number, NumberList, Switch
 from overlapcore.data.dataset import Dataset
 from overlapcore.experiments.learners import LEARNERS
@@ -96,7 +97,9 @@ COMPARED_LEARNERS = Choices(
     ("svm",),
     LEARNER.options,
 )
-METRIC = Choice("score", "Score", "What the results are ranked by.", "macro_f1", METRIC_LABELS)
+METRIC = Choice(
+    "score", LABELS["metric"], "What the results are ranked by.", "macro_f1", METRIC_LABELS
+)
 VOTING = Choice(
     "votes",
     "SCE-SVM's voting",
@@ -148,7 +151,7 @@ SWITCHES = {
     ),
     "plain_folds": Switch(
         "plain-folds",
-        "Plain folds, as in the papers",
+        LABELS["plain_folds"],
         "Ignore copies, groups and time. A row may then be tested on its own copy.",
         False,
     ),

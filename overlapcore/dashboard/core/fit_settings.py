@@ -6,6 +6,7 @@ from overlapcore.dashboard.core import controls, selected_data
 from overlapcore.dashboard.core.channel import sliders
 from overlapcore.dashboard.core.controls import SWITCHES, DetectorControls, gamma_value
 from overlapcore.dashboard.core.link import visitor_link
+from overlapcore.dashboard.core.option_controls import LABELS
 from overlapcore.dashboard.core.settings import Choice, Number, Switch
 from overlapcore.data.dataset import Dataset
 from overlapcore.experiments.contenders import Contender
@@ -26,13 +27,13 @@ class _DecisionTerm(Number):
 
 COST = _DecisionTerm(
     "cost",
-    "Cost of a miss",
+    LABELS["cost"],
     "In false alarms. A row is flagged if its probability is above 1 / (1 + cost). 0 sets none.",
     *(0, 0, 1_000_000, 1.0),
 )
 BUDGET = _DecisionTerm(
     "budget",
-    "Rows to review",
+    LABELS["budget"],
     "Flag the likeliest rows, up to this many of the table's. A new file gets the same share. "
     "0 sets no budget.",
     *(0, 0, 10_000_000, 1),

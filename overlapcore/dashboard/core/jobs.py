@@ -213,7 +213,7 @@ class JobQueue:
             report(work(executor=workers, on_progress=report, cancel=job.stop))
             state = State.DONE
         except InputError as error:
-            job.error = str(error)
+            job.error = error.notice
         except MemoryError:
             job.error = OUT_OF_MEMORY
         except Exception as error:  # The thread must survive to run the next job.

@@ -22,7 +22,7 @@ from pydantic import (
 )
 
 from overlapcore.dashboard.core.link import CHOSEN, LONGEST_TEXT, MOST_SETTINGS
-from overlapcore.dashboard.core.markdown import without_options
+from overlapcore.dashboard.core.option_controls import DRAFT_KEY
 from overlapcore.dashboard.core.own_data import PAINTED, painted_dataset
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.generators import CLASS_NAMES, FEATURES, GENERATORS
@@ -33,13 +33,14 @@ from overlapcore.io.inference import infer_dataset
 from overlapcore.io.limits import check_shape
 from overlapcore.io.readers.delimited import split_rows
 from overlapcore.io.table import Table, cells_from_rows
+from overlapcore.notices import unnamed, worded
 from overlapcore.text import quoted
 
 VERSION = 1
 MOST_MEGABYTES = 5
 MOST_BYTES = MOST_MEGABYTES * 2**20
 LONGEST = {"question": 200, "task": 1000, "answer": 4000}
-RESERVED = ("v", CHOSEN, "lesson", "table", "data.draft")
+RESERVED = ("v", CHOSEN, "lesson", "table", DRAFT_KEY)
 """Keys of a link that are not settings, or that point at a visitor's own things."""
 
 LessonPage = Literal["overlap", "schemes", "hyperplanes", "ensemble", "compare"]
@@ -123,7 +124,7 @@ class CarriedTable(_Part):
             options = ReadOptions(numeric=tuple(numeric), decimal=".", **roles)
             return infer_dataset(table, Source("file", self.name, options=options))
         except InputError as error:
-            raise InputError(f"Its table is damaged. {without_options(error)}") from error
+            raise InputError(f"Its table is damaged. {worded(error.notice, unnamed)}") from error
 
 
 class NeededFile(_Part):

@@ -19,7 +19,7 @@ from overlapcore.dashboard.core.lesson_file import (
     write_lesson,
 )
 from overlapcore.dashboard.core.link import visitor_link
-from overlapcore.dashboard.core.markdown import md
+from overlapcore.dashboard.core.markdown import for_page, md
 from overlapcore.dashboard.core.own_data import PAINTED, UPLOADED
 from overlapcore.dashboard.core.selected_data import DATA
 from overlapcore.data.generators import GENERATORS
@@ -60,7 +60,7 @@ def form(page: str) -> None:
             lesson = _present_lesson(page, texts, other_data, with_rows=with_rows)
             text = write_lesson(lesson).decode()
         except InputError as error:
-            refusal.error(f"The lesson cannot be saved. {md(error)}")
+            refusal.error(f"The lesson cannot be saved. {for_page(error)}")
         else:
             words = re.findall(r"\w+", lesson.question.lower())
             lessons.ask_browser(name=f"{'-'.join(words)[:60] or 'lesson'}.toml", text=text)

@@ -16,9 +16,11 @@ from sklearn import config_context
 from overlapcore.dashboard.core import selected_data
 from overlapcore.dashboard.core.channel import Handler, component, visitor_channel
 from overlapcore.dashboard.core.link import visitor_link
+from overlapcore.dashboard.core.option_controls import control_of
 from overlapcore.dashboard.core.settings import Number
 from overlapcore.dashboard.core.visitor import acting_for
 from overlapcore.errors import InputError
+from overlapcore.notices import worded
 from overlapcore.plotting.readout import Readout
 from overlapcore.plotting.theme import ClassStyle, Figure
 
@@ -92,7 +94,8 @@ def plot(
                 shown = scene() if callable(scene) else scene
         except InputError as raised:
             # The sliders stay, since one of them may be the way out.
-            shown, error = Scene(_NOTHING, str(raised) if explain else ""), raised
+            caption = worded(raised.notice, control_of) if explain else ""
+            shown, error = Scene(_NOTHING, caption), raised
         state = {"sliders": controls, "failed": error is not None}
         picture = {"dataKey": _data_key(painting=bool(brush)), "scene": _scene(shown)}
         return _json(fixed | state | picture), settings, error

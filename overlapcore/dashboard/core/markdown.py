@@ -2,6 +2,7 @@
 
 import re
 
+from overlapcore.dashboard.core.option_controls import control_of
 from overlapcore.errors import InputError
 from overlapcore.notices import worded
 
@@ -23,12 +24,6 @@ def with_bold(text: str) -> str:
     return "  \n".join(_ESCAPED_BOLD.sub(r"**\1**", md(line)) for line in text.splitlines())
 
 
-def without_options(message: str | InputError) -> str:
-    """A message without the command line's options, which on a page are controls."""
-    text = message.notice if isinstance(message, InputError) else message
-    return re.sub(r" \(--[a-z, -]+\)", "", worded(text, lambda _: ""))
-
-
 def for_page(message: str | InputError) -> str:
-    """A message of the library's as Markdown, without the command line's options."""
-    return md(without_options(message))
+    """A notice or an error as Markdown, with each of its options named by its control."""
+    return md(worded(message.notice if isinstance(message, InputError) else message, control_of))

@@ -6,7 +6,7 @@ from time import monotonic
 import streamlit as st
 
 from overlapcore.dashboard.core.jobs import EVERYONE, JOBS, Job, State
-from overlapcore.dashboard.core.markdown import md
+from overlapcore.dashboard.core.markdown import for_page
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.estimator_factory import INNER_FOLDS, TUNED_C, TUNED_GAMMA
 from overlapcore.experiments.levels import Level
@@ -88,7 +88,7 @@ def status(job: Job) -> None:
     """Progress and a Cancel button, or how the job ended if it ended early."""
     done = getattr(job.result, "progress", 0.0)  # Not every kind of job reports progress.
     if job.state == State.FAILED:
-        st.error(md(job.error))
+        st.error(for_page(job.error))
     elif job.state == State.CANCELLED:
         st.markdown(f":orange-badge[Cancelled at {done:.0%}]", width="content")
     elif job.active:

@@ -3,7 +3,8 @@
 import streamlit as st
 
 from overlapcore.dashboard.core import selected_data
-from overlapcore.dashboard.core.markdown import md
+from overlapcore.dashboard.core.markdown import for_page, md
+from overlapcore.dashboard.core.option_controls import LABELS
 from overlapcore.errors import InputError
 from overlapcore.io.catalogue import CATALOGUE, External
 
@@ -36,7 +37,9 @@ def show_entry(entry: External) -> None:
             wanted = False
         else:
             help = f"The server fetches it from {md(entry.home)} and keeps it."
-            wanted = st.button("Download", key=f"download-{entry.name}", width=120, help=help)
+            wanted = st.button(
+                LABELS["download"], key=f"download-{entry.name}", width=120, help=help
+            )
         st.markdown(f"**{entry.title}.** {entry.description} {rows:,} rows, {features} features.")
     if not wanted:
         return
@@ -44,6 +47,6 @@ def show_entry(entry: External) -> None:
         with st.spinner("Downloading…"):
             entry.download()
     except InputError as error:
-        st.error(md(error))
+        st.error(for_page(error))
     else:
         st.rerun()

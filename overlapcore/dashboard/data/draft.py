@@ -32,7 +32,7 @@ def result_or_error(step: Callable[[], T]) -> T | InputError:
     try:
         return step()
     except InputError as error:
-        return InputError(str(error))  # without the traceback, which holds on to the table
+        return InputError(error.notice)  # without the traceback, which holds on to the table
 
 
 @dataclass(frozen=True, eq=False)

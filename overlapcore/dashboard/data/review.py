@@ -10,8 +10,9 @@ import pandas as pd
 import streamlit as st
 
 from overlapcore.dashboard.core import own_data, selected_data
-from overlapcore.dashboard.core.link import DATA_BOUND, visitor_link
+from overlapcore.dashboard.core.link import visitor_link
 from overlapcore.dashboard.core.markdown import for_page, md
+from overlapcore.dashboard.core.option_controls import DRAFT_KEY, LABELS, REOPEN_LABEL
 from overlapcore.dashboard.core.store import STORE
 from overlapcore.dashboard.core.visitor import visitor_id
 from overlapcore.dashboard.data.draft import AUTO, Draft, Upload
@@ -27,8 +28,6 @@ from overlapcore.reports.diagnosis_figures import short_names
 from overlapcore.text import counted
 
 FORMATS = "CSV, TSV, xlsx, Parquet, ARFF, KEEL, LIBSVM or UCI .data"
-_DRAFT = f"{DATA_BOUND}draft"
-"""The link's key for the upload that is being checked, so that each tab has its own."""
 _PREVIEW_ROWS = 100
 _MOST_NOTICES = 12
 
@@ -57,18 +56,18 @@ def pending() -> Draft | None:
 
 
 def _draft_name() -> str:
-    return f"draft-{visitor_link().chosen.get(_DRAFT)}"
+    return f"draft-{visitor_link().chosen.get(DRAFT_KEY)}"
 
 
 def _begin(draft: Draft) -> None:
     _discard()
-    visitor_link().chosen[_DRAFT] = uuid4().hex[:8]
+    visitor_link().chosen[DRAFT_KEY] = uuid4().hex[:8]
     _update(draft)
 
 
 def _discard() -> None:
     STORE.remove(visitor_id(), _draft_name())
-    visitor_link().chosen.pop(_DRAFT, None)
+    visitor_link().chosen.pop(DRAFT_KEY, None)
 
 
 def keep(name: str, value: object, size: int) -> None:
@@ -77,7 +76,7 @@ def keep(name: str, value: object, size: int) -> None:
         STORE.put(visitor_id(), name, value, size)
     except InputError as error:
         STORE.remove(visitor_id(), name)
-        st.toast(md(error), duration="infinite")
+        st.toast(for_page(error), duration="infinite")
 
 
 def uploader() -> None:
@@ -102,7 +101,7 @@ def reopen_button() -> None:
     """A button that reopens the choices made for the visitor's file."""
     if selected_data.DATA.value == selected_data.UPLOADED:
         st.button(
-            "Change how it is read",
+            REOPEN_LABEL,
             help="The label, the classes, the columns' roles and the file's layout.",
             on_click=_reopen,
         )
@@ -124,7 +123,7 @@ def _accept() -> None:
     try:
         table = own_data.keep_upload(draft.id, draft.title, draft.dataset, draft, draft.nbytes)
     except InputError as error:
-        st.toast(md(error), duration="infinite")
+        st.toast(for_page(error), duration="infinite")
         return
     for id in (draft.id, digest):
         own_data.save(f"reading-{id}", {"options": asdict(draft.options)})
@@ -199,7 +198,7 @@ def _change_layout(**changes: Any) -> None:
 def _label_controls(draft: Draft, table: Table) -> None:
     names, key = list(table.cells), f"label-{draft.upload.id}"
     st.selectbox(
-        "Label column",
+        LABELS["label"],
         names,
         format_func=_shortened(names),
         index=None if draft.label is None else names.index(draft.label),
@@ -211,7 +210,7 @@ def _label_controls(draft: Draft, table: Table) -> None:
     if isinstance(data := draft.dataset, Dataset):
         key = f"positive-{draft.upload.id}-{hash((data.label, data.classes, data.positive))}"
         st.selectbox(
-            "Positive class",
+            LABELS["positive"],
             data.classes,
             format_func=_shortened(data.classes),
             index=data.classes.index(data.positive),
@@ -236,7 +235,7 @@ def _role_editor(draft: Draft, table: Table) -> None:
         rows = edits["edited_rows"].items()
         return draft.with_roles({columns["column"][int(row)]: edit["role"] for row, edit in rows})
 
-    st.markdown("**Columns.** Double-click a role to change it.")
+    st.markdown(f"**{LABELS['numeric']}.** Double-click a role to change it.")
     role = st.column_config.SelectboxColumn(
         options=[*get_args(Role), AUTO],
         required=True,
@@ -265,7 +264,8 @@ def _class_editor(draft: Draft) -> None:
                 edited.loc[int(row), column] = value
         return draft.with_classes(edited)
 
-    st.markdown("**Classes.** Untick one to leave it out. Give two one name to merge them.")
+    hint = "Untick one to leave it out. Give two one name to merge them."
+    st.markdown(f"**{LABELS['merge']}.** {hint}")
     st.data_editor(
         classes.assign(**{"class": short_names(classes["class"], _LONGEST_NAME)}),
         key=key,
@@ -279,10 +279,10 @@ def _class_editor(draft: Draft) -> None:
 def layout_controls(upload: Upload, options: ReadOptions, change: Callable[..., None]) -> None:
     """Draw the controls that apply to this kind of file. `change` gets one option, by keyword."""
 
-    def control(widget: Callable[..., Any], name: str, label: str, help: str, **more: Any) -> None:
+    def control(widget: Callable[..., Any], name: str, help: str, **more: Any) -> None:
         key = f"{name}-{upload.id}"
         widget(
-            label,
+            LABELS[name],
             key=key,
             help=help,
             placeholder="auto",
@@ -293,13 +293,12 @@ def layout_controls(upload: Upload, options: ReadOptions, change: Callable[..., 
             **more,
         )
 
-    def select(name: str, label: str, help: str, shown: Mapping[str, str]) -> None:
+    def select(name: str, help: str, shown: Mapping[str, str]) -> None:
         values = ["", *shown]
         index = values.index(getattr(options, name) or "")
         control(
             st.selectbox,
             name,
-            label,
             help,
             options=values,
             index=index,
@@ -308,14 +307,14 @@ def layout_controls(upload: Upload, options: ReadOptions, change: Callable[..., 
 
     if upload.sheets:
         sheets = {name: name for name in upload.sheets}
-        select("sheet", "Sheet", "The workbook's sheet that holds the table.", sheets)
+        select("sheet", "The workbook's sheet that holds the table.", sheets)
     elif not is_parquet(upload.content):
-        select("encoding", "Encoding", "Change this if names look garbled.", _ENCODINGS)
-        select("delimiter", "Delimiter", "What stands between two cells.", DELIMITERS)
-    select("decimal", "Decimal mark", "The other mark then groups thousands.", _DECIMALS)
+        select("encoding", "Change this if names look garbled.", _ENCODINGS)
+        select("delimiter", "What stands between two cells.", DELIMITERS)
+    select("decimal", "The other mark then groups thousands.", _DECIMALS)
     if not is_parquet(upload.content):
         help = "The line that holds the column names, counting from 1; 0 if there is none."
-        control(st.number_input, "header", "Header line", help, value=options.header, min_value=0)
+        control(st.number_input, "header", help, value=options.header, min_value=0)
 
 
 def show_notices(notices: Iterable[str]) -> None:

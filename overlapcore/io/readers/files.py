@@ -16,6 +16,7 @@ from overlapcore.io.readers.attributes import declares_attributes, read_attribut
 from overlapcore.io.readers.delimited import read_delimited
 from overlapcore.io.readers.libsvm import is_libsvm, is_row_of_zeros, read_libsvm
 from overlapcore.io.table import Table
+from overlapcore.notices import Notice, Option, private_path
 
 _PICKLE = "a pickle, which is never loaded, because loading one can run code. Save it as CSV"
 _PACKED = "compressed. Unpack it first"
@@ -53,7 +54,7 @@ def read_path(path: Path, options: ReadOptions, expected: Collection[str] = ()) 
         check_bytes(path.stat().st_size)
         content = path.read_bytes()
     except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}.") from error
+        raise InputError(private_path(path), f" cannot be read: {error.strerror}.") from error
     return read_table(content, path.name, options, expected)
 
 
@@ -111,8 +112,9 @@ def choose_encoding(content: bytes, named: str | None) -> tuple[str, tuple[str, 
     )
     if encoding is None:
         raise InputError(
-            "The file is not a table in a known format. If it is text, set its encoding "
-            "(--encoding)."
+            "The file is not a table in a known format. If it is text, set its encoding",
+            Option("encoding"),
+            ".",
         )
     try:
         "a".encode(encoding)
@@ -122,10 +124,10 @@ def choose_encoding(content: bytes, named: str | None) -> tuple[str, tuple[str, 
     if encoding.startswith(("utf", "ascii")):
         return encoding, ()
     shown = "Windows-1252 (cp1252)" if encoding == "cp1252" else encoding.upper()
-    advice = (
-        "" if named else " That is a guess: if names look garbled, set the encoding (--encoding)."
+    advice = Notice(
+        " That is a guess: if names look garbled, set the encoding", Option("encoding"), "."
     )
-    return encoding, (f"The text was read as {shown}.{advice}",)
+    return encoding, (Notice(f"The text was read as {shown}.", "" if named else advice),)
 
 
 def read_lines(content: bytes, encoding: str) -> Iterator[str]:
@@ -140,6 +142,7 @@ def read_lines(content: bytes, encoding: str) -> Iterator[str]:
             yield line.removeprefix("\ufeff")
     except UnicodeError as error:
         raise InputError(
-            f"The file is not {encoding} text throughout. Set its encoding (--encoding), or save "
-            "it as UTF-8."
+            f"The file is not {encoding} text throughout. Set its encoding",
+            Option("encoding"),
+            ", or save it as UTF-8.",
         ) from error

@@ -11,6 +11,7 @@ from overlapcore.errors import InputError
 from overlapcore.io.limits import check_shape
 from overlapcore.io.readers.orange import is_orange_header, with_orange_header
 from overlapcore.io.table import NO_NUMBER, PADDING, Table, cells_from_rows, looks_like_number
+from overlapcore.notices import Notice, Option, Private
 from overlapcore.text import counted, fold, quoted
 
 _HEAD_ROWS = (100, 1000)
@@ -175,8 +176,11 @@ def _without_total(table: Table, *, keep: bool) -> Table:
     if any((table.cells[name] == cell).sum() > 1 for name, cell in words.items()):
         return table
     if keep:
-        return table.with_notices(f"The last row starts with {word!r}, and is kept like any other.")
-    notice = f"Left out the last row, which starts with {word!r}."
+        kept = Notice(
+            "The last row starts with ", Private(repr(word)), ", and is kept like any other."
+        )
+        return table.with_notices(kept)
+    notice = Notice("Left out the last row, which starts with ", Private(repr(word)), ".")
     return replace(
         table, cells=table.cells.iloc[: last.index[-1]], notices=(*table.notices, notice)
     )
@@ -184,18 +188,28 @@ def _without_total(table: Table, *, keep: bool) -> Table:
 
 def _left_out(rows: list[Row], where: str) -> str:
     text = " ".join(filter(None, rows[0].cells))
-    return (
-        f"Left out {counted(len(rows), 'line')} {where}, from line {rows[0].line}: "
-        f"{quoted([text])}."
+    return Notice(
+        f"Left out {counted(len(rows), 'line')} {where}, from line {rows[0].line}: ",
+        Private(quoted([text])),
+        ".",
     )
 
 
 def _uneven(row: Row, width: int) -> InputError:
     return InputError(
-        f"Line {row.line} has {counted(len(row.cells), 'cell')} where the table has {width} "
-        f"({quoted(row.cells, 4)}). Mend that line, or set the delimiter (--delimiter) or the "
-        "header line (--header)."
+        f"Line {row.line} has {counted(len(row.cells), 'cell')} where the table has {width}",
+        _first_cells(row),
+        ". Mend that line, or set the delimiter",
+        Option("delimiter"),
+        " or the header line",
+        Option("header"),
+        ".",
     )
+
+
+def _first_cells(row: Row, most: int = 4) -> Private:
+    """In brackets. A report has only the line's number."""
+    return Private(f" ({quoted(row.cells, most)})", public="")
 
 
 @dataclass(frozen=True)
@@ -271,7 +285,9 @@ def find_header(rows: list[Row], width: int, line: int | None) -> tuple[Row | No
     if line is not None:
         rows = [row for row in rows if row.line >= line]
         if not rows or rows[0].line != line:
-            raise InputError(f"Line {line} is empty, so it cannot be the header (--header).")
+            raise InputError(
+                f"Line {line} is empty, so it cannot be the header", Option("header"), "."
+            )
     columns = _ColumnProfile(rows, width)
     top = [(row, columns.compare(row)) for row in rows[:_MOST_ROWS_ABOVE]]
     spanning = [pair for pair in top if columns.spanned_by(pair[0])] or top
@@ -319,8 +335,13 @@ def _outranks(row: Row, like: _RowEvidence, earlier: Row) -> bool:
     if any(_UNIT.fullmatch(cell) for cell in row.cells[1:]):
         return False
     raise InputError(
-        f"Line {earlier.line} ({quoted(earlier.cells, 4)}) and line {row.line} "
-        f"({quoted(row.cells, 4)}) could each be the column names. Set the header line (--header)."
+        f"Line {earlier.line}",
+        _first_cells(earlier),
+        f" and line {row.line}",
+        _first_cells(row),
+        " could each be the column names. Set the header line",
+        Option("header"),
+        ".",
     )
 
 
@@ -341,6 +362,9 @@ def _is_numbered_header(row: Row, like: _RowEvidence, columns: _ColumnProfile) -
     elif not like.as_names or (not like.words and like.familiar >= like.novel):
         return False
     raise InputError(
-        f"Line {row.line} ({quoted(row.cells, 5)}) could be column names or a row of data. "
-        f"Set the header line (--header) to {row.line} if it is names, or to 0 if it is data."
+        f"Line {row.line}",
+        _first_cells(row, 5),
+        " could be column names or a row of data. Set the header line",
+        Option("header"),
+        f" to {row.line} if it is names, or to 0 if it is data.",
     )

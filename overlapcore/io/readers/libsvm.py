@@ -10,6 +10,7 @@ from sklearn.datasets import load_svmlight_file
 from overlapcore.errors import InputError
 from overlapcore.io.limits import MAX_ENCODED_COLUMNS, check_bytes, check_shape
 from overlapcore.io.table import Table, cells_from_columns
+from overlapcore.notices import Private
 from overlapcore.text import quoted
 
 _LABEL = r"[-+]?\d[\d.eE+-]*"
@@ -35,8 +36,9 @@ def read_libsvm(lines: Iterable[str]) -> Table:
     if several := _SEVERAL_LABELS.search(text):
         line = text.count(b"\n", 0, several.start()) + 1
         raise InputError(
-            f"The file is multi-label LIBSVM: line {line} has the labels "
-            f"{quoted([several[0].decode().strip()])}. Give each row exactly one class."
+            f"The file is multi-label LIBSVM: line {line} has the labels ",
+            Private(quoted([several[0].decode().strip()])),
+            ". Give each row exactly one class.",
         )
     try:
         # Indices are taken as written, so that two files always agree on a column's name.
@@ -44,7 +46,7 @@ def read_libsvm(lines: Iterable[str]) -> Table:
     except OverflowError as error:
         raise InputError(_TOO_WIDE) from error
     except ValueError as error:
-        raise InputError(f"The LIBSVM file cannot be read: {error}") from error
+        raise InputError("The LIBSVM file cannot be read: ", Private(str(error))) from error
     rows, end = X.shape
     if end - 1 > MAX_ENCODED_COLUMNS:
         raise InputError(_TOO_WIDE)

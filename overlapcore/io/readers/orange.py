@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import zip_longest
 
 from overlapcore.io.table import Table
+from overlapcore.notices import Notice, Option
 from overlapcore.text import quoted
 
 _NUMERIC = {"c", "continuous"}
@@ -42,7 +43,11 @@ def with_orange_header(table: Table, types: Sequence[str], flags: Sequence[str])
     label = classes[-1] if classes else None
     notices = ["The two lines below the names were read as Orange's column types and flags."]
     if len(classes) > 1:
-        notices.append(f"Of the classes {quoted(classes)}, the last is the default (--label).")
+        notices.append(
+            Notice(
+                f"Of the classes {quoted(classes)}, the last is the default", Option("label"), "."
+            )
+        )
     if weights := [name for name in names if roles[name] & _WEIGHT]:
         notices.append(f"The weights in {quoted(weights)} are not used: every row counts once.")
     return replace(

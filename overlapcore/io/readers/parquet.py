@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 from overlapcore.errors import InputError
 from overlapcore.io.limits import check_bytes, check_shape
 from overlapcore.io.table import Table, cells_from_columns, column_names
+from overlapcore.notices import Private
 from overlapcore.text import quoted
 
 
@@ -25,7 +26,7 @@ def read_parquet(content: bytes) -> Table:
     except (InputError, MemoryError):
         raise
     except (pa.ArrowException, OSError, ValueError, KeyError, TypeError) as error:
-        raise InputError(f"The Parquet file cannot be read: {error}") from error
+        raise InputError("The Parquet file cannot be read: ", Private(str(error))) from error
 
 
 def _read(content: bytes) -> Table:

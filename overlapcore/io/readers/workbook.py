@@ -18,6 +18,7 @@ from overlapcore.errors import InputError
 from overlapcore.io.limits import MAX_ROWS, check_bytes, check_shape
 from overlapcore.io.readers.grid import Row, read_grid
 from overlapcore.io.table import Table, looks_like_number
+from overlapcore.notices import Notice, Option
 from overlapcore.text import find_name, fold, quoted
 
 SIGNATURE = b"PK\x03\x04"
@@ -48,7 +49,9 @@ def read_workbook(content: bytes, options: ReadOptions, expected: Collection[str
         table = _read_sheet(sheets[name], options.header, expected)
     others = [other for other in sheets if other != name]
     if options.sheet is None and others:
-        return table.with_notices(f"Read the sheet {name!r}, and not {quoted(others)} (--sheet).")
+        return table.with_notices(
+            Notice(f"Read the sheet {name!r}, and not {quoted(others)}", Option("sheet"), ".")
+        )
     return table
 
 
@@ -90,8 +93,9 @@ def _choose_sheet(sheets: dict[str, Any], expected: Collection[str]) -> str:
     longest = max(candidates, key=lambda name: (len(heads[name]), name in numeric))
     if numeric and longest not in numeric:
         raise InputError(
-            f"The data could be on the sheet {longest!r} or on {quoted(numeric)}. Choose the "
-            "sheet (--sheet)."
+            f"The data could be on the sheet {longest!r} or on {quoted(numeric)}. Choose the sheet",
+            Option("sheet"),
+            ".",
         )
     return longest
 

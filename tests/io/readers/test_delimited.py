@@ -85,7 +85,7 @@ def test_a_default_pandas_header_is_not_a_row(read):
 
 def test_a_first_line_that_could_be_either_is_put_to_the_user(read):
     text = "70,1.9,maybe\n" + ROWS
-    with pytest.raises(InputError, match=r"Line 1 .* names or a row of data.*--header"):
+    with pytest.raises(InputError, match=r"Line 1 .* names or a row of data.*header="):
         read(text)
     assert read(text, header=0).counts == {"maybe": 1, "no": 4, "yes": 2}
     assert read(text, header=1).label == "maybe"

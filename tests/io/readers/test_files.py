@@ -144,7 +144,7 @@ def test_the_first_long_sheet_is_read_or_else_the_longest(read, first, second, r
 
 
 def test_a_long_sheet_of_words_beside_a_short_one_of_numbers_is_put_to_the_user(read):
-    with pytest.raises(InputError, match=r"'Words' or on 'Numbers'.*--sheet"):
+    with pytest.raises(InputError, match=r"'Words' or on 'Numbers'.*sheet="):
         read(workbook(Numbers=measurements(20), Words=[["red", "tall"]] * 50))
 
 

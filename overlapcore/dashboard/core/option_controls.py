@@ -1,0 +1,52 @@
+"""The control that stands for each option of a notice. The controls take their labels from here."""
+
+from overlapcore.dashboard.core.link import DATA_BOUND, visitor_link
+
+DRAFT_KEY = f"{DATA_BOUND}draft"
+"""The link's key for the upload that is being checked, so that each tab has its own."""
+REOPEN_LABEL = "Change how it is read"
+
+_LAYOUT = {
+    "sheet": "Sheet",
+    "encoding": "Encoding",
+    "delimiter": "Delimiter",
+    "decimal": "Decimal mark",
+    "header": "Header line",
+}
+_READING = {
+    **_LAYOUT,
+    "label": "Label column",
+    "positive": "Positive class",
+    **dict.fromkeys(("numeric", "category", "ignore", "group", "time"), "Columns"),
+    **dict.fromkeys(("merge", "leave_out"), "Classes"),
+}
+_COMPARING = {
+    "cost": "Cost of a miss",
+    "budget": "Rows to review",
+    "plain_folds": "Plain folds, as in the papers",
+    "metric": "Score",
+    "calibrate": "Score",  # Compare calibrates when the chosen score needs it.
+}
+LABELS = _READING | _COMPARING | {"download": "Download"}
+
+_ON_PREDICT_TAB = {*_LAYOUT, "cost", "budget", "plain_folds"}
+_ON_ENSEMBLE = {"cost", "budget"}
+
+
+def control_of(option: str) -> str:
+    """Its label and, unless the visitor has it at hand, where it is. Empty if there is none."""
+    if option not in LABELS:
+        return ""
+    link, name = visitor_link(), f"“{LABELS[option]}”"
+    reviewing = link.page == "data" and DRAFT_KEY in link.chosen
+    predicting = link.page == "data" and link.chosen.get("data-tab") == "predict"
+    if (
+        (reviewing and option in _READING)
+        or (predicting and option in _ON_PREDICT_TAB)
+        or (link.page == "ensemble" and option in _ON_ENSEMBLE)
+    ):
+        return name
+    if option in _READING:
+        name += f" under “{REOPEN_LABEL}”"
+    home = "compare" if option in _COMPARING else "data"
+    return name if link.page == home else f"{name} on the {home.title()} page"

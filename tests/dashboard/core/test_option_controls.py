@@ -1,0 +1,39 @@
+from dataclasses import fields
+
+import pytest
+
+from overlapcore.dashboard.core.link import Link
+from overlapcore.dashboard.core.markdown import for_page
+from overlapcore.dashboard.core.option_controls import LABELS
+from overlapcore.dashboard.core.visitor import acting_for
+from overlapcore.data.source import ReadOptions
+from overlapcore.errors import InputError
+from overlapcore.notices import Option
+
+REVIEW, PREDICT = {"data.draft": "1"}, {"data-tab": "predict"}
+
+
+@pytest.mark.parametrize(
+    ("page", "chosen", "options", "named"),
+    [
+        ("data", REVIEW, "label", " (“Label column”)"),
+        ("data", REVIEW, "numeric category", " (“Columns”)"),
+        ("data", {}, "ignore", " (“Columns” under “Change how it is read”)"),
+        ("data", PREDICT, "header cost", " (“Header line”, “Cost of a miss”)"),
+        ("data", PREDICT, "time", " (“Columns” under “Change how it is read”)"),
+        ("data", {}, "plain_folds", " (“Plain folds, as in the papers” on the Compare page)"),
+        ("compare", REVIEW, "group", " (“Columns” under “Change how it is read” on the Data page)"),
+        ("compare", {}, "calibrate", " (“Score”)"),
+        ("ensemble", {}, "budget", " (“Rows to review”)"),
+        ("overlap", {}, "download", " (“Download” on the Data page)"),
+        ("compare", {}, "preprocess", ""),
+    ],
+)
+def test_a_page_names_the_control_and_where_it_is(page, chosen, options, named):
+    error = InputError("Change it", *map(Option, options.split()), ".")
+    with acting_for("somebody", Link(dict(chosen), page=page)):
+        assert for_page(error).replace("\\", "") == f"Change it{named}."
+
+
+def test_every_reading_option_has_a_control():
+    assert {each.name for each in fields(ReadOptions)} <= set(LABELS)

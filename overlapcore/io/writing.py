@@ -1,12 +1,13 @@
 """Tables written so that a spreadsheet shows users' text as text, and files written atomically."""
 
 import os
+import secrets
 import stat
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import pandas as pd
 import pyarrow as pa
@@ -79,7 +80,8 @@ def check_writable(path: Path) -> None:
     with _naming_failure(path):
         old = _existing(path)
         if old is None or (stat.S_ISREG(old.st_mode) and not _standard_stream(old)):
-            _folder_beside(Path(os.path.realpath(path))).cleanup()
+            with _draft_beside(Path(os.path.realpath(path))) as draft:
+                draft.touch(exist_ok=False)
 
 
 @contextmanager
@@ -115,15 +117,23 @@ def _standard_stream(status: os.stat_result) -> int | None:
     return None
 
 
-def _folder_beside(target: Path) -> TemporaryDirectory[str]:
-    """A private folder on the target's file system, since only there is a rename atomic."""
-    return TemporaryDirectory(prefix=".overlapcore-", dir=target.parent)
+@contextmanager
+def _draft_beside(target: Path) -> Iterator[Path]:
+    """An unused name in the target's own folder, whose access a file inherits on Windows.
+
+    ``tempfile`` would make it private to its owner, and it would stay so after the rename.
+    """
+    draft = target.with_name(f".overlapcore-{secrets.token_hex(8)}")
+    try:
+        yield draft
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def _replace(target: Path, content: bytes, old: os.stat_result | None) -> None:
-    with _folder_beside(target) as folder:
-        draft = Path(folder, target.name)
-        with draft.open("wb") as file:
+    mode = 0o600 if old else 0o666  # The old file may be private.
+    with _draft_beside(target) as draft:
+        with open(draft, "xb", opener=partial(os.open, mode=mode)) as file:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())

@@ -2,6 +2,7 @@ import csv
 import io
 import os
 import random
+import stat
 from pathlib import Path
 
 import pandas as pd
@@ -107,3 +108,15 @@ def test_standard_output_and_a_shells_pipe_are_written_to(capfd):
     os.close(writing)
     with os.fdopen(reading, "rb") as pipe:
         assert pipe.read() == b"rows"
+
+
+def test_the_draft_is_in_the_folder_itself_and_no_more_open_than_the_file(tmp_path, monkeypatch):
+    """On Windows a file keeps the access of the folder that it was made in."""
+    (path := tmp_path / "out.csv").write_text("old")
+    path.chmod(0o600)
+    modes = []
+    monkeypatch.setattr(
+        os, "fsync", lambda _: modes.extend(each.stat().st_mode for each in tmp_path.iterdir())
+    )
+    write_file(path, b"new")
+    assert modes == [stat.S_IFREG | 0o600] * 2

@@ -30,7 +30,7 @@ _ALIKE_AT, _VERY_ALIKE_AT = 0.6, 0.2
 # The kinds of evidence that a column is an entity, weakest first.
 _DOUBTFUL, _IDENTIFIER, _ALIKE_NUMBERS, _ALIKE, _NAMED = range(5)
 
-_YEAR_LAST = r"^(\d\d?)[-/.](\d\d?)[-/.](\d{4}|\d\d)\b,?(.*)$"
+_YEAR_LAST = r"^(?P<day>\d\d?[-/.]\d\d?[-/.](?:\d{4}|\d\d))\b,?(?P<time>.*)$"
 
 
 def read_groups(cells: pd.Series) -> Labels:
@@ -175,7 +175,7 @@ class _Rows:
 
     @cached_property
     def _ranks(self) -> dict[str, Floats]:
-        """Some numeric features, as ranks so that wild values count for little."""
+        """Some numeric features, as ranks so that outliers count for little."""
         names = [name for name, values in self.features.items() if values.dtype == float]
         names = names[:: 1 + len(names) // _MOST_FEATURES]
         return {name: self.features[name].rank().to_numpy() for name in names}
@@ -187,18 +187,18 @@ class _Rows:
 
     def share_label(self, levels: Labels, *, ordered: bool) -> bool:
         """Whether two rows of one level differ in label a tenth as often as others, or less."""
-        own, relative, stranger = (self._classes[each] for each in self._triples(levels, ordered))
-        apart = (own != stranger).sum()
-        return bool(apart >= _DIFFERENCES_TO_JUDGE and (own != relative).sum() <= 0.1 * apart)
+        own, related, unrelated = (self._classes[each] for each in self._triples(levels, ordered))
+        apart = (own != unrelated).sum()
+        return bool(apart >= _DIFFERENCES_TO_JUDGE and (own != related).sum() <= 0.1 * apart)
 
     def share_features(self, levels: Labels, name: str, bar: float, *, ordered: bool) -> bool:
         """Whether three quarters of the other features vary far less within levels than between."""
-        row, relative, stranger = self._triples(levels, ordered)
+        row, related, unrelated = self._triples(levels, ordered)
         ratios = []
         for feature, ranks in self._ranks.items():
             if not ordered:  # Rows that only share a label are no more related for that.
                 ranks = ranks - pd.Series(ranks).groupby(self._classes).transform("mean").to_numpy()
-            near, far = (ranks[row] - ranks[relative]) ** 2, (ranks[row] - ranks[stranger]) ** 2
+            near, far = (ranks[row] - ranks[related]) ** 2, (ranks[row] - ranks[unrelated]) ** 2
             if feature != name and (count := (far > 0).sum()) >= _DIFFERENCES_TO_JUDGE:
                 by_chance = np.exp(-7 / np.sqrt(count))  # about four standard errors below 1
                 ratios.append((np.nanmean([*near, 0]) / np.nanmean(far), by_chance))
@@ -261,22 +261,20 @@ def _read_dates(cells: pd.Series) -> pd.Series:
         text = "1970-01-01 " + text
     # The parser would make up the year of "March", and the whole date of "today".
     dated = text.str.contains(r"\d{4}") | (text.str.fullmatch(DATE.pattern, case=False) & ~clock)
+    # Given dayfirst, pandas swaps a day and a month that do not fit. A format is strict.
     parts = text.str.extract(_YEAR_LAST).dropna()
+    days = parts["day"].str.replace(r"[-.]", "/", regex=True)
+    time_of_day = _seconds("1970-01-01" + parts["time"])
     plain = _seconds(text[dated].drop(parts.index, errors="ignore"))
 
-    def reading(year: int, month: int, day: int) -> pd.Series:
-        century = parts[year].map(lambda y: "" if len(y) > 2 else "19" if int(y) > 68 else "20")
-        dates = century.astype("str") + parts[year] + "-" + parts[month].str.zfill(2)
-        dates += "-" + parts[day].str.zfill(2) + parts[3]
-        seconds = _seconds(dates[parts[month].astype(int) <= 12])
-        return pd.concat([plain, seconds]).reindex(cells.index)
+    def read_as(*formats: str) -> pd.Series:
+        return pd.concat([plain, _seconds(days, formats) + time_of_day]).reindex(cells.index)
 
-    readings = [reading(2, 1, 0), reading(2, 0, 1)]
-    if len(parts) and (parts[0].str.len() == 2).all() and (parts[2].str.len() == 2).all():
-        # 24/01/31 may start with its year. Days taken for years would spread over decades.
-        year_first = reading(0, 1, 2)
-        if all(r.hasnans or np.ptp(year_first) < np.ptp(r) for r in readings):
-            readings.append(year_first)
+    readings = [read_as("%d/%m/%Y", "%d/%m/%y"), read_as("%m/%d/%Y", "%m/%d/%y")]
+    # 24/01/31 may start with its year. Days taken for years would spread over decades.
+    year_first = read_as("%y/%m/%d")
+    if all(each.hasnans or np.ptp(year_first) < np.ptp(each) for each in readings):
+        readings.append(year_first)
     best, *others = sorted(readings, key=lambda times: times.isna().sum())
     remedy = "Write the dates year first, as in 2024-01-31"
     if best.hasnans:
@@ -288,15 +286,13 @@ def _read_dates(cells: pd.Series) -> pd.Series:
     return best
 
 
-def _seconds(text: pd.Series) -> pd.Series:
-    """NaN where unreadable. A time without a zone is taken for UTC."""
-
-    def parse(text: pd.Series, format: str) -> pd.Series:
-        times = pd.to_datetime(text, format=format, errors="coerce", utc=True)
-        return (times.dt.as_unit("us").astype("int64") / 1e6).where(times.notna())
-
-    seconds = parse(text, "ISO8601")  # far quicker than "mixed"
-    return seconds.fillna(parse(text[seconds.isna()], "mixed"))
+def _seconds(text: pd.Series, formats: tuple[str, ...] = ("ISO8601", "mixed")) -> pd.Series:
+    """By the first format that fits, since "mixed" is slow; else NaN. With no zone, it is UTC."""
+    seconds = pd.Series(np.nan, text.index)
+    for format in formats:
+        times = pd.to_datetime(text[seconds.isna()], format=format, errors="coerce", utc=True)
+        seconds = seconds.fillna(times.dropna().dt.as_unit("us").astype("int64") / 1e6)
+    return seconds
 
 
 def _time_error(cells: pd.Series, faulty: pd.Series, fault: str, remedy: str) -> InputError:

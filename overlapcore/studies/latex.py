@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from overlapcore.experiments.metrics import METRICS
 from overlapcore.studies.mean_ranks import MeanRanks, p_text
 
 _MOST_METHODS, _MOST_ROWS = 4, 36
@@ -72,7 +71,11 @@ def _table(caption: str, header: Sequence[str], rows: Iterable[Sequence[str]], a
             r"\centering\small",
             rf"\caption{{{_breakable(caption)}}}",
             rf"\begin{{tabular}}{{{align}}}",
-            *(r"\hline", lines[0], r"\hline", *lines[1:], r"\hline"),
+            r"\hline",
+            lines[0],
+            r"\hline",
+            *lines[1:],
+            r"\hline",
             r"\end{tabular}",
             r"\end{table}",
             "",
@@ -84,7 +87,7 @@ def latex_tables(ranking: MeanRanks, left_out: Mapping[str, str]) -> Iterator[st
     """The scores with the mean ranks, then the tests, in as many tables as it takes."""
     ranks = ranking.ranks
     means, summary = ranking.means.loc[ranks.index], ranking.summary().set_index("Method")
-    subject = METRICS[ranking.metric].label + f" at {ranking.level}" * bool(ranking.level)
+    subject = ranking.subject
     cells = means.map(lambda score: "--" if np.isnan(score) else f"${score:.3f}$")
     for name, best in ranks.eq(ranks.min(axis=1), axis=0).items():
         cells.loc[best, name] = means.loc[best, name].map(r"$\mathbf{{{:.3f}}}$".format)
@@ -93,7 +96,8 @@ def latex_tables(ranking: MeanRanks, left_out: Mapping[str, str]) -> Iterator[st
         ranking.verdict,
         *ranking.notes,
     ]
-    caption += [f"Left out: {', '.join(left_out)}."] * bool(left_out)
+    if left_out:
+        caption.append(f"Left out: {', '.join(left_out)}.")
     for methods in _in_parts(list(summary.index), _MOST_METHODS):
         rows = [[_wrapping(name), *row] for name, row in cells[methods].iterrows()]
         mean_ranks = summary.loc[methods, "Mean rank"]

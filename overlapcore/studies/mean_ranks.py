@@ -45,6 +45,12 @@ class MeanRanks:
     level: str = ""
     complete: bool = True
 
+    @property
+    def subject(self) -> str:
+        """The metric and the level, as in "recall at 5:1"."""
+        label = METRICS[self.metric].label
+        return f"{label} at {self.level}" if self.level else label
+
     @cached_property
     def _signed(self) -> pd.DataFrame:
         """Higher is better. A set or a method with no score at all says nothing about the rest."""
@@ -87,12 +93,11 @@ class MeanRanks:
         # Of two methods, Friedman's test would only count the wins.
         any_differ = len(pairs) == 1 or self.friedman.p_value < ALPHA
         unclear = "too few sets" if len(self.ranks) < self.fewest_sets else _UNCLEAR
-        rows = [
-            (*pair, test.wins, test.ties, test.losses, test.p_value, p_value, finding)
-            for pair, test, p_value in zip(pairs, tests, adjusted, strict=True)
-            for direction in [_BETTER if test.p_greater < test.p_less else _WORSE]
-            for finding in [direction if any_differ and p_value < ALPHA else unclear]
-        ]
+        rows = []
+        for pair, test, p_value in zip(pairs, tests, adjusted, strict=True):
+            direction = _BETTER if test.p_greater < test.p_less else _WORSE
+            finding = direction if any_differ and p_value < ALPHA else unclear
+            rows.append((*pair, test.wins, test.ties, test.losses, test.p_value, p_value, finding))
         columns = ["Method", "Against", "Wins", "Ties", "Losses", "p", "Holm p", "Finding"]
         return pd.DataFrame(rows, columns=columns)
 
@@ -114,8 +119,9 @@ class MeanRanks:
     @cached_property
     def bars(self) -> list[list[str]]:
         """The longest runs of methods, in order of mean rank, of which no two differ clearly."""
-        order, runs = list(self.ranks), list[list[str]]()
-        for start in range(len(order) * self.complete):
+        order = list(self.ranks) if self.complete else []
+        runs: list[list[str]] = []
+        for start in range(len(order)):
             run = order[start:]
             while any(set(pair) <= set(run) for pair in self.clear_pairs):
                 run.pop()
@@ -130,42 +136,45 @@ class MeanRanks:
         text = f"Mean rank by {METRICS[self.metric].label} on {sets}; 1 is best."
         if self._pairs.empty:
             return text
-        joined = {pair for bar in self.bars for pair in combinations(bar, 2)}
-        some_unjoined = len(joined) + len(self.clear_pairs) < len(self._pairs)
-        return (
-            f"{text} A bar joins methods of which no two differ clearly by Wilcoxon's signed-rank "
+        text += (
+            " A bar joins methods of which no two differ clearly by Wilcoxon's signed-rank "
             "test, Holm-adjusted, at 5%. That test uses the scores and not the ranks, so bars "
             "vary in length. A bar does not prove that its methods are equal."
-        ) + some_unjoined * " Some methods that no bar joins do not differ either: see the pairs."
+        )
+        joined = {pair for bar in self.bars for pair in combinations(bar, 2)}
+        if len(joined) + len(self.clear_pairs) < len(self._pairs):
+            text += " Some methods that no bar joins do not differ either: see the pairs."
+        return text
 
     @property
     def verdict(self) -> str:
         """The finding in plain words. It names a winner only if the tests do."""
         (sets, methods), label = self.ranks.shape, METRICS[self.metric].label
-        at = f" at {self.level}" * bool(self.level)
+        at = f" at {self.level}" if self.level else ""
         if not self.complete:
             return f"Ranks after {counted(sets, 'data set')}. An unfinished study has no verdict."
         if methods < 2:
-            return f"A ranking needs two methods with a score for {label}{at}."
+            return f"A ranking needs two methods with a score for {self.subject}."
         mean = self.ranks.mean()
         best = list(mean.index[np.isclose(mean, mean.iloc[0])])
-        lead = (
+        text = (
             f"On {counted(sets, 'data set')}{at}, {who_has(best)} the best mean rank by {label} "
-            f"({mean.iloc[0]:.2f} among {methods} methods)."
+            f"({mean.iloc[0]:.2f} among {methods} methods). {self._tested(best[0])}"
         )
-        lacking = self._signed.columns[self._signed.isna().any()].tolist()
-        caution = f" A missing score counts as last, which lowers {named_methods(lacking)}."
-        return f"{lead} {self._tested(best[0])}{caution * bool(lacking)}"
+        if lacking := self._signed.columns[self._signed.isna().any()].tolist():
+            text += f" A missing score counts as last, which lowers {named_methods(lacking)}."
+        return text
 
     def _tested(self, leader: str) -> str:
         sets, methods = self.ranks.shape
         if sets < self.fewest_sets:
-            return (
+            text = (
                 "That is too few sets for a verdict: whatever the scores, no pair of "
                 f"{methods} methods can differ clearly on fewer than {self.fewest_sets}."
-            ) + (
-                methods > 2 and sets > 1
-            ) * f" Friedman's test gives {p_text(self.friedman.p_value)}."
+            )
+            if methods > 2 and sets > 1:
+                text += f" Friedman's test gives {p_text(self.friedman.p_value)}."
+            return text
         test = f"Friedman {p_text(self.friedman.p_value)}"
         if methods == 2:
             test = f"Wilcoxon {p_text(self._pairs['p'].iloc[0])}"
@@ -192,8 +201,7 @@ class MeanRanks:
     @property
     def notes(self) -> tuple[str, ...]:
         """Which scores are missing, and what became of them."""
-        label = METRICS[self.metric].label + f" at {self.level}" * bool(self.level)
-        unscored = self.means.index.drop(self.ranks.index)
+        label, unscored = self.subject, self.means.index.drop(self.ranks.index)
         notes = [f"No method has {label} on {name!r}, so it is left out." for name in unscored]
         for method, missing in self.means.loc[self.ranks.index].isna().items():
             if missing.any():

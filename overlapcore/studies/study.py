@@ -24,7 +24,8 @@ from overlapcore.text import quoted
 
 TABLE_FILES = ("ranks.csv", "pairs.csv", "means.csv", "tables.tex")
 
-_KEYS = ["dataset", "method", "learner", "ratio", "repeat", "fold"]
+_METHOD_ON_SET = ["dataset", "method", "learner"]
+_KEYS = [*_METHOD_ON_SET, "ratio", "repeat", "fold"]
 _ABOUT = ["Data set", "Rows", "Classes", "Positive class", "Folds", "Split"]
 
 
@@ -102,11 +103,11 @@ class Study(Displayed):
 
     @cached_property
     def scores(self) -> pd.DataFrame:
-        return self._joined(lambda each: each.scores, "metric", "value")
+        return self._joined("scores", ["metric", "value"])
 
     @cached_property
     def fits(self) -> pd.DataFrame:
-        return self._joined(lambda each: each.fits, "seconds", "error")
+        return self._joined("fits", ["seconds", "error"])
 
     @property
     def datasets(self) -> pd.DataFrame:
@@ -122,15 +123,12 @@ class Study(Displayed):
 
     @property
     def problems(self) -> tuple[str, ...]:
+        lines = [Notice(f"{name} is left out. ", why) for name, why in self.left_out.items()]
         labels = {(each.method, each.learner): each.label for each in self.contenders}
-        failed = self.fits.dropna(subset="error").drop_duplicates(_KEYS[:3]).itertuples()
-        return (
-            *(Notice(f"{name} is left out. ", why) for name, why in self.left_out.items()),
-            *(
-                Notice(f"{f.dataset}: {labels[f.method, f.learner]} failed. ", f.error)
-                for f in failed
-            ),
-        )
+        for fit in self.fits.dropna(subset="error").drop_duplicates(_METHOD_ON_SET).itertuples():
+            label = labels[fit.method, fit.learner]
+            lines.append(Notice(f"{fit.dataset}: {label} failed. ", fit.error))
+        return tuple(lines)
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -259,18 +257,20 @@ class Study(Displayed):
         tables = map(to_csv, (ranks, self.pairs(metric), self.means(metric)))
         return dict(zip(TABLE_FILES, (*tables, self.to_latex(metric).encode()), strict=True))
 
-    def _joined(self, table: Callable[[SetResults], pd.DataFrame], *columns: str) -> pd.DataFrame:
-        parts = [table(each).assign(dataset=name) for name, each in self.finished.items()]
+    def _joined(self, table: str, columns: list[str]) -> pd.DataFrame:
+        parts = [getattr(each, table).assign(dataset=name) for name, each in self.finished.items()]
         joined = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
-        return joined.reindex(columns=[*_KEYS, *columns, *["kept"] * bool(self.settings.kept)])
+        if self.settings.kept:
+            columns = [*columns, "kept"]
+        return joined.reindex(columns=[*_KEYS, *columns])
 
     def _means(self, rows: pd.DataFrame, at: tuple[str, float] | None) -> pd.DataFrame:
         failed = self.fits.dropna(subset="error")
         if at is not None:
             rows, failed = (table[table[at[0]] == at[1]] for table in (rows, failed))
-        means = rows.groupby(_KEYS[:3])["value"].mean().to_dict()
+        means = rows.groupby(_METHOD_ON_SET)["value"].mean().to_dict()
         # The folds that a method survived may be the easy ones.
-        means |= dict.fromkeys(failed[_KEYS[:3]].itertuples(index=False, name=None), np.nan)
+        means |= dict.fromkeys(failed[_METHOD_ON_SET].itertuples(index=False, name=None), np.nan)
         return pd.DataFrame(
             [[means[name, c.method, c.learner] for c in self.contenders] for name in self.finished],
             index=pd.Index(list(self.finished), name=_ABOUT[0]),

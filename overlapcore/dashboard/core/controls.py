@@ -18,14 +18,20 @@ NU = Number(
     "nu",
     "ν (nu)",
     "At most this share of a class is left outside.",
-    *(DEFAULT_NU, 0.01, 1, 0.01),
+    default=DEFAULT_NU,
+    low=0.01,
+    high=1,
+    step=0.01,
     log=True,
 )
 WIDTH = Number(
     "width",
     "Kernel width",
     "Narrow hugs the rows; wide is round.",
-    *(DEFAULT_WIDTH, 0.05, 3, 0.01),
+    default=DEFAULT_WIDTH,
+    low=0.05,
+    high=3,
+    step=0.01,
     log=True,
 )
 EXACT = Switch(
@@ -40,7 +46,10 @@ C = Number(
     "C",
     "C",
     "The SVMs' cost of a training error. Higher fits the rows more closely.",
-    *(1, 0.01, 1000, 0.01),
+    default=1,
+    low=0.01,
+    high=1000,
+    step=0.01,
     log=True,
 )
 
@@ -67,7 +76,10 @@ GAMMA = _Gamma(
     "gamma",
     "γ (gamma)",
     "Higher gives a narrower RBF kernel. “scale” is 1/features on standardised rows.",
-    *(_SCALE, 0.001, 10, 0.001),
+    default=_SCALE,
+    low=0.001,
+    high=10,
+    step=0.001,
     log=True,
 )
 LEARNER = Choice(
@@ -111,15 +123,22 @@ RATIOS = NumberList(
     "ratios",
     "Ratios",
     "Majority rows per minority row, reached by thinning. Pick several, or type your own.",
-    (),
-    *(1, 10_000, (1, 2, 5, 10, 20, 50), ":1"),
+    default=(),
+    low=1,
+    high=10_000,
+    suggested=(1, 2, 5, 10, 20, 50),
+    unit=":1",
 )
 KEPT = NumberList(
     "kept",
     "Shares kept",
     "How much of the minority to keep. Pick several, or type your own.",
-    (),
-    *(0.001, 1, (0.2, 0.4, 0.6, 0.8, 1), "%", 100),
+    default=(),
+    low=0.001,
+    high=1,
+    suggested=(0.2, 0.4, 0.6, 0.8, 1),
+    unit="%",
+    scale=100,
 )
 BY = Choice(
     "by",
@@ -132,13 +151,32 @@ SAMPLE = Number(
     f"{DATA_BOUND}sample",
     "Rows in a sample",
     "Run on a stratified sample of about this many rows. 0 uses them all.",
-    *(0, 0, 10_000_000, 1000),
+    default=0,
+    low=0,
+    high=10_000_000,
+    step=1000,
 )
 AGAINST_REST = Switch(
     f"{DATA_BOUND}rest", "One class against the rest", "Make two classes of several.", False
 )
-FOLDS = Number("folds", "Folds", "Each row is tested once, by the other folds.", 10, 2, 20, 1)
-REPEATS = Number("repeats", "Repeats", "Times to thin and cut the folds afresh.", 1, 1, 20, 1)
+FOLDS = Number(
+    "folds",
+    "Folds",
+    "Each row is tested once, by the other folds.",
+    default=10,
+    low=2,
+    high=20,
+    step=1,
+)
+REPEATS = Number(
+    "repeats",
+    "Repeats",
+    "Times to thin and cut the folds afresh.",
+    default=1,
+    low=1,
+    high=20,
+    step=1,
+)
 TUNE_METRIC = Choice(
     "tune-for", "Tune for", "What searches on inner folds maximise.", "macro_f1", METRIC_LABELS
 )

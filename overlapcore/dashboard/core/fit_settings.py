@@ -29,14 +29,20 @@ COST = _DecisionTerm(
     "cost",
     LABELS["cost"],
     "In false alarms. A row is flagged if its probability is above 1 / (1 + cost). 0 sets none.",
-    *(0, 0, 1_000_000, 1.0),
+    default=0,
+    low=0,
+    high=1_000_000,
+    step=1.0,
 )
 BUDGET = _DecisionTerm(
     "budget",
     LABELS["budget"],
     "Flag the likeliest rows, up to this many of the table's. A new file gets the same share. "
     "0 sets no budget.",
-    *(0, 0, 10_000_000, 1),
+    default=0,
+    low=0,
+    high=10_000_000,
+    step=1,
 )
 PREDICT_WITH = Choice(
     "method",

@@ -176,7 +176,8 @@ def show(lesson: Lesson | None, page: str) -> None:
         return
     question, task = f":primary[**{md(lesson.question)}**]", with_bold(lesson.task)
     # Shown only while the sidebar is closed, as it is on a phone.
-    reminder.markdown(f"{question} {task}" + " The sidebar has the answer." * bool(lesson.answer))
+    hint = " The sidebar has the answer." if lesson.answer else ""
+    reminder.markdown(f"{question} {task}{hint}")
     with slot, st.container(gap="xsmall"):
         st.markdown(question)
         if task:

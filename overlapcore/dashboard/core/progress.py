@@ -46,15 +46,16 @@ def _fold_seconds(plan: Plan, level: Level) -> float:
         for size in sizes
     )
     families = {each.definition.family for each in plan.contenders}
-    detectors = settings.regions or Family.SCHEME in families
-    searches = _TUNED_SVDDS * any(each.key == "separating-tuned" for each in plan.contenders)
+    detectors = 1 if settings.regions or Family.SCHEME in families else 0
+    if any(each.key == "separating-tuned" for each in plan.contenders):
+        detectors += _TUNED_SVDDS
     fits = sum(
         (_PER_METHOD + features * _fit_seconds(contender, sizes, len(data.y)))
         * (_SEARCHED_FITS if settings.tune_svm and contender.has_rbf_svm else 1)
         * (INNER_FOLDS if settings.calibrates and contender.key != "reference" else 1)
         for contender in plan.contenders
     )
-    return fits + features * (_PREPROCESSING * sum(sizes) + svdds * (detectors + searches))
+    return fits + features * (_PREPROCESSING * sum(sizes) + svdds * detectors)
 
 
 def _fit_seconds(contender: Contender, sizes: list[float], table_rows: int) -> float:

@@ -34,7 +34,7 @@ TABLE = "table"
 _CLASS_POSITIONS = ("positive", "scope", "first", "score-x", "score-y")
 
 ROWS_TO_TEACH_WITH = 10
-"""A smaller class leaves too little to thin, cluster or test."""
+"""A smaller class leaves too little to undersample, cluster or test."""
 
 
 class MissingData(InputError):
@@ -76,7 +76,7 @@ class _DataMenu(_DataChoice):
 
 class _Ratio(Number):
     def set(self, value: float) -> None:
-        """A page that thins the minority itself starts from this again."""
+        """A page that undersamples the minority itself starts from this again."""
         super().set(value)
         visitor_link().chosen.pop(THINNING_KEY, None)
 
@@ -91,13 +91,22 @@ DATA = _DataChoice(
     | _OWN_TITLES,
 )
 OVERLAP = Number(
-    "overlap", "Overlap", "0 sets the classes apart; 1 mixes them.", Example.overlap, 0, 1, 0.01
+    "overlap",
+    "Overlap",
+    "0 sets the classes apart; 1 mixes them.",
+    default=Example.overlap,
+    low=0,
+    high=1,
+    step=0.01,
 )
 RATIO = _Ratio(
     "ratio",
     "Imbalance",
     "Majority rows per minority row.",
-    *(Example.ratio, 1, 50, 0.5),
+    default=Example.ratio,
+    low=1,
+    high=50,
+    step=0.5,
     log=True,
     style="{:g}:1",
 )
@@ -105,14 +114,31 @@ NOISE = Number(
     "noise",
     "Label noise",
     "The share of rows that lie among another class.",
-    *(Example.noise, 0, 0.4, 0.005),
+    default=Example.noise,
+    low=0,
+    high=0.4,
+    step=0.005,
     style="{:.1%}",
 )
 ROWS = Number(
-    "rows", "Rows", "How many rows to draw, in all classes together.", Example.rows, 20, 50_000, 20
+    "rows",
+    "Rows",
+    "How many rows to draw, in all classes together.",
+    default=Example.rows,
+    low=20,
+    high=50_000,
+    step=20,
 )
 _EXAMPLE_SETTINGS: tuple[Setting[Any], ...] = (DATA, OVERLAP, RATIO, NOISE, ROWS)
-SEED = Number("seed", "Seed", "Fixes every random choice, so a result can recur.", 0, 0, 99_999, 1)
+SEED = Number(
+    "seed",
+    "Seed",
+    "Fixes every random choice, so a result can recur.",
+    default=0,
+    low=0,
+    high=99_999,
+    step=1,
+)
 
 BAYES = Switch("bayes", "Bayes boundary", "The best rule there is, from the true densities.", False)
 PAINT = Switch("paint", "Paint", "Add and erase rows by hand, by mouse or by touch.", False)
@@ -150,10 +176,10 @@ def data_sliders() -> tuple[Number, ...]:
     """The settings of generated data that can be dragged on this page."""
     if DATA.value not in GENERATORS:
         return ()
-    return (OVERLAP, NOISE) if _page_thins() else (OVERLAP, RATIO, NOISE)
+    return (OVERLAP, NOISE) if _page_undersamples() else (OVERLAP, RATIO, NOISE)
 
 
-def _page_thins() -> bool:
+def _page_undersamples() -> bool:
     return example_of(visitor_link().page).thins
 
 
@@ -264,7 +290,8 @@ def title() -> str:
         return f"{DATA.options[DATA.value]} (generated)"
     if table := own_table():
         return table.title
-    return DATA.options[DATA.value] + " (not here)" * is_missing()
+    name = DATA.options[DATA.value]
+    return f"{name} (not here)" if is_missing() else name
 
 
 def sidebar(*, with_data: bool) -> None:
@@ -350,5 +377,5 @@ def _against_rest(data: Dataset, positive: str) -> Dataset:
 
 
 def _generator_settings() -> GeneratorSettings:
-    ratio = 1 if _page_thins() else RATIO.value
+    ratio = 1 if _page_undersamples() else RATIO.value
     return GeneratorSettings(OVERLAP.value, ratio, int(ROWS.value), NOISE.value, int(SEED.value))

@@ -43,7 +43,7 @@ def _cards(by_key: Mapping[str, Lesson], *, numbered: bool = True) -> None:
     for position, (key, lesson) in enumerate(by_key.items()):
         if position % _COLUMNS == 0:
             columns = st.columns(_COLUMNS)
-        number = f"{position + 1}\\. " * numbered
+        number = f"{position + 1}\\. " if numbered else ""
         with columns[position % _COLUMNS].container(border=True, gap="xxsmall", height="stretch"):
             st.page_link(
                 f"pages/{lesson.page}.py",

@@ -235,9 +235,8 @@ def regroup(y: pd.Series, options: ReadOptions) -> tuple[pd.Series, list[str]]:
             Notice(
                 f"Classes with fewer than {_SMALL_CLASS} rows: {quoted(small.index)}. They are "
                 "kept, but cross-validation needs a row of each class in every fold: merge such "
-                "classes",
+                "classes or leave them out",
                 Option("merge"),
-                " or leave them out",
                 Option("leave_out"),
                 ".",
             )

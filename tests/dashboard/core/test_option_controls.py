@@ -1,7 +1,9 @@
+import time
 from dataclasses import fields
 
 import pytest
 
+from overlapcore.dashboard.core.jobs import JOBS
 from overlapcore.dashboard.core.link import Link
 from overlapcore.dashboard.core.markdown import for_page
 from overlapcore.dashboard.core.option_controls import LABELS
@@ -37,3 +39,27 @@ def test_a_page_names_the_control_and_where_it_is(page, chosen, options, named):
 
 def test_every_reading_option_has_a_control():
     assert {each.name for each in fields(ReadOptions)} <= set(LABELS)
+
+
+def refuse(*_, **__):
+    raise InputError("Set it", Option("cost"), ".")
+
+
+def test_a_failed_job_names_the_control(page, monkeypatch):
+    monkeypatch.setattr("overlapcore.dashboard.compare.controls.run_experiment", refuse)
+    app = page("compare", data="haberman", methods="plain").app
+    while any(job.active for job in JOBS.of(app.session_state["visitor"])):
+        time.sleep(0.05)
+    errors = [each.value.replace("\\", "") for each in app.run().error]
+    assert errors == ["Set it (“Cost of a miss”)."]
+
+
+def test_a_live_plot_and_a_click_name_the_control(page, monkeypatch):
+    app = page("overlap").app
+    channel, named = app.session_state["channel"], "Set it (“Cost of a miss” on the Compare page)."
+    monkeypatch.setattr("overlapcore.dashboard.core.selected_data.data_sliders", refuse)
+    assert named in channel.reply(1)
+    monkeypatch.undo()
+    channel.handlers["plot"] = refuse
+    channel.handle({"plot": "plot"})
+    assert [each.value.replace("\\", "") for each in app.run().toast] == [named]

@@ -18,6 +18,7 @@ from overlapcore.experiments.executors import open_executor
 from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.spec import ExperimentSpec
 from overlapcore.experiments.winner_map import DRAWS, PLACES, CellSpec, run_winner_map
+from overlapcore.models.rows import Rows
 
 _VISITS = 5
 _DRAWN = '.live-plot[data-key="overlap"][data-draws]'
@@ -94,7 +95,7 @@ def _plain_cell(cell: CellSpec) -> list[list[float]]:
         train, fresh = cell.rows(draw)
         scaler = StandardScaler()
         X, X_fresh = scaler.fit_transform(train.X), scaler.transform(fresh.X)
-        factory = EstimatorFactory(cell.spec, train, len(X), draw, METRICS["macro_f1"])
+        factory = EstimatorFactory(cell.spec, train, Rows(X), draw, METRICS["macro_f1"])
         models = (each.build(factory).fit(X, train.labels) for each in cell.spec.contenders)
         scores.append(
             [f1_score(fresh.labels, each.predict(X_fresh), average="macro") for each in models]

@@ -17,6 +17,7 @@ from overlapcore.experiments.runner import run_experiment
 from overlapcore.experiments.spec import ExperimentSpec
 from overlapcore.io.catalogue import CATALOGUE
 from overlapcore.io.loading import load_dataset
+from overlapcore.models.rows import Rows
 
 METHODS = ("plain", "discarding", "merging", "hierarchical", "separating")
 LEARNERS = ("nb", "knn", "svm", "rbf-svm")
@@ -43,7 +44,7 @@ def loop(data: Dataset) -> list[float]:
     folds = StratifiedKFold(spec.folds, shuffle=True, random_state=spec.seed)
     scores = []
     for contender in spec.contenders:
-        built = contender.build(EstimatorFactory(spec, data, len(y), 0, METRICS["macro_f1"]))
+        built = contender.build(EstimatorFactory(spec, data, Rows(X), 0, METRICS["macro_f1"]))
         # The loop gets the bare learner, without the wrapper through which the runner shares it.
         model = make_pipeline(
             StandardScaler(), built.estimator if contender.key == "plain" else built

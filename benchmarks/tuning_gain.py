@@ -13,15 +13,15 @@ from sklearn.model_selection import StratifiedKFold
 from benchmarks.harness import Measurement
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.generators import generate
-from overlapcore.data.sampling import stratified_sample
 from overlapcore.data.source import GeneratorSettings
-from overlapcore.experiments.fitting import preprocessed
+from overlapcore.data.splitting import stratified_sample
+from overlapcore.experiments.fitting import Split
 from overlapcore.experiments.learners import LEARNERS
 from overlapcore.experiments.metrics import METRICS, scorer
 from overlapcore.io.catalogue import CATALOGUE
 from overlapcore.io.loading import load_dataset
+from overlapcore.models.rows import fit_on
 from overlapcore.models.schemes.tuned import SeparatingClassifierCV
-from overlapcore.models.sharing import sharing
 from overlapcore.papers.published import XIONG_SETS
 
 HELD_OUT = ("haberman", "phoneme", "wine", "breast-cancer", "gaussians", "moons", "clusters")
@@ -46,20 +46,16 @@ def gains(name: str, learners: Sequence[str]) -> pd.Series:
     folds = StratifiedKFold(10, shuffle=True, random_state=SEED).split(data.X, data.labels)
     table = pd.DataFrame(columns=list(learners), dtype=float)
     for fold, (train, test) in enumerate(folds):
-        known, unseen = preprocessed(data.take(train), data.take(test))
-        with sharing(known.X, known.labels):
-            for key in learners:
-                learner = LEARNERS[key].build(seed=SEED)
-                tuned = SeparatingClassifierCV(learner, scoring, random_state=SEED)
-                after, before = (
-                    f1_score(
-                        unseen.labels,
-                        model.fit(known.X, known.labels).predict(unseen.X),
-                        average="macro",
-                    )
-                    for model in (tuned, learner)
-                )
-                table.loc[fold, key] = after - before
+        held = data.take(test)
+        known, unseen = Split(data, train, held.X, held.labels, SEED).preprocessed
+        for key in learners:
+            learner = LEARNERS[key].build(seed=SEED)
+            tuned = SeparatingClassifierCV(learner, scoring, random_state=SEED)
+            after, before = (
+                f1_score(held.labels, fit_on(model, known).predict(unseen.X), average="macro")
+                for model in (tuned, learner)
+            )
+            table.loc[fold, key] = after - before
     return table.mean().rename(name)
 
 

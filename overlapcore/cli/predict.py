@@ -23,9 +23,8 @@ from overlapcore.data.source import ReadOptions
 from overlapcore.errors import InputError
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.learners import LEARNERS
-from overlapcore.experiments.methods import METHODS
 from overlapcore.experiments.metrics import METRICS
-from overlapcore.experiments.plan import binary_only, make_plan
+from overlapcore.experiments.plan import make_plan, prepare
 from overlapcore.experiments.prediction import (
     DEFAULT_METHOD,
     PREDICTING_METHODS,
@@ -38,6 +37,7 @@ from overlapcore.io.loading import load_source
 from overlapcore.io.matching import read_new_rows
 from overlapcore.io.readers.files import read_path
 from overlapcore.io.writing import to_csv, write_file
+from overlapcore.notices import Notice, Option, as_flag, parts_of, worded
 
 
 def _new_file_options(command: Command) -> Command:
@@ -112,13 +112,11 @@ def command(
 
     dataset = load_source(spec.source, download=download)
     print_notices(dataset.notices)
-    needs_two = binary_only((METHODS[key] for key in spec.methods), dataset)
-    if needs_two and spec.against_rest is None and spec.source.options.positive:
-        spec = spec.replace(against_rest=dataset.positive)
+    spec, _, _ = prepare(spec, spec.contenders, dataset)  # The winner gets the classes compared.
     try:
         rows = read_new_rows(dataset, partial(read_path, new), options)
     except InputError as error:
-        raise InputError(_about(new, str(error))) from error
+        raise InputError(_about(new, error.notice)) from error
     print_notices(tuple(_about(new, notice) for notice in rows.notices))
 
     chosen, budget_typed = candidates[0], settings["budget"] is not None
@@ -137,7 +135,7 @@ def command(
     else:
         click.echo(content, nl=False)
     if rows.shift:
-        click.echo(f"warning: {new.name}: {rows.shift}", err=True)
+        click.echo(f"warning: {worded(_about(new, rows.shift), as_flag)}", err=True)
 
 
 def _candidates(spec: ExperimentSpec, method: str | None, learner: str | None) -> list[Contender]:
@@ -175,7 +173,10 @@ def _winner(
     spec, unthinned = measuring(spec, metric), spec.replace(ratios=(), kept=())
     levels, (own,) = (make_plan(each, candidates, dataset).levels for each in (spec, unthinned))
     level = min(levels, key=lambda each: abs(log(each.ratio / own.ratio)))
-    only = {"ratios": [level.ratio] * level.thinned, "kept": [level.kept] if level.kept else []}
+    only = {
+        "ratios": [level.ratio] if level.thinned else [],
+        "kept": [level.kept] if level.kept else [],
+    }
     print_notices((f"The spec has {len(candidates)} methods, so they are compared again.",))
     results = run_with_progress(spec.replace(**only, regions=False), dataset, workers)
     outcome = verdict(results, metric, results.levels[0])
@@ -183,11 +184,11 @@ def _winner(
         if standing.scored and standing.contender in candidates:
             print_notices((outcome, f"To skip this, add {_options_for(standing.contender)}."))
             return standing.contender
-    raise InputError(f"No method has a score to win by. {outcome}")
+    raise InputError("No method has a score to win by. ", outcome)
 
 
 def _about(new: Path, message: str) -> str:
     """The reader's message, naming NEW and the options that apply to it."""
-    for name in FORMAT_OPTIONS:
-        message = message.replace(f"(--{name})", f"(--new-{name})")
-    return f"{new.name}: {message}"
+    for_new = {Option(name): Option(f"new_{name}") for name in FORMAT_OPTIONS}
+    parts = (for_new.get(p, p) if isinstance(p, Option) else p for p in parts_of(message))
+    return Notice(f"{new.name}: ", *parts)

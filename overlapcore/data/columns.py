@@ -1,4 +1,4 @@
-"""A table's columns as numbers or as categories, and the wild values among the numbers."""
+"""A table's columns as numbers or as categories, and the outliers among the numbers."""
 
 from dataclasses import dataclass
 from typing import Any, Self
@@ -9,7 +9,8 @@ from scipy import sparse
 
 from overlapcore.arrays import Floats, Indices, Mask
 from overlapcore.errors import InputError
-from overlapcore.text import counted, listed, quoted
+from overlapcore.notices import Notice, Part, Private
+from overlapcore.text import counted, quoted
 
 MOST_LEVELS = 100
 """A category with more levels than this is not given a column for each."""
@@ -18,10 +19,11 @@ _GAPS = ["", "?", "NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "#N/A"]
 _NUMBER_KINDS = ("integer", "floating", "mixed-integer-float", "decimal", "boolean")
 _TAIL = 0.05
 _SENTINELS = 3
-_RANGES_TO_BE_WILD = 3
+_OUTLIER_GAP = 3
+"""In central ranges."""
 # Among few distinct values, a common one may be a real level, as 50 is in doses of 0, 5, 10 and 50.
 _FEW_LEVELS = 10
-_RANGES_FOR_A_COMMON_LEVEL = 20
+_OUTLIER_GAP_OF_A_COMMON_LEVEL = 20
 _FEWEST_VALUES = 20
 _MOST_COLUMNS_NAMED = 5
 
@@ -89,7 +91,9 @@ def _converted(column: pd.Series) -> pd.Series:
     numbers = pd.to_numeric(column.astype(object).where(column.notna(), np.nan), errors="coerce")
     if len(words := column[column.notna() & numbers.isna()]):
         raise InputError(
-            f"Column {column.name!r} held numbers when fitted, but has {words.iloc[0]!r}."
+            f"Column {column.name!r} held numbers when fitted, but has ",
+            Private(repr(words.iloc[0])),
+            ".",
         )
     return numbers.astype(float)
 
@@ -120,7 +124,7 @@ class Limits:
 
     @classmethod
     def of(cls, numbers: Floats) -> Self:
-        """A side with wild values ends at its last tame one; any other, where they would begin."""
+        """Start at the last inlier on a side that has outliers, and otherwise where they would."""
         limits = [_column_limits(column[~np.isnan(column)]) for column in numbers.T]
         return cls(*np.reshape(limits, (-1, 3)).T)
 
@@ -139,23 +143,21 @@ class Limits:
 
 
 def _column_limits(column: Floats) -> tuple[float, float, float]:
-    """Wild values lie beyond a gap that is several times as wide as the column's central range."""
+    """Outliers lie beyond a gap that is several times as wide as the column's central range."""
     values, counts = np.unique(column, return_counts=True)
     if len(column) < _FEWEST_VALUES or len(values) < 2:
         return -np.inf, np.inf, np.inf
     first, last = start, end = _central_values(counts)
     top = len(values) - 1
     for _ in range(2):  # With few values, each side's range depends on where the other ends.
-        last = _last_tame(values, counts, start, end, first)
-        first = top - _last_tame(-values[::-1], counts[::-1], top - end, top - start, top - last)
+        last = _last_inlier(values, counts, start, end, first)
+        first = top - _last_inlier(-values[::-1], counts[::-1], top - end, top - start, top - last)
     if end - start + 1 < _FEW_LEVELS:
         start, end = first, last
     reach = values[end] - values[start]
-    return (
-        values[first] - (first == 0) * _RANGES_TO_BE_WILD * reach,
-        values[last] + (last == top) * _RANGES_TO_BE_WILD * reach,
-        reach,
-    )
+    low = values[first] if first > 0 else values[0] - _OUTLIER_GAP * reach
+    high = values[last] if last < top else values[top] + _OUTLIER_GAP * reach
+    return low, high, reach
 
 
 def _central_values(counts: Indices) -> tuple[int, int]:
@@ -174,33 +176,32 @@ def _central_values(counts: Indices) -> tuple[int, int]:
     return (median, median + 1) if upwards else (median - 1, median)
 
 
-def _last_tame(values: Floats, counts: Indices, start: int, end: int, first: int) -> int:
-    """The position of the value before the first wild gap above `end`, or else of the highest."""
+def _last_inlier(values: Floats, counts: Indices, start: int, end: int, first: int) -> int:
+    """The position of the value before the first outlier above `end`, or else of the highest."""
     if end - start + 1 >= _FEW_LEVELS:
-        widest = _RANGES_TO_BE_WILD * (values[end] - values[start])
+        widest = _OUTLIER_GAP * (values[end] - values[start])
     else:
         common = counts.sum() - counts.cumsum()[end:-1] > _TAIL * counts.sum()
-        ranges = np.where(common, _RANGES_FOR_A_COMMON_LEVEL, _RANGES_TO_BE_WILD)
+        ranges = np.where(common, _OUTLIER_GAP_OF_A_COMMON_LEVEL, _OUTLIER_GAP)
         widest = ranges * (values[end:-1] - values[first])
     return end + int(np.argmax(np.r_[np.diff(values[end:]) > widest, True]))
 
 
-def wild_value_notes(numbers: Floats, names: list[str]) -> list[str]:
-    """One sentence that names the columns with wild values, and the furthest value of each."""
+def outlier_notes(numbers: Floats, names: list[str]) -> list[str]:
+    """One sentence that names the columns with outliers, and the furthest value of each."""
     limits = Limits.of(numbers)
-    wild, found = limits.beyond(numbers), []
-    for column in np.flatnonzero(wild.any(axis=0)):
-        values = numbers[wild[:, column], column]
-        furthest = values[
-            np.abs(values - values.clip(limits.low[column], limits.high[column])).argmax()
-        ]
-        others = "" if (values == furthest).all() else "up to "
-        found.append(
-            f"{quoted([names[column]])} ({counted(len(values), 'cell')}, {others}{furthest:.10g})"
-        )
-    if not found:
+    outlying = limits.beyond(numbers)
+    columns = np.flatnonzero(outlying.any(axis=0))
+    if not len(columns):
         return []
-    return [
-        f"Wild values, far from the rest of their column: {listed(found, _MOST_COLUMNS_NAMED)}. "
-        "Models see them pulled in to just beyond the other values, and not as missing."
-    ]
+    parts: list[Part] = []
+    for column in columns[:_MOST_COLUMNS_NAMED]:
+        values = numbers[outlying[:, column], column]
+        excess = np.abs(values - values.clip(limits.low[column], limits.high[column]))
+        furthest = f"{'up to ' if np.ptp(values) else ''}{values[excess.argmax()]:.10g}"
+        about = f"{quoted([names[column]])} ({counted(len(values), 'cell')}"
+        parts += [", ", about, Private(f", {furthest}", ""), ")"]
+    if len(columns) > _MOST_COLUMNS_NAMED:
+        parts.append(f" and {len(columns) - _MOST_COLUMNS_NAMED:,} more")
+    treatment = ". Models see them pulled in to just beyond the other values, and not as missing."
+    return [Notice("Wild values, far from the rest of their column: ", *parts[1:], treatment)]

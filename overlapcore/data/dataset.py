@@ -13,8 +13,10 @@ from numpy.typing import ArrayLike
 from sklearn.utils import _safe_indexing
 
 from overlapcore.arrays import Floats, Labels
+from overlapcore.data.duplicates import group_duplicates
+from overlapcore.data.origin import Origin
 from overlapcore.data.source import Source
-from overlapcore.data.splitting import StratifiedFolds, TimeFolds, find_copies
+from overlapcore.data.splitting import Folds
 from overlapcore.errors import InputError
 from overlapcore.text import counted, find_name, quoted
 
@@ -25,7 +27,7 @@ _LONGEST_FIXED_LABEL = 32
 class Dataset:
     """A table's features and class labels, with a record of how they were read.
 
-    `load_dataset` returns one. `compare` and `diagnose` take it in place of X and y.
+    `load_dataset` returns one. `compare` and `diagnose` take it, or its X and y.
 
     Attributes
     ----------
@@ -96,7 +98,8 @@ class Dataset:
         Parameters
         ----------
         X : array-like of shape (n_samples, n_features), or Dataset
-            A `Dataset` supplies whichever other arguments are None.
+            A `Dataset` supplies whichever other arguments are None. So do the X and y of one
+            that `load_dataset` read, for as long as their rows keep their index.
         y : array-like of shape (n_samples,) or None
             Class labels. It must be None if X is a `Dataset`.
         groups : array-like of shape (n_samples,), optional
@@ -114,6 +117,10 @@ class Dataset:
         else:
             labels = _checked_labels(y, _row_count(X))
             data = cls(X, labels, Source("memory", "the table"), rarest_class(labels))
+            if origin := Origin.of(X, y):
+                data = replace(data, **origin.fields_for(X, y, need_groups=groups is None))
+                if positive is None and origin.positive in data.classes:
+                    positive = origin.positive
         if groups is not None:
             given = _per_row(groups, "groups", len(data.y)).to_numpy()
             data = replace(data, groups=given, copies=None)
@@ -174,7 +181,7 @@ class Dataset:
     def grouped(self) -> "Dataset":
         if self.copies is not None:
             return self
-        groups = find_copies(self.X, self.labels, self.groups)
+        groups = group_duplicates(self.X, self.labels, self.groups)
         if groups is None:
             return replace(self, copies=0)
         before = len(self.y) if self.groups is None else len(pd.unique(self.groups))
@@ -187,7 +194,7 @@ class Dataset:
         own = np.arange(len(self.y)) if self.groups is None else pd.factorize(self.groups)[0]
         return np.column_stack([self.times, own])
 
-    def splitter(self, n_splits: int, random_state: Any = None) -> StratifiedFolds | TimeFolds:
+    def splitter(self, n_splits: int, random_state: Any = None) -> Folds:
         """Get the kind of folds that this data needs: in time order, or else stratified.
 
         Parameters
@@ -201,7 +208,7 @@ class Dataset:
         splitter
             Give it `split_keys` as its ``groups``.
         """
-        return (StratifiedFolds if self.times is None else TimeFolds)(n_splits, random_state)
+        return Folds(n_splits, random_state)
 
     def describe_folds(self) -> str:
         """Say how `splitter` divides these rows.

@@ -7,8 +7,9 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from sklearn import config_context
 from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.preprocessing import OneHotEncoder, StandardScaler, TargetEncoder
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -20,27 +21,27 @@ from overlapcore.data.columns import (
     category_text,
     holds_numbers,
     numeric_values,
-    wild_value_notes,
+    outlier_notes,
 )
 from overlapcore.data.dataset import Dataset
+from overlapcore.data.splitting import cut_folds
 from overlapcore.errors import InputError
 from overlapcore.text import quoted
 
 ROWS_TO_TELL_A_FLAG = 20
 """In fewer rows, a measurement may have only two values by chance."""
 
-_RATE_FOLDS = 5
+_TARGET_FOLDS = 5
 # A level's class shares count as if this many rows of the whole table had been added to it.
-_RATE_PRIOR_ROWS = 10
+_TARGET_PRIOR_ROWS = 10
 
 
 class Preprocessor(TransformerMixin, BaseEstimator):
     """Impute, one-hot encode and standardise a table, using statistics of the training rows only.
 
-    A numeric column gets its median where missing, has its wild values pulled in, and is
-    standardised. A value is wild if a gap of more than three times the column's 5–95% range
-    parts it from the rest. Dates count as numbers, and so does text that is numbers with gaps like
-    "?".
+    A numeric column gets its median where missing, has its outliers pulled in, and is standardised.
+    A value is an outlier if a gap of more than three times the column's 5–95% range parts it from
+    the rest. Dates count as numbers, and so does text that is numbers with gaps like "?".
 
     A categorical column gets its most frequent value where missing, and becomes 0/1 columns; an
     unseen value is all zeros. With more than 100 levels it becomes each level's share of the
@@ -53,12 +54,11 @@ class Preprocessor(TransformerMixin, BaseEstimator):
     ----------
     columns_ : Index
         The input columns.
-    numeric_, categories_ : list
-        The names of the numeric columns, and of the one-hot encoded ones.
+    numeric_, target_encoded_, categories_ : list
+        The names of the numeric columns, the target-encoded ones and the one-hot encoded ones.
     medians_, limits_
         The numeric columns' medians, and the limits beyond which their values are pulled in.
-    class_shares_ : dict of DataFrame
-        For each target-encoded column, its levels' shares of the classes.
+    target_encoder_ : TargetEncoder or None
     scaler_
         The ``StandardScaler`` of the numeric and target-encoded columns, if there are any.
     commonest_, encoder_
@@ -80,7 +80,9 @@ class Preprocessor(TransformerMixin, BaseEstimator):
     [[-1.22, 1.0, 0.0], [0.0, 0.0, 1.0], [1.22, 1.0, 0.0]]
     """
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    __metadata_request__fit = {"groups": True}  # noqa: RUF012 (scikit-learn's convention)
+
+    def fit(self, X: Any, y: Any = None, groups: Any = None) -> Self:
         """Learn each column's type, fill value, scale and categories.
 
         Parameters
@@ -88,15 +90,17 @@ class Preprocessor(TransformerMixin, BaseEstimator):
         X : DataFrame or array-like of shape (n_samples, n_features)
         y : array-like of shape (n_samples,), optional
             The classes. They are used only for categories of more than 100 levels.
+        groups : array-like of shape (n_samples,), optional
+            As for `fit_transform`.
 
         Returns
         -------
         self
         """
-        self._fit(X, y)
+        self._fit(X, y, groups)
         return self
 
-    def fit_transform(self, X: Any, y: Any = None) -> Floats:
+    def fit_transform(self, X: Any, y: Any = None, groups: Any = None) -> Floats:
         """Fit, and transform the same rows.
 
         A target-encoded cell is computed from other rows than its own, so that a model cannot read
@@ -106,12 +110,14 @@ class Preprocessor(TransformerMixin, BaseEstimator):
         ----------
         X : DataFrame or array-like of shape (n_samples, n_features)
         y : array-like of shape (n_samples,), optional
+        groups : array-like of shape (n_samples,), optional
+            A target-encoded cell is never computed from rows of its own group either.
 
         Returns
         -------
         X_out : ndarray of shape (n_samples, n_features_out)
         """
-        return self._encoded(*self._fit(X, y))
+        return self._encoded(*self._fit(X, y, groups))
 
     def transform(self, X: Any) -> Floats:
         """Impute, encode and standardise X.
@@ -127,12 +133,10 @@ class Preprocessor(TransformerMixin, BaseEstimator):
         """
         check_is_fitted(self)
         table = self._like_fitted(X)
-        numbers = numeric_values(table, self.numeric_)
-        rates = [
-            _look_up(shares, category_text(table[name]))
-            for name, shares in self.class_shares_.items()
-        ]
-        return self._encoded(table, np.hstack([self._tamed(numbers), *rates]))
+        blocks = [self._imputed(numeric_values(table, self.numeric_))]
+        if self.target_encoder_:
+            blocks.append(self.target_encoder_.transform(_as_text(table, self.target_encoded_)))
+        return self._encoded(table, np.hstack(blocks))
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         """Get the names of the output columns.
@@ -157,7 +161,7 @@ class Preprocessor(TransformerMixin, BaseEstimator):
         """
         return [column for column, _ in self._outputs()]
 
-    def _fit(self, X: Any, y: Any) -> tuple[pd.DataFrame, Floats]:
+    def _fit(self, X: Any, y: Any, groups: Any) -> tuple[pd.DataFrame, Floats]:
         """Returns the table, and its numeric and target-encoded columns before scaling."""
         validate_data(self, X, skip_check_array=True)
         table = as_frame(X)
@@ -169,12 +173,13 @@ class Preprocessor(TransformerMixin, BaseEstimator):
 
         text = {name: category_text(table[name]) for name in table.columns.drop(self.numeric_)}
         many = [name for name, levels in text.items() if levels.nunique() > MOST_LEVELS]
-        classes = _class_indicators(y) if many else None
-        self.class_shares_, rates = {}, []
-        for name in many if classes is not None else ():
-            self.class_shares_[name] = _class_shares(text[name], classes)
-            rates.append(_out_of_fold_shares(text.pop(name), classes))
-        numbers = np.hstack([self._tamed(numbers), *rates])
+        has_classes = many and y is not None and type_of_target(y) in ("binary", "multiclass")
+        self.target_encoded_, self.target_encoder_ = many if has_classes else [], None
+        numbers = self._imputed(numbers)
+        if has_classes:
+            self.target_encoder_, shares = _target_encode(_as_text(table, many), y, groups)
+            numbers = np.hstack([numbers, shares])
+            text = {name: levels for name, levels in text.items() if name not in many}
         if numbers.shape[1]:
             self.scaler_ = StandardScaler().fit(numbers)
 
@@ -182,7 +187,7 @@ class Preprocessor(TransformerMixin, BaseEstimator):
         if text:
             self.commonest_ = {name: next(iter(levels.mode()), "") for name, levels in text.items()}
             # scikit-learn pools a level as soon as there are `max_categories` of them.
-            most = MOST_LEVELS if many and classes is None else None
+            most = MOST_LEVELS if many and not has_classes else None
             self.encoder_ = OneHotEncoder(
                 handle_unknown="ignore", sparse_output=False, max_categories=most
             )
@@ -215,8 +220,10 @@ class Preprocessor(TransformerMixin, BaseEstimator):
         """Each output column's input column, and its name."""
         check_is_fitted(self)
         outputs = [(name, str(name)) for name in self.numeric_]
-        for name, shares in self.class_shares_.items():
-            outputs += [(name, f"{name}: share of {label}") for label in shares]
+        if encoder := self.target_encoder_:
+            labels = encoder.classes_[-1:] if encoder.target_type_ == "binary" else encoder.classes_
+            for name in self.target_encoded_:
+                outputs += [(name, f"{name}: share of {label}") for label in labels]
         for position, name in enumerate(self.categories_):
             pooled = getattr(self.encoder_, "infrequent_categories_", {position: None})[position]
             levels = self.encoder_.categories_[position]
@@ -225,7 +232,7 @@ class Preprocessor(TransformerMixin, BaseEstimator):
             outputs += [(name, f"{name} = {level}") for level in levels]
         return outputs
 
-    def _tamed(self, numbers: Floats) -> Floats:
+    def _imputed(self, numbers: Floats) -> Floats:
         return self.limits_.pull_in(np.where(np.isnan(numbers), self.medians_, numbers))
 
     def _levels(self, table: pd.DataFrame) -> NDArray[np.object_]:
@@ -239,7 +246,7 @@ def preprocessing_notes(X: Any) -> list[str]:
     """What a user should know of how `Preprocessor` will treat this table."""
     table = as_frame(X)
     numeric = [name for name in table if holds_numbers(table[name])]
-    notes = wild_value_notes(numeric_values(table, numeric), list(map(str, numeric)))
+    notes = outlier_notes(numeric_values(table, numeric), list(map(str, numeric)))
     return notes + [
         f"Column {name!r} has {levels:,} categories, so models see each one's share of the classes "
         "in the training rows, and not a column for each."
@@ -290,30 +297,26 @@ def whole_categories(X: Floats) -> Callable[[Floats], Floats]:
     return rounded
 
 
-def _class_indicators(y: Any) -> pd.DataFrame | None:
-    """A 0/1 column for each class, of which two classes need one. None if y is not classes."""
-    if y is None or type_of_target(y) not in ("binary", "multiclass"):
-        return None
-    indicators = pd.get_dummies(np.ravel(y), dtype=float)
-    return indicators.iloc[:, -1:] if indicators.shape[1] <= 2 else indicators
+def _as_text(table: pd.DataFrame, names: list[Any]) -> NDArray[np.object_]:
+    return np.column_stack([category_text(table[name]).to_numpy(dtype=object) for name in names])
 
 
-def _class_shares(levels: pd.Series, classes: pd.DataFrame) -> pd.DataFrame:
-    """For each level, how far its smoothed shares of the classes are from the whole table's."""
-    by_level = (classes - classes.mean()).groupby(levels)
-    return by_level.sum().div(by_level.size() + _RATE_PRIOR_ROWS, axis="index")
+def _target_encode(levels: NDArray, y: Any, groups: Any) -> tuple[TargetEncoder, Floats]:
+    """The encoder for new rows, and these rows' class shares, each from unrelated rows."""
+    labels = np.ravel(y)
+    folds = cut_folds(labels, groups, _TARGET_FOLDS, seed=0)
+    # The encoder wants each row in a fold. One in none, such as the earliest, gets no information.
+    untested = np.setdiff1d(np.arange(len(labels)), np.concatenate([[], *(b for _, b in folds)]))
+    encoder = TargetEncoder(smooth=_TARGET_PRIOR_ROWS, cv=[*folds, (np.arange(1), untested)])
+    with config_context(enable_metadata_routing=False):
+        shares = encoder.set_output(transform="default").fit_transform(levels, labels)
+    shares[untested] = np.resize(encoder.target_mean_, shares.shape[1])
+    return encoder.set_params(cv=_TARGET_FOLDS), shares
 
 
-def _look_up(shares: pd.DataFrame, levels: pd.Series) -> Floats:
-    return shares.reindex(levels, fill_value=0.0).to_numpy()
-
-
-def _out_of_fold_shares(levels: pd.Series, classes: pd.DataFrame) -> Floats:
-    fold_of = np.random.default_rng(0).permutation(len(levels)) % _RATE_FOLDS
-    shares = np.empty(classes.shape)
-    for own in fold_of == np.arange(_RATE_FOLDS)[:, None]:
-        shares[own] = _look_up(_class_shares(levels[~own], classes[~own]), levels[own])
-    return shares
+def array_preprocessor() -> Preprocessor:
+    """One that returns arrays, whatever scikit-learn's ``transform_output`` is set to."""
+    return Preprocessor().set_output(transform="default")
 
 
 @dataclass(frozen=True, eq=False)
@@ -330,7 +333,7 @@ class Encoded:
 
 
 def encode(dataset: Dataset) -> Encoded:
-    preprocessor = Preprocessor().fit(dataset.X)
+    preprocessor = array_preprocessor().fit(dataset.X)
     values = preprocessor.transform(dataset.X)
     centres, scales = np.zeros(values.shape[1]), np.ones(values.shape[1])
     if numbers := len(preprocessor.numeric_):

@@ -1,80 +1,115 @@
-"""Folds in which no row is tested on its relative: its copy, a row of its group, or its future."""
+"""Every fold, hold-out and sample, as positions of rows.
+
+No row is tested by a model of a related row. Throughout, `groups` says how rows are related: it is
+None, or each row's group, or two columns with each row's time and its group.
+"""
 
 import heapq
-from collections.abc import Iterator
-from itertools import product
+from collections.abc import Iterable, Iterator
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
-from sklearn.model_selection import BaseCrossValidator, StratifiedKFold
+from numpy.typing import ArrayLike
+from sklearn.model_selection import BaseCrossValidator, StratifiedKFold, check_cv
 from sklearn.utils import check_random_state
 
-from overlapcore.arrays import Indices, Mask
-from overlapcore.data.columns import typed_frame
+from overlapcore.arrays import Floats, Indices, Labels, Mask
 from overlapcore.errors import InputError
 
 RowSplit = tuple[Indices, Indices]
 """The positions of a fold's training rows, and of its test rows."""
 
+HOLD_OUT_PARTS = 3
 # Up to this share of repeated rows, plain stratified folds are kept, and each repeat is moved to
 # the fold of its group's first row.
 _FEW_MOVES = 0.02
 _TESTED_SHARE_OF_GROUPS = 1 / 3
-_SHUFFLES = 5
-_SPARSE_RUNS = 100
 
 
-class StratifiedFolds(BaseCrossValidator):
-    """Shuffled stratified folds. Given `groups`, no group is in more than one fold.
+def cut_folds(
+    y: ArrayLike,
+    groups: ArrayLike | None,
+    n_folds: int,
+    seed: Any,
+    *,
+    rows: Indices | None = None,
+    every_class: bool = False,
+    turns: Indices | None = None,
+) -> list[RowSplit]:
+    """Stratified folds that keep each group whole or, given times, train on earlier rows.
 
-    Without groups this is ``StratifiedKFold(shuffle=True)``. With them it does the job of
-    ``StratifiedGroupKFold``, which takes minutes on 100,000 groups. There are fewer than `n_splits`
-    folds if a class has too few rows, or groups, to be in each.
+    A class of one row or one group is only trained on. There may be no fold at all.
+
+    Parameters
+    ----------
+    rows : ndarray of int, optional
+        The rows to use; by default all.
+    every_class : bool, default=False
+        Cut fewer folds if a class is too small to be in each. A score of one fold needs that.
+    turns : ndarray of int, optional
+        Deal unrelated rows to the folds by these numbers, one for each of `rows`, in place of
+        ``StratifiedKFold``'s shuffle.
     """
-
-    __metadata_request__split = {"groups": True}  # noqa: RUF012 (scikit-learn's convention)
-
-    def __init__(self, n_splits: int, random_state: Any = None) -> None:
-        self.n_splits = n_splits
-        self.random_state = random_state
-
-    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
-        return self.n_splits if y is None else min(self.n_splits, *groups_by_class(y, groups))
-
-    def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[RowSplit]:
-        n_splits = self.get_n_splits(X, y, groups)
-        if n_splits < 2:
-            unit = "rows" if groups is None else "groups"
-            raise InputError(
-                f"Folds need 2 training {unit} of every class, and one has only 1. "
-                "Use more data, or a method that tunes nothing."
-            )
-        fold_of = np.empty(len(y), dtype=np.intp)
-        plain = StratifiedKFold(n_splits, shuffle=True, random_state=self.random_state)
-        for fold, (_, test) in enumerate(plain.split(y, y)):
-            fold_of[test] = fold
-        if groups is not None:
-            _, first, group_of = np.unique(pd.factorize(np.asarray(groups))[0], True, True)
-            # A stray copy or two should not reshuffle the table, and so change every score.
-            fold_of = fold_of[first[group_of]]
-            few = len(y) - len(first) <= _FEW_MOVES * len(y)
-            if not few or min(groups_by_class(y, fold_of)) < n_splits:
-                fold_of = assign_groups(y, groups, n_splits, check_random_state(self.random_state))
-        for fold in range(n_splits):
-            yield np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold)
+    rows = np.arange(len(np.asarray(y))) if rows is None else rows
+    codes = np.unique(np.asarray(y)[rows], return_inverse=True)[1]
+    own_groups = without_times(groups)
+    group_of = np.arange(len(rows)) if own_groups is None else pd.factorize(own_groups[rows])[0]
+    is_lone = groups_by_class(codes, group_of)[codes] < 2
+    testable = ~np.isin(group_of, group_of[is_lone])
+    if not testable.any():
+        return []
+    if has_times(groups):
+        times = np.asarray(groups)[rows, 0]
+        masks = _in_time_order(codes, group_of, times, testable, n_folds, seed)
+    else:
+        tested = codes[testable], group_of[testable]
+        if every_class:
+            n_folds = min(n_folds, groups_by_class(*tested).min())
+        fold_of = np.full(len(rows), -1)
+        if turns is not None:
+            fold_of[testable] = _deal(*tested, turns[testable], n_folds, seed)
+        elif n_folds > 1:
+            fold_of[testable] = _stratify(*tested, n_folds, seed)
+        masks = [(fold_of != fold, fold_of == fold) for fold in range(n_folds)]
+    return [(rows[train], rows[test]) for train, test in masks if train.any() and test.any()]
 
 
-class TimeFolds(BaseCrossValidator):
-    """Folds that train on earlier rows and test on later ones, with no group on both sides.
+def inner_folds(
+    X: Any,
+    y: Labels,
+    groups: ArrayLike | None,
+    cv: Any,
+    seed: Any,
+    *,
+    rows: Indices | None = None,
+    every_class: bool = False,
+) -> list[RowSplit]:
+    """An estimator's folds, from its `cv`: a count, a splitter or splits. See `cut_folds`.
 
-    `groups` has two columns: each row's time, and its group. The rows are cut into n_splits + 1
-    periods, and each period but the first is tested on all earlier ones. Of the groups that have
-    rows on both sides, a random third are only tested and the others only trained on. A period that
-    lacks a class to train on is skipped, and one that lacks a class to test joins its neighbour.
+    A splitter's fold is skipped if it lacks a class to train on. Unless the folds test two classes
+    between them, there are none.
+    """
+    if isinstance(cv, Integral):
+        if int(cv) < 2:
+            raise InputError(f"cv must be at least 2 folds, not {cv!r}.")
+        folds = cut_folds(y, groups, int(cv), seed, rows=rows, every_class=every_class)
+    else:
+        splitter = check_cv(cv, y, classifier=True)
+        given = splitter.split(X, y, groups_for(splitter, groups))
+        kept = (restrict(fold, np.arange(len(y)) if rows is None else rows) for fold in given)
+        n_classes = len(pd.unique(y))
+        folds = [(a, b) for a, b in kept if len(pd.unique(y[a])) == n_classes and len(b)]
+    tested = {label for _, test in folds for label in pd.unique(y[test])}
+    return folds if len(tested) > 1 else []
+
+
+class Folds(BaseCrossValidator):
+    """`cut_folds` as a scikit-learn splitter. Each fold tests every class that can be tested.
+
+    Without groups it is ``StratifiedKFold(shuffle=True)``. With them it does the job of
+    ``StratifiedGroupKFold``, which takes minutes on 100,000 groups.
     """
 
     __metadata_request__split = {"groups": True}  # noqa: RUF012 (scikit-learn's convention)
@@ -87,34 +122,54 @@ class TimeFolds(BaseCrossValidator):
         return self.n_splits if y is None else len(list(self.split(X, y, groups)))
 
     def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[RowSplit]:
-        times, group_of = np.asarray(groups).T
-        period = time_periods(times, self.n_splits + 1)
-        rng, codes = check_random_state(self.random_state), pd.factorize(np.asarray(y))[0]
-        lots = rng.permutation(len(codes))[pd.factorize(group_of)[0]]
+        labels, seed = np.asarray(y), self.random_state
+        if folds := inner_folds(X, labels, groups, self.n_splits, seed, every_class=True):
+            return iter(folds)
+        raise InputError(
+            "A class has too few training rows, groups or periods for inner folds. Use more data, "
+            "or a method that tunes nothing."
+        )
 
-        def fold(first: int, last: int) -> RowSplit:
-            train, test = period < first, (period >= first) & (period <= last)
-            on_both_sides = np.intersect1d(lots[train], lots[test])
-            count = round(_TESTED_SHARE_OF_GROUPS * len(on_both_sides))
-            train &= ~np.isin(lots, on_both_sides[:count])
-            test &= ~np.isin(lots, on_both_sides[count:])
-            return np.flatnonzero(train), np.flatnonzero(test)
 
-        def has_every_class(rows: Indices) -> bool:
-            return len(np.unique(codes[rows])) == codes.max() + 1
+def hold_out(y: Labels, groups: ArrayLike | None, seed: int | None) -> RowSplit:
+    """Test on a third of each class or, given times, on the latest third of the rows.
 
-        # Macro-F1 of a period without the minority would be 1 for never predicting it.
-        spans, first = [], period.min() + 1
-        for last in range(first, period.max() + 1):
-            train, test = fold(first, last)
-            if has_every_class(train) and not has_every_class(test):
-                continue
-            if has_every_class(train):
-                spans.append((first, last))
-            first = last + 1
-        if spans and all(map(has_every_class, fold(spans[-1][0], period.max()))):
-            spans[-1] = spans[-1][0], period.max()
-        return (fold(*span) for span in spans)
+    With no seed, the rows are taken in turn, so that adding some leaves the others in their part.
+    """
+    codes, turns = places_in_class(y)
+    rng = np.random.default_rng(seed or 0)
+    if groups is None and seed is not None:
+        drawn = draw_by_class(codes, np.round(np.bincount(codes) / HOLD_OUT_PARTS), rng)
+        turns = np.isin(np.arange(len(y)), drawn).astype(np.intp)
+    if has_times(groups):
+        folds = cut_folds(y, groups, HOLD_OUT_PARTS - 1, seed)[-1:]
+    else:
+        # The second part, because the first takes the rarest class's first group.
+        folds = cut_folds(y, groups, HOLD_OUT_PARTS, rng, turns=turns)[1:]
+    return folds[0] if folds else (np.arange(len(y)), np.arange(0))
+
+
+def has_times(groups: ArrayLike | None) -> bool:
+    return groups is not None and np.shape(groups)[1:] == (2,)
+
+
+def without_times(groups: ArrayLike | None) -> Labels | None:
+    """Each row's group alone, as scikit-learn's splitters take it."""
+    if groups is None:
+        return None
+    return np.asarray(groups)[:, 1] if has_times(groups) else np.ravel(groups)
+
+
+def groups_for(splitter: Any, groups: ArrayLike | None) -> Any:
+    return groups if isinstance(splitter, Folds) else without_times(groups)
+
+
+def groups_by_class(y: ArrayLike, groups: ArrayLike | None) -> Indices:
+    """How many groups hold each class, in sorted order. Without groups, each row is one."""
+    classes, codes = np.unique(np.asarray(y), return_inverse=True)
+    if groups is not None:
+        codes = pd.unique(pd.factorize(np.asarray(groups))[0] * len(classes) + codes) % len(classes)
+    return np.bincount(codes)
 
 
 def time_periods(times: ArrayLike, count: int) -> Indices:
@@ -124,34 +179,41 @@ def time_periods(times: ArrayLike, count: int) -> Indices:
     return (middle * count / len(position)).astype(np.intp)[position]
 
 
-def groups_by_class(y: ArrayLike, groups: ArrayLike | None) -> list[int]:
-    """How many groups hold each class, in sorted order. Without groups, each row is one."""
-    if groups is None:
-        return np.unique(np.asarray(y), return_counts=True)[1].tolist()
-    return pd.Series(np.asarray(groups)).groupby(np.asarray(y)).nunique().tolist()
+def restrict(split: RowSplit, rows: Indices) -> RowSplit:
+    """The split without any row that is not among `rows`."""
+    train, test = (part[np.isin(part, rows)] for part in map(np.asarray, split))
+    return train, test
 
 
-def pool_tiny_classes(codes: Indices, groups: ArrayLike | None, n_folds: int) -> Indices | None:
-    """Class codes to stratify by. None unless two classes have two rows, or groups, each.
+def _stratify(codes: Indices, groups: Indices, n_folds: int, seed: Any) -> Indices:
+    fold_of = places_in_class(codes)[1]  # A class with fewer rows than folds has one in each.
+    if len(large := np.flatnonzero(np.bincount(codes)[codes] >= n_folds)):
+        plain = StratifiedKFold(n_folds, shuffle=True, random_state=seed)
+        for fold, (_, test) in enumerate(plain.split(large, codes[large])):
+            fold_of[large[test]] = fold
+    _, first, group_of = np.unique(groups, return_index=True, return_inverse=True)
+    # A stray duplicate or two should not reshuffle the table, and so change every score.
+    fold_of = fold_of[first[group_of]]
+    few_moved = len(codes) - len(first) <= _FEW_MOVES * len(codes)
+    reachable = groups_by_class(codes, groups).clip(max=n_folds)
+    if few_moved and (groups_by_class(codes, fold_of) == reachable).all():
+        return fold_of
+    return _assign_groups(codes, groups, n_folds, check_random_state(seed))
 
-    A class too small for `n_folds` counts as the largest, so that it does not lower the number of
-    folds. The two largest classes always stay apart.
-    """
-    sizes = np.array(groups_by_class(codes, groups))
-    if (sizes > 1).sum() < 2:
-        return None
-    tiny = sizes < min(np.sort(sizes)[-2], n_folds)
-    return np.where(tiny[codes], sizes.argmax(), codes)
+
+def _deal(codes: Indices, groups: Indices, turns: Indices, n_folds: int, seed: Any) -> Indices:
+    if len(pd.unique(groups)) == len(groups):
+        return turns % n_folds
+    return _assign_groups(codes, groups, n_folds, np.random.default_rng(seed))
 
 
-def assign_groups(y: ArrayLike, groups: ArrayLike, n_folds: int, rng: Any) -> Indices:
+def _assign_groups(codes: Indices, groups: Indices, n_folds: int, rng: Any) -> Indices:
     """Each row's fold, such that groups stay whole and every class is spread evenly.
 
     Classes are placed from the rarest up, and their largest groups first. Each group goes to the
     fold that has the fewest rows of that class, and of those to the smallest.
     """
-    codes = np.unique(np.asarray(y), return_inverse=True)[1]
-    group_of = pd.factorize(np.asarray(groups))[0]
+    group_of = pd.factorize(groups)[0]
     sizes = np.bincount(group_of)
     fold_of_group = np.full(len(sizes), -1)
     for code in np.argsort(np.bincount(codes), kind="stable"):
@@ -169,98 +231,102 @@ def assign_groups(y: ArrayLike, groups: ArrayLike, n_folds: int, rng: Any) -> In
     return fold_of_group[group_of]
 
 
-def restrict(split: RowSplit, rows: Indices) -> RowSplit:
-    """The split without any row that is not among `rows`."""
-    train, test = (part[np.isin(part, rows)] for part in map(np.asarray, split))
-    return train, test
+def _in_time_order(
+    codes: Indices, groups: Indices, times: Floats, testable: Mask, n_folds: int, seed: Any
+) -> list[tuple[Mask, Mask]]:
+    """Cut the rows into n_folds + 1 periods, and test each but the first on all earlier ones.
 
-
-def find_copies(X: Any, y: ArrayLike, groups: ArrayLike | None = None) -> Indices | None:
-    """A group number for each row, shared by its copies and its `groups`. None if none is a copy.
-
-    Rows with equal features are copies unless chance explains them, as it does in a table of a few
-    discrete columns. Shuffling each column within its class shows what chance would give.
+    Of the groups that have rows on both sides, a random third are only tested and the others only
+    trained on. A period that lacks a class to train on is skipped, and one that lacks a class to
+    test joins its neighbour.
     """
-    hashes = _cell_hashes(X)
-    pattern = pd.factorize(hashes.sum(axis=0))[0]
-    group_of = np.arange(len(pattern)) if groups is None else pd.factorize(np.asarray(groups))[0]
-    # Repeats within a group already share a fold, and say nothing about the others.
-    judged = ~pd.DataFrame({"pattern": pattern, "group": group_of}).duplicated().to_numpy()
-    if judged.sum() == pattern.max() + 1:
-        return None
-    codes = pd.factorize(np.asarray(y))[0]
-    copied = np.isin(pattern, _copied_patterns(hashes[:, judged], pattern[judged], codes[judged]))
-    if not copied.any():
-        return None
-    n_groups = group_of.max() + 1
-    edges = np.ones(copied.sum()), (group_of[copied], n_groups + pattern[copied])
-    graph = sparse.coo_array(edges, shape=(n_groups + pattern.max() + 1,) * 2)
-    return connected_components(graph, directed=False)[1][group_of].astype(np.intp)
+    period = time_periods(times, n_folds + 1)
+    rng = seed if isinstance(seed, np.random.Generator) else check_random_state(seed)
+    lots = rng.permutation(len(codes))[groups]
+    n_classes = len(np.unique(codes[testable]))
+
+    def fold(first: int, last: int) -> tuple[Mask, Mask]:
+        train, test = period < first, (period >= first) & (period <= last) & testable
+        on_both_sides = np.intersect1d(lots[train], lots[test])
+        count = round(_TESTED_SHARE_OF_GROUPS * len(on_both_sides))
+        only_tested, only_trained = on_both_sides[:count], on_both_sides[count:]
+        return train & ~np.isin(lots, only_tested), test & ~np.isin(lots, only_trained)
+
+    def has_every_class(part: Mask) -> bool:
+        return len(np.unique(codes[part & testable])) == n_classes
+
+    # Macro-F1 of a period without the minority would be 1 for never predicting it.
+    spans, first = [], period.min() + 1
+    for last in range(first, period.max() + 1):
+        train, test = fold(first, last)
+        if has_every_class(train) and not has_every_class(test):
+            continue
+        if has_every_class(train):
+            spans.append((first, last))
+        first = last + 1
+    if spans and all(map(has_every_class, fold(spans[-1][0], period.max()))):
+        spans[-1] = spans[-1][0], period.max()
+    return [fold(*span) for span in spans]
 
 
-def _copied_patterns(hashes: NDArray[np.uint64], pattern: Indices, codes: Indices) -> Indices:
-    sizes = np.bincount(pattern)
-    # One row that fills much of the table, such as all zeros, is a default and not a copy.
-    typical = (
-        pd.Series(sizes).groupby(pd.Series(codes).groupby(pattern).first()).transform("median")
-    )
-    usable = ~((sizes >= 0.05 * len(pattern)) & (sizes >= 10 * typical.to_numpy()))[pattern]
-    hashes, pattern, codes = hashes[:, usable], pattern[usable], codes[usable]
-
-    rng = np.random.default_rng(0)
-    members = [codes == code for code in np.unique(codes)]
-    shuffled = np.empty((_SHUFFLES, len(codes)), dtype=np.uint64)
-    for draw, rows in product(shuffled, members):
-        draw[rows] = rng.permuted(hashes[:, rows], axis=1).sum(axis=0)
-
-    def is_copied(rows: Mask) -> bool:
-        repeats, by_chance = _repeats(pattern[rows]), np.mean([_repeats(d[rows]) for d in shuffled])
-        return bool(repeats > 2 * by_chance + 2 * by_chance**0.5) or _repeats_alone(
-            pattern[rows], pattern[~rows], rng
-        )
-
-    suspect = [rows for rows in (*members, np.ones(len(codes), dtype=bool)) if is_copied(rows)]
-    found = np.unique(pattern[np.any(suspect, axis=0)]) if suspect else pattern[:0]
-    return found[sizes[found] > 1]
+def places_in_class(y: ArrayLike, rng: Any = None) -> tuple[Indices, Indices]:
+    """Each row's class as a number, and its place among that class's rows: random, given `rng`."""
+    _, codes, counts = np.unique(np.asarray(y), return_inverse=True, return_counts=True)
+    order = np.arange(len(codes)) if rng is None else rng.permutation(len(codes))
+    places = np.argsort(order[np.argsort(codes[order], kind="stable")])
+    return codes, places - (np.cumsum(counts) - counts)[codes]
 
 
-def _repeats_alone(own: Indices, others: Indices, rng: np.random.Generator) -> bool:
-    """Whether most of a class's rows repeat, and the other classes' hardly do.
-
-    With few columns or many copies, shuffled copies collide almost as often as the copies do.
-    """
-    sizes = np.unique(own, return_counts=True)[1]
-    if len(sizes) <= 2 or 2 * len(sizes) > len(own) or len(others) == 0:
-        return False
-    if 20 * _repeats(others) < len(others):
-        return True
-    # Chance leaves many rows single, unless the others are crowded too. Copying leaves none.
-    size = min(len(own), len(others))
-    here, there = (size - _repeats(rng.permutation(each)[:size]) for each in (own, others))
-    return bool((sizes == 1).mean() < 0.2 and 2 * there > size and 2 * here < there)
-
-
-def _repeats(values: NDArray) -> int:
-    return len(values) - len(pd.unique(values))
-
-
-def _cell_hashes(X: Any) -> NDArray[np.uint64]:
-    """Columns × rows of random numbers, equal where a column's cells are. Their sum names a row."""
-    rng = np.random.default_rng(0)
-    if sparse.issparse(X):  # Too wide to make dense, so runs of columns are summed.
-        width = X.shape[1]
-        runs = np.arange(width) * min(width, _SPARSE_RUNS) // width
-        X = (X @ sparse.csr_array((rng.random(width), (np.arange(width), runs)))).toarray()
-    elif isinstance(X, np.ndarray):
-        X = X.reshape(len(X), -1)
-    columns = (pd.factorize(each, use_na_sentinel=False) for _, each in typed_frame(X).items())
-    hashes = [
-        rng.integers(2**64, size=len(values), dtype=np.uint64)[at] * (not _is_serial(values, at))
-        for at, values in columns
+def draw_by_class(codes: ArrayLike, quotas: Iterable[float], rng: np.random.Generator) -> Indices:
+    """For the classes 0, 1, … in turn, that many random rows (or all it has), in random order."""
+    drawn = [
+        rng.permutation(np.flatnonzero(np.equal(codes, code)))[: int(quota)]
+        for code, quota in enumerate(quotas)
     ]
-    return np.array(hashes, dtype=np.uint64)
+    return np.concatenate(drawn)
 
 
-def _is_serial(values: pd.Index, at: Indices) -> bool:
-    """Text or whole numbers that never repeat would tell copies apart, as an ID does."""
-    return len(values) == len(at) and (values.dtype != float or bool((values % 1 == 0).all()))
+def stratified_sample(y: ArrayLike, size: int, seed: int = 0, *, at_least: int = 1) -> Indices:
+    """About `size` rows in the classes' proportions, but `at_least` of each class that has them."""
+    _, codes, counts = np.unique(np.asarray(y), return_inverse=True, return_counts=True)
+    quotas = np.round(min(1.0, size / len(codes)) * counts).clip(min=at_least)
+    return np.sort(draw_by_class(codes, quotas, np.random.default_rng(seed)))
+
+
+def capped_sample(y: ArrayLike, size: int, seed: int = 0, *, at_least: int = 1) -> Indices:
+    """About `size` rows. Only the largest classes are cut, all to one size."""
+    _, codes, counts = np.unique(np.asarray(y), return_inverse=True, return_counts=True)
+    sizes = np.sort(counts)
+    left = size - (sizes.cumsum() - sizes)
+    quota = max(at_least, (left / np.arange(len(sizes), 0, -1)).max())
+    return np.sort(draw_by_class(codes, [quota] * len(sizes), np.random.default_rng(seed)))
+
+
+def undersample(
+    y: ArrayLike, label: object, keep: float, seed: int | None = 0, groups: ArrayLike | None = None
+) -> Indices:
+    """Keep the share `keep` of one class (at least one row), and all other rows.
+
+    It is nested: with one seed, the rows kept at 20% are among those kept at 40%. With
+    `groups`, one that holds no other class goes whole, so a removed row leaves no duplicate.
+    Mixed groups, such as sites, lose single rows, and so keep both classes.
+    """
+    if not 0 < keep <= 1:
+        raise InputError(f"The share kept must be above 0 and at most 1, not {keep}.")
+    in_class = np.asarray(y) == label
+    shuffled = np.random.default_rng(seed).permutation(np.flatnonzero(in_class))
+    if groups is not None:
+        # Each group takes the place of its first row, so that large ones are no likelier to stay.
+        group_of = pd.factorize(np.asarray(groups))[0]
+        mixed = np.isin(group_of, group_of[~in_class])
+        own = pd.factorize(np.where(mixed, -1 - np.arange(len(mixed)), group_of)[in_class])[0]
+        places = np.argsort(shuffled)[np.unique(own, return_index=True)[1]]
+        shuffled = np.flatnonzero(in_class)[np.argsort(places[own], kind="stable")]
+    kept = ~in_class
+    kept[shuffled[: rows_kept(len(shuffled), keep)]] = True
+    return np.flatnonzero(kept)
+
+
+def rows_kept(rows: int, keep: float) -> int:
+    """How many of a class's rows `undersample` keeps."""
+    return max(1, round(keep * rows))

@@ -12,13 +12,16 @@ from numpy.typing import ArrayLike
 from overlapcore.arrays import Floats, Indices
 from overlapcore.data.columns import typed_frame
 from overlapcore.data.dataset import Dataset
-from overlapcore.data.preprocess import Preprocessor, encode, preprocessing_notes
-from overlapcore.data.sampling import stratified_sample
-from overlapcore.data.splitting import time_periods
+from overlapcore.data.preprocess import (
+    array_preprocessor,
+    encode,
+    preprocessing_notes,
+)
+from overlapcore.data.splitting import stratified_sample, time_periods
 from overlapcore.diagnosis import measures
-from overlapcore.diagnosis.coverage import Coverage, cut_folds, settle_widths, width_notes
+from overlapcore.diagnosis.coverage import Coverage, coverage_folds, settle_widths, width_notes
 from overlapcore.diagnosis.error_split import ErrorSplit, split_error
-from overlapcore.diagnosis.held_out import HeldOut, class_codes, class_means, hold_out
+from overlapcore.diagnosis.held_out import HeldOut, class_codes, class_means, cross_validate
 from overlapcore.diagnosis.measures import ROW_TYPES
 from overlapcore.diagnosis.result import Diagnosis
 from overlapcore.diagnosis.verdict import judge
@@ -39,6 +42,7 @@ from overlapcore.models.detector import (
 )
 from overlapcore.models.svdd import DEFAULT_NU
 from overlapcore.models.width import AUTO, SEARCHED_ROWS
+from overlapcore.notices import Option
 from overlapcore.text import counted
 
 # Up to this many rows, the neighbour measures use every row.
@@ -77,7 +81,8 @@ def diagnose(
     ----------
     X : array-like of shape (n_samples, n_features), or Dataset
     y : array-like of shape (n_samples,), optional
-        The classes. Leave it out if X is a `Dataset`.
+        The classes. Leave it out if X is a `Dataset`. A loaded data set's X and y bring its groups
+        and times with them.
     groups : array-like of shape (n_samples,), optional
         Rows of one group, such as a patient's visits, are held out together and do not count as
         each other's neighbours.
@@ -122,13 +127,15 @@ def diagnose(
     """
     dataset = _as_table(Dataset.from_arrays(X, y, groups).grouped)
     settings, seed = DetectorSettings(as_pairs(nu), as_pairs(width), exact), random_state
-    detector, group_of = settings.build(), _relatives(dataset)
+    detector, group_of = settings.build(), _relations(dataset)
     every_row = exact if every_row is None else every_row
     labels, codes = dataset.labels, class_codes(dataset)
     sizes = np.bincount(codes)
 
     progress(0.0, "Testing boundaries on unseen rows")
-    cut = partial(cut_folds, dataset.X, labels, Preprocessor(), split_keys=dataset.split_keys)
+    cut = partial(
+        coverage_folds, dataset.X, labels, array_preprocessor(), split_keys=dataset.split_keys
+    )
     folds = cut(rows_per_class=_COVERAGE_ROWS_PER_CLASS, seed=seed)
     searches = settle_widths(
         detector, folds.classes, lambda: folds if sizes.max() <= SEARCHED_ROWS else cut(seed=seed)
@@ -148,7 +155,7 @@ def diagnose(
     tree, n1 = _n1(X, codes, group_of, seed)
 
     progress(0.5, "Testing learners on unseen rows")
-    held, held_notes = hold_out(dataset, seed)
+    held, held_notes = cross_validate(dataset, seed)
     errors = split_error(held) if held else None
 
     progress(0.9, "Finding where the classes mix")
@@ -231,7 +238,7 @@ def _as_table(data: Dataset) -> Dataset:
     return replace(data, X=table, y=data.y.astype("str"), positive=str(data.positive))
 
 
-def _relatives(data: Dataset) -> Indices | None:
+def _relations(data: Dataset) -> Indices | None:
     """A column for each way in which rows are related: by group, and by period of time."""
     ways = [] if data.groups is None else [pd.factorize(data.groups)[0]]
     if data.times is not None:
@@ -239,7 +246,10 @@ def _relatives(data: Dataset) -> Indices | None:
     if ways and measures.fewest_unrelated(np.column_stack(ways)) == 0:
         raise InputError(
             "A row shares its group or its time with every other, so it has no neighbour to be "
-            "judged by. Choose a column with more groups (--group) or times (--time)."
+            "judged by. Choose a column with more groups or times",
+            Option("group"),
+            Option("time"),
+            ".",
         )
     return np.column_stack(ways) if ways else None
 
@@ -256,8 +266,9 @@ def _protocol(data: Dataset, held: HeldOut | None) -> str:
 def _table_notes(data: Dataset) -> list[str]:
     notes = preprocessing_notes(data.X) if data.original is None else []
     if data.split_keys is not None:
-        apart = ["its copies or its group"] * (data.groups is not None)
-        apart += [f"its own period, of {_PERIODS}"] * (data.times is not None)
+        apart = [] if data.groups is None else ["its copies or its group"]
+        if data.times is not None:
+            apart.append(f"its own period, of {_PERIODS}")
         notes.append(
             f"{data.describe_folds()}. A row's neighbours never come from {', nor '.join(apart)}."
         )

@@ -12,8 +12,7 @@ from sklearn.base import clone
 from sklearn.utils import check_array
 
 from overlapcore.arrays import Floats, Labels
-from overlapcore.data.sampling import draw_by_class, stratified_sample
-from overlapcore.data.splitting import TimeFolds, assign_groups
+from overlapcore.data.splitting import cut_folds, draw_by_class, places_in_class, stratified_sample
 from overlapcore.models.detector import OverlapDetector, unfitted_svdds
 from overlapcore.models.svdd import SVDD, held_out_coverage, suggest_width
 from overlapcore.models.width import (
@@ -96,7 +95,7 @@ class CoverageFolds:
         return held_out_coverage(svdd, self.splits[code])
 
 
-def cut_folds(
+def coverage_folds(
     X: Any,
     y: ArrayLike,
     preprocessor: Any = None,
@@ -113,34 +112,22 @@ def cut_folds(
     Examples
     --------
     >>> X = [[0.0]] * 5 + [[1.0], [2.0]]
-    >>> cut_folds(X, list("aaaaabb")).coverage(OverlapDetector()).by_class
+    >>> coverage_folds(X, list("aaaaabb")).coverage(OverlapDetector()).by_class
     {'a': 1.0, 'b': 0.0}
     """
     table = X if isinstance(X, np.ndarray) and X.ndim == 2 else pd.DataFrame(X)
     classes, codes, counts = np.unique(np.asarray(y), return_inverse=True, return_counts=True)
     rng = np.random.default_rng(seed)
-    fold_of = np.full(len(codes), -1)
-    for chosen in draw_by_class(codes, [rows_per_class] * len(classes), rng):
-        fold_of[chosen] = np.arange(len(chosen)) % FOLDS
-    used = np.flatnonzero(fold_of >= 0)
-    if split_keys is not None and split_keys.ndim == 2:
-        pairs = list(TimeFolds(FOLDS, seed).split(codes, codes, split_keys))
-    else:
-        if split_keys is not None:
-            fold_of[used] = assign_groups(codes[used], split_keys[used], FOLDS, rng)
-        tested = [fold_of == fold for fold in range(FOLDS)]
-        pairs = [
-            (np.flatnonzero(~each), np.flatnonzero(each))
-            for each in tested
-            if 0 < each.sum() < len(used)
-        ]
-
+    drawn = draw_by_class(codes, [rows_per_class] * len(classes), rng)
+    used, turns = np.sort(drawn), places_in_class(codes[drawn])[1][np.argsort(drawn)]
+    unused = np.setdiff1d(np.arange(len(codes)), used)
     splits: list[list[tuple[Floats, Floats]]] = [[] for _ in classes]
     used_rows = table.take(used, axis=0)
-    for training, test in pairs:
-        in_training, held_out = (np.isin(used, rows, kind="table") for rows in (training, test))
+    for known, test in cut_folds(codes, split_keys, FOLDS, rng, rows=used, turns=turns):
+        in_training, held_out = (np.isin(used, rows, kind="table") for rows in (known, test))
         values = used_rows
         if preprocessor is not None:
+            training = np.union1d(known, unused) if len(unused) else known
             if len(training) > _PREPROCESSING_ROWS:
                 training = training[stratified_sample(codes[training], _PREPROCESSING_ROWS, seed)]
             values = clone(preprocessor).fit(table.take(training, axis=0)).transform(values)

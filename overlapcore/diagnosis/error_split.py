@@ -35,7 +35,8 @@ class Gain(NamedTuple):
     def __str__(self) -> str:
         if self.measured <= 0:
             return "no gain"
-        return f"{100 * self.measured:.1f} points less" + ", within noise" * (not self.clear)
+        text = f"{100 * self.measured:.1f} points less"
+        return text if self.clear else f"{text}, within noise"
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Each row's class probabilities from models that saw neither it nor its relatives."""
+"""Each row's class probabilities from models that saw neither it nor a related row."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,9 +9,8 @@ from sklearn.linear_model import LogisticRegression
 
 from overlapcore.arrays import Floats, Indices, Mask
 from overlapcore.data.dataset import Dataset
-from overlapcore.data.preprocess import Preprocessor
-from overlapcore.data.sampling import draw_by_class
-from overlapcore.data.splitting import RowSplit, groups_by_class
+from overlapcore.data.preprocess import array_preprocessor
+from overlapcore.data.splitting import RowSplit, capped_sample, cut_folds, groups_by_class
 from overlapcore.models.reference import ReferenceClassifier
 from overlapcore.models.relevance import column_relevance
 from overlapcore.text import quoted
@@ -20,7 +19,7 @@ FEWEST_ROWS = 10
 """A smaller class is left out: its error rate would say next to nothing."""
 MOST_ROWS = 6_000
 _FOLDS = 5
-# Fewer missing cells can show nothing, and would only add an idle column.
+# Fewer missing cells can show nothing, and would only add an uninformative column.
 _FEWEST_GAPS = 5
 # Not 0, so that every class stays among the training rows.
 _DOUBTED_WEIGHT = 0.01
@@ -77,13 +76,13 @@ class HeldOut:
         return worth
 
 
-def hold_out(data: Dataset, seed: int) -> tuple[HeldOut | None, list[str]]:
+def cross_validate(data: Dataset, seed: int) -> tuple[HeldOut | None, list[str]]:
     """Cross-validate logistic regression and the reference model. Also returns notes.
 
     The result is None if fewer than two classes can be trained on and tested.
     """
     sizes, codes = np.array(list(data.counts.values())), class_codes(data)
-    judged = (sizes >= FEWEST_ROWS) & (np.array(groups_by_class(codes, data.groups)) >= 2)
+    judged = (sizes >= FEWEST_ROWS) & (groups_by_class(codes, data.groups) >= 2)
     if judged.sum() < 2:
         return None, []
     table, notes = data, []
@@ -96,8 +95,7 @@ def hold_out(data: Dataset, seed: int) -> tuple[HeldOut | None, list[str]]:
         )
     sample = sample_keeping_small_classes(table, seed)
     codes = class_codes(sample)
-    splits = list(sample.splitter(_FOLDS, seed).split(codes, codes, sample.split_keys))
-    splits = [each for each in splits if len(np.unique(codes[each[0]])) == judged.sum()]
+    splits = cut_folds(codes, sample.split_keys, _FOLDS, seed, every_class=True)
     tested = np.sort(np.concatenate([codes[:0], *(test for _, test in splits)]))
     if len(np.unique(codes[tested])) < judged.sum():
         return None, ["The groups or times allow no folds that train on and test every class."]
@@ -140,13 +138,7 @@ def _gap_notes(data: Dataset) -> list[str]:
 
 def sample_keeping_small_classes(data: Dataset, seed: int) -> Dataset:
     """At most about `MOST_ROWS` rows. Only the largest classes are cut, all to one size."""
-    if len(data.y) <= MOST_ROWS:
-        return data
-    sizes = np.sort(list(data.counts.values()))
-    left = MOST_ROWS - (sizes.cumsum() - sizes)
-    quota = max(FEWEST_ROWS, int((left / np.arange(len(sizes), 0, -1)).max()))
-    drawn = draw_by_class(class_codes(data), [quota] * len(sizes), np.random.default_rng(seed))
-    return data.take(np.sort(np.concatenate(drawn)))
+    return data.take(capped_sample(data.labels, MOST_ROWS, seed, at_least=FEWEST_ROWS))
 
 
 def _plain(
@@ -165,9 +157,9 @@ def _plain(
 
 
 def _reference(data: Dataset, splits: list[RowSplit], seed: int) -> Floats:
-    codes, preprocessor = class_codes(data), Preprocessor()
+    codes, preprocessor = class_codes(data), array_preprocessor()
     X = np.hstack([preprocessor.fit_transform(data.X, codes), missing_indicators(data.X)])
-    if not preprocessor.class_shares_:
+    if not preprocessor.target_encoded_:
         model = ReferenceClassifier(cv=splits, random_state=seed).fit(X, codes)
         tested = np.concatenate([test for _, test in splits])
         return _normalised(model.oof_probabilities_ / np.bincount(codes[tested]))
@@ -175,15 +167,16 @@ def _reference(data: Dataset, splits: list[RowSplit], seed: int) -> Floats:
     balanced = np.full((len(codes), len(data.classes)), np.nan)
     for train, test in splits:
         known, unseen = _encoded(data, train, test)
-        groups = None if data.groups is None else data.groups[train]
+        groups = data.take(train).split_keys
         model = ReferenceClassifier(cv=3, random_state=seed).fit(known, codes[train], groups)
         balanced[test] = model.predict_proba(unseen) / np.bincount(codes[train])
     return _normalised(balanced)
 
 
 def _encoded(data: Dataset, train: Indices, test: Indices) -> tuple[Floats, Floats]:
-    preprocessor, gaps = Preprocessor(), missing_indicators(data.X).to_numpy()
-    known = preprocessor.fit_transform(data.X.iloc[train], data.labels[train])
+    preprocessor, gaps = array_preprocessor(), missing_indicators(data.X).to_numpy()
+    training = data.take(train)
+    known = preprocessor.fit_transform(training.X, training.labels, training.split_keys)
     unseen = preprocessor.transform(data.X.iloc[test])
     return np.hstack([known, gaps[train]]), np.hstack([unseen, gaps[test]])
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from overlapcore.arrays import Floats, Indices, Mask
 from overlapcore.models.kernel import row_blocks
+from overlapcore.notices import Notice, Option
 from overlapcore.text import quoted
 
 NEIGHBOURS = 5
@@ -59,7 +60,7 @@ def foreign_neighbours(
     query's own class, or −1. Rows tied for the last place share it equally, so the order of the
     table plays no part. In a table of under six rows, all the others are the neighbours.
 
-    `groups` has a column for each way in which rows can be related. Relatives are never neighbours.
+    `groups` has a column for each way in which rows can be related. Those are never neighbours.
     """
     k = min(NEIGHBOURS, fewest_unrelated(np.arange(len(X))[:, None] if groups is None else groups))
     same_class = np.full(len(queries), -1)
@@ -211,10 +212,8 @@ def giveaway_notes(X: pd.DataFrame, codes: Indices) -> list[str]:
     subject = (
         f"Column {quoted(names)}" if len(names) == 1 else f"Each of the columns {quoted(names)}"
     )
-    return [
-        f"{subject} alone gives the label away. If it is not known before the label is, leave it "
-        "out (--ignore)."
-    ]
+    advice = "If it is not known before the label is, leave it out"
+    return [Notice(f"{subject} alone gives the label away. {advice}", Option("ignore"), ".")]
 
 
 def count_duplicates(X: pd.DataFrame, codes: Indices) -> tuple[int, int]:

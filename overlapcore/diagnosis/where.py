@@ -10,7 +10,8 @@ from sklearn.tree import DecisionTreeClassifier
 
 from overlapcore.arrays import Floats, Mask
 from overlapcore.data.dataset import Dataset
-from overlapcore.data.preprocess import Preprocessor
+from overlapcore.data.preprocess import array_preprocessor
+from overlapcore.data.splitting import cut_folds
 from overlapcore.diagnosis.error_split import least_error_among
 from overlapcore.diagnosis.held_out import (
     HeldOut,
@@ -27,7 +28,7 @@ SUSPECT_COLUMNS = ["row", "label", "likelier label", "probability of label", "fi
 _MOST_RULES = 6
 _LEVELS_TRIED = 20
 _LEEWAY = 0.005
-# One class has the upper hand at these odds, if they hold at equal class sizes too.
+# One class dominates at these odds, if they hold at equal class sizes too.
 _CLEAR_ODDS = 4
 # Overlap alone leaves only a few right labels in a thousand with a lower probability.
 _IMPLAUSIBLE = 0.02
@@ -68,14 +69,15 @@ class Rule:
         if not self.overlap:
             return "mixed, but no clear overlap"
         most = max(self.counts.values())
-        return "overlap" + " at equal class sizes" * (most >= _CLEAR_ODDS * (self.rows - most))
+        lopsided = most >= _CLEAR_ODDS * (self.rows - most)
+        return "overlap at equal class sizes" if lopsided else "overlap"
 
     @property
     def mix(self) -> str:
         """The three commonest classes' shares."""
         present = [(name, count) for name, count in self.counts.items() if count]
         shown = [f"{_share(count / self.rows)} “{name}”" for name, count in present[:3]]
-        return ", ".join(shown + ["…"] * (len(present) > 3))
+        return ", ".join([*shown, "…"] if len(present) > 3 else shown)
 
 
 @dataclass(frozen=True)
@@ -118,7 +120,7 @@ class _Condition:
 def find_rules(held: HeldOut, seed: int) -> tuple[Rule, ...]:
     """The leaves of a small tree grown on some rows and counted on the others, most mixed first."""
     data = held.table
-    splits = list(data.splitter(2, seed).split(data.labels, data.labels, data.split_keys))
+    splits = cut_folds(data.labels, data.split_keys, 2, seed)
     if not splits:
         return ()
     grown, counted = map(data.take, splits[-1])
@@ -216,8 +218,8 @@ def _share(share: float) -> str:
 def separating_columns(held: HeldOut) -> tuple[str, ...]:
     """The columns with significant evidence about the class, alone or with others; best first."""
     data, codes = held.tested, held.codes
-    preprocessor, gaps = Preprocessor(), missing_indicators(data.X)
-    X = np.hstack([preprocessor.fit_transform(data.X, codes), gaps])
+    preprocessor, gaps = array_preprocessor(), missing_indicators(data.X)
+    X = np.hstack([preprocessor.fit_transform(data.X, codes, data.split_keys), gaps])
     sources = [*preprocessor.source_columns(), *gaps]
     # The test takes rows as independent. So it gets only as many as they are worth, across groups.
     groups = np.arange(len(X)) if data.groups is None else data.groups

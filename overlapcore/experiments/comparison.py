@@ -23,6 +23,7 @@ from overlapcore.experiments.plan import make_plan
 from overlapcore.experiments.results import Results
 from overlapcore.experiments.runner import run_plan
 from overlapcore.experiments.settings import Settings, look_up
+from overlapcore.notices import Notice
 
 _DEFAULT_LEARNER = "svm"
 
@@ -58,7 +59,8 @@ def compare(
           ``("separating", LogisticRegression())``.
     X : array-like of shape (n_samples, n_features), or Dataset
     y : array-like of shape (n_samples,), optional
-        The classes. Leave it out if X is a `Dataset`.
+        The classes. Leave it out if X is a `Dataset`. A loaded data set's X and y bring its groups,
+        times and positive class with them.
     cv : int, splitter or iterable of (train, test), default=10
         A count gives shuffled stratified folds that keep each group, and each row's copies,
         together. The built-in methods' inner folds keep groups together too, and if every fold
@@ -216,8 +218,10 @@ def _with_baselines(contenders: list[Contender], add: bool) -> list[Contender]:
 
 def _report_failures(results: Results) -> None:
     failed = results.fits.dropna(subset="error").drop_duplicates(["method", "learner"])
-    lines = [f"{results.label_of(f.method, f.learner)}: {f.error}" for f in failed.itertuples()]
+    lines = [
+        Notice(results.label_of(f.method, f.learner), ": ", f.error) for f in failed.itertuples()
+    ]
     if results.fits["error"].notna().all():
-        raise InputError(f"Every method failed. {lines[0]}")
+        raise InputError("Every method failed. ", lines[0])
     for line in lines:
         warnings.warn(line, FitFailedWarning, stacklevel=3)

@@ -14,7 +14,8 @@ from overlapcore.experiments.estimator_factory import EstimatorFactory
 from overlapcore.experiments.learners import LEARNERS, Learner
 from overlapcore.experiments.methods import METHODS, Family, Method
 from overlapcore.experiments.settings import look_up
-from overlapcore.models.schemes.rows import settings_key
+from overlapcore.models.rows import settings_key
+from overlapcore.notices import Private
 
 T = TypeVar("T")
 
@@ -35,7 +36,9 @@ class Portable(Generic[T]):
     @cached_property
     def value(self) -> T:
         if isinstance(self._pickled, str):
-            raise InputError(f"It cannot be sent to a worker ({self._pickled}). Use one process.")
+            raise InputError(
+                "It cannot be sent to a worker (", Private(self._pickled), "). Use one process."
+            )
         return cloudpickle.loads(self._pickled)
 
     @cached_property
@@ -63,8 +66,6 @@ class Contender:
         Its key in `METHODS`; None for a user's estimator.
     parts : Portable
         Its `Method` and `Learner`. Read them through `definition` and `base_learner`.
-    trusted : bool
-        Whether it is known not to modify its input. Otherwise it gets a copy of the fold's arrays.
     preprocess : bool
         Whether it is given the output of `Preprocessor`, or X as it is.
     baseline : Contender or None
@@ -76,7 +77,6 @@ class Contender:
     label: str = field(compare=False)
     key: str | None = field(compare=False, repr=False)
     parts: Portable[tuple[Method, Learner | None]] = field(compare=False, repr=False)
-    trusted: bool = field(default=True, compare=False, repr=False)
     preprocess: bool = field(default=True, compare=False, repr=False)
     baseline: "Contender | None" = field(default=None, compare=False, repr=False)
 
@@ -88,20 +88,19 @@ class Contender:
             if not (isinstance(learner, str) and learner == OWN_LEARNER):
                 raise InputError(f"{method.label} has its own learner, and takes no other.")
             return cls(key, OWN_LEARNER, method.label, key, Portable((method, None)))
-        if is_key := isinstance(learner, str):
+        if isinstance(learner, str):
             name, base = learner, look_up(LEARNERS, learner, "learner")
         else:
             name = _class_name(learner)
             base = Learner(name, _Cloner(_checked_copy(learner)))
-        label, trusted = f"{method.label} · {base.label}", is_key or method.shares_fits
-        return cls(key, name, label, key, Portable((method, base)), trusted)
+        return cls(key, name, f"{method.label} · {base.label}", key, Portable((method, base)))
 
     @classmethod
     def of_estimator(cls, estimator: Any) -> Self:
         """A user's classifier or pipeline. Each fold gets a clone, with no parameter changed."""
         template, name = _checked_copy(estimator), _class_name(estimator)
         method = Method(name, Family.OWN, "", lambda _: clone(template), takes_learner=False)
-        return cls(name, name, name, None, Portable((method, None)), trusted=False)
+        return cls(name, name, name, None, Portable((method, None)))
 
     @property
     def definition(self) -> Method:

@@ -8,15 +8,15 @@ from sklearn.model_selection import GridSearchCV, TunedThresholdClassifierCV
 from sklearn.multiclass import OneVsRestClassifier
 
 from overlapcore.data.dataset import Dataset
-from overlapcore.errors import InputError
+from overlapcore.data.splitting import Folds
 from overlapcore.experiments.learners import Learner
 from overlapcore.experiments.metrics import METRICS, Metric, scorer
 from overlapcore.experiments.settings import Settings
 from overlapcore.models.reference import ReferenceClassifier
+from overlapcore.models.rows import Rows
 from overlapcore.models.sce_svm import HardVotesSoftScores
 from overlapcore.models.schemes.base import PlainClassifier
 from overlapcore.models.schemes.tuned import SeparatingClassifierCV
-from overlapcore.models.smoteboost import MixedClusterCentroids, MixedSMOTE
 
 INNER_FOLDS = 3
 TUNED_C = (1.0, 10.0, 100.0)
@@ -42,17 +42,17 @@ class EstimatorFactory:
 
     Attributes
     ----------
-    training : Dataset
+    data : Dataset
+        The whole table, so that all folds agree on the classes and on whether to use a `StandIn`.
+    training : Rows
         The fold's training rows, as the estimator will be given them.
-    table_rows : int
-        The whole table's row count, so that all folds agree on whether to use a `StandIn`.
     tune_metric : Metric
         What searches on inner folds aim at.
     """
 
     settings: Settings
-    training: Dataset
-    table_rows: int
+    data: Dataset
+    training: Rows
     seed: int
     tune_metric: Metric
     learner: Learner | None = None
@@ -60,7 +60,7 @@ class EstimatorFactory:
     def base(self, *, weighted: bool = False) -> Any:
         """The learner that the method wraps."""
         assert self.learner is not None
-        learner = self.learner.build(self.table_rows, weighted=weighted, seed=self.seed)
+        learner = self.learner.build(len(self.data.y), weighted=weighted, seed=self.seed)
         for name in self.learner.takes:
             learner.set_params(**{name: getattr(self.settings, name)})
         return OneVsRestClassifier(learner) if self.settings.one_against_all else learner
@@ -69,14 +69,14 @@ class EstimatorFactory:
         return PlainClassifier(self.base(weighted=weighted))
 
     def scheme(self, kind: Any, **parameters: Any) -> Any:
-        detector = self.settings.detector.build(self.training.classes)
+        detector = self.settings.detector.build(self.data.classes)
         return kind(self.base(weighted=self.settings.weighted), detector=detector, **parameters)
 
     def tuned_scheme(self) -> SeparatingClassifierCV:
         return self.scheme(
             SeparatingClassifierCV,
             scoring=self._scoring(),
-            cv=self._inner_folds() if self.training.times is not None else INNER_FOLDS,
+            cv=INNER_FOLDS,
             random_state=self.seed,
         )
 
@@ -95,30 +95,20 @@ class EstimatorFactory:
     def resampled(self, sampler: Any) -> Pipeline:
         return Pipeline([("sampler", sampler), ("learner", self.base())])
 
-    def cluster_centroids(self) -> Pipeline:
-        return self.resampled(MixedClusterCentroids(random_state=self.seed))
-
-    def smote(self) -> Pipeline:
-        fewest = min(self.training.counts.values())
-        if fewest < 2:
-            raise InputError("SMOTE needs 2 training rows of every class, and one has only 1.")
-        return self.resampled(MixedSMOTE(k_neighbors=min(5, fewest - 1), random_state=self.seed))
-
     def tuned_threshold(self) -> TunedThresholdClassifierCV:
         """Ranking metrics do not depend on the threshold, so macro-F1 is tuned in their place."""
         metric = METRICS["macro_f1"] if self.tune_metric.ranks else self.tune_metric
-        scoring = scorer(metric, self.training.positive)
-        return TunedThresholdClassifierCV(self.base(), scoring=scoring, cv=self._inner_folds())
+        scoring = scorer(metric, self.data.positive)
+        return TunedThresholdClassifierCV(
+            self.base(), scoring=scoring, cv=Folds(INNER_FOLDS, self.seed)
+        )
 
     def reference(self) -> ReferenceClassifier:
-        model = ReferenceClassifier(
+        return ReferenceClassifier(
             REFERENCE_SCORINGS.get(self.settings.tune_metric, "f1_macro"),
             random_state=self.seed,
-            positive=self.training.positive,
+            positive=self.data.positive,
         )
-        if self.training.times is not None:
-            model.set_params(cv=self.training.splitter(model.cv, self.seed))
-        return model
 
     def tuned_svm(self, estimator: Any) -> GridSearchCV:
         """A search over the parameters called C and gamma, however deep inside `estimator`."""
@@ -129,12 +119,9 @@ class EstimatorFactory:
             estimator,
             {path: values[name] for path, name in paths.items() if name in values},
             scoring=self._scoring(),
-            cv=self._inner_folds(),
+            cv=Folds(INNER_FOLDS, self.seed),
             error_score="raise",
         )
 
     def _scoring(self) -> Any:
-        return scorer(self.tune_metric, self.training.positive, self.settings.cost)
-
-    def _inner_folds(self) -> Any:
-        return self.training.splitter(INNER_FOLDS, self.seed)
+        return scorer(self.tune_metric, self.data.positive, self.settings.cost)

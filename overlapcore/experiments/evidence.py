@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -9,9 +10,10 @@ import numpy as np
 import pandas as pd
 
 from overlapcore.arrays import Indices
+from overlapcore.experiments.folds import Fold
 from overlapcore.experiments.levels import RATIO_TOLERANCE, Level
 from overlapcore.experiments.metrics import METRICS
-from overlapcore.experiments.plan import Fold
+from overlapcore.notices import Notice
 from overlapcore.text import counted
 
 if TYPE_CHECKING:
@@ -64,10 +66,12 @@ def describe_folds(results: Results, level: Level) -> str:
 
 def describe_fit_notes(results: Results) -> list[str]:
     """Each method's fallbacks, approximations and tuned choices, with the folds they came in."""
-    notes = results.fit_notes.groupby(["method", "learner", "note"])["folds"].sum()
+    counts: Counter[tuple[str, str]] = Counter()
+    for row in results.fit_notes.itertuples():
+        counts[results.label_of(row.method, row.learner), row.note] += row.folds
     return [
-        f"{results.label_of(method, learner)}, in {counted(folds, 'fold')}: {note}"
-        for (method, learner, note), folds in notes.items()
+        Notice(f"{label}, in {counted(folds, 'fold')}: ", note)
+        for (label, note), folds in counts.items()
     ]
 
 
@@ -88,10 +92,11 @@ def describe_rows(results: Results, level: Level) -> str:
         return ""
     others = counts.drop(positive)
     subject = "A training fold has" if _thins_training(results, level) else "The run has"
+    largest = f"“{others.idxmax()}”" + (", the largest other class," if len(others) > 1 else "")
     text = (
-        f"{subject} {counted(counts.sum(), 'row')}: {others.max():,} of “{others.idxmax()}”"
-        f"{', the largest other class,' * (len(others) > 1)} to {counts[positive]:,} of the "
-        f"positive class, “{positive}” ({round(others.max() / counts[positive], 1):g}:1)."
+        f"{subject} {counted(counts.sum(), 'row')}: {others.max():,} of {largest} to "
+        f"{counts[positive]:,} of the positive class, “{positive}” "
+        f"({round(others.max() / counts[positive], 1):g}:1)."
     )
     if len(others) > 1 and 0 < others.min() < counts[positive]:
         text += (

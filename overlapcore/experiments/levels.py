@@ -8,7 +8,7 @@ import numpy as np
 
 from overlapcore.arrays import Indices
 from overlapcore.data.dataset import Dataset
-from overlapcore.data.sampling import thin
+from overlapcore.data.splitting import undersample
 from overlapcore.errors import InputError
 from overlapcore.experiments.settings import Settings
 
@@ -64,9 +64,8 @@ class Level:
         for name, quota in self.quotas(counts, data.positive).items():
             if quota < counts[name]:
                 groups = None if data.groups is None else data.groups[rows]
-                rows = rows[
-                    thin(data.labels[rows], name, max(quota, 1) / counts[name], seed, groups)
-                ]
+                keep = max(quota, 1) / counts[name]
+                rows = rows[undersample(data.labels[rows], name, keep, seed, groups)]
         return rows
 
 

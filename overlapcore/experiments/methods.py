@@ -19,7 +19,7 @@ from overlapcore.models.schemes.four import (
     MergingClassifier,
     SeparatingClassifier,
 )
-from overlapcore.models.smoteboost import SMOTEBoostClassifier
+from overlapcore.models.smoteboost import MixedClusterCentroids, MixedSMOTE, SMOTEBoostClassifier
 
 
 class Family(StrEnum):
@@ -148,7 +148,7 @@ METHODS = {
         "Cluster centroids",
         Family.RIVAL,
         "The learner, with the majority replaced by k-means centres.",
-        EstimatorFactory.cluster_centroids,
+        lambda factory: factory.resampled(MixedClusterCentroids(random_state=factory.seed)),
         cost=2,
     ),
     "adaboost": Method(
@@ -166,7 +166,7 @@ METHODS = {
         "SMOTE",
         Family.RIVAL,
         "The learner, with synthetic rows until the classes are equal.",
-        EstimatorFactory.smote,
+        lambda factory: factory.resampled(MixedSMOTE(random_state=factory.seed)),
         cost=3,
     ),
     "smoteboost": Method(

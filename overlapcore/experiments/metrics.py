@@ -1,16 +1,17 @@
 """Scores of a set of predictions, all read from one confusion matrix and one ranking."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from sklearn.frozen import FrozenEstimator
 from sklearn.metrics import make_scorer
 
 from overlapcore.arrays import Floats
-from overlapcore.models.decision import calibrate, log_odds, threshold_for_cost
+from overlapcore.models.calibrated import CalibratedThresholdClassifier
 
 
 @dataclass(frozen=True, eq=False)
@@ -263,27 +264,24 @@ def _score_calibrated(
     model: Any, X: ArrayLike, y: ArrayLike, *, metric: Metric, positive: Any, cost: float | None
 ) -> float:
     """The winner of a search is calibrated afterwards, so each candidate is judged calibrated."""
-    score, truth = positive_score(model, X, positive), (np.asarray(y) == positive).astype(np.intp)
-    margin = score if hasattr(model, "decision_function") else log_odds(score)
-    probability = calibrate(margin, truth)(margin)
-    flagged = (probability > threshold_for_cost(cost or 1)).astype(np.intp)
-    return metric.sign * metric.compute(Outcome(truth, flagged, 2, 1, score, probability, cost))
+    every_row = np.arange(len(np.asarray(y)))
+    calibrated = CalibratedThresholdClassifier(
+        FrozenEstimator(model), cost=cost, positive=positive, cv=[(every_row, every_row)]
+    ).fit(X, y)
+    probability = positive_score(calibrated, X, positive)
+    outcome = Outcome.of(y, calibrated.predict(X), positive)
+    return metric.sign * metric.compute(replace(outcome, probability=probability, cost=cost))
 
 
-def has_scores(model: Any) -> bool:
-    """Whether a fitted classifier gives one score per class. "ovo" gives one per pair."""
-    if not (hasattr(model, "decision_function") or hasattr(model, "predict_proba")):
-        return False
-    shapes = (v for name, v in model.get_params().items() if name.endswith("function_shape"))
-    return len(model.classes_) == 2 or "ovo" not in shapes
+def class_scores(model: Any, X: Any) -> Floats:
+    """A fitted classifier's margin, or else its probability, for each of its classes."""
+    method = getattr(model, "decision_function", None) or model.predict_proba
+    scores = np.asarray(method(X))
+    return scores if scores.ndim == 2 else np.column_stack([-scores, scores])
 
 
 def positive_score(model: Any, X: Any, positive: Any) -> Floats:
-    """A fitted classifier's score for one class: its margin, or else its probability."""
-    method = getattr(model, "decision_function", None) or model.predict_proba
-    scores, classes = np.asarray(method(X)), list(model.classes_)
+    scores, classes = class_scores(model, X), list(model.classes_)
     if positive not in classes:  # No training row had it, so no row is likelier than another.
         return np.zeros(len(scores))
-    if scores.ndim == 2:
-        return scores[:, classes.index(positive)]
-    return scores if classes.index(positive) == 1 else -scores
+    return scores[:, classes.index(positive)].copy()

@@ -1,6 +1,6 @@
 """Fit one method on all of a data set's rows, and predict other rows."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -8,28 +8,18 @@ import pandas as pd
 
 from overlapcore.arrays import Floats, Labels
 from overlapcore.data.dataset import Dataset
-from overlapcore.data.preprocess import Preprocessor
 from overlapcore.errors import InputError
-from overlapcore.experiments.calibration import decision_rule
-from overlapcore.experiments.estimator_factory import EstimatorFactory
-from overlapcore.experiments.fitting import (
-    APPROXIMATE_SVDD,
-    calibrated_probabilities,
-    describe_error,
-    fit_notes,
-    fit_with_groups,
-)
+from overlapcore.experiments.fitting import Split, fit_and_score, locate
 from overlapcore.experiments.methods import METHODS, Family
-from overlapcore.experiments.metrics import METRICS
-from overlapcore.experiments.plan import _with_two_classes_if_needed, prepare_dataset, table_notes
+from overlapcore.experiments.metrics import METRICS, class_scores
+from overlapcore.experiments.plan import prepare
 from overlapcore.experiments.spec import ExperimentSpec
 from overlapcore.io.matching import NewRows
 from overlapcore.io.table import append_columns
 from overlapcore.models.decision import threshold_for_cost
-from overlapcore.models.detector import REGION_NAMES, regions_of
-from overlapcore.models.kernel import thread_pools
-from overlapcore.models.schemes.rows import TrainingRows
-from overlapcore.models.sharing import sharing
+from overlapcore.models.detector import REGION_NAMES
+from overlapcore.models.rows import as_input
+from overlapcore.notices import Notice
 from overlapcore.text import counted
 
 DEFAULT_METHOD = "reference"
@@ -63,56 +53,42 @@ def predict(
     contender = spec.contenders[0]
     if contender.definition.family == Family.ABLATION:
         raise InputError(f"{contender.label} is an ablation: it tests an idea, and is not for use.")
-    spec = _with_two_classes_if_needed(spec, [contender], training, [])  # type: ignore
-    training = prepare_dataset(training, spec, [contender], [])
-    preprocessor, classes = Preprocessor(), training.classes
-    train = replace(training, X=preprocessor.fit_transform(training.X, training.labels))
-    X, y, X_new = train.X, train.labels, preprocessor.transform(new.X)
-    factory = EstimatorFactory(spec, train, len(y), spec.seed, METRICS[spec.tune_metric])
-    probabilities, uncalibrated = np.full((len(X_new), len(classes)), np.nan), ""
-    try:
-        with thread_pools().limit(limits=1), sharing(X, y, X_new):
-            model = contender.build(factory)
-            fit_with_groups(model, X, y, train.split_keys)
-            predicted, scores = model.predict(X_new), _class_scores(model, X_new)
-            detector, _ = TrainingRows.of(X, y).detect(spec.detector.build(classes))
-            try:
-                probabilities, _ = calibrated_probabilities(
-                    contender, factory, model, X_new, classes
-                )
-            except ValueError as error:
-                if spec.sets_threshold:
-                    raise
-                uncalibrated = f"The probability is left empty. {describe_error(error)}"
-    except ValueError as error:
-        raise InputError(
-            f"{contender.label} cannot be used on this data. {describe_error(error)}"
-        ) from error
+    spec, data, about_data = prepare(spec, [contender], training.grouped)
+    share = spec.budget_share(budget_out_of)
+    split = Split(data, np.arange(len(data.y)), new.X, None, spec.seed, share)
+    fit = calibrated = fit_and_score(contender, split, spec, {}, calibrate=True)
+    if fit.error and not spec.sets_threshold:
+        fit = fit_and_score(contender, split, spec, {}, calibrate=False)
+    located = fit if fit.error else locate(split, spec)
+    if located.error:
+        raise InputError(f"{contender.label} cannot be used on this data. ", located.error)
 
+    rows, classes = split.preprocessed[1], np.array(data.classes, dtype=object)
     of_positive = len(classes) == 2 or spec.sets_threshold
-    whose = repr(training.positive) if of_positive else "the predicted class"
-    notes = [
-        uncalibrated or f"The probability is that of {whose}, calibrated on held-out rows.",
-        f"The score is the method's own output for {whose}: it only ranks the rows.",
-    ]
+    whose = repr(data.positive) if of_positive else "the predicted class"
+    notes = [f"The score is the method's own output for {whose}: it only ranks the rows."]
+    if calibrated.error:
+        method, probabilities = fit.model, np.full((len(new.X), len(classes)), np.nan)
+        notes.insert(0, Notice("The probability is left empty. ", calibrated.error))
+    else:
+        method, probabilities = fit.model.estimator_, fit.model.predict_proba(rows)
+        notes.insert(0, f"The probability is that of {whose}, calibrated on held-out rows.")
+    predicted = classes[fit.predicted]
     if spec.sets_threshold:
-        predicted, rule = _decide(spec, training, probabilities, budget_out_of)
-        notes.append(rule)
-    elif not uncalibrated:
+        predicted = fit.model.set_threshold(rows).predict(rows)
+        chance = probabilities[:, data.classes.index(data.positive)]
+        notes.append(_describe_rule(spec, data.positive, predicted, chance, budget_out_of))
+    elif not calibrated.error:
         notes.append(
             "The method predicts by its own rule, so a row may get a class whose probability is "
             "under 0.5. To decide by probability, give a cost or a budget."
         )
-    notes += [*fit_notes(model), *table_notes(training)]
-    if contender.base_learner and (stand_in := contender.base_learner.stand_in_for(len(y))):
-        notes.append(stand_in.note)
-    if detector.approximate_:
-        notes.append(APPROXIMATE_SVDD)
+    notes += [*fit.notes, *about_data, *located.notes]
 
-    shown = np.full(len(X_new), training.positive, dtype=object) if of_positive else predicted
-    cells = np.arange(len(X_new)), pd.Index(classes).get_indexer(shown)
-    region = REGION_NAMES[regions_of(detector.membership(X_new))]
-    columns = predicted, scores[cells], region, probabilities[cells]
+    shown = np.full(len(new.X), data.positive, dtype=object) if of_positive else predicted
+    cells = np.arange(len(new.X)), pd.Index(classes).get_indexer(shown)
+    scores = class_scores(method, as_input(method, rows))
+    columns = predicted, scores[cells], REGION_NAMES[located.regions], probabilities[cells]
     added = pd.DataFrame(dict(zip(ADDED_COLUMNS, columns, strict=True)))
     return Predictions(append_columns(new.original, added), tuple(dict.fromkeys(notes)))
 
@@ -168,42 +144,33 @@ def _budget(spec: ExperimentSpec) -> str:
     return f"{100 * budget:g}% of the rows" if budget < 1 else counted(int(budget), "row")
 
 
-def _class_scores(model: Any, X: Floats) -> Floats:
-    if not hasattr(model, "decision_function"):
-        return model.predict_proba(X)
-    margins = model.decision_function(X)
-    return np.c_[-margins, margins] if margins.ndim == 1 else margins
-
-
-def _decide(
-    spec: ExperimentSpec, training: Dataset, probabilities: Floats, budget_out_of: int
-) -> tuple[Labels, str]:
-    """The classes by cost or budget, and a note. A budget is spent on the rows to predict."""
-    positive, share = training.classes.index(training.positive), spec.budget_share(budget_out_of)
-    codes = decision_rule(probabilities, positive, spec.cost, share)(probabilities)
+def _describe_rule(
+    spec: ExperimentSpec, positive: Any, predicted: Labels, chance: Floats, budget_out_of: int
+) -> str:
+    """Which rows the cost or the budget flagged. `chance` is the positive class's probability."""
+    flagged, share = predicted == positive, spec.budget_share(budget_out_of)
     which, unspent, least = [], "", 0.0
     if spec.cost is not None:
         least = threshold_for_cost(spec.cost)
         which.append(f"with a probability above {least:.3g}")
     if share is not None:
-        allowed = int((np.arange(1, len(codes) + 1) / len(codes) <= share).sum())
+        allowed = int((np.arange(1, len(flagged) + 1) / len(flagged) <= share).sum())
         limit = f"likeliest, up to {counted(allowed, 'row')}"
         if share == spec.budget:
             limit += f" ({_budget(spec)})"
-        elif budget_out_of != len(codes):
+        elif budget_out_of != len(flagged):
             limit += (
                 f" (the same share as {_budget(spec)} of the training table's {budget_out_of:,})"
             )
         which.append(limit)
-        left = probabilities[codes != positive, positive]
-        if (codes == positive).sum() < allowed and left.max() > least:
+        left = chance[~flagged]
+        if flagged.sum() < allowed and left.max() > least:
             unspent = (
                 f" The budget is not used up, because the next {(left == left.max()).sum():,} rows "
                 "have the same probability and do not all fit. Raise it, or use a method with "
                 "finer scores, such as the reference model."
             )
-    note = (
-        f"{training.positive!r} is predicted for {(codes == positive).sum():,} of "
-        f"{counted(len(codes), 'row')}: those {' and '.join(which)}.{unspent}"
+    return (
+        f"{positive!r} is predicted for {flagged.sum():,} of "
+        f"{counted(len(flagged), 'row')}: those {' and '.join(which)}.{unspent}"
     )
-    return np.array(training.classes, dtype=object)[codes], note

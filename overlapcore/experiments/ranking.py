@@ -12,12 +12,13 @@ import pandas as pd
 from overlapcore.errors import InputError
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.evidence import describe_folds, level_name, too_few_rows
+from overlapcore.experiments.folds import Fold
 from overlapcore.experiments.levels import Level
 from overlapcore.experiments.methods import Family
 from overlapcore.experiments.metrics import METRICS
-from overlapcore.experiments.plan import Fold
 from overlapcore.experiments.settings import look_up
 from overlapcore.experiments.statistics import Difference, Estimate, corrected_mean, holm
+from overlapcore.notices import Notice
 from overlapcore.text import who_has
 
 if TYPE_CHECKING:
@@ -55,7 +56,7 @@ class Standing:
     @property
     def finding(self) -> str:
         if self.error is not None:
-            return f"failed: {self.error}"
+            return Notice("failed: ", self.error)
         if not self.scored:
             return self.untested if self.untested.startswith(_UNMEASURED) else "undefined"
         if self.difference is None:
@@ -117,7 +118,7 @@ def rank(
         key=lambda standing: np.inf if np.isnan(standing.mean) else -sign * standing.mean,
     )
     if remedy := results.settings.why_unmeasured(metric):
-        return [replace(each, untested=f"{_UNMEASURED}. {remedy}") for each in standings]
+        return [replace(each, untested=Notice(f"{_UNMEASURED}. ", remedy)) for each in standings]
     if not results.complete or too_few_rows(results, metric, level):
         reason = "too few rows" if results.complete else "unfinished"
         return [replace(each, untested=reason) for each in standings]
@@ -251,7 +252,8 @@ def ranking_table(standings: list[Standing]) -> pd.DataFrame:
         for low, high in [sorted(each.sign * end + 0.0 for end in (gap.low, gap.high))]
     ]
     columns = ["Method", "Score", "Difference", "Interval", "p", "Finding", "Against", "Fit (s)"]
-    return pd.DataFrame(rows, columns=columns)
+    findings = pd.Series([each.finding for each in standings], dtype=object)  # keeps the notices
+    return pd.DataFrame(rows, columns=columns).assign(Finding=findings)
 
 
 def verdict(

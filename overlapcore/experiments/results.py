@@ -1,8 +1,10 @@
 """The results of a comparison: every fold's fits, as tidy tables and as a ranking."""
 
+from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,13 +13,14 @@ from overlapcore.arrays import Indices
 from overlapcore.data.source import Source
 from overlapcore.display import Displayed
 from overlapcore.experiments.contenders import Contender
-from overlapcore.experiments.fitting import FoldResult, RowRegions, Task, TaskResult
+from overlapcore.experiments.fitting import Fit
+from overlapcore.experiments.folds import Fold
 from overlapcore.experiments.levels import Level
 from overlapcore.experiments.metrics import Outcome
-from overlapcore.experiments.plan import Fold, Plan
 from overlapcore.experiments.ranking import rank, ranking_table, verdict
 from overlapcore.experiments.settings import Settings
 from overlapcore.experiments.spec import ExperimentSpec
+from overlapcore.notices import Notice
 
 _KEYS = ["method", "learner", "ratio", "repeat", "fold"]
 
@@ -55,9 +58,9 @@ class Results(Displayed):
     settings : Settings
         The settings of the run. Results of `run_experiment` also have them as `spec`.
     source, notices, columns
-        Where the table came from, what was guessed in reading it, and its columns' names.
+        Where the table came from, and what was guessed in reading it.
     done, total, plan_notes
-        The finished tasks, the number of all tasks, and the `notes` known before the run.
+        The finished fits, the number planned, and the `notes` known before the run.
 
     See Also
     --------
@@ -80,43 +83,11 @@ class Results(Displayed):
     metrics: tuple[str, ...]
     protocol: str
     plan_notes: tuple[str, ...]
-    done: tuple[tuple[Task, TaskResult], ...]
+    done: Mapping[tuple[Fold, Contender | None], Fit]
     total: int
     source: Source
     notices: tuple[str, ...]
     columns: tuple[str, ...]
-
-    @classmethod
-    def of(cls, plan: Plan, done: tuple[tuple[Task, TaskResult], ...], total: int) -> Self:
-        """Collect a plan's finished tasks.
-
-        Parameters
-        ----------
-        plan : Plan
-        done : tuple of (Task, TaskResult)
-        total : int
-            The number of tasks in the whole plan.
-
-        Returns
-        -------
-        Results
-        """
-        data, metrics = plan.dataset, tuple(plan.metrics.value)
-        labels = data.classes, data.positive, data.y
-        return cls(
-            plan.settings,
-            plan.contenders,
-            plan.levels,
-            *labels,
-            metrics,
-            plan.protocol,
-            plan.notes,
-            done,
-            total,
-            data.source,
-            data.notices,
-            plan.columns,
-        )
 
     @property
     def complete(self) -> bool:
@@ -140,22 +111,27 @@ class Results(Displayed):
     def fits(self) -> pd.DataFrame:
         """Per method and fold, the fit's processor time in seconds, or its error."""
         rows = [(*_keys(each, fold), fit.seconds, fit.error) for each, fold, fit in self._fits]
-        return self._table(rows, "seconds", "error")
+        # As objects, because pandas' strings would turn each notice into plain text.
+        errors = pd.Series([fit.error for _, _, fit in self._fits], dtype=object)
+        return self._table(rows, "seconds", "error").assign(error=errors)
 
     @cached_property
     def fit_notes(self) -> pd.DataFrame:
         """Each fallback, approximation and tuned choice, with the number of folds it came in."""
-        rows = [
+        counts = Counter(
             (*_keys(each, fold)[:3], note) for each, fold, fit in self._fits for note in fit.notes
-        ]
-        table = pd.DataFrame(rows, columns=[*_KEYS[:3], "note"])
-        return table.groupby(list(table)).size().rename("folds").reset_index()
+        )
+        rows = sorted((*key, folds) for key, folds in counts.items())
+        table = pd.DataFrame(rows, columns=[*_KEYS[:3], "note", "folds"])
+        return table.assign(note=pd.Series([row[3] for row in rows], dtype=object))
 
     @property
     def notes(self) -> tuple[str, ...]:
         """What applies to the whole run. Show these wherever the results appear."""
-        notes = [*self.plan_notes, *(note for _, result in self.done for note in result.notes)]
-        folds, positive = {task.fold for task, _ in self.done}, self.classes.index(self.positive)
+        notes = list(self.plan_notes)
+        for fit in (fit for (_, contender), fit in self.done.items() if contender is None):
+            notes += [Notice("The overlap is unknown. ", fit.error)] if fit.error else fit.notes
+        folds, positive = {fold for fold, _ in self.done}, self.classes.index(self.positive)
         if lacking := sum(not (self._codes[fold.test] == positive).any() for fold in folds):
             notes.append(
                 f"In {lacking} of {len(folds)} folds no test row is “{self.positive}”, so the "
@@ -230,7 +206,7 @@ class Results(Displayed):
             return self._table([], "row", "true", "predicted", "score", "in_overlap")
         return self._with_kept(pd.concat(parts, ignore_index=True))
 
-    def by_fold(self, contender: Contender, level: Level) -> list[tuple[Fold, FoldResult]]:
+    def by_fold(self, contender: Contender, level: Level) -> list[tuple[Fold, Fit]]:
         """Get one method's finished folds at one level of imbalance.
 
         Parameters
@@ -242,7 +218,7 @@ class Results(Displayed):
 
         Returns
         -------
-        list of (Fold, FoldResult)
+        list of (Fold, Fit)
         """
         return self._by_contender_and_level.get((contender, level), [])
 
@@ -261,17 +237,17 @@ class Results(Displayed):
         return next(c.label for c in self.contenders if (c.method, c.learner) == (method, learner))
 
     @cached_property
-    def regions(self) -> dict[Fold, RowRegions]:
+    def regions(self) -> dict[Fold, Fit]:
         """Where each fold's test rows lie, by the SVDDs of its training rows."""
-        return {task.fold: result.regions for task, result in self.done if result.regions}
+        return {fold: fit for (fold, each), fit in self.done.items() if not (each or fit.error)}
 
-    def outcome(self, fold: Fold, fit: FoldResult) -> Outcome:
+    def outcome(self, fold: Fold, fit: Fit) -> Outcome:
         """Pair one fold's true classes with one method's predictions, to compute metrics.
 
         Parameters
         ----------
         fold : Fold
-        fit : FoldResult
+        fit : Fit
             A pair from `by_fold`.
 
         Returns
@@ -283,14 +259,10 @@ class Results(Displayed):
         return Outcome(self._codes[fold.test], fit.predicted, len(self.classes), positive, *scores)
 
     @cached_property
-    def _fits(self) -> list[tuple[Contender, Fold, FoldResult]]:
+    def _fits(self) -> list[tuple[Contender, Fold, Fit]]:
         """Every fit, sorted so that the order does not depend on how tasks were grouped."""
         order = {contender: position for position, contender in enumerate(self.contenders)}
-        found = [
-            (contender, task.fold, fit)
-            for task, result in self.done
-            for contender, fit in zip(task.contenders, result.fits, strict=True)
-        ]
+        found = [(each, fold, fit) for (fold, each), fit in self.done.items() if each]
         return sorted(found, key=lambda each: (order[each[0]], *_keys(*each[:2])))
 
     @cached_property
@@ -304,7 +276,7 @@ class Results(Displayed):
     def _codes(self) -> Indices:
         return pd.Index(self.classes).get_indexer(self.y)
 
-    def _prediction_columns(self, contender: Contender, fold: Fold, fit: FoldResult) -> dict:
+    def _prediction_columns(self, contender: Contender, fold: Fold, fit: Fit) -> dict:
         regions = self.regions.get(fold)
         return {
             **dict(zip(_KEYS, _keys(contender, fold), strict=True)),

@@ -9,9 +9,11 @@ from threading import Event
 from typing import Any
 
 from overlapcore.data.dataset import Dataset
+from overlapcore.errors import describe_error
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.executors import as_executor
-from overlapcore.experiments.fitting import FoldResult, Task, TaskResult, describe_error, run_task
+from overlapcore.experiments.fitting import Fit, fit_and_score, locate
+from overlapcore.experiments.folds import Fold
 from overlapcore.experiments.levels import Level
 from overlapcore.experiments.plan import Plan, make_plan
 from overlapcore.experiments.results import Results
@@ -23,7 +25,9 @@ _POLL_SECONDS = 0.1
 _WORKER_DIED = "Its worker process died, perhaps for want of memory. Try a sample of the rows."
 _CANCELLED = "It was cancelled from outside, perhaps because the cluster was stopped or restarted."
 
-FinishedTasks = Generator[tuple[int, TaskResult], None, None]
+Task = tuple[Fold, tuple[Contender | None, ...]]
+"""The methods that one worker fits on one fold. None stands for the SVDDs, to locate its rows."""
+FinishedTasks = Generator[tuple[Task, list[Fit]], None, None]
 
 
 def run_experiment(
@@ -78,126 +82,126 @@ def run_plan(
 ) -> Results:
     """Run a plan, for `run_experiment` and `compare`. The other arguments are the former's."""
     tasks = list(_tasks(plan))
-    task_results: dict[int, TaskResult] = {}
+    keys = [(fold, each) for fold, contenders in tasks for each in contenders]
+    done: dict[tuple[Fold, Contender | None], Fit] = {}
 
     def so_far() -> Results:
-        done = tuple((tasks[number], task_results[number]) for number in sorted(task_results))
-        results = Results.of(plan, done, len(tasks))
+        results = results_of(plan, {key: done[key] for key in keys if key in done}, len(keys))
         if on_progress is not None:
             on_progress(results)
         return results
 
     cancel = Event() if cancel is None else cancel
     if executor is None:
-        finishing = _run_serially(plan, tasks, cancel)
+        finishing = ((task, run_task(plan, task)) for task in tasks if not cancel.is_set())
     else:
-        finishing = _run_on_executor(
-            as_executor(executor), replace(plan, given_splits={}), tasks, cancel
-        )
+        light = replace(plan, given_splits={})
+        finishing = _run_on_executor(as_executor(executor), light, tasks, cancel)
     results = so_far()
     with closing(finishing):
-        for number, result in finishing:
-            task_results[number] = result
+        for (fold, contenders), fits in finishing:
+            done.update(((fold, each), fit) for each, fit in zip(contenders, fits, strict=True))
             results = so_far()
     return results
 
 
+def results_of(plan: Plan, done: dict[tuple[Fold, Contender | None], Fit], total: int) -> Results:
+    """All that the results keep of a plan: not its features."""
+    data = plan.dataset
+    return Results(
+        settings=plan.settings,
+        contenders=plan.contenders,
+        levels=plan.levels,
+        classes=data.classes,
+        positive=data.positive,
+        y=data.y,
+        metrics=tuple(plan.metrics.value),
+        protocol=plan.protocol,
+        plan_notes=plan.notes,
+        done=done,
+        total=total,
+        source=data.source,
+        notices=data.notices,
+        columns=plan.columns,
+    )
+
+
+def run_task(plan: Plan, task: Task) -> list[Fit]:
+    """What a worker does."""
+    fold, contenders = task
+    split, settings, metrics = plan.split(fold), plan.settings, plan.metrics.value
+    fits = (
+        fit_and_score(each, split, settings, metrics) if each else locate(split, settings)
+        for each in contenders
+    )
+    return [replace(fit, model=None) for fit in fits]
+
+
 def _tasks(plan: Plan) -> Iterator[Task]:
     """One task per fold. On a large table, a method that shares nothing is a task of its own."""
-    contenders = plan.contenders
     large = len(plan.dataset.y) > _SPLIT_TASKS_ABOVE_ROWS
-    alone = [
-        contender for contender in contenders if large and not contender.definition.shares_fits
-    ]
-    together = tuple(contender for contender in contenders if contender not in alone)
+    alone = [each for each in plan.contenders if large and not each.definition.shares_fits]
+    wanted = (*plan.contenders, None) if plan.settings.regions else plan.contenders
+    together = tuple(each for each in wanted if each not in alone)
     for fold in plan.folds():
-        if together or plan.settings.regions:
-            yield Task(fold, together, plan.settings.regions)
-        yield from (Task(fold, (contender,), regions=False) for contender in alone)
-
-
-def _run_serially(plan: Plan, tasks: list[Task], cancel: Event) -> FinishedTasks:
-    for number, task in enumerate(tasks):
-        if cancel.is_set():
-            return
-        yield number, run_task(plan, task)
+        if together:
+            yield fold, together
+        yield from ((fold, (each,)) for each in alone)
 
 
 def _run_on_executor(
     executor: Executor, plan: Plan, tasks: list[Task], cancel: Event
 ) -> FinishedTasks:
-    """Each task's result as it ends.
+    """Each task's fits as it ends.
 
     A worker that dies loses all its pool's unfinished tasks. Those are run again, one method
     at a time, so that only the method at fault fails.
     """
     # Waiting tasks all refer to one table. A cluster would copy it for each, so it is sent ahead.
     handle = executor.share(plan) if hasattr(executor, "share") else plan
-    lost = []
+    lost = dict.fromkeys(tasks)
     with closing(_submit_all(executor, handle, tasks, cancel)) as finishing:
-        for number, result in finishing:
-            if result is None:
-                lost.append(number)
-            else:
-                yield number, result
-    fatal: set[tuple[Level, tuple[Contender, ...]]] = set()
-    for number in sorted(lost):
-        task_results = []
-        for part in _split_task(tasks[number]):
-            kind = part.fold.level, part.contenders
-            again = [] if kind in fatal else [part]
-            result = dict(_submit_all(executor, handle, again, cancel)).get(0)
-            if cancel.is_set():
-                return
-            if result is None:
-                fatal.add(kind)
-            task_results.append(result or _failure(part, _WORKER_DIED))
-        fits = tuple(fit for result in task_results for fit in result.fits)
-        yield number, replace(task_results[-1], fits=fits)
+        for task, fits in finishing:
+            del lost[task]
+            yield task, fits
+    fatal: set[tuple[Level, Contender | None]] = set()
+    for fold, each in ((fold, each) for fold, contenders in lost for each in contenders):
+        task: Task = fold, (each,)
+        again = [] if (fold.level, each) in fatal or cancel.is_set() else [task]
+        finished = dict(_submit_all(executor, handle, again, cancel))
+        if cancel.is_set():
+            return
+        if not finished:
+            fatal.add((fold.level, each))
+        yield task, finished.get(task, [Fit(_WORKER_DIED)])
 
 
-def _split_task(task: Task) -> Iterator[Task]:
-    """One task for each of the task's methods, then one for its regions if it records them."""
-    yield from (Task(task.fold, (contender,), regions=False) for contender in task.contenders)
-    if task.regions:
-        yield Task(task.fold, (), regions=True)
-
-
-def _submit_all(
-    executor: Executor, handle: Any, tasks: list[Task], cancel: Event
-) -> Generator[tuple[int, TaskResult | None], None, None]:
-    """Each task's result as it ends, or None if its pool broke."""
-    finished: SimpleQueue[Future[TaskResult]] = SimpleQueue()
-    waiting: dict[Future[TaskResult], int] = {}
+def _submit_all(executor: Executor, handle: Any, tasks: list[Task], cancel: Event) -> FinishedTasks:
+    """Each task's fits as it ends, but for the tasks whose pool broke."""
+    finished: SimpleQueue[Future[list[Fit]]] = SimpleQueue()
+    waiting: dict[Future[list[Fit]], Task] = {}
     try:
-        for number, task in enumerate(tasks):
-            try:
+        for task in tasks:
+            with suppress(BrokenExecutor):
                 future = executor.submit(run_task, handle, task)
-            except BrokenExecutor:
-                yield number, None
-            else:
-                waiting[future] = number
+                waiting[future] = task
                 future.add_done_callback(finished.put)
         while waiting and not cancel.is_set():
-            with suppress(Empty):
+            with suppress(Empty, BrokenExecutor):
                 future = finished.get(timeout=_POLL_SECONDS)
-                number = waiting.pop(future)
-                yield number, _result_of(future, tasks[number])
+                task = waiting.pop(future)
+                yield task, _fits_of(future, len(task[1]))
     finally:
         for future in waiting:
             future.cancel()
 
 
-def _result_of(future: Future[TaskResult], task: Task) -> TaskResult | None:
+def _fits_of(future: Future[list[Fit]], count: int) -> list[Fit]:
     try:
         return future.result()
     except BrokenExecutor:
-        return None
+        raise
     except CancelledError:
-        return _failure(task, _CANCELLED)
+        return [Fit(_CANCELLED)] * count
     except Exception as error:  # A cluster has errors of its own.
-        return _failure(task, describe_error(error))
-
-
-def _failure(task: Task, error: str) -> TaskResult:
-    return TaskResult((FoldResult(error),) * len(task.contenders))
+        return [Fit(describe_error(error))] * count

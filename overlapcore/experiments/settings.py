@@ -17,6 +17,7 @@ from overlapcore.errors import InputError
 from overlapcore.experiments.metrics import METRICS
 from overlapcore.models.detector import DetectorSettings, as_pairs
 from overlapcore.models.svdd import DEFAULT_NU, DEFAULT_WIDTH
+from overlapcore.notices import Notice, Option
 
 
 def key_of(table: Mapping[str, object], kind: str) -> AfterValidator:
@@ -90,7 +91,7 @@ class Settings(BaseModel):
         if self.ratios and self.kept:
             raise InputError("Give ratios or shares kept, not both.")
         if self.tune_metric == "cost" and self.cost is None:
-            raise InputError("To tune for cost, give the cost of a miss (--cost).")
+            raise InputError("To tune for cost, give the cost of a miss", Option("cost"), ".")
         return self
 
     @property
@@ -138,12 +139,11 @@ class Settings(BaseModel):
             A sentence, or nothing if the metric is measured.
         """
         if metric == "cost" and self.cost is None:
-            return "Cost needs the cost of a miss, in false alarms: give cost (--cost)."
+            return Notice("Cost needs the cost of a miss, in false alarms", Option("cost"), ".")
         wanted = look_up(METRICS, metric, "metric")
         if wanted.calibrated and not self.calibrates:
-            return (
-                f"{wanted.label} needs calibrated probabilities: set calibrate=True (--calibrate)."
-            )
+            problem = f"{wanted.label} needs calibrated probabilities: turn calibration on"
+            return Notice(problem, Option("calibrate"), ".")
         return ""
 
     @property

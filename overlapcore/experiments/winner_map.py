@@ -4,7 +4,6 @@ Each cell trains every method on several draws of the data, and scores it on fre
 are independent, and all methods share them, so differences take an ordinary paired t-test.
 """
 
-import warnings
 from collections.abc import Callable, Mapping
 from concurrent.futures import FIRST_COMPLETED, Executor, wait
 from dataclasses import dataclass, field, replace
@@ -15,21 +14,16 @@ from threading import Event
 import numpy as np
 from numpy.typing import NDArray
 from sklearn import config_context
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.preprocessing import StandardScaler
 
 from overlapcore.arrays import Floats
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.generators import generate, joint_density
 from overlapcore.errors import InputError
 from overlapcore.experiments.contenders import Contender
-from overlapcore.experiments.estimator_factory import EstimatorFactory
-from overlapcore.experiments.fitting import describe_error, label_codes
-from overlapcore.experiments.metrics import METRICS, Outcome, has_scores, positive_score
+from overlapcore.experiments.fitting import Split, fit_and_score
+from overlapcore.experiments.metrics import METRICS, Outcome
 from overlapcore.experiments.spec import ExperimentSpec
 from overlapcore.experiments.statistics import ALPHA, Estimate, corrected_mean
-from overlapcore.models.kernel import thread_pools
-from overlapcore.models.sharing import sharing
 
 OVERLAPS = (0.05, 0.2, 0.35, 0.5, 0.65, 0.8, 0.95)
 RATIOS = (1, 2, 3, 5, 10, 20, 50)
@@ -164,58 +158,29 @@ def score_cell(cell: CellSpec) -> Cell:
     """Train and score every method on each draw. A method that fails does not stop the rest."""
     contenders = cell.spec.contenders
     keys = [key for key in mapped_metrics() if cell.ranks or not METRICS[key].ranks]
+    metrics, spec = {key: METRICS[key] for key in keys}, cell.spec
     scores, errors, bayes = np.full((len(keys), DRAWS, len(contenders)), np.nan), {}, []
-    with (
-        thread_pools().limit(limits=1),
-        config_context(assume_finite=True, skip_parameter_validation=True),
-        warnings.catch_warnings(action="ignore", category=ConvergenceWarning),
-    ):
-        for draw in range(DRAWS):
-            drawn = cell.rows(draw)
-            train, fresh = _as_methods_see(*drawn, cell.spec.against_rest)
-            truth = label_codes(fresh.labels, train)
-            with sharing(train.X, train.labels, fresh.X):
-                for position, contender in enumerate(contenders):
-                    try:
-                        predicted, score = _answers(cell, draw, contender, train, fresh)
-                    except Exception as error:
-                        errors[position] = describe_error(error)
-                    else:
-                        scores[:, draw, position] = _values(keys, train, truth, predicted, score)
-            rules = _bayes_rules(drawn[1], train)
-            bayes.append([_values(keys, train, truth, *answers) for answers in rules])
+    for draw in range(DRAWS):
+        drawn = cell.rows(draw)
+        task, fresh = (
+            each.one_against_rest(spec.against_rest) if spec.against_rest else each
+            for each in drawn
+        )
+        split = Split(task, np.arange(len(task.y)), fresh.X, fresh.labels, spec.seed + draw)
+        with config_context(assume_finite=True, skip_parameter_validation=True):
+            fits = [
+                fit_and_score(each, split, spec, metrics, calibrate=False) for each in contenders
+            ]
+        for position, fit in enumerate(fits):
+            scores[:, draw, position] = [fit.values.get(key, np.nan) for key in keys]
+            if fit.error:
+                errors[position] = fit.error
+        classes = len(task.classes), task.classes.index(task.positive)
+        rules = _bayes_rules(drawn[1], task)
+        outcomes = [Outcome(split.truth, predicted, *classes, score) for predicted, score in rules]
+        bayes.append([[metric.value(each) for metric in metrics.values()] for each in outcomes])
     best = _best_on_other_draws(np.array(bayes))
     return Cell(dict(zip(keys, scores, strict=True)), dict(zip(keys, best, strict=True)), errors)
-
-
-def _as_methods_see(train: Dataset, fresh: Dataset, positive: str | None) -> list[Dataset]:
-    scaler = StandardScaler().fit(np.asarray(train.X))
-    sides = (each.one_against_rest(positive) if positive else each for each in (train, fresh))
-    return [replace(each, X=scaler.transform(np.asarray(each.X))) for each in sides]
-
-
-def _answers(
-    cell: CellSpec, draw: int, contender: Contender, train: Dataset, fresh: Dataset
-) -> tuple[NDArray[np.integer], Floats | None]:
-    spec = cell.spec
-    factory = EstimatorFactory(
-        spec, train, len(train.y), spec.seed + draw, METRICS[spec.tune_metric]
-    )
-    model = contender.build(factory).fit(train.X, train.labels)
-    scored = cell.ranks and has_scores(model)
-    score = positive_score(model, fresh.X, train.positive) if scored else None
-    return label_codes(model.predict(fresh.X), train), score
-
-
-def _values(
-    keys: list[str],
-    data: Dataset,
-    truth: NDArray[np.integer],
-    predicted: NDArray[np.integer],
-    score: Floats | None,
-) -> list[float]:
-    outcome = Outcome(truth, predicted, len(data.classes), data.classes.index(data.positive), score)
-    return [METRICS[key].value(outcome) for key in keys]
 
 
 def _bayes_rules(fresh: Dataset, task: Dataset) -> list[tuple[NDArray[np.intp], Floats]]:

@@ -11,7 +11,7 @@ from sklearn.base import clone
 from sklearn.utils.validation import check_X_y
 
 from overlapcore.arrays import Floats, Indices, Labels, Mask
-from overlapcore.data.sampling import draw_by_class, thin
+from overlapcore.data.splitting import draw_by_class, undersample
 from overlapcore.errors import InputError
 from overlapcore.hyperplanes.plane import NO_ROWS, ClassWeight, Plane, fit_plane
 from overlapcore.models.detector import OverlapDetector
@@ -276,7 +276,7 @@ def sweep_hyperplanes(
     detected = labels if len(classes) == 2 else is_positive
     detector = OverlapDetector() if detector is None else detector
 
-    balanced, thinned = balance_and_thin(is_positive, keeps, random_state)
+    balanced, thinned = balance_and_undersample(is_positive, keeps, random_state)
 
     def plane(rows: Indices) -> Plane:
         return fit_plane(values, is_positive, rows, C, weights)
@@ -290,13 +290,15 @@ def sweep_hyperplanes(
     return [by_size[len(kept)] for kept in thinned]
 
 
-def balance_and_thin(
+def balance_and_undersample(
     is_positive: Mask, keeps: Sequence[float], random_state: int | None
 ) -> tuple[Indices, list[Indices]]:
     """The rows of h1, and those of h2 at each share kept."""
     rng = np.random.default_rng(random_state)
     seed, balanced = int(rng.integers(2**32)), balanced_rows(is_positive, rng)
-    return balanced, [balanced[thin(is_positive[balanced], True, keep, seed)] for keep in keeps]
+    return balanced, [
+        balanced[undersample(is_positive[balanced], True, keep, seed)] for keep in keeps
+    ]
 
 
 def split_at_overlap(
@@ -310,7 +312,7 @@ def split_at_overlap(
 def balanced_rows(is_positive: Mask, rng: np.random.Generator, most: float = np.inf) -> Indices:
     """As many positive as negative rows, and at most `most` of each."""
     size = int(min(is_positive.sum(), (~is_positive).sum(), most))
-    return np.sort(np.concatenate(draw_by_class(~is_positive, (size, size), rng)))
+    return np.sort(draw_by_class(~is_positive, (size, size), rng))
 
 
 def _check(classes: list[Any], positive: Any, C: float) -> None:

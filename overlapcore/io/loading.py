@@ -9,12 +9,14 @@ import pandas as pd
 
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.generators import GENERATORS, generate
+from overlapcore.data.origin import Origin
 from overlapcore.data.source import GeneratorSettings, ReadOptions, Source
 from overlapcore.errors import InputError
 from overlapcore.io.catalogue import CATALOGUE, LABEL, External
 from overlapcore.io.inference import infer_dataset
 from overlapcore.io.readers.files import read_path
 from overlapcore.io.table import Table, cells_from_frame, table_from_frame
+from overlapcore.notices import Private
 
 
 def load_dataset(
@@ -42,6 +44,7 @@ def load_dataset(
     -------
     Dataset
         Its `notices` say what was guessed or left out, and `ignored` names the unused columns.
+        Its X and y remember its groups and times, for `compare` and `diagnose`.
 
     See Also
     --------
@@ -61,12 +64,15 @@ def load_dataset(
     """
     if isinstance(name_or_path, pd.DataFrame):
         source = Source("memory", "the table", options=_read_options(label=label, **options))
-        return infer_dataset(table_from_frame(name_or_path), source)
-    if not isinstance(name_or_path, str | PathLike):
+        data = infer_dataset(table_from_frame(name_or_path), source)
+    elif isinstance(name_or_path, str | PathLike):
+        data = load_source(find_source(name_or_path, label=label, **options), download=download)
+    else:
         raise InputError(
             f"Give a name, a path or a DataFrame, not a {type(name_or_path).__name__}."
         )
-    return load_source(find_source(name_or_path, label=label, **options), download=download)
+    Origin.attach(data)
+    return data
 
 
 def load_source(source: Source, *, download: bool = False) -> Dataset:
@@ -106,8 +112,9 @@ def find_source(name_or_path: str | PathLike[str], **options: Any) -> Source:
         return Source("generated", name, GeneratorSettings(**settings), _read_options(**options))
     if not Path(name).exists():
         raise InputError(
-            f"There is no file or data set {name!r}. The data sets are "
-            f"{', '.join([*CATALOGUE, *GENERATORS])}."
+            "There is no file or data set ",
+            Private(repr(name), repr(Path(name).name)),
+            f". The data sets are {', '.join([*CATALOGUE, *GENERATORS])}.",
         )
     return Source("file", name, options=_read_options(**options))
 

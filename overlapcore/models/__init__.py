@@ -1,5 +1,6 @@
 """Estimators: arrays in, arrays out."""
 
+from overlapcore.models.calibrated import CalibratedThresholdClassifier
 from overlapcore.models.detector import OverlapDetector
 from overlapcore.models.reference import ReferenceClassifier
 from overlapcore.models.rules import C45Classifier, RipperClassifier
@@ -17,6 +18,7 @@ from overlapcore.models.svdd import SVDD
 __all__ = [
     "SVDD",
     "C45Classifier",
+    "CalibratedThresholdClassifier",
     "DiscardingClassifier",
     "HierarchicalClassifier",
     "MergingClassifier",

@@ -9,10 +9,11 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
 
 from overlapcore.arrays import Floats, Indices, Mask
+from overlapcore.models.rows import Rows
 from overlapcore.models.sce_subsets import committee_size, deal_subsets
 from overlapcore.models.sce_svm import SCESVMClassifier
 from overlapcore.models.schemes.four import SeparatingClassifier
-from overlapcore.models.schemes.rows import TrainingRows
+from overlapcore.models.schemes.learner import detect
 
 
 class RandomRegionClassifier(SeparatingClassifier):
@@ -41,8 +42,8 @@ class RandomRegionClassifier(SeparatingClassifier):
         super().__init__(estimator, detector)
         self.random_state = random_state
 
-    def _detect(self, training: TrainingRows) -> tuple[Any, Mask]:
-        _, in_overlap = training.detect(self.detector)
+    def _detect(self, training: Rows) -> tuple[Any, Mask]:
+        _, in_overlap = detect(training, self.detector)
         region = _HalfSpace(int(in_overlap.sum()), self.random_state).fit(training.values)
         return region, region.in_overlap(training.values)
 

@@ -7,13 +7,16 @@ positive if its score is strictly above the threshold.
 from collections.abc import Callable
 from dataclasses import dataclass
 from numbers import Real
+from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.optimize import minimize
 from scipy.special import log_softmax, logit, softmax
 
-from overlapcore.arrays import Floats, Indices
+from overlapcore.arrays import Floats, Indices, Labels
+from overlapcore.data.dataset import find_class, rarest_class
 from overlapcore.errors import InputError
 
 # A score with no signal keeps this slope, so that the order of the rows survives.
@@ -96,6 +99,20 @@ def by_class(scores: ArrayLike) -> Floats:
     """Scores with a column for each class. A single margin is the second of two classes'."""
     values = np.asarray(scores, dtype=float)
     return np.column_stack([-values / 2, values / 2]) if values.ndim == 1 else values
+
+
+def in_columns(margins: Floats, columns: Indices, n_classes: int) -> Floats:
+    """A model's margins among all the classes. One that it never saw gets the row's lowest."""
+    table = np.repeat(margins.min(axis=1, keepdims=True), n_classes, axis=1)
+    table[:, columns] = margins
+    return table
+
+
+def positive_code(positive: Any, classes: Labels, codes: Indices) -> int:
+    """The position of the class of interest, by default the rarest."""
+    if positive is None:
+        return rarest_class(pd.Series(codes))
+    return classes.tolist().index(find_class(positive, classes.tolist()))
 
 
 def log_odds(probabilities: ArrayLike, softening: float = 0.001) -> Floats:

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
-from sklearn.utils import Tags
+from sklearn.utils import Tags, check_consistent_length
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -95,6 +95,8 @@ class OverlapDetector(BaseEstimator):
     [False, True, False]
     """
 
+    __metadata_request__fit = {"groups": True}  # noqa: RUF012 (scikit-learn's convention)
+
     def __init__(
         self,
         nu: float | Mapping[Any, float] = DEFAULT_NU,
@@ -107,7 +109,7 @@ class OverlapDetector(BaseEstimator):
         self.sigma = sigma
         self.solver = solver
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Fit each class's SVDD on that class's rows.
 
         Parameters
@@ -115,6 +117,8 @@ class OverlapDetector(BaseEstimator):
         X : array-like of shape (n_samples, n_features)
         y : array-like of shape (n_samples,)
             Class labels.
+        groups : array-like of shape (n_samples,), optional
+            A width of "auto" is chosen on folds that keep each group together.
 
         Returns
         -------
@@ -123,10 +127,11 @@ class OverlapDetector(BaseEstimator):
         rows, labels = validate_data(self, X, y, dtype=np.float64)
         check_classification_targets(labels)
         self.classes_, codes = np.unique(labels, return_inverse=True)
-        self.svdds_ = [
-            svdd._fit(rows[codes == code])
-            for code, svdd in enumerate(unfitted_svdds(self, self.classes_))
-        ]
+        check_consistent_length(labels, groups)
+        self.svdds_ = unfitted_svdds(self, self.classes_)
+        for code, svdd in enumerate(self.svdds_):
+            own = codes == code
+            svdd._fit(rows[own], None if groups is None else np.asarray(groups)[own])
         fitted = list(zip(self.classes_.tolist(), self.svdds_, strict=True))
         self.width_ = {name: svdd.width_ for name, svdd in fitted}
         searches = {name: svdd.width_search_ for name, svdd in fitted if svdd.width_search_}

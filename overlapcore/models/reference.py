@@ -1,24 +1,18 @@
 """The reference model: a strong, calibrated yardstick for how well classes can be told apart."""
 
-from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 from numpy.random import RandomState
 from numpy.typing import ArrayLike
 from sklearn import config_context
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.model_selection import check_cv
 from sklearn.preprocessing import StandardScaler
-from sklearn.utils import check_consistent_length, check_random_state
-from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from overlapcore.arrays import Floats, Indices, Labels
-from overlapcore.data.dataset import find_class, rarest_class
-from overlapcore.data.splitting import RowSplit, StratifiedFolds, pool_tiny_classes
-from overlapcore.errors import InputError
+from overlapcore.data.splitting import inner_folds, places_in_class
 from overlapcore.models.decision import (
     Calibration,
     by_class,
@@ -26,10 +20,13 @@ from overlapcore.models.decision import (
     calibrate_by_fold,
     check_scoring,
     choose_rule,
+    in_columns,
+    positive_code,
     threshold_for_cost,
 )
 from overlapcore.models.kernel import thread_pools
 from overlapcore.models.reference_members import KERNEL_ROWS, MEMBERS, MOST_ROWS, Margins
+from overlapcore.models.rows import Rows, TakesRows
 
 _CHUNK_ROWS = 4_096
 _UNCALIBRATED = (
@@ -41,7 +38,7 @@ _Fitted = list[tuple[Margins, Indices]]
 """Each fitted member, with the classes that its training rows had."""
 
 
-class ReferenceClassifier(ClassifierMixin, BaseEstimator):
+class ReferenceClassifier(TakesRows, ClassifierMixin, BaseEstimator):
     """Varied learners, averaged and calibrated out of fold, with a threshold for a score or cost.
 
     This is overlapcore's own addition, and is in neither paper. Its members are logistic
@@ -138,19 +135,16 @@ class ReferenceClassifier(ClassifierMixin, BaseEstimator):
         -------
         self
         """
-        rows, labels = validate_data(self, X, y, dtype=np.float64)
-        check_classification_targets(labels)
-        check_consistent_length(labels, groups)
+        training = Rows.of(X, y, groups)
+        self.classes_, rows, codes = training.classes, training.values, training.codes
+        validate_data(self, training.X, skip_check_array=True)
         self._check_parameters()
-        self.classes_, codes = np.unique(labels, return_inverse=True)
-        if len(self.classes_) == 1:
-            raise InputError("The reference model needs two classes, but has only one class.")
-        positive = self._positive_code(codes)
+        positive = positive_code(self.positive, self.classes_, codes)
         self.positive_ = self.classes_[positive]
 
         # Standardising a rare 0/1 column would let it dominate every distance.
         self._measured = ~np.isin(rows, (0, 1)).all(axis=0)
-        self._scaler = StandardScaler().fit(rows)
+        self._scaler = StandardScaler().set_output(transform="default").fit(rows)
         rows = self._scaled(rows)
         rng = check_random_state(self.random_state)
         seed = rng.randint(2**31 - 1)
@@ -161,7 +155,8 @@ class ReferenceClassifier(ClassifierMixin, BaseEstimator):
         # Threads only slow these small fits, and the order of a parallel sum can change a result.
         unchecked = config_context(assume_finite=True, skip_parameter_validation=True)
         with thread_pools().limit(limits=1), unchecked:
-            for fold, (train, test) in enumerate(self._folds(rows, codes, groups, seed)):
+            folds = inner_folds(rows, codes, training.groups, self.cv, seed)
+            for fold, (train, test) in enumerate(folds):
                 members = _fit_members(rows[train], codes[train], places[train], seed)
                 margins[test], fold_of[test] = self._margins(members, rows[test]), fold
             self._members = _fit_members(rows, codes, places, seed)
@@ -197,6 +192,8 @@ class ReferenceClassifier(ClassifierMixin, BaseEstimator):
             Columns are in the order of `classes_`.
         """
         check_is_fitted(self)
+        if isinstance(X, Rows):
+            return X.ask(self, "predict_proba")
         rows = self._scaled(validate_data(self, X, dtype=np.float64, reset=False))
         with thread_pools().limit(limits=1):
             return self._calibration(self._margins(self._members, rows))
@@ -219,28 +216,9 @@ class ReferenceClassifier(ClassifierMixin, BaseEstimator):
         check_scoring(self.scoring)
         if self.cost is not None:
             threshold_for_cost(self.cost)
-        if isinstance(self.cv, Integral) and int(self.cv) < 2:
-            raise InputError(f"cv must be at least 2 folds, not {self.cv!r}.")
-
-    def _positive_code(self, codes: Indices) -> int:
-        if self.positive is None:
-            return rarest_class(pd.Series(codes))
-        classes = self.classes_.tolist()
-        return classes.index(find_class(self.positive, classes))
 
     def _scaled(self, X: Floats) -> Floats:
         return np.where(self._measured, self._scaler.transform(X), X)
-
-    def _folds(self, X: Floats, codes: Indices, groups: Any, seed: int) -> list[RowSplit]:
-        """The folds that can be trained on, which may be none."""
-        counted = isinstance(self.cv, Integral)
-        splitter = StratifiedFolds(self.cv, seed) if counted else check_cv(self.cv, classifier=True)
-        own_groups = groups if np.ndim(groups) == 1 else None
-        strata = pool_tiny_classes(codes, own_groups, getattr(splitter, "n_splits", 2))
-        if strata is None:
-            return []
-        folds = splitter.split(X, strata, groups)
-        return [(train, test) for train, test in folds if len(np.unique(codes[train])) > 1]
 
     def _margins(self, members: _Fitted, X: Floats) -> Floats:
         """Rows × classes × members. A class that a member never saw gets the row's lowest."""
@@ -249,8 +227,7 @@ class ReferenceClassifier(ClassifierMixin, BaseEstimator):
             chunk = slice(start, start + _CHUNK_ROWS)
             for column, (member, known) in enumerate(members):
                 values = by_class(member(X[chunk]))
-                margins[chunk, :, column] = values.min(axis=1, keepdims=True)
-                margins[chunk, known, column] = values
+                margins[chunk, :, column] = in_columns(values, known, len(self.classes_))
         return margins
 
 
@@ -260,10 +237,7 @@ def _places_in_sample(codes: Indices, rng: RandomState) -> Indices:
     Its first n rows are a sample that keeps the small classes whole. Every fold draws on the same
     sample, so all see the same class shares, and calibrating on all rows undoes the shift.
     """
-    shuffled = rng.permutation(len(codes))
-    in_class_order = shuffled[np.argsort(codes[shuffled], kind="stable")]
-    turns = np.concatenate([np.arange(count) for count in np.bincount(codes)])
-    return np.argsort(in_class_order[np.argsort(turns, kind="stable")])
+    return np.argsort(np.lexsort(places_in_class(codes, rng)))
 
 
 def _fit_members(X: Floats, codes: Indices, places: Indices, seed: int) -> _Fitted:

@@ -86,7 +86,7 @@ def _principal_axes(X: Floats, y: Indices, seed: int) -> Floats:
     )
     spreads, members = lengths / np.sqrt(len(X)), y == np.unique(y)[:, None]
     # Each axis's rows are tested for a difference in the classes' means, and in their spreads.
-    views = StandardScaler().fit_transform(np.hstack([places, np.abs(places)]))
+    views = np.asarray(StandardScaler().fit_transform(np.hstack([places, np.abs(places)])))
     between = ((members @ views) ** 2 / members.sum(axis=1, keepdims=True)).sum(axis=0)
     telling = between.reshape(2, -1).max(axis=0) > chi2.isf(_BY_CHANCE, len(members) - 1)
     return directions.T / np.where(telling & (spreads > _ROUNDING), spreads.clip(max=1), 1)
@@ -130,7 +130,7 @@ def _worst_margins(intercepts: Floats, n_classes: int, sums: Floats) -> Floats:
 
 
 def _screened_svm(X: Floats, y: Indices, seed: int) -> Margins:
-    """Idle columns swamp a distance, so they are dropped, and the rest weighted by relevance."""
+    """Uninformative columns swamp a distance, so columns are weighted by their relevance."""
     relevance = column_relevance(X, y)
     if not relevance.any():
         relevance = np.ones(X.shape[1])

@@ -16,8 +16,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from overlapcore.arrays import Floats, Indices, Labels
 from overlapcore.errors import InputError
 from overlapcore.models.kernel import RbfExpansions
+from overlapcore.models.rows import Rows, TakesRows
 from overlapcore.models.sce_subsets import cluster_rows, committee_size, deal_subsets
-from overlapcore.models.sharing import cached_output
 
 # Scores are gathered for at most this many rows, and this many rows × members, at a time.
 _CHUNK_ROWS = 8_192
@@ -33,7 +33,7 @@ _Part = tuple[Indices, Indices]
 """The indices of some majority rows, and of the minority rows that they are trained against."""
 
 
-class SCESVMClassifier(ClassifierMixin, BaseEstimator):
+class SCESVMClassifier(TakesRows, ClassifierMixin, BaseEstimator):
     """Split and classifier ensemble of SVMs, for two classes (Du and Zhang, 2017).
 
     K-means cuts the s majority rows into as many clusters as there are minority rows, n. Each of
@@ -126,7 +126,7 @@ class SCESVMClassifier(ClassifierMixin, BaseEstimator):
         -------
         self
         """
-        rows, labels = validate_data(self, X, y, dtype=np.float64)
+        rows, labels = validate_data(self, Rows.of(X).X, y, dtype=np.float64)
         self._check_parameters()
         self.classes_, codes = _two_classes(labels)
         is_majority = codes == np.argmax(np.bincount(codes))
@@ -181,7 +181,9 @@ class SCESVMClassifier(ClassifierMixin, BaseEstimator):
         scores : ndarray of shape (n_samples,)
             Positive for ``classes_[1]``.
         """
-        return cached_output(self, f"{self.voting} vote", X, lambda: self._vote(self._validated(X)))
+        if isinstance(X, Rows):
+            return X.ask(self, "decision_function")
+        return self._vote(self._validated(X))
 
     def predict(self, X: ArrayLike) -> Labels:
         """Predict class labels by the members' weighted vote.

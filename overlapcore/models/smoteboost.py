@@ -16,6 +16,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from overlapcore.arrays import Floats, Indices, Labels
 from overlapcore.data.preprocess import whole_categories
+from overlapcore.errors import InputError
 
 _MIN_LOSS = 1e-10
 
@@ -29,7 +30,18 @@ class _WholeCategories:
 
 
 class MixedSMOTE(_WholeCategories, SMOTE):
-    """imbalanced-learn's SMOTE, but a new row takes its categories from its nearer parent."""
+    """imbalanced-learn's SMOTE, but a new row takes its categories from its nearer parent.
+
+    A class with too few rows for `k_neighbors` lowers it.
+    """
+
+    def fit_resample(self, X: Any, y: Any, **params: Any) -> tuple[Any, Any]:
+        fewest = np.unique(y, return_counts=True)[1].min()
+        if fewest < 2:
+            raise InputError("SMOTE needs 2 training rows of every class, and one has only 1.")
+        if fewest <= self.k_neighbors:
+            return clone(self).set_params(k_neighbors=fewest - 1).fit_resample(X, y, **params)
+        return super().fit_resample(X, y, **params)
 
 
 class MixedClusterCentroids(_WholeCategories, ClusterCentroids):

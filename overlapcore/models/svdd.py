@@ -8,9 +8,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, OutlierMixin
+from sklearn.utils import check_consistent_length
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from overlapcore.arrays import Floats
+from overlapcore.arrays import Floats, Labels
 from overlapcore.errors import InputError
 from overlapcore.models.kernel import middle, rbf_grid_sums, rbf_sums, row_keys
 from overlapcore.models.svdd_solver import GAMMA, solve_approximately, solve_exactly, widest_kernel
@@ -99,6 +100,8 @@ class SVDD(OutlierMixin, BaseEstimator):
     [1, -1]
     """
 
+    __metadata_request__fit = {"groups": True}  # noqa: RUF012 (scikit-learn's convention)
+
     def __init__(
         self,
         nu: float = DEFAULT_NU,
@@ -111,19 +114,23 @@ class SVDD(OutlierMixin, BaseEstimator):
         self.sigma = sigma
         self.solver = solver
 
-    def fit(self, X: ArrayLike, y: Any = None) -> Self:
+    def fit(self, X: ArrayLike, y: Any = None, groups: ArrayLike | None = None) -> Self:
         """Find the smallest ball around the rows of X.
 
         Parameters
         ----------
         X : array-like of shape (n_samples, n_features)
         y : ignored
+        groups : array-like of shape (n_samples,), optional
+            A width of "auto" is chosen on folds that keep each group together.
 
         Returns
         -------
         self
         """
-        return self._fit(validate_data(self, X, dtype=np.float64))
+        rows = validate_data(self, X, dtype=np.float64)
+        check_consistent_length(rows, groups)
+        return self._fit(rows, None if groups is None else np.asarray(groups))
 
     def decision_function(self, X: ArrayLike) -> Floats:
         """Compute R² − d², where d is a row's distance from the centre in feature space.
@@ -188,14 +195,16 @@ class SVDD(OutlierMixin, BaseEstimator):
         """
         return np.where(self.decision_function(X) >= 0, 1, -1)
 
-    def _fit(self, X: Floats) -> Self:
+    def _fit(self, X: Floats, groups: Labels | None = None) -> Self:
         self._check_parameters()
         self.n_features_in_ = X.shape[1]
         # Sorting makes the result independent of the order of the rows.
         order = np.argsort(row_keys(X), kind="stable")
         Z = X[order] - middle(X)
         searching = self.width == AUTO and self.sigma is None
-        self.width_search_ = suggest_width(self, own_folds(X), len(X)) if searching else None
+        self.width_search_ = (
+            suggest_width(self, own_folds(X, groups), len(X)) if searching else None
+        )
         self.width_, self.sigma_ = self._width_and_sigma(Z)
         self.gamma_ = GAMMA / self.sigma_**2
         Z /= self.sigma_

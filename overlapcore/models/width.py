@@ -6,8 +6,9 @@ from typing import Final, Literal
 
 import numpy as np
 
-from overlapcore.arrays import Floats
-from overlapcore.data.splitting import assign_groups, find_copies
+from overlapcore.arrays import Floats, Labels
+from overlapcore.data.duplicates import group_duplicates
+from overlapcore.data.splitting import cut_folds
 from overlapcore.models.kernel import row_keys
 
 AUTO: Final = "auto"
@@ -98,17 +99,17 @@ def _step_across(
     return measured
 
 
-def own_folds(X: Floats) -> Splits:
-    """Folds of one class that no seed or row order can change. A copy stays with its original."""
+def own_folds(X: Floats, groups: Labels | None = None) -> Splits:
+    """Folds of one class that no seed or row order can change. Duplicates are found if need be."""
     # Sorting by value, and by bytes only to break ties, lets the folds survive a change of units.
     order = np.argsort(row_keys(X), kind="stable")
     order = order[np.argsort(X[order, 0], kind="stable")]
     rng = np.random.default_rng(0)
-    rows = X[rng.permutation(order)[:SEARCHED_ROWS]]
-    fold_of = np.arange(len(rows)) % FOLDS
-    if len(np.unique(row_keys(rows))) < len(rows):
-        one_class = np.zeros(len(rows))
-        if (copies := find_copies(rows, one_class)) is not None:
-            fold_of = assign_groups(one_class, copies, FOLDS, rng)
-    tested = fold_of == np.arange(FOLDS)[:, None]
-    return tuple((rows[~held], rows[held]) for held in tested if 0 < held.sum() < len(rows))
+    sample = rng.permutation(order)[:SEARCHED_ROWS]
+    rows, one_class = X[sample], np.zeros(len(sample))
+    if groups is not None:
+        groups = groups[sample]
+    elif len(np.unique(row_keys(rows))) < len(rows):
+        groups = group_duplicates(rows, one_class)
+    folds = cut_folds(one_class, groups, FOLDS, rng, turns=np.arange(len(rows)))
+    return tuple((rows[train], rows[test]) for train, test in folds)

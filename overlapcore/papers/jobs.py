@@ -6,8 +6,8 @@ from typing import NamedTuple, Protocol
 
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.generators import generate
-from overlapcore.data.preprocess import Preprocessor, encode
-from overlapcore.diagnosis.coverage import cut_folds
+from overlapcore.data.preprocess import array_preprocessor, encode
+from overlapcore.diagnosis.coverage import coverage_folds
 from overlapcore.experiments.plan import make_plan
 from overlapcore.experiments.results import Results
 from overlapcore.experiments.runner import run_experiment, run_plan
@@ -48,8 +48,8 @@ class OverlapShares:
 
     def scores(self, dataset: Dataset) -> Iterator[ScoreRow]:
         keys = None if self.plain_folds else dataset.grouped.split_keys
-        folds = cut_folds(
-            dataset.X, dataset.labels, Preprocessor(), split_keys=keys, seed=self.seed
+        folds = coverage_folds(
+            dataset.X, dataset.labels, array_preprocessor(), split_keys=keys, seed=self.seed
         )
         settings = {
             "defaults": overlap_at(dataset),

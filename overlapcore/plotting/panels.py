@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from overlapcore.data.sampling import places_in_class
+from overlapcore.data.splitting import places_in_class
 from overlapcore.plotting.marks import class_dots, curve, shade
 from overlapcore.plotting.outlines import DecisionRegions
 from overlapcore.plotting.projection import STANDARDISED, Projection, Range

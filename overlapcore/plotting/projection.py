@@ -11,7 +11,7 @@ from overlapcore.arrays import Floats
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.generators import CANVAS, PAINTED, reach
 from overlapcore.data.preprocess import Encoded
-from overlapcore.data.sampling import places_in_class
+from overlapcore.data.splitting import places_in_class
 from overlapcore.errors import InputError
 
 Range = tuple[float, float]

@@ -8,7 +8,7 @@ import pytest
 
 from overlapcore.dashboard.core.bayes import bayes_rule
 from overlapcore.dashboard.core.examples import example_of
-from overlapcore.dashboard.core.holdout import hold_out, split_dataset
+from overlapcore.dashboard.core.holdout import on_all_features, split_dataset
 from overlapcore.dashboard.ensemble.fits import PLAIN, SCE, EnsembleSettings, run_ensemble
 from overlapcore.dashboard.hyperplanes.fits import PlaneSettings, balanced_holdout, fit_ratio
 from overlapcore.dashboard.schemes.fits import SchemeSettings, run_schemes
@@ -37,7 +37,7 @@ def home(seed):
 
 def schemes(seed):
     data = drawn("schemes", seed)
-    run = run_schemes(hold_out(data, split_dataset(data)), SchemeSettings())
+    run = run_schemes(on_all_features(data, split_dataset(data)), SchemeSettings())
     unlike = [np.mean(a != b) > 0.1 for a, b in combinations(run.predicted.values(), 2)]
     assert sum(unlike) >= 7, "of the ten pairs of panels"
     return gain(run, "separating", "plain", "macro_f1")
@@ -51,7 +51,7 @@ def hyperplanes(seed):
 
 def ensemble(seed):
     data = drawn("ensemble", seed)
-    run = run_ensemble(hold_out(data, split_dataset(data)), EnsembleSettings(seed=seed))
+    run = run_ensemble(on_all_features(data, split_dataset(data)), EnsembleSettings(seed=seed))
     return gain(run, SCE, PLAIN, "g_mean")
 
 

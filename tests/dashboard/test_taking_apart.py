@@ -12,7 +12,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.svm import SVC
 
 from overlapcore import load_dataset
-from overlapcore.dashboard.core.holdout import hold_out, hold_out_projected, split_dataset
+from overlapcore.dashboard.core.holdout import on_all_features, on_two_features, split_dataset
 from overlapcore.dashboard.ensemble.fits import (
     PLAIN,
     WEIGHTED,
@@ -34,7 +34,7 @@ MOONS = generate("moons", GeneratorSettings(overlap=0.7, ratio=4, rows=240))
 
 
 def projected(data):
-    return hold_out_projected(data, split_dataset(data), on_features(data, encode(data)))
+    return on_two_features(data, split_dataset(data), on_features(data, encode(data)))
 
 
 def test_the_flow_and_the_errors_are_those_of_a_scheme_fitted_alone():
@@ -69,7 +69,7 @@ def test_thresholds_are_in_the_units_of_the_axes(learner, one_against_all):
 
 @pytest.mark.parametrize("learner", ["c45", "ripper"])
 def test_learning_in_the_axes_units_changes_no_answer(learner):
-    holdouts = projected(MOONS), hold_out(MOONS, split_dataset(MOONS))
+    holdouts = projected(MOONS), on_all_features(MOONS, split_dataset(MOONS))
     drawn, scaled = (run_schemes(rows, SchemeSettings(learner)) for rows in holdouts)
     np.testing.assert_equal(drawn.predicted, scaled.predicted)
 

@@ -117,8 +117,8 @@ def test_thousands_of_levels_give_few_columns():
     )
     supervised = Preprocessor().fit(table, np.arange(6000) % 2)
     assert supervised.get_feature_names_out().tolist() == ["town: share of 1"]
-    # Three rows of class 1, each 0.5 above the table's share, among 3 + 10.
-    assert supervised.class_shares_["town"].loc["t1"].item() == pytest.approx(1.5 / 13)
+    # Three rows of class 1, and ten at the table's share of a half.
+    assert supervised.target_encoder_.transform([["t1"]]).item() == pytest.approx(8 / 13)
 
 
 def test_one_hot_blocks_by_hand():

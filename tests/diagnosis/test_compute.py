@@ -35,7 +35,7 @@ def gaussians(sizes, gap):
 @pytest.fixture(autouse=True)
 def without_models(monkeypatch):
     """These tests are of the SVDD and neighbour measures, and the models take a second a table."""
-    monkeypatch.setattr(compute, "hold_out", lambda data, seed: (None, []))
+    monkeypatch.setattr(compute, "cross_validate", lambda data, seed: (None, []))
 
 
 @pytest.fixture

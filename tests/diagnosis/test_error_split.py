@@ -15,13 +15,13 @@ from overlapcore.data.generators import generate
 from overlapcore.data.source import GeneratorSettings
 from overlapcore.diagnosis import held_out
 from overlapcore.diagnosis.error_split import bayes_balanced_error, interval_of_mean, split_error
-from overlapcore.diagnosis.held_out import HeldOut, hold_out
+from overlapcore.diagnosis.held_out import HeldOut, cross_validate
 from overlapcore.diagnosis.verdict import judge, next_step
 from overlapcore.reports.diagnosis_figures import error_parts
 
 
 def errors_of(data):
-    return split_error(hold_out(data.grouped, 0)[0])
+    return split_error(cross_validate(data.grouped, 0)[0])
 
 
 def answered(sizes, plain, reference, groups=None):
@@ -134,7 +134,7 @@ def test_idle_columns_neither_make_overlap_nor_hide_it(distance, trouble):
 
 def test_a_sample_keeps_the_minority_and_the_tables_own_imbalance(table, monkeypatch):
     monkeypatch.setattr(held_out, "MOST_ROWS", 300)
-    held, [note] = hold_out(table(shift=2, a=10_000, b=100), 0)
+    held, [note] = cross_validate(table(shift=2, a=10_000, b=100), 0)
     assert held.tested.counts == {"a": 200, "b": 100} and "sample of 300 rows" in note
     # At 100:1 the plain rule cuts at 1 + ln(100)/2 = 3.3, and so misses 90% of b.
     errors = split_error(held)

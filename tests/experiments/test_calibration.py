@@ -156,9 +156,9 @@ def test_a_search_can_aim_at_cost(method):
 def test_a_metric_that_was_not_measured_says_how_to_get_it():
     results = compare(["nb"], *logistic_rows(100)[:2], cv=2)
     assert not {"brier", "cost"} & set(results.scores["metric"])
-    assert "calibrate=True" in results.verdict("brier")
-    assert "--cost" in results.summary("cost")["Finding"].item()
-    with pytest.raises(InputError, match="--cost"):
+    assert "(calibrate=…)" in results.verdict("brier")
+    assert "cost=…" in results.summary("cost")["Finding"].item()
+    with pytest.raises(InputError, match="cost=…"):
         results.plot("cost")
 
 

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from overlapcore.experiments.contenders import Contender
-from overlapcore.experiments.fitting import FoldResult, Task, TaskResult
+from overlapcore.experiments.fitting import Fit
 from overlapcore.experiments.plan import make_plan
 from overlapcore.experiments.ranking import rank, ranking_table, verdict
-from overlapcore.experiments.results import Results
+from overlapcore.experiments.runner import results_of
 
 PLAIN = np.array([0.5, 0.7, 0.6, 0.4, 0.8])
 WOBBLE = np.array([-0.02, -0.01, 0, 0.01, 0.02])
@@ -26,16 +26,14 @@ def scored(spec, table):
         plan = make_plan(settings, settings.contenders, table(a=20, b=rare))
 
         def fit(value):
-            return FoldResult("boom") if value is None else FoldResult(values={"f1": value})
+            return Fit("boom") if value is None else Fit(values={"f1": value})
 
-        done = tuple(
-            (
-                Task(fold, tuple(contenders), regions=False),
-                TaskResult(tuple(fit(folds[fold.number]) for folds in contenders.values())),
-            )
-            for fold in plan.folds()
-        )
-        results = Results.of(plan, done[: 5 - missing], 5)
+        done = {
+            (fold, contender): fit(values[fold.number])
+            for fold in list(plan.folds())[: 5 - missing]
+            for contender, values in contenders.items()
+        }
+        results = results_of(plan, done, 5 * len(contenders))
         return results, "f1", results.levels[0]
 
     return make

@@ -11,11 +11,12 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from overlapcore import InputError, SeparatingClassifierCV, compare, load_dataset
+from overlapcore.data.preprocess import Preprocessor
 from overlapcore.experiments import LEARNERS, METHODS, METRICS, ExperimentSpec
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.estimator_factory import EstimatorFactory
-from overlapcore.experiments.fitting import preprocessed
 from overlapcore.experiments.plan import make_plan
+from overlapcore.models.rows import Rows
 
 EVERY_METHOD = {key: (key, "knn") if METHODS[key].takes_learner else key for key in METHODS}
 METHODS_AND_LEARNERS = EVERY_METHOD | {
@@ -102,9 +103,11 @@ def test_a_minority_in_a_columns_tail_stays_detectable():
 def test_resampling_makes_no_fractional_categories(key):
     X, y = signal(200)
     data = load_dataset(X.assign(kind=list("abcd") * 50, plan=list("xxyyz") * 40, label=y))
-    train, _ = preprocessed(data, data)
+    train = Rows(Preprocessor().fit_transform(data.X), data.labels)
     spec = ExperimentSpec(source=data.source)
-    sampler = Contender.of(key, "nb").build(EstimatorFactory(spec, train, 200, 0, METRICS["f1"]))[0]
+    sampler = Contender.of(key, "nb").build(EstimatorFactory(spec, data, train, 0, METRICS["f1"]))[
+        0
+    ]
     rows, labels = sampler.fit_resample(train.X, train.labels)
     assert len(labels) != 200
     assert set(rows[:, 4:].ravel()) == {0, 1}

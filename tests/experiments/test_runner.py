@@ -20,6 +20,7 @@ from overlapcore.experiments.learners import LEARNERS
 from overlapcore.experiments.methods import METHODS
 from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.runner import run_experiment
+from overlapcore.models.rows import Rows
 from overlapcore.models.sce_svm import SCESVMClassifier
 from overlapcore.models.schemes.tuned import SeparatingClassifierCV
 from overlapcore.reports import breakdown
@@ -83,7 +84,7 @@ def test_shared_fitting_equals_standalone_fitting(spec, table, sizes, settings, 
     ours = run_experiment(spec, data).predictions().sort_values("row")
     for contender in spec.contenders:
         estimator = contender.build(
-            EstimatorFactory(spec, data, len(data.y), 0, METRICS["macro_f1"])
+            EstimatorFactory(spec, data, Rows(data.X), 0, METRICS["macro_f1"])
         )
         alone = cross_val_predict(
             make_pipeline(StandardScaler(), estimator), data.X, data.labels, cv=FOLDS
@@ -182,7 +183,7 @@ def test_cancelling_returns_the_folds_that_finished(spec, table, threads):
 
     with ThreadPoolExecutor(1) as pool:
         results = run_experiment(
-            spec(folds=5),
+            spec(folds=5, regions=False),
             table(a=30, b=30),
             pool if threads else None,
             on_progress=watch,
@@ -199,8 +200,9 @@ def test_the_numbers_depend_on_neither_the_executor_nor_the_grouping(spec, table
     monkeypatch.setattr(runner, "_SPLIT_TASKS_ABOVE_ROWS", 0)
     with open_executor(workers=1) as processes, ThreadPoolExecutor(3) as threads:
         for executor in (processes, threads):
-            there = run_experiment(spec, data, executor)
-            assert there.total == 3 * here.total
+            steps = []
+            there = run_experiment(spec, data, executor, on_progress=steps.append)
+            assert len(steps) == 1 + 2 * 3 * 3  # The start, then three tasks a level and fold.
             pd.testing.assert_frame_equal(there.scores, here.scores, check_exact=True)
             pd.testing.assert_frame_equal(there.predictions(), here.predictions())
 
@@ -216,7 +218,7 @@ def test_a_method_that_kills_its_worker_fails_alone(spec, table, monkeypatch):
     data = table(a=30, b=20)
 
     def dying(plan, task):
-        if any(contender.method == "merging" for contender in task.contenders):
+        if any(each and each.method == "merging" for each in task[1]):
             os._exit(1)
         return run_task(plan, task)
 

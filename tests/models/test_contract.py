@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
+from sklearn import config_context
 from sklearn.base import BaseEstimator, clone, is_classifier
 from sklearn.datasets import make_blobs
 from sklearn.model_selection import GridSearchCV
@@ -22,6 +23,7 @@ from sklearn.utils.estimator_checks import (
 
 from overlapcore import models
 from overlapcore.models.ablations import RandomRegionClassifier, RandomSubsetsSVMClassifier
+from overlapcore.models.calibrated import CalibratedThresholdClassifier
 from overlapcore.models.detector import OverlapDetector
 from overlapcore.models.equal_priors import EqualPriorsClassifier
 from overlapcore.models.naive_bayes import MixedNB
@@ -61,6 +63,7 @@ GRIDS = {
     SCESVMClassifier(random_state=0): {"C": [1, 10]},
     RandomSubsetsSVMClassifier(random_state=0): {"voting": ["soft", "hard"]},
     ReferenceClassifier(cv=2, random_state=0): {"scoring": ["f1", "g_mean"]},
+    CalibratedThresholdClassifier(random_state=0): {"cost": [1, 3]},
     C45Classifier(): {"confidence": [0.1, 0.25]},
     RipperClassifier(random_state=0): {"optimisations": [1, 2]},
     SMOTEBoostClassifier(n_estimators=3, random_state=0): {"n_estimators": [2, 3]},
@@ -140,3 +143,11 @@ def test_in_a_grid_search(estimator, table):
     search = GridSearchCV(pipeline, grid, scoring=scoring, cv=2, error_score="raise").fit(X, y)
     assert search.best_score_ > 0.5 + 0.25 * is_classifier(estimator)
     assert search.best_estimator_[-1].n_features_in_ == 2
+
+
+@every_estimator
+def test_a_setting_for_dataframe_output_changes_nothing(estimator, table):
+    pipeline = make_pipeline(StandardScaler(), clone(estimator))
+    expected = answers(clone(pipeline).fit(*table), table[0])
+    with config_context(transform_output="pandas"):
+        assert_array_equal(answers(pipeline.fit(*table), table[0]), expected)

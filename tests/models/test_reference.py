@@ -10,7 +10,7 @@ from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 from sklearn.svm import SVC
 
 from overlapcore import InputError, ReferenceClassifier, compare
-from overlapcore.data.splitting import TimeFolds
+from overlapcore.data.splitting import Folds
 from overlapcore.models.reference_members import MEMBERS
 from overlapcore.models.relevance import column_relevance
 
@@ -98,7 +98,7 @@ def test_copies_of_noise_look_learnable_only_without_their_groups(rng):
 def test_in_time_order_the_earliest_rows_are_not_scored(rng):
     X, y, _ = gaussians(rng, 150, 50)
     times = rng.permutation(200)
-    model = fit(X, y, np.column_stack([times, np.arange(200)]), cv=TimeFolds(3))
+    model = fit(X, y, np.column_stack([times, np.arange(200)]), cv=Folds(3))
     assert np.isnan(model.oof_probabilities_[:, 1]).tolist() == (times < 50).tolist()
 
 

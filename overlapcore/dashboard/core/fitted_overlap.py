@@ -13,7 +13,7 @@ from overlapcore.dashboard.core.cache import cached
 from overlapcore.dashboard.core.holdout import Standardiser
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.preprocess import Encoded, Preprocessor
-from overlapcore.diagnosis.coverage import Coverage, CoverageFolds, cut_folds
+from overlapcore.diagnosis.coverage import Coverage, CoverageFolds, coverage_folds
 from overlapcore.models.detector import DetectorSettings, OverlapDetector, Region, regions_of
 from overlapcore.models.svdd import ROW_KINDS
 from overlapcore.models.width import WidthSearch
@@ -68,7 +68,9 @@ class FeatureSpace:
 
     @cached_property
     def folds(self) -> CoverageFolds:
-        return cut_folds(self.table, self.labels, self.preprocessor, split_keys=self.split_keys)
+        return coverage_folds(
+            self.table, self.labels, self.preprocessor, split_keys=self.split_keys
+        )
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,9 +8,8 @@ import numpy as np
 from overlapcore.arrays import Floats, Indices, Labels
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.generators import reach
-from overlapcore.data.preprocess import Preprocessor
-from overlapcore.data.sampling import draw_by_class, places_in_class, stratified_sample
-from overlapcore.data.splitting import assign_groups
+from overlapcore.data.preprocess import Preprocessor, array_preprocessor
+from overlapcore.data.splitting import HOLD_OUT_PARTS, hold_out, places_in_class, stratified_sample
 from overlapcore.errors import InputError
 from overlapcore.plotting.projection import Projection, Range, frame_around, most_separating_pair
 
@@ -18,7 +17,6 @@ SAMPLE_ROWS = 3000
 FEWEST_FOR_A_FINDING = 5
 """With fewer rows of a class than this, a page gives the count in place of a ratio or verdict."""
 
-_PARTS = 3
 _FEWEST_SAMPLED_OF_A_CLASS = 45
 
 
@@ -57,6 +55,7 @@ class Holdout:
 
     train: Floats
     train_labels: Labels
+    train_groups: Labels | None
     test: Floats
     test_labels: Labels
     positive: str
@@ -85,12 +84,19 @@ class ProjectedHoldout(Holdout):
 
     @classmethod
     def of(
-        cls, train: Projection, test: Projection, positive: str, unplaced: int = 0
+        cls,
+        train: Projection,
+        test: Projection,
+        positive: str,
+        unplaced: int = 0,
+        groups: Labels | None = None,
     ) -> "ProjectedHoldout":
         """Standardise both parts by the training rows' means and standard deviations."""
         scaler = Standardiser().fit(train.points)
         X, X_test = scaler.transform(train.points), scaler.transform(test.points)
-        return cls(X, train.labels, X_test, test.labels, positive, train, test, scaler, unplaced)
+        return cls(
+            X, train.labels, groups, X_test, test.labels, positive, train, test, scaler, unplaced
+        )
 
     @property
     def train_points(self) -> Floats:
@@ -98,46 +104,27 @@ class ProjectedHoldout(Holdout):
 
 
 def split_dataset(data: Dataset, seed: int = 0, most_rows: int = SAMPLE_ROWS) -> Split:
-    """Hold out a third of each class. This is the only place that chooses a table's test rows.
-
-    A table of over `most_rows` is sampled first. A class of one row goes to training. Copies and
-    groups stay on one side, and with a time column the test rows are the latest.
-    """
+    """Hold out test rows. A table of over `most_rows` is sampled first."""
     floor = min(_FEWEST_SAMPLED_OF_A_CLASS, most_rows // len(data.classes))
     if data.source.kind == "generated":
-        return _split_generated(data, most_rows, floor)
+        # The rows are in random order already. Taken in turn, each keeps its part during a drag.
+        codes, places = places_in_class(data.labels)
+        quotas = np.maximum(np.round(np.bincount(codes) * most_rows / len(codes)), floor)
+        rows = np.flatnonzero(places < quotas[codes])
+        train, test = hold_out(codes[rows], None, seed=None)
+        note = _sample_note(data, data.labels[rows], most_rows)
+        return Split(rows[train], rows[test], data.positive, note)
     rows = stratified_sample(data.labels, most_rows, seed, at_least=floor)
-    labels = data.labels[rows]
-    sample, rng = data.grouped.take(rows), np.random.default_rng(seed)
-    _, codes, counts = np.unique(labels, return_inverse=True, return_counts=True)
-    if sample.times is not None:
-        folds = list(sample.splitter(_PARTS - 1, seed).split(rows, labels, sample.split_keys))
-        if not folds:
-            raise InputError("No period has earlier rows of every class to learn from.")
-        train, test = folds[-1]
-    else:
-        if sample.groups is None:
-            test = np.sort(
-                np.concatenate(draw_by_class(codes, [round(n / _PARTS) for n in counts], rng))
-            )
-        else:
-            # The second part, because the first takes the rarest class's first group.
-            test = np.flatnonzero(assign_groups(codes, sample.groups, _PARTS, rng) == 1)
-        train = np.setdiff1d(np.arange(len(rows)), test)
-    unit = "rows" if sample.split_keys is None else "unrelated rows"
+    sample = data.grouped.take(rows)
+    labels, keys = sample.labels, sample.split_keys
+    train, test = hold_out(labels, keys, seed)
+    if sample.times is not None and not len(test):
+        raise InputError("No period has earlier rows of every class to learn from.")
+    unit = "rows" if keys is None else "unrelated rows"
     positive = _testable_positive(data, labels[train], labels[test], unit)
-    tested = f"One of the {_PARTS}" if sample.times is None else "The last"
-    how = "" if sample.split_keys is None else f"{sample.describe_folds()}. {tested} is held out"
+    tested = f"One of the {HOLD_OUT_PARTS}" if sample.times is None else "The last"
+    how = "" if keys is None else f"{sample.describe_folds()}. {tested} is held out"
     return Split(rows[train], rows[test], positive, _sample_note(data, labels, most_rows), how)
-
-
-def _split_generated(data: Dataset, most_rows: int, floor: int) -> Split:
-    """The rows are in random order already. Taken in turn, each keeps its part during a drag."""
-    codes, places = places_in_class(data.labels)
-    quotas = np.maximum(np.round(np.bincount(codes) * most_rows / len(codes)), floor)
-    used, tested = places < quotas[codes], places % _PARTS == 1
-    note = _sample_note(data, data.labels[used], most_rows)
-    return Split(np.flatnonzero(used & ~tested), np.flatnonzero(used & tested), data.positive, note)
 
 
 def close_frame(data: Dataset, points: Floats) -> tuple[Range, Range]:
@@ -148,15 +135,15 @@ def close_frame(data: Dataset, points: Floats) -> tuple[Range, Range]:
     return frame_around(points, least_aspect=0.65, margin=0.03, least_size=0)
 
 
-def hold_out(data: Dataset, split: Split) -> Holdout:
-    """The split on all features."""
-    preprocessor = Preprocessor()
-    train = preprocessor.fit_transform(data.X.iloc[split.train], data.labels[split.train])
+def on_all_features(data: Dataset, split: Split) -> Holdout:
+    preprocessor, known = array_preprocessor(), data.take(split.train)
+    groups = _training_groups(data, split.train)
+    train = preprocessor.fit_transform(known.X, known.labels, groups)
     test = preprocessor.transform(data.X.iloc[split.test])
-    return Holdout(train, data.labels[split.train], test, data.labels[split.test], split.positive)
+    return Holdout(train, known.labels, groups, test, data.labels[split.test], split.positive)
 
 
-def hold_out_projected(data: Dataset, split: Split, projection: Projection) -> ProjectedHoldout:
+def on_two_features(data: Dataset, split: Split, projection: Projection) -> ProjectedHoldout:
     """The split on the projection's two features, without the rows that lack one of them."""
     train, test = projection.take(split.train), projection.take(split.test)
     positive = _testable_positive(data, train.labels, test.labels, "rows with both these features")
@@ -165,7 +152,7 @@ def hold_out_projected(data: Dataset, split: Split, projection: Projection) -> P
     points = np.vstack([train.points, test.points])
     train = train.with_frame(*close_frame(data, points))
     unplaced = len(split.train) + len(split.test) - len(points)
-    return ProjectedHoldout.of(train, test, positive, unplaced)
+    return ProjectedHoldout.of(train, test, positive, unplaced, _training_groups(data, train.rows))
 
 
 def best_feature_pair(data: Dataset, split: Split, names: tuple[str, ...]) -> tuple[int, int]:
@@ -176,6 +163,11 @@ def best_feature_pair(data: Dataset, split: Split, names: tuple[str, ...]) -> tu
     columns = dict(zip(preprocessor.get_feature_names_out(), values.T, strict=True))
     seen = np.column_stack([columns.get(name, np.zeros(len(values))) for name in names])
     return most_separating_pair(seen, data.labels[split.train])
+
+
+def _training_groups(data: Dataset, rows: Indices) -> Labels | None:
+    keys = None if data.source.kind == "generated" else data.grouped.split_keys
+    return None if keys is None else keys[rows]
 
 
 def _testable_positive(data: Dataset, train: Labels, test: Labels, rows: str) -> str:

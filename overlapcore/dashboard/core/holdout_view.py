@@ -18,8 +18,8 @@ from overlapcore.dashboard.core.holdout import (
     ProjectedHoldout,
     Split,
     best_feature_pair,
-    hold_out,
-    hold_out_projected,
+    on_all_features,
+    on_two_features,
     split_dataset,
 )
 from overlapcore.dashboard.core.link import visitor_link
@@ -34,7 +34,7 @@ from overlapcore.text import counted
 
 _split = cached(split_dataset)
 _best_feature_pair = cached(best_feature_pair)
-_hold_out = cached(hold_out)
+_on_all_features = cached(on_all_features)
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class HoldoutView:
     def whole(self) -> Holdout | None:
         """The same split on all features, unless the picture already shows all there is."""
         refitted = selected_data.has_more_features(self.data) or self.projected.unplaced
-        return _hold_out(self.data, self.split) if refitted else None
+        return _on_all_features(self.data, self.split) if refitted else None
 
     @property
     def all_features(self) -> str:
@@ -93,7 +93,7 @@ def choose_holdout(data: Dataset, seed: int, most_rows: int = SAMPLE_ROWS) -> Ho
     if selected_data.has_more_features(data):
         names = selected_data.encoded(data).names
         pair = pick_features(names, _best_feature_pair(data, split, names))
-    return HoldoutView(data, split, _hold_out_projected(data, split, pair))
+    return HoldoutView(data, split, _on_two_features(data, split, pair))
 
 
 def score_choice(metrics: Iterable[str], default: str) -> LenientChoice:
@@ -149,5 +149,5 @@ def compare_link(settings: Mapping[str, str]) -> None:
 
 
 @cached
-def _hold_out_projected(data: Dataset, split: Split, pair: tuple[int, int]) -> ProjectedHoldout:
-    return hold_out_projected(data, split, project(data, pair))
+def _on_two_features(data: Dataset, split: Split, pair: tuple[int, int]) -> ProjectedHoldout:
+    return on_two_features(data, split, project(data, pair))

@@ -1,6 +1,7 @@
 """SCE-SVM and two single SVMs fitted on one hold-out, and their scores over the picture."""
 
 from collections.abc import Mapping
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -16,12 +17,7 @@ from overlapcore.dashboard.core.threshold_view import Ranked
 from overlapcore.data.dataset import Dataset
 from overlapcore.experiments.metrics import Outcome, positive_score
 from overlapcore.experiments.out_of_fold import OutOfFold
-from overlapcore.models.decision import (
-    Calibration,
-    calibrate,
-    threshold_for_budget,
-    threshold_for_cost,
-)
+from overlapcore.models.calibrated import CalibratedThresholdClassifier
 from overlapcore.models.kernel import rbf_grid_sums
 from overlapcore.models.sce_svm import SCESVMClassifier
 from overlapcore.plotting.outlines import Grid, coarse
@@ -90,25 +86,33 @@ class EnsembleRun:
         return {name: Ranked(truth, score) for name, score in self.scores.items()}
 
     @cached_property
-    def _training_scores(self) -> Floats:
-        return positive_score(self.committee, self.holdout.train, self.holdout.positive)
+    def _calibrated(self) -> CalibratedThresholdClassifier:
+        holdout, seed = self.holdout, self.committee.random_state
+        model = CalibratedThresholdClassifier(
+            self.committee, positive=holdout.positive, random_state=seed
+        )
+        return model.fit(holdout.train, holdout.train_labels, holdout.train_groups)
 
-    @cached_property
-    def _calibration(self) -> Calibration:
-        return calibrate(self._training_scores, self.holdout.train_labels == self.holdout.positive)
+    def _probability(self, scores: Floats) -> Floats:
+        """The positive class's, from SCE-SVM's scores for that class."""
+        calibration = self._calibrated.calibration_
+        assert calibration is not None
+        is_second = self.committee.classes_[1] == self.holdout.positive
+        return calibration(scores) if is_second else 1 - calibration(-scores)
 
     def threshold_for(self, cost: float | None, budget: float | None) -> float:
-        """SCE-SVM's threshold for a cost and a share of rows to review, from its training rows."""
-        chosen = [threshold_for_budget(self._training_scores, budget)] if budget else []
-        if cost:
-            scores = np.linspace(-2, 2, 401)
-            chosen.append(np.interp(threshold_for_cost(cost), self._calibration(scores), scores))
-        return round(float(np.clip(max(chosen, default=0), -2, 2)), 2)
+        """SCE-SVM's threshold for a cost and a share of rows to review, from inner folds."""
+        if not (cost or budget):
+            return 0.0
+        model = copy(self._calibrated).set_params(cost=cost or None, budget=budget or None)
+        scores = np.linspace(-2, 2, 401)
+        score = np.interp(model.set_threshold().threshold_, self._probability(scores), scores)
+        return round(float(score), 2)
 
     def tested(self, threshold: float) -> OutOfFold:
         truth, score = self.ranked[SCE].truth, self.scores[SCE]
-        probability = self._calibration(score)
-        return OutOfFold(truth, score, probability, score > threshold, 1, "the training rows")
+        source = "inner folds of the training rows"
+        return OutOfFold(truth, score, self._probability(score), score > threshold, 1, source)
 
     def reused_rows(self, member: int) -> Indices:
         """A member's rows that an earlier member had, because their clusters had run out."""

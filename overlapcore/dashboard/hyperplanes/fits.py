@@ -14,18 +14,18 @@ from overlapcore.dashboard.core.holdout import (
     ProjectedHoldout,
     Split,
     close_frame,
-    hold_out,
+    on_all_features,
     split_dataset,
 )
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.generators import generate
-from overlapcore.data.sampling import draw_by_class
+from overlapcore.data.splitting import draw_by_class
 from overlapcore.errors import InputError
 from overlapcore.hyperplanes.plane import NO_ROWS, Plane, fit_plane
 from overlapcore.hyperplanes.planes import (
     PLANE_NAMES,
     Hyperplanes,
-    balance_and_thin,
+    balance_and_undersample,
     balanced_rows,
     split_at_overlap,
     sweep_hyperplanes,
@@ -144,7 +144,7 @@ def balanced_holdout(data: Dataset, seed: int) -> Holdout:
     """The balanced split on all features. Generated and painted data have only the two drawn."""
     if has_own_units(data):
         return balanced_projected_holdout(data, seed, on_canvas(data))
-    return hold_out(data, balanced_split(data, seed))
+    return on_all_features(data, balanced_split(data, seed))
 
 
 def balanced_projected_holdout(
@@ -191,7 +191,7 @@ def earlier_h2(holdout: ProjectedHoldout, ratio: float, settings: PlaneSettings)
 @cached
 def _thinned_plane(holdout: Holdout, ratio: float, settings: PlaneSettings) -> Plane:
     is_positive = holdout.train_labels == holdout.positive
-    _, (rows,) = balance_and_thin(is_positive, [1 / ratio], settings.seed)
+    _, (rows,) = balance_and_undersample(is_positive, [1 / ratio], settings.seed)
     return _plane(holdout, rows, settings)
 
 
@@ -252,7 +252,7 @@ def _fresh_rows(dataset: Dataset) -> Dataset:
 def _at_most(most: int, is_positive: NDArray[np.bool_], seed: int) -> Indices:
     """Up to `most` rows of each class. Scores reweight the classes, so shares need not be kept."""
     drawn = draw_by_class(~is_positive, (most, most), np.random.default_rng(seed))
-    return np.sort(np.concatenate(drawn))
+    return np.sort(drawn)
 
 
 def _sweep(holdout: Holdout, ratios: Sequence[float], settings: PlaneSettings) -> list[Hyperplanes]:

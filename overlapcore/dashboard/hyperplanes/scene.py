@@ -36,7 +36,7 @@ from overlapcore.dashboard.hyperplanes.fits import (
     rows_a_class,
 )
 from overlapcore.data.dataset import Dataset
-from overlapcore.data.sampling import rows_kept
+from overlapcore.data.splitting import rows_kept
 from overlapcore.hyperplanes.planes import PLANE_NAMES
 from overlapcore.plotting.outlines import trace_boundaries
 from overlapcore.plotting.projection import most_separating_pair

@@ -13,8 +13,8 @@ from overlapcore.dashboard.core.fitted_overlap import FeatureSpace
 from overlapcore.dashboard.core.link import DATA_BOUND
 from overlapcore.dashboard.core.settings import Choice, pick_axes, pick_features
 from overlapcore.data.dataset import Dataset
-from overlapcore.data.sampling import stratified_sample
-from overlapcore.diagnosis.coverage import cut_folds
+from overlapcore.data.splitting import stratified_sample
+from overlapcore.diagnosis.coverage import coverage_folds
 from overlapcore.models.detector import DetectorSettings
 from overlapcore.plotting.projection import (
     has_own_units,
@@ -122,7 +122,9 @@ def map_settings(space: FeatureSpace, grid: Sequence[Sequence[DetectorSettings]]
     rows = stratified_sample(space.labels, _MAP_ROWS, at_least=30)
     values, labels = space.values[rows], space.labels[rows]
     keys = None if space.split_keys is None else space.split_keys[rows]
-    folds = cut_folds(space.table.take(rows, axis=0), labels, space.preprocessor, split_keys=keys)
+    folds = coverage_folds(
+        space.table.take(rows, axis=0), labels, space.preprocessor, split_keys=keys
+    )
     share, coverage = np.empty((2, len(MAP_NUS), len(MAP_WIDTHS)))
     for i, j in np.ndindex(share.shape):
         detector = grid[i][j].build()

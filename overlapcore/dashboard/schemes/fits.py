@@ -21,9 +21,9 @@ from overlapcore.experiments.learners import LEARNERS
 from overlapcore.experiments.methods import SCHEMES
 from overlapcore.experiments.metrics import Outcome
 from overlapcore.models.detector import DetectorSettings, Region, regions_of
+from overlapcore.models.rows import Rows, as_input, fit_on
 from overlapcore.models.schemes.base import PlainClassifier, Scheme
 from overlapcore.models.schemes.submodel import SubModel
-from overlapcore.models.sharing import sharing
 
 PLAIN = "plain"
 
@@ -87,8 +87,8 @@ class SchemeRun:
 
     def predict_all(self, X: Floats) -> list[Labels]:
         """Each of `models`' predictions. A sub-model that several share is asked once."""
-        with sharing(X):
-            return [model.predict(X) for model in self.models.values()]
+        rows = Rows(X, shared=True)
+        return [model.predict(as_input(model, rows)) for model in self.models.values()]
 
     def wrong(self, method: str) -> NDArray[np.bool_]:
         return self.predicted[method] != self.holdout.test_labels
@@ -118,15 +118,15 @@ class SchemeRun:
 def run_schemes(holdout: Holdout, settings: SchemeSettings) -> SchemeRun:
     """Fit on the training rows, sharing what the schemes have in common, and classify the rest."""
     learner = _learner(holdout, settings)
-    X, y, test = holdout.train, holdout.train_labels, holdout.test
+    train = Rows(holdout.train, holdout.train_labels, holdout.train_groups, shared=True)
+    test = Rows(holdout.test, shared=True)
     detector = settings.detector.build()
     schemes = {key: kind(learner, detector) for key, kind in SCHEMES.items()}
     schemes["hierarchical"].set_params(first_class=settings.first_class)
     plain = PlainClassifier(learner)
-    with sharing(X, y, test):
-        models = {PLAIN: plain, **schemes}
-        predicted = {key: model.fit(X, y).predict(test) for key, model in models.items()}
-        deciders = {key: scheme.route(test) for key, scheme in schemes.items()}
+    models = {key: fit_on(model, train) for key, model in {PLAIN: plain, **schemes}.items()}
+    predicted = {key: model.predict(as_input(model, test)) for key, model in models.items()}
+    deciders = {key: scheme.route(as_input(scheme, test)) for key, scheme in schemes.items()}
     return SchemeRun(holdout, plain, schemes, predicted, deciders)
 
 

@@ -2,9 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.dummy import DummyClassifier
@@ -13,34 +14,31 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from overlapcore.arrays import Floats, Indices, Labels, Mask
-from overlapcore.models.schemes.learner import Fit
-from overlapcore.models.schemes.rows import QueryRows, TrainingRows, with_names
+from overlapcore.models.rows import Rows, TakesRows
+from overlapcore.models.schemes.learner import Fit, detect, fit_all
 from overlapcore.models.schemes.submodel import Builder, Fallback
-from overlapcore.models.sharing import shared_memo
 
 # How far the predicted class's score is raised above the rest, if the learner's own scores tie
 # or contradict its prediction.
 _TIE_BREAK = 1e-9
 
 
-W = TypeVar("W", bound="Wrapper")
-
-
 def learner_has(method: str) -> Callable[["Wrapper"], bool]:
     return lambda wrapper: hasattr(wrapper._learner(), method)
 
 
-class Wrapper(ClassifierMixin, BaseEstimator, ABC):
-    """A classifier that wraps the user's learner, and fits it through `TrainingRows`."""
+class Wrapper(TakesRows, ClassifierMixin, BaseEstimator, ABC):
+    """A classifier that wraps the user's learner, and fits it through `Rows`."""
 
     estimator: Any
     classes_: NDArray
+    __metadata_request__fit = {"groups": True}  # noqa: RUF012 (scikit-learn's convention)
 
     @abstractmethod
-    def _fit(self, training: TrainingRows) -> None:
+    def _fit(self, training: Rows) -> None:
         """Set the fitted attributes, `fallbacks_` last."""
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+    def fit(self, X: Any, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Find the overlap in the training rows, then fit the scheme's sub-models.
 
         Parameters
@@ -48,30 +46,30 @@ class Wrapper(ClassifierMixin, BaseEstimator, ABC):
         X : array-like of shape (n_samples, n_features)
         y : array-like of shape (n_samples,)
             Class labels.
+        groups : array-like of shape (n_samples,), optional
+            Any inner folds keep each group together: the scheme's, the detector's or the learner's.
 
         Returns
         -------
         self
         """
-        return fit_on(self, TrainingRows.of(X, y))
+        training = Rows.of(X, y, groups)
+        self.classes_ = training.classes
+        validate_data(self, training.table, skip_check_array=True)
+        self._fit(training)
+        return self
 
     def _learner(self) -> Any:
         return SVC(kernel="linear") if self.estimator is None else self.estimator
 
-    def _rows(self, X: ArrayLike) -> QueryRows:
+    def _rows(self, X: Any) -> Rows:
         check_is_fitted(self, "fallbacks_")
-        if shared_memo(X):  # The engine has already validated the rows that it shares.
-            return QueryRows(X)
+        if isinstance(X, Rows):
+            validate_data(self, X.table, reset=False, skip_check_array=True)
+            return X
         values = validate_data(self, X, reset=False, dtype=np.float64)
-        return QueryRows(with_names(values, getattr(self, "feature_names_in_", None)))
-
-
-def fit_on(model: W, training: TrainingRows, **options: Any) -> W:
-    """Fit a wrapper on rows that are already validated."""
-    validate_data(model, training.X, skip_check_array=True)
-    model.classes_ = training.classes
-    model._fit(training, **options)
-    return model
+        names = getattr(self, "feature_names_in_", None)
+        return Rows(values if names is None else pd.DataFrame(values, columns=names))
 
 
 class PlainClassifier(Wrapper):
@@ -91,8 +89,8 @@ class PlainClassifier(Wrapper):
     def decision_function(self, X: ArrayLike) -> Floats:
         return self._rows(X).ask(self.estimator_, "decision_function")
 
-    def _fit(self, training: TrainingRows) -> None:
-        fit = training.fit_all(self._learner())
+    def _fit(self, training: Rows) -> None:
+        fit = fit_all(training, self._learner())
         self.estimator_, k = fit.estimator, fit.shrunk_k
         self.fallbacks_ = (Fallback("smaller k", model="The learner", rows=k),) if k else ()
 
@@ -113,10 +111,10 @@ class Scheme(Wrapper):
         """Add the scheme's models."""
 
     @abstractmethod
-    def _decide(self, X: QueryRows) -> tuple[Indices, Indices]:
+    def _decide(self, X: Rows) -> tuple[Indices, Indices]:
         """For each row, the deciding model's index in `models_`, and the predicted class's code."""
 
-    def _fit(self, training: TrainingRows) -> None:
+    def _fit(self, training: Rows) -> None:
         self.detector_, self.in_overlap_ = self._detect(training)
         builder = Builder(training, self._learner())
         self._build(builder)
@@ -185,10 +183,10 @@ class Scheme(Wrapper):
         """
         return as_decision(align_with_predictions(*self._scores(self._rows(X), margins)))
 
-    def _detect(self, training: TrainingRows) -> tuple[Any, Mask]:
-        return training.detect(self.detector)
+    def _detect(self, training: Rows) -> tuple[Any, Mask]:
+        return detect(training, self.detector)
 
-    def _dispatch(self, X: QueryRows, deciders: Indices) -> tuple[Indices, Indices]:
+    def _dispatch(self, X: Rows, deciders: Indices) -> tuple[Indices, Indices]:
         """Predict each row with the sub-model whose index `deciders` gives for it."""
         codes = np.empty(len(X), dtype=np.intp)
         for position in range(len(self.models_)):
@@ -196,7 +194,7 @@ class Scheme(Wrapper):
             codes[rows] = self._predict_codes(position, X, rows)
         return deciders, codes
 
-    def _follow(self, X: QueryRows, *pass_on: int) -> tuple[Indices, Indices]:
+    def _follow(self, X: Rows, *pass_on: int) -> tuple[Indices, Indices]:
         """Predict with M1, M2, … as a chain.
 
         Rows for which the i-th model predicts the code ``pass_on[i]`` go on to the next model.
@@ -208,13 +206,13 @@ class Scheme(Wrapper):
             deciders[rows], codes[rows] = position, self._predict_codes(position, X, rows)
         return deciders, codes
 
-    def _predict_codes(self, position: int, X: QueryRows, rows: Indices) -> Indices:
+    def _predict_codes(self, position: int, X: Rows, rows: Indices) -> Indices:
         if len(rows) == 0:
             return np.empty(0, dtype=np.intp)
         fit = self.models_[position].fit
         return fit.decode(X.ask(fit.estimator, "predict", rows))
 
-    def _scores(self, X: QueryRows, score: Callable[..., NDArray]) -> tuple[NDArray, Indices]:
+    def _scores(self, X: Rows, score: Callable[..., NDArray]) -> tuple[NDArray, Indices]:
         deciders, codes = self._decide(X)
         table = np.empty((len(X), len(self.classes_)))
         for position in np.unique(deciders):
@@ -223,7 +221,7 @@ class Scheme(Wrapper):
         return table, codes
 
 
-def probabilities(fit: Fit, X: QueryRows, rows: Indices, n_classes: int) -> NDArray:
+def probabilities(fit: Fit, X: Rows, rows: Indices, n_classes: int) -> NDArray:
     """A sub-model's probabilities, with one column for each of the scheme's classes.
 
     Classes that it never saw get 0. The probability of the extra class "overlap" is shared evenly
@@ -235,7 +233,7 @@ def probabilities(fit: Fit, X: QueryRows, rows: Indices, n_classes: int) -> NDAr
     return table[:, :-1] + table[:, -1:] / n_classes
 
 
-def margins(fit: Fit, X: QueryRows, rows: Indices, n_classes: int) -> NDArray:
+def margins(fit: Fit, X: Rows, rows: Indices, n_classes: int) -> NDArray:
     """A sub-model's decision values, with one column for each of the scheme's classes.
 
     Classes that it never saw get the row's lowest value. A constant model gives ±1.

@@ -6,8 +6,8 @@ import numpy as np
 
 from overlapcore.arrays import Indices
 from overlapcore.errors import InputError
+from overlapcore.models.rows import Rows
 from overlapcore.models.schemes.base import Scheme
-from overlapcore.models.schemes.rows import QueryRows
 from overlapcore.models.schemes.submodel import Builder, Fallback
 
 
@@ -60,7 +60,7 @@ class DiscardingClassifier(Scheme):
         for code in np.setdiff1d(np.arange(len(self.classes_)), model.fit.codes):
             builder.fallbacks.append(Fallback("class discarded", label=builder.names[code]))
 
-    def _decide(self, X: QueryRows) -> tuple[Indices, Indices]:
+    def _decide(self, X: Rows) -> tuple[Indices, Indices]:
         return self._follow(X)
 
 
@@ -115,7 +115,7 @@ class MergingClassifier(Scheme):
         builder.add("all rows, with the overlap as an extra class", targets=merged)
         builder.add("the rows in the overlap", self.in_overlap_)
 
-    def _decide(self, X: QueryRows) -> tuple[Indices, Indices]:
+    def _decide(self, X: Rows) -> tuple[Indices, Indices]:
         return self._follow(X, len(self.classes_))
 
 
@@ -192,7 +192,7 @@ class HierarchicalClassifier(Scheme):
         )
         builder.add("the rows in the overlap", overlap)
 
-    def _decide(self, X: QueryRows) -> tuple[Indices, Indices]:
+    def _decide(self, X: Rows) -> tuple[Indices, Indices]:
         return self._follow(X, self._first_code, len(self.classes_))
 
     def _choose_first(self, codes: Indices) -> int:
@@ -258,5 +258,5 @@ class SeparatingClassifier(Scheme):
         builder.add("the rows in the overlap", self.in_overlap_)
         builder.add("the rows outside the overlap", ~self.in_overlap_)
 
-    def _decide(self, X: QueryRows) -> tuple[Indices, Indices]:
+    def _decide(self, X: Rows) -> tuple[Indices, Indices]:
         return self._dispatch(X, np.where(X.ask(self.detector_, "in_overlap"), 0, 1))

@@ -1,4 +1,4 @@
-"""Fits the user's learner on a subset of rows, adapting settings that the subset makes invalid."""
+"""Fits a scheme's detector and sub-models, each once for the same rows and settings."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -14,7 +14,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
-from overlapcore.arrays import Indices
+from overlapcore.arrays import Indices, Mask
+from overlapcore.models.detector import OverlapDetector
+from overlapcore.models.rows import Rows, fit_on, settings_key
 
 # libsvm keeps x·x′ in single precision. From about here, round-off can stop it ever converging.
 _MAX_SQUARED_OFFSET = 1e3
@@ -45,16 +47,42 @@ class Fit:
         return self.codes[np.searchsorted(self.estimator.classes_, predictions)]
 
 
-def fit_constant(X: Any, targets: Indices, classes: NDArray) -> Fit:
-    """A model that always gives the commonest target."""
-    estimator = DummyClassifier().fit(X, _labels(targets, classes))
-    return Fit(estimator, np.unique(targets))
+def detect(training: Rows, detector: Any = None) -> tuple[Any, Mask]:
+    """The fitted detector, and which training rows it puts in the overlap."""
+    detector = OverlapDetector() if detector is None else detector
+
+    def fit() -> tuple[Any, Mask]:
+        fitted = clone(detector, safe=False)
+        groups = {"groups": training.groups} if type(fitted).fit is OverlapDetector.fit else {}
+        fitted.fit(training.table.copy(), training.labels, **groups)
+        return fitted, np.asarray(fitted.in_overlap(training.table), dtype=bool)
+
+    return training.once(settings_key(detector), fit)
 
 
-def fit_learner(learner: Any, X: Any, targets: Indices, classes: NDArray) -> Fit:
-    """Fit a copy of `learner`, with its settings adapted to these rows and targets."""
+def fit_part(training: Rows, learner: Any, rows: Indices, targets: Indices) -> Fit:
+    """Fit a clone on these rows, or a constant if their values or targets are all equal."""
+
+    def fit() -> Fit:
+        values, classes = training.values[rows], training.classes
+        groups = None if training.groups is None else training.groups[rows]
+        part = Rows(training.table.take(rows, axis=0), _labels(targets, classes), groups)
+        identical = len(rows) < len(training) and (values == values[0]).all()
+        if identical or (targets == targets[0]).all():
+            return Fit(DummyClassifier().fit(part.X, part.y), np.unique(targets))
+        return _fit_adapted(learner, part, targets, classes)
+
+    return training.once((settings_key(learner), rows.tobytes(), targets.tobytes()), fit)
+
+
+def fit_all(training: Rows, learner: Any) -> Fit:
+    """The learner on all rows, with their true labels."""
+    return fit_part(training, learner, np.arange(len(training)), training.codes)
+
+
+def _fit_adapted(learner: Any, rows: Rows, targets: Indices, classes: NDArray) -> Fit:
+    """Fit a copy of `learner`, without the settings that these rows would make invalid."""
     estimator = clone(learner)
-    labels = _labels(targets, classes)
     codes, first_rows = np.unique(targets, return_index=True)
     shrunk_k = None
     for part, sees_labels in _parts(estimator):
@@ -63,11 +91,11 @@ def fit_learner(learner: Any, X: Any, targets: Indices, classes: NDArray) -> Fit
         if getattr(part, "decision_function_shape", None) == "ovo":
             part.decision_function_shape = "ovr"  # one score per class, not per pair of classes
         if sees_labels and not np.array_equal(codes, np.arange(len(classes))):
-            _adapt_class_settings(part, targets, labels[first_rows], classes)
-    if _is_linear_svm(estimator) and np.square(X.mean(axis=0)).sum() > _MAX_SQUARED_OFFSET:
+            _adapt_class_settings(part, targets, rows.y[first_rows], classes)
+    if _is_linear_svm(estimator) and np.square(rows.X.mean(axis=0)).sum() > _MAX_SQUARED_OFFSET:
         # Moving the origin leaves a linear SVM's predictions as they are.
         estimator = make_pipeline(StandardScaler(with_std=False), estimator)
-    return Fit(estimator.fit(X, labels), codes, shrunk_k)
+    return Fit(fit_on(estimator, rows), codes, shrunk_k)
 
 
 def _is_linear_svm(estimator: Any) -> bool:

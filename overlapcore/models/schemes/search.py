@@ -3,21 +3,20 @@
 from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import asdict, dataclass
-from numbers import Integral
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import rankdata
 from sklearn.base import clone
-from sklearn.model_selection import check_cv
 
 from overlapcore.arrays import Indices, Mask
-from overlapcore.data.splitting import RowSplit, StratifiedFolds, groups_by_class, restrict
+from overlapcore.data.splitting import RowSplit, places_in_class
 from overlapcore.models.detector import OverlapDetector, Region, regions_of
-from overlapcore.models.schemes.base import Scheme, fit_on
+from overlapcore.models.rows import Rows, fit_on, settings_key
+from overlapcore.models.schemes.base import Scheme
 from overlapcore.models.schemes.four import SeparatingClassifier
-from overlapcore.models.schemes.rows import QueryRows, TrainingRows, settings_key, with_names
+from overlapcore.models.schemes.learner import detect
 from overlapcore.models.schemes.submodel import Builder
 
 # The rarest class's largest ν in a split by class: a larger ν shrinks only the other boundaries.
@@ -34,13 +33,13 @@ _MIN_SAMPLED_ROWS = 100
 class NoSplit(Scheme):
     """The plain learner, as a scheme of one model and no detector."""
 
-    def _detect(self, training: TrainingRows) -> tuple[None, Mask]:
-        return None, np.zeros(len(training.y), dtype=bool)
+    def _detect(self, training: Rows) -> tuple[None, Mask]:
+        return None, np.zeros(len(training), dtype=bool)
 
     def _build(self, builder: Builder) -> None:
         builder.add("all rows")
 
-    def _decide(self, X: QueryRows) -> tuple[Indices, Indices]:
+    def _decide(self, X: Rows) -> tuple[Indices, Indices]:
         return self._follow(X)
 
 
@@ -52,16 +51,16 @@ class SeparatingByClass(Scheme):
     """
 
     def _build(self, builder: Builder) -> None:
-        regions = self._regions(QueryRows(builder.training.X))
+        regions = self._regions(Rows(builder.training.table))
         builder.add("the rows in the overlap", regions == _OVERLAP)
         builder.add("all rows, for use outside every boundary")
         for region, name in enumerate(builder.names[:-1], start=_FIRST_CLASS):
             builder.add(f"the rows inside the boundary of “{name}” alone", regions == region)
 
-    def _decide(self, X: QueryRows) -> tuple[Indices, Indices]:
+    def _decide(self, X: Rows) -> tuple[Indices, Indices]:
         return self._dispatch(X, self._regions(X))
 
-    def _regions(self, X: QueryRows) -> Indices:
+    def _regions(self, X: Rows) -> Indices:
         inside = X.ask(self.detector_, "membership")
         region, alone = regions_of(inside), _FIRST_CLASS + inside.argmax(axis=1)
         return np.select([region == Region.NONE, region == Region.ONE], [_OUTSIDE, alone], _OVERLAP)
@@ -75,9 +74,7 @@ class Candidate:
     nu: float | None = None
     width: float | None = None
 
-    def scheme(
-        self, learner: Any, template: OverlapDetector | None, training: TrainingRows
-    ) -> Scheme:
+    def scheme(self, learner: Any, template: OverlapDetector | None, training: Rows) -> Scheme:
         """The candidate, not yet fitted, with a copy of `template` set up for these classes."""
         if self.nu is None:
             return NoSplit(learner)
@@ -92,71 +89,31 @@ class Candidate:
         return SeparatingByClass(learner, detector)
 
 
-def inner_folds(
-    training: TrainingRows,
-    cv: Any,
-    groups: NDArray | None,
-    max_rows: int | None,
-    rng: np.random.RandomState,
-) -> tuple[list[RowSplit], int]:
-    """The folds that can score a candidate, and how many folds `cv` asks for.
-
-    Above `max_rows`, the folds cover only a sample.
-
-    A fold must train on every class. With a count of folds, a class of one row or one group is only
-    trained on, and there are no folds unless two classes have more.
-    """
-    codes = training.codes
-    rows = _sample(codes, max_rows, rng)
-    if not isinstance(cv, Integral):
-        given = [
-            restrict(fold, rows) for fold in check_cv(cv).split(training.X, training.y, groups)
-        ]
-        n_classes = len(training.classes)
-        return [f for f in given if len(set(codes[f[0]])) == n_classes and len(f[1])], len(given)
-    units = np.arange(len(codes)) if groups is None else groups
-    too_small = np.array(groups_by_class(codes[rows], units[rows])) < 2
-    untested = np.isin(units[rows], units[rows[too_small[codes[rows]]]])
-    rows, lone = rows[~untested], rows[untested]
-    own_groups = None if groups is None else groups[rows]
-    spread = groups_by_class(codes[rows], own_groups)
-    if len(spread) < 2 or min(spread) < 2:
-        return [], int(cv)
-    folds = StratifiedFolds(int(cv), rng).split(rows, codes[rows], own_groups)
-    return [(np.union1d(rows[train], lone), rows[test]) for train, test in folds], int(cv)
-
-
-def _sample(codes: Indices, max_rows: int | None, rng: np.random.RandomState) -> Indices:
-    share = 1 if max_rows is None else max_rows / len(codes)
-    quotas = np.maximum(np.ceil(share * np.bincount(codes)).astype(int), _MIN_SAMPLED_ROWS)
-    order = rng.permutation(len(codes))
-    chosen = [order[codes[order] == code][:quota] for code, quota in enumerate(quotas)]
-    return np.sort(np.concatenate(chosen))
+def rows_to_search(training: Rows, max_rows: int | None, rng: np.random.RandomState) -> Indices:
+    share = 1 if max_rows is None else max_rows / len(training)
+    codes, places = places_in_class(training.codes, rng)
+    quotas = np.ceil(share * np.bincount(codes)).clip(min=_MIN_SAMPLED_ROWS)
+    return np.flatnonzero(places < quotas[codes])
 
 
 def score_fold(
-    training: TrainingRows,
-    fold: RowSplit,
-    candidates: Sequence[Scheme],
-    scorer: Callable[..., float],
+    training: Rows, fold: RowSplit, candidates: Sequence[Scheme], scorer: Callable[..., float]
 ) -> list[float]:
     """Each candidate's score on one fold."""
     train, test = fold
     detectors = [scheme.detector for scheme in candidates if scheme.detector is not None]
+    checked = Rows(training.table, training.labels, training.groups)
+
+    def with_detectors() -> Rows:
+        part = checked.take(train)
+        for detector in detectors:
+            detect(part, detector)
+        return part
+
     # The fold's detectors stay cached for other learners. Sub-models are cached only in the fork.
-    key = train.tobytes(), settings_key(detectors)
-    part = training.once(key, lambda: _with_detectors(training, train, detectors)).fork()
-    X, y = with_names(training.values[test], training.feature_names), training.y[test]
-    return [scorer(fit_on(copy(scheme), part), X, y) for scheme in candidates]
-
-
-def _with_detectors(
-    training: TrainingRows, rows: Indices, detectors: Sequence[Any]
-) -> TrainingRows:
-    part = TrainingRows(with_names(training.values[rows], training.feature_names), training.y[rows])
-    for detector in detectors:
-        part.detect(detector)
-    return part
+    part = training.once((train.tobytes(), settings_key(detectors)), with_detectors).fork()
+    held = checked.take(test)
+    return [scorer(fit_on(copy(scheme), part), held.X, held.y) for scheme in candidates]
 
 
 def weigh(means: NDArray, n_best: int, min_gain: float) -> NDArray:

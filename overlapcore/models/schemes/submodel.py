@@ -9,8 +9,9 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.dummy import DummyClassifier
 
 from overlapcore.arrays import Indices, Mask
-from overlapcore.models.schemes.learner import Fit
-from overlapcore.models.schemes.rows import TrainingRows
+from overlapcore.models.rows import Rows
+from overlapcore.models.schemes.learner import Fit, fit_all, fit_part
+from overlapcore.notices import Notice, Private
 
 _SENTENCES = {
     "no rows": "{model} has no rows to learn from ({description}), so a model of all rows takes "
@@ -30,7 +31,7 @@ _SENTENCES = {
 }
 
 
-class Fallback(str):
+class Fallback(Notice):
     """A departure from a scheme that the data forced: a sentence, with its facts as attributes.
 
     Attributes
@@ -53,7 +54,10 @@ class Fallback(str):
     details: dict[str, Any]
 
     def __new__(cls, kind: str, **details: Any) -> Self:
-        self = super().__new__(cls, _SENTENCES[kind].format(**details))
+        # The reason is another library's error, which may quote cells.
+        before, reason, after = _SENTENCES[kind].partition("{reason}")
+        quoted = Private(details["reason"]) if reason else ""
+        self = super().__new__(cls, before.format(**details), quoted, after.format(**details))
         self.kind, self.details = kind, details
         return self
 
@@ -102,7 +106,7 @@ class SubModel:
 class Builder:
     """Fits a scheme's models in order, and records each fallback."""
 
-    def __init__(self, training: TrainingRows, learner: Any) -> None:
+    def __init__(self, training: Rows, learner: Any) -> None:
         self.training = training
         self.learner = learner
         self.models: list[SubModel] = []
@@ -139,15 +143,15 @@ class Builder:
         """
         training = self.training
         name = f"M{len(self.models) + 1}"
-        rows = training.all_rows if selected is None else np.flatnonzero(selected)
+        rows = np.arange(len(training)) if selected is None else np.flatnonzero(selected)
         codes = (training.codes if targets is None else targets)[rows]
         if len(rows) == 0:
             return self._add_plain(Fallback("no rows", model=name, description=description))
         try:
-            fit = training.fit(self.learner, rows, codes)
+            fit = fit_part(training, self.learner, rows, codes)
         except ValueError as error:
             # Some learners need several rows per class. One that fails on all rows raises here.
-            training.fit_all(self.learner)
+            fit_all(training, self.learner)
             reason = " ".join(str(error).split()).rstrip(".")
             return self._add_plain(Fallback("refused", model=name, rows=len(rows), reason=reason))
         names = np.array(

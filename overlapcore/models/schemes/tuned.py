@@ -3,28 +3,28 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 from numbers import Integral, Real
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import log_softmax, logsumexp
 from sklearn.metrics import check_scoring
-from sklearn.utils import check_consistent_length, check_random_state
+from sklearn.model_selection import check_cv
+from sklearn.utils import check_random_state
 from sklearn.utils.metaestimators import available_if
 
 from overlapcore.arrays import Floats, Labels
-from overlapcore.data.splitting import RowSplit
+from overlapcore.data.splitting import RowSplit, inner_folds, without_times
 from overlapcore.errors import InputError
+from overlapcore.models.rows import Rows, fit_on
 from overlapcore.models.schemes import search
 from overlapcore.models.schemes.base import (
     Scheme,
     Wrapper,
     as_decision,
     as_probabilities,
-    fit_on,
     learner_has,
 )
-from overlapcore.models.schemes.rows import TrainingRows
 from overlapcore.models.schemes.search import Candidate
 from overlapcore.models.schemes.submodel import Fallback
 
@@ -102,8 +102,6 @@ class SeparatingClassifierCV(Wrapper):
     {'regions': 'two', 'nu': 0.1, 'width': 0.5}
     """
 
-    __metadata_request__fit = {"groups": True}  # noqa: RUF012 (scikit-learn's convention)
-
     def __init__(
         self,
         estimator: Any = None,
@@ -131,24 +129,6 @@ class SeparatingClassifierCV(Wrapper):
         self.max_rows = max_rows
         self.random_state = random_state
 
-    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        """Score the candidates on inner folds, then fit the best on all rows.
-
-        Parameters
-        ----------
-        X : array-like of shape (n_samples, n_features)
-        y : array-like of shape (n_samples,)
-        groups : array-like of shape (n_samples,), optional
-            Passed to the splitter. With a count of folds, each group stays within one fold.
-
-        Returns
-        -------
-        self
-        """
-        training = TrainingRows.of(X, y)
-        check_consistent_length(training.y, groups)
-        return fit_on(self, training, groups=None if groups is None else np.asarray(groups))
-
     def predict(self, X: ArrayLike) -> Labels:
         """Predict class labels from the weighted average of the chosen schemes.
 
@@ -160,7 +140,7 @@ class SeparatingClassifierCV(Wrapper):
         -------
         y : ndarray of shape (n_samples,)
         """
-        rows = self._rows(X).X
+        rows = self._rows(X)
         if len(self.estimators_) == 1:
             return self.best_estimator_.predict(rows)
         return self.classes_[self._blend(rows).argmax(axis=1)]
@@ -180,7 +160,7 @@ class SeparatingClassifierCV(Wrapper):
         proba : ndarray of shape (n_samples, n_classes)
             Columns are in the order of `classes_`.
         """
-        blend = self._blend(self._rows(X).X)
+        blend = self._blend(self._rows(X))
         return as_probabilities(np.exp(blend), blend.argmax(axis=1))
 
     @available_if(learner_has("decision_function"))
@@ -199,17 +179,20 @@ class SeparatingClassifierCV(Wrapper):
         scores : ndarray of shape (n_samples,) or (n_samples, n_classes)
             With two classes, one value per row, positive for ``classes_[1]``.
         """
-        rows = self._rows(X).X
+        rows = self._rows(X)
         if len(self.estimators_) == 1:
             return self.best_estimator_.decision_function(rows)
         return as_decision(self._blend(rows))
 
-    def _fit(self, training: TrainingRows, groups: NDArray | None = None) -> None:
+    def _fit(self, training: Rows) -> None:
         self._check_parameters()
         candidates, learner = self._candidates(), self._learner()
         scorer = check_scoring(learner, self.scoring)
         rng = check_random_state(self.random_state)
-        folds, wanted = search.inner_folds(training, self.cv, groups, self.max_rows, rng)
+        X, y, groups = training.table, training.labels, training.groups
+        cv = self.cv if isinstance(self.cv, Integral) else check_cv(self.cv)
+        rows = search.rows_to_search(training, self.max_rows, rng)
+        folds = inner_folds(X, y, groups, cv, rng, rows=rows, every_class=True)
         schemes = [each.scheme(learner, self.detector, training) for each in candidates]
         by_fold = [search.score_fold(training, fold, schemes, scorer) for fold in folds]
         scores = np.array(by_fold or [[np.nan] * len(candidates)], dtype=float)
@@ -224,7 +207,8 @@ class SeparatingClassifierCV(Wrapper):
         self.weights_ = weights[chosen]
         self.best_estimator_ = self.estimators_[0]
         self.detector_ = self.best_estimator_.detector_
-        of_search = self._search_fallbacks(len(training.y), folds, wanted)
+        wanted = cv if isinstance(cv, Integral) else cv.get_n_splits(X, y, without_times(groups))
+        of_search = self._search_fallbacks(len(training), folds, int(wanted))
         self.fallbacks_ = (*of_search, *self.best_estimator_.fallbacks_)
 
     def _candidates(self) -> list[Candidate]:

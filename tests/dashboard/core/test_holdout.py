@@ -7,8 +7,8 @@ from overlapcore import load_dataset
 from overlapcore.dashboard.core.holdout import (
     Standardiser,
     best_feature_pair,
-    hold_out,
-    hold_out_projected,
+    on_all_features,
+    on_two_features,
     split_dataset,
 )
 from overlapcore.data.dataset import Dataset, rarest_class
@@ -25,7 +25,7 @@ def table(features=3, **counts):
 
 
 def projected_holdout(data, split):
-    return hold_out_projected(data, split, on_features(data, encode(data)))
+    return on_two_features(data, split, on_features(data, encode(data)))
 
 
 def test_a_third_of_each_class_is_held_out_and_the_seed_says_which():
@@ -42,9 +42,9 @@ def test_test_rows_change_neither_the_scaling_nor_the_features_chosen():
     data = table(features=4, a=40, b=20)
     data.X.loc[data.y == "b", ["f2", "f3"]] += [2, 3]
     split = split_dataset(data)
-    before = hold_out(data, split).train, projected_holdout(data, split).train
+    before = on_all_features(data, split).train, projected_holdout(data, split).train
     data.X.iloc[split.test, :2] = np.where(data.labels[split.test] == "b", 90.0, 0.0)[:, None]
-    np.testing.assert_array_equal(hold_out(data, split).train, before[0])
+    np.testing.assert_array_equal(on_all_features(data, split).train, before[0])
     np.testing.assert_allclose(projected_holdout(data, split).train, before[1], atol=1e-12)
     assert best_feature_pair(data, split, encode(data).names) == (3, 2)
 
@@ -76,7 +76,7 @@ def test_rows_with_gaps_are_left_out_of_the_picture_only():
     data = table(a=12, b=6, c=6)
     data.X.loc[:3, "f0"] = np.nan
     split = split_dataset(data)
-    projected, whole = projected_holdout(data, split), hold_out(data, split)
+    projected, whole = projected_holdout(data, split), on_all_features(data, split)
     assert (projected.unplaced, len(projected.train) + len(projected.test)) == (4, 20)
     assert len(whole.train) + len(whole.test) == 24
     data.X.loc[data.y == "c", "f1"] = np.nan

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from overlapcore.dashboard.core.fitted_overlap import FeatureSpace, FittedOverlap
-from overlapcore.dashboard.core.holdout import hold_out, split_dataset
+from overlapcore.dashboard.core.holdout import on_all_features, split_dataset
 from overlapcore.dashboard.core.lessons import LESSONS
 from overlapcore.dashboard.ensemble.fits import PLAIN, SCE, WEIGHTED, EnsembleSettings, run_ensemble
 from overlapcore.dashboard.hyperplanes.fits import PlaneSettings, balanced_holdout, fit_ratio
@@ -99,7 +99,9 @@ def h4_collapses(settings):
 def committee_against_weights(settings):
     for seed in SEEDS:
         data = draw(settings, seed)
-        run = run_ensemble(hold_out(data, split_dataset(data, seed)), EnsembleSettings(seed=seed))
+        run = run_ensemble(
+            on_all_features(data, split_dataset(data, seed)), EnsembleSettings(seed=seed)
+        )
         score = {key: METRICS[settings["score"]].compute(own) for key, own in run.outcomes.items()}
         assert min(score[SCE], score[WEIGHTED]) > score[PLAIN] + 0.1
         assert score[SCE] == pytest.approx(score[WEIGHTED], abs=0.04)

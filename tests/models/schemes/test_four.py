@@ -18,6 +18,7 @@ from sklearn.svm import SVC
 
 from overlapcore.errors import InputError
 from overlapcore.models.detector import OverlapDetector
+from overlapcore.models.rows import Rows, fit_on
 from overlapcore.models.schemes.base import PlainClassifier
 from overlapcore.models.schemes.four import (
     DiscardingClassifier,
@@ -25,7 +26,6 @@ from overlapcore.models.schemes.four import (
     MergingClassifier,
     SeparatingClassifier,
 )
-from overlapcore.models.sharing import sharing
 
 SCHEMES = [DiscardingClassifier, MergingClassifier, HierarchicalClassifier, SeparatingClassifier]
 every_scheme = pytest.mark.parametrize("scheme", SCHEMES)
@@ -270,9 +270,9 @@ def test_shared_fitting_equals_standalone_fitting():
     detector = OverlapDetector(nu=0.2)
     learners = LogisticRegression(), LogisticRegression(C=0.01)
     models = [scheme(learner, detector) for learner in learners for scheme in SCHEMES]
-    with sharing(rows, labels, new):
-        together = [clone(model).fit(rows, labels).predict_proba(new) for model in models]
-        plain = PlainClassifier(learners[1]).fit(rows, labels).predict_proba(new)
+    train, test = Rows(rows, labels), Rows(new, shared=True)
+    together = [fit_on(clone(model), train).predict_proba(test) for model in models]
+    plain = fit_on(PlainClassifier(learners[1]), train).predict_proba(test)
     for model, shared in zip(models, together, strict=True):
         assert shared == pytest.approx(model.fit(rows, labels).predict_proba(new))
     assert (plain == learners[1].fit(rows, labels).predict_proba(new)).all()
@@ -280,31 +280,34 @@ def test_shared_fitting_equals_standalone_fitting():
 
 def test_shared_fitting_fits_each_model_once():
     rows, labels = blobs(2)
-    with sharing(rows, labels):
-        fitted = [scheme(SVC()).fit(rows, labels) for scheme in SCHEMES]
-        own = SeparatingClassifier(detector=Band()).fit(rows, labels)
+    train = Rows(rows, labels)
+    fitted = [fit_on(scheme(SVC()), train) for scheme in SCHEMES]
+    own = fit_on(SeparatingClassifier(detector=Band()), train)
     # Non-overlap, overlap, merging's M1, and hierarchical's M1 and M2.
     assert len({id(sub.estimator) for model in fitted for sub in model.models_}) == 5
     assert len({id(model.detector_) for model in fitted}) == 1
     assert isinstance(own.detector_, Band)
 
 
-def test_other_rows_inside_a_sharing_block_get_their_own_fits():
+def test_a_subclass_gets_arrays_that_it_may_change():
+    class Doubling(PlainClassifier):
+        def fit(self, X, y):
+            X *= 2
+            return super().fit(X, y)
+
     rows, labels = blobs(2)
-    negated = -rows
-    with sharing(rows, negated, labels):
-        models = [PlainClassifier().fit(each, labels) for each in (rows, negated, rows * 2)]
-    first, second, third = (model.estimator_.coef_ for model in models)
-    assert second == pytest.approx(-first)
-    assert third != pytest.approx(first)
+    train = Rows(rows.copy(), labels, shared=True)
+    doubled = fit_on(Doubling(), train).estimator_.coef_
+    assert doubled == pytest.approx(SVC(kernel="linear").fit(2 * rows, labels).coef_)
+    assert (rows == train.X).all()
 
 
 def test_only_a_reused_fit_counts_as_time_saved():
-    with sharing(X, Y) as memo:
-        PlainClassifier(SVC()).fit(X, Y)
-        assert memo.seconds_saved == 0
-        PlainClassifier(SVC()).fit(X, Y)
-        assert memo.seconds_saved > 0
+    train = Rows(X, Y)
+    fit_on(PlainClassifier(SVC()), train)
+    assert train.seconds_saved == 0
+    fit_on(PlainClassifier(SVC()), train)
+    assert train.seconds_saved > 0
 
 
 def test_a_fallback_is_a_record_that_prints_and_pickles_as_text():

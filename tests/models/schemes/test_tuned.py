@@ -5,19 +5,19 @@ from sklearn.base import clone
 from sklearn.datasets import make_blobs, make_circles, make_moons
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
-from sklearn.model_selection import GroupKFold, TimeSeriesSplit, cross_val_score
+from sklearn.model_selection import GroupKFold, StratifiedKFold, TimeSeriesSplit, cross_val_score
 from sklearn.multiclass import OutputCodeClassifier
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 
+from overlapcore.data.splitting import inner_folds
 from overlapcore.errors import InputError
 from overlapcore.models.detector import OverlapDetector
+from overlapcore.models.rows import Rows, fit_on
 from overlapcore.models.schemes.four import SeparatingClassifier
-from overlapcore.models.schemes.rows import TrainingRows
-from overlapcore.models.schemes.search import Candidate, SeparatingByClass, inner_folds, weigh
+from overlapcore.models.schemes.search import Candidate, SeparatingByClass, rows_to_search, weigh
 from overlapcore.models.schemes.tuned import SeparatingClassifierCV
-from overlapcore.models.sharing import sharing
 
 X, Y = make_moons((90, 45), noise=0.2, random_state=0)
 NEW = np.random.default_rng(0).uniform(-2, 3, (200, 2))
@@ -40,9 +40,7 @@ def test_by_class_worked_example():
 
 
 def test_by_class_keeps_the_rarest_class_a_small_nu():
-    scheme = Candidate("by class", 0.5, 0.3).scheme(
-        None, OverlapDetector(sigma=9), TrainingRows(X, Y)
-    )
+    scheme = Candidate("by class", 0.5, 0.3).scheme(None, OverlapDetector(sigma=9), Rows(X, Y))
     assert (scheme.detector.nu, scheme.detector.sigma) == ({0: 0.5, 1: 0.1}, None)
 
 
@@ -72,7 +70,9 @@ def test_one_best_of_two_regions_is_the_papers_scheme():
 def test_inner_scores_are_those_of_standalone_fits():
     results = pd.DataFrame(tuned(GaussianNB()).fit(X, Y).cv_results_)
     assert len(results) == 1 + 2 * 4
-    train, test = inner_folds(TrainingRows(X, Y), 3, None, None, np.random.RandomState(0))[0][1]
+    rng = np.random.RandomState(0)
+    rng.permutation(len(Y))  # The search draws its sample first.
+    train, test = list(StratifiedKFold(3, shuffle=True, random_state=rng).split(X, Y))[1]
     separating = SeparatingClassifier(GaussianNB(), OverlapDetector(0.3, 0.5))
     for position, model in ((0, GaussianNB()), (4, separating)):
         predicted = model.fit(X[train], Y[train]).predict(X[test])
@@ -141,8 +141,8 @@ def test_names_of_labels_and_columns_change_nothing():
 
 def test_shared_tuning_equals_standalone_tuning():
     models = tuned(GaussianNB()), tuned(KNeighborsClassifier())
-    with sharing(X, Y, NEW):
-        together = [clone(model).fit(X, Y).predict_proba(NEW) for model in models]
+    train, test = Rows(X, Y), Rows(NEW, shared=True)
+    together = [fit_on(clone(model), train).predict_proba(test) for model in models]
     for model, shared in zip(models, together, strict=True):
         assert shared == pytest.approx(model.fit(X, Y).predict_proba(NEW))
 
@@ -175,9 +175,8 @@ def test_tiny_classes(rare, note):
 
 def test_folds_sample_a_large_table_and_only_train_on_a_lone_row():
     codes = np.repeat([0, 1, 2], [8969, 30, 1])
-    folds, _ = inner_folds(
-        TrainingRows(codes[:, None], codes), 3, None, 900, np.random.RandomState(0)
-    )
+    rows = rows_to_search(Rows(codes[:, None], codes), 900, np.random.RandomState(0))
+    folds = inner_folds(codes, codes, None, 3, 0, rows=rows)
     assert len(folds) == 3
     for train, test in folds:
         assert np.bincount(codes[test]).tolist() == [299, 10]

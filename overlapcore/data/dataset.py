@@ -18,6 +18,7 @@ from overlapcore.data.origin import Origin
 from overlapcore.data.source import Source
 from overlapcore.data.splitting import Folds
 from overlapcore.errors import InputError
+from overlapcore.notices import Private
 from overlapcore.text import counted, find_name, quoted
 
 _LONGEST_FIXED_LABEL = 32
@@ -275,7 +276,9 @@ def find_class(wanted: Any, classes: Sequence[Any]) -> Any:
     by_text = {str(label): label for label in classes}
     found = find_name(str(wanted), by_text)
     if found is None:
-        raise InputError(f"There is no class {wanted!r}. The classes are {quoted(by_text, 30)}.")
+        raise InputError(
+            f"There is no class {wanted!r}. The classes are ", Private(quoted(by_text, 30)), "."
+        )
     return by_text[found]
 
 

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from overlapcore.errors import InputError
-from overlapcore.notices import Option
 
 _KEY = "overlapcore"
 _COLUMNS_CHECKED = 5
@@ -63,9 +62,7 @@ class Origin(str):
             return {}
         raise InputError(
             "These rows come from a table with groups or times, but have been renumbered, so it is "
-            "unknown which belong together. Keep their index, or give the groups",
-            Option("groups"),
-            ".",
+            "unknown which belong together. Keep their index, or pass groups."
         )
 
     def _recognises(self, X: Any, y: Any, index: pd.Index) -> bool:

@@ -166,8 +166,8 @@ def _run_on_executor(
             yield task, fits
     fatal: set[tuple[Level, Contender | None]] = set()
     for fold, each in ((fold, each) for fold, contenders in lost for each in contenders):
-        task: Task = fold, (each,)
-        again = [] if (fold.level, each) in fatal or cancel.is_set() else [task]
+        task = fold, (each,)
+        again: list[Task] = [] if (fold.level, each) in fatal or cancel.is_set() else [task]
         finished = dict(_submit_all(executor, handle, again, cancel))
         if cancel.is_set():
             return

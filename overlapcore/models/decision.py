@@ -217,7 +217,9 @@ def choose_rule(
         thresholds = 0.5, threshold_for_score(chance, chance, scoring)
         rules = [DecisionRule(equal, positive, each) for each in thresholds]
     else:
-        rules = [DecisionRule((rows.max() / rows) ** p, positive) for p in np.linspace(0, 1, 11)]
+        # A class that no fold could test has no probability but Platt's allowance for doubt.
+        rarity = np.where(rows < 2, 1, rows.max() / rows)
+        rules = [DecisionRule(rarity**p, positive) for p in np.linspace(0, 1, 11)]
     positive_last = np.roll(np.arange(n_classes), -1 - positive)
 
     def expected(rule: DecisionRule) -> float:

@@ -8,6 +8,7 @@ from overlapcore.data.dataset import Dataset
 from overlapcore.data.generators import generate
 from overlapcore.data.preprocess import array_preprocessor, encode
 from overlapcore.diagnosis.coverage import coverage_folds
+from overlapcore.errors import InputError
 from overlapcore.experiments.plan import make_plan
 from overlapcore.experiments.results import Results
 from overlapcore.experiments.runner import run_experiment, run_plan
@@ -99,7 +100,7 @@ class Reseeded:
 
 def _rows(results: Results, metrics: tuple[str, ...]) -> Iterator[ScoreRow]:
     if len(failed := results.fits.dropna(subset="error")):
-        raise RuntimeError("{method} failed. {error}".format(**failed.iloc[0]))
+        raise InputError(f"{failed['method'].iloc[0]} failed. ", failed["error"].iloc[0])
     scores = results.scores if results.spec.kept else results.scores.assign(kept=1.0)
     wanted = scores.loc[scores["metric"].isin(metrics), list(ScoreRow._fields)]
     return map(ScoreRow._make, wanted.itertuples(index=False))

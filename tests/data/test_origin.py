@@ -59,7 +59,7 @@ def test_renumbered_rows_are_refused_unless_groups_are_given(visits, as_array):
     data = load_dataset(visits)
     X, y = (each[10:].reset_index(drop=True) for each in (data.X, data.y))
     X = X.to_numpy() if as_array else X
-    with pytest.raises(InputError, match=r"renumbered.*\(groups=…\)"):
+    with pytest.raises(InputError, match=r"renumbered.*pass groups"):
         Dataset.from_arrays(X, y)
     assert Dataset.from_arrays(X, y, groups=range(290)).groups.tolist() == list(range(290))
 

@@ -82,7 +82,7 @@ def test_a_search_inside_a_scheme_gets_its_groups():
 )
 def test_scikit_learns_settings_change_no_result(config):
     X, y, patient = patients(0)
-    table = pd.DataFrame(X).assign(
+    table = pd.DataFrame(X, columns=["a", "b"]).assign(
         street=[f"s{n % 130}" for n in range(300)], plan=list("abc") * 100
     )
     y = y | (X[:, 0] > 0)

@@ -169,7 +169,7 @@ def test_results_say_how_they_were_split_and_what_may_leak():
 @pytest.mark.parametrize(
     ("columns", "role", "message"),
     [
-        ({"who": [0] * 30 + [*range(1, 31)]}, "group", "only one group.*--plain-folds"),
+        ({"who": [0] * 30 + [*range(1, 31)]}, "group", "only one group.*plain_folds="),
         ({"day": [0] * 30 + [1] * 30}, "time", "no point in time has rows of every class"),
     ],
 )

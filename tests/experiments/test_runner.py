@@ -15,11 +15,10 @@ from sklearn.svm import SVC
 from overlapcore.experiments import runner
 from overlapcore.experiments.estimator_factory import EstimatorFactory
 from overlapcore.experiments.executors import open_executor
-from overlapcore.experiments.fitting import run_task
 from overlapcore.experiments.learners import LEARNERS
 from overlapcore.experiments.methods import METHODS
 from overlapcore.experiments.metrics import METRICS
-from overlapcore.experiments.runner import run_experiment
+from overlapcore.experiments.runner import run_experiment, run_task
 from overlapcore.models.rows import Rows
 from overlapcore.models.sce_svm import SCESVMClassifier
 from overlapcore.models.schemes.tuned import SeparatingClassifierCV

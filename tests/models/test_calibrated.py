@@ -18,7 +18,10 @@ Y = np.where(RNG.random(1500) < CHANCE, "ill", "well")
 @pytest.mark.parametrize("outside", [False, True])
 def test_in_a_pipeline_or_round_one_it_finds_the_true_probability(outside):
     table = pd.DataFrame({"x": X[:, 0], "plan": np.where(X[:, 1] > 0, "a", "b")})
-    steps, options = [Preprocessor(), SVC(kernel="linear")], {"cost": 4, "random_state": 0}
+    steps, options = (
+        [Preprocessor(), SVC(kernel="linear", class_weight="balanced")],
+        {"cost": 4, "random_state": 0},
+    )
     if outside:
         model = CalibratedThresholdClassifier(make_pipeline(*steps), **options)
     else:

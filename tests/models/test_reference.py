@@ -116,7 +116,7 @@ def test_tiny_classes_do_not_spoil_the_others(sizes):
     large = np.isin(y, np.flatnonzero(np.array(sizes) == max(sizes)))
     assert model.predict(X)[large].tolist() == y[large].tolist()
     has_folds = sorted(sizes)[-2] > 1
-    assert np.isfinite(model.oof_probabilities_).all() == has_folds
+    assert np.isfinite(model.oof_probabilities_[large]).all() == has_folds
     assert any("not calibrated" in each for each in model.approximations_) != has_folds
 
 

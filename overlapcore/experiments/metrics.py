@@ -1,17 +1,16 @@
 """Scores of a set of predictions, all read from one confusion matrix and one ranking."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.frozen import FrozenEstimator
 from sklearn.metrics import make_scorer
 
 from overlapcore.arrays import Floats
-from overlapcore.models.calibrated import CalibratedThresholdClassifier
+from overlapcore.models.decision import calibrate, log_odds, threshold_for_cost
 
 
 @dataclass(frozen=True, eq=False)
@@ -264,13 +263,11 @@ def _score_calibrated(
     model: Any, X: ArrayLike, y: ArrayLike, *, metric: Metric, positive: Any, cost: float | None
 ) -> float:
     """The winner of a search is calibrated afterwards, so each candidate is judged calibrated."""
-    every_row = np.arange(len(np.asarray(y)))
-    calibrated = CalibratedThresholdClassifier(
-        FrozenEstimator(model), cost=cost, positive=positive, cv=[(every_row, every_row)]
-    ).fit(X, y)
-    probability = positive_score(calibrated, X, positive)
-    outcome = Outcome.of(y, calibrated.predict(X), positive)
-    return metric.sign * metric.compute(replace(outcome, probability=probability, cost=cost))
+    score, truth = positive_score(model, X, positive), (np.asarray(y) == positive).astype(np.intp)
+    margin = score if hasattr(model, "decision_function") else log_odds(score)
+    probability = calibrate(margin, truth)(margin)
+    flagged = (probability > threshold_for_cost(cost or 1)).astype(np.intp)
+    return metric.sign * metric.compute(Outcome(truth, flagged, 2, 1, score, probability, cost))
 
 
 def class_scores(model: Any, X: Any) -> Floats:

@@ -9,6 +9,7 @@ __version__ = "0.2.0"
 __all__ = [
     "SVDD",
     "C45Classifier",
+    "CalibratedThresholdClassifier",
     "Dataset",
     "Diagnosis",
     "DiscardingClassifier",
@@ -58,6 +59,7 @@ if TYPE_CHECKING:
     from overlapcore.models import (
         SVDD,
         C45Classifier,
+        CalibratedThresholdClassifier,
         DiscardingClassifier,
         HierarchicalClassifier,
         MergingClassifier,

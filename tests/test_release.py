@@ -1,19 +1,22 @@
 """Programs written for a released version still run, and give the answers that it gave."""
 
+import html
+import json
 import re
-import tomllib
-from pathlib import Path
+from io import BytesIO
 
+import pandas as pd
 import pytest
 
-PROGRAMS = {
-    f"{file.stem}-{name}": program
-    for file in sorted((Path(__file__).parent / "release").glob("*.toml"))
-    for name, program in tomllib.loads(file.read_text("utf-8")).items()
-}
+from tests.release.programs import PROGRAMS, given_files, run_code, run_command, without_fit_times
+
 DECIMAL = re.compile(r"-?\d+\.\d+")
-# The last column of a ranking table, which differs on every run.
-FIT_TIME = re.compile(r"(?<= )\d+\.\d+$", re.MULTILINE)
+TOLERANCE = 1e-6
+FILES = [
+    pytest.param(program, file, id=f"{name}-{file.name}")
+    for name, program in PROGRAMS.items()
+    for file in sorted(program["written"].rglob("*.*"))
+]
 
 
 def programs_with(key):
@@ -21,9 +24,14 @@ def programs_with(key):
     return pytest.mark.parametrize("program", chosen)
 
 
+def run(program):
+    if "code" in program:
+        return run_code(program["code"])
+    return run_command(program["command"], given_files())
+
+
 def words_and_numbers(output):
-    if "Fit (s)" in output:
-        output = FIT_TIME.sub("", output)
+    output = without_fit_times(output)
     return DECIMAL.sub("#", output).split(), [float(each) for each in DECIMAL.findall(output)]
 
 
@@ -31,31 +39,73 @@ def assert_same(output, released):
     words, numbers = words_and_numbers(output)
     released_words, released_numbers = words_and_numbers(released)
     assert words == released_words
-    assert numbers == pytest.approx(released_numbers, abs=1e-6)
+    assert numbers == pytest.approx(released_numbers, abs=TOLERANCE)
+
+
+def assert_says(text, phrases):
+    unwrapped = " ".join(text.split())
+    assert [phrase for phrase in phrases if phrase not in unwrapped] == [], text[:3000]
+
+
+def assert_holds(value, released, path=()):
+    """JSON with all that the released JSON had. It may have more keys."""
+    if isinstance(released, dict):
+        assert released.keys() <= value.keys(), path
+        for key in released:
+            assert_holds(value[key], released[key], (*path, key))
+    elif isinstance(released, list):
+        for position, pair in enumerate(zip(value, released, strict=True)):
+            assert_holds(*pair, (*path, position))
+    else:
+        assert value == pytest.approx(released, abs=TOLERANCE), path
 
 
 @programs_with("prints")
-def test_a_released_program_prints_what_it_did(program, capsys):
-    exec(program["code"], {})
-    assert_same(capsys.readouterr().out, program["prints"])
+def test_a_released_program_prints_what_it_did(program):
+    assert_same(run(program).printed, program["prints"])
 
 
 @programs_with("ranks")
-def test_a_released_program_gives_each_method_the_score_that_it_did(program, capsys):
-    exec(program["code"], {})
+def test_a_released_program_gives_each_method_the_score_that_it_did(program):
     scores = re.compile(r"^ *([^\d\n]+?) +(\d\.\d{6}) ", re.MULTILINE)
     released = scores.findall(program["ranks"])
     assert len(released) == 14
-    assert [row for row in scores.findall(capsys.readouterr().out) if row in released] == released
+    assert [row for row in scores.findall(run(program).printed) if row in released] == released
 
 
 @programs_with("shape")
-def test_a_released_program_prints_the_same_kind_of_answer(program, capsys):
-    exec(program["code"], {})
-    assert re.fullmatch(program["shape"], capsys.readouterr().out.strip())
+def test_a_released_program_prints_the_same_kind_of_answer(program):
+    assert re.fullmatch(program["shape"], run(program).printed.strip())
 
 
 @programs_with("prints_on_sonar")
-def test_a_released_program_prints_what_it_did_on_sonar(program, capsys):
-    exec(re.sub(r'load_dataset\("\w+"', 'load_dataset("sonar"', program["code"]), {})
-    assert_same(capsys.readouterr().out, program["prints_on_sonar"])
+def test_a_released_program_prints_what_it_did_on_sonar(program):
+    code = re.sub(r'load_dataset\("\w+"', 'load_dataset("sonar"', program["code"])
+    assert_same(run_code(code).printed, program["prints_on_sonar"])
+
+
+@programs_with("verdict")
+def test_a_released_program_gives_the_verdict_and_scores_that_it_did(program):
+    assert_says(run(program).printed, program["verdict"] + program.get("scores", []))
+
+
+@programs_with("report")
+def test_a_released_programs_report_gives_that_verdict(program):
+    page = run(program).files[program["report"]].decode()
+    text = re.sub(r"<(script|style)\b.*?</\1>|<[^>]*>", "", page, flags=re.DOTALL)
+    assert_says(html.unescape(text), program["verdict"])
+
+
+@pytest.mark.parametrize(("program", "file"), FILES)
+def test_a_released_program_writes_what_it_did(program, file):
+    outcome, name = run(program), file.relative_to(program["written"]).as_posix()
+    content = (
+        outcome.printed.encode() if name == program.get("prints_into") else outcome.files[name]
+    )
+    if file.suffix == ".csv":
+        table, released = pd.read_csv(BytesIO(content)), pd.read_csv(file)
+        pd.testing.assert_frame_equal(table, released, rtol=0, atol=TOLERANCE)
+    elif file.suffix == ".json":
+        assert_holds(json.loads(content), json.loads(file.read_bytes()))
+    else:
+        assert_same(content.decode(), file.read_text("utf-8"))

@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
 
-.PHONY: run test test-browser lint wheel-check benchmarks
+.PHONY: run test test-browser lint wheel-check newest-check benchmarks
 
 run: .venv/.run
 	$(BIN)/streamlit run app.py
@@ -23,6 +23,11 @@ wheel-check: .venv/.dev
 	rm -rf dist
 	$(BIN)/python -m build --wheel --quiet
 	PYTHONPATH=. $(BIN)/python .ci/check_install.py dist/*.whl
+
+# To try another Python: make newest-check NEWEST=python3.13
+NEWEST ?= $$(.ci/newest-python)
+newest-check: .venv/.dev
+	python="$(NEWEST)" && PYTHONPATH=. $(BIN)/python .ci/check_install.py --checkout "$$python"
 
 benchmarks: .venv/.dev
 	$(BIN)/python -m benchmarks

@@ -8,8 +8,8 @@ from types import ModuleType
 from typing import Any
 
 
-def _notebook() -> ModuleType:
-    return import_module("overlapcore.reports.notebook")
+def from_reports(module: str) -> ModuleType:
+    return import_module(f"overlapcore.reports.{module}")
 
 
 class Displayed:
@@ -27,13 +27,13 @@ class Displayed:
         -------
         plotly.graph_objects.Figure
         """
-        return _notebook().plot(self, *args, **kwargs)
+        return from_reports("notebook").plot(self, *args, **kwargs)
 
     def __repr__(self) -> str:
-        return _notebook().as_text(self)
+        return from_reports("notebook").short_text(self)
 
     def _repr_html_(self) -> str:
-        return _notebook().as_html(self)
+        return from_reports("notebook").short_html(self)
 
     def _ipython_display_(self) -> None:
-        _notebook().show(self)
+        from_reports("notebook").show(self)

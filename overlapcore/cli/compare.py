@@ -1,7 +1,9 @@
 """``overlapcore compare``: cross-validate methods on the same folds, and say who won."""
 
 import sys
+from collections.abc import Callable
 from concurrent.futures import Executor
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -15,6 +17,7 @@ from overlapcore.cli.options import (
     download_sets,
     print_notices,
     reading_options,
+    then_writing,
 )
 from overlapcore.cli.report_options import ReportFile, report_options
 from overlapcore.cli.spec_options import (
@@ -26,25 +29,29 @@ from overlapcore.cli.spec_options import (
 )
 from overlapcore.data.dataset import Dataset
 from overlapcore.errors import InputError
-from overlapcore.experiments.evidence import describe_fit_notes, describe_folds, level_name
+from overlapcore.experiments.evidence import describe_fit_notes
 from overlapcore.experiments.executors import open_executor
 from overlapcore.experiments.learners import LEARNERS
 from overlapcore.experiments.methods import METHODS
 from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.plan import NoPositiveClassError, Plan, make_plan
-from overlapcore.experiments.ranking import find_baseline, rank, ranking_table, verdict
+from overlapcore.experiments.ranking import find_baseline
 from overlapcore.experiments.results import Results
 from overlapcore.experiments.runner import run_experiment
 from overlapcore.experiments.spec import ExperimentSpec, Spec, StudySpec
 from overlapcore.io.loading import load_source
 from overlapcore.io.writing import to_csv, write_file
+from overlapcore.notices import as_flag
+from overlapcore.reports.comparison_layout import comparison_layout
+from overlapcore.reports.render_text import as_text
+from overlapcore.reports.results_view import ResultsView
+from overlapcore.reports.study_layout import study_layout
 from overlapcore.studies.runner import prepare_folder, run_study
 from overlapcore.studies.study import TABLE_FILES, Study
 from overlapcore.text import quoted
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 _CHECKPOINTS = Path("overlapcore-results", "checkpoints")
-_PRINTED: dict[str, Any] = {"index": False, "na_rep": "", "float_format": "{:.3f}".format}
 
 AnySpec = TypeVar("AnySpec", bound=Spec)
 
@@ -66,10 +73,10 @@ AnySpec = TypeVar("AnySpec", bound=Spec)
 @setting("--learners", f"Any of {', '.join(LEARNERS)}.")
 @setting("--ratios", "Majority rows per minority row. Without it, the data as it is.")
 @setting("--kept", "Shares of the minority to keep, such as 0.2,0.4, in place of ratios.")
-@setting("--thin-training-only", "Thin the training folds, and test on untouched rows.")
-@setting("--folds", "Folds. They keep copies and groups together, and follow --time.")
-@setting("--plain-folds", "Ignore copies, groups and time, as the papers do. Rows may then leak.")
-@setting("--repeats", "Times to thin and cut the folds afresh.")
+@setting("--thin-training-only", "Undersample the training folds, and test on untouched rows.")
+@setting("--folds", "Folds. They keep duplicates and groups together, and follow --time.")
+@setting("--plain-folds", "Ignore duplicates, groups and time, as the papers do. Rows may leak.")
+@setting("--repeats", "Times to undersample and cut the folds afresh.")
 @setting("--calibrate", "Calibrate every method, and add the Brier score.")
 @fitting_options
 @click.option(
@@ -144,13 +151,14 @@ def command(
             download_sets({each.name for each in spec.sources if each.kind == "catalogue"})
         with open_executor(workers, scheduler) as executor:
             study = _run_study(spec, executor, checkpoints or _CHECKPOINTS)
-        if out:
-            write_file(out, to_csv(study.scores))
+        files: dict[Path | None, Callable[[], bytes]] = {
+            out: lambda: to_csv(study.scores),
+            report.path: lambda: report.content(study),
+        }
         if tables:
-            for name, content in study.files().items():
-                write_file(tables / name, content)
-        report.write(study)
-        _print_study(study)
+            files |= {tables / name: partial(_table_file, study, name) for name in TABLE_FILES}
+        with then_writing(files):
+            _print_study(study)
         return
 
     dataset = load_source(spec.source, download=download)
@@ -161,17 +169,19 @@ def command(
     print_notices(planned)
 
     results = run_with_progress(spec, dataset, workers, scheduler)
-    if out:
-        write_file(out, to_csv(results.scores))
-    if predictions:
-        write_file(predictions, to_csv(results.predictions()))
-    if save_spec:
-        write_file(save_spec, spec.to_json().encode())
-    report.write(results, metric=spec.main_metric, against=against)
-    print_notices(tuple(note for note in results.notes if note not in planned))
-    _print_results(results, spec.main_metric, against)
+    files = {
+        out: lambda: to_csv(results.scores),
+        predictions: lambda: to_csv(results.predictions()),
+        save_spec: lambda: spec.to_json().encode(),
+        report.path: lambda: report.content(results, against=against),
+    }
+    with then_writing(files):
+        print_notices(note for note in results.notes if note not in planned)
+        print_notices(describe_fit_notes(results))
+        view = ResultsView.of(results, level=results.levels[0], against=against)
+        click.echo(as_text(comparison_layout(view), name_option=as_flag))
     if results.scores["value"].isna().all():
-        raise InputError(f"Every method failed. {results.fits['error'].iloc[0]}")
+        raise InputError("Every method failed. ", results.fits["error"].iloc[0])
 
 
 def _refuse(needs: str, **options: object) -> None:
@@ -207,27 +217,16 @@ def run_with_progress(
 ) -> Results:
     with (
         open_executor(workers, scheduler) as executor,
-        tqdm(unit="task", disable=None, leave=False) as bar,
+        tqdm(unit="fit", disable=None, leave=False) as bar,
     ):
 
         def advance(results: Results) -> None:
             if results.done:
-                bar.update()
+                bar.update(len(results.done) - bar.n)
             else:
                 bar.reset(results.total)
 
         return run_experiment(spec, dataset, executor, on_progress=advance)
-
-
-def _print_results(results: Results, metric: str, against: str | None) -> None:
-    print_notices(tuple(describe_fit_notes(results)))
-    click.echo(results.protocol)
-    for level in results.levels:
-        table = ranking_table(rank(results, metric, level, against))
-        at, folds = level_name(results, level), describe_folds(results, level)
-        click.echo(f"\n{METRICS[metric].label} at {at}, {folds}")
-        click.echo(table.to_string(**_PRINTED))
-        click.echo(verdict(results, metric, level, against))
 
 
 def _run_study(spec: StudySpec, executor: Executor, checkpoints: Path) -> Study:
@@ -240,7 +239,7 @@ def _run_study(spec: StudySpec, executor: Executor, checkpoints: Path) -> Study:
             if (ended := len(study.finished) + len(study.left_out)) not in stages:
                 stages.add(ended)
                 with tqdm.external_write_mode():
-                    print_notices(tuple(note for note in study.notes if note not in printed))
+                    print_notices(note for note in study.notes if note not in printed)
                 printed.update(study.notes)
             bar.update(round(100 * study.progress) - bar.n)
 
@@ -249,18 +248,16 @@ def _run_study(spec: StudySpec, executor: Executor, checkpoints: Path) -> Study:
     return study
 
 
+def _table_file(study: Study, name: str) -> bytes:
+    return study.files()[name]
+
+
 def _print_study(study: Study) -> None:
     """Raises, once all is printed, if a set was lost, so that a script can tell."""
     if study.fits["error"].notna().all():
-        raise InputError(f"Nothing has a score. {study.problems[0]}")
-    click.echo(study.datasets.to_string(**_PRINTED))
-    for ranking in study.rankings():
-        print_notices(ranking.notes)
-        at = f" at {ranking.level}" * bool(ranking.level)
-        click.echo(f"\n{METRICS[ranking.metric].label}{at}, across the data sets")
-        for table in (ranking.summary(), ranking.pairs()):
-            if len(table):
-                click.echo(f"{table.to_string(**_PRINTED)}\n")
-        click.echo(ranking.verdict)
+        raise InputError("Nothing has a score. ", study.problems[0])
+    rankings = study.rankings()
+    print_notices(note for ranking in rankings for note in ranking.notes)
+    click.echo(as_text(study_layout(study, rankings), name_option=as_flag))
     if lost := [name for name in study.left_out if name not in study.duplicates]:
         raise InputError(f"These results leave out {quoted(lost)}. The notes say why.")

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import click
+import pandas as pd
 
 from overlapcore.cli.options import (
     OUTPUT,
@@ -11,14 +12,17 @@ from overlapcore.cli.options import (
     check_outputs,
     data_options,
     number_or_auto,
+    then_writing,
 )
 from overlapcore.cli.report_options import ReportFile, report_options
 from overlapcore.data.dataset import Dataset
 from overlapcore.diagnosis.compute import diagnose
 from overlapcore.io.numerals import mark_to_write
-from overlapcore.io.writing import to_csv, write_file
+from overlapcore.io.writing import to_csv
 from overlapcore.models.svdd import DEFAULT_NU
 from overlapcore.models.width import AUTO, Width
+from overlapcore.notices import as_flag, worded
+from overlapcore.reports.diagnosis_layout import diagnosis_text
 
 
 @click.command(cls=SectionedCommand)
@@ -69,9 +73,18 @@ def command(
     """
     check_outputs([out, suspects, report.path], dataset.source)
     diagnosis = diagnose(dataset, nu=nu, width=width, exact=exact)
-    for path, rows in ((out, diagnosis.annotated_rows), (suspects, diagnosis.suspect_rows)):
-        if path is not None:
-            decimal = mark_to_write(dataset.original, dataset.source.options.decimal)
-            write_file(path, to_csv(rows(), decimal))
-    report.write(diagnosis)
-    click.echo(json.dumps(diagnosis.to_dict(), indent=2) if as_json else diagnosis.report())
+
+    def as_csv(rows: pd.DataFrame) -> bytes:
+        return to_csv(rows, mark_to_write(dataset.original, dataset.source.options.decimal))
+
+    files = {
+        out: lambda: as_csv(diagnosis.annotated_rows()),
+        suspects: lambda: as_csv(diagnosis.suspect_rows()),
+        report.path: lambda: report.content(diagnosis),
+    }
+    with then_writing(files):
+        if as_json:
+            notes = [worded(each, as_flag) for each in (*dataset.notices, *diagnosis.notes)]
+            click.echo(json.dumps(diagnosis.to_dict() | {"notes": notes}, indent=2))
+        else:
+            click.echo(diagnosis_text(diagnosis, as_flag))

@@ -1,7 +1,8 @@
 """What the commands share: the DATA argument, the options for reading it, and output files."""
 
 import os
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import fields
 from functools import wraps
 from pathlib import Path
@@ -13,7 +14,7 @@ from overlapcore.data.source import ReadOptions, Source
 from overlapcore.errors import InputError
 from overlapcore.io.catalogue import CATALOGUE, External
 from overlapcore.io.loading import load_dataset
-from overlapcore.io.writing import check_writable
+from overlapcore.io.writing import check_writable, write_file
 from overlapcore.models.width import AUTO, Width
 from overlapcore.notices import as_flag, worded
 
@@ -138,7 +139,7 @@ def download_sets(names: Container[str]) -> None:
             try:
                 entry.download()
             except InputError as error:
-                click.echo(str(error), err=True)
+                click.echo(worded(error.notice, as_flag), err=True)
 
 
 def check_outputs(outputs: list[Path | None], source: Source, other: Path | None = None) -> None:
@@ -155,6 +156,27 @@ def check_outputs(outputs: list[Path | None], source: Source, other: Path | None
         if path.suffix.lower() in _NOT_TEXT:
             raise InputError(f"Cannot write {path}: tables are written as CSV. Use another name.")
         check_writable(path)
+
+
+@contextmanager
+def then_writing(files: Mapping[Path | None, Callable[[], bytes]]) -> Iterator[None]:
+    """Print results in this block, and the files that have a path are written after it.
+
+    A full disk then loses no results, and a closed pipe no files. Every file is tried, and the
+    error names those that failed.
+    """
+    try:
+        yield
+    finally:
+        failures = []
+        for path, content in files.items():
+            try:
+                if path is not None:
+                    write_file(path, content())
+            except InputError as error:
+                failures += [error.notice, " "]
+        if failures:
+            raise InputError(*failures[:-1])
 
 
 def _identity(path: Path) -> tuple[int, int] | str:

@@ -9,7 +9,6 @@ import click
 
 from overlapcore.cli.options import OUTPUT, Command
 from overlapcore.errors import InputError
-from overlapcore.io.writing import write_file
 from overlapcore.reports import html_report
 
 
@@ -18,10 +17,9 @@ class ReportFile:
     path: Path | None
     rows: bool
 
-    def write(self, result: Any, **view: Any) -> None:
-        """Write the report, if one was asked for. The arguments are `html_report`'s."""
-        if self.path is not None:
-            write_file(self.path, html_report(result, rows=self.rows, **view).encode())
+    def content(self, result: Any, **view: Any) -> bytes:
+        """The arguments are `html_report`'s."""
+        return html_report(result, rows=self.rows, **view).encode()
 
 
 def report_options(command: Command) -> Command:

@@ -30,7 +30,7 @@ _EPILOG = "\b\nExperiments:\n" + "\n".join(
 )
 @click.option("--quick", is_flag=True, help="Three folds, fewer repeats and sampled large sets.")
 @click.option(
-    "--copies-together", is_flag=True, help="Keep copied rows in one fold, which the papers do not."
+    "--copies-together", is_flag=True, help="Keep duplicates in one fold, which the papers do not."
 )
 @click.option(
     "--seed", type=click.IntRange(0, 99_999), default=0, help="Fixes every random choice."
@@ -68,7 +68,8 @@ def command(
             "--only or --copies-together."
         )
     mode, experiments = "quick" if quick else "full", only or tuple(EXPERIMENTS)
-    mode += "-copies-together" * copies_together
+    if copies_together:
+        mode += "-copies-together"
     if download:
         download_sets({job.source.name for job in plan_jobs(mode, seed, experiments)})
     rerun = Rerun(out, mode, seed)
@@ -117,7 +118,7 @@ def _report(run: store.Run, folder: Path) -> None:
     for name, table in written.items():
         write_file(folder / name, to_csv(table.round(4)))
     if MODES[record.mode].plain_folds:
-        click.echo("The folds are plain and stratified, as in the papers: copies may be split.")
+        click.echo("The folds are plain and stratified, as in the papers: duplicates may be split.")
     for (number, text), rows in judged.groupby(["claim", "text"]):
         click.echo(f"\n{number}. {text}")
         for row in rows.itertuples():

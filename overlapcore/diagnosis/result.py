@@ -9,22 +9,20 @@ import pandas as pd
 
 from overlapcore.arrays import Floats, Indices
 from overlapcore.data.dataset import Dataset
-from overlapcore.diagnosis import report
 from overlapcore.diagnosis.coverage import Coverage
 from overlapcore.diagnosis.error_split import ErrorSplit
 from overlapcore.diagnosis.measures import ROW_TYPES
-from overlapcore.diagnosis.report import HEADINGS, class_table, percent, wrapped
 from overlapcore.diagnosis.verdict import next_step
 from overlapcore.diagnosis.where import Rule
-from overlapcore.display import Displayed
+from overlapcore.display import Displayed, from_reports
 from overlapcore.io.table import append_columns
 from overlapcore.models.detector import REGION_NAMES, DetectorSettings, regions_of
 from overlapcore.models.width import WidthSearch
+from overlapcore.notices import worded
 
 NOT_SAMPLED = "not sampled"
 
 _SUSPECTS_IN_JSON = 100
-_REPORTED = ("rows", "width", "overlap_share", "coverage", "fisher_ratio", "n1", "n3", "kdn")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -143,13 +141,16 @@ class Diagnosis(Displayed):
     @property
     def svdd_sentence(self) -> str:
         """The SVDDs' overlap and coverage, and their settings."""
-        bars = " or ".join(dict.fromkeys(f"{each.bar:.0%}" for each in self.width_search.values()))
-        return (
+        coverage = "n/a" if math.isnan(self.coverage.overall) else f"{self.coverage.overall:.1%}"
+        text = (
             f"{self.overlap_share:.1%} of the rows are in the SVDD overlap and "
-            f"{self.outside_share:.1%} are inside no boundary, at {self._svdd_settings}. Held-out "
-            "coverage, the share of unseen rows inside their own class's boundary, is "
-            f"{percent(self.coverage.overall)}."
-        ) + (bars and f" A class's suggested width is the narrowest whose coverage reaches {bars}.")
+            f"{self.outside_share:.1%} are inside no boundary, at {self.svdd_settings}. Held-out "
+            f"coverage, the share of unseen rows inside their own class's boundary, is {coverage}."
+        )
+        bars = " or ".join(dict.fromkeys(f"{each.bar:.0%}" for each in self.width_search.values()))
+        if bars:
+            text += f" A class's suggested width is the narrowest whose coverage reaches {bars}."
+        return text
 
     def report(self) -> str:
         """Write the diagnosis as text.
@@ -157,29 +158,9 @@ class Diagnosis(Displayed):
         Returns
         -------
         str
-            What ``overlapcore inspect`` prints.
+            What ``overlapcore inspect`` prints, with keywords in place of its flags.
         """
-        dataset = self.dataset
-        paragraphs = [
-            wrapped(f"{dataset.name}: {report.data_sentence(dataset)}"),
-            wrapped(self.verdict, f"Next step: {self.next_step}"),
-            report.error_lines(self.errors) if self.errors else "",
-            report.rule_lines(self.rules),
-            wrapped(
-                report.columns_sentence(self.separating_columns),
-                report.suspects_sentence(self.suspects),
-            ),
-            wrapped(self.svdd_sentence),
-            class_table(self.classes, *_REPORTED),
-            class_table(self.classes, "best_error", *ROW_TYPES),
-            wrapped(*(f"{name}: {meaning}" for name, meaning in report.MEASURES.items())),
-            wrapped(
-                report.duplicates_sentence(self.duplicate_rows, self.conflicting_rows),
-                *map(report.giveaway_sentence, self.giveaways),
-            ),
-            wrapped(*self.notes),
-        ]
-        return "\n\n".join(filter(None, paragraphs))
+        return from_reports("diagnosis_layout").diagnosis_text(self)
 
     def to_dict(self) -> dict[str, Any]:
         """Convert the diagnosis to plain Python values.
@@ -198,7 +179,7 @@ class Diagnosis(Displayed):
                 "label": dataset.label,
                 "positive": dataset.positive,
                 "classes": dataset.counts,
-                "missing_cells": report.missing_cells(dataset),
+                "missing_cells": int(dataset.X.isna().to_numpy().sum()),
                 "ignored_columns": list(dataset.ignored),
                 "trouble": self.trouble,
                 "verdict": self.verdict,
@@ -242,7 +223,7 @@ class Diagnosis(Displayed):
                 "giveaway_features": list(self.giveaways),
                 "duplicate_rows": self.duplicate_rows,
                 "conflicting_rows": self.conflicting_rows,
-                "notes": [*dataset.notices, *self.notes],
+                "notes": list(map(worded, (*dataset.notices, *self.notes))),
             }
         )
 
@@ -283,24 +264,14 @@ class Diagnosis(Displayed):
         added = found.shape[1]
         return rows[[*rows.columns[-added:], *rows.columns[:-added]]]
 
-    def _overview(self) -> tuple[str, pd.DataFrame, list[str]]:
-        table = self.classes[["rows", "best_error", "overlap_share", "coverage", "kdn", *ROW_TYPES]]
-        sentences = [
-            self.verdict,
-            f"Next step: {self.next_step}",
-            f"“In overlap” and “coverage” come from SVDDs with {self._svdd_settings}.",
-            *self.notes,
-        ]
-        title = f"Diagnosis of {self.dataset.name}"
-        return title, table.rename(columns=HEADINGS).reset_index(), sentences
-
     @property
     def _original(self) -> pd.DataFrame:
         data = self.dataset
         return pd.concat([data.X, data.y], axis=1) if data.original is None else data.original
 
     @property
-    def _svdd_settings(self) -> str:
+    def svdd_settings(self) -> str:
+        """The SVDDs' ν and widths, in a phrase."""
         nu, widths = self.settings.nu, self.classes.width
         text = "ν by class" if isinstance(nu, tuple) else f"ν {nu:g}"
         text += ", suggested " if len(self.width_search) == len(widths) else ", "

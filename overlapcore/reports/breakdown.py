@@ -17,8 +17,8 @@ from overlapcore.reports.comparison_figures import (
     category_axis,
     method_line,
     method_marker,
+    method_names,
     names_axis,
-    short_names,
     titled_axis,
 )
 
@@ -162,10 +162,10 @@ def curves_figure(curves: pd.DataFrame, positive_share: float) -> Figure:
         line = method_line(contender, contenders) | {
             "x": own["x"].tolist(),
             "mode": "lines+markers",
-            "name": plain(short_names(contenders)[contender]),
+            "name": plain(method_names(contenders)[contender]),
         }
         # A few markers, staggered, tell apart the methods of one family.
-        sizes = [9 * ((i + 11 * position) % 40 == 0) for i in range(len(own))]
+        sizes = [9 if (i + 11 * position) % 40 == 0 else 0 for i in range(len(own))]
         line["marker"] = method_marker(contender, contenders, sizes) | {"opacity": 1}
         traces += [
             line | {"y": own["roc"].tolist()},

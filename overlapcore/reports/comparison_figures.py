@@ -77,7 +77,7 @@ def ranking_figure(standings: Sequence[Standing], metric: str) -> Figure:
 
 def trend_figure(trend: pd.DataFrame, metric: str, marked: Level | None = None) -> Figure:
     """Score against imbalance, which grows to the right. `marked` gets a band."""
-    names = short_names(_in_listed_order(trend["contender"]))
+    names = method_names(_in_listed_order(trend["contender"]))
     return _lines(trend, names, f"{METRICS[metric].label} (95% interval)", ".3f", marked)
 
 
@@ -94,8 +94,8 @@ def gain_figure(
     baselines = {each.contender: each.against for _, each in tested if each.against}
     usual = Counter(baselines.values()).most_common(1)[0][0]
     names = {
-        each: name + f" vs {_baseline_name(baselines[each])}" * (baselines[each] != usual)
-        for each, name in short_names(_in_listed_order(baselines)).items()
+        each: name if baselines[each] == usual else f"{name} vs {_baseline_name(baselines[each])}"
+        for each, name in method_names(_in_listed_order(baselines)).items()
     }
     change = "Drop in {} from" if METRICS[metric].lower_is_better else "Gain in {} over"
     title = f"{change.format(METRICS[metric].label)}<br>{plain(usual.label)}"
@@ -113,7 +113,7 @@ def gain_figure(
     return figure
 
 
-def short_names(contenders: Sequence[Contender]) -> dict[Contender, str]:
+def method_names(contenders: Sequence[Contender]) -> dict[Contender, str]:
     """Labels without the learner, if the methods share one. A plain learner keeps its own, and
     so does a method that comes with several.
     """
@@ -291,9 +291,10 @@ def method_marker(
 ) -> dict[str, Any]:
     """It is hollow for all learners but the main one."""
     colour, symbol = method_style(contender, contenders)
-    hollow = _learner_number(contender, contenders) > 0
-    outline = {"width": 2 * hollow, "color": colour}
-    return {"color": colour, "symbol": symbol + "-open" * hollow, "size": size, "line": outline}
+    outline = {"width": 0, "color": colour}
+    if _learner_number(contender, contenders) > 0:
+        symbol, outline["width"] = f"{symbol}-open", 2
+    return {"color": colour, "symbol": symbol, "size": size, "line": outline}
 
 
 def _learner_number(contender: Contender, contenders: Sequence[Contender]) -> int:

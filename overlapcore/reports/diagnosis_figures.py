@@ -37,7 +37,7 @@ _MOST_CATEGORIES = 15
 def error_parts(errors: ErrorSplit) -> Figure:
     """A bar for each model. Each has one part fewer than the bar above it, plus any harm it did."""
     parts = [
-        ("remains" + " (overlap)" * errors.signal, errors.best, OVERLAP, True),
+        ("remains (overlap)" if errors.signal else "remains", errors.best, OVERLAP, True),
         ("learner", errors.learner.part, GREY, errors.learner.clear),
         ("threshold (imbalance)", errors.threshold.part, "#c9ccd3", errors.threshold.clear),
     ]
@@ -119,7 +119,7 @@ def row_types(classes: pd.DataFrame, sampled: bool) -> Figure:
         }
         for kind, colour, ink in zip(ROW_TYPES, _TYPE_COLOURS, _TYPE_TEXT, strict=True)
     ]
-    axis = _share_axis("Row types" + ", from a sample" * sampled, 1)
+    axis = _share_axis("Row types, from a sample" if sampled else "Row types", 1)
     return {"data": traces, "layout": _class_layout(list(classes.index), axis)}
 
 

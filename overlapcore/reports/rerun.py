@@ -1,6 +1,8 @@
-"""What repeats a diagnosis: a command if it has the options for that, and otherwise a script."""
+"""What repeats a result: a command where one will do, and otherwise a script or its settings."""
 
-import shlex
+import json
+import re
+from collections.abc import Iterator
 from dataclasses import asdict
 from inspect import signature
 from typing import Any
@@ -9,7 +11,40 @@ from overlapcore.data.generators import GENERATORS
 from overlapcore.data.source import ReadOptions, Source, without_folders
 from overlapcore.diagnosis.compute import diagnose
 from overlapcore.diagnosis.result import Diagnosis
+from overlapcore.experiments.settings import Settings
+from overlapcore.experiments.spec import ExperimentSpec, StudySpec
 from overlapcore.io.catalogue import CATALOGUE
+from overlapcore.reports.blocks import Block, Text, heading
+
+RUN_SPEC = "overlapcore compare --spec spec.json"
+
+_NEEDS_NO_QUOTES = re.compile(r"[\w./-]+")
+# Double quotes are the only ones that both cmd.exe and a POSIX shell know. Inside them a POSIX
+# shell still acts on " $ ` \ and !, cmd.exe on %, and Click on Windows on * ? [ and ~.
+_UNQUOTABLE = re.compile(r'["$`\\!%*?\[~]')
+
+
+def rerun_from_settings(
+    settings: Settings, metric: str, function: str, command: str = RUN_SPEC
+) -> Iterator[Block]:
+    """The end of a comparison's or a study's report. `function` is what runs it in Python."""
+    yield heading("To run it again")
+    if isinstance(settings, ExperimentSpec | StudySpec):
+        if isinstance(settings, StudySpec):
+            sources = without_folders(*settings.sources)
+            settings = settings.replace(sources=sources, metric=metric)
+        else:
+            sources = without_folders(settings.source)
+            settings = settings.replace(source=sources[0], metric=metric)
+        yield Text(command, style="code")
+        yield Text(f"{where_to_run(*sources)} It needs this, saved as spec.json:".strip())
+    else:
+        yield Text(
+            f"It was run by {function}() in Python, whose methods may be code, so it has no spec. "
+            "Ask its author for the script. These were its settings:"
+        )
+    # Indented JSON would fill a printed page.
+    yield Text(json.dumps(settings.model_dump(mode="json"), ensure_ascii=False), style="code")
 
 
 def diagnosis_code(found: Diagnosis) -> str:
@@ -53,10 +88,13 @@ def _command(source: Source, reading: dict[str, Any], settings: dict[str, Any]) 
     words = ["overlapcore", "inspect", _name(source)]
     for name, value in (reading | settings).items():
         for each in value if isinstance(value, tuple) else [value]:
-            values = each if isinstance(each, tuple) else [] if each is True else [str(each)]
-            words += [f"--{name.replace('_', '-')}", *values]
+            words.append(f"--{name.replace('_', '-')}")
+            if each is not True:
+                words += each if isinstance(each, tuple) else [str(each)]
     # A tab or a line break would not survive being pasted into a shell.
-    return shlex.join(words) if all(map(str.isprintable, words)) else ""
+    if any(_UNQUOTABLE.search(word) or not word.isprintable() for word in words):
+        return ""
+    return " ".join(word if _NEEDS_NO_QUOTES.fullmatch(word) else f'"{word}"' for word in words)
 
 
 def _script(
@@ -72,8 +110,10 @@ def _script(
         given = f"load_dataset({_name(source)!r}{keywords(reading)})"
     elif data.original is not None:
         given = f"load_dataset(table{keywords(reading)})"
+    elif data.groups is not None and not data.copies:
+        given = "X, y, groups=groups"
     else:
-        given = "X, y" + ", groups=groups" * (data.groups is not None and not data.copies)
+        given = "X, y"
     return (
         "from overlapcore import diagnose, load_dataset\n\n"
         f"print(diagnose({given}{keywords(settings)}).report())"

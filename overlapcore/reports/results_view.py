@@ -1,7 +1,8 @@
-"""A comparison's figures, numbers and sentences, for the Compare page and for its report."""
+"""A comparison's figures, numbers and sentences, for its layout and the Compare page."""
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import pandas as pd
 
@@ -13,6 +14,7 @@ from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.ranking import (
     Standing,
     baseline_name,
+    find_baseline,
     leaders,
     rank,
     ranking_table,
@@ -20,11 +22,13 @@ from overlapcore.experiments.ranking import (
     verdict,
 )
 from overlapcore.experiments.results import Results
+from overlapcore.experiments.settings import look_up
 from overlapcore.experiments.spec import ExperimentSpec
 from overlapcore.plotting.readout import Readout
 from overlapcore.plotting.theme import Figure
 from overlapcore.reports.breakdown import contenders_with_predictions, overlap_summary
 from overlapcore.reports.comparison_figures import gain_figure, ranking_figure, trend_figure
+from overlapcore.reports.rerun import RUN_SPEC
 from overlapcore.text import counted
 
 
@@ -36,6 +40,20 @@ class ResultsView:
     metric: str
     level: Level
     against: Contender | None
+
+    @classmethod
+    def of(
+        cls,
+        results: Results,
+        metric: str | None = None,
+        level: Level | str | None = None,
+        against: Contender | str | None = None,
+    ) -> Self:
+        """From names. By default the run's main metric, at its highest level."""
+        if isinstance(level, str):
+            level = look_up({each.label: each for each in results.levels}, level, "level")
+        metric, level = metric or results.settings.main_metric, level or results.levels[-1]
+        return cls(results, metric, level, find_baseline(results.contenders, against))
 
     @cached_property
     def standings(self) -> list[Standing]:
@@ -51,10 +69,16 @@ class ResultsView:
     def verdict(self) -> str:
         return verdict(self.results, self.metric, self.level, self.against)
 
-    def scores_figure(self) -> Figure:
+    @property
+    def best_with_predictions(self) -> Contender | None:
+        usable = contenders_with_predictions(self.results, self.level)
+        return next((each.contender for each in self.standings if each.contender in usable), None)
+
+    def scores_figure(self, *, marks_level: bool = True) -> Figure:
         if len(self.results.levels) == 1:
             return ranking_figure(self.standings, self.metric)
-        return trend_figure(trend(self.results, self.metric), self.metric, self.level)
+        marked = self.level if marks_level else None
+        return trend_figure(trend(self.results, self.metric), self.metric, marked)
 
     def differences_figure(self) -> Figure | None:
         """None if no difference has been tested."""
@@ -64,15 +88,10 @@ class ResultsView:
         return gain_figure(standings, metric, self.level) if tested else None
 
     def ranking(self) -> pd.DataFrame:
-        """The ranking without its empty columns."""
+        """The ranking without its empty columns, and without errors, which may quote cells."""
         table = ranking_table(self.standings)
+        table.loc[[each.error is not None for each in self.standings], "Finding"] = "failed"
         return table.loc[:, (table.notna() & table.ne("")).any()]
-
-    def fit_notes(self) -> pd.DataFrame:
-        """This level's fallbacks and tuned choices."""
-        notes = self.results.fit_notes.query("ratio == @self.level.ratio")
-        methods = list(map(self.results.label_of, notes["method"], notes["learner"]))
-        return pd.DataFrame({"Method": methods, "Folds": notes["folds"], "Note": notes["note"]})
 
     def readouts(self) -> list[Readout]:
         readouts, standings = [], self.standings
@@ -116,24 +135,13 @@ class ResultsView:
         value = f"{gap.mean:+.3f}".replace("-", "−")
         return [Readout("Largest gain", value, f"{best.contender.label}: {best.finding}")]
 
-    def how_tested(self) -> str:
-        """Empty if no difference has been tested."""
-        tests = sum(each.difference is not None for each in self.standings)
-        return (tests > 0) * (
-            "Intervals and p-values are corrected for folds sharing training rows (Nadeau and "
-            "Bengio)."
-        ) + (tests > 1) * (
-            f" Across these {tests} tests, p-values are Holm-adjusted, and the intervals hold "
-            "together with 95% confidence (Bonferroni)."
-        )
-
     def added_baselines(self) -> str:
         spec = self.results.settings
         if not isinstance(spec, ExperimentSpec):
             return ""
         asked = spec.replace(add_baselines=False).contenders
         added = ", ".join(each.label for each in spec.contenders if each not in asked)
-        return added and f"Added as baselines: {added}."
+        return f"Added as baselines: {added}." if added else ""
 
     def cautions(self) -> list[str]:
         """Changes that the data required, failed methods, and the metric's limits."""
@@ -146,15 +154,16 @@ class ResultsView:
             if len(results.classes) > 2 and metric.ranks:
                 notes.append(f"{metric.label} is for “{results.positive}” against the rest.")
             if any(each.definition.family == Family.SCHEME for each in results.contenders):
+                advice = "" if by_scores else " Trust F1 and G-mean first."
                 notes.append(
                     "A scheme's scores come from sub-models on different scales, which can distort "
-                    f"{metric.label}." + " Trust F1 and G-mean first." * (not by_scores)
+                    f"{metric.label}.{advice}"
                 )
         return notes
 
     def command(self) -> str:
         """The command that prints the view, given its spec. It holds none of the user's text."""
-        words, level = [f"overlapcore compare --spec spec.json --metric {self.metric}"], self.level
+        words, level = [f"{RUN_SPEC} --metric {self.metric}"], self.level
         if len(self.results.levels) > 1:
             words.append(
                 f"--kept {level.kept:.12g}" if level.kept else f"--ratios {level.ratio:.12g}"

@@ -4,6 +4,7 @@ import io
 from playwright.sync_api import expect
 
 from benchmarks.browser import live_plot, settle
+from overlapcore.text import quoted
 
 IMAGE, LINK, FORMULA = "<img src=x onerror=alert(1)>", "[a](b) **c** %{x}", "=1+1"
 
@@ -43,7 +44,9 @@ def test_from_upload_to_predictions_with_names_that_look_like_markup(visit):
     expect(live_plot(page, "diagnosis")).to_contain_text("Error that remains", timeout=90_000)
     settle(page)
     expect(live_plot(page, "feature").locator(".xtitle")).to_have_text(IMAGE)
-    expect(main.get_by_role("alert")).to_contain_text(f"{IMAGE} alone gives the label away")
+    expect(main.get_by_role("alert")).to_contain_text(
+        f"{quoted([IMAGE])} alone gives the label away"
+    )
     expect(page.get_by_test_id("stSidebar")).to_contain_text("**bold**.csv")
     assert main.locator("img[src=x], a[href=b]").count() == 0
 

@@ -82,7 +82,8 @@ def test_a_binary_method_asks_which_class_stands_against_the_rest(capsys, monkey
 def test_a_terminal_gets_a_progress_bar(monkeypatch):
     monkeypatch.setattr("sys.stderr", terminal := Terminal())
     assert main(["compare", "haberman", *QUICK]) == 0
-    assert "/3 [" in terminal.getvalue()
+    # In each of three folds, three methods and the SVDDs.
+    assert "/12 [" in terminal.getvalue()
 
 
 @pytest.mark.parametrize(

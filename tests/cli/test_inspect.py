@@ -4,6 +4,7 @@ import os
 import pandas as pd
 import pytest
 
+from overlapcore import diagnose, load_dataset
 from overlapcore.cli import main
 
 
@@ -49,7 +50,7 @@ def test_json_is_strict_and_holds_the_contract(capsys, table):
 
 def test_the_report_gives_the_verdict_the_coverage_and_the_leak(capsys, table):
     _, out, _ = inspect(capsys, table)
-    for phrase in ("Imbalance, not overlap", "Held-out coverage", "refund alone gives the label"):
+    for phrase in ("Imbalance, not overlap", "Held-out coverage", "'refund' alone gives the label"):
         assert phrase in " ".join(out.split())
 
 
@@ -125,3 +126,14 @@ def test_decimal_commas_come_back_throughout_and_read_the_same(capsys, tmp_path)
     assert pd.read_csv(out, sep=";", decimal=",")["score a"].dtype == float
     _, second, _ = inspect(capsys, out, "--json")
     assert json.loads(second)["by_class"] == json.loads(first)["by_class"]
+
+
+def test_the_command_names_flags_where_python_names_keywords(capsys, table):
+    table.write_text(table.read_text().replace("stayed", "restée"), "cp1252")
+    found = diagnose(load_dataset(table))
+    _, text, _ = inspect(capsys, table)
+    assert "(--ignore)" in text and "(ignore=…)" in found.report()
+    assert text.split() == found.report().replace("ignore=…", "--ignore").split()
+    notes = json.loads(inspect(capsys, table, "--json")[1])["notes"]
+    assert "(--encoding)" in " ".join(notes) and "=…" not in " ".join(notes)
+    assert "(encoding=…)" in " ".join(found.to_dict()["notes"])

@@ -1,7 +1,11 @@
 import contextlib
 import json
+import os
+import random
 import re
 import shlex
+import subprocess
+from dataclasses import replace
 from html.parser import HTMLParser
 
 import numpy as np
@@ -12,8 +16,9 @@ from sklearn.exceptions import FitFailedWarning
 
 from overlapcore import InputError, compare, compare_many, diagnose, html_report, load_dataset
 from overlapcore.cli import main
-from overlapcore.data.source import Source, without_folders
+from overlapcore.data.source import ReadOptions, Source, without_folders
 from overlapcore.reports.document import plotly_js
+from overlapcore.reports.rerun import diagnosis_code
 
 COLUMN, CLASS, FILE = "</script><img src=x>", "<b>%{x} $a$ <!--", "<i>a & 'b'.csv"
 CELLS = ["SECRET line", "SECRET cell", "98765.4321"]
@@ -77,12 +82,13 @@ def results(path):
 
 
 @pytest.mark.parametrize("kind", ["diagnosis", "comparison", "study"])
-def test_cells_are_there_only_when_asked_and_names_stay_text(results, kind):
+def test_cells_are_there_only_when_asked_and_names_stay_text(results, path, kind):
     result = results[kind]
     private, full = (Page(html_report(result, rows=rows)) for rows in (False, True))
     assert "SECRET" not in private.html and "98765" not in private.html
     assert "holds no rows" in private.text and "holds no rows" not in full.text
     assert all(cell in full.text for cell in CELLS)
+    assert path.parent.name not in full.html
     assert "Column 'dose' has 1 cell with no number" in private.text
 
     verdict = result.verdict if kind == "diagnosis" else result.verdict()
@@ -93,6 +99,29 @@ def test_cells_are_there_only_when_asked_and_names_stay_text(results, kind):
         [figures] = (json.loads(text) for _, text in page.parts if text.startswith('[{"data"'))
         assert len(figures) == page.tags.count("figure")
         assert not re.search(r"<img|<u>|%\{x\} \$", json.dumps(figures))
+
+
+def test_a_folder_that_holds_none_of_the_sets_stays_out_with_rows_too(monkeypatch, tmp_path):
+    monkeypatch.setenv("OVERLAPCORE_DATA", str(tmp_path / "SECRET"))
+    with pytest.warns(FitFailedWarning):
+        study = compare_many(["nb"], ["haberman", "fourclass"], cv=2)
+    assert "SECRET" in study.problems[0]
+    page = Page(html_report(study, rows=True))
+    assert "the data folder" in page.text and "SECRET" not in page.html
+
+
+class Choosy(DummyClassifier):
+    def fit(self, X, y):
+        if len(y) < 153:  # Any part of a training fold.
+            raise ValueError(f"No use for {CELLS[2]}")
+        return super().fit(X, y)
+
+
+def test_why_a_sub_model_fell_back_may_quote_a_cell_too():
+    results = compare([("separating", Choosy())], load_dataset("haberman"), cv=2)
+    private, full = (Page(html_report(results, rows=rows)) for rows in (False, True))
+    assert "Fallbacks" in private.text
+    assert CELLS[2] in full.text and CELLS[2] not in private.html
 
 
 def test_a_suspect_row_and_a_feature_s_extremes_are_rows_too(results):
@@ -119,6 +148,30 @@ def test_the_command_in_a_diagnosis_prints_it_again(path, capsys):
         [command] = Page((path.parent / "a.html").read_text("utf-8")).code
         assert main([*shlex.split(command)[1:], "--json"]) == 0
     assert capsys.readouterr().out == first and "SECRET" not in command
+
+
+def words_in_cmd(command):
+    """As cmd.exe, and then a program's start-up, split a line that has no backslash."""
+    assert not re.search(r"[%!\\]", command), "cmd.exe may expand these even inside quotes"
+    assert not re.search(r"[&|<>^()]", re.sub(r'"[^"]*"', "", command))
+    return [word.replace('"', "") for word in re.findall(r'(?:"[^"]*"|[^\s"])+', command)]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="It runs sh.")
+def test_a_rerun_command_means_the_same_in_cmd_and_in_sh(table):
+    found, rng = diagnose(table(a=8, b=8)), random.Random(0)
+    plain = " '&|<>^();#=,é{}"
+    names = [f"a{mark}b c.csv" for mark in plain + '"$`\\!%*?[~\t']
+    names += [f"a{''.join(rng.choices(plain, k=6))}.csv" for _ in range(20)]
+    for name in names:
+        data = replace(found.dataset, source=Source("file", name, options=ReadOptions(label=name)))
+        code = diagnosis_code(replace(found, dataset=data))
+        if set(name) - set(plain + "abc.sv"):
+            assert f"load_dataset({name!r}, label={name!r})" in code
+            continue
+        in_sh = subprocess.check_output(["sh", "-c", f"printf '%s\\n' {code}"], encoding="utf-8")
+        expected = ["overlapcore", "inspect", name, "--label", name]
+        assert in_sh.splitlines() == words_in_cmd(code) == expected
 
 
 def test_a_script_stands_in_where_the_command_has_no_option(capsys):

@@ -75,7 +75,7 @@ def sidebar_controls(data: Dataset | None, *, with_costs: bool) -> None:
     levels.select(wrap=True, placeholder="As the data is")
     if with_costs:
         decision_controls()
-    with st.expander("Folds and thinning"):
+    with st.expander("Folds and sampling"):
         controls.FOLDS.box()
         controls.REPEATS.box()
         controls.SAMPLE.box()
@@ -109,7 +109,7 @@ def _methods(data: Dataset | None) -> Choices:
 
 
 def _ratios(data: Dataset | None) -> NumberList:
-    """A real table is used as it is by default. Generated data is thinned from its own ratio up."""
+    """A real table is used as it is by default. Generated data starts at its own ratio."""
     setting = controls.RATIOS
     if data is None or data.source.kind != "generated":
         return setting

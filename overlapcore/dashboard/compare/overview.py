@@ -10,7 +10,7 @@ from overlapcore.dashboard.compare.controls import metric_choice
 from overlapcore.dashboard.core.controls import KEPT, RATIOS, SWITCHES, VOTING
 from overlapcore.dashboard.core.link import visitor_link
 from overlapcore.dashboard.core.live import Scene, plot
-from overlapcore.dashboard.core.markdown import for_page, md
+from overlapcore.dashboard.core.markdown import for_page
 from overlapcore.dashboard.core.settings import Choice, LenientChoice
 from overlapcore.data.generators import PAINTED
 from overlapcore.experiments.contenders import Contender
@@ -107,9 +107,9 @@ def show_overview(results: Results | None, *, running: bool) -> None:
         on_pick=partial(_pick_level, results.levels) if len(results.levels) > 1 else None,
     )
     parts = [results.protocol, describe_rows(results, view.level), view.added_baselines()]
-    st.caption(md(" ".join(parts)))
+    st.caption(" ".join(map(for_page, parts)))
     if notes := view.cautions():
-        st.markdown(f":orange-badge[Take note] {for_page(' '.join(notes))}")
+        st.markdown(f":orange-badge[Take note] {' '.join(map(for_page, notes))}")
 
 
 def _scene(view: ResultsView) -> Scene:
@@ -141,16 +141,20 @@ def describe_spec(spec: ExperimentSpec, *, mapped: bool = False) -> str:
     if (taken or has_committee) and not (mapped and has_committee):
         has_gamma = (has_committee or "gamma" in taken) and not spec.tune_svm
         if has_gamma or any(each.learner == "svm" for each in contenders):
-            parts.append(f"C {spec.C:g}" + f", γ {spec.gamma}" * has_gamma)
+            parts.append(f"C {spec.C:g}, γ {spec.gamma}" if has_gamma else f"C {spec.C:g}")
     if has_committee:
         parts.append(f"voting {VOTING.options[spec.voting].lower()}")
     if spec.tune_svm or any("tuned" in key for key in spec.methods):
         parts.append(f"tuned for {METRICS[spec.tune_metric].label}")
-    parts += [f"a miss costs {spec.cost:g}"] if spec.cost else []
-    parts += [f"{spec.budget:,.0f} rows to review"] if spec.budget else []
+    if spec.cost:
+        parts.append(f"a miss costs {spec.cost:g}")
+    if spec.budget:
+        parts.append(f"{spec.budget:,.0f} rows to review")
     switched = [switch.label for field, switch in SWITCHES.items() if getattr(spec, field)]
     parts += [label[0].lower() + label[1:] for label in switched]
-    return " · ".join(parts + ["exact SVDDs"] * spec.exact)
+    if spec.exact:
+        parts.append("exact SVDDs")
+    return " · ".join(parts)
 
 
 def _data(spec: ExperimentSpec) -> str:

@@ -19,7 +19,7 @@ from overlapcore.dashboard.compare.controls import (
 from overlapcore.dashboard.compare.overview import choose_contender, chosen_level, describe_spec
 from overlapcore.dashboard.core.jobs import Job
 from overlapcore.dashboard.core.live import Scene, plot
-from overlapcore.dashboard.core.markdown import md
+from overlapcore.dashboard.core.markdown import for_page, md
 from overlapcore.dashboard.core.progress import duration, status, watch
 from overlapcore.data.dataset import Dataset
 from overlapcore.experiments.contenders import OWN_LEARNER, Contender
@@ -190,12 +190,12 @@ def _show_scores(found: ScoreMap) -> None:
     if scores.empty:
         undefined = f"{METRICS[metric].label} is undefined on these folds."
         reason = next(iter(first.fits["error"].dropna()), undefined)
-        st.error(md(f"{found.contender.label}: {reason}"))
+        st.error(f"{md(found.contender.label)}: {for_page(reason)}")
         return
     caption = _caption(found, metric, scores)
     plot(Scene(map_figure(found, metric), caption), key="map")
     notes = dict.fromkeys(note for cell in found.cells for note in cell.notes)
-    st.caption(md(" ".join([f"For {describe_spec(found.spec, mapped=True)}.", *notes])))
+    st.caption(" ".join(map(for_page, [f"For {describe_spec(found.spec, mapped=True)}.", *notes])))
 
 
 def _caption(found: ScoreMap, metric: str, scores: pd.Series) -> str:
@@ -212,9 +212,9 @@ def _caption(found: ScoreMap, metric: str, scores: pd.Series) -> str:
     up, across = (METRICS[metric].sign * scores).idxmax()
     best = f"{scores[up, across]:.3f}"
     ties = int((scores.map("{:.3f}".format) == best).sum()) - 1
+    tied = f", tied with {counted(ties, 'other cell')}" if ties else ""
     return (
-        f"{subject}, is best ({best}) at {y.label} = {up:g}, {x.label} = {across:g}"
-        + f", tied with {counted(ties, 'other cell')}" * (ties > 0)
-        + ". The best cell is optimistic, since the same folds chose it and scored it; tuning on "
+        f"{subject}, is best ({best}) at {y.label} = {up:g}, {x.label} = {across:g}{tied}. "
+        "The best cell is optimistic, since the same folds chose it and scored it; tuning on "
         "inner folds is not."
     )

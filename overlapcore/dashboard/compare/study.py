@@ -13,6 +13,7 @@ from overlapcore.dashboard.compare import controls
 from overlapcore.dashboard.compare.controls import UNLABELLED, RunRequest
 from overlapcore.dashboard.compare.other_runs import show_other_runs
 from overlapcore.dashboard.core import own_data, shell
+from overlapcore.dashboard.core.blocks import show_sections
 from overlapcore.dashboard.core.jobs import JOBS, Job
 from overlapcore.dashboard.core.link import visitor_link
 from overlapcore.dashboard.core.live import Scene, plot
@@ -28,9 +29,9 @@ from overlapcore.experiments.settings import Settings
 from overlapcore.io.catalogue import CATALOGUE
 from overlapcore.io.loading import load_dataset
 from overlapcore.io.writing import to_csv
-from overlapcore.plotting.readout import Readout
-from overlapcore.reports.study_figures import critical_difference_figure
-from overlapcore.studies.mean_ranks import MeanRanks, p_text
+from overlapcore.reports.rerun import RUN_SPEC
+from overlapcore.reports.study_layout import ranks_picture, study_layout
+from overlapcore.studies.mean_ranks import MeanRanks
 from overlapcore.studies.runner import run_study
 from overlapcore.studies.sets import plan_set
 from overlapcore.studies.study import TABLE_FILES, Study, study_levels
@@ -143,38 +144,21 @@ def _follow(job: Job) -> None:
         st.info(for_page(remedy))
     else:
         ranking = _ranking(study)
-        figure = critical_difference_figure(ranking, study.contenders)
-        height = max(figure["layout"]["height"], 260)
-        plot(Scene(figure, ranking.verdict, _readouts(ranking)), key=STUDY, height=height)
-        st.caption(md(ranking.caption))
+        picture = ranks_picture(study, ranking)
+        scene = Scene(picture.figure, ranking.verdict, picture.readouts)
+        plot(scene, key=STUDY, height=picture.height)
+        st.caption(md(picture.caption))
         for note in ranking.notes:
-            st.warning(md(note))
+            st.warning(for_page(note))
     for problem in study.problems if study else ():
         st.warning(for_page(problem))
-
-
-def _readouts(ranking: MeanRanks) -> list[Readout]:
-    pairs = len(ranking.pairs())
-    if not pairs:
-        return []
-    mean, sets = ranking.ranks.mean(), counted(len(ranking.ranks), "data set")
-    who = mean.index[0] if mean.iloc[0] < mean.iloc[1] else "A tie"
-    return [
-        Readout("Best mean rank", f"{mean.iloc[0]:.2f}", f"{who}, on {sets}"),
-        Readout(
-            "Pairs that differ clearly",
-            f"{len(ranking.clear_pairs)} of {pairs}",
-            f"Friedman {p_text(ranking.friedman.p_value)}" * (pairs > 1),
-            "By Wilcoxon's signed-rank test at 5%, with Holm's adjustment.",
-        ),
-    ]
 
 
 def _details(study: Study) -> None:
     metric = controls.metric_choice().value
     if not (study.spec and study.finished) or study.settings.why_unmeasured(metric):
         return
-    part, ranking = "unfinished-" * (not study.complete), _ranking(study)
+    part = "" if study.complete else "unfinished-"
     with st.container(horizontal=True):
         report_button(study, f"{part}study", metric=metric)
         for name in TABLE_FILES:
@@ -183,24 +167,8 @@ def _details(study: Study) -> None:
         scores, spec = partial(to_csv, study.scores), study.spec.replace(metric=metric).to_json
         st.download_button("Scores", scores, f"{part}scores.csv", on_click="ignore")
         st.download_button("Spec", spec, "spec.json", on_click="ignore")
-    st.caption("`overlapcore compare --spec spec.json` reruns it, in the folder of your files.")
-    tables = {
-        "Mean ranks": ranking.summary(),
-        "Pairs": ranking.pairs(),
-        f"Mean {METRICS[metric].label} by data set": ranking.means.reset_index(),
-        "Data sets": study.datasets,
-    }
-    three_places = st.column_config.NumberColumn(format="%.3f")
-    for title, table in tables.items():
-        if len(table):
-            st.subheader(title, anchor=False)
-            formats = dict.fromkeys(table.select_dtypes(float), three_places)
-            st.dataframe(
-                table, hide_index=True, column_config=formats, placeholder="", height="content"
-            )
-    if notes := study.notes[len(study.problems) :]:
-        st.subheader("Notes", anchor=False)
-        st.markdown("\n".join(f"- {for_page(note)}" for note in notes))
+    st.caption(f"`{RUN_SPEC}` reruns it, in the folder of your files.")
+    show_sections(study_layout(study, [_ranking(study)]), "details")
 
 
 def _file(study: Study, metric: str, name: str) -> bytes:

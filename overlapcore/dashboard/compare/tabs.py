@@ -24,6 +24,7 @@ from overlapcore.dashboard.compare.score_map import show_map
 from overlapcore.dashboard.compare.study import STUDY
 from overlapcore.dashboard.compare.threshold import predict_link, show_threshold
 from overlapcore.dashboard.compare.winners import show_winners
+from overlapcore.dashboard.core.blocks import show_sections
 from overlapcore.dashboard.core.fit_settings import decision_controls
 from overlapcore.dashboard.core.jobs import Job
 from overlapcore.dashboard.core.live import Scene, plot
@@ -35,11 +36,12 @@ from overlapcore.data.dataset import Dataset
 from overlapcore.experiments.evidence import scarce_class
 from overlapcore.experiments.methods import METHODS, Family
 from overlapcore.experiments.metrics import METRICS
-from overlapcore.experiments.ranking import Standing, leaders, ranking_table, who_leads
+from overlapcore.experiments.ranking import leaders, ranking_table, who_leads
 from overlapcore.experiments.spec import ExperimentSpec
 from overlapcore.io.writing import to_csv
 from overlapcore.reports import breakdown
 from overlapcore.reports.breakdown import confusion_figure, curves_figure, regions_figure
+from overlapcore.reports.comparison_layout import comparison_layout
 from overlapcore.reports.rerun import where_to_run
 from overlapcore.reports.results_view import ResultsView
 from overlapcore.text import counted
@@ -62,7 +64,6 @@ TAB = Choice(
         "methods": "Methods",
     },
 )
-_THREE_PLACES = st.column_config.NumberColumn(format="%.3f")
 
 _SCRIPT = """\
 from overlapcore.experiments.ranking import rank, ranking_table, verdict
@@ -151,42 +152,16 @@ def _show_results(tab: str, job: Job, beside: DeltaGenerator) -> None:
 
 
 def _ranking(view: ResultsView) -> None:
-    formats = dict.fromkeys(["Score", "p", "Fit (s)"], _THREE_PLACES)
-    formats["Difference"] = st.column_config.NumberColumn(format="%+.3f")
-    standings = view.standings
-    if view.results.complete and (best := leaders(standings)):
+    if view.results.complete and (best := leaders(view.standings)):
         predict_link(view.results, best[0].contender, f"Predict with {best[0].contender.label}")
-    table = view.ranking()
-    st.dataframe(table, hide_index=True, column_config=formats, placeholder="", height="content")
-    st.caption(
-        f"Mean {METRICS[view.metric].label} {view.basis}. {_how_tested(view, standings)} "
-        "Fit is one fold's processor time, unshared."
-    )
-    for each in standings:
-        if each.error is not None:
-            st.error(md(f"{each.contender.label}: {each.error}"))
-    if len(notes := view.fit_notes()):
-        st.subheader("Fallbacks and tuned choices", anchor=False)
-        st.dataframe(notes, hide_index=True)
-
-
-def _how_tested(view: ResultsView, standings: list[Standing]) -> str:
-    if how := view.how_tested():
-        return how
-    if not view.results.complete:
-        return "Nothing is tested until the run is complete: press Run."
-    if any(each.untested for each in standings):
-        return "The rows are too few to test a difference. Keep more of the rare class."
-    return "To test a difference, add another method, or choose a baseline above the plot."
+    show_sections(comparison_layout(view), "ranking")
 
 
 def _classes(view: ResultsView) -> None:
     results, level = view.results, view.level
     left, right = st.columns(2)
     with left:
-        table = breakdown.class_f1(results, level).add_prefix("F1 of ")
-        formats = dict.fromkeys(table, _THREE_PLACES)
-        st.dataframe(table.reset_index(names="Method"), hide_index=True, column_config=formats)
+        show_sections(comparison_layout(view), "classes")
     with right:
         contenders = breakdown.contenders_with_predictions(results, level)
         help = "Whose out-of-fold predictions to count."
@@ -255,7 +230,9 @@ _ON_PREDICTIONS = {
 
 def _downloads(view: ResultsView) -> None:
     results, script = view.results, snippet(view)
-    part = "-of-a-sample" * bool(results.spec.sample) + "-unfinished" * (not results.complete)
+    part = "-of-a-sample" if results.spec.sample else ""
+    if not results.complete:
+        part += "-unfinished"
     files: list[tuple[str, str, Callable[[], bytes | str]]] = [
         ("Ranking", f"ranking{part}.csv", lambda: to_csv(ranking_table(view.standings))),
         ("Scores", f"scores{part}.csv", lambda: to_csv(results.scores)),

@@ -27,7 +27,10 @@ CUT = Number(
     "cut",
     "Threshold",
     "A row is flagged if its probability is above this.",
-    *(0.5, 0.001, 1, 0.001),
+    default=0.5,
+    low=0.001,
+    high=1,
+    step=0.001,
     log=True,
     style="{:.3g}",
 )
@@ -41,7 +44,7 @@ _views: WeakKeyDictionary[Results, dict[Hashable, tuple[ThresholdView, float]]] 
 def show_threshold(view: ResultsView, controls: DeltaGenerator) -> None:
     results, level = view.results, view.level
     contenders = contenders_with_predictions(results, level)
-    best = next((e.contender for e in view.standings if e.contender in contenders), contenders[0])
+    best = view.best_with_predictions or contenders[0]
     choice = contender_choice("decider", "Method", "Whose rows to show.", contenders, best)
     with controls:
         contender = contender_of(choice.select(width=250), contenders) or best

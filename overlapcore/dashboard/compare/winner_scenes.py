@@ -23,8 +23,8 @@ from overlapcore.plotting.readout import Readout
 from overlapcore.plotting.theme import COLOURS, GREY, Figure, Trace, on_phones, short, translucent
 from overlapcore.reports.comparison_figures import (
     method_marker,
+    method_names,
     method_style,
-    short_names,
     titled_axis,
 )
 from overlapcore.text import counted
@@ -40,7 +40,7 @@ _IN_A_ROW, _MOST_MARKERS = 4, 8
 def winners_scene(found: WinnerMap, metric: str) -> Scene:
     """Each cell's clear winner, or the markers of the methods that tie for the lead."""
     contenders, label = found.contenders, METRICS[metric].label
-    names = list(short_names(contenders).values())
+    names = list(method_names(contenders).values())
     leaders = {place: best for place, cell in found.cells.items() if (best := cell.leaders(metric))}
     winners = {place: best[0] for place, best in leaders.items() if len(best) == 1}
     tints = [_EVEN, *(translucent(method_style(each)[0], 0.35) for each in contenders)]
@@ -54,7 +54,7 @@ def winners_scene(found: WinnerMap, metric: str) -> Scene:
     words = {place: short(names[position], 15) for place, position in winners.items()}
     words |= {place: f"{len(best)} tie" for place, best in leaders.items() if _is_crowd(best)}
     notes = [
-        {"x": x, "y": y - 0.27 * (place in winners), "text": text, "showarrow": False}
+        {"x": x, "y": y - 0.27 if place in winners else y, "text": text, "showarrow": False}
         for place, text in words.items()
         for x, y in [centre_of(place)]
     ]

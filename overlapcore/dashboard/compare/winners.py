@@ -28,7 +28,7 @@ from overlapcore.dashboard.core.jobs import JOBS, Job
 from overlapcore.dashboard.core.lessons import LESSON_KEY
 from overlapcore.dashboard.core.link import visitor_link
 from overlapcore.dashboard.core.live import Scene, plot
-from overlapcore.dashboard.core.markdown import md
+from overlapcore.dashboard.core.markdown import for_page, md
 from overlapcore.dashboard.core.progress import QUICK_SECONDS, duration, status, watch
 from overlapcore.dashboard.core.settings import Choice
 from overlapcore.dashboard.core.visitor import visitor_id
@@ -165,7 +165,8 @@ def _draw(
     for at, error in errors.items():
         failed = sum(at in cell.errors for cell in found.cells.values())
         label = found.contenders[at].label
-        st.warning(md(f"{label} failed in {failed} of the cells, and is left out there: {error}"))
+        where = f"failed in {failed} of the cells, and is left out there"
+        st.warning(f"{md(label)} {where}: {for_page(error)}")
 
 
 def _open_cell(

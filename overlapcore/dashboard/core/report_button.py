@@ -31,7 +31,7 @@ def report_button(result: Any, name: str, **view: Any) -> None:
         button.download_button(
             "Download report",
             lambda: html_report(result, rows=rows, **view),
-            f"{name}{'-with-rows' * rows}.html",
+            f"{name}-with-rows.html" if rows else f"{name}.html",
             "text/html",
             help="One web page for a colleague, which opens offline and prints.",
             on_click="ignore",

@@ -1,0 +1,279 @@
+"""What a diagnosis says, and in what order: for the prompt, the command, the page and a report."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from overlapcore.data.dataset import Dataset
+from overlapcore.diagnosis.error_split import Gain
+from overlapcore.diagnosis.measures import ROW_TYPES, giveaway_notes
+from overlapcore.diagnosis.result import Diagnosis
+from overlapcore.diagnosis.where import MISLABELLED
+from overlapcore.notices import Notice, OptionNamer, Private, as_keyword
+from overlapcore.plotting.readout import Readout
+from overlapcore.plotting.theme import Palette
+from overlapcore.reports import diagnosis_figures as figures
+from overlapcore.reports.blocks import (
+    ABOUT_ROWS,
+    Block,
+    Form,
+    Picture,
+    Section,
+    Table,
+    Terms,
+    Text,
+    heading,
+    notices,
+    short_form,
+)
+from overlapcore.reports.render_text import as_text
+from overlapcore.reports.rerun import diagnosis_code, where_to_run
+from overlapcore.text import counted, listed
+
+ABOUT_FEATURES = "100%: the classes are alike in this feature. 0%: it alone tells them apart."
+_ABOUT_RULES = (
+    "The rules come from a small tree grown on some of the rows, and are counted on the others. "
+    "A part is “mostly” one class at odds of 4 to 1, both as the classes are and at equal sizes, "
+    "where a few rows of a rare class count for many. Any other part is mixed. It is “overlap” if "
+    "the reference model, with every column, also clearly gets 5% or more of it wrong."
+)
+_ABOUT_SUSPECTS = (
+    "A row looks mislabelled if a model that never saw it finds it typical of another class. "
+    "Overlap alone puts a few rows there, so check them before you change any."
+)
+_ABOUT_BALANCED_ERROR = (
+    "Balanced error is the share of a class that is missed, averaged over the classes. "
+    "This is the least that was reached on held-out rows, not a proven limit."
+)
+_MEASURES = {
+    "Missed at best": "the share of the class's held-out rows that the best model gets wrong.",
+    "In overlap": "the share of rows inside two or more classes' SVDD boundaries.",
+    "Fisher ratio": "the best single feature's (μ₁ − μ₂)²/(σ₁² + σ₂²). Higher is easier.",
+    "N1": "the share of rows that the minimum spanning tree joins to another class.",
+    "N3": "the share of rows whose nearest neighbour is of another class.",
+    "kDN": "other classes' share of a row's 5 nearest. Uninformative columns raise it.",
+    "Row types": "of those 5, 0 or 1 is safe, 2 or 3 borderline, 4 rare and 5 an outlier.",
+}
+_HEADINGS = {
+    "best_error": "missed at best",
+    "overlap_share": "in overlap",
+    "fisher_ratio": "Fisher ratio",
+    "n1": "N1",
+    "n3": "N3",
+    "kdn": "kDN",
+}
+_FORMATS = {"rows": "{:,}", "width": "{:g}", "Fisher ratio": "{:.3g}"} | dict.fromkeys(
+    ["missed at best", "in overlap", "coverage", "N1", "N3", "kDN", *ROW_TYPES], "{:.1%}"
+)
+# A rule that counts fewer rows, or names a category of fewer, would describe them one by one.
+_FEWEST_ROWS_IN_A_RULE = 5
+_SUSPECTS_NAMED = 10
+
+
+def diagnosis_layout(found: Diagnosis) -> list[Section]:
+    return [
+        Section("short", _short(found), Form.SHORT),
+        Section("data", _data(found.dataset)),
+        Section("finding", _finding(found)),
+        Section("errors", _errors(found), Form.TERMINAL),
+        Section("where", _where(found)),
+        Section("suspects", _suspects(found)),
+        Section("classes", _classes(found)),
+        Section("features", _features(found)),
+        Section("features", _best_feature_picture(found), Form.REPORT_WITH_ROWS),
+        Section("notes", [Text(*found.notes, style="small")], Form.TERMINAL | Form.PAGE),
+        Section("method", _method(found), Form.REPORT),
+    ]
+
+
+def diagnosis_text(found: Diagnosis, name_option: OptionNamer = as_keyword) -> str:
+    return as_text(diagnosis_layout(found), name_option=name_option, width=100)
+
+
+def _short(found: Diagnosis) -> Iterator[Block]:
+    yield from short_form(
+        f"Diagnosis of {found.dataset.name}",
+        _by_class(found, "rows", "best_error", "overlap_share", "coverage", "kdn", *ROW_TYPES),
+        found.verdict,
+        Notice("Next step: ", found.next_step),
+        f"“In overlap” and “coverage” come from SVDDs with {found.svdd_settings}.",
+        *found.notes,
+    )
+
+
+def _by_class(found: Diagnosis, *columns: str) -> pd.DataFrame:
+    return found.classes[list(columns)].rename(columns=_HEADINGS).reset_index()
+
+
+def _data(data: Dataset) -> Iterator[Block]:
+    text = (
+        f"{data.name}: {len(data.X):,} rows, {counted(data.X.shape[1], 'feature')}, "
+        f"{counted(data.X.isna().to_numpy().sum(), 'missing cell')}. Label: {data.label}."
+    )
+    if ignored := ", ".join(f"{name} ({reason})" for name, reason in data.ignored.items()):
+        text += f" Not features: {ignored}."
+    yield Text(text, style="small")
+
+
+def _finding(found: Diagnosis) -> Iterator[Block]:
+    yield Text(found.verdict, style="finding")
+    yield Text(Notice("Next step: ", found.next_step))
+    yield from ABOUT_ROWS
+    yield main_picture(found, Palette(found.dataset.classes))
+
+
+def main_picture(found: Diagnosis, palette: Palette) -> Picture:
+    data, errors = found.dataset, found.errors
+    if errors is None:
+        return sizes_picture(data, palette)
+    basis = errors.interval_text
+    if errors.rows < len(data.y):
+        basis += f", on {errors.rows:,} of the rows"
+    readouts = [
+        Readout("Error that remains", f"{errors.best:.1%}", basis, _ABOUT_BALANCED_ERROR),
+        _gain("Gain from a threshold", errors.threshold, "One that counts all classes alike"),
+        _gain("Gain from a better learner", errors.learner, "Our reference model"),
+        _imbalance(data),
+    ]
+    if errors.bayes is not None:
+        detail = "The least possible, known for generated data"
+        readouts.insert(1, Readout("True Bayes error", f"{errors.bayes:.1%}", detail))
+    figure = figures.error_parts(errors)
+    return Picture(figure, _ABOUT_BALANCED_ERROR, 280, readouts, only=Form.GRAPHICAL)
+
+
+def sizes_picture(data: Dataset, palette: Palette) -> Picture:
+    caption = (
+        f"{counted(len(data.y), 'row')} in {len(data.classes):,} classes, with "
+        f"{counted(data.X.shape[1], 'feature')}."
+    )
+    figure = figures.class_sizes(data.counts, palette)
+    return Picture(figure, caption, _bars_height(data), [_imbalance(data)], only=Form.GRAPHICAL)
+
+
+def _bars_height(data: Dataset) -> int:
+    return min(400, 90 + 45 * len(data.classes))
+
+
+def _imbalance(data: Dataset) -> Readout:
+    most, fewest = max(data.counts.values()), min(data.counts.values())
+    return Readout(
+        "Imbalance",
+        f"{most / fewest:,.1f}:1",
+        f"{counted(most, 'row')} against {fewest:,}",
+        "The largest class's rows for each row of the smallest.",
+    )
+
+
+def _gain(label: str, gain: Gain, how: str) -> Readout:
+    if not gain.clear:
+        how += ": within noise" if gain.part else ": no gain"
+    help = f"Points of balanced error. 95% interval: {100 * gain.low:.1f} to {100 * gain.high:.1f}."
+    return Readout(label, f"{100 * gain.part:.1f} points", how, help)
+
+
+def _errors(found: Diagnosis) -> Iterator[Block]:
+    """The main picture, in words."""
+    if errors := found.errors:
+        steps = errors.steps | {"What remains": f"{errors.best:.1%} ({errors.interval_text})"}
+        if errors.bayes is not None:
+            steps["True Bayes error"] = f"{errors.bayes:.1%}"
+        title = "Balanced error, the mean share of a class that is missed, on held-out rows:"
+        yield heading(title, Form.TERMINAL)
+        yield Terms(steps)
+
+
+def _where(found: Diagnosis) -> Iterator[Block]:
+    yield heading("Where the classes mix")
+    sizes = listed(f"{count:,} “{name}”" for name, count in found.dataset.counts.items())
+    yield Text(f"Rows by class: {sizes}.", only=Form.PAGE)
+    if columns := listed((f"“{name}”" for name in found.separating_columns), most=5):
+        yield Text(f"Columns that separate the classes, best first: {columns}.")
+    if not found.rules:
+        yield Text("No short rule tells the classes apart.", only=Form.GRAPHICAL)
+        return
+    rules = {r.text: f"{r.finding}: {counted(r.rows, 'row')}; {r.mix}" for r in found.rules}
+    broad = (rule.text for rule in found.rules if rule.fewest_rows >= _FEWEST_ROWS_IN_A_RULE)
+    general = {text: rules[text] for text in broad}
+    yield heading("Where the classes mix, counted on held-out rows:", Form.TERMINAL)
+    yield Terms(rules, long=True, only=~Form.REPORT_WITHOUT_ROWS)
+    yield Terms(general, long=True, only=Form.REPORT_WITHOUT_ROWS)
+    if hidden := len(rules) - len(general):
+        left_out = f"Left out: {counted(hidden, 'rule')} that would single out a few rows."
+        yield Text(left_out, only=Form.REPORT_WITHOUT_ROWS)
+    yield Text(_ABOUT_RULES, style="small")
+
+
+def _suspects(found: Diagnosis) -> Iterator[Block]:
+    yield heading("Suspect labels")
+    suspects = found.suspects
+    if suspects.empty:
+        why = "Labels can be judged only where a model tells the classes apart."
+        if found.errors and found.errors.signal:
+            why = "Every tested row has its likeliest label."
+        yield Text(why, only=Form.GRAPHICAL)
+        return
+    rows = suspects.row[suspects.finding == MISLABELLED].astype(str).tolist()
+    numbers = f" (numbers {listed(rows, _SUSPECTS_NAMED)})" if rows else ""
+    others = len(suspects) - len(rows)
+    yield Text(
+        Notice(
+            f"Rows that look mislabelled: {len(rows):,}",
+            Private(numbers, public=""),
+            f". Rows with a likelier label that are merely in the overlap: {others:,}.",
+        )
+    )
+    yield Table(found.suspect_rows(), most_rows=25, only=Form.PAGE | Form.REPORT_WITH_ROWS)
+    yield Text(_ABOUT_SUSPECTS, style="small", only=Form.GRAPHICAL)
+
+
+def _classes(found: Diagnosis) -> Iterator[Block]:
+    yield heading("Class by class")
+    figure = figures.row_types(found.classes, sampled=found.neighbour_rows < len(found.dataset.y))
+    caption = "A row's type says how many of its 5 nearest neighbours are of another class."
+    yield Picture(figure, caption, _bars_height(found.dataset), only=Form.GRAPHICAL)
+    yield Text(found.svdd_sentence)
+    measures = "rows", "width", "overlap_share", "coverage", "fisher_ratio", "n1", "n3"
+    for columns in (measures, ("best_error", "kdn", *ROW_TYPES)):
+        yield Table(_by_class(found, *columns), _FORMATS, missing="n/a")
+    yield Terms(_MEASURES)
+    yield Text(
+        f"Duplicate rows: {found.duplicate_rows:,}. Rows with a twin of another class, which no "
+        f"model can tell apart: {found.conflicting_rows:,}."
+    )
+
+
+def _features(found: Diagnosis) -> Iterator[Block]:
+    data = found.dataset
+    yield heading("Features")
+    if found.giveaways:
+        codes = pd.factorize(data.y)[0]
+        yield Text(*giveaway_notes(data.X[list(found.giveaways)], codes), style="warning")
+    overlaps = found.features[::-1][["feature", "overlap"]]
+    yield Table(overlaps, {"overlap": "{:.0%}"}, most_rows=15, only=Form.REPORT)
+    yield Text(ABOUT_FEATURES, style="small", only=Form.REPORT)
+
+
+def _best_feature_picture(found: Diagnosis) -> Iterator[Block]:
+    """It needs rows, since a histogram's ends, and its lone bars, are single rows' values."""
+    yield feature_picture(found, best_feature(found), Palette(found.dataset.classes))
+
+
+def best_feature(found: Diagnosis) -> str:
+    return next(iter(found.separating_columns), found.features["feature"].iloc[-1])
+
+
+def feature_picture(found: Diagnosis, name: str, palette: Palette) -> Picture:
+    """One feature's distribution in each class."""
+    data, share = found.dataset, found.features.set_index("feature")["overlap"][name]
+    caption = f"The classes' distributions of “{name}” overlap by {share:.0%}."
+    return Picture(figures.distribution(data.X[name], data.y, palette), caption)
+
+
+def _method(found: Diagnosis) -> Iterator[Block]:
+    yield heading("How the rows were split")
+    yield Text(found.protocol)
+    yield from notices(*found.dataset.notices, *found.notes)
+    yield heading("To run it again")
+    yield Text(diagnosis_code(found), style="code")
+    yield Text(where_to_run(found.dataset.source))

@@ -148,17 +148,19 @@ def prepare(
         data = replace(data, groups=None, times=None, copies=0)
     refused = binary_only((each.definition for each in contenders), data)
     if refused and settings.against_rest is None:
-        problem = f"{refused[0]} takes two classes"
         if data.source.options.positive is None:
             raise NoPositiveClassError(
-                f"{problem}, and the data has {len(data.classes)}. Name the positive class",
+                f"{refused[0]} takes two classes, and the data has {len(data.classes)}. Name the "
+                "positive class",
                 Option("positive"),
                 f", to stand against the rest: {', '.join(map(str, data.classes))}.",
             )
-        notes.append(f"{problem}, so every method has “{data.positive}” against the rest.")
         settings = settings.replace(against_rest=str(data.positive))
     if settings.against_rest is not None:
         data = data.one_against_rest(settings.against_rest)
+    if refused:
+        why = f"{refused[0]} takes two classes"
+        notes.append(f"{why}, so every method has “{data.positive}” against the rest.")
     if settings.sample is not None and settings.sample < (rows := len(data.y)):
         chosen = stratified_sample(
             data.labels, settings.sample, settings.seed, at_least=settings.folds

@@ -92,11 +92,12 @@ def test_a_link_from_ensemble_compares_that_pages_data_as_it_is(visit):
 
 def test_the_tabs_and_the_address_follow_the_level_and_a_reload_keeps_it(visit):
     page = visit("/compare?data=haberman&learners=nb&folds=3&ratios=3,6")
-    expect(page.get_by_text("Mean Macro-F1 at 6:1, on 3 folds")).to_be_visible(**PATIENCE)
+    # Escaping for Markdown puts an invisible word joiner after the colon.
+    expect(page.get_by_text("Mean Macro-F1 at 6:\u20601, on 3 folds")).to_be_visible(**PATIENCE)
     page.get_by_role("combobox", name="At", exact=True).click()
     page.get_by_role("option", name="At 3:1").click()
     expect(page).to_have_url(re.compile("level=3"), **PATIENCE)
-    expect(page.get_by_text("Mean Macro-F1 at 3:1")).to_be_visible(**PATIENCE)
+    expect(page.get_by_text("Mean Macro-F1 at 3:\u20601")).to_be_visible(**PATIENCE)
     page.reload()
     expect(live_plot(page, "compare")).to_contain_text("At 3:1", **PATIENCE)
 

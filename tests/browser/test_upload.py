@@ -55,7 +55,7 @@ def test_from_upload_to_predictions_with_names_that_look_like_markup(visit):
     expect(main).to_contain_text(f"{IMAGE} ≤ ")
     assert main.locator("img[src=x], a[href=b]").count() == 0
     page.get_by_role("tab", name="Class by class").click()
-    expect(live_plot(page, "row-types").locator(".ytick")).to_have_text([FORMULA, LINK])
+    expect(live_plot(page, "classes").locator(".ytick")).to_have_text([FORMULA, LINK])
 
     header, first, *_ = downloaded(page, "Download annotated rows")
     assert (header[:4], first[:3]) == (["id", IMAGE, "label", "region"], ["c000", "20", "'=1+1"])

@@ -14,6 +14,10 @@ from overlapcore.text import counted, quoted
 
 MOST_LEVELS = 100
 """A category with more levels than this is not given a column for each."""
+FEWEST_BLANKS = 5
+"""Fewer blanks in a column can show nothing, so they are only filled."""
+BLANK = "(blank)"
+"""The level of a category's blank cells."""
 
 _GAPS = ["", "?", "NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "#N/A"]
 _NUMBER_KINDS = ("integer", "floating", "mixed-integer-float", "decimal", "boolean")
@@ -116,17 +120,33 @@ class Limits:
 
     The compression keeps the order of the values, so a class that lives in a column's tail still
     stands out. It only stops them from setting the column's scale.
+
+    A sentinel is a repeated value far from all others, such as -9999. It counts as a blank.
     """
 
     low: Floats
     high: Floats
     central_range: Floats
+    sentinels: list[tuple[int, float]]
+    """Each one's column, and its value."""
 
     @classmethod
     def of(cls, numbers: Floats) -> Self:
         """Start at the last inlier on a side that has outliers, and otherwise where they would."""
-        limits = [_column_limits(column[~np.isnan(column)]) for column in numbers.T]
-        return cls(*np.reshape(limits, (-1, 3)).T)
+        limits, sentinels = [], []
+        for position, column in enumerate(numbers.T):
+            values, counts = np.unique(column[~np.isnan(column)], return_counts=True)
+            found = _are_sentinels(values, counts)
+            sentinels += [(position, value) for value in values[found].tolist()]
+            limits.append(_column_limits(values[~found], counts[~found]))
+        low, high, central_range = np.reshape(limits, (-1, 3)).T
+        return cls(low, high, central_range, sentinels)
+
+    def without_sentinels(self, numbers: Floats) -> Floats:
+        blanked = numbers.copy(order="K")
+        for column, value in self.sentinels:
+            blanked[numbers[:, column] == value, column] = np.nan
+        return blanked
 
     def beyond(self, numbers: Floats) -> Mask:
         return (numbers < self.low) | (numbers > self.high)
@@ -142,10 +162,24 @@ class Limits:
         return numbers
 
 
-def _column_limits(column: Floats) -> tuple[float, float, float]:
+def _are_sentinels(values: Floats, counts: Indices) -> Mask:
+    """Which of a column's distinct values are repeated outliers with no ordinary value near."""
+    found = counts >= FEWEST_BLANKS
+    if not found.any():
+        return found
+    # Where there are enough values, each counts once, so that a sentinel may fill most cells.
+    weights = counts if len(values) < _FEWEST_VALUES else np.ones_like(counts)
+    low, high, reach = _column_limits(values, weights)
+    found &= (values < low) | (values > high)
+    if found.sum() > 2 * _SENTINELS:  # a cluster of real values
+        return np.zeros_like(found)
+    distances = np.abs(values[found, None] - values[~found]).min(axis=1)
+    return np.isin(values, values[found][distances > reach])
+
+
+def _column_limits(values: Floats, counts: Indices) -> tuple[float, float, float]:
     """Outliers lie beyond a gap that is several times as wide as the column's central range."""
-    values, counts = np.unique(column, return_counts=True)
-    if len(column) < _FEWEST_VALUES or len(values) < 2:
+    if counts.sum() < _FEWEST_VALUES or len(values) < 2:
         return -np.inf, np.inf, np.inf
     first, last = start, end = _central_values(counts)
     top = len(values) - 1
@@ -188,20 +222,36 @@ def _last_inlier(values: Floats, counts: Indices, start: int, end: int, first: i
 
 
 def outlier_notes(numbers: Floats, names: list[str]) -> list[str]:
-    """One sentence that names the columns with outliers, and the furthest value of each."""
+    """A sentence that names the columns with sentinels, and one for those with other outliers."""
     limits = Limits.of(numbers)
-    outlying = limits.beyond(numbers)
+    others = limits.without_sentinels(numbers)
+    return _cells_note(
+        "Repeated values, far from the rest of their column: ",
+        np.where(np.isnan(others), numbers, np.nan),
+        names,
+        ". Models see them as blanks, each with a column that says where it stood.",
+    ) + _cells_note(
+        "Outliers, far from the rest of their column: ",
+        np.where(limits.beyond(others), numbers, np.nan),
+        names,
+        ". Models see them pulled in to just beyond the other values, and not as missing.",
+    )
+
+
+def _cells_note(opening: str, cells: Floats, names: list[str], treatment: str) -> list[str]:
+    """Count each column's cells that are not NaN, and quote the largest in size."""
+    outlying = ~np.isnan(cells)
     columns = np.flatnonzero(outlying.any(axis=0))
     if not len(columns):
         return []
     parts: list[Part] = []
     for column in columns[:_MOST_COLUMNS_NAMED]:
-        values = numbers[outlying[:, column], column]
-        excess = np.abs(values - values.clip(limits.low[column], limits.high[column]))
-        furthest = f"{'up to ' if np.ptp(values) else ''}{values[excess.argmax()]:.10g}"
+        values = cells[outlying[:, column], column]
+        furthest = f"{max(values, key=abs):.10g}"
+        if np.ptp(values):
+            furthest = f"up to {furthest}"
         about = f"{quoted([names[column]])} ({counted(len(values), 'cell')}"
         parts += [", ", about, Private(f", {furthest}", ""), ")"]
     if len(columns) > _MOST_COLUMNS_NAMED:
         parts.append(f" and {len(columns) - _MOST_COLUMNS_NAMED:,} more")
-    treatment = ". Models see them pulled in to just beyond the other values, and not as missing."
-    return [Notice("Wild values, far from the rest of their column: ", *parts[1:], treatment)]
+    return [Notice(opening, *parts[1:], treatment)]

@@ -15,6 +15,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from overlapcore.arrays import Floats, Mask
 from overlapcore.data.columns import (
+    BLANK,
+    FEWEST_BLANKS,
     MOST_LEVELS,
     Limits,
     as_frame,
@@ -43,12 +45,16 @@ class Preprocessor(TransformerMixin, BaseEstimator):
     A value is an outlier if a gap of more than three times the column's 5–95% range parts it from
     the rest. Dates count as numbers, and so does text that is numbers with gaps like "?".
 
-    A categorical column gets its most frequent value where missing, and becomes 0/1 columns; an
-    unseen value is all zeros. With more than 100 levels it becomes each level's share of the
-    classes instead (target encoding) or, if `fit` gets no classes, the rarer levels share a column.
+    A categorical column becomes 0/1 columns; an unseen value is all zeros. With more than 100
+    levels it becomes each level's share of the classes instead (target encoding) or, if `fit` gets
+    no classes, the rarer levels share a column.
 
-    Numeric columns come first in the output, then class shares, then the 0/1 columns. There are no
-    parameters.
+    Five or more blanks in a column may carry information. In a category they are a level of their
+    own, where fewer get the most frequent one. Among numbers they add a 0/1 column. So does a
+    sentinel, a value such as -9999 that is repeated far from all others, and is filled as they are.
+
+    Column i of the output comes from column i of the input. A category's further levels follow
+    those, and the numbers' blanks come last. There are no parameters.
 
     Attributes
     ----------
@@ -58,11 +64,15 @@ class Preprocessor(TransformerMixin, BaseEstimator):
         The names of the numeric columns, the target-encoded ones and the one-hot encoded ones.
     medians_, limits_
         The numeric columns' medians, and the limits beyond which their values are pulled in.
+    blanks_ : list of int
+        The positions in `numeric_` of the columns whose blanks get a column.
     target_encoder_ : TargetEncoder or None
     scaler_
         The ``StandardScaler`` of the numeric and target-encoded columns, if there are any.
-    commonest_, encoder_
-        The one-hot columns' most frequent values and their ``OneHotEncoder``, if there are any.
+    fills_, encoder_
+        The one-hot columns' levels for a blank, and their ``OneHotEncoder``, if there are any.
+    order_ : ndarray of int
+        Each output column's position among the numbers, class shares, levels and blanks, in turn.
     n_features_in_, feature_names_in_
         The number of features seen in `fit`, and their names if X had any.
 
@@ -133,10 +143,11 @@ class Preprocessor(TransformerMixin, BaseEstimator):
         """
         check_is_fitted(self)
         table = self._like_fitted(X)
-        blocks = [self._imputed(numeric_values(table, self.numeric_))]
+        numbers = numeric_values(table, self.numeric_)
+        blocks = [self._imputed(numbers)]
         if self.target_encoder_:
             blocks.append(self.target_encoder_.transform(_as_text(table, self.target_encoded_)))
-        return self._encoded(table, np.hstack(blocks))
+        return self._encoded(table, np.hstack(blocks), self._blanks(numbers))
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         """Get the names of the output columns.
@@ -148,9 +159,9 @@ class Preprocessor(TransformerMixin, BaseEstimator):
         Returns
         -------
         names : ndarray of str, of shape (n_features_out,)
-            A one-hot column is named "<column> = <value>".
+            A one-hot column is named "<column> = <value>", and the value may be "(blank)".
         """
-        return np.array([name for _, name in self._outputs()], dtype=object)
+        return np.array([name for _, name in self._outputs()], dtype=object)[self.order_]
 
     def source_columns(self) -> list[Any]:
         """Get the input column that each output column comes from.
@@ -159,17 +170,22 @@ class Preprocessor(TransformerMixin, BaseEstimator):
         -------
         columns : list of length n_features_out
         """
-        return [column for column, _ in self._outputs()]
+        outputs = self._outputs()
+        return [outputs[position][0] for position in self.order_]
 
-    def _fit(self, X: Any, y: Any, groups: Any) -> tuple[pd.DataFrame, Floats]:
-        """Returns the table, and its numeric and target-encoded columns before scaling."""
+    def _fit(self, X: Any, y: Any, groups: Any) -> tuple[pd.DataFrame, Floats, Mask]:
+        """Returns the table, its numeric and target-encoded columns unscaled, and `_blanks`."""
         validate_data(self, X, skip_check_array=True)
         table = as_frame(X)
         self.columns_ = table.columns
         self.numeric_ = [name for name in table if holds_numbers(table[name])]
         numbers = numeric_values(table, self.numeric_)
-        self.medians_ = pd.DataFrame(numbers).median().fillna(0.0).to_numpy()
         self.limits_ = Limits.of(numbers)
+        ordinary = pd.DataFrame(self.limits_.without_sentinels(numbers))
+        self.medians_ = ordinary.median().fillna(0.0).to_numpy()
+        gaps = np.isnan(numbers).sum(axis=0)
+        self.blanks_ = np.flatnonzero((gaps >= FEWEST_BLANKS) & (gaps < len(table))).tolist()
+        blanks = self._blanks(numbers)
 
         text = {name: category_text(table[name]) for name in table.columns.drop(self.numeric_)}
         many = [name for name, levels in text.items() if levels.nunique() > MOST_LEVELS]
@@ -185,20 +201,25 @@ class Preprocessor(TransformerMixin, BaseEstimator):
 
         self.categories_ = list(text)
         if text:
-            self.commonest_ = {name: next(iter(levels.mode()), "") for name, levels in text.items()}
+            self.fills_ = {name: _level_for_blanks(levels) for name, levels in text.items()}
             # scikit-learn pools a level as soon as there are `max_categories` of them.
             most = MOST_LEVELS if many and not has_classes else None
             self.encoder_ = OneHotEncoder(
                 handle_unknown="ignore", sparse_output=False, max_categories=most
             )
             self.encoder_.fit(self._levels(table))
-        return table, numbers
 
-    def _encoded(self, table: pd.DataFrame, numbers: Floats) -> Floats:
+        sources = [column for column, _ in self._outputs()]
+        firsts = {column: position for position, column in reversed(list(enumerate(sources)))}
+        in_place = [firsts[column] for column in table]
+        self.order_ = np.r_[in_place, np.delete(np.arange(len(sources)), in_place)]
+        return table, numbers, blanks
+
+    def _encoded(self, table: pd.DataFrame, numbers: Floats, blanks: Mask) -> Floats:
         blocks = [self.scaler_.transform(numbers)] if numbers.shape[1] else []
         if self.categories_:
             blocks.append(self.encoder_.transform(self._levels(table)))
-        return np.ascontiguousarray(np.hstack(blocks))
+        return np.hstack([*blocks, blanks]).take(self.order_, axis=1)
 
     def _like_fitted(self, X: Any) -> pd.DataFrame:
         """Named columns may come in any order; unnamed ones go by position."""
@@ -217,7 +238,7 @@ class Preprocessor(TransformerMixin, BaseEstimator):
         return table.set_axis(self.columns_, axis="columns")
 
     def _outputs(self) -> list[tuple[Any, str]]:
-        """Each output column's input column, and its name."""
+        """Each output column's input column, and its name, before `order_` is applied."""
         check_is_fitted(self)
         outputs = [(name, str(name)) for name in self.numeric_]
         if encoder := self.target_encoder_:
@@ -230,16 +251,26 @@ class Preprocessor(TransformerMixin, BaseEstimator):
             if pooled is not None:
                 levels = [*levels[~pd.Index(levels).isin(pooled)], "(other)"]
             outputs += [(name, f"{name} = {level}") for level in levels]
-        return outputs
+        marked = [(position, BLANK) for position in self.blanks_]
+        marked += [(position, f"{value:.10g}") for position, value in self.limits_.sentinels]
+        return outputs + [(self.numeric_[at], f"{self.numeric_[at]} = {x}") for at, x in marked]
 
     def _imputed(self, numbers: Floats) -> Floats:
-        return self.limits_.pull_in(np.where(np.isnan(numbers), self.medians_, numbers))
+        ordinary = self.limits_.without_sentinels(numbers)
+        return self.limits_.pull_in(np.where(np.isnan(ordinary), self.medians_, ordinary))
+
+    def _blanks(self, numbers: Floats) -> Mask:
+        """Where the blanks are, and then each sentinel."""
+        sentinels = (numbers[:, column] == value for column, value in self.limits_.sentinels)
+        return np.column_stack([np.isnan(numbers[:, self.blanks_]), *sentinels])
 
     def _levels(self, table: pd.DataFrame) -> NDArray[np.object_]:
-        filled = [
-            category_text(table[name]).fillna(self.commonest_[name]) for name in self.categories_
-        ]
+        filled = [category_text(table[name]).fillna(self.fills_[name]) for name in self.categories_]
         return np.column_stack([levels.to_numpy(dtype=object) for levels in filled])
+
+
+def _level_for_blanks(levels: pd.Series) -> str:
+    return BLANK if levels.isna().sum() >= FEWEST_BLANKS else next(iter(levels.mode()), BLANK)
 
 
 def preprocessing_notes(X: Any) -> list[str]:
@@ -255,20 +286,29 @@ def preprocessing_notes(X: Any) -> list[str]:
     ]
 
 
-def one_hot_blocks(X: Floats) -> list[slice]:
-    """The runs of 0/1 columns that have exactly one 1 in each row: the encoded categories."""
-    blocks, start, total = [], -1, np.zeros(len(X))
-    previous = -2
-    for column in np.flatnonzero(np.isin(X[:5], (0, 1)).all(axis=0)).tolist():
-        values = X[:, column]
-        if not ((values == 0) | (values == 1)).all():
+def one_hot_blocks(X: Floats) -> list[list[int]]:
+    """The sets of 0/1 columns that have exactly one 1 in each row: the encoded categories.
+
+    Each is a run of columns, or one earlier column and a run, as `Preprocessor` lays them out.
+    """
+    candidates = np.flatnonzero(np.isin(X[:5], (0, 1)).all(axis=0)).tolist()
+    ones = {at: X[:, at] == 1 for at in candidates if ((X[:, at] == 0) | (X[:, at] == 1)).all()}
+    blocks: list[list[int]] = []
+    unused: dict[bytes, list[int]] = {}  # by the rows that each leaves for a run to cover
+    for start in ones:
+        if blocks and start <= blocks[-1][-1]:
             continue
-        if start < 0 or column != previous + 1 or (total + values > 1).any():
-            start, total = column, np.zeros(len(X))
-        total, previous = total + values, column
-        if total.all():
-            blocks.append(slice(start, column + 1))
-            start = -1
+        end, covered = start, np.zeros(len(X), dtype=bool)
+        while end in ones and not (covered & ones[end]).any():
+            covered, end = covered | ones[end], end + 1
+            earlier = unused.get(covered.tobytes())
+            if earlier or covered.all():
+                first = [earlier.pop(0)] if earlier else []
+                blocks.append([*first, *range(start, end)])
+                break
+        else:
+            if ones[start].any():
+                unused.setdefault((~ones[start]).tobytes(), []).append(start)
     return blocks
 
 
@@ -288,8 +328,7 @@ def whole_categories(X: Floats) -> Callable[[Floats], Floats]:
 
     def rounded(rows: Floats) -> Floats:
         for block in blocks:
-            levels = rows[:, block]
-            levels[:] = np.arange(levels.shape[1]) == levels.argmax(axis=1, keepdims=True)
+            rows[:, block] = np.arange(len(block)) == rows[:, block].argmax(axis=1, keepdims=True)
         upper = 2 * rows[:, pairs] > low[pairs] + high[pairs]
         rows[:, pairs] = np.where(upper, high[pairs], low[pairs])
         return rows
@@ -333,18 +372,16 @@ class Encoded:
 
 
 def encode(dataset: Dataset) -> Encoded:
+    """Links name a feature by its position here: numbers first, then levels, then blanks."""
     preprocessor = array_preprocessor().fit(dataset.X)
-    values = preprocessor.transform(dataset.X)
+    names, sources = preprocessor.get_feature_names_out(), preprocessor.source_columns()
+    is_blank = [name.endswith(f" = {BLANK}") for name in names]
+    order = np.lexsort((preprocessor.order_, is_blank))
+    values = preprocessor.transform(dataset.X).take(order, axis=1)
     centres, scales = np.zeros(values.shape[1]), np.ones(values.shape[1])
     if numbers := len(preprocessor.numeric_):
         centres[:numbers], scales[:numbers] = (
             preprocessor.scaler_.mean_,
             preprocessor.scaler_.scale_,
         )
-    return Encoded(
-        values,
-        tuple(preprocessor.get_feature_names_out()),
-        tuple(preprocessor.source_columns()),
-        centres,
-        scales,
-    )
+    return Encoded(values, tuple(names[order]), tuple(sources[at] for at in order), centres, scales)

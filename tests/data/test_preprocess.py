@@ -5,7 +5,8 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 from sklearn.preprocessing import StandardScaler
 
-from overlapcore.data.preprocess import Preprocessor, one_hot_blocks, preprocessing_notes
+from overlapcore import load_dataset
+from overlapcore.data.preprocess import Preprocessor, encode, one_hot_blocks, preprocessing_notes
 from overlapcore.errors import InputError
 
 
@@ -14,8 +15,8 @@ def test_new_rows_are_treated_with_the_training_rows_statistics():
     new = pd.DataFrame({"age": [np.nan, 7.0], "plan": [None, "never seen"]})
     preprocessor = Preprocessor().fit(training)
     # Median and mean 3, standard deviation 2; the commonest plan is b.
-    assert_allclose(preprocessor.transform(new), [[0, 0, 1], [2, 0, 0]])
-    assert list(preprocessor.get_feature_names_out()) == ["age", "plan = a", "plan = b"]
+    assert_allclose(preprocessor.transform(new), [[0, 0, 1], [0, 2, 0]])
+    assert list(preprocessor.get_feature_names_out()) == ["plan = a", "age", "plan = b"]
 
 
 def test_constant_and_empty_columns_become_zeros():
@@ -63,13 +64,18 @@ def test_a_sentinel_no_longer_flattens_its_column(cells, levels):
     x = np.random.default_rng(0).integers(0, levels, 500).astype(float)
     x[:cells] = -9999
     table = pd.DataFrame({"dose": x})
-    scaled = Preprocessor().fit_transform(table)[:, 0]
+    scaled, *marks = Preprocessor().fit_transform(table).T
     assert scaled[cells:].std() > 0.35
-    assert scaled[0] < scaled[cells:].min()
+    if cells == 1:
+        assert scaled[0] < scaled[cells:].min() and not marks
+    else:
+        filled = np.where(x == -9999, np.median(x[cells:]), x)
+        assert_allclose(scaled, (filled - filled.mean()) / filled.std())
+        assert_allclose(marks, [x == -9999])
     assert f"'dose' ({cells} cell{'s' * (cells > 1)}, -9999)" in preprocessing_notes(table)[0]
 
 
-def test_wild_values_keep_their_order():
+def test_outliers_keep_their_order():
     x = np.r_[np.arange(100), 1e3, 1e4, 1e12]
     assert (np.diff(Preprocessor().fit_transform(x[:, None])[:, 0]) > 0).all()
 
@@ -123,7 +129,7 @@ def test_thousands_of_levels_give_few_columns():
 
 def test_one_hot_blocks_by_hand():
     X = np.array([[0.5, 1, 0, 0, 1, 1], [1, 0, 1, 0, 1, 1], [0, 0, 1, 1, 0, 0]])
-    assert one_hot_blocks(X) == [slice(1, 3), slice(3, 5)]
+    assert one_hot_blocks(X) == [[1, 2], [3, 4]]
 
 
 @pytest.mark.parametrize("levels", [[0, 5, 10, 50], [1, 2, 10], [0, 1, 12], [0, 10, 11, 50]])
@@ -134,12 +140,77 @@ def test_unevenly_spaced_levels_are_only_standardised(levels):
 
 
 @pytest.mark.parametrize("levels", [2, 5, 1000])
-@pytest.mark.parametrize("wild", [[999, 9999], [-999] * 40 + [-9999] * 5, [-9999, 9999]])
-def test_several_sentinels_share_a_column(wild, levels):
+@pytest.mark.parametrize("far", [[999, 9999], [-999] * 40 + [-9999] * 5, [-9999, 9999]])
+def test_several_sentinels_share_a_column(far, levels):
     x = np.random.default_rng(0).integers(0, levels, 500) / levels
-    x[: len(wild)] = wild
-    assert Preprocessor().fit_transform(x[:, None])[len(wild) :].std() > 0.5
-    assert f"({len(wild)} cells" in preprocessing_notes(x[:, None])[0]
+    x[: len(far)] = far
+    assert Preprocessor().fit_transform(x[:, None])[len(far) :, 0].std() > 0.5
+    assert f"({len(far)} cells" in preprocessing_notes(x[:, None])[0]
+
+
+@pytest.mark.parametrize("share", [0.05, 0.45, 0.9])
+def test_each_sentinel_and_the_blanks_get_a_column_of_their_own(share):
+    rng = np.random.default_rng(0)
+    kind = rng.choice(4, 600, p=[share, 0.03, 0.03, 0.94 - share])
+    x = np.choose(kind, [-99, 999, np.nan, rng.normal(size=600)])
+    preprocessor = Preprocessor().fit(pd.DataFrame({"x": x}))
+    assert preprocessor.get_feature_names_out().tolist() == [
+        "x",
+        "x = (blank)",
+        "x = -99",
+        "x = 999",
+    ]
+    assert_allclose(preprocessor.transform(x[:, None])[:, 1:], kind[:, None] == [2, 0, 1])
+
+
+def test_a_far_cluster_of_real_values_holds_no_sentinel():
+    x = np.r_[np.arange(2000) % 400, np.arange(50) % 10 + 5000, [-5000] * 5, -5001][:, None]
+    scaled = Preprocessor().fit_transform(x)
+    assert scaled.shape[1] == 1 and len(np.unique(scaled)) == len(np.unique(x))
+    assert preprocessing_notes(x)[0].startswith("Outliers, ")
+
+
+def mixed_table(seed):
+    """Numbers and categories in a random order, with no blanks, too few to keep, or many."""
+    rng, columns = np.random.default_rng(seed), {}
+    for name in "abcdefgh":
+        levels = rng.choice([0, 0, 2, 3, 12])
+        values = rng.choice(list("ABCDEFGHIJKL")[:levels], 90) if levels else rng.normal(size=90)
+        columns[name] = pd.Series(values).mask(rng.permutation(90) < rng.choice([0, 4, 5, 40]))
+    return pd.DataFrame(columns)
+
+
+@pytest.mark.parametrize("seed", range(15))
+def test_columns_keep_their_places_and_their_blanks(seed):
+    table = mixed_table(seed)
+    preprocessor = Preprocessor()
+    values = preprocessor.fit_transform(table)
+    output = pd.DataFrame(values, columns=preprocessor.get_feature_names_out())
+    assert preprocessor.source_columns()[:8] == list(table)
+    assert_allclose(preprocessor.transform(table[:3]), values[:3])
+    for position, (name, column) in enumerate(table.items()):
+        if column.dtype == float:
+            filled = column.fillna(column.median())
+            assert_allclose(values[:, position], (filled - filled.mean()) / filled.std(ddof=0))
+        if column.isna().sum() >= 5:
+            assert_allclose(output[f"{name} = (blank)"], column.isna())
+        else:
+            assert f"{name} = (blank)" not in output
+    categories = table.select_dtypes("str")
+    found = [sorted(output.columns[block]) for block in one_hot_blocks(values)]
+    assert sorted(found) == [sorted(output.filter(regex=f"^{name} = ")) for name in categories]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_blanks_do_not_move_the_features_that_links_name_by_position(seed):
+    table = mixed_table(seed)
+    roles = {"category": list(table.select_dtypes("str"))}
+    encoded = encode(load_dataset(table.assign(label=[0, 1] * 45), **roles))
+    released = pd.get_dummies(table, prefix_sep=" = ")  # numbers, then each category's levels
+    assert list(encoded.names[: released.shape[1]]) == list(released)
+    original = (encoded.centres + encoded.scales * encoded.values)[:, : released.shape[1]]
+    known = table[list(encoded.sources[: released.shape[1]])].notna().to_numpy()
+    assert_allclose(original[known], released.to_numpy(float)[known])
 
 
 def test_periods_are_read_as_times():

@@ -111,7 +111,8 @@ def test_resampling_makes_no_fractional_categories(key):
     rows, labels = sampler.fit_resample(train.X, train.labels)
     assert len(labels) != 200
     assert set(rows[:, 4:].ravel()) == {0, 1}
-    assert (rows[:, 4:8].sum(axis=1) == 1).all() and (rows[:, 8:].sum(axis=1) == 1).all()
+    kind, plan = rows[:, [4, 6, 7, 8]], rows[:, [5, 9, 10]]
+    assert (kind.sum(axis=1) == 1).all() and (plan.sum(axis=1) == 1).all()
 
 
 def test_a_column_of_many_levels_keeps_its_signal_and_an_idle_one_adds_none():

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from sklearn.naive_bayes import GaussianNB
 
+from overlapcore import Preprocessor
 from overlapcore.models.naive_bayes import MixedNB
 
 rng = np.random.default_rng(0)
@@ -27,3 +28,13 @@ def test_constant_features_give_the_classes_shares():
     assert MixedNB().fit(np.full((40, 2), 3.0), y).predict_proba([[3, 9]])[0] == pytest.approx(
         [0.75, 0.25]
     )
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_sentinels_do_not_hide_the_other_values(seed):
+    rng, labels = np.random.default_rng(seed), np.arange(600) % 2
+    recorded = rng.random(600) < 0.7
+    x = np.where(recorded, rng.normal(4 * labels), -9999)[:, None]
+    rows = Preprocessor().fit_transform(x)
+    # Means four deviations apart allow 97.7%.
+    assert MixedNB().fit(rows, labels).score(rows[recorded], labels[recorded]) > 0.94

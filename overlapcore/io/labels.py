@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection
-from itertools import dropwhile
+from itertools import dropwhile, takewhile
 
 import pandas as pd
 
@@ -39,6 +39,7 @@ _POSSIBLE_NAME = re.compile(
 )
 _NOTE_NAME = re.compile(r"remarks?|comments?|notes|备注")
 _FEW_CLASSES = 10
+_SEVERAL_OUTCOMES = 3
 
 _SMALL_CLASS = 5
 _MOST_BEFORE_MERGING = 20 * MAX_CLASSES
@@ -95,7 +96,7 @@ def _by_position(table: Table, names: list[str]) -> str:
         # A remark or a patient's number gives way only to a column that looks like a label.
         rest = list(dropwhile(lambda name: _is_bookkeeping(cells[name]), reversed(names)))
         if len(rest) > 1 and 1 < len(_classes(cells[rest[0]])) <= _FEW_CLASSES:
-            return str(rest[0])
+            return _unless_one_of_several(cells, rest)
     first, last = names[0], names[-1]
     at_end, at_start = _classes(cells[last]), _classes(cells[first])
     if at_end:
@@ -121,6 +122,21 @@ def _by_position(table: Table, names: list[str]) -> str:
         Option("label"),
         f" with at most {MAX_CLASSES} values{hint}.",
     )
+
+
+def _unless_one_of_several(cells: pd.DataFrame, from_last: list[str]) -> str:
+    """The last column, unless it ends a run with the same values: any could be the outcome."""
+    classes = _classes(cells[from_last[0]])
+    alike = list(takewhile(lambda name: _classes(cells[name]) == classes, from_last))
+    if len(alike) >= _SEVERAL_OUTCOMES:
+        raise InputError(
+            f"Any of {quoted(reversed(alike))} could be the label. Choose the label column",
+            Option("label"),
+            ", and ignore any other that gives the answer away",
+            Option("ignore"),
+            ".",
+        )
+    return from_last[0]
 
 
 def _classes(cells: pd.Series) -> set[str]:

@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
+from overlapcore.data.columns import BLANK
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.source import ReadOptions
 from overlapcore.errors import InputError
 from overlapcore.io.numerals import NumberReader, are_percentages, decimal_marks, mark_to_write
-from overlapcore.io.roles import numeric_column
+from overlapcore.io.roles import FILLED, blank_or_filled, numeric_column
 from overlapcore.io.shift import describe_shift
 from overlapcore.io.table import NO_CATEGORY, Table, column_names, rewrite
 from overlapcore.notices import Notice, Option, Private
@@ -53,13 +54,13 @@ def read_new_rows(training: Dataset, read: Reader, options: ReadOptions) -> NewR
     X = pd.DataFrame(features)
     if blank := int(X.isna().all(axis="columns").sum()):
         notices.append(
-            f"No feature has a value in {counted(blank, 'row')}, predicted from the training "
-            "rows' typical values alone."
+            f"No feature has a value in {counted(blank, 'row')}, so the predictions there say "
+            "little."
         )
     elif gaps := int(X.isna().sum().sum()):
         columns = quoted(X.columns[X.isna().any()], 3)
         notices.append(
-            f"Filled {counted(gaps, 'missing cell')} from the training rows, in {columns}."
+            f"Treated {counted(gaps, 'missing cell')} as in the training rows, in {columns}."
         )
     default = options.decimal or ("." if table.delimiter == "," else likely)
     decimal = mark_to_write(table.cells, default)
@@ -158,7 +159,11 @@ def _categories(cells: pd.Series, training: Dataset, name: str, notices: list[st
     """Each cell as the category that it was, or would have been, in the training table."""
     known = training.X[name].dropna()
     levels = set(known.unique())
+    if levels == {BLANK, FILLED}:
+        return blank_or_filled(cells)
     exact = {level: level for level in levels}
+    if BLANK in levels:
+        exact |= dict.fromkeys(NO_CATEGORY, BLANK)
     if training.original is not None:
         written = training.original[name][known.index].drop_duplicates()
         exact |= dict(zip(written, known[written.index], strict=True))

@@ -1,5 +1,6 @@
-"""Numbers as people write them: 1234.5, 1,234.5, 1.234,5, 1 234,5, (12), $5 and 40%."""
+"""Numbers as people write them: 1,234.5, 1.234,5, 1 234,5, (12), $5, 40%, <0.5 and 1:30:00."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -8,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from overlapcore.errors import InputError
-from overlapcore.io.table import NO_NUMBER, Table, spread_sample
+from overlapcore.io.table import LIMIT_SIGN, NO_NUMBER, Table, spread_sample
 from overlapcore.notices import Option, Private
 
 _OTHER_MARK = {".": ",", ",": "."}
@@ -16,6 +17,11 @@ _CURRENCY = "[$€£¥]"
 _AMBIGUOUS = r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}"
 _STORED = r"-?[0-9]+(?:\.[0-9]+)?(?:e[-+]?[0-9]+)?"
 _LARGEST = 1e150  # beyond this a variance overflows
+_UNIT = r"\d+(?:\.\d+)? ?(?:d|days?|h|hr|hours?|m|min|minutes?|s|sec|seconds?)"
+_DURATION = re.compile(
+    r"-?(?:\d+ days?,? \+?)?\d+(?::[0-5]\d){1,2}(?:[.,]\d+)?"
+    rf"|-?{_UNIT}(?:,? ?{_UNIT})*|P(?:\d+D)?T(?:\d+(?:\.\d+)?[HMS])+"
+)
 
 
 def _pattern(mark: str) -> str:
@@ -41,6 +47,10 @@ class ParsedNumbers:
     """An example, if every mark in the column was taken to group thousands."""
     bare_percentage: str | None = None
     """An example, if numbers without a % sign were read as percentages, like their neighbours."""
+    limit: str | None = None
+    """An example, if cells such as <0.5 were read as just beyond their limit."""
+    duration: str | None = None
+    """An example, if the cells are durations, read as seconds."""
 
 
 class NumberReader:
@@ -55,9 +65,14 @@ class NumberReader:
 
     def read(self, cells: pd.Series) -> ParsedNumbers:
         written = cells[~cells.isin(NO_NUMBER)]
-        values, thousands, bare = self._read_plain(written), None, None
-        if values is None:
+        values = self._read_plain(written)
+        thousands = bare = limit = duration = None
+        if values is None and holds_durations(spread_sample(written, 100).tolist()):
+            values = _seconds(written)
+            duration = next(iter(written[values.index]), None)
+        elif values is None:
             values, thousands = self._read_written(written)
+            limit = next(iter(written[values.index][written.str.match(LIMIT_SIGN)]), None)
             signed = written.str.contains("%", regex=False)[values.index]
             if are_percentages(values[~signed], values[signed]):
                 values, bare = values.where(signed, values / 100), written[signed.idxmin()]
@@ -68,6 +83,8 @@ class NumberReader:
             int(infinite.sum()),
             thousands,
             bare,
+            limit,
+            duration,
         )
 
     def _read_written(self, written: pd.Series) -> tuple[pd.Series, str | None]:
@@ -83,7 +100,7 @@ class NumberReader:
         grouped = not marks and len(unclear) and mark not in unclear.iloc[0]
         text = text[text.str.fullmatch(_PATTERNS[mark])]
         text = text.str.replace(f"[{_OTHER_MARK[mark]} '’]", "", regex=True)
-        values = _cast(text.str.replace(",", ".")) / scale[text.index]
+        values = _beyond_limits(_cast(text.str.replace(",", ".")), written) / scale[text.index]
         return pd.concat([_cast(stored), values]), unclear.iloc[0] if grouped else None
 
     def _read_plain(self, written: pd.Series) -> pd.Series | None:
@@ -142,6 +159,37 @@ class NumberReader:
         )
 
 
+def holds_durations(sample: list[str]) -> bool:
+    """Whether most cells are written as durations are. A time of day may be, too."""
+    return 2 * sum(_DURATION.fullmatch(cell) is not None for cell in sample) > len(sample)
+
+
+def _seconds(written: pd.Series) -> pd.Series:
+    """The cells that are durations. 12:30 is minutes and seconds, as it is beside 1:02:30."""
+    text = written[written.str.fullmatch(_DURATION.pattern)]
+    text = text.str.replace(r"^(-?)(\d+:[\d.,]+)$", r"\g<1>0:\2", regex=True)
+    text = text.str.replace(r"(\d),(\d)", r"\1.\2", regex=True)
+    text = text.str.replace(r"(\d ?)d\b", r"\1D", regex=True)
+    return pd.to_timedelta(text, errors="coerce").dt.total_seconds().dropna()
+
+
+def _beyond_limits(values: pd.Series, written: pd.Series) -> pd.Series:
+    """Move <0.5 and >100 by half of their last digit, so that they differ from 0.5 and 100.
+
+    Other cells have no say in it, so a file to predict gets the same numbers.
+    """
+    signs = written[values.index][written.str.match(LIMIT_SIGN)].str[0]
+    limits = values[signs.index]
+    halves = {limit: _last_digit(limit) / 2 for limit in limits.unique()}
+    steps = limits.map(halves) * np.where(signs.isin(["<", "≤"]), -1, 1)
+    return values + steps.reindex(values.index).fillna(0.0)
+
+
+def _last_digit(number: float) -> float:
+    """The place of the last decimal: 0.01 for 0.25, and 1 for any whole number."""
+    return 10.0 ** -len(np.format_float_positional(number).partition(".")[2])
+
+
 def are_percentages(bare: pd.Series, shares: pd.Series) -> bool:
     """Whether numbers without a % sign fit these shares better once divided by 100."""
     return bool(bare.max() > 1 >= shares.max() or bare.abs().mean() > 10 * shares.abs().mean() > 0)
@@ -179,6 +227,7 @@ def _undecorated(written: pd.Series) -> tuple[pd.Series, pd.Series]:
     scale = pd.Series(1.0, index=text.index)
     if not text.str.contains(r"[^-+0-9.,e]|[0-9]-$").any():
         return text, scale
+    text = text.str.replace(f"^{LIMIT_SIGN}", "", regex=True)
     if not text.str.isascii().all():
         text = text.str.normalize("NFKC").str.replace("−", "-").str.replace("∞", "inf")
     # Amounts in two currencies are not on one scale, so their signs stay and make them text.

@@ -3,12 +3,15 @@
 import re
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
+from statistics import median
 from typing import Literal
 
 import pandas as pd
 
-from overlapcore.io.numerals import NumberReader, ParsedNumbers
+from overlapcore.data.columns import BLANK, FEWEST_BLANKS
+from overlapcore.io.numerals import NumberReader, ParsedNumbers, holds_durations
 from overlapcore.io.table import (
+    LIMIT_SIGN,
     NO_CATEGORY,
     NO_NUMBER,
     Table,
@@ -20,6 +23,9 @@ from overlapcore.notices import Notice, Option, Private
 from overlapcore.text import counted, quoted, same_spellings, spell
 
 Role = Literal["numeric", "category", "group", "time", "ignore"]
+
+FILLED = "(filled)"
+"""The level of every cell that is not blank, in a column where only that can be learnt."""
 
 _FEW_LEVELS = 12
 _MANY_LEVELS = 100
@@ -96,6 +102,17 @@ def read_column(cells: pd.Series, role: Role | None, table: Table, reader: Numbe
     if written.empty:
         return Column(reason="empty")
     sample = spread_sample(written, 300).tolist()
+    if name not in table.categories and holds_durations(sample):
+        if name in table.typed or not _only_like_durations(sample):
+            return _unless_constant(numeric_column(reader.read(cells)))
+        if holds_dates(sample):
+            notice = Notice(
+                f"Column {name!r} was taken for times of day. If it holds durations, or the time "
+                "of day matters, make it numeric",
+                Option("numeric"),
+                ".",
+            )
+            return Column(reason="date", notices=(notice,))
     if holds_dates(sample):
         return Column(reason="date")
     if _ID_NAME.search(name) and not _holds_fractions(name, sample):
@@ -103,7 +120,15 @@ def read_column(cells: pd.Series, role: Role | None, table: Table, reader: Numbe
         return Column(reason="ID") if many else _unless_constant(_category_column(cells, table))
 
     notices: tuple[str, ...] = ()
-    if name not in table.categories and 2 * sum(map(looks_like_number, sample)) >= len(sample):
+    if name not in table.categories and _holds_codes(written, sample):
+        notices = (
+            Notice(
+                f"Column {name!r} has leading zeros, so it was read as codes and not as numbers",
+                Option("numeric"),
+                ".",
+            ),
+        )
+    elif name not in table.categories and _holds_numbers(sample):
         numbers = reader.read(cells)
         if _is_numeric(numbers):
             reason = _why_no_measurement(numbers.values.dropna(), sample, table, first)
@@ -118,8 +143,47 @@ def read_column(cells: pd.Series, role: Role | None, table: Table, reader: Numbe
             ),
         )
     if reason := why_no_category(written):
+        if FEWEST_BLANKS <= len(written) < len(cells) / 2:
+            notice = Notice(
+                f"Column {name!r} is mostly blank, and its values hardly repeat, so models see "
+                "only whether a cell is blank."
+            )
+            return Column(blank_or_filled(cells), notices=(notice,))
         return Column(reason=reason, notices=notices)
     return _unless_constant(_category_column(cells, table, notices))
+
+
+def blank_or_filled(cells: pd.Series) -> pd.Series:
+    return rewrite(cells, lambda cell: BLANK if cell in NO_NUMBER else FILLED)
+
+
+def _holds_numbers(sample: list[str]) -> bool:
+    """With no plain number beside them, <30 and >30 are the names of ranges."""
+    numbers = list(filter(looks_like_number, sample))
+    return 2 * len(numbers) >= len(sample) and not all(re.match(LIMIT_SIGN, x) for x in numbers)
+
+
+def _holds_codes(written: pd.Series, sample: list[str]) -> bool:
+    """Whether zero-padded numbers are names: few and far apart, or 0117 beside 117."""
+    padded = [cell for cell in sample if len(cell) > 2 and cell[0] == "0" and cell.isdecimal()]
+    if len(padded) < 0.02 * len(sample) or not all(map(str.isdecimal, sample)):
+        return False
+    distinct = written.drop_duplicates()
+    if distinct.str.lstrip("0").duplicated().any():
+        return True
+    few = len(distinct) <= min(_MANY_LEVELS, len(written) / 2)
+    return few and max(map(float, sample)) - min(map(float, sample)) > 10 * len(distinct)
+
+
+def _only_like_durations(sample: list[str]) -> bool:
+    """Whether these could as well be times of day, or names such as 30s and 5m.
+
+    No clock passes 24:00, and hardly any log is kept mostly before six in the morning.
+    """
+    hours = [int(found[1]) for cell in sample if (found := re.match(r"(\d+):", cell))]
+    if 2 * len(hours) > len(sample) and not any("day" in cell for cell in sample):
+        return max(hours) <= 24 and median(hours) >= 6
+    return all(re.fullmatch(r"[\d. ]+[dhms]", cell) for cell in sample)
 
 
 def numeric_column(numbers: ParsedNumbers) -> Column:
@@ -146,6 +210,22 @@ def numeric_column(numbers: ParsedNumbers) -> Column:
                 f"In column {name!r}, numbers such as ",
                 Private(repr(numbers.bare_percentage)),
                 " were taken for percentages, like those beside them.",
+            )
+        )
+    if numbers.limit:
+        notices.append(
+            Notice(
+                f"In column {name!r}, cells such as ",
+                Private(repr(numbers.limit)),
+                " were read as numbers just beyond that limit.",
+            )
+        )
+    if numbers.duration:
+        notices.append(
+            Notice(
+                f"In column {name!r}, durations such as ",
+                Private(repr(numbers.duration)),
+                " were read as seconds.",
             )
         )
     if numbers.thousands:
@@ -268,6 +348,10 @@ def _unless_constant(column: Column) -> Column:
     present = column.values.dropna()
     if len(present) and (present != present.iloc[0]).any():
         return column
+    if min(len(present), len(column.values) - len(present)) >= FEWEST_BLANKS:  # a tick, or none
+        mark = spell(str(present.iloc[0]))
+        ticks = column.values.isna().map({False: mark, True: BLANK})
+        return Column(ticks.astype("str"), notices=column.notices)
     reason = "constant" if len(present) == len(column.values) else "constant where not missing"
     return Column(reason=reason if len(present) else "empty", notices=column.notices)
 

@@ -41,7 +41,10 @@ NO_VALUE = _spellings("", "?", "<null>", "<NA>", "NaN", "null", "\\N", *_SPREADS
 NO_CATEGORY = NO_VALUE | _spellings("NA", "N/A", "n.a.")
 NO_NUMBER = NO_CATEGORY | _spellings("None", "missing", "unknown", "-", "--", "–", "—", ".")
 
+LIMIT_SIGN = r"(?:[<>]=?|[≤≥]) ?"
+"""What a laboratory writes before the limit of what it can measure, as in <0.5."""
 _NUMBER_LIKE = re.compile(
+    rf"(?:{LIMIT_SIGN})?"
     r"[-+−(]?[$€£¥]? ?-?(?:[.,]?\d(?:[\d.,'’]|\s(?=\d{3}))*(?:e[-+]?\d+)?|inf(?:inity)?)"
     r"\s?[%$€£¥]?[-)]?",
     re.IGNORECASE,
@@ -81,7 +84,8 @@ class Table:
         The exact values that the file lists for a column. Each is a value, even ``NA``, and no
         two are spellings of one.
     typed : tuple of str
-        The columns whose numbers were stored as numbers: there, a point is always a decimal mark.
+        The columns whose numbers were stored as numbers: there, a point is always a decimal mark,
+        and 7:30:00 is a duration.
     sparse : bool
         A column that the file never mentions is all zeros.
     """
@@ -217,6 +221,8 @@ def _as_arrow(column: pd.Series) -> pa.Array:
 def _as_text(column: pa.Array) -> pa.Array:
     if pa.types.is_boolean(column.type):
         column = pc.if_else(column, "True", "False")
+    if pa.types.is_duration(column.type):  # Arrow would write a count of the file's own unit
+        column = pa.array(column.to_pandas().astype("str"))
     try:
         text = None if isinstance(column.type, pa.UuidType) else column.cast(pa.large_string())
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError):

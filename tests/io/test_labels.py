@@ -137,3 +137,16 @@ def test_passing_over_a_constant_column_or_a_rival_name_is_announced(read):
 
 def test_genotypes_are_different_classes(read):
     assert read(with_labels(["AA", "Aa", "aa", "AA"])).counts == {"AA": 2, "Aa": 1, "aa": 1}
+
+
+@pytest.mark.parametrize("values", [("0", "1"), ("no", "yes")])
+def test_a_run_of_columns_that_could_each_be_the_label_needs_a_choice(read, values):
+    def text(*names):
+        rows = [[f"{n}.5", *(values[n >> bit & 1] for bit in range(len(names)))] for n in range(32)]
+        return "\n".join(map(",".join, [["load", *names], *rows]))
+
+    with pytest.raises(InputError, match="Any of 'failed', 'worn', 'hot' could be the label"):
+        read(text("failed", "worn", "hot"))
+    assert read(text("failed", "worn", "hot"), label="failed").label == "failed"
+    assert read(text("worn", "hot", "target")).label == "target"
+    assert read(text("worn", "failed")).label == "failed"

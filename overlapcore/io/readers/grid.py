@@ -256,7 +256,11 @@ class _ColumnProfile:
                 self.numeric.add(position)
                 self.fractional |= not all(cell.lstrip("-").isdigit() for cell in numbers)
             elif values and 2 * len(set(values)) <= len(values):
-                self.levels[position] = Counter(column)
+                self.levels[position] = counts = Counter(column)
+                # A name that is merged down two header rows does not recur as a value does.
+                for above, below in pairwise(column[:_MOST_ROWS_ABOVE]):
+                    if above == below and counts[above] == 2:
+                        counts[above] = 1
         self.width = width
 
     def compare(self, row: Row) -> _RowEvidence:

@@ -5,13 +5,15 @@ import io
 import re
 import warnings
 import zipfile
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import openpyxl
+from openpyxl.cell.read_only import EMPTY_CELL
+from openpyxl.utils import range_boundaries
 
 from overlapcore.data.source import ReadOptions
 from overlapcore.errors import InputError
@@ -25,7 +27,17 @@ SIGNATURE = b"PK\x03\x04"
 _LAST_EXCEL_ROW = 2**20
 _ROWS_THAT_SET_THE_WIDTH = 1000
 _ROWS_THAT_RANK_A_SHEET = 100
+_FLOATS = (float, datetime.timedelta)  # a duration is stored as a fraction of a day
 _ZERO_PADDED = re.compile(r"0[0 -]*0")
+_MERGED_RANGE = re.compile(rb"""mergeCell\s+ref=["']([A-Z]+\d+:[A-Z]+\d+)""")
+
+
+class _Merged(NamedTuple):
+    """A merged range's columns, as in a slice, and its last line."""
+
+    start: int
+    stop: int
+    last_line: int
 
 
 def sheet_names(content: bytes) -> list[str]:
@@ -77,7 +89,8 @@ def _open(content: bytes) -> Iterator[Any]:
 
 def _read_sheet(sheet: Any, header_line: int | None, expected: Collection[str]) -> Table:
     with_floats: set[int] = set()
-    table = read_grid(_padded(_rows(sheet, with_floats)), header_line, expected)
+    rows = _rows(sheet, with_floats, _merged_ranges(sheet))
+    table = read_grid(_padded(rows), header_line, expected)
     return replace(table, typed=tuple(n for at, n in enumerate(table.cells) if at in with_floats))
 
 
@@ -101,7 +114,7 @@ def _choose_sheet(sheets: dict[str, Any], expected: Collection[str]) -> str:
 
 
 def _first_rows(sheet: Any) -> list[list[str]]:
-    rows = islice(_rows(sheet, set()), _ROWS_THAT_RANK_A_SHEET + 50)  # with room for titles
+    rows = islice(_rows(sheet, set(), {}), _ROWS_THAT_RANK_A_SHEET + 50)  # with room for titles
     return [row.cells for row in rows if sum(map(bool, row.cells)) > 1][:_ROWS_THAT_RANK_A_SHEET]
 
 
@@ -109,13 +122,41 @@ def _holds_numbers(rows: list[list[str]]) -> bool:
     return len(rows) >= 10 and sum(any(map(looks_like_number, cells)) for cells in rows) > 5
 
 
-def _rows(sheet: Any, with_floats: set[int]) -> Iterator[Row]:
+def _merged_ranges(sheet: Any) -> dict[int, list[_Merged]]:
+    """By their first line. openpyxl gives them only once it holds the whole sheet in memory."""
+    with sheet._get_source() as source:
+        references = _MERGED_RANGE.findall(source.read())
+    ranges: dict[int, list[_Merged]] = {}
+    for reference in references:
+        left, top, right, bottom = range_boundaries(reference.decode())
+        ranges.setdefault(top, []).append(_Merged(left - 1, right, bottom))
+    return ranges
+
+
+def _unmerged(rows: Iterable[Any], ranges: dict[int, list[_Merged]]) -> Iterator[Any]:
+    """Each merged cell fills its range, but for a title, and for rows with nothing of their own."""
+    active: list[tuple[_Merged, Any]] = []
+    for line, stored in enumerate(rows, start=1):
+        active = [(merged, cell) for merged, cell in active if line <= merged.last_line]
+        if not active and line not in ranges:
+            yield stored
+            continue
+        own = {at: cell for at, cell in enumerate(stored) if cell.value is not None}
+        for merged in ranges.get(line, ()):
+            if merged.start in own and (len(own) > 1 or merged.stop == merged.start + 1):
+                active.append((merged, own[merged.start]))
+        if own:
+            own |= {at: cell for merged, cell in active for at in range(merged.start, merged.stop)}
+        yield [own.get(at, EMPTY_CELL) for at in range(max(own, default=-1) + 1)]
+
+
+def _rows(sheet: Any, with_floats: set[int], merged: dict[int, list[_Merged]]) -> Iterator[Row]:
     """The rows that hold anything, without trailing blanks. Notes where fractions are stored."""
     sheet.reset_dimensions()  # some programs declare a smaller range than they fill
-    for line, stored in enumerate(sheet.iter_rows(), start=1):
+    for line, stored in enumerate(_unmerged(sheet.iter_rows(), merged), start=1):
         if line > _LAST_EXCEL_ROW:
             check_shape(rows=MAX_ROWS + 1)
-        with_floats.update(at for at, cell in enumerate(stored) if isinstance(cell.value, float))
+        with_floats.update(at for at, cell in enumerate(stored) if isinstance(cell.value, _FLOATS))
         cells = [_as_text(cell) for cell in stored]
         while cells and not cells[-1]:
             cells.pop()

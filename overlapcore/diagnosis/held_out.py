@@ -12,15 +12,12 @@ from overlapcore.data.dataset import Dataset
 from overlapcore.data.preprocess import array_preprocessor
 from overlapcore.data.splitting import RowSplit, capped_sample, cut_folds, groups_by_class
 from overlapcore.models.reference import ReferenceClassifier
-from overlapcore.models.relevance import column_relevance
 from overlapcore.text import quoted
 
 FEWEST_ROWS = 10
 """A smaller class is left out: its error rate would say next to nothing."""
 MOST_ROWS = 6_000
 _FOLDS = 5
-# Fewer missing cells can show nothing, and would only add an uninformative column.
-_FEWEST_GAPS = 5
 # Not 0, so that every class stays among the training rows.
 _DOUBTED_WEIGHT = 0.01
 
@@ -105,7 +102,6 @@ def cross_validate(data: Dataset, seed: int) -> tuple[HeldOut | None, list[str]]
             f"{np.bincount(codes).min():,} of the smallest class's {sizes[judged].min():,}. Rates "
             "are corrected to the whole table's class sizes. More rows may lower the errors."
         )
-    notes += _gap_notes(sample)
     (answers, plain), reference = _plain(table, sample, splits), _reference(sample, splits, seed)
     held = HeldOut(table, sample, splits, tested, answers[tested], plain[tested], reference[tested])
     return held, notes
@@ -117,23 +113,6 @@ def class_codes(data: Dataset) -> Indices:
 
 def class_means(values: np.ndarray, codes: Indices) -> Floats:
     return np.bincount(codes, values) / np.bincount(codes)
-
-
-def missing_indicators(X: pd.DataFrame) -> pd.DataFrame:
-    """Whether each cell is missing, in the columns that have gaps. Imputing would hide that."""
-    missing = X.isna()
-    return missing.loc[:, missing.sum().between(_FEWEST_GAPS, len(X) - 1)].astype(float)
-
-
-def _gap_notes(data: Dataset) -> list[str]:
-    gaps = missing_indicators(data.X)
-    if gaps.empty or not (telling := column_relevance(gaps.to_numpy(), class_codes(data))).any():
-        return []
-    return [
-        f"Whether {quoted(map(str, gaps.columns[telling > 0]))} is missing says something about "
-        "the class. These errors use that, but compared and predicting methods only fill the gaps. "
-        "To let them use it, add a column that says whether the cell is missing."
-    ]
 
 
 def sample_keeping_small_classes(data: Dataset, seed: int) -> Dataset:
@@ -158,7 +137,7 @@ def _plain(
 
 def _reference(data: Dataset, splits: list[RowSplit], seed: int) -> Floats:
     codes, preprocessor = class_codes(data), array_preprocessor()
-    X = np.hstack([preprocessor.fit_transform(data.X, codes), missing_indicators(data.X)])
+    X = preprocessor.fit_transform(data.X, codes)
     if not preprocessor.target_encoded_:
         model = ReferenceClassifier(cv=splits, random_state=seed).fit(X, codes)
         tested = np.concatenate([test for _, test in splits])
@@ -174,11 +153,9 @@ def _reference(data: Dataset, splits: list[RowSplit], seed: int) -> Floats:
 
 
 def _encoded(data: Dataset, train: Indices, test: Indices) -> tuple[Floats, Floats]:
-    preprocessor, gaps = array_preprocessor(), missing_indicators(data.X).to_numpy()
-    training = data.take(train)
+    preprocessor, training = array_preprocessor(), data.take(train)
     known = preprocessor.fit_transform(training.X, training.labels, training.split_keys)
-    unseen = preprocessor.transform(data.X.iloc[test])
-    return np.hstack([known, gaps[train]]), np.hstack([unseen, gaps[test]])
+    return known, preprocessor.transform(data.X.iloc[test])
 
 
 def _normalised(weights: Floats) -> Floats:

@@ -13,12 +13,7 @@ from overlapcore.data.dataset import Dataset
 from overlapcore.data.preprocess import array_preprocessor
 from overlapcore.data.splitting import cut_folds
 from overlapcore.diagnosis.error_split import least_error_among
-from overlapcore.diagnosis.held_out import (
-    HeldOut,
-    class_means,
-    missing_indicators,
-    sample_keeping_small_classes,
-)
+from overlapcore.diagnosis.held_out import HeldOut, class_means, sample_keeping_small_classes
 from overlapcore.diagnosis.verdict import OVERLAPPING_FROM
 from overlapcore.models.relevance import column_relevance
 
@@ -218,9 +213,9 @@ def _share(share: float) -> str:
 def separating_columns(held: HeldOut) -> tuple[str, ...]:
     """The columns with significant evidence about the class, alone or with others; best first."""
     data, codes = held.tested, held.codes
-    preprocessor, gaps = array_preprocessor(), missing_indicators(data.X)
-    X = np.hstack([preprocessor.fit_transform(data.X, codes, data.split_keys), gaps])
-    sources = [*preprocessor.source_columns(), *gaps]
+    preprocessor = array_preprocessor()
+    X = preprocessor.fit_transform(data.X, codes, data.split_keys)
+    sources = preprocessor.source_columns()
     # The test takes rows as independent. So it gets only as many as they are worth, across groups.
     groups = np.arange(len(X)) if data.groups is None else data.groups
     order = np.argsort(pd.Series(codes).groupby([codes, groups]).cumcount(), kind="stable")

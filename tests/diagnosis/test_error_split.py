@@ -176,4 +176,3 @@ def test_a_gap_that_tells_the_class_is_no_overlap(values):
     found = diagnose(X.assign(plan=X.plan.mask(rare)), rare, width=1)
     assert (found.trouble, found.errors.thresholded, found.errors.reference) == ("imbalance", 0, 0)
     assert found.separating_columns == ("plan",)
-    assert "Whether 'plan' is missing" in " ".join(found.notes)

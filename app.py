@@ -7,7 +7,7 @@ from starlette.middleware import Middleware
 
 from overlapcore.dashboard.compare.controls import prepare_opening
 from overlapcore.dashboard.core.shell import lifespan, routes, show
-from overlapcore.dashboard.core.visitor import with_visitor_cookie
+from overlapcore.dashboard.core.state.visitor import with_visitor_cookie
 
 PAGES = {
     "home": "Home",

@@ -11,7 +11,7 @@ from sklearn.preprocessing import StandardScaler
 
 from benchmarks.browser import PROJECTOR, chromium, serve
 from benchmarks.harness import Measurement
-from overlapcore.dashboard.core.controls import COMPARED_METHODS
+from overlapcore.dashboard.core.state.model_settings import COMPARED_METHODS
 from overlapcore.data.source import Source
 from overlapcore.experiments.estimator_factory import EstimatorFactory
 from overlapcore.experiments.executors import open_executor

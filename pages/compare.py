@@ -5,8 +5,8 @@ import streamlit as st
 from overlapcore.dashboard.compare import controls
 from overlapcore.dashboard.compare.study import STUDY, show_study
 from overlapcore.dashboard.compare.tabs import TAB, show_tab
-from overlapcore.dashboard.core import selected_data
-from overlapcore.dashboard.core.live import page_title
+from overlapcore.dashboard.core.live.plot import page_title
+from overlapcore.dashboard.core.state import selected_data
 
 page_title("Is any of this better than the simple thing?")
 asked = controls.was_asked()

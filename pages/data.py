@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from overlapcore.dashboard.core import selected_data
-from overlapcore.dashboard.core.live import plot
+from overlapcore.dashboard.core.live.plot import plot
 from overlapcore.dashboard.core.markdown import md
 from overlapcore.dashboard.core.shell import shows_instead
+from overlapcore.dashboard.core.state import selected_data
 from overlapcore.dashboard.data import downloads, review
 from overlapcore.dashboard.data.diagnosis import (
     TAB,

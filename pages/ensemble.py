@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from overlapcore.dashboard.core.fit_settings import decision_controls
-from overlapcore.dashboard.core.live import page_title, plot
+from overlapcore.dashboard.core.controls.fit_settings import decision_controls
+from overlapcore.dashboard.core.live.plot import page_title, plot
 from overlapcore.dashboard.core.shell import tabbed_stage
 from overlapcore.dashboard.ensemble import scene
 from overlapcore.dashboard.ensemble.tabs import TAB, show_tab

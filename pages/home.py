@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from overlapcore.dashboard.core import selected_data
-from overlapcore.dashboard.core.live import page_title, plot
+from overlapcore.dashboard.core.live.plot import page_title, plot
 from overlapcore.dashboard.core.shell import shows_instead
+from overlapcore.dashboard.core.state import selected_data
 from overlapcore.dashboard.home.lessons import show_lessons
 from overlapcore.dashboard.home.scene import opening_scene
 from overlapcore.data.generators import GENERATORS

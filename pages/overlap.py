@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from overlapcore.dashboard.core import selected_data
-from overlapcore.dashboard.core.live import page_title, plot
+from overlapcore.dashboard.core.live.plot import page_title, plot
 from overlapcore.dashboard.core.shell import shows_instead, tabbed_stage
+from overlapcore.dashboard.core.state import selected_data
 from overlapcore.dashboard.overlap import views
 from overlapcore.dashboard.overlap.painting import brush
 from overlapcore.dashboard.overlap.scene import bayes_toggle, detector_controls, overlap_scene

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from overlapcore.dashboard.core.live import page_title, plot
+from overlapcore.dashboard.core.live.plot import page_title, plot
 from overlapcore.dashboard.core.shell import tabbed_stage
 from overlapcore.dashboard.schemes import scene
 from overlapcore.dashboard.schemes.tabs import TAB, show_tab

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from benchmarks.browser import PROJECTOR, live_plot, settle
-from overlapcore.dashboard.core.lessons import LESSONS
+from overlapcore.dashboard.core.lessons.library import LESSONS
 
 
 def test_a_student_follows_a_lesson_from_home_and_plays_the_film(visit):

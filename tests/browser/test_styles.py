@@ -1,6 +1,6 @@
 import re
 
-from overlapcore.dashboard.core.channel import STATIC
+from overlapcore.dashboard.core.live.channel import STATIC
 
 
 def test_streamlit_still_has_every_test_id_that_the_styles_select(visit):

@@ -9,9 +9,9 @@ from uuid import uuid4
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from overlapcore.dashboard.core.jobs import JOBS
-from overlapcore.dashboard.core.own_data import OwnTable
-from overlapcore.dashboard.core.store import STORE
+from overlapcore.dashboard.core.state.jobs import JOBS
+from overlapcore.dashboard.core.state.own_data import OwnTable
+from overlapcore.dashboard.core.state.store import STORE
 from overlapcore.paths import APP_ROOT
 
 

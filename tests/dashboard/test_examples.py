@@ -6,9 +6,9 @@ from urllib.parse import parse_qsl
 import numpy as np
 import pytest
 
-from overlapcore.dashboard.core.bayes import bayes_rule
-from overlapcore.dashboard.core.examples import example_of
-from overlapcore.dashboard.core.holdout import on_all_features, split_dataset
+from overlapcore.dashboard.core.fits.bayes import bayes_rule
+from overlapcore.dashboard.core.fits.holdout import on_all_features, split_dataset
+from overlapcore.dashboard.core.state.examples import example_of
 from overlapcore.dashboard.ensemble.fits import PLAIN, SCE, EnsembleSettings, run_ensemble
 from overlapcore.dashboard.hyperplanes.fits import PlaneSettings, balanced_holdout, fit_ratio
 from overlapcore.dashboard.schemes.fits import SchemeSettings, run_schemes

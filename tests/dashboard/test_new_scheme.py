@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 import pytest
 
 from overlapcore.dashboard.compare.score_map import run_map
-from overlapcore.dashboard.core import cache
+from overlapcore.dashboard.core.state import cache
 from overlapcore.data.generators import generate
 from overlapcore.experiments import methods
 from overlapcore.experiments.spec import ExperimentSpec
@@ -64,7 +64,7 @@ def test_its_flow_chart_divides_the_test_rows_and_claims_no_route(page, drawn):
 
 
 def test_it_has_a_score_map(page, monkeypatch):
-    monkeypatch.setattr("overlapcore.dashboard.core.jobs.JOBS.start", lambda job: job)
+    monkeypatch.setattr("overlapcore.dashboard.core.state.jobs.JOBS.start", lambda job: job)
     app = page("compare", **{"compare-tab": "map"}).app
     assert "Halves · Linear SVM" in app.run().selectbox(key="setting-map").options
     data = generate("gaussians")

@@ -10,8 +10,8 @@ import pytest
 
 from overlapcore import compare, load_dataset
 from overlapcore.cli import main
-from overlapcore.dashboard.core.jobs import JOBS
 from overlapcore.dashboard.core.markdown import for_page
+from overlapcore.dashboard.core.state.jobs import JOBS
 from overlapcore.experiments import ExperimentSpec, run_experiment
 from overlapcore.io.writing import to_csv
 from overlapcore.notices import as_flag, worded

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from overlapcore import load_dataset
-from overlapcore.dashboard.core.lesson_file import read_lesson
+from overlapcore.dashboard.core.lessons.lesson_file import read_lesson
 from overlapcore.paths import LESSONS_VARIABLE
 
 RELEASE = Path(__file__).parents[1] / "release"

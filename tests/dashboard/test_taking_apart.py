@@ -12,7 +12,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.svm import SVC
 
 from overlapcore import load_dataset
-from overlapcore.dashboard.core.holdout import on_all_features, on_two_features, split_dataset
+from overlapcore.dashboard.core.fits.holdout import on_all_features, on_two_features, split_dataset
 from overlapcore.dashboard.ensemble.fits import (
     PLAIN,
     WEIGHTED,

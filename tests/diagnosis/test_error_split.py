@@ -9,7 +9,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from overlapcore import diagnose, load_dataset
-from overlapcore.dashboard.core.examples import example_of
+from overlapcore.dashboard.core.state.examples import example_of
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.generators import generate
 from overlapcore.data.source import GeneratorSettings

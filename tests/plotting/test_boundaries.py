@@ -4,7 +4,7 @@ from scipy.spatial.distance import cdist
 from scipy.stats import norm
 from sklearn.preprocessing import StandardScaler
 
-from overlapcore.dashboard.core.fitted_overlap import FittedOverlap
+from overlapcore.dashboard.core.fits.fitted_overlap import FittedOverlap
 from overlapcore.dashboard.overlap.scene import bayes_rule
 from overlapcore.data.generators import generate
 from overlapcore.data.source import GeneratorSettings, Source

@@ -10,10 +10,7 @@ import streamlit as st
 from cachetools import LRUCache, cached
 from loky import cpu_count
 
-from overlapcore.dashboard.core import controls, selected_data
-from overlapcore.dashboard.core.channel import sliders
-from overlapcore.dashboard.core.controls import SWITCHES
-from overlapcore.dashboard.core.fit_settings import (
+from overlapcore.dashboard.core.controls.fit_settings import (
     BUDGET,
     COST,
     decision_controls,
@@ -22,12 +19,15 @@ from overlapcore.dashboard.core.fit_settings import (
     shared_settings,
     svm_controls,
 )
-from overlapcore.dashboard.core.jobs import EVERYONE, JOBS, Job, State
-from overlapcore.dashboard.core.link import Link, visitor_link
-from overlapcore.dashboard.core.progress import QUICK_SECONDS, duration, processor_seconds
-from overlapcore.dashboard.core.selected_data import ROWS_TO_TEACH_WITH
-from overlapcore.dashboard.core.settings import Choice, Choices, NumberList
-from overlapcore.dashboard.core.visitor import acting_for, visitor_id
+from overlapcore.dashboard.core.controls.progress import QUICK_SECONDS, duration, processor_seconds
+from overlapcore.dashboard.core.live.channel import sliders
+from overlapcore.dashboard.core.state import model_settings, selected_data
+from overlapcore.dashboard.core.state.jobs import EVERYONE, JOBS, Job, State
+from overlapcore.dashboard.core.state.link import Link, visitor_link
+from overlapcore.dashboard.core.state.model_settings import METRIC, SWITCHES
+from overlapcore.dashboard.core.state.selected_data import ROWS_TO_TEACH_WITH
+from overlapcore.dashboard.core.state.settings import Choice, Choices, NumberList
+from overlapcore.dashboard.core.state.visitor import acting_for, visitor_id
 from overlapcore.data.dataset import Dataset
 from overlapcore.errors import InputError
 from overlapcore.experiments.levels import Level
@@ -70,27 +70,27 @@ def sidebar_controls(data: Dataset | None, *, with_costs: bool) -> None:
     The sidebar scrolls by itself, so the picture stays in view.
     """
     _methods(data).select(wrap=True)
-    controls.COMPARED_LEARNERS.select(wrap=True)
-    levels = controls.KEPT if _by().value == "kept" else _ratios(data)
+    model_settings.COMPARED_LEARNERS.select(wrap=True)
+    levels = model_settings.KEPT if _by().value == "kept" else _ratios(data)
     levels.select(wrap=True, placeholder="As the data is")
     if with_costs:
         decision_controls()
     with st.expander("Folds and sampling"):
-        controls.FOLDS.box()
-        controls.REPEATS.box()
-        controls.SAMPLE.box()
+        model_settings.FOLDS.box()
+        model_settings.REPEATS.box()
+        model_settings.SAMPLE.box()
         _by().buttons()
         SWITCHES["thin_training_only"].toggle(wrap=True)
         SWITCHES["plain_folds"].toggle(wrap=True)
         if data and len(data.classes) > 2:
-            controls.AGAINST_REST.toggle(wrap=True)
-        controls.ADD_BASELINES.toggle(wrap=True)
+            model_settings.AGAINST_REST.toggle(wrap=True)
+        model_settings.ADD_BASELINES.toggle(wrap=True)
     with st.expander("Schemes"):
         if data:
             scheme_controls(data)
         else:
-            sliders(controls.NU, controls.WIDTH)
-            for switch in (SWITCHES["weighted"], SWITCHES["one_against_all"], controls.EXACT):
+            sliders(model_settings.NU, model_settings.WIDTH)
+            for switch in (SWITCHES["weighted"], SWITCHES["one_against_all"], model_settings.EXACT):
                 switch.toggle(wrap=True)
     with st.expander("SVMs and tuning"):
         svm_controls()
@@ -101,7 +101,7 @@ def _methods(data: Dataset | None) -> Choices:
 
     A study starts with few, since each further method takes more sets to tell any two apart.
     """
-    setting = controls.COMPARED_METHODS
+    setting = model_settings.COMPARED_METHODS
     if data is None:
         return replace(setting, default=Spec.model_fields["methods"].default)
     usable = (key for key in setting.default if not binary_only([METHODS[key]], data))
@@ -110,7 +110,7 @@ def _methods(data: Dataset | None) -> Choices:
 
 def _ratios(data: Dataset | None) -> NumberList:
     """A real table is used as it is by default. Generated data starts at its own ratio."""
-    setting = controls.RATIOS
+    setting = model_settings.RATIOS
     if data is None or data.source.kind != "generated":
         return setting
     own, majority = data.source.generator.ratio, max(data.counts.values())
@@ -126,7 +126,7 @@ def _ratios(data: Dataset | None) -> NumberList:
 def choose_task(data: Dataset) -> Dataset:
     """The data as the methods will see it. If that takes a choice of class, this draws it."""
     methods = (METHODS[key] for key in _methods(data).value)
-    chosen = len(data.classes) > 2 and controls.AGAINST_REST.value
+    chosen = len(data.classes) > 2 and model_settings.AGAINST_REST.value
     return selected_data.two_class_dataset() if chosen or binary_only(methods, data) else data
 
 
@@ -143,24 +143,28 @@ def _what_to_run(data: Dataset | None) -> dict[str, Any]:
     by_share, needs_calibration = _by().value == "kept", METRICS[metric_choice().value].calibrated
     return {
         "methods": _methods(data).value,
-        "learners": controls.COMPARED_LEARNERS.value,
+        "learners": model_settings.COMPARED_LEARNERS.value,
         "ratios": () if by_share else _ratios(data).value,
-        "kept": controls.KEPT.value if by_share else (),
-        "repeats": controls.REPEATS.value,
+        "kept": model_settings.KEPT.value if by_share else (),
+        "repeats": model_settings.REPEATS.value,
         "calibrate": needs_calibration and not (COST.value or BUDGET.value),
-        "add_baselines": controls.ADD_BASELINES.value,
+        "add_baselines": model_settings.ADD_BASELINES.value,
     }
 
 
 def metric_choice() -> Choice:
     """With a cost or a budget, the default score is the one that it is about."""
     settings = Settings(cost=COST.value or None, budget=BUDGET.value or None)
-    return replace(controls.METRIC, default=settings.main_metric)
+    return replace(METRIC, default=settings.main_metric)
 
 
 def _by() -> Choice:
     """How imbalance is set. The default is by share kept, if the link gives such shares."""
-    return replace(controls.BY, default="kept") if controls.KEPT.value else controls.BY
+    return (
+        replace(model_settings.BY, default="kept")
+        if model_settings.KEPT.value
+        else model_settings.BY
+    )
 
 
 # Not the pages' cache, which keeps few results for a large table: a forecast is always tiny.
@@ -265,5 +269,5 @@ def _sample_button(spec: ExperimentSpec, data: Dataset) -> None:
 
 def _ask(sample: int | None = None) -> None:
     if sample is not None:
-        controls.SAMPLE.set(sample)
+        model_settings.SAMPLE.set(sample)
     st.session_state[_ASKED] = True

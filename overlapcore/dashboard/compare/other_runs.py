@@ -7,11 +7,11 @@ import streamlit as st
 from overlapcore.dashboard.compare.controls import RunRequest
 from overlapcore.dashboard.compare.overview import describe_spec
 from overlapcore.dashboard.compare.score_map import MAP
-from overlapcore.dashboard.core.jobs import JOBS, Job
-from overlapcore.dashboard.core.link import visitor_link
 from overlapcore.dashboard.core.markdown import md
-from overlapcore.dashboard.core.selected_data import is_as_it_was
-from overlapcore.dashboard.core.visitor import visitor_id
+from overlapcore.dashboard.core.state.jobs import JOBS, Job
+from overlapcore.dashboard.core.state.link import visitor_link
+from overlapcore.dashboard.core.state.selected_data import is_as_it_was
+from overlapcore.dashboard.core.state.visitor import visitor_id
 from overlapcore.experiments.methods import METHODS
 from overlapcore.experiments.spec import StudySpec
 from overlapcore.studies.sets import set_names

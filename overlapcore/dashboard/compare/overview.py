@@ -7,11 +7,11 @@ from typing import Any
 import streamlit as st
 
 from overlapcore.dashboard.compare.controls import metric_choice
-from overlapcore.dashboard.core.controls import KEPT, RATIOS, SWITCHES, VOTING
-from overlapcore.dashboard.core.link import visitor_link
-from overlapcore.dashboard.core.live import Scene, plot
+from overlapcore.dashboard.core.live.plot import Scene, plot
 from overlapcore.dashboard.core.markdown import for_page
-from overlapcore.dashboard.core.settings import Choice, LenientChoice
+from overlapcore.dashboard.core.state.link import visitor_link
+from overlapcore.dashboard.core.state.model_settings import KEPT, RATIOS, SWITCHES, VOTING
+from overlapcore.dashboard.core.state.settings import Choice, LenientChoice
 from overlapcore.data.generators import PAINTED
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.evidence import describe_rows

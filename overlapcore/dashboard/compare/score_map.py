@@ -17,10 +17,10 @@ from overlapcore.dashboard.compare.controls import (
     start_job,
 )
 from overlapcore.dashboard.compare.overview import choose_contender, chosen_level, describe_spec
-from overlapcore.dashboard.core.jobs import Job
-from overlapcore.dashboard.core.live import Scene, plot
+from overlapcore.dashboard.core.controls.progress import duration, status, watch
+from overlapcore.dashboard.core.live.plot import Scene, plot
 from overlapcore.dashboard.core.markdown import for_page, md
-from overlapcore.dashboard.core.progress import duration, status, watch
+from overlapcore.dashboard.core.state.jobs import Job
 from overlapcore.data.dataset import Dataset
 from overlapcore.experiments.contenders import OWN_LEARNER, Contender
 from overlapcore.experiments.evidence import describe_folds, level_name, too_few_rows

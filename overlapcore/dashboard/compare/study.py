@@ -12,16 +12,22 @@ from loky import cpu_count
 from overlapcore.dashboard.compare import controls
 from overlapcore.dashboard.compare.controls import UNLABELLED, RunRequest
 from overlapcore.dashboard.compare.other_runs import show_other_runs
-from overlapcore.dashboard.core import own_data, shell
-from overlapcore.dashboard.core.blocks import show_sections
-from overlapcore.dashboard.core.jobs import JOBS, Job
-from overlapcore.dashboard.core.link import visitor_link
-from overlapcore.dashboard.core.live import Scene, plot
+from overlapcore.dashboard.core import shell
+from overlapcore.dashboard.core.controls.blocks import show_sections
+from overlapcore.dashboard.core.controls.progress import (
+    QUICK_SECONDS,
+    processor_seconds,
+    status,
+    watch,
+)
+from overlapcore.dashboard.core.controls.report_button import report_button
+from overlapcore.dashboard.core.live.plot import Scene, plot
 from overlapcore.dashboard.core.markdown import for_page, md
-from overlapcore.dashboard.core.progress import QUICK_SECONDS, processor_seconds, status, watch
-from overlapcore.dashboard.core.report_button import report_button
-from overlapcore.dashboard.core.settings import Choices, LenientChoice
-from overlapcore.dashboard.core.visitor import visitor_id
+from overlapcore.dashboard.core.state import own_data
+from overlapcore.dashboard.core.state.jobs import JOBS, Job
+from overlapcore.dashboard.core.state.link import visitor_link
+from overlapcore.dashboard.core.state.settings import Choices, LenientChoice
+from overlapcore.dashboard.core.state.visitor import visitor_id
 from overlapcore.data.dataset import Dataset
 from overlapcore.errors import InputError
 from overlapcore.experiments.metrics import METRICS

@@ -24,14 +24,14 @@ from overlapcore.dashboard.compare.score_map import show_map
 from overlapcore.dashboard.compare.study import STUDY
 from overlapcore.dashboard.compare.threshold import predict_link, show_threshold
 from overlapcore.dashboard.compare.winners import show_winners
-from overlapcore.dashboard.core.blocks import show_sections
-from overlapcore.dashboard.core.fit_settings import decision_controls
-from overlapcore.dashboard.core.jobs import Job
-from overlapcore.dashboard.core.live import Scene, plot
+from overlapcore.dashboard.core.controls.blocks import show_sections
+from overlapcore.dashboard.core.controls.fit_settings import decision_controls
+from overlapcore.dashboard.core.controls.progress import status, watch
+from overlapcore.dashboard.core.controls.report_button import report_button
+from overlapcore.dashboard.core.live.plot import Scene, plot
 from overlapcore.dashboard.core.markdown import md
-from overlapcore.dashboard.core.progress import status, watch
-from overlapcore.dashboard.core.report_button import report_button
-from overlapcore.dashboard.core.settings import Choice
+from overlapcore.dashboard.core.state.jobs import Job
+from overlapcore.dashboard.core.state.settings import Choice
 from overlapcore.data.dataset import Dataset
 from overlapcore.experiments.evidence import scarce_class
 from overlapcore.experiments.methods import METHODS, Family

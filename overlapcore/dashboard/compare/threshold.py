@@ -8,11 +8,11 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from overlapcore.dashboard.compare.overview import contender_choice, contender_of
-from overlapcore.dashboard.core.fit_settings import predict_query
-from overlapcore.dashboard.core.live import plot
+from overlapcore.dashboard.core.controls.fit_settings import predict_query
+from overlapcore.dashboard.core.fits.threshold_view import ON_TRAINING, Ranked, ThresholdView
+from overlapcore.dashboard.core.live.plot import plot
 from overlapcore.dashboard.core.markdown import md
-from overlapcore.dashboard.core.settings import Number
-from overlapcore.dashboard.core.threshold_view import ON_TRAINING, Ranked, ThresholdView
+from overlapcore.dashboard.core.state.settings import Number
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.levels import Level
 from overlapcore.experiments.out_of_fold import out_of_fold

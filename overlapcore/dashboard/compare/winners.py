@@ -20,18 +20,18 @@ from overlapcore.dashboard.compare.winner_scenes import (
     gain_scene,
     winners_scene,
 )
-from overlapcore.dashboard.core import selected_data
-from overlapcore.dashboard.core.channel import Destination
-from overlapcore.dashboard.core.controls import LEARNER, METRIC
-from overlapcore.dashboard.core.holdout_view import score_choice
-from overlapcore.dashboard.core.jobs import JOBS, Job
-from overlapcore.dashboard.core.lessons import LESSON_KEY
-from overlapcore.dashboard.core.link import visitor_link
-from overlapcore.dashboard.core.live import Scene, plot
+from overlapcore.dashboard.core.controls.progress import QUICK_SECONDS, duration, status, watch
+from overlapcore.dashboard.core.fits.holdout_view import score_choice
+from overlapcore.dashboard.core.lessons.library import LESSON_KEY
+from overlapcore.dashboard.core.live.channel import Destination
+from overlapcore.dashboard.core.live.plot import Scene, plot
 from overlapcore.dashboard.core.markdown import for_page, md
-from overlapcore.dashboard.core.progress import QUICK_SECONDS, duration, status, watch
-from overlapcore.dashboard.core.settings import Choice
-from overlapcore.dashboard.core.visitor import visitor_id
+from overlapcore.dashboard.core.state import selected_data
+from overlapcore.dashboard.core.state.jobs import JOBS, Job
+from overlapcore.dashboard.core.state.link import visitor_link
+from overlapcore.dashboard.core.state.model_settings import LEARNER, METRIC
+from overlapcore.dashboard.core.state.settings import Choice
+from overlapcore.dashboard.core.state.visitor import visitor_id
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.methods import SCHEMES
 from overlapcore.experiments.metrics import METRICS

@@ -2,7 +2,7 @@
 
 import re
 
-from overlapcore.dashboard.core.option_controls import control_of
+from overlapcore.dashboard.core.state.option_controls import control_of
 from overlapcore.errors import InputError
 from overlapcore.notices import worded
 

@@ -17,22 +17,17 @@ from streamlit.delta_generator import DeltaGenerator
 from streamlit.navigation.page import Page
 from streamlit.runtime.state import SafeSessionState
 
-from overlapcore.dashboard.core import (
-    channel,
-    handout,
-    lesson_form,
-    lessons,
-    own_data,
-    selected_data,
-)
-from overlapcore.dashboard.core.channel import ROUTE, STATIC, component
-from overlapcore.dashboard.core.jobs import JOBS
-from overlapcore.dashboard.core.lesson_file import Lesson, LessonPage
-from overlapcore.dashboard.core.link import open_page, visitor_link
+from overlapcore.dashboard.core.lessons import handout, lesson_form, library
+from overlapcore.dashboard.core.lessons.lesson_file import Lesson, LessonPage
+from overlapcore.dashboard.core.live import channel
+from overlapcore.dashboard.core.live.channel import ROUTE, STATIC, component
 from overlapcore.dashboard.core.markdown import for_page, md
-from overlapcore.dashboard.core.settings import Choice
-from overlapcore.dashboard.core.store import STORE
-from overlapcore.dashboard.core.visitor import acting_for, visitor_id
+from overlapcore.dashboard.core.state import own_data, selected_data
+from overlapcore.dashboard.core.state.jobs import JOBS
+from overlapcore.dashboard.core.state.link import open_page, visitor_link
+from overlapcore.dashboard.core.state.settings import Choice
+from overlapcore.dashboard.core.state.store import STORE
+from overlapcore.dashboard.core.state.visitor import acting_for, visitor_id
 from overlapcore.errors import OUT_OF_MEMORY, InputError
 from overlapcore.models.kernel import thread_pools
 from overlapcore.reports.document import PLOTLY_JS
@@ -48,7 +43,7 @@ def show(page: Page, paths: Sequence[str] = ()) -> None:
     channel.begin_run(page.url_path)
     # Any use of Streamlit's state may stop the run, which must not leave the link half changed.
     with acting_for(visitor_id(), link):
-        lessons.prepare(arrived=open_page(page.url_path))
+        library.prepare(arrived=open_page(page.url_path))
         selected_data.keep_own_selected(earlier)
         selected_data.open_example()
     st.html(_stylesheet())
@@ -57,11 +52,11 @@ def show(page: Page, paths: Sequence[str] = ()) -> None:
     has_sidebar = page.url_path not in _WITHOUT_SIDEBAR
     uses_data = link.chosen.get(f"{page.url_path}-tab") not in _TABS_WITH_THEIR_OWN_DATA
     awaited = selected_data.is_missing() and not own_data.heard_from_browser()
-    lesson = lessons.open_lesson()
+    lesson = library.open_lesson()
     if uses_data:
         with notices:
             _say_what_is_missing(page.url_path, lesson, awaited=awaited)
-    lessons.show(lesson, page.url_path)
+    library.show(lesson, page.url_path)
     with st.sidebar:
         if has_sidebar:
             _attempt(lambda: selected_data.sidebar(with_data=uses_data))
@@ -92,7 +87,7 @@ def show(page: Page, paths: Sequence[str] = ()) -> None:
         data=own_data.message_to_browser() | {"awaited": awaited, "paths": list(paths)},
         on_saved_change=lambda: own_data.hear_from_browser(st.session_state["storage"]["saved"]),
     )
-    lessons.tell_browser()
+    library.tell_browser()
     channel.end_run(ready=not awaited)
 
 
@@ -103,15 +98,15 @@ def _start_again() -> None:
         if key != f"{link.page}-tab":
             link.chosen.pop(key, None)
     link.forget_data_bound()
-    lessons.close()
+    library.close()
     selected_data.use_example()
 
 
 def _say_what_is_missing(page: str, lesson: Lesson | None, *, awaited: bool) -> None:
     kind = selected_data.DATA.value
-    if why := lessons.why_missing():
+    if why := library.why_missing():
         st.warning(why)
-        st.button("Carry on without it", on_click=lessons.close)
+        st.button("Carry on without it", on_click=library.close)
     elif awaited and kind == own_data.PAINTED:
         st.info("Looking for your painting in this browser…")
     elif selected_data.is_missing():

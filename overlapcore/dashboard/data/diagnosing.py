@@ -8,12 +8,12 @@ from multiprocessing import Pipe
 from threading import Event
 from typing import Any, NamedTuple
 
-from overlapcore.dashboard.core import selected_data
-from overlapcore.dashboard.core.cache import cached
-from overlapcore.dashboard.core.controls import DetectorControls
-from overlapcore.dashboard.core.jobs import JOBS, MOST_KEPT, Job
-from overlapcore.dashboard.core.settings import Switch
-from overlapcore.dashboard.core.visitor import visitor_id
+from overlapcore.dashboard.core.state import selected_data
+from overlapcore.dashboard.core.state.cache import cached
+from overlapcore.dashboard.core.state.jobs import JOBS, MOST_KEPT, Job
+from overlapcore.dashboard.core.state.model_settings import DetectorControls
+from overlapcore.dashboard.core.state.settings import Switch
+from overlapcore.dashboard.core.state.visitor import visitor_id
 from overlapcore.data.dataset import Dataset
 from overlapcore.diagnosis.compute import diagnose
 from overlapcore.diagnosis.result import Diagnosis

@@ -6,14 +6,15 @@ from pathlib import PurePath
 import pandas as pd
 import streamlit as st
 
-from overlapcore.dashboard.core import progress, selected_data
-from overlapcore.dashboard.core.blocks import show_sections
-from overlapcore.dashboard.core.controls import EXACT
-from overlapcore.dashboard.core.jobs import State
-from overlapcore.dashboard.core.live import Scene, plot
+from overlapcore.dashboard.core.controls import progress
+from overlapcore.dashboard.core.controls.blocks import show_sections
+from overlapcore.dashboard.core.controls.report_button import report_button
+from overlapcore.dashboard.core.live.plot import Scene, plot
 from overlapcore.dashboard.core.markdown import md
-from overlapcore.dashboard.core.report_button import report_button
-from overlapcore.dashboard.core.settings import Choice, pick
+from overlapcore.dashboard.core.state import selected_data
+from overlapcore.dashboard.core.state.jobs import State
+from overlapcore.dashboard.core.state.model_settings import EXACT
+from overlapcore.dashboard.core.state.settings import Choice, pick
 from overlapcore.dashboard.data import downloads, predicting
 from overlapcore.dashboard.data.diagnosing import EVERY_ROW, diagnosis_job
 from overlapcore.dashboard.data.review import show_notices, show_preview

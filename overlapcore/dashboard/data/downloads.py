@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from overlapcore.dashboard.core import selected_data
 from overlapcore.dashboard.core.markdown import for_page, md
-from overlapcore.dashboard.core.option_controls import LABELS
+from overlapcore.dashboard.core.state import selected_data
+from overlapcore.dashboard.core.state.option_controls import LABELS
 from overlapcore.errors import InputError
 from overlapcore.io.catalogue import CATALOGUE, External
 

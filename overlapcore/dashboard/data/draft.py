@@ -9,7 +9,7 @@ from uuid import uuid4
 
 import pandas as pd
 
-from overlapcore.dashboard.core.store import memory_of
+from overlapcore.dashboard.core.state.store import memory_of
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.source import ReadOptions, Source
 from overlapcore.errors import InputError

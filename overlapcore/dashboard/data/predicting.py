@@ -11,9 +11,7 @@ from uuid import UUID
 
 import streamlit as st
 
-from overlapcore.dashboard.core import selected_data
-from overlapcore.dashboard.core.controls import AGAINST_REST, LEARNER, SAMPLE, SWITCHES
-from overlapcore.dashboard.core.fit_settings import (
+from overlapcore.dashboard.core.controls.fit_settings import (
     FIT_ON_SAMPLE,
     PREDICT_WITH,
     SAMPLE_ROWS,
@@ -22,18 +20,20 @@ from overlapcore.dashboard.core.fit_settings import (
     scheme_controls,
     svm_controls,
 )
-from overlapcore.dashboard.core.jobs import JOBS, MOST_KEPT, Job, State
-from overlapcore.dashboard.core.markdown import for_page, md
-from overlapcore.dashboard.core.own_data import file_control
-from overlapcore.dashboard.core.progress import (
+from overlapcore.dashboard.core.controls.progress import (
     QUICK_SECONDS,
     duration,
     processor_seconds,
     status,
     watch,
 )
-from overlapcore.dashboard.core.store import STORE, memory_of
-from overlapcore.dashboard.core.visitor import visitor_id
+from overlapcore.dashboard.core.markdown import for_page, md
+from overlapcore.dashboard.core.state import selected_data
+from overlapcore.dashboard.core.state.jobs import JOBS, MOST_KEPT, Job, State
+from overlapcore.dashboard.core.state.model_settings import AGAINST_REST, LEARNER, SAMPLE, SWITCHES
+from overlapcore.dashboard.core.state.own_data import file_control
+from overlapcore.dashboard.core.state.store import STORE, memory_of
+from overlapcore.dashboard.core.state.visitor import visitor_id
 from overlapcore.dashboard.data.draft import Upload, result_or_error
 from overlapcore.dashboard.data.review import (
     FORMATS,

@@ -9,12 +9,12 @@ from uuid import uuid4
 import pandas as pd
 import streamlit as st
 
-from overlapcore.dashboard.core import own_data, selected_data
-from overlapcore.dashboard.core.link import visitor_link
 from overlapcore.dashboard.core.markdown import for_page, md
-from overlapcore.dashboard.core.option_controls import DRAFT_KEY, LABELS, REOPEN_LABEL
-from overlapcore.dashboard.core.store import STORE
-from overlapcore.dashboard.core.visitor import visitor_id
+from overlapcore.dashboard.core.state import own_data, selected_data
+from overlapcore.dashboard.core.state.link import visitor_link
+from overlapcore.dashboard.core.state.option_controls import DRAFT_KEY, LABELS, REOPEN_LABEL
+from overlapcore.dashboard.core.state.store import STORE
+from overlapcore.dashboard.core.state.visitor import visitor_id
 from overlapcore.dashboard.data.draft import AUTO, Draft, Upload
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.source import ReadOptions

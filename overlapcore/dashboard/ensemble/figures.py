@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from overlapcore.arrays import Floats, Indices
-from overlapcore.dashboard.core.holdout_view import HoldoutView
-from overlapcore.dashboard.core.threshold_view import MAP, MAP_ON_PHONES
+from overlapcore.dashboard.core.fits.holdout_view import HoldoutView
+from overlapcore.dashboard.core.fits.threshold_view import MAP, MAP_ON_PHONES
 from overlapcore.dashboard.ensemble.fits import PLAIN, SCE, WEIGHTED, EnsembleRun, Surfaces
 from overlapcore.experiments.metrics import Metric
 from overlapcore.plotting.marks import MOST_DRAWN_ROWS, coordinates, curve, row_dots, shade

@@ -12,8 +12,8 @@ from scipy.spatial import Voronoi
 from sklearn.svm import SVC
 
 from overlapcore.arrays import Floats, Indices
-from overlapcore.dashboard.core.holdout import SAMPLE_ROWS, Holdout, ProjectedHoldout
-from overlapcore.dashboard.core.threshold_view import Ranked
+from overlapcore.dashboard.core.fits.holdout import SAMPLE_ROWS, Holdout, ProjectedHoldout
+from overlapcore.dashboard.core.fits.threshold_view import Ranked
 from overlapcore.data.dataset import Dataset
 from overlapcore.experiments.metrics import Outcome, positive_score
 from overlapcore.experiments.out_of_fold import OutOfFold

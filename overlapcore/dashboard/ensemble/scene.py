@@ -6,21 +6,21 @@ from typing import Any
 
 import numpy as np
 
-from overlapcore.dashboard.core import selected_data
-from overlapcore.dashboard.core.cache import cached
-from overlapcore.dashboard.core.controls import GAMMA, VOTING, C, gamma_value
-from overlapcore.dashboard.core.fit_settings import BUDGET, COST
-from overlapcore.dashboard.core.holdout import ProjectedHoldout
-from overlapcore.dashboard.core.holdout_view import (
+from overlapcore.dashboard.core.controls.fit_settings import BUDGET, COST
+from overlapcore.dashboard.core.fits.holdout import ProjectedHoldout
+from overlapcore.dashboard.core.fits.holdout_view import (
     HoldoutView,
     choose_holdout,
     noise_warning,
     score_choice,
     whole_table_readout,
 )
-from overlapcore.dashboard.core.live import Scene
-from overlapcore.dashboard.core.settings import Choice, LenientChoice, Number
-from overlapcore.dashboard.core.threshold_view import ON_TRAINING, ThresholdView
+from overlapcore.dashboard.core.fits.threshold_view import ON_TRAINING, ThresholdView
+from overlapcore.dashboard.core.live.plot import Scene
+from overlapcore.dashboard.core.state import selected_data
+from overlapcore.dashboard.core.state.cache import cached
+from overlapcore.dashboard.core.state.model_settings import GAMMA, VOTING, C, gamma_value
+from overlapcore.dashboard.core.state.settings import Choice, LenientChoice, Number
 from overlapcore.dashboard.ensemble.figures import EnsemblePictures, rival_curves, threshold_map
 from overlapcore.dashboard.ensemble.fits import (
     MOST_OUTLINES,

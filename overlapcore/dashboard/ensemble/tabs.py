@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from overlapcore.dashboard.core.controls import COMPARED_LEARNERS, COMPARED_METHODS
-from overlapcore.dashboard.core.holdout_view import HoldoutView, compare_link, score_tables
-from overlapcore.dashboard.core.settings import Choice
+from overlapcore.dashboard.core.fits.holdout_view import HoldoutView, compare_link, score_tables
+from overlapcore.dashboard.core.state.model_settings import COMPARED_LEARNERS, COMPARED_METHODS
+from overlapcore.dashboard.core.state.settings import Choice
 from overlapcore.dashboard.ensemble.scene import SCORE, chosen_settings, fit_ensemble
 
 TAB = Choice("ensemble-tab", "The open tab", "", "guide", {"guide": "Picture", "scores": "Scores"})

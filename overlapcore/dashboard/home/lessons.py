@@ -4,10 +4,10 @@ from collections.abc import Mapping
 
 import streamlit as st
 
-from overlapcore.dashboard.core import lessons
-from overlapcore.dashboard.core.lesson_file import Lesson
+from overlapcore.dashboard.core.lessons import library
+from overlapcore.dashboard.core.lessons.lesson_file import Lesson
 from overlapcore.dashboard.core.markdown import md, with_bold
-from overlapcore.dashboard.core.own_data import file_control
+from overlapcore.dashboard.core.state.own_data import file_control
 from overlapcore.errors import InputError
 
 _COLUMNS = 3
@@ -15,28 +15,28 @@ _REFUSAL = "lesson-refusal"
 
 
 def show_lessons() -> None:
-    course, faults = lessons.course()
+    course, faults = library.course()
     if course or faults:
         st.subheader("This course's lessons", anchor=False)
         _cards(course)
         for fault in faults:
             st.warning(md(fault))
     st.subheader("Built-in lessons" if course or faults else "Lessons", anchor=False)
-    _cards(lessons.LESSONS)
+    _cards(library.LESSONS)
     help = "Make one with Save, at the top right of a teaching page or Compare."
     file_control("Open a lesson file", help, _open)
     if refusal := st.session_state.pop(_REFUSAL, None):
         st.error(md(refusal))
-    _cards(lessons.opened(), numbered=False)
+    _cards(library.opened(), numbered=False)
 
 
 def _open(name: str, content: bytes) -> None:
     try:
-        key, lesson = lessons.keep(content)
+        key, lesson = library.keep(content)
     except InputError as error:
-        st.session_state[_REFUSAL] = lessons.cannot_open(name, error)
+        st.session_state[_REFUSAL] = library.cannot_open(name, error)
     else:
-        lessons.ask_browser(address=f"{lesson.page}?{lessons.LESSON_KEY}={key}")
+        library.ask_browser(address=f"{lesson.page}?{library.LESSON_KEY}={key}")
 
 
 def _cards(by_key: Mapping[str, Lesson], *, numbered: bool = True) -> None:
@@ -48,7 +48,7 @@ def _cards(by_key: Mapping[str, Lesson], *, numbered: bool = True) -> None:
             st.page_link(
                 f"pages/{lesson.page}.py",
                 label=f":primary[**{number}{md(lesson.question)}**]",
-                query_params={lessons.LESSON_KEY: key},
+                query_params={library.LESSON_KEY: key},
             )
             st.markdown(with_bold(lesson.task))
             if lesson.needs:

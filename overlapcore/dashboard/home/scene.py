@@ -2,19 +2,19 @@
 
 from dataclasses import replace
 
-from overlapcore.dashboard.core import selected_data
-from overlapcore.dashboard.core.bayes import BayesRule, bayes_rule
-from overlapcore.dashboard.core.cache import cached
-from overlapcore.dashboard.core.controls import DetectorControls
-from overlapcore.dashboard.core.examples import example_of
-from overlapcore.dashboard.core.fitted_overlap import (
+from overlapcore.dashboard.core.fits.bayes import BayesRule, bayes_rule
+from overlapcore.dashboard.core.fits.fitted_overlap import (
     coverage,
     feature_space,
     fit_overlap,
     project,
     suggest_widths,
 )
-from overlapcore.dashboard.core.live import Scene
+from overlapcore.dashboard.core.live.plot import Scene
+from overlapcore.dashboard.core.state import selected_data
+from overlapcore.dashboard.core.state.cache import cached
+from overlapcore.dashboard.core.state.examples import example_of
+from overlapcore.dashboard.core.state.model_settings import DetectorControls
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.generators import CLASS_NAMES, GENERATORS, generate
 from overlapcore.data.source import GeneratorSettings

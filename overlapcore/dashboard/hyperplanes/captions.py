@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from overlapcore.dashboard.core.holdout import FEWEST_FOR_A_FINDING, Holdout
+from overlapcore.dashboard.core.fits.holdout import FEWEST_FOR_A_FINDING, Holdout
 from overlapcore.dashboard.hyperplanes.figures import (
     BALANCE,
     FIND_OVERLAP,

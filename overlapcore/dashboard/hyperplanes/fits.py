@@ -8,8 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from overlapcore.arrays import Indices
-from overlapcore.dashboard.core.cache import cached
-from overlapcore.dashboard.core.holdout import (
+from overlapcore.dashboard.core.fits.holdout import (
     Holdout,
     ProjectedHoldout,
     Split,
@@ -17,6 +16,7 @@ from overlapcore.dashboard.core.holdout import (
     on_all_features,
     split_dataset,
 )
+from overlapcore.dashboard.core.state.cache import cached
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.generators import generate
 from overlapcore.data.splitting import draw_by_class

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, replace
 
-from overlapcore.dashboard.core import selected_data
-from overlapcore.dashboard.core.cache import cached
-from overlapcore.dashboard.core.controls import NU, WIDTH, DetectorControls
-from overlapcore.dashboard.core.fitted_overlap import project
-from overlapcore.dashboard.core.holdout import ProjectedHoldout
-from overlapcore.dashboard.core.live import Scene
-from overlapcore.dashboard.core.settings import Choice, Number, Switch, pick_features
+from overlapcore.dashboard.core.fits.fitted_overlap import project
+from overlapcore.dashboard.core.fits.holdout import ProjectedHoldout
+from overlapcore.dashboard.core.live.plot import Scene
+from overlapcore.dashboard.core.state import selected_data
+from overlapcore.dashboard.core.state.cache import cached
+from overlapcore.dashboard.core.state.model_settings import NU, WIDTH, DetectorControls
+from overlapcore.dashboard.core.state.settings import Choice, Number, Switch, pick_features
 from overlapcore.dashboard.hyperplanes.captions import (
     all_features_readout,
     caption,

@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 import streamlit as st
 
-from overlapcore.dashboard.core import selected_data
-from overlapcore.dashboard.core.cache import cached
-from overlapcore.dashboard.core.live import Scene, plot
+from overlapcore.dashboard.core.live.plot import Scene, plot
 from overlapcore.dashboard.core.markdown import md
-from overlapcore.dashboard.core.settings import Choice
+from overlapcore.dashboard.core.state import selected_data
+from overlapcore.dashboard.core.state.cache import cached
+from overlapcore.dashboard.core.state.settings import Choice
 from overlapcore.dashboard.hyperplanes.captions import method_note, signed, to_one
 from overlapcore.dashboard.hyperplanes.figures import bounds_figure, seeds_figure
 from overlapcore.dashboard.hyperplanes.fits import (

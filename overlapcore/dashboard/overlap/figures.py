@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from overlapcore.arrays import Floats
-from overlapcore.dashboard.core.fitted_overlap import FittedOverlap
+from overlapcore.dashboard.core.fits.fitted_overlap import FittedOverlap
 from overlapcore.dashboard.overlap.views import MAP_NUS, MAP_WIDTHS, SettingsMap
 from overlapcore.data.generators import CANVAS, FEATURES
 from overlapcore.models.detector import Region

@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.spatial.distance import cdist
 
 from overlapcore.arrays import Floats
-from overlapcore.dashboard.core import own_data, selected_data
-from overlapcore.dashboard.core.live import Brush
-from overlapcore.dashboard.core.own_data import MOST_PAINTED_ROWS, OwnTable
+from overlapcore.dashboard.core.live.plot import Brush
+from overlapcore.dashboard.core.state import own_data, selected_data
+from overlapcore.dashboard.core.state.own_data import MOST_PAINTED_ROWS, OwnTable
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.generators import CLASS_NAMES
 from overlapcore.errors import InputError

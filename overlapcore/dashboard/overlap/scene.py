@@ -5,19 +5,19 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from overlapcore.dashboard.core.bayes import BayesRule, bayes_rule
-from overlapcore.dashboard.core.cache import cached
-from overlapcore.dashboard.core.controls import DetectorControls
-from overlapcore.dashboard.core.fitted_overlap import (
+from overlapcore.dashboard.core.fits.bayes import BayesRule, bayes_rule
+from overlapcore.dashboard.core.fits.fitted_overlap import (
     FittedOverlap,
     coverage,
     feature_space,
     fit_overlap,
     project,
 )
-from overlapcore.dashboard.core.holdout import FEWEST_FOR_A_FINDING
-from overlapcore.dashboard.core.live import Scene
-from overlapcore.dashboard.core.selected_data import BAYES, DATA, dataset, palette
+from overlapcore.dashboard.core.fits.holdout import FEWEST_FOR_A_FINDING
+from overlapcore.dashboard.core.live.plot import Scene
+from overlapcore.dashboard.core.state.cache import cached
+from overlapcore.dashboard.core.state.model_settings import DetectorControls
+from overlapcore.dashboard.core.state.selected_data import BAYES, DATA, dataset, palette
 from overlapcore.dashboard.overlap import views
 from overlapcore.dashboard.overlap.figures import (
     MarkedRows,

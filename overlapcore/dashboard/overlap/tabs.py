@@ -8,19 +8,19 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from overlapcore.dashboard.core import selected_data
-from overlapcore.dashboard.core.cache import cached
-from overlapcore.dashboard.core.controls import EXACT, DetectorControls
-from overlapcore.dashboard.core.fitted_overlap import (
+from overlapcore.dashboard.core.fits.fitted_overlap import (
     coverage,
     feature_space,
     fit_overlap,
     suggest_widths,
 )
-from overlapcore.dashboard.core.live import Scene, plot
+from overlapcore.dashboard.core.live.plot import Scene, plot
 from overlapcore.dashboard.core.markdown import md
-from overlapcore.dashboard.core.own_data import CARRIED
-from overlapcore.dashboard.core.settings import Choice
+from overlapcore.dashboard.core.state import selected_data
+from overlapcore.dashboard.core.state.cache import cached
+from overlapcore.dashboard.core.state.model_settings import EXACT, DetectorControls
+from overlapcore.dashboard.core.state.own_data import CARRIED
+from overlapcore.dashboard.core.state.settings import Choice
 from overlapcore.dashboard.overlap import views
 from overlapcore.dashboard.overlap.figures import pairwise_matrix, settings_map, width_curves
 from overlapcore.dashboard.overlap.views import MAP_NUS, MAP_WIDTHS, SettingsMap, map_settings

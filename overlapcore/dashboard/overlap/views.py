@@ -7,11 +7,11 @@ import numpy as np
 import streamlit as st
 
 from overlapcore.arrays import Floats
-from overlapcore.dashboard.core import selected_data
-from overlapcore.dashboard.core.cache import cached
-from overlapcore.dashboard.core.fitted_overlap import FeatureSpace
-from overlapcore.dashboard.core.link import DATA_BOUND
-from overlapcore.dashboard.core.settings import Choice, pick_axes, pick_features
+from overlapcore.dashboard.core.fits.fitted_overlap import FeatureSpace
+from overlapcore.dashboard.core.state import selected_data
+from overlapcore.dashboard.core.state.cache import cached
+from overlapcore.dashboard.core.state.link import DATA_BOUND
+from overlapcore.dashboard.core.state.settings import Choice, pick_axes, pick_features
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.splitting import stratified_sample
 from overlapcore.diagnosis.coverage import coverage_folds

@@ -6,8 +6,8 @@ from dataclasses import replace
 import pandas as pd
 import streamlit as st
 
-from overlapcore.dashboard.core.live import Scene, plot
-from overlapcore.dashboard.core.settings import Choice
+from overlapcore.dashboard.core.live.plot import Scene, plot
+from overlapcore.dashboard.core.state.settings import Choice
 from overlapcore.dashboard.papers import stored
 from overlapcore.dashboard.papers.figures import (
     imbalance_figure,

@@ -8,9 +8,9 @@ from functools import cache
 
 import pandas as pd
 
-from overlapcore.dashboard.core import controls, selected_data
-from overlapcore.dashboard.core.link import DATA_BOUND
-from overlapcore.dashboard.core.settings import Setting
+from overlapcore.dashboard.core.state import model_settings, selected_data
+from overlapcore.dashboard.core.state.link import DATA_BOUND
+from overlapcore.dashboard.core.state.settings import Setting
 from overlapcore.experiments.spec import ExperimentSpec
 from overlapcore.io.loading import load_dataset
 from overlapcore.papers import claims, protocol, tables
@@ -58,7 +58,7 @@ def claim_verdict(number: int, setting: str) -> claims.Verdict:
 def scheme_query(setting: str, dataset: str, learner: str, metric: str) -> dict:
     """The query with which Compare recomputes one learner's cells of paper 1."""
     spec = _setting_spec(setting, dataset).replace(learners=(learner,))
-    return query_for(spec) | {controls.METRIC.key: metric}
+    return query_for(spec) | {model_settings.METRIC.key: metric}
 
 
 @cache
@@ -79,7 +79,7 @@ def committee_query(setting: str, dataset: str, metric: str) -> dict:
     mode = protocol.MODES[record.mode]
     spec = protocol.committee_spec(dataset, mode, record.seed, tuned=setting == "tuned")
     classes = _classes(dataset) if dataset in paper.AGAINST_REST else ()
-    return query_for(spec, classes) | {controls.METRIC.key: metric}
+    return query_for(spec, classes) | {model_settings.METRIC.key: metric}
 
 
 def query_for(spec: ExperimentSpec, classes: Sequence[str] = ()) -> dict[str, str]:
@@ -91,26 +91,26 @@ def query_for(spec: ExperimentSpec, classes: Sequence[str] = ()) -> dict[str, st
     settings: list[tuple[Setting, object]] = [
         (selected_data.DATA, spec.source.name),
         (selected_data.SEED, spec.seed),
-        (controls.COMPARED_METHODS, spec.methods),
-        (controls.COMPARED_LEARNERS, spec.learners),
-        (controls.KEPT, spec.kept) if spec.kept else (controls.RATIOS, spec.ratios),
-        (controls.FOLDS, spec.folds),
-        (controls.REPEATS, spec.repeats),
-        (controls.NU, spec.nu),
-        (controls.WIDTH, spec.width),
-        (controls.EXACT, spec.exact),
-        (controls.TUNE_METRIC, spec.tune_metric),
-        (controls.VOTING, spec.voting),
-        (controls.C, spec.C),
-        (controls.GAMMA, controls.GAMMA.parse(str(spec.gamma))),
-        (controls.SAMPLE, spec.sample or 0),
-        (controls.ADD_BASELINES, False),
-        *((switch, getattr(spec, field)) for field, switch in controls.SWITCHES.items()),
+        (model_settings.COMPARED_METHODS, spec.methods),
+        (model_settings.COMPARED_LEARNERS, spec.learners),
+        (model_settings.KEPT, spec.kept) if spec.kept else (model_settings.RATIOS, spec.ratios),
+        (model_settings.FOLDS, spec.folds),
+        (model_settings.REPEATS, spec.repeats),
+        (model_settings.NU, spec.nu),
+        (model_settings.WIDTH, spec.width),
+        (model_settings.EXACT, spec.exact),
+        (model_settings.TUNE_METRIC, spec.tune_metric),
+        (model_settings.VOTING, spec.voting),
+        (model_settings.C, spec.C),
+        (model_settings.GAMMA, model_settings.GAMMA.parse(str(spec.gamma))),
+        (model_settings.SAMPLE, spec.sample or 0),
+        (model_settings.ADD_BASELINES, False),
+        *((switch, getattr(spec, field)) for field, switch in model_settings.SWITCHES.items()),
     ]
     query = {setting.key: setting.format(value) for setting, value in settings}
     if spec.against_rest is not None:
         position = list(classes).index(spec.against_rest)
-        query |= {controls.AGAINST_REST.key: "1", f"{DATA_BOUND}positive": str(position)}
+        query |= {model_settings.AGAINST_REST.key: "1", f"{DATA_BOUND}positive": str(position)}
     return query
 
 

@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from overlapcore.dashboard.core.live import Scene, plot
-from overlapcore.dashboard.core.settings import Choice
+from overlapcore.dashboard.core.live.plot import Scene, plot
+from overlapcore.dashboard.core.state.settings import Choice
 from overlapcore.dashboard.papers import stored
 from overlapcore.dashboard.papers.claims import SETTING
 from overlapcore.dashboard.papers.figures import figure_7, figure_8

@@ -12,8 +12,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from overlapcore.arrays import Floats, Labels
-from overlapcore.dashboard.core.holdout import ProjectedHoldout
-from overlapcore.dashboard.core.holdout_view import HoldoutView
+from overlapcore.dashboard.core.fits.holdout import ProjectedHoldout
+from overlapcore.dashboard.core.fits.holdout_view import HoldoutView
 from overlapcore.dashboard.schemes.fits import SchemeRun
 from overlapcore.experiments.methods import METHODS
 from overlapcore.experiments.metrics import Metric

@@ -15,7 +15,7 @@ from sklearn.preprocessing import FunctionTransformer
 from sklearn.svm import SVC
 
 from overlapcore.arrays import Floats, Labels
-from overlapcore.dashboard.core.holdout import Holdout, ProjectedHoldout
+from overlapcore.dashboard.core.fits.holdout import Holdout, ProjectedHoldout
 from overlapcore.dashboard.schemes.quick_svc import QuickSVC
 from overlapcore.experiments.learners import LEARNERS
 from overlapcore.experiments.methods import SCHEMES

@@ -3,9 +3,18 @@
 from dataclasses import replace
 from typing import Any
 
-from overlapcore.dashboard.core import selected_data
-from overlapcore.dashboard.core.cache import cached
-from overlapcore.dashboard.core.controls import (
+from overlapcore.dashboard.core.fits.holdout_view import (
+    HoldoutView,
+    choose_holdout,
+    noise_warning,
+    score_choice,
+    whole_table_readout,
+)
+from overlapcore.dashboard.core.live.plot import Scene
+from overlapcore.dashboard.core.state import selected_data
+from overlapcore.dashboard.core.state.cache import cached
+from overlapcore.dashboard.core.state.link import DATA_BOUND
+from overlapcore.dashboard.core.state.model_settings import (
     GAMMA,
     LEARNER,
     ONE_AGAINST_ALL,
@@ -13,16 +22,7 @@ from overlapcore.dashboard.core.controls import (
     DetectorControls,
     gamma_value,
 )
-from overlapcore.dashboard.core.holdout_view import (
-    HoldoutView,
-    choose_holdout,
-    noise_warning,
-    score_choice,
-    whole_table_readout,
-)
-from overlapcore.dashboard.core.link import DATA_BOUND
-from overlapcore.dashboard.core.live import Scene
-from overlapcore.dashboard.core.settings import Choice, Number
+from overlapcore.dashboard.core.state.settings import Choice, Number
 from overlapcore.dashboard.schemes.figures import SchemePictures
 from overlapcore.dashboard.schemes.fits import PLAIN, SchemeRun, SchemeSettings, run_schemes
 from overlapcore.experiments.learners import LEARNERS

@@ -2,11 +2,15 @@
 
 import streamlit as st
 
-from overlapcore.dashboard.core.controls import COMPARED_LEARNERS, COMPARED_METHODS, LEARNER
-from overlapcore.dashboard.core.holdout_view import HoldoutView, compare_link, score_tables
-from overlapcore.dashboard.core.live import Scene, plot
+from overlapcore.dashboard.core.fits.holdout_view import HoldoutView, compare_link, score_tables
+from overlapcore.dashboard.core.live.plot import Scene, plot
 from overlapcore.dashboard.core.markdown import md
-from overlapcore.dashboard.core.settings import Choice
+from overlapcore.dashboard.core.state.model_settings import (
+    COMPARED_LEARNERS,
+    COMPARED_METHODS,
+    LEARNER,
+)
+from overlapcore.dashboard.core.state.settings import Choice
 from overlapcore.dashboard.schemes.figures import error_bars
 from overlapcore.dashboard.schemes.fits import (
     PLAIN,

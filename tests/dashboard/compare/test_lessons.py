@@ -3,8 +3,8 @@
 import pytest
 
 from overlapcore import OverlapDetector
-from overlapcore.dashboard.core.examples import EXAMPLES
-from overlapcore.dashboard.core.lessons import LESSONS
+from overlapcore.dashboard.core.lessons.library import LESSONS
+from overlapcore.dashboard.core.state.examples import EXAMPLES
 from overlapcore.data.generators import generate
 from overlapcore.data.source import GeneratorSettings, Source
 from overlapcore.experiments.ranking import rank

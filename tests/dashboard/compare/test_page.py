@@ -9,7 +9,7 @@ import pytest
 from overlapcore import compare_many
 from overlapcore.cli import main
 from overlapcore.dashboard.compare import controls
-from overlapcore.dashboard.core.jobs import JOBS
+from overlapcore.dashboard.core.state.jobs import JOBS
 from overlapcore.dashboard.papers.stored import query_for
 from overlapcore.experiments.ranking import verdict
 from overlapcore.experiments.spec import ExperimentSpec

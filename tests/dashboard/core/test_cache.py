@@ -1,4 +1,4 @@
-from overlapcore.dashboard.core.cache import cached
+from overlapcore.dashboard.core.state.cache import cached
 from overlapcore.data.generators import generate
 
 

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from overlapcore.dashboard.core.controls import GAMMA, NU, C
-from overlapcore.dashboard.core.selected_data import RATIO
+from overlapcore.dashboard.core.state.model_settings import GAMMA, NU, C
+from overlapcore.dashboard.core.state.selected_data import RATIO
 
 DRAGS = [
     ("home", {}, "overlap", "0.2"),

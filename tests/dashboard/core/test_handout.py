@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from overlapcore.dashboard.core import handout
+from overlapcore.dashboard.core.lessons import handout
 from overlapcore.errors import InputError
 
 

@@ -4,7 +4,7 @@ import pytest
 from sklearn.preprocessing import StandardScaler
 
 from overlapcore import load_dataset
-from overlapcore.dashboard.core.holdout import (
+from overlapcore.dashboard.core.fits.holdout import (
     Standardiser,
     best_feature_pair,
     on_all_features,

@@ -3,7 +3,14 @@ import weakref
 
 import pytest
 
-from overlapcore.dashboard.core.jobs import MOST_EACH, MOST_KEPT, MOST_WAITING, Job, JobQueue, State
+from overlapcore.dashboard.core.state.jobs import (
+    MOST_EACH,
+    MOST_KEPT,
+    MOST_WAITING,
+    Job,
+    JobQueue,
+    State,
+)
 from overlapcore.errors import InputError
 
 

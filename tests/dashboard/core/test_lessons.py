@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from overlapcore.dashboard.core.fitted_overlap import FeatureSpace, FittedOverlap
-from overlapcore.dashboard.core.holdout import on_all_features, split_dataset
-from overlapcore.dashboard.core.lessons import LESSONS
+from overlapcore.dashboard.core.fits.fitted_overlap import FeatureSpace, FittedOverlap
+from overlapcore.dashboard.core.fits.holdout import on_all_features, split_dataset
+from overlapcore.dashboard.core.lessons.library import LESSONS
 from overlapcore.dashboard.ensemble.fits import PLAIN, SCE, WEIGHTED, EnsembleSettings, run_ensemble
 from overlapcore.dashboard.hyperplanes.fits import PlaneSettings, balanced_holdout, fit_ratio
 from overlapcore.dashboard.hyperplanes.scene import PLANE_NU, PLANE_WIDTH

@@ -1,7 +1,7 @@
 from urllib.parse import parse_qsl
 
-from overlapcore.dashboard.core.lessons import LESSONS
-from overlapcore.dashboard.core.selected_data import _carried
+from overlapcore.dashboard.core.lessons.library import LESSONS
+from overlapcore.dashboard.core.state.selected_data import _carried
 from overlapcore.data.generators import generate
 
 

@@ -3,11 +3,11 @@ from dataclasses import fields
 
 import pytest
 
-from overlapcore.dashboard.core.jobs import JOBS
-from overlapcore.dashboard.core.link import Link
 from overlapcore.dashboard.core.markdown import for_page
-from overlapcore.dashboard.core.option_controls import LABELS
-from overlapcore.dashboard.core.visitor import acting_for
+from overlapcore.dashboard.core.state.jobs import JOBS
+from overlapcore.dashboard.core.state.link import Link
+from overlapcore.dashboard.core.state.option_controls import LABELS
+from overlapcore.dashboard.core.state.visitor import acting_for
 from overlapcore.data.source import ReadOptions
 from overlapcore.errors import InputError
 from overlapcore.notices import Option
@@ -57,7 +57,7 @@ def test_a_failed_job_names_the_control(page, monkeypatch):
 def test_a_live_plot_and_a_click_name_the_control(page, monkeypatch):
     app = page("overlap").app
     channel, named = app.session_state["channel"], "Set it (“Cost of a miss” on the Compare page)."
-    monkeypatch.setattr("overlapcore.dashboard.core.selected_data.data_sliders", refuse)
+    monkeypatch.setattr("overlapcore.dashboard.core.state.selected_data.data_sliders", refuse)
     assert named in channel.reply(1)
     monkeypatch.undo()
     channel.handlers["plot"] = refuse

@@ -7,9 +7,8 @@ import numpy as np
 import pytest
 
 from overlapcore.dashboard.compare.study import STUDY
-from overlapcore.dashboard.core import lessons
-from overlapcore.dashboard.core.examples import Example
-from overlapcore.dashboard.core.lesson_file import (
+from overlapcore.dashboard.core.lessons import library
+from overlapcore.dashboard.core.lessons.lesson_file import (
     MOST_BYTES,
     CarriedTable,
     make_lesson,
@@ -17,8 +16,9 @@ from overlapcore.dashboard.core.lesson_file import (
     write_lesson,
 )
 from overlapcore.dashboard.core.markdown import with_bold
-from overlapcore.dashboard.core.own_data import OwnTable
-from overlapcore.dashboard.core.store import STORE
+from overlapcore.dashboard.core.state.examples import Example
+from overlapcore.dashboard.core.state.own_data import OwnTable
+from overlapcore.dashboard.core.state.store import STORE
 from overlapcore.dashboard.data.draft import Draft
 from overlapcore.data.source import ReadOptions
 from overlapcore.errors import InputError
@@ -81,7 +81,7 @@ def test_a_saved_lesson_shows_the_same_after_the_defaults_change(page, folder, n
     (folder / "mine.toml").write_text(text := save(run.app), encoding="utf-8")
     assert tomllib.loads(text)["settings"][key] == float(dragged)
 
-    examples = "overlapcore.dashboard.core.examples"
+    examples = "overlapcore.dashboard.core.state.examples"
     monkeypatch.setattr(
         f"{examples}.EXAMPLES", {"hyperplanes": Example("xor", ratio=2, thins=True)}
     )
@@ -151,7 +151,7 @@ def test_a_file_from_notepad_means_the_same():
     assert (clean.answer, clean.data.X["x"].tolist()) == ("One.\nTwo.", [1, 2])
     by_hand = read_lesson((MOONS + "bayes = true\nrows = 400.0\nratios = [2, 5]").encode())
     wanted = {"bayes": "1", "rows": "400", "ratios": "2,5"}
-    assert wanted.items() <= lessons.query("mine", by_hand).items()
+    assert wanted.items() <= library.query("mine", by_hand).items()
 
 
 FAULTS = {
@@ -188,14 +188,14 @@ def test_a_folder_is_served_in_order_and_a_damaged_file_is_named(page, folder):
     for path in (*served, folder / "notes.txt", folder / "._week 10.toml"):
         path.write_text(MOONS, encoding="utf-8")
     (folder / "week 3.toml").write_text("page =")
-    assert list(lessons.course()[0]) == ["course-week 2", "course-week 10"]
+    assert list(library.course()[0]) == ["course-week 2", "course-week 10"]
     [warning] = page("home").app.warning
     assert "week 3" in warning.value
     assert str(folder) not in warning.value.replace("\\", "")
 
     served[0].write_text(MOONS.replace("moons", "xor"), encoding="utf-8")
-    assert lessons.find("course-week 10").settings == {"data": "xor"}
-    assert lessons.find(f"course-../{folder.name}/week 10") is None
+    assert library.find("course-week 10").settings == {"data": "xor"}
+    assert library.find(f"course-../{folder.name}/week 10") is None
 
 
 def test_a_lecturers_text_stays_text_but_for_bold():

@@ -5,7 +5,7 @@ from overlapcore.dashboard.core.shell import _let_callbacks_finish
 
 
 @pytest.mark.parametrize(
-    "step", ["runpy.run_path", "overlapcore.dashboard.core.selected_data.sidebar"]
+    "step", ["runpy.run_path", "overlapcore.dashboard.core.state.selected_data.sidebar"]
 )
 def test_running_out_of_memory_is_one_message(page, monkeypatch, step):
     monkeypatch.setattr(step, lambda *_, **__: bytearray(2**60))

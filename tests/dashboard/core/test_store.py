@@ -1,7 +1,7 @@
 import pytest
 
-from overlapcore.dashboard.core.cache import cached
-from overlapcore.dashboard.core.store import Store, configured_cap
+from overlapcore.dashboard.core.state.cache import cached
+from overlapcore.dashboard.core.state.store import Store, configured_cap
 from overlapcore.data.generators import generate
 from overlapcore.errors import InputError
 

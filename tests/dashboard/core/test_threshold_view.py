@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import precision_recall_curve
 
-from overlapcore.dashboard.core.threshold_view import Ranked, ThresholdView
+from overlapcore.dashboard.core.fits.threshold_view import Ranked, ThresholdView
 from overlapcore.experiments.out_of_fold import OutOfFold
 
 

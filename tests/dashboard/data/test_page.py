@@ -8,9 +8,9 @@ import pandas as pd
 import pytest
 from streamlit.runtime.uploaded_file_manager import DeletedFile
 
-from overlapcore.dashboard.core import own_data, selected_data
-from overlapcore.dashboard.core.jobs import JOBS
-from overlapcore.dashboard.core.store import STORE
+from overlapcore.dashboard.core.state import own_data, selected_data
+from overlapcore.dashboard.core.state.jobs import JOBS
+from overlapcore.dashboard.core.state.store import STORE
 from overlapcore.dashboard.data.diagnosis import TAB
 
 ROWS = "".join(f"{n}.234;{'ab'[n % 4 == 0]}\n" for n in range(1, 21))
@@ -139,7 +139,7 @@ def test_an_absent_set_is_downloaded_only_on_request(page, held_jobs, tmp_path, 
     monkeypatch.setattr("overlapcore.io.catalogue._fetch", fetch)
     # The made-up rows must not outlive this test in the server's cache.
     monkeypatch.setattr(
-        "overlapcore.dashboard.core.selected_data._load", selected_data._load.__wrapped__
+        "overlapcore.dashboard.core.state.selected_data._load", selected_data._load.__wrapped__
     )
     run = page("data", data="fourclass")
     assert not run.plots

@@ -1,9 +1,9 @@
 from streamlit.testing.v1 import AppTest
 
-from overlapcore.dashboard.core.fit_settings import fit_settings, predict_query
-from overlapcore.dashboard.core.jobs import JOBS
-from overlapcore.dashboard.core.link import Link
-from overlapcore.dashboard.core.visitor import acting_for
+from overlapcore.dashboard.core.controls.fit_settings import fit_settings, predict_query
+from overlapcore.dashboard.core.state.jobs import JOBS
+from overlapcore.dashboard.core.state.link import Link
+from overlapcore.dashboard.core.state.visitor import acting_for
 from overlapcore.experiments import ExperimentSpec
 from overlapcore.io.loading import load_dataset
 from overlapcore.io.writing import to_csv
@@ -34,8 +34,8 @@ def test_the_link_from_a_comparison_fits_what_was_compared(page, monkeypatch):
 
 def test_a_fit_that_ends_while_its_progress_is_drawn_does_not_break_the_page():
     def script():
-        from overlapcore.dashboard.core.jobs import Job, State
-        from overlapcore.dashboard.core.progress import status
+        from overlapcore.dashboard.core.controls.progress import status
+        from overlapcore.dashboard.core.state.jobs import Job, State
 
         # Like predictions, this result has no progress.
         status(Job("visitor", "predict", None, None, state=State.RUNNING, result=object()))

@@ -5,7 +5,7 @@ import plotly.graph_objects as go
 import pytest
 from scipy.stats import norm
 
-from overlapcore.dashboard.core.lessons import LESSONS
+from overlapcore.dashboard.core.lessons.library import LESSONS
 
 
 @pytest.mark.parametrize("data", ["three-classes", "sonar"])

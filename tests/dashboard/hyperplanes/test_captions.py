@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pytest
 
-from overlapcore.dashboard.core.selected_data import RATIO
+from overlapcore.dashboard.core.state.selected_data import RATIO
 from overlapcore.dashboard.hyperplanes.captions import caption, plane_readouts
 from overlapcore.dashboard.hyperplanes.figures import PlanesView
 from overlapcore.dashboard.hyperplanes.fits import (

@@ -21,9 +21,9 @@ from pydantic import (
     model_validator,
 )
 
-from overlapcore.dashboard.core.link import CHOSEN, LONGEST_TEXT, MOST_SETTINGS
-from overlapcore.dashboard.core.option_controls import DRAFT_KEY
-from overlapcore.dashboard.core.own_data import PAINTED, painted_dataset
+from overlapcore.dashboard.core.state.link import CHOSEN, LONGEST_TEXT, MOST_SETTINGS
+from overlapcore.dashboard.core.state.option_controls import DRAFT_KEY
+from overlapcore.dashboard.core.state.own_data import PAINTED, painted_dataset
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.generators import CLASS_NAMES, FEATURES, GENERATORS
 from overlapcore.data.source import ReadOptions, Source

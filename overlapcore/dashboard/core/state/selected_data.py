@@ -6,14 +6,15 @@ from typing import Any
 
 import streamlit as st
 
-from overlapcore.dashboard.core import channel, own_data
-from overlapcore.dashboard.core.cache import cached
-from overlapcore.dashboard.core.examples import Example, example_of
-from overlapcore.dashboard.core.link import DATA_BOUND, data_bound, visitor_link
+from overlapcore.dashboard.core.live import channel
 from overlapcore.dashboard.core.markdown import md
-from overlapcore.dashboard.core.own_data import CARRIED, PAINTED, UPLOADED, OwnTable
-from overlapcore.dashboard.core.settings import Choice, Number, Setting, Switch, pick
-from overlapcore.dashboard.core.store import HOURS_KEPT
+from overlapcore.dashboard.core.state import own_data
+from overlapcore.dashboard.core.state.cache import cached
+from overlapcore.dashboard.core.state.examples import Example, example_of
+from overlapcore.dashboard.core.state.link import DATA_BOUND, data_bound, visitor_link
+from overlapcore.dashboard.core.state.own_data import CARRIED, PAINTED, UPLOADED, OwnTable
+from overlapcore.dashboard.core.state.settings import Choice, Number, Setting, Switch, pick
+from overlapcore.dashboard.core.state.store import HOURS_KEPT
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.generators import CLASS_NAMES, GENERATORS
 from overlapcore.data.preprocess import encode

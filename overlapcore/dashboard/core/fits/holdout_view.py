@@ -8,11 +8,8 @@ import pandas as pd
 import streamlit as st
 
 from overlapcore.arrays import Labels
-from overlapcore.dashboard.core import selected_data
-from overlapcore.dashboard.core.cache import cached
-from overlapcore.dashboard.core.controls import METRIC, RATIOS
-from overlapcore.dashboard.core.fitted_overlap import project
-from overlapcore.dashboard.core.holdout import (
+from overlapcore.dashboard.core.fits.fitted_overlap import project
+from overlapcore.dashboard.core.fits.holdout import (
     SAMPLE_ROWS,
     Holdout,
     ProjectedHoldout,
@@ -22,10 +19,13 @@ from overlapcore.dashboard.core.holdout import (
     on_two_features,
     split_dataset,
 )
-from overlapcore.dashboard.core.link import visitor_link
-from overlapcore.dashboard.core.live import Scene
+from overlapcore.dashboard.core.live.plot import Scene
 from overlapcore.dashboard.core.markdown import md
-from overlapcore.dashboard.core.settings import LenientChoice, pick_features
+from overlapcore.dashboard.core.state import selected_data
+from overlapcore.dashboard.core.state.cache import cached
+from overlapcore.dashboard.core.state.link import visitor_link
+from overlapcore.dashboard.core.state.model_settings import METRIC, RATIOS
+from overlapcore.dashboard.core.state.settings import LenientChoice, pick_features
 from overlapcore.data.dataset import Dataset
 from overlapcore.experiments.metrics import METRICS, Outcome
 from overlapcore.plotting.readout import Readout

@@ -17,11 +17,11 @@ import orjson
 import streamlit as st
 
 from overlapcore import __version__
-from overlapcore.dashboard.core import selected_data
-from overlapcore.dashboard.core.channel import STATIC, Channel, visitor_channel
+from overlapcore.dashboard.core.live.channel import STATIC, Channel, visitor_channel
 from overlapcore.dashboard.core.markdown import md
-from overlapcore.dashboard.core.settings import Number
-from overlapcore.dashboard.core.visitor import acting_for
+from overlapcore.dashboard.core.state import selected_data
+from overlapcore.dashboard.core.state.settings import Number
+from overlapcore.dashboard.core.state.visitor import acting_for
 from overlapcore.errors import InputError
 from overlapcore.reports.document import html_document, json_element, plotly_js
 

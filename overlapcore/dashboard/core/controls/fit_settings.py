@@ -2,12 +2,17 @@
 
 from typing import Any
 
-from overlapcore.dashboard.core import controls, selected_data
-from overlapcore.dashboard.core.channel import sliders
-from overlapcore.dashboard.core.controls import SWITCHES, DetectorControls, gamma_value
-from overlapcore.dashboard.core.link import visitor_link
-from overlapcore.dashboard.core.option_controls import LABELS
-from overlapcore.dashboard.core.settings import Choice, Number, Switch
+from overlapcore.dashboard.core.live.channel import sliders
+from overlapcore.dashboard.core.state import model_settings, selected_data
+from overlapcore.dashboard.core.state.link import visitor_link
+from overlapcore.dashboard.core.state.model_settings import (
+    AGAINST_REST,
+    SWITCHES,
+    DetectorControls,
+    gamma_value,
+)
+from overlapcore.dashboard.core.state.option_controls import LABELS
+from overlapcore.dashboard.core.state.settings import Choice, Number, Switch
 from overlapcore.data.dataset import Dataset
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.prediction import DEFAULT_METHOD, PREDICTING_METHODS
@@ -49,7 +54,7 @@ PREDICT_WITH = Choice(
     "Method",
     "The Compare page shows which method suits this data.",
     DEFAULT_METHOD,
-    {key: controls.METHOD_LABELS[key] for key in PREDICTING_METHODS},
+    {key: model_settings.METHOD_LABELS[key] for key in PREDICTING_METHODS},
 )
 SAMPLE_ROWS = 10_000
 FIT_ON_SAMPLE = Switch(
@@ -70,7 +75,7 @@ def fit_settings(data: Dataset, task: Dataset) -> dict[str, Any]:
     return settings | {
         "source": data.source,
         "against_rest": None if task.classes == data.classes else task.positive,
-        "sample": settings["sample"] if controls.SAMPLE.value < len(data.y) else None,
+        "sample": settings["sample"] if model_settings.SAMPLE.value < len(data.y) else None,
         "nu": detector.nu,
         "width": detector.width,
     }
@@ -78,18 +83,18 @@ def fit_settings(data: Dataset, task: Dataset) -> dict[str, Any]:
 
 def shared_settings() -> dict[str, Any]:
     """Those of `fit_settings` that suit any data, with no choice for one class."""
-    sample = controls.SAMPLE.value
+    sample = model_settings.SAMPLE.value
     return {
-        "folds": controls.FOLDS.value,
+        "folds": model_settings.FOLDS.value,
         "seed": selected_data.SEED.value,
         "sample": max(sample, _FEWEST_SAMPLED) if sample else None,
-        "tune_metric": controls.TUNE_METRIC.value,
-        "nu": controls.NU.value,
-        "width": controls.WIDTH.value,
-        "exact": controls.EXACT.value,
-        "C": float(controls.C.value),
+        "tune_metric": model_settings.TUNE_METRIC.value,
+        "nu": model_settings.NU.value,
+        "width": model_settings.WIDTH.value,
+        "exact": model_settings.EXACT.value,
+        "C": float(model_settings.C.value),
         "gamma": gamma_value(),
-        "voting": controls.VOTING.value,
+        "voting": model_settings.VOTING.value,
         "cost": COST.value or None,
         "budget": BUDGET.value or None,
         **{field: switch.value for field, switch in SWITCHES.items()},
@@ -107,13 +112,13 @@ def scheme_controls(data: Dataset) -> None:
     sliders(*detector.sliders)
     SWITCHES["weighted"].toggle(wrap=True)
     SWITCHES["one_against_all"].toggle(wrap=True)
-    controls.EXACT.toggle(wrap=True)
+    model_settings.EXACT.toggle(wrap=True)
 
 
 def svm_controls() -> None:
-    sliders(controls.C, controls.GAMMA)
-    controls.VOTING.buttons()
-    controls.TUNE_METRIC.select()
+    sliders(model_settings.C, model_settings.GAMMA)
+    model_settings.VOTING.buttons()
+    model_settings.TUNE_METRIC.select()
     SWITCHES["tune_svm"].toggle(wrap=True)
 
 
@@ -124,9 +129,9 @@ def predict_query(spec: ExperimentSpec, contender: Contender) -> dict[str, str]:
         "data-tab": "predict",
         PREDICT_WITH.key: contender.method,
         # Another method of the comparison may have been the reason for two classes.
-        controls.AGAINST_REST.key: controls.AGAINST_REST.format(spec.against_rest is not None),
+        AGAINST_REST.key: AGAINST_REST.format(spec.against_rest is not None),
         FIT_ON_SAMPLE.key: FIT_ON_SAMPLE.format(False),
     }
     if contender.base_learner:
-        own[controls.LEARNER.key] = contender.learner
+        own[model_settings.LEARNER.key] = contender.learner
     return link.example | link.choices | own

@@ -11,7 +11,7 @@ from uuid import UUID
 
 import pandas as pd
 
-from overlapcore.dashboard.core import cache
+from overlapcore.dashboard.core.state import cache
 from overlapcore.errors import InputError
 
 HOURS_KEPT = 12

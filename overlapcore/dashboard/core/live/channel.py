@@ -25,10 +25,10 @@ from cachetools import LRUCache
 from starlette.concurrency import run_in_threadpool
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from overlapcore.dashboard.core.link import Link, visitor_link
 from overlapcore.dashboard.core.markdown import for_page
-from overlapcore.dashboard.core.settings import Number
-from overlapcore.dashboard.core.visitor import acting_for, visitor_id
+from overlapcore.dashboard.core.state.link import Link, visitor_link
+from overlapcore.dashboard.core.state.settings import Number
+from overlapcore.dashboard.core.state.visitor import acting_for, visitor_id
 from overlapcore.errors import InputError
 
 ROUTE = "live-plot"

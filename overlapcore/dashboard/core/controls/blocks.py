@@ -5,9 +5,9 @@ from itertools import chain
 
 import streamlit as st
 
-from overlapcore.dashboard.core.live import Scene, plot
+from overlapcore.dashboard.core.live.plot import Scene, plot
 from overlapcore.dashboard.core.markdown import for_page, md
-from overlapcore.dashboard.core.option_controls import control_of
+from overlapcore.dashboard.core.state.option_controls import control_of
 from overlapcore.notices import worded
 from overlapcore.reports.blocks import Form, Picture, Section, Table, Terms, Text, shown
 

@@ -14,15 +14,15 @@ from pathlib import Path
 
 import streamlit as st
 
-from overlapcore.dashboard.core import own_data
-from overlapcore.dashboard.core.channel import component
-from overlapcore.dashboard.core.lesson_file import Lesson, Value, check_size, read_lesson
-from overlapcore.dashboard.core.link import visitor_link
+from overlapcore.dashboard.core.lessons.lesson_file import Lesson, Value, check_size, read_lesson
+from overlapcore.dashboard.core.live.channel import component
 from overlapcore.dashboard.core.markdown import md, with_bold
-from overlapcore.dashboard.core.own_data import CARRIED, UPLOADED
-from overlapcore.dashboard.core.selected_data import DATA, TABLE
-from overlapcore.dashboard.core.store import HOURS_KEPT, STORE, memory_of
-from overlapcore.dashboard.core.visitor import visitor_id
+from overlapcore.dashboard.core.state import own_data
+from overlapcore.dashboard.core.state.link import visitor_link
+from overlapcore.dashboard.core.state.own_data import CARRIED, UPLOADED
+from overlapcore.dashboard.core.state.selected_data import DATA, TABLE
+from overlapcore.dashboard.core.state.store import HOURS_KEPT, STORE, memory_of
+from overlapcore.dashboard.core.state.visitor import visitor_id
 from overlapcore.errors import InputError
 from overlapcore.paths import LESSONS_VARIABLE
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import streamlit as st
 
-from overlapcore.dashboard.core import lessons, own_data, selected_data
-from overlapcore.dashboard.core.lesson_file import (
+from overlapcore.dashboard.core.lessons import library
+from overlapcore.dashboard.core.lessons.lesson_file import (
     LONGEST,
     RESERVED,
     CarriedPainting,
@@ -18,10 +18,11 @@ from overlapcore.dashboard.core.lesson_file import (
     make_lesson,
     write_lesson,
 )
-from overlapcore.dashboard.core.link import visitor_link
 from overlapcore.dashboard.core.markdown import for_page, md
-from overlapcore.dashboard.core.own_data import PAINTED, UPLOADED
-from overlapcore.dashboard.core.selected_data import DATA
+from overlapcore.dashboard.core.state import own_data, selected_data
+from overlapcore.dashboard.core.state.link import visitor_link
+from overlapcore.dashboard.core.state.own_data import PAINTED, UPLOADED
+from overlapcore.dashboard.core.state.selected_data import DATA
 from overlapcore.data.generators import GENERATORS
 from overlapcore.errors import InputError
 from overlapcore.io.catalogue import CATALOGUE
@@ -63,7 +64,7 @@ def form(page: str) -> None:
             refusal.error(f"The lesson cannot be saved. {for_page(error)}")
         else:
             words = re.findall(r"\w+", lesson.question.lower())
-            lessons.ask_browser(name=f"{'-'.join(words)[:60] or 'lesson'}.toml", text=text)
+            library.ask_browser(name=f"{'-'.join(words)[:60] or 'lesson'}.toml", text=text)
 
 
 def _box(field: str) -> dict[str, Any]:

@@ -18,9 +18,9 @@ from numpy.typing import ArrayLike
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from overlapcore.dashboard.core.jobs import JOBS
-from overlapcore.dashboard.core.store import STORE, memory_of
-from overlapcore.dashboard.core.visitor import visitor_id
+from overlapcore.dashboard.core.state.jobs import JOBS
+from overlapcore.dashboard.core.state.store import STORE, memory_of
+from overlapcore.dashboard.core.state.visitor import visitor_id
 from overlapcore.data.dataset import Dataset, rarest_class
 from overlapcore.data.generators import CLASS_NAMES, FEATURES
 from overlapcore.data.generators import PAINTED as PAINTED_SOURCE

@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from overlapcore.dashboard.core.link import DATA_BOUND, visitor_link
-from overlapcore.dashboard.core.option_controls import LABELS
-from overlapcore.dashboard.core.settings import Choice, Choices, Number, NumberList, Switch
+from overlapcore.dashboard.core.state.link import DATA_BOUND, visitor_link
+from overlapcore.dashboard.core.state.option_controls import LABELS
+from overlapcore.dashboard.core.state.settings import Choice, Choices, Number, NumberList, Switch
 from overlapcore.data.dataset import Dataset
 from overlapcore.experiments.learners import LEARNERS
 from overlapcore.experiments.methods import METHODS

@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from overlapcore.dashboard.core.visitor import session
+from overlapcore.dashboard.core.state.visitor import session
 
 VERSION = "1"
 DATA_BOUND = "data."

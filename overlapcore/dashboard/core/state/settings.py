@@ -10,8 +10,8 @@ from uuid import uuid4
 
 import streamlit as st
 
-from overlapcore.dashboard.core.link import DATA_BOUND, visitor_link
 from overlapcore.dashboard.core.markdown import md
+from overlapcore.dashboard.core.state.link import DATA_BOUND, visitor_link
 from overlapcore.text import unused_name
 
 T = TypeVar("T")

@@ -4,8 +4,8 @@ from typing import Any
 
 import streamlit as st
 
-from overlapcore.dashboard.core.link import DATA_BOUND
-from overlapcore.dashboard.core.settings import Switch
+from overlapcore.dashboard.core.state.link import DATA_BOUND
+from overlapcore.dashboard.core.state.settings import Switch
 from overlapcore.reports import html_report
 
 

@@ -8,9 +8,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from overlapcore.arrays import Floats, Labels
-from overlapcore.dashboard.core import selected_data
-from overlapcore.dashboard.core.cache import cached
-from overlapcore.dashboard.core.holdout import Standardiser
+from overlapcore.dashboard.core.fits.holdout import Standardiser
+from overlapcore.dashboard.core.state import selected_data
+from overlapcore.dashboard.core.state.cache import cached
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.preprocess import Encoded, Preprocessor
 from overlapcore.diagnosis.coverage import Coverage, CoverageFolds, coverage_folds

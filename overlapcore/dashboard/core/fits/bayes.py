@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from overlapcore.arrays import Floats
-from overlapcore.dashboard.core.cache import cached
+from overlapcore.dashboard.core.state.cache import cached
 from overlapcore.data.generators import joint_density_on_grid
 from overlapcore.data.source import Source
 from overlapcore.plotting.outlines import Grid, lead

@@ -14,7 +14,7 @@ from typing import Any
 
 from cachetools import Cache, TTLCache
 
-from overlapcore.dashboard.core.store import HOURS_KEPT
+from overlapcore.dashboard.core.state.store import HOURS_KEPT
 from overlapcore.errors import OUT_OF_MEMORY, InputError
 from overlapcore.experiments.executors import LocalWorkers
 

@@ -1,6 +1,6 @@
 """The control that stands for each option of a notice. The controls take their labels from here."""
 
-from overlapcore.dashboard.core.link import DATA_BOUND, visitor_link
+from overlapcore.dashboard.core.state.link import DATA_BOUND, visitor_link
 
 DRAFT_KEY = f"{DATA_BOUND}draft"
 """The link's key for the upload that is being checked, so that each tab has its own."""

@@ -13,12 +13,12 @@ import streamlit as st
 from plotly.io.json import to_json_plotly
 from sklearn import config_context
 
-from overlapcore.dashboard.core import selected_data
-from overlapcore.dashboard.core.channel import Handler, component, visitor_channel
-from overlapcore.dashboard.core.link import visitor_link
-from overlapcore.dashboard.core.option_controls import control_of
-from overlapcore.dashboard.core.settings import Number
-from overlapcore.dashboard.core.visitor import acting_for
+from overlapcore.dashboard.core.live.channel import Handler, component, visitor_channel
+from overlapcore.dashboard.core.state import selected_data
+from overlapcore.dashboard.core.state.link import visitor_link
+from overlapcore.dashboard.core.state.option_controls import control_of
+from overlapcore.dashboard.core.state.settings import Number
+from overlapcore.dashboard.core.state.visitor import acting_for
 from overlapcore.errors import InputError
 from overlapcore.notices import worded
 from overlapcore.plotting.readout import Readout

@@ -1,0 +1,1 @@
+"""Controls and other parts that several pages draw."""

@@ -1,0 +1,1 @@
+"""Fits and pictures that several pages share."""

@@ -1,0 +1,1 @@
+"""Lesson files, the form that makes one, and saved web pages."""

@@ -1,0 +1,1 @@
+"""The live plot: its scenes, its socket and its scripts."""

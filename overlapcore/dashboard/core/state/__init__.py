@@ -1,0 +1,1 @@
+"""Settings, the link, the visitor's tables and jobs."""

@@ -18,7 +18,6 @@ from overlapcore.models.svdd import SVDD, held_out_coverage, suggest_width
 from overlapcore.models.width import (
     AUTO,
     FOLDS,
-    NARROWEST_IF_LARGE,
     SEARCHED_ROWS,
     Splits,
     WidthSearch,
@@ -164,7 +163,7 @@ def width_notes(searches: dict[str, WidthSearch], sizes: pd.Series) -> list[str]
             name for name, search in searches.items() if not search.widths
         ],
         f"For {{}}, the width is chosen on a sample of {SEARCHED_ROWS:,} rows a class, "
-        f"and is at least {NARROWEST_IF_LARGE:g}.": [
+        "and errs wide.": [
             name
             for name, search in searches.items()
             if search.widths and sizes[name] > SEARCHED_ROWS

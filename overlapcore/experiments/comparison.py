@@ -55,7 +55,7 @@ def compare(
         - a scikit-learn classifier, or a scikit-learn or imbalanced-learn pipeline;
         - a built-in method's key, such as ``"separating"``. It wraps a linear SVM;
         - a built-in learner's key, such as ``"logistic"``, for that learner alone;
-        - a pair of a method's key and a learner, such as ``("smote", "nb")`` or
+        - a pair of a method's key or a sampler, and a learner, such as ``(SMOTE(), "nb")`` or
           ``("separating", LogisticRegression())``.
     X : array-like of shape (n_samples, n_features), or Dataset
     y : array-like of shape (n_samples,), optional
@@ -207,10 +207,14 @@ def _contender(method: Any) -> Contender:
 def _with_baselines(contenders: list[Contender], add: bool) -> list[Contender]:
     """A method with no plain form is tested against the first plain one, or else the first."""
     first = next((each for each in contenders if each.key == "plain"), contenders[0])
-    only_plain = all(each.key in (None, "plain") for each in contenders)
+
+    def stands_alone(each: Contender) -> bool:
+        return each.key is None and each.base_learner is None
+
+    only_plain = all(each.key == "plain" or stands_alone(each) for each in contenders)
     return [
         replace(each, baseline=first)
-        if each != first and (each.key is None or only_plain)
+        if each != first and (stands_alone(each) or only_plain)
         else each
         for each in with_baselines(contenders, add=add)
     ]

@@ -63,7 +63,7 @@ class Contender:
     label : str
         Its name in the ranking and in figures.
     key : str or None
-        Its key in `METHODS`; None for a user's estimator.
+        Its key in `METHODS`; None for a user's estimator or sampler.
     parts : Portable
         Its `Method` and `Learner`. Read them through `definition` and `base_learner`.
     preprocess : bool
@@ -81,9 +81,10 @@ class Contender:
     baseline: "Contender | None" = field(default=None, compare=False, repr=False)
 
     @classmethod
-    def of(cls, key: str, learner: Any = OWN_LEARNER) -> Self:
-        """A built-in method, with a key of `LEARNERS` or any classifier as its learner."""
-        method = look_up(METHODS, key, "method")
+    def of(cls, key: Any, learner: Any = OWN_LEARNER) -> Self:
+        """A key of `METHODS` or any sampler, with a key of `LEARNERS` or any classifier."""
+        built_in = isinstance(key, str)
+        method = look_up(METHODS, key, "method") if built_in else _sampling(key)
         if not method.takes_learner:
             if not (isinstance(learner, str) and learner == OWN_LEARNER):
                 raise InputError(f"{method.label} has its own learner, and takes no other.")
@@ -93,7 +94,8 @@ class Contender:
         else:
             name = _class_name(learner)
             base = Learner(name, _Cloner(_checked_copy(learner)))
-        return cls(key, name, f"{method.label} · {base.label}", key, Portable((method, base)))
+        label, parts = f"{method.label} · {base.label}", Portable[Any]((method, base))
+        return cls(key if built_in else method.label, name, label, key if built_in else None, parts)
 
     @classmethod
     def of_estimator(cls, estimator: Any) -> Self:
@@ -109,6 +111,10 @@ class Contender:
     @property
     def base_learner(self) -> Learner | None:
         return self.parts.value[1]
+
+    @property
+    def runs_users_code(self) -> bool:
+        return self.key is None or isinstance(getattr(self.base_learner, "factory", None), _Cloner)
 
     @property
     def has_rbf_svm(self) -> bool:
@@ -172,6 +178,15 @@ def _plain_form(contender: Contender) -> Contender | None:
 def _same_model(one: Contender, other: Contender) -> bool:
     first, second = ((each.key, each.base_learner, each.preprocess) for each in (one, other))
     return first == second
+
+
+def _sampling(sampler: Any) -> Method:
+    if isinstance(sampler, type) or not hasattr(sampler, "fit_resample"):
+        raise InputError(
+            f"A pair starts with a method's key or a sampler such as SMOTE(), not {sampler!r}."
+        )
+    template = clone(sampler)
+    return Method(type(sampler).__name__, Family.OWN, "", lambda made: made.resampled(template))
 
 
 def _checked_copy(estimator: Any) -> Any:

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Any
 
-from imblearn.pipeline import Pipeline
 from sklearn.model_selection import GridSearchCV, TunedThresholdClassifierCV
 from sklearn.multiclass import OneVsRestClassifier
 
@@ -13,6 +12,7 @@ from overlapcore.experiments.learners import Learner
 from overlapcore.experiments.metrics import METRICS, Metric, scorer
 from overlapcore.experiments.settings import Settings
 from overlapcore.models.reference import ReferenceClassifier
+from overlapcore.models.resampled import Resampled
 from overlapcore.models.rows import Rows
 from overlapcore.models.sce_svm import HardVotesSoftScores
 from overlapcore.models.schemes.base import PlainClassifier
@@ -43,7 +43,7 @@ class EstimatorFactory:
     Attributes
     ----------
     data : Dataset
-        The whole table, so that all folds agree on the classes and on whether to use a `StandIn`.
+        The whole table, so that all folds agree on the classes.
     training : Rows
         The fold's training rows, as the estimator will be given them.
     tune_metric : Metric
@@ -60,7 +60,7 @@ class EstimatorFactory:
     def base(self, *, weighted: bool = False) -> Any:
         """The learner that the method wraps."""
         assert self.learner is not None
-        learner = self.learner.build(len(self.data.y), weighted=weighted, seed=self.seed)
+        learner = self.learner.build(weighted=weighted, seed=self.seed)
         for name in self.learner.takes:
             learner.set_params(**{name: getattr(self.settings, name)})
         return OneVsRestClassifier(learner) if self.settings.one_against_all else learner
@@ -92,8 +92,8 @@ class EstimatorFactory:
             return HardVotesSoftScores(model)
         return model.set_params(voting=settings.voting)
 
-    def resampled(self, sampler: Any) -> Pipeline:
-        return Pipeline([("sampler", sampler), ("learner", self.base())])
+    def resampled(self, sampler: Any) -> Resampled:
+        return Resampled(sampler, self.base())
 
     def tuned_threshold(self) -> TunedThresholdClassifierCV:
         """Ranking metrics do not depend on the threshold, so macro-F1 is tuned in their place."""

@@ -1,14 +1,16 @@
 """`fit_and_score`: one method, fitted on a split's training rows and scored on its test rows."""
 
+import re
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from time import thread_time
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from sklearn import config_context
 from sklearn.exceptions import ConvergenceWarning
@@ -25,13 +27,14 @@ from overlapcore.experiments.settings import Settings
 from overlapcore.models.calibrated import (
     CalibratedThresholdClassifier,
     calibrates_itself,
-    has_scores,
     takes_kernel,
 )
+from overlapcore.models.decision import has_scores
 from overlapcore.models.detector import Region, regions_of
 from overlapcore.models.kernel import thread_pools
 from overlapcore.models.rows import Rows, as_input, fit_on
-from overlapcore.models.schemes.learner import detect
+from overlapcore.models.schemes.base import Scheme
+from overlapcore.models.schemes.learner import detect, needs_codes
 from overlapcore.notices import Notice, Private
 
 APPROXIMATE_SVDD = "The SVDDs are approximate, since a class is large. They can be forced exact."
@@ -85,6 +88,21 @@ class Split:
             raise PreprocessingError("Preprocessing failed. ", describe_error(error)) from error
         return Rows(X, train.y, train.groups, shared=True), Rows(X_test, shared=True)
 
+    def relabelled(self, labels: Sequence[Any]) -> "Split":
+        """The same rows, with these labels in place of the data's classes."""
+        data, new = self.data, dict(zip(self.data.classes, labels, strict=True))
+        if all(type(old) is type(label) and old == label for old, label in new.items()):
+            return self
+        if tuple(labels) not in self._relabelled:
+            data = replace(data, y=data.y.map(new), positive=new[data.positive])
+            y_test = None if self.y_test is None else pd.Series(self.y_test).map(new).to_numpy()
+            self._relabelled[tuple(labels)] = replace(self, data=data, y_test=y_test)
+        return self._relabelled[tuple(labels)]
+
+    @cached_property
+    def _relabelled(self) -> dict[tuple[Any, ...], "Split"]:
+        return {}
+
     @cached_property
     def truth(self) -> NDArray[np.int32]:
         return label_codes(self.y_test, self.data)
@@ -99,13 +117,15 @@ class Fit:
     predicted : ndarray of int
         Positions in the data's classes. A cost or a budget replaces the method's own choice.
     score : ndarray or None
-        The positive class's margin or probability, if the estimator has either.
+        The positive class's margin or log odds, if the estimator has either.
     probability : ndarray or None
         The positive class's, if the run or the method itself calibrates on the training rows.
     values : mapping
         Each metric's value, by its key.
     seconds : float
         The processor time that the fit would take alone, with nothing shared.
+    warnings : tuple of (category, message)
+        Those that the user's own estimator gave.
     model : estimator or None
         The fitted estimator. Workers do not send it back.
     regions, covered : ndarray or None
@@ -119,6 +139,7 @@ class Fit:
     values: Mapping[str, float] = field(default_factory=dict)
     seconds: float = np.nan
     notes: tuple[str, ...] = ()
+    warnings: tuple[tuple[type[Warning], str], ...] = ()
     model: Any = None
     regions: NDArray[np.int8] = field(default_factory=lambda: np.empty(0, np.int8))
     covered: Mask = field(default_factory=lambda: np.empty(0, bool))
@@ -144,11 +165,26 @@ def fit_and_score(
     try:
         with _one_thread(), warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", ConvergenceWarning)
-            fit = _fit_and_score(contender, split, settings, metrics, calibrate)
+            labels = _labels_for(contender, split.data.classes)
+            own = split.relabelled(labels)
+            fit = _fit_and_score(contender, own, settings, metrics, calibrate)
     except Exception as error:  # Whatever it is, it must not stop the other methods.
         return Fit(Notice(describe_error(error), _hint(contender, error)))
     unconverged = (str(each.message) for each in caught if each.category is ConvergenceWarning)
-    return replace(fit, notes=tuple(dict.fromkeys([*fit.notes, *unconverged])))
+    given = [(each.category, str(each.message)) for each in caught if contender.runs_users_code]
+    return replace(
+        fit,
+        predicted=np.argsort(labels, kind="stable").astype(np.int32)[fit.predicted],
+        notes=tuple(dict.fromkeys([*fit.notes, *unconverged])),
+        warnings=tuple(dict.fromkeys(given)),
+    )
+
+
+def ranker(model: Any) -> Any:
+    """What ranks the rows: the method or, for a scheme, the calibration that gives it one scale."""
+    if not isinstance(model, CalibratedThresholdClassifier) or isinstance(model.estimator_, Scheme):
+        return model
+    return model.estimator_
 
 
 def locate(split: Split, settings: Settings) -> Fit:
@@ -163,6 +199,26 @@ def locate(split: Split, settings: Settings) -> Fit:
     covered = (inside & (np.asarray(split.y_test).reshape(-1, 1) == detector.classes_)).any(axis=1)
     notes = (APPROXIMATE_SVDD,) if detector.approximate_ else ()
     return Fit(notes=notes, regions=regions_of(inside).astype(np.int8), covered=covered)
+
+
+def _labels_for(contender: Contender, classes: Sequence[Any]) -> Sequence[Any]:
+    """The classes as a user's estimator expects them: a file's 0 and 1 are numbers, not text.
+
+    They stay text if its parameters name one as text, as in ``pos_label="1"``.
+    """
+    if not contender.runs_users_code:
+        return classes
+    learner = contender.base_learner
+    estimator = learner.factory() if learner else contender.definition.build(cast(Any, None))
+    if needs_codes(estimator) and not contender.definition.shares_fits:  # Schemes see to it.
+        return range(len(classes))
+    parameters = repr(estimator.get_params())
+    if not all(isinstance(each, str) and repr(each) not in parameters for each in classes):
+        return classes
+    if set(classes) == {"False", "True"}:
+        return [False, True]
+    whole = all(re.fullmatch(r"0|-?[1-9][0-9]{0,14}", each) for each in classes)
+    return [int(each) for each in classes] if whole else classes
 
 
 @contextmanager
@@ -199,17 +255,16 @@ def _fit_and_score(
     fit_on(model, train)
     seconds = thread_time() + train.seconds_saved - start
 
-    def for_positive(estimator: Any) -> Floats:
-        return positive_score(estimator, as_input(estimator, test), data.positive)
-
     method = model.estimator_ if calibrate else model
     score = probability = None
     if has_scores(method) and any(each.ranks for each in metrics.values()):
-        score = for_positive(method)
+        scorer = ranker(model)
+        score = positive_score(scorer, as_input(scorer, test), data.positive)
         if np.isnan(score).any():
             raise InputError("Its scores are not numbers. Do any features vary?")
     if calibrate or calibrates_itself(model):
-        probability = for_positive(model)
+        is_positive = model.classes_ == data.positive
+        probability = model.predict_proba(as_input(model, test))[:, is_positive].sum(axis=1)
     decider = model if settings.sets_threshold else method
     predicted = label_codes(decider.predict(as_input(decider, test)), data)
     values = {}
@@ -217,7 +272,9 @@ def _fit_and_score(
         classes = len(data.classes), data.classes.index(data.positive)
         outcome = Outcome(split.truth, predicted, *classes, score, probability, settings.cost)
         values = {key: metric.value(outcome) for key, metric in metrics.items()}
-    return Fit(None, predicted, score, probability, values, seconds, _fit_notes(method), model)
+    return Fit(
+        None, predicted, score, probability, values, seconds, _fit_notes(method), model=model
+    )
 
 
 def _fit_notes(model: Any) -> tuple[str, ...]:
@@ -258,6 +315,6 @@ def _hint(contender: Contender, error: Exception) -> str:
         return ""
     if isinstance(error, PreprocessingError):
         return " To skip it, pass preprocess=False."
-    if isinstance(error, InputError):
+    if isinstance(error, InputError) or not re.search("column|dataframe", str(error), re.I):
         return ""
     return " (It was given preprocessed numbers. To give it X as it is, pass preprocess=False.)"

@@ -7,24 +7,14 @@ from typing import Any
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
-from sklearn.svm import SVC, LinearSVC
+from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from overlapcore.models.equal_priors import EqualPriorsClassifier
+from overlapcore.models.linear_svm import LinearSVM
 from overlapcore.models.naive_bayes import MixedNB
 from overlapcore.models.rules.c45 import C45Classifier
 from overlapcore.models.rules.ripper import RipperClassifier
-
-LARGE_TABLE = 10_000
-"""Above this many rows a faster learner is used instead, because libsvm's time grows with rows²."""
-
-
-@dataclass(frozen=True)
-class StandIn:
-    """A faster learner to use on large tables, and the note that tells the user so."""
-
-    factory: Callable[[], Any]
-    note: str
 
 
 @dataclass(frozen=True)
@@ -41,8 +31,6 @@ class Learner:
         Rough seconds for one fit and prediction on 1,000 rows of 20 features.
     growth : float, default=1.0
         The power of the row count by which that time grows.
-    stand_in : StandIn, optional
-        A faster classifier to use above 10,000 rows.
     takes : tuple of str, default=()
         Which of a comparison's settings `C` and `gamma` it takes as parameters.
 
@@ -62,16 +50,13 @@ class Learner:
     factory: Callable[[], Any]
     cost: float = 0.05
     growth: float = 1.0
-    stand_in: StandIn | None = None
     takes: tuple[str, ...] = ()
 
-    def build(self, rows: int = 0, *, weighted: bool = False, seed: int = 0) -> Any:
+    def build(self, *, weighted: bool = False, seed: int = 0) -> Any:
         """Make a new, unfitted classifier.
 
         Parameters
         ----------
-        rows : int, default=0
-            The table's row count, which decides whether `stand_in` is used.
         weighted : bool, default=False
             Give every class the same total weight: by ``class_weight`` if the classifier has it,
             and otherwise by rescaling its probabilities.
@@ -82,8 +67,7 @@ class Learner:
         -------
         classifier
         """
-        stand_in = self.stand_in_for(rows)
-        estimator = (stand_in or self).factory()
+        estimator = self.factory()
         parameters = estimator.get_params()
         if "random_state" in parameters and parameters["random_state"] is None:
             estimator.set_params(random_state=seed)
@@ -93,38 +77,13 @@ class Learner:
             return estimator.set_params(class_weight="balanced")
         return EqualPriorsClassifier(estimator)
 
-    def stand_in_for(self, rows: int) -> StandIn | None:
-        """Get the faster classifier that `build` uses for a table of this size.
-
-        Parameters
-        ----------
-        rows : int
-
-        Returns
-        -------
-        StandIn or None
-            Show its `note` with the results.
-        """
-        return self.stand_in if rows > LARGE_TABLE else None
-
 
 LEARNERS = {
     "c45": Learner("C4.5", C45Classifier, cost=0.04, growth=1.2),
     "ripper": Learner("RIPPER", RipperClassifier, cost=0.04, growth=1.3),
     "nb": Learner("Naive Bayes", MixedNB, cost=0.002),
     "knn": Learner("5-NN", lambda: KNeighborsClassifier(5), cost=0.004, growth=1.7),
-    "svm": Learner(
-        "Linear SVM",
-        lambda: SVC(kernel="linear"),
-        cost=0.05,
-        growth=2.0,
-        takes=("C",),
-        stand_in=StandIn(
-            lambda: LinearSVC(dual=False),
-            f"Above {LARGE_TABLE:,} rows the linear SVM is LinearSVC (squared hinge loss, "
-            "penalised intercept), not the exact C-SVM.",
-        ),
-    ),
+    "svm": Learner("Linear SVM", LinearSVM, cost=0.05, takes=("C",)),
     "rbf-svm": Learner("RBF SVM", SVC, cost=0.03, growth=2.0, takes=("C", "gamma")),
     "logistic": Learner("Logistic regression", lambda: LogisticRegression(max_iter=1000), 0.005),
     "random-forest": Learner("Random forest", RandomForestClassifier, cost=0.25, growth=1.15),

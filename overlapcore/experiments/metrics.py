@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.metrics import make_scorer
 
 from overlapcore.arrays import Floats
-from overlapcore.models.decision import calibrate, log_odds, threshold_for_cost
+from overlapcore.models.decision import calibrate, class_scores, threshold_for_cost
 
 
 @dataclass(frozen=True, eq=False)
@@ -264,17 +264,9 @@ def _score_calibrated(
 ) -> float:
     """The winner of a search is calibrated afterwards, so each candidate is judged calibrated."""
     score, truth = positive_score(model, X, positive), (np.asarray(y) == positive).astype(np.intp)
-    margin = score if hasattr(model, "decision_function") else log_odds(score)
-    probability = calibrate(margin, truth)(margin)
+    probability = calibrate(score, truth)(score)
     flagged = (probability > threshold_for_cost(cost or 1)).astype(np.intp)
     return metric.sign * metric.compute(Outcome(truth, flagged, 2, 1, score, probability, cost))
-
-
-def class_scores(model: Any, X: Any) -> Floats:
-    """A fitted classifier's margin, or else its probability, for each of its classes."""
-    method = getattr(model, "decision_function", None) or model.predict_proba
-    scores = np.asarray(method(X))
-    return scores if scores.ndim == 2 else np.column_stack([-scores, scores])
 
 
 def positive_score(model: Any, X: Any, positive: Any) -> Floats:

@@ -9,7 +9,7 @@ from overlapcore.errors import InputError
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.levels import Level
 from overlapcore.experiments.results import Results
-from overlapcore.models.decision import calibrate_by_fold, log_odds
+from overlapcore.models.decision import calibrate_by_fold
 
 ON_TRAINING_ROWS = "each fold's training rows"
 ON_OTHER_FOLDS = "the other folds' test rows"
@@ -25,7 +25,7 @@ class OutOfFold:
     truth : ndarray of bool
         Whether the row is positive.
     score : ndarray
-        The method's own score, or 0 and 1 if it gives only classes.
+        The method's margin or log odds, or 0 and 1 if it gives only classes.
     probability : ndarray
         The calibrated probability that the row is positive.
     flagged : ndarray of bool
@@ -63,14 +63,8 @@ def out_of_fold(results: Results, contender: Contender, level: Level) -> OutOfFo
         repeat, number = np.repeat([(f.repeat, f.number) for f, _ in fits], sizes, axis=0).T
         probability = np.empty(len(truth))
         for own in repeat == np.unique(repeat)[:, None]:
-            probability[own] = cross_calibrated(score[own], truth[own], number[own])
+            probability[own] = calibrate_by_fold(score[own], truth[own], number[own])
         calibrated_on = ON_OTHER_FOLDS if len(np.unique(number)) > 1 else ON_SAME_ROWS
     # In an unfinished run the last repeat counts in part.
     repeats = max(1.0, len(fits) / level.folds)
     return OutOfFold(truth, score, probability, flagged, repeats, calibrated_on)
-
-
-def cross_calibrated(score: Floats, truth: Mask, fold_of: np.ndarray) -> Floats:
-    """Each fold's scores as probabilities, by a calibration fitted on the other folds."""
-    margin = log_odds(score) if score.min() >= 0 and score.max() <= 1 else score
-    return calibrate_by_fold(margin, truth, fold_of)

@@ -171,8 +171,6 @@ def prepare(
         )
     # Raises now if ν or the width is given for a class that is not in the data.
     unfitted_svdds(settings.detector.build(data.classes), np.array(data.classes))
-    learners = filter(None, (each.base_learner for each in contenders))
-    notes += [found.note for each in learners if (found := each.stand_in_for(len(data.y)))]
     if any(each.preprocess for each in contenders) or isinstance(data.X, pd.DataFrame):
         notes += _table_notes(data)
     return settings, data, notes

@@ -9,14 +9,14 @@ import pandas as pd
 from overlapcore.arrays import Floats, Labels
 from overlapcore.data.dataset import Dataset
 from overlapcore.errors import InputError
-from overlapcore.experiments.fitting import Split, fit_and_score, locate
+from overlapcore.experiments.fitting import Split, fit_and_score, locate, ranker
 from overlapcore.experiments.methods import METHODS, Family
-from overlapcore.experiments.metrics import METRICS, class_scores
+from overlapcore.experiments.metrics import METRICS, Outcome
 from overlapcore.experiments.plan import prepare
 from overlapcore.experiments.spec import ExperimentSpec
 from overlapcore.io.matching import NewRows
 from overlapcore.io.table import append_columns
-from overlapcore.models.decision import threshold_for_cost
+from overlapcore.models.decision import class_scores, threshold_for_cost
 from overlapcore.models.detector import REGION_NAMES
 from overlapcore.models.rows import as_input
 from overlapcore.notices import Notice
@@ -24,20 +24,20 @@ from overlapcore.text import counted
 
 DEFAULT_METHOD = "reference"
 PREDICTING_METHODS = tuple(key for key, each in METHODS.items() if each.family != Family.ABLATION)
-ADDED_COLUMNS = ("prediction", "score", "region", "probability")
 _SEARCHES = ("reference", "tuned-threshold", "separating-tuned")
 
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
-    """`rows` is the new file as read, then the `ADDED_COLUMNS`. `notes` say what those mean."""
+    """`rows` is the new file as read, then `added` columns. `notes` say what those mean."""
 
     rows: pd.DataFrame
+    added: int
     notes: tuple[str, ...]
 
     @property
     def predicted(self) -> pd.Series:
-        return self.rows.iloc[:, -len(ADDED_COLUMNS)]
+        return self.rows.iloc[:, -self.added]
 
 
 def predict(
@@ -66,31 +66,58 @@ def predict(
     rows, classes = split.preprocessed[1], np.array(data.classes, dtype=object)
     of_positive = len(classes) == 2 or spec.sets_threshold
     whose = repr(data.positive) if of_positive else "the predicted class"
-    notes = [f"The score is the method's own output for {whose}: it only ranks the rows."]
+    predicted, probabilities = classes[fit.predicted], np.full((len(new.X), len(classes)), np.nan)
     if calibrated.error:
-        method, probabilities = fit.model, np.full((len(new.X), len(classes)), np.nan)
-        notes.insert(0, Notice("The probability is left empty. ", calibrated.error))
+        notes = [_describe_flagged(data.positive, predicted) + "."]
+        notes.append(Notice("The probability is left empty. ", calibrated.error))
     else:
-        method, probabilities = fit.model.estimator_, fit.model.predict_proba(rows)
-        notes.insert(0, f"The probability is that of {whose}, calibrated on held-out rows.")
-    predicted = classes[fit.predicted]
-    if spec.sets_threshold:
-        predicted = fit.model.set_threshold(rows).predict(rows)
-        chance = probabilities[:, data.classes.index(data.positive)]
-        notes.append(_describe_rule(spec, data.positive, predicted, chance, budget_out_of))
-    elif not calibrated.error:
-        notes.append(
-            "The method predicts by its own rule, so a row may get a class whose probability is "
-            "under 0.5. To decide by probability, give a cost or a budget."
-        )
+        probabilities, held_out = fit.model.predict_proba(rows), fit.model.held_out_
+        if spec.sets_threshold:
+            predicted = fit.model.set_threshold(rows).predict(rows)
+            chance = probabilities[:, data.classes.index(data.positive)]
+            notes = [_describe_rule(spec, data.positive, predicted, chance, budget_out_of)]
+            answers = fit.model.held_out_["predicted"]
+        else:
+            notes = [
+                f"{_describe_flagged(data.positive, predicted)}, by the method's own rule. To "
+                "decide by probability, give a cost or a budget."
+            ]
+            answers = held_out["own"]
+        notes.append(_describe_expected(data.positive, held_out["true"], answers))
+        notes.append(f"The probability is that of {whose}, calibrated on held-out rows.")
+    notes.append(f"The score is a margin or log odds for {whose}: it only ranks the rows.")
     notes += [*fit.notes, *about_data, *located.notes]
 
     shown = np.full(len(new.X), data.positive, dtype=object) if of_positive else predicted
-    cells = np.arange(len(new.X)), pd.Index(classes).get_indexer(shown)
-    scores = class_scores(method, as_input(method, rows))
-    columns = predicted, scores[cells], REGION_NAMES[located.regions], probabilities[cells]
-    added = pd.DataFrame(dict(zip(ADDED_COLUMNS, columns, strict=True)))
-    return Predictions(append_columns(new.original, added), tuple(dict.fromkeys(notes)))
+    cells, scorer = (np.arange(len(new.X)), pd.Index(classes).get_indexer(shown)), ranker(fit.model)
+    added = {
+        "prediction": predicted,
+        "score": class_scores(scorer, as_input(scorer, rows))[cells],
+        "region": REGION_NAMES[located.regions],
+        "probability": probabilities[cells],
+    }
+    if len(classes) > 2:
+        added |= {
+            f"probability of {name}": p for name, p in zip(classes, probabilities.T, strict=True)
+        }
+    table = append_columns(new.original, pd.DataFrame(added))
+    return Predictions(table, len(added), tuple(dict.fromkeys(notes)))
+
+
+def _describe_flagged(positive: Any, predicted: Labels) -> str:
+    flagged = (predicted == positive).sum()
+    return f"{positive!r} is predicted for {flagged:,} of {counted(len(predicted), 'row')}"
+
+
+def _describe_expected(positive: Any, truth: pd.Series, answers: pd.Series) -> str:
+    outcome = Outcome.of(truth, answers, positive)
+    recall, precision = (METRICS[key].compute(outcome) for key in ("recall", "precision"))
+    if not (answers == positive).any():
+        return f"Expect to find no {positive!r}: it flagged none of the held-out training rows."
+    return (
+        f"Expect a recall of {recall:.0%} and a precision of {precision:.0%} for {positive!r}, "
+        f"as on {counted(len(truth), 'held-out training row')}."
+    )
 
 
 def describe_fit(spec: ExperimentSpec, training: Dataset) -> str:
@@ -170,7 +197,4 @@ def _describe_rule(
                 "have the same probability and do not all fit. Raise it, or use a method with "
                 "finer scores, such as the reference model."
             )
-    return (
-        f"{positive!r} is predicted for {flagged.sum():,} of "
-        f"{counted(len(flagged), 'row')}: those {' and '.join(which)}.{unspent}"
-    )
+    return f"{_describe_flagged(positive, predicted)}: those {' and '.join(which)}.{unspent}"

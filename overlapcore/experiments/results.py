@@ -21,6 +21,7 @@ from overlapcore.experiments.ranking import rank, ranking_table, verdict
 from overlapcore.experiments.settings import Settings
 from overlapcore.experiments.spec import ExperimentSpec
 from overlapcore.notices import Notice
+from overlapcore.text import listed
 
 _KEYS = ["method", "learner", "ratio", "repeat", "fold"]
 
@@ -138,6 +139,10 @@ class Results(Displayed):
                 "scores of that class are undefined there, and left out of the means. Macro-F1 and "
                 "G-mean cover only the other classes there, which flatters them."
             )
+        for level in self.levels if self.complete else ():
+            if blind := self._never_positive(level):
+                who = f"{listed(blind, 3)} never {'answers' if len(blind) == 1 else 'answer'}"
+                notes.append(f"At {level.label}, {who} “{self.positive}”.")
         if len({(fold.level, fold.rows_key) for fold in folds}) < len(folds):
             notes.append("Repeats cut the same folds again. The intervals count each fold once.")
         return tuple(dict.fromkeys(notes))
@@ -275,6 +280,16 @@ class Results(Displayed):
     @cached_property
     def _codes(self) -> Indices:
         return pd.Index(self.classes).get_indexer(self.y)
+
+    def _never_positive(self, level: Level) -> list[str]:
+        positive = self.classes.index(self.positive)
+        return [
+            each.label
+            for each in self.contenders
+            if all(
+                not f.error and positive not in f.predicted for _, f in self.by_fold(each, level)
+            )
+        ]
 
     def _prediction_columns(self, contender: Contender, fold: Fold, fit: Fit) -> dict:
         regions = self.regions.get(fold)

@@ -1,5 +1,6 @@
 """Runs a comparison on any executor. The numbers do not depend on which."""
 
+import warnings
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future
 from contextlib import closing, suppress
@@ -102,6 +103,8 @@ def run_plan(
         for (fold, contenders), fits in finishing:
             done.update(((fold, each), fit) for each, fit in zip(contenders, fits, strict=True))
             results = so_far()
+    for category, message in dict.fromkeys(each for fit in done.values() for each in fit.warnings):
+        warnings.warn(message, category, stacklevel=3)
     return results
 
 

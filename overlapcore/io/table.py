@@ -23,7 +23,7 @@ _CELLS_AT_ONCE = 200_000
 _REMARKS = r"(?: \((?:added|approximate)\))*"
 _RESULTS = re.compile(
     rf"^(?:region{_REMARKS}\n(?:score .+\n){{2,}}row type|prediction{_REMARKS}\nscore{_REMARKS}\n"
-    rf"region(?:{_REMARKS}\nprobability)?){_REMARKS}$",
+    rf"region(?:{_REMARKS}\nprobability(?:{_REMARKS}\nprobability of .+)*)?){_REMARKS}$",
     re.MULTILINE,
 )
 

@@ -1,10 +1,12 @@
 """Calibrated probabilities for any classifier, and the threshold that a cost or a budget sets."""
 
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from scipy.special import expit
 from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clone
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
@@ -12,23 +14,25 @@ from sklearn.utils import Tags, check_array, column_or_1d, get_tags, indexable
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
-from overlapcore.arrays import Floats, Labels
+from overlapcore.arrays import Floats, Indices, Labels, Mask
 from overlapcore.data.splitting import inner_folds, places_in_class
 from overlapcore.errors import InputError
 from overlapcore.models.decision import (
     Calibration,
-    DecisionRule,
-    by_class,
     calibrate,
+    class_scores,
+    exact_log_odds,
+    has_scores,
     in_columns,
-    log_odds,
     positive_code,
     threshold_for_budget,
     threshold_for_cost,
 )
 from overlapcore.models.rows import Rows, TakesRows, as_input, fit_on
+from overlapcore.models.schemes.base import Scheme
 
 _ROWS_OF_A_CLASS = 1_000
+_ROWS_OF_A_SUB_MODEL = 10
 _ROUNDING = 1e-12
 
 
@@ -36,8 +40,9 @@ class CalibratedThresholdClassifier(TakesRows, MetaEstimatorMixin, ClassifierMix
     """Calibrate a classifier on inner folds, and set its threshold by a cost or a budget.
 
     The classifier is fitted on all rows, and again on each inner fold. The held-out scores give
-    Platt's sigmoid or, for more classes, a softmax. A grid search is not repeated, and a
-    `ReferenceClassifier` keeps its own calibration.
+    Platt's sigmoid or, for more classes, a softmax. Each sub-model of a scheme gets its own, so
+    that all are on one scale. A grid search is not repeated, and a `ReferenceClassifier` keeps its
+    own calibration.
 
     Parameters
     ----------
@@ -62,10 +67,11 @@ class CalibratedThresholdClassifier(TakesRows, MetaEstimatorMixin, ClassifierMix
     positive_ : label
     estimator_ : classifier
         The classifier, fitted on all rows.
-    calibration_ : callable or None
-        From its margins to probabilities. None if it calibrates itself.
-    held_out_probabilities_ : ndarray of shape (n_tested, n_classes)
-        Those of the training rows that the inner folds tested.
+    calibrations_ : dict of callable
+        From margins to probabilities: by a scheme's sub-model, and under "" for all rows.
+    held_out_ : DataFrame
+        The training rows that the inner folds tested: each one's ``true`` class, the classifier's
+        ``own`` prediction, and the class ``predicted`` here. They show what to expect of new rows.
     threshold_ : float or None
         The positive class is predicted where its probability is above this.
     n_features_in_, feature_names_in_
@@ -136,17 +142,15 @@ class CalibratedThresholdClassifier(TakesRows, MetaEstimatorMixin, ClassifierMix
         codes = pd.Index(self.classes_).get_indexer(X.y)
         self._positive = positive_code(self.positive, self.classes_, codes)
         self.positive_ = self.classes_[self._positive]
-        self.calibration_: Calibration | None = None
+        self.calibrations_: dict[str, Calibration] = {}
         if calibrates_itself(self.estimator_):
             known = self.estimator_.oof_probabilities_
-            self.held_out_probabilities_ = known[np.isfinite(known).all(axis=1)]
+            tested = np.flatnonzero(np.isfinite(known).all(axis=1))
+            own = self.classes_[self.estimator_.rule_(known[tested])]
+            self._held_out_logs = np.log(known[tested].clip(min=np.finfo(float).tiny))
         else:
-            margins, tested = self._held_out_margins(X)
-            standard = calibrate(margins, codes[tested])
-            centre, spread = self._margin_scale(self.estimator_, X)
-            slopes = standard.slopes / spread
-            self.calibration_ = Calibration(slopes, standard.intercepts - centre * slopes)
-            self.held_out_probabilities_ = standard(margins)
+            tested, own = self._calibrate(X, codes)
+        self.held_out_ = pd.DataFrame({"true": X.y[tested], "own": own}, index=tested)
         for name in ("n_features_in_", "feature_names_in_"):
             if hasattr(self.estimator_, name):
                 setattr(self, name, getattr(self.estimator_, name))
@@ -164,13 +168,36 @@ class CalibratedThresholdClassifier(TakesRows, MetaEstimatorMixin, ClassifierMix
         -------
         self
         """
-        check_is_fitted(self, "held_out_probabilities_")
-        thresholds = [] if self.cost is None else [threshold_for_cost(self.cost)]
+        check_is_fitted(self, "held_out_")
+        self._least_probability = None if self.cost is None else threshold_for_cost(self.cost)
+        self._least_odds = None
+        thresholds = [self._least_probability] if self._least_probability else []
         if self.budget is not None:
-            probabilities = self.held_out_probabilities_ if X is None else self.predict_proba(X)
-            thresholds.append(threshold_for_budget(probabilities[:, self._positive], self.budget))
+            logs = self._held_out_logs if X is None else self.predict_log_proba(X)
+            odds = exact_log_odds(logs)[:, self._positive]
+            self._least_odds = threshold_for_budget(odds, self.budget)
+            thresholds.append(float(expit(self._least_odds)))
         self.threshold_ = max(thresholds, default=None)
+        self.held_out_ = self.held_out_.assign(predicted=self._decide(self._held_out_logs))
         return self
+
+    def predict_log_proba(self, X: Any) -> Floats:
+        """Compute the logarithms of `predict_proba`, which rank rows even where that gives 1.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+
+        Returns
+        -------
+        logs : ndarray of shape (n_samples, n_classes)
+        """
+        check_is_fitted(self, "held_out_")
+        rows = Rows.of(X)
+        if not self.calibrations_:
+            probabilities = self.estimator_.predict_proba(as_input(self.estimator_, rows))
+            return np.log(probabilities.clip(min=np.finfo(float).tiny))
+        return _calibrated_logs(self.calibrations_, *self._margins(self.estimator_, rows))
 
     def predict_proba(self, X: Any) -> Floats:
         """Estimate calibrated probabilities, for the class shares of the training rows.
@@ -183,10 +210,7 @@ class CalibratedThresholdClassifier(TakesRows, MetaEstimatorMixin, ClassifierMix
         -------
         probabilities : ndarray of shape (n_samples, n_classes)
         """
-        check_is_fitted(self, "threshold_")
-        if self.calibration_ is None:
-            return self.estimator_.predict_proba(as_input(self.estimator_, Rows.of(X)))
-        return self.calibration_(self._margins(self.estimator_, Rows.of(X)))
+        return np.exp(self.predict_log_proba(X))
 
     def predict(self, X: Any) -> Labels:
         """Predict the positive class above the threshold, and otherwise the likeliest other.
@@ -199,36 +223,60 @@ class CalibratedThresholdClassifier(TakesRows, MetaEstimatorMixin, ClassifierMix
         -------
         y : ndarray of shape (n_samples,)
         """
-        probabilities = self.predict_proba(X)
-        rule = DecisionRule(np.ones(len(self.classes_)), self._positive, self.threshold_)
-        return self.classes_[rule(probabilities)]
+        return self._decide(self.predict_log_proba(X))
 
     def _classifier(self) -> Any:
         return LogisticRegression() if self.estimator is None else self.estimator
 
-    def _held_out_margins(self, rows: Rows) -> tuple[Floats, Labels]:
-        """Standardised margins from the inner folds' models, and the rows that they are for."""
+    def _decide(self, logs: Floats) -> Labels:
+        support, flagged = logs.copy(), np.ones(len(logs), dtype=bool)
+        if self._least_probability is not None:
+            flagged &= np.exp(logs[:, self._positive]) > self._least_probability
+        if self._least_odds is not None:
+            flagged &= exact_log_odds(logs)[:, self._positive] > self._least_odds
+        if self.threshold_ is not None:
+            support[:, self._positive] = np.where(flagged, np.inf, -np.inf)
+        return self.classes_[support.argmax(axis=1)]
+
+    def _calibrate(self, rows: Rows, codes: Indices) -> tuple[Indices, Labels]:
+        """Returns the rows that the inner folds test, and the classifier's own predictions."""
         folds = inner_folds(rows.X, rows.y, rows.groups, self.cv, self.random_state)
         if not folds:
             raise InputError(
                 "A class has too few training rows, groups or periods to calibrate on inner folds."
             )
+        held_out = (self._held_out(rows, *fold) for fold in folds)
+        margins, routes, own = map(np.concatenate, zip(*held_out, strict=True))
+        tested = np.concatenate([test for _, test in folds])
+        standard = {
+            route: calibrate(margins[members], codes[tested][members])
+            for route, members in _by_route(routes)
+        }
+        self._held_out_logs = _calibrated_logs(standard, margins, routes)
+        for route, (centre, spread) in self._scales(self.estimator_, rows).items():
+            found = standard.get(route, standard[""])
+            slopes = found.slopes / spread
+            self.calibrations_[route] = Calibration(slopes, found.intercepts - centre * slopes)
+        return tested, own
+
+    def _held_out(self, rows: Rows, train: Indices, test: Indices) -> tuple[Floats, Labels, Labels]:
+        """One inner fold's standardised margins, sub-models and predictions."""
         # Another search could choose another C, whose margins have another shape.
         fitted = self.estimator_
         template = fitted.best_estimator_ if isinstance(fitted, GridSearchCV) else fitted
-        margins = []
-        for train, test in folds:
-            known, unseen = rows.take(train), rows.take(test)
-            if takes_kernel(template):
-                known, unseen = known.with_columns(train), unseen.with_columns(train)
-            known.shared = True  # It is used again, so the model must not change it.
-            model = fit_on(clone(template), known)
-            centre, spread = self._margin_scale(model, known)
-            margins.append((self._margins(model, unseen) - centre) / spread)
-        return np.vstack(margins), np.concatenate([test for _, test in folds])
+        known, unseen = rows.take(train), rows.take(test)
+        if takes_kernel(template):
+            known, unseen = known.with_columns(train), unseen.with_columns(train)
+        known.shared = unseen.shared = True  # They are used again, so must not be changed.
+        model = fit_on(clone(template), known)
+        scales, (margins, routes) = self._scales(model, known), self._margins(model, unseen)
+        for route in np.unique(routes):
+            centre, spread = scales.get(route, scales[""])
+            margins[routes == route] = (margins[routes == route] - centre) / spread
+        return margins, routes, np.ravel(model.predict(as_input(model, unseen)))
 
-    def _margin_scale(self, model: Any, training: Rows) -> tuple[Floats, float]:
-        """The centre and spread of a model's margins on a sample of its own training rows.
+    def _scales(self, model: Any, training: Rows) -> dict[str, tuple[Floats, float]]:
+        """The centre and spread of each sub-model's margins, on a sample of the training rows.
 
         Scaled so, the inner folds' models can share a calibration with the final one. Unscaled they
         may not: a linear SVM that gives up on a rare class has margins a thousand times smaller.
@@ -236,21 +284,27 @@ class CalibratedThresholdClassifier(TakesRows, MetaEstimatorMixin, ClassifierMix
         codes, places = places_in_class(training.y, np.random.default_rng(0))
         sample = np.flatnonzero(places < _ROWS_OF_A_CLASS)
         weights = np.maximum(np.bincount(codes) / _ROWS_OF_A_CLASS, 1)[codes[sample]]
-        margins = self._margins(model, training.take(sample))
-        centre = np.average(margins, axis=0, weights=weights)
-        spread = np.sqrt(np.average((margins - centre) ** 2, axis=0, weights=weights).mean())
-        return centre, spread if spread > _ROUNDING else 1
+        (margins, routes), scales = self._margins(model, training.take(sample)), {}
+        for route, members in _by_route(routes):
+            mean = partial(np.average, axis=0, weights=weights[members])
+            centre = mean(margins[members])
+            spread = np.sqrt(mean((margins[members] - centre) ** 2).mean())
+            scales[route] = centre, spread if spread > _ROUNDING else 1
+        return scales
 
-    def _margins(self, model: Any, rows: Rows) -> Floats:
+    def _margins(self, model: Any, rows: Rows) -> tuple[Floats, Labels]:
+        """Rows × classes, and the sub-model that decides each row, or "" if there are none."""
         X = as_input(model, rows)
-        if not has_scores(model):
-            return (np.reshape(model.predict(X), (-1, 1)) == self.classes_).astype(float)
-        if hasattr(model, "decision_function"):
-            own = by_class(model.decision_function(X))
+        if has_scores(model):
+            columns = pd.Index(self.classes_).get_indexer(model.classes_)
+            margins = in_columns(class_scores(model, X).astype(float), columns, len(self.classes_))
         else:
-            own = log_odds(model.predict_proba(X))
-        columns = pd.Index(self.classes_).get_indexer(model.classes_)
-        return in_columns(own, columns, len(self.classes_))
+            margins = (np.reshape(model.predict(X), (-1, 1)) == self.classes_).astype(float)
+        if not isinstance(model, Scheme):
+            return margins, np.full(len(margins), "")
+        # By what it learnt: another fit's M2 may be a fallback, or stand for another class.
+        learnt = {each.name: f"{each.description}: {each.classes}" for each in model.models_}
+        return margins, pd.Series(model.route(X)).map(learnt).to_numpy(dtype=str)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -261,6 +315,20 @@ class CalibratedThresholdClassifier(TakesRows, MetaEstimatorMixin, ClassifierMix
         return tags
 
 
+def _by_route(routes: Labels) -> list[tuple[str, Mask]]:
+    """All the rows under "", and then those of each sub-model that has enough."""
+    names, sizes = np.unique(routes[routes != ""], return_counts=True)
+    own = [(str(name), routes == name) for name in names[sizes >= _ROWS_OF_A_SUB_MODEL]]
+    return [("", np.ones(len(routes), dtype=bool)), *own]
+
+
+def _calibrated_logs(by_route: dict[str, Calibration], margins: Floats, routes: Labels) -> Floats:
+    logs = np.empty(margins.shape)
+    for route in np.unique(routes):
+        logs[routes == route] = by_route.get(route, by_route[""]).logs(margins[routes == route])
+    return logs
+
+
 def calibrates_itself(model: Any) -> bool:
     """Whether a fitted model was calibrated on inner folds, as the reference model is."""
     return bool(np.isfinite(getattr(model, "oof_probabilities_", np.nan)).any())
@@ -269,11 +337,3 @@ def calibrates_itself(model: Any) -> bool:
 def takes_kernel(model: Any) -> bool:
     """Whether the columns of its X stand for rows too."""
     return isinstance(model, BaseEstimator) and get_tags(model).input_tags.pairwise
-
-
-def has_scores(model: Any) -> bool:
-    """Whether a fitted classifier gives one score per class. "ovo" gives one per pair."""
-    if not (hasattr(model, "decision_function") or hasattr(model, "predict_proba")):
-        return False
-    shapes = (v for name, v in model.get_params().items() if name.endswith("function_shape"))
-    return len(model.classes_) == 2 or "ovo" not in shapes

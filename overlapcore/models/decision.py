@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.optimize import minimize
-from scipy.special import log_softmax, logit, softmax
+from scipy.special import log_softmax, logit, logsumexp
 
 from overlapcore.arrays import Floats, Indices, Labels
 from overlapcore.data.dataset import find_class, rarest_class
@@ -22,6 +22,8 @@ from overlapcore.errors import InputError
 # A score with no signal keeps this slope, so that the order of the rows survives.
 _LEAST_SLOPE = 1e-6
 _ROUNDING = 1e-9
+_TIE_BREAK = 1e-7
+_FAR = 1e12
 # The penalty on unequal slopes, against a log loss summed over rows: it matters when they are few.
 _PULL_TO_EQUAL = 4.0
 # The most probable class is the answer unless another rule is expected to score this much more.
@@ -37,8 +39,12 @@ class Calibration:
 
     def __call__(self, scores: ArrayLike) -> Floats:
         """The positive class's probability for 1-D scores, or else every class's."""
-        probabilities = softmax(np.atleast_3d(by_class(scores)) @ self.slopes + self.intercepts, 1)
+        probabilities = np.exp(self.logs(scores))
         return probabilities[:, 1] if np.ndim(scores) == 1 else probabilities
+
+    def logs(self, scores: ArrayLike) -> Floats:
+        """The logarithm of every class's probability."""
+        return log_softmax(np.atleast_3d(by_class(scores)) @ self.slopes + self.intercepts, axis=1)
 
 
 def calibrate(scores: ArrayLike, truth: ArrayLike) -> Calibration:
@@ -118,6 +124,36 @@ def positive_code(positive: Any, classes: Labels, codes: Indices) -> int:
 def log_odds(probabilities: ArrayLike, softening: float = 0.001) -> Floats:
     """Probabilities as margins for `calibrate`, kept `softening` away from 0 and 1 to be finite."""
     return logit(softening + (1 - 2 * softening) * np.asarray(probabilities, dtype=float))
+
+
+def exact_log_odds(logs: Floats) -> Floats:
+    """Each class's, from log-probabilities. They still differ where a probability rounds to 1."""
+    finite = np.nan_to_num(logs, nan=np.nan, neginf=-_FAR)
+    others = [logsumexp(np.delete(finite, k, axis=1), axis=1) for k in range(logs.shape[1])]
+    return finite - np.column_stack(others).clip(min=-_FAR)
+
+
+def has_scores(model: Any) -> bool:
+    """Whether a fitted classifier gives one score per class. "ovo" gives one per pair."""
+    if not (hasattr(model, "decision_function") or hasattr(model, "predict_proba")):
+        return False
+    shapes = (v for name, v in model.get_params().items() if name.endswith("function_shape"))
+    return len(model.classes_) == 2 or "ovo" not in shapes
+
+
+def class_scores(model: Any, X: Any) -> Floats:
+    """A fitted classifier's margin for each of its classes, or else its log odds.
+
+    Those are softened for `calibrate`, but keep their order however certain the classifier is.
+    """
+    if hasattr(model, "decision_function"):
+        scores = np.asarray(model.decision_function(X))
+        return scores if scores.ndim == 2 else np.column_stack([-scores, scores])
+    with np.errstate(divide="ignore"):
+        exact = hasattr(model, "predict_log_proba")
+        logs = model.predict_log_proba(X) if exact else np.log(model.predict_proba(X))
+    logs = np.asarray(logs, dtype=float)
+    return log_odds(np.exp(logs)) + _TIE_BREAK * np.arcsinh(exact_log_odds(logs))
 
 
 def _platt_targets(codes: Indices, n_classes: int) -> Floats:

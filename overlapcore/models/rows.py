@@ -133,15 +133,22 @@ def fit_on(model: Any, rows: Rows) -> Any:
         return model
     groups = {"groups": groups_for(splitter, rows.groups)}
     with config_context(enable_metadata_routing=True):
-        if _asks_for_groups(model, "fit"):
+        if _consumes_groups(model, "fit"):
             model.fit(X, y, **groups)
             return model
     # A search over an estimator without metadata routing still takes groups in the older way.
-    model.fit(X, y, **groups if _asks_for_groups(splitter, "split") else {})
+    model.fit(X, y, **groups if _consumes_groups(splitter, "split") else {})
     return model
 
 
-def _asks_for_groups(thing: Any, method: str) -> bool:
+def asks_for_groups(model: Any) -> bool:
+    with config_context(enable_metadata_routing=True):
+        return _consumes_groups(model, "fit") or _consumes_groups(
+            getattr(model, "cv", None), "split"
+        )
+
+
+def _consumes_groups(thing: Any, method: str) -> bool:
     try:
         return bool(get_routing_for_object(thing).consumes(method, ["groups"]))
     except NotImplementedError:  # AdaBoost, and anything that contains it.

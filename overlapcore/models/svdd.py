@@ -52,7 +52,8 @@ class SVDD(OutlierMixin, BaseEstimator):
         σ in units of the training rows' root-mean-square pairwise distance (taken as 1 if the
         rows are identical). "auto" takes the narrowest of 14 widths from 0.05 to 3 whose boundary
         holds 80% of held-out rows at ν = 0.1 (in proportion to 1 − ν otherwise), or else the one
-        that comes closest. It uses 5 folds. Above 1,000 rows, it uses a sample and widths from 0.3.
+        that comes closest. It uses 5 folds. Above 1,000 rows it uses a sample, and the
+        narrowest width rises with the rows, to 0.3 at 2,500.
     sigma : float, optional
         σ in the units of X. If given, `width` is ignored.
     solver : {"auto", "fast", "exact"}, default="auto"

@@ -20,8 +20,8 @@ WIDTHS = (0.05, 0.07, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.7, 1.0, 1.5, 2.0, 3
 FOLDS = 5
 SEARCHED_ROWS = 1_000
 """A larger class is searched on a sample of this size, so its width errs wide."""
-NARROWEST_IF_LARGE = 0.3
-"""On such a class a narrower kernel is slow to fit exactly, and too local to approximate."""
+_NARROWEST_IF_LARGE = 0.3
+"""On a very large class a narrower kernel is slow to fit exactly, and too local to approximate."""
 # A narrow kernel is slow to fit, so the search comes to it from this side.
 _FIRST_TRIED = 0.5
 
@@ -62,6 +62,12 @@ def coverage_bar(nu: float) -> float:
     return round(0.8 * (1 - float(nu)) / 0.9, 2)
 
 
+def narrowest_width(n_rows: int) -> float:
+    """It rises by small steps, so that one more row cannot change the width by much."""
+    limit = min(WIDTHS[0] * (n_rows / SEARCHED_ROWS) ** 2, _NARROWEST_IF_LARGE)
+    return max((width for width in WIDTHS if width <= limit), default=WIDTHS[0])
+
+
 def search_widths(
     nu: float,
     n_rows: int,
@@ -74,7 +80,7 @@ def search_widths(
     the search steps from there until a width reaches the bar and the next narrower does not.
     """
     bar = coverage_bar(nu)
-    ladder = WIDTHS[WIDTHS.index(NARROWEST_IF_LARGE) :] if n_rows > SEARCHED_ROWS else WIDTHS
+    ladder = tuple(width for width in WIDTHS if width >= narrowest_width(n_rows))
     estimates = _step_across(bar, estimate_at, ladder, _FIRST_TRIED)
     too_narrow = [width for width, estimate in estimates.items() if estimate < bar]
     tried = _step_across(bar, coverage_at, ladder, max(too_narrow, default=ladder[0]))

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import expit
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.dummy import DummyClassifier
 from sklearn.linear_model import LogisticRegression
@@ -185,10 +186,10 @@ def test_out_of_fold_rows_have_probabilities_after_any_run(calibrate, calibrated
     rows = results.predictions().query("method == 'class-weights'")
     assert (found.repeats, found.calibrated_on) == (2, calibrated_on)
     assert (found.truth == y[rows["row"] - 1]).all()
-    assert (found.flagged == (found.score > 0.5)).all()
+    assert (found.flagged == (found.score > 0)).all()
     true_chance = chance[rows["row"] - 1]
     assert np.abs(found.probability - true_chance).mean() < 0.03
-    assert np.abs(found.score - true_chance).mean() > 0.15
+    assert np.abs(expit(found.score) - true_chance).mean() > 0.15
 
 
 class Rescaled(LogisticRegression):

@@ -1,9 +1,8 @@
 import numpy as np
 import pytest
 from sklearn.naive_bayes import GaussianNB
-from sklearn.svm import SVC, LinearSVC
 
-from overlapcore.experiments.learners import LARGE_TABLE, LEARNERS
+from overlapcore.experiments.learners import LEARNERS
 
 rng = np.random.default_rng(0)
 y = np.repeat(["common", "rare"], [270, 30])
@@ -20,11 +19,3 @@ def test_weighted_naive_bayes_has_a_uniform_prior():
     ours = LEARNERS["nb"].build(weighted=True).fit(X, y)
     uniform = GaussianNB(priors=[0.5, 0.5]).fit(X, y)
     assert ours.predict_proba(X) == pytest.approx(uniform.predict_proba(X))
-
-
-def test_the_linear_svm_is_exact_until_the_table_is_large():
-    svm = LEARNERS["svm"]
-    assert isinstance(svm.build(LARGE_TABLE), SVC)
-    assert svm.stand_in_for(LARGE_TABLE) is None
-    assert isinstance(svm.build(LARGE_TABLE + 1), LinearSVC)
-    assert "LinearSVC" in svm.stand_in_for(LARGE_TABLE + 1).note

@@ -105,10 +105,8 @@ def test_resampling_makes_no_fractional_categories(key):
     data = load_dataset(X.assign(kind=list("abcd") * 50, plan=list("xxyyz") * 40, label=y))
     train = Rows(Preprocessor().fit_transform(data.X), data.labels)
     spec = ExperimentSpec(source=data.source)
-    sampler = Contender.of(key, "nb").build(EstimatorFactory(spec, data, train, 0, METRICS["f1"]))[
-        0
-    ]
-    rows, labels = sampler.fit_resample(train.X, train.labels)
+    model = Contender.of(key, "nb").build(EstimatorFactory(spec, data, train, 0, METRICS["f1"]))
+    rows, labels = model.sampler.fit_resample(train.X, train.y)
     assert len(labels) != 200
     assert set(rows[:, 4:].ravel()) == {0, 1}
     kind, plan = rows[:, [4, 6, 7, 8]], rows[:, [5, 9, 10]]

@@ -15,7 +15,6 @@ from sklearn.svm import SVC
 from overlapcore.experiments import runner
 from overlapcore.experiments.estimator_factory import EstimatorFactory
 from overlapcore.experiments.executors import open_executor
-from overlapcore.experiments.learners import LEARNERS
 from overlapcore.experiments.methods import METHODS
 from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.runner import run_experiment, run_task
@@ -164,11 +163,6 @@ def test_a_fallback_is_recorded_with_its_count_of_folds(spec, table):
     (note,) = results.fit_notes.itertuples()
     assert "no rows to learn from" in note.note
     assert note.folds == 3
-
-
-def test_a_large_table_says_that_the_linear_svm_changed(spec, table):
-    results = run_experiment(spec(learners=["svm"], regions=False), table(a=10_000, b=500))
-    assert results.notes == (LEARNERS["svm"].stand_in.note,)
 
 
 @pytest.mark.parametrize("threads", [False, True])

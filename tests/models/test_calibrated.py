@@ -1,12 +1,14 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold
+from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
-from overlapcore import InputError, Preprocessor
+from overlapcore import InputError, Preprocessor, SeparatingClassifier
 from overlapcore.models import CalibratedThresholdClassifier
 
 RNG = np.random.default_rng(0)
@@ -52,3 +54,34 @@ def test_a_model_that_remembers_groups_is_not_calibrated_to_be_sure(cv):
 def test_a_bad_setting_is_refused(setting):
     with pytest.raises(InputError, match=f"{next(iter(setting))}|no class 'x'"):
         CalibratedThresholdClassifier(**setting).fit(X[:100], Y[:100])
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_schemes_sub_models_end_on_one_scale(seed):
+    """Beyond x = 0 the first model knows one class, and gives a constant that means nothing."""
+    rng = np.random.default_rng(seed)
+    rows = rng.normal(size=(2000, 2))
+    chance = np.where(rows[:, 0] > 0, 0.0, 1 / (1 + np.exp(-3 * rows[:, 1])))
+    scheme = SeparatingClassifier(LogisticRegression(), RightHalf())
+    model = CalibratedThresholdClassifier(scheme, random_state=0).fit(
+        rows, rng.random(2000) < chance
+    )
+    assert np.abs(model.predict_proba(rows)[:, 1] - chance).mean() < 0.02
+
+
+class RightHalf:
+    def fit(self, X, y):
+        return self
+
+    def in_overlap(self, X):
+        return X[:, 0] > 0
+
+
+def test_a_budget_is_spent_although_the_probabilities_round_to_one():
+    rng = np.random.default_rng(0)
+    y = rng.random(1000) < 0.3
+    rows = np.repeat(rng.normal(2 * y, 1)[:, None], 200, axis=1)  # Naive Bayes counts it 200 times.
+    model = CalibratedThresholdClassifier(GaussianNB(), budget=0.05, random_state=0).fit(rows, y)
+    assert (model.estimator_.predict_proba(rows)[:, 1] == 1).sum() > 200
+    flagged = model.set_threshold(rows).predict(rows)
+    assert set(np.flatnonzero(flagged)) == set(np.argsort(-rows[:, 0])[:50])

@@ -26,8 +26,10 @@ from overlapcore.models.ablations import RandomRegionClassifier, RandomSubsetsSV
 from overlapcore.models.calibrated import CalibratedThresholdClassifier
 from overlapcore.models.detector import OverlapDetector
 from overlapcore.models.equal_priors import EqualPriorsClassifier
+from overlapcore.models.linear_svm import LinearSVM
 from overlapcore.models.naive_bayes import MixedNB
 from overlapcore.models.reference import ReferenceClassifier
+from overlapcore.models.resampled import Resampled
 from overlapcore.models.rules.c45 import C45Classifier
 from overlapcore.models.rules.ripper import RipperClassifier
 from overlapcore.models.sce_svm import HardVotesSoftScores, SCESVMClassifier
@@ -68,13 +70,21 @@ GRIDS = {
     RipperClassifier(random_state=0): {"optimisations": [1, 2]},
     SMOTEBoostClassifier(n_estimators=3, random_state=0): {"n_estimators": [2, 3]},
     PlainClassifier(GaussianNB()): {"estimator__var_smoothing": [1e-9, 1e-3]},
+    LinearSVM(): {"C": [1, 10]},
     MixedNB(): {"alpha": [1, 3]},
     EqualPriorsClassifier(GaussianNB()): {"estimator__var_smoothing": [1e-9, 1e-3]},
 }
 
 # The first two are candidates inside SeparatingClassifierCV. The third serves the papers' rerun,
-# and its scores disagree with its labels by design. The last two are samplers.
-INTERNAL = {NoSplit, SeparatingByClass, HardVotesSoftScores, MixedSMOTE, MixedClusterCentroids}
+# and its scores disagree with its labels by design. The others resample.
+INTERNAL = {
+    NoSplit,
+    SeparatingByClass,
+    HardVotesSoftScores,
+    MixedSMOTE,
+    MixedClusterCentroids,
+    Resampled,
+}
 
 every_estimator = pytest.mark.parametrize("estimator", GRIDS, ids=repr)
 

@@ -8,7 +8,7 @@ from overlapcore.data.generators import GENERATORS, generate
 from overlapcore.data.source import GeneratorSettings
 from overlapcore.errors import InputError
 from overlapcore.models.detector import DetectorSettings
-from overlapcore.models.width import WIDTHS, coverage_bar, own_folds, search_widths
+from overlapcore.models.width import WIDTHS, coverage_bar, narrowest_width, own_folds, search_widths
 
 
 def cloud(rows, seed=0):
@@ -98,3 +98,8 @@ def test_the_overlap_share_follows_the_generators_overlap(name):
         X = StandardScaler().fit_transform(data.X)
         shares.append(OverlapDetector(width="auto").fit(X, data.y).in_overlap(X).mean())
     assert shares[0] < 0.01 < shares[1] < shares[2]
+
+
+def test_one_more_row_moves_the_narrowest_width_by_one_step_at_most():
+    steps = [WIDTHS.index(narrowest_width(rows)) for rows in range(1, 8000)]
+    assert (steps[0], WIDTHS[steps[-1]], np.diff(steps).max()) == (0, 0.3, 1)

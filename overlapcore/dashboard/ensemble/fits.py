@@ -95,10 +95,10 @@ class EnsembleRun:
 
     def _probability(self, scores: Floats) -> Floats:
         """The positive class's, from SCE-SVM's scores for that class."""
-        calibration = self._calibrated.calibration_
-        assert calibration is not None
+        calibration = self._calibrated.calibrations_[""]
         is_second = self.committee.classes_[1] == self.holdout.positive
-        return calibration(scores) if is_second else 1 - calibration(-scores)
+        margins = np.column_stack([-scores, scores] if is_second else [scores, -scores])
+        return calibration(margins)[:, int(is_second)]
 
     def threshold_for(self, cost: float | None, budget: float | None) -> float:
         """SCE-SVM's threshold for a cost and a share of rows to review, from inner folds."""

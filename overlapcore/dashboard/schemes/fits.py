@@ -154,7 +154,7 @@ def rules_text(model: Any, classes: tuple[str, ...], features: tuple[str, ...]) 
 
 def _learner(holdout: Holdout, settings: SchemeSettings) -> Any:
     kind = LEARNERS[settings.learner]
-    learner = kind.build(len(holdout.train), seed=settings.seed)
+    learner = kind.build(seed=settings.seed)
     learner.set_params(**{name: getattr(settings, name) for name in kind.takes})
     if isinstance(holdout, ProjectedHoldout) and type(learner) is SVC:
         learner = QuickSVC(**learner.get_params())

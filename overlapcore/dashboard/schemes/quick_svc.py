@@ -11,7 +11,7 @@ from overlapcore.models.kernel import rbf_sums
 
 
 class QuickSVC(SVC):
-    """Fit it once, with a linear kernel or with an RBF kernel and a numeric γ or "scale".
+    """Fit it once, with an RBF kernel and a numeric γ or "scale".
 
     It predicts as `SVC` does, by the votes of each pair of classes, but with matrix products.
     """
@@ -21,10 +21,7 @@ class QuickSVC(SVC):
         return super().fit(X, y)
 
     def predict(self, X: Floats) -> Labels:
-        if self.kernel == "linear":
-            sums = X @ (self.support_vectors_.T @ self._pair_weights)
-        else:
-            sums = rbf_sums(X, self.support_vectors_, self._pair_weights, self.gamma_)
+        sums = rbf_sums(X, self.support_vectors_, self._pair_weights, self.gamma_)
         values = sums + self.intercept_
         if len(self.classes_) == 2:  # scikit-learn turns this one value round.
             return self.classes_[(values[:, 0] >= 0).astype(int)]

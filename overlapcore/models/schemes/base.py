@@ -79,11 +79,16 @@ class PlainClassifier(Wrapper):
         self.estimator = estimator
 
     def predict(self, X: ArrayLike) -> Labels:
-        return self._rows(X).ask(self.estimator_, "predict")
+        predicted = self._rows(X).ask(self.estimator_, "predict")
+        return self.classes_[np.searchsorted(self.estimator_.classes_, predicted)]
 
     @available_if(learner_has("predict_proba"))
     def predict_proba(self, X: ArrayLike) -> Floats:
         return self._rows(X).ask(self.estimator_, "predict_proba")
+
+    @available_if(learner_has("predict_log_proba"))
+    def predict_log_proba(self, X: ArrayLike) -> Floats:
+        return self._rows(X).ask(self.estimator_, "predict_log_proba")
 
     @available_if(learner_has("decision_function"))
     def decision_function(self, X: ArrayLike) -> Floats:

@@ -66,7 +66,7 @@ def fit_part(training: Rows, learner: Any, rows: Indices, targets: Indices) -> F
     def fit() -> Fit:
         values, classes = training.values[rows], training.classes
         groups = None if training.groups is None else training.groups[rows]
-        part = Rows(training.table.take(rows, axis=0), _labels(targets, classes), groups)
+        part = Rows(training.table.take(rows, axis=0), _labels(targets, classes, learner), groups)
         identical = len(rows) < len(training) and (values == values[0]).all()
         if identical or (targets == targets[0]).all():
             return Fit(DummyClassifier().fit(part.X, part.y), np.unique(targets))
@@ -102,8 +102,15 @@ def _is_linear_svm(estimator: Any) -> bool:
     return isinstance(estimator, SVC) and estimator.kernel == "linear"
 
 
-def _labels(targets: Indices, classes: NDArray) -> NDArray:
+def needs_codes(estimator: Any) -> bool:
+    """Whether it takes no labels but 0, 1, 2…, as XGBoost does."""
+    return any(type(part).__module__.startswith("xgboost.") for part, _ in _parts(estimator))
+
+
+def _labels(targets: Indices, classes: NDArray, learner: Any) -> NDArray:
     """The user's labels; or codes if the overlap is a class, as any name for it might be taken."""
+    if needs_codes(learner):
+        return np.unique(targets, return_inverse=True)[1]
     return targets if targets.max() == len(classes) else classes[targets]
 
 

@@ -19,7 +19,6 @@ _PER_METHOD = 0.004
 _PREPROCESSING = 0.003
 _SVDD_PER_ROW_PAIR = 0.006
 _APPROXIMATE_SVDD = 0.04
-_STAND_IN = 0.004
 _TUNED_SVDDS = 25
 _SEARCHED_FITS = len(TUNED_C) * len(TUNED_GAMMA) * (INNER_FOLDS - 1)
 
@@ -50,7 +49,7 @@ def _fold_seconds(plan: Plan, level: Level) -> float:
     if any(each.key == "separating-tuned" for each in plan.contenders):
         detectors += _TUNED_SVDDS
     fits = sum(
-        (_PER_METHOD + features * _fit_seconds(contender, sizes, len(data.y)))
+        (_PER_METHOD + features * _fit_seconds(contender, sizes))
         * (_SEARCHED_FITS if settings.tune_svm and contender.has_rbf_svm else 1)
         * (INNER_FOLDS if settings.calibrates and contender.key != "reference" else 1)
         for contender in plan.contenders
@@ -58,15 +57,13 @@ def _fold_seconds(plan: Plan, level: Level) -> float:
     return fits + features * (_PREPROCESSING * sum(sizes) + svdds * detectors)
 
 
-def _fit_seconds(contender: Contender, sizes: list[float], table_rows: int) -> float:
+def _fit_seconds(contender: Contender, sizes: list[float]) -> float:
     method, rows = contender.definition, sum(sizes)
     if method.is_committee:
         # Every row meets every member's support vectors, which are about as many as the rows.
         return method.cost * rows * (1 + min(sizes) + rows / 50)
     if (learner := contender.base_learner) is None:
         return method.cost * max(rows, 0.5)
-    if learner.stand_in_for(table_rows):
-        return method.cost * _STAND_IN * rows
     # A rare class means few support vectors, or few splits.
     balance = 0.15 + 0.85 * min(sizes) / max(sizes)
     return method.cost * learner.cost * rows**learner.growth * balance

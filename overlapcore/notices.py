@@ -16,15 +16,19 @@ class Option:
 
 @dataclass(frozen=True)
 class Private:
-    """Text that may show the table's cells or the user's folders, and what a report prints."""
+    """Text that may show the table's cells, and what a report without rows prints instead.
+
+    No report prints it if it may name a `folder` of the user's.
+    """
 
     text: str
     public: str = "[…]"
+    folder: bool = False
 
 
 def private_path(path: str | PathLike[str]) -> Private:
     """A path, of which a report prints only the file's name."""
-    return Private(fspath(path), PurePath(path).name)
+    return Private(fspath(path), PurePath(path).name, folder=True)
 
 
 Part = str | Option | Private

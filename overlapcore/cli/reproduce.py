@@ -1,14 +1,16 @@
 """``overlapcore reproduce``: run both papers' experiments, and judge their claims."""
 
+from functools import partial
 from pathlib import Path
 
 import click
+import pandas as pd
 from tqdm import tqdm
 
-from overlapcore.cli.options import SectionedCommand, download_sets
+from overlapcore.cli.options import SectionedCommand, download_sets, then_writing
 from overlapcore.errors import InputError
 from overlapcore.experiments.executors import open_executor
-from overlapcore.io.writing import to_csv, write_file
+from overlapcore.io.writing import to_csv
 from overlapcore.papers import store, tables
 from overlapcore.papers.claims import verdicts
 from overlapcore.papers.protocol import EXPERIMENTS, MODES, plan_jobs
@@ -115,8 +117,11 @@ def _report(run: store.Run, folder: Path) -> None:
         "thinning.csv": tables.thinning(run.scores),
         "verdicts.csv": judged,
     }
-    for name, table in written.items():
-        write_file(folder / name, to_csv(table.round(4)))
+    with then_writing({folder / name: partial(to_csv, t.round(4)) for name, t in written.items()}):
+        _print_verdicts(record, judged, folder)
+
+
+def _print_verdicts(record: store.Record, judged: pd.DataFrame, folder: Path) -> None:
     if MODES[record.mode].plain_folds:
         click.echo("The folds are plain and stratified, as in the papers: duplicates may be split.")
     for (number, text), rows in judged.groupby(["claim", "text"]):

@@ -115,8 +115,6 @@ def compare(
     ----------
     .. [1] C. Nadeau and Y. Bengio, "Inference for the generalization error", Machine Learning 52,
        2003.
-    .. [2] S. Holm, "A simple sequentially rejective multiple test procedure", Scandinavian Journal
-       of Statistics 6, 1979.
 
     Examples
     --------

@@ -118,3 +118,14 @@ def _rows_used(results: Results, level: Level) -> pd.Series:
     fold = max(folds, key=lambda each: each.n_train + len(each.test))
     rows = [fold.train] if _thins_training(results, level) else [fold.train, fold.test]
     return class_counts(results, rows)
+
+
+def never_positive(results: Results, level: Level) -> list[str]:
+    """The methods that finished without once predicting the positive class."""
+    positive = results.classes.index(results.positive)
+    fits = {each.label: results.by_fold(each, level) for each in results.contenders}
+    return [
+        label
+        for label, own in fits.items()
+        if own and not any(fit.error or positive in fit.predicted for _, fit in own)
+    ]

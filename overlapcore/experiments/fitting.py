@@ -180,11 +180,9 @@ def fit_and_score(
     )
 
 
-def ranker(model: Any) -> Any:
-    """What ranks the rows: the method or, for a scheme, the calibration that gives it one scale."""
-    if not isinstance(model, CalibratedThresholdClassifier) or isinstance(model.estimator_, Scheme):
-        return model
-    return model.estimator_
+def ranker(model: CalibratedThresholdClassifier, one_scale: bool = True) -> Any:
+    """What ranks the rows: the method or, to put a scheme's sub-models on one scale, the whole."""
+    return model if one_scale and isinstance(model.estimator_, Scheme) else model.estimator_
 
 
 def locate(split: Split, settings: Settings) -> Fit:
@@ -258,7 +256,7 @@ def _fit_and_score(
     method = model.estimator_ if calibrate else model
     score = probability = None
     if has_scores(method) and any(each.ranks for each in metrics.values()):
-        scorer = ranker(model)
+        scorer = ranker(model) if calibrate else model
         score = positive_score(scorer, as_input(scorer, test), data.positive)
         if np.isnan(score).any():
             raise InputError("Its scores are not numbers. Do any features vary?")

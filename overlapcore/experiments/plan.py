@@ -65,11 +65,6 @@ class Plan:
     metrics: Portable[dict[str, Metric]]
     budget_share: float | None
 
-    @property
-    def columns(self) -> tuple[str, ...]:
-        data = self.dataset
-        return (*map(str, getattr(data.X, "columns", ())), *data.ignored, data.label)
-
     def folds(self) -> Iterator[Fold]:
         """Repeat by repeat, so that partial results cover every level early."""
         data, settings = self.dataset, self.settings

@@ -89,7 +89,9 @@ def predict(
     notes += [*fit.notes, *about_data, *located.notes]
 
     shown = np.full(len(new.X), data.positive, dtype=object) if of_positive else predicted
-    cells, scorer = (np.arange(len(new.X)), pd.Index(classes).get_indexer(shown)), ranker(fit.model)
+    cells = np.arange(len(new.X)), pd.Index(classes).get_indexer(shown)
+    # The score is the one that a comparison with these settings ranks by.
+    scorer = fit.model if calibrated.error else ranker(fit.model, spec.calibrates)
     added = {
         "prediction": predicted,
         "score": class_scores(scorer, as_input(scorer, rows))[cells],

@@ -17,7 +17,7 @@ from overlapcore.experiments.levels import Level
 from overlapcore.experiments.methods import Family
 from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.settings import look_up
-from overlapcore.experiments.statistics import Difference, Estimate, corrected_mean, holm
+from overlapcore.experiments.statistics import Difference, Estimate, bonferroni, corrected_mean
 from overlapcore.notices import Notice
 from overlapcore.text import who_has
 
@@ -85,7 +85,7 @@ def rank(
     Returns
     -------
     list of Standing
-        Best first. The differences are Holm-adjusted across the methods. Nothing is tested if
+        Best first. The differences are adjusted for the number of methods. Nothing is tested if
         the run is unfinished, or if a class that the metric needs has under 10 test rows.
 
     See Also
@@ -131,7 +131,7 @@ def rank(
             gaps = {fold: sign * (ours[fold] - theirs[fold]) for fold in ours if fold in theirs}
             if len(gaps) > 1:
                 estimates[contender] = _estimate(gaps)
-    differences = dict(zip(estimates, holm(list(estimates.values())), strict=True))
+    differences = dict(zip(estimates, bonferroni(list(estimates.values())), strict=True))
     return [
         replace(each, against=baselines[each.contender], difference=differences[each.contender])
         if each.contender in differences

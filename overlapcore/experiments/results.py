@@ -13,6 +13,7 @@ from overlapcore.arrays import Indices
 from overlapcore.data.source import Source
 from overlapcore.display import Displayed
 from overlapcore.experiments.contenders import Contender
+from overlapcore.experiments.evidence import never_positive
 from overlapcore.experiments.fitting import Fit
 from overlapcore.experiments.folds import Fold
 from overlapcore.experiments.levels import Level
@@ -58,7 +59,7 @@ class Results(Displayed):
         The labels of the rows that were used.
     settings : Settings
         The settings of the run. Results of `run_experiment` also have them as `spec`.
-    source, notices, columns
+    source, notices
         Where the table came from, and what was guessed in reading it.
     done, total, plan_notes
         The finished fits, the number planned, and the `notes` known before the run.
@@ -88,7 +89,6 @@ class Results(Displayed):
     total: int
     source: Source
     notices: tuple[str, ...]
-    columns: tuple[str, ...]
 
     @property
     def complete(self) -> bool:
@@ -140,7 +140,7 @@ class Results(Displayed):
                 "G-mean cover only the other classes there, which flatters them."
             )
         for level in self.levels if self.complete else ():
-            if blind := self._never_positive(level):
+            if blind := never_positive(self, level):
                 who = f"{listed(blind, 3)} never {'answers' if len(blind) == 1 else 'answer'}"
                 notes.append(f"At {level.label}, {who} “{self.positive}”.")
         if len({(fold.level, fold.rows_key) for fold in folds}) < len(folds):
@@ -280,16 +280,6 @@ class Results(Displayed):
     @cached_property
     def _codes(self) -> Indices:
         return pd.Index(self.classes).get_indexer(self.y)
-
-    def _never_positive(self, level: Level) -> list[str]:
-        positive = self.classes.index(self.positive)
-        return [
-            each.label
-            for each in self.contenders
-            if all(
-                not f.error and positive not in f.predicted for _, f in self.by_fold(each, level)
-            )
-        ]
 
     def _prediction_columns(self, contender: Contender, fold: Fold, fit: Fit) -> dict:
         regions = self.regions.get(fold)

@@ -125,7 +125,6 @@ def results_of(plan: Plan, done: dict[tuple[Fold, Contender | None], Fit], total
         total=total,
         source=data.source,
         notices=data.notices,
-        columns=plan.columns,
     )
 
 

@@ -67,16 +67,15 @@ class Difference:
         return self.p_value < ALPHA
 
 
-def holm(estimates: Sequence[Estimate]) -> list[Difference]:
-    """Adjust the p-values by Holm's step-down method, and give simultaneous 95% intervals.
+def bonferroni(estimates: Sequence[Estimate]) -> list[Difference]:
+    """Adjusted p-values, and intervals that hold together at 95%.
 
-    The intervals are Bonferroni's, each at the level 1 − 0.05/m, since Holm's steps have none that
-    hold together. Holm's test is the more powerful, so a clear difference's may just include zero.
+    A difference is clear exactly if its interval excludes zero. Holm's method cannot offer that.
     """
-    adjusted = holm_adjusted([each.p_value for each in estimates])
+    tests = len(estimates)
     return [
-        Difference(each.mean, *each.interval(ALPHA / len(estimates)), p_value)
-        for each, p_value in zip(estimates, adjusted, strict=True)
+        Difference(each.mean, *each.interval(ALPHA / tests), min(tests * each.p_value, 1.0))
+        for each in estimates
     ]
 
 

@@ -127,7 +127,7 @@ class External(Entry):
         """Where to get the file, and where to put it."""
         return Notice(
             f"Offline, get it from {self.home} and save it as {self.name}{self.suffix} in ",
-            Private(str(data_folder()), "the data folder"),
+            Private(str(data_folder()), "the data folder", folder=True),
             ", or in another folder that OVERLAPCORE_DATA names.",
         )
 
@@ -153,7 +153,7 @@ class External(Entry):
 def _cause(error: Exception) -> Private:
     """It may name a folder. A download's reading options cannot be set, so none is named."""
     text = worded(error.notice, unnamed) if isinstance(error, InputError) else str(error)
-    return Private(text.rstrip("."))
+    return Private(text.rstrip("."), folder=True)
 
 
 def _fetch(url: str) -> bytes:

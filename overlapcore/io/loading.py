@@ -113,7 +113,7 @@ def find_source(name_or_path: str | PathLike[str], **options: Any) -> Source:
     if not Path(name).exists():
         raise InputError(
             "There is no file or data set ",
-            Private(repr(name), repr(Path(name).name)),
+            Private(repr(name), repr(Path(name).name), folder=True),
             f". The data sets are {', '.join([*CATALOGUE, *GENERATORS])}.",
         )
     return Source("file", name, options=_read_options(**options))

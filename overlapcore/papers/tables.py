@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from overlapcore.experiments.statistics import corrected_mean, friedman, holm, ranks_in_rows
+from overlapcore.experiments.statistics import bonferroni, corrected_mean, friedman, ranks_in_rows
 from overlapcore.papers import published as paper
 
 CELL = ["dataset", "method", "learner", "metric"]
@@ -51,7 +51,7 @@ def gains(scores: pd.DataFrame, setting: str) -> pd.DataFrame:
         table = of_set.pivot(index="fold", columns=["method", "learner"], values="value")
         plain, separating = table["plain"], table["separating"]
         changes = separating - plain
-        tests = holm(
+        tests = bonferroni(
             [corrected_mean(changes[learner], 1 / (len(changes) - 1)) for learner in changes]
         )
         for learner, test in zip(changes, tests, strict=True):

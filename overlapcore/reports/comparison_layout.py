@@ -117,7 +117,7 @@ def _how_tested(view: ResultsView) -> str:
         )
         if tests > 1:
             text += (
-                f" Across these {tests} tests, p-values are Holm-adjusted, and the intervals hold "
+                f" Across these {tests} tests, p-values are adjusted, and the intervals hold "
                 "together with 95% confidence (Bonferroni)."
             )
         return text

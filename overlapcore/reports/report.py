@@ -110,7 +110,4 @@ def _wording(sources: Sequence[Source], rows: bool) -> Wording:
 
 
 def _without_folder(part: Part) -> Part:
-    """A folder has words to stand in for it, where a cell has only a blank."""
-    if isinstance(part, Private) and part.public not in ("", Private.public):
-        return part.public
-    return part
+    return part.public if isinstance(part, Private) and part.folder else part

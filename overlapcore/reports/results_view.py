@@ -7,7 +7,7 @@ from typing import Self
 import pandas as pd
 
 from overlapcore.experiments.contenders import Contender
-from overlapcore.experiments.evidence import describe_folds, level_name
+from overlapcore.experiments.evidence import describe_folds, level_name, never_positive
 from overlapcore.experiments.levels import Level
 from overlapcore.experiments.methods import Family
 from overlapcore.experiments.metrics import METRICS
@@ -24,6 +24,7 @@ from overlapcore.experiments.ranking import (
 from overlapcore.experiments.results import Results
 from overlapcore.experiments.settings import look_up
 from overlapcore.experiments.spec import ExperimentSpec
+from overlapcore.notices import Notice, Option
 from overlapcore.plotting.readout import Readout
 from overlapcore.plotting.theme import Figure
 from overlapcore.reports.breakdown import contenders_with_predictions, overlap_summary
@@ -107,10 +108,10 @@ class ResultsView:
                     "Clearly better",
                     f"{tested.count('better')} of {len(tested)}",
                     f"than {baseline}, allowing for {counted(len(tested), 'test')}",
-                    "By a corrected paired t-test at 5%, with Holm's adjustment.",
+                    "By a corrected paired t-test at 5%, with Bonferroni's adjustment.",
                 )
             )
-        if blind := self._never_positive():
+        if blind := never_positive(self.results, self.level):
             detail = f"They never answer “{self.results.positive}”."
             help = f"{', '.join(blind)}."
             readouts.append(
@@ -149,16 +150,12 @@ class ResultsView:
         notes, fits = list(results.notes), results.fits
         if failed := len(fits[fits["error"].notna()].groupby(["method", "learner"])):
             notes.append(f"{failed} of {len(results.contenders)} methods failed. Ranking says why.")
-        by_scores = results.settings.sets_threshold
-        if metric.ranks or by_scores:
-            if len(results.classes) > 2 and metric.ranks:
-                notes.append(f"{metric.label} is for “{results.positive}” against the rest.")
-            if any(each.definition.family == Family.SCHEME for each in results.contenders):
-                advice = "" if by_scores else " Trust F1 and G-mean first."
-                notes.append(
-                    "A scheme's scores come from sub-models on different scales, which can distort "
-                    f"{metric.label}.{advice}"
-                )
+        if metric.ranks and len(results.classes) > 2:
+            notes.append(f"{metric.label} is for “{results.positive}” against the rest.")
+        has_scheme = any(each.definition.family == Family.SCHEME for each in results.contenders)
+        if metric.ranks and has_scheme and not results.settings.calibrates:
+            problem = f"A scheme's sub-models have different scales, which distorts {metric.label}"
+            notes.append(Notice(f"{problem}. Calibration gives them one", Option("calibrate"), "."))
         return notes
 
     def command(self) -> str:
@@ -171,13 +168,3 @@ class ResultsView:
         if self.against:
             words.append(f'--against "{self.against.label}"')
         return " ".join(words)
-
-    def _never_positive(self) -> list[str]:
-        """The methods that gave no test row the positive class. Their lines lie on one another."""
-        results, level = self.results, self.level
-        positive = results.classes.index(results.positive)
-        return [
-            each.label
-            for each in contenders_with_predictions(results, level)
-            if not any(positive in fit.predicted for _, fit in results.by_fold(each, level))
-        ]

@@ -104,7 +104,7 @@ class Step:
         except (InputError, OSError) as error:  # Such as a full disk. The result is still good.
             notice = Notice(
                 "A checkpoint was not saved, so the next run will compute it again.",
-                Private(f" {error}", public=""),
+                Private(f" {error}", public="", folder=True),
             )
             _log.warning(notice)  # At once, while there is time to make room for the next.
             return replace(result, notes=(*result.notes, notice))

@@ -251,6 +251,6 @@ def _set_results(plan: Plan, result: StepResult) -> SetResults:
     data = plan.dataset
     folds = "/".join(dict.fromkeys(str(level.folds) for level in plan.levels))
     about = len(data.y), len(data.classes), str(data.positive), folds, plan.protocol
-    notes, names = (*plan.notes, *result.notes), (*plan.columns, *map(str, data.classes))
+    notes = (*plan.notes, *result.notes)
     scores, fits = result.tables["scores"], result.tables["fits"]
-    return SetResults(scores, fits, about, notes, result.resumed, names)
+    return SetResults(scores, fits, about, notes, result.resumed)

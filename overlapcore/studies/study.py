@@ -38,7 +38,6 @@ class SetResults:
     about: tuple[Any, ...]
     notes: tuple[str, ...]
     resumed: bool
-    names: tuple[str, ...]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -68,8 +67,6 @@ class Study(Displayed):
         The methods that were compared.
     sources : tuple of Source
         Where each set came from, those left out included.
-    names : frozenset of str
-        The names of all the sets' columns and classes.
     complete : bool
         False if the study was cancelled.
     progress : float
@@ -112,10 +109,6 @@ class Study(Displayed):
     @property
     def datasets(self) -> pd.DataFrame:
         return pd.DataFrame([(n, *each.about) for n, each in self.finished.items()], columns=_ABOUT)
-
-    @property
-    def names(self) -> frozenset[str]:
-        return frozenset(name for each in self.finished.values() for name in each.names)
 
     @property
     def duplicates(self) -> list[str]:

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -59,7 +61,7 @@ def test_too_few_rows_to_calibrate_get_no_probability_and_no_cost():
     data = load_dataset(pd.DataFrame({"x": [1.0, 2, 3, 9], "label": list("aaab")}))
     found = run(data, data.X)
     assert found.rows["probability"].isna().all()
-    assert "too few training rows" in found.notes[0]
+    assert "too few training rows" in found.notes[1]
     with pytest.raises(InputError, match="too few training rows"):
         run(data, data.X, cost=3)
 
@@ -97,7 +99,7 @@ def test_a_budget_that_ties_leave_unused_is_explained():
     data = load_dataset("gaussians", overlap=0, ratio=3, rows=100)
     tied = run(data, data.X, learner="knn", budget=10)
     assert "B" not in set(tied.predicted)
-    unanimous = int((tied.rows["score"] == 1).sum())
+    unanimous = int((tied.rows["score"] == tied.rows["score"].max()).sum())
     assert f"not used up, because the next {unanimous} rows have" in " ".join(tied.notes)
     assert "not used up" not in " ".join(run(data, data.X, learner="knn", budget=unanimous).notes)
 
@@ -150,3 +152,23 @@ def test_a_two_class_method_needs_a_class_against_the_rest():
         run(data, data.X[:1], "sce-svm")
     found = run(data, data.X.iloc[[0, -1]], "sce-svm", against_rest="class_0")
     assert found.predicted.tolist() == ["class_0", "not class_0"]
+
+
+def test_every_class_gets_its_probability_and_the_columns_are_no_features():
+    data = load_dataset("wine")
+    found = run(data, data.X, learner="logistic")
+    by_class = found.rows[[f"probability of class_{n}" for n in range(3)]]
+    np.testing.assert_allclose(by_class.sum(axis=1), 1)
+    assert (by_class.to_numpy().argmax(axis=1) == data.y.str[-1].astype(int)).mean() > 0.95
+    assert list(load_dataset(found.rows.assign(label=data.y), "label").X) == list(data.X)
+
+
+@pytest.mark.parametrize("settings", [{}, {"cost": 5}, {"budget": 0.3}], ids=str)
+@pytest.mark.parametrize("method", ["plain", "reference"])
+def test_the_recall_and_precision_to_expect_are_those_of_new_rows(method, settings):
+    data, new = (load_dataset("gaussians", ratio=3, rows=1500, seed=seed) for seed in (0, 1))
+    found = run(data, new.X, method, **settings)
+    flagged, truth = found.predicted == "B", new.y == "B"
+    assert found.notes[0].startswith(f"'B' is predicted for {flagged.sum():,} of 1,500 rows")
+    expected = [int(each) / 100 for each in re.findall(r"(\d+)%", found.notes[1])]
+    assert expected == pytest.approx([flagged[truth].mean(), truth[flagged].mean()], abs=0.06)

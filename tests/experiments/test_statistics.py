@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from overlapcore.experiments.statistics import Estimate, corrected_mean, holm
+from overlapcore.experiments.statistics import Estimate, bonferroni, corrected_mean, holm_adjusted
 
 
 def test_the_corrected_test_matches_a_worked_example():
@@ -19,10 +19,12 @@ def test_repeats_cannot_shrink_the_error_below_the_correction():
     assert many.error == pytest.approx(0.1 / 3, rel=1e-2)
 
 
-def test_holm_steps_down_and_its_intervals_are_bonferronis():
+def test_a_difference_is_clear_exactly_if_its_interval_excludes_zero():
     raw = [0.04, 0.01, 0.03, 0.005]
-    adjusted = holm([Estimate(stats.t.isf(p / 2, 9), 1.0, 9) for p in raw])
-    assert [each.p_value for each in adjusted] == pytest.approx([0.06, 0.03, 0.06, 0.02])
+    adjusted = bonferroni([Estimate(stats.t.isf(p / 2, 9), 1.0, 9) for p in raw])
+    assert [each.p_value for each in adjusted] == pytest.approx([0.16, 0.04, 0.12, 0.02])
+    assert holm_adjusted(raw) == pytest.approx([0.06, 0.03, 0.06, 0.02])
+    assert [each.low > 0 for each in adjusted] == [False, True, False, True]
     assert [each.clear for each in adjusted] == [False, True, False, True]
     reach = [each.high - each.mean for each in adjusted]
     assert reach == pytest.approx([stats.t.isf(0.025 / 4, 9)] * 4)
@@ -33,7 +35,7 @@ def test_the_intervals_hold_together_in_95_of_100_runs():
     rng, truth = np.random.default_rng(0), np.array([5, 5, 5, 0])
     covered = []
     for samples in rng.normal(truth[:, None], size=(600, 4, 10)):
-        found = holm([corrected_mean(each, 0) for each in samples])
+        found = bonferroni([corrected_mean(each, 0) for each in samples])
         covered.append(
             all(each.low <= t <= each.high for each, t in zip(found, truth, strict=True))
         )
@@ -41,5 +43,5 @@ def test_the_intervals_hold_together_in_95_of_100_runs():
 
 
 def test_equal_scores_are_no_difference():
-    (same,) = holm([corrected_mean([0, 0, 0], 1 / 2)])
+    (same,) = bonferroni([corrected_mean([0, 0, 0], 1 / 2)])
     assert (same.p_value, same.low, same.high) == (1, 0, 0)

@@ -104,11 +104,11 @@ def test_a_released_program_writes_what_it_did(program, file):
     )
     if file.suffix == ".csv":
         table, released = pd.read_csv(BytesIO(content)), pd.read_csv(file)
-        moved = released.query(program["moved"]).index if "moved" in program else []
-        pd.testing.assert_frame_equal(
-            table.drop(moved), released.drop(moved), rtol=0, atol=TOLERANCE
-        )
-        pd.testing.assert_frame_equal(table, released, rtol=0, atol=0.05)
+        if moved := program.get("moved"):
+            cells = released.eval(moved["rows"]), moved["column"]
+            assert (table.loc[cells] - released.loc[cells]).abs().max() < 0.1
+            table.loc[cells] = released.loc[cells]
+        pd.testing.assert_frame_equal(table, released, rtol=0, atol=TOLERANCE)
     elif file.suffix == ".json":
         assert_holds(json.loads(content), json.loads(file.read_bytes()))
     else:

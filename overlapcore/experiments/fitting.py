@@ -210,7 +210,7 @@ def _labels_for(contender: Contender, classes: Sequence[Any]) -> Sequence[Any]:
     estimator = learner.factory() if learner else contender.definition.build(cast(Any, None))
     if needs_codes(estimator) and not contender.definition.shares_fits:  # Schemes see to it.
         return range(len(classes))
-    parameters = repr(estimator.get_params())
+    parameters = repr([getattr(each, "__dict__", each) for each in estimator.get_params().values()])
     if not all(isinstance(each, str) and repr(each) not in parameters for each in classes):
         return classes
     if set(classes) == {"False", "True"}:

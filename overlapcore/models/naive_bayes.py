@@ -4,7 +4,7 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import logsumexp
+from scipy.special import log_softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.naive_bayes import GaussianNB
 from sklearn.utils.multiclass import check_classification_targets
@@ -61,9 +61,11 @@ class MixedNB(ClassifierMixin, BaseEstimator):
         self.gaussian_ = GaussianNB().fit(numbers, codes) if np.ptp(numbers, axis=0).any() else None
         return self
 
+    def predict_log_proba(self, X: ArrayLike) -> Floats:
+        return log_softmax(self._joint_log_proba(X), axis=1)
+
     def predict_proba(self, X: ArrayLike) -> Floats:
-        joint = self._joint_log_proba(X)
-        return np.exp(joint - logsumexp(joint, axis=1, keepdims=True))
+        return np.exp(self.predict_log_proba(X))
 
     def predict(self, X: ArrayLike) -> Labels:
         likeliest = self._joint_log_proba(X).argmax(axis=1)

@@ -4,7 +4,7 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import log_softmax
+from scipy.special import logsumexp
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.naive_bayes import GaussianNB
 from sklearn.utils.multiclass import check_classification_targets
@@ -62,7 +62,8 @@ class MixedNB(ClassifierMixin, BaseEstimator):
         return self
 
     def predict_log_proba(self, X: ArrayLike) -> Floats:
-        return log_softmax(self._joint_log_proba(X), axis=1)
+        joint = self._joint_log_proba(X)
+        return joint - logsumexp(joint, axis=1, keepdims=True)
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         return np.exp(self.predict_log_proba(X))

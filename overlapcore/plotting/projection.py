@@ -93,7 +93,8 @@ def on_features(dataset: Dataset, encoded: Encoded, pair: tuple[int, int] = (0, 
         raise InputError("Choose two different features.")
     first, second = (encoded.names[feature] for feature in pair)
     sources = [encoded.sources[feature] for feature in pair]
-    rows = np.flatnonzero(dataset.X[sources].notna().all(axis="columns"))
+    measured = [encoded.sources[at] for at in pair if not encoded.names[at].endswith(" = (blank)")]
+    rows = np.flatnonzero(dataset.X[measured].notna().all(axis="columns"))
     if len(np.unique(dataset.labels[rows])) < 2:
         raise InputError(f"Fewer than two classes have rows with both {first} and {second}.")
     names = [

@@ -26,7 +26,7 @@ from overlapcore.data.columns import (
     outlier_notes,
 )
 from overlapcore.data.dataset import Dataset
-from overlapcore.data.splitting import cut_folds
+from overlapcore.data.splitting import cut_folds, untested_rows, without_times
 from overlapcore.errors import InputError
 from overlapcore.text import quoted
 
@@ -343,9 +343,15 @@ def _as_text(table: pd.DataFrame, names: list[Any]) -> NDArray[np.object_]:
 def _target_encode(levels: NDArray, y: Any, groups: Any) -> tuple[TargetEncoder, Floats]:
     """The encoder for new rows, and these rows' class shares, each from unrelated rows."""
     labels = np.ravel(y)
-    folds = cut_folds(labels, groups, _TARGET_FOLDS, seed=0)
-    # The encoder wants each row in a fold. One in none, such as the earliest, gets no information.
-    untested = np.setdiff1d(np.arange(len(labels)), np.concatenate([[], *(b for _, b in folds)]))
+    folds, untested = [], np.arange(len(labels))
+    # The earliest rows have no past, so they are encoded from each other.
+    for keys in (groups, without_times(groups)):
+        folds += cut_folds(labels, keys, _TARGET_FOLDS, seed=0, rows=untested)
+        untested = untested_rows(folds, len(labels))
+    if not folds:  # The rows are all one group.
+        folds = cut_folds(labels, None, _TARGET_FOLDS, seed=0)
+        untested = untested_rows(folds, len(labels))
+    # The encoder wants each row in a fold. One in none, such as a class's only row, gets the prior.
     encoder = TargetEncoder(smooth=_TARGET_PRIOR_ROWS, cv=[*folds, (np.arange(1), untested)])
     with config_context(enable_metadata_routing=False):
         shares = encoder.set_output(transform="default").fit_transform(levels, labels)

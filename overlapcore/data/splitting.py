@@ -14,6 +14,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.model_selection import BaseCrossValidator, StratifiedKFold, check_cv
 from sklearn.utils import check_random_state
+from sklearn.utils.metadata_routing import get_routing_for_object
 
 from overlapcore.arrays import Floats, Indices, Labels, Mask
 from overlapcore.errors import InputError
@@ -161,7 +162,17 @@ def without_times(groups: ArrayLike | None) -> Labels | None:
 
 
 def groups_for(splitter: Any, groups: ArrayLike | None) -> Any:
+    """What to pass to a splitter. scikit-learn's warn of groups that they have no use for."""
+    if type(splitter).__module__.startswith("sklearn.") and not consumes_groups(splitter, "split"):
+        return None
     return groups if isinstance(splitter, Folds) else without_times(groups)
+
+
+def consumes_groups(thing: Any, method: str) -> bool:
+    try:
+        return bool(get_routing_for_object(thing).consumes(method, ["groups"]))
+    except NotImplementedError:  # AdaBoost, and anything that contains it.
+        return False
 
 
 def groups_by_class(y: ArrayLike, groups: ArrayLike | None) -> Indices:
@@ -183,6 +194,10 @@ def restrict(split: RowSplit, rows: Indices) -> RowSplit:
     """The split without any row that is not among `rows`."""
     train, test = (part[np.isin(part, rows)] for part in map(np.asarray, split))
     return train, test
+
+
+def untested_rows(folds: list[RowSplit], n_rows: int) -> Indices:
+    return np.setdiff1d(np.arange(n_rows), np.concatenate([[], *(test for _, test in folds)]))
 
 
 def _stratify(codes: Indices, groups: Indices, n_folds: int, seed: Any) -> Indices:

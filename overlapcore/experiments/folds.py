@@ -18,6 +18,7 @@ from overlapcore.data.splitting import (
     RowSplit,
     cut_folds,
     groups_by_class,
+    groups_for,
     restrict,
 )
 from overlapcore.errors import InputError
@@ -130,7 +131,7 @@ def _rows_to_split(level: Level, settings: Settings, data: Dataset, seed: int) -
 def _split(splitter: Any, data: Dataset, rows: Indices) -> list[RowSplit]:
     part = data if len(rows) == len(data.y) else data.take(rows)
     groups = part.split_keys if isinstance(splitter, Folds) else part.groups
-    splits = splitter.split(part.X, part.labels, groups)
+    splits = splitter.split(part.X, part.labels, groups_for(splitter, groups))
     return [(rows[train], rows[test]) for train, test in splits]
 
 

@@ -52,8 +52,8 @@ class CalibratedThresholdClassifier(TakesRows, MetaEstimatorMixin, ClassifierMix
         The cost of missing a positive row, in false alarms. Rows are flagged above a probability
         of 1 / (1 + cost).
     budget : float in (0, 1], optional
-        The largest share of rows to flag. With neither this nor a cost, the likeliest class is
-        predicted.
+        The share of rows to flag: at most this of the rows that set the threshold, and so about
+        this of new ones. With neither a budget nor a cost, the likeliest class is predicted.
     positive : label, optional
         The class to flag; by default the rarest.
     cv : int, splitter or iterable of (train, test), default=3

@@ -14,11 +14,10 @@ import pandas as pd
 from numpy.typing import NDArray
 from sklearn import config_context
 from sklearn.utils import _safe_indexing, check_array, check_consistent_length, check_X_y
-from sklearn.utils.metadata_routing import get_routing_for_object
 from sklearn.utils.multiclass import check_classification_targets
 
 from overlapcore.arrays import Floats, Indices, Labels
-from overlapcore.data.splitting import groups_for
+from overlapcore.data.splitting import consumes_groups, groups_for
 from overlapcore.errors import InputError
 
 T = TypeVar("T")
@@ -133,26 +132,17 @@ def fit_on(model: Any, rows: Rows) -> Any:
         return model
     groups = {"groups": groups_for(splitter, rows.groups)}
     with config_context(enable_metadata_routing=True):
-        if _consumes_groups(model, "fit"):
+        if consumes_groups(model, "fit"):
             model.fit(X, y, **groups)
             return model
     # A search over an estimator without metadata routing still takes groups in the older way.
-    model.fit(X, y, **groups if _consumes_groups(splitter, "split") else {})
+    model.fit(X, y, **groups if consumes_groups(splitter, "split") else {})
     return model
 
 
 def asks_for_groups(model: Any) -> bool:
     with config_context(enable_metadata_routing=True):
-        return _consumes_groups(model, "fit") or _consumes_groups(
-            getattr(model, "cv", None), "split"
-        )
-
-
-def _consumes_groups(thing: Any, method: str) -> bool:
-    try:
-        return bool(get_routing_for_object(thing).consumes(method, ["groups"]))
-    except NotImplementedError:  # AdaBoost, and anything that contains it.
-        return False
+        return consumes_groups(model, "fit") or consumes_groups(getattr(model, "cv", None), "split")
 
 
 def _part(table: Any, rows: Indices | slice) -> Any:

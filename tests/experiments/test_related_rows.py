@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn import config_context
-from sklearn.model_selection import GridSearchCV, GroupKFold
+from sklearn.model_selection import GridSearchCV, GroupKFold, KFold
 from sklearn.neighbors import KNeighborsClassifier
 
 from overlapcore import SVDD, Preprocessor, compare, diagnose, load_dataset
@@ -67,6 +67,26 @@ def test_target_encoding_never_reads_the_future():
 
     np.testing.assert_allclose(shares(y)[:600], shares(other_future)[:600])
     assert not np.allclose(shares(y)[1000:], shares(other_future)[1000:])
+
+
+@pytest.mark.parametrize(
+    "role", [{"time": "two_years"}, {"time": "three_years"}, {"group": "site"}], ids=str
+)
+def test_target_encoding_keeps_a_real_signal_in_few_periods_or_groups(role):
+    rng, row = np.random.default_rng(0), np.arange(3000)
+    city = rng.integers(200, size=3000)
+    keys = {"two_years": row // 1500, "three_years": row // 1000, "site": row % 2}
+    table = pd.DataFrame({"x": rng.normal(size=3000), "city": [f"c{each}" for each in city]})
+    table = table.assign(**{name: keys[name] for name in role.values()}, label=city % 3 == 0)
+    data = load_dataset(table, category="city", **role)
+    results = compare("logistic", data, cv=2, add_baselines=False)
+    assert results.summary()["Score"].item() > 0.9
+
+
+def test_a_splitter_without_groups_is_not_warned_of_duplicates(recwarn):
+    X, y, _ = patients(0)
+    results = compare("logistic", np.r_[X, X[:2]], np.r_[y, y[:2]], cv=KFold(2))
+    assert not any("groups parameter" in str(each) for each in [*recwarn, *results.notes])
 
 
 def test_a_search_inside_a_scheme_gets_its_groups():

@@ -15,6 +15,7 @@ from overlapcore.arrays import Floats, Indices
 from overlapcore.dashboard.core.fits.holdout import SAMPLE_ROWS, Holdout, ProjectedHoldout
 from overlapcore.dashboard.core.fits.threshold_view import Ranked
 from overlapcore.data.dataset import Dataset
+from overlapcore.data.splitting import RowSplit, inner_folds
 from overlapcore.experiments.metrics import Outcome, positive_score
 from overlapcore.experiments.out_of_fold import OutOfFold
 from overlapcore.models.calibrated import CalibratedThresholdClassifier
@@ -25,6 +26,7 @@ from overlapcore.plotting.outlines import Grid, coarse
 SCE, PLAIN, WEIGHTED = "SCE-SVM", "Plain SVM", "Class-weighted SVM"
 MOST_OUTLINES = 25
 
+_CALIBRATION_FOLDS = 3
 _MINORITY_ROWS_WANTED = 150
 _MOST_ROWS = 9000
 _GRID_LINES = 101
@@ -86,12 +88,17 @@ class EnsembleRun:
         return {name: Ranked(truth, score) for name, score in self.scores.items()}
 
     @cached_property
+    def _inner_folds(self) -> list[RowSplit]:
+        """Empty if a class is too small for them."""
+        rows = self.holdout.train, self.holdout.train_labels, self.holdout.train_groups
+        return inner_folds(*rows, _CALIBRATION_FOLDS, self.committee.random_state)
+
+    @cached_property
     def _calibrated(self) -> CalibratedThresholdClassifier:
-        holdout, seed = self.holdout, self.committee.random_state
-        model = CalibratedThresholdClassifier(
-            self.committee, positive=holdout.positive, random_state=seed
-        )
-        return model.fit(holdout.train, holdout.train_labels, holdout.train_groups)
+        holdout, every_row = self.holdout, np.arange(len(self.holdout.train))
+        cv = self._inner_folds or [(every_row, every_row)]
+        model = CalibratedThresholdClassifier(self.committee, positive=holdout.positive, cv=cv)
+        return model.fit(holdout.train, holdout.train_labels)
 
     def _probability(self, scores: Floats) -> Floats:
         """The positive class's, from SCE-SVM's scores for that class."""
@@ -101,17 +108,18 @@ class EnsembleRun:
         return calibration(margins)[:, int(is_second)]
 
     def threshold_for(self, cost: float | None, budget: float | None) -> float:
-        """SCE-SVM's threshold for a cost and a share of rows to review, from inner folds."""
+        """SCE-SVM's threshold for a cost and a share of rows to review, from its training rows."""
         if not (cost or budget):
             return 0.0
         model = copy(self._calibrated).set_params(cost=cost or None, budget=budget or None)
+        probability = model.set_threshold(self.holdout.train).threshold_
         scores = np.linspace(-2, 2, 401)
-        score = np.interp(model.set_threshold().threshold_, self._probability(scores), scores)
+        score = np.interp(probability, self._probability(scores), scores)
         return round(float(score), 2)
 
     def tested(self, threshold: float) -> OutOfFold:
         truth, score = self.ranked[SCE].truth, self.scores[SCE]
-        source = "inner folds of the training rows"
+        source = "inner folds of the training rows" if self._inner_folds else "the training rows"
         return OutOfFold(truth, score, self._probability(score), score > threshold, 1, source)
 
     def reused_rows(self, member: int) -> Indices:

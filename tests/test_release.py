@@ -11,6 +11,8 @@ import pytest
 from tests.release.programs import PROGRAMS, given_files, run_code, run_command, without_fit_times
 
 DECIMAL = re.compile(r"-?\d+\.\d+")
+# Results on sonar have since gained this note. Their figures are the same.
+SONAR_NOTE = re.compile(r"(sonar: )?Consecutive rows of this set are alike.*rows together\.")
 TOLERANCE = 1e-6
 FILES = [
     pytest.param(program, file, id=f"{name}-{file.name}")
@@ -31,7 +33,7 @@ def run(program):
 
 
 def words_and_numbers(output):
-    output = without_fit_times(output)
+    output = SONAR_NOTE.sub("", without_fit_times(output))
     return DECIMAL.sub("#", output).split(), [float(each) for each in DECIMAL.findall(output)]
 
 

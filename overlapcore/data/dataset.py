@@ -12,8 +12,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.utils import _safe_indexing
 
-from overlapcore.arrays import Floats, Labels
-from overlapcore.data.duplicates import group_duplicates
+from overlapcore.arrays import Floats, Indices, Labels, Mask
+from overlapcore.data.leaks import check
 from overlapcore.data.origin import Origin
 from overlapcore.data.source import Source
 from overlapcore.data.splitting import Folds
@@ -53,7 +53,19 @@ class Dataset:
     copies : int or None
         In `grouped`, how many rows were put into a group as copies of others. None elsewhere.
     grouped : Dataset
-        The same data, with each row's copies added to its group.
+        The same rows after the check for leaks. Copies and other related rows share a group.
+    checked : Dataset
+        `grouped` without the rows that oversampling made: what is trained on and scored.
+    related : str
+        What the groups are, if they were found by measuring.
+    made : ndarray of bool or None
+        In `grouped`, the rows that oversampling made, if there are any.
+    real_rows : ndarray of int
+        The positions of the others.
+    findings : tuple of str
+        What else the check changed, for `describe_folds`.
+    read_as : str or None
+        The kind of source that the reader took these columns from. None for a bare X.
     split_keys : ndarray or None
         What `splitter` takes as its ``groups``.
     reading : UUID
@@ -88,6 +100,10 @@ class Dataset:
     groups: Labels | None = None
     times: Floats | None = None
     copies: int | None = None
+    related: str = ""
+    made: Mask | None = None
+    findings: tuple[str, ...] = ()
+    read_as: str | None = None
     reading: UUID = field(default_factory=uuid4)
 
     @classmethod
@@ -124,7 +140,7 @@ class Dataset:
                     positive = origin.positive
         if groups is not None:
             given = _per_row(groups, "groups", len(data.y)).to_numpy()
-            data = replace(data, groups=given, copies=None)
+            data = replace(data, groups=given, copies=None, related="")
         if positive is not None:
             positive = find_class(positive, data.classes)
             source = replace(data.source, options=replace(data.source.options, positive=positive))
@@ -180,13 +196,16 @@ class Dataset:
 
     @cached_property
     def grouped(self) -> "Dataset":
-        if self.copies is not None:
-            return self
-        groups = group_duplicates(self.X, self.labels, self.groups)
-        if groups is None:
-            return replace(self, copies=0)
-        before = len(self.y) if self.groups is None else len(pd.unique(self.groups))
-        return replace(self, groups=groups, copies=before - len(pd.unique(groups)))
+        return check(self) if self.copies is None else self
+
+    @cached_property
+    def checked(self) -> "Dataset":
+        data = self.grouped
+        return data if data.made is None else replace(data.take(data.real_rows), made=None)
+
+    @property
+    def real_rows(self) -> Indices:
+        return np.arange(len(self.y)) if self.made is None else np.flatnonzero(~self.made)
 
     @property
     def split_keys(self) -> Labels | None:
@@ -221,14 +240,18 @@ class Dataset:
         """
         column = {reason: quoted([name]) for name, reason in self.ignored.items()}
         together = []
-        if "group" in column or (self.groups is not None and not self.copies):
+        if self.related:
+            together.append(self.related)
+        elif "group" in column or (self.groups is not None and not self.copies):
             together.append(f"the rows of each {column.get('group', 'group')}")
         if self.copies:
             together.append(f"each row and its copies ({self.copies:,} in all)")
         how = "Stratified folds"
         if self.times is not None:
             how = f"Folds in the order of {column.get('time', 'time')}, training on earlier rows"
-        return f"{how}, keeping together {' and '.join(together)}" if together else how
+        if together:
+            how += f", keeping together {' and '.join(together)}"
+        return ". ".join([how, *self.findings])
 
     def take(self, rows: ArrayLike) -> "Dataset":
         """Select rows by position.
@@ -243,11 +266,12 @@ class Dataset:
             The rows keep their index, and so their row numbers in the file.
         """
         positions = np.asarray(rows)
-        groups, times = (
-            None if each is None else each[positions] for each in (self.groups, self.times)
+        groups, times, made = (
+            None if each is None else each[positions]
+            for each in (self.groups, self.times, self.made)
         )
         X, y = _safe_indexing(self.X, positions), self.y.iloc[positions]
-        return replace(self, X=X, y=y, groups=groups, times=times)
+        return replace(self, X=X, y=y, groups=groups, times=times, made=made)
 
     def one_against_rest(self, positive: Any = None) -> "Dataset":
         """Reduce the labels to two classes: one, and all the others together.

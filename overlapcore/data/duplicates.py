@@ -31,12 +31,15 @@ def group_duplicates(X: Any, y: ArrayLike, groups: ArrayLike | None = None) -> I
         return None
     codes = pd.factorize(np.asarray(y))[0]
     copied = np.isin(pattern, _copied_patterns(hashes[:, judged], pattern[judged], codes[judged]))
-    if not copied.any():
-        return None
-    n_groups = group_of.max() + 1
-    edges = np.ones(copied.sum()), (group_of[copied], n_groups + pattern[copied])
-    graph = sparse.coo_array(edges, shape=(n_groups + pattern.max() + 1,) * 2)
-    return connected_components(graph, directed=False)[1][group_of].astype(np.intp)
+    return joined_groups(group_of, pattern, copied) if copied.any() else None
+
+
+def joined_groups(groups: Indices, others: Indices, linked: Mask) -> Indices:
+    """Join the groups of any `linked` rows that share one of the `others`."""
+    n_groups = groups.max() + 1
+    edges = np.ones(linked.sum()), (groups[linked], n_groups + others[linked])
+    graph = sparse.coo_array(edges, shape=(n_groups + others.max() + 1,) * 2)
+    return connected_components(graph, directed=False)[1][groups].astype(np.intp)
 
 
 def _copied_patterns(hashes: NDArray[np.uint64], pattern: Indices, codes: Indices) -> Indices:

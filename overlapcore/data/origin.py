@@ -23,24 +23,25 @@ class Origin(str):
     """The columns ``groups`` and ``times``, if the table has them."""
     ranks: pd.DataFrame
     classes: pd.Series
-    ignored: Mapping[str, str]
+    fields: Mapping[str, Any]
+    """What the reader decided, as fields of a `Dataset`."""
     positive: str | None
     """The class of interest, if the user named one."""
 
     @classmethod
     def attach(cls, data: Any) -> None:
-        """Mark a `Dataset`'s X and y, if they alone would say less than it does."""
+        """Mark a `Dataset`'s X and y."""
         related = {name: getattr(data, name) for name in ("groups", "times")}
         related = {name: values for name, values in related.items() if values is not None}
         named = data.source.options.positive is not None
-        if not (related or named or "date" in data.ignored.values()):
-            return
         origin = cls(f"rows of {len(data.y):,}, as read by load_dataset")
         origin.related = pd.DataFrame(related, index=data.X.index)
-        most_varied = data.X.head(1000).nunique().nlargest(_COLUMNS_CHECKED).index
-        origin.ranks = data.X[most_varied].rank(method="dense")
-        origin.classes = data.y.rank(method="dense")
-        origin.ignored, origin.positive = data.ignored, data.positive if named else None
+        if related:
+            most_varied = data.X.head(1000).nunique().nlargest(_COLUMNS_CHECKED).index
+            origin.ranks = data.X[most_varied].rank(method="dense")
+            origin.classes = data.y.rank(method="dense")
+        origin.fields = {name: getattr(data, name) for name in ("ignored", "related", "read_as")}
+        origin.positive = data.positive if named else None
         data.X.attrs[_KEY] = data.y.attrs[_KEY] = origin
 
     @classmethod
@@ -55,9 +56,11 @@ class Origin(str):
     def fields_for(self, X: Any, y: Any, *, need_groups: bool) -> dict[str, Any]:
         """The fields of a `Dataset` of these rows."""
         index = (X if getattr(X, "attrs", {}).get(_KEY) is self else y).index
-        if self.related.empty or self._recognises(X, y, index):
+        if self.related.empty:
+            return dict(self.fields)
+        if self._recognises(X, y, index):
             related = self.related.reindex(index)
-            return {"ignored": self.ignored, **{name: related[name].to_numpy() for name in related}}
+            return {**self.fields, **{name: related[name].to_numpy() for name in related}}
         if not need_groups:
             return {}
         raise InputError(

@@ -125,7 +125,7 @@ def diagnose(
     >>> diagnose(data.X, data.y).trouble
     'both'
     """
-    dataset = _as_table(Dataset.from_arrays(X, y, groups).grouped)
+    dataset = _as_table(Dataset.from_arrays(X, y, groups).checked)
     settings, seed = DetectorSettings(as_pairs(nu), as_pairs(width), exact), random_state
     detector, group_of = settings.build(), _relations(dataset)
     every_row = exact if every_row is None else every_row

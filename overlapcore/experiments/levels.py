@@ -8,6 +8,7 @@ import numpy as np
 
 from overlapcore.arrays import Indices
 from overlapcore.data.dataset import Dataset
+from overlapcore.data.leaks import RUNS
 from overlapcore.data.splitting import undersample
 from overlapcore.errors import InputError
 from overlapcore.experiments.settings import Settings
@@ -63,7 +64,8 @@ class Level:
         counts = dict.fromkeys(data.classes, 0) | data.y.iloc[rows].value_counts().to_dict()
         for name, quota in self.quotas(counts, data.positive).items():
             if quota < counts[name]:
-                groups = None if data.groups is None else data.groups[rows]
+                # A class lies in only a few runs, so losing whole ones would cost it its folds.
+                groups = None if data.groups is None or data.related == RUNS else data.groups[rows]
                 keep = max(quota, 1) / counts[name]
                 rows = rows[undersample(data.labels[rows], name, keep, seed, groups)]
         return rows

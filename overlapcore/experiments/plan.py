@@ -23,8 +23,7 @@ from overlapcore.experiments.metrics import METRICS, Metric
 from overlapcore.experiments.settings import Settings
 from overlapcore.models.decision import threshold_for_cost
 from overlapcore.models.detector import unfitted_svdds
-from overlapcore.notices import Notice, Option
-from overlapcore.text import quoted
+from overlapcore.notices import Option
 
 _ROWS_TO_FIND_GIVEAWAYS = 20_000
 
@@ -91,9 +90,11 @@ def make_plan(
     `cv` is a splitter or an iterable of splits. Without one, the data chooses its folds.
     """
     share = settings.budget_share(len(dataset.y))
-    if cv is None and not settings.plain_folds:
-        dataset = dataset.grouped
-    settings, dataset, notes = prepare(settings, contenders, dataset)
+    if cv is not None and not settings.plain_folds:
+        # The user's folds number every row, and a splitter gets only the user's groups.
+        found = dataset.grouped
+        dataset = replace(dataset, X=found.X)
+    settings, dataset, notes = prepare(settings, contenders, dataset, check=cv is None)
     notes += _threshold_notes(settings, dataset.positive, share)
     levels = levels_of(settings, dataset)
     for level in levels:
@@ -103,14 +104,10 @@ def make_plan(
     else:
         given = given_splits(cv, levels, settings, dataset)
         counts = [len(given[level.ratio, 0]) for level in levels]
-    protocol = _protocol(settings, dataset, cv, notes)
+    protocol = _protocol(settings, dataset, cv)
     splits = [split for each in given.values() for split in each]
-    related = dataset.grouped.groups if splits and not settings.plain_folds else None
-    if related is not None and any(set(related[a]) & set(related[b]) for a, b in splits):
-        notes.append(
-            "These folds put copies of a row, or rows of one group, on both sides, which can "
-            "flatter the scores. A count of folds (cv=10) keeps them together."
-        )
+    if splits and not settings.plain_folds:
+        notes += _leak_notes(found.take(found.y.index.get_indexer(dataset.y.index)), splits)
     if splits and all(train.max() < test.min() for train, test in splits):
         # The user's folds follow the order of the rows, so the inner folds will too.
         dataset = replace(dataset, times=np.arange(len(dataset.y), dtype=float))
@@ -128,7 +125,7 @@ def make_plan(
 
 
 def prepare(
-    settings: S, contenders: Sequence[Contender], data: Dataset
+    settings: S, contenders: Sequence[Contender], data: Dataset, *, check: bool = True
 ) -> tuple[S, Dataset, list[str]]:
     """The settings, rows and classes that every method gets, and notes on them.
 
@@ -140,7 +137,10 @@ def prepare(
             "The data has one class, or none. Choose a label column with at least two."
         )
     if settings.plain_folds:
-        data = replace(data, groups=None, times=None, copies=0)
+        data = replace(data, groups=None, times=None, copies=0, related="")
+    elif check:
+        notes += data.checked.notices[len(data.notices) :]
+        data = replace(data.checked, notices=data.notices)
     refused = binary_only((each.definition for each in contenders), data)
     if refused and settings.against_rest is None:
         if data.source.options.positive is None:
@@ -204,19 +204,30 @@ def _threshold_notes(settings: Settings, positive: Any, share: float | None) -> 
     return notes
 
 
-def _protocol(settings: Settings, data: Dataset, cv: Any, notes: list[str]) -> str:
-    """How the rows are split. What that leaves unguarded is added to `notes`."""
+def _leak_notes(found: Dataset, splits: list[RowSplit]) -> list[str]:
+    """What the check found that the user's own folds do not guard against."""
+    notes = []
+    if found.ignored and found.read_as is None:
+        notes.append(f"{found.findings[0]}.")
+    groups = found.groups
+    if groups is not None and any(set(groups[a]) & set(groups[b]) for a, b in splits):
+        notes.append(
+            "These folds put copies of a row, or rows of one group, on both sides, which can "
+            "flatter the scores. A count of folds (cv=10) keeps them together."
+        )
+    if found.made is not None:
+        notes.append(
+            "These folds use rows that were made by oversampling, which flatters the scores. A "
+            "count of folds (cv=10) leaves them out."
+        )
+    return notes
+
+
+def _protocol(settings: Settings, data: Dataset, cv: Any) -> str:
     if cv is not None:
         how = f"Folds by {type(cv).__name__}" if hasattr(cv, "split") else "Folds as given"
     elif settings.plain_folds:
         how = "Plain stratified folds, which ignore copies, groups and time"
     else:
         how = data.describe_folds()
-    dates = [name for name, reason in data.ignored.items() if reason == "date"]
-    if dates and data.times is None and cv is None:
-        problem = (
-            "The folds ignore time, so a model may learn from rows later than those it is tested "
-            f"on. To test on the future, make {quoted(dates[:1])} the time column"
-        )
-        notes.append(Notice(problem, Option("time"), "."))
     return f"{how}. The label is {data.label!r}."

@@ -53,7 +53,7 @@ def predict(
     contender = spec.contenders[0]
     if contender.definition.family == Family.ABLATION:
         raise InputError(f"{contender.label} is an ablation: it tests an idea, and is not for use.")
-    spec, data, about_data = prepare(spec, [contender], training.grouped)
+    spec, data, about_data = prepare(spec, [contender], training)
     share = spec.budget_share(budget_out_of)
     split = Split(data, np.arange(len(data.y)), new.X, None, spec.seed, share)
     fit = calibrated = fit_and_score(contender, split, spec, {}, calibrate=True)

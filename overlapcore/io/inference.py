@@ -7,15 +7,17 @@ import pandas as pd
 
 from overlapcore.data.columns import MOST_LEVELS
 from overlapcore.data.dataset import Dataset
+from overlapcore.data.generators import PAINTED
 from overlapcore.data.preprocess import preprocessing_notes
 from overlapcore.data.source import ReadOptions, Source
 from overlapcore.errors import InputError
-from overlapcore.io.groups_and_times import find_entities, read_groups, read_times
+from overlapcore.io.groups_and_times import read_groups, read_times
 from overlapcore.io.labels import choose_positive, read_classes, regroup, suggest_label
 from overlapcore.io.limits import check_encoded
 from overlapcore.io.numerals import NumberReader
-from overlapcore.io.roles import Column, Role, named_like_entity, read_column
-from overlapcore.io.table import NO_NUMBER, Table
+from overlapcore.io.relations import Relations, judge_columns
+from overlapcore.io.roles import Column, Role, read_column
+from overlapcore.io.table import Table
 from overlapcore.notices import Notice, Option
 from overlapcore.text import counted, listed, quoted
 
@@ -57,17 +59,15 @@ def infer_dataset(table: Table, source: Source) -> Dataset:
             roles.setdefault(name, "numeric")
     reader = NumberReader(table, options.decimal)
     columns = {name: read_column(cells[name], roles.get(name), table, reader) for name in names}
-    if source.kind != "catalogue":
-        unprompted = {name: column for name, column in columns.items() if name not in roles}
-        for name in (name for name in names if roles.get(name) not in (None, "time")):
-            with suppress(InputError):  # the role may have been given to avoid this very error
-                unprompted[name] = read_column(cells[name], None, table, reader)
-        in_order = {name: unprompted[name] for name in names if name in unprompted}
-        entities = find_entities(cells, in_order, y, roles)
-        notices += _assign_group(entities, cells, columns, roles)
+    found = Relations()
+    # A painting's file must give the scores that its page gave.
+    kind = "generated" if source.name == PAINTED.name else source.kind
+    if kind in ("file", "memory"):
+        found = judge_columns(cells, columns, y, roles, reader)
+    columns |= {name: Column(reason=reason) for name, reason in found.reasons.items()}
 
     X, ignored, about_columns = _gather_features(columns, roles)
-    split_by = {reason: cells[name] for name, reason in ignored.items()}
+    given = {role: cells[name] for name, role in roles.items() if name != label}
     return Dataset(
         X,
         y,
@@ -75,9 +75,11 @@ def infer_dataset(table: Table, source: Source) -> Dataset:
         positive,
         table.cells,
         ignored,
-        (*table.notices, *notices, *about_columns),
-        groups=read_groups(split_by["group"]) if "group" in split_by else None,
-        times=read_times(split_by["time"], reader) if "time" in split_by else None,
+        (*table.notices, *notices, *found.notices, *about_columns),
+        groups=read_groups(given["group"]) if "group" in given else found.groups,
+        times=read_times(given["time"], reader) if "time" in given else found.times,
+        related=found.related,
+        read_as=kind,
     )
 
 
@@ -93,45 +95,6 @@ def choose_label(table: Table, options: ReadOptions) -> tuple[str, bool]:
         if label not in roles or (sure and roles[label] in ("group", "time")):
             return label, sure
     return suggest_label(replace(table, cells=table.cells.drop(columns=list(roles)), label=None))
-
-
-def _assign_group(
-    entities: list[str], cells: pd.DataFrame, columns: dict[str, Column], roles: dict[str, Role]
-) -> list[str]:
-    """Make the best of the entities the group in `columns`, unless the user said otherwise."""
-    free = [name for name in entities if name not in roles]
-    for name in filter(named_like_entity, free):
-        columns[name] = Column(reason="ID")
-    if "group" in roles.values() or not entities:
-        return []
-    notices: list[str] = []
-    if (best := entities[0]) in roles:
-        # A patient's income identifies them too, but should not be lost in the patient's place.
-        free = [name for name in free if columns[name].values is None]
-        if roles[best] == "ignore":
-            notices.append(
-                Notice(
-                    f"Column {best!r} is ignored, so rows that share its value may now be split "
-                    "between training and testing. To keep them together, make it the group",
-                    Option("group"),
-                    ".",
-                )
-            )
-    if free:
-        group = free[0]
-        columns[group] = Column(reason="group")
-        written = cells[group][~cells[group].isin(NO_NUMBER)]
-        notices.append(
-            Notice(
-                f"Column {group!r} was taken for the group, with {written.nunique():,} values in "
-                f"{counted(len(written), 'row')}. Rows that share a value are never split between "
-                "training and testing, and it is not a feature. If it is one, give it that role",
-                Option("category"),
-                Option("numeric"),
-                ".",
-            )
-        )
-    return notices
 
 
 def _gather_features(

@@ -110,7 +110,7 @@ def _script(
         given = f"load_dataset({_name(source)!r}{keywords(reading)})"
     elif data.original is not None:
         given = f"load_dataset(table{keywords(reading)})"
-    elif data.groups is not None and not data.copies:
+    elif data.groups is not None and not (data.copies or data.related):
         given = "X, y, groups=groups"
     else:
         given = "X, y"

@@ -129,7 +129,7 @@ def test_rows_of_one_group_are_not_each_others_neighbours():
     groups = np.repeat(np.arange(100), 6)
     X = rng.normal(size=(100, 8))[groups] + rng.normal(0, 0.01, (600, 8))
     y = (np.arange(100) % 2)[groups]
-    leaky, grouped = diagnose(X, y, width=0.2), diagnose(X, y, groups=groups, width=0.2)
+    leaky, grouped = (diagnose(X, y, groups=each, width=0.2) for each in (range(600), groups))
     assert leaky.classes["n3"].max() == 0
     assert grouped.classes["n3"].mean() == pytest.approx(0.5, abs=0.15)
     assert grouped.classes["n1"].min() > 2 * leaky.classes["n1"].max()
@@ -184,7 +184,7 @@ def test_the_widths_are_stated_and_a_given_one_wins():
 def test_the_suggested_width_is_judged_on_unseen_groups():
     rng, groups = np.random.default_rng(0), np.repeat(np.arange(60), 5)
     X, y = rng.normal(size=(60, 2))[groups] + rng.normal(size=(300, 2)) * 1e-3, groups % 2
-    leaky, grouped = diagnose(X, y), diagnose(X, y, groups=groups)
+    leaky, grouped = (diagnose(X, y, groups=each) for each in (range(300), groups))
     assert leaky.classes.width.max() < 0.5 <= grouped.classes.width.min()
 
 

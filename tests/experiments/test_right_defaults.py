@@ -158,7 +158,6 @@ def test_results_say_how_they_were_split_and_what_may_leak():
     )
     assert [note[:31] for note in results.notes] == [
         "Column 'refund' alone gives the",
-        "The folds ignore time, so a mod",
     ]
     timed = compare(["nb"], load_dataset(table, time="seen", ignore=["who", "refund"]), cv=3)
     assert timed.protocol.startswith("Folds in the order of 'seen'")

@@ -72,7 +72,8 @@ def path(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def results(path):
-    data, methods = load_dataset(path), {"<u>mine": "nb", "plain": "logistic", "no": Talkative()}
+    data = load_dataset(path, group="patient")
+    methods = {"<u>mine": "nb", "plain": "logistic", "no": Talkative()}
     with pytest.warns((FitFailedWarning, UserWarning)):
         return {
             "diagnosis": diagnose(data),

@@ -85,6 +85,7 @@ def _work(data: Dataset, request: _Request, **runner: Any) -> Progress | None:
 @cached
 def _diagnose(data: Dataset, request: _Request, runner: _Runner) -> Diagnosis:
     """Cached, so that visitors who open the same data set share one diagnosis."""
+    data = data.checked
     # The cells as read are large, and the worker only needs to know whether there are any.
     light = replace(data, original=None if data.original is None else data.original.head(0))
     reader, writer = Pipe(duplex=False)

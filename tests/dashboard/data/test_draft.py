@@ -70,9 +70,9 @@ def roles(draft):
 
 
 def test_giving_the_group_or_time_to_another_column_moves_it():
-    rows = (f"p{n // 3},{n % 4},{n * 1.5},{n * 7 % 5},{'ab'[n % 2]}\n" for n in range(18))
+    rows = (f"p{n // 3},{n % 4},{n * 1.5},{n * 7 % 5},{'ab'[n // 3 % 2]}\n" for n in range(60))
     first = draft("patient,ward,day,dose,label\n" + "".join(rows))
-    assert first.columns(first.upload.table).iloc[0].tolist() == ["patient", "group", "6 groups"]
+    assert first.columns(first.upload.table).iloc[0].tolist() == ["patient", "group", "20 groups"]
     moved = first.with_roles({"ward": "group", "dose": "time"}).with_roles({"day": "time"})
     assert roles(moved) == {"patient": "ignore", "ward": "group", "day": "time", "dose": "numeric"}
     assert roles(moved.with_roles({"ward": "category"}))["patient"] == "group"

@@ -114,7 +114,8 @@ def split_dataset(data: Dataset, seed: int = 0, most_rows: int = SAMPLE_ROWS) ->
         train, test = hold_out(codes[rows], None, seed=None)
         note = _sample_note(data, data.labels[rows], most_rows)
         return Split(rows[train], rows[test], data.positive, note)
-    rows = stratified_sample(data.labels, most_rows, seed, at_least=floor)
+    real = data.grouped.real_rows
+    rows = real[stratified_sample(data.labels[real], most_rows, seed, at_least=floor)]
     sample = data.grouped.take(rows)
     labels, keys = sample.labels, sample.split_keys
     train, test = hold_out(labels, keys, seed)
@@ -123,8 +124,11 @@ def split_dataset(data: Dataset, seed: int = 0, most_rows: int = SAMPLE_ROWS) ->
     unit = "rows" if keys is None else "unrelated rows"
     positive = _testable_positive(data, labels[train], labels[test], unit)
     tested = f"One of the {HOLD_OUT_PARTS}" if sample.times is None else "The last"
-    how = "" if keys is None else f"{sample.describe_folds()}. {tested} is held out"
-    return Split(rows[train], rows[test], positive, _sample_note(data, labels, most_rows), how)
+    is_plain = keys is None and not sample.findings
+    how = "" if is_plain else f"{sample.describe_folds()}. {tested} is held out"
+    return Split(
+        rows[train], rows[test], positive, _sample_note(data.checked, labels, most_rows), how
+    )
 
 
 def close_frame(data: Dataset, points: Floats) -> tuple[Range, Range]:

@@ -1,0 +1,227 @@
+"""The candidates for related rows: a column, a part of an ID, a date, and consecutive rows."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy.stats import chi2_contingency
+
+from overlapcore.arrays import Floats, Indices, Labels, Mask
+from overlapcore.data.likeness import CLOSE, Likeness, excess
+from overlapcore.data.splitting import cut_folds, time_periods
+from overlapcore.text import quoted
+
+# The `excess` of close pairs that counts. An ID or a date is there to say which rows belong
+# together, so less is asked of it than of a feature or of the rows' order.
+_ALIKE_IF_EXPECTED, _ALIKE = 0.1, 0.3
+_SAME_LABEL_IF_EXPECTED, _SAME_LABEL = 0.5, 0.9
+_FEWEST_IDS, _FEWEST_ENTITIES, _MANY_ENTITIES = 6, 10, 20
+_ROWS_OF_A_CATEGORY = 10
+_WORDS = r"\d+|[^\W\d_]+"
+_MOST_WORDS = 8
+_RESTATES_THE_DATE, _FOLLOWS_THE_ORDER = 0.98, 0.9
+_FURTHER_ON = 10
+_RUNS_PER_CLASS = 10
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """Rows that share a column's value or, given `words`, those words and numbers of it."""
+
+    column: str
+    words: slice | None = None
+    unclear: bool = False
+    """The column fixes the label, but may as well be a category."""
+
+    def keys(self, cells: pd.Series) -> pd.Series:
+        if self.words is None:
+            return cells
+        return cells.str.findall(_WORDS).str[self.words].str.join(" ").replace("", None)
+
+    def describe(self) -> str:
+        if self.words is None:
+            return f"the rows of each {quoted([self.column])}"
+        return f"the rows that share the repeating part of {quoted([self.column])}"
+
+
+def numbered(keys: pd.Series) -> Indices:
+    """Each row's level, from 0 and in order if the keys are numbers. A blank is its own level."""
+    codes = pd.factorize(keys, sort=keys.dtype == float)[0]
+    return np.where(codes < 0, codes.max() + np.cumsum(codes < 0), codes)
+
+
+def find_grouping(
+    rows: Likeness, columns: pd.DataFrame, ids: Collection[str] = (), spare: Collection[str] = ()
+) -> Grouping | None:
+    """The column that best identifies something with several rows, such as a patient.
+
+    `ids` are the columns that are known to identify something, and so are no real categories.
+    `spare` are those of them that would otherwise go unused.
+    """
+    found = []
+    for name, cells in columns.iloc[rows.rows].items():
+        if _holds_fractions(cells):
+            continue
+        is_text = cells.dtype != float
+        is_unique = is_text and 2 * cells.nunique() > cells.count()
+        for grouping in (Grouping(name), *(_parts(name, cells) if is_unique else ())):
+            keys, is_id = grouping.keys(cells), is_unique or name in (*ids, *spare)
+            strength, unclear = _evidence(rows, keys, is_id=is_id)
+            if strength:
+                rank = unclear, not (is_id or is_text or _counts_up(keys)), keys.nunique()
+                found.append((strength, rank, Grouping(name, grouping.words, unclear)))
+    if not found:
+        # Too few rows may repeat to tell. An unused ID costs no feature as the group.
+        repeating = (name for name in spare if _repeats(columns[name], _FEWEST_IDS))
+        return next((Grouping(n) for n in repeating if not _holds_fractions(columns[n])), None)
+    # A patient wins over their visits, which are finer, and their clinic, which is less alike.
+    best = max(strength for strength, _, _ in found)
+    return min((each for each in found if each[0] >= 0.6 * best), key=lambda each: each[1])[2]
+
+
+def _holds_fractions(cells: pd.Series) -> bool:
+    """Then they are measurements, even if some are words."""
+    return bool((pd.to_numeric(cells.dropna().head(200), errors="coerce") % 1 > 0).mean() > 0.2)
+
+
+def _repeats(keys: pd.Series, fewest: int) -> bool:
+    """Whether there are enough values, some repeat, and no placeholder or blank fills most rows."""
+    sizes = keys.value_counts()
+    if len(sizes) < fewest or sizes.max() == 1:
+        return False
+    return bool(2 * max(sizes.max(), keys.isna().sum()) <= len(keys))
+
+
+def _parts(name: str, cells: pd.Series) -> Iterator[Grouping]:
+    """Each start of an ID, such as ``rec_S07`` in ``rec_S07_3``, and each later word alone."""
+    count = min(int(cells.dropna().head(100).str.count(_WORDS).median()), _MOST_WORDS)
+    for end in range(1, count):
+        yield Grouping(name, slice(end))
+        yield Grouping(name, slice(end, end + 1))
+
+
+def _evidence(rows: Likeness, keys: pd.Series, *, is_id: bool) -> tuple[float, bool]:
+    """How strongly the keys identify entities (0 if not at all), and whether that is unclear."""
+    if not _repeats(keys, _FEWEST_IDS if is_id else _FEWEST_ENTITIES):
+        return 0, False
+    sizes, is_number = keys.value_counts(), keys.dtype == float
+    if is_number and ((sizes.index % 1 != 0).any() or keys.min() < 0):
+        return 0, False
+    is_code = is_id or not is_number or _counts_up(keys) or keys.min() >= 1000
+    # Equal levels, numbered in turn, are a study's design and no measurement.
+    is_design = is_number and _counts_up(keys) and (sizes == sizes.median()).mean() > 0.8
+    levels, may_be_measured = numbered(keys), is_number and not is_id
+    label = _same_label(rows, levels, ordered=may_be_measured and not is_design)
+    if not is_code and label < _SAME_LABEL:
+        return 0, False
+    features = _same_features(rows, levels, rows.names == keys.name, ordered=may_be_measured)
+    if is_id:
+        related = features >= _ALIKE_IF_EXPECTED or label >= _SAME_LABEL_IF_EXPECTED
+        return (features + label if related else 0), False
+    alike, one_label = features >= _ALIKE, label >= _SAME_LABEL
+    # A ward's rows are alike too, but it has many of them, with either label.
+    small = len(sizes) >= _MANY_ENTITIES and sizes.mean() < _ROWS_OF_A_CATEGORY
+    if (alike and one_label) or (is_code and small and (alike or one_label)):
+        return features + label, False
+    return (label, True) if is_code and label == 1 else (0, False)
+
+
+def _counts_up(keys: pd.Series) -> bool:
+    """Whether the numbers count up from a start such as 0, 1 or 1001, with few gaps."""
+    distinct = np.sort(keys.dropna().unique())
+    return bool(distinct[0] % 100 <= 1 and (np.diff(distinct) == 1).mean() > 0.8)
+
+
+def _same_features(rows: Likeness, levels: Indices, own: Mask, *, ordered: bool) -> float:
+    """Equal values of a measurement are alike too, but no more than neighbouring values are."""
+    first, second = rows.in_levels(levels)
+    by_chance = CLOSE
+    if ordered and len(first):
+        levels = rows.with_class(levels)
+        beside = rows.any_of(levels, np.abs(levels[first] - 1))
+        by_chance = max(CLOSE, rows.close((first, beside), own).mean())
+    return excess(rows.close((first, second), own), by_chance)
+
+
+def _same_label(rows: Likeness, levels: Indices, *, ordered: bool) -> float:
+    first, second = rows.in_levels(levels, of_one_class=False)
+    own = rows.classes[first]
+    by_chance = (np.bincount(rows.classes) / len(levels))[own].mean()
+    if ordered:
+        beside = rows.any_of(levels, np.abs(levels[first] - 1))
+        # If neighbouring values share a label too, it follows a measurement.
+        if (own == rows.classes[beside]).mean() > (1 + by_chance) / 2:
+            return 0
+    return excess(own == rows.classes[second], by_chance)
+
+
+def follows_time(rows: Likeness, times: Floats, groups: Labels | None) -> bool:
+    """Whether rows near in time, but of different groups, are alike, and folds can follow it."""
+    times = times[rows.rows]
+    own = np.arange(len(times)) if groups is None else groups[rows.rows]
+    first, second = rows.in_order(times)
+    apart = own[first] != own[second]
+    # An age would make a date of birth look like the rows' time.
+    restating = rows.correlations(times) > _RESTATES_THE_DATE
+    if excess(rows.close((first[apart], second[apart]), restating), CLOSE) < _ALIKE_IF_EXPECTED:
+        return False
+    return len(cut_folds(rows.classes, np.column_stack([times, own]), 5, seed=0)) > 1
+
+
+def likeness_in_runs(rows: Likeness) -> float:
+    """The `excess` of consecutive rows that are close, beyond what sorting the table explains."""
+    places = np.arange(len(rows.rows), dtype=float)
+    first, second = pairs = rows.in_order(places)
+    steps = np.sign(rows.values[second] - rows.values[first])
+    is_sorted = _sorted_by(steps)
+    without = is_sorted | (rows.correlations(places) > _FOLLOWS_THE_ORDER)
+    # Sorting also brings together rows a little further apart, and all those of one value.
+    controls = [rows.in_order(places, _FURTHER_ON)] if without.any() else []
+    for column in rows.values.T[is_sorted & (2 * np.abs(steps).sum(axis=0) < len(steps))]:
+        controls.append(rows.in_levels(pd.factorize(column)[0]))
+    by_chance = [rows.close(each, without).mean() for each in controls if len(each[0])]
+    return excess(rows.close(pairs, without), max([CLOSE, *by_chance]))
+
+
+def _sorted_by(steps: Floats) -> Mask:
+    """The columns that move one way from row to row, or do so where those before them tie."""
+    found, tied = np.zeros(steps.shape[1], dtype=bool), steps
+    while 4 * len(tied) > len(steps):
+        changes = np.abs(tied).sum(axis=0)
+        # Sorted pieces that were joined move one way less often, but still more than by chance.
+        one_way = np.abs(tied.sum(axis=0)) > np.minimum(0.8 * changes, 4 * changes**0.5)
+        if not one_way.any():
+            break
+        found, tied = found | one_way, tied[~tied[:, one_way].any(axis=1)]
+    return found
+
+
+def find_runs(rows: Likeness) -> Indices | None:
+    """If consecutive rows are related, the rows at which to cut the table into runs.
+
+    Each class is spread over about ten stretches, and each is cut where its rows differ most.
+    """
+    if likeness_in_runs(rows) < _ALIKE:
+        return None
+    later, sizes = np.arange(1, len(rows.rows)), np.bincount(rows.classes)
+    jumps = pd.Series(rows.distances((later - 1, later)), later)
+    stretch = np.cumsum(_RUNS_PER_CLASS / sizes[rows.classes[later]]).astype(int)
+    largest = jumps[jumps.groupby(stretch).idxmax()]
+    # A stretch that lies within one entity has only small jumps.
+    return rows.rows[largest.index[largest >= largest.quantile(0.75) / 4]]
+
+
+def is_telling_row_number(column: pd.Series, y: ArrayLike) -> bool:
+    """Whether these are serial numbers, and some of their ranges hold more than their share.
+
+    Where whole measurements often differ by one, they are equal about half as often.
+    """
+    if column.dtype != float or column.hasnans or (column % 1 != 0).any():
+        return False
+    steps = np.diff(np.sort(column))
+    if (steps == 1).sum() < 25 + 25 * (steps == 0).sum():
+        return False
+    ranges = time_periods(column, round(len(column) ** 0.5))
+    return bool(chi2_contingency(pd.crosstab(ranges, np.asarray(y))).pvalue < 0.01)

@@ -1,0 +1,130 @@
+"""Puts a table's columns to the check for leaks: a group, a time or a row number is no feature."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from overlapcore.arrays import Floats, Labels
+from overlapcore.data.leaks import ROW_NUMBER, row_numbers
+from overlapcore.data.likeness import Likeness, rows_to_measure
+from overlapcore.data.related import Grouping, find_grouping, follows_time
+from overlapcore.errors import InputError
+from overlapcore.io.groups_and_times import guess_times, read_groups
+from overlapcore.io.numerals import NumberReader
+from overlapcore.io.roles import Column, Role, named_like_entity, named_like_id
+from overlapcore.io.table import NO_NUMBER
+from overlapcore.notices import Notice, Option
+from overlapcore.text import counted
+
+_UNUSED = ("ID", "free text", "by choice")
+
+
+@dataclass
+class Relations:
+    """What was found. `reasons` says why each column that it names is no feature."""
+
+    reasons: dict[str, str] = field(default_factory=dict)
+    notices: list[str] = field(default_factory=list)
+    groups: Labels | None = None
+    related: str = ""
+    times: Floats | None = None
+
+
+def judge_columns(
+    cells: pd.DataFrame,
+    columns: Mapping[str, Column],
+    y: pd.Series,
+    roles: Mapping[str, Role],
+    reader: NumberReader,
+) -> Relations:
+    """Measure what the user's `roles` leave open."""
+    rows, found = rows_to_measure(len(y)), Relations()
+    labels = y.iloc[rows].to_numpy()
+    values = {name: c.values.iloc[rows] for name, c in columns.items() if c.values is not None}
+    features = pd.DataFrame(values)
+    serials = [name for name in row_numbers(features, labels) if name not in roles]
+    found.reasons = dict.fromkeys(serials, ROW_NUMBER)
+    features = features.drop(columns=serials)
+    if features.empty:
+        return found
+
+    unused = [name for name, c in columns.items() if c.reason in _UNUSED]
+    written = cells[unused].iloc[rows]
+    candidates = written.mask(written.isin(NO_NUMBER)).join(features)
+    # Measuring cannot tell 30 patients from 30 wards. A name settles that, and nothing else.
+    ids = [name for name in candidates if named_like_entity(name) or named_like_id(name)]
+    spare = [name for name in unused if columns[name].reason == "ID"]
+    grouping = find_grouping(Likeness(features, labels), candidates, ids, spare)
+    if grouping and roles.get(grouping.column) == "ignore" and "group" not in roles.values():
+        found.notices.append(_about_ignored(grouping.column))
+    if grouping and grouping.column not in roles and list(features) != [grouping.column]:
+        name = grouping.column
+        if "group" not in roles.values():
+            found.groups = _groups(cells[name], grouping, found.notices)
+            found.reasons[name], found.related = "group", grouping.describe()
+        elif name in ids:
+            found.reasons[name] = "ID"
+        features = features.drop(columns=list(found.reasons), errors="ignore")
+
+    dates = [name for name, column in columns.items() if column.reason == "date"]
+    if dates and "time" not in roles.values():
+        own = [cells[name].iloc[rows] for name, role in roles.items() if role == "group"]
+        groups = None if found.groups is None else found.groups[rows]
+        likeness, groups = Likeness(features, labels), read_groups(own[0]) if own else groups
+        for name in dates:
+            times = guess_times(cells[name].iloc[rows], reader)
+            if times is None or not follows_time(likeness, times, groups):
+                continue
+            found.times = guess_times(cells[name], reader)
+            if found.times is not None:
+                found.reasons[name] = "time"
+                found.notices.append(_about_time(name))
+                break
+    return found
+
+
+def _groups(cells: pd.Series, grouping: Grouping, notices: list[str]) -> Labels:
+    name = grouping.column
+    if grouping.unclear:
+        raise InputError(
+            f"All rows with one value of {name!r} have the same label. If it identifies "
+            "something with several rows, such as a patient, make it the group",
+            Option("group"),
+            ". If it is a feature, give it that role",
+            Option("category"),
+            Option("numeric"),
+            ".",
+        )
+    groups, is_written = read_groups(cells, grouping), ~cells.isin(NO_NUMBER).to_numpy()
+    notices.append(
+        Notice(
+            "Column" if grouping.words is None else "The repeating part of column",
+            f" {name!r} was taken for the group, with {len(pd.unique(groups[is_written])):,} "
+            f"values in {counted(is_written.sum(), 'row')}. Rows that share a value are alike, so "
+            "they are never split between training and testing, and it is not a feature. If it is "
+            "one, give it that role",
+            Option("category"),
+            Option("numeric"),
+            ".",
+        )
+    )
+    return groups
+
+
+def _about_ignored(name: str) -> Notice:
+    return Notice(
+        f"Column {name!r} is ignored, so rows that share its value may now be split between "
+        "training and testing. To keep them together, make it the group",
+        Option("group"),
+        ".",
+    )
+
+
+def _about_time(name: str) -> Notice:
+    return Notice(
+        f"Column {name!r} was taken for the time, because rows near in time are alike. Rows are "
+        "tested only by models of earlier rows. If it is not their time, ignore it",
+        Option("ignore"),
+        ".",
+    )

@@ -272,6 +272,8 @@ def _table_notes(data: Dataset) -> list[str]:
         notes.append(
             f"{data.describe_folds()}. A row's neighbours never come from {', nor '.join(apart)}."
         )
+    else:
+        notes += [f"{finding}." for finding in data.findings]
     return notes
 
 

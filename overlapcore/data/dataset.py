@@ -116,7 +116,7 @@ class Dataset:
         ----------
         X : array-like of shape (n_samples, n_features), or Dataset
             A `Dataset` supplies whichever other arguments are None. So do the X and y of one
-            that `load_dataset` read, for as long as their rows keep their index.
+            that `load_dataset` read, for as long as their rows keep their index or values.
         y : array-like of shape (n_samples,) or None
             Class labels. It must be None if X is a `Dataset`.
         groups : array-like of shape (n_samples,), optional
@@ -135,7 +135,7 @@ class Dataset:
             labels = _checked_labels(y, _row_count(X))
             data = cls(X, labels, Source("memory", "the table"), rarest_class(labels))
             if origin := Origin.of(X, y):
-                data = replace(data, **origin.fields_for(X, y, need_groups=groups is None))
+                data = replace(data, **origin.fields_for(X, y, groups_given=groups is not None))
                 if positive is None and origin.positive in data.classes:
                     positive = origin.positive
         if groups is not None:

@@ -3,26 +3,26 @@
 from collections.abc import Mapping
 from typing import Any, Self
 
-import numpy as np
 import pandas as pd
 
 from overlapcore.errors import InputError
 
 _KEY = "overlapcore"
-_COLUMNS_CHECKED = 5
+# Renumbering rows loses their index's name, and selecting or sorting them does not.
+_INDEX_NAME = "table row"
+_MOST_AMBIGUOUS_ROWS = 0.02
 
 
 class Origin(str):
     """An entry of pandas' ``attrs``, which outlive selecting, sorting, copying and filling.
 
     It is a string because pandas writes ``attrs`` to Parquet as JSON, and compares them to
-    concatenate. Rows are recognised by their index, and a few columns' ranks confirm it.
+    concatenate. Rows are recognised by their index or, once renumbered, by their values.
     """
 
     related: pd.DataFrame
     """The columns ``groups`` and ``times``, if the table has them."""
-    ranks: pd.DataFrame
-    classes: pd.Series
+    features: pd.DataFrame
     fields: Mapping[str, Any]
     """What the reader decided, as fields of a `Dataset`."""
     positive: str | None
@@ -35,11 +35,10 @@ class Origin(str):
         related = {name: values for name, values in related.items() if values is not None}
         named = data.source.options.positive is not None
         origin = cls(f"rows of {len(data.y):,}, as read by load_dataset")
-        origin.related = pd.DataFrame(related, index=data.X.index)
         if related:
-            most_varied = data.X.head(1000).nunique().nlargest(_COLUMNS_CHECKED).index
-            origin.ranks = data.X[most_varied].rank(method="dense")
-            origin.classes = data.y.rank(method="dense")
+            data.X.index = data.y.index = data.X.index.rename(_INDEX_NAME)
+        origin.related = pd.DataFrame(related, index=data.X.index)
+        origin.features = data.X.copy(deep=False) if related else pd.DataFrame()
         origin.fields = {name: getattr(data, name) for name in ("ignored", "related", "read_as")}
         origin.positive = data.positive if named else None
         data.X.attrs[_KEY] = data.y.attrs[_KEY] = origin
@@ -53,33 +52,40 @@ class Origin(str):
         """pandas copies ``attrs`` in every operation."""
         return self
 
-    def fields_for(self, X: Any, y: Any, *, need_groups: bool) -> dict[str, Any]:
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle of a few rows must not hold all the others."""
+        return {**vars(self), "features": pd.DataFrame()}
+
+    def fields_for(self, X: Any, y: Any, *, groups_given: bool) -> dict[str, Any]:
         """The fields of a `Dataset` of these rows."""
-        index = (X if getattr(X, "attrs", {}).get(_KEY) is self else y).index
-        if self.related.empty:
+        needed = self.related.drop(columns=["groups"] if groups_given else [], errors="ignore")
+        if needed.empty:
             return dict(self.fields)
-        if self._recognises(X, y, index):
-            related = self.related.reindex(index)
-            return {**self.fields, **{name: related[name].to_numpy() for name in related}}
-        if not need_groups:
-            return {}
+        index = (X if getattr(X, "attrs", {}).get(_KEY) is self else y).index
+        if index.name == _INDEX_NAME and index.isin(needed.index).all():
+            found = needed.loc[index]
+        else:
+            found = self._by_values(X, needed)
+        return {**self.fields, **{name: found[name].to_numpy() for name in found}}
+
+    def _by_values(self, X: Any, needed: pd.DataFrame) -> pd.DataFrame:
+        """Match the rows on the columns that still hold only values of their own."""
+        shared = self.features.columns.intersection(getattr(X, "columns", []))
+        # A column with gaps may have been filled with one of its own values.
+        known = self.features[shared].dropna(axis="columns")
+        kept = [name for name in known if X[name].isin(known[name]).all()]
+        if kept:
+            before, now = (_row_keys(each[kept], known[kept]) for each in (known, X))
+            candidates = needed.set_axis(before).reset_index(names="key").drop_duplicates()
+            ambiguous = candidates["key"][candidates["key"].duplicated()]
+            if now.isin(before).all() and now.isin(ambiguous).mean() <= _MOST_AMBIGUOUS_ROWS:
+                return candidates.drop_duplicates("key").set_index("key").loc[now]
         raise InputError(
-            "These rows come from a table with groups or times, but have been renumbered, so it is "
-            "unknown which belong together. Keep their index, or pass groups."
+            "These rows come from a table with groups or times, but have been renumbered and "
+            "changed, so it is unknown which belong together. Keep their index, or pass X and y as "
+            "plain arrays, with groups."
         )
 
-    def _recognises(self, X: Any, y: Any, index: pd.Index) -> bool:
-        """Whether a column keeps its order or, if none is left, each class is still one class."""
-        if not index.isin(self.related.index).all():
-            return False
-        ranks = self.ranks.loc[index]
-        if shared := [name for name in ranks if name in getattr(X, "columns", ())]:
-            varied = [name for name in shared if ranks[name].nunique() > 1]
-            return not varied or any(_same_order(X[name], ranks[name]) for name in varied)
-        by_class = pd.Series(np.ravel(y)).groupby(self.classes.loc[index].to_numpy())
-        return by_class.nunique().max() == 1
 
-
-def _same_order(values: pd.Series, ranks: pd.Series) -> bool:
-    known = ranks.notna().to_numpy()
-    return np.array_equal(values[known].rank(), ranks[known].rank())
+def _row_keys(rows: pd.DataFrame, like: pd.DataFrame) -> pd.Series:
+    return pd.util.hash_pandas_object(rows.astype(like.dtypes), index=False)

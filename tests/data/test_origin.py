@@ -36,6 +36,7 @@ def test_random_labels_score_by_chance_with_x_and_y(visits):
 CHANGES = {
     "columns": lambda X, y: (X[["x1", "x7"]].assign(ratio=X.x1 / X.x2), y),
     "filled and scaled": lambda X, y: (X.fillna(0) * 2 + 1, y == "ill"),
+    "rounded": lambda X, y: (X.abs().round(), y),
     "filtered": lambda X, y: (X[X.x0 > 0], y[X.x0 > 0]),
     "shuffled": lambda X, y: (X.sample(frac=1, random_state=1), y.sample(frac=1, random_state=1)),
     "array": lambda X, y: (Preprocessor().fit_transform(X), y),
@@ -54,14 +55,40 @@ def test_groups_and_times_follow_the_rows(visits, change):
     assert found.times.tolist() == rows["day"].tolist()
 
 
-@pytest.mark.parametrize("as_array", [False, True])
-def test_renumbered_rows_are_refused_unless_groups_are_given(visits, as_array):
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("fill", [pd.DataFrame.dropna, lambda X: X.fillna(X.iloc[0])])
+def test_renumbered_rows_are_recognised_by_their_values(visits, seed, fill):
+    # A rising column keeps its order however many rows are dropped.
+    table = visits.assign(odometer=np.random.default_rng(seed).random(300).cumsum())
+    data = load_dataset(table, time="day", numeric="odometer")
+    X = fill(data.X).sample(frac=0.8, random_state=seed).sort_index()
+    found = Dataset.from_arrays(*(each.reset_index(drop=True) for each in (X, data.y[X.index])))
+    rows = table.loc[X.index]
+    assert (pd.factorize(found.groups)[0] == pd.factorize(rows["patient_id"])[0]).all()
+    assert found.times.tolist() == rows["day"].tolist()
+
+
+@pytest.mark.parametrize("change", [pd.DataFrame.to_numpy, lambda X: X + 1])
+def test_renumbered_and_changed_rows_are_refused_unless_groups_are_given(visits, change):
     data = load_dataset(visits)
     X, y = (each[10:].reset_index(drop=True) for each in (data.X, data.y))
-    X = X.to_numpy() if as_array else X
-    with pytest.raises(InputError, match=r"renumbered.*pass groups"):
-        Dataset.from_arrays(X, y)
-    assert Dataset.from_arrays(X, y, groups=range(290)).groups.tolist() == list(range(290))
+    with pytest.raises(InputError, match=r"renumbered.*with groups"):
+        Dataset.from_arrays(change(X), y)
+    assert Dataset.from_arrays(change(X), y, range(290)).groups.tolist() == list(range(290))
+
+
+def test_giving_groups_never_drops_the_times(visits):
+    data = load_dataset(visits, time="day")
+    assert Dataset.from_arrays(data.X, data.y, range(300)).times.tolist() == visits["day"].tolist()
+    X, y = (each[10:].reset_index(drop=True) for each in (data.X + 1, data.y))
+    with pytest.raises(InputError, match="renumbered"):
+        Dataset.from_arrays(X, y, range(290))
+
+
+def test_a_pickle_of_some_rows_holds_no_others(visits):
+    X = load_dataset(visits).X.dropna()
+    assert X.iloc[-1, 0].tobytes() in pickle.dumps(X)
+    assert X.iloc[-1, 0].tobytes() not in pickle.dumps(X[:5])
 
 
 @pytest.mark.filterwarnings("error")

@@ -6,8 +6,8 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from overlapcore.dashboard.compare.controls import prepare_opening
-from overlapcore.dashboard.core.shell import lifespan, routes, show
-from overlapcore.dashboard.core.state.visitor import with_visitor_cookie
+from overlapcore.dashboard.core.server import lifespan, routes, with_visitor_cookie
+from overlapcore.dashboard.core.shell import show
 
 PAGES = {
     "home": "Home",
@@ -27,7 +27,8 @@ def main() -> None:
         st.Page(f"pages/{name}.py", title=title, default=name == "home")
         for name, title in PAGES.items()
     ]
-    show(st.navigation(pages, position="top"), [page.url_path for page in pages])
+    page = st.navigation(pages, position="top")
+    show(page.url_path, page.run, [each.url_path for each in pages])
 
 
 app = st.App(

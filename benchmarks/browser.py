@@ -21,7 +21,7 @@ DASHBOARD = ("-m", "streamlit", "run", str(APP_ROOT / "app.py"))
 PROJECTOR = {"width": 1366, "height": 657}
 PHONE = {"width": 390, "height": 720}
 
-_SETTLED = """() => {
+SETTLED = """() => {
   const state = document.querySelector('[data-testid=stApp]')?.dataset.testScriptState;
   const plots = [...document.querySelectorAll('[data-testid=stMain] .live-plot')];
   const holders = document.querySelectorAll('[class*=st-key-plot-]');
@@ -57,15 +57,13 @@ def serve(
     folder: Path | None = None,
 ) -> Iterator[Server]:
     """Start the dashboard, or another Streamlit command, on a free port."""
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+    port = free_port()
     settings = {"STREAMLIT_SERVER_PORT": str(port), "STREAMLIT_SERVER_HEADLESS": "true"}
     process = subprocess.Popen(
         [python, *command], env=os.environ | settings, cwd=folder, stdout=subprocess.DEVNULL
     )
     try:
-        _await_port(port, process)
+        await_port(port, process)
         yield Server(f"http://127.0.0.1:{port}", process.pid)
     finally:
         process.kill()
@@ -81,14 +79,20 @@ def chromium() -> Iterator[Browser]:
 def settle(page: Page, seconds: float = 90) -> None:
     """Wait until the script has finished and every plot in view is drawn."""
     page.evaluate("window.calmSince = null")
-    page.wait_for_function(_SETTLED, timeout=seconds * 1000, polling=50)
+    page.wait_for_function(SETTLED, timeout=seconds * 1000, polling=50)
 
 
 def live_plot(page: Page, key: str) -> Locator:
     return page.locator(f'.live-plot[data-key="{key}"]')
 
 
-def _await_port(port: int, process: subprocess.Popen[bytes]) -> None:
+def free_port() -> int:
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def await_port(port: int, process: subprocess.Popen[bytes]) -> None:
     deadline = time.monotonic() + 120
     while process.poll() is None and time.monotonic() < deadline:
         with socket.socket() as client:

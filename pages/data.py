@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from overlapcore.dashboard.core.live.plot import plot
+from overlapcore.dashboard.core.controls.plot import plot
 from overlapcore.dashboard.core.markdown import md
-from overlapcore.dashboard.core.shell import shows_instead
+from overlapcore.dashboard.core.page import current, shows_instead
 from overlapcore.dashboard.core.state import selected_data
 from overlapcore.dashboard.data import downloads, review
 from overlapcore.dashboard.data.diagnosis import (
@@ -15,12 +15,15 @@ from overlapcore.dashboard.data.diagnosis import (
     show_tabs,
 )
 
+state = current()
 draft = review.pending()
 title = "Check how your file was read" if draft else "Is the trouble overlap, imbalance, or both?"
 st.title(title, anchor=False)
 controls = st.container(horizontal=True, vertical_alignment="bottom")
 with controls:
     review.uploader()
+with st.container(horizontal=True, key="set-aside"):
+    review.resume_buttons()
 
 if draft:
     shows_instead(f"{draft.upload.name} (not yet in use)")
@@ -31,14 +34,14 @@ elif absent := downloads.absent():
     st.info(md(f"{absent.title} is not on this machine yet. {absent.by_hand()}"))
     downloads.show_entry(absent)
 else:
-    data = selected_data.dataset()
+    data = selected_data.dataset(state)
     with controls:
         review.reopen_button()
         found = diagnosis_with_progress(data)
         if found:
             download_buttons(data, found)
     picture, tabs = st.container(), st.container()
-    if TAB.value == "predict":  # Compare links here, and its controls must be in view.
+    if state[TAB] == "predict":  # Compare links here, and its controls must be in view.
         picture, tabs = tabs, picture
     with picture:
         plot(scene(data, found), key="diagnosis", height=290)

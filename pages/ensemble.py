@@ -2,23 +2,33 @@
 
 import streamlit as st
 
+from overlapcore.dashboard.core.controls import widgets
 from overlapcore.dashboard.core.controls.fit_settings import decision_controls
-from overlapcore.dashboard.core.live.plot import page_title, plot
-from overlapcore.dashboard.core.shell import tabbed_stage
+from overlapcore.dashboard.core.controls.plot import plot
+from overlapcore.dashboard.core.controls.sidebar import choose_two_classes
+from overlapcore.dashboard.core.controls.stage import tabbed_stage
+from overlapcore.dashboard.core.fits.holdout_view import holdout_axes
+from overlapcore.dashboard.core.page import current, page_title
+from overlapcore.dashboard.core.state.selected_data import ROWS_TO_TEACH_WITH
 from overlapcore.dashboard.ensemble import scene
+from overlapcore.dashboard.ensemble.fits import rows_to_sample
 from overlapcore.dashboard.ensemble.tabs import TAB, show_tab
 
+state = current()
 page_title("SCE-SVM: can a committee cure imbalance?")
 tab, controls, picture, details = tabbed_stage(TAB)
 
 with st.sidebar:
-    view = scene.chosen_holdout()
-    if scene.STAGE.value == scene.THRESHOLD:
+    data = choose_two_classes(ROWS_TO_TEACH_WITH)
+    for axis in holdout_axes(state, data, scene.SPLIT_SEED, rows_to_sample(data)):
+        widgets.select(axis)
+    view = scene.chosen_holdout(state)
+    if state[scene.STAGE] == scene.THRESHOLD:
         decision_controls()
-    scene.SCORE.select()
-    scene.COMMITTEE_VOTING.buttons()
+    widgets.select(scene.SCORE)
+    widgets.buttons(scene.COMMITTEE_VOTING)
 with controls:
-    stage = scene.STAGE.buttons(label_visibility="collapsed")
+    stage = widgets.buttons(scene.STAGE, label_visibility="collapsed")
 with picture:
     on_pick = scene.choose_member if stage in scene.BY_MEMBER else None
     plot(scene.ensemble_scene, key="ensemble", sliders=scene.sliders, on_pick=on_pick)

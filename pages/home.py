@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from overlapcore.dashboard.core.live.plot import page_title, plot
-from overlapcore.dashboard.core.shell import shows_instead
+from overlapcore.dashboard.core.controls.plot import plot
+from overlapcore.dashboard.core.page import current, page_title, shows_instead
 from overlapcore.dashboard.core.state import selected_data
 from overlapcore.dashboard.home.lessons import show_lessons
 from overlapcore.dashboard.home.scene import opening_scene
@@ -19,14 +19,17 @@ PLACES = {
     "papers": "which published claims hold?",
 }
 
+state = current()
 page_title("When classes overlap, the rare one loses")
-if selected_data.DATA.value not in GENERATORS:
+if state[selected_data.DATA] not in GENERATORS:
     shows_instead("an example")
+invitation = (
+    " Drag **Overlap** and **Imbalance**, and see." if selected_data.data_sliders(state) else ""
+)
 st.markdown(
     "**Class overlap** is a region that two classes share, where no classifier can always be "
     "right. If one class is also **rare**, the fewest errors come from predicting the other there."
-    + " Drag **Overlap** and **Imbalance**, and see."
-    * bool(selected_data.data_sliders())
+    + invitation
 )
 plot(opening_scene, key="class-overlap")
 

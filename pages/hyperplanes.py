@@ -2,23 +2,31 @@
 
 import streamlit as st
 
-from overlapcore.dashboard.core.live.plot import page_title, plot
-from overlapcore.dashboard.core.shell import tabbed_stage
+from overlapcore.dashboard.core.controls import widgets
+from overlapcore.dashboard.core.controls.plot import plot
+from overlapcore.dashboard.core.controls.sidebar import choose_two_classes
+from overlapcore.dashboard.core.controls.stage import tabbed_stage
+from overlapcore.dashboard.core.page import current, page_title
+from overlapcore.dashboard.core.state.selected_data import ROWS_TO_TEACH_WITH
 from overlapcore.dashboard.hyperplanes import scene
 from overlapcore.dashboard.hyperplanes.tabs import TAB, show_tab
 
+state = current()
 page_title("How does imbalance move an SVM's boundary?")
 tab, controls, picture, details = tabbed_stage(TAB)
 
 with st.sidebar:
-    setup = scene.choose_setup()
-    scene.MARGINS.select()
-    scene.detector_controls().scope.select()
+    choose_two_classes(ROWS_TO_TEACH_WITH)
+    for axis in scene.axis_choices(state):
+        widgets.select(axis)
+    setup = scene.chosen_setup(state)
+    widgets.select(scene.MARGINS)
+    widgets.select(scene.detector_controls(state).scope)
 with controls:
-    scene.STEP.buttons(label_visibility="collapsed")
-    scene.WEIGHTED.toggle()
+    widgets.buttons(scene.STEP, label_visibility="collapsed")
+    widgets.toggle(scene.WEIGHTED)
     if setup.data.source.kind == "generated":
-        scene.BAYES.toggle()
+        widgets.toggle(scene.BAYES)
 with picture:
     plot(scene.planes_scene, key="hyperplanes", sliders=scene.sliders)
 with details:

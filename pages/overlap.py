@@ -2,35 +2,39 @@
 
 import streamlit as st
 
-from overlapcore.dashboard.core.live.plot import page_title, plot
-from overlapcore.dashboard.core.shell import shows_instead, tabbed_stage
+from overlapcore.dashboard.core.controls import widgets
+from overlapcore.dashboard.core.controls.plot import plot
+from overlapcore.dashboard.core.controls.stage import tabbed_stage
+from overlapcore.dashboard.core.page import current, page_title, shows_instead
 from overlapcore.dashboard.core.state import selected_data
 from overlapcore.dashboard.overlap import views
 from overlapcore.dashboard.overlap.painting import brush
-from overlapcore.dashboard.overlap.scene import bayes_toggle, detector_controls, overlap_scene
+from overlapcore.dashboard.overlap.scene import detector_controls, overlap_scene, sliders
 from overlapcore.dashboard.overlap.tabs import TAB, show_tab, suggest_button
 
+state = current()
 page_title("Where do the classes overlap?")
-data = selected_data.dataset(even_unfinished=True)
+data = selected_data.dataset(state, even_unfinished=True)
+view = views.chosen_view(state, data)
 tab, controls, picture, details = tabbed_stage(TAB)
 
 with controls:
-    view = views.choose_view(data)
-    painting = selected_data.PAINT.toggle()
-    if view == views.CANVAS_VIEW:
-        bayes_toggle()
+    if choice := views.view_choice(state, data):
+        widgets.buttons(choice, label_visibility="collapsed")
+    painting = widgets.toggle(selected_data.PAINT)
+    if view == views.CANVAS_VIEW and data.source.kind == "generated":
+        widgets.toggle(selected_data.BAYES)
     suggest_button(data, view)
 with st.sidebar:
-    detector_controls().scope.select()
-if views.is_blank(data):
+    if view.kind == views.PROJECTION:
+        widgets.select(views.PROJECTION_AXES)
+    for axis in views.axis_choices(state, data):
+        widgets.select(axis)
+    widgets.select(detector_controls(state).scope)
+if views.is_blank(state, data):
     shows_instead("a blank canvas")
 
 with picture:
-    plot(
-        overlap_scene,
-        key="overlap",
-        sliders=lambda: detector_controls().sliders,
-        brush=brush() if painting else None,
-    )
+    plot(overlap_scene, key="overlap", sliders=sliders, brush=brush() if painting else None)
 with details:
     show_tab(tab, data, view)

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from overlapcore.dashboard.core.shell import shows_instead
+from overlapcore.dashboard.core.page import shows_instead
 from overlapcore.dashboard.papers.claims import TERMS, choose_claim, show_evidence
 from overlapcore.dashboard.papers.tabs import show_tabs
 from overlapcore.papers.claims import CLAIMS

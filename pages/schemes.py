@@ -2,19 +2,37 @@
 
 import streamlit as st
 
-from overlapcore.dashboard.core.live.plot import page_title, plot
-from overlapcore.dashboard.core.shell import tabbed_stage
+from overlapcore.dashboard.core.controls import widgets
+from overlapcore.dashboard.core.controls.plot import plot
+from overlapcore.dashboard.core.controls.stage import tabbed_stage
+from overlapcore.dashboard.core.fits.holdout_view import holdout_axes
+from overlapcore.dashboard.core.page import current, page_title
+from overlapcore.dashboard.core.state import selected_data
+from overlapcore.dashboard.core.state.model_settings import (
+    LEARNER,
+    ONE_AGAINST_ALL,
+    DetectorControls,
+)
 from overlapcore.dashboard.schemes import scene
 from overlapcore.dashboard.schemes.tabs import TAB, show_tab
 
+state = current()
 page_title("Does it help to treat the overlap separately?")
 tab, controls, picture, details = tabbed_stage(TAB)
+data = selected_data.dataset(state)
 
 with st.sidebar:
-    view = scene.chosen_holdout()
-    scene.sidebar_controls(view.data.classes)
+    for axis in holdout_axes(state, data, int(state[selected_data.SEED])):
+        widgets.select(axis)
+    view = scene.chosen_holdout(state)
+    widgets.select(scene.SCORE)
+    widgets.select(scene.first_class(data.classes))
+    widgets.select(DetectorControls(state, data.classes).scope)
+    widgets.toggle(ONE_AGAINST_ALL)
 with controls:
-    scene.main_controls()
+    widgets.buttons(scene.scheme_choice(), label_visibility="collapsed")
+    widgets.select(LEARNER, width=150, label_visibility="collapsed")
+    widgets.buttons(scene.drawn_rows_choice(state), label_visibility="collapsed")
 with picture:
     plot(scene.schemes_scene, key="schemes", sliders=scene.sliders)
 with details:

@@ -82,6 +82,7 @@ def test_the_plot_follows_a_drag_keeps_its_zoom_and_its_link_reopens_it(visit):
     assert query(page)["width"] == "0.49"
     fresh = visit(page.url)
     assert picture(fresh) == picture(page)
+    assert graph(fresh).evaluate(RANGE) == pytest.approx(zoomed)
     press(page, "Reset view")
     assert graph(page).evaluate(RANGE) == pytest.approx(whole)
 

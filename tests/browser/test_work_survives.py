@@ -1,11 +1,16 @@
 import csv
 import io
+import json
+import re
+from pathlib import Path
 from urllib.parse import urljoin
 
 import psutil
+import pytest
 from playwright.sync_api import expect
 
 from benchmarks.browser import live_plot, settle
+from tests.browser.test_playground import RANGE, ROWS, drag, graph, query, spot
 
 SLOW = {"timeout": 60_000}
 VISITS = [["dose", "ward", "age", "outcome", "target"]] + [
@@ -182,9 +187,55 @@ def test_a_large_upload_is_never_written_to_a_file(visit, server):
     assert process.io_counters().write_chars - before < 1_000_000
 
 
-def test_the_chosen_theme_holds_on_every_page(visit):
+def test_back_undoes_a_reset(visit):
+    page = visit("/overlap?data=moons&nu=0.3")
+    caption = live_plot(page, "overlap").locator(".live-caption").inner_text()
+    press(page, "Example")
+    page.wait_for_url("**chosen=none*")
+    page.go_back()
+    shows(page, caption)
+    page.wait_for_url("**chosen=data,nu*")
+
+
+def test_a_zoom_is_in_a_saved_lesson_and_its_web_address_copies_whole(visit):
+    page, address = visit("/overlap"), "https://example.org/a_b?c=1&d=2"
+    whole = graph(page).evaluate(RANGE)
+    drag(page, spot(graph(page), 0.4, 0.3), spot(graph(page), 0.6, 0.6))
+    zoomed = graph(page).evaluate(RANGE)
+    press(page, "Save")
+    page.get_by_label("The lesson's question").fill("Why?")
+    page.get_by_role("textbox", name="Task").fill(f"Read {address}.")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Save as a lesson").click()
+
+    student = visit("/")
+    student.locator("input[type=file]").set_input_files(download.value.path())
+    student.wait_for_url("**/overlap?*chosen=*")
+    settle(student)
+    assert graph(student).evaluate(RANGE) == pytest.approx(zoomed) != whole
+    assert f"Read {address}." in student.locator(".st-key-lesson").inner_text()
+    student.mouse.dblclick(*spot(graph(student), 0.5, 0.1), delay=50)
+    settle(student)
+    assert graph(student).evaluate(RANGE) == pytest.approx(whole)
+
+
+@pytest.mark.parametrize("script", ["plotly.min.js", "painter.js"])
+def test_a_plot_comes_after_a_cut_while_its_script_loads(browser, server, script):
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.route(f"**/{script}", lambda route: route.abort(), times=1)
+        with page.expect_event("requestfailed", lambda sent: sent.url.endswith(script), **SLOW):
+            page.goto(f"{server.url}/overlap")
+        expect(live_plot(page, "overlap")).to_have_attribute("data-draws", re.compile("."), **SLOW)
+        assert "Error" not in page.locator("body").inner_text()
+
+
+def test_a_painting_that_a_release_saved_in_the_browser_opens_whole(visit):
+    saved = json.loads((Path(__file__).parents[1] / "release/0.2.0/painting.json").read_text())
     page = visit("/")
-    page.get_by_test_id("stMainMenuButton").click()
-    page.get_by_role("menuitemradio", name="Dark").click()
-    page.goto(urljoin(page.url, "data"))
-    expect(page.get_by_test_id("stApp")).to_have_css("color-scheme", "dark", **SLOW)
+    page.evaluate("saved => Object.assign(localStorage, saved)", saved["localStorage"])
+    page.goto(urljoin(page.url, saved["address"]))
+    shows(page, "Data: Your painting")
+    settle(page)
+    assert sorted(graph(page).evaluate(ROWS)) == saved["rows"]
+    assert query(page)["nu"] == "0.2"

@@ -10,8 +10,9 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from overlapcore.dashboard.core.state.jobs import JOBS
-from overlapcore.dashboard.core.state.own_data import OwnTable
-from overlapcore.dashboard.core.state.store import STORE
+from overlapcore.dashboard.core.state.own_data import OwnTable, Visitor
+from overlapcore.dashboard.core.state.session import Session
+from overlapcore.dashboard.core.state.store import DOWNLOADS, STORE
 from overlapcore.paths import APP_ROOT
 
 
@@ -40,6 +41,20 @@ class Run:
     def press(self, label):
         next(button for button in self.app.button if button.label == label).click().run()
 
+    @property
+    def session(self):
+        return self.app.session_state["session"]
+
+    @property
+    def channel(self):
+        return self.app.session_state["channel"]
+
+    def download(self, label):
+        """The name and contents of the file that a button gives."""
+        self.press(label)
+        id = self.session.requests[-1]["download"].rpartition("/")[2]
+        return DOWNLOADS.get(self.session.visitor.id, id)
+
     def scene(self, key):
         return self.plots[key]["scene"]
 
@@ -61,11 +76,10 @@ def fresh_jobs():
 
 def _script(path):
     import runpy
-    from types import SimpleNamespace
 
     from overlapcore.dashboard.core.shell import show
 
-    show(SimpleNamespace(url_path=path.stem, run=lambda: runpy.run_path(str(path))))
+    show(path.stem, lambda: runpy.run_path(str(path)))
 
 
 @pytest.fixture
@@ -78,7 +92,8 @@ def page(monkeypatch):
         path = APP_ROOT / "pages" / f"{name}.py"
         app = AppTest.from_function(_script, args=(path,), default_timeout=120)
         if own is not None:
-            visitor = app.session_state["visitor"] = uuid4().hex
+            visitor = uuid4().hex
+            app.session_state["session"] = Session(Visitor(visitor))
             STORE.put(visitor, "uploaded-own", OwnTable("uploaded", "own", own.name, own), 0)
             query = {"data": "uploaded", "table": "own"} | query
         app.query_params.update({key: str(value) for key, value in query.items()})

@@ -63,7 +63,7 @@ def test_the_point_shows_at_every_seed_and_the_first_does_not_flatter_it(effect)
 
 
 def link(run):
-    return run.app.session_state["link"]
+    return run.session.link
 
 
 def name_shown(run):
@@ -72,7 +72,7 @@ def name_shown(run):
 
 def test_an_example_says_so_and_stays_one_through_a_new_seed_and_a_reload(page):
     run = page("schemes", seed=3)
-    reloaded = page("schemes", **dict(parse_qsl(link(run).query)))
+    reloaded = page("schemes", **dict(parse_qsl(link(run).query(run.channel.used()))))
     assert name_shown(run) == name_shown(reloaded)
     assert name_shown(run).startswith("Example: **Rings")
     assert link(reloaded).chosen == {"seed": "3"}
@@ -90,10 +90,10 @@ def test_changing_a_part_of_the_example_chooses_all_of_it_until_it_is_given_up(p
 
 def test_the_imbalance_of_hyperplanes_and_of_the_other_pages_are_one(page):
     run = page("hyperplanes")
-    run.app.session_state["channel"].set_value("thin", "12")
+    run.channel.set_value("thin", "12")
     run = page("overlap", **link(run).chosen)
     assert run.sliders("overlap")["Imbalance"] == "12:1"
-    run.app.session_state["channel"].set_value("ratio", "4")
+    run.channel.set_value("ratio", "4")
     assert page("hyperplanes", **link(run).chosen).sliders("hyperplanes")["Imbalance"] == "4:1"
 
 
@@ -104,7 +104,7 @@ def test_sce_svm_meets_class_weights_with_its_own_kernel():
 
 
 def test_a_link_that_chooses_some_data_gets_none_of_the_example(page):
-    used = link(page("schemes", overlap=0.3)).used
+    used = page("schemes", overlap=0.3).channel.used()
     assert (used["data"], used["ratio"]) == ("gaussians", "3")
 
 
@@ -118,4 +118,4 @@ def test_reset_undoes_the_settings_that_hide_an_examples_point(page):
     assert run.scene("schemes") != fresh.scene("schemes")
     run.press("Reset")
     assert run.scene("schemes") == fresh.scene("schemes")
-    assert run.app.session_state["link"].chosen == {"schemes-tab": "scores"}
+    assert run.session.link.chosen == {"schemes-tab": "scores"}

@@ -10,7 +10,7 @@ import pytest
 
 from overlapcore import compare, load_dataset
 from overlapcore.cli import main
-from overlapcore.dashboard.core.markdown import for_page
+from overlapcore.dashboard.core.page import for_page
 from overlapcore.dashboard.core.state.jobs import JOBS
 from overlapcore.experiments import ExperimentSpec, run_experiment
 from overlapcore.io.writing import to_csv
@@ -54,7 +54,7 @@ def on_the_page(page, data):
     query = {"methods": ",".join(METHODS), "learners": "nb", "folds": 4, "cost": 2}
     run = page("compare", data, **query)
     next(button for button in run.app.button if button.label == "Run").click().run()
-    visitor = run.app.session_state["visitor"]
+    visitor = run.session.visitor.id
     while any(job.active for job in JOBS.of(visitor)):
         time.sleep(0.01)
     run.app.run()

@@ -28,7 +28,7 @@ def test_a_released_lesson_opens_with_its_text_and_every_setting(file, page, mon
     for part in ("question", "task", "answer"):
         assert written[part] in shown
     settings = written.get("defaults", {}) | written["settings"]
-    used = app.session_state["link"].used
+    used = app.session_state["channel"].used()
     assert {key: used.get(key) for key in settings} == {k: str(v) for k, v in settings.items()}
 
 

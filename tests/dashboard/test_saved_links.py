@@ -27,5 +27,5 @@ LINKS = {
 def test_the_page_reads_every_setting_of_the_link(page, name, monkeypatch):
     monkeypatch.setattr("overlapcore.dashboard.core.state.jobs.JOBS.start", lambda job: job)
     settings = dict(parse_qsl(LINKS[name]))
-    used = page(name, v=1, **settings).app.session_state["link"].used
+    used = page(name, v=1, **settings).app.session_state["channel"].used()
     assert {key: used.get(key) for key in settings} == settings

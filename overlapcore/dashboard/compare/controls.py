@@ -10,24 +10,25 @@ import streamlit as st
 from cachetools import LRUCache, cached
 from loky import cpu_count
 
+from overlapcore.dashboard.core.controls import widgets
 from overlapcore.dashboard.core.controls.fit_settings import (
-    BUDGET,
-    COST,
     decision_controls,
     fit_settings,
     scheme_controls,
     shared_settings,
     svm_controls,
 )
+from overlapcore.dashboard.core.controls.plot import sliders
 from overlapcore.dashboard.core.controls.progress import QUICK_SECONDS, duration, processor_seconds
-from overlapcore.dashboard.core.live.channel import sliders
+from overlapcore.dashboard.core.controls.sidebar import choose_two_classes
+from overlapcore.dashboard.core.page import current, session, visitor
 from overlapcore.dashboard.core.state import model_settings, selected_data
 from overlapcore.dashboard.core.state.jobs import EVERYONE, JOBS, Job, State
-from overlapcore.dashboard.core.state.link import Link, visitor_link
-from overlapcore.dashboard.core.state.model_settings import METRIC, SWITCHES
+from overlapcore.dashboard.core.state.link import Link
+from overlapcore.dashboard.core.state.model_settings import BUDGET, COST, METRIC, SWITCHES
 from overlapcore.dashboard.core.state.selected_data import ROWS_TO_TEACH_WITH
 from overlapcore.dashboard.core.state.settings import Choice, Choices, NumberList
-from overlapcore.dashboard.core.state.visitor import acting_for, visitor_id
+from overlapcore.dashboard.core.state.snapshot import Snapshot
 from overlapcore.data.dataset import Dataset
 from overlapcore.errors import InputError
 from overlapcore.experiments.levels import Level
@@ -69,29 +70,29 @@ def sidebar_controls(data: Dataset | None, *, with_costs: bool) -> None:
 
     The sidebar scrolls by itself, so the picture stays in view.
     """
-    _methods(data).select(wrap=True)
-    model_settings.COMPARED_LEARNERS.select(wrap=True)
-    levels = model_settings.KEPT if _by().value == "kept" else _ratios(data)
-    levels.select(wrap=True, placeholder="As the data is")
+    widgets.multiselect(_methods(data), wrap=True)
+    widgets.multiselect(model_settings.COMPARED_LEARNERS, wrap=True)
+    levels = model_settings.KEPT if current()[_by(current())] == "kept" else _ratios(data)
+    widgets.numbers(levels, wrap=True, placeholder="As the data is")
     if with_costs:
         decision_controls()
     with st.expander("Folds and sampling"):
-        model_settings.FOLDS.box()
-        model_settings.REPEATS.box()
-        model_settings.SAMPLE.box()
-        _by().buttons()
-        SWITCHES["thin_training_only"].toggle(wrap=True)
-        SWITCHES["plain_folds"].toggle(wrap=True)
+        widgets.box(model_settings.FOLDS)
+        widgets.box(model_settings.REPEATS)
+        widgets.box(model_settings.SAMPLE)
+        widgets.buttons(_by(current()))
+        widgets.toggle(SWITCHES["thin_training_only"], wrap=True)
+        widgets.toggle(SWITCHES["plain_folds"], wrap=True)
         if data and len(data.classes) > 2:
-            model_settings.AGAINST_REST.toggle(wrap=True)
-        model_settings.ADD_BASELINES.toggle(wrap=True)
+            widgets.toggle(model_settings.AGAINST_REST, wrap=True)
+        widgets.toggle(model_settings.ADD_BASELINES, wrap=True)
     with st.expander("Schemes"):
         if data:
             scheme_controls(data)
         else:
             sliders(model_settings.NU, model_settings.WIDTH)
             for switch in (SWITCHES["weighted"], SWITCHES["one_against_all"], model_settings.EXACT):
-                switch.toggle(wrap=True)
+                widgets.toggle(switch, wrap=True)
     with st.expander("SVMs and tuning"):
         svm_controls()
 
@@ -125,44 +126,47 @@ def _ratios(data: Dataset | None) -> NumberList:
 
 def choose_task(data: Dataset) -> Dataset:
     """The data as the methods will see it. If that takes a choice of class, this draws it."""
-    methods = (METHODS[key] for key in _methods(data).value)
-    chosen = len(data.classes) > 2 and model_settings.AGAINST_REST.value
-    return selected_data.two_class_dataset() if chosen or binary_only(methods, data) else data
+    methods = (METHODS[key] for key in current()[_methods(data)])
+    chosen = len(data.classes) > 2 and current()[model_settings.AGAINST_REST]
+    return choose_two_classes() if chosen or binary_only(methods, data) else data
 
 
-def chosen_spec(data: Dataset, task: Dataset) -> ExperimentSpec:
-    return ExperimentSpec(**_what_to_run(data), **fit_settings(data, task))
+def chosen_spec(state: Snapshot, data: Dataset, task: Dataset) -> ExperimentSpec:
+    return ExperimentSpec(**_what_to_run(state, data), **fit_settings(state, data, task))
 
 
 def chosen_study(datasets: Sequence[Dataset]) -> StudySpec:
     sources = [each.source for each in datasets]
-    return StudySpec(sources=sources, **_what_to_run(None), **shared_settings())
+    return StudySpec(sources=sources, **_what_to_run(current(), None), **shared_settings(current()))
 
 
-def _what_to_run(data: Dataset | None) -> dict[str, Any]:
-    by_share, needs_calibration = _by().value == "kept", METRICS[metric_choice().value].calibrated
+def _what_to_run(state: Snapshot, data: Dataset | None) -> dict[str, Any]:
+    by_share, needs_calibration = (
+        state[_by(state)] == "kept",
+        METRICS[state[metric_choice(state)]].calibrated,
+    )
     return {
-        "methods": _methods(data).value,
-        "learners": model_settings.COMPARED_LEARNERS.value,
-        "ratios": () if by_share else _ratios(data).value,
-        "kept": model_settings.KEPT.value if by_share else (),
-        "repeats": model_settings.REPEATS.value,
-        "calibrate": needs_calibration and not (COST.value or BUDGET.value),
-        "add_baselines": model_settings.ADD_BASELINES.value,
+        "methods": state[_methods(data)],
+        "learners": state[model_settings.COMPARED_LEARNERS],
+        "ratios": () if by_share else state[_ratios(data)],
+        "kept": state[model_settings.KEPT] if by_share else (),
+        "repeats": state[model_settings.REPEATS],
+        "calibrate": needs_calibration and not (state[COST] or state[BUDGET]),
+        "add_baselines": state[model_settings.ADD_BASELINES],
     }
 
 
-def metric_choice() -> Choice:
+def metric_choice(state: Snapshot) -> Choice:
     """With a cost or a budget, the default score is the one that it is about."""
-    settings = Settings(cost=COST.value or None, budget=BUDGET.value or None)
+    settings = Settings(cost=state[COST] or None, budget=state[BUDGET] or None)
     return replace(METRIC, default=settings.main_metric)
 
 
-def _by() -> Choice:
+def _by(state: Snapshot) -> Choice:
     """How imbalance is set. The default is by share kept, if the link gives such shares."""
     return (
         replace(model_settings.BY, default="kept")
-        if model_settings.KEPT.value
+        if state[model_settings.KEPT]
         else model_settings.BY
     )
 
@@ -195,15 +199,15 @@ def _quicker_sample(spec: ExperimentSpec, data: Dataset) -> int | None:
 
 
 def find_job(kind: str, spec: ExperimentSpec, data: Dataset) -> Job | None:
-    return JOBS.find(visitor_id(), kind, RunRequest(spec, data.fingerprint))
+    return JOBS.find(visitor().id, kind, RunRequest(spec, data.fingerprint))
 
 
 def start_job(
     kind: str, run: Callable[..., Any], spec: ExperimentSpec, data: Dataset, cost: Forecast
 ) -> Job:
-    request = RunRequest(spec, data.fingerprint, dict(visitor_link().chosen))
+    request = RunRequest(spec, data.fingerprint, current().link.chosen)
     work, quick = partial(run, spec, data), cost.seconds <= QUICK_SECONDS
-    return JOBS.start(Job(visitor_id(), kind, request, work, quick, cost.predictions))
+    return JOBS.start(Job(visitor().id, kind, request, work, quick, cost.predictions))
 
 
 def needs_starting(job: Job | None) -> bool:
@@ -241,10 +245,9 @@ def prepare_opening() -> Job:
 
 @cache
 def _opening_request() -> tuple[ExperimentSpec, Dataset]:
-    with acting_for(EVERYONE, Link(page="compare", draws_controls=False)):
-        selected_data.open_example()
-        data = selected_data.dataset()
-        return chosen_spec(data, data), data
+    state = Snapshot(Link("compare"))
+    data = selected_data.dataset(state)
+    return chosen_spec(state, data, data), data
 
 
 def show_forecast(spec: ExperimentSpec, data: Dataset) -> None:
@@ -269,5 +272,5 @@ def _sample_button(spec: ExperimentSpec, data: Dataset) -> None:
 
 def _ask(sample: int | None = None) -> None:
     if sample is not None:
-        model_settings.SAMPLE.set(sample)
+        session().choose(model_settings.SAMPLE, sample)
     st.session_state[_ASKED] = True

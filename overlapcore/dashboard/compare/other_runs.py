@@ -8,10 +8,10 @@ from overlapcore.dashboard.compare.controls import RunRequest
 from overlapcore.dashboard.compare.overview import describe_spec
 from overlapcore.dashboard.compare.score_map import MAP
 from overlapcore.dashboard.core.markdown import md
+from overlapcore.dashboard.core.page import session, visitor
 from overlapcore.dashboard.core.state.jobs import JOBS, Job
-from overlapcore.dashboard.core.state.link import visitor_link
+from overlapcore.dashboard.core.state.link import Link
 from overlapcore.dashboard.core.state.selected_data import is_as_it_was
-from overlapcore.dashboard.core.state.visitor import visitor_id
 from overlapcore.experiments.methods import METHODS
 from overlapcore.experiments.spec import StudySpec
 from overlapcore.studies.sets import set_names
@@ -20,7 +20,7 @@ from overlapcore.text import quoted
 
 def show_other_runs(shown: Job | None) -> None:
     """Quick runs are left out, since their settings alone bring them back."""
-    jobs = [job for job in JOBS.of(visitor_id()) if isinstance(job.request, RunRequest)]
+    jobs = [job for job in JOBS.of(visitor().id) if isinstance(job.request, RunRequest)]
     others = [job for job in jobs if not job.quick and job is not shown]
     if not others:
         return
@@ -39,7 +39,7 @@ def show_other_runs(shown: Job | None) -> None:
             with st.container(horizontal=True):
                 key = hash(job.key)
                 choices = job.request.choices
-                if is_study or is_as_it_was(choices, job.request.fingerprint):
+                if is_study or is_as_it_was(choices, visitor(), job.request.fingerprint):
                     st.button("Open", key=f"open-{key}", on_click=_open, args=[choices])
                 else:
                     st.caption("Its data has changed, or is gone. Restore it to open this run.")
@@ -48,4 +48,4 @@ def show_other_runs(shown: Job | None) -> None:
 
 
 def _open(choices: Mapping[str, str]) -> None:
-    visitor_link().chosen = dict(choices)
+    session().update(lambda link: Link(link.page, choices))

@@ -7,10 +7,12 @@ from typing import Any
 import streamlit as st
 
 from overlapcore.dashboard.compare.controls import metric_choice
-from overlapcore.dashboard.core.live.plot import Scene, plot
-from overlapcore.dashboard.core.markdown import for_page
-from overlapcore.dashboard.core.state.link import visitor_link
+from overlapcore.dashboard.core.controls import widgets
+from overlapcore.dashboard.core.controls.plot import plot
+from overlapcore.dashboard.core.live.scene import Scene
+from overlapcore.dashboard.core.page import current, for_page
 from overlapcore.dashboard.core.state.model_settings import KEPT, RATIOS, SWITCHES, VOTING
+from overlapcore.dashboard.core.state.session import Session
 from overlapcore.dashboard.core.state.settings import Choice, LenientChoice
 from overlapcore.data.generators import PAINTED
 from overlapcore.experiments.contenders import Contender
@@ -38,8 +40,10 @@ _USUAL_LEVEL = "10"
 
 def chosen_view(results: Results) -> ResultsView:
     """The results, with the metric, imbalance level and baseline that the visitor chose."""
-    against = contender_of(baseline_choice(results.contenders).value, results.contenders)
-    return ResultsView(results, metric_choice().value, chosen_level(results.levels), against)
+    against = contender_of(current()[baseline_choice(results.contenders)], results.contenders)
+    return ResultsView(
+        results, current()[metric_choice(current())], chosen_level(results.levels), against
+    )
 
 
 def _contender_key(contender: Contender) -> str:
@@ -62,12 +66,12 @@ def choose_contender(
 ) -> Contender:
     """Draw a control that chooses one of the contenders, by default the first."""
     choice = contender_choice(key, label, help, contenders, contenders[0])
-    return contender_of(choice.select(**options), contenders) or contenders[0]
+    return contender_of(widgets.select(choice, **options), contenders) or contenders[0]
 
 
 def level_choice(levels: Sequence[Level]) -> LenientChoice:
     options = {_level_key(level.ratio): f"At {level.label}" for level in levels}
-    by_default = {RATIOS.key, KEPT.key}.isdisjoint(visitor_link().chosen)
+    by_default = {RATIOS.key, KEPT.key}.isdisjoint(current().link.chosen)
     default = _USUAL_LEVEL if by_default and _USUAL_LEVEL in options else list(options)[-1]
     help = "The imbalance that the verdict and the tabs describe."
     return LenientChoice("level", "At", help, default, options)
@@ -79,7 +83,7 @@ def _level_key(ratio: float) -> str:
 
 def chosen_level(levels: Sequence[Level]) -> Level:
     choice = level_choice(levels)
-    return levels[list(choice.options).index(choice.value)]
+    return levels[list(choice.options).index(current()[choice])]
 
 
 def baseline_choice(contenders: Iterable[Contender]) -> LenientChoice:
@@ -104,7 +108,9 @@ def show_overview(results: Results | None, *, running: bool) -> None:
         _scene(view),
         key="compare",
         height=_ROW_HEIGHT * (rows + 3) if is_long else None,
-        on_pick=partial(_pick_level, results.levels) if len(results.levels) > 1 else None,
+        on_pick=partial(_pick_level, level_choice(results.levels), results.levels)
+        if len(results.levels) > 1
+        else None,
     )
     parts = [results.protocol, describe_rows(results, view.level), view.added_baselines()]
     st.caption(" ".join(map(for_page, parts)))
@@ -114,17 +120,19 @@ def show_overview(results: Results | None, *, running: bool) -> None:
 
 def _scene(view: ResultsView) -> Scene:
     sentence, readouts = view.verdict, view.readouts()
-    if SHOW.value == "differences":
+    if current()[SHOW] == "differences":
         if figure := view.differences_figure():
             return Scene(figure, sentence, view.largest_gain() + readouts)
         sentence += " No difference has been tested, so these are the scores."
     return Scene(view.scores_figure(), sentence, readouts)
 
 
-def _pick_level(levels: Sequence[Level], point: Mapping[str, Any]) -> None:
+def _pick_level(
+    choice: Choice, levels: Sequence[Level], tab: Session, point: Mapping[str, Any]
+) -> None:
     for level in levels:
         if level.ratio == point.get("customdata"):
-            level_choice(levels).set(_level_key(level.ratio))
+            tab.choose(choice, _level_key(level.ratio))
 
 
 def describe_spec(spec: ExperimentSpec, *, mapped: bool = False) -> str:

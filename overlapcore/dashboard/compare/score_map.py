@@ -17,9 +17,11 @@ from overlapcore.dashboard.compare.controls import (
     start_job,
 )
 from overlapcore.dashboard.compare.overview import choose_contender, chosen_level, describe_spec
+from overlapcore.dashboard.core.controls.plot import plot
 from overlapcore.dashboard.core.controls.progress import duration, status, watch
-from overlapcore.dashboard.core.live.plot import Scene, plot
-from overlapcore.dashboard.core.markdown import for_page, md
+from overlapcore.dashboard.core.live.scene import Scene
+from overlapcore.dashboard.core.markdown import md
+from overlapcore.dashboard.core.page import current, for_page
 from overlapcore.dashboard.core.state.jobs import Job
 from overlapcore.data.dataset import Dataset
 from overlapcore.experiments.contenders import OWN_LEARNER, Contender
@@ -185,7 +187,7 @@ def _draw(job: Job) -> None:
 
 
 def _show_scores(found: ScoreMap) -> None:
-    metric, first = metric_choice().value, found.cells[0]
+    metric, first = current()[metric_choice(current())], found.cells[0]
     scores = found.table(metric).stack().dropna()
     if scores.empty:
         undefined = f"{METRICS[metric].label} is undefined on these folds."

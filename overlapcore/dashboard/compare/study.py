@@ -12,8 +12,10 @@ from loky import cpu_count
 from overlapcore.dashboard.compare import controls
 from overlapcore.dashboard.compare.controls import UNLABELLED, RunRequest
 from overlapcore.dashboard.compare.other_runs import show_other_runs
-from overlapcore.dashboard.core import shell
+from overlapcore.dashboard.core.controls import widgets
 from overlapcore.dashboard.core.controls.blocks import show_sections
+from overlapcore.dashboard.core.controls.files import download_button
+from overlapcore.dashboard.core.controls.plot import plot
 from overlapcore.dashboard.core.controls.progress import (
     QUICK_SECONDS,
     processor_seconds,
@@ -21,13 +23,11 @@ from overlapcore.dashboard.core.controls.progress import (
     watch,
 )
 from overlapcore.dashboard.core.controls.report_button import report_button
-from overlapcore.dashboard.core.live.plot import Scene, plot
-from overlapcore.dashboard.core.markdown import for_page, md
-from overlapcore.dashboard.core.state import own_data
+from overlapcore.dashboard.core.live.scene import Scene
+from overlapcore.dashboard.core.markdown import md
+from overlapcore.dashboard.core.page import current, for_page, shows_instead, visitor
 from overlapcore.dashboard.core.state.jobs import JOBS, Job
-from overlapcore.dashboard.core.state.link import visitor_link
 from overlapcore.dashboard.core.state.settings import Choices, LenientChoice
-from overlapcore.dashboard.core.state.visitor import visitor_id
 from overlapcore.data.dataset import Dataset
 from overlapcore.errors import InputError
 from overlapcore.experiments.metrics import METRICS
@@ -70,18 +70,18 @@ def show_study(asked: bool) -> None:
     datasets = _choose_sets()
     spec = controls.chosen_study(datasets)
     fingerprints = " ".join(each.fingerprint for each in datasets)
-    request = RunRequest(spec, fingerprints, dict(visitor_link().chosen))
-    job, seconds = JOBS.find(visitor_id(), STUDY, request), _forecast(request, datasets)
+    request = RunRequest(spec, fingerprints, current().link.chosen)
+    job, seconds = JOBS.find(visitor().id, STUDY, request), _forecast(request, datasets)
     if asked or (job is None and seconds <= QUICK_SECONDS):
         fits = len(datasets) * len(spec.contenders) * spec.folds * spec.repeats
         size = fits * len(spec.ratios or spec.kept or [1]) * len(METRICS) * _SIZE_OF_A_SCORE
         work, quick = partial(run_study, spec, datasets), seconds <= QUICK_SECONDS
-        job = JOBS.start(Job(visitor_id(), STUDY, request, work, quick, size))
+        job = JOBS.start(Job(visitor().id, STUDY, request, work, quick, size))
 
     with st.container(horizontal=True, vertical_alignment="bottom", key="run-row"):
-        controls.metric_choice().select(width=150, **UNLABELLED)
+        widgets.select(controls.metric_choice(current()), width=150, **UNLABELLED)
         if len((level := _level_choice(spec)).options) > 1:
-            level.select(width=150, **UNLABELLED)
+            widgets.select(level, width=150, **UNLABELLED)
         controls.run_button(job)
         show_other_runs(job)
     if job is None:
@@ -93,17 +93,17 @@ def show_study(asked: bool) -> None:
 
 
 def _choose_sets() -> list[Dataset]:
-    own = {table.id: table for table in own_data.tables()}
+    own = {table.id: table for table in visitor().tables()}
     options = {id: table.title for id, table in own.items()}
     options |= {name: entry.title for name, entry in CATALOGUE.items() if entry.available}
     help = "Upload your own on the Data page, and they appear here."
     setting = _SetChoices("sets", "Data sets", help, _DEFAULT_SETS, options)
-    missing = [key for key in setting.value if key not in options]
+    missing = [key for key in current()[setting] if key not in options]
     options |= {key: f"Not here ({number})" for number, key in enumerate(missing, 1)}
-    chosen = setting.select(
-        max_selections=_MOST_SETS, placeholder="Choose data sets", wrap=False, **UNLABELLED
+    chosen = widgets.multiselect(
+        setting, max_selections=_MOST_SETS, placeholder="Choose data sets", wrap=False, **UNLABELLED
     )
-    shell.shows_instead(counted(len(chosen), "data set"))
+    shows_instead(counted(len(chosen), "data set"))
     if missing:
         raise InputError(
             f"This study lacks {counted(len(missing), 'data set')}. A link cannot carry a file: "
@@ -112,7 +112,7 @@ def _choose_sets() -> list[Dataset]:
     if len(chosen) < 2:
         raise InputError("Choose at least two data sets.")
     # Finding a table counts as a use, which keeps it on the server.
-    tables = {key: own_data.find(own[key].kind, key) or own[key] for key in chosen if key in own}
+    tables = {key: visitor().find(own[key].kind, key) or own[key] for key in chosen if key in own}
     return [tables[key].data if key in tables else _bundled(key) for key in chosen]
 
 
@@ -136,8 +136,10 @@ def _level_choice(settings: Settings) -> LenientChoice:
 
 
 def _ranking(study: Study) -> MeanRanks:
-    rankings = {each.level: each for each in study.rankings(controls.metric_choice().value)}
-    return rankings[_level_choice(study.settings).value]
+    rankings = {
+        each.level: each for each in study.rankings(current()[controls.metric_choice(current())])
+    }
+    return rankings[current()[_level_choice(study.settings)]]
 
 
 def _follow(job: Job) -> None:
@@ -146,7 +148,7 @@ def _follow(job: Job) -> None:
     study = job.result
     if study is None or not study.finished:
         st.caption("Results appear here, set by set." if job.active else "No set finished.")
-    elif remedy := study.settings.why_unmeasured(controls.metric_choice().value):
+    elif remedy := study.settings.why_unmeasured(current()[controls.metric_choice(current())]):
         st.info(for_page(remedy))
     else:
         ranking = _ranking(study)
@@ -161,7 +163,7 @@ def _follow(job: Job) -> None:
 
 
 def _details(study: Study) -> None:
-    metric = controls.metric_choice().value
+    metric = current()[controls.metric_choice(current())]
     if not (study.spec and study.finished) or study.settings.why_unmeasured(metric):
         return
     part = "" if study.complete else "unfinished-"
@@ -169,10 +171,10 @@ def _details(study: Study) -> None:
         report_button(study, f"{part}study", metric=metric)
         for name in TABLE_FILES:
             contents = partial(_file, study, metric, name)
-            st.download_button(_LABELS.get(name, "LaTeX"), contents, part + name, on_click="ignore")
+            download_button(_LABELS.get(name, "LaTeX"), contents, part + name)
         scores, spec = partial(to_csv, study.scores), study.spec.replace(metric=metric).to_json
-        st.download_button("Scores", scores, f"{part}scores.csv", on_click="ignore")
-        st.download_button("Spec", spec, "spec.json", on_click="ignore")
+        download_button("Scores", scores, f"{part}scores.csv")
+        download_button("Spec", spec, "spec.json")
     st.caption(f"`{RUN_SPEC}` reruns it, in the folder of your files.")
     show_sections(study_layout(study, [_ranking(study)]), "details")
 

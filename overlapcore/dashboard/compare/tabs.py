@@ -24,12 +24,16 @@ from overlapcore.dashboard.compare.score_map import show_map
 from overlapcore.dashboard.compare.study import STUDY
 from overlapcore.dashboard.compare.threshold import predict_link, show_threshold
 from overlapcore.dashboard.compare.winners import show_winners
+from overlapcore.dashboard.core.controls import widgets
 from overlapcore.dashboard.core.controls.blocks import show_sections
+from overlapcore.dashboard.core.controls.files import download_button
 from overlapcore.dashboard.core.controls.fit_settings import decision_controls
+from overlapcore.dashboard.core.controls.plot import plot
 from overlapcore.dashboard.core.controls.progress import status, watch
 from overlapcore.dashboard.core.controls.report_button import report_button
-from overlapcore.dashboard.core.live.plot import Scene, plot
+from overlapcore.dashboard.core.live.scene import Scene
 from overlapcore.dashboard.core.markdown import md
+from overlapcore.dashboard.core.page import current
 from overlapcore.dashboard.core.state.jobs import Job
 from overlapcore.dashboard.core.state.settings import Choice
 from overlapcore.data.dataset import Dataset
@@ -99,9 +103,9 @@ def show_tab(tab: str, spec: ExperimentSpec, data: Dataset, asked: bool) -> None
 
 
 def _view_controls(spec: ExperimentSpec, data: Dataset) -> None:
-    controls.metric_choice().select(width=150, **UNLABELLED)
+    widgets.select(controls.metric_choice(current()), width=150, **UNLABELLED)
     if len(levels := controls.forecast(spec, data).levels) > 1:
-        level_choice(levels).select(width=150 if spec.kept else 115, **UNLABELLED)
+        widgets.select(level_choice(levels), width=150 if spec.kept else 115, **UNLABELLED)
 
 
 def _show_run(tab: str, spec: ExperimentSpec, data: Dataset, asked: bool) -> None:
@@ -109,10 +113,10 @@ def _show_run(tab: str, spec: ExperimentSpec, data: Dataset, asked: bool) -> Non
     # No control is inside a fragment: the tabs and the address must follow each of them.
     with st.container(horizontal=True, vertical_alignment="bottom", key="run-row"):
         if tab == "ranking":
-            SHOW.buttons(**UNLABELLED)
+            widgets.buttons(SHOW, **UNLABELLED)
         _view_controls(spec, data)
         if tab in ("ranking", "downloads"):
-            baseline_choice(spec.contenders).select(width=230, **UNLABELLED)
+            widgets.select(baseline_choice(spec.contenders), width=230, **UNLABELLED)
         if tab == "threshold":
             decision_controls(width=150)
         controls.run_button(job)
@@ -248,7 +252,7 @@ def _downloads(view: ResultsView) -> None:
         chosen = {"metric": view.metric, "against": view.against, "level": view.level}
         report_button(results, f"comparison{part}", **chosen)
         for label, name, contents in files:
-            st.download_button(label, contents, name, on_click="ignore")
+            download_button(label, contents, name)
     st.caption(
         f"The ranking is by {METRICS[view.metric].label} {view.basis}. Scores and predictions hold "
         "every fold at every level of imbalance."

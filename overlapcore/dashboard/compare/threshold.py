@@ -2,17 +2,22 @@
 
 from collections.abc import Hashable
 from dataclasses import replace
+from functools import partial
 from weakref import WeakKeyDictionary
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from overlapcore.dashboard.compare.overview import contender_choice, contender_of
+from overlapcore.dashboard.core.controls import widgets
 from overlapcore.dashboard.core.controls.fit_settings import predict_query
+from overlapcore.dashboard.core.controls.plot import plot
 from overlapcore.dashboard.core.fits.threshold_view import ON_TRAINING, Ranked, ThresholdView
-from overlapcore.dashboard.core.live.plot import plot
+from overlapcore.dashboard.core.live.scene import Scene
 from overlapcore.dashboard.core.markdown import md
+from overlapcore.dashboard.core.page import choices, current
 from overlapcore.dashboard.core.state.settings import Number
+from overlapcore.dashboard.core.state.snapshot import Snapshot
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.levels import Level
 from overlapcore.experiments.out_of_fold import out_of_fold
@@ -47,13 +52,13 @@ def show_threshold(view: ResultsView, controls: DeltaGenerator) -> None:
     best = view.best_with_predictions or contenders[0]
     choice = contender_choice("decider", "Method", "Whose rows to show.", contenders, best)
     with controls:
-        contender = contender_of(choice.select(width=250), contenders) or best
+        contender = contender_of(widgets.select(choice, width=250), contenders) or best
     views = _views.setdefault(results, {})
     if (contender, level) not in views:
         views[contender, level] = _view(results, contender, level)
     shown, start = views[contender, level]
     cut = replace(CUT, default=start)
-    plot(lambda: shown.scene(cut.value), key="threshold", sliders=lambda: [cut])
+    plot(partial(_scene, shown, cut), key="threshold", sliders=partial(_only, cut))
     with st.container(horizontal=True, vertical_alignment="center"):
         predict_link(results, contender, "Predict with this method")
         st.caption(f"That predicts {shown.own_rule}. To move its threshold, give a cost.")
@@ -64,10 +69,18 @@ def show_threshold(view: ResultsView, controls: DeltaGenerator) -> None:
     )
 
 
+def _scene(view: ThresholdView, cut: Number, state: Snapshot) -> Scene:
+    return view.scene(state[cut])
+
+
+def _only(slider: Number, _: Snapshot) -> list[Number]:
+    return [slider]
+
+
 def predict_link(results: Results, contender: Contender, label: str) -> None:
     """To the Data page, which fits this contender with the comparison's settings."""
     if contender.method in PREDICTING_METHODS:
-        query = predict_query(results.spec, contender)
+        query = current().link.example | choices() | predict_query(results.spec, contender)
         icon = ":material/arrow_forward:"
         st.page_link("pages/data.py", label=f"**{md(label)}**", icon=icon, query_params=query)
 

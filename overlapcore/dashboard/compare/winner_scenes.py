@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from overlapcore.dashboard.core.live.plot import Scene
+from overlapcore.dashboard.core.live.scene import Scene
 from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.statistics import Estimate
 from overlapcore.experiments.winner_map import (

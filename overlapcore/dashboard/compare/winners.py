@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache, partial
 from typing import Any
+from urllib.parse import urlencode
 
 import streamlit as st
 
@@ -20,18 +21,20 @@ from overlapcore.dashboard.compare.winner_scenes import (
     gain_scene,
     winners_scene,
 )
+from overlapcore.dashboard.core.controls import widgets
+from overlapcore.dashboard.core.controls.plot import plot
 from overlapcore.dashboard.core.controls.progress import QUICK_SECONDS, duration, status, watch
 from overlapcore.dashboard.core.fits.holdout_view import score_choice
 from overlapcore.dashboard.core.lessons.library import LESSON_KEY
-from overlapcore.dashboard.core.live.channel import Destination
-from overlapcore.dashboard.core.live.plot import Scene, plot
-from overlapcore.dashboard.core.markdown import for_page, md
+from overlapcore.dashboard.core.live.scene import Scene
+from overlapcore.dashboard.core.markdown import md
+from overlapcore.dashboard.core.page import choices, for_page, visitor
 from overlapcore.dashboard.core.state import selected_data
 from overlapcore.dashboard.core.state.jobs import JOBS, Job
-from overlapcore.dashboard.core.state.link import visitor_link
+from overlapcore.dashboard.core.state.link import VERSION
 from overlapcore.dashboard.core.state.model_settings import LEARNER, METRIC
+from overlapcore.dashboard.core.state.session import Session
 from overlapcore.dashboard.core.state.settings import Choice
-from overlapcore.dashboard.core.state.visitor import visitor_id
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.methods import SCHEMES
 from overlapcore.experiments.metrics import METRICS
@@ -79,8 +82,10 @@ def show_winners(spec: ExperimentSpec) -> None:
         return
     spec = map_spec(spec)
     with st.container(horizontal=True, vertical_alignment="center", key="run-row"):
-        cells = CELLS.buttons(**UNLABELLED)
-        metric = score_choice(mapped_metrics(), METRIC.default).select(width=150, **UNLABELLED)
+        cells = widgets.buttons(CELLS, **UNLABELLED)
+        metric = widgets.select(
+            score_choice(mapped_metrics(), METRIC.default), width=150, **UNLABELLED
+        )
         shown, over = _choose_methods(spec.contenders, cells)
         job = _job(spec, METRICS[metric].ranks)
     draw = partial(_draw, spec, metric, cells, shown, over)
@@ -105,10 +110,10 @@ def _choose_methods(
     options = [each for each in contenders if each.baseline or cells == "bayes"] or contenders
     first = next((each for each in options if each.key == "separating"), options[0])
     choice = contender_choice("mapped", "Method", "", options, first)
-    shown = contender_of(choice.select(width=230, **UNLABELLED), contenders)
+    shown = contender_of(widgets.select(choice, width=230, **UNLABELLED), contenders)
     if cells == "bayes" or shown is None:
         return shown, None
-    against = baseline_choice(contenders).select(width=230, **UNLABELLED)
+    against = widgets.select(baseline_choice(contenders), width=230, **UNLABELLED)
     return shown, contender_of(against, contenders) or shown.baseline
 
 
@@ -120,8 +125,8 @@ def _known_cells(_spec: ExperimentSpec, _ranks: bool) -> dict[Place, Cell]:
 
 def _job(spec: ExperimentSpec, ranks: bool) -> Job | None:
     """The job for this map. It starts without being asked, unless it is long or was stopped."""
-    job, known = JOBS.find(visitor_id(), WINNERS, (spec, ranks)), _known_cells(spec, ranks)
-    for other in JOBS.of(visitor_id()):
+    job, known = JOBS.find(visitor().id, WINNERS, (spec, ranks)), _known_cells(spec, ranks)
+    for other in JOBS.of(visitor().id):
         # Its finished cells stay known. A tab that shows it gets a button to resume.
         if job is None and other.kind == WINNERS and not other.quick:
             JOBS.cancel(other)
@@ -135,7 +140,7 @@ def _job(spec: ExperimentSpec, ranks: bool) -> Job | None:
     ):
         return job
     work = partial(run_winner_map, spec, ranks=ranks, known=known)
-    return JOBS.start(Job(visitor_id(), WINNERS, (spec, ranks), work, seconds <= QUICK_SECONDS))
+    return JOBS.start(Job(visitor().id, WINNERS, (spec, ranks), work, seconds <= QUICK_SECONDS))
 
 
 def _draw(
@@ -170,8 +175,8 @@ def _draw(
 
 
 def _open_cell(
-    found: WinnerMap, metric: str, shown: Contender | None, point: Mapping[str, Any]
-) -> Destination | None:
+    found: WinnerMap, metric: str, shown: Contender | None, tab: Session, point: Mapping[str, Any]
+) -> str | None:
     """Ensemble for SCE-SVM, if it is the one shown or the cell's best. Otherwise Schemes."""
     place = next((at for at in found.cells if centre_of(at) == (point["x"], point["y"])), None)
     if place is None:
@@ -179,25 +184,27 @@ def _open_cell(
     best = [found.contenders[at] for at, _ in found.cells[place].ranking(metric)]
     subject = shown or next(iter(best), None)
     page = "ensemble" if subject and subject.definition.is_committee else "schemes"
-    return Destination(page, _query(found.spec, place, shown))
+    return f"{page}?{urlencode(_query(tab.link.chosen, found.spec, place, shown))}"
 
 
 def _cell_links(spec: ExperimentSpec, shown: Contender | None) -> None:
     """The keyboard's way into a cell."""
     with st.container(horizontal=True, vertical_alignment="center"):
-        overlap = _CELL_OVERLAP.select(width=150, **UNLABELLED)
-        ratio = _CELL_RATIO.select(width=100, **UNLABELLED)
-        query = _query(spec, (float(overlap), float(ratio)), shown)
+        overlap = widgets.select(_CELL_OVERLAP, width=150, **UNLABELLED)
+        ratio = widgets.select(_CELL_RATIO, width=100, **UNLABELLED)
+        query = _query(choices(), spec, (float(overlap), float(ratio)), shown)
         for page in ("schemes", "ensemble"):
             label, icon = f"Open this cell on {page.capitalize()}", ":material/arrow_forward:"
             st.page_link(f"pages/{page}.py", label=label, icon=icon, query_params=query)
 
 
-def _query(spec: ExperimentSpec, place: Place, shown: Contender | None) -> dict[str, str]:
+def _query(
+    chosen: Mapping[str, str], spec: ExperimentSpec, place: Place, shown: Contender | None
+) -> dict[str, str]:
     """The visitor's choices, with the data of the cell's first draw and the schemes' learner."""
     made = replace(spec.source.generator, overlap=place[0], ratio=place[1])
     numbers = selected_data.OVERLAP, selected_data.RATIO, selected_data.ROWS, selected_data.NOISE
-    query = visitor_link().choices | {selected_data.DATA.key: spec.source.name}
+    query = {"v": VERSION, **chosen, selected_data.DATA.key: spec.source.name}
     query |= {each.key: each.format(getattr(made, each.key)) for each in numbers}
     if schemes := [each for each in (shown, *spec.contenders) if each and each.key in SCHEMES]:
         query[LEARNER.key] = schemes[0].learner

@@ -8,12 +8,12 @@ from multiprocessing import Pipe
 from threading import Event
 from typing import Any, NamedTuple
 
+from overlapcore.dashboard.core.page import current, visitor
 from overlapcore.dashboard.core.state import selected_data
 from overlapcore.dashboard.core.state.cache import cached
 from overlapcore.dashboard.core.state.jobs import JOBS, MOST_KEPT, Job
 from overlapcore.dashboard.core.state.model_settings import DetectorControls
 from overlapcore.dashboard.core.state.settings import Switch
-from overlapcore.dashboard.core.state.visitor import visitor_id
 from overlapcore.data.dataset import Dataset
 from overlapcore.diagnosis.compute import diagnose
 from overlapcore.diagnosis.result import Diagnosis
@@ -56,21 +56,21 @@ class _Runner:
 
 def diagnosis_job(data: Dataset, *, again: bool = False) -> Job:
     """The job for this data and the visitor's settings. One that ended early waits for `again`."""
-    controls = DetectorControls(data.classes)
+    controls = DetectorControls(current(), data.classes)
     settings = controls.settings()
     if not controls.width_is_chosen:
         settings = replace(settings, width=AUTO)
-    request = _Request(settings, EVERY_ROW.value, int(selected_data.SEED.value))
+    request = _Request(settings, current()[EVERY_ROW], int(current()[selected_data.SEED]))
     key = data.reading, data.fingerprint, request
-    if not again and (job := JOBS.find(visitor_id(), _KIND, key)):
+    if not again and (job := JOBS.find(visitor().id, _KIND, key)):
         return job
     # Nobody will see a long job for earlier data. Stopping a quick one would save no time.
-    for earlier in JOBS.of(visitor_id()):
+    for earlier in JOBS.of(visitor().id):
         if earlier.kind == _KIND and earlier.active and not earlier.quick:
             JOBS.cancel(earlier)
     quick = len(data.y) <= _QUICK_ROWS and data.X.size <= _QUICK_CELLS
     size = min(data.X.size, MOST_KEPT // 4)
-    return JOBS.start(Job(visitor_id(), _KIND, key, partial(_work, data, request), quick, size))
+    return JOBS.start(Job(visitor().id, _KIND, key, partial(_work, data, request), quick, size))
 
 
 def _work(data: Dataset, request: _Request, **runner: Any) -> Progress | None:

@@ -6,11 +6,14 @@ from pathlib import PurePath
 import pandas as pd
 import streamlit as st
 
-from overlapcore.dashboard.core.controls import progress
+from overlapcore.dashboard.core.controls import progress, widgets
 from overlapcore.dashboard.core.controls.blocks import show_sections
+from overlapcore.dashboard.core.controls.files import download_button
+from overlapcore.dashboard.core.controls.plot import plot
 from overlapcore.dashboard.core.controls.report_button import report_button
-from overlapcore.dashboard.core.live.plot import Scene, plot
+from overlapcore.dashboard.core.live.scene import Scene
 from overlapcore.dashboard.core.markdown import md
+from overlapcore.dashboard.core.page import current
 from overlapcore.dashboard.core.state import selected_data
 from overlapcore.dashboard.core.state.jobs import State
 from overlapcore.dashboard.core.state.model_settings import EXACT
@@ -63,14 +66,14 @@ def diagnosis_with_progress(data: Dataset) -> Diagnosis | None:
 
 def scene(data: Dataset, found: Diagnosis | None) -> Scene:
     if found is None:
-        picture = sizes_picture(data, selected_data.palette())
+        picture = sizes_picture(data, selected_data.palette(current()))
         return Scene(picture.figure, picture.caption, picture.readouts)
-    picture = main_picture(found, selected_data.palette())
+    picture = main_picture(found, selected_data.palette(current()))
     return Scene(picture.figure, f"{found.verdict} Next step: {found.next_step}", picture.readouts)
 
 
 def show_tabs(data: Dataset, found: Diagnosis | None) -> None:
-    name, tab = TAB.tabs()
+    name, tab = widgets.tabs(TAB)
     with tab:
         if name == "predict":
             predicting.show_prediction_tab(data)
@@ -84,9 +87,9 @@ def show_tabs(data: Dataset, found: Diagnosis | None) -> None:
             st.caption("This tab needs the diagnosis.")
         # Also without a diagnosis: these may be what it is waiting for.
         if name == "classes":
-            EXACT.toggle()
+            widgets.toggle(EXACT)
             if len(data.y) > ALL_ROWS_UP_TO:
-                EVERY_ROW.toggle()
+                widgets.toggle(EVERY_ROW)
 
 
 def download_buttons(data: Dataset, found: Diagnosis) -> None:
@@ -96,13 +99,11 @@ def download_buttons(data: Dataset, found: Diagnosis) -> None:
 
 
 def _download(kind: str, rows: Callable[[], pd.DataFrame], data: Dataset, help: str) -> None:
-    st.download_button(
+    download_button(
         f"Download {kind} rows",
         lambda: to_csv(rows(), mark_to_write(data.original, data.source.options.decimal)),
         f"{PurePath(data.name).stem}-{kind}.csv",
-        "text/csv",
         help=help,
-        on_click="ignore",
     )
 
 
@@ -130,8 +131,8 @@ def _explore_features(data: Dataset, found: Diagnosis) -> None:
         names = list(data.X)
         least = names.index(best_feature(found))
         choice = pick("feature", "Feature", "At first, the one that separates best.", names, least)
-        name = names[int(choice.select(width=260))]
-        picture = feature_picture(found, name, selected_data.palette())
+        name = names[int(widgets.select(choice, width=260))]
+        picture = feature_picture(found, name, selected_data.palette(current()))
         plot(Scene(picture.figure, picture.caption), key="feature", height=picture.height)
 
 

@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from overlapcore.dashboard.core.markdown import for_page, md
+from overlapcore.dashboard.core.markdown import md
+from overlapcore.dashboard.core.page import current, for_page, session
 from overlapcore.dashboard.core.state import selected_data
 from overlapcore.dashboard.core.state.option_controls import LABELS
 from overlapcore.errors import InputError
@@ -13,7 +14,7 @@ _EXTERNAL = [entry for entry in CATALOGUE.values() if isinstance(entry, External
 
 def absent() -> External | None:
     """The chosen set, if it is not on this machine."""
-    chosen = CATALOGUE.get(selected_data.DATA.value)
+    chosen = CATALOGUE.get(current()[selected_data.DATA])
     return chosen if isinstance(chosen, External) and not chosen.available else None
 
 
@@ -31,8 +32,8 @@ def show_entry(entry: External) -> None:
                 "Use",
                 key=f"use-{entry.name}",
                 width=120,
-                on_click=selected_data.DATA.set,
-                args=[entry.name],
+                on_click=session().choose,
+                args=[selected_data.DATA, entry.name],
             )
             wanted = False
         else:

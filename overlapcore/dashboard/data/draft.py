@@ -69,6 +69,8 @@ class Draft:
     options: ReadOptions = field(default_factory=ReadOptions)
     chosen_on: "Draft | None" = None
     """The draft on which the choices were made, if the layout has changed since."""
+    other_labels: Mapping[str | None, Mapping[str, Any]] = field(default_factory=dict)
+    """For each label that has been left, the choices that leaving it dropped."""
 
     @classmethod
     def of(cls, name: str, content: bytes, options: ReadOptions) -> "Draft":
@@ -175,14 +177,18 @@ class Draft:
         draft = Draft.of(self.upload.name, self.upload.content, options)
         draft = draft.with_options(**_column_choices(earlier, draft))
         draft = draft.with_options(**_class_choices(earlier, draft))
-        return replace(draft, chosen_on=earlier)
+        return replace(draft, chosen_on=earlier, other_labels=self.other_labels)
 
     def with_options(self, **changes: Any) -> "Draft":
-        return Draft(self.upload, replace(self.options, **changes))
+        return replace(self, options=replace(self.options, **changes), chosen_on=None)
 
     def with_label(self, label: str) -> "Draft":
-        freed = {role: None for role in ("group", "time") if getattr(self.options, role) == label}
-        return self.with_options(label=label, positive=None, merge=(), leave_out=(), **freed)
+        """The choices of classes belong to a label, and come back with it."""
+        freed = [role for role in ("group", "time") if getattr(self.options, role) == label]
+        dropped = {"positive": None, "merge": (), "leave_out": ()} | dict.fromkeys(freed)
+        left = {option: getattr(self.options, option) for option in dropped}
+        draft = replace(self, other_labels={**self.other_labels, self.label: left})
+        return draft.with_options(label=label, **dropped | {**draft.other_labels.get(label, {})})
 
     def with_roles(self, roles: Mapping[str, str]) -> "Draft":
         """Only one column is the group, and one the time: giving the role to another moves it."""

@@ -3,7 +3,7 @@
 from concurrent.futures import BrokenExecutor, Executor, wait
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import PurePath
 from threading import Event
 from typing import Any
@@ -11,6 +11,8 @@ from uuid import UUID
 
 import streamlit as st
 
+from overlapcore.dashboard.core.controls import widgets
+from overlapcore.dashboard.core.controls.files import download_button, file_control
 from overlapcore.dashboard.core.controls.fit_settings import (
     FIT_ON_SAMPLE,
     PREDICT_WITH,
@@ -27,13 +29,13 @@ from overlapcore.dashboard.core.controls.progress import (
     status,
     watch,
 )
-from overlapcore.dashboard.core.markdown import for_page, md
+from overlapcore.dashboard.core.controls.sidebar import choose_two_classes
+from overlapcore.dashboard.core.markdown import md
+from overlapcore.dashboard.core.page import current, for_page, session, visitor
 from overlapcore.dashboard.core.state import selected_data
 from overlapcore.dashboard.core.state.jobs import JOBS, MOST_KEPT, Job, State
 from overlapcore.dashboard.core.state.model_settings import AGAINST_REST, LEARNER, SAMPLE, SWITCHES
-from overlapcore.dashboard.core.state.own_data import file_control
 from overlapcore.dashboard.core.state.store import STORE, memory_of
-from overlapcore.dashboard.core.state.visitor import visitor_id
 from overlapcore.dashboard.data.draft import Upload, result_or_error
 from overlapcore.dashboard.data.review import (
     FORMATS,
@@ -54,6 +56,8 @@ from overlapcore.io.writing import to_csv
 from overlapcore.text import counted
 
 _KIND = "predict"
+_IN_USE, _OFFERED = "to-predict", "offered-to-predict"
+"""A new file, or a new layout, takes the place of the one in use only once it can be read."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,34 +67,29 @@ class _NewFile:
     """The reading and fingerprint of the data for which `rows` were read."""
     rows: NewRows | InputError | None = None
 
+    @cached_property
+    def nbytes(self) -> int:
+        rows = self.rows
+        read = memory_of(rows.X, rows.original) if isinstance(rows, NewRows) else 0
+        return len(self.upload.content) + read
+
 
 def show_prediction_tab(data: Dataset) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        file = _choose_file(data)
+        file_control("Rows to predict", f"{FORMATS}.", lambda *file: _offer(Upload(*file)))
         task = _choose_method(data)
     _more_settings(data)
     spec = _chosen_spec(data, task)
     st.markdown(f"**Predicts with** {md(describe_fit(spec, data))}")
-    if file is None or file.rows is None:
-        st.markdown(
-            "The file needs this data's feature columns, in any order. The label may be absent."
-        )
-        return
-    rows = file.rows
-    with (
-        st.expander(f"How {md(file.upload.name)} is laid out", isinstance(rows, InputError)),
-        st.container(horizontal=True),
-    ):
-        layout_controls(file.upload, file.upload.layout, _change_layout)
-    if isinstance(rows, InputError):
-        st.error(for_page(rows))
+    file = _file_in_use(data)
+    if file is None or not isinstance(rows := file.rows, NewRows):
         return
     if rows.shift:
         st.warning(md(rows.shift))
     show_notices(rows.notices)
 
     request = (spec, data.fingerprint, file.upload.digest, file.upload.layout)
-    job = JOBS.find(visitor_id(), _KIND, request)
+    job = JOBS.find(visitor().id, _KIND, request)
     if job and job.state == State.DONE:
         _show_result(job.result, file.upload.name, rows.decimal)
         return
@@ -101,40 +100,71 @@ def show_prediction_tab(data: Dataset) -> None:
             watch(job, status)
 
 
-def _file_name() -> str:
+def _slot(kind: str) -> str:
     """Each data set has its own file to predict, which all readings of one upload share."""
-    return f"to-predict-{selected_data.selection().partition('.')[0]}"
+    return f"{kind}-{selected_data.selection(session().link).partition('.')[0]}"
 
 
-def _choose_file(data: Dataset) -> _NewFile | None:
-    file_control("Rows to predict", f"{FORMATS}.", lambda *file: _set_file(Upload(*file)))
-    file, training = STORE.get(visitor_id(), _file_name()), (data.reading, data.fingerprint)
+def _file_in_use(data: Dataset) -> _NewFile | None:
+    """Draws how the newest file is laid out, and why it cannot be used, if it cannot."""
+    offered = _matched(_OFFERED, data)
+    if offered and isinstance(offered.rows, NewRows):
+        _withdraw()
+        keep(_slot(_IN_USE), offered, offered.nbytes)
+    file = _matched(_IN_USE, data)
+    if (newest := offered or file) is None:
+        st.markdown(
+            "The file needs this data's feature columns, in any order. The label may be absent."
+        )
+        return None
+    upload, rows = newest.upload, newest.rows
+    with (
+        st.expander(f"How {md(upload.name)} is laid out", isinstance(rows, InputError)),
+        st.container(horizontal=True),
+    ):
+        layout_controls(upload, upload.layout, partial(_change_layout, upload))
+    if isinstance(rows, InputError):
+        st.error(for_page(rows))
+        if file and offered:
+            st.button(
+                f"Keep {md(file.upload.name)}, which is still in use below", on_click=_withdraw
+            )
+    return file
+
+
+def _matched(kind: str, data: Dataset) -> _NewFile | None:
+    file, training = STORE.get(visitor().id, _slot(kind)), (data.reading, data.fingerprint)
     if file and file.matched_to != training:
         upload = file.upload
         read = partial(read_table, upload.content, upload.name)
         rows = result_or_error(lambda: read_new_rows(data, read, upload.layout))
-        size = memory_of(rows.X, rows.original) if isinstance(rows, NewRows) else 0
-        keep(_file_name(), _NewFile(upload, training, rows), len(upload.content) + size)
-    return STORE.get(visitor_id(), _file_name())
+        file = _NewFile(upload, training, rows)
+        keep(_slot(kind), file, file.nbytes)
+    return STORE.get(visitor().id, _slot(kind))
 
 
-def _set_file(upload: Upload) -> None:
-    keep(_file_name(), _NewFile(upload), len(upload.content))
+def _offer(upload: Upload) -> None:
+    keep(_slot(_OFFERED), _NewFile(upload), len(upload.content))
 
 
-def _change_layout(**changes: Any) -> None:
-    if file := STORE.get(visitor_id(), _file_name()):
-        layout = replace(file.upload.layout, **changes)
-        _set_file(Upload(file.upload.name, file.upload.content, layout))
+def _withdraw() -> None:
+    STORE.remove(visitor().id, _slot(_OFFERED))
+
+
+def _change_layout(upload: Upload, **changes: Any) -> None:
+    # Two controls may change in one instant.
+    offered = STORE.get(visitor().id, _slot(_OFFERED))
+    layout = offered.upload.layout if offered else upload.layout
+    _offer(Upload(upload.name, upload.content, replace(layout, **changes)))
 
 
 def _choose_method(data: Dataset) -> Dataset:
     """Draw the main controls. Returns the data as the method will see it."""
-    method = METHODS[PREDICT_WITH.select(width=220)]
+    method = METHODS[widgets.select(PREDICT_WITH, width=220)]
     if method.takes_learner:
-        LEARNER.select(width=165)
-    against_rest = method.binary_only or (len(data.classes) > 2 and AGAINST_REST.value)
-    task = selected_data.two_class_dataset() if against_rest else data
+        widgets.select(LEARNER, width=165)
+    against_rest = method.binary_only or (len(data.classes) > 2 and current()[AGAINST_REST])
+    task = choose_two_classes() if against_rest else data
     decision_controls(width=130)
     return task
 
@@ -143,11 +173,11 @@ def _more_settings(data: Dataset) -> None:
     with st.expander("More settings, shared with Compare"):
         rows, schemes, svms = st.columns(3)
         with rows:
-            if not SAMPLE.box() and len(data.y) > SAMPLE_ROWS:
-                FIT_ON_SAMPLE.toggle(wrap=True)
+            if not widgets.box(SAMPLE) and len(data.y) > SAMPLE_ROWS:
+                widgets.toggle(FIT_ON_SAMPLE, wrap=True)
             if len(data.classes) > 2:
-                AGAINST_REST.toggle(wrap=True)
-            SWITCHES["plain_folds"].toggle(wrap=True)
+                widgets.toggle(AGAINST_REST, wrap=True)
+            widgets.toggle(SWITCHES["plain_folds"], wrap=True)
         with schemes:
             scheme_controls(data)
         with svms:
@@ -155,12 +185,12 @@ def _more_settings(data: Dataset) -> None:
 
 
 def _chosen_spec(data: Dataset, task: Dataset) -> ExperimentSpec:
-    settings = fit_settings(data, task)
-    if not SAMPLE.value and len(data.y) > SAMPLE_ROWS and FIT_ON_SAMPLE.value:
+    settings = fit_settings(current(), data, task)
+    if not current()[SAMPLE] and len(data.y) > SAMPLE_ROWS and current()[FIT_ON_SAMPLE]:
         settings["sample"] = SAMPLE_ROWS
     return ExperimentSpec(
-        methods=[PREDICT_WITH.value],
-        learners=[LEARNER.value] if METHODS[PREDICT_WITH.value].takes_learner else [],
+        methods=[current()[PREDICT_WITH]],
+        learners=[current()[LEARNER]] if METHODS[current()[PREDICT_WITH]].takes_learner else [],
         add_baselines=False,
         calibrate=True,
         **settings,
@@ -177,7 +207,7 @@ def _predict_button(request: object, spec: ExperimentSpec, data: Dataset, rows: 
         work = partial(_predict_on_worker, spec, replace(data, original=None), rows)
         quick = (seconds or 0) <= QUICK_SECONDS
         JOBS.start(
-            Job(visitor_id(), _KIND, request, work, quick, min(rows.original.size, MOST_KEPT))
+            Job(visitor().id, _KIND, request, work, quick, min(rows.original.size, MOST_KEPT))
         )
         st.rerun()
     if seconds is not None:
@@ -206,13 +236,11 @@ def _show_result(predictions: Predictions, name: str, decimal: str) -> None:
     counts = predictions.predicted.value_counts()
     tally = ", ".join(f"{count:,} as “{label}”" for label, count in counts.head(8).items())
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.download_button(
+        download_button(
             "Download predictions",
             lambda: to_csv(predictions.rows, decimal),
             f"{PurePath(name).stem}-predictions.csv",
-            "text/csv",
             type="primary",
-            on_click="ignore",
         )
         st.markdown(md(f"Predicted: {tally}{', …' if len(counts) > 8 else '.'}"))
     names, added = list(predictions.rows), predictions.added

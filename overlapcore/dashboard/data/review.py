@@ -9,12 +9,13 @@ from uuid import uuid4
 import pandas as pd
 import streamlit as st
 
-from overlapcore.dashboard.core.markdown import for_page, md
-from overlapcore.dashboard.core.state import own_data, selected_data
-from overlapcore.dashboard.core.state.link import visitor_link
+from overlapcore.dashboard.core.controls.files import file_control
+from overlapcore.dashboard.core.markdown import md
+from overlapcore.dashboard.core.page import current, for_page, session, visitor
+from overlapcore.dashboard.core.state import selected_data
 from overlapcore.dashboard.core.state.option_controls import DRAFT_KEY, LABELS, REOPEN_LABEL
+from overlapcore.dashboard.core.state.own_data import UPLOADED, OwnTable
 from overlapcore.dashboard.core.state.store import STORE
-from overlapcore.dashboard.core.state.visitor import visitor_id
 from overlapcore.dashboard.data.draft import AUTO, Draft, Upload
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.source import ReadOptions
@@ -28,6 +29,8 @@ from overlapcore.reports.diagnosis_figures import short_names
 from overlapcore.text import counted
 
 FORMATS = "CSV, TSV, xlsx, Parquet, ARFF, KEEL, LIBSVM or UCI .data"
+_DRAFT = "draft-"
+_MOST_SET_ASIDE = 3
 _PREVIEW_ROWS = 100
 _MOST_NOTICES = 12
 
@@ -52,30 +55,35 @@ _LONGEST_NAME = 22
 
 def pending() -> Draft | None:
     """The upload that is being checked, if any."""
-    return STORE.get(visitor_id(), _draft_name())
+    return STORE.get(visitor().id, _draft_name())
 
 
 def _draft_name() -> str:
-    return f"draft-{visitor_link().chosen.get(DRAFT_KEY)}"
+    return f"{_DRAFT}{session().link.chosen.get(DRAFT_KEY)}"
 
 
 def _begin(draft: Draft) -> None:
-    _discard()
-    visitor_link().chosen[DRAFT_KEY] = uuid4().hex[:8]
+    _leave(uuid4().hex[:8])
     _update(draft)
 
 
-def _discard() -> None:
-    STORE.remove(visitor_id(), _draft_name())
-    visitor_link().chosen.pop(DRAFT_KEY, None)
+def _leave(to: str | None = None) -> None:
+    """Go to another draft, or to none. This one is set aside if it holds choices, or if it is
+    readable and only gives way.
+    """
+    if draft := pending():
+        is_edited = draft.options != _saved_options(draft.upload)
+        if not (is_edited or (to and isinstance(draft.dataset, Dataset))):
+            STORE.remove(visitor().id, _draft_name())
+    session().change({DRAFT_KEY: to})
 
 
 def keep(name: str, value: object, size: int) -> None:
     """Keep a file for this visitor, or say why not."""
     try:
-        STORE.put(visitor_id(), name, value, size)
+        STORE.put(visitor().id, name, value, size)
     except InputError as error:
-        STORE.remove(visitor_id(), name)
+        STORE.remove(visitor().id, name)
         st.toast(for_page(error), duration="infinite")
 
 
@@ -83,23 +91,32 @@ def uploader() -> None:
     def receive(name: str, content: bytes) -> None:
         _begin(Draft.of(name, content, _saved_options(Upload(name, content))))
 
-    own_data.file_control(
+    file_control(
         "Your own table", f"{FORMATS}, as it is. The limits are {limits.SUMMARY}.", receive
     )
 
 
+def resume_buttons() -> None:
+    """The way back to the latest drafts that were set aside."""
+    kept = STORE.of(visitor().id)
+    names = [name for name in kept if name.startswith(_DRAFT) and name != _draft_name()]
+    for name in sorted(names[-_MOST_SET_ASIDE:]):
+        label, help = f"Go back to {md(kept[name].title)}", "It is as you left it."
+        st.button(label, key=name, help=help, on_click=_leave, args=[name.removeprefix(_DRAFT)])
+
+
 def _saved_options(upload: Upload) -> ReadOptions:
     """How this browser had the same file read: for the table in the address, or else last."""
-    wanted = selected_data.selection().partition(":")[2]
+    wanted = selected_data.selection(session().link).partition(":")[2]
     for id in (wanted if wanted.startswith(upload.digest) else "", upload.digest):
         with suppress(KeyError, TypeError, ValueError):
-            return ReadOptions(**own_data.recall(f"reading-{id}")["options"])
+            return ReadOptions(**visitor().recall(f"reading-{id}")["options"])
     return ReadOptions()
 
 
 def reopen_button() -> None:
     """A button that reopens the choices made for the visitor's file."""
-    if selected_data.DATA.value == selected_data.UPLOADED:
+    if current()[selected_data.DATA] == selected_data.UPLOADED:
         st.button(
             REOPEN_LABEL,
             help="The label, the classes, the columns' roles and the file's layout.",
@@ -108,7 +125,7 @@ def reopen_button() -> None:
 
 
 def _reopen() -> None:
-    if table := selected_data.own_table():
+    if table := session().table():
         _begin(table.origin)
 
 
@@ -117,17 +134,20 @@ def _accept() -> None:
     draft = pending()
     if draft is None or not isinstance(draft.dataset, Dataset):
         return
-    digest, before = draft.upload.digest, selected_data.own_table()
+    digest, before = draft.upload.digest, session().table()
     read_again = before.data if before and before.id.startswith(digest) else None
-    _discard()
+    STORE.remove(visitor().id, _draft_name())
+    _leave()
     try:
-        table = own_data.keep_upload(draft.id, draft.title, draft.dataset, draft, draft.nbytes)
+        table = visitor().keep(
+            OwnTable(UPLOADED, draft.id, draft.title, draft.dataset, draft), draft.nbytes
+        )
     except InputError as error:
         st.toast(for_page(error), duration="infinite")
         return
     for id in (draft.id, digest):
-        own_data.save(f"reading-{id}", {"options": asdict(draft.options)})
-    selected_data.use_own(table, read_again)
+        visitor().save(f"reading-{id}", {"options": asdict(draft.options)})
+    session().update(lambda link: selected_data.use_own(link, table, read_again))
 
 
 def decision_buttons(draft: Draft) -> None:
@@ -141,7 +161,7 @@ def decision_buttons(draft: Draft) -> None:
     st.button(
         "Cancel",
         help="Keep the data that is in use.",
-        on_click=_discard,
+        on_click=_leave,
     )
     if isinstance(data, Dataset):
         ignored = sum(reason not in ("group", "time") for reason in data.ignored.values())

@@ -1,4 +1,4 @@
-"""The Ensemble page's controls, and each step of SCE-SVM as a figure with its caption."""
+"""The Ensemble page's settings, and each step of SCE-SVM as a figure with its caption."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
@@ -6,21 +6,29 @@ from typing import Any
 
 import numpy as np
 
-from overlapcore.dashboard.core.controls.fit_settings import BUDGET, COST
 from overlapcore.dashboard.core.fits.holdout import ProjectedHoldout
 from overlapcore.dashboard.core.fits.holdout_view import (
     HoldoutView,
-    choose_holdout,
+    holdout_in,
     noise_warning,
     score_choice,
     whole_table_readout,
 )
 from overlapcore.dashboard.core.fits.threshold_view import ON_TRAINING, ThresholdView
-from overlapcore.dashboard.core.live.plot import Scene
+from overlapcore.dashboard.core.live.scene import Scene
 from overlapcore.dashboard.core.state import selected_data
 from overlapcore.dashboard.core.state.cache import cached
-from overlapcore.dashboard.core.state.model_settings import GAMMA, VOTING, C, gamma_value
+from overlapcore.dashboard.core.state.model_settings import (
+    BUDGET,
+    COST,
+    GAMMA,
+    VOTING,
+    C,
+    gamma_value,
+)
+from overlapcore.dashboard.core.state.session import Session
 from overlapcore.dashboard.core.state.settings import Choice, LenientChoice, Number
+from overlapcore.dashboard.core.state.snapshot import Snapshot
 from overlapcore.dashboard.ensemble.figures import EnsemblePictures, rival_curves, threshold_map
 from overlapcore.dashboard.ensemble.fits import (
     MOST_OUTLINES,
@@ -40,6 +48,8 @@ from overlapcore.text import counted, plural
 
 CLUSTERS, SUBSETS, MEMBERS, VOTE, THRESHOLD = "clusters", "subsets", "members", "vote", "threshold"
 BY_MEMBER = SUBSETS, MEMBERS
+SPLIT_SEED = 0
+"""One split for every seed, so that a seed shows the ensemble's own randomness on the same axes."""
 
 STAGE = Choice(
     "stage",
@@ -77,53 +87,53 @@ class _Member(Number):
         return super().parse(str(min(int(text), int(self.high))))
 
 
-def chosen_holdout() -> HoldoutView:
-    data = selected_data.two_class_dataset(selected_data.ROWS_TO_TEACH_WITH)
-    # One split for every seed, so that a seed shows the ensemble's own randomness on the same axes.
-    return choose_holdout(data, 0, rows_to_sample(data))
+def chosen_holdout(state: Snapshot) -> HoldoutView:
+    data = selected_data.two_class_dataset(state, selected_data.ROWS_TO_TEACH_WITH)
+    return holdout_in(state, data, SPLIT_SEED, rows_to_sample(data))
 
 
-def member_slider() -> Number:
-    count = len(fit_ensemble(chosen_holdout().projected, chosen_settings()).subset_sizes)
+def member_slider(state: Snapshot) -> Number:
+    count = len(fit_ensemble(chosen_holdout(state).projected, chosen_settings(state)).subset_sizes)
     return _Member("member", "Member", "Drag, or click a bar.", 1, 1, count, 1)
 
 
-def _terms(view: HoldoutView) -> tuple[float | None, float | None]:
+def _terms(state: Snapshot, view: HoldoutView) -> tuple[float | None, float | None]:
     """The cost of a miss, and the share of the rows that can be reviewed."""
-    return COST.value or None, min(BUDGET.value / len(view.data.y), 1) or None
+    return state[COST] or None, min(state[BUDGET] / len(view.data.y), 1) or None
 
 
-def threshold_slider() -> Number:
-    view = chosen_holdout()
-    run = fit_ensemble(view.projected, chosen_settings())
-    return replace(THRESHOLD_SLIDER, default=run.threshold_for(*_terms(view)))
+def threshold_slider(state: Snapshot) -> Number:
+    view = chosen_holdout(state)
+    run = fit_ensemble(view.projected, chosen_settings(state))
+    return replace(THRESHOLD_SLIDER, default=run.threshold_for(*_terms(state, view)))
 
 
-def sliders() -> list[Number]:
-    if STAGE.value in BY_MEMBER:
-        return [member_slider(), *((C, GAMMA) if STAGE.value == MEMBERS else ())]
-    if STAGE.value == THRESHOLD:
-        return [threshold_slider(), C, GAMMA]
-    return [C, GAMMA] if STAGE.value == VOTE else []
+def sliders(state: Snapshot) -> list[Number]:
+    if state[STAGE] in BY_MEMBER:
+        return [member_slider(state), *((C, GAMMA) if state[STAGE] == MEMBERS else ())]
+    if state[STAGE] == THRESHOLD:
+        return [threshold_slider(state), C, GAMMA]
+    return [C, GAMMA] if state[STAGE] == VOTE else []
 
 
-def choose_member(point: Mapping[str, Any]) -> None:
+def choose_member(tab: Session, point: Mapping[str, Any]) -> None:
     if point.get("customdata"):
-        member_slider().set(point["customdata"])
+        state = tab.snapshot()
+        tab.choose(member_slider(state), point["customdata"])
 
 
-def chosen_settings() -> EnsembleSettings:
+def chosen_settings(state: Snapshot) -> EnsembleSettings:
     return EnsembleSettings(
-        C.value, gamma_value(), COMMITTEE_VOTING.value, int(selected_data.SEED.value)
+        state[C], gamma_value(state), state[COMMITTEE_VOTING], int(state[selected_data.SEED])
     )
 
 
-def ensemble_scene() -> Scene:
-    view = chosen_holdout()
-    surfaces = _surfaces(view.projected, chosen_settings())
-    stage = _Stage(view, EnsemblePictures(surfaces, view, selected_data.palette()))
-    scene = _SCENES[STAGE.value](stage)
-    return view.labelled(replace(scene, caption=scene.caption + stage.drawing_note(STAGE.value)))
+def ensemble_scene(state: Snapshot) -> Scene:
+    view = chosen_holdout(state)
+    surfaces = _surfaces(view.projected, chosen_settings(state))
+    stage = _Stage(state, view, EnsemblePictures(surfaces, view, selected_data.palette(state)))
+    scene = _SCENES[state[STAGE]](stage)
+    return view.labelled(replace(scene, caption=scene.caption + stage.drawing_note(state[STAGE])))
 
 
 @cached
@@ -133,6 +143,7 @@ def _surfaces(holdout: ProjectedHoldout, settings: EnsembleSettings) -> Surfaces
 
 @dataclass(frozen=True)
 class _Stage:
+    state: Snapshot
     view: HoldoutView
     pictures: EnsemblePictures
 
@@ -142,7 +153,7 @@ class _Stage:
 
     @property
     def member(self) -> int:
-        return int(member_slider().value) - 1
+        return int(self.state[member_slider(self.state)]) - 1
 
     def clusters(self) -> Scene:
         run, sizes = self.run, np.bincount(self.run.committee.clusters_)
@@ -211,10 +222,11 @@ class _Stage:
         return Scene(self.pictures.member(self.member), caption, readouts)
 
     def vote(self) -> Scene:
-        metric, outcomes = METRICS[SCORE.value], self.run.outcomes
+        metric, outcomes = METRICS[self.state[SCORE]], self.run.outcomes
         sce, plain, weighted = (f"{metric.compute(each):.2f}" for each in outcomes.values())
+        voting = self.state[COMMITTEE_VOTING]
         caption = (
-            f"{metric.label} is {sce} for the weighted {COMMITTEE_VOTING.value} vote, {plain} for "
+            f"{metric.label} is {sce} for the weighted {voting} vote, {plain} for "
             f"one plain SVM and {weighted} with class weights. {noise_warning(self.run.holdout)}"
         )
         readouts = []
@@ -223,13 +235,13 @@ class _Stage:
             detail = f"{found:,} found · {missed:,} missed · {counted(alarms, 'false alarm')}"
             readouts.append(Readout(name, f"{metric.compute(outcome):.2f}", detail, metric.help))
         if whole := self.view.whole:
-            on_all = fit_ensemble(whole, chosen_settings()).outcomes
-            readouts.append(whole_table_readout(self.view, on_all, SCORE.value))
+            on_all = fit_ensemble(whole, chosen_settings(self.state)).outcomes
+            readouts.append(whole_table_readout(self.view, on_all, self.state[SCORE]))
         return Scene(self.pictures.vote(metric), caption, readouts)
 
     def threshold(self) -> Scene:
-        run, slider, terms = self.run, threshold_slider(), _terms(self.view)
-        cut, rule = slider.value, ON_TRAINING if any(terms) else "at threshold 0"
+        run, slider, terms = self.run, threshold_slider(self.state), _terms(self.state, self.view)
+        cut, rule = self.state[slider], ON_TRAINING if any(terms) else "at threshold 0"
         about = run.holdout.positive, colour_of("sce-svm"), rule
         view = ThresholdView(run.tested(slider.default), run.ranked[SCE], *about, *terms)
         return view.scene(cut, threshold_map(self.pictures, cut), rival_curves(run))

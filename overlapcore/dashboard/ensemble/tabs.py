@@ -2,7 +2,9 @@
 
 import streamlit as st
 
-from overlapcore.dashboard.core.fits.holdout_view import HoldoutView, compare_link, score_tables
+from overlapcore.dashboard.core.controls.stage import compare_link, score_tables
+from overlapcore.dashboard.core.fits.holdout_view import HoldoutView
+from overlapcore.dashboard.core.page import current
 from overlapcore.dashboard.core.state.model_settings import COMPARED_LEARNERS, COMPARED_METHODS
 from overlapcore.dashboard.core.state.settings import Choice
 from overlapcore.dashboard.ensemble.scene import SCORE, chosen_settings, fit_ensemble
@@ -54,6 +56,6 @@ def _guide() -> None:
 
 
 def _scores(view: HoldoutView) -> None:
-    settings = chosen_settings()
+    settings = chosen_settings(current())
     score_tables(view, lambda each: fit_ensemble(each, settings).outcomes, SCORE.options)
     st.caption("All at the threshold 0, whatever the slider says.")

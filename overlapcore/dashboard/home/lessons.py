@@ -4,14 +4,14 @@ from collections.abc import Mapping
 
 import streamlit as st
 
+from overlapcore.dashboard.core.controls.files import file_control
 from overlapcore.dashboard.core.lessons import library
 from overlapcore.dashboard.core.lessons.lesson_file import Lesson
 from overlapcore.dashboard.core.markdown import md, with_bold
-from overlapcore.dashboard.core.state.own_data import file_control
+from overlapcore.dashboard.core.page import session, visitor
 from overlapcore.errors import InputError
 
 _COLUMNS = 3
-_REFUSAL = "lesson-refusal"
 
 
 def show_lessons() -> None:
@@ -25,18 +25,15 @@ def show_lessons() -> None:
     _cards(library.LESSONS)
     help = "Make one with Save, at the top right of a teaching page or Compare."
     file_control("Open a lesson file", help, _open)
-    if refusal := st.session_state.pop(_REFUSAL, None):
-        st.error(md(refusal))
-    _cards(library.opened(), numbered=False)
+    _cards(library.opened(visitor()), numbered=False)
 
 
 def _open(name: str, content: bytes) -> None:
     try:
-        key, lesson = library.keep(content)
+        key, lesson = library.keep(content, visitor())
     except InputError as error:
-        st.session_state[_REFUSAL] = library.cannot_open(name, error)
-    else:
-        library.ask_browser(address=f"{lesson.page}?{library.LESSON_KEY}={key}")
+        raise InputError(library.cannot_open(name, error)) from error
+    session().ask_browser(open=f"{lesson.page}?{library.LESSON_KEY}={key}")
 
 
 def _cards(by_key: Mapping[str, Lesson], *, numbered: bool = True) -> None:

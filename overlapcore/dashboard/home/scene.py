@@ -10,11 +10,12 @@ from overlapcore.dashboard.core.fits.fitted_overlap import (
     project,
     suggest_widths,
 )
-from overlapcore.dashboard.core.live.plot import Scene
+from overlapcore.dashboard.core.live.scene import Scene
 from overlapcore.dashboard.core.state import selected_data
 from overlapcore.dashboard.core.state.cache import cached
 from overlapcore.dashboard.core.state.examples import example_of
 from overlapcore.dashboard.core.state.model_settings import DetectorControls
+from overlapcore.dashboard.core.state.snapshot import Snapshot
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.generators import CLASS_NAMES, GENERATORS, generate
 from overlapcore.data.source import GeneratorSettings
@@ -31,15 +32,15 @@ _MOST_DRAWN_ROWS = 1000
 _PAIR = 0, 1
 
 
-def opening_scene() -> Scene:
+def opening_scene(state: Snapshot) -> Scene:
     """The selected data if it is generated, and an example if not.
 
     The widths are the suggested ones, unless the visitor has set others.
     """
-    if selected_data.DATA.value not in GENERATORS:
+    if state[selected_data.DATA] not in GENERATORS:
         return _scene(_example(), DetectorSettings(), suggested=True)
-    data = selected_data.dataset()
-    controls = DetectorControls(data.classes)
+    data = selected_data.dataset(state)
+    controls = DetectorControls(state, data.classes)
     return _scene(data, controls.settings(), suggested=not controls.width_is_chosen)
 
 

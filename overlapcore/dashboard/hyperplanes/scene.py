@@ -1,14 +1,16 @@
-"""The Hyperplanes page's controls, and its main figure at the chosen imbalance."""
+"""The Hyperplanes page's settings, and its main figure at the chosen imbalance."""
 
 from dataclasses import dataclass, replace
 
 from overlapcore.dashboard.core.fits.fitted_overlap import project
 from overlapcore.dashboard.core.fits.holdout import ProjectedHoldout
-from overlapcore.dashboard.core.live.plot import Scene
+from overlapcore.dashboard.core.live.scene import Scene
 from overlapcore.dashboard.core.state import selected_data
 from overlapcore.dashboard.core.state.cache import cached
+from overlapcore.dashboard.core.state.link import Changes, Link
 from overlapcore.dashboard.core.state.model_settings import NU, WIDTH, DetectorControls
 from overlapcore.dashboard.core.state.settings import Choice, Number, Switch, pick_features
+from overlapcore.dashboard.core.state.snapshot import Snapshot
 from overlapcore.dashboard.hyperplanes.captions import (
     all_features_readout,
     caption,
@@ -87,10 +89,9 @@ _bayes_odds = cached(BayesOdds.of)
 class _Thinning(Number):
     rows: int = 1
 
-    def set(self, value: float) -> None:
+    def changes(self, link: Link, value: float) -> Changes:
         """It carries to the other pages as their imbalance."""
-        selected_data.RATIO.set(value)
-        super().set(value)
+        return selected_data.RATIO.changes(link, value) | super().changes(link, value)
 
     def stops(self) -> list[float]:
         """One for each number of rows kept, so that every step changes the picture."""
@@ -105,6 +106,7 @@ class _Thinning(Number):
 class PlaneSetup:
     """The data as two classes, and its balanced hold-out on the two features drawn."""
 
+    state: Snapshot
     data: Dataset
     holdout: ProjectedHoldout
     seed: int
@@ -117,19 +119,19 @@ class PlaneSetup:
     @property
     def thinning(self) -> Number:
         """The page's one imbalance control. It starts at the other pages' imbalance."""
-        start = min(selected_data.RATIO.value, MOST_THINNING)
+        start = min(self.state[selected_data.RATIO], MOST_THINNING)
         about = selected_data.THINNING_KEY, "Imbalance", "Thins the minority, by removing rows."
         rows = rows_a_class(self.holdout)
         return _Thinning(*about, start, 1, MOST_THINNING, 0.25, log=True, plays=True, rows=rows)
 
     @property
     def ratio(self) -> float:
-        return 1 if int(STEP.value) == BALANCE else self.thinning.value
+        return 1 if int(self.state[STEP]) == BALANCE else self.state[self.thinning]
 
     @property
     def settings(self) -> PlaneSettings:
-        detector = detector_controls().settings(self.data)
-        return PlaneSettings(detector, COST.value, WEIGHTED.value, self.seed)
+        detector = detector_controls(self.state).settings(self.data)
+        return PlaneSettings(detector, self.state[COST], self.state[WEIGHTED], self.seed)
 
     @property
     def fit(self) -> RatioFit:
@@ -142,35 +144,44 @@ class PlaneSetup:
         return _fit(_whole_holdout(self.data, self.seed), self.ratio, self.settings)
 
 
-def detector_controls() -> DetectorControls:
-    return DetectorControls(selected_data.dataset().classes, PLANE_NU, PLANE_WIDTH)
+def detector_controls(state: Snapshot) -> DetectorControls:
+    return DetectorControls(state, selected_data.dataset(state).classes, PLANE_NU, PLANE_WIDTH)
 
 
-def choose_setup() -> PlaneSetup:
-    """Draw the controls that choose a class and two features, if the data needs them."""
-    data = selected_data.two_class_dataset(selected_data.ROWS_TO_TEACH_WITH)
-    seed, pair = int(selected_data.SEED.value), (0, 1)
-    if selected_data.has_more_features(data):
-        pair = pick_features(selected_data.encoded(data).names, _best_pair(data, seed))
-    return PlaneSetup(data, _holdout(data, seed, project(data, pair)), seed)
+def axis_choices(state: Snapshot) -> tuple[Choice, ...]:
+    """The settings that choose the picture's two features, if the data has more."""
+    data = selected_data.two_class_dataset(state, selected_data.ROWS_TO_TEACH_WITH)
+    if not selected_data.has_more_features(data):
+        return ()
+    best = _best_pair(data, int(state[selected_data.SEED]))
+    return pick_features(state.link, selected_data.encoded(data).names, best)
 
 
-def sliders() -> list[Number]:
-    step = int(STEP.value)
-    thinning = [choose_setup().thinning] if step >= THIN else []
-    return [*thinning, COST, *(detector_controls().sliders if step >= FIND_OVERLAP else ())]
+def chosen_setup(state: Snapshot) -> PlaneSetup:
+    data = selected_data.two_class_dataset(state, selected_data.ROWS_TO_TEACH_WITH)
+    seed = int(state[selected_data.SEED])
+    across, up = [int(state[axis]) for axis in axis_choices(state)] or (0, 1)
+    return PlaneSetup(state, data, _holdout(data, seed, project(data, (across, up))), seed)
 
 
-def planes_scene() -> Scene:
-    setup, step = choose_setup(), int(STEP.value)
+def sliders(state: Snapshot) -> list[Number]:
+    step = int(state[STEP])
+    thinning = [chosen_setup(state).thinning] if step >= THIN else []
+    return [*thinning, COST, *(detector_controls(state).sliders if step >= FIND_OVERLAP else ())]
+
+
+def planes_scene(state: Snapshot) -> Scene:
+    setup, step = chosen_setup(state), int(state[STEP])
     data, holdout, settings, ratio = setup.data, setup.holdout, setup.settings, setup.ratio
     fit = _fit(holdout, ratio, settings, separate=step >= FIND_OVERLAP)
     classes = holdout.positive, negative_class(holdout)
-    view = PlanesView(holdout.projection, *classes, selected_data.palette(), step, MARGINS.value)
+    view = PlanesView(
+        holdout.projection, *classes, selected_data.palette(state), step, state[MARGINS]
+    )
     found = bayes = None
     if step >= FIND_OVERLAP:
         found = trace_boundaries(fit.planes.detector, holdout.train_points, holdout.train)
-    if data.source.kind == "generated" and BAYES.value:
+    if data.source.kind == "generated" and state[BAYES]:
         bayes = _bayes_odds(data, holdout.projection).boundary(fit.ratio)
     trail = [earlier_h2(holdout, each, settings) for each in _TRAIL_RATIOS if each < ratio]
     readouts = plane_readouts(view, fit)

@@ -5,8 +5,11 @@ from dataclasses import replace
 import numpy as np
 import streamlit as st
 
-from overlapcore.dashboard.core.live.plot import Scene, plot
+from overlapcore.dashboard.core.controls import widgets
+from overlapcore.dashboard.core.controls.plot import plot
+from overlapcore.dashboard.core.live.scene import Scene
 from overlapcore.dashboard.core.markdown import md
+from overlapcore.dashboard.core.page import current
 from overlapcore.dashboard.core.state import selected_data
 from overlapcore.dashboard.core.state.cache import cached
 from overlapcore.dashboard.core.state.settings import Choice
@@ -110,7 +113,7 @@ def _seeds(setup: PlaneSetup) -> None:
 
 def _equations(setup: PlaneSetup) -> None:
     fit, holdout = setup.fit, setup.holdout
-    name = replace(EXPLAINED, label=f"Plane, at {to_one(fit.ratio)}").buttons()
+    name = widgets.buttons(replace(EXPLAINED, label=f"Plane, at {to_one(fit.ratio)}"))
     plane = fit.planes[name]
     if plane.bounds is None:
         st.info(f"{name} has no equations: {plane.degenerate}.")
@@ -131,7 +134,11 @@ def _equations(setup: PlaneSetup) -> None:
         for label, own in bounds.items()
     )
     caption = f"{seen} are margin errors. The outlines are bounds, not rates."
-    plot(Scene(bounds_figure(bounds, selected_data.palette()), caption), key="bounds", height=260)
+    plot(
+        Scene(bounds_figure(bounds, selected_data.palette(current())), caption),
+        key="bounds",
+        height=260,
+    )
 
 
 def _terms_table(bounds: dict[str, ClassBound]) -> str:

@@ -1,5 +1,6 @@
 """Rows painted by hand: the painting, its undo history and the brush."""
 
+import secrets
 from collections import deque
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -10,9 +11,12 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.spatial.distance import cdist
 
 from overlapcore.arrays import Floats
-from overlapcore.dashboard.core.live.plot import Brush
+from overlapcore.dashboard.core.controls.plot import Brush
+from overlapcore.dashboard.core.page import session
 from overlapcore.dashboard.core.state import own_data, selected_data
-from overlapcore.dashboard.core.state.own_data import MOST_PAINTED_ROWS, OwnTable
+from overlapcore.dashboard.core.state.own_data import MOST_PAINTED_ROWS, PAINTED, OwnTable
+from overlapcore.dashboard.core.state.session import Session
+from overlapcore.dashboard.core.state.settings import ZOOM
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.generators import CLASS_NAMES
 from overlapcore.errors import InputError
@@ -67,14 +71,15 @@ class _PaintingHistory:
 
 def brush() -> Brush:
     palette = Palette(CLASS_NAMES)
-    can_undo = bool((table := _selected_painting()) and _history(table).earlier)
-    return Brush({name: palette[name] for name in CLASS_NAMES}, _apply, can_undo)
+    can_undo = bool((table := _selected_painting(session())) and _history(table).earlier)
+    return Brush({name: palette[name].colour for name in CLASS_NAMES}, _apply, can_undo)
 
 
-def _apply(event: Mapping[str, Any]) -> None:
-    if selected_data.is_missing():
+def _apply(tab: Session, event: Mapping[str, Any]) -> None:
+    state = tab.snapshot()
+    if selected_data.is_missing(state):
         return
-    table, before = _selected_painting(), selected_data.dataset(even_unfinished=True)
+    table, before = _selected_painting(tab), selected_data.dataset(state, even_unfinished=True)
     # A stroke on other data starts a new painting, and leaves the older ones as they are.
     start = Painting.of(before) if has_own_units(before) else Painting()
     history = _history(table) if table else _PaintingHistory(start)
@@ -89,13 +94,16 @@ def _apply(event: Mapping[str, Any]) -> None:
         history.painting = Painting()
     elif action == "undo" and history.earlier:
         history.painting = history.earlier.pop()
-    id, data = table.id if table else None, history.painting.dataset
-    kept = own_data.keep_painting(id, data, history, history.nbytes)
-    selected_data.use_own(kept, before if has_own_units(before) else None)
+    id, data = table.id if table else secrets.token_hex(6), history.painting.dataset
+    kept = tab.visitor.keep(OwnTable(PAINTED, id, "Your painting", data, history), history.nbytes)
+    # The canvas stays as it is, even where it stood in for a table whose choices now go.
+    zooms = {key: text for key, text in state.link.chosen.items() if key.startswith(ZOOM)}
+    changed = before if has_own_units(before) else None
+    tab.update(lambda link: selected_data.use_own(link, kept, changed).changed(zooms))
 
 
-def _selected_painting() -> OwnTable | None:
-    return selected_data.own_table() if selected_data.DATA.value == own_data.PAINTED else None
+def _selected_painting(tab: Session) -> OwnTable | None:
+    return table if (table := tab.table()) and table.kind == PAINTED else None
 
 
 def _history(table: OwnTable) -> _PaintingHistory:

@@ -14,10 +14,12 @@ from overlapcore.dashboard.core.fits.fitted_overlap import (
     project,
 )
 from overlapcore.dashboard.core.fits.holdout import FEWEST_FOR_A_FINDING
-from overlapcore.dashboard.core.live.plot import Scene
+from overlapcore.dashboard.core.live.scene import Scene
 from overlapcore.dashboard.core.state.cache import cached
 from overlapcore.dashboard.core.state.model_settings import DetectorControls
 from overlapcore.dashboard.core.state.selected_data import BAYES, DATA, dataset, palette
+from overlapcore.dashboard.core.state.settings import Number
+from overlapcore.dashboard.core.state.snapshot import Snapshot
 from overlapcore.dashboard.overlap import views
 from overlapcore.dashboard.overlap.figures import (
     MarkedRows,
@@ -43,23 +45,23 @@ BLANK = Scene(blank_canvas(), "The canvas is blank. Paint two classes that run t
 _MOST_CLASSES_LISTED = 4
 
 
-def bayes_toggle() -> None:
-    """Draw the switch for the Bayes boundary, if the data has a known density."""
-    if DATA.value in GENERATORS:
-        BAYES.toggle()
+def detector_controls(state: Snapshot) -> DetectorControls:
+    return DetectorControls(state, dataset(state, even_unfinished=True).classes)
 
 
-def detector_controls() -> DetectorControls:
-    return DetectorControls(dataset(even_unfinished=True).classes)
+def sliders(state: Snapshot) -> tuple[Number, Number]:
+    return detector_controls(state).sliders
 
 
-def overlap_scene() -> Scene:
-    data = dataset(even_unfinished=True)
-    view, settings = views.choose_view(data), detector_controls().settings()
-    if views.is_blank(data) or not len(data.y):
+def overlap_scene(state: Snapshot) -> Scene:
+    data = dataset(state, even_unfinished=True)
+    view, settings = views.chosen_view(state, data), detector_controls(state).settings()
+    if views.is_blank(state, data) or not len(data.y):
         return BLANK
-    shows_bayes = view == views.CANVAS_VIEW and DATA.value in GENERATORS and BAYES.value
-    return _scene(data, view, settings, palette(), bayes_rule(data.source) if shows_bayes else None)
+    shows_bayes = view == views.CANVAS_VIEW and state[DATA] in GENERATORS and state[BAYES]
+    return _scene(
+        data, view, settings, palette(state), bayes_rule(data.source) if shows_bayes else None
+    )
 
 
 @cached

@@ -8,18 +8,23 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
+from overlapcore.dashboard.core.controls import widgets
+from overlapcore.dashboard.core.controls.files import download_button
+from overlapcore.dashboard.core.controls.plot import plot
 from overlapcore.dashboard.core.fits.fitted_overlap import (
     coverage,
     feature_space,
     fit_overlap,
     suggest_widths,
 )
-from overlapcore.dashboard.core.live.plot import Scene, plot
+from overlapcore.dashboard.core.live.scene import Scene
 from overlapcore.dashboard.core.markdown import md
+from overlapcore.dashboard.core.page import current, session
 from overlapcore.dashboard.core.state import selected_data
 from overlapcore.dashboard.core.state.cache import cached
 from overlapcore.dashboard.core.state.model_settings import EXACT, DetectorControls
 from overlapcore.dashboard.core.state.own_data import CARRIED
+from overlapcore.dashboard.core.state.session import Session
 from overlapcore.dashboard.core.state.settings import Choice
 from overlapcore.dashboard.overlap import views
 from overlapcore.dashboard.overlap.figures import pairwise_matrix, settings_map, width_curves
@@ -48,12 +53,12 @@ _MOST_CURVES = 7
 
 
 def show_tab(name: str, data: Dataset, view: views.OverlapView) -> None:
-    controls = DetectorControls(data.classes)
+    controls = DetectorControls(current(), data.classes)
     if name == GUIDE:
         _guide()
     elif name == "share":
         _share(data)
-    elif len(data.classes) < 2 or views.is_blank(data):
+    elif len(data.classes) < 2 or views.is_blank(current(), data):
         st.info("Paint at least two classes first.")
     else:
         {"tune": _tune, SUGGESTION: _suggestion, "classes": _classes}[name](data, view, controls)
@@ -62,15 +67,17 @@ def show_tab(name: str, data: Dataset, view: views.OverlapView) -> None:
 def suggest_button(data: Dataset, view: views.OverlapView) -> None:
     def suggest() -> None:
         # A drag may have changed the data since the button was drawn.
-        now = selected_data.dataset(even_unfinished=True)
-        controls = DetectorControls(now.classes)
-        TAB.set(SUGGESTION)
+        state = session().snapshot()
+        now = selected_data.dataset(state, even_unfinished=True)
+        controls = DetectorControls(state, now.classes)
+        session().choose(TAB, SUGGESTION)
         with suppress(InputError):  # The tab gives the reason.
             searches = suggest_widths(now, view.fitted_features, controls.settings())
-            controls.set_widths({name: search.width for name, search in searches.items()})
+            widths = {name: search.width for name, search in searches.items()}
+            session().change(controls.with_widths(widths))
 
     help = "Give each class the narrowest kernel width that still holds enough unseen rows."
-    unfit = len(data.classes) < 2 or views.is_blank(data)
+    unfit = len(data.classes) < 2 or views.is_blank(current(), data)
     st.button("Suggest", help=help, on_click=suggest, disabled=unfit)
 
 
@@ -84,7 +91,7 @@ def _suggestion(data: Dataset, view: views.OverlapView, controls: DetectorContro
         "Suggest takes the narrowest that reaches the bar."
     )
     if curves:
-        figure = width_curves(curves, searches, selected_data.palette())
+        figure = width_curves(curves, searches, selected_data.palette(current()))
         plot(Scene(figure, caption), key="width-curves", height=270)
     else:
         st.markdown(caption)
@@ -130,15 +137,15 @@ def _guide() -> None:
             r"\sigma = \text{width}\cdot\sqrt{2\textstyle\sum_j \operatorname{var}_j}"
         )
         st.markdown("Features are standardised first. A row is inside where f is 0 or more.")
-        EXACT.toggle()
+        widgets.toggle(EXACT)
 
 
 def _tune(data: Dataset, view: views.OverlapView, controls: DetectorControls) -> None:
     nu, width = controls.sliders
 
-    def choose(cell: Mapping[str, Any]) -> None:
-        nu.set(MAP_NUS[round(cell["y"])])
-        width.set(MAP_WIDTHS[round(cell["x"])])
+    def choose(tab: Session, cell: Mapping[str, Any]) -> None:
+        tab.choose(nu, MAP_NUS[round(cell["y"])])
+        tab.choose(width, MAP_WIDTHS[round(cell["x"])])
 
     pair, settings_at = view.fitted_features, controls.settings_at()
     grid = tuple(tuple(settings_at(row, column) for column in MAP_WIDTHS) for row in MAP_NUS)
@@ -147,7 +154,7 @@ def _tune(data: Dataset, view: views.OverlapView, controls: DetectorControls) ->
     # The ring shows the main plot's own fit, whatever sample the other cells use.
     inside = fit_overlap(data, pair, controls.settings()).in_overlap
     held_out = coverage(data, pair, controls.settings()).overall
-    found = found.with_cell(nu.value, width.value, inside.mean(), held_out)
+    found = found.with_cell(current()[nu], current()[width], inside.mean(), held_out)
     caption = (
         f"The overlap share runs from {found.share.min():.0%} to {found.share.max():.0%} over "
         f"these settings, and is {inside.mean():.0%} at the ring, which marks the sliders. Click a "
@@ -155,7 +162,7 @@ def _tune(data: Dataset, view: views.OverlapView, controls: DetectorControls) ->
     )
     if found.rows < len(inside):
         caption += f" Cells other than the ring's are estimated on {found.rows:,} rows."
-    figure = settings_map(found, nu.value, width.value)
+    figure = settings_map(found, current()[nu], current()[width])
     plot(Scene(figure, caption), key="settings-map", height=370, on_pick=choose)
 
 
@@ -183,7 +190,7 @@ def _classes(data: Dataset, view: views.OverlapView, controls: DetectorControls)
 
 
 def _share(data: Dataset) -> None:
-    name = selected_data.DATA.value
+    name = current()[selected_data.DATA]
     if name in (selected_data.UPLOADED, selected_data.PAINTED):
         st.markdown(f"A link carries the settings, but can't carry {name} data. Send the file too.")
     elif name == CARRIED:
@@ -194,12 +201,10 @@ def _share(data: Dataset) -> None:
             "opens this same picture in any browser."
         )
     if name != selected_data.UPLOADED:
-        st.download_button(
+        download_button(
             "Download these rows as CSV",
             lambda: to_csv(data.X.join(data.y)),
             f"{name}.csv",
-            "text/csv",
-            on_click="ignore",
         )
 
 

@@ -1,10 +1,9 @@
-"""The Overlap page's views, the controls that choose one, and the fits behind them."""
+"""The Overlap page's views, the settings that choose one, and the fits behind them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-import streamlit as st
 
 from overlapcore.arrays import Floats
 from overlapcore.dashboard.core.fits.fitted_overlap import FeatureSpace
@@ -12,6 +11,7 @@ from overlapcore.dashboard.core.state import selected_data
 from overlapcore.dashboard.core.state.cache import cached
 from overlapcore.dashboard.core.state.link import DATA_BOUND
 from overlapcore.dashboard.core.state.settings import Choice, pick_axes, pick_features
+from overlapcore.dashboard.core.state.snapshot import Snapshot
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.splitting import stratified_sample
 from overlapcore.diagnosis.coverage import coverage_folds
@@ -36,7 +36,7 @@ _TWO_FEATURE_VIEW = replace(
     default=BOUNDARIES,
     options={BOUNDARIES: "Boundaries", SCORES: "Score plane"},
 )
-_PROJECTION_AXES = Choice(
+PROJECTION_AXES = Choice(
     "projection",
     "Project on",
     "The two directions of greatest spread, or two features that you choose.",
@@ -80,29 +80,42 @@ class SettingsMap:
         )
 
 
-def is_blank(data: Dataset) -> bool:
+def is_blank(state: Snapshot, data: Dataset) -> bool:
     """Whether the brush is on over a real table, which then gives way to an empty canvas."""
-    return selected_data.PAINT.value and not has_own_units(data)
+    return state[selected_data.PAINT] and not has_own_units(data)
 
 
-def choose_view(data: Dataset) -> OverlapView:
-    """Draw the view's buttons here, and what its axes show in the sidebar."""
-    if len(data.classes) < 2 or selected_data.PAINT.value:
-        return CANVAS_VIEW
-    choice = _TWO_FEATURE_VIEW if has_own_units(data) or _has_two_features(data) else _VIEW
-    has_one = choice is _VIEW and len(selected_data.encoded(data).names) < 2
-    kind = SCORES if has_one else choice.buttons(label_visibility="collapsed")
-    if kind == BOUNDARIES:
-        return CANVAS_VIEW
-    with st.sidebar:
-        if kind == SCORES and len(data.classes) == 2:
-            return OverlapView(kind, (0, 1))
-        if kind == SCORES:
-            keys = "score-x", "score-y"
-            return OverlapView(kind, pick_axes(keys, "class whose score is", data.classes, (0, 1)))
-        if kind == PROJECTION and _PROJECTION_AXES.select() == "pca":
-            return OverlapView(kind)
-        return OverlapView(kind, pick_features(selected_data.encoded(data).names, _best_pair(data)))
+def view_choice(state: Snapshot, data: Dataset) -> Choice | None:
+    """None if the data leaves only one view."""
+    if len(data.classes) < 2 or state[selected_data.PAINT]:
+        return None
+    if has_own_units(data) or _has_two_features(data):
+        return _TWO_FEATURE_VIEW
+    return _VIEW if len(selected_data.encoded(data).names) > 1 else None
+
+
+def view_kind(state: Snapshot, data: Dataset) -> str:
+    if choice := view_choice(state, data):
+        return state[choice]
+    return BOUNDARIES if len(data.classes) < 2 or state[selected_data.PAINT] else SCORES
+
+
+def axis_choices(state: Snapshot, data: Dataset) -> tuple[Choice, ...]:
+    """The settings of what the view's two axes show, if the visitor has a say."""
+    kind = view_kind(state, data)
+    if kind == SCORES and len(data.classes) > 2:
+        keys = "score-x", "score-y"
+        return pick_axes(state.link, keys, "class whose score is", data.classes, (0, 1))
+    if kind == REFIT or (kind == PROJECTION and state[PROJECTION_AXES] != "pca"):
+        return pick_features(state.link, selected_data.encoded(data).names, _best_pair(data))
+    return ()
+
+
+def chosen_view(state: Snapshot, data: Dataset) -> OverlapView:
+    kind = view_kind(state, data)
+    if axes := axis_choices(state, data):
+        return OverlapView(kind, (int(state[axes[0]]), int(state[axes[1]])))
+    return OverlapView(kind, None if kind == PROJECTION else (0, 1))
 
 
 @cached

@@ -6,7 +6,9 @@ from dataclasses import replace
 import pandas as pd
 import streamlit as st
 
-from overlapcore.dashboard.core.live.plot import Scene, plot
+from overlapcore.dashboard.core.controls import widgets
+from overlapcore.dashboard.core.controls.plot import plot
+from overlapcore.dashboard.core.live.scene import Scene
 from overlapcore.dashboard.core.state.settings import Choice
 from overlapcore.dashboard.papers import stored
 from overlapcore.dashboard.papers.figures import (
@@ -90,7 +92,7 @@ def _entry(number: int) -> str:
 def choose_claim() -> int:
     options = {str(number): _entry(number) for number in CLAIMS}
     st.html(_LIST_STYLE)
-    return int(replace(CLAIM, options=options).radio())
+    return int(widgets.select(replace(CLAIM, options=options), st.radio))
 
 
 def show_evidence(number: int) -> None:
@@ -100,6 +102,6 @@ def show_evidence(number: int) -> None:
     control = replace(
         SETTING, key=f"{SETTING.key}.{number}", label="Verdict by setting", options=options
     )
-    setting = control.buttons()
+    setting = widgets.buttons(control)
     figure = _FIGURES[number](stored.evidence(number, setting))
     plot(Scene(figure, stored.claim_verdict(number, setting).reason), key="papers", height=400)

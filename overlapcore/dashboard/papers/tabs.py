@@ -11,7 +11,10 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from overlapcore.dashboard.core.live.plot import Scene, plot
+from overlapcore.dashboard.core.controls import widgets
+from overlapcore.dashboard.core.controls.files import download_button
+from overlapcore.dashboard.core.controls.plot import plot
+from overlapcore.dashboard.core.live.scene import Scene
 from overlapcore.dashboard.core.state.settings import Choice
 from overlapcore.dashboard.papers import stored
 from overlapcore.dashboard.papers.claims import SETTING
@@ -134,17 +137,16 @@ def _about() -> None:
         "papers, so a row may be tested on its own copy. To check it, run "
         "`overlapcore reproduce`, or `overlapcore reproduce --quick` for a rough answer."
     )
-    st.download_button(
+    download_button(
         "Download every cell (CSV)",
         lambda: to_csv(stored.cells().round(4)),
         "cells.csv",
-        "text/csv",
     )
 
 
 def _learner(key: str, learners: Sequence[str]) -> str:
     options = {learner: LEARNERS[learner].label for learner in learners}
-    return Choice(key, "Learner", "The base classifier.", "svm", options).select(width=170)
+    return widgets.select(Choice(key, "Learner", "The base classifier.", "svm", options), width=170)
 
 
 def _controls() -> Any:
@@ -195,7 +197,7 @@ def _overlap() -> None:
 
 def _schemes() -> None:
     with _controls():
-        setting = _SCHEME_SETTING.buttons()
+        setting = widgets.buttons(_SCHEME_SETTING)
         learner = _learner("papers-learner", paper.XIONG_LEARNERS)
     cells = stored.cells().query(f"paper == '{paper.XIONG}' and table in (2, 3)")
     # Each row's name, and the score that gives it in Compare.
@@ -219,7 +221,7 @@ def _schemes() -> None:
 
 def _gains() -> None:
     with _controls():
-        setting = _SCHEME_SETTING.buttons()
+        setting = widgets.buttons(_SCHEME_SETTING)
         gains = stored.gains(setting)
         learners = [key for key in paper.XIONG_LEARNERS if key in set(gains["learner"])]
         learner = _learner(f"gains-learner.{setting}", learners)
@@ -263,8 +265,8 @@ def _gain_cells(row: Any, printed: float, query: Mapping[str, str]) -> list[Tabl
 def _imbalance() -> None:
     sets = {name: name for name in paper.THINNED_SETS}
     with _controls():
-        name = Choice("papers-set", "Data set", "The set to thin.", "ionosphere", sets).select(
-            width=170
+        name = widgets.select(
+            Choice("papers-set", "Data set", "The set to thin.", "ionosphere", sets), width=170
         )
         learner = _learner("imbalance-learner", paper.BOUNDARY_LEARNERS)
         query = stored.thinning_query(name, learner)
@@ -277,7 +279,7 @@ def _imbalance() -> None:
 
 def _committee() -> None:
     with _controls():
-        setting = _COMMITTEE_SETTING.buttons()
+        setting = widgets.buttons(_COMMITTEE_SETTING)
     cells = stored.cells().query(f"paper == '{paper.DU}'")
     spread = stored.evidence(7, "defaults")["spread"]
     st.caption(
@@ -311,6 +313,6 @@ _TABS = {
 
 
 def show_tabs() -> None:
-    key, tab = TAB.tabs()
+    key, tab = widgets.tabs(TAB)
     with tab:
         _TABS[key]()

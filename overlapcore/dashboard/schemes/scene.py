@@ -1,16 +1,15 @@
-"""The Schemes page's controls and its main figure, with the caption and readouts."""
+"""The Schemes page's settings and its main figure, with the caption and readouts."""
 
 from dataclasses import replace
-from typing import Any
 
 from overlapcore.dashboard.core.fits.holdout_view import (
     HoldoutView,
-    choose_holdout,
+    holdout_in,
     noise_warning,
     score_choice,
     whole_table_readout,
 )
-from overlapcore.dashboard.core.live.plot import Scene
+from overlapcore.dashboard.core.live.scene import Scene
 from overlapcore.dashboard.core.state import selected_data
 from overlapcore.dashboard.core.state.cache import cached
 from overlapcore.dashboard.core.state.link import DATA_BOUND
@@ -23,6 +22,7 @@ from overlapcore.dashboard.core.state.model_settings import (
     gamma_value,
 )
 from overlapcore.dashboard.core.state.settings import Choice, Number
+from overlapcore.dashboard.core.state.snapshot import Snapshot
 from overlapcore.dashboard.schemes.figures import SchemePictures
 from overlapcore.dashboard.schemes.fits import PLAIN, SchemeRun, SchemeSettings, run_schemes
 from overlapcore.experiments.learners import LEARNERS
@@ -59,48 +59,34 @@ def scheme_choice() -> Choice:
     )
 
 
-def drawn_rows_choice() -> Choice:
+def drawn_rows_choice(state: Snapshot) -> Choice:
     """Test rows by default when side by side, and training rows for one scheme."""
-    return _DRAWN if scheme_choice().value == ALL else replace(_DRAWN, default="training")
+    return _DRAWN if state[scheme_choice()] == ALL else replace(_DRAWN, default="training")
 
 
-def main_controls() -> None:
-    bare: dict[str, Any] = {"label_visibility": "collapsed"}
-    scheme_choice().buttons(**bare)
-    LEARNER.select(width=150, **bare)
-    drawn_rows_choice().buttons(**bare)
+def sliders(state: Snapshot) -> list[Number]:
+    own = [each for each in (C, GAMMA) if each.key in LEARNERS[state[LEARNER]].takes]
+    return [*DetectorControls(state, selected_data.dataset(state).classes).sliders, *own]
 
 
-def sidebar_controls(classes: tuple[str, ...]) -> None:
-    SCORE.select()
-    _first_class(classes).select()
-    DetectorControls(classes).scope.select()
-    ONE_AGAINST_ALL.toggle()
+def chosen_holdout(state: Snapshot) -> HoldoutView:
+    return holdout_in(state, selected_data.dataset(state), int(state[selected_data.SEED]))
 
 
-def sliders() -> list[Number]:
-    own = [each for each in (C, GAMMA) if each.key in LEARNERS[LEARNER.value].takes]
-    return [*DetectorControls(selected_data.dataset().classes).sliders, *own]
-
-
-def chosen_holdout() -> HoldoutView:
-    return choose_holdout(selected_data.dataset(), int(selected_data.SEED.value))
-
-
-def chosen_settings(classes: tuple[str, ...]) -> SchemeSettings:
-    first, takes = _first_class(classes).value, LEARNERS[LEARNER.value].takes
+def chosen_settings(state: Snapshot, classes: tuple[str, ...]) -> SchemeSettings:
+    first, takes = state[first_class(classes)], LEARNERS[state[LEARNER]].takes
     return SchemeSettings(
-        LEARNER.value,
-        DetectorControls(classes).settings(),
+        state[LEARNER],
+        DetectorControls(state, classes).settings(),
         None if first == _AUTOMATIC else classes[int(first)],
-        ONE_AGAINST_ALL.value,
-        int(selected_data.SEED.value),
-        C.value if C.key in takes else C.default,
-        gamma_value() if GAMMA.key in takes else "scale",
+        state[ONE_AGAINST_ALL],
+        int(state[selected_data.SEED]),
+        state[C] if C.key in takes else C.default,
+        gamma_value(state) if GAMMA.key in takes else "scale",
     )
 
 
-def _first_class(classes: tuple[str, ...]) -> Choice:
+def first_class(classes: tuple[str, ...]) -> Choice:
     return Choice(
         f"{DATA_BOUND}first",
         "Hierarchical's first class",
@@ -111,13 +97,13 @@ def _first_class(classes: tuple[str, ...]) -> Choice:
     )
 
 
-def schemes_scene() -> Scene:
-    view = chosen_holdout()
-    settings = chosen_settings(view.data.classes)
-    scheme, metric = scheme_choice().value, SCORE.value
-    testing = drawn_rows_choice().value == "test"
+def schemes_scene(state: Snapshot) -> Scene:
+    view = chosen_holdout(state)
+    settings = chosen_settings(state, view.data.classes)
+    scheme, metric = state[scheme_choice()], state[SCORE]
+    testing = state[drawn_rows_choice(state)] == "test"
     run = fit_schemes(view.projected, settings)
-    figure = _figure(view, settings, selected_data.palette(), testing, scheme, metric)
+    figure = _figure(view, settings, selected_data.palette(state), testing, scheme, metric)
 
     sentences = [_scores(run, scheme, metric, settings.learner), noise_warning(view.projected)]
     if testing and scheme not in (ALL, "discarding"):

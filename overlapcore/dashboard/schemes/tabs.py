@@ -2,9 +2,12 @@
 
 import streamlit as st
 
-from overlapcore.dashboard.core.fits.holdout_view import HoldoutView, compare_link, score_tables
-from overlapcore.dashboard.core.live.plot import Scene, plot
+from overlapcore.dashboard.core.controls.plot import plot
+from overlapcore.dashboard.core.controls.stage import compare_link, score_tables
+from overlapcore.dashboard.core.fits.holdout_view import HoldoutView
+from overlapcore.dashboard.core.live.scene import Scene
 from overlapcore.dashboard.core.markdown import md
+from overlapcore.dashboard.core.page import current, session
 from overlapcore.dashboard.core.state.model_settings import (
     COMPARED_LEARNERS,
     COMPARED_METHODS,
@@ -67,7 +70,7 @@ Only separating asks the SVDDs about a new row. Choose a scheme above, and switc
 
 
 def show_tab(name: str, view: HoldoutView) -> None:
-    settings = chosen_settings(view.data.classes)
+    settings = chosen_settings(current(), view.data.classes)
     run = fit_schemes(view.projected, settings)
     if name == "scores":
         score_tables(view, lambda each: named_outcomes(fit_schemes(each, settings)), SCORE.options)
@@ -77,7 +80,7 @@ def show_tab(name: str, view: HoldoutView) -> None:
         _rules(view, run)
     elif name == "rules":
         _readable_learner_buttons()
-    if taken := fallbacks(run, scheme_choice().value):
+    if taken := fallbacks(run, current()[scheme_choice()]):
         st.info("\n".join(f"- {md(sentence)}" for sentence in taken))
     if name == GUIDE:
         st.markdown(_GUIDE)
@@ -97,8 +100,8 @@ def _errors(run: SchemeRun) -> None:
 
 def _rules(view: HoldoutView, run: SchemeRun) -> None:
     listings = [(METHODS[PLAIN].label, run.plain.estimator_, view.data.classes)]
-    if scheme_choice().value != ALL:
-        models = run.schemes[scheme_choice().value].models_
+    if current()[scheme_choice()] != ALL:
+        models = run.schemes[current()[scheme_choice()]].models_
         listings = [(f"{m.name}: {m.description}", m.estimator, m.classes) for m in models]
     for title, model, classes in listings:
         text = rules_text(model, classes, view.projected.projection.columns)
@@ -106,12 +109,16 @@ def _rules(view: HoldoutView, run: SchemeRun) -> None:
         st.code(text, None, height=400 if text.count("\n") > _LONGEST_LISTING else "content")
     st.caption(
         "Thresholds are in the data's own units, and the counts are of training rows."
-        + (" Choose a scheme above to read its sub-models." if scheme_choice().value == ALL else "")
+        + (
+            " Choose a scheme above to read its sub-models."
+            if current()[scheme_choice()] == ALL
+            else ""
+        )
     )
 
 
 def _readable_learner_buttons() -> None:
-    st.markdown(f"{LEARNER.options[LEARNER.value]} has no tree or rules to read. These do:")
+    st.markdown(f"{LEARNER.options[current()[LEARNER]]} has no tree or rules to read. These do:")
     with st.container(horizontal=True):
         for key in filter(is_readable, LEARNER.options):
-            st.button(f"Use {LEARNER.options[key]}", on_click=LEARNER.set, args=(key,))
+            st.button(f"Use {LEARNER.options[key]}", on_click=session().choose, args=(LEARNER, key))

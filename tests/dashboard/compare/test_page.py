@@ -1,6 +1,7 @@
 import shlex
 import time
 from contextlib import nullcontext
+from urllib.parse import parse_qsl
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -31,7 +32,7 @@ def compare(page):
 def finish(run):
     """Sets `job` to the visitor's job that the page looked at last."""
     run.app.run()
-    visitor = run.app.session_state["visitor"]
+    visitor = run.session.visitor.id
     while any(job.active for job in JOBS.of(visitor)):
         time.sleep(0.01)
     run.app.run()
@@ -46,7 +47,7 @@ def press(run, label):
 
 
 def open_tab(run, tab):
-    run.app.session_state["link"].chosen["compare-tab"] = tab
+    run.session.change({"compare-tab": tab})
     return finish(run)
 
 
@@ -146,7 +147,7 @@ def test_every_tab_draws_and_the_script_runs_with_awkward_names(
     table.X.assign(**{label: table.y.replace("7", ill)}).to_csv(name, index=False)
     run = compare(load_dataset(name, label), **QUICK | {"methods": "separating,sce-svm"})
     assert run.job.result.classes == (ill, f"not {ill}")
-    assert "print" not in run.app.session_state["link"].query
+    assert "print" not in run.session.link.query({})
     verdict = run.scene("compare")["caption"]
     for tab in ("ranking", "classes", "curves", "regions"):
         (message,) = open_tab(run, tab).plots.values()
@@ -199,7 +200,7 @@ def test_all_visitors_open_on_the_one_comparison_that_the_server_prepared(compar
         )
     assert run.scene("compare")["readouts"][0]["detail"] == "Separating · Linear SVM: better"
     JOBS.cancel(job)
-    JOBS.forget(run.app.session_state["visitor"])
+    JOBS.forget(run.session.visitor.id)
     assert controls.prepare_opening() is job
 
 
@@ -209,13 +210,13 @@ def test_the_map_of_winners_shows_its_cells_and_a_click_opens_their_data(compare
     found, scene = run.job.result, run.scene("winners")
     weighted, plain = found.cells[0.65, 5].scores["f1"].mean(axis=0)
     assert scene["data"][0]["text"][4][3] == f"{weighted - plain:+.2f}"
-    channel = run.app.session_state["channel"]
+    channel = run.channel
     channel.handle({"plot": "winners", "x": 3, "y": 4})
-    opened, channel.destination = channel.destination, None
-    assert opened.page == "schemes"
-    assert {"data": "rings", "overlap": "0.65", "ratio": "5"}.items() <= opened.query.items()
+    opened, _, query = run.session.requests[-1]["open"].partition("?")
+    assert opened == "schemes"
+    assert {("data", "rings"), ("overlap", "0.65"), ("ratio", "5")} <= set(parse_qsl(query))
     for cells in ("winner", "bayes"):
-        run.app.session_state["link"].chosen |= {"cells": cells, "overlap": "0.9"}
+        run.session.change({"cells": cells, "overlap": "0.9"})
         scene = finish(run).scene("winners")
         assert run.job.result is found
         assert len(go.Figure(scene["data"], scene["layout"]).data[0].z) == 7
@@ -226,7 +227,7 @@ def test_the_map_of_winners_shows_its_cells_and_a_click_opens_their_data(compare
 
 def test_the_map_says_that_its_best_cell_is_optimistic(compare):
     run = compare(data="haberman", learners="nb", folds=2, map="sce-svm.built-in")
-    run.app.session_state["link"].chosen["compare-tab"] = "map"
+    run.session.change({"compare-tab": "map"})
     scene = press(finish(run), "Compute the map").scene("map")
     (heatmap,) = go.Figure(scene["data"], scene["layout"]).data
     assert f"({max(map(max, heatmap.z)):.3f}) at C = " in scene["caption"]

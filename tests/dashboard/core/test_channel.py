@@ -20,7 +20,7 @@ DRAGS = [
 
 
 def reply(run):
-    state, plot = run.app.session_state["channel"].reply(1).split("\n")
+    state, plot = run.channel.reply(1).split("\n")
     return json.loads(state), json.loads(plot)
 
 
@@ -28,9 +28,9 @@ def reply(run):
 def test_a_dragged_plot_equals_a_fresh_load(page, name, query, key, text):
     run = page(name, **query)
     (before,) = run.plots.values()
-    run.app.session_state["channel"].set_value(key, text)
+    run.channel.set_value(key, text)
     state, after = reply(run)
-    fresh = page(name, **run.app.session_state["link"].chosen)
+    fresh = page(name, **run.session.link.chosen)
     assert after == fresh.plots[before["key"]]
     assert after["scene"] != before["scene"]
     assert f"{key}={text}" in state["address"]["query"]
@@ -42,16 +42,16 @@ def test_a_dragged_plot_equals_a_fresh_load(page, name, query, key, text):
 )
 def test_the_page_reruns_only_if_it_read_what_changed(page, tab, key, follows):
     run = page("overlap", **{"overlap-tab": tab})
-    channel = run.app.session_state["channel"]
+    channel = run.channel
     channel.set_value(key, "0.3")
-    assert (reply(run)[0]["outdated"] > channel.started) == follows
+    assert (reply(run)[0]["outdated"] > channel.run.started) == follows
 
 
 @pytest.mark.parametrize(("key", "text"), [("nu", "7"), ("nu", "nan"), ("data", "sonar")])
 def test_only_a_slider_s_own_values_are_taken(page, key, text):
     run = page("overlap")
-    run.app.session_state["channel"].set_value(key, text)
-    assert run.app.session_state["link"].chosen == {}
+    run.channel.set_value(key, text)
+    assert run.session.link.chosen == {}
 
 
 def test_a_logarithmic_slider_gives_each_decade_the_same_room():

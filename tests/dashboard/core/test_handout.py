@@ -7,13 +7,14 @@ from dataclasses import replace
 import pytest
 
 from overlapcore.dashboard.core.lessons import handout
+from overlapcore.dashboard.core.state.selected_data import title
 from overlapcore.errors import InputError
 
 
 def saved(run, label):
-    channel = run.app.session_state["channel"]
-    setting = next(each for each in channel.plot_sliders if each.label == label)
-    return handout.web_page(channel, channel.redraw, setting).decode()
+    channel, state = run.channel, run.session.snapshot()
+    setting = next(each for each in channel.run.plot_sliders if each.label == label)
+    return handout.web_page(channel.plot, state, setting, "Title", title(state)).decode()
 
 
 def frames_of(html):
@@ -30,7 +31,7 @@ def test_each_frame_is_the_page_at_that_value_and_the_visitor_keeps_theirs(page)
     assert (stops[0], stops[start], stops[-1]) == (1, 3.33, 20)
     assert frames[start]["scene"] == run.scene("hyperplanes")
     assert frames[-1]["scene"] == page("hyperplanes", rows=60, thin=20).scene("hyperplanes")
-    assert run.app.session_state["link"].chosen == {"rows": "60", "thin": "3.33"}
+    assert run.session.link.chosen == {"rows": "60", "thin": "3.33"}
 
 
 def test_a_large_picture_gets_fewer_stops_and_an_impossible_one_a_message(page, monkeypatch):
@@ -62,3 +63,16 @@ def test_users_text_stays_text(page, table):
     outside_scripts = re.sub(r"<script.*?</script>", "", html, flags=re.S)
     assert "<img" not in outside_scripts
     assert "&lt;img&gt;.csv" in outside_scripts
+
+
+def test_a_page_that_cannot_be_saved_says_why_at_its_button(page, monkeypatch):
+    monkeypatch.setattr(handout, "MOST_BYTES", 1000)
+    run = page("overlap", rows=60)
+    for _ in range(2):  # AppTest forgets that a popover is open.
+        run.app.session_state["save"] = True
+        for button in run.app.button:
+            if button.label == "Save as a web page":
+                button.click()
+        run.app.run()
+    assert "too detailed" in run.app.error[0].value
+    assert not run.session.requests

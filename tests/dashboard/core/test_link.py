@@ -6,20 +6,24 @@ from overlapcore.data.generators import generate
 
 
 def link(run):
-    return run.app.session_state["link"]
+    return run.session.link
+
+
+def address_of(run):
+    return dict(parse_qsl(link(run).query(run.channel.used())))
 
 
 def test_a_reload_turns_no_default_into_a_choice(page):
-    address = dict(parse_qsl(link(page("overlap", data="moons")).query))
+    address = address_of(page("overlap", data="moons"))
     assert (address["rows"], address["chosen"]) == ("400", "data")
-    reloaded = link(page("overlap", **address))
-    assert reloaded.choices == {"v": "1", "data": "moons"}
-    assert dict(parse_qsl(reloaded.query)) == address
+    reloaded = page("overlap", **address)
+    assert link(reloaded).chosen == {"data": "moons"}
+    assert address_of(reloaded) == address
 
 
 def test_a_default_that_is_no_longer_the_default_still_applies(page):
-    opened = link(page("overlap", v=1, rows=60, seed=0, chosen="none"))
-    assert (opened.used["rows"], opened.chosen) == ("60", {"rows": "60"})
+    opened = page("overlap", v=1, rows=60, seed=0, chosen="none")
+    assert (address_of(opened)["rows"], link(opened).chosen) == ("60", {"rows": "60"})
 
 
 def test_a_link_whose_ampersands_were_escaped_opens_whole(page):
@@ -27,10 +31,27 @@ def test_a_link_whose_ampersands_were_escaped_opens_whole(page):
     assert opened.chosen == {"data": "moons", "nu": "0.3"}
 
 
-def test_choosing_one_axis_settles_the_other(page):
-    across = link(page("ensemble", data="glass")).used["data.x"]
-    chosen = link(page("ensemble", data="glass", **{"data.y": across})).chosen
-    assert chosen["data.x"] != chosen["data.y"] == across
+def test_the_two_axes_never_show_the_same_feature(page):
+    across = address_of(page("ensemble", data="glass"))["data.x"]
+    for given in ({"data.y": across}, {"data.x": across, "data.y": across}):
+        shown = page("ensemble", data="glass", **given).channel.used()
+        assert across in (shown["data.x"], shown["data.y"])
+        assert shown["data.x"] != shown["data.y"]
+
+
+def test_choosing_the_other_axis_swaps_the_two_and_chooses_both(page):
+    run = page("ensemble", data="glass")
+    across, up = (address_of(run)[key] for key in ("data.x", "data.y"))
+    run.app.selectbox(key="setting-data.x").set_value(up).run()
+    assert link(run).chosen == {"data": "glass", "data.x": up, "data.y": across}
+
+
+def test_what_cannot_be_read_is_named_once_and_leaves_the_link(page):
+    run = page("overlap", v=7, nu="much", width=1)
+    assert "nu" in run.app.warning[0].value
+    assert "version" in run.app.warning[0].value
+    assert link(run).chosen == {"width": "1"}
+    assert not run.app.run().warning
 
 
 def test_other_data_ends_a_lesson(page):
@@ -38,7 +59,7 @@ def test_other_data_ends_a_lesson(page):
     run = page(lesson.page, lesson="nu")
     run.app.sidebar.selectbox[0].select("haberman").run()
     assert not any(lesson.question[:-1] in each.value for each in run.app.sidebar.markdown)
-    assert "lesson" not in link(run).query
+    assert "lesson" not in address_of(run)
     assert any("Haberman" in each.value for each in run.app.main.markdown)
 
 

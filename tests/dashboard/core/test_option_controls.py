@@ -1,16 +1,15 @@
 import time
 from dataclasses import fields
+from functools import partial
 
 import pytest
 
-from overlapcore.dashboard.core.markdown import for_page
 from overlapcore.dashboard.core.state.jobs import JOBS
 from overlapcore.dashboard.core.state.link import Link
-from overlapcore.dashboard.core.state.option_controls import LABELS
-from overlapcore.dashboard.core.state.visitor import acting_for
+from overlapcore.dashboard.core.state.option_controls import LABELS, control_of
 from overlapcore.data.source import ReadOptions
 from overlapcore.errors import InputError
-from overlapcore.notices import Option
+from overlapcore.notices import Option, worded
 
 REVIEW, PREDICT = {"data.draft": "1"}, {"data-tab": "predict"}
 
@@ -33,8 +32,7 @@ REVIEW, PREDICT = {"data.draft": "1"}, {"data-tab": "predict"}
 )
 def test_a_page_names_the_control_and_where_it_is(page, chosen, options, named):
     error = InputError("Change it", *map(Option, options.split()), ".")
-    with acting_for("somebody", Link(dict(chosen), page=page)):
-        assert for_page(error).replace("\\", "") == f"Change it{named}."
+    assert worded(error.notice, partial(control_of, Link(page, chosen))) == f"Change it{named}."
 
 
 def test_every_reading_option_has_a_control():
@@ -48,7 +46,7 @@ def refuse(*_, **__):
 def test_a_failed_job_names_the_control(page, monkeypatch):
     monkeypatch.setattr("overlapcore.dashboard.compare.controls.run_experiment", refuse)
     app = page("compare", data="haberman", methods="plain").app
-    while any(job.active for job in JOBS.of(app.session_state["visitor"])):
+    while any(job.active for job in JOBS.of(app.session_state["session"].visitor.id)):
         time.sleep(0.05)
     errors = [each.value.replace("\\", "") for each in app.run().error]
     assert errors == ["Set it (“Cost of a miss”)."]
@@ -57,7 +55,7 @@ def test_a_failed_job_names_the_control(page, monkeypatch):
 def test_a_live_plot_and_a_click_name_the_control(page, monkeypatch):
     app = page("overlap").app
     channel, named = app.session_state["channel"], "Set it (“Cost of a miss” on the Compare page)."
-    monkeypatch.setattr("overlapcore.dashboard.core.state.selected_data.data_sliders", refuse)
+    monkeypatch.setattr("overlapcore.dashboard.overlap.scene.dataset", refuse)
     assert named in channel.reply(1)
     monkeypatch.undo()
     channel.handlers["plot"] = refuse

@@ -17,8 +17,8 @@ from overlapcore.dashboard.core.lessons.lesson_file import (
 )
 from overlapcore.dashboard.core.markdown import with_bold
 from overlapcore.dashboard.core.state.examples import Example
-from overlapcore.dashboard.core.state.own_data import OwnTable
-from overlapcore.dashboard.core.state.store import STORE
+from overlapcore.dashboard.core.state.own_data import OwnTable, Visitor
+from overlapcore.dashboard.core.state.store import DOWNLOADS, STORE
 from overlapcore.dashboard.data.draft import Draft
 from overlapcore.data.source import ReadOptions
 from overlapcore.errors import InputError
@@ -67,14 +67,15 @@ def save(app, **widgets):
         app.run()
     if app.error:
         return " ".join(each.value for each in app.error)
-    [sent] = (each for each in app.get("bidi_component") if each.key == "lesson-requests")
-    return json.loads(sent.proto.json)["text"]
+    tab = app.session_state["session"]
+    _, content = DOWNLOADS.get(tab.visitor.id, tab.requests[-1]["download"].rpartition("/")[2])
+    return content.decode()
 
 
 @pytest.mark.parametrize("name", ["schemes", "hyperplanes", "ensemble"])
 def test_a_saved_lesson_shows_the_same_after_the_defaults_change(page, folder, name, monkeypatch):
     run = page(name)
-    channel = run.app.session_state["channel"]
+    channel = run.channel
     key = next(each["key"] for each in run.plots[name]["sliders"] if not each["spare"])
     slider = channel.settings[key]
     channel.set_value(key, dragged := slider.format(slider.stops()[12]))
@@ -95,7 +96,7 @@ def test_a_threshold_that_was_left_alone_follows_the_student_as_it_did_the_lectu
     (folder / "mine.toml").write_text(text := save(lecturer.app), encoding="utf-8")
     student, before = page("ensemble", lesson="course-mine"), lecturer.sliders("ensemble")
     for run in (lecturer, student):
-        run.app.session_state["link"].choose("C", "1000")
+        run.session.change({"C": "1000"})
         run.app.run()
     assert student.sliders("ensemble") == lecturer.sliders("ensemble")
     assert student.sliders("ensemble")["Threshold"] != before["Threshold"]
@@ -114,14 +115,16 @@ def test_an_upload_travels_only_if_asked_and_without_its_ignored_columns(page, f
     draft, run = visits(), page("overlap")
     data = draft.dataset
     table = OwnTable("uploaded", draft.id, draft.title, data)
-    STORE.put(run.app.session_state["visitor"], f"uploaded-{draft.id}", table, 0)
-    run.app.session_state["link"].chosen = {"data": "uploaded", "table": draft.id}
+    STORE.put(run.session.visitor.id, f"uploaded-{draft.id}", table, 0)
+    run.session.change({"data": "uploaded", "table": draft.id})
 
     (folder / "named.toml").write_text(named := save(run.app), encoding="utf-8")
     assert "rows =" not in named
     student = page("overlap", lesson="course-named").app
     assert "needs the file **visits" in student.warning[0].value
-    reading = STORE.get(student.session_state["visitor"], "browser").texts[f"reading-{draft.id}"]
+    reading = STORE.get(student.session_state["session"].visitor.id, "browser").texts[
+        f"reading-{draft.id}"
+    ]
     assert ReadOptions(**json.loads(reading)["options"]) == draft.options
 
     carried = save(run.app, **{f"lesson-rows-{draft.id}": True})
@@ -194,8 +197,8 @@ def test_a_folder_is_served_in_order_and_a_damaged_file_is_named(page, folder):
     assert str(folder) not in warning.value.replace("\\", "")
 
     served[0].write_text(MOONS.replace("moons", "xor"), encoding="utf-8")
-    assert library.find("course-week 10").settings == {"data": "xor"}
-    assert library.find(f"course-../{folder.name}/week 10") is None
+    assert library.course()[0]["course-week 10"].settings == {"data": "xor"}
+    assert library.find(f"course-../{folder.name}/week 10", Visitor.of(None)) is None
 
 
 def test_a_lecturers_text_stays_text_but_for_bold():

@@ -1,12 +1,10 @@
 import pytest
 from streamlit.runtime.state import SafeSessionState
 
-from overlapcore.dashboard.core.shell import _let_callbacks_finish
+from overlapcore.dashboard.core.internals import let_callbacks_finish
 
 
-@pytest.mark.parametrize(
-    "step", ["runpy.run_path", "overlapcore.dashboard.core.state.selected_data.sidebar"]
-)
+@pytest.mark.parametrize("step", ["runpy.run_path", "overlapcore.dashboard.core.shell.sidebar"])
 def test_running_out_of_memory_is_one_message(page, monkeypatch, step):
     monkeypatch.setattr(step, lambda *_, **__: bytearray(2**60))
     [error] = page("data").app.error
@@ -21,7 +19,7 @@ def test_a_rerun_that_is_asked_for_waits_for_the_callbacks():
     def stop():
         raise InterruptedError
 
-    _let_callbacks_finish()
+    let_callbacks_finish()
     state = SafeSessionState(values := OneCallback(), stop)
     state.on_script_will_rerun(None)
     assert values == {"upload": "kept"}

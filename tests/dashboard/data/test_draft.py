@@ -86,3 +86,13 @@ def test_of_two_labels_neither_is_chosen_until_the_user_says():
     assert both.label is None
     assert both.with_label("churn").dataset.label == "churn"
     assert both.with_roles({"churn": "ignore"}).label == "target"
+
+
+def test_a_label_that_comes_back_brings_its_classes_and_the_roles_that_it_freed():
+    chosen = draft().with_options(label="kind", merge={"a": "c"}, positive="c", group="floor")
+    other = chosen.with_label("floor")
+    assert (other.options.merge, other.options.positive, other.options.group) == ((), None, None)
+    other = other.with_options(leave_out=["0"])
+    back = other.with_label("kind")
+    assert back.options == chosen.options
+    assert back.with_label("floor").options == other.options

@@ -8,7 +8,9 @@ import pandas as pd
 import pytest
 from streamlit.runtime.uploaded_file_manager import DeletedFile
 
-from overlapcore.dashboard.core.state import own_data, selected_data
+from overlapcore.dashboard.core import internals
+from overlapcore.dashboard.core.controls.files import file_control
+from overlapcore.dashboard.core.state import selected_data
 from overlapcore.dashboard.core.state.jobs import JOBS
 from overlapcore.dashboard.core.state.store import STORE
 from overlapcore.dashboard.data.diagnosis import TAB
@@ -34,7 +36,7 @@ def control(run, label):
 
 
 def diagnosed(run):
-    while any(job.active for job in JOBS.of(run.app.session_state["visitor"])):
+    while any(job.active for job in JOBS.of(run.session.visitor.id)):
         time.sleep(0.05)
     assert not run.app.run().exception
     return run
@@ -47,9 +49,9 @@ def readouts(run):
 def test_every_tab_opens_under_the_diagnosis(page):
     run = diagnosed(page("data", data="haberman"))
     for tab in TAB.options:
-        run.app.session_state["link"].choose(TAB.key, tab)
+        run.session.change({TAB.key: tab})
         assert not run.app.run().exception
-        assert run.app.session_state["link"].used[TAB.key] == tab
+        assert run.channel.used()[TAB.key] == tab
         assert [error.value for error in run.app.error] == []
         assert next(iter(readouts(run))) == "Error that remains"
         assert run.scene("diagnosis")["caption"].startswith("Both overlap and imbalance")
@@ -91,8 +93,8 @@ def test_an_unclear_file_is_mended_with_a_control_and_only_then_used(page, held_
     control(run, "Positive class").select("a").run()
     assert control(run, "Data set").value == "haberman"
     press(run, "Use this data")
-    stored = STORE.of(run.app.session_state["visitor"])
-    own = stored["uploaded-" + run.app.session_state["link"].chosen["table"]].data
+    stored = STORE.of(run.session.visitor.id)
+    own = stored["uploaded-" + run.session.link.chosen["table"]].data
     assert (own.X["x"][0], own.positive) == (1234, "a")
     assert readouts(run)["Imbalance"] == "3.0:1"
     press(run, "Change how it is read")
@@ -106,8 +108,8 @@ def test_forgetting_frees_the_table_and_its_jobs(page, held_jobs):
     press(run, "Use this data")
     run.app.file_uploader[1].upload("new.csv", b"x\n1.5\n2.5\n").run()
     press(run, "Predict 2 rows")
-    visitor = run.app.session_state["visitor"]
-    name = "uploaded-" + run.app.session_state["link"].chosen["table"]
+    visitor = run.session.visitor.id
+    name = "uploaded-" + run.session.link.chosen["table"]
     cells = weakref.ref(STORE.get(visitor, name).data.original)
     assert JOBS.of(visitor)
     press(run, "Yes, forget them")
@@ -169,7 +171,7 @@ def test_a_file_that_was_handed_over_already_is_not_read_again(monkeypatch):
     received, shown = [], {}
     monkeypatch.setattr("streamlit.session_state", {"File-0": DeletedFile("id")})
     monkeypatch.setattr("streamlit.file_uploader", lambda _, **options: shown.update(options))
-    monkeypatch.setattr(own_data, "get_script_run_ctx", Mock())
-    own_data.file_control("File", "", lambda *file: received.append(file))
+    monkeypatch.setattr(internals, "get_script_run_ctx", Mock())
+    file_control("File", "", lambda *file: received.append(file))
     shown["on_change"]()
     assert received == []

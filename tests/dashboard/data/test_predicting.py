@@ -3,7 +3,7 @@ from streamlit.testing.v1 import AppTest
 from overlapcore.dashboard.core.controls.fit_settings import fit_settings, predict_query
 from overlapcore.dashboard.core.state.jobs import JOBS
 from overlapcore.dashboard.core.state.link import Link
-from overlapcore.dashboard.core.state.visitor import acting_for
+from overlapcore.dashboard.core.state.snapshot import Snapshot
 from overlapcore.experiments import ExperimentSpec
 from overlapcore.io.loading import load_dataset
 from overlapcore.io.writing import to_csv
@@ -13,10 +13,10 @@ def test_the_link_from_a_comparison_fits_what_was_compared(page, monkeypatch):
     monkeypatch.setattr(JOBS, "_lanes", ["as if started"])  # The job need not run.
     data = load_dataset("wine")
     chosen = {"data": "wine", "weighted-schemes": "1", "nu": "0.3", "C": "10", "cost": "4"}
-    with acting_for("someone", Link(chosen | {"data.sample": "120"}, draws_controls=False)):
-        settings = fit_settings(data, data.one_against_rest())
-        compared = ExperimentSpec(methods=["merging", "sce-svm"], learners=["rbf-svm"], **settings)
-        query = predict_query(compared, compared.contenders[0])
+    link = Link("compare", chosen | {"data.sample": "120"})
+    settings = fit_settings(Snapshot(link), data, data.one_against_rest())
+    compared = ExperimentSpec(methods=["merging", "sce-svm"], learners=["rbf-svm"], **settings)
+    query = link.chosen | predict_query(compared, compared.contenders[0])
 
     run = page("data", **query)
     said = next(each.value for each in run.app.markdown if "Predicts with" in each.value)
@@ -25,7 +25,7 @@ def test_the_link_from_a_comparison_fits_what_was_compared(page, monkeypatch):
     run.app.file_uploader[1].upload("new.csv", to_csv(in_cents)).run()
     assert "alcohol" in run.app.warning[0].value
     next(each for each in run.app.button if each.label == "Predict 3 rows").click().run()
-    (job,) = (e for e in JOBS.of(run.app.session_state["visitor"]) if e.kind == "predict")
+    (job,) = (e for e in JOBS.of(run.session.visitor.id) if e.kind == "predict")
     JOBS.cancel(job)
     alone = compared.replace(methods=["merging"], add_baselines=False, calibrate=True)
     assert job.request[0] == alone

@@ -21,7 +21,7 @@ def test_a_lessons_link_opens_whole(page, name):
     assert not app.warning
     assert not app.error
     settings = {key: str(value) for key, value in lesson.settings.items()}
-    assert settings.items() <= app.session_state["link"].used.items()
+    assert settings.items() <= app.session_state["channel"].used().items()
     shown = {re.sub("[\\\\\u2060]", "", each.value) for each in app.sidebar.markdown}
     assert {lesson.task, lesson.answer} <= shown
 
@@ -30,10 +30,10 @@ def test_a_lesson_stays_on_its_own_page_until_it_is_closed(page):
     released = {"v": 1, "data": "gaussians", "overlap": 0.5, "nu": 0.2, "lesson": "nu"}
     assert not page("home", **released).app.sidebar.button
     app = page("overlap", **released).app
-    assert app.session_state["link"].used["nu"] == "0.2"
+    assert app.session_state["channel"].used()["nu"] == "0.2"
     app.sidebar.button[0].click().run()
     assert not app.sidebar.button
-    assert "lesson" not in app.session_state["link"].query
+    assert "lesson" not in app.session_state["session"].link.query({})
 
 
 def test_an_unknown_lesson_is_reported(page):

@@ -5,10 +5,10 @@ from itertools import chain
 
 import streamlit as st
 
-from overlapcore.dashboard.core.live.plot import Scene, plot
-from overlapcore.dashboard.core.markdown import for_page, md
-from overlapcore.dashboard.core.state.option_controls import control_of
-from overlapcore.notices import worded
+from overlapcore.dashboard.core.controls.plot import plot
+from overlapcore.dashboard.core.live.scene import Scene
+from overlapcore.dashboard.core.markdown import md
+from overlapcore.dashboard.core.page import for_page, in_words
 from overlapcore.reports.blocks import Form, Picture, Section, Table, Terms, Text, shown
 
 _MOST_ROWS = 100
@@ -47,7 +47,7 @@ def _text(block: Text) -> None:
 
 
 def _table(block: Table) -> None:
-    frame = block.worded(lambda notice: worded(notice, control_of))
+    frame = block.worded(in_words)
     if block.most_rows:  # These are the user's own rows, so no number is rounded.
         st.dataframe(frame.head(_MOST_ROWS), hide_index=True, height=320)
         return

@@ -2,53 +2,25 @@
 
 from typing import Any
 
-from overlapcore.dashboard.core.live.channel import sliders
+from overlapcore.dashboard.core.controls import widgets
+from overlapcore.dashboard.core.controls.plot import sliders
+from overlapcore.dashboard.core.page import current
 from overlapcore.dashboard.core.state import model_settings, selected_data
-from overlapcore.dashboard.core.state.link import visitor_link
 from overlapcore.dashboard.core.state.model_settings import (
     AGAINST_REST,
+    BUDGET,
+    COST,
     SWITCHES,
     DetectorControls,
     gamma_value,
 )
-from overlapcore.dashboard.core.state.option_controls import LABELS
-from overlapcore.dashboard.core.state.settings import Choice, Number, Switch
+from overlapcore.dashboard.core.state.settings import Choice, Switch
+from overlapcore.dashboard.core.state.snapshot import Snapshot
 from overlapcore.data.dataset import Dataset
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.prediction import DEFAULT_METHOD, PREDICTING_METHODS
 from overlapcore.experiments.spec import ExperimentSpec
 
-_THRESHOLD_KEYS = "cut", "threshold"
-"""Of the threshold view's slider, on Compare and on Ensemble."""
-
-
-class _DecisionTerm(Number):
-    def set(self, value: float) -> None:
-        """A new cost or budget moves the threshold to where it says."""
-        super().set(value)
-        for key in _THRESHOLD_KEYS:
-            visitor_link().chosen.pop(key, None)
-
-
-COST = _DecisionTerm(
-    "cost",
-    LABELS["cost"],
-    "In false alarms. A row is flagged if its probability is above 1 / (1 + cost). 0 sets none.",
-    default=0,
-    low=0,
-    high=1_000_000,
-    step=1.0,
-)
-BUDGET = _DecisionTerm(
-    "budget",
-    LABELS["budget"],
-    "Flag the likeliest rows, up to this many of the table's. A new file gets the same share. "
-    "0 sets no budget.",
-    default=0,
-    low=0,
-    high=10_000_000,
-    step=1,
-)
 PREDICT_WITH = Choice(
     "method",
     "Method",
@@ -66,65 +38,67 @@ FIT_ON_SAMPLE = Switch(
 _FEWEST_SAMPLED = 100
 
 
-def fit_settings(data: Dataset, task: Dataset) -> dict[str, Any]:
+def fit_settings(state: Snapshot, data: Dataset, task: Dataset) -> dict[str, Any]:
     """The fields of `ExperimentSpec` but the methods, learners, levels, repeats and baselines.
 
     `task` is the data as the methods will see it, which may be one class against the rest.
     """
-    detector, settings = DetectorControls(data.classes).settings(task), shared_settings()
+    detector, settings = (
+        DetectorControls(state, data.classes).settings(task),
+        shared_settings(state),
+    )
     return settings | {
         "source": data.source,
         "against_rest": None if task.classes == data.classes else task.positive,
-        "sample": settings["sample"] if model_settings.SAMPLE.value < len(data.y) else None,
+        "sample": settings["sample"] if state[model_settings.SAMPLE] < len(data.y) else None,
         "nu": detector.nu,
         "width": detector.width,
     }
 
 
-def shared_settings() -> dict[str, Any]:
+def shared_settings(state: Snapshot) -> dict[str, Any]:
     """Those of `fit_settings` that suit any data, with no choice for one class."""
-    sample = model_settings.SAMPLE.value
+    sample = state[model_settings.SAMPLE]
     return {
-        "folds": model_settings.FOLDS.value,
-        "seed": selected_data.SEED.value,
+        "folds": state[model_settings.FOLDS],
+        "seed": state[selected_data.SEED],
         "sample": max(sample, _FEWEST_SAMPLED) if sample else None,
-        "tune_metric": model_settings.TUNE_METRIC.value,
-        "nu": model_settings.NU.value,
-        "width": model_settings.WIDTH.value,
-        "exact": model_settings.EXACT.value,
-        "C": float(model_settings.C.value),
-        "gamma": gamma_value(),
-        "voting": model_settings.VOTING.value,
-        "cost": COST.value or None,
-        "budget": BUDGET.value or None,
-        **{field: switch.value for field, switch in SWITCHES.items()},
+        "tune_metric": state[model_settings.TUNE_METRIC],
+        "nu": state[model_settings.NU],
+        "width": state[model_settings.WIDTH],
+        "exact": state[model_settings.EXACT],
+        "C": float(state[model_settings.C]),
+        "gamma": gamma_value(state),
+        "voting": state[model_settings.VOTING],
+        "cost": state[COST] or None,
+        "budget": state[BUDGET] or None,
+        **{field: state[switch] for field, switch in SWITCHES.items()},
     }
 
 
 def decision_controls(**options: Any) -> None:
-    COST.box(format="%g", **options)
-    BUDGET.box(**options)
+    widgets.box(COST, format="%g", **options)
+    widgets.box(BUDGET, **options)
 
 
 def scheme_controls(data: Dataset) -> None:
-    detector = DetectorControls(data.classes)
-    detector.scope.select()
+    detector = DetectorControls(current(), data.classes)
+    widgets.select(detector.scope)
     sliders(*detector.sliders)
-    SWITCHES["weighted"].toggle(wrap=True)
-    SWITCHES["one_against_all"].toggle(wrap=True)
-    model_settings.EXACT.toggle(wrap=True)
+    widgets.toggle(SWITCHES["weighted"], wrap=True)
+    widgets.toggle(SWITCHES["one_against_all"], wrap=True)
+    widgets.toggle(model_settings.EXACT, wrap=True)
 
 
 def svm_controls() -> None:
     sliders(model_settings.C, model_settings.GAMMA)
-    model_settings.VOTING.buttons()
-    model_settings.TUNE_METRIC.select()
-    SWITCHES["tune_svm"].toggle(wrap=True)
+    widgets.buttons(model_settings.VOTING)
+    widgets.select(model_settings.TUNE_METRIC)
+    widgets.toggle(SWITCHES["tune_svm"], wrap=True)
 
 
 def predict_query(spec: ExperimentSpec, contender: Contender) -> dict[str, str]:
-    """The Data page's address for predicting with a contender of the comparison on this page."""
-    link = visitor_link()
+    """What the Data page needs, beyond the visitor's choices, to predict with a contender."""
     own = {
         "data-tab": "predict",
         PREDICT_WITH.key: contender.method,
@@ -134,4 +108,4 @@ def predict_query(spec: ExperimentSpec, contender: Contender) -> dict[str, str]:
     }
     if contender.base_learner:
         own[model_settings.LEARNER.key] = contender.learner
-    return link.example | link.choices | own
+    return own

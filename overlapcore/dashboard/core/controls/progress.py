@@ -5,7 +5,7 @@ from time import monotonic
 
 import streamlit as st
 
-from overlapcore.dashboard.core.markdown import for_page
+from overlapcore.dashboard.core.page import for_page
 from overlapcore.dashboard.core.state.jobs import EVERYONE, JOBS, Job, State
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.estimator_factory import INNER_FOLDS, TUNED_C, TUNED_GAMMA

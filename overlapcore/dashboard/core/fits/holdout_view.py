@@ -1,11 +1,9 @@
-"""The hold-out on a teaching page: the controls that choose it, and its captions and tables."""
+"""The hold-out on a teaching page: the settings that choose it, and its captions."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
-import streamlit as st
 
 from overlapcore.arrays import Labels
 from overlapcore.dashboard.core.fits.fitted_overlap import project
@@ -19,13 +17,12 @@ from overlapcore.dashboard.core.fits.holdout import (
     on_two_features,
     split_dataset,
 )
-from overlapcore.dashboard.core.live.plot import Scene
-from overlapcore.dashboard.core.markdown import md
+from overlapcore.dashboard.core.live.scene import Scene
 from overlapcore.dashboard.core.state import selected_data
 from overlapcore.dashboard.core.state.cache import cached
-from overlapcore.dashboard.core.state.link import visitor_link
-from overlapcore.dashboard.core.state.model_settings import METRIC, RATIOS
-from overlapcore.dashboard.core.state.settings import LenientChoice, pick_features
+from overlapcore.dashboard.core.state.model_settings import METRIC
+from overlapcore.dashboard.core.state.settings import Choice, LenientChoice, pick_features
+from overlapcore.dashboard.core.state.snapshot import Snapshot
 from overlapcore.data.dataset import Dataset
 from overlapcore.experiments.metrics import METRICS, Outcome
 from overlapcore.plotting.readout import Readout
@@ -86,14 +83,26 @@ class HoldoutView:
         return Scene(scene.figure, " ".join(sentences), readouts)
 
 
-def choose_holdout(data: Dataset, seed: int, most_rows: int = SAMPLE_ROWS) -> HoldoutView:
-    """Split the data. If it has more than two features, draw the controls that choose two."""
+def holdout_in(
+    state: Snapshot, data: Dataset, seed: int, most_rows: int = SAMPLE_ROWS
+) -> HoldoutView:
     split = _split(data, seed, most_rows)
-    pair = 0, 1
-    if selected_data.has_more_features(data):
-        names = selected_data.encoded(data).names
-        pair = pick_features(names, _best_feature_pair(data, split, names))
-    return HoldoutView(data, split, _on_two_features(data, split, pair))
+    if not selected_data.has_more_features(data):
+        return HoldoutView(data, split, _on_two_features(data, split, (0, 1)))
+    across, up = holdout_axes(state, data, seed, most_rows)
+    return HoldoutView(
+        data, split, _on_two_features(data, split, (int(state[across]), int(state[up])))
+    )
+
+
+def holdout_axes(
+    state: Snapshot, data: Dataset, seed: int, most_rows: int = SAMPLE_ROWS
+) -> tuple[Choice, ...]:
+    """The settings that choose the picture's two features, if the data has more."""
+    if not selected_data.has_more_features(data):
+        return ()
+    split, names = _split(data, seed, most_rows), selected_data.encoded(data).names
+    return pick_features(state.link, names, _best_feature_pair(data, split, names))
 
 
 def score_choice(metrics: Iterable[str], default: str) -> LenientChoice:
@@ -102,13 +111,13 @@ def score_choice(metrics: Iterable[str], default: str) -> LenientChoice:
     return LenientChoice(METRIC.key, "Score", "The test score in the titles.", default, options)
 
 
-def _tested_on(holdout: Holdout) -> str:
+def tested_on(holdout: Holdout) -> str:
     positives = np.sum(holdout.test_labels == holdout.positive)
     return f"{counted(len(holdout.test), 'test row')} ({positives:,} of class “{holdout.positive}”)"
 
 
 def noise_warning(holdout: Holdout) -> str:
-    return f"With only {_tested_on(holdout)}, a gap may be noise: check in Compare."
+    return f"With only {tested_on(holdout)}, a gap may be noise: check in Compare."
 
 
 def whole_table_readout(view: HoldoutView, outcomes: Mapping[str, Outcome], metric: str) -> Readout:
@@ -116,36 +125,6 @@ def whole_table_readout(view: HoldoutView, outcomes: Mapping[str, Outcome], metr
     compute = METRICS[metric].compute
     scores = " · ".join(f"{name}\u00a0{compute(each):.2f}" for name, each in outcomes.items())
     return Readout(f"{METRICS[metric].label} on {view.all_features}", "", scores)
-
-
-def score_tables(
-    view: HoldoutView,
-    outcomes_of: Callable[[Holdout], Mapping[str, Outcome]],
-    metrics: Collection[str],
-) -> None:
-    """Test scores on the picture's two features and, if the table has more, on all of them."""
-    holdouts = {"As in the picture": view.projected, f"On {view.all_features}": view.whole}
-    for title, holdout in holdouts.items():
-        if holdout is None:
-            continue
-        outcomes = outcomes_of(holdout)
-        scores = {
-            METRICS[key].label: [f"{METRICS[key].compute(each):.3f}" for each in outcomes.values()]
-            for key in metrics
-        }
-        st.markdown(f"**{md(title)}**: {md(_tested_on(holdout))}.")
-        st.table(pd.DataFrame(scores, index=list(outcomes)))
-
-
-def compare_link(settings: Mapping[str, str]) -> None:
-    """A link to Compare for this page's data, unthinned, with these settings on top."""
-    link = visitor_link()
-    st.page_link(
-        "pages/compare.py",
-        label="One split can mislead. **Cross-validate these methods in Compare**",
-        icon=":material/arrow_forward:",
-        query_params={RATIOS.key: ""} | link.example | link.choices | dict(settings),
-    )
 
 
 @cached

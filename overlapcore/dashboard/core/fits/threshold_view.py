@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from overlapcore.arrays import Floats, Mask
-from overlapcore.dashboard.core.live.plot import Scene
+from overlapcore.dashboard.core.live.scene import Scene
 from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.out_of_fold import OutOfFold
 from overlapcore.plotting.marks import coordinates, curve, dots, shade

@@ -8,20 +8,17 @@ import gzip
 import re
 import time
 from base64 import b64encode
-from collections.abc import Callable, Mapping
-from functools import partial
+from collections.abc import Mapping
 from html import escape
 from typing import Any
 
 import orjson
-import streamlit as st
 
 from overlapcore import __version__
-from overlapcore.dashboard.core.live.channel import STATIC, Channel, visitor_channel
-from overlapcore.dashboard.core.markdown import md
-from overlapcore.dashboard.core.state import selected_data
-from overlapcore.dashboard.core.state.settings import Number
-from overlapcore.dashboard.core.state.visitor import acting_for
+from overlapcore.dashboard.core.live.channel import STATIC
+from overlapcore.dashboard.core.live.scene import Plot
+from overlapcore.dashboard.core.state.settings import ZOOM, Number
+from overlapcore.dashboard.core.state.snapshot import Snapshot
 from overlapcore.errors import InputError
 from overlapcore.reports.document import html_document, json_element, plotly_js
 
@@ -35,7 +32,8 @@ _START = """
 import show from "plot.js";
 import { channel } from "channel.js";
 const parentElement = document.querySelector("main");
-const draw = () => show({ parentElement, data: channel.opening });
+const data = await channel.open();
+const draw = () => show({ parentElement, data });
 parentElement.replaceChildren();
 draw();
 matchMedia("(prefers-color-scheme: dark)").onchange = draw;
@@ -44,55 +42,36 @@ matchMedia("(prefers-color-scheme: dark)").onchange = draw;
 Message = dict[str, Any]
 
 
-def is_offered() -> bool:
-    """Whether the page that has just run has a live plot with a slider."""
-    channel = visitor_channel()
-    return channel.redraw_is_of_this_run and bool(channel.plot_sliders)
-
-
-def button() -> None:
-    channel = visitor_channel()
-    if not (is_offered() and channel.redraw):
-        return
-    settings = {setting.label: setting for setting in channel.plot_sliders}
-    label = st.selectbox("The web page's slider", list(settings), key=f"handout-{list(settings)}")
-    st.download_button(
-        "Save as a web page",
-        partial(web_page, channel, channel.redraw, settings[label]),
-        f"{channel.link.page or 'home'}-{settings[label].key}.html",
-        "text/html",
-        on_click="ignore",
-    )
-    st.caption(f"One file that works offline. It holds the points drawn, at each {md(label)}.")
-
-
-def web_page(channel: Channel, redraw: Callable[[], bytes], setting: Number) -> bytes:
+def web_page(plot: Plot, state: Snapshot, setting: Number, title: str, data: str) -> bytes:
     """The plot as it stands now. The slider gets as many stops as time and the file's size allow.
 
     They are evenly spaced along its track, and include its present value.
     """
     frames: dict[float, Message] = {}
     deadline, page = time.monotonic() + _SECONDS / 2, b""
-    with acting_for(channel.visitor, channel.link.snapshot()):
-        stops, start = setting.stops(), setting.value
-        about = channel.title, channel.shown_data or selected_data.title()
-        for stride in _STRIDES:
-            for value in {start, *stops[::stride], stops[-1]} - set(frames):
-                setting.set(value)
-                frames[value] = orjson.loads(redraw())
-            finer = _document(*about, setting, dict(sorted(frames.items())), start)
-            if len(finer) > MOST_BYTES:
-                break
-            page = finer
-            if time.monotonic() > deadline:  # The next stride would take as long again.
-                break
+    stops, start = setting.stops(), state[setting]
+    zooms = {key: text for key, text in state.link.chosen.items() if key.startswith(ZOOM)}
+    for stride in _STRIDES:
+        for value in {start, *stops[::stride], stops[-1]} - set(frames):
+            frames[value] = orjson.loads(plot.frame(state.choosing(setting, value)).json)
+        finer = _document(title, data, setting, dict(sorted(frames.items())), start, zooms)
+        if len(finer) > MOST_BYTES:
+            break
+        page = finer
+        if time.monotonic() > deadline:  # The next stride would take as long again.
+            break
     if not page:
         raise InputError("This picture is too detailed for a web page of 8 MB.")
     return page
 
 
 def _document(
-    title: str, data: str, setting: Number, frames: Mapping[float, Message], start: float
+    title: str,
+    data: str,
+    setting: Number,
+    frames: Mapping[float, Message],
+    start: float,
+    zooms: Mapping[str, str],
 ) -> bytes:
     values, opening = list(frames), frames[start]
     track = {"stops": values, "labels": list(map(setting.shown, values))}
@@ -114,7 +93,7 @@ def _document(
         "<p>To see the picture, open this file in a web browser, not in a preview.</p></main>",
         f"<footer>The slider's {len(values)} stops were computed by overlapcore {__version__}.",
         f"Held fixed: {escape(held)}.</footer>" if held else "</footer>",
-        json_element("frames", {"start": values.index(start), "packed": packed}),
+        json_element("frames", {"start": values.index(start), "zooms": zooms, "packed": packed}),
         f'<script type="importmap">{orjson.dumps({"imports": _modules()}).decode()}</script>',
     ]
     css = "".join(map(_read, ("style.css", "handout.css")))
@@ -122,10 +101,8 @@ def _document(
 
 
 def _with_one_slider(frame: Message, slider: Message) -> bytes:
-    """Clicks and strokes need the server, and the data's key is the visitor's own."""
-    return orjson.dumps(
-        frame | {"sliders": [slider], "picks": False, "brush": None, "dataKey": None}
-    )
+    """Clicks and strokes need the server."""
+    return orjson.dumps(frame | {"sliders": [slider], "picks": False, "brush": None})
 
 
 def _modules() -> dict[str, str]:

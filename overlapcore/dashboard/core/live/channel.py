@@ -16,19 +16,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from threading import Lock
 from typing import Any
-from urllib.parse import urlencode
 from weakref import WeakValueDictionary
 
 import orjson
-import streamlit as st
 from cachetools import LRUCache
 from starlette.concurrency import run_in_threadpool
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from overlapcore.dashboard.core.markdown import for_page
-from overlapcore.dashboard.core.state.link import Link, visitor_link
-from overlapcore.dashboard.core.state.settings import Number
-from overlapcore.dashboard.core.state.visitor import acting_for, visitor_id
+from overlapcore.dashboard.core.live.scene import Plot
+from overlapcore.dashboard.core.state.session import Session
+from overlapcore.dashboard.core.state.settings import Number, Setting
+from overlapcore.dashboard.core.state.snapshot import Snapshot
 from overlapcore.errors import InputError
 
 ROUTE = "live-plot"
@@ -40,85 +38,122 @@ _MOST_UNSEEN = 2
 _log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class Destination:
-    """Another page to open, by its URL path, with its settings as URL text."""
-
-    page: str
-    query: Mapping[str, str]
+Handler = Callable[[Session, Mapping[str, Any]], str | None]
+"""Takes a click or a piece of a stroke. It may return the address of another page to open."""
 
 
-Handler = Callable[[Mapping[str, Any]], Destination | None]
+@dataclass(eq=False)
+class Run:
+    """One run of a page: the snapshot that it draws, and what it showed."""
+
+    state: Snapshot = field(default_factory=Snapshot)
+    started: float = field(default_factory=time.time)
+    finished: bool = False
+    title: str = "overlapcore"
+    shown_data: str = ""
+    """What the page shows, if that is not the selected data."""
+    plot_sliders: Sequence[Number] | None = None
+    """None if the page has no live plot."""
+    plot_asked: Mapping[str, Setting[Any]] = field(default_factory=dict)
+    reads_everything: bool = False
+    """Such as for a link to another page."""
+
+    @property
+    def asked(self) -> dict[str, Setting[Any]]:
+        """The settings that the page or its live plot read."""
+        return {**self.state.asked, **self.plot_asked}
 
 
 @dataclass(eq=False)
 class Channel:
-    """One browser tab's end of the socket. Each run of the page fills it in."""
+    """One browser tab's end of the socket."""
 
-    link: Link
-    visitor: str
+    session: Session
+    run: Run = field(default_factory=Run)
     token: str = field(default_factory=lambda: secrets.token_urlsafe(24))
-    settings: dict[str, Number] = field(default_factory=dict)
-    """Those of earlier runs stay, because a slider's last value may arrive after its page went."""
+    plot: Plot | None = None
+    """The live one. Like `settings` and `handlers`, it stays in use while the next run begins."""
+    settings: dict[str, Setting[Any]] = field(default_factory=dict)
     handlers: dict[str, Handler] = field(default_factory=dict)
     """What to call for the clicks or strokes on each plot, by the plot's key."""
-    redraw: Callable[[], bytes] | None = None
-    """Computes the live plot's message from the settings."""
-    redraw_is_of_this_run: bool = False
-    plot_sliders: Sequence[Number] = ()
-    title: str = ""
-    shown_data: str = ""
-    """What the page shows, if that is not the selected data."""
-    running: bool = False
-    started: float = 0.0
-    """When the last run began."""
     changed: float = 0.0
     """When the last change came."""
     outdated: float = 0.0
     """When the last change came that only a rerun can show in full."""
     errors: list[str] = field(default_factory=list)
-    destination: Destination | None = None
-    """For the browser to open. ``st.switch_page`` would leave a false entry in its history."""
 
-    def slider(self, setting: Number) -> dict[str, Any]:
-        """Accept values for this setting. Returns what the browser needs to draw its slider."""
-        self.settings[setting.key] = setting
-        return setting.slider()
+    def __post_init__(self) -> None:
+        _by_token[self.token] = self
+
+    def begin_run(self) -> Run:
+        if self.run.state.link.page != self.session.link.page:
+            self.plot = None
+        # The time comes first: a change that the snapshot misses must count as later.
+        self.run = Run(started=time.time(), state=self.session.snapshot())
+        return self.run
+
+    def end_run(self, *, ready: bool) -> dict[str, object]:
+        """The message for the browser. It has the token if the page is `ready` for changes."""
+        self.run.finished = True
+        if self.run.plot_sliders is None:
+            self.plot = None
+        return self._news() | {"started": self.run.started, "token": self.token if ready else None}
+
+    def accept(self, *settings: Setting[Any]) -> None:
+        """Let the browser send values for these."""
+        self.settings |= {setting.key: setting for setting in settings}
 
     def set_value(self, key: str, text: str) -> None:
         if setting := self.settings.get(key):
-            example = self.link.example
-            with acting_for(self.visitor, self.link), suppress(ValueError):
-                setting.set(setting.parse(text))
-            is_chosen_now = example != self.link.example
-            self._note_change(whole_page=is_chosen_now or self.link.page_depends_on(key))
+            with suppress(ValueError):
+                self.session.choose(setting, setting.parse(text))
+            run, is_example = self.run, bool(self.session.link.example)
+            was_read = run.reads_everything or key in run.state.asked
+            self._note_change(whole_page=was_read or is_example != bool(run.state.link.example))
 
     def handle(self, event: Mapping[str, Any]) -> None:
         if handler := self.handlers.get(event["plot"]):
+            address = None
             try:
-                with acting_for(self.visitor, self.link):
-                    self.destination = handler(event)
+                address = handler(self.session, event)
             except InputError as error:
                 self.errors.append(error.notice)
-            self._note_change(whole_page=self.destination is None)
+            if address:  # st.switch_page would leave a false entry in the browser's history.
+                self.session.ask_browser(open=address)
+            self._note_change(whole_page=not address)
 
     def reply(self, last_id: int) -> str:
         """Two lines of JSON: the state of the page, and the live plot's message if it has one."""
-        changed, plot = self.changed, b""
-        try:
-            with acting_for(self.visitor, self.link.snapshot()):
-                plot = self.redraw() if self.redraw else b""
-        except Exception:  # The rerun fails in the same way, and reports it on the page.
-            _log.exception("A live plot failed")
-            self.outdated = self.changed
-        state: dict[str, Any] = {"id": last_id, "time": changed, "outdated": self.outdated}
-        destination, self.destination = self.destination, None
-        state["open"] = destination and f"{destination.page}?{urlencode(destination.query)}"
-        return (orjson.dumps(state | {"address": self.link.address()}) + b"\n" + plot).decode()
+        changed, state, scene = self.changed, self.session.snapshot(), b""
+        if plot := self.plot:
+            try:
+                scene, _, error = plot.frame(state)
+                self.run.plot_asked = state.asked
+                if error:
+                    self.outdated = self.changed
+            except Exception:  # The rerun fails in the same way, and reports it on the page.
+                _log.exception("A live plot failed")
+                self.outdated = self.changed
+        about = {"id": last_id, "time": changed, "outdated": self.outdated}
+        return (orjson.dumps(self._news() | about) + b"\n" + scene).decode()
+
+    def used(self) -> dict[str, str]:
+        """The present text of each setting that the page read, defaults included."""
+        link = self.session.link
+        return {key: each.format(each.value_in(link)) for key, each in self.run.asked.items()}
+
+    def _news(self) -> dict[str, object]:
+        """The address's time tells the browser which message is newest.
+
+        st.query_params would add an entry to the browser's history for every move of a control.
+        """
+        now, link = time.time(), self.session.link
+        address = {"page": link.page, "query": link.query(self.used()), "time": now}
+        return {"address": address, "requests": list(self.session.requests)}
 
     def _note_change(self, *, whole_page: bool) -> None:
         self.changed = time.time()
-        if whole_page or self.running:
+        if whole_page or not self.run.finished:
             self.outdated = self.changed
 
 
@@ -128,59 +163,6 @@ _by_token: WeakValueDictionary[str, Channel] = WeakValueDictionary()
 # The last event from each browser tab. One may come again after a cut, in a later session.
 _last_event: LRUCache[str, int] = LRUCache(10_000)
 _last_event_lock = Lock()
-
-
-def visitor_channel() -> Channel:
-    if "channel" not in st.session_state:
-        channel = st.session_state["channel"] = Channel(visitor_link(), visitor_id())
-        _by_token[channel.token] = channel
-    return st.session_state["channel"]
-
-
-def begin_run(page: str) -> None:
-    """Call before the page reads a setting. Reports the errors of clicks and strokes."""
-    channel = visitor_channel()
-    channel.running, channel.started, channel.redraw_is_of_this_run = True, time.time(), False
-    channel.title, channel.shown_data = "overlapcore", ""
-    if page != channel.link.page:
-        channel.redraw = None
-    errors, channel.errors = channel.errors, []
-    for error in dict.fromkeys(errors):
-        st.toast(for_page(error))
-
-
-def end_run(*, ready: bool) -> None:
-    """Give the browser the address and, if the page is `ready` for changes, the token."""
-    channel = visitor_channel()
-    # st.query_params would add an entry to the browser's history for every move of a control.
-    message = {"address": channel.link.address(), "started": channel.started}
-    message["token"] = channel.token if ready else None
-    component("channel")(key="address", data=message, on_rerun_change=lambda: None)
-    channel.running = False
-    if not channel.redraw_is_of_this_run:
-        channel.redraw = None
-
-
-def sliders(*settings: Number) -> None:
-    """Draw sliders here. The page's live plot follows them, and the rest follows at a pause."""
-    channel = visitor_channel()
-    # With the time, every run puts the sliders back on the settings, even on unchanged ones.
-    message = {"time": channel.started, "sliders": [channel.slider(each) for each in settings]}
-    component("sliders")(key=f"sliders-{settings[0].key}", data=message)
-
-
-def component(module: str) -> Any:
-    """A Streamlit component whose code is ``static/<module>.js``.
-
-    Streamlit resends inline code with every redraw, so only the import is inline.
-    """
-    return st.components.v2.component(
-        f"overlapcore_{module}",
-        js=f'const url = new URL("{ROUTE}/{module}.js", document.baseURI);\n'
-        "export default (await import(url.href)).default;",
-        # Plotly puts its styles in the document's head, out of a shadow root's reach.
-        isolate_styles=False,
-    )
 
 
 async def serve_socket(socket: WebSocket) -> None:

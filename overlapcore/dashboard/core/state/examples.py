@@ -15,6 +15,12 @@ class Example:
     thins: bool = False
     """The page starts from balanced classes, and has an imbalance control of its own."""
 
+    @property
+    def texts(self) -> dict[str, str]:
+        """Its settings as a link has them."""
+        numbers = {key: f"{getattr(self, key):g}" for key in ("overlap", "ratio", "noise", "rows")}
+        return {"data": self.data} | numbers
+
 
 # tests/dashboard/test_examples.py checks over many seeds that each shows its page's point.
 EXAMPLES = {

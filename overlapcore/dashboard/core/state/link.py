@@ -1,13 +1,11 @@
-"""A visitor's settings, kept as the text of a URL's query, so that a link holds them all."""
+"""A visitor's choices, kept as the text of a URL's query, so that a link holds them all."""
 
-import time
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from urllib.parse import urlencode
 
-import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
-
-from overlapcore.dashboard.core.state.visitor import session
+from overlapcore.dashboard.core.state.examples import example_of
 
 VERSION = "1"
 DATA_BOUND = "data."
@@ -17,108 +15,57 @@ CHOSEN = "chosen"
 """Lists the keys that are choices. The rest are defaults. Without it, all are choices."""
 MOST_SETTINGS = 200
 LONGEST_TEXT = 300
-_EVERYTHING = "*"
+
+Changes = dict[str, str | None]
+"""New texts by key. None drops a choice."""
 
 
-@dataclass
+@dataclass(frozen=True)
 class Link:
-    """Settings by key, as URL text."""
+    """A page, and settings by key. It never changes: a choice makes a new one."""
 
-    chosen: dict[str, str] = field(default_factory=dict)
-    """What the visitor set, or arrived with. It carries across pages."""
-    used: dict[str, str] = field(default_factory=dict)
-    """What this page read, defaults included, so that a link still works if a default changes."""
-    offered: dict[str, str] = field(default_factory=dict)
-    """The defaults in the address that was opened. One that differs from today's is a choice."""
-    damaged: list[str] = field(default_factory=list)
-    """Labels of the settings whose text could not be read."""
     page: str | None = None
-    example: dict[str, str] = field(default_factory=dict)
-    """The page's own defaults for the data, while none of those settings is chosen."""
-    read: set[str] = field(default_factory=set)
-    """The keys that the page read outside its live plot. A change to one needs a rerun."""
-    draws_controls: bool = True
+    """The URL's path, which is empty for Home."""
+    chosen: Mapping[str, str] = field(default_factory=dict)
+    """What the visitor set, or arrived with. It carries across pages."""
+    defaults: Mapping[str, str] = field(default_factory=dict)
+    """Those that the opened address listed. One that differs from today's counts as a choice."""
 
-    def for_plot(self) -> "Link":
-        """The same settings, for a live plot to read."""
-        return replace(self, read=set(), draws_controls=False)
+    @classmethod
+    def parse(cls, page: str, query: Mapping[str, str], *, with_defaults: bool = True) -> "Link":
+        # Mail and chat programs often turn a link's "&" into "&amp;".
+        texts = {key.removeprefix("amp;"): text for key, text in query.items()}
+        marks = texts.pop(CHOSEN, None)
+        if texts.get("v") == VERSION:
+            del texts["v"]
+        pairs = list(texts.items())[:MOST_SETTINGS]
+        texts = {key[:LONGEST_TEXT]: text[:LONGEST_TEXT] for key, text in pairs}
+        keys = set(texts if marks is None else marks.split(","))
+        link = cls(page, {key: text for key, text in texts.items() if key in keys})
+        if not with_defaults:
+            return link
+        link = replace(link, defaults={key: texts[key] for key in texts if key not in keys})
+        # A link to an earlier example still opens on that data.
+        example = {key: texts[key] for key in link.example if key in texts}
+        return link if example.items() <= link.example.items() else link.changed(example)
 
-    def snapshot(self) -> "Link":
-        """As `for_plot`, but later changes on either side do not reach the other."""
-        example = self.example  # Read first: `choose` empties it last.
-        return Link(dict(self.chosen), page=self.page, example=example, draws_controls=False)
-
-    def choose(self, key: str, text: str) -> None:
-        """Changing a part of the example chooses the rest of it, which then carries too."""
-        if key in self.example:
-            self.chosen |= self.example | {key: text}
-            self.example = {}
-        self.chosen[key] = text
-
-    def depend_on_everything(self) -> None:
-        self.read.add(_EVERYTHING)
-
-    def page_depends_on(self, key: str) -> bool:
-        return key in self.read or _EVERYTHING in self.read
+    @cached_property
+    def example(self) -> dict[str, str]:
+        """The page's own settings of the data, or none if any of those is chosen."""
+        texts = example_of(self.page).texts
+        return texts if texts.keys().isdisjoint(self.chosen) else {}
 
     @property
-    def query(self) -> str:
-        """The page's address. It spells out the defaults too, and says which they are."""
-        settings = self.offered | self.used | self.chosen
+    def data_bound(self) -> dict[str, str]:
+        texts = {**self.defaults, **self.chosen}
+        return {key: text for key, text in texts.items() if key.startswith(DATA_BOUND)}
+
+    def changed(self, changes: Mapping[str, str | None]) -> "Link":
+        chosen = {key: text for key, text in {**self.chosen, **changes}.items() if text is not None}
+        defaults = {key: text for key, text in self.defaults.items() if key not in changes}
+        return Link(self.page, chosen, defaults)
+
+    def query(self, used: Mapping[str, str]) -> str:
+        """The page's address. It lists the `used` defaults too, so that it outlives a change."""
         marks = {CHOSEN: ",".join(sorted(self.chosen)) or "none"}
-        return urlencode({"v": VERSION} | settings | marks, safe=",")
-
-    @property
-    def choices(self) -> dict[str, str]:
-        """The query for a link to another page, which has its own defaults."""
-        self.depend_on_everything()
-        return {"v": VERSION} | dict(sorted(self.chosen.items()))
-
-    def address(self) -> dict[str, object]:
-        """The message for the address bar. Its time tells the browser which message is newest."""
-        return {"page": self.page, "query": self.query, "time": time.time()}
-
-    def forget_data_bound(self) -> None:
-        for settings in (self.chosen, self.used, self.offered):
-            for key in data_bound(settings):
-                del settings[key]
-
-
-def data_bound(settings: dict[str, str]) -> dict[str, str]:
-    return {key: text for key, text in dict(settings).items() if key.startswith(DATA_BOUND)}
-
-
-def visitor_link() -> Link:
-    return session().setdefault("link", Link())
-
-
-def open_page(page: str) -> bool:
-    """Start a run, and say whether the visitor has just arrived, by a link or by Back.
-
-    Arriving by a URL that has a query replaces the settings.
-    """
-    link, context = visitor_link(), get_script_run_ctx()
-    link.used.clear()
-    link.read.clear()
-    arrived = page != link.page or bool(context and context.is_history_navigation)
-    if arrived:
-        link.offered = {}
-        if st.query_params:
-            _read_address(link)
-    link.page = page
-    return arrived
-
-
-def _read_address(link: Link) -> None:
-    # Mail and chat programs often turn a link's "&" into "&amp;".
-    query = {key.removeprefix("amp;"): text for key, text in st.query_params.to_dict().items()}
-    if query.pop("v", VERSION) != VERSION:
-        link.damaged.append("the link's version")
-    marks = query.pop(CHOSEN, None)
-    pairs = list(query.items())[:MOST_SETTINGS]
-    settings = {key[:LONGEST_TEXT]: text[:LONGEST_TEXT] for key, text in pairs}
-    chosen = set(settings if marks is None else marks.split(","))
-    link.chosen = {key: text for key, text in settings.items() if key in chosen}
-    # After Back the defaults are today's, and differ only if the visitor's table has changed.
-    if link.page is None:
-        link.offered = {key: text for key, text in settings.items() if key not in chosen}
+        return urlencode({"v": VERSION, **self.defaults, **used, **self.chosen, **marks}, safe=",")

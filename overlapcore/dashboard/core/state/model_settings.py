@@ -4,9 +4,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from overlapcore.dashboard.core.state.link import DATA_BOUND, visitor_link
+from overlapcore.dashboard.core.state.link import DATA_BOUND, Changes
 from overlapcore.dashboard.core.state.option_controls import LABELS
 from overlapcore.dashboard.core.state.settings import Choice, Choices, Number, NumberList, Switch
+from overlapcore.dashboard.core.state.snapshot import Snapshot
 from overlapcore.data.dataset import Dataset
 from overlapcore.experiments.learners import LEARNERS
 from overlapcore.experiments.methods import METHODS
@@ -202,12 +203,36 @@ SWITCHES = {
 ADD_BASELINES = Switch(
     "baselines", "Add baselines", "Also run the plain learner that each method faces.", True
 )
+_THRESHOLD_KEYS = "cut", "threshold"
+"""The threshold sliders of Compare and Ensemble, which a new cost or budget moves."""
+COST = Number(
+    "cost",
+    LABELS["cost"],
+    "In false alarms. A row is flagged if its probability is above 1 / (1 + cost). 0 sets none.",
+    default=0,
+    low=0,
+    high=1_000_000,
+    step=1.0,
+    resets=_THRESHOLD_KEYS,
+)
+BUDGET = Number(
+    "budget",
+    LABELS["budget"],
+    "Flag the likeliest rows, up to this many of the table's. A new file gets the same share. "
+    "0 sets no budget.",
+    default=0,
+    low=0,
+    high=10_000_000,
+    step=1,
+    resets=_THRESHOLD_KEYS,
+)
 
 
 @dataclass(frozen=True)
 class DetectorControls:
     """The controls of ν and the width, shared or per class. A page may give other defaults."""
 
+    state: Snapshot
     classes: tuple[str, ...]
     nu: Number = NU
     width: Number = WIDTH
@@ -226,7 +251,7 @@ class DetectorControls:
     @property
     def sliders(self) -> tuple[Number, Number]:
         """ν and the width of the class that `scope` selects, or of all classes."""
-        scope = self.scope.value
+        scope = self.state[self.scope]
         if scope == _ALL_CLASSES:
             return self.nu, self.width
         return self._own(self.nu, int(scope)), self._own(self.width, int(scope))
@@ -235,28 +260,30 @@ class DetectorControls:
         """A class that only `fitted_on` has, such as "not A", gets the shared values."""
         names = fitted_on.classes if fitted_on else self.classes
         return DetectorSettings(
-            self._values(self.nu, names), self._values(self.width, names), EXACT.value
+            self._values(self.nu, names), self._values(self.width, names), self.state[EXACT]
         )
 
     @property
     def width_is_chosen(self) -> bool:
         """Whether the visitor set a width that is in use."""
-        own = range(len(self.classes)) if self.scope.value != _ALL_CLASSES else ()
-        keys = {self.width.key, *(self._own(self.width, position).key for position in own)}
-        return not keys.isdisjoint(visitor_link().chosen)
+        own = range(len(self.classes)) if self.state[self.scope] != _ALL_CLASSES else ()
+        widths = self.width, *(self._own(self.width, position) for position in own)
+        return any(each.chosen_text(self.state.link) is not None for each in widths)
 
-    def set_widths(self, widths: Mapping[str, float]) -> None:
-        """Give each class a width of its own."""
-        if self.scope.value == _ALL_CLASSES:
-            self.scope.set(str(len(self.classes) - 1))
+    def with_widths(self, widths: Mapping[str, float]) -> Changes:
+        """The changes that give each class a width of its own."""
+        changes: Changes = {}
+        if self.state[self.scope] == _ALL_CLASSES:
+            changes[self.scope.key] = str(len(self.classes) - 1)
             for position in range(len(self.classes)):  # Earlier values would come back into use.
-                visitor_link().chosen.pop(self._own(self.nu, position).key, None)
+                changes[self._own(self.nu, position).key] = None
         for name, width in widths.items():
-            self._own(self.width, self.classes.index(name)).set(width)
+            changes[self._own(self.width, self.classes.index(name)).key] = self.width.format(width)
+        return changes
 
     def settings_at(self) -> Callable[[float, float], DetectorSettings]:
         """The settings as a function of the values of the two `sliders`."""
-        now, scope = self.settings(), self.scope.value
+        now, scope = self.settings(), self.state[self.scope]
 
         def moved(values: WidthPerClass, to: float) -> Any:
             if not isinstance(values, tuple):
@@ -266,19 +293,19 @@ class DetectorControls:
         return lambda nu, width: replace(now, nu=moved(now.nu, nu), width=moved(now.width, width))
 
     def _values(self, shared: Number, names: tuple[str, ...]) -> PerClass:
-        if self.scope.value == _ALL_CLASSES:
-            return shared.value
-        own = {name: self._own(shared, i).value for i, name in enumerate(self.classes)}
-        return tuple((name, own.get(name, shared.value)) for name in names)
+        if self.state[self.scope] == _ALL_CLASSES:
+            return self.state[shared]
+        own = {name: self.state[self._own(shared, i)] for i, name in enumerate(self.classes)}
+        return tuple((name, own.get(name, self.state[shared])) for name in names)
 
     def _own(self, shared: Number, position: int) -> Number:
         return replace(
             shared,
             key=f"{DATA_BOUND}{shared.key}.{position}",
             label=f"{shared.label} of {self.classes[position]}",
-            default=shared.value,
+            default=self.state[shared],
         )
 
 
-def gamma_value() -> float | str:
-    return "scale" if GAMMA.value == _SCALE else GAMMA.value
+def gamma_value(state: Snapshot) -> float | str:
+    return "scale" if state[GAMMA] == _SCALE else state[GAMMA]

@@ -1,6 +1,6 @@
 """The control that stands for each option of a notice. The controls take their labels from here."""
 
-from overlapcore.dashboard.core.state.link import DATA_BOUND, visitor_link
+from overlapcore.dashboard.core.state.link import DATA_BOUND, Link
 
 DRAFT_KEY = f"{DATA_BOUND}draft"
 """The link's key for the upload that is being checked, so that each tab has its own."""
@@ -33,11 +33,11 @@ _ON_PREDICT_TAB = {*_LAYOUT, "cost", "budget", "plain_folds"}
 _ON_ENSEMBLE = {"cost", "budget"}
 
 
-def control_of(option: str) -> str:
+def control_of(link: Link, option: str) -> str:
     """Its label and, unless the visitor has it at hand, where it is. Empty if there is none."""
     if option not in LABELS:
         return ""
-    link, name = visitor_link(), f"“{LABELS[option]}”"
+    name = f"“{LABELS[option]}”"
     reviewing = link.page == "data" and DRAFT_KEY in link.chosen
     predicting = link.page == "data" and link.chosen.get("data-tab") == "predict"
     if (

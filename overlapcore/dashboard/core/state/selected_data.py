@@ -1,19 +1,13 @@
-"""The visitor's data set: which one it is, and the sidebar that chooses it."""
+"""The visitor's data set: which one it is, and the settings that choose it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
 
-import streamlit as st
-
-from overlapcore.dashboard.core.live import channel
-from overlapcore.dashboard.core.markdown import md
-from overlapcore.dashboard.core.state import own_data
 from overlapcore.dashboard.core.state.cache import cached
 from overlapcore.dashboard.core.state.examples import Example, example_of
-from overlapcore.dashboard.core.state.link import DATA_BOUND, data_bound, visitor_link
-from overlapcore.dashboard.core.state.own_data import CARRIED, PAINTED, UPLOADED, OwnTable
-from overlapcore.dashboard.core.state.settings import Choice, Number, Setting, Switch, pick
+from overlapcore.dashboard.core.state.link import DATA_BOUND, Changes, Link
+from overlapcore.dashboard.core.state.own_data import CARRIED, PAINTED, UPLOADED, OwnTable, Visitor
+from overlapcore.dashboard.core.state.settings import Choice, Number, Switch, pick
+from overlapcore.dashboard.core.state.snapshot import Snapshot
 from overlapcore.dashboard.core.state.store import HOURS_KEPT
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.generators import CLASS_NAMES, GENERATORS
@@ -24,11 +18,8 @@ from overlapcore.io.catalogue import CATALOGUE
 from overlapcore.io.loading import load_source
 from overlapcore.plotting.projection import has_own_units
 from overlapcore.plotting.theme import Palette
-from overlapcore.text import counted
 
-_OWN_TITLES = {UPLOADED: "Your file", PAINTED: "Your painting", CARRIED: "A lesson's data"}
-_EXAMPLE = "example"
-"""The option of the sidebar's list that chooses no data."""
+OWN_TITLES = {UPLOADED: "Your file", PAINTED: "Your painting", CARRIED: "A lesson's data"}
 THINNING_KEY = "thin"
 TABLE = "table"
 """The link's key for the id of an uploaded or painted table, or of a lesson's."""
@@ -42,44 +33,17 @@ class MissingData(InputError):
     """The link names an uploaded or painted table that this browser does not have."""
 
 
-@dataclass(frozen=True)
 class _DataChoice(Choice):
-    def set(self, value: str) -> None:
+    def changes(self, link: Link, value: str) -> Changes:
         """Takes a data set's name, or an own table's kind and id as ``kind:id``."""
-        link, (name, _, id) = visitor_link(), value.partition(":")
-        if value != selection():
-            link.forget_data_bound()
-            link.chosen.pop(TABLE, None)
+        name, _, id = value.partition(":")
+        changes: Changes = {self.key: name, TABLE: id or None}
+        if value != selection(link):
+            changes |= dict.fromkeys(link.data_bound)
             # With the brush still on, a real table would hide behind a blank canvas.
             if name not in (*GENERATORS, PAINTED):
-                link.chosen.pop(PAINT.key, None)
-        if name in GENERATORS:
-            link.choose(self.key, name)
-        else:
-            link.example = {}
-            link.chosen |= {self.key: name, TABLE: id} if id else {self.key: name}
-
-
-@dataclass(frozen=True)
-class _DataMenu(_DataChoice):
-    """The sidebar's list, in which each of the visitor's tables is an option."""
-
-    @property
-    def value(self) -> str:
-        return _EXAMPLE if is_example() else selection()
-
-    def set(self, value: str) -> None:
-        if value == _EXAMPLE:
-            use_example()
-        else:
-            super().set(value)
-
-
-class _Ratio(Number):
-    def set(self, value: float) -> None:
-        """A page that undersamples the minority itself starts from this again."""
-        super().set(value)
-        visitor_link().chosen.pop(THINNING_KEY, None)
+                changes[PAINT.key] = None
+        return {**link.example, **changes} if name in GENERATORS else changes
 
 
 DATA = _DataChoice(
@@ -89,7 +53,7 @@ DATA = _DataChoice(
     Example.data,
     {name: entry.title for name, entry in GENERATORS.items()}
     | {name: entry.title for name, entry in CATALOGUE.items()}
-    | _OWN_TITLES,
+    | OWN_TITLES,
 )
 OVERLAP = Number(
     "overlap",
@@ -100,7 +64,7 @@ OVERLAP = Number(
     high=1,
     step=0.01,
 )
-RATIO = _Ratio(
+RATIO = Number(
     "ratio",
     "Imbalance",
     "Majority rows per minority row.",
@@ -110,6 +74,7 @@ RATIO = _Ratio(
     step=0.5,
     log=True,
     style="{:g}:1",
+    resets=(THINNING_KEY,),  # A page that undersamples the minority starts from this again.
 )
 NOISE = Number(
     "noise",
@@ -130,7 +95,6 @@ ROWS = Number(
     high=50_000,
     step=20,
 )
-_EXAMPLE_SETTINGS: tuple[Setting[Any], ...] = (DATA, OVERLAP, RATIO, NOISE, ROWS)
 SEED = Number(
     "seed",
     "Seed",
@@ -148,77 +112,52 @@ _load = cached(load_source)
 encoded = cached(encode)
 
 
-def open_example() -> None:
-    """Start a run on the page's own example, unless some data is chosen."""
-    link = visitor_link()
-    example = example_of(link.page)
-    texts = {each.key: each.format(getattr(example, each.key)) for each in _EXAMPLE_SETTINGS}
-    offered = {key: link.offered[key] for key in texts if key in link.offered}
-    # A link to an earlier example still opens on that data.
-    if texts.keys().isdisjoint(link.chosen) and not offered.items() <= texts.items():
-        link.chosen |= offered
-    link.example = texts if texts.keys().isdisjoint(link.chosen) else {}
-
-
-def use_example() -> None:
+def back_to_example(link: Link) -> Changes:
     """Give up the chosen data, so that every page opens on its own example again."""
-    link = visitor_link()
-    DATA.set(example_of(link.page).data)
-    for key in (*(setting.key for setting in _EXAMPLE_SETTINGS), THINNING_KEY):
-        link.chosen.pop(key, None)
-    open_example()
+    example = example_of(link.page)
+    return DATA.changes(link, example.data) | dict.fromkeys([*example.texts, THINNING_KEY])
 
 
-def is_example() -> bool:
-    return bool(visitor_link().example)
-
-
-def data_sliders() -> tuple[Number, ...]:
+def data_sliders(state: Snapshot) -> tuple[Number, ...]:
     """The settings of generated data that can be dragged on this page."""
-    if DATA.value not in GENERATORS:
+    if state[DATA] not in GENERATORS:
         return ()
-    return (OVERLAP, NOISE) if _page_undersamples() else (OVERLAP, RATIO, NOISE)
+    return (OVERLAP, NOISE) if example_of(state.link.page).thins else (OVERLAP, RATIO, NOISE)
 
 
-def _page_undersamples() -> bool:
-    return example_of(visitor_link().page).thins
-
-
-def dataset(*, even_unfinished: bool = False) -> Dataset:
+def dataset(state: Snapshot, *, even_unfinished: bool = False) -> Dataset:
     """The data that every page works on. Only an unfinished painting has under two classes."""
-    name = DATA.value
+    name = state[DATA]
     if name in GENERATORS:
-        return _load(Source("generated", name, _generator_settings()))
+        return _load(Source("generated", name, _generator_settings(state)))
     if name in CATALOGUE:
         return _load(Source("catalogue", name))
-    if (table := own_table()) is None:
-        raise MissingData(why_missing())
+    if (table := state.table) is None:
+        raise MissingData(why_missing(state))
     if len(table.data.classes) < 2 and not even_unfinished:
         raise InputError("Paint at least two classes on the Overlap page, or choose other data.")
     return table.data
 
 
-def two_class_dataset(fewest_rows: int = 1) -> Dataset:
-    """The data as two classes. With more, this draws the control that asks which is positive.
-
-    That starts on the data's positive class or, if it has under `fewest_rows`, on the rarest
-    class that has enough.
+def positive_choice(data: Dataset, fewest_rows: int = 1) -> Choice:
+    """Which class stands against the rest. That starts on the data's positive class or, if it has
+    under `fewest_rows`, on the rarest class that has enough.
     """
-    data = dataset()
-    if len(data.classes) == 2:
-        return data
     enough = [name for name in data.classes if data.counts[name] >= fewest_rows]
     default = data.positive
     if enough and default not in enough:
         default = min(enough, key=data.counts.__getitem__)
-    positive = pick(
-        "positive",
-        "Class against the rest",
-        "This method takes two classes. All the other classes count as one.",
-        data.classes,
-        data.classes.index(default),
-    )
-    return _against_rest(data, data.classes[int(positive.select(width=220))])
+    help = "This method takes two classes. All the other classes count as one."
+    position = data.classes.index(default)
+    return pick("positive", "Class against the rest", help, data.classes, position)
+
+
+def two_class_dataset(state: Snapshot, fewest_rows: int = 1) -> Dataset:
+    """The data as two classes: see `positive_choice`."""
+    data = dataset(state)
+    if len(data.classes) == 2:
+        return data
+    return _against_rest(data, data.classes[int(state[positive_choice(data, fewest_rows)])])
 
 
 def has_more_features(data: Dataset) -> bool:
@@ -226,26 +165,26 @@ def has_more_features(data: Dataset) -> bool:
     return not has_own_units(data) and len(encoded(data).names) > 2
 
 
-def palette() -> Palette:
+def palette(state: Snapshot) -> Palette:
     """The colours of the selected data's classes, whatever a page merges or leaves out."""
-    data = dataset(even_unfinished=True)
+    data = dataset(state, even_unfinished=True)
     return Palette(CLASS_NAMES if has_own_units(data) else data.classes)
 
 
-def own_table() -> OwnTable | None:
-    """The selected table, if it is uploaded or painted, and is here."""
-    kind, _, id = selection().partition(":")
-    return own_data.find(kind, id) if kind in _OWN_TITLES else None
+def table_in(link: Link, visitor: Visitor) -> OwnTable | None:
+    """The table that a link selects, if it is uploaded or painted, and is here."""
+    kind, _, id = selection(link).partition(":")
+    return visitor.find(kind, id) if kind in OWN_TITLES else None
 
 
-def is_missing() -> bool:
-    return DATA.value in _OWN_TITLES and own_table() is None
+def is_missing(state: Snapshot) -> bool:
+    return state[DATA] in OWN_TITLES and state.table is None
 
 
-def why_missing() -> str:
-    if DATA.value == CARRIED:
+def why_missing(state: Snapshot) -> str:
+    if state[DATA] == CARRIED:
         return "This page's data came with a lesson that is not here. Open the lesson on Home."
-    if DATA.value == PAINTED:
+    if state[DATA] == PAINTED:
         return (
             "This page's painting is not here. A painting stays in the browser that made it, and a "
             "link cannot carry it. Upload its CSV file, or choose other data in the sidebar."
@@ -253,92 +192,51 @@ def why_missing() -> str:
     return (
         "This page's file is not here. A link cannot carry a file, and the server keeps one only "
         f"for the browser that sent it, until it is forgotten, lies unused for {HOURS_KEPT} hours, "
-        "or the server restarts or needs the room. Upload it again: this browser remembers how "
-        "it had the file read."
+        "or the server restarts or needs the room. Upload it again. It is read as before, if "
+        "this browser read it and has not been told to forget it."
     )
 
 
-def use_own(table: OwnTable, before: Dataset | None) -> None:
+def use_own(link: Link, table: OwnTable, before: Dataset | None) -> Link:
     """Switch to an own table. If it is a changed `before`, the choices made on that one carry."""
-    link = visitor_link()
-    choices = data_bound(link.chosen)
-    DATA.set(f"{table.kind}:{table.id}")
+    changes = DATA.changes(link, f"{table.kind}:{table.id}")
     if before is not None:
-        link.forget_data_bound()
-        link.chosen |= _carried(choices, before, table.data)
+        changes |= {
+            **dict.fromkeys(link.data_bound),
+            **_carried(link.data_bound, before, table.data),
+        }
+    return link.changed(changes)
 
 
-def keep_own_selected(earlier: dict[str, str]) -> None:
+def keep_own_selected(link: Link, earlier: Link, visitor: Visitor) -> Link:
     """After Back to an address that never chose its data, stay on the `earlier` own table."""
-    link = visitor_link()
-    kind, id = earlier.get(DATA.key, ""), earlier.get(TABLE, "")
-    if DATA.key not in link.chosen and kind in _OWN_TITLES and own_data.find(kind, id):
-        DATA.set(f"{kind}:{id}")
-        link.chosen |= data_bound(earlier)
+    if DATA.key in link.chosen or not table_in(earlier, visitor):
+        return link
+    return link.changed({**DATA.changes(link, selection(earlier)), **earlier.data_bound})
 
 
-def is_as_it_was(choices: Mapping[str, str], fingerprint: str) -> bool:
+def is_as_it_was(choices: Mapping[str, str], visitor: Visitor, fingerprint: str) -> bool:
     """Whether the data that these choices select is here, and has not been painted on since."""
-    if (kind := choices.get(DATA.key, "")) not in _OWN_TITLES:
+    if choices.get(DATA.key) not in OWN_TITLES:
         return True
-    table = own_data.find(kind, choices.get(TABLE, ""))
+    table = table_in(Link(chosen=choices), visitor)
     return table is not None and table.data.fingerprint == fingerprint
 
 
-def title() -> str:
+def title(state: Snapshot) -> str:
     """What the selected data is called."""
-    if DATA.value in GENERATORS:
-        return f"{DATA.options[DATA.value]} (generated)"
-    if table := own_table():
+    if state[DATA] in GENERATORS:
+        return f"{DATA.options[state[DATA]]} (generated)"
+    if table := state.table:
         return table.title
-    name = DATA.options[DATA.value]
-    return f"{name} (not here)" if is_missing() else name
+    name = DATA.options[state[DATA]]
+    return f"{name} (not here)" if is_missing(state) else name
 
 
-def sidebar(*, with_data: bool) -> None:
-    if with_data:
-        _data_controls()
-    with st.container(horizontal=True, key="rows-and-seed"):
-        if with_data and DATA.value in GENERATORS:
-            ROWS.box()
-        SEED.box()
-    if own_data.has_any():
-        with st.popover("Forget my data"):
-            st.markdown(
-                "Remove your files, paintings and results from the server and this browser?"
-            )
-            st.button("Yes, forget them", type="primary", on_click=_forget)
-
-
-def _data_controls() -> None:
-    own = {f"{table.kind}:{table.id}": table.title for table in own_data.tables()}
-    if is_missing():
-        own[selection()] = title()
-    built_in = {name: shown for name, shown in DATA.options.items() if name not in _OWN_TITLES}
-    example = {_EXAMPLE: f"Example: {DATA.options[example_of(visitor_link().page).data]}"}
-    _DataMenu(DATA.key, DATA.label, DATA.help, DATA.default, own | example | built_in).select()
-    name = DATA.value
-    if name in GENERATORS:
-        channel.sliders(*data_sliders())
-    elif name in CATALOGUE:
-        rows, features = CATALOGUE[name].shape
-        st.markdown(f"{md(CATALOGUE[name].description)} {rows:,} rows, {features} features.")
-    elif table := own_table():
-        st.markdown(f"{md(table.title)}: {counted(len(table.data.y), 'row')}.")
-        kept = f"The server keeps it in memory for {HOURS_KEPT} hours after its last use."
-        if table.kind != CARRIED:
-            st.caption(f"Only this browser can open it. {kept if table.kind == UPLOADED else ''}")
-
-
-def _forget() -> None:
-    own_data.forget()
-    st.toast("Your data has been forgotten.")
-
-
-def selection() -> str:
+def selection(link: Link) -> str:
     """The selected data's name, or an own table's ``kind:id``."""
-    name = DATA.value
-    return f"{name}:{visitor_link().chosen.get(TABLE, '')}" if name in _OWN_TITLES else name
+    name = DATA.value_in(link)
+    return f"{name}:{link.chosen.get(TABLE, '')}" if name in OWN_TITLES else name
 
 
 def _carried(choices: dict[str, str], before: Dataset, after: Dataset) -> dict[str, str]:
@@ -377,6 +275,8 @@ def _against_rest(data: Dataset, positive: str) -> Dataset:
     return data.one_against_rest(positive)
 
 
-def _generator_settings() -> GeneratorSettings:
-    ratio = 1 if _page_undersamples() else RATIO.value
-    return GeneratorSettings(OVERLAP.value, ratio, int(ROWS.value), NOISE.value, int(SEED.value))
+def _generator_settings(state: Snapshot) -> GeneratorSettings:
+    ratio = 1 if example_of(state.link.page).thins else state[RATIO]
+    return GeneratorSettings(
+        state[OVERLAP], ratio, int(state[ROWS]), state[NOISE], int(state[SEED])
+    )

@@ -1,22 +1,20 @@
-"""Kinds of setting. Each knows its URL text, its valid values and its control."""
+"""Kinds of setting. Each knows its URL text, its valid values, and what choosing one changes."""
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from typing import Any, Generic, TypeVar
-from uuid import uuid4
+from typing import Any, ClassVar, Generic, TypeVar
 
-import streamlit as st
-
-from overlapcore.dashboard.core.markdown import md
-from overlapcore.dashboard.core.state.link import DATA_BOUND, visitor_link
-from overlapcore.text import unused_name
+from overlapcore.dashboard.core.state.link import DATA_BOUND, LONGEST_TEXT, Changes, Link
 
 T = TypeVar("T")
 
-_MOST_NUMBERS = 12
+ZOOM = f"{DATA_BOUND}zoom-"
+"""The prefix of the key that holds a plot's zoom."""
+MOST_NUMBERS = 12
 # A logarithmic slider's round numbers in each decade, in hundredths. A long range takes fewer.
 _FINE_DECADE = (*range(100, 200, 5), *range(200, 500, 10), *range(500, 1000, 25))
 _COARSE_DECADE = (*range(100, 200, 10), *range(200, 500, 25), *range(500, 1000, 50))
@@ -30,6 +28,9 @@ class Setting(ABC, Generic[T]):
     label: str
     help: str
     default: T
+    resets: tuple[str, ...] = field(default=(), kw_only=True)
+    """The keys of the choices that a new value drops."""
+    in_address: ClassVar[bool] = True
 
     @abstractmethod
     def parse(self, text: str) -> T:
@@ -38,63 +39,35 @@ class Setting(ABC, Generic[T]):
     def format(self, value: T) -> str:
         return str(value)
 
-    @property
-    def value(self) -> T:
-        link = visitor_link()
-        link.read.add(self.key)
-        value = self.parse(link.example[self.key]) if self.key in link.example else self.default
-        if (offered := link.offered.pop(self.key, None)) not in (None, self.format(value)):
-            link.chosen.setdefault(self.key, offered)
+    def chosen_text(self, link: Link) -> str | None:
+        """The visitor's choice, or a default of the link's that is no longer the default."""
         if self.key in link.chosen:
-            try:
-                value = self.parse(link.chosen[self.key])
-            except ValueError:
-                del link.chosen[self.key]
-                link.damaged.append(self.label)
-        link.used[self.key] = self.format(value)
-        return value
+            return link.chosen[self.key]
+        text = link.defaults.get(self.key)
+        return None if text == link.example.get(self.key, self.format(self.default)) else text
 
-    def set(self, value: T) -> None:
-        visitor_link().choose(self.key, self.format(value))
+    def value_in(self, link: Link) -> T:
+        """A text that cannot be read gives the default."""
+        for text in (self.chosen_text(link), link.example.get(self.key)):
+            if text is not None:
+                with suppress(ValueError):
+                    return self.parse(text)
+        return self.default
 
-    def _control(self, widget: Callable[..., Any], shown: Any, **options: Any) -> T:
-        """Draw a Streamlit widget that shows this setting and writes back to it.
+    def changes(self, link: Link, value: T) -> Changes:
+        """Changing a part of the example chooses the rest of it, which then carries too."""
+        example = link.example if self.key in link.example else {}
+        return {**example, **dict.fromkeys(self.resets), self.key: self.format(value)}
 
-        `options` must also make `shown` the widget's default. Session state reaches the browser
-        only once, so a widget that mounts later, as in a popover, would start on its own default.
-        """
-        if visitor_link().draws_controls:
-            state = self._widget_state(shown, self._changed)
-            widget(md(self.label), help=md(self.help), **state, **options)
-        return self.value
 
-    def _widget_state(self, shown: Any, changed: Callable[[Any], None]) -> dict[str, Any]:
-        """A widget's key and callback.
+class Text(Setting[str]):
+    """Any short text. The empty one is no choice."""
 
-        If anything but the widget changes the value, a message with the old value may be on its
-        way, and would count as the visitor's choice. So the setting then gets a new widget.
-        """
-        state, name = st.session_state, f"widget-of-{self.key}"
-        key, appearance = state.get(name, (f"setting-{self.key}", self._appearance))
-        if appearance != self._appearance:
-            key = f"setting-{self.key}--{uuid4().hex}"
-        state[name] = key, self._appearance
-        if state.get(key) != shown:
-            state[key] = shown
+    def parse(self, text: str) -> str:
+        return text if len(text) <= LONGEST_TEXT else ""
 
-        def on_change() -> None:
-            if key == state.get(name, (key,))[0]:
-                changed(state[key])
-                state[name] = key, self._appearance
-
-        return {"key": key, "on_change": on_change}
-
-    @property
-    def _appearance(self) -> object:
-        return self.value
-
-    def _changed(self, value: T) -> None:
-        self.set(value)
+    def changes(self, link: Link, value: str) -> Changes:
+        return {self.key: value or None}
 
 
 @dataclass(frozen=True)
@@ -135,19 +108,13 @@ class Number(Setting[float]):
         )
         return [value for value in values if self.low <= value <= self.high]
 
-    def slider(self) -> dict[str, Any]:
+    def slider(self, value: float) -> dict[str, Any]:
         """What the browser needs to draw a slider. A link's value may lie between two stops."""
-        value, (stops, texts, labels) = self.value, _track(self)
+        stops, texts, labels = _track(self)
         position = min(range(len(stops)), key=lambda each: abs(stops[each] - value))
         about = {"key": self.key, "label": self.label, "help": self.help, "plays": self.plays}
         track = {"stops": texts, "labels": labels}
         return about | track | {"position": position, "shown": self.shown(value)}
-
-    def box(self, **options: Any) -> float:
-        kind = type(self.step)
-        shown = kind(self.value)
-        bounds = {"min_value": kind(self.low), "max_value": kind(self.high), "step": self.step}
-        return self._control(st.number_input, shown, value=shown, **bounds, **options)
 
 
 @lru_cache(256)
@@ -165,9 +132,6 @@ class Switch(Setting[bool]):
     def format(self, value: bool) -> str:
         return str(int(value))
 
-    def toggle(self, **options: Any) -> bool:
-        return self._control(st.toggle, self.value, value=self.value, **options)
-
 
 @dataclass(frozen=True)
 class Choice(Setting[str]):
@@ -179,49 +143,6 @@ class Choice(Setting[str]):
         if text not in self.options:
             raise ValueError(text)
         return text
-
-    @property
-    def _appearance(self) -> object:
-        """A list goes on showing its option's old text after that option is renamed."""
-        return self.value, self.options.get(self.value)
-
-    def _changed(self, value: str) -> None:
-        # The browser sends an option's text, which may be of an option that has been renamed since.
-        if value in self.options:
-            self.set(value)
-
-    def select(self, **options: Any) -> str:
-        return self._listed(st.selectbox, **options)
-
-    def radio(self) -> str:
-        return self._listed(st.radio)
-
-    def buttons(self, **options: Any) -> str:
-        return self._control(
-            st.segmented_control,
-            self.value,
-            default=self.value,
-            options=list(self.options),
-            format_func=lambda option: md(self.options[option]),
-            required=True,
-            **options,
-        )
-
-    def tabs(self) -> tuple[str, Any]:
-        """Draw the options as tabs. Returns the open one's key, and its container to fill."""
-        selected, keys = self.value, {title: option for option, title in self.options.items()}
-        state = self._widget_state(self.options[selected], lambda title: self.set(keys[title]))
-        tabs = st.tabs(list(keys), **state)
-        return selected, tabs[list(self.options).index(selected)]
-
-    def _listed(self, widget: Callable[..., Any], **options: Any) -> str:
-        keys, shown = list(self.options), self.value
-        # The browser answers with an option's text, so no two may have the same.
-        by_text: dict[str, str] = {}
-        for key, text in self.options.items():
-            by_text[unused_name(text, by_text)] = key
-        options["format_func"] = dict(zip(keys, by_text, strict=True)).get
-        return self._control(widget, shown, options=keys, index=keys.index(shown), **options)
 
 
 @dataclass(frozen=True)
@@ -247,16 +168,6 @@ class Choices(Setting[tuple[str, ...]]):
     def format(self, value: tuple[str, ...]) -> str:
         return ",".join(value)
 
-    def select(self, **options: Any) -> tuple[str, ...]:
-        return self._control(
-            st.multiselect,
-            list(self.value),
-            default=list(self.value),
-            options=list(self.options),
-            format_func=self.options.get,
-            **options,
-        )
-
 
 @dataclass(frozen=True)
 class NumberList(Setting[tuple[float, ...]]):
@@ -270,40 +181,15 @@ class NumberList(Setting[tuple[float, ...]]):
 
     def parse(self, text: str) -> tuple[float, ...]:
         values = {float(part) for part in text.split(",") if part}
-        if len(values) > _MOST_NUMBERS or not all(self.low <= v <= self.high for v in values):
+        if len(values) > MOST_NUMBERS or not all(self.low <= v <= self.high for v in values):
             raise ValueError(text)
         return tuple(sorted(values))
 
     def format(self, value: tuple[float, ...]) -> str:
         return ",".join(f"{number:.12g}" for number in value)
 
-    def select(self, **options: object) -> tuple[float, ...]:
-        return self._control(
-            st.multiselect,
-            self._shown(self.value),
-            default=self._shown(self.value),
-            options=self._shown(sorted({*self.suggested, *self.value})),
-            accept_new_options=True,
-            max_selections=_MOST_NUMBERS,
-            **options,
-        )
-
-    def _shown(self, values: Sequence[float]) -> list[str]:
+    def shown(self, values: Sequence[float]) -> list[str]:
         return [f"{value * self.scale:g}{self.unit}" for value in values]
-
-    def _changed(self, value: Sequence[str]) -> None:  # type: ignore[override]
-        numbers = [self._typed(text) for text in value]
-        valid = [number for number in numbers if self.low <= number <= self.high]
-        if len(valid) < len(numbers):
-            low, high = self._shown([self.low, self.high])
-            st.toast(f"{self.label} must be numbers from {low} to {high}.")
-        self.set(tuple(valid))
-
-    def _typed(self, text: str) -> float:
-        try:
-            return float(text.strip().removesuffix(self.unit)) / self.scale
-        except ValueError:
-            return math.nan
 
 
 def pick(key: str, label: str, help: str, names: Sequence[str], default: int = 0) -> Choice:
@@ -318,31 +204,40 @@ def pick(key: str, label: str, help: str, names: Sequence[str], default: int = 0
 @dataclass(frozen=True)
 class _Axis(Choice):
     other: Choice | None = field(default=None, compare=False)
+    taken: str | None = None
+    """What a link gives both axes, if this is the one that gives way."""
 
-    def set(self, value: str) -> None:
-        """Choosing what the other axis has swaps the two."""
-        if self.other and self.other.value == value:
-            self.other.set(self.value)
-        super().set(value)
+    def parse(self, text: str) -> str:
+        return self.default if text == self.taken else super().parse(text)
+
+    def changes(self, link: Link, value: str) -> Changes:
+        """Choosing what the other axis has swaps the two. Either way both are now chosen, since
+        another page's default for the other might be the same.
+        """
+        assert self.other
+        kept = self.other.value_in(link)
+        return {self.key: value, self.other.key: self.value_in(link) if kept == value else kept}
 
 
 def pick_axes(
-    keys: tuple[str, str], what: str, names: Sequence[str], default: tuple[int, int]
-) -> tuple[int, int]:
-    """Draw the two controls that choose what a picture's axes show. They never give the same."""
+    link: Link, keys: tuple[str, str], what: str, names: Sequence[str], default: tuple[int, int]
+) -> tuple[Choice, Choice]:
+    """The two settings that choose what a picture's axes show. They never give the same."""
     across = pick(keys[0], "Across", f"The {what} on the horizontal axis.", names, default[0])
     up = pick(keys[1], "Up", f"The {what} on the vertical axis.", names, default[1])
-    x, y, chosen = across.value, up.value, visitor_link().chosen
-    # Choosing one axis settles the other, since another page's default might be the same.
-    if across.key in chosen and (up.key not in chosen or x == y):
-        up.set(next(each for each in (y, across.default, up.default) if each != x))
-    elif up.key in chosen and across.key not in chosen:
-        across.set(up.default if x == y else x)
-    pairs = (across, up), (up, across)
-    first, second = (int(_Axis(**vars(own), other=other).select()) for own, other in pairs)
-    return first, second
+    across, up = _Axis(**vars(across)), _Axis(**vars(up))
+    if (both := across.value_in(link)) == up.value_in(link):
+        if across.chosen_text(link) == both:
+            up = replace(
+                up, taken=both, default=across.default if both == up.default else up.default
+            )
+        else:
+            across = replace(across, default=up.default)
+    return replace(across, other=up), replace(up, other=across)
 
 
-def pick_features(names: Sequence[str], default: tuple[int, int]) -> tuple[int, int]:
-    """Draw the two controls that choose a picture's features. Every page shares the choice."""
-    return pick_axes(("x", "y"), "feature", names, default)
+def pick_features(
+    link: Link, names: Sequence[str], default: tuple[int, int]
+) -> tuple[Choice, Choice]:
+    """The settings that choose a picture's features. Every page shares the choice."""
+    return pick_axes(link, ("x", "y"), "feature", names, default)

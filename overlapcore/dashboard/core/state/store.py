@@ -32,8 +32,10 @@ class _Entry:
 class Store:
     """Values by visitor and name, within one cap in bytes. The least recently used goes first."""
 
-    def __init__(self, cap: int, clock: Callable[[], float] = monotonic) -> None:
-        self._cap, self._clock = cap, clock
+    def __init__(
+        self, cap: int, clock: Callable[[], float] = monotonic, hours: float = HOURS_KEPT
+    ) -> None:
+        self._cap, self._clock, self._hours = cap, clock, hours
         self._entries: OrderedDict[tuple[str, str], _Entry] = OrderedDict()
         self._size = 0
         self._lock = RLock()
@@ -76,9 +78,9 @@ class Store:
                 self._drop((visitor, name))
 
     def expire(self) -> None:
-        """Drop whatever has not been used for `HOURS_KEPT`."""
+        """Drop whatever has not been used for the store's `hours`."""
         with self._lock:
-            oldest = self._clock() - HOURS_KEPT * 3600
+            oldest = self._clock() - self._hours * 3600
             for key in [key for key, entry in self._entries.items() if entry.used < oldest]:
                 self._drop(key)
 
@@ -101,3 +103,5 @@ def configured_cap() -> int:
 
 
 STORE = Store(configured_cap())
+DOWNLOADS = Store(configured_cap(), hours=3 / 60)
+"""Files on their way to a browser. They are apart, so that none displaces a table."""

@@ -1,13 +1,20 @@
 // The page's one connection for sliders, clicks and strokes: see channel.py.
 // A change is kept until a reply covers it, and is sent again after a cut.
+import { element } from "./dom.js";
 import { Hand } from "./hand.js";
+import { followAddress, isConnected, isRunning, onConnectionChange } from "./streamlit.js";
 
 const RETRY_MS = 1500;
 const ADDRESS_MS = 120; // Browsers limit how often a page may rewrite its address.
 const LEFT_OVER = "overlapcore-unanswered";
 
-const app = document.querySelector("[data-test-connection-state]");
-const isConnected = () => app.dataset.testConnectionState === "CONNECTED";
+// What the server may ask for: see session.py.
+function obey({ open, remember, download }) {
+  if (download) element("a", { href: download, download: "" }).click();
+  if (remember) history.replaceState(history.state, "", remember);
+  if (open || remember) history.pushState(null, "", open ?? remember);
+  if (open) followAddress();
+}
 
 class Channel extends Hand {
   #sender = Math.random().toString(36).slice(2);
@@ -22,11 +29,12 @@ class Channel extends Hand {
   #retryTimer = null;
   #addressTimer;
   #addressTime = 0;
+  #obeyed = new Set();
   #rerun = () => {};
 
   // Changes that are unanswered when the tab reloads, as in a cut, are sent once it has loaded.
   constructor() {
-    super();
+    super(location.search);
     addEventListener("pagehide", () => {
       const left = [location.href, this.#sender, this.#lastId, this.#unanswered];
       if (!this.idle) sessionStorage.setItem(LEFT_OVER, JSON.stringify(left));
@@ -49,6 +57,10 @@ class Channel extends Hand {
     return super.busy || (this.#outdated > this.#started && !this.held);
   }
 
+  setting(key) {
+    return this.#unanswered.find((change) => change.key === key)?.text ?? super.setting(key);
+  }
+
   setValue(key, text, position) {
     this.#unanswered = this.#unanswered.filter((change) => change.key !== key);
     this.#send({ key, text });
@@ -59,13 +71,13 @@ class Channel extends Hand {
     this.#send({ event });
   }
 
-  pageHasRun({ address, started, token }, rerun) {
+  pageHasRun({ started, token, ...news }, rerun) {
     this.#rerun = rerun;
     // A change of theme hands every component its last message again.
     if (started <= this.#started) return;
     [this.#started, this.#token] = [started, token];
     this.#stopRetrying();
-    this.#writeAddress(address);
+    this.#hear(news);
     if (token) this.#socket ??= this.#open();
     this.update();
   }
@@ -89,7 +101,7 @@ class Channel extends Hand {
   }
 
   #open() {
-    const socket = new WebSocket(new URL("socket", import.meta.url).href.replace("http", "ws"));
+    const socket = new WebSocket(new URL("../socket", import.meta.url).href.replace("http", "ws"));
     socket.onopen = () => this.update();
     socket.onmessage = ({ data }) => this.#receive(data);
     socket.onclose = () => socket === this.#socket && this.disconnect();
@@ -99,15 +111,10 @@ class Channel extends Hand {
   #receive(text) {
     this.#socket?.send('{"seen":true}');
     const end = text.indexOf("\n");
-    const { id, time, outdated, address, open } = JSON.parse(text.slice(0, end));
+    const { id, time, outdated, ...news } = JSON.parse(text.slice(0, end));
     this.#unanswered = this.#unanswered.filter((change) => change.id > id);
     this.#outdated = outdated;
-    if (open) {
-      // Streamlit follows the address as it does after Back.
-      history.pushState(null, "", open);
-      dispatchEvent(new PopStateEvent("popstate"));
-    }
-    this.#writeAddress(address);
+    this.#hear(news);
     if (end + 1 < text.length) this.tell("plot", { time, json: text.slice(end + 1) });
     this.update();
   }
@@ -134,7 +141,7 @@ class Channel extends Hand {
   #keepAskingForRun(atOnce) {
     if (this.#retryTimer) return;
     // Asking again would restart a run that is only slow.
-    const again = () => app.dataset.testScriptState === "running" || this.rerun();
+    const again = () => isRunning() || this.rerun();
     this.#retryTimer = setInterval(again, RETRY_MS);
     if (atOnce) this.rerun();
   }
@@ -144,10 +151,19 @@ class Channel extends Hand {
     this.#retryTimer = null;
   }
 
+  #hear({ address, requests }) {
+    for (const request of requests.filter(({ id }) => !this.#obeyed.has(id))) {
+      this.#obeyed.add(request.id);
+      obey(request);
+    }
+    this.#writeAddress(address);
+  }
+
   // Keeps the address bar in step with the settings, without adding to the history.
   #writeAddress({ page, query, time }) {
     if (time < this.#addressTime) return;
     this.#addressTime = time;
+    this.settings = new URLSearchParams(query);
     clearTimeout(this.#addressTimer);
     this.#addressTimer = setTimeout(() => {
       const stillHere = location.pathname.endsWith(`/${page}`);
@@ -158,26 +174,25 @@ class Channel extends Hand {
 
 export const channel = new Channel();
 
-// Streamlit remembers the query that a page was opened with, and would start a new session on it.
-// While disconnected, "popstate" makes it read the address bar again, and nothing else.
-// Back in touch, the page runs again: its session may be gone, and its downloads with it.
+// After a cut the session may be gone, so the page runs again, on the address as it is by then.
 let wasConnected = true;
-new MutationObserver(() => {
+onConnectionChange(() => {
   if (!isConnected()) {
     channel.disconnect();
-    dispatchEvent(new PopStateEvent("popstate"));
+    followAddress();
   } else if (!wasConnected) channel.rerun();
   wasConnected = isConnected();
-}).observe(app, { attributeFilter: ["data-test-connection-state"] });
+});
 
-// Streamlit fetches each download once more to check its status, and never reads the body. A large
-// one would then hold one of the browser's six connections, so the seventh download would hang.
-const { fetch } = window;
-window.fetch = async (...request) => {
-  const response = await fetch(...request);
-  if (/\/media\/[^/]+$/.test(response.url)) response.body?.cancel();
-  return response;
-};
+// A box sends its text when it loses the focus. Closing the Save menu would remove it before that.
+function leaveBox({ key, target }) {
+  const box = document.activeElement;
+  const closing = key ? key === "Escape" : !target.closest?.(".st-key-save-menu");
+  if (closing && box?.matches(".st-key-save-menu :is(textarea, input:not([role=combobox]))")) {
+    box.blur();
+  }
+}
+for (const type of ["keydown", "pointerdown"]) addEventListener(type, leaveBox, true);
 
 export default ({ data, setTriggerValue }) =>
   channel.pageHasRun(data, () => setTriggerValue("rerun", true));

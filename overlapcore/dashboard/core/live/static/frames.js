@@ -1,20 +1,26 @@
 // In a saved web page this stands in for channel.js: every scene is in the file. See handout.py.
 import { Hand } from "./hand.js";
 
-const { start, packed } = JSON.parse(document.getElementById("frames").textContent);
-const bytes = Uint8Array.from(atob(packed), (letter) => letter.charCodeAt(0));
-const unpacked = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
-const frames = (await new Response(unpacked).text()).split("\n");
+const { start, zooms, packed } = JSON.parse(document.getElementById("frames").textContent);
 
 class Frames extends Hand {
-  // The plot's first message, as the server would send it.
-  opening = new TextEncoder().encode(`0\n${frames[start]}`);
+  #frames = [];
   #time = 0;
 
+  // Gives the plot's first message, as the server would send it.
+  async open() {
+    const bytes = Uint8Array.from(atob(packed), (letter) => letter.charCodeAt(0));
+    const unpacked = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
+    this.#frames = (await new Response(unpacked).text()).split("\n");
+    return new TextEncoder().encode(`0\n${this.#frames[start]}`);
+  }
+
+  // A zoom has no position.
   setValue(key, text, position) {
+    this.settings.set(key, text);
     this.moved();
-    this.tell("plot", { time: ++this.#time, json: frames[position] });
+    if (position !== undefined) this.tell("plot", { time: ++this.#time, json: this.#frames[position] });
   }
 }
 
-export const channel = new Frames();
+export const channel = new Frames(zooms);

@@ -7,6 +7,16 @@ export class Hand extends EventTarget {
   paused = true;
   #pauseTimer;
 
+  constructor(query) {
+    super();
+    this.settings = new URLSearchParams(query);
+  }
+
+  // A setting's text in the link.
+  setting(key) {
+    return this.settings.get(key) ?? "";
+  }
+
   // Whether every change has had its scene.
   get idle() {
     return true;

@@ -2,28 +2,35 @@
 // At rest Plotly takes over again, for hovering and zooming.
 import { element, piecesOf } from "./dom.js";
 import { Motion, areasOf } from "./motion.js";
+import { axisNames, rangesOf, zoomOf, zoomed } from "./zoom.js";
 
-// A saved web page has Plotly already.
-if (!window.Plotly) {
-  await new Promise((onload, onerror) => {
-    const src = new URL("plotly.min.js", import.meta.url);
-    document.head.append(element("script", { src, onload, onerror }));
-  });
+const RETRY_MS = 1500;
+let plotlyLoaded = null;
+
+// A saved web page has Plotly already. After a cut, this tries again until it comes.
+function loadPlotly(onload) {
+  if (window.Plotly) return onload();
+  const script = element("script", { src: new URL("../plotly/plotly.min.js", import.meta.url), onload });
+  script.onerror = () => (script.remove(), setTimeout(loadPlotly, RETRY_MS, onload));
+  document.head.append(script);
 }
-export const { Plotly } = window;
 
-const CONFIG = { displayModeBar: false, showTips: false, doubleClick: "reset" };
-
-const axisNames = (layout) => [
-  ...new Set(["xaxis", "yaxis", ...Object.keys(layout).filter((key) => /^[xy]axis\d/.test(key))]),
-];
+const CONFIG = { displayModeBar: false, showTips: false, doubleClick: false };
 
 const hasFixedRanges = (layout) => axisNames(layout).every((axis) => layout[axis]?.range);
 
 // All that gives a figure's axes their meaning. Without fixed ranges, that includes its points.
-export function axesOf(data, layout) {
+function axesOf(data, layout) {
   const points = hasFixedRanges(layout) ? [] : data.map(({ x, y }) => [x, y]);
   return [axisNames(layout).map((axis) => layout[axis]), points];
+}
+
+// A short name for the axes, which is the same in any theme and on any screen.
+export function digestOf({ data, layout }) {
+  const [axes, points] = axesOf(data, layout);
+  const rounded = (_, value) => value?.toPrecision?.(3) ?? value;
+  const text = JSON.stringify([axes.map((axis) => [axis?.title?.text, axis?.range]), points], rounded);
+  return [...text].reduce((sum, letter) => (sum * 31 + letter.charCodeAt(0)) >>> 0, 0).toString(36);
 }
 
 const suitsCanvas = ({ type, mode, x, error_x, error_y, texttemplate }) =>
@@ -42,6 +49,7 @@ export class Painter {
   #motion = new Motion();
   #figure = null;
   #frame = null; // Of the figure that Plotly has.
+  #drawn = null; // Its axes and zoom, and the axes' whole ranges.
   #plotlyIsBehind = false;
   #plotlyIsBusy = false;
   #isNew = false;
@@ -51,9 +59,10 @@ export class Painter {
   #wasGliding = false;
   #skipsFrame = false;
 
-  constructor(stage, { onDrawn, onRest, onClick }) {
-    Object.assign(this, { stage, onDrawn, onRest, onClick });
+  constructor(stage, { onDrawn, onRest, onClick, onZoom }) {
+    Object.assign(this, { stage, onDrawn, onRest, onClick, onZoom });
     this.graph = element("div", { className: "live-graph", role: "img" });
+    plotlyLoaded ??= new Promise(loadPlotly);
     stage.append(this.graph, this.#motion.canvas);
   }
 
@@ -62,10 +71,10 @@ export class Painter {
   }
 
   // Of the figures that come between two frames, only the last is drawn.
-  show(data, layout, { glide }) {
-    const frame = frameOf(data, layout);
+  show(data, layout, { glide, zoom }) {
+    const frame = frameOf(data, { ...layout, zoom });
     const fits = frame !== null && frame === this.#figure?.frame;
-    this.#figure = { data, layout, frame };
+    this.#figure = { data, layout, frame, zoom };
     this.#motion.aim(data.filter(suitsCanvas), glide && fits);
     this.#isNew = this.#plotlyIsBehind = true;
     this.#schedule();
@@ -80,7 +89,8 @@ export class Painter {
   close() {
     cancelAnimationFrame(this.#request);
     this.#plotlyIsBehind = false;
-    Plotly.purge(this.graph);
+    this.#figure = null;
+    window.Plotly?.purge(this.graph);
   }
 
   #schedule() {
@@ -122,20 +132,28 @@ export class Painter {
   }
 
   async #drawInPlotly() {
-    const { data, layout, frame } = this.#figure;
+    this.#plotlyIsBusy = true;
+    await plotlyLoaded;
+    if (!this.#figure) return;
+    const { data, layout, frame, zoom } = this.#figure;
     const isNew = this.#isNew;
     this.#isNew = this.#plotlyIsBehind = false;
-    this.#plotlyIsBusy = true;
     // Plotly writes into what it is given, and would match points by their ids.
     const traces = data.map(({ ids, ...trace }) => trace);
-    const figure = [this.graph, traces, structuredClone({ ...layout, showlegend: false }), CONFIG];
+    const figure = (shown) => [this.graph, traces, structuredClone({ ...shown, showlegend: false }), CONFIG];
+    const view = JSON.stringify([axesOf(data, layout), zoom]);
     try {
-      if (layout.uirevision === this.graph.layout?.uirevision) await Plotly.react(...figure);
-      else {
+      const isOther = view !== this.#drawn?.view;
+      if (isOther) {
         // Redrawn in place, a figure would inherit a zoom, or an axis's type or direction.
-        await Plotly.newPlot(...figure);
+        await Plotly.newPlot(...figure(layout));
+        const whole = rangesOf(this.graph);
+        this.#drawn = { view, whole };
         this.graph.on("plotly_click", ({ points }) => this.onClick(points[0]));
+        this.graph.on("plotly_relayout", () => this.onZoom(zoomOf(rangesOf(this.graph), whole)));
+        this.graph.on("plotly_doubleclick", () => this.onZoom(""));
       }
+      if (zoom || !isOther) await Plotly.react(...figure(zoomed(layout, zoom, this.#drawn.whole)));
       [this.#frame, this.#areas] = [frame, null];
       this.stage.classList.remove("live-moving");
       if (isNew) this.onDrawn();

@@ -1,10 +1,11 @@
-// The live plot: a figure with its legend, caption, sliders and numbers. See live.py.
+// The live plot: a figure with its legend, caption, sliders and numbers. See scene.py.
 import { Brush } from "./brush.js";
 import { channel } from "./channel.js";
 import { button, element, persistent, setText } from "./dom.js";
 import { Legend } from "./legend.js";
-import { Painter, Plotly, axesOf } from "./painter.js";
+import { Painter, digestOf } from "./painter.js";
 import { Sliders } from "./sliders.js";
+import { scrollerOf } from "./streamlit.js";
 import { readTheme, recolour, template } from "./theme.js";
 
 const LATE_MS = 900;
@@ -16,7 +17,7 @@ const touchOnly = matchMedia("(hover: none)");
 
 class LivePlot {
   draws = 0;
-  resets = 0;
+  zoom = "";
   time = -1;
   closed = new AbortController();
 
@@ -26,6 +27,7 @@ class LivePlot {
       onDrawn: () => this.showWords(),
       onRest: () => this.showBusy(),
       onClick: ({ x, y, customdata }) => this.message.picks && this.emit({ x, y, customdata }),
+      onZoom: (zoom) => this.zoomTo(zoom),
     });
     this.legend = new Legend(() => this.draw());
     this.caption = element("p", { className: "live-caption" });
@@ -33,7 +35,7 @@ class LivePlot {
     const actions = element(
       "span",
       { className: "live-actions" },
-      button("Reset view", "Drag on the plot to zoom; this undoes it", () => this.resetView()),
+      button("Reset view", "Drag on the plot to zoom; this undoes it", () => this.zoomTo("")),
       button("SVG", "Download this figure as SVG", () => this.download("svg")),
       button("PNG", "Download this figure as PNG", () => this.download("png")),
     );
@@ -47,13 +49,13 @@ class LivePlot {
     parent.append(this.root);
 
     channel.addEventListener("plot", ({ detail }) => this.receive(detail), this.closed);
-    channel.addEventListener("state", () => this.showBusy(), this.closed);
+    channel.addEventListener("state", () => (this.isZoomNew ? this.draw() : this.showBusy()), this.closed);
     addEventListener("resize", () => this.resize(), this.closed);
     this.resizer = new ResizeObserver(() => this.resize());
     this.resizer.observe(this.stage);
     // What is above the plot may still be loading, and it decides how much room is left.
     this.pageWatcher = new ResizeObserver(() => channel.moving || this.resize());
-    this.pageWatcher.observe(parent.closest("[data-testid=stMainBlockContainer]") ?? parent);
+    this.pageWatcher.observe(parent.closest(".st-key-page") ?? parent);
   }
 
   update(bytes) {
@@ -71,10 +73,9 @@ class LivePlot {
     if (time < this.time) return;
     const message = JSON.parse(recolour(json, this.theme));
     if (message.key !== (this.message ?? message).key) return;
-    const look = json.slice(json.indexOf('"dataKey":')) + this.theme.paper; // The scene comes after.
+    const look = json.slice(json.indexOf('"scene":')) + this.theme.paper; // The scene comes last.
     const isNew = look !== this.look;
     Object.assign(this, { time, json, message, look });
-    this.dataKey = message.dataKey ?? this.dataKey;
     const { key, live, picks, failed, sliders, brush, scene } = message;
     for (const [name, value] of Object.entries({ key, live, picks, failed })) {
       if (this.root.dataset[name] !== String(value)) this.root.dataset[name] = value;
@@ -108,7 +109,7 @@ class LivePlot {
     const phoneAspect = width < NARROW_PX && narrow?.aspect;
     const shaped = phoneAspect ? width * phoneAspect : width * (aspect ?? 0.75) + 50;
     if (height) return phoneAspect ? shaped : height;
-    const page = this.root.closest("[data-testid=stMain]") ?? document.scrollingElement;
+    const page = scrollerOf(this.root);
     const top = this.stage.getBoundingClientRect().top + page.scrollTop;
     const isStacked = getComputedStyle(this.main).display === "contents";
     const sliders = isStacked ? this.sliders.root.offsetHeight : 0;
@@ -125,12 +126,14 @@ class LivePlot {
     const { meta, ...wide } = scene.layout;
     const layout = width < NARROW_PX ? merged(wide, meta?.narrow?.layout) : wide;
     const data = this.legend.update(scene.data, layout);
-    // A zoom lasts as long as this does.
-    const uirevision = JSON.stringify([this.resets, this.dataKey, axesOf(data, layout)]);
+    // The link's zoom applies only to the axes on which it was made.
+    this.zoom = channel.setting(this.message.zoomKey);
+    const [axes, shares = ""] = this.zoom.split("_");
+    const zoom = axes && axes === digestOf(scene) ? shares : "";
     // On a touch screen, a swipe scrolls the page.
     const dragmode = touchOnly.matches ? false : layout.dragmode;
-    const sized = { ...layout, width, height, template, uirevision, dragmode };
-    this.painter.show(data, sized, { glide: !brush });
+    const sized = { ...layout, width, height, template, dragmode };
+    this.painter.show(data, sized, { glide: !brush, zoom });
     this.showBusy();
   }
 
@@ -158,9 +161,12 @@ class LivePlot {
     this.root.classList.toggle("live-late", false);
   }
 
-  resetView() {
-    this.resets += 1;
-    this.draw();
+  get isZoomNew() {
+    return Boolean(this.width) && this.zoom !== channel.setting(this.message.zoomKey);
+  }
+
+  zoomTo(shares) {
+    channel.setValue(this.message.zoomKey, shares && `${digestOf(this.message.scene)}_${shares}`);
   }
 
   // On the page the legend is HTML, so a file needs Plotly's own.

@@ -1,4 +1,6 @@
 // Keeps localStorage in step with the server's copy of it. See own_data.py.
+import { shareTheme } from "./streamlit.js";
+
 const PREFIX = "overlapcore-saved-";
 // An old message can come again, and must not undo what another tab has saved since.
 const written = new Map();
@@ -31,14 +33,7 @@ addEventListener("storage", ({ key, newValue }) => {
   if (key?.startsWith(PREFIX) && newValue === null) rerun();
 });
 
-// Streamlit saves the chosen theme only for the path at which the browser first loaded it.
-function shareTheme() {
-  const key = (url) => `stActiveTheme-${new URL(url, document.baseURI).pathname}-v2`;
-  const theme = localStorage.getItem(key(performance.getEntriesByType("navigation")[0].name));
-  if (theme) for (const path of pagePaths) localStorage.setItem(key(`./${path}`), theme);
-}
-addEventListener("pagehide", shareTheme);
-addEventListener("blur", shareTheme);
+for (const type of ["pagehide", "blur"]) addEventListener(type, () => shareTheme(pagePaths));
 
 export default ({ data, setTriggerValue }) => {
   pagePaths = data.paths;

@@ -1,0 +1,64 @@
+"""What the teaching pages draw round their picture."""
+
+from collections.abc import Callable, Collection, Mapping
+
+import pandas as pd
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from overlapcore.dashboard.core.controls import widgets
+from overlapcore.dashboard.core.fits.holdout import Holdout
+from overlapcore.dashboard.core.fits.holdout_view import HoldoutView, tested_on
+from overlapcore.dashboard.core.markdown import md
+from overlapcore.dashboard.core.page import choices, current
+from overlapcore.dashboard.core.state.model_settings import RATIOS
+from overlapcore.dashboard.core.state.settings import Choice
+from overlapcore.experiments.metrics import METRICS, Outcome
+
+
+def tabbed_stage(tab: Choice) -> tuple[str, DeltaGenerator, DeltaGenerator, DeltaGenerator]:
+    """A teaching page's layout: the open tab, and places for controls, picture and tab content.
+
+    The first tab's content is under the picture. Any other's is beside it, so that both are in
+    view with the sliders. The picture is outside the tabs, and so keeps its zoom.
+    """
+    with st.container(key="tab-strip"):
+        name, _ = widgets.tabs(tab)
+    controls = st.container(horizontal=True, vertical_alignment="center", key="stage-controls")
+    with st.container(key="stage"):
+        picture = st.container(key="picture")
+        return (
+            name,
+            controls,
+            picture,
+            st.container(key="below" if name == tab.default else "beside"),
+        )
+
+
+def score_tables(
+    view: HoldoutView,
+    outcomes_of: Callable[[Holdout], Mapping[str, Outcome]],
+    metrics: Collection[str],
+) -> None:
+    """Test scores on the picture's two features and, if the table has more, on all of them."""
+    holdouts = {"As in the picture": view.projected, f"On {view.all_features}": view.whole}
+    for title, holdout in holdouts.items():
+        if holdout is None:
+            continue
+        outcomes = outcomes_of(holdout)
+        scores = {
+            METRICS[key].label: [f"{METRICS[key].compute(each):.3f}" for each in outcomes.values()]
+            for key in metrics
+        }
+        st.markdown(f"**{md(title)}**: {md(tested_on(holdout))}.")
+        st.table(pd.DataFrame(scores, index=list(outcomes)))
+
+
+def compare_link(settings: Mapping[str, str]) -> None:
+    """A link to Compare for this page's data, unthinned, with these settings on top."""
+    st.page_link(
+        "pages/compare.py",
+        label="One split can mislead. **Cross-validate these methods in Compare**",
+        icon=":material/arrow_forward:",
+        query_params={RATIOS.key: ""} | current().link.example | choices() | dict(settings),
+    )

@@ -1,0 +1,80 @@
+"""What a plot shows, as a function of a snapshot. The browser's side is ``static/plot.js``."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from functools import partial
+from typing import Any, NamedTuple
+
+import plotly.graph_objects as go
+from plotly.io.json import to_json_plotly
+from sklearn import config_context
+
+from overlapcore.dashboard.core.state.option_controls import control_of
+from overlapcore.dashboard.core.state.selected_data import data_sliders
+from overlapcore.dashboard.core.state.settings import Number
+from overlapcore.dashboard.core.state.snapshot import Snapshot
+from overlapcore.errors import InputError
+from overlapcore.notices import worded
+from overlapcore.plotting.readout import Readout
+from overlapcore.plotting.theme import Figure
+
+_NOTHING: Figure = {"data": [], "layout": {axis: {"visible": False} for axis in ("xaxis", "yaxis")}}
+
+Sliders = Callable[[Snapshot], Sequence[Number]]
+
+
+@dataclass(frozen=True)
+class Scene:
+    """A figure, the computed sentence under it (plain text), and the numbers beside it."""
+
+    figure: Figure | go.Figure
+    caption: str = ""
+    readouts: Sequence[Readout] = ()
+
+
+class Frame(NamedTuple):
+    """A plot's message for the browser, the sliders in it, and why it is empty, if it is."""
+
+    json: bytes
+    sliders: Sequence[Number]
+    error: InputError | None
+
+
+@dataclass(frozen=True)
+class Plot:
+    """A scene or, if the plot is live, the function that computes it."""
+
+    scene: Scene | Callable[[Snapshot], Scene]
+    sliders: Sliders | None = None
+    options: Mapping[str, Any] = field(default_factory=dict)
+    """For the browser, as they are."""
+
+    def frame(self, state: Snapshot, *, explain: bool = True) -> Frame:
+        """If the scene fails, the sliders stay, since one of them may be the way out."""
+        is_live, error = callable(self.scene), None
+        spare = data_sliders(state) if is_live else ()
+        sliders: list[Number] = []
+        try:
+            # The settings are valid already, and checking them takes longer than a small fit.
+            with config_context(skip_parameter_validation=True):
+                sliders = [*(self.sliders(state) if self.sliders else ()), *spare]
+                scene = self.scene(state) if callable(self.scene) else self.scene
+        except InputError as raised:
+            caption = worded(raised.notice, partial(control_of, state.link)) if explain else ""
+            scene, error = Scene(_NOTHING, caption), raised
+        # The data's sliders are in the sidebar, and show here only while that is closed.
+        controls = [each.slider(state[each]) | {"spare": each in spare} for each in sliders]
+        message = {"live": is_live, "failed": error is not None, "sliders": controls}
+        message = {**self.options, **message, "scene": _as_json(scene)}
+        return Frame(to_json_plotly(message, engine="orjson").encode(), sliders, error)
+
+
+def _as_json(scene: Scene) -> dict[str, Any]:
+    figure = scene.figure.to_dict() if isinstance(scene.figure, go.Figure) else scene.figure
+    layout = {name: part for name, part in figure.get("layout", {}).items() if name != "template"}
+    return {
+        "data": figure["data"],
+        "layout": layout,
+        "caption": scene.caption,
+        "readouts": [asdict(readout) for readout in scene.readouts],
+    }

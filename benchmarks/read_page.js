@@ -26,6 +26,8 @@
     if (getComputedStyle(node).display === "none") return;
     // These come and go with the focus, and a folded section is not in the address.
     if (node.matches("[data-testid=InputInstructions], [aria-live], [role=status]:empty")) return;
+    // Why a file was refused is said once.
+    if (node.matches("[class*=st-key-refused-]")) return;
     if (node.matches("details")) return lines.push(node.querySelector("summary p")?.textContent ?? "");
     if (node.matches(".live-graph")) return readFigure(node);
     if (node.matches("input:not([type=file])")) {

@@ -15,7 +15,7 @@ from pathlib import Path
 from random import Random
 from urllib.parse import parse_qsl, urlsplit
 
-from playwright.sync_api import Browser, Locator, Page
+from playwright.sync_api import Browser, FilePayload, Locator, Page
 from playwright.sync_api import TimeoutError as BrowserTimeout
 
 from benchmarks.browser import chromium, serve, settle
@@ -30,6 +30,12 @@ _LAST_DRAWING_SECONDS = 4
 _READ_PAGE = Path(__file__).with_name("read_page.js").read_text(encoding="utf-8")
 _MAIN, _SIDEBAR = "[data-testid=stMain]", "[data-testid=stSidebarUserContent]"
 _NAVIGATION = "[data-testid=stHeader] a[href]"
+_FILES = {
+    "visits.csv": "dose,age,ward,outcome\n"
+    + "".join(f"{n % 7 + 4 * (n < 20)},{n * 7 % 31},{'abc'[n % 3]},{n < 20}\n" for n in range(70)),
+    "new.csv": "dose,age,ward\n3,20,a\n9,5,b\n",
+    "lesson.toml": 'version = 1\npage = "overlap"\nquestion = "Why?"\nsettings.data = "moons"\n',
+}
 
 
 @dataclass(frozen=True)
@@ -55,22 +61,27 @@ def run() -> Iterator[Measurement]:
 def walk(
     browser: Browser, url: str, seed: int, steps_a_page: int, only: str | None = None
 ) -> Iterator[Step]:
-    """Visit each page in turn, or `only` the one with that title, as one visitor."""
+    """Visit each page in turn, or `only` the one with that title, as one visitor with two tabs."""
     rng = Random(seed)
     with browser.new_context(viewport=_WINDOW) as context:
         context.set_default_timeout(90_000)
-        page, fresh = context.new_page(), context.new_page()
+        page, other, fresh = (context.new_page() for _ in range(3))
         errors: list[str] = []
-        page.on("pageerror", lambda error: errors.append(f"script error: {error.message}"))
-        page.goto(url)
-        settle(page)
+        for tab in (other, page):
+            tab.on("pageerror", lambda error: errors.append(f"script error: {error.message}"))
+            tab.goto(url)
+            settle(tab)
         for title in [only] if only else page.locator(_NAVIGATION).all_inner_texts():
-            link, taken = page.locator(_NAVIGATION).filter(has_text=title), 0
+            taken = 0
             while taken < steps_a_page:
-                if link.get_attribute("aria-current") == "page":
+                if changes_tab := rng.random() < 0.08:
+                    # It has its own choices, and must catch up with the visitor's tables.
+                    page, other = other, page
+                link = page.locator(_NAVIGATION).filter(has_text=title)
+                if link.get_attribute("aria-current") == "page" and not changes_tab:
                     action, taken = _random_step(page, rng), taken + 1
                 else:
-                    action = f"open {title}"
+                    action = f"open {title} in the other tab" if changes_tab else f"open {title}"
                     link.click()
                 _finish(page)
                 errors += page.get_by_test_id("stException").all_inner_texts()
@@ -134,6 +145,16 @@ def _drag(control: Locator, rng: Random) -> None:
     control.page.mouse.up()
 
 
+def _upload(control: Locator, rng: Random) -> str:
+    name = rng.choice(list(_FILES))
+    file: FilePayload = {"name": name, "mimeType": "text/plain", "buffer": _FILES[name].encode()}
+    control.locator("input[type=file]").set_input_files(file)
+    # The uploader empties once the server has taken the file.
+    control.page.wait_for_timeout(500)
+    control.page.get_by_test_id("stFileChip").wait_for(state="detached")
+    return name
+
+
 def _point(control: Locator, rng: Random) -> None:
     control.scroll_into_view_if_needed()
     control.page.mouse.click(*_spot(control, rng), delay=100)
@@ -182,16 +203,19 @@ def _in_expander(control: Locator, rng: Random) -> str:
 
 
 # A button with "download" in its key makes the server fetch from the internet.
-_BUTTON = "[data-testid=stButton]:not([class*=st-key-download] *) button:enabled"
+_BUTTON = "[data-testid=stButton]:not([class*=st-key-download] *, [class*=st-key-file-] *) button"
 _KINDS: dict[str, tuple[str, Callable[[Locator, Random], str | None]]] = {
     "tab": ("[role=tab][aria-selected=false]", _click),
     "option": ("button[role=radio][aria-checked=false]:enabled", _click),
-    "button": (f"{_BUTTON}:not(:has-text('Download')), .live-toolbar button:enabled", _click),
+    "button": (f"{_BUTTON}:enabled, .live-toolbar button:enabled", _click),
     "link": ("a[data-testid=stPageLink-NavLink]:not([target=_blank])", _click),
     "tick": ("input:is([type=checkbox], [type=radio]:not(:checked)):enabled", _tick),
     "number": ("input:is([type=range], [type=number]):enabled", _nudge),
     "list": ("[role=combobox]:enabled", _choose),
     "drag": (".live-slider input, .live-sheet", _drag),
+    "zoom": (".live-plot:not(:has(.live-sheet)) .nsewdrag", _drag),
+    "upload": ("[data-testid=stFileUploaderDropzone]", _upload),
+    "main button": (f"{_BUTTON}[kind=primary]:enabled", _click),
     "plot": ("[data-picks=true] .live-graph", _point),
     "popover": ("[data-testid=stPopoverButton]:enabled", _in_popover),
     "expander": ("details:not([open]):has(input, [role=radio]) > summary", _in_expander),
@@ -201,7 +225,7 @@ _KINDS: dict[str, tuple[str, Callable[[Locator, Random], str | None]]] = {
 def _finish(page: Page) -> None:
     """Wait for the page and its jobs. A long job is cancelled, which is a state to check too."""
     settle(page)
-    cancel = page.get_by_role("button", name="Cancel", exact=True).first
+    cancel = page.locator("[class*=st-key-cancel-] button").first
     while cancel.count():
         try:
             cancel.wait_for(state="detached", timeout=_JOB_SECONDS * 1000)
@@ -232,12 +256,13 @@ def _read(page: Page) -> list[str]:
 
 def _downloads(page: Page) -> list[str]:
     files = []
-    buttons = page.locator("[data-testid=stDownloadButton]:not(details *) button:enabled:visible")
+    buttons = page.locator("[class*=st-key-file-]:not(details *) button:enabled:visible")
     for button in buttons.all():
         with page.expect_download() as started:
             button.click()
         digest = hashlib.sha256(started.value.path().read_bytes()).hexdigest()
         files.append(f"download: {started.value.suggested_filename} {digest[:12]}")
+        settle(page)
     return files
 
 

@@ -87,4 +87,4 @@ def command(
             notes = [worded(each, as_flag) for each in (*dataset.notices, *diagnosis.notes)]
             click.echo(json.dumps(diagnosis.to_dict() | {"notes": notes}, indent=2))
         else:
-            click.echo(diagnosis_text(diagnosis, as_flag))
+            click.echo(diagnosis_text(diagnosis, for_shell=True))

@@ -21,10 +21,11 @@ from overlapcore.data.splitting import stratified_sample, time_periods
 from overlapcore.diagnosis import measures
 from overlapcore.diagnosis.coverage import Coverage, coverage_folds, settle_widths, width_notes
 from overlapcore.diagnosis.error_split import ErrorSplit, split_error
+from overlapcore.diagnosis.giveaways import KeyColumns, find_key_columns, mostly_lost
 from overlapcore.diagnosis.held_out import HeldOut, class_codes, class_means, cross_validate
 from overlapcore.diagnosis.measures import ROW_TYPES
 from overlapcore.diagnosis.result import Diagnosis
-from overlapcore.diagnosis.verdict import judge
+from overlapcore.diagnosis.verdict import judge, with_key_columns
 from overlapcore.diagnosis.where import (
     SUSPECT_COLUMNS,
     Rule,
@@ -157,6 +158,7 @@ def diagnose(
     progress(0.5, "Testing learners on unseen rows")
     held, held_notes = cross_validate(dataset, seed)
     errors = split_error(held) if held else None
+    key, errors_without = _key_columns(dataset, errors, seed)
 
     progress(0.9, "Finding where the classes mix")
     rules, columns, suspects = _where(held, errors, seed)
@@ -182,11 +184,18 @@ def diagnose(
     )
     unjudged = [name for name in dataset.classes if errors and name not in errors.by_class]
     trouble, verdict = judge(sizes.max() / sizes.min(), errors, unjudged)
+    features = measures.feature_overlap(dataset.X, codes)
+    features["gives_label_away"] = False
+    if key:
+        verdict = with_key_columns(verdict, key, errors_without)
+        features["gives_label_away"] = features.feature.isin(key.names) & key.give_label_away
     duplicate_rows, conflicting_rows = measures.count_duplicates(dataset.X, codes)
     return Diagnosis(
         trouble=trouble,
         verdict=verdict,
         errors=errors,
+        key_columns=key,
+        errors_without=errors_without,
         rules=rules,
         separating_columns=columns,
         suspects=suspects,
@@ -197,7 +206,7 @@ def diagnose(
         width_search=searches,
         approximate=detector.approximate_,
         classes=classes,
-        features=measures.feature_overlap(dataset.X, codes),
+        features=features,
         duplicate_rows=duplicate_rows,
         conflicting_rows=conflicting_rows,
         neighbour_rows=len(queries),
@@ -216,6 +225,24 @@ def diagnose(
         every_row=every_row,
         random_state=seed,
     )
+
+
+def _key_columns(
+    data: Dataset, errors: ErrorSplit | None, seed: int
+) -> tuple[KeyColumns | None, ErrorSplit | None]:
+    """What the quick check finds, unless the models refute it, and their errors without it."""
+    key = find_key_columns(data)
+    if key is None or len(key.names) == data.X.shape[1]:
+        return key, None
+    held, _ = cross_validate(replace(data, X=data.X.drop(columns=list(key.names))), seed)
+    if not (held and errors):
+        return key, None
+    without = split_error(held)
+    if key.give_label_away or (
+        errors.signal and mostly_lost(errors.best, without.best, errors.chance)
+    ):
+        return key, without
+    return None, None
 
 
 def _where(

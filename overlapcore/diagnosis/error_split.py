@@ -10,8 +10,10 @@ from overlapcore.data.dataset import Dataset
 from overlapcore.data.generators import CLASS_NAMES, joint_density_on_grid
 from overlapcore.diagnosis.held_out import HeldOut, class_means
 
+OVERLAPPING_FROM = 0.05
+
 _Z_95 = 1.96
-# Stricter, because the best of three errors is tested, and folds share their training rows.
+# 99.9%. Stricter, because the best of three errors is tested, and folds share their training rows.
 _Z_SIGNAL = 3.3
 _AXIS = np.linspace(-8.4, 8.4, 561)
 
@@ -55,7 +57,7 @@ class ErrorSplit:
     best : float
         The least of the three. It is the best that was reached, not a proven limit.
     interval : (float, float)
-        Its 95% interval.
+        Its 95% interval. Without a `signal`, the 99.9% one, which is what decides that.
     by_class : dict
         The share of each class that the best of the three misses.
     chance : float
@@ -91,8 +93,13 @@ class ErrorSplit:
         }
 
     @property
+    def interval_name(self) -> str:
+        return "95% interval" if self.signal else "99.9% interval"
+
+    @property
     def interval_text(self) -> str:
-        return "95% interval {:.1%} to {:.1%}".format(*self.interval)
+        low, high = self.interval
+        return f"{self.interval_name} {low:.1%} to {high:.1%}"
 
 
 def split_error(held: HeldOut) -> ErrorSplit:
@@ -109,6 +116,7 @@ def split_error(held: HeldOut) -> ErrorSplit:
         return Gain(measured, measured - margin, measured + margin)
 
     missed, chance = class_means(wrong[np.argmin(errors)], codes), 1 - 1 / len(worth)
+    signal = interval_of_mean(missed, worth, _Z_SIGNAL)[1] < chance
     return ErrorSplit(
         plain=errors[0],
         thresholded=errors[1],
@@ -116,10 +124,10 @@ def split_error(held: HeldOut) -> ErrorSplit:
         threshold=gain(1),
         learner=gain(2),
         best=min(errors),
-        interval=interval_of_mean(missed, worth, _Z_95),
+        interval=interval_of_mean(missed, worth, _Z_95 if signal else _Z_SIGNAL),
         by_class=dict(zip(held.table.classes, missed.tolist(), strict=True)),
         chance=chance,
-        signal=interval_of_mean(missed, worth, _Z_SIGNAL)[1] < chance,
+        signal=signal,
         bayes=bayes_balanced_error(held.table),
         rows=len(held.sample.y),
     )

@@ -9,8 +9,6 @@ from numpy.typing import NDArray
 
 from overlapcore.arrays import Floats, Indices, Mask
 from overlapcore.models.kernel import row_blocks
-from overlapcore.notices import Notice, Option
-from overlapcore.text import quoted
 
 NEIGHBOURS = 5
 ROW_TYPES = ("safe", "borderline", "rare", "outlier")
@@ -22,12 +20,6 @@ _BALANCED_DRAWS = 20
 
 # A numeric column with more distinct values than this is binned by rank into this many bins.
 _MAX_STEPS = 4_096
-# A column with at most this overlap gives the label away, and may be a leak.
-_GIVEAWAY_OVERLAP = 0.02
-# A class with fewer rows than this can fall in a range of its own by chance, so it is not judged.
-_GIVEAWAY_ROWS = 5
-# Nor is a column a giveaway if more of a class's rows are alone in their categories, as names are.
-_GIVEAWAY_LONE_SHARE = 0.2
 
 
 def fisher_ratios(X: Floats, codes: Indices) -> Floats:
@@ -184,10 +176,9 @@ def feature_overlap(X: pd.DataFrame, codes: Indices) -> pd.DataFrame:
     Returns
     -------
     DataFrame
-        ``feature``, ``overlap`` (the mean over classes) and ``gives_label_away``.
+        ``feature``, and ``overlap``, the mean over classes.
     """
     sizes = np.bincount(codes)
-    judged = np.minimum(sizes, len(codes) - sizes) >= _GIVEAWAY_ROWS
     records = []
     for name, column in X.items():
         ordered = pd.api.types.is_numeric_dtype(column)
@@ -195,25 +186,9 @@ def feature_overlap(X: pd.DataFrame, codes: Indices) -> pd.DataFrame:
         rest = counts.sum(axis=1, keepdims=True) - counts
         excess = counts / sizes - rest / (len(codes) - sizes)
         separation = _best_range(excess) if ordered else excess.clip(min=0).sum(axis=0)
-        overlap = (1 - separation).clip(0, 1)
-        separates = overlap <= _GIVEAWAY_OVERLAP
-        if not ordered:
-            separates &= (counts == 1).sum(axis=0) <= _GIVEAWAY_LONE_SHARE * sizes
-        records.append((str(name), overlap.mean(), judged.any() and separates[judged].all()))
-    table = pd.DataFrame(records, columns=["feature", "overlap", "gives_label_away"])
+        records.append((str(name), (1 - separation).clip(0, 1).mean()))
+    table = pd.DataFrame(records, columns=["feature", "overlap"])
     return table.sort_values("overlap", ascending=False, kind="stable", ignore_index=True)
-
-
-def giveaway_notes(X: pd.DataFrame, codes: Indices) -> list[str]:
-    """A sentence on the columns that each tell the classes apart alone, if there are any."""
-    names = feature_overlap(X, codes).query("gives_label_away")["feature"].tolist()
-    if not names:
-        return []
-    subject = (
-        f"Column {quoted(names)}" if len(names) == 1 else f"Each of the columns {quoted(names)}"
-    )
-    advice = "If it is not known before the label is, leave it out"
-    return [Notice(f"{subject} alone gives the label away. {advice}", Option("ignore"), ".")]
 
 
 def count_duplicates(X: pd.DataFrame, codes: Indices) -> tuple[int, int]:

@@ -11,14 +11,15 @@ from overlapcore.arrays import Floats, Indices
 from overlapcore.data.dataset import Dataset
 from overlapcore.diagnosis.coverage import Coverage
 from overlapcore.diagnosis.error_split import ErrorSplit
+from overlapcore.diagnosis.giveaways import KeyColumns
 from overlapcore.diagnosis.measures import ROW_TYPES
-from overlapcore.diagnosis.verdict import next_step
+from overlapcore.diagnosis.verdict import next_step, predict_settings
 from overlapcore.diagnosis.where import Rule
 from overlapcore.display import Displayed, from_reports
 from overlapcore.io.table import append_columns
 from overlapcore.models.detector import REGION_NAMES, DetectorSettings, regions_of
 from overlapcore.models.width import WidthSearch
-from overlapcore.notices import worded
+from overlapcore.notices import unnamed, worded
 
 NOT_SAMPLED = "not sampled"
 
@@ -39,6 +40,13 @@ class Diagnosis(Displayed):
         The least held-out balanced error that was reached. NaN if there are too few rows.
     errors : ErrorSplit or None
         Its interval, and the three parts of the plain learner's error.
+    key_columns : KeyColumns or None
+        The ``names`` of columns that give the label away, or that most of the score rests on.
+    errors_without : ErrorSplit or None
+        The errors without those columns, if there are others.
+    predict_settings : dict
+        The options of ``overlapcore predict`` that fit the best model, without any `giveaways`.
+        Empty if there is no signal.
     rules : tuple of Rule
         A few parts of the table, in its own columns and units; the most mixed first.
     separating_columns : tuple of str
@@ -83,7 +91,7 @@ class Diagnosis(Displayed):
     every_row, random_state
         As `diagnose` used them.
     giveaways : tuple of str
-        The columns that each almost determine the label. Each may be a leak.
+        The columns that give the label away, alone or together. Each may be a leak.
 
     See Also
     --------
@@ -99,6 +107,8 @@ class Diagnosis(Displayed):
     trouble: str
     verdict: str
     errors: ErrorSplit | None
+    key_columns: KeyColumns | None
+    errors_without: ErrorSplit | None
     rules: tuple[Rule, ...]
     separating_columns: tuple[str, ...]
     suspects: pd.DataFrame
@@ -125,7 +135,7 @@ class Diagnosis(Displayed):
 
     @property
     def giveaways(self) -> tuple[str, ...]:
-        """The columns that each almost determine the label. Each may be a leak."""
+        """The columns that give the label away, alone or together. Each may be a leak."""
         return tuple(self.features.feature[self.features.gives_label_away])
 
     @property
@@ -136,7 +146,17 @@ class Diagnosis(Displayed):
     @property
     def next_step(self) -> str:
         """What to do about the trouble."""
-        return next_step(self.errors, self.giveaways)
+        return next_step(self.errors_to_expect, self.key_columns)
+
+    @property
+    def errors_to_expect(self) -> ErrorSplit | None:
+        """The errors on new rows, for which any `giveaways` are not known."""
+        return self.errors_without if self.giveaways else self.errors
+
+    @property
+    def predict_settings(self) -> dict[str, Any]:
+        """The options of ``overlapcore predict`` that reach the `errors_to_expect`."""
+        return predict_settings(self.errors_to_expect, self.dataset)
 
     @property
     def svdd_sentence(self) -> str:
@@ -158,7 +178,7 @@ class Diagnosis(Displayed):
         Returns
         -------
         str
-            What ``overlapcore inspect`` prints, with keywords in place of its flags.
+            What ``overlapcore inspect`` prints, with Python in place of its flags and command.
         """
         return from_reports("diagnosis_layout").diagnosis_text(self)
 
@@ -183,7 +203,8 @@ class Diagnosis(Displayed):
                 "ignored_columns": list(dataset.ignored),
                 "trouble": self.trouble,
                 "verdict": self.verdict,
-                "next_step": self.next_step,
+                "next_step": worded(self.next_step, unnamed),
+                "predict_settings": self.predict_settings,
                 "best_balanced_error": self.best_balanced_error,
                 "best_balanced_error_interval": errors and list(errors.interval),
                 "bayes_balanced_error": errors and errors.bayes,
@@ -221,6 +242,8 @@ class Diagnosis(Displayed):
                 "by_class": self.classes.to_dict("index"),
                 "feature_overlap": self.features.set_index("feature").overlap.to_dict(),
                 "giveaway_features": list(self.giveaways),
+                "key_columns": list(self.key_columns.names) if self.key_columns else [],
+                "best_balanced_error_without": self.errors_without and self.errors_without.best,
                 "duplicate_rows": self.duplicate_rows,
                 "conflicting_rows": self.conflicting_rows,
                 "notes": list(map(worded, (*dataset.notices, *self.notes))),

@@ -1,13 +1,15 @@
 """The diagnosis in words: what the trouble is, and what to do next."""
 
 from collections.abc import Sequence
+from typing import Any
 
-from overlapcore.diagnosis.error_split import ErrorSplit
+from overlapcore.data.dataset import Dataset
+from overlapcore.diagnosis.error_split import OVERLAPPING_FROM, ErrorSplit
+from overlapcore.diagnosis.giveaways import KeyColumns
 from overlapcore.diagnosis.held_out import FEWEST_ROWS
 from overlapcore.text import quoted
 
 IMBALANCED_FROM = 2.0
-OVERLAPPING_FROM = 0.05
 _WORTHWHILE_GAIN = 0.01
 
 _HEADLINES = {
@@ -25,6 +27,8 @@ def judge(ratio: float, errors: ErrorSplit | None, unjudged: Sequence[str] = ())
     """
     imbalanced = ratio >= IMBALANCED_FROM
     balance = f"the largest class has {ratio:,.1f} times the rows of the smallest"
+    if round(ratio, 1) == 1:
+        balance = f"the classes are {'equal' if ratio == 1 else 'nearly equal'} in size"
     trouble, headline = ("imbalance", "Imbalance") if imbalanced else ("unknown", "No imbalance")
     if errors is None:
         return trouble, f"{headline}, with too few rows to judge overlap: {balance}."
@@ -48,13 +52,39 @@ def judge(ratio: float, errors: ErrorSplit | None, unjudged: Sequence[str] = ())
     return trouble, f"{headline}{caveat}: {remains}, and {balance}."
 
 
-def next_step(errors: ErrorSplit | None, giveaways: Sequence[str]) -> str:
-    if not giveaways:
+def with_key_columns(verdict: str, key: KeyColumns, without: ErrorSplit | None) -> str:
+    """Give-aways come before the verdict, and a column that only carries the score after it."""
+    them = "them" if len(key.names) > 1 else "it"
+    text = f"{key.finding}."
+    if without:
+        text = f"{key.finding}: without {them}, the best balanced error is {without.best:.1%}"
+        text += f" ({without.interval_text})." if without.signal else ", no better than guessing."
+    return f"{text} With {them}: {verdict}" if key.give_label_away else f"{verdict} {text}"
+
+
+def next_step(errors: ErrorSplit | None, key: KeyColumns | None = None) -> str:
+    """If the `key` columns give the label away, `errors` are those without them."""
+    if key is None:
         return _remedy(errors)
-    return (
-        f"{_remedy(errors)} But first check for a leak: the label can be read off "
-        f"{quoted(giveaways, 3)} alone. Leave out any column that is not known before the label is."
-    )
+    if not key.give_label_away:
+        return key.question + f" If so: {_remedy(errors)}"
+    return key.question + f" Then: {_remedy(errors)}" if errors else key.question
+
+
+def predict_settings(errors: ErrorSplit | None, data: Dataset) -> dict[str, Any]:
+    """The options of ``overlapcore predict`` for the best model and its threshold."""
+    if not (errors and errors.signal):
+        return {}
+    logistic = {"method": "plain", "learner": "logistic"}
+    if errors.best == errors.plain:
+        return logistic
+    is_logistic = errors.best == errors.thresholded
+    if len(data.classes) > 2:
+        weighted = logistic | {"method": "class-weights"}
+        return weighted if is_logistic else {"method": "reference", "tune_metric": "g_mean"}
+    # At this cost a row is flagged above its class's share, so both classes count alike.
+    cost = float(f"{len(data.y) / data.counts[data.positive] - 1:.3g}")
+    return (logistic if is_logistic else {"method": "reference"}) | {"cost": cost}
 
 
 def _remedy(errors: ErrorSplit | None) -> str:

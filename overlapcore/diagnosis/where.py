@@ -12,9 +12,8 @@ from overlapcore.arrays import Floats, Mask
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.preprocess import array_preprocessor
 from overlapcore.data.splitting import cut_folds
-from overlapcore.diagnosis.error_split import least_error_among
+from overlapcore.diagnosis.error_split import OVERLAPPING_FROM, least_error_among
 from overlapcore.diagnosis.held_out import HeldOut, class_means, sample_keeping_small_classes
-from overlapcore.diagnosis.verdict import OVERLAPPING_FROM
 from overlapcore.models.relevance import column_relevance
 
 MISLABELLED, IN_OVERLAP = "looks mislabelled", "in the overlap"
@@ -25,8 +24,8 @@ _LEVELS_TRIED = 20
 _LEEWAY = 0.005
 # One class dominates at these odds, if they hold at equal class sizes too.
 _CLEAR_ODDS = 4
-# Overlap alone leaves only a few right labels in a thousand with a lower probability.
-_IMPLAUSIBLE = 0.02
+# The share of tables in which one test may name a column, or a label, by chance.
+_BY_CHANCE = 0.01
 
 
 @dataclass(frozen=True)
@@ -199,7 +198,8 @@ def _round_cut(below: pd.Series, above: pd.Series) -> float:
     """A number of few digits that parts the two, but for a few rows if they are many."""
     low, high = below.quantile(1 - _LEEWAY, "higher"), above.quantile(_LEEWAY, "lower")
     near = (float(f"{x:.{digits}g}") for digits in range(1, 18) for x in ((low + high) / 2, low))
-    return next(x for x in near if low <= x < high)
+    cut = next(x for x in near if low <= x < high)
+    return cut // 1 if (pd.concat([below, above]) % 1 == 0).all() else cut
 
 
 def _written(value: float | str) -> str:
@@ -221,7 +221,7 @@ def separating_columns(held: HeldOut) -> tuple[str, ...]:
     order = np.argsort(pd.Series(codes).groupby([codes, groups]).cumcount(), kind="stable")
     places = pd.Series(codes[order]).groupby(codes[order]).cumcount().to_numpy()
     rows = np.asarray(order)[places < held.independent_rows()[codes[order]]]
-    evidence = pd.Series(column_relevance(X[rows], codes[rows]), sources)
+    evidence = pd.Series(column_relevance(X[rows], codes[rows], _BY_CHANCE), sources)
     evidence = evidence.groupby(level=0, sort=False).max().sort_values(ascending=False)
     return tuple(evidence.index[evidence > 0])
 
@@ -231,8 +231,9 @@ def rank_suspects(held: HeldOut, plain_will_do: bool) -> pd.DataFrame:
 
     A row is deep if it lies where the other class's rows typically do, and that class is clearly
     likelier. That must hold at equal class sizes too, or every rare row would be suspect. Overlap
-    has deep rows as well, but more shallow ones. So a deep row looks mislabelled only if its label
-    is implausible, or if most suspects are deep.
+    has deep rows as well, and so has a rare outcome, but both have more shallow ones. So a deep row
+    looks mislabelled only if the classes otherwise lie apart, or if its label is too unlikely to
+    turn up anywhere in a table of this size.
     """
     codes, classes = held.codes, np.array(held.table.classes, dtype=object)
     rows, balanced = np.arange(len(codes)), held.reference
@@ -248,7 +249,11 @@ def rank_suspects(held: HeldOut, plain_will_do: bool) -> pd.DataFrame:
     own, likeliest = probabilities[rows, codes], probabilities.argmax(axis=1)
     typical = probabilities.max(axis=1) >= class_means(own, codes)[likeliest]
     deep, suspect = typical & outweighed(balanced), likeliest != codes
-    mislabelled = deep & ((own <= _IMPLAUSIBLE) | (deep.sum() > suspect.sum() / 2))
+    shallow = suspect & ~deep
+    apart = shallow.sum() < min(deep.sum(), OVERLAPPING_FROM * len(rows))
+    rising = np.sort(probabilities, axis=None)
+    expected = rising.cumsum()[np.searchsorted(rising, own, side="right") - 1]
+    mislabelled = deep & (apart | (expected < _BY_CHANCE))
     findings = np.where(mislabelled, MISLABELLED, IN_OVERLAP)
     columns = held.tested.y.index + 1, classes[codes], classes[likeliest], own, findings
     table = pd.DataFrame(dict(zip(SUSPECT_COLUMNS, columns, strict=True)))

@@ -8,11 +8,10 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
-from overlapcore.data.columns import typed_frame
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.preprocess import preprocessing_notes
 from overlapcore.data.splitting import RowSplit, stratified_sample
-from overlapcore.diagnosis.measures import giveaway_notes
+from overlapcore.diagnosis.giveaways import giveaway_notes
 from overlapcore.errors import InputError
 from overlapcore.experiments.contenders import Contender, Portable
 from overlapcore.experiments.fitting import Split
@@ -24,8 +23,6 @@ from overlapcore.experiments.settings import Settings
 from overlapcore.models.decision import threshold_for_cost
 from overlapcore.models.detector import unfitted_svdds
 from overlapcore.notices import Option
-
-_ROWS_TO_FIND_GIVEAWAYS = 20_000
 
 S = TypeVar("S", bound=Settings)
 
@@ -178,10 +175,7 @@ def binary_only(methods: Iterable[Method], dataset: Dataset) -> list[str]:
 
 def _table_notes(data: Dataset) -> list[str]:
     """Columns that give the label away and, unless the reader has named them, outliers."""
-    rows = stratified_sample(data.labels, _ROWS_TO_FIND_GIVEAWAYS, at_least=1_000)
-    sample = data.take(rows)
-    notes = giveaway_notes(typed_frame(sample.X), pd.factorize(sample.labels)[0])
-    return notes + (preprocessing_notes(data.X) if data.original is None else [])
+    return giveaway_notes(data) + (preprocessing_notes(data.X) if data.original is None else [])
 
 
 def _threshold_notes(settings: Settings, positive: Any, share: float | None) -> list[str]:

@@ -62,7 +62,7 @@ def error_parts(errors: ErrorSplit) -> Figure:
     low, high = errors.interval
     line = {"type": "scatter", "mode": "lines", "hoverinfo": "x+name"}
     ends = {"x": [low, low, low, high, high, high], "y": [1.9, 2.1, 2, 2, 1.9, 2.1]}
-    traces.append(line | ends | {"name": "95% interval", "line": {"color": INK, "width": 2}})
+    traces.append(line | ends | {"name": errors.interval_name, "line": {"color": INK, "width": 2}})
     if errors.bayes is not None:
         dotted = {"name": "Bayes error", "line": {"color": INK, "width": 3, "dash": "dot"}}
         traces.append(line | dotted | {"x": [errors.bayes] * 2, "y": [1.74, 2.4]})

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 import pandas as pd
 
 from overlapcore.data.dataset import Dataset
+from overlapcore.data.source import without_folders
 from overlapcore.diagnosis.error_split import Gain
-from overlapcore.diagnosis.measures import ROW_TYPES, giveaway_notes
+from overlapcore.diagnosis.measures import ROW_TYPES
 from overlapcore.diagnosis.result import Diagnosis
 from overlapcore.diagnosis.where import MISLABELLED
-from overlapcore.notices import Notice, OptionNamer, Private, as_keyword
+from overlapcore.notices import Notice, Private, as_flag, as_keyword
 from overlapcore.plotting.readout import Readout
 from overlapcore.plotting.theme import Palette
 from overlapcore.reports import diagnosis_figures as figures
@@ -27,8 +28,8 @@ from overlapcore.reports.blocks import (
     short_form,
 )
 from overlapcore.reports.render_text import as_text
-from overlapcore.reports.rerun import diagnosis_code, where_to_run
-from overlapcore.text import counted, listed
+from overlapcore.reports.rerun import diagnosis_code, predict_code, predict_command, where_to_run
+from overlapcore.text import counted, listed, quoted
 
 ABOUT_FEATURES = "100%: the classes are alike in this feature. 0%: it alone tells them apart."
 _ABOUT_RULES = (
@@ -38,8 +39,8 @@ _ABOUT_RULES = (
     "the reference model, with every column, also clearly gets 5% or more of it wrong."
 )
 _ABOUT_SUSPECTS = (
-    "A row looks mislabelled if a model that never saw it finds it typical of another class. "
-    "Overlap alone puts a few rows there, so check them before you change any."
+    "A row looks mislabelled if a model that never saw it finds it typical of another class, and "
+    "neither overlap nor a rare outcome explains that. Check such rows before you change any."
 )
 _ABOUT_BALANCED_ERROR = (
     "Balanced error is the share of a class that is missed, averaged over the classes. "
@@ -70,11 +71,14 @@ _FEWEST_ROWS_IN_A_RULE = 5
 _SUSPECTS_NAMED = 10
 
 
-def diagnosis_layout(found: Diagnosis) -> list[Section]:
+def diagnosis_layout(found: Diagnosis, *, for_shell: bool = False) -> list[Section]:
+    [shared] = without_folders(found.dataset.source)
+    command = predict_command(found, found.dataset.source) if for_shell else ""
     return [
         Section("short", _short(found), Form.SHORT),
         Section("data", _data(found.dataset)),
         Section("finding", _finding(found)),
+        Section("predict", _predict(found, predict_command(found, shared)), Form.REPORT),
         Section("errors", _errors(found), Form.TERMINAL),
         Section("where", _where(found)),
         Section("suspects", _suspects(found)),
@@ -83,11 +87,13 @@ def diagnosis_layout(found: Diagnosis) -> list[Section]:
         Section("features", _best_feature_picture(found), Form.REPORT_WITH_ROWS),
         Section("notes", [Text(*found.notes, style="small")], Form.TERMINAL | Form.PAGE),
         Section("method", _method(found), Form.REPORT),
+        Section("predict", _predict(found, command), Form.TERMINAL),
     ]
 
 
-def diagnosis_text(found: Diagnosis, name_option: OptionNamer = as_keyword) -> str:
-    return as_text(diagnosis_layout(found), name_option=name_option, width=100)
+def diagnosis_text(found: Diagnosis, *, for_shell: bool = False) -> str:
+    layout = diagnosis_layout(found, for_shell=for_shell)
+    return as_text(layout, name_option=as_flag if for_shell else as_keyword, width=100)
 
 
 def _short(found: Diagnosis) -> Iterator[Block]:
@@ -122,6 +128,17 @@ def _finding(found: Diagnosis) -> Iterator[Block]:
     yield main_picture(found, Palette(found.dataset.classes))
 
 
+def _predict(found: Diagnosis, command: str) -> Iterator[Block]:
+    if found.predict_settings and (errors := found.errors_to_expect):
+        how = f"To predict new rows with the model that reached {errors.best:.1%}"
+        how += ":" if command else ", in Python:"
+        code = command or predict_code(found)
+        # Unlike a paragraph, a term's text is never wrapped, so it can be pasted.
+        yield Terms({how: code}, long=True, only=Form.TERMINAL)
+        yield Text(how, only=Form.REPORT)
+        yield Text(code, style="code", only=Form.REPORT)
+
+
 def main_picture(found: Diagnosis, palette: Palette) -> Picture:
     data, errors = found.dataset, found.errors
     if errors is None:
@@ -135,6 +152,10 @@ def main_picture(found: Diagnosis, palette: Palette) -> Picture:
         _gain("Gain from a better learner", errors.learner, "Our reference model"),
         _imbalance(data),
     ]
+    if found.key_columns and (without := found.errors_without):
+        label = f"Error without {quoted(found.key_columns.names, 1)}"
+        readout = Readout(label, f"{without.best:.1%}", without.interval_text)
+        readouts.insert(0 if found.giveaways else 1, readout)
     if errors.bayes is not None:
         detail = "The least possible, known for generated data"
         readouts.insert(1, Readout("True Bayes error", f"{errors.bayes:.1%}", detail))
@@ -176,6 +197,9 @@ def _errors(found: Diagnosis) -> Iterator[Block]:
     """The main picture, in words."""
     if errors := found.errors:
         steps = errors.steps | {"What remains": f"{errors.best:.1%} ({errors.interval_text})"}
+        if found.key_columns and (without := found.errors_without):
+            name = f"Without {quoted(found.key_columns.names, 1)}"
+            steps[name] = f"{without.best:.1%} ({without.interval_text})"
         if errors.bayes is not None:
             steps["True Bayes error"] = f"{errors.bayes:.1%}"
         title = "Balanced error, the mean share of a class that is missed, on held-out rows:"
@@ -244,11 +268,9 @@ def _classes(found: Diagnosis) -> Iterator[Block]:
 
 
 def _features(found: Diagnosis) -> Iterator[Block]:
-    data = found.dataset
     yield heading("Features")
-    if found.giveaways:
-        codes = pd.factorize(data.y)[0]
-        yield Text(*giveaway_notes(data.X[list(found.giveaways)], codes), style="warning")
+    if found.key_columns:
+        yield Text(found.key_columns.notice, style="warning", only=Form.GRAPHICAL)
     overlaps = found.features[::-1][["feature", "overlap"]]
     yield Table(overlaps, {"overlap": "{:.0%}"}, most_rows=15, only=Form.REPORT)
     yield Text(ABOUT_FEATURES, style="small", only=Form.REPORT)

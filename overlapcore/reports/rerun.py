@@ -3,8 +3,9 @@
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from inspect import signature
+from pathlib import PurePath
 from typing import Any
 
 from overlapcore.data.generators import GENERATORS
@@ -61,6 +62,38 @@ def diagnosis_code(found: Diagnosis) -> str:
     return _command(source, reading, settings) or _script(found, source, reading, settings)
 
 
+def predict_command(found: Diagnosis, source: Source) -> str:
+    """The command that fits the diagnosis's best model. Empty if no command can."""
+    if source.kind in ("memory", "generated"):
+        return ""
+    options, leaks = source.options, found.giveaways
+    if leaks:  # The label may have been guessed from the columns that there were.
+        options = replace(
+            options,
+            label=found.dataset.label,
+            ignore=(*options.ignore, *leaks),
+            numeric=tuple(name for name in options.numeric if name not in leaks),
+            category=tuple(name for name in options.category if name not in leaks),
+        )
+    reading = _changed(asdict(options), asdict(ReadOptions()))
+    name = _name(replace(source, name=PurePath(source.name).as_posix()))
+    return _command_line(["predict", name, "NEW.csv"], reading | found.predict_settings)
+
+
+def predict_code(found: Diagnosis) -> str:
+    """The same model in Python."""
+    settings, data = found.predict_settings, found.dataset
+    X = f"X.drop(columns={list(found.giveaways)!r})" if found.giveaways else "X"
+    model, groups = 'ReferenceClassifier("balanced_accuracy")', ""
+    if settings["method"] != "reference":
+        balanced = "cost" in settings or settings["method"] == "class-weights"
+        weights = ', class_weight="balanced"' if balanced else ""
+        model = f"LogisticRegression(max_iter=1000{weights})"
+    elif data.split_keys is not None:
+        groups = ", referenceclassifier__groups=diagnosis.dataset.split_keys"
+    return f"make_pipeline(Preprocessor(), {model}).fit({X}, y{groups})"
+
+
 def where_to_run(*sources: Source) -> str:
     names = [each.name for each in without_folders(*sources) if each.kind == "file"]
     return f"Run it in the folder that holds {', '.join(names)}." if names else ""
@@ -85,8 +118,12 @@ def _command(source: Source, reading: dict[str, Any], settings: dict[str, Any]) 
         or {"every_row", "random_state"} & {*settings}
     ):
         return ""
-    words = ["overlapcore", "inspect", _name(source)]
-    for name, value in (reading | settings).items():
+    return _command_line(["inspect", _name(source)], reading | settings)
+
+
+def _command_line(arguments: list[str], options: dict[str, Any]) -> str:
+    words = ["overlapcore", *arguments]
+    for name, value in options.items():
         for each in value if isinstance(value, tuple) else [value]:
             words.append(f"--{name.replace('_', '-')}")
             if each is not True:

@@ -36,7 +36,7 @@ def test_a_failed_upload_leaves_the_data_in_place(visit):
 
 def test_from_upload_to_predictions_with_names_that_look_like_markup(visit):
     page = visit("/data?data-tab=features")
-    rows = [[f"c{n:03}", n % 7 + 20 * (n < 10), FORMULA if n < 10 else LINK] for n in range(30)]
+    rows = [[f"c{n:03}", n % 7 + 7 * (n < 10), FORMULA if n < 10 else LINK] for n in range(30)]
     upload(page, "**bold**.csv", [["id", IMAGE, "label"], *rows])
     press(page, "Use this data")
     main = page.get_by_test_id("stMain")

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -52,7 +54,6 @@ def answered(sizes, plain, reference, groups=None):
 def test_the_verdict_rests_on_what_remains(sizes, missed, trouble, start):
     found, verdict = judge(sizes[0] / sizes[1], answered(sizes, missed, missed))
     assert found == trouble and verdict.startswith(start)
-    assert f"{sizes[0] / sizes[1]:.1f} times" in verdict
 
 
 @pytest.mark.parametrize(
@@ -68,7 +69,7 @@ def test_a_gain_is_claimed_only_if_it_is_clear(missed, best, words, step):
     assert errors.best == pytest.approx(best)
     assert errors.best + errors.learner.part + errors.threshold.part == pytest.approx(0.2)
     assert errors.steps["With a better learner"] == words
-    assert next_step(errors, ()).startswith(step)
+    assert next_step(errors).startswith(step)
 
 
 @pytest.mark.parametrize("missed", [10, 30])
@@ -80,10 +81,18 @@ def test_each_bar_is_as_long_as_its_label_says(missed):
     assert figure["layout"]["xaxis"]["range"][1] > max(lengths)
 
 
-def test_a_possible_leak_adds_to_the_advice():
-    errors = answered((100, 100), (20, 20), (1, 1))
-    step = next_step(errors, ["refund"])
-    assert step.startswith(next_step(errors, ())) and "leak: the label can be read off 'ref" in step
+@pytest.mark.parametrize("missed", range(30, 51, 2))
+def test_there_is_a_signal_exactly_if_the_interval_shown_excludes_guessing(missed):
+    verdict = judge(1, answered((100, 100), (missed, missed), (missed, missed)))[1]
+    upper = float(re.search(r"to ([\d.]+)%", verdict)[1])
+    assert verdict.startswith("No signal") == (upper >= 50)
+
+
+@pytest.mark.parametrize(
+    ("ratio", "words"), [(1, "are equal in"), (1.04, "are nearly equal in"), (4, "4.0 times")]
+)
+def test_the_class_sizes_are_compared_in_plain_words(ratio, words):
+    assert words in judge(ratio, None)[1]
 
 
 def test_the_interval_is_wilsons_and_copies_do_not_narrow_it():
@@ -104,7 +113,7 @@ def test_the_errors_match_scikit_learns_and_the_normal_distribution():
     assert [errors.plain, errors.thresholded] == pytest.approx(expected)
     assert errors.bayes == pytest.approx(norm.cdf(-1.25), abs=1e-4)
     assert errors.interval[0] < errors.bayes < errors.interval[1]
-    assert "the threshold" in next_step(errors, ())
+    assert "the threshold" in next_step(errors)
 
 
 def test_the_bayes_error_counts_label_noise_and_is_not_given_for_changed_classes():
@@ -139,7 +148,7 @@ def test_a_sample_keeps_the_minority_and_the_tables_own_imbalance(table, monkeyp
     # At 100:1 the plain rule cuts at 1 + ln(100)/2 = 3.3, and so misses 90% of b.
     errors = split_error(held)
     assert (errors.plain, errors.best) == pytest.approx((0.45, norm.cdf(-1)), abs=0.05)
-    assert next_step(errors, ()).startswith("Move the threshold")
+    assert next_step(errors).startswith("Move the threshold")
 
 
 def test_a_tiny_class_is_left_out_and_named(table):

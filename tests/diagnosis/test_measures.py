@@ -101,36 +101,12 @@ def test_feature_overlap_worked_by_hand():
     table = feature_overlap(X, np.repeat([0, 1], 4))
     assert table.feature.tolist() == ["alike", "category", "shifted", "gaps", "nested"]
     assert table.overlap.tolist() == [1, 0.75, 0.5, 0.25, 0]
-    assert not table.gives_label_away.any()  # four rows a class could do that by chance
 
 
 def test_many_values_approach_the_densities_common_area():
     codes = np.repeat([0, 1], 20_000)
     X = pd.DataFrame({"x": np.random.default_rng(0).normal(2.0 * codes)})
     assert feature_overlap(X, codes).overlap[0] == pytest.approx(0.3173, abs=0.01)  # 2Φ(−1)
-
-
-def test_leaks_are_found_and_names_are_not():
-    rng = np.random.default_rng(0)
-    codes = np.repeat([0, 1], [980, 20])
-    X = pd.DataFrame(
-        {
-            "refund": codes * rng.uniform(1, 9, 1_000),
-            "reason": np.where(codes, rng.choice(["price", "moved"], 1_000), None),
-            "days": np.where(codes, rng.random(1_000), np.nan),
-            "name": [f"n{row}" for row in range(1_000)],
-            "useful": rng.normal(2.0 * codes),
-            "constant": 1.0,
-        }
-    )
-    table = feature_overlap(X, codes)
-    assert set(table.feature[table.gives_label_away]) == {"refund", "reason", "days"}
-
-
-def test_a_leak_must_tell_every_class():
-    codes = np.repeat([0, 1, 2], 10)
-    table = feature_overlap(pd.DataFrame({"one": codes.clip(max=1), "all": codes}), codes)
-    assert table.feature[table.gives_label_away].tolist() == ["all"]
 
 
 def test_duplicates_worked_by_hand():

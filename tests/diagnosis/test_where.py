@@ -5,7 +5,7 @@ import pytest
 from overlapcore import diagnose, load_dataset
 from overlapcore.data.dataset import Dataset
 from overlapcore.diagnosis.held_out import HeldOut
-from overlapcore.diagnosis.where import MISLABELLED, find_rules
+from overlapcore.diagnosis.where import MISLABELLED, find_rules, separating_columns
 
 ROWS = np.arange(600)
 
@@ -34,6 +34,7 @@ def test_the_mixed_part_comes_first_in_the_tables_own_words():
         ([1.0, 2, 3, 4, None], [2, 3, 4], "x > 2 (or missing)"),
         ([1.0, 2, 3, 4, None], [2, 3], "x > 2"),
         ([1.0, 2, 3, 4, 5], [1, 2], "1 < x ≤ 3"),
+        ([0.0, 0, 1, 2, 3], [2, 3, 4], "x > 0"),
         ([0.0, 0, 0, 1, 1], [3, 4], "x is 1"),
         (["a", "b", "c", "d", None], [4], "x is missing"),
         (["a", "b", "c", "d", None], [1, 2, 3, 4], "x is not a (or missing)"),
@@ -77,16 +78,37 @@ def test_swapped_labels_lead_the_suspects_under_their_row_numbers(table):
     assert set(rows.finding[:2]) == {MISLABELLED} and rows.finding.iloc[-1] == "in the overlap"
 
 
-def test_a_row_is_not_mislabelled_for_being_rare(table):
-    data = table(shift=1.2, a=1200, b=60)
-    suspects = diagnose(data, width=1).suspects.query("label == 'b'")
-    assert len(suspects) > 45 and (suspects.finding == MISLABELLED).sum() < 6
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("kind", ["rare outcome", "overlap"])
+def test_no_right_label_looks_wrong(kind, seed):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(800, 2))
+    log_odds = 1.5 * X[:, 0] - 3.5 if kind == "rare outcome" else 3 * X[:, 0]
+    suspects = diagnose(X, rng.logistic(size=800) < log_odds, width=1).suspects
+    assert len(suspects) > 25 and MISLABELLED not in set(suspects.finding)
 
 
-def test_overlap_alone_makes_few_rows_look_mislabelled(table):
-    # At 2σ the odds are 49 to 1 from 2.95σ past a row's own centre: 1.6 rows in 1,000.
-    suspects = diagnose(table(shift=2, a=500, b=500), width=1).suspects
-    assert len(suspects) > 120 and (suspects.finding == MISLABELLED).sum() < 8
+@pytest.mark.parametrize("kind", ["number", "flag", "rare flag", "category", "blank", "XOR"])
+def test_noise_is_not_said_to_separate_the_classes(kind):
+    named_noise = 0
+    for rng in map(np.random.default_rng, range(20)):
+        a, b, *noise = rng.normal(size=(9, 600))
+        signal, risky = {
+            "number": ({"a": a}, a > 0.8),
+            "flag": ({"a": a > 0.5}, a > 0.5),
+            "rare flag": ({"a": a > 1.6}, a > 1.6),
+            "category": ({"a": np.array(list("pqrs"))[np.digitize(a, [-1, 0, 1])]}, a > 1),
+            "blank": ({"a": np.where(a > 0.8, np.nan, b)}, a > 0.8),
+            "XOR": ({"a": a, "b": b}, a * b > 0),
+        }[kind]
+        X = pd.DataFrame(signal | {f"n{i}": each for i, each in enumerate(noise)})
+        X = X.assign(n0=X.n0 > 2, n1=X.n1.mask(X.n1 > 1), n2=rng.choice(list("wxyz"), 600))
+        data = Dataset.from_arrays(X, rng.random(600) < np.where(risky, 0.85, 0.05))
+        even = np.full((600, 2), 0.5)
+        named = set(separating_columns(HeldOut(data, data, [], ROWS, 0 * ROWS, even, even)))
+        assert named >= set(signal)
+        named_noise += named != set(signal)
+    assert named_noise <= 1
 
 
 def test_many_swapped_labels_in_distant_classes_still_look_mislabelled(table):

@@ -146,7 +146,7 @@ def test_the_command_in_a_diagnosis_prints_it_again(path, capsys):
     with contextlib.chdir(path.parent):
         assert main(["inspect", str(path), *options, "--json", "--report", "a.html"]) == 0
         first = capsys.readouterr().out
-        [command] = Page((path.parent / "a.html").read_text("utf-8")).code
+        *_, command = Page((path.parent / "a.html").read_text("utf-8")).code
         assert main([*shlex.split(command)[1:], "--json"]) == 0
     assert capsys.readouterr().out == first and "SECRET" not in command
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import PurePath
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -9,14 +10,25 @@ import streamlit as st
 from overlapcore.dashboard.core.controls import progress, widgets
 from overlapcore.dashboard.core.controls.blocks import show_sections
 from overlapcore.dashboard.core.controls.files import download_button
+from overlapcore.dashboard.core.controls.fit_settings import FIT_ON_SAMPLE, PREDICT_WITH
 from overlapcore.dashboard.core.controls.plot import plot
 from overlapcore.dashboard.core.controls.report_button import report_button
 from overlapcore.dashboard.core.live.scene import Scene
 from overlapcore.dashboard.core.markdown import md
-from overlapcore.dashboard.core.page import current
+from overlapcore.dashboard.core.page import current, session
 from overlapcore.dashboard.core.state import selected_data
 from overlapcore.dashboard.core.state.jobs import State
-from overlapcore.dashboard.core.state.model_settings import EXACT
+from overlapcore.dashboard.core.state.model_settings import (
+    AGAINST_REST,
+    BUDGET,
+    COST,
+    EXACT,
+    LEARNER,
+    ONE_AGAINST_ALL,
+    SAMPLE,
+    TUNE_METRIC,
+)
+from overlapcore.dashboard.core.state.option_controls import REOPEN_LABEL
 from overlapcore.dashboard.core.state.settings import Choice, pick
 from overlapcore.dashboard.data import downloads, predicting
 from overlapcore.dashboard.data.diagnosing import EVERY_ROW, diagnosis_job
@@ -26,6 +38,7 @@ from overlapcore.diagnosis.compute import ALL_ROWS_UP_TO
 from overlapcore.diagnosis.result import Diagnosis
 from overlapcore.io.numerals import mark_to_write
 from overlapcore.io.writing import to_csv
+from overlapcore.notices import unnamed, worded
 from overlapcore.reports.diagnosis_layout import (
     ABOUT_FEATURES,
     best_feature,
@@ -34,6 +47,7 @@ from overlapcore.reports.diagnosis_layout import (
     main_picture,
     sizes_picture,
 )
+from overlapcore.text import quoted
 
 TAB = Choice(
     "data-tab",
@@ -69,10 +83,39 @@ def scene(data: Dataset, found: Diagnosis | None) -> Scene:
         picture = sizes_picture(data, selected_data.palette(current()))
         return Scene(picture.figure, picture.caption, picture.readouts)
     picture = main_picture(found, selected_data.palette(current()))
-    return Scene(picture.figure, f"{found.verdict} Next step: {found.next_step}", picture.readouts)
+    caption = f"{found.verdict} Next step: {worded(found.next_step, unnamed)}"
+    return Scene(picture.figure, caption, picture.readouts)
+
+
+def _predict_button(found: Diagnosis) -> None:
+    if not (found.predict_settings and (errors := found.errors_to_expect)):
+        return
+    label = f"Predict with the model that reached {errors.best:.1%}"
+    if found.giveaways:
+        leave_out = f"first leave out {quoted(found.giveaways)} under “{REOPEN_LABEL}”"
+        st.markdown(md(f"To predict with the model that reached {errors.best:.1%}, {leave_out}."))
+    else:
+        st.button(label, on_click=_open_predict_tab, args=[found.predict_settings])
+
+
+def _open_predict_tab(settings: dict[str, Any]) -> None:
+    choose = session().choose
+    choose(TAB, "predict")
+    choose(PREDICT_WITH, settings["method"])
+    choose(COST, settings.get("cost", 0))
+    for name, setting in (("learner", LEARNER), ("tune_metric", TUNE_METRIC)):
+        if name in settings:
+            choose(setting, settings[name])
+    # Left over from a comparison, any of these would change the model or its threshold.
+    for number in (BUDGET, SAMPLE):
+        choose(number, 0)
+    for switch in (AGAINST_REST, FIT_ON_SAMPLE, ONE_AGAINST_ALL):
+        choose(switch, False)
 
 
 def show_tabs(data: Dataset, found: Diagnosis | None) -> None:
+    if found:
+        _predict_button(found)
     name, tab = widgets.tabs(TAB)
     with tab:
         if name == "predict":

@@ -58,6 +58,14 @@ def test_every_tab_opens_under_the_diagnosis(page):
         assert readouts(run)["Imbalance"] == "2.8:1"
 
 
+def test_a_button_opens_the_predict_tab_with_the_best_models_threshold(page):
+    run = diagnosed(page("data", data="haberman", budget="20"))
+    press(run, "Predict with the model that reached 35.8%")
+    said = next(each.value for each in run.app.markdown if "Predicts with" in each.value)
+    # 225 rows against 81.
+    assert "(a miss costs 2.78, seed 0)" in said.replace("\\", "").replace("\u2060", "")
+
+
 def test_the_counts_come_first_and_a_cancelled_diagnosis_waits_to_be_asked(page, held_jobs):
     run = page("data", data="haberman")
     assert run.scene("diagnosis")["data"][0]["x"] == [81, 225]

@@ -1,0 +1,160 @@
+"""A quick check for columns that a score rests on, and that may not be known when predicting."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.stats import hypergeom
+
+from overlapcore.arrays import Floats, Indices
+from overlapcore.data.columns import typed_frame
+from overlapcore.data.dataset import Dataset
+from overlapcore.data.splitting import RowSplit, capped_sample, cut_folds
+from overlapcore.diagnosis.error_split import OVERLAPPING_FROM
+from overlapcore.diagnosis.held_out import class_codes, class_means
+from overlapcore.diagnosis.measures import feature_overlap
+from overlapcore.notices import Notice, Option
+from overlapcore.text import quoted
+
+_MOST_ROWS = 10_000
+# A smaller class can fall in a range of its own by chance, so it is not judged.
+_FEWEST_ROWS = 5
+_BINS = 16
+# The share of rows that may break a rule which otherwise gives the label.
+_SLACK = 0.02
+_FLAG_PRECISION = 0.9
+_FLAGGED_SHARE = 0.75
+_BY_CHANCE = 0.001
+
+
+@dataclass(frozen=True)
+class KeyColumns:
+    """Columns that give the label away or else, less suspiciously, carry most of the score."""
+
+    names: tuple[str, ...]
+    give_label_away: bool
+
+    @property
+    def finding(self) -> str:
+        names, several = quoted(self.names), len(self.names) > 1
+        if not self.give_label_away:
+            return f"Most of the score rests on {names}"
+        if several:
+            return f"Columns {names} give the label away"
+        return f"Column {names} alone gives the label away"
+
+    @property
+    def question(self) -> Notice:
+        text = "Is that column known at the time of predicting? If not, it is a leak: leave it out"
+        if len(self.names) > 1:
+            text = "Are those columns known at the time of predicting? If not, they are a leak: "
+            text += "leave them out"
+        return Notice(text, Option("ignore"), ".")
+
+    @property
+    def notice(self) -> Notice:
+        return Notice(f"{self.finding}. ", self.question)
+
+
+def giveaway_notes(data: Dataset) -> list[str]:
+    return [found.notice] if (found := find_key_columns(data)) else []
+
+
+def find_key_columns(data: Dataset) -> KeyColumns | None:
+    """A give-away is a record of the label: a code for it, flags of it, or the number cut for it.
+
+    Measurements that merely lie far apart are none, so the most that they get is a question.
+    """
+    judged = np.flatnonzero(data.y.map(data.counts) >= _FEWEST_ROWS)
+    # Every column of generated data is drawn before its label is known.
+    if data.source.kind == "generated" or data.y.iloc[judged].nunique() < 2:
+        return None
+    data = data.take(judged[capped_sample(data.labels[judged], _MOST_ROWS, 0, at_least=100)])
+    X, codes = typed_frame(data.X), class_codes(data)
+    X = X.loc[:, ~X.columns.duplicated()]
+    splits = cut_folds(codes, data.split_keys, 5, 0, every_class=True)
+    if not splits or X.empty:
+        return None
+    tested = codes[np.concatenate([test for _, test in splits])]
+    if len(np.unique(tested)) < len(data.classes):
+        return None
+    evidence = {name: _held_out_evidence(X[name], codes, splits) for name in X}
+    chance = 1 - 1 / len(data.classes)
+
+    def error_of(names: list[str]) -> float:
+        total = sum((evidence[name] for name in names), np.zeros((len(tested), 1)))
+        return float(class_means(total.argmax(axis=1) != tested, tested).mean())
+
+    def error_without(names: list[str]) -> float:
+        return error_of([name for name in X if name not in names])
+
+    alone = {name: error_of([name]) for name in X}
+    strong = [name for name in X if alone[name] <= chance / 2]
+    # Names and IDs part the classes too, but not on held-out rows.
+    tried = [name for name in X if name in strong or pd.api.types.is_numeric_dtype(X[name])]
+    overlap = feature_overlap(X[tried], codes).set_index("feature").overlap
+    parting = [name for name in tried if overlap[name] <= _SLACK]
+    records = [name for name in parting if _records_label(X[name], codes)]
+    flags = _flags(X, codes)
+    if records or (len(flags) > 1 and error_without(flags) >= OVERLAPPING_FROM):
+        return KeyColumns(tuple(name for name in X if name in records + flags), True)
+    best = parting or sorted(strong, key=alone.__getitem__)[:1]
+    error = 0 if parting else min(error_of(best), error_without([]))
+    if 0 < len(best) < X.shape[1] and mostly_lost(error, error_without(best), chance):
+        return KeyColumns(tuple(best), False)
+    return None
+
+
+def mostly_lost(error: float, without: float, chance: float) -> bool:
+    """Whether, without some columns, half the lead over guessing goes, or the error multiplies."""
+    return without > min((error + chance) / 2, 3 * error + OVERLAPPING_FROM)
+
+
+def _held_out_evidence(column: pd.Series, codes: Indices, splits: list[RowSplit]) -> Floats:
+    """Naive Bayes' term for this column: each tested row's log likelihood in each class."""
+    if pd.api.types.is_numeric_dtype(column) and column.nunique() > _BINS:
+        # The bins are equally full at equal class sizes, so a rare class has some of its own.
+        weights = pd.Series(1 / np.bincount(codes)[codes]).groupby(column.to_numpy()).sum()
+        column = column.map(weights.cumsum() / weights.sum() * _BINS // 1)
+    cells, values = pd.factorize(column, use_na_sentinel=False)
+    parts = []
+    for train, test in splits:
+        counts = np.zeros((len(values), codes.max() + 1))
+        np.add.at(counts, (cells[train], codes[train]), 1)
+        sizes = counts.sum(axis=0).clip(min=1)
+        parts.append(np.log(counts / sizes + 1 / sizes.min() / 2)[cells[test]])
+    return np.vstack(parts)
+
+
+def _records_label(column: pd.Series, codes: Indices) -> bool:
+    """Of a column that parts the classes: is it categories, or was it cut with no gap left?"""
+    if not pd.api.types.is_numeric_dtype(column):
+        return True
+    by_class = column.groupby(codes)
+    commonest = by_class.value_counts(normalize=True, dropna=False).groupby(level=0).max()
+    if (commonest < 1 - _SLACK).sum() <= 1:
+        return True
+    ranges = by_class.quantile(np.array([0, 0.05, 0.25, 0.75, 0.95, 1])).unstack()
+    least, low, first, third, high, most = ranges.sort_values(by=0).to_numpy().T
+    # Measured classes thin out towards each other. Those that were cut stay dense up to the cut.
+    nearest_twentieth, next_fifth = low[1:] - high[:-1], (first - low)[1:] + (high - third)[:-1]
+    return bool((most[:-1] < least[1:]).all() and (nearest_twentieth < 0.6 * next_fifth).all())
+
+
+def _flags(X: pd.DataFrame, codes: Indices) -> list[str]:
+    """Columns that hold one value except in one class, if they mark most of every class but one."""
+    names, marked_classes = [], 0
+    values = {name: pd.factorize(X[name], use_na_sentinel=False)[0] for name in X}
+    for own in codes == np.unique(codes)[:, None]:
+        flags = {}
+        for name, cells in values.items():
+            raised = cells != np.bincount(cells[~own]).argmax()
+            if raised.any() and raised[~own].mean() <= _SLACK:
+                hits = raised[own].sum()
+                luck = hypergeom.sf(hits - 1, len(own), own.sum(), raised.sum())
+                if hits >= _FLAG_PRECISION * raised.sum() and luck < _BY_CHANCE / len(values):
+                    flags[name] = raised[own]
+        if flags and np.any(list(flags.values()), axis=0).mean() >= _FLAGGED_SHARE:
+            names += list(flags)
+            marked_classes += 1
+    return names if marked_classes >= codes.max() else []

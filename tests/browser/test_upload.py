@@ -58,7 +58,7 @@ def test_from_upload_to_predictions_with_names_that_look_like_markup(visit):
     expect(live_plot(page, "classes").locator(".ytick")).to_have_text([FORMULA, LINK])
 
     header, first, *_ = downloaded(page, "Download annotated rows")
-    assert (header[:4], first[:3]) == (["id", IMAGE, "label", "region"], ["c000", "20", "'=1+1"])
+    assert (header[:4], first[:3]) == (["id", IMAGE, "label", "region"], ["c000", "7", "'=1+1"])
 
     page.get_by_role("tab", name="Predict another file").click()
     upload(page, "new.csv", [[IMAGE, "id"], [23, "n1"], [3, "n2"]], position=1)

@@ -72,7 +72,8 @@ def sidebar_controls(data: Dataset | None, *, with_costs: bool) -> None:
     """
     widgets.multiselect(_methods(data), wrap=True)
     widgets.multiselect(model_settings.COMPARED_LEARNERS, wrap=True)
-    levels = model_settings.KEPT if current()[_by(current())] == "kept" else _ratios(data)
+    by = _by(current())
+    levels = model_settings.KEPT if current()[by] == "kept" else _ratios(data)
     widgets.numbers(levels, wrap=True, placeholder="As the data is")
     if with_costs:
         decision_controls()
@@ -80,7 +81,7 @@ def sidebar_controls(data: Dataset | None, *, with_costs: bool) -> None:
         widgets.box(model_settings.FOLDS)
         widgets.box(model_settings.REPEATS)
         widgets.box(model_settings.SAMPLE)
-        widgets.buttons(_by(current()))
+        widgets.buttons(by)
         widgets.toggle(SWITCHES["thin_training_only"], wrap=True)
         widgets.toggle(SWITCHES["plain_folds"], wrap=True)
         if data and len(data.classes) > 2:
@@ -141,10 +142,8 @@ def chosen_study(datasets: Sequence[Dataset]) -> StudySpec:
 
 
 def _what_to_run(state: Snapshot, data: Dataset | None) -> dict[str, Any]:
-    by_share, needs_calibration = (
-        state[_by(state)] == "kept",
-        METRICS[state[metric_choice(state)]].calibrated,
-    )
+    by_share = state[_by(state)] == "kept"
+    needs_calibration = METRICS[chosen_metric(state)].calibrated
     return {
         "methods": state[_methods(data)],
         "learners": state[model_settings.COMPARED_LEARNERS],
@@ -160,6 +159,10 @@ def metric_choice(state: Snapshot) -> Choice:
     """With a cost or a budget, the default score is the one that it is about."""
     settings = Settings(cost=state[COST] or None, budget=state[BUDGET] or None)
     return replace(METRIC, default=settings.main_metric)
+
+
+def chosen_metric(state: Snapshot) -> str:
+    return state[metric_choice(state)]
 
 
 def _by(state: Snapshot) -> Choice:

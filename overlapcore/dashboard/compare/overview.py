@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from overlapcore.dashboard.compare.controls import metric_choice
+from overlapcore.dashboard.compare.controls import chosen_metric
 from overlapcore.dashboard.core.controls import widgets
 from overlapcore.dashboard.core.controls.plot import plot
 from overlapcore.dashboard.core.live.scene import Scene
@@ -41,9 +41,7 @@ _USUAL_LEVEL = "10"
 def chosen_view(results: Results) -> ResultsView:
     """The results, with the metric, imbalance level and baseline that the visitor chose."""
     against = contender_of(current()[baseline_choice(results.contenders)], results.contenders)
-    return ResultsView(
-        results, current()[metric_choice(current())], chosen_level(results.levels), against
-    )
+    return ResultsView(results, chosen_metric(current()), chosen_level(results.levels), against)
 
 
 def _contender_key(contender: Contender) -> str:
@@ -103,14 +101,13 @@ def show_overview(results: Results | None, *, running: bool) -> None:
     if remedy := results.settings.why_unmeasured(view.metric):
         st.info(for_page(remedy))
         return
+    pick_level = partial(_pick_level, level_choice(results.levels), results.levels)
     is_long = len(results.levels) == 1 and rows > _MOST_ROWS_IN_VIEW
     plot(
         _scene(view),
         key="compare",
         height=_ROW_HEIGHT * (rows + 3) if is_long else None,
-        on_pick=partial(_pick_level, level_choice(results.levels), results.levels)
-        if len(results.levels) > 1
-        else None,
+        on_pick=pick_level if len(results.levels) > 1 else None,
     )
     parts = [results.protocol, describe_rows(results, view.level), view.added_baselines()]
     st.caption(" ".join(map(for_page, parts)))

@@ -10,9 +10,9 @@ import pandas as pd
 import streamlit as st
 
 from overlapcore.dashboard.compare.controls import (
+    chosen_metric,
     find_job,
     forecast,
-    metric_choice,
     needs_starting,
     start_job,
 )
@@ -187,7 +187,7 @@ def _draw(job: Job) -> None:
 
 
 def _show_scores(found: ScoreMap) -> None:
-    metric, first = current()[metric_choice(current())], found.cells[0]
+    metric, first = chosen_metric(current()), found.cells[0]
     scores = found.table(metric).stack().dropna()
     if scores.empty:
         undefined = f"{METRICS[metric].label} is undefined on these folds."

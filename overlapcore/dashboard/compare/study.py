@@ -136,9 +136,7 @@ def _level_choice(settings: Settings) -> LenientChoice:
 
 
 def _ranking(study: Study) -> MeanRanks:
-    rankings = {
-        each.level: each for each in study.rankings(current()[controls.metric_choice(current())])
-    }
+    rankings = {each.level: each for each in study.rankings(controls.chosen_metric(current()))}
     return rankings[current()[_level_choice(study.settings)]]
 
 
@@ -148,7 +146,7 @@ def _follow(job: Job) -> None:
     study = job.result
     if study is None or not study.finished:
         st.caption("Results appear here, set by set." if job.active else "No set finished.")
-    elif remedy := study.settings.why_unmeasured(current()[controls.metric_choice(current())]):
+    elif remedy := study.settings.why_unmeasured(controls.chosen_metric(current())):
         st.info(for_page(remedy))
     else:
         ranking = _ranking(study)
@@ -163,7 +161,7 @@ def _follow(job: Job) -> None:
 
 
 def _details(study: Study) -> None:
-    metric = current()[controls.metric_choice(current())]
+    metric = controls.chosen_metric(current())
     if not (study.spec and study.finished) or study.settings.why_unmeasured(metric):
         return
     part = "" if study.complete else "unfinished-"

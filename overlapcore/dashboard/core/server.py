@@ -32,17 +32,14 @@ _COOKIE_SECONDS = 30 * 24 * 3600
 def routes() -> list[BaseRoute]:
     """Scripts, scenes and downloads. Pages need nothing from outside the server."""
     prefix = "/".join(filter(None, [st.get_option("server.baseUrlPath").strip("/"), ROUTE]))
-    scripts, plotly = StaticFiles(directory=STATIC), StaticFiles(directory=_plotly_folder())
+    scripts = StaticFiles(directory=STATIC)
+    plotly = StaticFiles(directory=Path(str(PLOTLY_JS)).parent)
     return [
         WebSocketRoute(f"/{prefix}/socket", serve_socket),
         Route(f"/{prefix}/download/{{id}}", _download),
         Mount(f"/{prefix}/scripts", _with_headers(scripts, _revalidate)),
         Mount(f"/{prefix}/plotly", _with_headers(plotly, _revalidate)),
     ]
-
-
-def _plotly_folder() -> Path:
-    return Path(str(PLOTLY_JS)).parent
 
 
 def _download(request: Request) -> Response:

@@ -120,7 +120,8 @@ def _start_again() -> None:
     """Drop every choice that this page reads, but stay on its tab."""
     link = session().link
     dropped = {*channel().run.asked, *link.data_bound, library.LESSON_KEY} - {f"{link.page}-tab"}
-    session().ask_browser(remember=f"?{link.query(channel().used())}")
+    if not dropped.isdisjoint(link.chosen):
+        session().ask_browser(remember=f"?{link.query(channel().used())}")
     session().change(selected_data.back_to_example(link) | dict.fromkeys(dropped))
 
 

@@ -248,12 +248,12 @@ class _Stage:
 
     def drawing_note(self, name: str) -> str:
         if name in (VOTE, THRESHOLD):
-            thinned = len(self.run.holdout.test) > MOST_ROWS_IN_A_PANEL
+            is_sampled = len(self.run.holdout.test) > MOST_ROWS_IN_A_PANEL
         else:
-            thinned = len(self.run.committee.majority_rows_) > MOST_DRAWN_ROWS
+            is_sampled = len(self.run.committee.majority_rows_) > MOST_DRAWN_ROWS
         if name in (MEMBERS, VOTE) and len(self.run.subset_sizes) > MOST_OUTLINES:
-            return f" Not every {'row or ' * thinned}member is drawn."
-        return " Not every row is drawn." * thinned
+            return f" Not every {'row or member' if is_sampled else 'member'} is drawn."
+        return " Not every row is drawn." if is_sampled else ""
 
 
 _SCENES: dict[str, Callable[[_Stage], Scene]] = {

@@ -16,7 +16,6 @@ from overlapcore.dashboard.core.page import session
 from overlapcore.dashboard.core.state import own_data, selected_data
 from overlapcore.dashboard.core.state.own_data import MOST_PAINTED_ROWS, PAINTED, OwnTable
 from overlapcore.dashboard.core.state.session import Session
-from overlapcore.dashboard.core.state.settings import ZOOM
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.generators import CLASS_NAMES
 from overlapcore.errors import InputError
@@ -96,10 +95,9 @@ def _apply(tab: Session, event: Mapping[str, Any]) -> None:
         history.painting = history.earlier.pop()
     id, data = table.id if table else secrets.token_hex(6), history.painting.dataset
     kept = tab.visitor.keep(OwnTable(PAINTED, id, "Your painting", data, history), history.nbytes)
-    # The canvas stays as it is, even where it stood in for a table whose choices now go.
-    zooms = {key: text for key, text in state.link.chosen.items() if key.startswith(ZOOM)}
     changed = before if has_own_units(before) else None
-    tab.update(lambda link: selected_data.use_own(link, kept, changed).changed(zooms))
+    # The zoom stays, even on a canvas that stood in for a table whose choices now go.
+    tab.update(lambda link: selected_data.use_own(link, kept, changed).changed(link.zooms))
 
 
 def _selected_painting(tab: Session) -> OwnTable | None:

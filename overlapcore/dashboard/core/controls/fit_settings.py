@@ -43,10 +43,8 @@ def fit_settings(state: Snapshot, data: Dataset, task: Dataset) -> dict[str, Any
 
     `task` is the data as the methods will see it, which may be one class against the rest.
     """
-    detector, settings = (
-        DetectorControls(state, data.classes).settings(task),
-        shared_settings(state),
-    )
+    detector = DetectorControls(state, data.classes).settings(task)
+    settings = shared_settings(state)
     return settings | {
         "source": data.source,
         "against_rest": None if task.classes == data.classes else task.positive,

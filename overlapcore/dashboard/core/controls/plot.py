@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from overlapcore.dashboard.core.live.channel import Handler
 from overlapcore.dashboard.core.live.scene import Plot, Scene, Sliders
 from overlapcore.dashboard.core.page import channel, component, current
-from overlapcore.dashboard.core.state.settings import ZOOM, Number, Text
+from overlapcore.dashboard.core.state.link import ZOOM
+from overlapcore.dashboard.core.state.settings import Number, Text
 from overlapcore.dashboard.core.state.snapshot import Snapshot
 
 

@@ -17,7 +17,7 @@ import orjson
 from overlapcore import __version__
 from overlapcore.dashboard.core.live.channel import STATIC
 from overlapcore.dashboard.core.live.scene import Plot
-from overlapcore.dashboard.core.state.settings import ZOOM, Number
+from overlapcore.dashboard.core.state.settings import Number
 from overlapcore.dashboard.core.state.snapshot import Snapshot
 from overlapcore.errors import InputError
 from overlapcore.reports.document import html_document, json_element, plotly_js
@@ -49,8 +49,7 @@ def web_page(plot: Plot, state: Snapshot, setting: Number, title: str, data: str
     """
     frames: dict[float, Message] = {}
     deadline, page = time.monotonic() + _SECONDS / 2, b""
-    stops, start = setting.stops(), state[setting]
-    zooms = {key: text for key, text in state.link.chosen.items() if key.startswith(ZOOM)}
+    stops, start, zooms = setting.stops(), state[setting], state.link.zooms
     for stride in _STRIDES:
         for value in {start, *stops[::stride], stops[-1]} - set(frames):
             frames[value] = orjson.loads(plot.frame(state.choosing(setting, value)).json)

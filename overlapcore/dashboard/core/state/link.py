@@ -10,6 +10,8 @@ from overlapcore.dashboard.core.state.examples import example_of
 VERSION = "1"
 DATA_BOUND = "data."
 """The prefix of keys that refer to a class or a column. They are dropped when the data changes."""
+ZOOM = f"{DATA_BOUND}zoom-"
+"""The prefix of the key that holds a plot's zoom."""
 
 CHOSEN = "chosen"
 """Lists the keys that are choices. The rest are defaults. Without it, all are choices."""
@@ -59,6 +61,10 @@ class Link:
     def data_bound(self) -> dict[str, str]:
         texts = {**self.defaults, **self.chosen}
         return {key: text for key, text in texts.items() if key.startswith(DATA_BOUND)}
+
+    @property
+    def zooms(self) -> dict[str, str]:
+        return {key: text for key, text in self.chosen.items() if key.startswith(ZOOM)}
 
     def changed(self, changes: Mapping[str, str | None]) -> "Link":
         chosen = {key: text for key, text in {**self.chosen, **changes}.items() if text is not None}

@@ -12,8 +12,6 @@ from overlapcore.dashboard.core.state.link import DATA_BOUND, LONGEST_TEXT, Chan
 
 T = TypeVar("T")
 
-ZOOM = f"{DATA_BOUND}zoom-"
-"""The prefix of the key that holds a plot's zoom."""
 MOST_NUMBERS = 12
 # A logarithmic slider's round numbers in each decade, in hundredths. A long range takes fewer.
 _FINE_DECADE = (*range(100, 200, 5), *range(200, 500, 10), *range(500, 1000, 25))

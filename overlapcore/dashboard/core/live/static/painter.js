@@ -150,7 +150,9 @@ export class Painter {
         const whole = rangesOf(this.graph);
         this.#drawn = { view, whole };
         this.graph.on("plotly_click", ({ points }) => this.onClick(points[0]));
-        this.graph.on("plotly_relayout", () => this.onZoom(zoomOf(rangesOf(this.graph), whole)));
+        this.graph.on("plotly_relayout", (changes) => {
+          if (Object.keys(changes).length) this.onZoom(zoomOf(rangesOf(this.graph), whole));
+        });
         this.graph.on("plotly_doubleclick", () => this.onZoom(""));
       }
       if (zoom || !isOther) await Plotly.react(...figure(zoomed(layout, zoom, this.#drawn.whole)));

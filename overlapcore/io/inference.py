@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from overlapcore.data.columns import MOST_LEVELS
+from overlapcore.data.columns import FEWEST_BLANKS, MOST_LEVELS
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.generators import PAINTED
 from overlapcore.data.preprocess import preprocessing_notes
@@ -128,7 +128,8 @@ def _gather_features(
     if gaps := int(X.isna().sum().sum()):
         notices.append(
             f"{counted(gaps, 'missing cell')} will be filled from the training rows, with the "
-            "column's median or commonest category."
+            f"column's median or commonest category. If a column has {FEWEST_BLANKS} or more, "
+            "models also see where they are."
         )
     return X, ignored, notices + preprocessing_notes(X)
 

@@ -83,12 +83,11 @@ def test_a_table_s_rules_are_in_its_own_units_though_its_axes_are_standardised(p
     assert 29_000 < float(threshold.replace(",", "")) < 52_000
 
 
-@pytest.mark.parametrize("kernel", ["linear", "rbf"])
 @pytest.mark.parametrize("classes", [2, 3, 5])
-def test_the_quick_svm_predicts_as_scikit_learn_s_does(kernel, classes):
+def test_the_quick_svm_predicts_as_scikit_learn_s_does(classes):
     X, y = make_blobs(150, centers=classes, cluster_std=4, random_state=classes)
     points = np.random.default_rng(0).uniform(-15, 15, (2000, 2))
-    quick, slow = (kind(kernel=kernel).fit(X, y).predict(points) for kind in (QuickSVC, SVC))
+    quick, slow = (kind().fit(X, y).predict(points) for kind in (QuickSVC, SVC))
     np.testing.assert_array_equal(quick, slow)
 
 

@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 
 from overlapcore.arrays import Floats, Indices, Mask
 from overlapcore.data.dataset import Dataset
-from overlapcore.data.preprocess import array_preprocessor
+from overlapcore.data.preprocess import array_preprocessor, preprocess_split
 from overlapcore.data.splitting import RowSplit, capped_sample, cut_folds, groups_by_class
 from overlapcore.models.reference import ReferenceClassifier
 from overlapcore.text import quoted
@@ -128,7 +128,7 @@ def _plain(
     weights = trust * (sizes / np.bincount(codes))[codes]
     answers, balanced = np.full(len(codes), -1), np.full((len(codes), len(sizes)), np.nan)
     for train, test in splits:
-        known, unseen = _encoded(sample, train, test)
+        known, unseen = preprocess_split(sample.take(train), sample.X.iloc[test])
         model = LogisticRegression(max_iter=1000).fit(known, codes[train], weights[train])
         balanced[test] = model.predict_proba(unseen) / np.bincount(codes[train], weights[train])
         answers[test] = model.predict(unseen)
@@ -145,17 +145,11 @@ def _reference(data: Dataset, splits: list[RowSplit], seed: int) -> Floats:
     # A target-encoded column was made from the labels, so each fold needs its own, and a whole fit.
     balanced = np.full((len(codes), len(data.classes)), np.nan)
     for train, test in splits:
-        known, unseen = _encoded(data, train, test)
-        groups = data.take(train).split_keys
-        model = ReferenceClassifier(cv=3, random_state=seed).fit(known, codes[train], groups)
+        training, model = data.take(train), ReferenceClassifier(cv=3, random_state=seed)
+        known, unseen = preprocess_split(training, data.X.iloc[test])
+        model.fit(known, codes[train], training.split_keys)
         balanced[test] = model.predict_proba(unseen) / np.bincount(codes[train])
     return _normalised(balanced)
-
-
-def _encoded(data: Dataset, train: Indices, test: Indices) -> tuple[Floats, Floats]:
-    preprocessor, training = array_preprocessor(), data.take(train)
-    known = preprocessor.fit_transform(training.X, training.labels, training.split_keys)
-    return known, preprocessor.transform(data.X.iloc[test])
 
 
 def _normalised(weights: Floats) -> Floats:

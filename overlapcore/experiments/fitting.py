@@ -18,7 +18,7 @@ from sklearn.model_selection import GridSearchCV
 
 from overlapcore.arrays import Floats, Indices, Labels, Mask
 from overlapcore.data.dataset import Dataset
-from overlapcore.data.preprocess import array_preprocessor
+from overlapcore.data.preprocess import preprocess_split
 from overlapcore.errors import InputError, describe_error
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.estimator_factory import INNER_FOLDS, EstimatorFactory
@@ -73,20 +73,23 @@ class Split:
     budget: float | None = None
 
     @cached_property
+    def training(self) -> Dataset:
+        return self.data.take(self.train)
+
+    @cached_property
     def raw(self) -> tuple[Rows, Rows]:
-        train = self.data.take(self.train)
+        train = self.training
         training = Rows(train.X, train.labels, train.split_keys, shared=True)
         return training, Rows(self.X_test, shared=True)
 
     @cached_property
     def preprocessed(self) -> tuple[Rows, Rows]:
-        (train, test), preprocessor = self.raw, array_preprocessor()
+        train = self.training
         try:
-            X = preprocessor.fit_transform(train.X, train.y, train.groups)
-            X_test = preprocessor.transform(test.X)
+            X, X_test = preprocess_split(train, self.X_test)
         except Exception as error:
             raise PreprocessingError("Preprocessing failed. ", describe_error(error)) from error
-        return Rows(X, train.y, train.groups, shared=True), Rows(X_test, shared=True)
+        return Rows(X, train.labels, train.split_keys, shared=True), Rows(X_test, shared=True)
 
     def relabelled(self, labels: Sequence[Any]) -> "Split":
         """The same rows, with these labels in place of the data's classes."""

@@ -204,40 +204,19 @@ def numeric_column(numbers: ParsedNumbers) -> Column:
             f"Column {name!r} has {counted(numbers.infinite, 'infinite value')}, treated as "
             "missing."
         )
-    if numbers.bare_percentage:
-        notices.append(
-            Notice(
-                f"In column {name!r}, numbers such as ",
-                Private(repr(numbers.bare_percentage)),
-                " were taken for percentages, like those beside them.",
-            )
-        )
-    if numbers.limit:
-        notices.append(
-            Notice(
-                f"In column {name!r}, cells such as ",
-                Private(repr(numbers.limit)),
-                " were read as numbers just beyond that limit.",
-            )
-        )
-    if numbers.duration:
-        notices.append(
-            Notice(
-                f"In column {name!r}, durations such as ",
-                Private(repr(numbers.duration)),
-                " were read as seconds.",
-            )
-        )
-    if numbers.thousands:
-        notices.append(
-            Notice(
-                f"In column {name!r}, the mark in ",
-                Private(repr(numbers.thousands)),
-                " was taken to group thousands",
-                Option("decimal"),
-                ".",
-            )
-        )
+    as_percentages = " were taken for percentages, like those beside them"
+    as_thousands = Notice(" was taken to group thousands", Option("decimal"))
+    readings = [
+        ("numbers such as", numbers.bare_percentage, as_percentages),
+        ("cells such as", numbers.limit, " were read as numbers just beyond that limit"),
+        ("durations such as", numbers.duration, " were read as seconds"),
+        ("the mark in", numbers.thousands, as_thousands),
+    ]
+    notices += [
+        Notice(f"In column {name!r}, {kind} ", Private(repr(example)), how, ".")
+        for kind, example, how in readings
+        if example
+    ]
     return Column(numbers.values, notices=tuple(notices))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache, partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -124,3 +125,14 @@ def thread_pools() -> ThreadpoolController:
     It is cached, because finding the pools takes longer than a fit on a small table.
     """
     return ThreadpoolController()
+
+
+def pair_weights(svm: Any) -> Floats:
+    """Each support vector's weight in each pair of classes' decision, from a fitted ``SVC``.
+
+    libsvm packs them: a support vector has a row for each class but its own.
+    """
+    owner = np.repeat(np.arange(len(svm.classes_)), svm.n_support_)
+    first, second = np.triu_indices(len(svm.classes_), 1)
+    packed, owner = svm.dual_coef_.T, owner[:, None]
+    return packed[:, second - 1] * (owner == first) + packed[:, first] * (owner == second)

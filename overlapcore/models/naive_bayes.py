@@ -11,7 +11,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from overlapcore.arrays import Floats, Labels
-from overlapcore.data.preprocess import ROWS_TO_TELL_A_FLAG, one_hot_blocks, two_valued
+from overlapcore.data.one_hot import ROWS_TO_TELL_A_FLAG, one_hot_blocks, two_valued
 
 _NEARLY_CONSTANT = 0.95
 

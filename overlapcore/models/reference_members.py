@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,7 +15,7 @@ from sklearn.utils.extmath import randomized_svd
 
 from overlapcore.arrays import Floats, Indices
 from overlapcore.models.decision import log_odds
-from overlapcore.models.kernel import rbf_sums
+from overlapcore.models.kernel import pair_weights, rbf_sums
 from overlapcore.models.relevance import column_relevance
 
 KERNEL_ROWS = 3_000
@@ -106,18 +105,8 @@ def _svm(X: Floats, y: Indices, seed: int, *, C: float, sharpness: float) -> Mar
     norms, ones = (X**2).sum(axis=1), np.ones(len(X))
     exponents = np.c_[2 * X, -norms, -ones] @ (gamma * np.c_[X, ones, norms].T)
     model.fit(np.exp(exponents, out=exponents), y)
-    # libsvm packs the coefficients: a support vector has a row for each class but its own.
-    n_classes = len(model.classes_)
-    owner = np.repeat(np.arange(n_classes), model.n_support_)
-    weights = np.column_stack(
-        [
-            model.dual_coef_[second - 1] * (owner == first)
-            + model.dual_coef_[first] * (owner == second)
-            for first, second in combinations(range(n_classes), 2)
-        ]
-    )
-    sums = partial(rbf_sums, centres=X[model.support_], weights=weights, gamma=gamma)
-    return partial(_chained, sums, partial(_worst_margins, model.intercept_, n_classes))
+    sums = partial(rbf_sums, centres=X[model.support_], weights=pair_weights(model), gamma=gamma)
+    return partial(_chained, sums, partial(_worst_margins, model.intercept_, len(model.classes_)))
 
 
 def _worst_margins(intercepts: Floats, n_classes: int, sums: Floats) -> Floats:

@@ -15,7 +15,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from overlapcore.arrays import Floats, Indices, Labels
-from overlapcore.data.preprocess import whole_categories
+from overlapcore.data.one_hot import whole_categories
 from overlapcore.errors import InputError
 
 _MIN_LOSS = 1e-10

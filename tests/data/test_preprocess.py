@@ -6,7 +6,8 @@ from scipy import sparse
 from sklearn.preprocessing import StandardScaler
 
 from overlapcore import load_dataset
-from overlapcore.data.preprocess import Preprocessor, encode, one_hot_blocks, preprocessing_notes
+from overlapcore.data.one_hot import one_hot_blocks
+from overlapcore.data.preprocess import Preprocessor, encode, preprocessing_notes
 from overlapcore.errors import InputError
 
 

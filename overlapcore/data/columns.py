@@ -41,14 +41,12 @@ def as_frame(X: Any) -> pd.DataFrame:
 
 def typed_frame(X: Any) -> pd.DataFrame:
     """X with every column as floats or as text, as `Preprocessor` reads it."""
-    table = as_frame(X).reset_index(drop=True)
-    columns = [
-        numeric_values(column.to_frame(0), [0])[:, 0]
-        if holds_numbers(column)
-        else category_text(column)
-        for _, column in table.items()
-    ]
-    return pd.DataFrame(dict(enumerate(columns))).set_axis(table.columns.map(str), axis="columns")
+    table = as_frame(X)
+    names, table = table.columns.map(str), table.set_axis(range(table.shape[1]), axis="columns")
+    numeric = [at for at, column in table.items() if holds_numbers(column)]
+    numbers = dict(zip(numeric, numeric_values(table, numeric).T, strict=True))
+    columns = {at: numbers[at] if at in numbers else category_text(table[at]) for at in table}
+    return pd.DataFrame(columns).set_axis(names, axis="columns")
 
 
 def holds_numbers(column: pd.Series) -> bool:

@@ -112,14 +112,16 @@ def mostly_lost(error: float, without: float, chance: float) -> bool:
 
 def _held_out_evidence(column: pd.Series, codes: Indices, splits: list[RowSplit]) -> Floats:
     """Naive Bayes' term for this column: each tested row's log likelihood in each class."""
-    if pd.api.types.is_numeric_dtype(column) and column.nunique() > _BINS:
+    is_number = pd.api.types.is_numeric_dtype(column)
+    cells, values = pd.factorize(column.to_numpy(), sort=is_number)
+    if is_number and len(values) > _BINS:
         # The bins are equally full at equal class sizes, so a rare class has some of its own.
-        weights = pd.Series(1 / np.bincount(codes)[codes]).groupby(column.to_numpy()).sum()
-        column = column.map(weights.cumsum() / weights.sum() * _BINS // 1)
-    cells, values = pd.factorize(column, use_na_sentinel=False)
+        weights = np.bincount(cells + 1, 1 / np.bincount(codes)[codes])[1:]
+        bins = (weights.cumsum() / weights.sum() * _BINS).astype(np.intp)
+        cells = np.where(cells < 0, -1, bins[cells])
     parts = []
     for train, test in splits:
-        counts = np.zeros((len(values), codes.max() + 1))
+        counts = np.zeros((cells.max() + 2, codes.max() + 1))  # The last row is the blanks'.
         np.add.at(counts, (cells[train], codes[train]), 1)
         sizes = counts.sum(axis=0).clip(min=1)
         parts.append(np.log(counts / sizes + 1 / sizes.min() / 2)[cells[test]])

@@ -16,6 +16,7 @@ from sklearn.svm import SVC
 
 from overlapcore.arrays import Indices, Mask
 from overlapcore.models.detector import OverlapDetector
+from overlapcore.models.linear_svm import LinearSVM
 from overlapcore.models.rows import Rows, fit_on, settings_key
 
 # libsvm keeps x·x′ in single precision. From about here, round-off can stop it ever converging.
@@ -99,7 +100,8 @@ def _fit_adapted(learner: Any, rows: Rows, targets: Indices, classes: NDArray) -
 
 
 def _is_linear_svm(estimator: Any) -> bool:
-    return isinstance(estimator, SVC) and estimator.kernel == "linear"
+    is_svc = isinstance(estimator, SVC) and estimator.kernel == "linear"
+    return is_svc or isinstance(estimator, LinearSVM)
 
 
 def needs_codes(estimator: Any) -> bool:

@@ -98,6 +98,13 @@ def _random_step(page: Page, rng: Random) -> str:
     if luck < 0.2:
         page.reload()
         return "reload"
+    # Among so many controls, a file would seldom get as far as being used.
+    accept = page.locator("button:enabled", has_text="Use this data")
+    if luck > 0.6 and accept.count():
+        accept.click()
+        return "Use this data"
+    if luck > 0.7 and (uploaders := page.locator(_KINDS["upload"][0]).all()):
+        return f"upload {_upload(rng.choice(uploaders), rng)}"
     in_sidebar = luck < 0.4 and page.locator(f"{_SIDEBAR} input").count()
     return _use_a_control(page.locator(_SIDEBAR if in_sidebar else _MAIN), rng)
 
@@ -146,7 +153,7 @@ def _drag(control: Locator, rng: Random) -> None:
 
 
 def _upload(control: Locator, rng: Random) -> str:
-    name = rng.choice(list(_FILES))
+    name = rng.choices(list(_FILES), weights=[3, 1, 1])[0]
     file: FilePayload = {"name": name, "mimeType": "text/plain", "buffer": _FILES[name].encode()}
     control.locator("input[type=file]").set_input_files(file)
     # The uploader empties once the server has taken the file.
@@ -215,7 +222,6 @@ _KINDS: dict[str, tuple[str, Callable[[Locator, Random], str | None]]] = {
     "drag": (".live-slider input, .live-sheet", _drag),
     "zoom": (".live-plot:not(:has(.live-sheet)) .nsewdrag", _drag),
     "upload": ("[data-testid=stFileUploaderDropzone]", _upload),
-    "main button": (f"{_BUTTON}[kind=primary]:enabled", _click),
     "plot": ("[data-picks=true] .live-graph", _point),
     "popover": ("[data-testid=stPopoverButton]:enabled", _in_popover),
     "expander": ("details:not([open]):has(input, [role=radio]) > summary", _in_expander),

@@ -110,15 +110,16 @@ def _run(
 
 
 def _report(run: store.Run, folder: Path) -> None:
-    record, judged = run.record, verdicts(run.scores)
+    judged = verdicts(run.scores)
     written = {
         "cells.csv": tables.cells(run.scores),
         "gains.csv": tables.all_gains(run.scores),
         "thinning.csv": tables.thinning(run.scores),
         "verdicts.csv": judged,
     }
-    with then_writing({folder / name: partial(to_csv, t.round(4)) for name, t in written.items()}):
-        _print_verdicts(record, judged, folder)
+    files = run.files() | {name: to_csv(table.round(4)) for name, table in written.items()}
+    with then_writing({folder / name: partial(bytes, each) for name, each in files.items()}):
+        _print_verdicts(run.record, judged, folder)
 
 
 def _print_verdicts(record: store.Record, judged: pd.DataFrame, folder: Path) -> None:

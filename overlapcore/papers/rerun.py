@@ -60,9 +60,7 @@ class Rerun:
         for done, (job, result) in enumerate(run_steps(steps, executor), 1):
             results[job] = result
             on_progress(done, len(wanted))
-        run = self._gather(results, time.perf_counter() - start)
-        run.save(self.folder)
-        return run
+        return self._gather(results, time.perf_counter() - start)
 
     def _gather(self, results: dict[RerunJob, StepResult], seconds: float) -> store.Run:
         done = [results[job] for job in self._planned if job in results and not results[job].error]

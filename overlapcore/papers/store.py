@@ -56,12 +56,16 @@ class Run:
     record: Record
     scores: pd.DataFrame
 
-    def save(self, folder: Path) -> None:
-        """Equal scores give equal bytes: the archive has no timestamp."""
+    def files(self) -> dict[str, bytes]:
+        """What `load` reads. Equal scores give equal bytes: the archive has no timestamp."""
         text = self.scores.to_csv(index=False, lineterminator="\n")
+        record = f"{self.record.model_dump_json(indent=2)}\n"
+        return {_SCORES: gzip.compress(text.encode(), mtime=0), _RECORD: record.encode()}
+
+    def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
-        write_file(folder / _SCORES, gzip.compress(text.encode(), mtime=0))
-        write_file(folder / _RECORD, f"{self.record.model_dump_json(indent=2)}\n".encode())
+        for name, content in self.files().items():
+            write_file(folder / name, content)
 
     @classmethod
     def load(cls, folder: Path = STORED_RUN) -> Self:

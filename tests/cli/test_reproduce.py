@@ -1,4 +1,6 @@
+import errno
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 import pandas as pd
 import pytest
@@ -36,6 +38,20 @@ def test_one_experiment_runs_alone_and_names_what_it_skips(tmp_path, capsys, mon
     assert shares["matched"].tolist() == pytest.approx(shares["printed"].tolist(), abs=0.01)
     assert json.loads((folder / "run.json").read_text())["seed"] == 0
     assert not (tmp_path / "stored").exists()
+
+
+def test_a_full_disk_loses_no_verdict(capsys, monkeypatch):
+    def refuse(_):
+        raise OSError(errno.ENOSPC, "Full")
+
+    monkeypatch.setattr("overlapcore.cli.reproduce.open_executor", lambda *_: ThreadPoolExecutor(1))
+    monkeypatch.setattr("os.fsync", refuse)
+    assert main(["reproduce", "--only", "hyperplanes", "--quick"]) == 1
+
+    printed = capsys.readouterr()
+    assert "5. h3 lies nearer h1 than h2 does" in printed.out
+    for name in ("scores.csv.gz", "run.json", "cells.csv", "verdicts.csv"):
+        assert f"{name}: Full." in printed.err.splitlines()[-1]
 
 
 @pytest.mark.parametrize(

@@ -108,6 +108,7 @@ def test_a_worker_with_other_software_refuses_the_job(tmp_path, monkeypatch):
 def test_a_saved_run_loads_again_unless_its_format_is_another(tmp_path):
     mine = Rerun(tmp_path, "quick")
     run = mine.run(Here(), PLANES)
+    run.save(mine.folder)
     loaded = store.Run.load(mine.folder)
     assert loaded.record == run.record
     pd.testing.assert_frame_equal(loaded.scores, run.scores)

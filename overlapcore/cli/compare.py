@@ -1,9 +1,7 @@
 """``overlapcore compare``: cross-validate methods on the same folds, and say who won."""
 
 import sys
-from collections.abc import Callable
 from concurrent.futures import Executor
-from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -12,21 +10,18 @@ from tqdm import tqdm
 
 from overlapcore.cli.options import (
     OUTPUT,
+    Files,
     SectionedCommand,
     check_outputs,
+    check_report,
     download_sets,
     print_notices,
     reading_options,
+    report_options,
     then_writing,
+    worker_options,
 )
-from overlapcore.cli.report_options import ReportFile, report_options
-from overlapcore.cli.spec_options import (
-    INPUT,
-    OWN_OPTIONS,
-    any_spec_from_options,
-    fitting_options,
-    setting,
-)
+from overlapcore.cli.spec_options import INPUT, OWN_OPTIONS, fitting_options, setting, spec_from
 from overlapcore.data.dataset import Dataset
 from overlapcore.errors import InputError
 from overlapcore.experiments.evidence import describe_fit_notes
@@ -37,11 +32,12 @@ from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.plan import NoPositiveClassError, Plan, make_plan
 from overlapcore.experiments.ranking import find_baseline
 from overlapcore.experiments.results import Results
-from overlapcore.experiments.runner import run_experiment
+from overlapcore.experiments.runner import run_plan
 from overlapcore.experiments.spec import ExperimentSpec, Spec, StudySpec
 from overlapcore.io.loading import load_source
 from overlapcore.io.writing import to_csv, write_file
 from overlapcore.notices import as_flag
+from overlapcore.reports import html_report
 from overlapcore.reports.comparison_layout import comparison_layout
 from overlapcore.reports.render_text import as_text
 from overlapcore.reports.results_view import ResultsView
@@ -107,8 +103,7 @@ AnySpec = TypeVar("AnySpec", bound=Spec)
     help=f"Save each of several sets here as it ends, to carry on later. [default: {_CHECKPOINTS}]",
 )
 @click.option("--save-spec", type=OUTPUT, help="Write the spec as JSON.")
-@click.option("--workers", type=click.IntRange(min=1), help="Processes. [default: one a core]")
-@click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask scheduler at this address.")
+@worker_options
 def command(
     data: tuple[str, ...],
     own_options: tuple[tuple[str, str], ...],
@@ -119,7 +114,8 @@ def command(
     predictions: Path | None,
     tables: Path | None,
     checkpoints: Path | None,
-    report: ReportFile,
+    report: Path | None,
+    report_rows: bool,
     save_spec: Path | None,
     workers: int | None,
     scheduler: str | None,
@@ -131,12 +127,13 @@ def command(
     Give several, and the methods are ranked and tested across them. After an interruption, the
     same command carries on.
     """
-    spec = measuring(any_spec_from_options(data, spec_file, settings, own_options), metric)
+    check_report(report, report_rows)
+    spec = measuring(spec_from(data, spec_file, settings, own_options), metric)
     if isinstance(spec, StudySpec):
         _refuse("one data set", against=against, predictions=predictions)
     else:
         _refuse("several data sets", tables=tables, checkpoints=checkpoints)
-    outputs = [out, predictions, report.path]
+    outputs = [out, predictions, report]
     if tables:
         prepare_folder(tables)
         outputs += [tables / name for name in TABLE_FILES]
@@ -151,12 +148,11 @@ def command(
             download_sets({each.name for each in spec.sources if each.kind == "catalogue"})
         with open_executor(workers, scheduler) as executor:
             study = _run_study(spec, executor, checkpoints or _CHECKPOINTS)
-        files: dict[Path | None, Callable[[], bytes]] = {
+        files: Files = {
             out: lambda: to_csv(study.scores),
-            report.path: lambda: report.content(study),
+            report: lambda: html_report(study, rows=report_rows).encode(),
+            **({tables / name: each for name, each in study.files().items()} if tables else {}),
         }
-        if tables:
-            files |= {tables / name: partial(_table_file, study, name) for name in TABLE_FILES}
         with then_writing(files):
             _print_study(study)
         return
@@ -165,18 +161,17 @@ def command(
     print_notices(dataset.notices)
     find_baseline(spec.contenders, against)  # A wrong name should fail before the run.
     plan = _plan(spec, dataset)
-    spec, planned = spec.replace(against_rest=plan.settings.against_rest), plan.notes
-    print_notices(planned)
+    print_notices(plan.notes)
 
-    results = run_with_progress(spec, dataset, workers, scheduler)
+    results = run_with_progress(plan, workers, scheduler)
     files = {
         out: lambda: to_csv(results.scores),
         predictions: lambda: to_csv(results.predictions()),
-        save_spec: lambda: spec.to_json().encode(),
-        report.path: lambda: report.content(results, against=against),
+        save_spec: results.spec.to_json().encode(),
+        report: lambda: html_report(results, rows=report_rows, against=against).encode(),
     }
     with then_writing(files):
-        print_notices(note for note in results.notes if note not in planned)
+        print_notices(note for note in results.notes if note not in plan.notes)
         print_notices(describe_fit_notes(results))
         view = ResultsView.of(results, level=results.levels[0], against=against)
         click.echo(as_text(comparison_layout(view), name_option=as_flag))
@@ -212,9 +207,7 @@ def _plan(spec: ExperimentSpec, dataset: Dataset) -> Plan:
     return make_plan(spec.replace(against_rest=positive), spec.contenders, dataset)
 
 
-def run_with_progress(
-    spec: ExperimentSpec, dataset: Dataset, workers: int | None, scheduler: str | None = None
-) -> Results:
+def run_with_progress(plan: Plan, workers: int | None, scheduler: str | None = None) -> Results:
     with (
         open_executor(workers, scheduler) as executor,
         tqdm(unit="fit", disable=None, leave=False) as bar,
@@ -226,7 +219,7 @@ def run_with_progress(
             else:
                 bar.reset(results.total)
 
-        return run_experiment(spec, dataset, executor, on_progress=advance)
+        return run_plan(plan, executor, on_progress=advance)
 
 
 def _run_study(spec: StudySpec, executor: Executor, checkpoints: Path) -> Study:
@@ -246,10 +239,6 @@ def _run_study(spec: StudySpec, executor: Executor, checkpoints: Path) -> Study:
         study = run_study(spec, None, executor, checkpoints=checkpoints, on_progress=advance)
     print_notices(study.reuse)
     return study
-
-
-def _table_file(study: Study, name: str) -> bytes:
-    return study.files()[name]
 
 
 def _print_study(study: Study) -> None:

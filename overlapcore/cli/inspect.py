@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
 import click
 import pandas as pd
@@ -10,24 +11,35 @@ from overlapcore.cli.options import (
     OUTPUT,
     SectionedCommand,
     check_outputs,
-    data_options,
-    number_or_auto,
+    check_report,
+    print_notices,
+    reading_options,
+    report_options,
     then_writing,
 )
-from overlapcore.cli.report_options import ReportFile, report_options
-from overlapcore.data.dataset import Dataset
 from overlapcore.diagnosis.compute import diagnose
+from overlapcore.io.loading import load_dataset
 from overlapcore.io.numerals import mark_to_write
 from overlapcore.io.writing import to_csv
 from overlapcore.models.svdd import DEFAULT_NU
 from overlapcore.models.width import AUTO, Width
 from overlapcore.notices import as_flag, worded
+from overlapcore.reports import html_report
 from overlapcore.reports.diagnosis_layout import diagnosis_text
+
+
+def _number_or_auto(text: str) -> Width:
+    """The estimator checks the number's range."""
+    try:
+        return AUTO if text == AUTO else float(text)
+    except ValueError:
+        raise click.BadParameter(f"{text!r} is neither a number nor 'auto'.") from None
 
 
 @click.command(cls=SectionedCommand)
 @report_options
-@data_options
+@click.argument("data")
+@reading_options
 @click.option(
     "--nu",
     type=click.FloatRange(0, 1, min_open=True),
@@ -36,7 +48,7 @@ from overlapcore.reports.diagnosis_layout import diagnosis_text
 )
 @click.option(
     "--width",
-    type=number_or_auto,
+    type=_number_or_auto,
     metavar="WIDTH",
     default=AUTO,
     help="The kernel's width, relative to each class's spread; auto suggests one for each class.",
@@ -58,20 +70,25 @@ from overlapcore.reports.diagnosis_layout import diagnosis_text
     help="Write the rows that most look mislabelled as CSV, with their row numbers.",
 )
 def command(
-    dataset: Dataset,
+    data: str,
     nu: float,
     width: Width,
     exact: bool,
     as_json: bool,
     out: Path | None,
     suspects: Path | None,
-    report: ReportFile,
+    report: Path | None,
+    report_rows: bool,
+    **reading: Any,
 ) -> None:
     """Diagnose DATA: is its trouble overlap, imbalance, or both?
 
     DATA is a catalogue name or a file.
     """
-    check_outputs([out, suspects, report.path], dataset.source)
+    check_report(report, report_rows)
+    dataset = load_dataset(data, **reading)
+    print_notices(dataset.notices)
+    check_outputs([out, suspects, report], dataset.source)
     diagnosis = diagnose(dataset, nu=nu, width=width, exact=exact)
 
     def as_csv(rows: pd.DataFrame) -> bytes:
@@ -80,7 +97,7 @@ def command(
     files = {
         out: lambda: as_csv(diagnosis.annotated_rows()),
         suspects: lambda: as_csv(diagnosis.suspect_rows()),
-        report.path: lambda: report.content(diagnosis),
+        report: lambda: html_report(diagnosis, rows=report_rows).encode(),
     }
     with then_writing(files):
         if as_json:

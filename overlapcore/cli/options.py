@@ -1,10 +1,10 @@
-"""What the commands share: the DATA argument, the options for reading it, and output files."""
+"""What the commands share: the options for reading DATA, notices, and output files."""
 
 import os
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import fields
-from functools import wraps
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +13,11 @@ import click
 from overlapcore.data.source import ReadOptions, Source
 from overlapcore.errors import InputError
 from overlapcore.io.catalogue import CATALOGUE, External
-from overlapcore.io.loading import load_dataset
 from overlapcore.io.writing import check_writable, write_file
-from overlapcore.models.width import AUTO, Width
 from overlapcore.notices import as_flag, worded
 
-Command = Callable[..., Any]
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+Files = Mapping[Path | None, bytes | Callable[[], bytes]]
 
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 
@@ -53,17 +52,12 @@ def _delimiter(_context: click.Context, _option: click.Parameter, text: str | No
     return None if text is None else _DELIMITER_NAMES.get(text, text)
 
 
-def number_or_auto(text: str) -> Width:
-    """The type of a --width option. The estimator checks the number's range."""
-    try:
-        return AUTO if text == AUTO else float(text)
-    except ValueError:
-        raise click.BadParameter(f"{text!r} is neither a number nor 'auto'.") from None
+def together(*options: Decorator) -> Decorator:
+    """Several options as one decorator. The help lists them in this order."""
+    return lambda command: reduce(lambda inner, option: option(inner), reversed(options), command)
 
 
-def _repeatable(
-    name: str, metavar: str, purpose: str, nargs: int = 1
-) -> Callable[[Command], Command]:
+def _repeatable(name: str, metavar: str, purpose: str, nargs: int = 1) -> Decorator:
     return click.option(
         name, metavar=metavar, nargs=nargs, multiple=True, help=f"{purpose} May be repeated."
     )
@@ -86,7 +80,7 @@ FORMAT_OPTIONS: dict[str, dict[str, Any]] = {
 }
 """How a file is laid out, as opposed to what its columns mean."""
 
-_OPTIONS = (
+reading_options = together(
     click.option("--label", metavar="COLUMN", help="The column that holds the class."),
     click.option(
         "--positive", metavar="CLASS", help="The class of interest; by default the rarest."
@@ -101,29 +95,31 @@ _OPTIONS = (
     *(click.option(f"--{name}", **settings) for name, settings in FORMAT_OPTIONS.items()),
     click.option("--download", is_flag=True, help="Download a catalogue set that is not bundled."),
 )
+"""An option for each field of `ReadOptions`, and ``--download``."""
+
+report_options = together(
+    click.option(
+        "--report",
+        type=OUTPUT,
+        metavar="FILE.html",
+        help="Write one web page for a colleague. It holds no rows of the table.",
+    ),
+    click.option("--report-rows", is_flag=True, help="Let the report show rows and cells."),
+)
+worker_options = together(
+    click.option("--workers", type=click.IntRange(min=1), help="Processes. [default: one a core]"),
+    click.option(
+        "--scheduler", metavar="ADDRESS", help="Run on the Dask scheduler at this address."
+    ),
+)
 
 
-def reading_options(command: Command) -> Command:
-    """Give a command an option for each field of `ReadOptions`, and ``--download``."""
-    for option in reversed(_OPTIONS):
-        command = option(command)
-    return command
-
-
-def data_options(command: Command) -> Command:
-    """Give a command DATA and the reading options. It receives the loaded `dataset` instead.
-
-    The reader's notices, such as a guessed encoding, go to standard error.
-    """
-
-    @wraps(command)
-    def with_dataset(data: str, download: bool, **arguments: Any) -> Any:
-        options = {field.name: arguments.pop(field.name) for field in fields(ReadOptions)}
-        dataset = load_dataset(data, download=download, **options)
-        print_notices(dataset.notices)
-        return command(dataset=dataset, **arguments)
-
-    return click.argument("data")(reading_options(with_dataset))
+def check_report(path: Path | None, rows: bool) -> None:
+    if path is None and rows:
+        raise InputError("--report-rows needs --report FILE.html.")
+    # No suffix is fine: it may be /dev/stdout.
+    if path is not None and path.suffix.lower() not in (".html", ".htm", ""):
+        raise InputError(f"Cannot write {path}: a report is a web page. End it in .html.")
 
 
 def print_notices(notices: Iterable[str]) -> None:
@@ -159,7 +155,7 @@ def check_outputs(outputs: list[Path | None], source: Source, other: Path | None
 
 
 @contextmanager
-def then_writing(files: Mapping[Path | None, Callable[[], bytes]]) -> Iterator[None]:
+def then_writing(files: Files) -> Iterator[None]:
     """Print results in this block, and the files that have a path are written after it.
 
     A full disk then loses no results, and a closed pipe no files. Every file is tried, and the
@@ -172,7 +168,7 @@ def then_writing(files: Mapping[Path | None, Callable[[], bytes]]) -> Iterator[N
         for path, content in files.items():
             try:
                 if path is not None:
-                    write_file(path, content())
+                    write_file(path, content() if callable(content) else content)
             except InputError as error:
                 failures += [error.notice, " "]
         if failures:

@@ -11,13 +11,14 @@ from overlapcore.cli.compare import measuring, run_with_progress
 from overlapcore.cli.options import (
     FORMAT_OPTIONS,
     OUTPUT,
-    Command,
+    Decorator,
     SectionedCommand,
     check_outputs,
     print_notices,
     reading_options,
+    together,
 )
-from overlapcore.cli.spec_options import INPUT, fitting_options, spec_from_options
+from overlapcore.cli.spec_options import INPUT, fitting_options, spec_from
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.source import ReadOptions
 from overlapcore.errors import InputError
@@ -32,7 +33,7 @@ from overlapcore.experiments.prediction import (
     predict,
 )
 from overlapcore.experiments.ranking import rank, verdict
-from overlapcore.experiments.spec import ExperimentSpec
+from overlapcore.experiments.spec import ExperimentSpec, StudySpec
 from overlapcore.io.loading import load_source
 from overlapcore.io.matching import read_new_rows
 from overlapcore.io.readers.files import read_path
@@ -40,17 +41,15 @@ from overlapcore.io.writing import to_csv, write_file
 from overlapcore.notices import Notice, Option, as_flag, parts_of, worded
 
 
-def _new_file_options(command: Command) -> Command:
-    for name, settings in reversed(FORMAT_OPTIONS.items()):
-        settings = settings | {"help": f"As --{name}, for NEW."}
-        command = click.option(f"--new-{name}", **settings)(command)
-    return command
+def _for_new(name: str) -> Decorator:
+    settings: dict[str, Any] = FORMAT_OPTIONS[name] | {"help": f"As --{name}, for NEW."}
+    return click.option(f"--new-{name}", **settings)
 
 
 @click.command("predict", cls=SectionedCommand, short_help="Fit on one file, and predict another.")
 @click.argument("files", nargs=-1, required=True, metavar="[DATA] NEW")
 @reading_options
-@_new_file_options
+@together(*map(_for_new, FORMAT_OPTIONS))
 @click.option(
     "--spec",
     "spec_file",
@@ -102,7 +101,9 @@ def command(
         raise click.UsageError("--metric picks the winner of a --spec. To tune, use --tune-metric.")
     new: Path = INPUT(files[-1])
     options = ReadOptions(**{name: settings.pop(f"new_{name}") for name in FORMAT_OPTIONS})
-    spec = spec_from_options(files[0] if len(files) == 2 else None, spec_file, settings)
+    spec = spec_from(files[:-1], spec_file, settings)
+    if isinstance(spec, StudySpec):
+        raise InputError(f"{spec_file} is a study of several data sets. Give one of them as DATA.")
     if spec_file is None:
         method = method or ("plain" if learner else DEFAULT_METHOD)
         spec = spec.replace(methods=[method], learners=[learner] if learner else spec.learners)
@@ -178,7 +179,8 @@ def _winner(
         "kept": [level.kept] if level.kept else [],
     }
     print_notices((f"The spec has {len(candidates)} methods, so they are compared again.",))
-    results = run_with_progress(spec.replace(**only, regions=False), dataset, workers)
+    spec = spec.replace(**only, regions=False)
+    results = run_with_progress(make_plan(spec, spec.contenders, dataset), workers)
     outcome = verdict(results, metric, results.levels[0])
     for standing in rank(results, metric, results.levels[0]):
         if standing.scored and standing.contender in candidates:

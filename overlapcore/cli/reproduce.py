@@ -1,13 +1,12 @@
 """``overlapcore reproduce``: run both papers' experiments, and judge their claims."""
 
-from functools import partial
 from pathlib import Path
 
 import click
 import pandas as pd
 from tqdm import tqdm
 
-from overlapcore.cli.options import SectionedCommand, download_sets, then_writing
+from overlapcore.cli.options import SectionedCommand, download_sets, then_writing, worker_options
 from overlapcore.errors import InputError
 from overlapcore.experiments.executors import open_executor
 from overlapcore.io.writing import to_csv
@@ -44,8 +43,7 @@ _EPILOG = "\b\nExperiments:\n" + "\n".join(
     help="The folder under which each mode, seed and version gets its own.",
 )
 @click.option("--download", is_flag=True, help="Fetch the data sets that are not bundled.")
-@click.option("--workers", type=click.IntRange(min=1), help="Processes. [default: one a core]")
-@click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask scheduler at this address.")
+@worker_options
 @click.option(
     "--store",
     "as_stored",
@@ -118,7 +116,7 @@ def _report(run: store.Run, folder: Path) -> None:
         "verdicts.csv": judged,
     }
     files = run.files() | {name: to_csv(table.round(4)) for name, table in written.items()}
-    with then_writing({folder / name: partial(bytes, each) for name, each in files.items()}):
+    with then_writing({folder / name: content for name, content in files.items()}):
         _print_verdicts(run.record, judged, folder)
 
 

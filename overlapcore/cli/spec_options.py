@@ -8,7 +8,7 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from overlapcore.cli.options import Command
+from overlapcore.cli.options import together
 from overlapcore.data.source import ReadOptions, Source
 from overlapcore.errors import InputError
 from overlapcore.experiments.metrics import METRICS
@@ -52,7 +52,7 @@ def setting(flag: str, help: str, **options: Any) -> Any:
     return click.option(flag, name, default=default, help=help, **options)
 
 
-_FITTING_OPTIONS = (
+fitting_options = together(
     setting("--cost", "What a miss costs, in false alarms. Sets the threshold.", type=float),
     setting(
         "--budget",
@@ -76,26 +76,10 @@ _FITTING_OPTIONS = (
     setting("--voting", "SCE-SVM's: soft, hard, or paper (hard classes, soft scores)."),
     setting("--tune-svm", "Choose C and γ of SCE-SVM and rbf-svm on inner folds."),
 )
+"""An option for each setting that changes how a method is fitted."""
 
 
-def fitting_options(command: Command) -> Command:
-    """Give a command an option for each setting that changes how a method is fitted."""
-    for option in reversed(_FITTING_OPTIONS):
-        command = option(command)
-    return command
-
-
-def spec_from_options(
-    data: str | None, spec_file: Path | None, options: dict[str, Any]
-) -> ExperimentSpec:
-    """As `any_spec_from_options`, for a command that takes one data set."""
-    spec = any_spec_from_options([] if data is None else [data], spec_file, options)
-    if isinstance(spec, StudySpec):
-        raise InputError(f"{spec_file} is a study of several data sets. Give one of them as DATA.")
-    return spec
-
-
-def any_spec_from_options(
+def spec_from(
     data: Sequence[str],
     spec_file: Path | None,
     options: dict[str, Any],

@@ -101,7 +101,7 @@ def test_a_terminal_gets_a_progress_bar(monkeypatch):
 def test_bad_input_ends_in_one_line_before_the_run_and_loses_nothing(
     arguments, message, own_file, tmp_path, capsys, monkeypatch
 ):
-    monkeypatch.delattr("overlapcore.cli.compare.run_experiment")
+    monkeypatch.delattr("overlapcore.cli.compare.run_plan")
     (tmp_path / "old.csv").write_text("earlier results")
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     assert main(["compare", *arguments.split()]) != 0

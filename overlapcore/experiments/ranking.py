@@ -353,14 +353,3 @@ def _versus_best_simple(
         retested.finding, "there is no clear difference from"
     )
     return f"; {relation} the best simple method, {simple.contender.label} ({simple.mean:.3f})"
-
-
-def trend(results: Results, metric: str) -> pd.DataFrame:
-    """Each method's mean and interval at each level, for a plot against imbalance."""
-    rows = [
-        (each.contender, level, each.mean, each.low, each.high)
-        for level in results.levels
-        for each in rank(results, metric, level)
-        if each.scored
-    ]
-    return pd.DataFrame(rows, columns=["contender", "level", "mean", "low", "high"])

@@ -1,6 +1,6 @@
 """A closer look at one level's predictions: by class, by threshold and by region."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -29,14 +29,6 @@ _STACKED = {
     "yaxis": {"domain": [0.57, 1]},
     "yaxis2": {"domain": [0, 0.43]},
 }
-
-
-@dataclass(frozen=True)
-class OverlapSummary:
-    """Of the test rows: the share in the overlap, and inside their own class's boundary."""
-
-    share: float
-    coverage: float
 
 
 def contenders_with_predictions(results: Results, level: Level) -> list[Contender]:
@@ -129,15 +121,13 @@ def _pooled(outcomes: list[Outcome], mask: np.ndarray, metric: str) -> float:
     return METRICS[metric].compute(replace(outcomes[0], **parts))
 
 
-def overlap_summary(results: Results, level: Level) -> OverlapSummary | None:
-    """None if no fold has recorded its regions."""
+def overlap_shares(results: Results, level: Level) -> tuple[float, float] | None:
+    """The test rows in the overlap, and inside their own class's boundary, if that was recorded."""
     regions = [each for fold, each in results.regions.items() if fold.level == level]
     if not regions:
         return None
-    return OverlapSummary(
-        float(np.concatenate([each.in_overlap for each in regions]).mean()),
-        float(np.concatenate([each.covered for each in regions]).mean()),
-    )
+    inside = np.concatenate([each.in_overlap for each in regions])
+    return inside.mean(), np.concatenate([each.covered for each in regions]).mean()
 
 
 def _outcomes(results: Results, contender: Contender, level: Level) -> list[Outcome]:
@@ -159,11 +149,8 @@ def curves_figure(curves: pd.DataFrame, positive_share: float) -> Figure:
     traces = [chance | {"y": [0, 1]}, chance | right | {"y": [positive_share] * 2}]
     for position, contender in enumerate(contenders):
         own = curves[curves["contender"] == contender]
-        line = method_line(contender, contenders) | {
-            "x": own["x"].tolist(),
-            "mode": "lines+markers",
-            "name": plain(method_names(contenders)[contender]),
-        }
+        line = method_line(contender, contenders, method_names(contenders)[contender])
+        line["x"] = own["x"].tolist()
         # A few markers, staggered, tell apart the methods of one family.
         sizes = [9 if (i + 11 * position) % 40 == 0 else 0 for i in range(len(own))]
         line["marker"] = method_marker(contender, contenders, sizes) | {"opacity": 1}

@@ -7,7 +7,6 @@ from html import unescape
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from sklearn.isotonic import isotonic_regression
 
 from overlapcore.experiments.contenders import Contender
@@ -67,23 +66,21 @@ _LEGEND_BESIDE = {"orientation": "v", "x": 1.02, "xanchor": "left", "y": 1, "yan
 # Long enough for a dash to show beside the marker.
 _LONG_KEYS: dict[str, Any] = {"itemwidth": 60}
 
-
-def ranking_figure(standings: Sequence[Standing], metric: str) -> Figure:
-    """Each method's mean score and interval, the best at the top."""
-    scored = [each for each in standings if each.scored]
-    names = {each.contender: each.contender.label for each in scored}
-    return _dots(scored, names, f"{METRICS[metric].label}, with its 95% interval", ".3f")
+ByLevel = Mapping[Level, Sequence[Standing]]
 
 
-def trend_figure(trend: pd.DataFrame, metric: str, marked: Level | None = None) -> Figure:
-    """Score against imbalance, which grows to the right. `marked` gets a band."""
-    names = method_names(_in_listed_order(trend["contender"]))
-    return _lines(trend, names, f"{METRICS[metric].label} (95% interval)", ".3f", marked)
+def scores_figure(standings: ByLevel, metric: str, marked: Level | None = None) -> Figure:
+    """Each method's mean and interval: ranked, or against imbalance with a band at `marked`."""
+    scored = [(level, each) for level, own in standings.items() for each in own if each.scored]
+    label = METRICS[metric].label
+    if len(standings) == 1:
+        names = {each.contender: each.contender.label for _, each in scored}
+        return _dots([each for _, each in scored], names, f"{label}, with its 95% interval", ".3f")
+    names = method_names(_in_listed_order(each.contender for _, each in scored))
+    return _lines(scored, names, f"{label} (95% interval)", ".3f", marked)
 
 
-def gain_figure(
-    standings: Mapping[Level, Sequence[Standing]], metric: str, marked: Level | None = None
-) -> Figure:
+def gain_figure(standings: ByLevel, metric: str, marked: Level | None = None) -> Figure:
     """Each tested method's paired difference from its baseline, at one level or across several."""
     tested = [
         (level, replace(each, mean=gap.mean, low=gap.low, high=gap.high))
@@ -105,9 +102,7 @@ def gain_figure(
         figure = _dots(ordered, names, title, "+.3f")
         zero |= {"x0": 0, "x1": 0, "y0": 0, "y1": 1, "yref": "paper"}
     else:
-        rows = [(each.contender, level, each.mean, each.low, each.high) for level, each in tested]
-        table = pd.DataFrame(rows, columns=["contender", "level", "mean", "low", "high"])
-        figure = _lines(table, names, title, "+.3f", marked, 0)
+        figure = _lines(tested, names, title, "+.3f", marked, 0)
         zero |= {"y0": 0, "y1": 0, "x0": 0, "x1": 1, "xref": "paper"}
     figure["layout"].setdefault("shapes", []).append(zero)
     return figure
@@ -155,12 +150,7 @@ def _dots(
             "textposition": "top center",
             "cliponaxis": False,
             "marker": method_marker(each.contender, contenders, 14),
-            "error_x": _error_bars(
-                method_style(each.contender, contenders)[0],
-                [each.high - each.mean],
-                [each.mean - each.low],
-                thickness=3,
-            ),
+            "error_x": _error_bars([each], contenders, thickness=3),
             "hovertemplate": f"%{{y}}: %{{x:{style}}}<extra></extra>",
         }
         for each in scored
@@ -183,7 +173,7 @@ def _two_lines(name: str) -> str:
 
 
 def _lines(
-    table: pd.DataFrame,
+    points: Sequence[tuple[Level, Standing]],
     names: Mapping[Contender, str],
     title: str,
     style: str,
@@ -191,26 +181,22 @@ def _lines(
     *in_view: float,
 ) -> Figure:
     """A line for each method, labelled at its end. Points are nudged apart."""
-    levels = sorted(set(table["level"]), key=lambda level: level.ratio)
+    levels = sorted({level for level, _ in points}, key=lambda level: level.ratio)
     contenders, traces = list(names), []
     for position, contender in enumerate(contenders):
-        own = table[table["contender"] == contender]
+        own = {level: each for level, each in points if each.contender == contender}
         nudge = 0.3 * ((position + 0.5) / len(contenders) - 0.5)
-        colour, _ = method_style(contender, contenders)
-        above, below = own["high"] - own["mean"], own["mean"] - own["low"]
         traces.append(
-            method_line(contender, contenders)
+            method_line(contender, contenders, names[contender], style)
             | {
-                "name": plain(names[contender]),
-                "x": [levels.index(level) + nudge for level in own["level"]],
-                "y": own["mean"].tolist(),
-                "customdata": [level.ratio for level in own["level"]],
-                "mode": "lines+markers",
-                "error_y": _error_bars(colour, above, below, thickness=1.5),
-                "hovertemplate": f"{plain(contender.label)}: %{{y:{style}}}<extra></extra>",
+                "x": [levels.index(level) + nudge for level in own],
+                "y": [each.mean for each in own.values()],
+                "customdata": [level.ratio for level in own],
+                "error_y": _error_bars(list(own.values()), contenders, thickness=1.5),
             }
         )
-    values = [*table[["mean", "low", "high"]].stack().dropna(), *in_view] or [0.0]
+    ends = (value for _, each in points for value in (each.mean, each.low, each.high))
+    values = [value for value in (*ends, *in_view) if not np.isnan(value)] or [0.0]
     room = max(0.04 * np.ptp(values), 0.005)
     limits, end = [float(min(values) - room), float(max(values) + room)], len(levels) - 0.55
     by_share = any(level.kept is not None for level in levels)
@@ -304,21 +290,28 @@ def _learner_number(contender: Contender, contenders: Sequence[Contender]) -> in
     return learners.index(contender.learner) if contender.learner in uses else 0
 
 
-def method_line(contender: Contender, contenders: Sequence[Contender]) -> Trace:
+def method_line(
+    contender: Contender, contenders: Sequence[Contender], name: str, style: str = ".3f"
+) -> Trace:
     dash = _DASHES[_learner_number(contender, contenders) % len(_DASHES)]
     return {
         "type": "scatter",
-        "name": plain(contender.label),
+        "mode": "lines+markers",
+        "name": plain(name),
         "legendgroup": contender.label,
         "line": {"color": method_style(contender, contenders)[0], "dash": dash, "width": 3},
         "marker": method_marker(contender, contenders, 12),
-        "hovertemplate": f"{plain(contender.label)}: %{{y:.3f}}<extra></extra>",
+        "hovertemplate": f"{plain(contender.label)}: %{{y:{style}}}<extra></extra>",
     }
 
 
-def _error_bars(colour: str, above: Any, below: Any, thickness: float) -> dict[str, Any]:
-    style = {"color": translucent(colour, 0.55), "thickness": thickness, "width": 0}
-    return {"type": "data", "array": list(above), "arrayminus": list(below)} | style
+def _error_bars(
+    own: Sequence[Standing], contenders: Sequence[Contender], thickness: float
+) -> dict[str, Any]:
+    colour = translucent(method_style(own[0].contender, contenders)[0], 0.55)
+    above, below = [each.high - each.mean for each in own], [each.mean - each.low for each in own]
+    style = {"color": colour, "thickness": thickness, "width": 0}
+    return {"type": "data", "array": above, "arrayminus": below} | style
 
 
 def titled_axis(title: str) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from overlapcore.experiments.results import Results
 from overlapcore.notices import worded
 from overlapcore.plotting.theme import Figure, Palette
 from overlapcore.reports.blocks import Form, Section, shown
+from overlapcore.reports.comparison_figures import scores_figure
 from overlapcore.reports.comparison_layout import comparison_layout
 from overlapcore.reports.diagnosis_layout import diagnosis_layout, main_picture
 from overlapcore.reports.render_html import as_html, standalone
@@ -33,7 +34,7 @@ def _results_figure(results: Results, metric: str | None = None) -> Figure:
     view = ResultsView.of(results, metric)
     if remedy := results.settings.why_unmeasured(view.metric):
         raise InputError(remedy)
-    return view.scores_figure(marks_level=False)
+    return scores_figure(view.at_every_level, view.metric)
 
 
 def _study_figure(study: Study, metric: str | None = None, at: str | None = None) -> Figure:

@@ -126,28 +126,14 @@ def standalone(figure: Figure) -> go.Figure:
 
 def _sized(picture: Picture) -> dict[str, Any]:
     """The figure with a wide layout and a narrow one, as ``static/report.js`` draws it."""
-    drawn = standalone(picture.figure).to_dict()
-    layout = drawn["layout"]
-    meta = layout.pop("meta", {})
+    drawn, meta = standalone(picture.figure), picture.figure["layout"].get("meta", {})
     # Lines that are labelled at their ends need a legend only where it can be clicked.
-    if any("legendgroup" in each and "text" in each.get("mode", "") for each in drawn["data"]):
-        layout["showlegend"] = False
-    narrow = meta.get("narrow", {})
+    if any("legendgroup" in e and "text" in e.get("mode", "") for e in picture.figure["data"]):
+        drawn.update_layout(showlegend=False)
     height = _WIDE_PX * meta["aspect"] + 50 if "aspect" in meta else picture.height
-    height = layout.get("height", height)
-    phone_height = _NARROW_PX * narrow["aspect"] if narrow else height
-    layouts = {
-        "wide": layout | {"width": _WIDE_PX, "height": height},
-        "narrow": _merged(layout, narrow.get("layout", {}))
-        | {"width": _NARROW_PX, "height": phone_height},
-    }
-    return {"data": drawn["data"], "layouts": layouts}
-
-
-def _merged(base: Any, patch: Any) -> Any:
-    """`patch` laid over `base`, as `on_phones` describes."""
-    if isinstance(base, dict) and isinstance(patch, dict):
-        return base | {name: _merged(base.get(name), part) for name, part in patch.items()}
-    if isinstance(base, list) and isinstance(patch, list):
-        return [*map(_merged, base, patch), *base[len(patch) :], *patch[len(base) :]]
-    return patch
+    drawn.update_layout(meta=None, width=_WIDE_PX, height=drawn.layout.height or height)
+    wide = drawn.to_dict()
+    if narrow := meta.get("narrow"):
+        drawn.update_layout(narrow["layout"], height=_NARROW_PX * narrow["aspect"])
+    phone = drawn.update_layout(width=_NARROW_PX).to_dict()
+    return {"data": wide["data"], "layouts": {"wide": wide["layout"], "narrow": phone["layout"]}}

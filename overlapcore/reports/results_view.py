@@ -1,6 +1,6 @@
 """A comparison's figures, numbers and sentences, for its layout and the Compare page."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -18,7 +18,6 @@ from overlapcore.experiments.ranking import (
     leaders,
     rank,
     ranking_table,
-    trend,
     verdict,
 )
 from overlapcore.experiments.results import Results
@@ -27,8 +26,8 @@ from overlapcore.experiments.spec import ExperimentSpec
 from overlapcore.notices import Notice, Option
 from overlapcore.plotting.readout import Readout
 from overlapcore.plotting.theme import Figure
-from overlapcore.reports.breakdown import contenders_with_predictions, overlap_summary
-from overlapcore.reports.comparison_figures import gain_figure, ranking_figure, trend_figure
+from overlapcore.reports.breakdown import contenders_with_predictions, overlap_shares
+from overlapcore.reports.comparison_figures import gain_figure, scores_figure
 from overlapcore.reports.rerun import RUN_SPEC
 from overlapcore.text import counted
 
@@ -75,18 +74,17 @@ class ResultsView:
         usable = contenders_with_predictions(self.results, self.level)
         return next((each.contender for each in self.standings if each.contender in usable), None)
 
-    def scores_figure(self, *, marks_level: bool = True) -> Figure:
-        if len(self.results.levels) == 1:
-            return ranking_figure(self.standings, self.metric)
-        marked = self.level if marks_level else None
-        return trend_figure(trend(self.results, self.metric), self.metric, marked)
+    @cached_property
+    def at_every_level(self) -> dict[Level, list[Standing]]:
+        return {each: replace(self, level=each).standings for each in self.results.levels}
+
+    def scores_figure(self) -> Figure:
+        return scores_figure(self.at_every_level, self.metric, self.level)
 
     def differences_figure(self) -> Figure | None:
         """None if no difference has been tested."""
-        results, metric = self.results, self.metric
-        standings = {level: rank(results, metric, level, self.against) for level in results.levels}
-        tested = any(each.difference for own in standings.values() for each in own)
-        return gain_figure(standings, metric, self.level) if tested else None
+        tested = any(each.difference for own in self.at_every_level.values() for each in own)
+        return gain_figure(self.at_every_level, self.metric, self.level) if tested else None
 
     def ranking(self) -> pd.DataFrame:
         """The ranking without its empty columns, and without errors, which may quote cells."""
@@ -117,12 +115,13 @@ class ResultsView:
             readouts.append(
                 Readout("Miss the whole class", f"{len(blind)} of {len(standings)}", detail, help)
             )
-        if overlap := overlap_summary(self.results, self.level):
+        if shares := overlap_shares(self.results, self.level):
+            inside, covered = shares
             readouts.append(
                 Readout(
                     "Test rows in the overlap",
-                    f"{overlap.share:.0%}",
-                    f"{overlap.coverage:.0%} lie inside their own class's boundary",
+                    f"{inside:.0%}",
+                    f"{covered:.0%} lie inside their own class's boundary",
                     "By the SVDDs of each fold's training rows.",
                 )
             )

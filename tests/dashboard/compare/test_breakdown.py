@@ -40,9 +40,7 @@ def test_regions_come_from_the_training_rows_and_are_scored_apart(results, data)
         covered[test] = np.where(data.y[test] == "a", member[:, 0], member[:, 1])
     assert rows["in_overlap"].tolist() == inside.tolist()
     level = results.levels[0]
-    assert breakdown.overlap_summary(results, level) == breakdown.OverlapSummary(
-        inside.mean(), covered.mean()
-    )
+    assert breakdown.overlap_shares(results, level) == (inside.mean(), covered.mean())
     expected = [
         f1_score(r["true"], r["predicted"], pos_label="b") for r in (rows[inside], rows[~inside])
     ]

@@ -31,11 +31,12 @@ from overlapcore.notices import private_path
 from overlapcore.studies.checkpoints import Step, StepResult, run_steps
 from overlapcore.studies.fingerprint import plan_fingerprint
 from overlapcore.studies.sets import plan_all, plan_set, set_names, source_of
-from overlapcore.studies.study import SetResults, Study
+from overlapcore.studies.study import Study
 from overlapcore.text import distinct_names
 
 Folder = str | PathLike[str]
 
+_ABOUT = ["Data set", "Rows", "Classes", "Positive class", "Folds", "Split"]
 _UNSAVED = "An estimator cannot be pickled, so a change to it could not be seen. Nothing is saved."
 
 
@@ -193,7 +194,7 @@ def _run(
     labels = distinct_names(each.label for each in contenders)
     labelled = tuple(replace(c, label=label) for c, label in zip(contenders, labels, strict=True))
     plans, left_out = plan_all(sets, positive, partial(plan_set, settings, labelled, cv=cv))
-    finished: dict[str, SetResults] = {}
+    finished: dict[str, StepResult] = {}
     sources = tuple(map(source_of, sets.values()))
 
     def so_far(running: Results | None = None) -> Study:
@@ -201,7 +202,10 @@ def _run(
         progress = (ended + (running.progress if running else 0)) / max(len(plans), 1)
         ordered = {name: finished[name] for name in plans if name in finished}
         complete = ended == len(plans)
-        study = Study(settings, labelled, sources, ordered, dict(left_out), complete, progress)
+        about = pd.DataFrame([_about(name, plans[name]) for name in ordered], columns=_ABOUT)
+        study = Study(
+            settings, labelled, sources, ordered, about, dict(left_out), complete, progress
+        )
         if on_progress is not None:
             on_progress(study)
         return study
@@ -229,7 +233,7 @@ def _run(
         if result.error is not None:
             left_out[name] = result.error
         elif result.tables:
-            finished[name] = _set_results(plans[name], result)
+            finished[name] = replace(result, notes=(*plans[name].notes, *result.notes))
         else:
             break
         study = so_far()
@@ -247,10 +251,7 @@ def prepare_folder(folder: Path) -> None:
     check_writable(folder / "a file")
 
 
-def _set_results(plan: Plan, result: StepResult) -> SetResults:
+def _about(name: str, plan: Plan) -> tuple[Any, ...]:
     data = plan.dataset
     folds = "/".join(dict.fromkeys(str(level.folds) for level in plan.levels))
-    about = len(data.y), len(data.classes), str(data.positive), folds, plan.protocol
-    notes = (*plan.notes, *result.notes)
-    scores, fits = result.tables["scores"], result.tables["fits"]
-    return SetResults(scores, fits, about, notes, result.resumed)
+    return name, len(data.y), len(data.classes), str(data.positive), folds, plan.protocol

@@ -1,9 +1,8 @@
 """The results of a comparison on several data sets, as users see them."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,6 +16,7 @@ from overlapcore.experiments.settings import Settings
 from overlapcore.experiments.spec import StudySpec
 from overlapcore.io.writing import to_csv
 from overlapcore.notices import Notice
+from overlapcore.studies.checkpoints import StepResult
 from overlapcore.studies.latex import latex_tables
 from overlapcore.studies.mean_ranks import MeanRanks
 from overlapcore.studies.sets import DuplicateSet
@@ -26,18 +26,6 @@ TABLE_FILES = ("ranks.csv", "pairs.csv", "means.csv", "tables.tex")
 
 _METHOD_ON_SET = ["dataset", "method", "learner"]
 _KEYS = [*_METHOD_ON_SET, "ratio", "repeat", "fold"]
-_ABOUT = ["Data set", "Rows", "Classes", "Positive class", "Folds", "Split"]
-
-
-@dataclass(frozen=True, eq=False)
-class SetResults:
-    """What a study keeps of one data set. `about` is its row of `Study.datasets`."""
-
-    scores: pd.DataFrame
-    fits: pd.DataFrame
-    about: tuple[Any, ...]
-    notes: tuple[str, ...]
-    resumed: bool
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -71,7 +59,7 @@ class Study(Displayed):
         False if the study was cancelled.
     progress : float
         The share of the work that is done.
-    finished : dict of SetResults
+    finished : dict of StepResult
         What the tables are built from, by name. ``resumed`` says if a checkpoint supplied it.
 
     See Also
@@ -89,10 +77,11 @@ class Study(Displayed):
     settings: Settings
     contenders: tuple[Contender, ...]
     sources: tuple[Source, ...]
-    finished: Mapping[str, SetResults] = field(default_factory=dict)
-    left_out: Mapping[str, str] = field(default_factory=dict)
-    complete: bool = False
-    progress: float = 0.0
+    finished: Mapping[str, StepResult]
+    datasets: pd.DataFrame
+    left_out: Mapping[str, str]
+    complete: bool
+    progress: float
 
     @property
     def spec(self) -> StudySpec | None:
@@ -105,10 +94,6 @@ class Study(Displayed):
     @cached_property
     def fits(self) -> pd.DataFrame:
         return self._joined("fits", ["seconds", "error"])
-
-    @property
-    def datasets(self) -> pd.DataFrame:
-        return pd.DataFrame([(n, *each.about) for n, each in self.finished.items()], columns=_ABOUT)
 
     @property
     def duplicates(self) -> list[str]:
@@ -251,7 +236,7 @@ class Study(Displayed):
         return dict(zip(TABLE_FILES, (*tables, self.to_latex(metric).encode()), strict=True))
 
     def _joined(self, table: str, columns: list[str]) -> pd.DataFrame:
-        parts = [getattr(each, table).assign(dataset=name) for name, each in self.finished.items()]
+        parts = [each.tables[table].assign(dataset=name) for name, each in self.finished.items()]
         joined = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
         if self.settings.kept:
             columns = [*columns, "kept"]
@@ -266,7 +251,7 @@ class Study(Displayed):
         means |= dict.fromkeys(failed[_METHOD_ON_SET].itertuples(index=False, name=None), np.nan)
         return pd.DataFrame(
             [[means[name, c.method, c.learner] for c in self.contenders] for name in self.finished],
-            index=pd.Index(list(self.finished), name=_ABOUT[0]),
+            index=pd.Index(list(self.finished), name="Data set"),
             columns=[each.label for each in self.contenders],
             dtype=float,
         )

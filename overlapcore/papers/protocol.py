@@ -6,7 +6,6 @@ from functools import partial
 from typing import Any
 
 from overlapcore.data.source import GeneratorSettings, Source
-from overlapcore.errors import InputError
 from overlapcore.experiments.spec import ExperimentSpec
 from overlapcore.papers import published as paper
 from overlapcore.papers.jobs import Comparison, OverlapShares, PlaneOffsets, Reseeded, Work
@@ -104,15 +103,9 @@ def _overlap(mode: Mode, seed: int) -> Workload:
 
 
 def _schemes(experiment: str, mode: Mode, seed: int) -> Workload:
-    for name in paper.XIONG_SETS:
+    for name in mode.tuned_scheme_sets if experiment == "schemes-tuned" else paper.XIONG_SETS:
         spec = scheme_spec(experiment, name, mode, seed)
         yield spec.source, Comparison(spec, _XIONG_METRICS, experiment == "schemes-matched")
-
-
-def _tuned_schemes(mode: Mode, seed: int) -> Workload:
-    for name in mode.tuned_scheme_sets:
-        spec = scheme_spec("schemes-tuned", name, mode, seed)
-        yield spec.source, Comparison(spec, _XIONG_METRICS)
 
 
 def _imbalance(mode: Mode, seed: int) -> Workload:
@@ -155,7 +148,9 @@ EXPERIMENTS = {
     "schemes-matched": PaperExperiment(
         "The same, at the printed overlap shares.", partial(_schemes, "schemes-matched")
     ),
-    "schemes-tuned": PaperExperiment("Separating, tuned on inner folds.", _tuned_schemes),
+    "schemes-tuned": PaperExperiment(
+        "Separating, tuned on inner folds.", partial(_schemes, "schemes-tuned")
+    ),
     "imbalance": PaperExperiment("Paper 1, figure 8: the minority thinned.", _imbalance),
     "hyperplanes": PaperExperiment("Paper 1, figures 9 and 10: h1 to h4.", _planes),
     "sce-svm": PaperExperiment("Paper 2, Tables 2 to 4, at the defaults.", _rivals),
@@ -169,10 +164,6 @@ EXPERIMENTS = {
 def plan_jobs(mode: str, seed: int, experiments: Iterable[str] = EXPERIMENTS) -> list[RerunJob]:
     """Every job of these experiments, whether or not its data is at hand."""
     wanted = set(experiments)
-    if unknown := sorted(wanted - set(EXPERIMENTS)):
-        raise InputError(
-            f"There is no experiment {unknown[0]!r}. Choose from {', '.join(EXPERIMENTS)}."
-        )
     return [
         RerunJob(name, source, work)
         for name, experiment in EXPERIMENTS.items()

@@ -59,13 +59,14 @@ def diagnosis_code(found: Diagnosis) -> str:
     settings = _changed(settings, defaults)
     if found.every_row != found.settings.exact:
         settings["every_row"] = found.every_row
-    return _command(source, reading, settings) or _script(found, source, reading, settings)
+    by_class = any(isinstance(value, dict) for value in settings.values())
+    has_flags = not (by_class or {"every_row", "random_state"} & {*settings})
+    command = _command("inspect", source, reading | settings) if has_flags else ""
+    return command or _script(found, source, reading, settings)
 
 
 def predict_command(found: Diagnosis, source: Source) -> str:
     """The command that fits the diagnosis's best model. Empty if no command can."""
-    if source.kind in ("memory", "generated"):
-        return ""
     options, leaks = source.options, found.giveaways
     if leaks:  # The label may have been guessed from the columns that there were.
         options = replace(
@@ -76,8 +77,8 @@ def predict_command(found: Diagnosis, source: Source) -> str:
             category=tuple(name for name in options.category if name not in leaks),
         )
     reading = _changed(asdict(options), asdict(ReadOptions()))
-    name = _name(replace(source, name=PurePath(source.name).as_posix()))
-    return _command_line(["predict", name, "NEW.csv"], reading | found.predict_settings)
+    source = replace(source, name=PurePath(source.name).as_posix())
+    return _command("predict", source, reading | found.predict_settings, "NEW.csv")
 
 
 def predict_code(found: Diagnosis) -> str:
@@ -110,19 +111,11 @@ def _name(source: Source) -> str:
     return f"./{name}" if source.kind == "file" and mistakable else name
 
 
-def _command(source: Source, reading: dict[str, Any], settings: dict[str, Any]) -> str:
-    by_class = any(isinstance(value, dict) for value in settings.values())
-    if (
-        source.kind in ("memory", "generated")
-        or by_class
-        or {"every_row", "random_state"} & {*settings}
-    ):
+def _command(command: str, source: Source, options: dict[str, Any], *files: str) -> str:
+    """Empty if a shell cannot name the data, or cannot be given every word safely."""
+    if source.kind in ("memory", "generated"):
         return ""
-    return _command_line(["inspect", _name(source)], reading | settings)
-
-
-def _command_line(arguments: list[str], options: dict[str, Any]) -> str:
-    words = ["overlapcore", *arguments]
+    words = ["overlapcore", command, _name(source), *files]
     for name, value in options.items():
         for each in value if isinstance(value, tuple) else [value]:
             words.append(f"--{name.replace('_', '-')}")

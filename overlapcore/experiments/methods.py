@@ -5,13 +5,24 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
-from imblearn.ensemble import BalancedRandomForestClassifier
-from imblearn.under_sampling import RandomUnderSampler
+from imblearn.combine import SMOTEENN
+from imblearn.ensemble import (
+    BalancedRandomForestClassifier,
+    EasyEnsembleClassifier,
+    RUSBoostClassifier,
+)
+from imblearn.under_sampling import EditedNearestNeighbours, RandomUnderSampler, TomekLinks
 from sklearn.ensemble import AdaBoostClassifier, HistGradientBoostingClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from overlapcore.experiments.estimator_factory import EstimatorFactory
 from overlapcore.models.ablations import RandomRegionClassifier, RandomSubsetsSVMClassifier
+from overlapcore.models.samplers import (
+    MixedADASYN,
+    MixedBorderlineSMOTE,
+    MixedClusterCentroids,
+    MixedSMOTE,
+)
 from overlapcore.models.sce_svm import SCESVMClassifier
 from overlapcore.models.schemes.four import (
     DiscardingClassifier,
@@ -19,7 +30,7 @@ from overlapcore.models.schemes.four import (
     MergingClassifier,
     SeparatingClassifier,
 )
-from overlapcore.models.smoteboost import MixedClusterCentroids, MixedSMOTE, SMOTEBoostClassifier
+from overlapcore.models.smoteboost import SMOTEBoostClassifier
 
 
 class Family(StrEnum):
@@ -29,6 +40,7 @@ class Family(StrEnum):
     SCHEME = "Overlap schemes"
     SCE = "SCE-SVM"
     RIVAL = "SCE-SVM's rivals"
+    RESAMPLING = "More resampling"
     MODERN = "Today's"
     ABLATION = "Ablations"
     OWN = "Your own"
@@ -101,6 +113,10 @@ def _committee(label: str, family: Family, kind: Any, help: str) -> Method:
     )
 
 
+def _adaboost(seed: int | None = None) -> AdaBoostClassifier:
+    return AdaBoostClassifier(DecisionTreeClassifier(max_depth=3), random_state=seed)
+
+
 METHODS = {
     "plain": Method(
         "Plain", Family.SIMPLE, "The learner on all rows.", EstimatorFactory.plain, shares_fits=True
@@ -155,9 +171,7 @@ METHODS = {
         "AdaBoost",
         Family.RIVAL,
         "Fifty boosted trees of depth 3.",
-        lambda factory: AdaBoostClassifier(
-            DecisionTreeClassifier(max_depth=3), random_state=factory.seed
-        ),
+        lambda factory: _adaboost(factory.seed),
         cost=0.15,
         baseline=("plain", "small-tree"),
         takes_learner=False,
@@ -176,6 +190,59 @@ METHODS = {
         lambda factory: SMOTEBoostClassifier(random_state=factory.seed),
         baseline=("adaboost",),
         cost=0.2,
+        takes_learner=False,
+    ),
+    "tomek": Method(
+        "Tomek links",
+        Family.RESAMPLING,
+        "The learner, without majority rows that are mutual nearest neighbours with another class.",
+        lambda factory: factory.resampled(TomekLinks()),
+    ),
+    "enn": Method(
+        "Edited nearest neighbours",
+        Family.RESAMPLING,
+        "The learner, without majority rows that have another class among their 3 neighbours.",
+        lambda factory: factory.resampled(EditedNearestNeighbours()),
+    ),
+    "smote-enn": Method(
+        "SMOTE-ENN",
+        Family.RESAMPLING,
+        "The learner, after SMOTE and then edited nearest neighbours on every class.",
+        lambda factory: factory.resampled(SMOTEENN(smote=MixedSMOTE(random_state=factory.seed))),
+        cost=2,
+    ),
+    "borderline-smote": Method(
+        "Borderline-SMOTE",
+        Family.RESAMPLING,
+        "The learner, with synthetic rows beside the minority rows on the border.",
+        lambda factory: factory.resampled(MixedBorderlineSMOTE(random_state=factory.seed)),
+        cost=3,
+    ),
+    "adasyn": Method(
+        "ADASYN",
+        Family.RESAMPLING,
+        "The learner, with more synthetic rows where a minority row has more majority neighbours.",
+        lambda factory: factory.resampled(MixedADASYN(random_state=factory.seed)),
+        cost=3,
+    ),
+    "easy-ensemble": Method(
+        "EasyEnsemble",
+        Family.RESAMPLING,
+        "Ten AdaBoost models, each on a balanced sample.",
+        lambda factory: EasyEnsembleClassifier(estimator=_adaboost(), random_state=factory.seed),
+        baseline=("adaboost",),
+        cost=1,
+        takes_learner=False,
+    ),
+    "rusboost": Method(
+        "RUSBoost",
+        Family.RESAMPLING,
+        "Up to fifty boosted trees of depth 3, each on a fresh balanced sample.",
+        lambda factory: RUSBoostClassifier(
+            DecisionTreeClassifier(max_depth=3), random_state=factory.seed
+        ),
+        baseline=("adaboost",),
+        cost=0.15,
         takes_learner=False,
     ),
     "undersampling": Method(

@@ -2,11 +2,13 @@
 
 from typing import Any, Self
 
+import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clone
 from sklearn.metrics import pairwise_distances_argmin
 from sklearn.utils.metaestimators import available_if
 
 from overlapcore.arrays import Floats, Labels
+from overlapcore.errors import InputError
 from overlapcore.models.rows import Rows, TakesRows, as_input, asks_for_groups, fit_on
 
 
@@ -29,6 +31,11 @@ class Resampled(TakesRows, MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         real, sampler = Rows.of(X, y, groups), clone(self.sampler)
         rows = Rows(*sampler.fit_resample(as_input(sampler, real), real.y))
+        if lost := len(np.unique(real.y)) - len(np.unique(rows.y)):
+            raise InputError(
+                f"The sampler removed every training row of {lost} of the classes, "
+                "which the learner could then never predict."
+            )
         if real.groups is not None and asks_for_groups(self.estimator):
             rows.groups = real.groups[pairwise_distances_argmin(rows.values, real.values)]
         self.estimator_ = fit_on(clone(self.estimator), rows)

@@ -1,11 +1,9 @@
-"""SMOTE for tables with categories, and SMOTEBoost (Chawla, Lazarevic, Hall and Bowyer, 2003)."""
+"""SMOTEBoost (Chawla, Lazarevic, Hall and Bowyer, 2003)."""
 
 from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
-from imblearn.over_sampling import SMOTE
-from imblearn.under_sampling import ClusterCentroids
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.neighbors import NearestNeighbors
@@ -16,36 +14,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from overlapcore.arrays import Floats, Indices, Labels
 from overlapcore.data.one_hot import whole_categories
-from overlapcore.errors import InputError
 
 _MIN_LOSS = 1e-10
-
-
-class _WholeCategories:
-    def fit_resample(self, X: Any, y: Any, **params: Any) -> tuple[Any, Any]:
-        rows, labels = super().fit_resample(X, y, **params)  # type: ignore[misc]
-        if isinstance(rows, np.ndarray):
-            rows = whole_categories(np.asarray(X))(rows)
-        return rows, labels
-
-
-class MixedSMOTE(_WholeCategories, SMOTE):
-    """imbalanced-learn's SMOTE, but a new row takes its categories from its nearer parent.
-
-    A class with too few rows for `k_neighbors` lowers it.
-    """
-
-    def fit_resample(self, X: Any, y: Any, **params: Any) -> tuple[Any, Any]:
-        fewest = np.unique(y, return_counts=True)[1].min()
-        if fewest < 2:
-            raise InputError("SMOTE needs 2 training rows of every class, and one has only 1.")
-        if fewest <= self.k_neighbors:
-            return clone(self).set_params(k_neighbors=fewest - 1).fit_resample(X, y, **params)
-        return super().fit_resample(X, y, **params)
-
-
-class MixedClusterCentroids(_WholeCategories, ClusterCentroids):
-    """imbalanced-learn's sampler, but a centre takes its cluster's commonest categories."""
 
 
 class SMOTEBoostClassifier(ClassifierMixin, BaseEstimator):

@@ -99,7 +99,9 @@ def test_a_minority_in_a_columns_tail_stays_detectable():
     assert means(["svm", "nb", "knn", "rbf-svm"], X, y, metric="f1").min() > 0.9
 
 
-@pytest.mark.parametrize("key", ["smote", "cluster-centroids"])
+@pytest.mark.parametrize(
+    "key", ["smote", "cluster-centroids", "smote-enn", "borderline-smote", "adasyn"]
+)
 def test_resampling_makes_no_fractional_categories(key):
     X, y = signal(200)
     data = load_dataset(X.assign(kind=list("abcd") * 50, plan=list("xxyyz") * 40, label=y))

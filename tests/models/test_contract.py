@@ -32,6 +32,12 @@ from overlapcore.models.reference import ReferenceClassifier
 from overlapcore.models.resampled import Resampled
 from overlapcore.models.rules.c45 import C45Classifier
 from overlapcore.models.rules.ripper import RipperClassifier
+from overlapcore.models.samplers import (
+    MixedADASYN,
+    MixedBorderlineSMOTE,
+    MixedClusterCentroids,
+    MixedSMOTE,
+)
 from overlapcore.models.sce_svm import HardVotesSoftScores, SCESVMClassifier
 from overlapcore.models.schemes.base import PlainClassifier
 from overlapcore.models.schemes.four import (
@@ -42,7 +48,7 @@ from overlapcore.models.schemes.four import (
 )
 from overlapcore.models.schemes.search import NoSplit, SeparatingByClass
 from overlapcore.models.schemes.tuned import SeparatingClassifierCV
-from overlapcore.models.smoteboost import MixedClusterCentroids, MixedSMOTE, SMOTEBoostClassifier
+from overlapcore.models.smoteboost import SMOTEBoostClassifier
 from overlapcore.models.svdd import SVDD
 
 DETECTOR_GRID = {"detector": [OverlapDetector(nu=0.05), OverlapDetector(nu=0.3)]}
@@ -82,6 +88,8 @@ INTERNAL = {
     SeparatingByClass,
     HardVotesSoftScores,
     MixedSMOTE,
+    MixedBorderlineSMOTE,
+    MixedADASYN,
     MixedClusterCentroids,
     Resampled,
 }

@@ -4,6 +4,9 @@ from urllib.parse import parse_qsl
 
 import pytest
 
+from overlapcore.dashboard.data.draft import Draft
+from overlapcore.data.source import ReadOptions
+
 SVDD = "data.scope=all&nu=0.2&width=0.7&exact=1"
 LINKS = {
     "data": f"data=glass&seed=2&{SVDD}&every-row=1&data-tab=classes",
@@ -29,3 +32,18 @@ def test_the_page_reads_every_setting_of_the_link(page, name, monkeypatch):
     settings = dict(parse_qsl(LINKS[name]))
     used = page(name, v=1, **settings).app.session_state["channel"].used()
     assert {key: used.get(key) for key in settings} == settings
+
+
+@pytest.mark.parametrize(
+    ("options", "table"),
+    [
+        ({}, "d1bdc62c49cd.c21eee"),
+        (
+            {"label": "kind", "positive": "a", "merge": {"b": "a"}, "ignore": ["id"], "header": 1},
+            "d1bdc62c49cd.28848c",
+        ),
+    ],
+)
+def test_a_file_read_in_the_same_way_is_the_table_that_a_link_names(options, table):
+    """A new field of `ReadOptions` would change every id, and no old link would find its file."""
+    assert Draft.of("flats.csv", b"id,size,kind\n", ReadOptions(**options)).id == table

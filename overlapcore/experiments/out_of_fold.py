@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from overlapcore.arrays import Floats, Mask
 from overlapcore.errors import InputError
@@ -68,3 +69,15 @@ def out_of_fold(results: Results, contender: Contender, level: Level) -> OutOfFo
     # In an unfinished run the last repeat counts in part.
     repeats = max(1.0, len(fits) / level.folds)
     return OutOfFold(truth, score, probability, flagged, repeats, calibrated_on)
+
+
+def predictions_with_probability(results: Results) -> pd.DataFrame:
+    """`Results.predictions`, with the probabilities of `out_of_fold` even if the run has none."""
+    table = results.predictions()
+    parts = [
+        out_of_fold(results, contender, level).probability
+        for contender in results.contenders
+        for level in sorted(results.levels, key=lambda each: each.ratio)  # As in the table.
+        if any(fit.error is None for _, fit in results.by_fold(contender, level))
+    ]
+    return table.assign(probability=np.concatenate([np.empty(0), *parts]))

@@ -100,14 +100,16 @@ def by_region(results: Results, metric: str, level: Level) -> pd.DataFrame:
 
 
 def region_counts(results: Results, level: Level) -> pd.DataFrame:
-    """Classes down: their test rows ``inside`` the overlap and ``outside`` it."""
-    folds = [(f.test, each.in_overlap) for f, each in results.regions.items() if f.level == level]
-    return pd.DataFrame(
-        {
-            "inside": class_counts(results, [test[inside] for test, inside in folds]),
-            "outside": class_counts(results, [test[~inside] for test, inside in folds]),
-        }
-    )
+    """Classes down: their test rows ``inside`` the overlap and ``outside`` it.
+
+    A row may be inside in one repeat and outside in another, so these are of an average repeat.
+    """
+    folds = {fold: each.in_overlap for fold, each in results.regions.items() if fold.level == level}
+    repeats, none = len({fold.repeat for fold in folds}) or 1, class_counts(results, [])
+    tested = sum((class_counts(results, [fold.test]) for fold in folds), none)
+    inside = sum((class_counts(results, [fold.test[folds[fold]]]) for fold in folds), none)
+    tested, inside = ((each / repeats).round().astype(int) for each in (tested, inside))
+    return pd.DataFrame({"inside": inside, "outside": tested - inside})
 
 
 def _pooled(outcomes: list[Outcome], mask: np.ndarray, metric: str) -> float:

@@ -90,11 +90,13 @@ def scores_figure(standings: ByLevel, metric: str, marked: Level | None = None) 
 
 def gain_figure(standings: ByLevel, metric: str, marked: Level | None = None) -> Figure:
     """Each tested method's paired difference from its baseline, at one level or across several."""
+    score = METRICS[metric]
     tested = [
-        (level, replace(each, mean=gap.mean, low=gap.low, high=gap.high))
+        (level, replace(each, mean=score.sign * gap.mean, low=low, high=high))
         for level, own in standings.items()
         for each in own
         if (gap := each.difference)
+        for low, high in [sorted([score.sign * gap.low, score.sign * gap.high])]
     ]
     baselines = {each.contender: each.against for _, each in tested if each.against}
     usual = Counter(baselines.values()).most_common(1)[0][0]
@@ -102,11 +104,12 @@ def gain_figure(standings: ByLevel, metric: str, marked: Level | None = None) ->
         each: name if baselines[each] == usual else f"{name} vs {_baseline_name(baselines[each])}"
         for each, name in method_names(_in_listed_order(baselines)).items()
     }
-    change = "Drop in {} from" if METRICS[metric].lower_is_better else "Gain in {} over"
-    title = f"{change.format(METRICS[metric].label)}<br>{plain(usual.label)}"
+    change = "{} minus that of" if score.lower_is_better else "Gain in {} over"
+    unless = ", unless named" if len(set(baselines.values())) > 1 else ""
+    title = f"{change.format(score.label)}<br>{plain(usual.label)}{unless}"
     zero: dict[str, Any] = {"type": "line", "layer": "below", "line": {"color": INK, "width": 1.5}}
     if len(standings) == 1:
-        ordered = sorted((each for _, each in tested), key=lambda each: -each.mean)
+        ordered = sorted((each for _, each in tested), key=lambda each: -score.sign * each.mean)
         figure = _dots(ordered, names, title, "+.3f")
         zero |= {"x0": 0, "x1": 0, "y0": 0, "y1": 1, "yref": "paper"}
     else:

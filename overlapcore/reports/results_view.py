@@ -132,8 +132,9 @@ class ResultsView:
         if not gaps:
             return []
         best, gap = max(gaps, key=lambda pair: pair[1].mean)
-        value = f"{gap.mean:+.3f}".replace("-", "−")
-        return [Readout("Largest gain", value, f"{best.contender.label}: {best.finding}")]
+        label = "Largest gain" if best.sign > 0 else "Best difference"
+        value = f"{best.sign * gap.mean:+.3f}".replace("-", "−")
+        return [Readout(label, value, f"{best.contender.label}: {best.finding}")]
 
     def added_baselines(self) -> str:
         spec = self.results.settings

@@ -48,3 +48,13 @@ def test_a_gain_is_over_the_methods_own_baseline_which_is_named(results, count):
     sce = means["sce-svm"].item() - means["plain", "rbf-svm"]
     assert shown["SCE-SVM vs RBF SVM"] == pytest.approx(sce)
     assert shown["Separating"] == pytest.approx(means["separating"].item() - means["plain", "svm"])
+
+
+def test_the_axis_names_one_baseline_only_if_every_line_has_it(results):
+    def title(against):
+        level = results.levels[0]
+        figure = gain_figure({level: rank(results, "f1", level, against)}, "f1")
+        return figure["layout"]["xaxis"]["title"]["text"]
+
+    assert title(None).endswith("Plain · Linear SVM, unless named")
+    assert title("separating").endswith("Separating · Linear SVM")

@@ -40,6 +40,7 @@ from overlapcore.data.dataset import Dataset
 from overlapcore.experiments.evidence import scarce_class
 from overlapcore.experiments.methods import METHODS, Family
 from overlapcore.experiments.metrics import METRICS
+from overlapcore.experiments.out_of_fold import predictions_with_probability
 from overlapcore.experiments.ranking import leaders, ranking_table, who_leads
 from overlapcore.experiments.spec import ExperimentSpec
 from overlapcore.io.writing import to_csv
@@ -208,8 +209,8 @@ def _regions_caption(view: ResultsView, gap: float) -> str:
     rows, positives = counts.sum(), counts.loc[results.positive]
     text = (
         f"The overlap holds {counted(rows['inside'], 'test row')} ({positives['inside']:,} of "
-        f"“{results.positive}”) and the rest {rows['outside']:,} ({positives['outside']:,}), "
-        f"{view.basis}."
+        f"“{results.positive}”) and the rest {rows['outside']:,} ({positives['outside']:,})"
+        f"{' in an average repeat' if results.spec.repeats > 1 else ''}, {view.basis}."
     )
     for region in counts:
         for label, few in scarce_class(results, counts[region], view.metric).items():
@@ -243,7 +244,7 @@ def _downloads(view: ResultsView) -> None:
         (
             "Out-of-fold predictions",
             f"predictions{part}.csv",
-            lambda: to_csv(results.predictions()),
+            lambda: to_csv(predictions_with_probability(results)),
         ),
         ("Spec", "spec.json", results.spec.replace(metric=view.metric).to_json),
         ("Python script", "comparison.py", lambda: script),

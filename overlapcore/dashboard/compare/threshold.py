@@ -61,7 +61,8 @@ def show_threshold(view: ResultsView, controls: DeltaGenerator) -> None:
     plot(partial(_scene, shown, cut), key="threshold", sliders=partial(_only, cut))
     with st.container(horizontal=True, vertical_alignment="center"):
         predict_link(results, contender, "Predict with this method")
-        st.caption(f"That predicts {shown.own_rule}. To move its threshold, give a cost.")
+        how = "change the cost or the budget" if results.settings.sets_threshold else "give a cost"
+        st.caption(f"That predicts {shown.own_rule}. To move its threshold, {how}.")
     st.caption(
         f"Every row was scored by a model that had not seen it, {md(view.basis)}. Relative cost is "
         "1 for flagging no row or every row, whichever is cheaper. Reliability is the share of "

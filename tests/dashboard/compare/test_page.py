@@ -1,3 +1,5 @@
+import io
+import re
 import shlex
 import time
 from contextlib import nullcontext
@@ -6,6 +8,7 @@ from urllib.parse import parse_qsl
 import pandas as pd
 import plotly.graph_objects as go
 import pytest
+from sklearn.metrics import precision_score, recall_score
 
 from overlapcore import compare_many
 from overlapcore.cli import main
@@ -136,6 +139,37 @@ def test_regions_with_a_handful_of_rows_get_their_counts_and_no_conclusion(compa
     caption = run.scene("regions")["caption"]
     assert f"holds {len(inside)} test row" in caption
     assert caption.endswith("too few to compare the regions.")
+
+
+def test_the_regions_rows_add_up_to_the_table_over_repeats(compare):
+    run = compare(data="haberman", repeats=4, **QUICK, **{"compare-tab": "regions"})
+    inside = run.job.result.predictions().query("method == 'plain'")["in_overlap"].sum() / 4
+    counts = re.search(r"holds (\d+) test rows.* the rest (\d+)", run.scene("regions")["caption"])
+    assert int(counts[1]) == pytest.approx(inside, abs=1)
+    assert int(counts[1]) + int(counts[2]) == 306
+
+
+def test_a_difference_in_cost_has_one_sign_in_the_plot_the_readout_and_the_table(compare):
+    options = QUICK | {"methods": "plain,discarding"}
+    run = compare(data="haberman", cost=4, show="differences", **options)
+    costs = run.job.result.scores.query("metric == 'cost'").groupby("method")["value"].mean()
+    expected, scene = costs["discarding"] - costs["plain"], run.scene("compare")
+    assert abs(expected) > 0.01
+    assert scene["data"][0]["x"] == pytest.approx([expected])
+    assert scene["readouts"][0]["value"] == f"{expected:+.3f}".replace("-", "−")
+    assert run.app.dataframe[0].value["Difference"].dropna().item() == pytest.approx(expected)
+    assert "give a cost" not in text(open_tab(run, "threshold"))
+
+
+def test_the_threshold_s_numbers_can_be_had_from_the_download(compare):
+    chosen = {"decider": "class-weights.nb", "level": 4, "cut": 0.3, "compare-tab": "threshold"}
+    run = compare(data="haberman", ratios="4,6", **QUICK, **chosen)
+    shown = {each["label"]: each["value"] for each in run.scene("threshold")["readouts"]}
+    _, content = open_tab(run, "downloads").download("Out-of-fold predictions")
+    rows = pd.read_csv(io.BytesIO(content)).query("method == 'class-weights' and ratio == 4")
+    truth, flagged = rows["true"] == run.job.result.positive, rows["probability"] > 0.3
+    assert shown["Precision"] == f"{precision_score(truth, flagged):.2f}"
+    assert shown["Recall"] == f"{recall_score(truth, flagged):.2f}"
 
 
 def test_every_tab_draws_and_the_script_runs_with_awkward_names(

@@ -223,7 +223,7 @@ def _predict_on_worker(
     on_progress: object,
     cancel: Event,
 ) -> Predictions | None:
-    future = executor.submit(predict, spec, data, rows)
+    future = executor.submit(predict, spec, data, rows, budget_counts_new_rows=True)
     while not (future.done() or cancel.is_set()):
         wait([future], timeout=0.1)
     try:

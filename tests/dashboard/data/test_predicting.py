@@ -1,3 +1,5 @@
+import time
+
 from streamlit.testing.v1 import AppTest
 
 from overlapcore.dashboard.core.controls.fit_settings import fit_settings, predict_query
@@ -7,6 +9,16 @@ from overlapcore.dashboard.core.state.snapshot import Snapshot
 from overlapcore.experiments import ExperimentSpec
 from overlapcore.io.loading import load_dataset
 from overlapcore.io.writing import to_csv
+
+
+def test_rows_to_review_counts_the_rows_of_the_file_to_predict(page):
+    chosen = {"data-tab": "predict", "method": "plain", "learner": "logistic", "budget": 12}
+    run = page("data", data="sonar", **chosen)
+    run.app.file_uploader[1].upload("new.csv", to_csv(load_dataset("sonar").X[::4])).run()
+    run.press("Predict 52 rows")
+    while any(job.active for job in JOBS.of(run.session.visitor.id)):
+        time.sleep(0.05)
+    assert any("is predicted for 12 of 52 rows" in each.value for each in run.app.run().caption)
 
 
 def test_the_link_from_a_comparison_fits_what_was_compared(page, monkeypatch):

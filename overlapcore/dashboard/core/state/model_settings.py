@@ -218,8 +218,7 @@ COST = Number(
 BUDGET = Number(
     "budget",
     LABELS["budget"],
-    "Flag the likeliest rows, up to this many of the table's. A new file gets the same share. "
-    "0 sets no budget.",
+    "The most rows to flag, in the table or in a file to predict. 0 sets no budget.",
     default=0,
     low=0,
     high=10_000_000,

@@ -73,16 +73,18 @@ class Cell:
     errors: Mapping[int, str]
 
     def gain(self, metric: str, position: int, over: int) -> Estimate:
-        return _paired(self.scores[metric][:, position], self.scores[metric][:, over])
+        """Positive is better, even for a cost."""
+        return _paired(metric, self.scores[metric][:, position], self.scores[metric][:, over])
 
     def shortfall(self, metric: str, position: int) -> Estimate:
-        """How far a method is below the Bayes rule."""
-        return _paired(self.bayes[metric], self.scores[metric][:, position])
+        """How far a method falls short of the Bayes rule."""
+        return _paired(metric, self.bayes[metric], self.scores[metric][:, position])
 
     def ranking(self, metric: str) -> list[tuple[int, float]]:
         """The position and mean of each method that has a score, best first."""
         means = enumerate(self.scores[metric].mean(axis=0).tolist())
-        return sorted((each for each in means if not np.isnan(each[1])), key=lambda each: -each[1])
+        scored = (each for each in means if not np.isnan(each[1]))
+        return sorted(scored, key=lambda each: -METRICS[metric].sign * each[1])
 
     def leaders(self, metric: str) -> list[int]:
         """The best method, then all that it does not clearly beat. One alone is a clear winner."""
@@ -94,8 +96,9 @@ def is_clear(gap: Estimate) -> bool:
     return abs(gap.mean) >= LEAST_GAP and gap.p_value < ALPHA
 
 
-def _paired(ours: Floats, theirs: Floats) -> Estimate:
-    return corrected_mean(ours - theirs, test_to_train=0)  # Draws share no rows.
+def _paired(metric: str, ours: Floats, theirs: Floats) -> Estimate:
+    gains = METRICS[metric].sign * (ours - theirs)
+    return corrected_mean(gains, test_to_train=0)  # Draws share no rows.
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,9 +117,10 @@ class WinnerMap:
         return len(self.cells) / len(PLACES)
 
 
-def mapped_metrics() -> list[str]:
-    """Each method keeps its own decision rule, and is not calibrated. Higher is better."""
-    return [key for key, each in METRICS.items() if not (each.calibrated or each.lower_is_better)]
+def mapped_metrics(spec: ExperimentSpec) -> list[str]:
+    """Without a cost, each method keeps its own decision rule, and is not calibrated."""
+    keys = [key for key, each in METRICS.items() if not each.calibrated]
+    return keys if spec.cost is None else [*keys, "cost"]
 
 
 def map_spec(spec: ExperimentSpec) -> ExperimentSpec:
@@ -157,7 +161,7 @@ def run_winner_map(
 def score_cell(cell: CellSpec) -> Cell:
     """Train and score every method on each draw. A method that fails does not stop the rest."""
     contenders = cell.spec.contenders
-    keys = [key for key in mapped_metrics() if cell.ranks or not METRICS[key].ranks]
+    keys = [key for key in mapped_metrics(cell.spec) if cell.ranks or not METRICS[key].ranks]
     metrics, spec = {key: METRICS[key] for key in keys}, cell.spec
     scores, errors, bayes = np.full((len(keys), DRAWS, len(contenders)), np.nan), {}, []
     for draw in range(DRAWS):
@@ -169,7 +173,8 @@ def score_cell(cell: CellSpec) -> Cell:
         split = Split(task, np.arange(len(task.y)), fresh.X, fresh.labels, spec.seed + draw)
         with config_context(assume_finite=True, skip_parameter_validation=True):
             fits = [
-                fit_and_score(each, split, spec, metrics, calibrate=False) for each in contenders
+                fit_and_score(each, split, spec, metrics, calibrate=spec.cost is not None)
+                for each in contenders
             ]
         for position, fit in enumerate(fits):
             scores[:, draw, position] = [fit.values.get(key, np.nan) for key in keys]
@@ -177,9 +182,13 @@ def score_cell(cell: CellSpec) -> Cell:
                 errors[position] = fit.error
         classes = len(task.classes), task.classes.index(task.positive)
         rules = _bayes_rules(drawn[1], task)
-        outcomes = [Outcome(split.truth, predicted, *classes, score) for predicted, score in rules]
+        outcomes = [
+            Outcome(split.truth, predicted, *classes, score, cost=spec.cost)
+            for predicted, score in rules
+        ]
         bayes.append([[metric.value(each) for metric in metrics.values()] for each in outcomes])
-    best = _best_on_other_draws(np.array(bayes))
+    signs = np.array([metric.sign for metric in metrics.values()])
+    best = signs[:, None] * _best_on_other_draws(signs * np.array(bayes))
     return Cell(dict(zip(keys, scores, strict=True)), dict(zip(keys, best, strict=True)), errors)
 
 

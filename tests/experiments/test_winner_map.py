@@ -127,3 +127,14 @@ def test_a_map_ignores_the_settings_that_it_varies_and_refuses_real_tables():
     assert map_spec(spec_of()) != map_spec(spec_of(nu=0.3))
     with pytest.raises(InputError, match="Only generated data"):
         map_spec(ExperimentSpec(source=Source("catalogue", "sonar")))
+
+
+def test_a_cost_sets_every_threshold_and_the_cheapest_method_leads():
+    spec = spec_of(rows=400, methods=["plain", "discarding"], cost=10)
+    own, priced = (score_cell(CellSpec(e, 0.5, 10, True)) for e in (spec.replace(cost=None), spec))
+    assert (priced.scores["recall"].mean(axis=0) > own.scores["recall"].mean(axis=0))[0]
+    # With 1 row in 11 positive, flagging every row or none costs 10/11 a row.
+    costs = priced.scores["cost"].mean(axis=0)
+    assert 0 < priced.bayes["cost"].mean() < costs.min() + 0.02 < 10 / 11
+    assert priced.ranking("cost")[0][0] == costs.argmin()
+    assert priced.gain("cost", costs.argmin(), costs.argmax()).mean == pytest.approx(np.ptp(costs))

@@ -85,7 +85,8 @@ def gain_scene(found: WinnerMap, metric: str, position: int, over: int) -> Scene
     """One method's paired difference from another. Only clear ones are coloured."""
     gaps = _defined({at: cell.gain(metric, position, over) for at, cell in found.cells.items()})
     clear = {place: gap.mean for place, gap in gaps.items() if is_clear(gap)}
-    texts = {place: _signed(gap.mean) for place, gap in gaps.items()}
+    sign = METRICS[metric].sign
+    texts = {place: _signed(sign * gap.mean) for place, gap in gaps.items()}
     scale = max([_LEAST_SCALE, *map(abs, clear.values())])
     cells = _cells(dict.fromkeys(gaps, 0.0) | clear, texts, found, metric)
     cells |= {"zmin": -scale, "zmax": scale}
@@ -101,17 +102,18 @@ def gain_scene(found: WinnerMap, metric: str, position: int, over: int) -> Scene
     ]
     if gains:
         best = max(gains, key=gains.__getitem__)
-        readouts.append(Readout("Largest gain", _signed(gains[best]), f"at {_name(best)}"))
+        label = "Largest gain" if sign > 0 else "Best difference"
+        readouts.append(Readout(label, texts[best], f"at {_name(best)}"))
     ours, theirs = (found.contenders[each].label for each in (position, over))
     caption = (
-        f"{METRICS[metric].label} of {ours}, minus that of {theirs}: clearly higher in "
-        f"{counted(len(gains), 'cell')}, and clearly lower in {losses}."
+        f"{METRICS[metric].label} of {ours}, minus that of {theirs}: clearly better in "
+        f"{counted(len(gains), 'cell')}, and clearly worse in {losses}."
     )
     return _scene(found, _figure(cells), caption, readouts)
 
 
 def bayes_scene(found: WinnerMap, metric: str, position: int) -> Scene:
-    """How far one method is below the best that the true densities allow."""
+    """How far one method falls short of the best that the true densities allow."""
     gaps = _defined({at: cell.shortfall(metric, position) for at, cell in found.cells.items()})
     means = {place: gap.mean for place, gap in gaps.items()}
     texts = {place: _signed(mean).removeprefix("+") for place, mean in means.items()}
@@ -126,8 +128,8 @@ def bayes_scene(found: WinnerMap, metric: str, position: int) -> Scene:
             Readout("Largest", texts[worst], f"at {_name(worst)}"),
         ]
     caption = (
-        f"How far {found.contenders[position].label} is below the Bayes rule, which knows the true "
-        f"densities and sets its threshold for {label}. At 0 there is nothing left to gain."
+        f"How far {found.contenders[position].label} falls short of the Bayes rule, which knows "
+        f"the true densities and sets its threshold for {label}. At 0 nothing is left to gain."
     )
     return _scene(found, _figure(cells), caption, readouts)
 

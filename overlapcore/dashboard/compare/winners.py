@@ -29,13 +29,14 @@ from overlapcore.dashboard.core.lessons.library import LESSON_KEY
 from overlapcore.dashboard.core.live.scene import Scene
 from overlapcore.dashboard.core.markdown import md
 from overlapcore.dashboard.core.page import choices, for_page, visitor
-from overlapcore.dashboard.core.state import selected_data
+from overlapcore.dashboard.core.state import model_settings, selected_data
 from overlapcore.dashboard.core.state.jobs import JOBS, Job
 from overlapcore.dashboard.core.state.link import VERSION
-from overlapcore.dashboard.core.state.model_settings import LEARNER, METRIC
+from overlapcore.dashboard.core.state.model_settings import KEPT, LEARNER, METRIC
 from overlapcore.dashboard.core.state.session import Session
 from overlapcore.dashboard.core.state.settings import Choice
 from overlapcore.experiments.contenders import Contender
+from overlapcore.experiments.learners import LEARNERS
 from overlapcore.experiments.methods import SCHEMES
 from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.spec import ExperimentSpec
@@ -59,7 +60,7 @@ CELLS = Choice(
     "cells",
     "Cells show",
     "The clear winner, one method's gain over its baseline, or its distance from the Bayes rule.",
-    "winner",
+    "gain",
     {"winner": "Winner", "gain": "Gain", "bayes": "Distance from Bayes"},
 )
 _CELL_OVERLAP = Choice(
@@ -68,6 +69,8 @@ _CELL_OVERLAP = Choice(
 _CELL_RATIO = Choice(
     "cell-ratio", "The cell's imbalance", "", "3", {f"{x:g}": f"{x:g}:1" for x in RATIOS}
 )
+_LEFT_BEHIND = LESSON_KEY, "scheme", "panels"
+"""An earlier choice of what Schemes shows might hide a cell's method."""
 _TYPICAL: Place = 0.5, 3
 _FOLDS_IN_A_DRAW = 2
 """A draw takes about as long as this many folds, since it tests far more rows."""
@@ -83,16 +86,15 @@ def show_winners(spec: ExperimentSpec) -> None:
     spec = map_spec(spec)
     with st.container(horizontal=True, vertical_alignment="center", key="run-row"):
         cells = widgets.buttons(CELLS, **UNLABELLED)
-        metric = widgets.select(
-            score_choice(mapped_metrics(), METRIC.default), width=150, **UNLABELLED
-        )
+        scores = score_choice(mapped_metrics(spec), spec.main_metric)
+        metric = widgets.select(scores, width=150, **UNLABELLED)
         shown, over = _choose_methods(spec.contenders, cells)
         job = _job(spec, METRICS[metric].ranks)
     draw = partial(_draw, spec, metric, cells, shown, over)
     with st.container():
         if job:
             watch(job, draw)
-    _cell_links(spec, shown)
+    _cell_links(spec, metric, shown)
     made = spec.source.generator
     st.caption(
         f"Each cell trains on {DRAWS} draws of {made.rows:,} rows, from seed {made.seed} up, and "
@@ -177,36 +179,52 @@ def _draw(
 def _open_cell(
     found: WinnerMap, metric: str, shown: Contender | None, tab: Session, point: Mapping[str, Any]
 ) -> str | None:
-    """Ensemble for SCE-SVM, if it is the one shown or the cell's best. Otherwise Schemes."""
+    """Opens on the method that is shown, or else on the cell's best."""
     place = next((at for at in found.cells if centre_of(at) == (point["x"], point["y"])), None)
     if place is None:
         return None
     best = [found.contenders[at] for at, _ in found.cells[place].ranking(metric)]
     subject = shown or next(iter(best), None)
-    page = "ensemble" if subject and subject.definition.is_committee else "schemes"
-    return f"{page}?{urlencode(_query(tab.link.chosen, found.spec, place, shown))}"
+    query = _query(tab.link.chosen, found.spec, place, metric, subject)
+    if (page := _page_for(found.spec, metric, subject)) == "compare":
+        query |= {"compare-tab": "ranking", model_settings.RATIOS.key: "", KEPT.key: ""}
+    return f"{page}?{urlencode(query)}"
 
 
-def _cell_links(spec: ExperimentSpec, shown: Contender | None) -> None:
+def _page_for(spec: ExperimentSpec, metric: str, subject: Contender | None) -> str:
+    """A teaching page if it can show this method and score, as they were mapped."""
+    if subject is None or spec.cost or spec.weighted or spec.tune_svm:
+        return "compare"
+    if subject.key == "sce-svm":
+        return "ensemble"
+    is_drawn = subject.key in ("plain", *SCHEMES) and not METRICS[metric].ranks
+    return "schemes" if is_drawn else "compare"
+
+
+def _cell_links(spec: ExperimentSpec, metric: str, shown: Contender | None) -> None:
     """The keyboard's way into a cell."""
     with st.container(horizontal=True, vertical_alignment="center"):
         overlap = widgets.select(_CELL_OVERLAP, width=150, **UNLABELLED)
         ratio = widgets.select(_CELL_RATIO, width=100, **UNLABELLED)
-        query = _query(choices(), spec, (float(overlap), float(ratio)), shown)
+        query = _query(choices(), spec, (float(overlap), float(ratio)), metric, shown)
         for page in ("schemes", "ensemble"):
             label, icon = f"Open this cell on {page.capitalize()}", ":material/arrow_forward:"
             st.page_link(f"pages/{page}.py", label=label, icon=icon, query_params=query)
 
 
 def _query(
-    chosen: Mapping[str, str], spec: ExperimentSpec, place: Place, shown: Contender | None
+    chosen: Mapping[str, str],
+    spec: ExperimentSpec,
+    place: Place,
+    metric: str,
+    subject: Contender | None,
 ) -> dict[str, str]:
-    """The visitor's choices, with the data of the cell's first draw and the schemes' learner."""
+    """The visitor's choices, with the data of the cell's first draw, its score and its learner."""
     made = replace(spec.source.generator, overlap=place[0], ratio=place[1])
     numbers = selected_data.OVERLAP, selected_data.RATIO, selected_data.ROWS, selected_data.NOISE
-    query = {"v": VERSION, **chosen, selected_data.DATA.key: spec.source.name}
+    query = {"v": VERSION, **chosen, selected_data.DATA.key: spec.source.name, METRIC.key: metric}
     query |= {each.key: each.format(getattr(made, each.key)) for each in numbers}
-    if schemes := [each for each in (shown, *spec.contenders) if each and each.key in SCHEMES]:
-        query[LEARNER.key] = schemes[0].learner
-    query.pop(LESSON_KEY, None)
-    return query
+    drawn = (each for each in (subject, *spec.contenders) if each and each.learner in LEARNERS)
+    if first := next(drawn, None):
+        query[LEARNER.key] = first.learner
+    return {key: text for key, text in query.items() if key not in _LEFT_BEHIND}

@@ -239,17 +239,53 @@ def test_all_visitors_open_on_the_one_comparison_that_the_server_prepared(compar
     assert controls.prepare_opening() is job
 
 
+def click_a_cell(run):
+    """The one at overlap 0.65 and 5:1. Returns the page that it opens, and the query."""
+    run.channel.handle({"plot": "winners", "x": 3, "y": 4})
+    opened, _, query = run.session.requests[-1]["open"].partition("?")
+    return opened, dict(parse_qsl(query, keep_blank_values=True))
+
+
+@pytest.fixture
+def one_cell(monkeypatch):
+    monkeypatch.setattr("overlapcore.experiments.winner_map.PLACES", [(0.65, 5)])
+    return {"data": "moons", "rows": 160, "compare-tab": "winners"}
+
+
+@pytest.mark.parametrize(
+    ("chosen", "opens", "with_settings"),
+    [
+        ({"methods": "sce-svm"}, "ensemble", {"score": "macro_f1"}),
+        ({"learners": "svm,nb", "mapped": "merging.nb"}, "schemes", {"learner": "nb"}),
+        ({"score": "roc_auc"}, "compare", {"score": "roc_auc", "compare-tab": "ranking"}),
+    ],
+)
+def test_a_cell_opens_on_its_method_and_its_score(compare, one_cell, chosen, opens, with_settings):
+    run = compare(**one_cell | {"methods": "merging", "scheme": "discarding"} | chosen)
+    opened, query = click_a_cell(run)
+    assert opened == opens
+    assert with_settings.items() <= query.items()
+    assert "scheme" not in query
+
+
+def test_with_a_cost_the_map_shows_its_difference_as_the_ranking_does(compare, one_cell):
+    run = compare(**one_cell, methods="discarding", learners="nb", cost=10)
+    means = run.job.result.cells[0.65, 5].scores["cost"].mean(axis=0)
+    costs = dict(zip((each.key for each in run.job.result.contenders), means, strict=True))
+    shown = run.scene("winners")["data"][0]["text"][4][3]
+    assert shown == f"{costs['discarding'] - costs['plain']:+.2f}".replace("-", "−")
+
+
 def test_the_map_of_winners_shows_its_cells_and_a_click_opens_their_data(compare):
     query = {"data": "rings", "rows": 100, "methods": "class-weights", "learners": "nb"}
     run = compare(**query, **{"compare-tab": "winners", "cells": "gain", "score": "f1"})
     found, scene = run.job.result, run.scene("winners")
     weighted, plain = found.cells[0.65, 5].scores["f1"].mean(axis=0)
     assert scene["data"][0]["text"][4][3] == f"{weighted - plain:+.2f}"
-    channel = run.channel
-    channel.handle({"plot": "winners", "x": 3, "y": 4})
-    opened, _, query = run.session.requests[-1]["open"].partition("?")
-    assert opened == "schemes"
-    assert {("data", "rings"), ("overlap", "0.65"), ("ratio", "5")} <= set(parse_qsl(query))
+    opened, query = click_a_cell(run)
+    assert (query["data"], query["overlap"], query["ratio"]) == ("rings", "0.65", "5")
+    assert opened == "compare"  # Schemes does not draw class weights.
+    assert "Class weights · Naive Bayes" in list(compare(**query).app.dataframe[0].value["Method"])
     for cells in ("winner", "bayes"):
         run.session.change({"cells": cells, "overlap": "0.9"})
         scene = finish(run).scene("winners")

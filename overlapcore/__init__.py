@@ -26,6 +26,7 @@ __all__ = [
     "SeparatingClassifier",
     "SeparatingClassifierCV",
     "Study",
+    "Tuning",
     "__version__",
     "compare",
     "compare_many",
@@ -33,6 +34,7 @@ __all__ = [
     "fit_hyperplanes",
     "html_report",
     "load_dataset",
+    "tune",
 ]
 
 # Where the public names are, lowest layer first. Each is imported on first use: the libraries take
@@ -53,7 +55,7 @@ if TYPE_CHECKING:
     from overlapcore.data import Dataset, Preprocessor
     from overlapcore.diagnosis import Diagnosis, diagnose
     from overlapcore.errors import InputError
-    from overlapcore.experiments import Results, compare
+    from overlapcore.experiments import Results, Tuning, compare, tune
     from overlapcore.hyperplanes import fit_hyperplanes
     from overlapcore.io import load_dataset
     from overlapcore.models import (

@@ -22,6 +22,7 @@ class Displayed:
         ----------
         *args, **kwargs
             A comparison takes a ``metric``. A study also takes ``at``, a level such as "5:1".
+            A scheme's tuning takes ``show``: "score", "overlap" or "coverage".
 
         Returns
         -------

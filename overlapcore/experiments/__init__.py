@@ -11,6 +11,8 @@ from overlapcore.experiments.ranking import rank, ranking_table, verdict
 from overlapcore.experiments.results import Results
 from overlapcore.experiments.runner import run_experiment
 from overlapcore.experiments.spec import ExperimentSpec, StudySpec
+from overlapcore.experiments.tuner import tune
+from overlapcore.experiments.tuning import Tuning
 
 __all__ = [
     "LEARNERS",
@@ -23,12 +25,14 @@ __all__ = [
     "Results",
     "Study",
     "StudySpec",
+    "Tuning",
     "compare",
     "compare_many",
     "rank",
     "ranking_table",
     "run_experiment",
     "run_study",
+    "tune",
     "verdict",
 ]
 

@@ -15,6 +15,7 @@ from overlapcore.experiments.learners import LEARNERS, Learner
 from overlapcore.experiments.methods import METHODS, Family, Method
 from overlapcore.experiments.settings import look_up
 from overlapcore.models.rows import settings_key
+from overlapcore.models.search import Params, with_params
 from overlapcore.notices import Private
 
 T = TypeVar("T")
@@ -70,6 +71,8 @@ class Contender:
         Whether it is given the output of `Preprocessor`, or X as it is.
     baseline : Contender or None
         What it is tested against, unless the user names another.
+    params : Portable or None
+        Values for its estimator's parameters, named as `with_params` takes them.
     """
 
     method: str
@@ -79,6 +82,7 @@ class Contender:
     parts: Portable[tuple[Method, Learner | None]] = field(compare=False, repr=False)
     preprocess: bool = field(default=True, compare=False, repr=False)
     baseline: "Contender | None" = field(default=None, compare=False, repr=False)
+    params: Portable[Params] | None = field(default=None, compare=False, repr=False)
 
     @classmethod
     def of(cls, key: Any, learner: Any = OWN_LEARNER) -> Self:
@@ -124,6 +128,8 @@ class Contender:
         """Its unfitted estimator for the factory's training rows."""
         factory = replace(factory, learner=self.base_learner)
         estimator = self.definition.build(factory)
+        if self.params is not None:
+            estimator = with_params(estimator, self.params.value, factory.data.classes)
         tuned = factory.settings.tune_svm and self.has_rbf_svm
         return factory.tuned_svm(estimator) if tuned else estimator
 

@@ -30,7 +30,7 @@ from overlapcore.models.calibrated import (
     takes_kernel,
 )
 from overlapcore.models.decision import has_scores
-from overlapcore.models.detector import Region, regions_of
+from overlapcore.models.detector import OverlapDetector, Region, regions_of
 from overlapcore.models.kernel import thread_pools
 from overlapcore.models.rows import Rows, as_input, fit_on
 from overlapcore.models.schemes.base import Scheme
@@ -132,7 +132,8 @@ class Fit:
     model : estimator or None
         The fitted estimator. Workers do not send it back.
     regions, covered : ndarray or None
-        From `locate`: each test row's `Region`, and whether its own class's boundary holds it.
+        Each test row's `Region`, and whether its own class's boundary holds it. They come from
+        `locate`, and from a scheme with parameters of its own.
     """
 
     error: str | None = None
@@ -194,12 +195,16 @@ def locate(split: Split, settings: Settings) -> Fit:
         with _one_thread():
             train, test = split.preprocessed
             detector, _ = detect(train, settings.detector.build(train.classes))
-            inside = detector.membership(test.X)
+            fit = Fit(notes=(APPROXIMATE_SVDD,) if detector.approximate_ else ())
+            return _with_regions(fit, detector, test, split.y_test)
     except ValueError as error:
         return Fit(describe_error(error))
-    covered = (inside & (np.asarray(split.y_test).reshape(-1, 1) == detector.classes_)).any(axis=1)
-    notes = (APPROXIMATE_SVDD,) if detector.approximate_ else ()
-    return Fit(notes=notes, regions=regions_of(inside).astype(np.int8), covered=covered)
+
+
+def _with_regions(fit: Fit, detector: OverlapDetector, test: Rows, truth: Labels | None) -> Fit:
+    inside = test.ask(detector, "membership")
+    covered = (inside & (np.asarray(truth).reshape(-1, 1) == detector.classes_)).any(axis=1)
+    return replace(fit, regions=regions_of(inside).astype(np.int8), covered=covered)
 
 
 def _labels_for(contender: Contender, classes: Sequence[Any]) -> Sequence[Any]:
@@ -273,9 +278,11 @@ def _fit_and_score(
         classes = len(data.classes), data.classes.index(data.positive)
         outcome = Outcome(split.truth, predicted, *classes, score, probability, settings.cost)
         values = {key: metric.value(outcome) for key, metric in metrics.items()}
-    return Fit(
-        None, predicted, score, probability, values, seconds, _fit_notes(method), model=model
-    )
+    fit = Fit(None, predicted, score, probability, values, seconds, _fit_notes(method), model=model)
+    detector = getattr(method, "detector_", None)
+    if contender.params and isinstance(detector, OverlapDetector):
+        return _with_regions(fit, detector, test, split.y_test)
+    return fit
 
 
 def _fit_notes(model: Any) -> tuple[str, ...]:

@@ -1,12 +1,13 @@
 """Scores of a set of predictions, all read from one confusion matrix and one ranking."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import csr_array
 from sklearn.metrics import make_scorer
 
 from overlapcore.arrays import Floats
@@ -19,12 +20,14 @@ class Outcome:
 
     `score` ranks the rows, highest for the `positive` class. As in scikit-learn, a class with no
     true and no predicted row stays out of the means. `probability` is the positive class's,
-    calibrated, and `cost` is that of missing a positive row, in false alarms.
+    calibrated, and `cost` is that of missing a positive row, in false alarms. `weights` has
+    a line for each of several resamples, with the times that it draws each row. The built-in
+    metrics then give a value for each resample.
 
     Examples
     --------
     >>> outcome = Outcome.of(["a", "a", "b"], ["a", "b", "b"], positive="b")
-    >>> METRICS["precision"].compute(outcome)
+    >>> METRICS["precision"].value(outcome)
     0.5
     """
 
@@ -35,6 +38,7 @@ class Outcome:
     score: Floats | None = None
     probability: Floats | None = None
     cost: float | None = None
+    weights: Floats | None = None
 
     @classmethod
     def of(
@@ -52,29 +56,37 @@ class Outcome:
         """Row counts: true classes down, predicted classes across."""
         n = self.n_classes
         cells = self.truth.astype(np.intp) * n + self.predicted
-        return np.bincount(cells, minlength=n * n).reshape(n, n)
+        if self.weights is None:
+            return np.bincount(cells, minlength=n * n).reshape(n, n)
+        rows = np.arange(len(cells))
+        marks = csr_array((np.ones(len(rows)), (cells, rows)), shape=(n * n, len(rows)))
+        return (marks @ self.weights.T).T.reshape(-1, n, n)
+
+    @cached_property
+    def hits(self) -> NDArray[np.intp]:
+        return self.confusion.diagonal(axis1=-2, axis2=-1)
 
     @cached_property
     def class_f1(self) -> Floats:
         """Each class's F1, or NaN if it is neither present nor predicted."""
-        rows = self.confusion.sum(axis=0) + self.confusion.sum(axis=1)
-        return _share(2 * self.confusion.diagonal(), rows)
+        rows = self.confusion.sum(axis=-2) + self.confusion.sum(axis=-1)
+        return _share(2 * self.hits, rows)
 
     @cached_property
     def class_recall(self) -> Floats:
-        return _share(self.confusion.diagonal(), self.confusion.sum(axis=1))
+        return _share(self.hits, self.confusion.sum(axis=-1))
 
     @cached_property
     def roc(self) -> tuple[Floats, Floats]:
         """False and true positive rates, from (0, 0), as the threshold falls."""
-        false, true = self._cumulative_counts
-        return _share(np.r_[0, false], false[-1]), _share(np.r_[0, true], true[-1])
+        false, true = (np.insert(each, 0, 0, axis=-1) for each in self._cumulative_counts)
+        return _share(false, false[..., -1:]), _share(true, true[..., -1:])
 
     @cached_property
     def precision_recall(self) -> tuple[Floats, Floats]:
         """Precision and recall as the threshold falls."""
         false, true = self._cumulative_counts
-        return true / (true + false), _share(true, true[-1])
+        return true / np.maximum(true + false, 1), _share(true, true[..., -1:])
 
     @cached_property
     def _cumulative_counts(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
@@ -83,8 +95,9 @@ class Outcome:
             raise ValueError("This metric needs scores, not only predicted classes.")
         order = np.argsort(-self.score)
         last_of_tie = np.flatnonzero(np.r_[np.diff(self.score[order]) != 0, True])
-        true = np.cumsum(self.truth[order] == self.positive)[last_of_tie]
-        return last_of_tie + 1 - true, true
+        drawn = np.ones(len(order), np.intp) if self.weights is None else self.weights[:, order]
+        true = np.cumsum(drawn * (self.truth[order] == self.positive), axis=-1)[..., last_of_tie]
+        return np.cumsum(drawn, axis=-1)[..., last_of_tie] - true, true
 
 
 def _share(part: ArrayLike, whole: ArrayLike) -> Floats:
@@ -92,62 +105,67 @@ def _share(part: ArrayLike, whole: ArrayLike) -> Floats:
         return np.true_divide(part, whole)
 
 
-def _macro_f1(outcome: Outcome) -> float:
-    return float(np.nanmean(outcome.class_f1))
+def _macro_f1(outcome: Outcome) -> Floats:
+    present = ~np.isnan(outcome.class_f1)
+    return outcome.class_f1.sum(axis=-1, where=present) / present.sum(axis=-1)
 
 
-def _f1(outcome: Outcome) -> float:
-    return float(outcome.class_f1[outcome.positive])
+def _f1(outcome: Outcome) -> Floats:
+    return outcome.class_f1.T[outcome.positive]
 
 
-def _g_mean(outcome: Outcome) -> float:
-    recalls = outcome.class_recall[~np.isnan(outcome.class_recall)]
-    return float(recalls.prod() ** (1 / len(recalls)))
+def _g_mean(outcome: Outcome) -> Floats:
+    present = ~np.isnan(outcome.class_recall)
+    return outcome.class_recall.prod(axis=-1, where=present) ** (1 / present.sum(axis=-1))
 
 
-def _roc_auc(outcome: Outcome) -> float:
+def _roc_auc(outcome: Outcome) -> Floats:
     false_rate, true_rate = outcome.roc
-    return float(np.trapezoid(true_rate, false_rate))
+    return np.asarray(np.trapezoid(true_rate, false_rate))[()]
 
 
-def _average_precision(outcome: Outcome) -> float:
+def _average_precision(outcome: Outcome) -> Floats:
     precision, recall = outcome.precision_recall
-    return float(precision @ np.diff(recall, prepend=0))
+    return np.vecdot(precision, np.diff(recall, prepend=0))
 
 
-def _mcc(outcome: Outcome) -> float:
+def _mcc(outcome: Outcome) -> Floats:
     confusion = outcome.confusion.astype(float)
-    true, predicted, rows = confusion.sum(axis=1), confusion.sum(axis=0), confusion.sum()
-    spread = np.sqrt((rows**2 - true @ true) * (rows**2 - predicted @ predicted))
-    return float((confusion.trace() * rows - true @ predicted) / spread) if spread else 0.0
+    true, predicted = confusion.sum(axis=-1), confusion.sum(axis=-2)
+    rows = true.sum(axis=-1)
+    variance = (rows**2 - np.vecdot(true, true)) * (rows**2 - np.vecdot(predicted, predicted))
+    covariance = outcome.hits.sum(axis=-1) * rows - np.vecdot(true, predicted)
+    return covariance / np.sqrt(np.maximum(variance, 1))
 
 
-def _precision(outcome: Outcome) -> float:
-    predicted_positive = outcome.confusion[:, outcome.positive]
-    return float(predicted_positive[outcome.positive] / max(predicted_positive.sum(), 1))
+def _precision(outcome: Outcome) -> Floats:
+    flagged = outcome.confusion[..., outcome.positive].sum(axis=-1)
+    return outcome.hits.T[outcome.positive] / np.maximum(flagged, 1)
 
 
-def _recall(outcome: Outcome) -> float:
-    return float(outcome.class_recall[outcome.positive])
+def _recall(outcome: Outcome) -> Floats:
+    return outcome.class_recall.T[outcome.positive]
 
 
-def _accuracy(outcome: Outcome) -> float:
-    return float(outcome.confusion.trace() / outcome.confusion.sum())
+def _accuracy(outcome: Outcome) -> Floats:
+    return outcome.hits.sum(axis=-1) / outcome.confusion.sum(axis=(-2, -1))
 
 
-def _brier(outcome: Outcome) -> float:
+def _brier(outcome: Outcome) -> Floats | float:
     if outcome.probability is None:
         return np.nan
-    return float(np.mean((outcome.probability - (outcome.truth == outcome.positive)) ** 2))
+    errors = (outcome.probability - (outcome.truth == outcome.positive)) ** 2
+    weights = outcome.weights
+    return errors.mean() if weights is None else weights @ errors / weights.sum(axis=1)
 
 
-def _cost(outcome: Outcome) -> float:
+def _cost(outcome: Outcome) -> Floats | float:
     if outcome.cost is None:
         return np.nan
     confusion, positive = outcome.confusion, outcome.positive
-    found = confusion[positive, positive]
-    misses, false_alarms = confusion[positive].sum() - found, confusion[:, positive].sum() - found
-    return float((outcome.cost * misses + false_alarms) / confusion.sum())
+    misses = confusion[..., positive, :].sum(axis=-1) - outcome.hits.T[positive]
+    false_alarms = confusion[..., positive].sum(axis=-1) - outcome.hits.T[positive]
+    return (outcome.cost * misses + false_alarms) / confusion.sum(axis=(-2, -1))
 
 
 @dataclass(frozen=True)
@@ -166,7 +184,7 @@ class Metric:
 
     label: str
     help: str
-    compute: Callable[[Outcome], float]
+    compute: Callable[[Outcome], Any]
     ranks: bool = False
     lowest: float = 0.0
     of_positive: bool = False
@@ -183,7 +201,7 @@ class Metric:
         """The score, or NaN where it is undefined."""
         no_positives = self.of_positive and not outcome.confusion[outcome.positive].any()
         no_scores = self.ranks and not self.calibrated and outcome.score is None
-        return np.nan if no_positives or no_scores else self.compute(outcome)
+        return np.nan if no_positives or no_scores else float(self.compute(outcome))
 
 
 METRICS = {
@@ -235,6 +253,23 @@ METRICS = {
         calibrated=True,
     ),
 }
+
+
+_BY_ROW = ("truth", "predicted", "score", "probability")
+_TAKE_WEIGHTS = {each.compute for each in METRICS.values()}
+
+
+def on_resamples(metric: Metric, outcome: Outcome, weights: Floats) -> Floats:
+    """The metric on each resample. A user's own knows no weights, so its rows are repeated."""
+    if metric.compute in _TAKE_WEIGHTS:
+        return metric.compute(replace(outcome, weights=weights))
+    columns = {name: each for name, each in vars(outcome).items() if name in _BY_ROW}
+
+    def drawn(times: Floats) -> Outcome:
+        rows = np.repeat(np.arange(len(times)), times.astype(np.intp))
+        return replace(outcome, **{k: v[rows] for k, v in columns.items() if v is not None})
+
+    return np.array([metric.value(drawn(times)) for times in weights])
 
 
 def scorer(metric: Metric, positive: Any, cost: float | None = None) -> Any:

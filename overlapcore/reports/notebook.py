@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 from overlapcore.diagnosis.result import Diagnosis
 from overlapcore.errors import InputError
 from overlapcore.experiments.results import Results
+from overlapcore.experiments.tuning import Tuning
 from overlapcore.notices import worded
 from overlapcore.plotting.theme import Figure, Palette
 from overlapcore.reports.blocks import Form, Section, shown
@@ -18,11 +19,14 @@ from overlapcore.reports.render_html import as_html, standalone
 from overlapcore.reports.render_text import as_text
 from overlapcore.reports.results_view import ResultsView
 from overlapcore.reports.study_layout import ranks_picture, study_layout
+from overlapcore.reports.tuning_figure import surface_figure
+from overlapcore.reports.tuning_layout import tuning_layout
 from overlapcore.studies.study import Study
 
 
 def plot(result: Any, *args: Any, **kwargs: Any) -> go.Figure:
     draw: Any = {Diagnosis: _diagnosis_figure, Results: _results_figure, Study: _study_figure}
+    draw[Tuning] = surface_figure
     return standalone(draw[type(result)](result, *args, **kwargs))
 
 
@@ -47,6 +51,8 @@ def _study_figure(study: Study, metric: str | None = None, at: str | None = None
 def _layout(result: Any) -> list[Section]:
     if isinstance(result, Diagnosis):
         return diagnosis_layout(result)
+    if isinstance(result, Tuning):
+        return tuning_layout(result)
     if isinstance(result, Study):
         return study_layout(result, result.rankings())
     return comparison_layout(ResultsView.of(result))

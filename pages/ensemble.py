@@ -6,7 +6,7 @@ from overlapcore.dashboard.core.controls import widgets
 from overlapcore.dashboard.core.controls.fit_settings import decision_controls
 from overlapcore.dashboard.core.controls.plot import plot
 from overlapcore.dashboard.core.controls.sidebar import choose_two_classes
-from overlapcore.dashboard.core.controls.stage import tabbed_stage
+from overlapcore.dashboard.core.controls.stage import picture_controls, tabbed_stage
 from overlapcore.dashboard.core.fits.holdout_view import holdout_axes
 from overlapcore.dashboard.core.page import current, page_title
 from overlapcore.dashboard.core.state.selected_data import ROWS_TO_TEACH_WITH
@@ -20,8 +20,7 @@ tab, controls, picture, details = tabbed_stage(TAB)
 
 with st.sidebar:
     data = choose_two_classes(ROWS_TO_TEACH_WITH)
-    for axis in holdout_axes(state, data, scene.SPLIT_SEED, rows_to_sample(data)):
-        widgets.select(axis)
+    picture_controls(data, holdout_axes(state, data, scene.SPLIT_SEED, rows_to_sample(data)))
     view = scene.chosen_holdout(state)
     if state[scene.STAGE] == scene.THRESHOLD:
         decision_controls()

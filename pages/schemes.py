@@ -4,7 +4,7 @@ import streamlit as st
 
 from overlapcore.dashboard.core.controls import widgets
 from overlapcore.dashboard.core.controls.plot import plot
-from overlapcore.dashboard.core.controls.stage import tabbed_stage
+from overlapcore.dashboard.core.controls.stage import picture_controls, tabbed_stage
 from overlapcore.dashboard.core.fits.holdout_view import holdout_axes
 from overlapcore.dashboard.core.page import current, page_title
 from overlapcore.dashboard.core.state import selected_data
@@ -22,12 +22,15 @@ tab, controls, picture, details = tabbed_stage(TAB)
 data = selected_data.dataset(state)
 
 with st.sidebar:
-    for axis in holdout_axes(state, data, int(state[selected_data.SEED])):
-        widgets.select(axis)
+    picture_controls(data, holdout_axes(state, data, int(state[selected_data.SEED])))
+    if state[scene.scheme_choice()] == scene.ALL:
+        widgets.multiselect(scene.panels_choice(), max_selections=scene.MOST_PANELS)
     view = scene.chosen_holdout(state)
     widgets.select(scene.SCORE)
-    widgets.select(scene.first_class(data.classes))
-    widgets.select(DetectorControls(state, data.classes).scope)
+    if "hierarchical" in scene.shown_methods(state):
+        widgets.select(scene.first_class(data.classes))
+    if scene.uses_svdds(state):
+        widgets.select(DetectorControls(state, data.classes).scope)
     widgets.toggle(ONE_AGAINST_ALL)
 with controls:
     widgets.buttons(scene.scheme_choice(), label_visibility="collapsed")

@@ -337,10 +337,13 @@ def encode(dataset: Dataset) -> Encoded:
     is_blank = [name.endswith(f" = {BLANK}") for name in names]
     order = np.lexsort((preprocessor.order_, is_blank))
     values = preprocessor.transform(dataset.X).take(order, axis=1)
-    centres, scales = np.zeros(values.shape[1]), np.ones(values.shape[1])
-    if numbers := len(preprocessor.numeric_):
-        centres[:numbers], scales[:numbers] = (
-            preprocessor.scaler_.mean_,
-            preprocessor.scaler_.scale_,
-        )
+    centres, scales = units_of(preprocessor)[:, order]
     return Encoded(values, tuple(names[order]), tuple(sources[at] for at in order), centres, scales)
+
+
+def units_of(preprocessor: Preprocessor) -> Floats:
+    """The output columns' centres, and their scales. See `Encoded`."""
+    units = np.repeat([[0.0], [1.0]], len(preprocessor.order_), axis=1)
+    if scaler := getattr(preprocessor, "scaler_", None):
+        units[:, : len(scaler.mean_)] = scaler.mean_, scaler.scale_
+    return units[:, preprocessor.order_]

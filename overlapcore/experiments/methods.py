@@ -70,6 +70,8 @@ class Method:
         against: the same model without the idea that it adds.
     is_committee : bool
         Whether it is SCE-SVM or a variant, and so takes the settings C, γ and voting.
+    is_sampler : bool
+        Whether it removes or makes training rows before the learner sees them.
     scheme : type or None
         Its estimator class, if it is one of the paper's schemes.
     """
@@ -83,6 +85,7 @@ class Method:
     binary_only: bool = False
     shares_fits: bool = False
     is_committee: bool = False
+    is_sampler: bool = False
     scheme: Any = None
     baseline: tuple[str, ...] = ()
 
@@ -110,6 +113,20 @@ def _committee(label: str, family: Family, kind: Any, help: str) -> Method:
         binary_only=True,
         is_committee=True,
         baseline=("plain", "rbf-svm"),
+    )
+
+
+def _sampler(
+    label: str, family: Family, help: str, sampler: Callable[[int], Any], cost: float = 1.0
+) -> Method:
+    """`sampler` takes the seed."""
+    return Method(
+        label,
+        family,
+        help,
+        lambda factory: factory.resampled(sampler(factory.seed)),
+        cost,
+        is_sampler=True,
     )
 
 
@@ -160,11 +177,11 @@ METHODS = {
     "sce-svm": _committee(
         "SCE-SVM", Family.SCE, SCESVMClassifier, "RBF SVMs on clustered slices of the majority."
     ),
-    "cluster-centroids": Method(
+    "cluster-centroids": _sampler(
         "Cluster centroids",
         Family.RIVAL,
         "The learner, with the majority replaced by k-means centres.",
-        lambda factory: factory.resampled(MixedClusterCentroids(random_state=factory.seed)),
+        lambda seed: MixedClusterCentroids(random_state=seed),
         cost=2,
     ),
     "adaboost": Method(
@@ -176,11 +193,11 @@ METHODS = {
         baseline=("plain", "small-tree"),
         takes_learner=False,
     ),
-    "smote": Method(
+    "smote": _sampler(
         "SMOTE",
         Family.RIVAL,
         "The learner, with synthetic rows until the classes are equal.",
-        lambda factory: factory.resampled(MixedSMOTE(random_state=factory.seed)),
+        lambda seed: MixedSMOTE(random_state=seed),
         cost=3,
     ),
     "smoteboost": Method(
@@ -192,37 +209,37 @@ METHODS = {
         cost=0.2,
         takes_learner=False,
     ),
-    "tomek": Method(
+    "tomek": _sampler(
         "Tomek links",
         Family.RESAMPLING,
         "The learner, without majority rows that are mutual nearest neighbours with another class.",
-        lambda factory: factory.resampled(TomekLinks()),
+        lambda _: TomekLinks(),
     ),
-    "enn": Method(
+    "enn": _sampler(
         "Edited nearest neighbours",
         Family.RESAMPLING,
         "The learner, without majority rows that have another class among their 3 neighbours.",
-        lambda factory: factory.resampled(EditedNearestNeighbours()),
+        lambda _: EditedNearestNeighbours(),
     ),
-    "smote-enn": Method(
+    "smote-enn": _sampler(
         "SMOTE-ENN",
         Family.RESAMPLING,
         "The learner, after SMOTE and then edited nearest neighbours on every class.",
-        lambda factory: factory.resampled(SMOTEENN(smote=MixedSMOTE(random_state=factory.seed))),
+        lambda seed: SMOTEENN(smote=MixedSMOTE(random_state=seed)),
         cost=2,
     ),
-    "borderline-smote": Method(
+    "borderline-smote": _sampler(
         "Borderline-SMOTE",
         Family.RESAMPLING,
         "The learner, with synthetic rows beside the minority rows on the border.",
-        lambda factory: factory.resampled(MixedBorderlineSMOTE(random_state=factory.seed)),
+        lambda seed: MixedBorderlineSMOTE(random_state=seed),
         cost=3,
     ),
-    "adasyn": Method(
+    "adasyn": _sampler(
         "ADASYN",
         Family.RESAMPLING,
         "The learner, with more synthetic rows where a minority row has more majority neighbours.",
-        lambda factory: factory.resampled(MixedADASYN(random_state=factory.seed)),
+        lambda seed: MixedADASYN(random_state=seed),
         cost=3,
     ),
     "easy-ensemble": Method(
@@ -245,11 +262,11 @@ METHODS = {
         cost=0.15,
         takes_learner=False,
     ),
-    "undersampling": Method(
+    "undersampling": _sampler(
         "Random undersampling",
         Family.MODERN,
         "The learner, with majority rows dropped until the classes are equal.",
-        lambda factory: factory.resampled(RandomUnderSampler(random_state=factory.seed)),
+        lambda seed: RandomUnderSampler(random_state=seed),
         cost=0.5,
     ),
     "balanced-forest": Method(

@@ -9,11 +9,20 @@ from sklearn.utils.metaestimators import available_if
 
 from overlapcore.arrays import Floats, Labels
 from overlapcore.errors import InputError
-from overlapcore.models.rows import Rows, TakesRows, as_input, asks_for_groups, fit_on
+from overlapcore.models.rows import Rows, TakesRows, as_input, asks_for_groups, fit_on, settings_key
 
 
 def _learner_has(method: str) -> Any:
     return available_if(lambda resampled: hasattr(resampled.estimator, method))
+
+
+def resample(sampler: Any, real: Rows) -> Rows:
+    """The sampler's output. Learners that follow equal samplers on the same rows share it."""
+
+    def work() -> Rows:
+        return Rows(*clone(sampler).fit_resample(as_input(sampler, real), real.y), shared=True)
+
+    return real.once(settings_key(sampler), work)
 
 
 class Resampled(TakesRows, MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
@@ -29,8 +38,8 @@ class Resampled(TakesRows, MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
         self.estimator = estimator
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        real, sampler = Rows.of(X, y, groups), clone(self.sampler)
-        rows = Rows(*sampler.fit_resample(as_input(sampler, real), real.y))
+        real = Rows.of(X, y, groups)
+        rows = resample(self.sampler, real).fork()
         if lost := len(np.unique(real.y)) - len(np.unique(rows.y)):
             raise InputError(
                 f"The sampler removed every training row of {lost} of the classes, "

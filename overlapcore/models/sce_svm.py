@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from copy import copy
+from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
@@ -126,7 +127,8 @@ class SCESVMClassifier(TakesRows, ClassifierMixin, BaseEstimator):
         -------
         self
         """
-        rows, labels = validate_data(self, Rows.of(X).X, y, dtype=np.float64)
+        given = Rows.of(X)
+        rows, labels = validate_data(self, given.X, y, dtype=np.float64)
         self._check_parameters()
         self.classes_, codes = _two_classes(labels)
         is_majority = codes == np.argmax(np.bincount(codes))
@@ -136,8 +138,16 @@ class SCESVMClassifier(TakesRows, ClassifierMixin, BaseEstimator):
         self.approximations_: tuple[str, ...] = ()
         large = self.solver == "auto" and len(rows) > _EXACT_UP_TO
         parts = self._deal_parts(majority, minority, rng) if large else [(majority, minority)]
+
+        def split() -> list[tuple[Indices, list[Indices]]]:
+            return [self._split(rows[larger], len(smaller), rng) for larger, smaller in parts]
+
+        # Clusters depend on neither C nor γ, so fits with one seed on the same rows share them.
+        repeatable = isinstance(self.random_state, Integral) and not large
+        key: Any = type(self), self.random_state, codes.tobytes()
+        training = self._gather(parts, given.once(key, split) if repeatable else split())
         # An SVM's loss is a sum over its rows, so a kth of them needs k·C to fit as closely.
-        self._fit_members(rows, labels, self._split_parts(rows, parts, rng), self.C * len(parts))
+        self._fit_members(rows, labels, training, self.C * len(parts))
         if large:
             sample = rng.choice(len(rows), _MOST_WEIGHING_ROWS, replace=False)
             rows, codes = rows[sample], codes[sample]
@@ -225,13 +235,14 @@ class SCESVMClassifier(TakesRows, ClassifierMixin, BaseEstimator):
             )
         return [(majority[part::k], minority[part::k]) for part in range(k)]
 
-    def _split_parts(self, X: Floats, parts: list[_Part], rng: RandomState) -> list[Indices]:
-        """Split each part's majority, and return each member's training rows."""
+    def _gather(
+        self, parts: list[_Part], splits: list[tuple[Indices, list[Indices]]]
+    ) -> list[Indices]:
+        """Record how each part's majority was split, and return each member's training rows."""
         self.majority_rows_ = np.concatenate([majority for majority, _ in parts])
         self.clusters_ = np.empty(0, dtype=np.intp)
         self.subsets_, training = [], []
-        for majority, minority in parts:
-            clusters, subsets = self._split(X[majority], len(minority), rng)
+        for (majority, minority), (clusters, subsets) in zip(parts, splits, strict=True):
             self.clusters_ = np.r_[self.clusters_, clusters + self.clusters_.max(initial=-1) + 1]
             self.subsets_ += [majority[subset] for subset in subsets]
             training += [np.concatenate([majority[subset], minority]) for subset in subsets]

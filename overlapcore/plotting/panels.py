@@ -1,4 +1,4 @@
-"""Several small maps of the same two features in one figure. They zoom together."""
+"""Several small maps with the same axes in one figure. They zoom together."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from overlapcore.data.splitting import places_in_class
 from overlapcore.plotting.marks import class_dots, curve, shade
 from overlapcore.plotting.outlines import DecisionRegions
-from overlapcore.plotting.projection import STANDARDISED, Projection, Range
+from overlapcore.plotting.projection import Projection, Range
 from overlapcore.plotting.theme import (
     GREY,
     INK,
@@ -108,14 +108,19 @@ def _axes(places: Sequence[Cell], projection: Projection, letters: int) -> dict[
         )
         x_axis = _axis(x_name, projection.x_range, across, y, labelled=up[0] == lowest)
         y_axis = _axis(y_name, projection.y_range, up, x, labelled=across[0] == 0)
+        if projection.sides:
+            x_axis |= {"tickvals": [-0.5, 0.5], "ticktext": projection.sides[0], "tickangle": 0}
+            y_axis |= {"tickvals": [-0.5, 0.5], "ticktext": projection.sides[1], "tickangle": -90}
+        elif not suffix:
+            y_axis |= {"scaleanchor": "x"}
         layout[f"xaxis{suffix}"] = x_axis | ({"matches": "x"} if suffix else {})
-        layout[f"yaxis{suffix}"] = y_axis | ({"matches": "y"} if suffix else {"scaleanchor": "x"})
+        layout[f"yaxis{suffix}"] = y_axis | ({"matches": "y"} if suffix else {})
     return layout
 
 
 def _title(name: str, longest: int) -> str:
-    """Short of room, the feature's name says more than its unit."""
-    return short(name if len(name) <= longest else name.removesuffix(STANDARDISED), longest)
+    """Short of room, the name says more than what follows it in brackets."""
+    return short(name if len(name) <= longest else name.rsplit(" (", 1)[0], longest)
 
 
 def heading(text: str, x: str, y: str) -> dict[str, Any]:

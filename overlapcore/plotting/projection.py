@@ -35,6 +35,8 @@ class Projection:
     y_range: Range
     centres: Floats | float = 0.0
     scales: Floats | float = 1.0
+    sides: tuple[tuple[str, str], tuple[str, str]] | None = None
+    """If the axes are scores: what each means below zero, and above it. It is Plotly markup."""
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -49,7 +51,7 @@ class Projection:
         """The points of these positions in the data set. A row without a point is skipped."""
         return self[np.isin(self.rows, rows)]
 
-    def __getitem__(self, chosen: NDArray[np.bool_] | NDArray[np.intp]) -> "Projection":
+    def __getitem__(self, chosen: NDArray[np.bool_] | NDArray[np.intp] | slice) -> "Projection":
         """Some of the points, by a mask or by their positions among the points."""
         parts = ("points", "labels", "rows", "ids")
         return replace(self, **{name: getattr(self, name)[chosen] for name in parts})

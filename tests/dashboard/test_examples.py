@@ -37,7 +37,7 @@ def home(seed):
 
 def schemes(seed):
     data = drawn("schemes", seed)
-    run = run_schemes(on_all_features(data, split_dataset(data)), SchemeSettings())
+    run = run_schemes(data, on_all_features(data, split_dataset(data)), SchemeSettings())
     unlike = [np.mean(a != b) > 0.1 for a, b in combinations(run.predicted.values(), 2)]
     assert sum(unlike) >= 7, "of the ten pairs of panels"
     return gain(run, "separating", "plain", "macro_f1")

@@ -13,22 +13,23 @@ from sklearn.svm import SVC
 
 from overlapcore import load_dataset
 from overlapcore.dashboard.core.fits.holdout import on_all_features, on_two_features, split_dataset
+from overlapcore.dashboard.core.fits.quick_svc import QuickSVC
+from overlapcore.dashboard.ensemble.axes import ColumnAxes
 from overlapcore.dashboard.ensemble.fits import (
     PLAIN,
     WEIGHTED,
     EnsembleSettings,
-    Surfaces,
     run_ensemble,
 )
 from overlapcore.dashboard.overlap.painting import Painting
 from overlapcore.dashboard.schemes.fits import SchemeSettings, rules_text, run_schemes
-from overlapcore.dashboard.schemes.quick_svc import QuickSVC
 from overlapcore.data.generators import generate
 from overlapcore.data.preprocess import encode
 from overlapcore.data.source import GeneratorSettings
 from overlapcore.models.detector import OverlapDetector
 from overlapcore.models.schemes.four import HierarchicalClassifier
 from overlapcore.plotting.projection import on_features
+from overlapcore.plotting.theme import Palette
 
 MOONS = generate("moons", GeneratorSettings(overlap=0.7, ratio=4, rows=240))
 
@@ -39,7 +40,7 @@ def projected(data):
 
 def test_the_flow_and_the_errors_are_those_of_a_scheme_fitted_alone():
     rows = projected(MOONS)
-    run = run_schemes(rows, SchemeSettings("nb", first_class="B"))
+    run = run_schemes(MOONS, rows, SchemeSettings("nb", first_class="B"))
     alone = HierarchicalClassifier(GaussianNB(), first_class="B").fit(rows.train, rows.train_labels)
     wrong, route = alone.predict(rows.test) != rows.test_labels, alone.route(rows.test)
     detector = OverlapDetector().fit(rows.train, rows.train_labels)
@@ -61,17 +62,21 @@ def test_the_flow_and_the_errors_are_those_of_a_scheme_fitted_alone():
 def test_thresholds_are_in_the_units_of_the_axes(learner, one_against_all):
     left = np.column_stack([np.linspace(100, 140, 30), np.zeros(30)])
     data = Painting().add(left, "A").add(left[:15] + np.array([50, 0]), "B").dataset
-    run = run_schemes(projected(data), SchemeSettings(learner, one_against_all=one_against_all))
-    text = rules_text(run.plain.estimator_, data.classes, ("x1", "x2"))
+    rows, settings = projected(data), SchemeSettings(learner, one_against_all=one_against_all)
+    plain = run_schemes(data, rows, settings).models["plain"].estimator_
+    text = rules_text(plain, rows, np.arange(30), rows.train_labels)
     assert 130 < float(re.search(r"x1 [<>=]+ ([\d.]+)", text)[1]) < 160
     assert re.search(r"x1 >=? [\d.]+: B \(10 of 10 right\)", text)
 
 
 @pytest.mark.parametrize("learner", ["c45", "ripper"])
-def test_learning_in_the_axes_units_changes_no_answer(learner):
-    holdouts = projected(MOONS), on_all_features(MOONS, split_dataset(MOONS))
-    drawn, scaled = (run_schemes(rows, SchemeSettings(learner)) for rows in holdouts)
-    np.testing.assert_equal(drawn.predicted, scaled.predicted)
+def test_the_rules_shown_are_those_of_the_fitted_model_but_for_their_units(learner):
+    data = load_dataset("ionosphere")
+    rows = on_all_features(data, split_dataset(data))
+    for model in run_schemes(data, rows, SchemeSettings(learner)).schemes["separating"].models_:
+        fitted = model.estimator.describe(rows.features)
+        shown = rules_text(model.estimator, rows, model.rows, model.targets)
+        assert re.sub(r"[<>=] \S+", "", shown) == re.sub(r"[<>=] \S+", "", fitted)
 
 
 @pytest.mark.parametrize("learner", ["c45", "ripper"])
@@ -89,6 +94,8 @@ def test_the_quick_svm_predicts_as_scikit_learn_s_does(classes):
     points = np.random.default_rng(0).uniform(-15, 15, (2000, 2))
     quick, slow = (kind().fit(X, y).predict(points) for kind in (QuickSVC, SVC))
     np.testing.assert_array_equal(quick, slow)
+    quick, slow = (kind().fit(X, y).decision_function(points) for kind in (QuickSVC, SVC))
+    np.testing.assert_allclose(quick, slow, atol=1e-9)
 
 
 def test_unanimous_hard_votes_do_not_pass_a_threshold_of_one(page):
@@ -104,8 +111,11 @@ def test_unanimous_hard_votes_do_not_pass_a_threshold_of_one(page):
 
 
 def test_a_tree_names_the_overlap_and_not_its_code():
-    model = run_schemes(projected(MOONS), SchemeSettings("c45")).schemes["merging"].models_[0]
-    answers = re.findall(r": (\w+) \(", rules_text(model.estimator, model.classes, ("x1", "x2")))
+    rows = projected(MOONS)
+    model = run_schemes(MOONS, rows, SchemeSettings("c45")).schemes["merging"].models_[0]
+    answers = re.findall(
+        r": (\w+) \(", rules_text(model.estimator, rows, model.rows, model.targets)
+    )
     assert set(answers) == {"A", "B", "overlap"}
 
 
@@ -114,7 +124,7 @@ def test_a_tree_names_the_overlap_and_not_its_code():
 def test_the_surfaces_are_the_models_own_scores_for_the_positive_class(positive, voting):
     rows = projected(replace(MOONS, positive=positive))
     run = run_ensemble(rows, EnsembleSettings(C=10, voting=voting))
-    surfaces = Surfaces(run, rows)
+    surfaces = ColumnAxes(run, Palette(("A", "B")), rows)
     points = rows.scaler.transform(surfaces.grid.points[::37])
     for name, model in run.models.items():
         expected = model.decision_function(points) * (1 if positive == "B" else -1)
@@ -141,6 +151,8 @@ def test_every_majority_row_is_dealt_for_the_first_time_exactly_once():
 def test_a_cluster_border_runs_midway_between_two_means():
     majority = [[x, y] for x in (-3, 1) for y in (-0.1, 0, 0.1) for _ in range(4)]
     rows = projected(Painting().add(majority, "A").add([[0, 2], [0, 3], [0, 4]], "B").dataset)
-    cells = Surfaces(run_ensemble(rows, EnsembleSettings()), rows).cluster_cells
+    cells = ColumnAxes(
+        run_ensemble(rows, EnsembleSettings()), Palette(("A", "B")), rows
+    ).cluster_cells
     (x0, y0), (x1, y1), _ = cells
     assert x0 - y0 * (x1 - x0) / (y1 - y0) == pytest.approx(-1, abs=0.05)

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from overlapcore.arrays import Floats, Indices
-from overlapcore.dashboard.core.fits.holdout_view import HoldoutView
+from overlapcore.arrays import Floats
+from overlapcore.dashboard.core.fits.pointing import answers
 from overlapcore.dashboard.core.fits.threshold_view import MAP, MAP_ON_PHONES
-from overlapcore.dashboard.ensemble.fits import PLAIN, SCE, WEIGHTED, EnsembleRun, Surfaces
+from overlapcore.dashboard.ensemble.axes import FAINT, ColumnAxes, Map, ScoreAxes
+from overlapcore.dashboard.ensemble.fits import PLAIN, SCE, WEIGHTED, EnsembleRun
 from overlapcore.experiments.metrics import Metric
 from overlapcore.plotting.marks import MOST_DRAWN_ROWS, coordinates, curve, row_dots, shade
 from overlapcore.plotting.outlines import one_path
@@ -18,21 +19,20 @@ from overlapcore.plotting.panels import (
     Panel,
     class_keys,
     drawn_rows,
+    grid_cells,
     heading,
     maps,
-    region_marks,
     row_marks,
     score_key,
 )
+from overlapcore.plotting.projection import Projection
 from overlapcore.plotting.theme import (
     GREY,
     INK,
     Figure,
-    Palette,
     Trace,
     legend_entry,
     short,
-    translucent,
 )
 from overlapcore.reports.comparison_figures import colour_of
 from overlapcore.text import plural
@@ -48,9 +48,7 @@ _VOTE_ON_PHONES = [
     ((0.0, 0.49), (0.0, 0.28)),
     ((0.51, 1.0), (0.0, 0.28)),
 ]
-_TIE = 1e-13
 _SHORT_NAMES = {SCE: SCE, PLAIN: "Plain SVM", WEIGHTED: "Weighted"}
-_FAINT = translucent(GREY, 0.75)
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,111 +134,109 @@ class Bars:
 
 @dataclass(frozen=True, eq=False)
 class EnsemblePictures:
-    """Draws a run on two features. Members count from 0 here, and from 1 in the pictures."""
+    """Draws a run. Members count from 0 here, and from 1 in the pictures."""
 
-    surfaces: Surfaces
-    view: HoldoutView
-    palette: Palette
+    axes: ColumnAxes | ScoreAxes
 
     @property
     def run(self) -> EnsembleRun:
-        return self.surfaces.run
+        return self.axes.run
+
+    @property
+    def on_columns(self) -> bool:
+        return isinstance(self.axes, ColumnAxes)
 
     def clusters(self) -> Figure:
-        run, committee = self.run, self.run.committee
+        run, committee, (rows, lines) = self.run, self.run.committee, self.axes.clusters()
         traces = [
-            curve(self.surfaces.cluster_cells, GREY, width=1.3),
-            self._dots(run.minority_rows, run.minority, opacity=0.3, size=7),
-            self._dots(committee.majority_rows_, run.majority, size=6),
+            curve(lines, GREY, width=1.3),
+            self._dots(rows[run.minority_rows], run.minority, opacity=0.3, size=7),
+            self._dots(rows[committee.majority_rows_], run.majority, size=6),
         ]
         sizes, m = np.sort(np.bincount(committee.clusters_))[::-1], len(committee.weights_)
         bars = Bars("Cluster sizes", "Cluster", sizes, ",", m, f"m = {m:,}")
         title = f"<b>{len(sizes):,}</b> {plural(len(sizes), 'cluster')} of {short(run.majority)}"
-        return self._with_bars(Panel(title, traces), _line_key("cluster border"), bars)
+        key = _line_key("cluster border" if self.on_columns else "one cluster")
+        return self._with_bars(Panel(title, traces), rows, [key], bars)
 
     def subset(self, member: int) -> Figure:
-        run = self.run
+        run, (rows, lines) = self.run, self.axes.clusters()
         own, reused = run.committee.subsets_[member], run.reused_rows(member)
         left_out = np.setdiff1d(run.committee.majority_rows_, own)
         traces = [
-            curve(self.surfaces.cluster_cells, _FAINT, width=1),
-            self._dots(left_out, run.majority, opacity=0.25, size=5),
-            self._dots(run.minority_rows, run.minority),
-            self._dots(np.setdiff1d(own, reused), run.majority, size=9),
-            self._dots(reused, run.majority, **RING),
+            curve(lines, FAINT, width=1),
+            self._dots(rows[left_out], run.majority, opacity=0.25, size=5),
+            self._dots(rows[run.minority_rows], run.minority),
+            self._dots(rows[np.setdiff1d(own, reused)], run.majority, size=9),
+            self._dots(rows[reused], run.majority, **RING),
         ]
-        ring = RING | {"color": self.palette[run.majority].colour}
-        key = legend_entry("dealt before", marker=ring)
-        n = len(run.minority_rows)
+        ring = RING | {"color": self.axes.palette[run.majority].colour}
+        keys, n = [legend_entry("dealt before", marker=ring)], len(run.minority_rows)
         bars = Bars("Subset sizes", "Member", run.subset_sizes, ",", n, "balanced")
-        return self._with_bars(Panel(f"Subset <b>{member + 1}</b>", traces), key, bars, member)
+        panel = Panel(f"Subset <b>{member + 1}</b>", traces)
+        return self._with_bars(panel, rows, keys, bars, member)
 
     def member(self, member: int) -> Figure:
         run, weights = self.run, self.run.committee.weights_
+        rows, behind = self.axes.member(member)
         traces = [
-            self._member_boundaries(),
-            *self._regions(self.surfaces.of_member(member), width=4),
-            self._dots(run.committee.subsets_[member], run.majority),
-            self._dots(run.minority_rows, run.minority),
+            *behind,
+            self._dots(rows[run.committee.subsets_[member]], run.majority),
+            self._dots(rows[run.minority_rows], run.minority),
         ]
         panel = Panel(f"Member <b>{member + 1}</b>", traces)
         bars = Bars("Weights", "Member", weights, ".3g", 1 / len(weights), "equal")
-        return self._with_bars(panel, _line_key("other members"), bars, member)
+        keys = [_line_key("other members")] if self.on_columns else []
+        return self._with_bars(panel, rows, keys, bars, member)
 
     def vote(self, metric: Metric) -> Figure:
-        """The boundary that the members add up to, beside those of two single SVMs."""
+        """What the members add up to, beside single SVMs. On scores, the plain one is an axis."""
         panels = []
-        for name, outcome in self.run.outcomes.items():
-            title = f"{_SHORT_NAMES[name]} <b>{metric.compute(outcome):.2f}</b>"
-            members = [self._member_boundaries()] if name == SCE else []
-            panels.append(Panel(title, [*members, *self.tested(name, width=4 if members else 2)]))
-        keys = [*self.keys(wrong=True), _line_key("members"), score_key(metric.label)]
-        projection = self.surfaces.holdout.projection
-        return maps(panels, [_LARGE, _UPPER, _LOWER], projection, keys, _VOTE_ON_PHONES)
+        for name in self.run.models if self.on_columns else (SCE, WEIGHTED):
+            title = f"{_SHORT_NAMES[name]} <b>{metric.compute(self.run.outcome(name)):.2f}</b>"
+            rows, traces = self._tested(name, with_members=name == SCE)
+            panels.append(Panel(title, traces))
+        keys = [*self._keys(wrong=True), score_key(metric.label)]
+        if self.on_columns or self.run.committee.voting == "soft":
+            keys.insert(-1, _line_key("members" if self.on_columns else "members’ range"))
+        if self.on_columns:
+            return maps(panels, [_LARGE, _UPPER, _LOWER], rows, keys, _VOTE_ON_PHONES)
+        return maps(panels, grid_cells(1, 2, top=0.92), rows, keys, grid_cells(2, 1))
 
-    def tested(self, model: str, threshold: float = 0.0, width: float = 2) -> list[Trace]:
-        """A model's decision regions under the test rows."""
-        holdout, outcome = self.surfaces.holdout, self.run.outcome(model, threshold)
-        wrong = outcome.truth != outcome.predicted
-        answers = np.where(
-            outcome.predicted, holdout.positive, self.run.other_than(holdout.positive)
-        )
-        return [
-            # A score at the threshold is negative, and hard votes have whole areas of one score.
-            *self._regions(self.surfaces.of_models[model] - threshold - _TIE, width),
-            *row_marks(holdout.tested, self.palette, wrong, self.view.row_notes(model, answers)),
-        ]
+    def threshold_map(self, threshold: float) -> Figure:
+        """SCE-SVM at a threshold, in the place that the threshold view leaves for it."""
+        rows, traces = self._tested(SCE, threshold)
+        return maps([Panel("", traces)], [MAP], rows, self._keys(wrong=True), [MAP_ON_PHONES])
 
-    def keys(self, *, wrong: bool = False) -> list[Trace]:
-        return class_keys((self.run.majority, self.run.minority), self.palette, wrong=wrong)
+    def _tested(self, model: str, threshold: float = 0.0, *, with_members: bool = False) -> Map:
+        """A model's answers for the test rows."""
+        positive, outcome = self.run.holdout.positive, self.run.outcome(model, threshold)
+        said = np.where(outcome.predicted, positive, self.run.other_than(positive))
+        rows, behind = self.axes.tested(model, threshold, with_members=with_members)
+        wrong, notes = outcome.truth != outcome.predicted, answers(model, said)
+        return rows, [*behind, *row_marks(rows, self.axes.palette, wrong, notes)]
 
-    def _regions(self, surface: Floats, width: float) -> list[Trace]:
-        grid, positive = self.surfaces.grid, self.run.holdout.positive
-        regions = grid.divide(surface, positive, self.run.other_than(positive))
-        colours = {name: self.palette[name].colour for name in regions.areas}
-        return region_marks(regions, colours, width)
+    def _keys(self, *, wrong: bool = False) -> list[Trace]:
+        return class_keys((self.run.majority, self.run.minority), self.axes.palette, wrong=wrong)
 
-    def _with_bars(self, panel: Panel, key: Trace, bars: Bars, chosen: int | None = None) -> Figure:
-        figure = maps([panel], [_LARGE], self.surfaces.holdout.projection, [*self.keys(), key])
-        return bars.beside(figure, self.palette[self.run.majority].colour, chosen)
+    def _with_bars(
+        self,
+        panel: Panel,
+        frame: Projection,
+        keys: list[Trace],
+        bars: Bars,
+        chosen: int | None = None,
+    ) -> Figure:
+        figure = maps([panel], [_LARGE], frame, [*self._keys(), *keys])
+        return bars.beside(figure, self.axes.palette[self.run.majority].colour, chosen)
 
-    def _dots(self, rows: Indices, name: str, **marker: Any) -> Trace:
-        holdout = self.surfaces.holdout
-        shown = rows[drawn_rows(holdout.train_labels[rows], MOST_DRAWN_ROWS)]
-        return row_dots(holdout.projection[shown], self.palette[name], name, **marker)
-
-    def _member_boundaries(self) -> Trace:
-        return curve(self.surfaces.member_outlines, _FAINT, width=1.5)
+    def _dots(self, rows: Projection, name: str, **marker: Any) -> Trace:
+        shown = rows[drawn_rows(rows.labels, MOST_DRAWN_ROWS)]
+        return row_dots(shown, self.axes.palette[name], name, **marker)
 
 
 def _line_key(name: str) -> Trace:
     return legend_entry(name, mode="lines", line={"color": GREY})
-
-
-def threshold_map(pictures: EnsemblePictures, threshold: float) -> Figure:
-    """SCE-SVM's regions at a threshold, in the place that the threshold view leaves for them."""
-    panel, keys = Panel("", pictures.tested(SCE, threshold)), pictures.keys(wrong=True)
-    return maps([panel], [MAP], pictures.surfaces.holdout.projection, keys, [MAP_ON_PHONES])
 
 
 def rival_curves(run: EnsembleRun) -> list[Trace]:

@@ -1,4 +1,4 @@
-"""SCE-SVM and two single SVMs fitted on one hold-out, and their scores over the picture."""
+"""SCE-SVM and two single SVMs fitted on one hold-out, and their scores."""
 
 from collections.abc import Mapping
 from copy import copy
@@ -7,31 +7,27 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import pandas as pd
-from scipy.spatial import Voronoi
-from sklearn.svm import SVC
 
 from overlapcore.arrays import Floats, Indices
-from overlapcore.dashboard.core.fits.holdout import SAMPLE_ROWS, Holdout, ProjectedHoldout
+from overlapcore.dashboard.core.fits.holdout import SAMPLE_ROWS, Holdout
+from overlapcore.dashboard.core.fits.quick_svc import QuickSVC
 from overlapcore.dashboard.core.fits.threshold_view import Ranked
+from overlapcore.dashboard.core.state.cache import cached
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.splitting import RowSplit, inner_folds
-from overlapcore.experiments.metrics import Outcome, positive_score
+from overlapcore.experiments.metrics import Outcome
 from overlapcore.experiments.out_of_fold import OutOfFold
 from overlapcore.models.calibrated import CalibratedThresholdClassifier
-from overlapcore.models.kernel import rbf_grid_sums
+from overlapcore.models.rows import Rows, fit_on
 from overlapcore.models.sce_svm import SCESVMClassifier
-from overlapcore.plotting.outlines import Grid, coarse
 
 SCE, PLAIN, WEIGHTED = "SCE-SVM", "Plain SVM", "Class-weighted SVM"
-MOST_OUTLINES = 25
 
 _CALIBRATION_FOLDS = 3
 _MINORITY_ROWS_WANTED = 150
 _MOST_ROWS = 9000
-_GRID_LINES = 101
 # Unanimous hard votes must add up to 1 exactly, so that no row passes a threshold of 1.
-_DIGITS = 12
+DIGITS = 12
 
 
 @dataclass(frozen=True)
@@ -48,7 +44,21 @@ class EnsembleRun:
 
     holdout: Holdout
     models: Mapping[str, Any]
-    scores: Mapping[str, Floats]
+
+    @cached_property
+    def scores(self) -> dict[str, Floats]:
+        return {name: self.scores_of(each, self.holdout.test) for name, each in self.models.items()}
+
+    @property
+    def sign(self) -> int:
+        """Turns a decision value into a score for the positive class."""
+        return 1 if self.committee.classes_[1] == self.holdout.positive else -1
+
+    def scores_of(self, model: Any, X: Floats) -> Floats:
+        return (self.sign * model.decision_function(X)).round(DIGITS)
+
+    def member_scores(self, X: Floats) -> Floats:
+        return self.sign * self.committee.member_scores(X)
 
     @property
     def committee(self) -> SCESVMClassifier:
@@ -103,9 +113,7 @@ class EnsembleRun:
     def _probability(self, scores: Floats) -> Floats:
         """The positive class's, from SCE-SVM's scores for that class."""
         calibration = self._calibrated.calibrations_[""]
-        is_second = self.committee.classes_[1] == self.holdout.positive
-        margins = np.column_stack([-scores, scores] if is_second else [scores, -scores])
-        return calibration(margins)[:, int(is_second)]
+        return calibration(self.sign * np.column_stack([-scores, scores]))[:, int(self.sign > 0)]
 
     def threshold_for(self, cost: float | None, budget: float | None) -> float:
         """SCE-SVM's threshold for a cost and a share of rows to review, from its training rows."""
@@ -129,83 +137,32 @@ class EnsembleRun:
         return np.intersect1d(subsets[member], earlier)
 
 
-@dataclass(frozen=True, eq=False)
-class Surfaces:
-    """A run on two features, evaluated on a grid: cluster cells and positive-class scores."""
-
-    run: EnsembleRun
-    holdout: ProjectedHoldout
-
-    @cached_property
-    def grid(self) -> Grid:
-        return Grid.over(self.holdout.projection, _GRID_LINES)
-
-    @cached_property
-    def cluster_cells(self) -> Floats:
-        """The Voronoi edges of the clusters' means, with a row of NaN after each."""
-        committee, scaler = self.run.committee, self.holdout.scaler
-        majority = pd.DataFrame(self.holdout.train[committee.majority_rows_])
-        means = majority.groupby(committee.clusters_).mean().to_numpy()
-        # Four far corners give every cluster's cell an end, well outside the picture.
-        corners = 10 * np.abs(self._scaled_lines).max() * np.array([[1, 1], [1, -1]])
-        cells = Voronoi(np.vstack([means, corners, -corners]))
-        between_means = (cells.ridge_points < len(means)).all(axis=1)
-        ends = scaler.inverse_transform(cells.vertices)[np.array(cells.ridge_vertices)]
-        gaps = np.full_like(ends[:, :1], np.nan)
-        return np.concatenate([ends, gaps], axis=1)[between_means].reshape(-1, 2)
-
-    def of_member(self, member: int) -> Floats:
-        return self._of_svm(self.run.committee.estimators_[member])
-
-    @cached_property
-    def member_outlines(self) -> Floats:
-        """The boundaries of members spread evenly from the first to the last."""
-        last = len(self.run.subset_sizes) - 1
-        members = np.unique(np.linspace(0, last, MOST_OUTLINES).round().astype(int))
-        sparse = Grid(self.grid.xs[::2], self.grid.ys[::2])
-        lines = [sparse.outline(self.of_member(member)[::2, ::2]) for member in members]
-        return coarse(np.concatenate(lines))
-
-    @cached_property
-    def of_models(self) -> dict[str, Floats]:
-        committee = self.run.committee
-        total = np.zeros((_GRID_LINES, _GRID_LINES))
-        for member, weight in enumerate(committee.weights_):
-            score = self.of_member(member)
-            total += weight * (score if committee.voting == "soft" else np.sign(score))
-        singles = {name: self._of_svm(self.run.models[name]) for name in (PLAIN, WEIGHTED)}
-        return {SCE: total.round(_DIGITS), **singles}
-
-    @cached_property
-    def _scaled_lines(self) -> Floats:
-        return self.holdout.scaler.transform(np.column_stack([self.grid.xs, self.grid.ys])).T
-
-    def _of_svm(self, svm: SVC) -> Floats:
-        xs, ys = self._scaled_lines
-        sums = rbf_grid_sums(xs, ys, svm.support_vectors_, svm.dual_coef_[0], svm.gamma)
-        return (sums + svm.intercept_) * (1 if svm.classes_[1] == self.holdout.positive else -1)
-
-
 def rows_to_sample(data: Dataset) -> int:
     """A sample size that grows as the minority gets rarer, so as to keep enough of its rows."""
     wanted = _MINORITY_ROWS_WANTED * len(data.y) // min(data.counts.values())
     return int(np.clip(wanted, SAMPLE_ROWS, _MOST_ROWS))
 
 
+@cached
 def run_ensemble(holdout: Holdout, settings: EnsembleSettings) -> EnsembleRun:
-    """Fit on the training rows of two classes, and score the test rows."""
-    rows = holdout.train, holdout.train_labels
+    """Fit on the training rows of two classes."""
     committee = SCESVMClassifier(
         settings.C, gamma=settings.gamma, voting=settings.voting, random_state=settings.seed
-    ).fit(*rows)
-    like_a_member = committee.estimators_[0].get_params()
+    )
+    fit_on(committee, _training_rows(holdout, settings.seed))
+    like_a_member, rows = (
+        committee.estimators_[0].get_params(),
+        (holdout.train, holdout.train_labels),
+    )
     models = {
         SCE: committee,
-        PLAIN: SVC(**like_a_member).fit(*rows),
-        WEIGHTED: SVC(**like_a_member | {"class_weight": "balanced"}).fit(*rows),
+        PLAIN: QuickSVC(**like_a_member).fit(*rows),
+        WEIGHTED: QuickSVC(**like_a_member | {"class_weight": "balanced"}).fit(*rows),
     }
-    scores = {
-        name: positive_score(model, holdout.test, holdout.positive).round(_DIGITS)
-        for name, model in models.items()
-    }
-    return EnsembleRun(holdout, models, scores)
+    return EnsembleRun(holdout, models)
+
+
+@cached
+def _training_rows(holdout: Holdout, seed: int) -> Rows:
+    """They keep the seed's clusters while C and γ move."""
+    return Rows(holdout.train, holdout.train_labels)

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from overlapcore.dashboard.core.fits.holdout import ProjectedHoldout
 from overlapcore.dashboard.core.fits.holdout_view import (
     HoldoutView,
     holdout_in,
@@ -29,13 +28,12 @@ from overlapcore.dashboard.core.state.model_settings import (
 from overlapcore.dashboard.core.state.session import Session
 from overlapcore.dashboard.core.state.settings import Choice, LenientChoice, Number
 from overlapcore.dashboard.core.state.snapshot import Snapshot
-from overlapcore.dashboard.ensemble.figures import EnsemblePictures, rival_curves, threshold_map
+from overlapcore.dashboard.ensemble.axes import MOST_OUTLINES, ColumnAxes, ScoreAxes
+from overlapcore.dashboard.ensemble.figures import EnsemblePictures, rival_curves
 from overlapcore.dashboard.ensemble.fits import (
-    MOST_OUTLINES,
     SCE,
     EnsembleRun,
     EnsembleSettings,
-    Surfaces,
     rows_to_sample,
     run_ensemble,
 )
@@ -43,6 +41,7 @@ from overlapcore.experiments.metrics import METRICS
 from overlapcore.plotting.marks import MOST_DRAWN_ROWS
 from overlapcore.plotting.panels import MOST_ROWS_IN_A_PANEL
 from overlapcore.plotting.readout import Readout
+from overlapcore.plotting.theme import Palette
 from overlapcore.reports.comparison_figures import colour_of
 from overlapcore.text import counted, plural
 
@@ -76,8 +75,6 @@ COMMITTEE_VOTING = LenientChoice(
     {"soft": "Soft", "hard": "Hard"},
 )
 
-fit_ensemble = cached(run_ensemble)
-
 
 @dataclass(frozen=True)
 class _Member(Number):
@@ -93,7 +90,7 @@ def chosen_holdout(state: Snapshot) -> HoldoutView:
 
 
 def member_slider(state: Snapshot) -> Number:
-    count = len(fit_ensemble(chosen_holdout(state).projected, chosen_settings(state)).subset_sizes)
+    count = len(run_ensemble(chosen_holdout(state).holdout, chosen_settings(state)).subset_sizes)
     return _Member("member", "Member", "Drag, or click a bar.", 1, 1, count, 1)
 
 
@@ -104,7 +101,7 @@ def _terms(state: Snapshot, view: HoldoutView) -> tuple[float | None, float | No
 
 def threshold_slider(state: Snapshot) -> Number:
     view = chosen_holdout(state)
-    run = fit_ensemble(view.projected, chosen_settings(state))
+    run = run_ensemble(view.holdout, chosen_settings(state))
     return replace(THRESHOLD_SLIDER, default=run.threshold_for(*_terms(state, view)))
 
 
@@ -130,15 +127,22 @@ def chosen_settings(state: Snapshot) -> EnsembleSettings:
 
 def ensemble_scene(state: Snapshot) -> Scene:
     view = chosen_holdout(state)
-    surfaces = _surfaces(view.projected, chosen_settings(state))
-    stage = _Stage(state, view, EnsemblePictures(surfaces, view, selected_data.palette(state)))
+    axes = _axes(view, chosen_settings(state), selected_data.palette(state))
+    stage = _Stage(state, view, EnsemblePictures(axes))
     scene = _SCENES[state[STAGE]](stage)
     return view.labelled(replace(scene, caption=scene.caption + stage.drawing_note(state[STAGE])))
 
 
 @cached
-def _surfaces(holdout: ProjectedHoldout, settings: EnsembleSettings) -> Surfaces:
-    return Surfaces(fit_ensemble(holdout, settings), holdout)
+def _axes(
+    view: HoldoutView, settings: EnsembleSettings, palette: Palette
+) -> ColumnAxes | ScoreAxes:
+    run = run_ensemble(view.holdout, settings)
+    return (
+        ColumnAxes(run, palette, view.projected)
+        if view.projected
+        else ScoreAxes(run, palette, view)
+    )
 
 
 @dataclass(frozen=True)
@@ -235,7 +239,7 @@ class _Stage:
             detail = f"{found:,} found · {missed:,} missed · {counted(alarms, 'false alarm')}"
             readouts.append(Readout(name, f"{metric.compute(outcome):.2f}", detail, metric.help))
         if whole := self.view.whole:
-            on_all = fit_ensemble(whole, chosen_settings(self.state)).outcomes
+            on_all = run_ensemble(whole, chosen_settings(self.state)).outcomes
             readouts.append(whole_table_readout(self.view, on_all, self.state[SCORE]))
         return Scene(self.pictures.vote(metric), caption, readouts)
 
@@ -244,14 +248,15 @@ class _Stage:
         cut, rule = self.state[slider], ON_TRAINING if any(terms) else "at threshold 0"
         about = run.holdout.positive, colour_of("sce-svm"), rule
         view = ThresholdView(run.tested(slider.default), run.ranked[SCE], *about, *terms)
-        return view.scene(cut, threshold_map(self.pictures, cut), rival_curves(run))
+        return view.scene(cut, self.pictures.threshold_map(cut), rival_curves(run))
 
     def drawing_note(self, name: str) -> str:
         if name in (VOTE, THRESHOLD):
             is_sampled = len(self.run.holdout.test) > MOST_ROWS_IN_A_PANEL
         else:
             is_sampled = len(self.run.committee.majority_rows_) > MOST_DRAWN_ROWS
-        if name in (MEMBERS, VOTE) and len(self.run.subset_sizes) > MOST_OUTLINES:
+        has_outlines = self.view.projected and name in (MEMBERS, VOTE)
+        if has_outlines and len(self.run.subset_sizes) > MOST_OUTLINES:
             return f" Not every {'row or member' if is_sampled else 'member'} is drawn."
         return " Not every row is drawn." if is_sampled else ""
 

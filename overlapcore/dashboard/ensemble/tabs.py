@@ -7,7 +7,8 @@ from overlapcore.dashboard.core.fits.holdout_view import HoldoutView
 from overlapcore.dashboard.core.page import current
 from overlapcore.dashboard.core.state.model_settings import COMPARED_LEARNERS, COMPARED_METHODS
 from overlapcore.dashboard.core.state.settings import Choice
-from overlapcore.dashboard.ensemble.scene import SCORE, chosen_settings, fit_ensemble
+from overlapcore.dashboard.ensemble.fits import run_ensemble
+from overlapcore.dashboard.ensemble.scene import SCORE, chosen_settings
 
 TAB = Choice("ensemble-tab", "The open tab", "", "guide", {"guide": "Picture", "scores": "Scores"})
 _ON_COMPARE = {
@@ -57,5 +58,5 @@ def _guide() -> None:
 
 def _scores(view: HoldoutView) -> None:
     settings = chosen_settings(current())
-    score_tables(view, lambda each: fit_ensemble(each, settings).outcomes, SCORE.options)
+    score_tables(view, lambda each: run_ensemble(each, settings).outcomes, SCORE.options)
     st.caption("All at the threshold 0, whatever the slider says.")

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from overlapcore.arrays import Indices
 from overlapcore.dashboard.core.fits.holdout import (
     Holdout,
+    Partition,
     ProjectedHoldout,
-    Split,
     close_frame,
     on_all_features,
     split_dataset,
@@ -117,7 +117,7 @@ class RatioFit:
         )
 
 
-def balanced_split(data: Dataset, seed: int, usable: Indices | None = None) -> Split:
+def balanced_split(data: Dataset, seed: int, usable: Indices | None = None) -> Partition:
     """Hold out test rows, then undersample the training rows to equal classes.
 
     Only the `usable` rows are kept, but they have no say in which rows are held out. Generated
@@ -137,7 +137,7 @@ def balanced_split(data: Dataset, seed: int, usable: Indices | None = None) -> S
                 "others. Choose other features."
             )
     balanced = balanced_rows(is_positive[train], np.random.default_rng(seed), MOST_TRAINING_ROWS)
-    return Split(train[balanced], test, data.positive, protocol=protocol)
+    return Partition(train[balanced], test, data.positive, protocol=protocol)
 
 
 def balanced_holdout(data: Dataset, seed: int) -> Holdout:

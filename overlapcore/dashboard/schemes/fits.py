@@ -1,28 +1,33 @@
-"""The plain learner and every scheme, fitted on one hold-out, with their sub-models."""
+"""The plain learner and some methods, fitted on one hold-out."""
 
+from collections import Counter
 from collections.abc import Mapping
-from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from sklearn.base import clone
+from sklearn.dummy import DummyClassifier
 from sklearn.multiclass import OneVsRestClassifier
-from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import FunctionTransformer
-from sklearn.svm import SVC
 
-from overlapcore.arrays import Floats, Labels
-from overlapcore.dashboard.core.fits.holdout import Holdout, ProjectedHoldout
-from overlapcore.dashboard.schemes.quick_svc import QuickSVC
+from overlapcore.arrays import Floats, Indices, Labels, Mask
+from overlapcore.dashboard.core.fits.holdout import Holdout
+from overlapcore.dashboard.core.fits.quick_svc import QuickSVC
+from overlapcore.dashboard.core.state.cache import cached
+from overlapcore.data.dataset import Dataset
+from overlapcore.errors import InputError, describe_error
+from overlapcore.experiments.estimator_factory import EstimatorFactory
 from overlapcore.experiments.learners import LEARNERS
-from overlapcore.experiments.methods import SCHEMES
-from overlapcore.experiments.metrics import Outcome
+from overlapcore.experiments.methods import METHODS, SCHEMES
+from overlapcore.experiments.metrics import METRICS, Outcome
+from overlapcore.experiments.settings import Settings
 from overlapcore.models.detector import DetectorSettings, Region, regions_of
+from overlapcore.models.resampled import resample
 from overlapcore.models.rows import Rows, as_input, fit_on
-from overlapcore.models.schemes.base import PlainClassifier, Scheme
+from overlapcore.models.schemes.base import Scheme
+from overlapcore.models.schemes.learner import detect
 from overlapcore.models.schemes.submodel import SubModel
 
 PLAIN = "plain"
@@ -39,44 +44,46 @@ class SchemeSettings:
     seed: int = 0
     C: float = 1.0
     gamma: float | str = "scale"
+    methods: tuple[str, ...] = tuple(SCHEMES)
+    """The keys in `METHODS` of what is fitted beside the plain learner."""
 
 
 @dataclass(frozen=True, eq=False)
 class SchemeRun:
-    """Fitted models and their predictions for the test rows, by their keys in `METHODS`."""
+    """Fitted models by their keys in `METHODS`, the plain learner first, and their SVDDs."""
 
     holdout: Holdout
-    plain: PlainClassifier
-    schemes: Mapping[str, Scheme]
-    predicted: Mapping[str, Labels]
-    deciders: Mapping[str, Labels]
-    """For each scheme, the sub-model that decided each test row."""
+    train: Rows
+    test: Rows
+    models: Mapping[str, Any]
+    detector: Any
+    train_in_overlap: Mask
 
     @property
-    def models(self) -> dict[str, Any]:
-        return {PLAIN: self.plain, **self.schemes}
+    def schemes(self) -> dict[str, Scheme]:
+        return {key: model for key, model in self.models.items() if key in SCHEMES}
+
+    @cached_property
+    def predicted(self) -> dict[str, Labels]:
+        return dict(zip(self.models, self.predict_all(self.test), strict=True))
+
+    @cached_property
+    def deciders(self) -> dict[str, Labels]:
+        """For each scheme, the sub-model that decided each test row."""
+        return {key: each.route(as_input(each, self.test)) for key, each in self.schemes.items()}
+
+    def membership(self, rows: Rows) -> Mask:
+        return rows.ask(self.detector, "scores") >= 0
 
     @property
-    def detector(self) -> Any:
-        return self.schemes["separating"].detector_
-
-    @property
-    def train_in_overlap(self) -> NDArray[np.bool_]:
-        return self.schemes["separating"].in_overlap_
-
-    @property
-    def test_in_overlap(self) -> NDArray[np.bool_]:
-        return regions_of(self._test_membership) == Region.OVERLAP
+    def test_in_overlap(self) -> Mask:
+        return regions_of(self.membership(self.test)) == Region.OVERLAP
 
     @property
     def coverage(self) -> float:
         """The share of test rows inside their own class's boundary."""
         own = self.holdout.test_labels[:, None] == self.detector.classes_
-        return float((self._test_membership & own).any(axis=1).mean())
-
-    @cached_property
-    def _test_membership(self) -> NDArray[np.bool_]:
-        return self.detector.membership(self.holdout.test)
+        return float((self.membership(self.test) & own).any(axis=1).mean())
 
     @cached_property
     def outcomes(self) -> dict[str, Outcome]:
@@ -85,12 +92,11 @@ class SchemeRun:
             key: Outcome.of(truth, predicted, positive) for key, predicted in self.predicted.items()
         }
 
-    def predict_all(self, X: Floats) -> list[Labels]:
+    def predict_all(self, rows: Rows) -> list[Labels]:
         """Each of `models`' predictions. A sub-model that several share is asked once."""
-        rows = Rows(X, shared=True)
         return [model.predict(as_input(model, rows)) for model in self.models.values()]
 
-    def wrong(self, method: str) -> NDArray[np.bool_]:
+    def wrong(self, method: str) -> Mask:
         return self.predicted[method] != self.holdout.test_labels
 
     def errors(self) -> pd.DataFrame:
@@ -114,20 +120,61 @@ class SchemeRun:
             rows[model.name] = own.sum(), wrong[own].sum()
         return pd.DataFrame.from_dict(rows, "index", columns=["decided", "wrong"])
 
+    def resampling(self, method: str) -> tuple[Indices, Rows]:
+        """The training rows that a sampler removed, and the rows that it made."""
+        after = resample(self.models[method].sampler, self.train)
+        made = _unmatched(after, self.train)
+        return _unmatched(self.train, after), Rows(after.X[made], after.y[made])
 
-def run_schemes(holdout: Holdout, settings: SchemeSettings) -> SchemeRun:
-    """Fit on the training rows, sharing what the schemes have in common, and classify the rest."""
-    learner = _learner(holdout, settings)
+
+def _unmatched(rows: Rows, others: Rows) -> Indices:
+    """The positions of the rows that have no equal among the others. Each equal is used once."""
+    left, unmatched = Counter(zip(map(bytes, others.X), others.y, strict=True)), []
+    for position, row in enumerate(zip(map(bytes, rows.X), rows.y, strict=True)):
+        left[row] -= 1
+        if left[row] < 0:
+            unmatched.append(position)
+    return np.array(unmatched, dtype=np.intp)
+
+
+@cached
+def run_schemes(data: Dataset, holdout: Holdout, settings: SchemeSettings) -> SchemeRun:
+    """Fit on the training rows. Only what a moved slider changes is fitted again."""
+    without_svdds = replace(settings, detector=DetectorSettings(), first_class=None, methods=())
+    train = _with_plain_learner(data, holdout, without_svdds).fork()
+    models = {key: _fitted(key, data, train, settings) for key in (PLAIN, *settings.methods)}
+    svdds = detect(train, settings.detector.build(data.classes))
+    return SchemeRun(
+        holdout, train, Rows(holdout.test, holdout.test_labels, shared=True), models, *svdds
+    )
+
+
+@cached
+def _with_plain_learner(data: Dataset, holdout: Holdout, settings: SchemeSettings) -> Rows:
     train = Rows(holdout.train, holdout.train_labels, holdout.train_groups, shared=True)
-    test = Rows(holdout.test, shared=True)
-    detector = settings.detector.build()
-    schemes = {key: kind(learner, detector) for key, kind in SCHEMES.items()}
-    schemes["hierarchical"].set_params(first_class=settings.first_class)
-    plain = PlainClassifier(learner)
-    models = {key: fit_on(model, train) for key, model in {PLAIN: plain, **schemes}.items()}
-    predicted = {key: model.predict(as_input(model, test)) for key, model in models.items()}
-    deciders = {key: scheme.route(as_input(scheme, test)) for key, scheme in schemes.items()}
-    return SchemeRun(holdout, plain, schemes, predicted, deciders)
+    _fitted(PLAIN, data, train, settings)
+    return train
+
+
+def _fitted(key: str, data: Dataset, train: Rows, settings: SchemeSettings) -> Any:
+    """As `compare` builds and fits it."""
+    learner = LEARNERS[settings.learner]
+    if settings.learner == "rbf-svm":
+        learner = replace(learner, factory=QuickSVC)
+    shared = Settings(
+        **vars(settings.detector),
+        one_against_all=settings.one_against_all,
+        C=settings.C,
+        gamma=settings.gamma,
+    )
+    aim = METRICS[shared.tune_metric]
+    model = METHODS[key].build(EstimatorFactory(shared, data, train, settings.seed, aim, learner))
+    if key == "hierarchical":
+        model.set_params(first_class=settings.first_class)
+    try:
+        return fit_on(model, train)
+    except ValueError as error:
+        raise InputError(f"{METHODS[key].label} failed. ", describe_error(error)) from error
 
 
 def is_readable(learner: str) -> bool:
@@ -135,33 +182,24 @@ def is_readable(learner: str) -> bool:
     return hasattr(LEARNERS[learner].build(), "describe")
 
 
-def rules_text(model: Any, classes: tuple[str, ...], features: tuple[str, ...]) -> str:
-    """A tree or rule set fitted on a `ProjectedHoldout`, with thresholds in the table's units."""
-    if isinstance(model, OneVsRestClassifier):
-        # With two classes there is one model, which stands for the second.
-        owners = classes[-len(model.estimators_) :]
-        return "\n\n".join(
-            f"{name} against the rest\n{rules_text(part, (f'not {name}', name), features)}"
-            for name, part in zip(owners, model.estimators_, strict=True)
-        )
-    if not isinstance(model, Pipeline):
-        return f"always: {classes[model.class_prior_.argmax()]}"
-    # A model that has the overlap as a class knows its classes only by number.
-    named = copy(model[-1])
-    named.classes_ = np.array(classes)
-    return named.describe(features)
+def rules_text(learner: Any, holdout: Holdout, rows: Indices, targets: Labels) -> str:
+    """The tree or rules that a sub-model learnt from these rows, in the table's units.
+
+    Scaling changes no tree or rule, so it is fitted again on the unscaled rows.
+    """
+    centres, scales = holdout.units
+    X: Floats = centres + scales * holdout.train[rows]
+    return _described(clone(learner).fit(X, targets), holdout.features)
 
 
-def _learner(holdout: Holdout, settings: SchemeSettings) -> Any:
-    kind = LEARNERS[settings.learner]
-    learner = kind.build(seed=settings.seed)
-    learner.set_params(**{name: getattr(settings, name) for name in kind.takes})
-    if isinstance(holdout, ProjectedHoldout) and type(learner) is SVC:
-        learner = QuickSVC(**learner.get_params())
-    if isinstance(holdout, ProjectedHoldout) and is_readable(settings.learner):
-        # Scaling changes no tree or rule, so these learn in the units that the reader knows.
-        units = FunctionTransformer(
-            lambda X: holdout.projection.original_units(holdout.scaler.inverse_transform(X))
-        )
-        learner = make_pipeline(units, learner)
-    return OneVsRestClassifier(learner) if settings.one_against_all else learner
+def _described(model: Any, features: tuple[str, ...]) -> str:
+    if isinstance(model, DummyClassifier):
+        return f"always: {model.classes_[model.class_prior_.argmax()]}"
+    if not isinstance(model, OneVsRestClassifier):
+        return model.describe(features)
+    texts = []
+    # With two classes there is one model, which stands for the second.
+    for name, part in zip(model.classes_[::-1], model.estimators_[::-1], strict=False):
+        part.classes_ = np.array([f"not {name}", name])
+        texts.append(f"{name} against the rest\n{part.describe(features)}")
+    return "\n\n".join(reversed(texts))

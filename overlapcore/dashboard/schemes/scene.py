@@ -21,7 +21,7 @@ from overlapcore.dashboard.core.state.model_settings import (
     DetectorControls,
     gamma_value,
 )
-from overlapcore.dashboard.core.state.settings import Choice, Number
+from overlapcore.dashboard.core.state.settings import Choice, Choices, Number
 from overlapcore.dashboard.core.state.snapshot import Snapshot
 from overlapcore.dashboard.schemes.figures import SchemePictures
 from overlapcore.dashboard.schemes.fits import PLAIN, SchemeRun, SchemeSettings, run_schemes
@@ -32,6 +32,7 @@ from overlapcore.models.schemes.submodel import SubModel
 from overlapcore.plotting.panels import MOST_ROWS_IN_A_PANEL
 from overlapcore.plotting.readout import Readout
 from overlapcore.plotting.theme import Figure, Palette
+from overlapcore.text import counted
 
 ALL = "all"
 _AUTOMATIC = "auto"
@@ -46,44 +47,90 @@ _DRAWN = Choice(
     {"training": "Training rows", "test": "Test rows"},
 )
 
-fit_schemes = cached(run_schemes)
+MOST_PANELS = 8
+
+
+def panels_choice() -> Choices:
+    return Choices(
+        "panels",
+        "Methods side by side",
+        "Each is drawn against the plain learner. On the training rows, a sampler's panel shows "
+        "the rows that it removed or made.",
+        tuple(SCHEMES),
+        {key: method.label for key, method in METHODS.items() if key != PLAIN},
+        resets=(_DRAWN.key,),
+    )
 
 
 def scheme_choice() -> Choice:
     return Choice(
         "scheme",
         "Show",
-        "The plain learner and the four schemes side by side, or one scheme taken apart.",
+        "The plain learner and other methods side by side, or one scheme taken apart.",
         ALL,
         {ALL: "Side by side"} | {key: METHODS[key].label for key in SCHEMES},
     )
 
 
 def drawn_rows_choice(state: Snapshot) -> Choice:
-    """Test rows by default when side by side, and training rows for one scheme."""
-    return _DRAWN if state[scheme_choice()] == ALL else replace(_DRAWN, default="training")
+    """Training rows by default where they show what a sampler or a sub-model did."""
+    if state[scheme_choice()] == ALL:
+        training = any(METHODS[key].is_sampler for key in shown_methods(state))
+    else:
+        training = chosen_holdout(state).projected is not None
+    return replace(_DRAWN, default="training") if training else _DRAWN
+
+
+def panel_methods(state: Snapshot) -> tuple[str, ...]:
+    """Those chosen that suit the data's classes. With none, they are the schemes."""
+    is_binary = len(selected_data.dataset(state).classes) == 2
+    chosen = state[panels_choice()][:MOST_PANELS]
+    suited = tuple(key for key in chosen if is_binary or not METHODS[key].binary_only)
+    return suited or tuple(SCHEMES)
+
+
+def shown_methods(state: Snapshot) -> tuple[str, ...]:
+    scheme = state[scheme_choice()]
+    return panel_methods(state) if scheme == ALL else (scheme,)
+
+
+def uses_svdds(state: Snapshot) -> bool:
+    return any(key in (*SCHEMES, "separating-random") for key in shown_methods(state))
 
 
 def sliders(state: Snapshot) -> list[Number]:
-    own = [each for each in (C, GAMMA) if each.key in LEARNERS[state[LEARNER]].takes]
-    return [*DetectorControls(state, selected_data.dataset(state).classes).sliders, *own]
+    svdds = DetectorControls(state, selected_data.dataset(state).classes)
+    return [*(svdds.sliders if uses_svdds(state) else ()), *_svm_sliders(state)]
+
+
+def _svm_sliders(state: Snapshot) -> list[Number]:
+    has_committee = any(METHODS[key].is_committee for key in shown_methods(state))
+    takes = LEARNERS["rbf-svm" if has_committee else state[LEARNER]].takes
+    return [each for each in (C, GAMMA) if each.key in takes]
 
 
 def chosen_holdout(state: Snapshot) -> HoldoutView:
     return holdout_in(state, selected_data.dataset(state), int(state[selected_data.SEED]))
 
 
-def chosen_settings(state: Snapshot, classes: tuple[str, ...]) -> SchemeSettings:
-    first, takes = state[first_class(classes)], LEARNERS[state[LEARNER]].takes
+def chosen_settings(state: Snapshot) -> SchemeSettings:
+    classes, takes = selected_data.dataset(state).classes, _svm_sliders(state)
+    first = state[first_class(classes)]
     return SchemeSettings(
         state[LEARNER],
         DetectorControls(state, classes).settings(),
         None if first == _AUTOMATIC else classes[int(first)],
         state[ONE_AGAINST_ALL],
         int(state[selected_data.SEED]),
-        state[C] if C.key in takes else C.default,
-        gamma_value(state) if GAMMA.key in takes else "scale",
+        state[C] if C in takes else C.default,
+        gamma_value(state) if GAMMA in takes else "scale",
+        shown_methods(state),
     )
+
+
+def chosen_run(state: Snapshot) -> SchemeRun:
+    view = chosen_holdout(state)
+    return run_schemes(view.data, view.holdout, chosen_settings(state))
 
 
 def first_class(classes: tuple[str, ...]) -> Choice:
@@ -98,38 +145,39 @@ def first_class(classes: tuple[str, ...]) -> Choice:
 
 
 def schemes_scene(state: Snapshot) -> Scene:
-    view = chosen_holdout(state)
-    settings = chosen_settings(state, view.data.classes)
+    view, run, settings = chosen_holdout(state), chosen_run(state), chosen_settings(state)
     scheme, metric = state[scheme_choice()], state[SCORE]
     testing = state[drawn_rows_choice(state)] == "test"
-    run = fit_schemes(view.projected, settings)
     figure = _figure(view, settings, selected_data.palette(state), testing, scheme, metric)
 
-    sentences = [_scores(run, scheme, metric, settings.learner), noise_warning(view.projected)]
-    if testing and scheme not in (ALL, "discarding"):
+    sentences = [_scores(run, metric, settings.learner), noise_warning(view.holdout)]
+    if view.projected and testing and scheme not in (ALL, "discarding"):
         sentences.insert(1, "A panel is blank where another sub-model decides.")
-    if len(view.projected.test if testing else view.projected.train) > MOST_ROWS_IN_A_PANEL:
+    if scheme == ALL and (unsuited := set(state[panels_choice()][:MOST_PANELS]) - set(run.models)):
+        labels = ", ".join(sorted(METHODS[key].label for key in unsuited))
+        sentences.append(f"Left out, for taking only two classes: {labels}.")
+    if len(view.holdout.test if testing else view.holdout.train) > MOST_ROWS_IN_A_PANEL:
         sentences.append("Not every row is drawn.")
-    readouts = [_gain(run, scheme, metric), _overlap(run), *_model_readouts(run, scheme)]
+    readouts = [_gain(run, metric)]
+    if uses_svdds(state):
+        readouts += [_overlap(run), *_model_readouts(run, scheme)]
+    readouts += [_resampling(run, key) for key in settings.methods if METHODS[key].is_sampler]
     if whole := view.whole:
-        outcomes = named_outcomes(fit_schemes(whole, settings), scheme)
+        outcomes = named_outcomes(run_schemes(view.data, whole, settings))
         readouts.append(whole_table_readout(view, outcomes, metric))
     return view.labelled(Scene(figure, " ".join(sentences), readouts))
 
 
-def named_outcomes(run: SchemeRun, scheme: str = ALL) -> dict[str, Outcome]:
-    """By label, the outcomes of the plain learner and of one scheme, or of all."""
-    kept = run.outcomes if scheme == ALL else (PLAIN, scheme)
-    return {METHODS[key].label: run.outcomes[key] for key in kept}
+def named_outcomes(run: SchemeRun) -> dict[str, Outcome]:
+    return {METHODS[key].label: outcome for key, outcome in run.outcomes.items()}
 
 
-def fallbacks(run: SchemeRun, scheme: str) -> list[str]:
-    """A sentence for each fallback that one scheme took, or that any did."""
+def fallbacks(run: SchemeRun) -> list[str]:
+    """A sentence for each fallback that a scheme took."""
     return [
         f"{METHODS[key].label}: {sentence}"
         for key, model in run.schemes.items()
         for sentence in model.fallbacks_
-        if scheme in (key, ALL)
     ]
 
 
@@ -142,29 +190,37 @@ def _figure(
     scheme: str,
     metric: str,
 ) -> Figure:
-    pictures = SchemePictures(fit_schemes(view.projected, settings), view, palette, testing)
-    return pictures.side_by_side(METRICS[metric]) if scheme == ALL else pictures.taken_apart(scheme)
+    run = run_schemes(view.data, view.holdout, settings)
+    if scheme == ALL:
+        return SchemePictures(run, view, palette, testing).side_by_side(METRICS[metric])
+    return SchemePictures(run, view, palette, testing, scheme).taken_apart(scheme)
 
 
-def _scores(run: SchemeRun, scheme: str, metric: str, learner: str) -> str:
+def _scores(run: SchemeRun, metric: str, learner: str) -> str:
     scores = {key: METRICS[metric].compute(outcome) for key, outcome in run.outcomes.items()}
-    plain = scores.pop(PLAIN)
+    alone = f"{scores.pop(PLAIN):.2f} for {LEARNERS[learner].label} alone"
     low, high = (f"{extreme(scores.values()):.2f}" for extreme in (min, max))
-    if scheme != ALL:
-        theirs = f"{scores[scheme]:.2f} for {scheme}"
-    else:
-        theirs = f"{low if low == high else f'{low} to {high}'} for the schemes"
-    alone = f"{plain:.2f} for {LEARNERS[learner].label} alone"
-    return f"{METRICS[metric].label} is {alone}, and {theirs}."
+    whose = "the schemes" if scores.keys() <= SCHEMES.keys() else "the other methods"
+    if len(scores) == 1:
+        (key,) = scores
+        whose = key if key in SCHEMES else METHODS[key].label
+    theirs = low if low == high else f"{low} to {high}"
+    return f"{METRICS[metric].label} is {alone}, and {theirs} for {whose}."
 
 
-def _gain(run: SchemeRun, scheme: str, metric: str) -> Readout:
-    """Side by side this is separating's, which paper 1 favours: the best one's would flatter."""
-    key = "separating" if scheme == ALL else scheme
+def _gain(run: SchemeRun, metric: str) -> Readout:
+    """Separating's, which paper 1 favours, or the first method's. The best one's would flatter."""
+    key = "separating" if "separating" in run.models else list(run.models)[1]
     own, plain = (round(METRICS[metric].compute(run.outcomes[each]), 2) for each in (key, PLAIN))
     detail = f"{METRICS[metric].label} {own:.2f}, against {plain:.2f} plain"
     gain = f"{own - plain:+.2f}".replace("-", "−")
     return Readout(f"{METHODS[key].label} gains", gain, detail, METRICS[metric].help)
+
+
+def _resampling(run: SchemeRun, method: str) -> Readout:
+    removed, made = run.resampling(method)
+    detail = f"{counted(len(removed), 'training row')} removed · {len(made.y):,} made"
+    return Readout(METHODS[method].label, "", detail)
 
 
 def _overlap(run: SchemeRun) -> Readout:
@@ -179,7 +235,7 @@ def _overlap(run: SchemeRun) -> Readout:
 
 def _model_readouts(run: SchemeRun, scheme: str) -> list[Readout]:
     """Side by side, where the plain learner errs; for one scheme, what each sub-model is."""
-    taken = len(fallbacks(run, scheme))
+    taken = len(fallbacks(run))
     fallback_count = Readout(
         "Fallbacks taken",
         str(taken),

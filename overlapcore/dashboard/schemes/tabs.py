@@ -1,5 +1,8 @@
 """What each of the Schemes page's tabs adds to the picture."""
 
+from dataclasses import replace
+
+import numpy as np
 import streamlit as st
 
 from overlapcore.dashboard.core.controls.plot import plot
@@ -20,17 +23,20 @@ from overlapcore.dashboard.schemes.fits import (
     SchemeRun,
     is_readable,
     rules_text,
+    run_schemes,
 )
 from overlapcore.dashboard.schemes.scene import (
     ALL,
     SCORE,
+    chosen_run,
     chosen_settings,
     fallbacks,
-    fit_schemes,
     named_outcomes,
+    panel_methods,
     scheme_choice,
+    shown_methods,
 )
-from overlapcore.experiments.methods import METHODS, SCHEMES
+from overlapcore.experiments.methods import METHODS
 from overlapcore.text import counted
 
 GUIDE = "guide"
@@ -48,6 +54,10 @@ TAB = Choice(
 )
 _LONGEST_LISTING = 16
 
+_SCORE_AXES = """
+These models are fitted on every column, so the axes are their scores. A row is above the line when
+the method says so, and further from it when the method is surer. Point at a row to see its cells.
+"""
 _GUIDE = """
 One SVDD a class is fitted on the training rows, and the **overlap** is where two or more meet.
 Each scheme then treats the overlap's rows in its own way.
@@ -70,22 +80,26 @@ Only separating asks the SVDDs about a new row. Choose a scheme above, and switc
 
 
 def show_tab(name: str, view: HoldoutView) -> None:
-    settings = chosen_settings(current(), view.data.classes)
-    run = fit_schemes(view.projected, settings)
+    """The tabs compare the methods that are side by side, and the scheme that is taken apart."""
+    state = current()
+    methods = tuple(dict.fromkeys([*panel_methods(state), *shown_methods(state)]))
+    settings = replace(chosen_settings(state), methods=methods)
     if name == "scores":
-        score_tables(view, lambda each: named_outcomes(fit_schemes(each, settings)), SCORE.options)
+        score_tables(
+            view, lambda each: named_outcomes(run_schemes(view.data, each, settings)), SCORE.options
+        )
     elif name == "errors":
-        _errors(run)
+        _errors(run_schemes(view.data, view.holdout, settings))
     elif name == "rules" and is_readable(settings.learner):
-        _rules(view, run)
+        _rules(chosen_run(state))
     elif name == "rules":
         _readable_learner_buttons()
-    if taken := fallbacks(run, current()[scheme_choice()]):
+    if taken := fallbacks(chosen_run(state)):
         st.info("\n".join(f"- {md(sentence)}" for sentence in taken))
     if name == GUIDE:
-        st.markdown(_GUIDE)
-    methods = COMPARED_METHODS.format((PLAIN, *SCHEMES))
-    compare_link({COMPARED_METHODS.key: methods, COMPARED_LEARNERS.key: settings.learner})
+        st.markdown(_GUIDE if view.projected else _SCORE_AXES + _GUIDE)
+    compared = COMPARED_METHODS.format((PLAIN, *methods))
+    compare_link({COMPARED_METHODS.key: compared, COMPARED_LEARNERS.key: settings.learner})
 
 
 def _errors(run: SchemeRun) -> None:
@@ -98,13 +112,14 @@ def _errors(run: SchemeRun) -> None:
     plot(Scene(error_bars(run), caption), key="scheme-errors", height=320)
 
 
-def _rules(view: HoldoutView, run: SchemeRun) -> None:
-    listings = [(METHODS[PLAIN].label, run.plain.estimator_, view.data.classes)]
+def _rules(run: SchemeRun) -> None:
+    every_row = np.arange(len(run.train))
+    listings = [(METHODS[PLAIN].label, run.models[PLAIN].estimator_, every_row, run.train.y)]
     if current()[scheme_choice()] != ALL:
         models = run.schemes[current()[scheme_choice()]].models_
-        listings = [(f"{m.name}: {m.description}", m.estimator, m.classes) for m in models]
-    for title, model, classes in listings:
-        text = rules_text(model, classes, view.projected.projection.columns)
+        listings = [(f"{m.name}: {m.description}", m.estimator, m.rows, m.targets) for m in models]
+    for title, model, rows, targets in listings:
+        text = rules_text(model, run.holdout, rows, targets)
         st.markdown(f"**{md(title)}**")
         st.code(text, None, height=400 if text.count("\n") > _LONGEST_LISTING else "content")
     st.caption(

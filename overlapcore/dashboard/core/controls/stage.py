@@ -1,6 +1,6 @@
 """What the teaching pages draw round their picture."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 import pandas as pd
 import streamlit as st
@@ -8,11 +8,17 @@ from streamlit.delta_generator import DeltaGenerator
 
 from overlapcore.dashboard.core.controls import widgets
 from overlapcore.dashboard.core.fits.holdout import Holdout
-from overlapcore.dashboard.core.fits.holdout_view import HoldoutView, tested_on
+from overlapcore.dashboard.core.fits.holdout_view import (
+    PICTURE,
+    HoldoutView,
+    offers_refit,
+    tested_on,
+)
 from overlapcore.dashboard.core.markdown import md
 from overlapcore.dashboard.core.page import choices, current
 from overlapcore.dashboard.core.state.model_settings import RATIOS
 from overlapcore.dashboard.core.state.settings import Choice
+from overlapcore.data.dataset import Dataset
 from overlapcore.experiments.metrics import METRICS, Outcome
 
 
@@ -35,13 +41,21 @@ def tabbed_stage(tab: Choice) -> tuple[str, DeltaGenerator, DeltaGenerator, Delt
         )
 
 
+def picture_controls(data: Dataset, axes: Sequence[Choice]) -> None:
+    """The choice between the real model and a refit, and the refit's `axes`."""
+    if offers_refit(data):
+        widgets.select(PICTURE)
+    for axis in axes:
+        widgets.select(axis)
+
+
 def score_tables(
     view: HoldoutView,
     outcomes_of: Callable[[Holdout], Mapping[str, Outcome]],
     metrics: Collection[str],
 ) -> None:
-    """Test scores on the picture's two features and, if the table has more, on all of them."""
-    holdouts = {"As in the picture": view.projected, f"On {view.all_features}": view.whole}
+    """The picture's test scores and, if it is of a refit, the real models' too."""
+    holdouts = {"As in the picture": view.holdout, f"On {view.all_features}": view.whole}
     for title, holdout in holdouts.items():
         if holdout is None:
             continue

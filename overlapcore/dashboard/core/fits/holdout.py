@@ -8,7 +8,7 @@ import numpy as np
 from overlapcore.arrays import Floats, Indices, Labels
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.generators import reach
-from overlapcore.data.preprocess import Preprocessor, array_preprocessor
+from overlapcore.data.preprocess import Preprocessor, array_preprocessor, units_of
 from overlapcore.data.splitting import HOLD_OUT_PARTS, hold_out, places_in_class, stratified_sample
 from overlapcore.errors import InputError
 from overlapcore.plotting.projection import Projection, Range, frame_around, most_separating_pair
@@ -38,7 +38,7 @@ class Standardiser:
 
 
 @dataclass(frozen=True, eq=False)
-class Split:
+class Partition:
     """Training and test rows by position, the class to score, and a note if they are a sample."""
 
     train: Indices
@@ -51,7 +51,17 @@ class Split:
 
 @dataclass(frozen=True, eq=False)
 class Holdout:
-    """Training and test arrays. The preprocessing is fitted on the training rows alone."""
+    """Training and test arrays. The preprocessing is fitted on the training rows alone.
+
+    Attributes
+    ----------
+    train_rows, test_rows : ndarray of int
+        The rows' positions in the table.
+    features : tuple of str
+        The names of the arrays' columns.
+    units : ndarray
+        The centres and the scales that turn those back into the table's units.
+    """
 
     train: Floats
     train_labels: Labels
@@ -59,6 +69,10 @@ class Holdout:
     test: Floats
     test_labels: Labels
     positive: str
+    train_rows: Indices
+    test_rows: Indices
+    features: tuple[str, ...]
+    units: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,9 +107,21 @@ class ProjectedHoldout(Holdout):
     ) -> "ProjectedHoldout":
         """Standardise both parts by the training rows' means and standard deviations."""
         scaler = Standardiser().fit(train.points)
-        X, X_test = scaler.transform(train.points), scaler.transform(test.points)
         return cls(
-            X, train.labels, groups, X_test, test.labels, positive, train, test, scaler, unplaced
+            train=scaler.transform(train.points),
+            train_labels=train.labels,
+            train_groups=groups,
+            test=scaler.transform(test.points),
+            test_labels=test.labels,
+            positive=positive,
+            train_rows=train.rows,
+            test_rows=test.rows,
+            features=train.columns,
+            units=np.array([train.original_units(scaler.mean_), train.scales * scaler.scale_]),
+            projection=train,
+            tested=test.with_frame(train.x_range, train.y_range),
+            scaler=scaler,
+            unplaced=unplaced,
         )
 
     @property
@@ -103,7 +129,7 @@ class ProjectedHoldout(Holdout):
         return self.projection.points
 
 
-def split_dataset(data: Dataset, seed: int = 0, most_rows: int = SAMPLE_ROWS) -> Split:
+def split_dataset(data: Dataset, seed: int = 0, most_rows: int = SAMPLE_ROWS) -> Partition:
     """Hold out test rows. A table of over `most_rows` is sampled first."""
     floor = min(_FEWEST_SAMPLED_OF_A_CLASS, most_rows // len(data.classes))
     if data.source.kind == "generated":
@@ -113,7 +139,7 @@ def split_dataset(data: Dataset, seed: int = 0, most_rows: int = SAMPLE_ROWS) ->
         rows = np.flatnonzero(places < quotas[codes])
         train, test = hold_out(codes[rows], None, seed=None)
         note = _sample_note(data, data.labels[rows], most_rows)
-        return Split(rows[train], rows[test], data.positive, note)
+        return Partition(rows[train], rows[test], data.positive, note)
     real = data.grouped.real_rows
     rows = real[stratified_sample(data.labels[real], most_rows, seed, at_least=floor)]
     sample = data.grouped.take(rows)
@@ -126,7 +152,7 @@ def split_dataset(data: Dataset, seed: int = 0, most_rows: int = SAMPLE_ROWS) ->
     tested = f"One of the {HOLD_OUT_PARTS}" if sample.times is None else "The last"
     is_plain = keys is None and not sample.findings
     how = "" if is_plain else f"{sample.describe_folds()}. {tested} is held out"
-    return Split(
+    return Partition(
         rows[train], rows[test], positive, _sample_note(data.checked, labels, most_rows), how
     )
 
@@ -139,15 +165,24 @@ def close_frame(data: Dataset, points: Floats) -> tuple[Range, Range]:
     return frame_around(points, least_aspect=0.65, margin=0.03, least_size=0)
 
 
-def on_all_features(data: Dataset, split: Split) -> Holdout:
+def on_all_features(data: Dataset, split: Partition) -> Holdout:
     preprocessor, known = array_preprocessor(), data.take(split.train)
     groups = _training_groups(data, split.train)
-    train = preprocessor.fit_transform(known.X, known.labels, groups)
-    test = preprocessor.transform(data.X.iloc[split.test])
-    return Holdout(train, known.labels, groups, test, data.labels[split.test], split.positive)
+    return Holdout(
+        train=preprocessor.fit_transform(known.X, known.labels, groups),
+        train_labels=known.labels,
+        train_groups=groups,
+        test=preprocessor.transform(data.X.iloc[split.test]),
+        test_labels=data.labels[split.test],
+        positive=split.positive,
+        train_rows=split.train,
+        test_rows=split.test,
+        features=tuple(preprocessor.get_feature_names_out()),
+        units=units_of(preprocessor),
+    )
 
 
-def on_two_features(data: Dataset, split: Split, projection: Projection) -> ProjectedHoldout:
+def on_two_features(data: Dataset, split: Partition, projection: Projection) -> ProjectedHoldout:
     """The split on the projection's two features, without the rows that lack one of them."""
     train, test = projection.take(split.train), projection.take(split.test)
     positive = _testable_positive(data, train.labels, test.labels, "rows with both these features")
@@ -159,7 +194,7 @@ def on_two_features(data: Dataset, split: Split, projection: Projection) -> Proj
     return ProjectedHoldout.of(train, test, positive, unplaced, _training_groups(data, train.rows))
 
 
-def best_feature_pair(data: Dataset, split: Split, names: tuple[str, ...]) -> tuple[int, int]:
+def best_feature_pair(data: Dataset, split: Partition, names: tuple[str, ...]) -> tuple[int, int]:
     """Two of the encoded features `names` to draw, chosen on the training rows alone."""
     preprocessor = Preprocessor()
     values = preprocessor.fit_transform(data.X.iloc[split.train])

@@ -1,32 +1,33 @@
 """The hold-out on a teaching page: the settings that choose it, and its captions."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from overlapcore.arrays import Labels
+from overlapcore.arrays import Floats
 from overlapcore.dashboard.core.fits.fitted_overlap import project
 from overlapcore.dashboard.core.fits.holdout import (
     SAMPLE_ROWS,
     Holdout,
+    Partition,
     ProjectedHoldout,
-    Split,
     best_feature_pair,
     on_all_features,
     on_two_features,
     split_dataset,
 )
+from overlapcore.dashboard.core.fits.pointing import ids_of, with_cells
 from overlapcore.dashboard.core.live.scene import Scene
-from overlapcore.dashboard.core.state import selected_data
+from overlapcore.dashboard.core.state import link, selected_data
 from overlapcore.dashboard.core.state.cache import cached
 from overlapcore.dashboard.core.state.model_settings import METRIC
 from overlapcore.dashboard.core.state.settings import Choice, LenientChoice, pick_features
 from overlapcore.dashboard.core.state.snapshot import Snapshot
 from overlapcore.data.dataset import Dataset
 from overlapcore.experiments.metrics import METRICS, Outcome
+from overlapcore.plotting.projection import Projection, has_own_units
 from overlapcore.plotting.readout import Readout
-from overlapcore.plotting.theme import plain
 from overlapcore.text import counted
 
 _split = cached(split_dataset)
@@ -34,45 +35,52 @@ _best_feature_pair = cached(best_feature_pair)
 _on_all_features = cached(on_all_features)
 
 
+PICTURE = Choice(
+    link.PICTURE,
+    "Picture",
+    "The model on all columns, with its own scores as the axes. Or another model, fitted on two "
+    "columns alone, whose boundary can be drawn.",
+    "model",
+    {"model": "The real model", link.TWO_COLUMNS: "A refit on two columns"},
+)
+
+
 @dataclass(frozen=True)
 class HoldoutView:
-    """One split of the visitor's data, and the two features that it is drawn on."""
+    """One split of the visitor's data, on the columns that the picture's models are fitted on."""
 
     data: Dataset
-    split: Split
-    projected: ProjectedHoldout
+    split: Partition
+    holdout: Holdout
+
+    @property
+    def projected(self) -> ProjectedHoldout | None:
+        """None if the axes are the models' scores, and not columns."""
+        return self.holdout if isinstance(self.holdout, ProjectedHoldout) else None
 
     @property
     def whole(self) -> Holdout | None:
-        """The same split on all features, unless the picture already shows all there is."""
-        refitted = selected_data.has_more_features(self.data) or self.projected.unplaced
-        return _on_all_features(self.data, self.split) if refitted else None
+        """The same split on all features, if the picture is of a refit."""
+        is_refit = self.projected and not is_flat(self.data)
+        return _on_all_features(self.data, self.split) if is_refit else None
 
     @property
     def all_features(self) -> str:
         count = self.data.X.shape[1]
         return f"all {count:,} features" if count > 2 else "the whole table"
 
-    def row_notes(self, model: str, answers: Labels, deciders: Labels | None = None) -> Labels:
-        """Hover text for the test rows: their numbers in the table, and what a model answered."""
-        tested = self.projected.tested
-        numbers = self.data.X.index.to_numpy()[tested.rows] + 1
-        by = [model] * len(numbers) if deciders is None else deciders.tolist()
-        names = {name: plain(name) for name in self.data.classes}
-        rows = zip(numbers.tolist(), tested.labels.tolist(), by, answers.tolist(), strict=True)
-        return np.array(
-            [
-                f"Row {n} is {names[truth]}<br>{who} says {names[said]}"
-                for n, truth, who, said in rows
-            ]
-        )
+    def placed(self, points: Floats, frame: Projection, *, testing: bool) -> Projection:
+        """The test rows or the training rows, at these points of the frame's axes."""
+        rows = self.holdout.test_rows if testing else self.holdout.train_rows
+        labels, ids = self.data.labels[rows], ids_of(self.data)[rows]
+        return replace(frame, points=points, labels=labels, rows=rows, ids=ids)
 
     def labelled(self, scene: Scene) -> Scene:
         """The scene, with notes on any features or rows of the table that it leaves out."""
         sentences, readouts = [scene.caption], list(scene.readouts)
-        if selected_data.has_more_features(self.data):
+        if self.projected and selected_data.has_more_features(self.data):
             sentences.insert(0, "Refitted on these two features alone.")
-        if self.projected.unplaced:
+        if self.projected and self.projected.unplaced:
             sentences.append(
                 f"A missing value leaves out {counted(self.projected.unplaced, 'row')}."
             )
@@ -80,26 +88,40 @@ class HoldoutView:
             readouts.append(Readout("How the rows were split", "", f"{self.split.protocol}."))
         if self.split.note:
             readouts.append(Readout("Fitted and tested on a sample", "", self.split.note))
-        return Scene(scene.figure, " ".join(sentences), readouts)
+        return Scene(with_cells(scene.figure, self.data), " ".join(sentences), readouts)
+
+
+def is_flat(data: Dataset) -> bool:
+    """Whether two axes show all of every row, so that there is no picture to choose."""
+    if has_own_units(data):
+        return True
+    return len(selected_data.encoded(data).names) == 2 and not data.X.isna().any(axis=None)
+
+
+def offers_refit(data: Dataset) -> bool:
+    return not is_flat(data) and len(selected_data.encoded(data).names) >= 2
+
+
+def shows_columns(state: Snapshot, data: Dataset) -> bool:
+    """Whether the picture's axes are two columns. If not, they are the models' scores."""
+    return is_flat(data) or (offers_refit(data) and state[PICTURE] == link.TWO_COLUMNS)
 
 
 def holdout_in(
     state: Snapshot, data: Dataset, seed: int, most_rows: int = SAMPLE_ROWS
 ) -> HoldoutView:
     split = _split(data, seed, most_rows)
-    if not selected_data.has_more_features(data):
-        return HoldoutView(data, split, _on_two_features(data, split, (0, 1)))
-    across, up = holdout_axes(state, data, seed, most_rows)
-    return HoldoutView(
-        data, split, _on_two_features(data, split, (int(state[across]), int(state[up])))
-    )
+    if not shows_columns(state, data):
+        return HoldoutView(data, split, _on_all_features(data, split))
+    across, up = [int(state[axis]) for axis in holdout_axes(state, data, seed, most_rows)] or (0, 1)
+    return HoldoutView(data, split, _on_two_features(data, split, (across, up)))
 
 
 def holdout_axes(
     state: Snapshot, data: Dataset, seed: int, most_rows: int = SAMPLE_ROWS
 ) -> tuple[Choice, ...]:
-    """The settings that choose the picture's two features, if the data has more."""
-    if not selected_data.has_more_features(data):
+    """The settings that choose the picture's two features, if it is of two among more."""
+    if not (selected_data.has_more_features(data) and shows_columns(state, data)):
         return ()
     split, names = _split(data, seed, most_rows), selected_data.encoded(data).names
     return pick_features(state.link, names, _best_feature_pair(data, split, names))
@@ -128,5 +150,5 @@ def whole_table_readout(view: HoldoutView, outcomes: Mapping[str, Outcome], metr
 
 
 @cached
-def _on_two_features(data: Dataset, split: Split, pair: tuple[int, int]) -> ProjectedHoldout:
+def _on_two_features(data: Dataset, split: Partition, pair: tuple[int, int]) -> ProjectedHoldout:
     return on_two_features(data, split, project(data, pair))

@@ -122,7 +122,8 @@ def lesson_in(link: Link, visitor: Visitor) -> Lesson | None:
 def expanded(link: Link, visitor: Visitor) -> Link:
     """A link that names only a lesson gets its settings."""
     if link.chosen.keys() == {LESSON_KEY} and (lesson := lesson_in(link, visitor)):
-        return Link(link.page, query(link.chosen[LESSON_KEY], lesson), _as_text(lesson.defaults))
+        chosen = query(link.chosen[LESSON_KEY], lesson)
+        return Link(link.page, chosen, _as_text(lesson.defaults)).on_named_columns()
     return link
 
 

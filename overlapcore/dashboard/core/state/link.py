@@ -13,6 +13,10 @@ DATA_BOUND = "data."
 ZOOM = f"{DATA_BOUND}zoom-"
 """The prefix of the key that holds a plot's zoom."""
 
+PICTURE, TWO_COLUMNS = f"{DATA_BOUND}picture", "columns"
+"""The key that says what a teaching page draws, and its text for the refit on two columns."""
+_PAGES_THAT_REFIT = "schemes", "hyperplanes", "ensemble"
+
 CHOSEN = "chosen"
 """Lists the keys that are choices. The rest are defaults. Without it, all are choices."""
 MOST_SETTINGS = 200
@@ -44,12 +48,20 @@ class Link:
         texts = {key[:LONGEST_TEXT]: text[:LONGEST_TEXT] for key, text in pairs}
         keys = set(texts if marks is None else marks.split(","))
         link = cls(page, {key: text for key, text in texts.items() if key in keys})
-        if not with_defaults:
-            return link
         link = replace(link, defaults={key: texts[key] for key in texts if key not in keys})
+        link = link.on_named_columns()
+        if not with_defaults:
+            return replace(link, defaults={})
         # A link to an earlier example still opens on that data.
         example = {key: texts[key] for key in link.example if key in texts}
         return link if example.items() <= link.example.items() else link.changed(example)
+
+    def on_named_columns(self) -> "Link":
+        """An address or a lesson that names a column to draw, and no picture, means the refit."""
+        named = self.data_bound.keys() & {f"{DATA_BOUND}x", f"{DATA_BOUND}y", PICTURE}
+        if self.page in _PAGES_THAT_REFIT and named and PICTURE not in named:
+            return self.changed({PICTURE: TWO_COLUMNS})
+        return self
 
     @cached_property
     def example(self) -> dict[str, str]:

@@ -6,7 +6,7 @@ import { at, drawLine, penOf, stampOf } from "./marks.js";
 const GLIDE_MS = 140;
 const calm = matchMedia("(prefers-reduced-motion: reduce)");
 
-const subplotOf = ({ xaxis = "x", yaxis = "y" }) => xaxis + yaxis;
+export const subplotOf = ({ xaxis = "x", yaxis = "y" }) => xaxis + yaxis;
 
 // Plotly has no public call for a plot's area, so it is measured from the rectangle drawn over it.
 export function areasOf(graph) {

@@ -2,6 +2,7 @@
 // At rest Plotly takes over again, for hovering and zooming.
 import { element, piecesOf } from "./dom.js";
 import { Motion, areasOf } from "./motion.js";
+import { Pointer, withHeadings } from "./pointer.js";
 import { axisNames, rangesOf, zoomOf, zoomed } from "./zoom.js";
 
 const RETRY_MS = 1500;
@@ -47,6 +48,7 @@ function frameOf(data, layout) {
 
 export class Painter {
   #motion = new Motion();
+  #pointer;
   #figure = null;
   #frame = null; // Of the figure that Plotly has.
   #drawn = null; // Its axes and zoom, and the axes' whole ranges.
@@ -59,11 +61,12 @@ export class Painter {
   #wasGliding = false;
   #skipsFrame = false;
 
-  constructor(stage, { onDrawn, onRest, onClick, onZoom }) {
+  constructor(stage, { onDrawn, onRest, onClick, onZoom, onCells }) {
     Object.assign(this, { stage, onDrawn, onRest, onClick, onZoom });
+    this.#pointer = new Pointer(onCells);
     this.graph = element("div", { className: "live-graph", role: "img" });
     plotlyLoaded ??= new Promise(loadPlotly);
-    stage.append(this.graph, this.#motion.canvas);
+    stage.append(this.graph, this.#motion.canvas, this.#pointer.canvas);
   }
 
   get busy() {
@@ -71,10 +74,11 @@ export class Painter {
   }
 
   // Of the figures that come between two frames, only the last is drawn.
-  show(data, layout, { glide, zoom }) {
+  show(data, layout, { glide, zoom, cells }) {
     const frame = frameOf(data, { ...layout, zoom });
     const fits = frame !== null && frame === this.#figure?.frame;
-    this.#figure = { data, layout, frame, zoom };
+    this.#figure = { data, layout, frame, zoom, cells };
+    this.#pointer.clear();
     this.#motion.aim(data.filter(suitsCanvas), glide && fits);
     this.#isNew = this.#plotlyIsBehind = true;
     this.#schedule();
@@ -135,11 +139,11 @@ export class Painter {
     this.#plotlyIsBusy = true;
     await plotlyLoaded;
     if (!this.#figure) return;
-    const { data, layout, frame, zoom } = this.#figure;
+    const { data, layout, frame, zoom, cells } = this.#figure;
     const isNew = this.#isNew;
     this.#isNew = this.#plotlyIsBehind = false;
     // Plotly writes into what it is given, and would match points by their ids.
-    const traces = data.map(({ ids, ...trace }) => trace);
+    const traces = data.map((trace) => withHeadings(trace, cells)).map(({ ids, ...trace }) => trace);
     const figure = (shown) => [this.graph, traces, structuredClone({ ...shown, showlegend: false }), CONFIG];
     const view = JSON.stringify([axesOf(data, layout), zoom]);
     try {
@@ -150,6 +154,8 @@ export class Painter {
         const whole = rangesOf(this.graph);
         this.#drawn = { view, whole };
         this.graph.on("plotly_click", ({ points }) => this.onClick(points[0]));
+        this.graph.on("plotly_hover", ({ points }) => this.#pointer.ring(points[0], this.#figure, this.graph));
+        this.graph.on("plotly_unhover", () => this.#pointer.clear());
         this.graph.on("plotly_relayout", (changes) => {
           if (Object.keys(changes).length) this.onZoom(zoomOf(rangesOf(this.graph), whole));
         });

@@ -28,6 +28,7 @@ class LivePlot {
       onRest: () => this.showBusy(),
       onClick: ({ x, y, customdata }) => this.message.picks && this.emit({ x, y, customdata }),
       onZoom: (zoom) => this.zoomTo(zoom),
+      onCells: (cells) => this.showCells(cells),
     });
     this.legend = new Legend(() => this.draw());
     this.caption = element("p", { className: "live-caption" });
@@ -133,7 +134,7 @@ class LivePlot {
     // On a touch screen, a swipe scrolls the page.
     const dragmode = touchOnly.matches ? false : layout.dragmode;
     const sized = { ...layout, width, height, template, dragmode };
-    this.painter.show(data, sized, { glide: !brush, zoom });
+    this.painter.show(data, sized, { glide: !brush, zoom, cells: meta?.cells });
     this.showBusy();
   }
 
@@ -145,6 +146,13 @@ class LivePlot {
     showReadouts(this.readouts, readouts);
     this.root.dataset.draws = ++this.draws;
     this.endLateness();
+  }
+
+  // In the caption's place, where they hide no panel.
+  showCells(cells) {
+    this.caption.style.minHeight = cells ? `${this.caption.offsetHeight}px` : "";
+    this.caption.classList.toggle("live-cells", Boolean(cells));
+    setText(this.caption, cells ?? this.message.scene.caption);
   }
 
   showBusy() {

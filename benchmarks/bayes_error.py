@@ -70,7 +70,7 @@ def bayes_error(classes: list[Mixture], rng: np.random.Generator) -> float:
 
 
 def problems(seed: int = 0) -> Iterator[tuple[str, int, float, Floats, Indices]]:
-    """Each problem's shape, idle columns, Bayes error, rows and classes."""
+    """Each problem's shape, noise columns, Bayes error, rows and classes."""
     rng = np.random.default_rng(seed)
     for noise in NOISE:
         for (name, classes), idle in product(shapes(noise).items(), IDLE_COLUMNS):
@@ -91,7 +91,7 @@ def run() -> Iterator[Measurement]:
     )
     for name, rows in table.groupby("shape", sort=False):
         by_idle = rows.groupby("idle")["miss"].mean()
-        detail = ", ".join(f"{idle} idle columns {miss:.3f}" for idle, miss in by_idle.items())
+        detail = ", ".join(f"{idle} noise columns {miss:.3f}" for idle, miss in by_idle.items())
         yield Measurement(f"Miss, {name}", rows["miss"].mean(), detail=detail)
     yield Measurement(
         "Mean miss from the Bayes balanced error",

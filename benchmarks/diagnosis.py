@@ -47,7 +47,7 @@ def separable_problems() -> Iterator[Measurement]:
         found = diagnose(np.hstack([X, rng.normal(size=(800, idle))]), np.arange(800) >= 680)
         tried += 1
         if found.trouble != "imbalance":
-            wrong.append(f"{name}, {idle} idle: {found.trouble}")
+            wrong.append(f"{name}, {idle} noise columns: {found.trouble}")
     detail = "; ".join([f"of {tried}", *wrong])
     yield Measurement("Separable tables called otherwise", len(wrong), at_most=0, detail=detail)
 

@@ -18,7 +18,7 @@ with st.container(key="tab-strip"):
 if tab == STUDY:
     show_study(asked)
 else:
-    data = selected_data.dataset(state)
+    data = selected_data.dataset_as_read(state)
     with st.sidebar, st.container(key="compared"):
         controls.sidebar_controls(data, with_costs=tab != "threshold")
         task = controls.choose_task(data)

@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from overlapcore.dashboard.core.controls.plot import plot
 from overlapcore.dashboard.core.markdown import md
 from overlapcore.dashboard.core.page import current, shows_instead
 from overlapcore.dashboard.core.state import selected_data
@@ -11,7 +10,7 @@ from overlapcore.dashboard.data.diagnosis import (
     TAB,
     diagnosis_with_progress,
     download_buttons,
-    scene,
+    show_picture,
     show_tabs,
 )
 
@@ -34,7 +33,7 @@ elif absent := downloads.absent():
     st.info(md(f"{absent.title} is not on this machine yet. {absent.by_hand()}"))
     downloads.show_entry(absent)
 else:
-    data = selected_data.dataset(state)
+    data = selected_data.dataset_as_read(state)
     with controls:
         review.reopen_button()
         found = diagnosis_with_progress(data)
@@ -44,6 +43,6 @@ else:
     if state[TAB] == "predict":  # Compare links here, and its controls must be in view.
         picture, tabs = tabs, picture
     with picture:
-        plot(scene(data, found), key="diagnosis", height=290)
+        show_picture(found)
     with tabs:
         show_tabs(data, found)

@@ -13,13 +13,14 @@ from numpy.typing import ArrayLike
 from sklearn.utils import _safe_indexing
 
 from overlapcore.arrays import Floats, Indices, Labels, Mask
+from overlapcore.data.inputs import checked_labels, count_rows, order_notices, per_row
 from overlapcore.data.leaks import check
 from overlapcore.data.origin import Origin
 from overlapcore.data.source import Source
 from overlapcore.data.splitting import Folds
 from overlapcore.errors import InputError
 from overlapcore.notices import Private
-from overlapcore.text import counted, find_name, quoted
+from overlapcore.text import find_name, quoted
 
 _LONGEST_FIXED_LABEL = 32
 
@@ -63,7 +64,9 @@ class Dataset:
     real_rows : ndarray of int
         The positions of the others.
     findings : tuple of str
-        What else the check changed, for `describe_folds`.
+        What the check left out, for `describe_folds`.
+    question : str
+        In `grouped`, what the check could not decide about a bare X. `checked` raises it.
     read_as : str or None
         The kind of source that the reader took these columns from. None for a bare X.
     split_keys : ndarray or None
@@ -103,6 +106,7 @@ class Dataset:
     related: str = ""
     made: Mask | None = None
     findings: tuple[str, ...] = ()
+    question: str = ""
     read_as: str | None = None
     reading: UUID = field(default_factory=uuid4)
 
@@ -132,15 +136,16 @@ class Dataset:
                 raise InputError("A Dataset holds its own labels. Leave y out, or pass its X.")
             data = X
         else:
-            labels = _checked_labels(y, _row_count(X))
-            data = cls(X, labels, Source("memory", "the table"), rarest_class(labels))
+            labels = checked_labels(y, count_rows(X))
+            source, notices = Source("memory", "the table"), order_notices(X, y)
+            data = cls(X, labels, source, rarest_class(labels), notices=notices)
             if origin := Origin.of(X, y):
                 data = replace(data, **origin.fields_for(X, y, groups_given=groups is not None))
                 if positive is None and origin.positive in data.classes:
                     positive = origin.positive
         if groups is not None:
-            given = _per_row(groups, "groups", len(data.y)).to_numpy()
-            data = replace(data, groups=given, copies=None, related="")
+            given = per_row(groups, "groups", len(data.y)).to_numpy()
+            data = replace(data, groups=given, copies=None, related="", question="")
         if positive is not None:
             positive = find_class(positive, data.classes)
             source = replace(data.source, options=replace(data.source.options, positive=positive))
@@ -201,6 +206,8 @@ class Dataset:
     @cached_property
     def checked(self) -> "Dataset":
         data = self.grouped
+        if data.question:
+            raise InputError(data.question)
         return data if data.made is None else replace(data.take(data.real_rows), made=None)
 
     @property
@@ -310,35 +317,3 @@ def rarest_class(y: pd.Series) -> Any:
     """The class with fewest rows. In a tie, the last in sorted order, like ``classes_[1]``."""
     counts = y.value_counts()
     return max(counts.index[counts == counts.min()].tolist())
-
-
-def _row_count(X: Any) -> int:
-    if isinstance(X, str) or not (hasattr(X, "shape") or hasattr(X, "__len__")):
-        raise InputError(
-            f"X must be a table of features, not {X!r}. To read a file, use load_dataset."
-        )
-    return X.shape[0] if hasattr(X, "shape") else len(X)
-
-
-def _checked_labels(y: ArrayLike | None, n_rows: int) -> pd.Series:
-    if n_rows == 0:
-        raise InputError("X has no rows.")
-    if y is None:
-        raise InputError("y is missing. Give each row's class, or a Dataset in place of X.")
-    labels = _per_row(y, "y", n_rows).rename(getattr(y, "name", None) or "y")
-    if labels.dtype == object:
-        raise InputError("y mixes types of label, such as text and numbers. Use one type.")
-    if labels.dtype.kind == "f" and (labels % 1 != 0).any():
-        raise InputError("y is continuous. Give classes, or cut it into ranges first.")
-    return labels
-
-
-def _per_row(values: ArrayLike, name: str, n_rows: int) -> pd.Series:
-    """One value for each row, by position, as scikit-learn matches them."""
-    array = np.asarray(values, dtype=object if isinstance(values, list) else None)
-    if array.shape not in ((n_rows,), (n_rows, 1)):
-        raise InputError(f"{name} has shape {array.shape}, but X has {n_rows:,} rows.")
-    series = pd.Series(array.ravel()).infer_objects()
-    if series.hasnans:
-        raise InputError(f"{name} is missing in {counted(series.isna().sum(), 'row')}.")
-    return series

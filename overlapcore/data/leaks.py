@@ -27,6 +27,7 @@ from overlapcore.data.related import (
     numbered,
 )
 from overlapcore.data.splitting import cut_folds, groups_by_class
+from overlapcore.notices import Notice, Option
 from overlapcore.text import counted, quoted
 
 RUNS = "runs of consecutive rows, which are alike"
@@ -34,6 +35,9 @@ ROW_NUMBER = "row number"
 
 _FEWEST_ROWS = 30
 _FEWEST_RUNS_OF_A_CLASS = 2
+_GIVE_A_ROLE = Notice(
+    "read the table with load_dataset, and give it that role", Option("category"), Option("numeric")
+)
 
 
 def check(data: Any) -> Any:
@@ -60,7 +64,7 @@ def _with_columns_judged(data: Any) -> Any:
     """For a bare X. Its columns stay in place, since the user's pipeline may count on that."""
     table, rows = as_frame(data.X), rows_to_measure(len(data.y))
     sample, y = typed_frame(table.iloc[rows]), data.labels[rows]
-    if sample.shape[1] < 2 or not sample.columns.is_unique:
+    if sample.shape[1] < 2:
         return data
     place = sample.columns.get_loc
     dates = sample.columns[[kind.kind == "M" for kind in table.dtypes]]
@@ -68,14 +72,20 @@ def _with_columns_judged(data: Any) -> Any:
     features = sample.drop(columns=list(ignored))
     if data.groups is None:
         found = find_grouping(Likeness(features, y), features.drop(columns=dates))
-        if found and not found.unclear and features.shape[1] > 1:
+        if found and found.unclear:
+            as_group = Notice("pass it as the groups", Option("groups"))
+            data = replace(data, question=found.question(as_group, _GIVE_A_ROLE))
+        elif found and features.shape[1] > 1:
             keys = found.keys(typed_frame(table.iloc[:, [place(found.column)]]).iloc[:, 0])
             data = replace(data, groups=numbered(keys), related=found.describe())
-            ignored[found.column], features = "group", features.drop(columns=found.column)
+            if not found.measured:
+                ignored[found.column], features = "group", features.drop(columns=found.column)
     for name in dates if data.times is None else ():
         times = numeric_values(table, [table.columns[place(name)]])[:, 0]
         groups = None if data.groups is None else pd.factorize(data.groups[rows])[0]
-        if not np.isnan(times).any() and follows_time(Likeness(features, y), times[rows], groups):
+        if np.isnan(times).any():
+            continue
+        if follows_time(Likeness(features, y), name, times[rows], groups):
             data = replace(data, times=times)
             break
     if not ignored:
@@ -83,9 +93,14 @@ def _with_columns_judged(data: Any) -> Any:
     X = table.copy()
     for column in map(place, ignored):
         X.iloc[:, column] = X.iloc[:, column].dropna().iloc[0]
-    blanked = f"Models see one constant in place of {quoted(ignored)}, which only identifies rows"
+    blanked = Notice(
+        f"Models see one constant in place of {quoted(ignored)}, which only identifies rows. To "
+        "keep such a column as a feature, ",
+        _GIVE_A_ROLE,
+        ".",
+    )
     X = X if isinstance(data.X, pd.DataFrame) else X.to_numpy()
-    return replace(data, X=X, ignored=ignored, findings=(blanked,))
+    return replace(data, X=X, ignored=ignored, notices=(*data.notices, blanked))
 
 
 def row_numbers(features: pd.DataFrame, y: Labels) -> list[str]:

@@ -100,8 +100,8 @@ class Likeness:
         return np.argsort(levels, kind="stable")[places]
 
     def correlations(self, order: Floats) -> Floats:
-        """How closely each feature follows this order within the classes, from 0 to 1."""
+        """How closely each feature follows this order within the classes, from −1 to 1."""
         by_class = pd.DataFrame(np.column_stack([order, self.values])).groupby(self.classes)
         ranks = (by_class.rank() - 0.5) / by_class[0].transform("size").to_numpy()[:, None] - 0.5
         own, others = ranks.to_numpy()[:, 0], ranks.to_numpy()[:, 1:]
-        return np.abs(own @ others) / np.sqrt((own @ own) * (others**2).sum(axis=0) + 1e-12)
+        return (own @ others) / np.sqrt((own @ own) * (others**2).sum(axis=0) + 1e-12)

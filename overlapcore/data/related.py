@@ -10,20 +10,32 @@ from scipy.stats import chi2_contingency
 
 from overlapcore.arrays import Floats, Indices, Labels, Mask
 from overlapcore.data.likeness import CLOSE, Likeness, excess
+from overlapcore.data.names import named_like_birth_date, named_like_identifier
 from overlapcore.data.splitting import cut_folds, time_periods
+from overlapcore.notices import Notice
 from overlapcore.text import quoted
 
 # The `excess` of close pairs that counts. An ID or a date is there to say which rows belong
 # together, so less is asked of it than of a feature or of the rows' order.
 _ALIKE_IF_EXPECTED, _ALIKE = 0.1, 0.3
 _SAME_LABEL_IF_EXPECTED, _SAME_LABEL = 0.5, 0.9
-_FEWEST_IDS, _FEWEST_ENTITIES, _MANY_ENTITIES = 6, 10, 20
-_ROWS_OF_A_CATEGORY = 10
+# With fewer values a column is a plain category, or a scale such as 1 to 5.
+_FEWEST_IDS, _FEWEST_ENTITIES = 6, 10
+# Where the evidence is partial, the levels must be many, and each too small to learn a category by.
+_MANY_ENTITIES, _ROWS_OF_A_CATEGORY = 20, 10
+_LEAST_CODE = 1000  # Smaller numbers that repeat are mostly counts, ages and scores.
+# The share of the best evidence at which a coarser grouping wins: see `find_grouping`.
+_NEARLY_AS_STRONG = 0.6
 _WORDS = r"\d+|[^\W\d_]+"
-_MOST_WORDS = 8
-_RESTATES_THE_DATE, _FOLLOWS_THE_ORDER = 0.98, 0.9
-_FURTHER_ON = 10
-_RUNS_PER_CLASS = 10
+_MOST_WORDS = 8  # Each costs two more candidates, and longer texts are seldom IDs.
+# Rank correlations. A feature that tracks the date or the order makes neighbours alike by itself.
+_RESTATES_THE_DATE, _FOLLOWS_THE_ORDER, _COUNTS_FROM_THE_DATE = 0.98, 0.9, -0.7
+_FURTHER_ON = 10  # Rows so far apart are past most entities' runs, but still near in a sort.
+_RUNS_PER_CLASS = 10  # One for each of the default folds.
+# The fewest pairs of serial numbers that differ by one: if they rise down the table, and if not.
+# A table of one row for each age or year seldom has a hundred.
+_STEPS_IN_ORDER, _STEPS_IN_ANY_ORDER = 25, 100
+_STEPS_FOR_A_TIE = 25  # Measurements have about two.
 
 
 @dataclass(frozen=True)
@@ -34,11 +46,23 @@ class Grouping:
     words: slice | None = None
     unclear: bool = False
     """The column fixes the label, but may as well be a category."""
+    measured: bool = False
+    """It may as well be a measurement, such as a product's price, so it stays a feature."""
 
     def keys(self, cells: pd.Series) -> pd.Series:
         if self.words is None:
             return cells
         return cells.str.findall(_WORDS).str[self.words].str.join(" ").replace("", None)
+
+    def question(self, as_group: Notice, as_feature: Notice) -> Notice:
+        return Notice(
+            f"All rows with one value of {self.column!r} have the same label. If it identifies "
+            "something with several rows, such as a patient, ",
+            as_group,
+            ". If it is a feature, ",
+            as_feature,
+            ".",
+        )
 
     def describe(self) -> str:
         if self.words is None:
@@ -53,12 +77,11 @@ def numbered(keys: pd.Series) -> Indices:
 
 
 def find_grouping(
-    rows: Likeness, columns: pd.DataFrame, ids: Collection[str] = (), spare: Collection[str] = ()
+    rows: Likeness, columns: pd.DataFrame, spare: Collection[str] = ()
 ) -> Grouping | None:
     """The column that best identifies something with several rows, such as a patient.
 
-    `ids` are the columns that are known to identify something, and so are no real categories.
-    `spare` are those of them that would otherwise go unused.
+    `spare` are columns that are known to be IDs, and would otherwise go unused.
     """
     found = []
     for name, cells in columns.iloc[rows.rows].items():
@@ -66,19 +89,23 @@ def find_grouping(
             continue
         is_text = cells.dtype != float
         is_unique = is_text and 2 * cells.nunique() > cells.count()
+        # Measuring cannot tell 30 patients from 30 wards. A name settles that, and nothing else.
+        is_id = is_unique or name in spare or named_like_identifier(name)
         for grouping in (Grouping(name), *(_parts(name, cells) if is_unique else ())):
-            keys, is_id = grouping.keys(cells), is_unique or name in (*ids, *spare)
+            keys = grouping.keys(cells)
             strength, unclear = _evidence(rows, keys, is_id=is_id)
             if strength:
-                rank = unclear, not (is_id or is_text or _counts_up(keys)), keys.nunique()
-                found.append((strength, rank, Grouping(name, grouping.words, unclear)))
+                measured = not (is_id or is_text or _counts_up(keys))
+                rank = unclear, measured, keys.nunique()
+                found.append((strength, rank, Grouping(name, grouping.words, unclear, measured)))
     if not found:
         # Too few rows may repeat to tell. An unused ID costs no feature as the group.
         repeating = (name for name in spare if _repeats(columns[name], _FEWEST_IDS))
         return next((Grouping(n) for n in repeating if not _holds_fractions(columns[n])), None)
     # A patient wins over their visits, which are finer, and their clinic, which is less alike.
     best = max(strength for strength, _, _ in found)
-    return min((each for each in found if each[0] >= 0.6 * best), key=lambda each: each[1])[2]
+    strong = (each for each in found if each[0] >= _NEARLY_AS_STRONG * best)
+    return min(strong, key=lambda each: each[1])[2]
 
 
 def _holds_fractions(cells: pd.Series) -> bool:
@@ -109,7 +136,7 @@ def _evidence(rows: Likeness, keys: pd.Series, *, is_id: bool) -> tuple[float, b
     sizes, is_number = keys.value_counts(), keys.dtype == float
     if is_number and ((sizes.index % 1 != 0).any() or keys.min() < 0):
         return 0, False
-    is_code = is_id or not is_number or _counts_up(keys) or keys.min() >= 1000
+    is_code = is_id or not is_number or _counts_up(keys) or keys.min() >= _LEAST_CODE
     # Equal levels, numbered in turn, are a study's design and no measurement.
     is_design = is_number and _counts_up(keys) and (sizes == sizes.median()).mean() > 0.8
     levels, may_be_measured = numbered(keys), is_number and not is_id
@@ -157,15 +184,22 @@ def _same_label(rows: Likeness, levels: Indices, *, ordered: bool) -> float:
     return excess(own == rows.classes[second], by_chance)
 
 
-def follows_time(rows: Likeness, times: Floats, groups: Labels | None) -> bool:
+def follows_time(rows: Likeness, name: str, times: Floats, groups: Labels | None) -> bool:
     """Whether rows near in time, but of different groups, are alike, and folds can follow it."""
+    if named_like_birth_date(name):
+        return False
     times = times[rows.rows]
     own = np.arange(len(times)) if groups is None else groups[rows.rows]
     first, second = rows.in_order(times)
     apart = own[first] != own[second]
-    # An age would make a date of birth look like the rows' time.
-    restating = rows.correlations(times) > _RESTATES_THE_DATE
-    if excess(rows.close((first[apart], second[apart]), restating), CLOSE) < _ALIKE_IF_EXPECTED:
+    correlations = rows.correlations(times)
+    without, by_chance = np.abs(correlations) > _RESTATES_THE_DATE, CLOSE
+    # An age falls with a date of birth, and a tenure with a date of joining. Rows that are near in
+    # such a date are alike, but no more than those of one age or tenure.
+    if correlations[age := correlations.argmin()] < _COUNTS_FROM_THE_DATE:
+        without[age] = True
+        by_chance = max(CLOSE, rows.close(rows.in_order(rows.values[:, age]), without).mean())
+    if excess(rows.close((first[apart], second[apart]), without), by_chance) < _ALIKE_IF_EXPECTED:
         return False
     return len(cut_folds(rows.classes, np.column_stack([times, own]), 5, seed=0)) > 1
 
@@ -176,7 +210,7 @@ def likeness_in_runs(rows: Likeness) -> float:
     first, second = pairs = rows.in_order(places)
     steps = np.sign(rows.values[second] - rows.values[first])
     is_sorted = _sorted_by(steps)
-    without = is_sorted | (rows.correlations(places) > _FOLLOWS_THE_ORDER)
+    without = is_sorted | (np.abs(rows.correlations(places)) > _FOLLOWS_THE_ORDER)
     # Sorting also brings together rows a little further apart, and all those of one value.
     controls = [rows.in_order(places, _FURTHER_ON)] if without.any() else []
     for column in rows.values.T[is_sorted & (2 * np.abs(steps).sum(axis=0) < len(steps))]:
@@ -221,7 +255,8 @@ def is_telling_row_number(column: pd.Series, y: ArrayLike) -> bool:
     if column.dtype != float or column.hasnans or (column % 1 != 0).any():
         return False
     steps = np.diff(np.sort(column))
-    if (steps == 1).sum() < 25 + 25 * (steps == 0).sum():
+    fewest = _STEPS_IN_ORDER if (np.diff(column) > 0).mean() > 0.9 else _STEPS_IN_ANY_ORDER
+    if (steps == 1).sum() < max(fewest, _STEPS_FOR_A_TIE * (1 + (steps == 0).sum())):
         return False
     ranges = time_periods(column, round(len(column) ** 0.5))
     return bool(chi2_contingency(pd.crosstab(ranges, np.asarray(y))).pvalue < 0.01)

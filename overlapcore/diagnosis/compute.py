@@ -127,6 +127,7 @@ def diagnose(
     'both'
     """
     dataset = _as_table(Dataset.from_arrays(X, y, groups).checked)
+    about_arrays = () if isinstance(X, Dataset) else dataset.notices
     settings, seed = DetectorSettings(as_pairs(nu), as_pairs(width), exact), random_state
     detector, group_of = settings.build(), _relations(dataset)
     every_row = exact if every_row is None else every_row
@@ -192,7 +193,7 @@ def diagnose(
     duplicate_rows, conflicting_rows = measures.count_duplicates(dataset.X, codes)
     return Diagnosis(
         trouble=trouble,
-        verdict=verdict,
+        verdict=". ".join([*dataset.findings, verdict]),
         errors=errors,
         key_columns=key,
         errors_without=errors_without,
@@ -213,6 +214,7 @@ def diagnose(
         tree_rows=len(tree),
         protocol=_protocol(dataset, held),
         notes=(
+            *about_arrays,
             *_table_notes(dataset),
             *held_notes,
             *width_notes(searches, classes.rows),
@@ -299,8 +301,6 @@ def _table_notes(data: Dataset) -> list[str]:
         notes.append(
             f"{data.describe_folds()}. A row's neighbours never come from {', nor '.join(apart)}."
         )
-    else:
-        notes += [f"{finding}." for finding in data.findings]
     return notes
 
 

@@ -1,6 +1,6 @@
 """A quick check for columns that a score rests on, and that may not be known when predicting."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -33,6 +33,8 @@ class KeyColumns:
 
     names: tuple[str, ...]
     give_label_away: bool
+    were_read: bool = field(default=True, compare=False)
+    """Whether the table came through the reader, which can ignore them. A bare X did not."""
 
     @property
     def finding(self) -> str:
@@ -49,7 +51,7 @@ class KeyColumns:
         if len(self.names) > 1:
             text = "Are those columns known at the time of predicting? If not, they are a leak: "
             text += "leave them out"
-        return Notice(text, Option("ignore"), ".")
+        return Notice(text, Option("ignore") if self.were_read else " of X", ".")
 
     @property
     def notice(self) -> Notice:
@@ -71,7 +73,6 @@ def find_key_columns(data: Dataset) -> KeyColumns | None:
         return None
     data = data.take(judged[capped_sample(data.labels[judged], _MOST_ROWS, 0, at_least=100)])
     X, codes = typed_frame(data.X), class_codes(data)
-    X = X.loc[:, ~X.columns.duplicated()]
     splits = cut_folds(codes, data.split_keys, 5, 0, every_class=True)
     if not splits or X.empty:
         return None
@@ -95,13 +96,13 @@ def find_key_columns(data: Dataset) -> KeyColumns | None:
     overlap = feature_overlap(X[tried], codes).set_index("feature").overlap
     parting = [name for name in tried if overlap[name] <= _SLACK]
     records = [name for name in parting if _records_label(X[name], codes)]
-    flags = _flags(X, codes)
+    flags, were_read = _flags(X, codes), data.read_as is not None
     if records or (len(flags) > 1 and error_without(flags) >= OVERLAPPING_FROM):
-        return KeyColumns(tuple(name for name in X if name in records + flags), True)
+        return KeyColumns(tuple(name for name in X if name in records + flags), True, were_read)
     best = parting or sorted(strong, key=alone.__getitem__)[:1]
     error = 0 if parting else min(error_of(best), error_without([]))
     if 0 < len(best) < X.shape[1] and mostly_lost(error, error_without(best), chance):
-        return KeyColumns(tuple(best), False)
+        return KeyColumns(tuple(best), False, were_read)
     return None
 
 

@@ -246,7 +246,7 @@ class Diagnosis(Displayed):
                 "best_balanced_error_without": self.errors_without and self.errors_without.best,
                 "duplicate_rows": self.duplicate_rows,
                 "conflicting_rows": self.conflicting_rows,
-                "notes": list(map(worded, (*dataset.notices, *self.notes))),
+                "notes": list(map(worded, dict.fromkeys([*dataset.notices, *self.notes]))),
             }
         )
 

@@ -59,16 +59,20 @@ def with_key_columns(verdict: str, key: KeyColumns, without: ErrorSplit | None) 
     if without:
         text = f"{key.finding}: without {them}, the best balanced error is {without.best:.1%}"
         text += f" ({without.interval_text})." if without.signal else ", no better than guessing."
-    return f"{text} With {them}: {verdict}" if key.give_label_away else f"{verdict} {text}"
+    if key.give_label_away:
+        return f"{text} The other figures are measured with {them}. {verdict}"
+    return f"{verdict} {text}"
 
 
 def next_step(errors: ErrorSplit | None, key: KeyColumns | None = None) -> str:
     """If the `key` columns give the label away, `errors` are those without them."""
+    step = _remedy(errors)
     if key is None:
-        return _remedy(errors)
-    if not key.give_label_away:
-        return key.question + f" If so: {_remedy(errors)}"
-    return key.question + f" Then: {_remedy(errors)}" if errors else key.question
+        return step
+    if key.give_label_away and errors is None:
+        return key.question
+    opening = "Then" if key.give_label_away else "If so,"
+    return key.question + f" {opening} {step[0].lower()}{step[1:]}"
 
 
 def predict_settings(errors: ErrorSplit | None, data: Dataset) -> dict[str, Any]:

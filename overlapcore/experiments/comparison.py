@@ -132,6 +132,8 @@ def compare(
         methods, cv, ratios, preprocess, random_state, settings
     )
     plan = make_plan(checked, contenders, data, cv)
+    if not isinstance(X, Dataset):
+        plan = replace(plan, notes=data.notices + plan.notes)
     with chosen_executor(n_jobs, executor) as chosen:
         results = run_plan(plan, chosen)
     _report_failures(results)

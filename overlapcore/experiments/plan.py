@@ -202,7 +202,7 @@ def _leak_notes(found: Dataset, splits: list[RowSplit]) -> list[str]:
     """What the check found that the user's own folds do not guard against."""
     notes = []
     if found.ignored and found.read_as is None:
-        notes.append(f"{found.findings[0]}.")
+        notes.append(found.notices[-1])
     groups = found.groups
     if groups is not None and any(set(groups[a]) & set(groups[b]) for a, b in splits):
         notes.append(

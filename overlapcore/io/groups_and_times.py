@@ -9,7 +9,7 @@ from overlapcore.arrays import Floats, Labels
 from overlapcore.data.related import Grouping, numbered
 from overlapcore.errors import InputError
 from overlapcore.io.numerals import NumberReader
-from overlapcore.io.roles import DATE
+from overlapcore.io.roles import DATE, DATES_FILLED
 from overlapcore.io.table import NO_NUMBER, looks_like_number, spread_sample
 from overlapcore.notices import Option, Private
 from overlapcore.text import fold
@@ -27,7 +27,7 @@ def read_groups(cells: pd.Series, grouping: Grouping | None = None) -> Labels:
 def guess_times(cells: pd.Series, reader: NumberReader) -> Floats | None:
     """The times in a column of dates, if it gives an order. A few blanks count as the earliest."""
     written = cells[~cells.isin(NO_NUMBER)]
-    if len(written) < 0.9 * len(cells):
+    if len(written) < DATES_FILLED * len(cells):
         return None
     try:
         times = pd.Series(read_times(written, reader), written.index)

@@ -7,6 +7,7 @@ from itertools import dropwhile, takewhile
 import pandas as pd
 
 from overlapcore.data.dataset import find_class, rarest_class
+from overlapcore.data.names import named_like_entity, named_like_id
 from overlapcore.data.source import ReadOptions
 from overlapcore.errors import InputError
 from overlapcore.io.limits import MAX_CLASSES
@@ -14,8 +15,6 @@ from overlapcore.io.roles import (
     gaps,
     holds_dates,
     is_letter_code,
-    named_like_entity,
-    named_like_id,
     speller,
     why_no_category,
 )

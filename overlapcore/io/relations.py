@@ -8,11 +8,12 @@ import pandas as pd
 from overlapcore.arrays import Floats, Labels
 from overlapcore.data.leaks import ROW_NUMBER, row_numbers
 from overlapcore.data.likeness import Likeness, rows_to_measure
+from overlapcore.data.names import named_like_identifier
 from overlapcore.data.related import Grouping, find_grouping, follows_time
 from overlapcore.errors import InputError
 from overlapcore.io.groups_and_times import guess_times, read_groups
 from overlapcore.io.numerals import NumberReader
-from overlapcore.io.roles import Column, Role, named_like_entity, named_like_id
+from overlapcore.io.roles import Column, Role
 from overlapcore.io.table import NO_NUMBER
 from overlapcore.notices import Notice, Option
 from overlapcore.text import counted
@@ -45,6 +46,7 @@ def judge_columns(
     features = pd.DataFrame(values)
     serials = [name for name in row_numbers(features, labels) if name not in roles]
     found.reasons = dict.fromkeys(serials, ROW_NUMBER)
+    found.notices += map(_about_row_number, serials)
     features = features.drop(columns=serials)
     if features.empty:
         return found
@@ -52,18 +54,18 @@ def judge_columns(
     unused = [name for name, c in columns.items() if c.reason in _UNUSED]
     written = cells[unused].iloc[rows]
     candidates = written.mask(written.isin(NO_NUMBER)).join(features)
-    # Measuring cannot tell 30 patients from 30 wards. A name settles that, and nothing else.
-    ids = [name for name in candidates if named_like_entity(name) or named_like_id(name)]
     spare = [name for name in unused if columns[name].reason == "ID"]
-    grouping = find_grouping(Likeness(features, labels), candidates, ids, spare)
+    grouping = find_grouping(Likeness(features, labels), candidates, spare)
     if grouping and roles.get(grouping.column) == "ignore" and "group" not in roles.values():
         found.notices.append(_about_ignored(grouping.column))
     if grouping and grouping.column not in roles and list(features) != [grouping.column]:
         name = grouping.column
         if "group" not in roles.values():
             found.groups = _groups(cells[name], grouping, found.notices)
-            found.reasons[name], found.related = "group", grouping.describe()
-        elif name in ids:
+            found.related = grouping.describe()
+            if not grouping.measured:
+                found.reasons[name] = "group"
+        elif named_like_identifier(name):
             found.reasons[name] = "ID"
         features = features.drop(columns=list(found.reasons), errors="ignore")
 
@@ -74,7 +76,7 @@ def judge_columns(
         likeness, groups = Likeness(features, labels), read_groups(own[0]) if own else groups
         for name in dates:
             times = guess_times(cells[name].iloc[rows], reader)
-            if times is None or not follows_time(likeness, times, groups):
+            if times is None or not follows_time(likeness, name, times, groups):
                 continue
             found.times = guess_times(cells[name], reader)
             if found.times is not None:
@@ -86,30 +88,37 @@ def judge_columns(
 
 def _groups(cells: pd.Series, grouping: Grouping, notices: list[str]) -> Labels:
     name = grouping.column
+    a_role = Notice("give it that role", Option("category"), Option("numeric"))
     if grouping.unclear:
-        raise InputError(
-            f"All rows with one value of {name!r} have the same label. If it identifies "
-            "something with several rows, such as a patient, make it the group",
-            Option("group"),
-            ". If it is a feature, give it that role",
-            Option("category"),
-            Option("numeric"),
-            ".",
-        )
+        raise InputError(grouping.question(Notice("make it the group", Option("group")), a_role))
     groups, is_written = read_groups(cells, grouping), ~cells.isin(NO_NUMBER).to_numpy()
+    role = Notice(", and it is not a feature. If it is one, ", a_role)
+    if grouping.measured:
+        role = Notice(
+            ". It may be a measurement, so it stays a feature. If it is only an ID, make it the "
+            "group",
+            Option("group"),
+        )
     notices.append(
         Notice(
             "Column" if grouping.words is None else "The repeating part of column",
             f" {name!r} was taken for the group, with {len(pd.unique(groups[is_written])):,} "
             f"values in {counted(is_written.sum(), 'row')}. Rows that share a value are alike, so "
-            "they are never split between training and testing, and it is not a feature. If it is "
-            "one, give it that role",
-            Option("category"),
-            Option("numeric"),
+            "they are never split between training and testing",
+            role,
             ".",
         )
     )
     return groups
+
+
+def _about_row_number(name: str) -> Notice:
+    return Notice(
+        f"Column {name!r} was taken for row numbers, because its values lie close and hardly ever "
+        "repeat. If it is a measurement, make it numeric",
+        Option("numeric"),
+        ".",
+    )
 
 
 def _about_ignored(name: str) -> Notice:

@@ -9,6 +9,7 @@ from typing import Literal
 import pandas as pd
 
 from overlapcore.data.columns import BLANK, FEWEST_BLANKS
+from overlapcore.data.names import ENTITY, INDEX_NAME, named_like_entity, named_like_id
 from overlapcore.io.numerals import NumberReader, ParsedNumbers, holds_durations
 from overlapcore.io.table import (
     LIMIT_SIGN,
@@ -27,27 +28,16 @@ Role = Literal["numeric", "category", "group", "time", "ignore"]
 FILLED = "(filled)"
 """The level of every cell that is not blank, in a column where only that can be learnt."""
 
+DATES_FILLED = 0.9
+"""Dates in a smaller share of the rows cannot be their time."""
+# With fewer of its cells filled, such a column cannot be the time or the group either.
+_FILLED_ENOUGH = {"date": DATES_FILLED, "ID": 0.5, "free text": 0.5}
+
 _FEW_LEVELS = 12
 _MANY_LEVELS = 100
 _MIN_SERIAL_ROWS = 30
 _ROWS_TO_JUDGE = 10  # in fewer rows, any column can have a different value in each
 
-ENTITY = re.compile(
-    r"patient|subj(?:ect)?|participant|person|individual|respondent|cust(?:omer)?|client|user"
-    r"|member|student|pupil|employee|household|account|donor|speaker|player|animal"
-    r"|患者|病人|客户|用户",
-    re.IGNORECASE,
-)
-_ENTITY_NAME = re.compile(
-    rf"(?:{ENTITY.pattern})(?:[\W_]?name)?|id|id[\W_]?(?:{ENTITY.pattern})|usubjid"
-    rf"|(?:.*[\W_])?(?:{ENTITY.pattern})[\W_]?(?:u?u?id|no\.?|nb?r|num(?:ber)?|key|#|编号)",
-    re.IGNORECASE,
-)
-# With a unit, ID is an inner diameter.
-_ID_NAME = re.compile(
-    r"(?i:(?:^|[\W_])(?:id|uuid|guid)$|^id[\W_](?![\W_]*(?:[cmuµ]?m|in|inch(?:es)?)\W*$))"
-    r"|[a-z](?:ID|Id)$|编号$|序号$|学号$"
-)
 # "Number" alone says little: an invoice number is an ID, and a Reynolds number is not.
 _RECORD = (
     rf"{ENTITY.pattern}|passenger|order|row|sample|record|case|serial|invoice|ticket|policy|claim"
@@ -57,7 +47,6 @@ _SERIAL_NAME = re.compile(
     r"(?i)(?:^|[\W_]|row)(?:no|nr|code|key)\.?$|^(?:index|row|number|#)$"
     rf"|(?:{_RECORD})(?:id|[\W_]?number)$"
 )
-_INDEX_NAME = re.compile(r"Unnamed: \d+(?:\.\d+)?|__index_level_\d+__")
 _DATE_NAME = re.compile(r"(?i:(?:^|[\W_])(?:date|datetime|timestamp)(?:$|[\W_]))|[a-z]Date$|日期$")
 _RUNNING_TOTAL = re.compile(r"(?i)(?<!valid)(?<!effective)(?<=\w)[\W_]?to[\W_]?date$")
 _FRACTION = re.compile(r"\d*(?:\.|,(?!\d{3}$))\d*[1-9]\d*")
@@ -95,12 +84,26 @@ def read_column(cells: pd.Series, role: Role | None, table: Table, reader: Numbe
     if name in table.results:
         return Column(reason="added by overlapcore")
     first = name == table.cells.columns[0]
-    if _INDEX_NAME.fullmatch(name) or (first and table.has_header and name in table.unnamed):
+    if INDEX_NAME.fullmatch(name) or (first and table.has_header and name in table.unnamed):
         return Column(reason="row index")
-
     written = cells[~cells.isin(gaps(NO_NUMBER, table.declared.get(name, ())))]
     if written.empty:
         return Column(reason="empty")
+    column = _as_it_seems(cells, written, table, reader)
+    too_few = _FILLED_ENOUGH.get(column.reason, 0) * len(cells)
+    if FEWEST_BLANKS <= len(written) < min(too_few, len(cells) - FEWEST_BLANKS):
+        notice = Notice(
+            f"Column {name!r} is often blank, and its values are no feature ({column.reason}), so "
+            "models see only whether a cell is blank."
+        )
+        return Column(blank_or_filled(cells), notices=(notice,))
+    return column
+
+
+def _as_it_seems(
+    cells: pd.Series, written: pd.Series, table: Table, reader: NumberReader
+) -> Column:
+    name = str(cells.name)
     sample = spread_sample(written, 300).tolist()
     if name not in table.categories and holds_durations(sample):
         if name in table.typed or not _only_like_durations(sample):
@@ -115,7 +118,7 @@ def read_column(cells: pd.Series, role: Role | None, table: Table, reader: Numbe
             return Column(reason="date", notices=(notice,))
     if holds_dates(sample):
         return Column(reason="date")
-    if _ID_NAME.search(name) and not _holds_fractions(name, sample):
+    if named_like_id(name) and not _holds_fractions(name, sample):
         many = written.nunique() > min(_MANY_LEVELS, len(written) / 2)
         return Column(reason="ID") if many else _unless_constant(_category_column(cells, table))
 
@@ -131,7 +134,7 @@ def read_column(cells: pd.Series, role: Role | None, table: Table, reader: Numbe
     elif name not in table.categories and _holds_numbers(sample):
         numbers = reader.read(cells)
         if _is_numeric(numbers):
-            reason = _why_no_measurement(numbers.values.dropna(), sample, table, first)
+            reason = _why_no_measurement(numbers.values.dropna(), sample, table)
             return Column(reason=reason) if reason else _unless_constant(numeric_column(numbers))
         notices = (
             Notice(
@@ -143,12 +146,6 @@ def read_column(cells: pd.Series, role: Role | None, table: Table, reader: Numbe
             ),
         )
     if reason := why_no_category(written):
-        if FEWEST_BLANKS <= len(written) < len(cells) / 2:
-            notice = Notice(
-                f"Column {name!r} is mostly blank, and its values hardly repeat, so models see "
-                "only whether a cell is blank."
-            )
-            return Column(blank_or_filled(cells), notices=(notice,))
         return Column(reason=reason, notices=notices)
     return _unless_constant(_category_column(cells, table, notices))
 
@@ -218,15 +215,6 @@ def numeric_column(numbers: ParsedNumbers) -> Column:
         if example
     ]
     return Column(numbers.values, notices=tuple(notices))
-
-
-def named_like_id(name: str) -> bool:
-    return bool(_ID_NAME.search(name) or _INDEX_NAME.fullmatch(name))
-
-
-def named_like_entity(name: str) -> bool:
-    """Whether a name is like `patient`, `customer_no` or `id`."""
-    return bool(_ENTITY_NAME.fullmatch(name))
 
 
 def gaps(usual: frozenset[str], declared: Iterable[str]) -> frozenset[str]:
@@ -343,9 +331,10 @@ def _is_numeric(numbers: ParsedNumbers) -> bool:
     return count >= 4 * n_bad and numbers.values.nunique() > _FEW_LEVELS
 
 
-def _why_no_measurement(values: pd.Series, sample: list[str], table: Table, first: bool) -> str:
+def _why_no_measurement(values: pd.Series, sample: list[str], table: Table) -> str:
     """Why a column of numbers is no feature ("ID" or "date"), or "" if it is one."""
     name = str(values.name)
+    first = name == table.cells.columns[0]
     if len(values) < _ROWS_TO_JUDGE or table.sparse:
         return ""
     if _DATE_NAME.search(name) and not _RUNNING_TOTAL.search(name) and values.min() > 10_000:

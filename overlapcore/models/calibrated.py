@@ -280,11 +280,14 @@ class CalibratedThresholdClassifier(TakesRows, MetaEstimatorMixin, ClassifierMix
 
         Scaled so, the inner folds' models can share a calibration with the final one. Unscaled they
         may not: a linear SVM that gives up on a rare class has margins a thousand times smaller.
+        Log odds are on one scale already. Scaled, each model's certain rows would land elsewhere.
         """
         codes, places = places_in_class(training.y, np.random.default_rng(0))
         sample = np.flatnonzero(places < _ROWS_OF_A_CLASS)
         weights = np.maximum(np.bincount(codes) / _ROWS_OF_A_CLASS, 1)[codes[sample]]
         (margins, routes), scales = self._margins(model, training.take(sample)), {}
+        if not hasattr(model, "decision_function"):
+            return {route: (np.zeros(len(self.classes_)), 1) for route, _ in _by_route(routes)}
         for route, members in _by_route(routes):
             mean = partial(np.average, axis=0, weights=weights[members])
             centre = mean(margins[members])

@@ -121,7 +121,7 @@ def short_form(title: str, table: pd.DataFrame, *sentences: str) -> list[Block]:
 def notices(*texts: str) -> list[Block]:
     if not any(texts):
         return [heading("Notices"), Text("There are none.", only=Form.REPORT)]
-    return [heading("Notices", Form.GRAPHICAL), Text(*texts, style="list")]
+    return [heading("Notices", Form.GRAPHICAL), Text(*dict.fromkeys(texts), style="list")]
 
 
 ABOUT_ROWS = (

@@ -270,7 +270,7 @@ def _classes(found: Diagnosis) -> Iterator[Block]:
 def _features(found: Diagnosis) -> Iterator[Block]:
     yield heading("Features")
     if found.key_columns:
-        yield Text(found.key_columns.notice, style="warning", only=Form.GRAPHICAL)
+        yield Text(found.key_columns.notice, style="warning", only=Form.REPORT)
     overlaps = found.features[::-1][["feature", "overlap"]]
     yield Table(overlaps, {"overlap": "{:.0%}"}, most_rows=15, only=Form.REPORT)
     yield Text(ABOUT_FEATURES, style="small", only=Form.REPORT)

@@ -10,7 +10,7 @@ from sklearn.model_selection import KFold, StratifiedKFold, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.tree import DecisionTreeClassifier
 
-from overlapcore import compare, diagnose, load_dataset
+from overlapcore import InputError, compare, diagnose, load_dataset
 from overlapcore.data.dataset import Dataset
 
 WHO = np.repeat(np.arange(100), 5)
@@ -148,6 +148,58 @@ def test_dates_that_say_nothing_or_restate_a_feature_are_not_followed():
     assert load_dataset(table.assign(label=rng.integers(2, size=500))).times is None
 
 
+@pytest.mark.parametrize(
+    ("name", "has_age"), [("since", True), ("DOB", False), ("birthDate", False)]
+)
+def test_a_date_of_birth_is_not_the_time(name, has_age):
+    rng = np.random.default_rng(0)
+    born = rng.integers(20_000, size=600)
+    age = (rng.integers(26_000, 34_000, size=600) - born) // 365  # on the day of the visit
+    table = frame(age[:, None] + rng.normal(0, 6, (600, 4)), label=rng.random(600) < age / 150)
+    table[name] = pd.Timestamp("1930-01-01") + pd.to_timedelta(born, "D")
+    for given in ways_in(table.assign(age=age) if has_age else table):
+        assert Dataset.from_arrays(*[*given, None][:2]).checked.times is None
+
+
+def test_a_date_is_followed_although_a_feature_drifts_down():
+    drift = np.random.default_rng(0).normal(-np.arange(500), 60)
+    table = RELATED["a date"](patients(0).assign(stock=drift))
+    assert load_dataset(table, label="label").times is not None
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_repeated_price_groups_its_rows_and_stays_a_feature(seed):
+    rng, product = np.random.default_rng(seed), np.arange(480) // 8
+    price = rng.choice(np.arange(1000, 9000), 60, replace=False)[product]
+    table = shuffled(patients(seed, product).assign(price=price, label=price > 5000))
+    for given in ways_in(table):
+        assert score(*given, method="small-tree") > 0.9
+    # Its rows are still kept together, so a label that the price does not tell scores by chance.
+    for given in ways_in(shuffled(patients(seed, product).assign(price=price))):
+        assert score(*given) < 0.7
+    assert any("stays a feature" in each for each in load_dataset(table, label="label").notices)
+
+
+@pytest.mark.parametrize("name", ["patient_id", "Subject"])
+def test_a_name_marks_an_id_for_every_way_in(name):
+    rng, who = np.random.default_rng(0), np.arange(600) // 20
+    table = patients(0, who).assign(**{name: rng.choice(900, 30, replace=False)[who]})
+    table["label"] ^= rng.random(600) < 0.05
+    for given in ways_in(shuffled(table)):
+        assert score(*given) < 0.7
+
+
+def test_a_bare_column_that_fixes_the_label_is_asked_about_unless_the_user_chose_the_folds():
+    job = np.arange(600) % 30
+    X = frame(np.random.default_rng(0).normal(size=(600, 3)), job=[f"job {n}" for n in job])
+    for run in (score, diagnose):
+        with pytest.raises(InputError, match=r"one value of 'job'.*groups=.*load_dataset"):
+            run(X, job < 8)
+    assert score(X, job < 8, method="logistic", groups=job) < 0.6
+    for folds in ({"cv": StratifiedKFold(3)}, {"plain_folds": True}):
+        assert score(X, job < 8, method="logistic", **folds) > 0.95
+
+
 def test_the_protocol_says_what_was_found():
     for shown_by, words in {
         "an ID": "the rows of each 'ref'",
@@ -195,6 +247,7 @@ def test_made_rows_earn_no_score():
     found = diagnose(X, y)
     assert (found.trouble, found.imbalance_ratio) == ("no signal", 10)
     assert "360 rows made by oversampling" in found.protocol
+    assert found.verdict.startswith("Left out: 360 rows made by oversampling")
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -210,6 +263,24 @@ def test_row_numbers_earn_no_score(seed):
     assert score(load_dataset(table, numeric="ref"), method=tree) > 0.95
     measured = table.assign(ref=rng.integers(1000, size=400))
     assert "ref" in load_dataset(measured.assign(label=measured["ref"] > 500)).X
+
+
+@pytest.mark.parametrize("first", [18, 1930])
+def test_a_small_table_keeps_its_unique_ages_or_years(first):
+    rng = np.random.default_rng(first)
+    age = first + rng.choice(75, 60, replace=False)
+    for given in ways_in(frame(rng.normal(size=(60, 2)), age=age, label=age > first + 40)):
+        assert score(*given, method="small-tree") > 0.9
+
+
+def test_a_small_table_loses_numbers_that_rise_down_it_and_says_how_to_keep_them():
+    rng = np.random.default_rng(0)
+    number = np.sort(rng.choice(75, 60, replace=False))
+    table = frame(rng.normal(size=(60, 2)), ref=number, label=number > 40)
+    data, X, y = load_dataset(table), table.drop(columns="label"), table["label"]
+    assert data.ignored == {"ref": "row number"}
+    for said in (data.notices, compare("nb", X, y, cv=2).notes, diagnose(X, y).notes):
+        assert sum("'ref'" in each and "numeric=" in each for each in said) == 1
 
 
 def test_a_named_set_keeps_its_folds_and_gives_the_other_figure():

@@ -208,3 +208,14 @@ def test_margins_need_not_have_the_scale_that_they_had_on_inner_folds():
         for model in (LogisticRegression(), Rescaled())
     )
     np.testing.assert_allclose(rescaled, steady, atol=1e-6)
+
+
+@pytest.mark.parametrize("method", ["nb", ("separating", "nb"), ("smote", "nb")])
+def test_a_budget_is_spent_although_naive_bayes_is_certain(method):
+    """Sixty copies of one measurement make its probabilities round to 0 and 1."""
+    X, y, _ = logistic_rows()
+    X = X[:, :1] + np.random.default_rng(1).normal(0, 0.2, (len(y), 60))
+    flagged = compare([method], X, y, cv=4, budget=0.05).predictions()
+    flagged = flagged[flagged["method"] == flagged["method"].iloc[-1]].query("predicted == 1")
+    assert len(flagged) == pytest.approx(60, abs=20)
+    assert (flagged["true"] == 1).mean() > 0.5  # of 15%

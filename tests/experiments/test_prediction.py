@@ -106,10 +106,10 @@ def test_a_budget_that_ties_leave_unused_is_explained():
 
 def test_among_several_classes_a_cost_singles_out_the_positive_one():
     data = load_dataset("wine")
-    plain, costly = (run(data, data.X, cost=cost).rows for cost in (None, 200))
+    plain, costly = (run(data, data.X, cost=cost).rows for cost in (None, 50))
     assert plain["probability"].min() > 1 / 3
     flagged = costly["prediction"] == data.positive
-    assert (flagged == (costly["probability"] > 1 / 201)).all()
+    assert (flagged == (costly["probability"] > 1 / 51)).all()
     assert flagged.sum() > (plain["prediction"] == data.positive).sum()
     assert (costly["prediction"] == data.y)[~flagged].mean() > 0.95
 

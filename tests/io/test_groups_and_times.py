@@ -35,7 +35,8 @@ def group_of(data):
 def test_an_entity_becomes_the_group_in_any_row_order(name, label, spelling):
     order = np.random.default_rng(1).permutation(300)
     data = load_dataset(visits(label=label, **{name: SPELLINGS[spelling]}).iloc[order])
-    assert data.ignored == {name: "group"}
+    may_be_measured = (name, spelling) == ("ref", "scattered")
+    assert data.ignored == ({} if may_be_measured else {name: "group"})
     assert data.groups.tolist() == pd.factorize(WHO[order])[0].tolist()
     assert any("the group, with 50 values in 300 rows" in notice for notice in data.notices)
 
@@ -195,7 +196,7 @@ def test_rows_with_one_label_and_like_features_are_one_entity(name, values):
     X = random.normal(size=(len(values), 4))[who] + 0.1 * random.normal(size=(300, 4))
     labels = random.permutation(np.arange(len(values)) % 2)[who]
     table = pd.DataFrame(X, columns=list("abcd")).assign(**{name: np.array(values)[who]})
-    assert group_of(load_dataset(table.assign(label=labels))) == name
+    assert load_dataset(table.assign(label=labels)).groups.tolist() == pd.factorize(who)[0].tolist()
 
 
 def test_a_category_that_decides_the_label_is_asked_about_and_never_dropped():

@@ -169,3 +169,21 @@ def test_a_record_that_is_two_lines_high_is_one_row(read):
         2.5,
         3.5,
     ]
+
+
+@pytest.mark.parametrize(
+    ("name", "filled", "cell"),
+    [
+        ("x", 20, "2024-01-{:02}"),
+        ("x", 70, "2024-01-{:02}"),
+        ("end_date", 20, "453{:02}"),
+        ("refund_id", 45, "r{}"),
+    ],
+)
+def test_dates_that_are_often_blank_say_whether_they_are(name, filled, cell):
+    cells = [cell.format(1 + n % 28) if n < filled else "" for n in range(100)]
+    table = pd.DataFrame({name: cells, "other": np.arange(100) % 7, "label": np.arange(100) % 2})
+    data = load_dataset(table)
+    assert data.X[name].tolist() == ["(filled)"] * filled + ["(blank)"] * (100 - filled)
+    if name == "x":
+        assert as_new(data, ["2025-06-01", ""]) == ["(filled)", "(blank)"]

@@ -249,7 +249,7 @@ def prepare_opening() -> Job:
 @cache
 def _opening_request() -> tuple[ExperimentSpec, Dataset]:
     state = Snapshot(Link("compare"))
-    data = selected_data.dataset(state)
+    data = selected_data.dataset_as_read(state)
     return chosen_spec(state, data, data), data
 
 

@@ -78,13 +78,24 @@ def diagnosis_with_progress(data: Dataset) -> Diagnosis | None:
     return None
 
 
-def scene(data: Dataset, found: Diagnosis | None) -> Scene:
+def show_picture(found: Diagnosis | None) -> None:
+    """What changes the meaning of the figures stands above them."""
+    palette, lead = selected_data.palette(current()), ""
     if found is None:
-        picture = sizes_picture(data, selected_data.palette(current()))
-        return Scene(picture.figure, picture.caption, picture.readouts)
-    picture = main_picture(found, selected_data.palette(current()))
-    caption = f"{found.verdict} Next step: {worded(found.next_step, unnamed)}"
-    return Scene(picture.figure, caption, picture.readouts)
+        data = selected_data.dataset(current())
+        picture = sizes_picture(data, palette)
+        lead, caption = " ".join(f"{each}." for each in data.findings), picture.caption
+    else:
+        picture = main_picture(found, palette)
+        caption = f"Next step: {worded(found.next_step, unnamed)}"
+        if found.giveaways or found.dataset.findings:
+            lead = found.verdict
+        else:
+            caption = f"{found.verdict} {caption}"
+    with st.container():
+        if lead:
+            st.warning(md(lead))
+    plot(Scene(picture.figure, caption, picture.readouts), key="diagnosis", height=290)
 
 
 def _predict_button(found: Diagnosis) -> None:

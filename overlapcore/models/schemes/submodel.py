@@ -18,7 +18,7 @@ _SENTENCES = {
     "its place.",
     "refused": "The learner refused {model}'s {rows} rows ({reason}), so a model of all rows "
     "takes its place.",
-    "one class": "{model} saw only one class, so it always answers “{label}”.",
+    "one class": "{model} ({description}) has only “{label}” rows, so it always answers that.",
     "identical rows": "{model} always answers its rows' commonest class.",
     "smaller k": "{model} has only {rows} rows, so k-NN's k was cut to {rows}.",
     "class discarded": "Every row of “{label}” lies in the overlap and was discarded, so that "
@@ -43,11 +43,11 @@ class Fallback(Notice):
 
     Examples
     --------
-    >>> fallback = Fallback("one class", model="M1", label="a")
+    >>> fallback = Fallback("one class", model="M1", description="the overlap", label="a")
     >>> fallback.kind, fallback.details["model"]
     ('one class', 'M1')
     >>> print(fallback)
-    M1 saw only one class, so it always answers “a”.
+    M1 (the overlap) has only “a” rows, so it always answers that.
     """
 
     kind: str
@@ -167,7 +167,8 @@ class Builder:
 
     def _note_changes(self, model: SubModel) -> None:
         if len(model.classes) == 1:
-            self.fallbacks.append(Fallback("one class", model=model.name, label=model.classes[0]))
+            facts = {"description": model.description, "label": model.classes[0]}
+            self.fallbacks.append(Fallback("one class", model=model.name, **facts))
         elif isinstance(model.estimator, DummyClassifier):
             self.fallbacks.append(Fallback("identical rows", model=model.name))
         if k := model.fit.shrunk_k:

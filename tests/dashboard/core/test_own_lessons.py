@@ -4,6 +4,7 @@ import json
 import tomllib
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from overlapcore.dashboard.compare.study import STUDY
@@ -22,6 +23,7 @@ from overlapcore.dashboard.core.state.store import DOWNLOADS, STORE
 from overlapcore.dashboard.data.draft import Draft
 from overlapcore.data.source import ReadOptions
 from overlapcore.errors import InputError
+from overlapcore.io.loading import load_dataset
 from overlapcore.paths import LESSONS_VARIABLE
 
 HEAD = 'version = 1\npage = "overlap"\nquestion = "Why ν?"\n'
@@ -203,3 +205,13 @@ def test_a_folder_is_served_in_order_and_a_damaged_file_is_named(page, folder):
 
 def test_a_lecturers_text_stays_text_but_for_bold():
     assert with_bold("**2*3** ![a](b)\n<i>") == "**2\\*3** \\!\\[a\\]\\(b\\)  \n\\<i\\>"
+
+
+def test_a_lesson_keeps_groups_whose_column_stayed_a_feature():
+    rng, product = np.random.default_rng(0), np.arange(240) // 6
+    table = pd.DataFrame(rng.normal(size=(40, 4))[product] + rng.normal(0, 0.1, (240, 4)))
+    price = rng.choice(np.arange(1000, 9000), 40, replace=False)[product]
+    data = load_dataset(table.add_prefix("x").assign(group=price, label=price > 5000))
+    carried = CarriedTable.of(data).dataset()
+    assert carried.X["group"].tolist() == price.tolist()
+    assert carried.groups.tolist() == product.tolist()

@@ -4,8 +4,10 @@ import weakref
 from unittest.mock import Mock
 from urllib.error import URLError
 
+import numpy as np
 import pandas as pd
 import pytest
+from imblearn.over_sampling import SMOTE
 from streamlit.runtime.uploaded_file_manager import DeletedFile
 
 from overlapcore.dashboard.core import internals
@@ -14,6 +16,7 @@ from overlapcore.dashboard.core.state import selected_data
 from overlapcore.dashboard.core.state.jobs import JOBS
 from overlapcore.dashboard.core.state.store import STORE
 from overlapcore.dashboard.data.diagnosis import TAB
+from overlapcore.io.loading import load_dataset
 
 ROWS = "".join(f"{n}.234;{'ab'[n % 4 == 0]}\n" for n in range(1, 21))
 
@@ -183,3 +186,28 @@ def test_a_file_that_was_handed_over_already_is_not_read_again(monkeypatch):
     file_control("File", "", lambda *file: received.append(file))
     shown["on_change"]()
     assert received == []
+
+
+def test_a_give_away_is_named_above_the_figures(page):
+    table = pd.DataFrame({"x": np.random.default_rng(0).normal(size=80), "label": [0, 1] * 40})
+    run = diagnosed(page("data", load_dataset(table.assign(flag=table["label"]), label="label")))
+    assert "alone gives the label away" in run.app.warning[0].value
+    assert run.scene("diagnosis")["caption"].startswith("Next step")
+
+
+@pytest.fixture
+def oversampled():
+    X, y = np.random.default_rng(0).normal(size=(220, 4)), np.arange(220) < 20
+    X, y = SMOTE(random_state=0).fit_resample(X, y)
+    return load_dataset(pd.DataFrame(X).add_prefix("x").assign(label=y))
+
+
+def test_made_rows_are_not_counted_even_before_the_diagnosis(page, oversampled, held_jobs):
+    run = page("data", oversampled)
+    assert "180 rows made by oversampling" in run.app.warning[0].value
+    assert run.scene("diagnosis")["readouts"][0]["value"] == "10.0:1"
+
+
+def test_the_teaching_pages_get_no_made_rows(page, oversampled):
+    state = page("overlap", oversampled).session.snapshot()
+    assert selected_data.dataset(state).counts == {"False": 200, "True": 20}

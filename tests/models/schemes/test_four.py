@@ -152,7 +152,9 @@ def test_a_one_class_region_answers_that_class_with_certainty(band, label, margi
     assert model.predict(column(5.5)) == label
     assert model.decision_function(column(5.5)) == margin
     assert model.predict_proba(column(5.5)).tolist() == [[label == "a", label == "b"]]
-    assert model.fallbacks_ == (f"M1 saw only one class, so it always answers “{label}”.",)
+    assert model.fallbacks_ == (
+        f"M1 (the rows in the overlap) has only “{label}” rows, so it always answers that.",
+    )
 
 
 def test_identical_rows_answer_their_commonest_class():

@@ -34,7 +34,7 @@ from overlapcore.io.limits import check_shape
 from overlapcore.io.readers.delimited import split_rows
 from overlapcore.io.table import Table, cells_from_rows
 from overlapcore.notices import unnamed, worded
-from overlapcore.text import quoted
+from overlapcore.text import quoted, unused_name
 
 VERSION = 1
 MOST_MEGABYTES = 5
@@ -100,6 +100,8 @@ class CarriedTable(_Part):
         """Ignored columns stay behind, and groups are numbered: either may identify a person."""
         column = {role: name for name, role in data.ignored.items()}
         frame = data.X.join(data.y)
+        if data.groups is not None:  # Their column may have stayed a feature.
+            column.setdefault("group", unused_name("group", frame.columns))
         for role, values in (("group", data.groups), ("time", data.times)):
             if values is not None:
                 frame[column[role]] = values

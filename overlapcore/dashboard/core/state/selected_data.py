@@ -126,7 +126,13 @@ def data_sliders(state: Snapshot) -> tuple[Number, ...]:
 
 
 def dataset(state: Snapshot, *, even_unfinished: bool = False) -> Dataset:
-    """The data that every page works on. Only an unfinished painting has under two classes."""
+    """The data that the teaching pages draw and fit: without any rows that oversampling made."""
+    data = dataset_as_read(state, even_unfinished=even_unfinished)
+    return data if state[DATA] not in OWN_TITLES or data.grouped.made is None else data.checked
+
+
+def dataset_as_read(state: Snapshot, *, even_unfinished: bool = False) -> Dataset:
+    """For the engine, which checks it. Only an unfinished painting has under two classes."""
     name = state[DATA]
     if name in GENERATORS:
         return _load(Source("generated", name, _generator_settings(state)))
@@ -167,7 +173,7 @@ def has_more_features(data: Dataset) -> bool:
 
 def palette(state: Snapshot) -> Palette:
     """The colours of the selected data's classes, whatever a page merges or leaves out."""
-    data = dataset(state, even_unfinished=True)
+    data = dataset_as_read(state, even_unfinished=True)
     return Palette(CLASS_NAMES if has_own_units(data) else data.classes)
 
 

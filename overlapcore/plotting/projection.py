@@ -110,13 +110,14 @@ def on_features(dataset: Dataset, encoded: Encoded, pair: tuple[int, int] = (0, 
 
 
 def on_components(dataset: Dataset, encoded: Encoded) -> Projection:
-    """All rows on the first two principal components."""
-    pca = PCA(2, random_state=0).fit(encoded.values)
+    """All rows on the first two principal components. Of one feature, the second is zero."""
+    values = np.pad(encoded.values, ((0, 0), (0, max(0, 2 - len(encoded.names)))))
+    pca = PCA(2, random_state=0).fit(values)
     names = [
         f"Component {number} ({share:.0%} of the variance)"
         for number, share in enumerate(pca.explained_variance_ratio_, start=1)
     ]
-    return _framed(pca.transform(encoded.values), dataset, np.arange(len(dataset.y)), names)
+    return _framed(pca.transform(values), dataset, np.arange(len(dataset.y)), names)
 
 
 def has_own_units(dataset: Dataset) -> bool:

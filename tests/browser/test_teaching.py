@@ -1,3 +1,5 @@
+import re
+
 from playwright.sync_api import expect
 
 from benchmarks.browser import live_plot, settle
@@ -27,3 +29,23 @@ def test_a_bar_chooses_its_member_and_the_threshold_moves_the_matrix(visit):
     page.get_by_text("5 Threshold").click()
     plot.get_by_role("slider", name="Threshold").press("End")
     expect(plot).to_contain_text("finds 0 of 33", timeout=30_000)
+
+
+def test_pointing_at_a_row_rings_it_in_every_panel_and_shows_its_cells(visit):
+    plot = live_plot(visit("/schemes?data=ionosphere"), "schemes")
+    plot.locator(".x4y4 .point").last.hover(force=True)
+    expect(plot.locator(".live-rings")).to_have_attribute("data-rings", "4")
+    expect(plot.locator(".hoverlayer")).to_contain_text(re.compile(r"Row \d+ is.*Separating’s M"))
+    expect(plot.locator(".live-caption")).to_contain_text("V34:")
+    plot.page.mouse.move(0, 0)
+    expect(plot.locator(".live-rings")).to_be_hidden()
+    expect(plot.locator(".live-caption")).to_contain_text("for Linear SVM alone")
+
+
+def test_columns_chosen_on_another_page_do_not_bring_the_refit(visit):
+    page = visit("/overlap?data=ionosphere&data.x=2&data.y=4")
+    page.get_by_role("link", name="Schemes").click()
+    for arrive in (lambda: None, page.reload):
+        arrive()
+        expect(live_plot(page, "schemes")).to_contain_text("Plain says", timeout=60_000)
+        settle(page)

@@ -84,9 +84,13 @@ def test_a_sub_models_panel_holds_the_test_rows_that_it_decided(page):
 def test_hovering_gives_a_row_s_number_the_answer_and_the_sub_model(page):
     scene = page("schemes", data="moons", rows=60, ratio=1).scene("schemes")
     separating = [t for t in scene["data"] if t.get("xaxis") == "x6" and "hovertext" in t]
-    pattern = r"Row (\d+) is (.)<br>M[12] says (.)"
+    cells = scene["layout"]["meta"]["cells"]
+    pattern = r"<b>Row (\d+) is (.)</b>(.*)<br>Separating’s (M[12]) says (.)"
     for trace in separating:
-        for number, truth, said in (re.fullmatch(pattern, t).groups() for t in trace["hovertext"]):
+        for id, note in zip(trace["ids"], trace["hovertext"], strict=True):
+            found = re.fullmatch(pattern, cells[str(id)][0] + note)
+            number, truth, region, model, said = found.groups()
+            assert (region == "In the overlap region") == (model == "M1")
             assert truth == trace["name"] == "AB"[int(number) > 30]
             assert (said != truth) == ("line" in trace["marker"])
     assert sum(len(trace["x"]) for trace in separating) == 20
@@ -124,8 +128,9 @@ def test_a_learner_without_rules_offers_one_that_has_them(page):
 
 
 @pytest.mark.parametrize("name", ["schemes", "ensemble"])
-def test_real_data_is_said_to_be_refitted_and_is_scored_on_all_features_too(page, name):
-    run = page(name, data="ionosphere", stage="vote", score="g_mean", **{f"{name}-tab": "scores"})
+def test_a_refit_says_so_and_is_scored_on_all_features_too(page, name):
+    query = {f"{name}-tab": "scores", "data.picture": "columns"}
+    run = page(name, data="ionosphere", stage="vote", score="g_mean", **query)
     scene, (drawn, whole) = run.scene(name), (each.value for each in run.app.table)
     assert scene["caption"].startswith("Refitted on these two features alone.")
     assert not drawn.equals(whole)
@@ -186,6 +191,8 @@ def test_awkward_data_is_drawn_and_its_words_stay_words(page, name):
     views += [("ensemble", {"stage": stage}) for stage in ("clusters", "vote", "threshold")]
     for where, query in views:
         scene = page(where, AWKWARD[name], learner="knn", **query).scene(where)
+        cells = scene["layout"]["meta"].pop("cells")  # Only their headings go to Plotly.
+        assert not any(MARKUP in heading for heading, _ in cells.values())
         assert MARKUP not in str([scene["data"], scene["layout"]])
         assert "nan" not in str([scene["caption"], scene["readouts"], words(scene)])
 
@@ -193,8 +200,15 @@ def test_awkward_data_is_drawn_and_its_words_stay_words(page, name):
 @pytest.mark.parametrize("name", ["schemes", "ensemble"])
 def test_data_that_cannot_be_shown_gets_a_message(page, name):
     assert "“B” has too few rows" in page(name, painted(A=9, B=1)).app.error[0].value
+
+
+@pytest.mark.parametrize("stage", STAGES)
+def test_a_single_column_is_enough(page, stage):
     narrow = table({"x": np.arange(9.0)}, list("aab") * 3)
-    assert "needs two features" in page(name, narrow).app.error[0].value
+    for name in ("schemes", "ensemble"):
+        run = page(name, narrow, stage=stage)
+        assert any("ids" in trace for trace in run.scene(name)["data"])
+        assert "Picture" not in [box.label for box in run.app.selectbox]
 
 
 def test_another_seed_keeps_the_ensembles_axes(page):

@@ -11,6 +11,7 @@ from overlapcore.dashboard.core.lessons.library import LESSONS
 from overlapcore.dashboard.ensemble.fits import PLAIN, SCE, WEIGHTED, EnsembleSettings, run_ensemble
 from overlapcore.dashboard.hyperplanes.fits import PlaneSettings, balanced_holdout, fit_ratio
 from overlapcore.dashboard.hyperplanes.scene import PLANE_NU, PLANE_WIDTH
+from overlapcore.dashboard.schemes.fits import SchemeSettings, run_schemes
 from overlapcore.data.generators import generate
 from overlapcore.data.preprocess import encode
 from overlapcore.data.source import GeneratorSettings
@@ -107,6 +108,23 @@ def committee_against_weights(settings):
         assert score[SCE] == pytest.approx(score[WEIGHTED], abs=0.04)
 
 
+def cleaning_against_a_threshold(settings):
+    scores, methods = [], tuple(settings["panels"].split(","))
+    for seed in SEEDS:
+        data = draw(settings, seed)
+        rows = on_all_features(data, split_dataset(data, seed))
+        run = run_schemes(data, rows, SchemeSettings(seed=seed, methods=methods))
+        scores.append([METRICS[settings["score"]].compute(each) for each in run.outcomes.values()])
+        for cleaner in ("tomek", "enn"):
+            assert set(rows.train_labels[run.resampling(cleaner)[0]]) == {"A"}
+        flagged = [np.sum(said == "B") for said in run.predicted.values()]
+        assert flagged[0] < flagged[2] < flagged[3]
+    plain, tomek, enn, smote_enn, threshold = np.mean(scores, axis=0)
+    assert smote_enn < plain < tomek < enn
+    assert threshold == pytest.approx(enn, abs=0.01)
+    assert threshold - plain == pytest.approx(0.05, abs=0.015)
+
+
 CHECKS = {
     "imbalance-alone": imbalance_alone,
     "nu": nu_is_a_bound,
@@ -114,6 +132,7 @@ CHECKS = {
     "drift": h2_drifts,
     "collapse": h4_collapses,
     "committee": committee_against_weights,
+    "cleaning": cleaning_against_a_threshold,
 }
 
 

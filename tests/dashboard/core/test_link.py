@@ -4,6 +4,8 @@ from overlapcore.dashboard.core.lessons.library import LESSONS
 from overlapcore.dashboard.core.state.selected_data import _carried
 from overlapcore.data.generators import generate
 
+REFIT = {"data.picture": "columns"}
+
 
 def link(run):
     return run.session.link
@@ -32,7 +34,7 @@ def test_a_link_whose_ampersands_were_escaped_opens_whole(page):
 
 
 def test_the_two_axes_never_show_the_same_feature(page):
-    across = address_of(page("ensemble", data="glass"))["data.x"]
+    across = address_of(page("ensemble", data="glass", **REFIT))["data.x"]
     for given in ({"data.y": across}, {"data.x": across, "data.y": across}):
         shown = page("ensemble", data="glass", **given).channel.used()
         assert across in (shown["data.x"], shown["data.y"])
@@ -40,10 +42,10 @@ def test_the_two_axes_never_show_the_same_feature(page):
 
 
 def test_choosing_the_other_axis_swaps_the_two_and_chooses_both(page):
-    run = page("ensemble", data="glass")
+    run = page("ensemble", data="glass", **REFIT)
     across, up = (address_of(run)[key] for key in ("data.x", "data.y"))
     run.app.selectbox(key="setting-data.x").set_value(up).run()
-    assert link(run).chosen == {"data": "glass", "data.x": up, "data.y": across}
+    assert link(run).chosen == {"data": "glass", "data.x": up, "data.y": across} | REFIT
 
 
 def test_what_cannot_be_read_is_named_once_and_leaves_the_link(page):
@@ -64,7 +66,7 @@ def test_other_data_ends_a_lesson(page):
 
 
 def test_a_missing_file_keeps_the_choices_and_shows_no_example(page):
-    query = {"data": "uploaded", "table": "abc", "data.x": "3"}
+    query = {"data": "uploaded", "table": "abc", "data.x": "3"} | REFIT
     run = page("schemes", **query)
     assert not run.plots
     assert link(run).chosen == query

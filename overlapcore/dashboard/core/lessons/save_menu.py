@@ -55,7 +55,7 @@ def _web_page_form() -> None:
         lambda: web_page(plot, session().snapshot(), settings[label], *about),
         f"{run.state.link.page or 'home'}-{settings[label].key}.html",
     )
-    st.caption(f"One file that works offline. It holds the points drawn, at each {md(label)}.")
+    st.caption("One file that works offline. It holds the rows drawn, with their cells.")
 
 
 def _lesson_form() -> None:

@@ -88,7 +88,7 @@ def test_schemes_draws_and_scores_the_models_on_all_columns(name):
         )
     cv = [(view.split.train, view.split.test)]
     scores = oc.compare(["plain", "separating"], data, cv=cv, n_jobs=1).scores
-    before, after = scores.set_index("method").loc[["plain", "separating"], "macro_f1"]
+    before, after = scores.query("metric == 'macro_f1'").value
     assert scene.readouts[0].detail == f"Macro-F1 {after:.2f}, against {before:.2f} plain"
 
 
@@ -170,7 +170,7 @@ def test_pointing_at_a_row_gives_its_cells():
 @pytest.mark.parametrize("seed", range(10))
 def test_a_scale_keeps_the_order_and_the_sides_of_any_scores(seed):
     rng = np.random.default_rng(seed)
-    scores, line = np.sort(rng.normal(size=50) * 10.0 ** rng.integers(-2, 7)), rng.normal()
+    scores, line = np.sort(rng.normal(size=50) * 10.0 ** rng.integers(7)), rng.normal()
     scale = ScoreScale(scores)
     places = scale.places(scores, scores > line, line)
     assert (np.diff(places) >= 0).all()

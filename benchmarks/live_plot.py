@@ -1,4 +1,6 @@
-"""How quickly the teaching pages follow a key press and a drag, in Chromium, on 400 rows.
+"""How quickly the teaching pages follow a key press and a drag, in Chromium.
+
+Generated data has 400 rows. A real set is drawn on all its columns.
 
 Every drag and every run of key presses has data of its own, and never returns to a value, so no
 answer comes from a cache. A frame counts only if it shows a scene unlike the last.
@@ -24,8 +26,10 @@ SLIDERS = {
     "overlap": (*DETECTOR, *DATA),
     "schemes": (*DETECTOR, "C", *DATA),
     "schemes?learner=rbf-svm": ("γ (gamma)",),
-    "hyperplanes": ("C", *DATA),
-    "hyperplanes?plane-step=4": (*DETECTOR, "C", *DATA),
+    "hyperplanes": ("C", *DETECTOR, *DATA),
+    "hyperplanes?plane-step=2": ("Imbalance",),
+    "hyperplanes?data=ionosphere": ("C", *DETECTOR, "Imbalance"),
+    "hyperplanes?data=german": ("C", *DETECTOR, "Imbalance"),
     "ensemble": ("C", "γ (gamma)", *DATA),
     "ensemble?stage=clusters": ("Imbalance",),
     "ensemble?stage=threshold": ("Threshold",),
@@ -98,6 +102,8 @@ def run() -> Iterator[Measurement]:
 
 
 def _target(path: str, name: str) -> int:
+    if "data=" in path:
+        return 8 if "german" in path else 15
     if path.startswith("hyperplanes") and name == "Imbalance":
         return 45  # The film.
     return 30 if path == "overlap" and name in DETECTOR else 15
@@ -108,7 +114,7 @@ def open_afresh(page: Page, url: str, path: str, rows: int = 400) -> Page:
     page.goto(f"{url}/{path}{'&' if '?' in path else '?'}seed={next(_seeds)}")
     settle(page)
     box = page.get_by_role("spinbutton", name="Rows", exact=True)
-    if box.input_value() != str(rows):
+    if box.count() and box.input_value() != str(rows):
         box.fill(str(rows))
         box.press("Enter")
         settle(page)

@@ -5,7 +5,7 @@ import streamlit as st
 from overlapcore.dashboard.core.controls import widgets
 from overlapcore.dashboard.core.controls.plot import plot
 from overlapcore.dashboard.core.controls.sidebar import choose_two_classes
-from overlapcore.dashboard.core.controls.stage import tabbed_stage
+from overlapcore.dashboard.core.controls.stage import picture_controls, tabbed_stage
 from overlapcore.dashboard.core.page import current, page_title
 from overlapcore.dashboard.core.state.selected_data import ROWS_TO_TEACH_WITH
 from overlapcore.dashboard.hyperplanes import scene
@@ -16,9 +16,8 @@ page_title("How does imbalance move an SVM's boundary?")
 tab, controls, picture, details = tabbed_stage(TAB)
 
 with st.sidebar:
-    choose_two_classes(ROWS_TO_TEACH_WITH)
-    for axis in scene.axis_choices(state):
-        widgets.select(axis)
+    data = choose_two_classes(ROWS_TO_TEACH_WITH)
+    picture_controls(data, scene.axis_choices(state))
     setup = scene.chosen_setup(state)
     widgets.select(scene.MARGINS)
     widgets.select(scene.detector_controls(state).scope)

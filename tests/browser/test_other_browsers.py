@@ -72,7 +72,7 @@ def drag_follows(other):
 
 def test_every_page_loads_twice(other, server):
     plots = {"" if name == "home" else name: 1 for name in PAGES} | {
-        "hyperplanes?lesson=collapse": 2
+        "hyperplanes?hyperplanes-tab=seeds": 2
     }
     for path, count in plots.items():
         for _ in range(2):

@@ -11,11 +11,14 @@ from overlapcore.dashboard.core.fits.holdout import on_all_features, split_datas
 from overlapcore.dashboard.core.state.examples import example_of
 from overlapcore.dashboard.ensemble.fits import PLAIN, SCE, EnsembleSettings, run_ensemble
 from overlapcore.dashboard.hyperplanes.fits import PlaneSettings, balanced_holdout, fit_ratio
+from overlapcore.dashboard.hyperplanes.scene import PLANE_NU, PLANE_WIDTH
 from overlapcore.dashboard.schemes.fits import SchemeSettings, run_schemes
 from overlapcore.data.generators import generate
 from overlapcore.data.source import GeneratorSettings
 from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.spec import ExperimentSpec
+from overlapcore.hyperplanes.planes import PLANE_NAMES
+from overlapcore.models.detector import DetectorSettings
 
 
 def drawn(page, seed):
@@ -60,6 +63,16 @@ def test_the_point_shows_at_every_seed_and_the_first_does_not_flatter_it(effect)
     effects = [effect(seed) for seed in range(12)]
     assert min(effects) > 0.08
     assert effects[0] < 1.25 * np.median(effects)
+
+
+@pytest.mark.parametrize(("ratio", "fewest"), [(1, 20), (3, 20), (8, 18), (20, 12)])
+def test_hyperplanes_example_has_four_lines_in_most_seeds_all_through_its_film(ratio, fewest):
+    detector, whole = DetectorSettings(PLANE_NU.default, PLANE_WIDTH.default), 0
+    for seed in range(20):
+        holdout = balanced_holdout(drawn("hyperplanes", seed), seed)
+        planes = fit_ratio(holdout, ratio, PlaneSettings(detector, seed=seed)).planes
+        whole += not any(planes[name].degenerate for name in PLANE_NAMES)
+    assert whole >= fewest
 
 
 def link(run):

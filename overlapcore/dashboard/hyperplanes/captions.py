@@ -1,21 +1,21 @@
 """The sentences and numbers round the Hyperplanes picture, computed from the fit shown."""
 
-from dataclasses import replace
-
 import numpy as np
 
+from overlapcore.arrays import Labels
 from overlapcore.dashboard.core.fits.holdout import FEWEST_FOR_A_FINDING, Holdout
+from overlapcore.dashboard.core.fits.pointing import answers
 from overlapcore.dashboard.hyperplanes.figures import (
     BALANCE,
     FIND_OVERLAP,
     SEPARATE,
     THIN,
+    TRAINED_ON,
     PlanesView,
 )
 from overlapcore.dashboard.hyperplanes.fits import (
     MOST_TRAINING_ROWS,
     SEPARATING,
-    PlaneScore,
     RatioFit,
     negative_class,
     rows_a_class,
@@ -26,55 +26,59 @@ from overlapcore.hyperplanes.planes import MOST_TURN, Hyperplanes
 from overlapcore.plotting.readout import Readout
 from overlapcore.text import counted
 
-TRAINED_ON = {"h1": "balanced", "h2": "thinned", "h3": "outside overlap", "h4": "in the overlap"}
-
-_MEASURES = (
-    "The offset is how far the plane has moved from h1 into the minority, at the data's centre. "
-    "Recall and F1 are the minority's, with this plane alone deciding all the unseen rows."
-)
+_RECALL = "The share of the minority's unseen rows that it finds."
+_DISTANCE = "The change in a row's distance to the boundary, from h1's: its root mean square."
 
 
 def caption(view: PlanesView, fit: RatioFit, asked: float) -> str:
-    sentences = [_STEP_CAPTIONS[view.step](view, fit), *_degenerate_notes(view, fit)]
+    sentences, earlier = [_STEP_CAPTIONS[view.step](view, fit)], ""
+    for name in view.shown:
+        if note := _note(view, fit.planes, name):
+            likewise = f"So {'is' if note.startswith('is ') else 'does'} {name}."
+            sentences.append(likewise if note == earlier else f"{name} {note}.")
+            earlier = note
     if asked > fit.ratio and fit.kept_positives == 1:
         sentences.append(f"So few rows can't go past {to_one(fit.ratio)}; more rows would.")
     if view.inspected in TRAINED_ON and view.inspected not in view.shown:
         sentences.append(f"{view.inspected} and its margins come in a later step.")
-    return " ".join(filter(None, sentences))
+    return " ".join(sentences)
 
 
 def plane_readouts(view: PlanesView, fit: RatioFit) -> list[Readout]:
-    """Each plane's recall, the step's own first."""
-    shown = {}
-    for name in view.shown:
-        offset, score, facts = fit.planes.offset(name), fit.scores[name], []
-        if fit.planes[name].degenerate:
-            facts.append("no plane")
-        elif name != "h1" and not np.isnan(offset):
-            moved = "reversed" if _is_reversed(fit.planes, name) else f"offset {signed(offset)}"
-            facts += [moved, f"angle {fit.planes.angle(name):.0f}°"]
-        shown[name] = _recall(f"{name}, {TRAINED_ON[name]}", score, facts, _MEASURES)
+    """The recall of each step so far, the latest first, and the planes' distances from h1."""
+    about = {name: TRAINED_ON[name] for name in view.shown[:2]}
     if view.step == SEPARATE:
-        explained = "h4 decides the unseen rows that fall in the overlap, and h3 all the others."
-        shown[SEPARATING] = _recall(SEPARATING, fit.scores[SEPARATING], ["separating"], explained)
-    first = shown.pop(list(shown)[-1])
-    return [replace(first, label=f"Recall of {first.label}"), *shown.values()]
+        about[SEPARATING] = f"h3 {TRAINED_ON['h3']}, h4 inside it"
+    readouts = [
+        Readout(f"Recall of {name}", f"{fit.scores[name].recall:.0%}", about[name], _RECALL)
+        for name in reversed(about)
+    ]
+    distances = {name: fit.planes.distance(name) for name in view.shown[1:]}
+    known = [f"{name}\u00a0{each:.2f}" for name, each in distances.items() if not np.isnan(each)]
+    if known:
+        readouts.append(Readout("Each plane's distance from h1", "", " · ".join(known), _DISTANCE))
+    return readouts
 
 
-def all_features_readout(view: PlanesView, fit: RatioFit, features: int) -> Readout:
-    def offset(name: str) -> str:
-        angle = fit.planes.angle(name)
-        return signed(fit.planes.offset(name)) + (f" at {angle:.0f}°" if angle > MOST_TURN else "")
+def row_notes(view: PlanesView, fit: RatioFit, holdout: Holdout) -> Labels:
+    """Hover text for the balanced rows: what each plane says, and the row's region."""
+    planes, parts = fit.planes, []
+    fitted = [name for name in view.shown if len(planes[name].rows)]
+    for name in fitted:
+        is_positive = planes[name].decision_function(planes.balanced) > 0
+        parts.append(answers(name, np.where(is_positive, view.positive, view.negative)))
+    notes = np.array(list(map(" · ".join, zip(*parts, strict=True))), dtype=object)
+    if view.step < FIND_OVERLAP:
+        return notes
 
-    offsets = " · ".join(f"{name} {offset(name)}" for name in view.shown[1:])
-    explained = (
-        "The same planes fitted on every feature. One that is degenerate has no offset. "
-        f"An angle from h1 is given if it is over {MOST_TURN:g}°."
-    )
-    return Readout(f"Offsets in all {features} features", "", offsets, explained)
+    def region(name: str) -> str:
+        decider = f", so {name if name in fitted else 'h2'} decides"
+        return f"<br>{TRAINED_ON[name].capitalize()}{decider if view.step == SEPARATE else ''}"
+
+    return notes + np.where(planes.detector.in_overlap(holdout.train), region("h4"), region("h3"))
 
 
-def method_note(data: Dataset, holdout: Holdout, projected: bool, protocol: str) -> str:
+def method_note(data: Dataset, holdout: Holdout, protocol: str) -> str:
     """How the rows were chosen, and what the scores are of."""
     size, counts = rows_a_class(holdout), data.counts
     if size == MOST_TRAINING_ROWS < min(counts.values()):
@@ -86,16 +90,11 @@ def method_note(data: Dataset, holdout: Holdout, projected: bool, protocol: str)
         rows = f"Trained on {counted(size, 'row')} a class."
     kind = "fresh" if data.source.kind == "generated" else "held-out"
     scores = f"Scores are on {len(holdout.test):,} {kind} rows, weighted to the imbalance shown."
-    drawn = f"Drawn and refitted in 2 of {data.X.shape[1]} features. " if projected else ""
-    return f"{drawn}{rows} {scores}" + (f" {protocol}." if protocol else "")
+    return f"{rows} {scores}" + (f" {protocol}." if protocol else "")
 
 
 def to_one(ratio: float) -> str:
     return f"{round(ratio, 1):g}:1"
-
-
-def signed(offset: float) -> str:
-    return "none" if np.isnan(offset) else f"{round(offset, 2) + 0:+.2f}".replace("-", "−")
 
 
 def _balanced(view: PlanesView, fit: RatioFit) -> str:
@@ -107,19 +106,14 @@ def _balanced(view: PlanesView, fit: RatioFit) -> str:
 
 
 def _thinned(view: PlanesView, fit: RatioFit) -> str:
-    offset, everyone = round(fit.planes.offset("h2"), 2), len(fit.planes.h1.rows) // 2
+    planes, everyone = fit.planes, len(fit.planes.h1.rows) // 2
     kept = f"With {fit.kept_positives} of {counted(everyone, 'row')} of “{view.positive}” left"
     before, after = (fit.scores[name].recall for name in ("h1", "h2"))
     tested = counted(fit.tested_positives, "unseen row")
-    recall = f"recall on {tested} goes from {before:.0%} to {after:.0%}"
-    if np.isnan(offset):
-        return f"{kept}, {recall}."
-    if turn := _turn(fit.planes, "h2"):
-        return f"{kept}, h2 {turn}, and {recall}."
-    if offset == 0:
-        return f"{kept}, h2 has no offset from h1, and {recall}."
-    side = view.positive if offset > 0 else view.negative
-    return f"{kept}, h2 has moved {abs(offset):.2f} towards “{side}”, and {recall}."
+    offset, moved = round(planes.offset("h2"), 2), ""
+    if offset and planes.angle("h2") <= MOST_TURN:
+        moved = f"h2 has moved towards “{view.class_name(offset > 0)}”, and "
+    return f"{kept}, {moved}recall on {tested} goes from {before:.0%} to {after:.0%}."
 
 
 def _overlap(view: PlanesView, fit: RatioFit) -> str:
@@ -136,12 +130,10 @@ def _overlap(view: PlanesView, fit: RatioFit) -> str:
 
 
 def _separated(view: PlanesView, fit: RatioFit) -> str:
-    planes, places = fit.planes, {"h3": "outside the overlap", "h4": "in the overlap"}
-    return " ".join(
-        f"{name} ({counted(len(planes[name].rows), 'row')} {place}) "
-        f"{_turn(planes, name) or _nearness(view, planes, name)}."
-        for name, place in places.items()
-        if not (planes[name].degenerate or planes.h1.degenerate)
+    h1, h2, both = (f"{fit.scores[name].recall:.0%}" for name in ("h1", "h2", SEPARATING))
+    return (
+        f"At {to_one(fit.ratio)}, h2 finds {h2} of “{view.positive}” and {SEPARATING} find {both}, "
+        f"against h1's {h1}."
     )
 
 
@@ -150,62 +142,28 @@ _STEP_CAPTIONS = {BALANCE: _balanced, THIN: _thinned, FIND_OVERLAP: _overlap, SE
 
 def _class_sizes(view: PlanesView, plane: Plane) -> tuple[int, int]:
     """A plane's negative and positive training rows."""
-    positives = int(np.sum(view.projection.labels[plane.rows] == view.positive))
+    positives = int(np.sum(view.rows.labels[plane.rows] == view.positive))
     return len(plane.rows) - positives, positives
 
 
-def _is_reversed(planes: Hyperplanes, name: str) -> bool:
-    return planes.angle(name) > 180 - MOST_TURN
-
-
-def _turn(planes: Hyperplanes, name: str) -> str:
-    """Empty unless the plane is turned too far from h1 to be called near it."""
-    angle = planes.angle(name)
-    if _is_reversed(planes, name):
-        return f"is reversed, at {angle:.0f}° to h1"
-    return f"lies across h1, at {angle:.0f}°" if angle > MOST_TURN else ""
-
-
-def _nearness(view: PlanesView, planes: Hyperplanes, name: str) -> str:
-    sizes = _class_sizes(view, planes[name])
-    fewest, label = min(zip(sizes, (view.negative, view.positive), strict=True))
-    if fewest < FEWEST_FOR_A_FINDING:
-        return f"rests on {counted(fewest, 'row')} of “{label}”, too few to judge it by"
-    own, h2 = (f"{planes.distance(each):.2f}" for each in (name, "h2"))
-    if planes.h2.degenerate:
-        return f"is at a distance of {own} from h1"
-    if own == h2:
-        return f"is as far from h1 as h2 is: {own}"
-    nearness = "nearer" if planes.is_nearer(name) else "further from"
-    return f"is {nearness} h1 than h2 is: {own} against {h2}"
-
-
-def _degenerate_notes(view: PlanesView, fit: RatioFit) -> list[str]:
-    """One sentence for each way in which planes are degenerate."""
-    names_by_note: dict[str, list[str]] = {}
-    for name in view.shown:
-        if fit.planes[name].degenerate:
-            note = _degenerate_note(view, fit.planes[name], fit.scores[name].recall)
-            names_by_note.setdefault(note, []).append(name)
-    return [
-        f"{names[0] if len(names) == 1 else 'Each of ' + ', '.join(names)} {note}."
-        for note, names in names_by_note.items()
-    ]
-
-
-def _degenerate_note(view: PlanesView, plane: Plane, recall: float) -> str:
-    if plane.answers_positive is None:
+def _note(view: PlanesView, planes: Hyperplanes, name: str) -> str:
+    """How a plane is degenerate or turned or, for h3 and h4, whether it came back towards h1."""
+    plane, angle = planes[name], planes.angle(name)
+    if plane.answers_positive is not None:
+        return f"says only “{view.class_name(plane.answers_positive)}”: {plane.degenerate}"
+    if plane.degenerate:
         return f"is missing: {plane.degenerate}"
-    answer = view.predicted_class(plane)
-    if recall == float(plane.answers_positive):
-        return f"says only “{answer}” (shaded): {plane.degenerate}"
-    return (
-        f"says “{answer}” for all its training rows (shaded), "
-        "but some unseen rows lie beyond its line"
-    )
-
-
-def _recall(label: str, score: PlaneScore, facts: list[str], help: str) -> Readout:
-    if np.isnan(score.recall):
-        return Readout(label, "–", " · ".join(facts), help)
-    return Readout(label, f"{score.recall:.0%}", " · ".join([*facts, f"F1 {score.f1:.2f}"]), help)
+    if name == "h1" or (name == "h2" and view.step != THIN):
+        return ""
+    sizes = _class_sizes(view, plane)
+    fewest, label = min(zip(sizes, (view.negative, view.positive), strict=True))
+    if name != "h2" and fewest < FEWEST_FOR_A_FINDING:
+        return f"rests on {counted(fewest, 'row')} of “{label}”, too few to judge it by"
+    if angle > MOST_TURN:
+        return "is reversed" if angle > 180 - MOST_TURN else "lies across h1"
+    own, h2 = (round(planes.distance(each), 2) for each in (name, "h2"))
+    if name == "h2" or np.isnan(own + h2):
+        return ""
+    if own == h2:
+        return "is as far from h1 as h2 is"
+    return f"is {'nearer' if planes.is_nearer(name) else 'further from'} h1 than h2 is"

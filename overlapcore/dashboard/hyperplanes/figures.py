@@ -1,20 +1,23 @@
-"""The Hyperplanes page's figures: h1–h4 among their rows, their offsets, and their bounds."""
+"""The Hyperplanes page's figures: h1–h4 among their rows, their distances, and their bounds."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.special import logit
 
-from overlapcore.arrays import Floats
+from overlapcore.arrays import Floats, Labels, Mask
 from overlapcore.dashboard.hyperplanes.fits import SEEDS
+from overlapcore.dashboard.hyperplanes.sections import Section, against_h1, predicted_area
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.generators import CLASS_NAMES, joint_density_on_grid
 from overlapcore.hyperplanes.plane import ClassBound, Plane
 from overlapcore.hyperplanes.planes import PLANE_NAMES, Hyperplanes
 from overlapcore.plotting.marks import coordinates, curve, row_dots, shade
 from overlapcore.plotting.outlines import Boundaries, Grid, one_path
+from overlapcore.plotting.panels import Panel, grid_cells, maps
 from overlapcore.plotting.projection import Projection
 from overlapcore.plotting.theme import (
     GREY,
@@ -24,7 +27,6 @@ from overlapcore.plotting.theme import (
     Figure,
     Palette,
     Trace,
-    geometry_axes,
     plain,
     translucent,
 )
@@ -33,40 +35,17 @@ _TIE = 1e-9
 
 BALANCE, THIN, FIND_OVERLAP, SEPARATE = 1, 2, 3, 4
 FIRST_STEP = {"h1": BALANCE, "h2": THIN, "h3": SEPARATE, "h4": SEPARATE}
+TRAINED_ON = {
+    "h1": "balanced",
+    "h2": "thinned",
+    "h3": "outside the overlap",
+    "h4": "in the overlap",
+}
 PLANE_COLOURS = {"h1": INK, "h2": "#dc3545", "h3": "#0a9668", "h4": OVERLAP}
 
 # How far along its line each name sits, so that planes that coincide can all be read.
-_NAME_AT = {"h1": 0.95, "h2": 0.86, "h3": 0.14, "h4": 0.05}
-_NOWHERE = np.empty((0, 2))
+_NAME_AT = {"h1": 0.93, "h2": 0.8, "h3": 0.2, "h4": 0.07}
 _SYMBOLS = {"h2": "circle", "h3": "square", "h4": "triangle-up"}
-
-
-def frame(projection: Projection) -> Floats:
-    """The picture's edge, as a closed path that runs anticlockwise."""
-    (left, right), (bottom, top) = projection.x_range, projection.y_range
-    return np.array([[left, bottom], [right, bottom], [right, top], [left, top], [left, bottom]])
-
-
-def segment(plane: Plane, projection: Projection, level: float = 0.0) -> Floats:
-    """The ends of w·x + b = level in the picture, lower first. Empty if it misses the picture."""
-    edge = frame(projection)
-    _, crossings = _crossings(edge, plane.decision_function(edge) - level)
-    return crossings[np.lexsort(crossings.T)]
-
-
-def outside(area: Floats, projection: Projection) -> Floats:
-    """A closed path round all of the picture that is outside a `Grid.area` path."""
-    edge = frame(projection)
-    return np.concatenate([edge, area[::-1], area[-1:], edge[:1]])
-
-
-def predicted_area(plane: Plane, area: Floats) -> Floats:
-    """The part of a closed path's area where a degenerate plane predicts its one class."""
-    path = np.concatenate([area, area[:1]])
-    heights = plane.decision_function(path) * (1 if plane.answers_positive else -1)
-    after, crossings = _crossings(path, heights)
-    kept = np.insert(heights >= 0, after + 1, True)
-    return np.insert(path, after + 1, crossings, axis=0)[kept]
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,135 +72,166 @@ class BayesOdds:
         return self.grid.outline(self.log_odds - np.log(ratio) - _TIE)
 
 
-def _crossings(path: Floats, heights: Floats) -> tuple[np.ndarray, Floats]:
-    """The steps of a path on which the height changes sign, and where on them it is zero."""
-    steps = np.flatnonzero((heights[:-1] >= 0) != (heights[1:] >= 0))
-    along = heights[steps] / (heights[steps] - heights[steps + 1])
-    return steps, path[steps] + along[:, None] * (path[steps + 1] - path[steps])
-
-
 @dataclass(frozen=True, eq=False)
 class PlanesView:
     """The parts of the picture that do not depend on the imbalance."""
 
-    projection: Projection
+    rows: Projection
+    """The balanced rows. Unless the axes are columns, each fit gives them their points."""
     positive: str
     negative: str
     palette: Palette
     step: int
-    inspected: str | None = None
+    inspected: str = ""
     """The plane whose margins and support vectors are shown."""
+
+    @property
+    def on_columns(self) -> bool:
+        return self.rows.sides is None
 
     @property
     def shown(self) -> list[str]:
         return [name for name in PLANE_NAMES if FIRST_STEP[name] <= self.step]
 
-    def predicted_class(self, plane: Plane) -> str:
-        return self.positive if plane.answers_positive else self.negative
+    def class_name(self, is_positive: bool) -> str:
+        return self.positive if is_positive else self.negative
 
 
 def planes_figure(
     view: PlanesView,
     planes: Hyperplanes,
+    notes: Labels,
     found: Boundaries | None,
     earlier: Sequence[Plane],
     bayes: Floats | None,
 ) -> Figure:
-    """The planes among their rows. `earlier` holds h2 at lower ratios, drawn as faint lines."""
-    projection = view.projection
-    traces = _overlap(view, planes, found) if found else []
-    traces += [_degenerate_region(view, name, planes[name], found) for name in view.shown]
-    trail = one_path([_line(plane, projection) for plane in earlier])
-    traces.append(
-        curve(trail, translucent(PLANE_COLOURS["h2"], 0.3), width=1.5) | {"meta": "trail"}
-    )
-    traces += _rows(view, planes)
-    if bayes is not None:
-        traces.append(curve(bayes, GREY, "Bayes", dash="7px,6px", width=3))
-    if view.inspected in view.shown:
-        traces += _margins(planes[view.inspected], projection, PLANE_COLOURS[view.inspected])
-    lines = {name: _line(planes[name], projection) for name in view.shown}
-    traces += [
-        curve(ends, PLANE_COLOURS[name], width=4) | {"meta": name} for name, ends in lines.items()
-    ]
-    traces.append(_names(lines))
-    layout = geometry_axes(projection.names, projection.x_range, projection.y_range)
-    return {"data": [trace for trace in traces if len(trace["x"])], "layout": layout}
+    """The planes among their rows: together on two columns, or else each against h1.
 
-
-def _line(plane: Plane, projection: Projection, level: float = 0.0) -> Floats:
-    return _NOWHERE if plane.degenerate else segment(plane, projection, level)
-
-
-def _overlap(view: PlanesView, planes: Hyperplanes, found: Boundaries) -> list[Trace]:
-    if view.step == FIND_OVERLAP:
-        outlines = zip(planes.detector.classes_.tolist(), found.outlines, strict=True)
-        return [
-            shade(found.overlap, OVERLAP, "overlap", 0.35),
-            *(curve(outline, view.palette[name].colour, width=2) for name, outline in outlines),
+    The SVDDs that were `found`, h2 at `earlier` ratios and the `bayes` line need columns.
+    """
+    if view.on_columns:
+        sections = {"": Section(view.rows, {name: planes[name] for name in view.shown})}
+    else:
+        names = view.shown[1:] or view.shown
+        titles = [f"<b>{name}</b>, {TRAINED_ON[name]}" for name in names]
+        sections = dict(zip(titles, against_h1(planes, names, view.rows), strict=True))
+    panels = []
+    for title, section in sections.items():
+        trail = one_path([section.line(plane) for plane in earlier])
+        traces = [
+            *_overlap(view, planes, section, found),
+            *_predictions(view, section, found),
+            curve(trail, translucent(PLANE_COLOURS["h2"], 0.3), width=1.5) | {"meta": "trail"},
+            *_rows(view, section, notes),
+            *([] if bayes is None else [curve(bayes, GREY, "Bayes", dash="7px,6px")]),
+            *_margins(view, section),
+            *_lines(section),
         ]
-    # A degenerate h4 shades the overlap itself, in the colour of the class that it predicts.
-    area = found.overlap if planes.h4.answers_positive is None else _NOWHERE
-    return [shade(area, OVERLAP, "overlap", 0.22)]
+        panels.append(Panel(title, [trace for trace in traces if len(trace["x"])]))
+    named = {own["name"]: own for panel in panels for own in panel.traces if own.get("name")}
+    keys = [own | {"x": [None], "y": [None], "ids": [], "meta": "key"} for own in named.values()]
+    top, across = 1.0 if view.on_columns else 0.91, min(len(panels), 2)
+    places, narrow = grid_cells(1, len(panels), top), grid_cells(across, across, top)
+    figure = maps(panels, places, view.rows, keys, narrow[: len(panels)])
+    figure["layout"]["yaxis"]["scaleanchor"] = "x"
+    return figure
 
 
-def _degenerate_region(
-    view: PlanesView, name: str, plane: Plane, found: Boundaries | None
-) -> Trace:
-    """The area where a degenerate plane predicts its one class. Empty for any other plane."""
-    predicted_class, area = view.predicted_class(plane), _NOWHERE
-    if plane.answers_positive is not None:
-        area = frame(view.projection)
-        if found and name in ("h3", "h4"):
-            area = found.overlap if name == "h4" else outside(found.overlap, view.projection)
-        area = predicted_area(plane, area)
-    opacity = 0.38 if name == "h4" else 0.11
-    trace = shade(
-        area, view.palette[predicted_class].colour, f"{name} says {predicted_class}", opacity
-    )
-    return trace | {"meta": f"{name} ground", "legendrank": 2000}
-
-
-def _rows(view: PlanesView, planes: Hyperplanes) -> list[Trace]:
-    rows, is_positive = view.projection, view.projection.labels == view.positive
-    kept = np.isin(np.arange(len(is_positive)), planes.kept)
-    style = view.palette[view.positive]
-    removed = row_dots(rows[~kept], style, "removed", symbol=f"{style.symbol}-open", opacity=0.5)
+def _overlap(
+    view: PlanesView, planes: Hyperplanes, section: Section, found: Boundaries | None
+) -> list[Trace]:
+    if view.step == SEPARATE and found and planes.h4.answers_positive is None:
+        return [shade(found.overlap, OVERLAP, "overlap", 0.16)]
+    if view.step != FIND_OVERLAP:
+        return []
+    if not found:
+        return [_rings(section.rows[planes.h4.rows], OVERLAP, "in the overlap")]
+    outlines = zip(planes.detector.classes_.tolist(), found.outlines, strict=True)
     return [
-        removed | {"legendrank": 3},
-        row_dots(rows[~is_positive], view.palette[view.negative], view.negative, size=7)
-        | {"legendrank": 1},
-        row_dots(rows[kept & is_positive], style, view.positive, size=10) | {"legendrank": 2},
+        shade(found.overlap, OVERLAP, "overlap", 0.35),
+        *(curve(outline, view.palette[name].colour, width=2) for name, outline in outlines),
     ]
 
 
-def _margins(plane: Plane, projection: Projection, colour: str) -> list[Trace]:
-    margins = one_path([_line(plane, projection, level) for level in (-1, 1)])
-    ring = {"symbol": "circle-open", "size": 15, "color": colour, "line": {"width": 1.5}}
+def _predictions(view: PlanesView, section: Section, found: Boundaries | None) -> list[Trace]:
+    """What a panel's own plane predicts where. Among several, only a degenerate one is shaded."""
+    regions = {"h3": section.outside(found.overlap), "h4": found.overlap} if found else {}
+    traces = []
+    for name in view.shown if view.on_columns else list(section.planes)[-1:]:
+        plane = section.planes[name]
+        if not len(plane.rows) or (view.on_columns and not plane.degenerate):
+            continue
+        for is_positive in (False, True):
+            area = predicted_area(plane, regions.get(name, section.edge), is_positive)
+            said = view.class_name(is_positive)
+            key = f"{name} says {said}" if view.on_columns else f"says {said}"
+            opacity = 0.3 if found and name == "h4" else 0.12
+            traces.append(shade(area, view.palette[said].colour, key, opacity))
+    return traces
+
+
+def _rows(view: PlanesView, section: Section, notes: Labels) -> list[Trace]:
+    """Hollow if none of the panel's planes after h1 learnt from them."""
+    rows, planes = section.rows, list(section.planes.values())
+    used = np.zeros(len(rows.labels), dtype=bool)
+    used[np.concatenate([plane.rows for plane in planes[1:] or planes])] = True
+
+    def marks(label: str, among: Mask, name: str, size: int = 7, **look: Any) -> Trace:
+        own, size = among & (rows.labels == label), size if view.on_columns else size - 2
+        dots = row_dots(rows[own], view.palette[label], name, size=size, **look)
+        return dots | {"hovertext": notes[own].tolist()}
+
+    hollow = [
+        marks(
+            label, ~used, "not trained on", symbol=f"{view.palette[label].symbol}-open", opacity=0.5
+        )
+        for label in (view.negative, view.positive)
+    ]
+    return [
+        *hollow,
+        marks(view.negative, used, view.negative) | {"legendrank": 1},
+        marks(view.positive, used, view.positive, size=10) | {"legendrank": 2},
+    ]
+
+
+def _margins(view: PlanesView, section: Section) -> list[Trace]:
+    if view.inspected not in section.planes:
+        return []
+    plane, colour = section.planes[view.inspected], PLANE_COLOURS[view.inspected]
+    margins = one_path([section.line(plane, level) for level in (-1, 1)])
     return [
         curve(margins, colour, dash="dot", width=2.5) | {"meta": "margins"},
-        coordinates(projection.points[plane.support])
-        | {"ids": projection.ids[plane.support]}
-        | {"mode": "markers", "marker": ring, "name": "support vectors", "hoverinfo": "skip"},
+        _rings(section.rows[plane.support], colour, "support vectors"),
     ]
 
 
-def _names(lines: dict[str, Floats]) -> Trace:
-    drawn = {name: ends for name, ends in lines.items() if len(ends)}
-    places = [ends[0] + _NAME_AT[name] * (ends[-1] - ends[0]) for name, ends in drawn.items()]
-    return coordinates(np.reshape(places, (-1, 2))) | {
+def _rings(rows: Projection, colour: str, name: str) -> Trace:
+    ring = {"symbol": "circle-open", "size": 15, "color": colour, "line": {"width": 1.5}}
+    look = {"mode": "markers", "marker": ring, "name": name, "hoverinfo": "skip"}
+    return coordinates(rows.points) | look | {"ids": rows.ids}
+
+
+def _lines(section: Section) -> list[Trace]:
+    """Each plane that crosses the frame, with its name. A degenerate one is thin."""
+    traces, places = [], {}
+    for name, plane in section.planes.items():
+        if len(ends := section.line(plane)):
+            width = 1.5 if plane.degenerate else 4
+            traces.append(curve(ends, PLANE_COLOURS[name], width=width) | {"meta": name})
+            places[name] = ends[0] + _NAME_AT[name] * (ends[-1] - ends[0])
+    names = coordinates(np.reshape(list(places.values()), (-1, 2))) | {
         "mode": "markers+text",
-        "text": [f"<b>{name}</b>" for name in drawn],
-        "textfont": {"color": PAPER, "size": 18},
-        "marker": {"size": 32, "color": [PLANE_COLOURS[name] for name in drawn], "opacity": 1},
+        "text": [f"<b>{name}</b>" for name in places],
+        "textfont": {"color": PAPER, "size": 16},
+        "marker": {"size": 28, "color": [PLANE_COLOURS[name] for name in places], "opacity": 1},
         "cliponaxis": False,
-        "showlegend": False,
         "hoverinfo": "skip",
     }
+    return [*traces, names]
 
 
 def seeds_figure(summary: pd.DataFrame) -> Figure:
-    """Above, each plane's median offset and quartiles. Below, how often it is degenerate."""
+    """Above, each plane's median distance and quartiles. Below, how often it is degenerate."""
     ratios = summary.index.unique("ratio").tolist()
     traces = [curve(np.array([[ratios[0], 0], [ratios[-1], 0]]), INK, "h1")]
     for name in _SYMBOLS:
@@ -230,7 +240,7 @@ def seeds_figure(summary: pd.DataFrame) -> Figure:
         band = np.vstack([known[["ratio", "low"]], known[["ratio", "high"]][::-1]])
         traces += [
             shade(band, PLANE_COLOURS[name], opacity=0.18) | {"legendgroup": name},
-            _series(name, own[["ratio", "median"]], "%{y:+.2f}"),
+            _series(name, own[["ratio", "median"]], "%{y:.2f}"),
             _series(name, own[["ratio", "degenerate"]], f"%{{y}} of {SEEDS}")
             | {"yaxis": "y2", "showlegend": False},
         ]
@@ -242,7 +252,7 @@ def seeds_figure(summary: pd.DataFrame) -> Figure:
     }
     layout = {
         "xaxis": across | {"anchor": "y2"},
-        "yaxis": {"title": {"text": "Offset from h1"}, "domain": [0.46, 1]},
+        "yaxis": {"title": {"text": "Distance from h1"}, "domain": [0.46, 1]},
         "yaxis2": {"title": {"text": "Degenerate"}, "range": [-2, SEEDS + 2], "domain": [0, 0.38]},
         "margin": {"t": 6},
     }

@@ -41,7 +41,7 @@ _FRESH_SEEDS = 2**31
 
 SEPARATING = "h3 + h4"
 SEEDS = 20
-SEED_RATIOS = (1, 2, 3, 5, 7, 10, 15, 20)
+SEED_RATIOS = (1, 2, 3, 5, 8, 10, 15, 20)
 FEWEST_SEEDS = 5
 """A median of fewer planes than this is not given."""
 
@@ -65,7 +65,7 @@ class PlaneSettings:
 
 @dataclass(frozen=True)
 class PlaneScore:
-    """Of the positive class, on the test rows. NaN for a plane that had no rows."""
+    """Of the positive class, on the test rows."""
 
     recall: float
     f1: float
@@ -91,8 +91,7 @@ class RatioFit:
     ratio : float
         The ratio reached with whole rows, which may differ from the one asked for.
     scores : mapping
-        Of each plane used alone on all test rows, and of `SEPARATING`. A degenerate h3 or h4
-        is scored as predicting its one class everywhere.
+        Of each plane that has rows, used alone on all test rows, and of `SEPARATING`.
     tested_positives : int
         The test rows that a recall is a share of.
     """
@@ -102,19 +101,6 @@ class RatioFit:
     ratio: float
     scores: Mapping[str, PlaneScore]
     tested_positives: int
-
-    def table(self) -> pd.DataFrame:
-        """One row for each plane, and one for the separating scheme."""
-        planes = self.planes
-        measures = planes.offset, planes.angle, planes.distance
-        geometry = {
-            name: (len(planes[name].rows), *(measure(name) for measure in measures))
-            for name in PLANE_NAMES
-        } | {SEPARATING: (len(planes.kept), np.nan, np.nan, np.nan)}
-        return pd.DataFrame(
-            [(name, *geometry[name], own.recall, own.f1) for name, own in self.scores.items()],
-            columns=["plane", "rows", "offset", "angle", "distance", "recall", "F1"],
-        )
 
 
 def balanced_split(data: Dataset, seed: int, usable: Indices | None = None) -> Partition:
@@ -200,40 +186,45 @@ def _plane(holdout: Holdout, rows: Indices, settings: PlaneSettings) -> Plane:
     return fit_plane(holdout.train, is_positive, rows, settings.C, settings.class_weight)
 
 
-def offsets_over_seeds(dataset: Dataset, settings: PlaneSettings) -> pd.DataFrame:
-    """Columns: seed, ratio, plane, offset, degenerate and nearer (h1 than h2), on all features.
+def distances_over_seeds(dataset: Dataset, settings: PlaneSettings) -> pd.DataFrame:
+    """A row for each seed, ratio and plane after h1, fitted on all features.
 
     Each seed draws generated data anew; on other data it splits, balances and thins anew. A ratio
     is the median over seeds of the one reached with whole rows. Those out of reach are left out.
     """
-    sweeps = {}
+    sweeps = []
     for seed in range(settings.seed, settings.seed + SEEDS):
         data = _regenerated(dataset, seed=seed) if dataset.source.kind == "generated" else dataset
         holdout = balanced_holdout(data, seed)
         ratios = [ratio for ratio in SEED_RATIOS if ratio <= rows_a_class(holdout)]
         sweep = _sweep(holdout, ratios, replace(settings, seed=seed))
-        sweeps[seed] = [_in_drawing_units(holdout, fitted) for fitted in sweep]
+        sweeps.append([_in_drawing_units(holdout, fitted) for fitted in sweep])
     by_ratio = {
         round(float(np.median([_ratio_reached(planes) for planes in by_seed])), 1): by_seed
-        for by_seed in zip(*sweeps.values(), strict=False)
+        for by_seed in zip(*sweeps, strict=False)
     }
-    records = [
-        (seed, ratio, name, own.offset(name), bool(own[name].degenerate), own.is_nearer(name))
+    return pd.DataFrame(
+        {
+            "ratio": ratio,
+            "plane": name,
+            "distance": planes.distance(name),
+            "degenerate": bool(planes[name].degenerate),
+            "nearer": planes.is_nearer(name),
+            "drifted": planes.offset(name) > 0,
+        }
         for ratio, by_seed in by_ratio.items()
-        for seed, own in zip(sweeps, by_seed, strict=True)
+        for planes in by_seed
         for name in PLANE_NAMES[1:]
-    ]
-    columns = ["seed", "ratio", "plane", "offset", "degenerate", "nearer"]
-    return pd.DataFrame(records, columns=columns)
+    )
 
 
-def summarise_seeds(offsets: pd.DataFrame) -> pd.DataFrame:
-    """By plane and ratio: the quartiles of the offsets that exist, and the two counts."""
-    groups = offsets.groupby(["plane", "ratio"])
-    quartiles = groups["offset"].quantile([0.25, 0.5, 0.75]).unstack()
+def summarise_seeds(planes: pd.DataFrame) -> pd.DataFrame:
+    """By plane and ratio: the quartiles of the distances that exist, and the counts."""
+    groups = planes.groupby(["plane", "ratio"])
+    quartiles = groups["distance"].quantile([0.25, 0.5, 0.75]).unstack()
     quartiles.columns = ["low", "median", "high"]
-    quartiles.loc[groups["offset"].count() < FEWEST_SEEDS] = np.nan
-    return quartiles.assign(degenerate=groups["degenerate"].sum(), nearer=groups["nearer"].sum())
+    quartiles.loc[groups["distance"].count() < FEWEST_SEEDS] = np.nan
+    return quartiles.join(groups[["degenerate", "nearer", "drifted"]].sum())
 
 
 def _regenerated(dataset: Dataset, **changes: int) -> Dataset:
@@ -277,16 +268,11 @@ def _scored(holdout: Holdout, planes: Hyperplanes) -> RatioFit:
     kept_positives = len(planes.kept) - rows_a_class(holdout)
     ratio, truth = _ratio_reached(planes), holdout.test_labels == holdout.positive
 
-    def alone(name: str) -> PlaneScore:
-        plane = planes[name]
-        if plane.degenerate == NO_ROWS:
-            return PlaneScore(np.nan, np.nan)
-        if plane.degenerate and name in ("h3", "h4"):
-            # It predicts one class for its whole region, so its line means nothing elsewhere.
-            return PlaneScore.of(truth, np.full(len(truth), plane.answers_positive), ratio)
-        return PlaneScore.of(truth, plane.decision_function(holdout.test) > 0, ratio)
-
-    scores = {name: alone(name) for name in PLANE_NAMES}
+    scores = {
+        name: PlaneScore.of(truth, planes[name].decision_function(holdout.test) > 0, ratio)
+        for name in PLANE_NAMES
+        if planes[name].degenerate != NO_ROWS
+    }
     if planes.detector is not None:
         scores[SEPARATING] = PlaneScore.of(truth, planes.separating(holdout.test), ratio)
     return RatioFit(

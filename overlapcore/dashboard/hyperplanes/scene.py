@@ -3,7 +3,9 @@
 from dataclasses import dataclass, replace
 
 from overlapcore.dashboard.core.fits.fitted_overlap import project
-from overlapcore.dashboard.core.fits.holdout import ProjectedHoldout
+from overlapcore.dashboard.core.fits.holdout import Holdout, ProjectedHoldout
+from overlapcore.dashboard.core.fits.holdout_view import shows_columns
+from overlapcore.dashboard.core.fits.pointing import ids_of, with_cells
 from overlapcore.dashboard.core.live.scene import Scene
 from overlapcore.dashboard.core.state import selected_data
 from overlapcore.dashboard.core.state.cache import cached
@@ -12,9 +14,9 @@ from overlapcore.dashboard.core.state.model_settings import NU, WIDTH, DetectorC
 from overlapcore.dashboard.core.state.settings import Choice, Number, Switch, pick_features
 from overlapcore.dashboard.core.state.snapshot import Snapshot
 from overlapcore.dashboard.hyperplanes.captions import (
-    all_features_readout,
     caption,
     plane_readouts,
+    row_notes,
     to_one,
 )
 from overlapcore.dashboard.hyperplanes.figures import (
@@ -37,6 +39,7 @@ from overlapcore.dashboard.hyperplanes.fits import (
     negative_class,
     rows_a_class,
 )
+from overlapcore.dashboard.hyperplanes.sections import unplaced_rows
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.splitting import rows_kept
 from overlapcore.hyperplanes.planes import PLANE_NAMES
@@ -47,7 +50,7 @@ STEP = Choice(
     "plane-step",
     "Step",
     "Go through the argument in order. Each step adds to the picture.",
-    str(THIN),
+    str(SEPARATE),
     {
         str(BALANCE): "1 Balanced",
         str(THIN): "2 Thin",
@@ -72,8 +75,8 @@ COST = Number(
     "plane-c", "C", "What a margin error costs. All four planes share it.", 1, 0.01, 10, 0.01, True
 )
 BAYES = replace(selected_data.BAYES, default=True)
-# Wide, round boundaries make the overlap one region, with enough rows for a plane.
-PLANE_NU, PLANE_WIDTH = replace(NU, default=0.01), replace(WIDTH, default=1.0)
+# Nearly round boundaries make the overlap one large region, with enough rows for a plane.
+PLANE_NU, PLANE_WIDTH = replace(NU, default=0.01), replace(WIDTH, default=3.0)
 
 MOST_THINNING = 20
 _TRAIL_RATIOS = (1.5, 2, 3, 4, 6, 8, 11, 15)
@@ -104,11 +107,11 @@ class _Thinning(Number):
 
 @dataclass(frozen=True)
 class PlaneSetup:
-    """The data as two classes, and its balanced hold-out on the two features drawn."""
+    """The data as two classes, and its balanced hold-out on all columns or on the two drawn."""
 
     state: Snapshot
     data: Dataset
-    holdout: ProjectedHoldout
+    holdout: Holdout
     seed: int
 
     @property
@@ -137,21 +140,15 @@ class PlaneSetup:
     def fit(self) -> RatioFit:
         return _fit(self.holdout, self.ratio, self.settings, separate=True)
 
-    @property
-    def fit_on_all_features(self) -> RatioFit | None:
-        if not selected_data.has_more_features(self.data):
-            return None
-        return _fit(_whole_holdout(self.data, self.seed), self.ratio, self.settings)
-
 
 def detector_controls(state: Snapshot) -> DetectorControls:
     return DetectorControls(state, selected_data.dataset(state).classes, PLANE_NU, PLANE_WIDTH)
 
 
 def axis_choices(state: Snapshot) -> tuple[Choice, ...]:
-    """The settings that choose the picture's two features, if the data has more."""
+    """The settings that choose the picture's two features, if it is of two among more."""
     data = selected_data.two_class_dataset(state, selected_data.ROWS_TO_TEACH_WITH)
-    if not selected_data.has_more_features(data):
+    if not (selected_data.has_more_features(data) and shows_columns(state, data)):
         return ()
     best = _best_pair(data, int(state[selected_data.SEED]))
     return pick_features(state.link, selected_data.encoded(data).names, best)
@@ -160,6 +157,8 @@ def axis_choices(state: Snapshot) -> tuple[Choice, ...]:
 def chosen_setup(state: Snapshot) -> PlaneSetup:
     data = selected_data.two_class_dataset(state, selected_data.ROWS_TO_TEACH_WITH)
     seed = int(state[selected_data.SEED])
+    if not shows_columns(state, data):
+        return PlaneSetup(state, data, _whole_holdout(data, seed), seed)
     across, up = [int(state[axis]) for axis in axis_choices(state)] or (0, 1)
     return PlaneSetup(state, data, _holdout(data, seed, project(data, (across, up))), seed)
 
@@ -175,20 +174,23 @@ def planes_scene(state: Snapshot) -> Scene:
     data, holdout, settings, ratio = setup.data, setup.holdout, setup.settings, setup.ratio
     fit = _fit(holdout, ratio, settings, separate=step >= FIND_OVERLAP)
     classes = holdout.positive, negative_class(holdout)
-    view = PlanesView(
-        holdout.projection, *classes, selected_data.palette(state), step, state[MARGINS]
-    )
-    found = bayes = None
-    if step >= FIND_OVERLAP:
-        found = trace_boundaries(fit.planes.detector, holdout.train_points, holdout.train)
-    if data.source.kind == "generated" and state[BAYES]:
-        bayes = _bayes_odds(data, holdout.projection).boundary(fit.ratio)
-    trail = [earlier_h2(holdout, each, settings) for each in _TRAIL_RATIOS if each < ratio]
-    readouts = plane_readouts(view, fit)
-    if step != BALANCE and (whole := setup.fit_on_all_features):
-        readouts.append(all_features_readout(view, whole, data.X.shape[1]))
-    figure = planes_figure(view, fit.planes, found, trail, bayes)
-    return Scene(figure, caption(view, fit, ratio), readouts)
+    found, bayes, trail = None, None, []
+    if isinstance(holdout, ProjectedHoldout):
+        rows = holdout.projection
+        if step >= FIND_OVERLAP:
+            found = trace_boundaries(fit.planes.detector, holdout.train_points, holdout.train)
+        if data.source.kind == "generated" and state[BAYES]:
+            bayes = _bayes_odds(data, rows).boundary(fit.ratio)
+        if step == THIN:
+            trail = [earlier_h2(holdout, each, settings) for each in _TRAIL_RATIOS if each < ratio]
+    else:
+        rows = unplaced_rows(fit.planes.h1, holdout, ids_of(data))
+    view = PlanesView(rows, *classes, selected_data.palette(state), step, state[MARGINS])
+    figure = planes_figure(view, fit.planes, row_notes(view, fit, holdout), found, trail, bayes)
+    said = caption(view, fit, ratio)
+    if view.on_columns and selected_data.has_more_features(data):
+        said = f"Refitted on these two features alone. {said}"
+    return Scene(with_cells(figure, data), said, plane_readouts(view, fit))
 
 
 @cached

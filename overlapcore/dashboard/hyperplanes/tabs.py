@@ -1,8 +1,9 @@
 """What each of the Hyperplanes page's tabs adds to the picture."""
 
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 import numpy as np
+import pandas as pd
 import streamlit as st
 
 from overlapcore.dashboard.core.controls import widgets
@@ -13,13 +14,13 @@ from overlapcore.dashboard.core.page import current
 from overlapcore.dashboard.core.state import selected_data
 from overlapcore.dashboard.core.state.cache import cached
 from overlapcore.dashboard.core.state.settings import Choice
-from overlapcore.dashboard.hyperplanes.captions import method_note, signed, to_one
+from overlapcore.dashboard.hyperplanes.captions import method_note, to_one
 from overlapcore.dashboard.hyperplanes.figures import bounds_figure, seeds_figure
 from overlapcore.dashboard.hyperplanes.fits import (
     FEWEST_SEEDS,
     SEEDS,
+    distances_over_seeds,
     negative_class,
-    offsets_over_seeds,
     summarise_seeds,
 )
 from overlapcore.dashboard.hyperplanes.scene import PlaneSetup
@@ -47,14 +48,13 @@ EXPLAINED = Choice(
     {name: name for name in PLANE_NAMES},
 )
 
-_offsets_over_seeds = cached(offsets_over_seeds)
+_distances_over_seeds = cached(distances_over_seeds)
 
 
 def show_tab(name: str, setup: PlaneSetup) -> None:
     if name != "guide":
         {"seeds": _seeds, "equations": _equations, "numbers": _numbers}[name](setup)
-    projected = selected_data.has_more_features(setup.data)
-    st.caption(md(method_note(setup.data, setup.holdout, projected, setup.protocol)))
+    st.caption(md(method_note(setup.data, setup.holdout, setup.protocol)))
     if name == "guide":
         _guide()
 
@@ -64,14 +64,14 @@ def _guide() -> None:
         "1. **h1** is a linear SVM on balanced data: the yardstick.\n"
         "2. **Thin** the minority, and refit: that is **h2**. Where the classes overlap, giving "
         "up a few minority rows now costs less than crossing many majority ones, so h2 drifts "
-        "into the minority. The faint red lines are where it has been.\n"
+        "into the minority. At this step, faint red lines show where it has been.\n"
         "3. **Find the overlap** of the thinned data, with one SVDD a class.\n"
         "4. **Separate**: **h3** learns the rows outside the overlap and **h4** those inside. "
         "Xiong et al. (2013) argue that both return towards h1.\n\n"
-        "Their argument needs the overlap to be more balanced than the whole. Where it is not, "
-        "the best that h4 can do is to answer “majority” everywhere. It is then **degenerate**, "
-        "and its answer is shaded in place of a line. Balanced class weights give it a line "
-        "again, though not always one near h1.\n\n"
+        "The **kernel width** decides. A wide kernel gives a large overlap, in which h4 is much "
+        "like h2. A narrower one leaves only the mixed rows, and the best that h4 can do is often "
+        "to answer “majority” for all of them. It is then **degenerate**, and its answer is "
+        "shaded. Balanced class weights give it a line again, though not always one near h1.\n\n"
         "The dashed **Bayes** boundary, known for generated data, makes the fewest errors at each "
         "imbalance. It moves too: drifting is right for accuracy, and bad for the minority."
     )
@@ -83,7 +83,9 @@ def _guide() -> None:
             "of the change in a row's signed distance to the plane. A plane is **nearer** h1 than "
             f"h2 is if its distance is smaller and its angle is at most {MOST_TURN:g}°.\n"
             "- All four planes share one C and one scaling, learnt from the balanced rows. "
-            "Offsets in the picture are in the units of its axes.\n"
+            "Distances are in the units of the axes if those are columns, and else standardised.\n"
+            "- With more columns, a panel shows the only two directions that h1 and its plane "
+            "depend on. So the angle is true, and every row is on its true side of both lines.\n"
             "- Thinning is nested: the rows kept at 5:1 are among those kept at 2:1.\n"
             "- F1 depends on the imbalance, so even h1's falls as the minority thins."
         )
@@ -92,17 +94,17 @@ def _guide() -> None:
 def _seeds(setup: PlaneSetup) -> None:
     data, shown = setup.data, setup.fit.ratio
     with st.spinner(f"Fitting {SEEDS} seeds…"):
-        summary = summarise_seeds(_offsets_over_seeds(data, setup.settings))
+        summary = summarise_seeds(_distances_over_seeds(data, setup.settings))
     ratio = min(summary.index.unique("ratio"), key=lambda each: abs(np.log(each / shown)))
     there = summary.xs(ratio, level="ratio")
-    medians = ", ".join(f"{name} {signed(offset)}" for name, offset in there["median"].items())
     space = f", in all {data.X.shape[1]} features" if selected_data.has_more_features(data) else ""
     caption = (
-        f"At {to_one(ratio)}{space}, h4 is degenerate in {there.loc['h4', 'degenerate']} of "
-        f"{SEEDS} seeds. h3 is nearer h1 than h2 is in {there.loc['h3', 'nearer']}, and h4 in "
-        f"{there.loc['h4', 'nearer']}. Median offsets: {medians}."
+        f"At {to_one(ratio)}{space}, h2 has moved into the minority in "
+        f"{there.loc['h2', 'drifted']} of {SEEDS} seeds. h3 is nearer h1 than h2 is in "
+        f"{there.loc['h3', 'nearer']}, and h4 in {there.loc['h4', 'nearer']}. "
+        f"h4 is degenerate in {there.loc['h4', 'degenerate']}."
     )
-    plot(Scene(seeds_figure(summary), caption), key="offsets-over-seeds", height=350)
+    plot(Scene(seeds_figure(summary), caption), key="over-seeds", height=350)
     anew = "draws new rows" if data.source.kind == "generated" else "splits and thins the rows anew"
     st.caption(
         f"Each seed {anew}. A line is the median of the planes that exist, if at least "
@@ -170,18 +172,18 @@ def _equation_15(positive: ClassBound, negative: ClassBound) -> str:
 
 
 def _numbers(setup: PlaneSetup) -> None:
-    spaces = {"In the picture": setup.fit}
-    if whole := setup.fit_on_all_features:
-        spaces[f"In all {setup.data.X.shape[1]} features, standardised"] = whole
-    formats = {
-        "offset": signed,
-        "angle": "{:.1f}°",
-        "distance": "{:.2f}",
-        "recall": "{:.1%}",
-        "F1": "{:.3f}",
+    planes, scores = setup.fit.planes, setup.fit.scores
+    table = {
+        name: {
+            "rows": len(planes[name].rows),
+            "offset": planes.offset(name),
+            "angle": planes.angle(name),
+            "distance": planes.distance(name),
+        }
+        for name in PLANE_NAMES
     }
-    for title, fit in spaces.items():
-        reasons = [fit.planes[name].degenerate or "" for name in PLANE_NAMES]
-        table = fit.table().assign(**{"degenerate because": [*reasons, ""]})
-        st.markdown(f"**{title}**, at {to_one(fit.ratio)}")
-        st.table(table.set_index("plane").style.format(formats, na_rep="–"))
+    scored = pd.DataFrame(map(asdict, scores.values()), index=list(scores))
+    joined = pd.DataFrame.from_dict(table, orient="index").join(scored, how="outer")
+    formats = {"rows": "{:.0f}", "angle": "{:.1f}°", "recall": "{:.1%}", "F1": "{:.3f}"}
+    st.markdown(f"**At {to_one(setup.fit.ratio)}.** Each plane is scored alone, on all test rows.")
+    st.table(joined.rename(columns={"f1": "F1"}).style.format(formats, precision=2, na_rep="–"))

@@ -16,7 +16,6 @@ from overlapcore.data.generators import generate
 from overlapcore.data.preprocess import encode
 from overlapcore.data.source import GeneratorSettings
 from overlapcore.experiments.metrics import METRICS
-from overlapcore.hyperplanes.planes import lies_nearer
 from overlapcore.models.detector import DetectorSettings
 from overlapcore.models.svdd import INNER, OUTER
 
@@ -28,9 +27,9 @@ def draw(settings, seed):
     return generate(settings["data"], GeneratorSettings(**shape, seed=seed))
 
 
-def plane_fits(settings, weighted=False):
+def plane_fits(settings):
     nu, width = (settings.get(each.key, each.default) for each in (PLANE_NU, PLANE_WIDTH))
-    fit = PlaneSettings(DetectorSettings(nu, width), weighted=weighted)
+    fit = PlaneSettings(DetectorSettings(nu, width))
     holdouts = {seed: balanced_holdout(draw(settings, seed), seed) for seed in SEEDS}
     return [fit_ratio(holdouts[seed], settings["thin"], replace(fit, seed=seed)) for seed in SEEDS]
 
@@ -85,16 +84,13 @@ def h2_drifts(settings):
 
 
 def h4_collapses(settings):
-    plain, weighted = plane_fits(settings), plane_fits(settings, weighted=True)
-    assert plain[0].planes.h4.degenerate
-    assert np.mean([fit.planes.h4.answers_positive is False for fit in plain]) > 0.5
-    assert not any(fit.planes.h4.degenerate for fit in weighted)
-    near = [
-        lies_nearer(own.planes.distance("h4"), own.planes.angle("h4"), other.planes.distance("h2"))
-        for own, other in zip(weighted, plain, strict=True)
-    ]
-    assert near[0]
-    assert 0.3 <= np.mean(near) <= 0.7
+    narrow, wide = plane_fits(settings), plane_fits(settings | {"width": 3})
+    assert narrow[0].planes.h4.degenerate
+    assert np.mean([fit.planes.h4.answers_positive is False for fit in narrow]) > 0.5
+    assert not wide[0].planes.h4.degenerate
+    assert np.mean([not fit.planes.h4.degenerate for fit in wide]) >= 0.8
+    assert 0.4 < np.median([len(fit.planes.h4.rows) / len(fit.planes.kept) for fit in wide]) < 0.6
+    assert np.median(recalls(wide, "h4") - recalls(wide, "h2")) == pytest.approx(0, abs=0.05)
 
 
 def committee_against_weights(settings):

@@ -72,10 +72,8 @@ def check_thinning(text, h1, h2, tested, view):
     said = numbers(text)
     assert said[:2] == [h2.positives, h1.positives]
     assert said[-3:] == pytest.approx([tested, 100 * h1.recall, 100 * h2.recall], abs=0.501)
-    assert ("reversed" in text, "across" in text) == (h2.angle > 135, 45 < h2.angle <= 135)
     assert ("moved" in text) == (h2.angle <= 45 and abs(h2.offset) > 0.005)
     if "moved" in text:
-        assert said[2] == pytest.approx(abs(h2.offset), abs=0.00501)
         assert f"towards “{view.positive if h2.offset > 0 else view.negative}”" in text
 
 
@@ -88,44 +86,40 @@ def check_overlap(text, h2, h4):
     assert numbers(text) == pytest.approx(expected, abs=0.0501)
 
 
-def check_nearness(text, own, h2):
-    fewest = min(own.positives, own.negatives)
-    if own.angle > 45:
-        words, said = "is reversed" if own.angle > 135 else "lies across", [round(own.angle)]
-    elif fewest < 5:
-        words, said = "too few to judge", [fewest]
-    elif np.isnan(h2.distance):
-        words, said = "at a distance of", [own.distance]
-    elif round(own.distance, 2) == round(h2.distance, 2):
-        words, said = "as far from", [own.distance]
-    else:
-        words = "is nearer" if own.distance < h2.distance else "is further"
-        said = [own.distance, h2.distance]
-    assert words in text
-    assert numbers(text) == pytest.approx([own.positives + own.negatives, *said], abs=0.00501)
+def expected_note(name, own, h2, view):
+    if not own.answers:
+        return "is missing"
+    if len(own.answers) == 1:
+        return f"says only “{view.positive if True in own.answers else view.negative}”"
+    if name in ("h3", "h4") and (fewest := min(own.positives, own.negatives)) < 5:
+        return f"rests on {fewest} row"
+    if own.angle > 45 and (name != "h2" or view.step == 2):
+        return "is reversed" if own.angle > 135 else "lies across"
+    if name in ("h1", "h2") or np.isnan(own.distance + h2.distance):
+        return None
+    if round(own.distance, 2) == round(h2.distance, 2):
+        return "is as far from"
+    return "is nearer" if own.distance < h2.distance else "is further"
 
 
-def check_plane(name, text, readout, own, h2, view):
-    sentences = re.split(r"\.(?: |$)", text)
-    about = [each for each in sentences if re.match(rf"(Each of (h\d, )*)?{name}\b", each)]
-    if len(own.answers) < 2:
-        (note,) = about
-        assert readout.detail.startswith("no plane")
-        assert ("is missing" in note) == (not own.answers)
-        for answer in own.answers:
-            assert f"“{view.positive if answer else view.negative}”" in note
-            assert ("says only" in note) == (own.recall == answer or name in ("h3", "h4"))
-            assert "says only" not in note or numbers(readout.value) == [100 * answer]
-        return
-    assert numbers(readout.value)[0] == pytest.approx(100 * own.recall, abs=0.501)
-    if name == "h1" or np.isnan(own.angle):
-        assert not about
-        return
-    assert numbers(readout.detail)[-2] == round(own.angle)
-    offset = [] if own.angle > 135 else [own.offset]
-    assert numbers(readout.detail)[:-2] == pytest.approx(offset, abs=0.00501)
-    if name != "h2":
-        check_nearness(*about, own, h2)
+def check_notes(text, planes, view):
+    notes = {}
+    for sentence in text.split(". ")[1:]:
+        if again := re.match(r"So (?:is|does) (h\d)", sentence):
+            notes[again[1]] = list(notes.values())[-1]
+        elif re.match(r"h\d ", sentence):
+            notes[sentence[:2]] = sentence[3:]
+    for name in view.shown:
+        expected = expected_note(name, planes[name], planes["h2"], view)
+        assert notes[name].startswith(expected) if expected else name not in notes
+
+
+def check_readouts(readouts, planes):
+    recalls = [numbers(each.value)[0] for each in readouts[1:3]]
+    assert recalls == pytest.approx([100 * planes[key].recall for key in ("h2", "h1")], abs=0.501)
+    distances = [planes[key].distance for key in ("h2", "h3", "h4")]
+    said = [number for each in readouts[3:] for number in numbers(each.detail)]
+    assert said == pytest.approx([each for each in distances if not np.isnan(each)], abs=0.00501)
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -151,6 +145,6 @@ def test_every_frame_says_what_its_planes_do(name):
         assert numbers(balanced)[:3] == pytest.approx(expected, abs=0.501)
         check_thinning(first_sentence(thinned), h1, h2, tested, views[1])
         check_overlap(first_sentence(overlap.split(". ", 1)[1]), h2, h4)
-        readouts = plane_readouts(views[3], fit)[1:]
-        for (key, own), readout in zip(planes.items(), readouts, strict=False):
-            check_plane(key, separated, readout, own, h2, views[3])
+        check_notes(thinned, planes, views[1])
+        check_notes(separated, planes, views[3])
+        check_readouts(plane_readouts(views[3], fit), planes)

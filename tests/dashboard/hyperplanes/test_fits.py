@@ -16,6 +16,7 @@ from overlapcore.dashboard.hyperplanes.fits import (
     fit_ratio,
     summarise_seeds,
 )
+from overlapcore.dashboard.hyperplanes.sections import Section, predicted_area
 from overlapcore.data.generators import generate
 from overlapcore.data.preprocess import encode
 from overlapcore.data.source import GeneratorSettings
@@ -83,17 +84,11 @@ def test_held_out_rows_have_no_say_in_the_planes():
 
 
 def test_a_median_needs_five_planes():
-    offsets = pd.DataFrame(
-        {
-            "plane": np.repeat(["h2", "h4"], 6),
-            "ratio": 2,
-            "offset": [1, 2, 3, 4, 5, np.nan, 1, 2, 3, 4, np.nan, np.nan],
-        }
-    )
-    summary = summarise_seeds(
-        offsets.assign(degenerate=offsets["offset"].isna(), nearer=offsets["offset"] < 3)
-    )
-    np.testing.assert_array_equal(summary, [[2, 3, 4, 1, 2], [np.nan, np.nan, np.nan, 2, 2]])
+    distance = pd.Series([1, 2, 3, 4, 5, np.nan, 1, 2, 3, 4, np.nan, np.nan])
+    counted = {"degenerate": distance.isna(), "nearer": distance < 3, "drifted": distance > 4}
+    about = {"plane": np.repeat(["h2", "h4"], 6), "ratio": 2, "distance": distance}
+    summary = summarise_seeds(pd.DataFrame(about | counted))
+    np.testing.assert_array_equal(summary, [[2, 3, 4, 1, 2, 1], [np.nan, np.nan, np.nan, 2, 2, 0]])
 
 
 def test_the_bayes_boundary_follows_the_thinned_ratio_not_the_datas():
@@ -107,9 +102,11 @@ def test_the_bayes_boundary_follows_the_thinned_ratio_not_the_datas():
 def test_lines_and_shaded_areas_by_hand():
     # x + y = 2 cuts a corner of area 2 from the square of area 16.
     plane = Plane(np.array([1.0, 1]), -2, ONE_ANSWER, np.arange(0), np.arange(0), False)
-    assert figures.segment(plane, SQUARE).tolist() == [[2, 0], [0, 2]]
-    assert len(figures.segment(plane, SQUARE, level=5)) == 0
-    assert area_of(figures.predicted_area(plane, figures.frame(SQUARE))) == pytest.approx(14)
+    section = Section(SQUARE, {})
+    assert section.line(plane).tolist() == [[2, 0], [0, 2]]
+    assert len(section.line(plane, level=5)) == 0
+    areas = [area_of(predicted_area(plane, section.edge, side)) for side in (False, True)]
+    assert areas == pytest.approx([14, 2])
     hole = Grid.over(SQUARE, 160).area(0.5 - np.linalg.norm(Grid.over(SQUARE, 160).points, axis=1))
-    around = figures.predicted_area(plane, figures.outside(hole, SQUARE))
+    around = predicted_area(plane, section.outside(hole), positive=False)
     assert area_of(around) == pytest.approx(14 - np.pi / 4, abs=0.01)

@@ -30,25 +30,30 @@ def parts(scene):
     return {trace.get("meta") or trace.get("name"): trace for trace in scene["data"]}
 
 
-def readouts(scene):
-    return {
-        each["label"].removeprefix("Recall of ").split(",")[0]: each for each in scene["readouts"]
-    }
-
-
-def test_it_opens_on_the_drift_with_recall_first_and_one_imbalance_control(page):
+def test_it_opens_on_four_lines_with_recall_first_and_one_imbalance_control(page):
     run = page("hyperplanes")
     scene = on_show(run)
     go.Figure(scene["data"], scene["layout"])
-    assert {"h1", "h2", "trail", "Bayes", "removed"} <= set(parts(scene))
-    assert scene["readouts"][0]["label"].startswith("Recall of h2")
+    assert PLANES | {"Bayes", "not trained on"} <= set(parts(scene))
+    assert scene["readouts"][0]["label"] == "Recall of h3 + h4"
     labels = imbalance(run)["labels"]
     assert (labels[0], labels[-1]) == ("1:1", "20:1")
-    assert on_show(page("hyperplanes", thin=20))["layout"] == scene["layout"]
+    thinner = on_show(page("hyperplanes", thin=20))
+    assert thinner["layout"] == scene["layout"]
+    moved = {name for name in PLANES if parts(thinner)[name]["x"] != parts(scene)[name]["x"]}
+    assert moved == {"h2", "h3", "h4"}
+
+
+def test_an_address_from_before_it_opened_on_four_shows_what_it_showed(page):
+    earlier = {"data": "gaussians", "overlap": 0.5, "ratio": 8, "noise": 0, "rows": 400}
+    run = page("hyperplanes", **earlier, width=1, chosen="none", **{"plane-step": 2})
+    used = run.channel.used()
+    assert (used["overlap"], used["width"], used["plane-step"]) == ("0.5", "1", "2")
+    assert set(parts(on_show(run))) & PLANES == {"h1", "h2"}
 
 
 def test_another_pages_imbalance_thins_the_minority_and_costs_no_other_rows(page):
-    run = page("hyperplanes", ratio=20)
+    run = page("hyperplanes", ratio=20, **{"plane-step": 2})
     assert imbalance(run)["shown"] == "20:1"
     assert "With 10 of 200 rows" in on_show(run)["caption"]
 
@@ -61,35 +66,34 @@ def test_each_step_adds_to_the_picture(page, step, planes):
     drawn = set(parts(on_show(page("hyperplanes", **query))))
     assert drawn & PLANES == planes
     assert ("overlap" in drawn) == (step >= 3)
-    assert ({"margins", "support vectors", "removed"} <= drawn) == (step >= 2)
+    assert ({"margins", "support vectors", "not trained on"} <= drawn) == (step >= 2)
+    assert ("trail" in drawn) == (step == 2)
 
 
-@pytest.mark.parametrize("data", ["gaussians", "rings", "ionosphere"])
-def test_a_degenerate_plane_is_shaded_and_explained_but_never_drawn(page, data):
-    failures = 0
-    for thin in (3, 8, 20):
-        scene = on_show(
-            page("hyperplanes", data=data, margins="h4", thin=thin, **{"plane-step": 4})
-        )
-        for name in PLANES:
-            if readouts(scene)[name]["detail"].startswith("no plane"):
-                failures += 1
-                assert name not in parts(scene)
-                assert name != "h4" or "margins" not in parts(scene)
-                assert f"{name} ground" in parts(scene) or "no rows" in scene["caption"]
-                assert name in scene["caption"]
-    assert failures > 0
+def test_a_plane_with_no_direction_is_shaded_and_explained_but_has_no_line(page):
+    scene = on_show(page("hyperplanes", data="gaussians", width=1, thin=8, margins="h4"))
+    assert not {"h4", "margins", "h4 says B"} & set(parts(scene))
+    assert "h4 says A" in parts(scene)
+    assert "h4 says only “A”" in scene["caption"]
 
 
-def test_real_data_says_what_is_drawn_and_gives_the_full_space(page):
-    run = page("hyperplanes", data="ionosphere", **{"hyperplanes-tab": "numbers"})
-    assert "2 of 34 features" in run.app.caption[0].value
-    full = run.app.table[1].value
-    assert f"h2 {full.loc['h2', 'offset']:+.2f}" in on_show(run)["readouts"][-1]["detail"]
-    assert full.loc["h2", "offset"] != run.app.table[0].value.loc["h2", "offset"]
+@pytest.mark.parametrize(("step", "panels"), [(1, 1), (2, 1), (3, 1), (4, 3)])
+def test_real_data_is_drawn_against_h1_unless_the_link_names_two_columns(page, step, panels):
+    query = {"data": "ionosphere", "plane-step": step, "hyperplanes-tab": "numbers"}
+    run = page("hyperplanes", **query)
+    scene = on_show(run)
+    assert len(scene["layout"]["annotations"]) == panels
+    assert scene["layout"]["xaxis"]["title"]["text"] == "Distance from h1"
+    assert ("in the overlap" in parts(scene)) == (step == 3)
+    headline = scene["readouts"][0]
+    recall = run.app.table[0].value.loc[headline["label"].removeprefix("Recall of "), "recall"]
+    assert headline["value"] == f"{recall:.0%}"
+    refit = on_show(page("hyperplanes", **query, **{"data.x": 2, "data.y": 4}))
+    assert refit["caption"].startswith("Refitted on these two features")
+    assert len(refit["layout"]["annotations"]) == 1
 
 
-@pytest.mark.parametrize(("tab", "key"), [("seeds", "offsets-over-seeds"), ("equations", "bounds")])
+@pytest.mark.parametrize(("tab", "key"), [("seeds", "over-seeds"), ("equations", "bounds")])
 def test_the_tabs_take_one_class_of_three_against_the_rest(page, tab, key):
     query = {"data": "three-classes", "data.positive": 0, "rows": 100, "hyperplanes-tab": tab}
     run = page("hyperplanes", **query)
@@ -114,23 +118,24 @@ def test_a_large_table_with_gaps_and_categories_is_a_labelled_sample(page):
     assert "a sample of 200 rows a class" in page("hyperplanes", own).app.caption[0].value
 
 
-@pytest.mark.parametrize(
-    ("columns", "labels", "message"),
-    [
-        ({"a": [1.0, 2, 3, 4], "b": [1.0, 3, 2, 4]}, "nnny", "too few rows"),
-        ({"a": [1.0, 2, 3, 4]}, "nnyy", "needs two features"),
-    ],
-)
-def test_data_that_cannot_be_shown_gets_a_message(page, columns, labels, message):
-    assert message in page("hyperplanes", table(columns, list(labels))).app.error[0].value
+def test_a_class_of_one_row_gets_a_message(page):
+    own = table({"a": [1.0, 2, 3, 4], "b": [1.0, 3, 2, 4]}, list("nnny"))
+    assert "too few rows" in page("hyperplanes", own).app.error[0].value
+
+
+def test_one_column_is_drawn_on_a_line(page):
+    values = np.random.default_rng(0).normal(size=60) + np.repeat([0, 2], 30)
+    scene = on_show(page("hyperplanes", table({"a": values}, ["n"] * 30 + ["y"] * 30), thin=2))
+    assert {y for trace in scene["data"] if "hovertext" in trace for y in trace["y"]} <= {0, None}
+    assert {"h1", "h2"} <= set(parts(scene))
 
 
 def test_every_ratio_named_is_one_that_whole_rows_reach(page):
-    # 19 training rows a class: 13:1 would need 1.46 of them, and 7:1 would need 2.71.
+    # 19 training rows a class: 13:1 would need 1.46 of them, and 8:1 would need 2.38.
     x1, x2 = np.random.default_rng(0).normal(size=(2, 58))
     own = table({"x1": x1, "x2": x2}, ["A"] * 29 + ["B"] * 29)
     run = page("hyperplanes", own, thin=13, **{"plane-step": 2})
     assert "With 1 of 19 rows" in on_show(run)["caption"]
     assert imbalance(run)["shown"] == "19:1"
-    run = page("hyperplanes", own, thin=7, **{"hyperplanes-tab": "seeds"})
-    assert run.scene("offsets-over-seeds")["caption"].startswith("At 6.3:1")
+    run = page("hyperplanes", own, thin=8, **{"hyperplanes-tab": "seeds"})
+    assert run.scene("over-seeds")["caption"].startswith("At 9.5:1")

@@ -27,7 +27,7 @@ EXAMPLES = {
     "": Example(overlap=0.6, ratio=5),
     "data": Example("moons", overlap=0.55, ratio=10, rows=1600),
     "schemes": Example("rings", ratio=1),
-    "hyperplanes": Example(ratio=8, thins=True),
+    "hyperplanes": Example(overlap=0.4, ratio=8, thins=True),
     "ensemble": Example(overlap=0.65, ratio=10, rows=1000),
     "compare": Example("rings", ratio=1, rows=800),
 }

@@ -218,8 +218,8 @@ CLAIMS = {
         "h3 lies nearer h1 than h2 does",
         f"{_NEARER} Holds if h3 exists and is the nearer in at least 80% of the trials. Holds in "
         "part if in more than half.",
-        ("defaults",),
-        lambda scores, _: tables.plane_distances(scores),
+        ("defaults", "wide"),
+        tables.plane_distances,
         _h3_is_nearer,
     ),
     6: Claim(
@@ -228,8 +228,8 @@ CLAIMS = {
         "Near means nearer than h2, the paper's example of a plane that has drifted. "
         f"{_NEARER} Holds if h4 exists and is near in more than half of the trials. Holds in "
         "part if in more than a quarter.",
-        ("defaults",),
-        lambda scores, _: tables.plane_distances(scores),
+        ("defaults", "wide"),
+        tables.plane_distances,
         _h4_is_near,
     ),
     7: Claim(

@@ -112,15 +112,17 @@ class PlaneOffsets:
 
     keep: float
     draws: int
+    nu: float = DEFAULT_NU
+    width: float = DEFAULT_WIDTH
 
     def scores(self, dataset: Dataset) -> Iterator[ScoreRow]:
-        settings = dataset.source.generator
+        settings, detector = dataset.source.generator, OverlapDetector(self.nu, self.width)
         for repeat in range(self.draws):
             seed = settings.seed + repeat
             drawn = generate(dataset.name, replace(settings, seed=seed))
             X, y = encode(drawn).values, drawn.labels
             planes = fit_hyperplanes(
-                X, y, positive=drawn.positive, keep=self.keep, random_state=seed
+                X, y, positive=drawn.positive, keep=self.keep, detector=detector, random_state=seed
             )
             for name in ("h2", "h3", "h4"):
                 measures = {

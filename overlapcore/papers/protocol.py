@@ -12,6 +12,8 @@ from overlapcore.papers.jobs import Comparison, OverlapShares, PlaneOffsets, Res
 
 _XIONG_METRICS = ("macro_f1", "f1")
 _PLANE_SHARES_KEPT = (0.4, 0.2)
+WIDE_NU, WIDE_WIDTH = 0.01, 3.0
+"""Each SVDD is then nearly a ball round its whole class."""
 
 
 @dataclass(frozen=True)
@@ -115,9 +117,10 @@ def _imbalance(mode: Mode, seed: int) -> Workload:
             yield spec.source, Comparison(spec.replace(kept=(share,)), ("macro_f1",))
 
 
-def _planes(mode: Mode, seed: int) -> Workload:
+def _planes(mode: Mode, seed: int, **detector: float) -> Workload:
     source = Source("generated", "gaussians", GeneratorSettings(seed=seed))
-    return ((source, PlaneOffsets(keep, mode.plane_draws)) for keep in _PLANE_SHARES_KEPT)
+    for keep in _PLANE_SHARES_KEPT:
+        yield source, PlaneOffsets(keep, mode.plane_draws, **detector)
 
 
 def _rivals(mode: Mode, seed: int, *, tuned: bool = False) -> Workload:
@@ -153,6 +156,9 @@ EXPERIMENTS = {
     ),
     "imbalance": PaperExperiment("Paper 1, figure 8: the minority thinned.", _imbalance),
     "hyperplanes": PaperExperiment("Paper 1, figures 9 and 10: h1 to h4.", _planes),
+    "hyperplanes-wide": PaperExperiment(
+        "The same, with a wide kernel.", partial(_planes, nu=WIDE_NU, width=WIDE_WIDTH)
+    ),
     "sce-svm": PaperExperiment("Paper 2, Tables 2 to 4, at the defaults.", _rivals),
     "sce-svm-tuned": PaperExperiment(
         "The same, with C and γ tuned on inner folds.", partial(_rivals, tuned=True)

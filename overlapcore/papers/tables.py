@@ -11,6 +11,7 @@ SETTINGS = {
     "defaults": "Our defaults",
     "matched": "Printed overlap",
     "tuned": "Tuned",
+    "wide": "Wide kernel",
 }
 SCHEME_EXPERIMENTS = {
     "defaults": "schemes",
@@ -18,6 +19,7 @@ SCHEME_EXPERIMENTS = {
     "tuned": "schemes-tuned",
 }
 COMMITTEE_EXPERIMENTS = {"defaults": "sce-svm", "tuned": "sce-svm-tuned"}
+PLANE_EXPERIMENTS = {"defaults": "hyperplanes", "wide": "hyperplanes-wide"}
 
 
 def rows_of(scores: pd.DataFrame, experiment: str, metric: str | None = None) -> pd.DataFrame:
@@ -151,7 +153,7 @@ def svm_gain_by_kept(scores: pd.DataFrame) -> pd.DataFrame:
     return table.reindex(columns=paper.SHARES_KEPT).dropna()
 
 
-def plane_distances(scores: pd.DataFrame) -> pd.DataFrame:
+def plane_distances(scores: pd.DataFrame, setting: str = "defaults") -> pd.DataFrame:
     """Each trial's distances of h2, h3 and h4 from h1, then ``h3_angle`` and ``h4_angle``.
 
     A degenerate plane's distance is infinite. Version 0.1 saved only offsets: its runs give those
@@ -159,7 +161,7 @@ def plane_distances(scores: pd.DataFrame) -> pd.DataFrame:
     """
 
     def measured(metric: str) -> pd.DataFrame:
-        rows = rows_of(scores, "hyperplanes", metric)
+        rows = rows_of(scores, PLANE_EXPERIMENTS[setting], metric)
         table = rows.pivot(index=["repeat", "kept"], columns="method", values="value")
         return table.reindex(columns=["h2", "h3", "h4"])
 

@@ -36,6 +36,7 @@ def test_the_stored_run_is_the_whole_protocol(run):
         ("schemes-tuned", "sonar", {"learners": ["nb"]}),
         ("imbalance", "sonar", {"learners": ["svm"], "repeats": 1}),
         ("hyperplanes", "gaussians", {}),
+        ("hyperplanes-wide", "gaussians", {}),
         ("sce-svm", "haberman", {"methods": ["sce-svm", "smote", "cluster-centroids"]}),
     ],
 )
@@ -68,3 +69,10 @@ def test_the_manual_gives_the_stored_verdicts_and_their_rules(run):
         also = "; ".join(f"{tables.SETTINGS[row.setting]}: {row.verdict}" for row in others)
         assert f"| {number} | {first.text} | **{first.verdict}** | {also or '–'} |" in manual
         assert CLAIMS[number].rule in manual
+
+
+def test_a_run_from_before_the_wide_kernel_opens_with_its_own_verdicts(run, tmp_path):
+    Run(run.record, run.scores.query("experiment != 'hyperplanes-wide'")).save(tmp_path)
+    earlier, now = verdicts(Run.load(tmp_path).scores), verdicts(run.scores)
+    assert now.query("setting == 'wide'")["claim"].tolist() == [5, 6]
+    assert earlier.equals(now.query("setting != 'wide'").reset_index(drop=True))

@@ -20,6 +20,7 @@ from overlapcore.dashboard.papers.figures import (
 )
 from overlapcore.papers import tables
 from overlapcore.papers.claims import CLAIMS, Grade
+from overlapcore.papers.protocol import WIDE_NU, WIDE_WIDTH
 from overlapcore.papers.tables import SETTINGS
 from overlapcore.plotting.theme import Figure
 
@@ -34,9 +35,10 @@ SETTING = Choice(
     "claim-setting",
     "Setting",
     "The papers give no parameters. Printed overlap sets ν and the width to match their overlap "
-    "shares. Tuned chooses settings on inner folds, where the time allows.",
+    "shares. Tuned chooses settings on inner folds, where the time allows. Wide kernel makes "
+    "each boundary nearly a ball round its whole class.",
     "defaults",
-    SETTINGS,
+    {key: SETTINGS[key] for key in tables.SCHEME_EXPERIMENTS},
 )
 _LIST_STYLE = """<style>
 [data-testid="stColumn"]:has([class*="st-key-setting-claim"]) {
@@ -52,7 +54,8 @@ _PLANES = (
     "h1 is a linear SVM's boundary on balanced data, and h2 the same once the minority is thinned. "
     "h3 is fitted on the thinned rows outside the overlap, and h4 on those inside it. A plane's "
     "offset is how far it has shifted from h1. A degenerate plane is no boundary at all: it had "
-    "only one class to learn from, or gives every row the same answer."
+    "only one class to learn from, or gives every row the same answer. A wide kernel "
+    f"(width {WIDE_WIDTH:g}, ν {WIDE_NU:g}) enlarges the overlap: h4 gains rows, and h3 loses them."
 )
 TERMS = {5: _PLANES, 6: _PLANES}
 """What a reader must know to follow a claim."""

@@ -9,7 +9,7 @@ from overlapcore.dashboard.core.page import current, page_title, shows_instead
 from overlapcore.dashboard.core.state import selected_data
 from overlapcore.dashboard.overlap import views
 from overlapcore.dashboard.overlap.painting import brush
-from overlapcore.dashboard.overlap.scene import detector_controls, overlap_scene, sliders
+from overlapcore.dashboard.overlap.scene import TRUTH, detector_controls, overlap_scene, sliders
 from overlapcore.dashboard.overlap.tabs import TAB, show_tab, suggest_button
 
 state = current()
@@ -23,6 +23,7 @@ with controls:
         widgets.buttons(choice, label_visibility="collapsed")
     painting = widgets.toggle(selected_data.PAINT)
     if view == views.CANVAS_VIEW and data.source.kind == "generated":
+        widgets.toggle(TRUTH)
         widgets.toggle(selected_data.BAYES)
     suggest_button(data, view)
 with st.sidebar:

@@ -18,6 +18,8 @@ CLASS_NAMES = ("A", "B", "C", "D")
 FEATURES = ("x1", "x2")
 FEWEST_MINORITY_ROWS = 2
 
+AXIS = np.linspace(-8.4, 8.4, 211)
+"""The lines of a square grid that holds every generator's classes."""
 CANVAS = ((-6.0, 6.0), (-4.0, 4.0))
 PAINTED = Source("file", "painted.csv")
 """The source of hand-painted data: its download's file name, so that a saved spec can load it."""
@@ -172,6 +174,20 @@ def joint_density_on_grid(name: str, settings: GeneratorSettings, xs: Floats, ys
     return _joint([shape.density_on_grid(xs, ys) for shape in _shapes(name, settings)], settings)
 
 
+def class_densities(name: str, settings: GeneratorSettings) -> Floats:
+    """Each class's own density on the grid of `AXIS`, with the noise counted in.
+
+    A disc is even, so it has no densest part. Here it peaks at its centre, by a millionth.
+    """
+    clean = []
+    for shape in _shapes(name, settings):
+        clean.append(shape.density_on_grid(AXIS, AXIS))
+        if isinstance(shape, Disc):
+            across, up = (AXIS - shape.centre[:, None]) / shape.radius
+            clean[-1] *= 1 - 1e-6 * (across**2 + up[:, None] ** 2)
+    return _with_noise(clean, settings.noise)
+
+
 @lru_cache(256)
 def reach(name: str, rows: int, seed: int) -> tuple[float, float]:
     """The largest |x1| and |x2| that these rows can have, at any overlap, imbalance and noise."""
@@ -189,10 +205,13 @@ def _random_stream(seed: int, own: int, size: int) -> Floats:
 
 def _joint(clean: list[Floats], settings: GeneratorSettings) -> Floats:
     """Each class's density without noise, as its part of the joint density with it."""
-    stray = settings.noise / (len(clean) - 1)
-    weights = np.where(np.eye(len(clean)), 1 - settings.noise, stray)
     shares = np.array(_class_sizes(len(clean), settings)) / settings.rows
-    return np.tensordot(shares[:, None] * weights, clean, axes=1)
+    return _with_noise(clean, settings.noise, shares[:, None])
+
+
+def _with_noise(clean: list[Floats], noise: float, shares: Floats | float = 1.0) -> Floats:
+    weights = np.where(np.eye(len(clean)), 1 - noise, noise / (len(clean) - 1))
+    return np.tensordot(shares * weights, clean, axes=1)
 
 
 def _shapes(name: str, settings: GeneratorSettings) -> Shapes:

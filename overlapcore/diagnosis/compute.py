@@ -90,7 +90,7 @@ def diagnose(
     nu : float or dict of class to float, default=0.1
         The SVDDs' ν, as for `OverlapDetector`. The verdict depends on neither it nor the width.
     width : float, "auto" or dict of class to either, default="auto"
-        Their kernel width. "auto" chooses each class's from its held-out coverage, on folds that
+        Their kernel width. "auto" chooses each class's as `OverlapDetector` does, on folds that
         follow the table's copies, groups and time.
     exact : bool, default=False
         Never approximate an SVDD, however large its class.

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import clone
 from sklearn.utils import check_array
 
-from overlapcore.arrays import Floats, Labels
+from overlapcore.arrays import Labels
 from overlapcore.data.splitting import cut_folds, draw_by_class, places_in_class, stratified_sample
 from overlapcore.models.detector import OverlapDetector, unfitted_svdds
 from overlapcore.models.svdd import SVDD, held_out_coverage, suggest_width
@@ -19,6 +19,7 @@ from overlapcore.models.width import (
     AUTO,
     FOLDS,
     SEARCHED_ROWS,
+    Fold,
     Splits,
     WidthSearch,
 )
@@ -57,7 +58,7 @@ class CoverageFolds:
     classes: Labels
     counts: NDArray[np.intp]
     splits: tuple[Splits, ...]
-    """For each class, each fold's training rows and held-out rows."""
+    """One for each class."""
     rows: int
     _searches: dict[tuple[int, float, str], WidthSearch] = field(default_factory=dict, repr=False)
 
@@ -120,7 +121,7 @@ def coverage_folds(
     drawn = draw_by_class(codes, [rows_per_class] * len(classes), rng)
     used, turns = np.sort(drawn), places_in_class(codes[drawn])[1][np.argsort(drawn)]
     unused = np.setdiff1d(np.arange(len(codes)), used)
-    splits: list[list[tuple[Floats, Floats]]] = [[] for _ in classes]
+    splits: list[list[Fold]] = [[] for _ in classes]
     used_rows = table.take(used, axis=0)
     for known, test in cut_folds(codes, split_keys, FOLDS, rng, rows=used, turns=turns):
         in_training, held_out = (np.isin(used, rows, kind="table") for rows in (known, test))
@@ -135,7 +136,9 @@ def coverage_folds(
             own = codes[used] == code
             train, held = values[own & in_training], values[own & held_out]
             if len(train) and len(held):
-                own_splits.append((train, held))
+                others = np.flatnonzero(~own & held_out)
+                others = others[:: 1 + len(others) * FOLDS // SEARCHED_ROWS]
+                own_splits.append(Fold(train, held, values[others]))
     return CoverageFolds(classes, counts, tuple(map(tuple, splits)), len(used))
 
 
@@ -157,8 +160,12 @@ def width_notes(searches: dict[str, WidthSearch], sizes: pd.Series) -> list[str]
     """What a reader should know of the suggested widths. `sizes` is indexed by class."""
     reasons = {
         "No width holds enough unseen rows of {}, so the one that comes closest is used.": [
-            name for name, search in searches.items() if search.widths and not search.reached
+            name
+            for name, search in searches.items()
+            if search.widths and not (search.reached or search.too_wide)
         ],
+        "A width that holds more unseen rows of {} would take in other classes, so a narrower "
+        "one is used.": [name for name, search in searches.items() if search.too_wide],
         "No row of {} can be held out to choose a width, so the default is used.": [
             name for name, search in searches.items() if not search.widths
         ],

@@ -170,6 +170,8 @@ class Diagnosis(Displayed):
         bars = " or ".join(dict.fromkeys(f"{each.bar:.0%}" for each in self.width_search.values()))
         if bars:
             text += f" A class's suggested width is the narrowest whose coverage reaches {bars}."
+        if any(each.too_wide for each in self.width_search.values()):
+            text += " Where that would take in other classes, it is narrower still."
         return text
 
     def report(self) -> str:
@@ -232,6 +234,7 @@ class Diagnosis(Displayed):
                         "bar": each.bar,
                         "widths": list(each.widths),
                         "coverages": list(each.coverages),
+                        "admitted": list(each.admitted),
                     }
                     for name, each in self.width_search.items()
                 },

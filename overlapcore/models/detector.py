@@ -15,7 +15,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from overlapcore.arrays import Floats, Indices, Labels, Mask
 from overlapcore.errors import InputError
 from overlapcore.models.svdd import DEFAULT_NU, DEFAULT_WIDTH, SVDD
-from overlapcore.models.width import Width
+from overlapcore.models.width import AUTO, Width
 
 _PER_CLASS = ("nu", "width", "sigma")
 
@@ -55,7 +55,8 @@ class OverlapDetector(BaseEstimator):
         and `sigma`, a class that a dict omits gets the default.
     width : float, "auto" or dict of class to either, default=0.5
         The kernel's σ, in units of the class's root-mean-square pairwise distance. "auto" chooses
-        each class's own from its held-out coverage, as for `SVDD`.
+        each class's own from its held-out coverage, as for `SVDD`, but takes a narrower one if that
+        leaves out clearly more of the other classes' rows.
     sigma : float or dict of class to float, optional
         σ in the units of X. If given, `width` is ignored.
     solver : {"auto", "fast", "exact"}, default="auto"
@@ -131,7 +132,8 @@ class OverlapDetector(BaseEstimator):
         self.svdds_ = unfitted_svdds(self, self.classes_)
         for code, svdd in enumerate(self.svdds_):
             own = codes == code
-            svdd._fit(rows[own], None if groups is None else np.asarray(groups)[own])
+            others = rows[~own] if svdd.width == AUTO else None
+            svdd._fit(rows[own], None if groups is None else np.asarray(groups)[own], others)
         fitted = list(zip(self.classes_.tolist(), self.svdds_, strict=True))
         self.width_ = {name: svdd.width_ for name, svdd in fitted}
         searches = {name: svdd.width_search_ for name, svdd in fitted if svdd.width_search_}

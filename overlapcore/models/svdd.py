@@ -17,6 +17,7 @@ from overlapcore.models.kernel import middle, rbf_grid_sums, rbf_sums, row_keys
 from overlapcore.models.svdd_solver import GAMMA, solve_approximately, solve_exactly, widest_kernel
 from overlapcore.models.width import (
     AUTO,
+    Shares,
     Splits,
     Width,
     WidthSearch,
@@ -196,7 +197,8 @@ class SVDD(OutlierMixin, BaseEstimator):
         """
         return np.where(self.decision_function(X) >= 0, 1, -1)
 
-    def _fit(self, X: Floats, groups: Labels | None = None) -> Self:
+    def _fit(self, X: Floats, groups: Labels | None = None, others: Floats | None = None) -> Self:
+        """`others` are the other classes' rows, which only the choice of a width looks at."""
         self._check_parameters()
         self.n_features_in_ = X.shape[1]
         # Sorting makes the result independent of the order of the rows.
@@ -204,7 +206,7 @@ class SVDD(OutlierMixin, BaseEstimator):
         Z = X[order] - middle(X)
         searching = self.width == AUTO and self.sigma is None
         self.width_search_ = (
-            suggest_width(self, own_folds(X, groups), len(X)) if searching else None
+            suggest_width(self, own_folds(X, groups, others), len(X)) if searching else None
         )
         self.width_, self.sigma_ = self._width_and_sigma(Z)
         self.gamma_ = GAMMA / self.sigma_**2
@@ -261,7 +263,7 @@ class SVDD(OutlierMixin, BaseEstimator):
 def held_out_coverage(svdd: SVDD, splits: Splits) -> float:
     """The share of held-out rows inside `svdd` when refitted to each fold. NaN without folds."""
     # The private methods skip validation, which costs as much as a small fit.
-    return _share_inside((svdd._fit(train), held) for train, held in splits)
+    return _share_inside((svdd._fit(fold.train), fold.held) for fold in splits)
 
 
 def suggest_width(svdd: SVDD, splits: Splits, n_rows: int) -> WidthSearch:
@@ -272,16 +274,19 @@ def suggest_width(svdd: SVDD, splits: Splits, n_rows: int) -> WidthSearch:
 
     @cache
     def fitted(width: float, fold: int) -> SVDD:
-        return SVDD(svdd.nu, width, solver=svdd.solver)._fit(splits[fold][0])
+        return SVDD(svdd.nu, width, solver=svdd.solver)._fit(splits[fold].train)
 
-    def coverage_at(width: float) -> float:
-        return _share_inside((fitted(width, fold), held) for fold, (_, held) in enumerate(splits))
+    def shares_at(width: float) -> Shares:
+        fits = [(fitted(width, number), fold) for number, fold in enumerate(splits)]
+        coverage = _share_inside((fit, fold.held) for fit, fold in fits)
+        others = [(fit, fold.others) for fit, fold in fits if len(fold.others)]
+        return Shares(coverage, _share_inside(others) if others else 0.0)
 
     def estimate_at(width: float) -> float:
         # Only a support vector can fall outside when it is left out.
         return float(np.mean(fitted(width, len(splits) - 1).row_kinds_ == INNER))
 
-    return search_widths(svdd.nu, n_rows, coverage_at, estimate_at)
+    return search_widths(svdd.nu, n_rows, shares_at, estimate_at)
 
 
 def _share_inside(tests: Iterable[tuple[SVDD, Floats]]) -> float:

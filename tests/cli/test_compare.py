@@ -137,7 +137,7 @@ def test_columns_that_we_added_never_become_features_or_the_label(tmp_path, comm
 @pytest.mark.parametrize(("width", "searches"), [("auto", 6), ("died=auto,survived=1", 3)])
 def test_an_auto_width_is_chosen_in_each_training_fold(monkeypatch, width, searches):
     sizes, own_folds = [], svdd.own_folds
-    monkeypatch.setattr(svdd, "own_folds", lambda X, _: sizes.append(len(X)) or own_folds(X))
+    monkeypatch.setattr(svdd, "own_folds", lambda X, *_: sizes.append(len(X)) or own_folds(X))
     assert main(["compare", "haberman", *QUICK, "--methods", "separating", "--width", width]) == 0
     assert sorted(sizes) == ([54] * 3 + [150] * 3)[:searches]
 

@@ -29,8 +29,8 @@ def test_preprocessing_never_sees_the_held_out_rows():
 
     folds = coverage_folds(np.arange(40.0)[:, None], np.arange(40) % 2, MarkSeen())
     pairs = [pair for own in folds.splits for pair in own]
-    assert all(train[:, 1].all() and not held[:, 1].any() for train, held in pairs)
-    assert sorted(np.concatenate([held[:, 0] for _, held in pairs])) == list(range(40))
+    assert all(train[:, 1].all() and not held[:, 1].any() for train, held, _ in pairs)
+    assert sorted(np.concatenate([held[:, 0] for _, held, _ in pairs])) == list(range(40))
 
 
 def test_a_sample_keeps_the_minority_and_the_full_weights():

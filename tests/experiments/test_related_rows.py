@@ -36,7 +36,7 @@ def test_a_comparison_chooses_widths_on_its_own_kind_of_folds(role, monkeypatch)
     )
     data = load_dataset(table, numeric="when", **{role: "key"})
     compare("separating", data, cv=2, width="auto", add_baselines=False)
-    folds = [(train[:, 0], held[:, 0]) for search in seen for train, held in search]
+    folds = [(train[:, 0], held[:, 0]) for search in seen for train, held, _ in search]
     assert len(folds) > 10
     for train, held in folds:
         assert train.max() < held.min() if role == "time" else set(train).isdisjoint(held)

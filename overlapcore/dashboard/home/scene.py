@@ -1,47 +1,33 @@
-"""The Home page's opening picture."""
+"""The Home page's opening picture: what is true of generated data, with no model fitted."""
 
-from dataclasses import replace
-
-from overlapcore.dashboard.core.fits.bayes import BayesRule, bayes_rule
-from overlapcore.dashboard.core.fits.fitted_overlap import (
-    coverage,
-    feature_space,
-    fit_overlap,
-    project,
-    suggest_widths,
-)
+from overlapcore.arrays import Floats
+from overlapcore.dashboard.core.fits.bayes import bayes_rule
 from overlapcore.dashboard.core.live.scene import Scene
 from overlapcore.dashboard.core.state import selected_data
 from overlapcore.dashboard.core.state.cache import cached
 from overlapcore.dashboard.core.state.examples import example_of
-from overlapcore.dashboard.core.state.model_settings import DetectorControls
 from overlapcore.dashboard.core.state.snapshot import Snapshot
 from overlapcore.data.dataset import Dataset
-from overlapcore.data.generators import CLASS_NAMES, GENERATORS, generate
+from overlapcore.data.generators import AXIS, CLASS_NAMES, GENERATORS, generate
 from overlapcore.data.source import GeneratorSettings
-from overlapcore.models.detector import DetectorSettings
+from overlapcore.data.true_overlap import DENSEST, TrueOverlap
 from overlapcore.plotting.marks import class_dots, curve, shade
-from overlapcore.plotting.outlines import Boundaries, trace_boundaries
+from overlapcore.plotting.outlines import Grid
 from overlapcore.plotting.panels import drawn_rows
-from overlapcore.plotting.projection import Projection
+from overlapcore.plotting.projection import Projection, on_canvas
 from overlapcore.plotting.readout import Readout
 from overlapcore.plotting.theme import INK, OVERLAP, Figure, Palette, geometry_axes
 from overlapcore.text import counted
 
 _MOST_DRAWN_ROWS = 1000
-_PAIR = 0, 1
+_NEARLY_ALL = 0.9
+"""With no line in the picture, a class that is missed this often is never predicted in it."""
 
 
 def opening_scene(state: Snapshot) -> Scene:
-    """The selected data if it is generated, and an example if not.
-
-    The widths are the suggested ones, unless the visitor has set others.
-    """
-    if state[selected_data.DATA] not in GENERATORS:
-        return _scene(_example(), DetectorSettings(), suggested=True)
-    data = selected_data.dataset(state)
-    controls = DetectorControls(state, data.classes)
-    return _scene(data, controls.settings(), suggested=not controls.width_is_chosen)
+    """The selected data if it is generated, and an example if not."""
+    is_generated = state[selected_data.DATA] in GENERATORS
+    return _scene(selected_data.dataset(state) if is_generated else _example())
 
 
 @cached
@@ -51,52 +37,53 @@ def _example() -> Dataset:
 
 
 @cached
-def _scene(data: Dataset, settings: DetectorSettings, *, suggested: bool) -> Scene:
-    if suggested:
-        searches = suggest_widths(data, _PAIR, settings)
-        settings = replace(settings, width=tuple((n, own.width) for n, own in searches.items()))
-    projection, overlap = project(data, _PAIR), fit_overlap(data, _PAIR, settings)
-    rule, svdds = bayes_rule(data.source), overlap.detector.svdds_
-    rare, common = data.positive, data.classes[0]
-    nu, widths = (
-        " and ".join(dict.fromkeys(f"{getattr(svdd, name):g}" for svdd in svdds))
-        for name in ("nu", "width")
+def _scene(data: Dataset) -> Scene:
+    rows, rule, truth = on_canvas(data), bayes_rule(data.source), TrueOverlap.of(data.source)
+    drawn = rows[drawn_rows(rows.labels, _MOST_DRAWN_ROWS)]
+    missed = dict(zip(data.classes, rule.missed, strict=True))
+    rarest_first = data.positive, *(name for name in data.classes if name != data.positive)
+    readouts = [
+        Readout(
+            f"Missed of “{name}”",
+            f"{missed[name]:.0%}",
+            f"It has {counted(data.counts[name], 'row')}",
+            "Computed from the true densities, so it does not depend on the rows drawn.",
+        )
+        for name in rarest_first
+    ]
+    share = Readout(
+        "Rows in the overlap",
+        f"{truth.holds(rows.points).mean():.0%}",
+        f"Each outline holds its class's densest {DENSEST:.0%}",
+        "Generated data has a known overlap. The Overlap page estimates it from the rows alone.",
     )
-    held = f"The outlines hold {coverage(data, _PAIR, settings).overall:.0%} of unseen rows."
-    caption = (
-        f"The dashed line is the rule with the fewest errors there can be. It misses "
-        f"{rule.missed[-1]:.0%} of “{rare}”, and {rule.missed[0]:.0%} of “{common}”."
-    )
-    drawn = projection[drawn_rows(projection.labels, _MOST_DRAWN_ROWS)]
+    in_frame = (abs(rule.boundary) < (rows.x_range[1], rows.y_range[1])).all(axis=1).any()
+    line = rule.boundary if in_frame else rule.boundary[:0]
+    caption = _rule_sentence({name: missed[name] for name in rarest_first}, bool(in_frame))
     if len(drawn.rows) < len(data.y):
         caption += " Not every row is drawn."
-    exact = "Computed from the true densities, so it does not depend on the rows drawn."
-    readouts = [
-        Readout(f"Missed of “{rare}”", f"{rule.missed[-1]:.0%}", _size(data, rare), exact),
-        Readout(f"Missed of “{common}”", f"{rule.missed[0]:.0%}", _size(data, common), exact),
-        Readout(
-            "Rows in the overlap",
-            f"{overlap.in_overlap.mean():.0%}",
-            f"Inside two outlines, at ν {nu} and {'suggested' if suggested else 'your'} width "
-            f"{widths}. {overlap.one_class_note() or held}",
-            "Each outline is an SVDD of one class. The Overlap page tunes them.",
-        ),
-    ]
-    found = trace_boundaries(overlap.detector, projection.points, feature_space(data, _PAIR).values)
-    return Scene(_overlap_figure(drawn, found, rule), caption, readouts)
+    return Scene(_overlap_figure(drawn, truth, line), caption, [*readouts, share])
 
 
-def _size(data: Dataset, name: str) -> str:
-    return f"It has {counted(data.counts[name], 'row')}"
+def _rule_sentence(missed: dict[str, float], has_line: bool) -> str:
+    *first, last = (f"{share:.0%} of “{name}”" for name, share in missed.items())
+    said = [f"“{name}”" for name, share in sorted(missed.items()) if share < _NEARLY_ALL]
+    if has_line:
+        rule = "The dashed line is the rule with the fewest errors there can be."
+    elif len(said) == 1:
+        rule = f"There is no line to draw: the fewest errors come from always saying {said[0]}."
+    else:
+        rule = f"There is no line to draw: no rule beats a guess between {' and '.join(said)}."
+    return f"{rule} That misses {', '.join(first)} and {last}."
 
 
-def _overlap_figure(rows: Projection, found: Boundaries, rule: BayesRule) -> Figure:
-    palette = Palette(CLASS_NAMES)
-    outlines = zip(CLASS_NAMES, found.outlines, strict=False)
+def _overlap_figure(rows: Projection, truth: TrueOverlap, line: Floats) -> Figure:
+    palette, grid = Palette(CLASS_NAMES), Grid(AXIS, AXIS)
+    surfaces = zip(CLASS_NAMES, truth.classes, strict=False)
     traces = [
-        shade(found.overlap, OVERLAP, "overlap", 0.4),
+        shade(grid.area(truth.shared), OVERLAP, "overlap", 0.4),
         *class_dots(rows, palette, size=7),
-        *(curve(outline, palette[name].colour) for name, outline in outlines),
-        curve(rule.boundary, INK, "fewest errors", dash="dash"),
+        *(curve(grid.outline(surface), palette[name].colour) for name, surface in surfaces),
+        curve(line, INK, "fewest errors" if len(line) else "", dash="dash"),
     ]
     return {"data": traces, "layout": geometry_axes(rows.names, rows.x_range, rows.y_range)}

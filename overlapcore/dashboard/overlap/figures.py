@@ -52,17 +52,15 @@ class MarkedRows:
 
 
 def boundary_map(
-    rows: MarkedRows, projection: Projection, found: Boundaries, bayes: Floats | None
+    rows: MarkedRows, projection: Projection, found: Boundaries, known: Sequence[Trace]
 ) -> Figure:
-    """The model's own two features, with its boundaries and their overlap."""
+    """The model's own two features, with its boundaries, their overlap and any `known` lines."""
     traces = [shade(found.overlap, OVERLAP, "overlap", 0.28)]
     for name, outline in zip(rows.overlap.classes, found.outlines, strict=True):
         traces.append(curve(outline, rows.palette[name].colour))
-    if bayes is not None:
-        traces.append(curve(bayes, INK, "Bayes boundary", dash="dash", width=2))
     # Lines go over the dots, which would bury them, and under the few marks.
     marked, classes = _row_traces(rows, projection.points), len(rows.overlap.classes)
-    traces = [*marked[:classes], *traces, *marked[classes:]]
+    traces = [*marked[:classes], *traces, *marked[classes:], *known]
     return _on_axes(traces, projection)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from overlapcore.dashboard.core.fits.bayes import BayesRule, bayes_rule
+from overlapcore.dashboard.core.fits.bayes import bayes_rule
 from overlapcore.dashboard.core.fits.fitted_overlap import (
     FittedOverlap,
     coverage,
@@ -18,7 +18,7 @@ from overlapcore.dashboard.core.live.scene import Scene
 from overlapcore.dashboard.core.state.cache import cached
 from overlapcore.dashboard.core.state.model_settings import DetectorControls
 from overlapcore.dashboard.core.state.selected_data import BAYES, DATA, dataset, palette
-from overlapcore.dashboard.core.state.settings import Number
+from overlapcore.dashboard.core.state.settings import Number, Switch
 from overlapcore.dashboard.core.state.snapshot import Snapshot
 from overlapcore.dashboard.overlap import views
 from overlapcore.dashboard.overlap.figures import (
@@ -30,18 +30,26 @@ from overlapcore.dashboard.overlap.figures import (
 )
 from overlapcore.dashboard.overlap.views import OverlapView
 from overlapcore.data.dataset import Dataset
-from overlapcore.data.generators import GENERATORS
+from overlapcore.data.generators import AXIS, GENERATORS
+from overlapcore.data.true_overlap import DENSEST, TrueOverlap
 from overlapcore.diagnosis.coverage import Coverage
 from overlapcore.models.detector import DetectorSettings, Region
-from overlapcore.plotting.marks import MOST_DRAWN_ROWS
-from overlapcore.plotting.outlines import trace_boundaries
+from overlapcore.plotting.marks import MOST_DRAWN_ROWS, curve
+from overlapcore.plotting.outlines import Grid, trace_boundaries
 from overlapcore.plotting.panels import drawn_rows
 from overlapcore.plotting.projection import row_ids
 from overlapcore.plotting.readout import Readout
-from overlapcore.plotting.theme import Palette, clipped
+from overlapcore.plotting.theme import INK, Palette, Trace, clipped
 from overlapcore.text import counted
 
 BLANK = Scene(blank_canvas(), "The canvas is blank. Paint two classes that run together.")
+TRUTH = Switch(
+    "truth",
+    "True overlap",
+    f"Where two classes' densest {DENSEST:.0%} meet. The SVDDs aim at this when ν is "
+    f"{1 - DENSEST:.1f}.",
+    False,
+)
 _MOST_CLASSES_LISTED = 4
 
 
@@ -58,10 +66,9 @@ def overlap_scene(state: Snapshot) -> Scene:
     view, settings = views.chosen_view(state, data), detector_controls(state).settings()
     if views.is_blank(state, data) or not len(data.y):
         return BLANK
-    shows_bayes = view == views.CANVAS_VIEW and state[DATA] in GENERATORS and state[BAYES]
-    return _scene(
-        data, view, settings, palette(state), bayes_rule(data.source) if shows_bayes else None
-    )
+    is_known = view == views.CANVAS_VIEW and state[DATA] in GENERATORS
+    bayes, truth = is_known and state[BAYES], is_known and state[TRUTH]
+    return _scene(data, view, settings, palette(state), shows_bayes=bayes, shows_truth=truth)
 
 
 @cached
@@ -70,12 +77,15 @@ def _scene(
     view: OverlapView,
     settings: DetectorSettings,
     palette: Palette,
-    bayes: BayesRule | None,
+    *,
+    shows_bayes: bool,
+    shows_truth: bool,
 ) -> Scene:
     space = feature_space(data, view.fitted_features)
     overlap = fit_overlap(data, view.fitted_features, settings)
     drawn, placed = _drawn_rows(data, view)
     rows = MarkedRows(overlap, drawn, space.row_numbers, row_ids(space.labels), palette)
+    known_lines, known_sentences = _known(data, shows_truth, shows_bayes)
     if view.kind == views.SCORES and view.pair:
         figure = score_plane(rows, *view.pair)
     elif view.kind == views.PROJECTION:
@@ -83,21 +93,39 @@ def _scene(
     else:
         projection = project(data, view.pair)
         found = trace_boundaries(overlap.detector, projection.points, space.values)
-        figure = boundary_map(rows, projection, found, bayes.boundary if bayes else None)
+        figure = boundary_map(rows, projection, found, known_lines)
 
-    sentences = [_what_it_shows(data, view, overlap), overlap.one_class_note()]
+    sentences = [_what_it_shows(data, view, overlap), *known_sentences, overlap.one_class_note()]
     if placed < len(data.y):
         sentences.append(f"A missing value leaves out {counted(len(data.y) - placed, 'row')}.")
     if len(drawn) < placed:
         sentences.append(f"A sample of {len(drawn):,} rows is drawn; the numbers use all.")
     if overlap.detector.approximate_:
         sentences.append("The SVDDs are approximate at this size.")
-    if bayes:
-        sentences.append(f"No classifier can average under {bayes.error:.1%} error here.")
     held_out = coverage(data, view.fitted_features, settings)
     return Scene(
         figure, " ".join(filter(None, sentences)), _readouts(overlap, held_out, data.positive)
     )
+
+
+def _known(data: Dataset, with_truth: bool, with_bayes: bool) -> tuple[list[Trace], list[str]]:
+    """Lines and sentences from a generator's true densities."""
+    lines, sentences = [], []
+    if with_truth:
+        truth = TrueOverlap.of(data.source)
+        outline = Grid(AXIS, AXIS).outline(truth.shared)
+        lines.append(curve(outline, INK, "true overlap" if len(outline) else ""))
+        count = truth.holds(data.X.to_numpy()).sum()
+        sentences.append(
+            f"The true overlap holds {count:,} ({count / len(data.y):.0%})."
+            if len(outline)
+            else "There is no true overlap."
+        )
+    if with_bayes:
+        bayes = bayes_rule(data.source)
+        lines.append(curve(bayes.boundary, INK, "Bayes boundary", dash="dash", width=2))
+        sentences.append(f"No classifier can average under {bayes.error:.1%} error here.")
+    return lines, sentences
 
 
 @cached

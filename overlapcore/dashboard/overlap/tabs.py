@@ -88,7 +88,7 @@ def _suggestion(data: Dataset, view: views.OverlapView, controls: DetectorContro
         curves = _coverage_curves(data, pair, replace(settings, width=AUTO))
     caption = (
         "A narrow kernel follows a class's shape, but too narrow a one misses its unseen rows. "
-        "Suggest takes the narrowest that reaches the bar."
+        "Suggest takes the narrowest that reaches the bar, unless that swallows another class."
     )
     if curves:
         figure = width_curves(curves, searches, selected_data.palette(current()))
@@ -103,6 +103,12 @@ def _reason(name: str, search: WidthSearch) -> str:
     if not search.widths:
         return f"“{name}” has no row to hold out, and keeps the default, {search.width:g}."
     held = f"“{name}”: {search.width:g} holds {search.coverage:.0%} of its unseen rows"
+    if search.too_wide:
+        admitted = dict(zip(search.widths, search.admitted, strict=True))
+        return (
+            f"{held}, and {admitted[search.width]:.0%} of other classes' rows. "
+            f"{search.too_wide:g} would take in {admitted[search.too_wide]:.0%} of those."
+        )
     return held + ("." if search.reached else f". No width reaches {search.bar:.0%}.")
 
 

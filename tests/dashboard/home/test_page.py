@@ -44,15 +44,43 @@ def overlap_readout(run):
     return run.scene("class-overlap")["readouts"][-1]
 
 
-@pytest.mark.parametrize("query", [{"data": "xor"}, {"rows": 1200, "nu": 0.3, "width": 0.2}])
-def test_home_gives_the_overlap_pages_numbers(page, query):
-    home, run = overlap_readout(page("home", **query)), page("overlap", **query)
-    assert ("suggested width" in home["detail"]) == ("width" not in query)
-    if "width" not in query:
-        run.press("Suggest")
-    share, held_out, *_ = run.scene("overlap")["readouts"]
-    assert share["value"] == home["value"]
-    assert f"{held_out['value']} of unseen rows" in home["detail"]
+@pytest.mark.parametrize("query", [{"data": "xor"}, {"rows": 1200, "noise": 0.1}])
+def test_the_overlap_page_can_show_homes_overlap(page, query):
+    home, scene = page("home", **query), page("overlap", truth=1, **query).scene("overlap")
+    assert f"({overlap_readout(home)['value']})." in scene["caption"]
+    assert "true overlap" in {trace.get("name") for trace in scene["data"]}
+
+
+def test_home_ignores_the_settings_that_it_does_not_show(page):
+    plain, after_lesson = (
+        page("home", overlap=1, ratio=1, **query) for query in ({}, {"width": 0.1, "nu": 0.5})
+    )
+    assert overlap_readout(plain) == overlap_readout(after_lesson)
+    assert int(overlap_readout(plain)["value"].rstrip("%")) == pytest.approx(90, abs=5)
+
+
+@pytest.mark.parametrize(
+    ("query", "words"),
+    [
+        ({"overlap": 0.5, "ratio": 3}, "dashed line"),
+        ({"overlap": 0.8, "ratio": 17, "noise": 0.08}, "always saying “A”"),
+        ({"overlap": 0.93, "ratio": 15}, "always saying “A”"),  # The line is at x = 7.7.
+        ({"overlap": 1, "ratio": 1}, "a guess between “A” and “B”."),
+        ({"data": "three-classes", "overlap": 1, "ratio": 4.5}, "a guess between “A” and “B”."),
+    ],
+)
+def test_the_dashed_line_is_named_only_if_it_is_drawn(page, query, words):
+    scene = page("home", **query).scene("class-overlap")
+    assert words in scene["caption"]
+    has_key = "fewest errors" in {trace.get("name") for trace in scene["data"]}
+    assert has_key == ("dashed" in scene["caption"]) == (words == "dashed line")
+
+
+def test_every_class_has_its_misses(page):
+    scene = page("home", data="three-classes").scene("class-overlap")
+    for readout, name in zip(scene["readouts"], "CAB", strict=False):
+        assert readout["label"] == f"Missed of “{name}”"
+        assert f"{readout['value']} of “{name}”" in scene["caption"]
 
 
 @pytest.mark.parametrize(("data", "name"), [("moons", "Moons"), ("vehicle", "an example")])
@@ -74,7 +102,10 @@ def test_equal_classes_on_top_of_each_other_are_missed_alike(page):
 
 
 def test_separate_clusters_are_not_taken_for_mixing(page):
-    assert overlap_readout(page("home", data="clusters", overlap=0))["value"] == "0%"
+    for ratio in (5, 5.25, 20):
+        assert (
+            overlap_readout(page("home", data="clusters", overlap=0, ratio=ratio))["value"] == "0%"
+        )
     captions = [
         page("overlap", data="clusters", overlap=n).scene("overlap")["caption"] for n in (0, 1)
     ]

@@ -6,11 +6,10 @@ import numpy as np
 
 from overlapcore.arrays import Floats
 from overlapcore.dashboard.core.state.cache import cached
-from overlapcore.data.generators import joint_density_on_grid
+from overlapcore.data.generators import AXIS, joint_density_on_grid
 from overlapcore.data.source import Source
 from overlapcore.plotting.outlines import Grid, lead
 
-_AXIS = np.linspace(-8.4, 8.4, 211)
 _DIGITS = 9
 _TIE = 1e-10
 
@@ -26,7 +25,7 @@ class BayesRule:
 @cached
 def bayes_rule(source: Source) -> BayesRule:
     """From the source's density on a fine grid."""
-    grid = Grid(_AXIS, _AXIS)
+    grid = Grid(AXIS, AXIS)
     joint = joint_density_on_grid(source.name, source.generator, grid.xs, grid.ys)
     total = joint.sum(axis=0)
     posterior = np.divide(joint, total, out=np.zeros_like(joint), where=total > 0)
@@ -35,7 +34,10 @@ def bayes_rule(source: Source) -> BayesRule:
     won = np.array([_share_above_zero(each) for each in leads])
     sizes = joint.sum(axis=(1, 2))
     missed = sizes - (joint * won / np.maximum(won.sum(axis=0), _TIE)).sum(axis=(1, 2))
-    boundary = np.vstack([grid.outline(each - _TIE) for each in leads[1:]])
+    # A border is drawn once, by the later of its two classes. Twice, its dashes would merge.
+    later_wins = [np.any(np.greater(leads[code + 1 :], 0), axis=0) for code in range(len(leads))]
+    borders = map(np.ma.masked_array, leads[1:], later_wins[1:])
+    boundary = np.vstack([grid.outline(each - _TIE) for each in borders])
     return BayesRule(boundary, float(missed.sum() / sizes.sum()), tuple((missed / sizes).tolist()))
 
 

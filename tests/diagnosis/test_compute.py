@@ -193,3 +193,10 @@ def test_the_notes_name_each_class_whose_width_is_a_compromise():
     notes = " ".join(diagnose(X, ["big"] * 1100 + ["few"] * 3 + ["one"]).notes)
     for phrase in ("For 'big', the width", "enough unseen rows of 'few'", "No row of 'one'"):
         assert phrase in notes
+
+
+def test_a_narrowed_width_is_explained():
+    found = diagnose(load_dataset("clusters", overlap=0, ratio=20))
+    assert found.overlap_share < 0.05
+    assert "unseen rows of 'B' would take in other classes" in " ".join(found.report().split())
+    assert "No width holds" not in found.report()

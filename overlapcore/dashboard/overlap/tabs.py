@@ -106,7 +106,7 @@ def _reason(name: str, search: WidthSearch) -> str:
     if search.too_wide:
         admitted = dict(zip(search.widths, search.admitted, strict=True))
         return (
-            f"{held}, and {admitted[search.width]:.0%} of other classes' rows. "
+            f"{held}, and {admitted[search.width]:.0%} of other classes' rows. A width of "
             f"{search.too_wide:g} would take in {admitted[search.too_wide]:.0%} of those."
         )
     return held + ("." if search.reached else f". No width reaches {search.bar:.0%}.")

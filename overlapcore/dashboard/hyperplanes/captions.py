@@ -67,7 +67,7 @@ def row_notes(view: PlanesView, fit: RatioFit, holdout: Holdout) -> Labels:
     for name in fitted:
         is_positive = planes[name].decision_function(planes.balanced) > 0
         parts.append(answers(name, np.where(is_positive, view.positive, view.negative)))
-    notes = np.array(list(map(" · ".join, zip(*parts, strict=True))), dtype=object)
+    notes = np.array(list(map("<br>".join, zip(*parts, strict=True))), dtype=object)
     if view.step < FIND_OVERLAP:
         return notes
 
@@ -150,7 +150,10 @@ def _note(view: PlanesView, planes: Hyperplanes, name: str) -> str:
     """How a plane is degenerate or turned or, for h3 and h4, whether it came back towards h1."""
     plane, angle = planes[name], planes.angle(name)
     if plane.answers_positive is not None:
-        return f"says only “{view.class_name(plane.answers_positive)}”: {plane.degenerate}"
+        said = view.class_name(plane.answers_positive)
+        if plane.w.any():
+            return f"says “{said}” for all the rows that it was trained on"
+        return f"says only “{said}”: {plane.degenerate}"
     if plane.degenerate:
         return f"is missing: {plane.degenerate}"
     if name == "h1" or (name == "h2" and view.step != THIN):

@@ -154,10 +154,11 @@ def _overlap(
 
 
 def _predictions(view: PlanesView, section: Section, found: Boundaries | None) -> list[Trace]:
-    """What a panel's own plane predicts where. Among several, only a degenerate one is shaded."""
+    """What the panel's latest planes predict where. On columns, only if they are degenerate."""
     regions = {"h3": section.outside(found.overlap), "h4": found.overlap} if found else {}
     traces = []
-    for name in view.shown if view.on_columns else list(section.planes)[-1:]:
+    latest = max(FIRST_STEP[name] for name in section.planes)
+    for name in (name for name in section.planes if FIRST_STEP[name] == latest):
         plane = section.planes[name]
         if not len(plane.rows) or (view.on_columns and not plane.degenerate):
             continue

@@ -34,6 +34,7 @@ class Measured:
     negatives: int
     recall: float
     answers: set
+    has_normal: bool
     offset: float = np.nan
     angle: float = np.nan
     distance: float = np.nan
@@ -47,6 +48,7 @@ def measure(plane, h1, holdout):
         (~is_positive[plane.rows]).sum(),
         np.mean(unseen @ plane.w + plane.b > 0),
         set(points[plane.rows] @ plane.w + plane.b > 0),
+        plane.w.any(),
     )
     if len(found.answers) == 2 and not h1.degenerate:
         own, first = (np.append(each.w, each.b) / np.hypot(*each.w) for each in (plane, h1))
@@ -90,7 +92,8 @@ def expected_note(name, own, h2, view):
     if not own.answers:
         return "is missing"
     if len(own.answers) == 1:
-        return f"says only “{view.positive if True in own.answers else view.negative}”"
+        said = view.positive if True in own.answers else view.negative
+        return f"says “{said}” for all the rows" if own.has_normal else f"says only “{said}”"
     if name in ("h3", "h4") and (fewest := min(own.positives, own.negatives)) < 5:
         return f"rests on {fewest} row"
     if own.angle > 45 and (name != "h2" or view.step == 2):

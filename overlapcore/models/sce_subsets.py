@@ -2,7 +2,7 @@
 
 import numpy as np
 from numpy.random import RandomState
-from sklearn.cluster import KMeans
+from sklearn.cluster import KMeans, kmeans_plusplus
 
 from overlapcore.arrays import Floats, Indices
 from overlapcore.models.kernel import row_keys, thread_pools
@@ -11,6 +11,7 @@ from overlapcore.models.kernel import row_keys, thread_pools
 _MAX_ITERATIONS = 20
 # Above this many row-to-centre distances, k-means++ seeding would take longer than the whole fit.
 _MAX_SEEDING_DISTANCES = 10_000_000
+_FEWEST_ROWS_FOR_A_SEED = 4
 
 
 def committee_size(n_majority: int, n_minority: int) -> int:
@@ -50,8 +51,22 @@ def _k_means(points: Floats, counts: Indices, n_clusters: int, rng: RandomState)
     """K-means on distinct points, each standing for `counts` rows."""
     if n_clusters >= len(points):
         return np.arange(len(points))
-    init = "k-means++" if len(points) * n_clusters <= _MAX_SEEDING_DISTANCES else "random"
+    init: str | Floats = "k-means++"
+    if len(points) * n_clusters > _MAX_SEEDING_DISTANCES:
+        init = _quick_seeds(points, counts, n_clusters, rng)
     model = KMeans(n_clusters, init=init, n_init=1, max_iter=_MAX_ITERATIONS, random_state=rng)
     # Threads would change the order of the sums, and with it how ties between centres fall.
     with thread_pools().limit(limits=1, user_api="openmp"):
         return model.fit(points, sample_weight=counts).labels_.astype(np.intp)
+
+
+def _quick_seeds(points: Floats, counts: Indices, n_clusters: int, rng: RandomState) -> Floats:
+    """k-means++ on a sample, with one candidate for each centre.
+
+    Random rows would crowd the dense parts, and so move every member's boundary.
+    """
+    size = max(_MAX_SEEDING_DISTANCES // n_clusters, _FEWEST_ROWS_FOR_A_SEED * n_clusters)
+    sample = rng.permutation(len(points))[:size]
+    return kmeans_plusplus(
+        points[sample], n_clusters, sample_weight=counts[sample], random_state=rng, n_local_trials=1
+    )[0]

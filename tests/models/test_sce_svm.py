@@ -150,3 +150,15 @@ def test_plain_clusters_are_found():
         rng = np.random.RandomState(seed)
         clusters = cluster_rows(blob[:, None] + 0.01 * rng.normal(size=(50, 2)), 10, rng)
         assert len(set(zip(blob, clusters, strict=True))) == len(set(clusters)) == 10
+
+
+def test_the_clusters_of_a_large_class_are_spread_as_those_of_a_small_one(monkeypatch):
+    X = np.random.default_rng(0).normal(size=(4000, 2))
+
+    def mean_radius():
+        clusters = cluster_rows(X, 400, np.random.RandomState(0))
+        return np.mean(np.bincount(clusters, np.hypot(*X.T)) / np.bincount(clusters))
+
+    usual = mean_radius()
+    monkeypatch.setattr("overlapcore.models.sce_subsets._MAX_SEEDING_DISTANCES", 1_200_000)
+    assert mean_radius() == pytest.approx(usual, rel=0.07)

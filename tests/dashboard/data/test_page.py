@@ -209,5 +209,6 @@ def test_made_rows_are_not_counted_even_before_the_diagnosis(page, oversampled, 
 
 
 def test_the_teaching_pages_get_no_made_rows(page, oversampled):
-    state = page("overlap", oversampled).session.snapshot()
-    assert selected_data.dataset(state).counts == {"False": 200, "True": 20}
+    run = page("overlap", oversampled)
+    assert selected_data.dataset(run.session.snapshot()).counts == {"False": 200, "True": 20}
+    assert any("180 were made by" in each.value for each in run.app.sidebar.markdown)

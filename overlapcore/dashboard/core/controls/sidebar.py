@@ -78,7 +78,10 @@ def _data_controls() -> None:
         rows, features = CATALOGUE[name].shape
         st.markdown(f"{md(CATALOGUE[name].description)} {rows:,} rows, {features} features.")
     elif table := state.table:
-        st.markdown(f"{md(table.title)}: {counted(len(table.data.y), 'row')}.")
+        size = len(table.data.y)
+        made = size - len(selected_data.dataset(state, even_unfinished=True).y)
+        left_out = f", of which {made:,} were made by oversampling and are left out" if made else ""
+        st.markdown(f"{md(table.title)}: {counted(size, 'row')}{left_out}.")
         kept = f"The server keeps it in memory for {HOURS_KEPT} hours after its last use."
         if table.kind != CARRIED:
             st.caption(f"Only this browser can open it. {kept if table.kind == UPLOADED else ''}")

@@ -128,7 +128,8 @@ def data_sliders(state: Snapshot) -> tuple[Number, ...]:
 def dataset(state: Snapshot, *, even_unfinished: bool = False) -> Dataset:
     """The data that the teaching pages draw and fit: without any rows that oversampling made."""
     data = dataset_as_read(state, even_unfinished=even_unfinished)
-    return data if state[DATA] not in OWN_TITLES or data.grouped.made is None else data.checked
+    is_a_file = state[DATA] in (UPLOADED, CARRIED)
+    return data.checked if is_a_file and data.grouped.made is not None else data
 
 
 def dataset_as_read(state: Snapshot, *, even_unfinished: bool = False) -> Dataset:

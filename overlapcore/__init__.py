@@ -32,6 +32,7 @@ __all__ = [
     "compare_many",
     "diagnose",
     "fit_hyperplanes",
+    "fit_model",
     "html_report",
     "load_dataset",
     "tune",
@@ -55,7 +56,7 @@ if TYPE_CHECKING:
     from overlapcore.data import Dataset, Preprocessor
     from overlapcore.diagnosis import Diagnosis, diagnose
     from overlapcore.errors import InputError
-    from overlapcore.experiments import Results, Tuning, compare, tune
+    from overlapcore.experiments import Results, Tuning, compare, fit_model, tune
     from overlapcore.hyperplanes import fit_hyperplanes
     from overlapcore.io import load_dataset
     from overlapcore.models import (

@@ -14,7 +14,7 @@ from overlapcore import __version__
 from overlapcore.errors import OUT_OF_MEMORY, InputError
 from overlapcore.notices import as_flag, worded
 
-COMMANDS = ("app", "inspect", "compare", "predict", "reproduce")
+COMMANDS = ("app", "inspect", "compare", "tune", "predict", "reproduce")
 
 
 class _Commands(click.Group):

@@ -29,9 +29,9 @@ from overlapcore.experiments.plan import make_plan, prepare
 from overlapcore.experiments.prediction import (
     DEFAULT_METHOD,
     PREDICTING_METHODS,
-    describe_fit,
     predict,
 )
+from overlapcore.experiments.prediction_notes import describe_fit
 from overlapcore.experiments.ranking import rank, verdict
 from overlapcore.experiments.spec import ExperimentSpec, StudySpec
 from overlapcore.io.loading import load_source
@@ -130,6 +130,8 @@ def command(
     spec = spec.replace(methods=[chosen.method], learners=learners)
     predictions = predict(spec, dataset, rows, budget_counts_new_rows=budget_typed)
     print_notices((describe_fit(spec, dataset), *predictions.notes))
+    if predictions.chosen:
+        click.echo(f"setting: {predictions.chosen}", err=True)
     content = to_csv(predictions.rows, rows.decimal)
     if out:
         write_file(out, content)

@@ -1,4 +1,4 @@
-"""The options that `compare` and `predict` share, and the spec that they stand for."""
+"""The options that `compare`, `tune` and `predict` share, and the spec that they stand for."""
 
 from collections.abc import Sequence
 from dataclasses import fields, replace
@@ -71,7 +71,7 @@ fitting_options = together(
         "--width", "The SVDDs' kernel width, or auto: one, or by class.", type=str, metavar="WIDTH"
     ),
     setting("--exact", "Never approximate an SVDD or SCE-SVM."),
-    setting("--C", "Every SVM's C."),
+    setting("--C", "Every SVM's C.", type=str, metavar="C"),
     setting("--gamma", "Every RBF SVM's γ: a number, or scale."),
     setting("--voting", "SCE-SVM's: soft, hard, or paper (hard classes, soft scores)."),
     setting("--tune-svm", "Choose C and γ of SCE-SVM and rbf-svm on inner folds."),
@@ -105,6 +105,8 @@ def spec_from(
             typed = {"ratios": (), "kept": ()} | typed
         if "positive" in reading and saved.against_rest is not None:
             typed = {"against_rest": reading["positive"]} | typed
+        if saved.tuned and not saved.tuned.params and set(saved.tuned.settings) <= set(typed):
+            typed["tuned"] = None
         typed = {name: getattr(saved, name) for name in Spec.model_fields} | typed
     if not sources:
         raise InputError("Give DATA, a catalogue name or a file, or else --spec FILE.")

@@ -7,6 +7,7 @@ from overlapcore.experiments.comparison import compare
 from overlapcore.experiments.learners import LEARNERS, Learner
 from overlapcore.experiments.methods import METHODS, Method
 from overlapcore.experiments.metrics import METRICS, Metric
+from overlapcore.experiments.prediction import fit_model
 from overlapcore.experiments.ranking import rank, ranking_table, verdict
 from overlapcore.experiments.results import Results
 from overlapcore.experiments.runner import run_experiment
@@ -28,6 +29,7 @@ __all__ = [
     "Tuning",
     "compare",
     "compare_many",
+    "fit_model",
     "rank",
     "ranking_table",
     "run_experiment",

@@ -15,7 +15,7 @@ from overlapcore.experiments.learners import LEARNERS, Learner
 from overlapcore.experiments.methods import METHODS, Family, Method
 from overlapcore.experiments.settings import look_up
 from overlapcore.models.rows import settings_key
-from overlapcore.models.search import Params, with_params
+from overlapcore.models.schemes.search import Params, with_params
 from overlapcore.notices import Private
 
 T = TypeVar("T")
@@ -73,6 +73,9 @@ class Contender:
         What it is tested against, unless the user names another.
     params : Portable or None
         Values for its estimator's parameters, named as `with_params` takes them.
+    tuned_on : tuple of str
+        The name and the fingerprint of the data that chose its setting, if any did. A plan keeps
+        them only if that is its own data.
     """
 
     method: str
@@ -83,6 +86,7 @@ class Contender:
     preprocess: bool = field(default=True, compare=False, repr=False)
     baseline: "Contender | None" = field(default=None, compare=False, repr=False)
     params: Portable[Params] | None = field(default=None, compare=False, repr=False)
+    tuned_on: tuple[str, ...] = field(default=(), compare=False, repr=False)
 
     @classmethod
     def of(cls, key: Any, learner: Any = OWN_LEARNER) -> Self:
@@ -123,6 +127,13 @@ class Contender:
     @property
     def has_rbf_svm(self) -> bool:
         return self.learner == "rbf-svm" or self.definition.is_committee
+
+    @property
+    def svm_settings(self) -> tuple[str, ...]:
+        """Which of the settings C and gamma reach it."""
+        if self.definition.is_committee:
+            return "C", "gamma"
+        return self.base_learner.takes if self.base_learner else ()
 
     def build(self, factory: EstimatorFactory) -> Any:
         """Its unfitted estimator for the factory's training rows."""

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from sklearn.model_selection import GridSearchCV, TunedThresholdClassifierCV
+from sklearn.model_selection import TunedThresholdClassifierCV
 from sklearn.multiclass import OneVsRestClassifier
 
 from overlapcore.data.dataset import Dataset
@@ -16,6 +16,7 @@ from overlapcore.models.resampled import Resampled
 from overlapcore.models.rows import Rows
 from overlapcore.models.sce_svm import HardVotesSoftScores
 from overlapcore.models.schemes.base import PlainClassifier
+from overlapcore.models.schemes.search import TunedClassifier
 from overlapcore.models.schemes.tuned import SeparatingClassifierCV
 
 INNER_FOLDS = 3
@@ -110,18 +111,10 @@ class EstimatorFactory:
             positive=self.data.positive,
         )
 
-    def tuned_svm(self, estimator: Any) -> GridSearchCV:
-        """A search over the parameters called C and gamma, however deep inside `estimator`."""
+    def tuned_svm(self, estimator: Any) -> TunedClassifier:
         features = self.training.X.shape[1]
-        values = {"C": TUNED_C, "gamma": [each / features for each in TUNED_GAMMA]}
-        paths = {path: path.rpartition("__")[2] for path in estimator.get_params()}
-        return GridSearchCV(
-            estimator,
-            {path: values[name] for path, name in paths.items() if name in values},
-            scoring=self._scoring(),
-            cv=Folds(INNER_FOLDS, self.seed),
-            error_score="raise",
-        )
+        grid = {"C": TUNED_C, "gamma": [each / features for each in TUNED_GAMMA]}
+        return TunedClassifier(estimator, grid, self._scoring(), Folds(INNER_FOLDS, self.seed))
 
     def _scoring(self) -> Any:
         return scorer(self.tune_metric, self.data.positive, self.settings.cost)

@@ -14,11 +14,10 @@ import pandas as pd
 from numpy.typing import NDArray
 from sklearn import config_context
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.model_selection import GridSearchCV
 
 from overlapcore.arrays import Floats, Indices, Labels, Mask
 from overlapcore.data.dataset import Dataset
-from overlapcore.data.preprocess import preprocess_split
+from overlapcore.data.preprocess import Preprocessor, array_preprocessor
 from overlapcore.errors import InputError, describe_error
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.estimator_factory import INNER_FOLDS, EstimatorFactory
@@ -35,6 +34,7 @@ from overlapcore.models.kernel import thread_pools
 from overlapcore.models.rows import Rows, as_input, fit_on
 from overlapcore.models.schemes.base import Scheme
 from overlapcore.models.schemes.learner import detect, needs_codes
+from overlapcore.models.schemes.search import SEARCHES
 from overlapcore.notices import Notice, Private
 
 APPROXIMATE_SVDD = "The SVDDs are approximate, since a class is large. They can be forced exact."
@@ -63,6 +63,8 @@ class Split:
         The test rows. Rows to predict have no labels.
     budget : float or None
         The largest share of rows to flag.
+    searched : bool
+        As for `Rows`.
     """
 
     data: Dataset
@@ -71,6 +73,7 @@ class Split:
     y_test: Labels | None
     seed: int
     budget: float | None = None
+    searched: bool = False
 
     @cached_property
     def training(self) -> Dataset:
@@ -78,18 +81,27 @@ class Split:
 
     @cached_property
     def raw(self) -> tuple[Rows, Rows]:
-        train = self.training
-        training = Rows(train.X, train.labels, train.split_keys, shared=True)
-        return training, Rows(self.X_test, shared=True)
+        return self._as_rows(self.training.X, self.X_test)
+
+    @cached_property
+    def preprocessor(self) -> Preprocessor:
+        """`preprocessed` fits it, on the training rows alone."""
+        return array_preprocessor()
 
     @cached_property
     def preprocessed(self) -> tuple[Rows, Rows]:
         train = self.training
         try:
-            X, X_test = preprocess_split(train, self.X_test)
+            X = self.preprocessor.fit_transform(train.X, train.labels, train.split_keys)
+            X_test = self.preprocessor.transform(self.X_test)
         except Exception as error:
             raise PreprocessingError("Preprocessing failed. ", describe_error(error)) from error
-        return Rows(X, train.labels, train.split_keys, shared=True), Rows(X_test, shared=True)
+        return self._as_rows(X, X_test)
+
+    def _as_rows(self, X: Any, X_test: Any) -> tuple[Rows, Rows]:
+        train = self.training
+        training = Rows(X, train.labels, train.split_keys, shared=True, searched=self.searched)
+        return training, Rows(X_test, shared=True)
 
     def relabelled(self, labels: Sequence[Any]) -> "Split":
         """The same rows, with these labels in place of the data's classes."""
@@ -169,7 +181,7 @@ def fit_and_score(
     try:
         with _one_thread(), warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", ConvergenceWarning)
-            labels = _labels_for(contender, split.data.classes)
+            labels = labels_for(contender, split.data.classes)
             own = split.relabelled(labels)
             fit = _fit_and_score(contender, own, settings, metrics, calibrate)
     except Exception as error:  # Whatever it is, it must not stop the other methods.
@@ -195,7 +207,7 @@ def locate(split: Split, settings: Settings) -> Fit:
         with _one_thread():
             train, test = split.preprocessed
             detector, _ = detect(train, settings.detector.build(train.classes))
-            fit = Fit(notes=(APPROXIMATE_SVDD,) if detector.approximate_ else ())
+            fit = Fit(notes=(APPROXIMATE_SVDD,) if detector.approximate_ else (), model=detector)
             return _with_regions(fit, detector, test, split.y_test)
     except ValueError as error:
         return Fit(describe_error(error))
@@ -207,7 +219,7 @@ def _with_regions(fit: Fit, detector: OverlapDetector, test: Rows, truth: Labels
     return replace(fit, regions=regions_of(inside).astype(np.int8), covered=covered)
 
 
-def _labels_for(contender: Contender, classes: Sequence[Any]) -> Sequence[Any]:
+def labels_for(contender: Contender, classes: Sequence[Any]) -> Sequence[Any]:
     """The classes as a user's estimator expects them: a file's 0 and 1 are numbers, not text.
 
     They stay text if its parameters name one as text, as in ``pos_label="1"``.
@@ -285,23 +297,29 @@ def _fit_and_score(
     return fit
 
 
-def _fit_notes(model: Any) -> tuple[str, ...]:
-    """What a fitted model chose on inner folds, fell back on, or approximated."""
-    notes = []
-    if isinstance(model, GridSearchCV):
+def describe_choice(model: Any) -> str:
+    """What a fitted model chose on inner folds. Empty if it chooses nothing."""
+    params = getattr(model, "best_params_", {})
+    if isinstance(model, SEARCHES):
         chosen = (
             f"{name.rpartition('__')[2]} = {value:{'.3g' if isinstance(value, float) else ''}}"
-            for name, value in model.best_params_.items()
+            for name, value in params.items()
         )
-        notes.append(f"Inner folds chose {', '.join(chosen)}.")
+        return f"Inner folds chose {', '.join(chosen)}."
+    return _SPLIT_NOTES[params["regions"]].format(**params) if "regions" in params else ""
+
+
+def _fit_notes(model: Any) -> tuple[str, ...]:
+    """What a fitted model chose on inner folds, fell back on, or approximated."""
+    notes = [describe_choice(model)]
+    if isinstance(model, SEARCHES):
         model = model.best_estimator_
-    if "regions" in (params := getattr(model, "best_params_", {})):
-        notes.append(_SPLIT_NOTES[params["regions"]].format(**params))
+        notes.append(describe_choice(model))
     notes += getattr(model, "fallbacks_", ())
     notes += getattr(model, "approximations_", ())
     if getattr(getattr(model, "detector_", None), "approximate_", False):
         notes.append(APPROXIMATE_SVDD)
-    return tuple(notes)
+    return tuple(filter(None, notes))
 
 
 def label_codes(labels: Any, data: Dataset) -> NDArray[np.int32]:

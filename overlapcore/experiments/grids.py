@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from overlapcore.errors import InputError
-from overlapcore.models.search import Grid, Params, paths_to, split_name
+from overlapcore.models.schemes.search import Grid, Params, paths_to, split_name
 from overlapcore.notices import Option
 
 _HALF_DECADES = [float(f"{digit}e{power}") for power in range(-7, 3) for digit in (1, 3)]

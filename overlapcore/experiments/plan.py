@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
+from pathlib import PurePath
 from typing import Any, TypeVar
 
 import numpy as np
@@ -76,7 +77,10 @@ class Plan:
 
     def split(self, fold: Fold) -> Split:
         test, seed = self.dataset.take(fold.test), self.settings.seed + fold.repeat
-        return Split(self.dataset, fold.train, test.X, test.labels, seed, self.budget_share)
+        searched = any(each.params for each in self.contenders)
+        return Split(
+            self.dataset, fold.train, test.X, test.labels, seed, self.budget_share, searched
+        )
 
 
 def make_plan(
@@ -86,12 +90,13 @@ def make_plan(
 
     `cv` is a splitter or an iterable of splits. Without one, the data chooses its folds.
     """
-    share = settings.budget_share(len(dataset.y))
+    share, given_data = settings.budget_share(len(dataset.y)), dataset
     if cv is not None and not settings.plain_folds:
         # The user's folds number every row, and a splitter gets only the user's groups.
         found = dataset.grouped
         dataset = replace(dataset, X=found.X)
     settings, dataset, notes = prepare(settings, contenders, dataset, check=cv is None)
+    contenders = [_tuned_here(each, given_data, notes) for each in contenders]
     notes += _threshold_notes(settings, dataset.positive, share)
     levels = levels_of(settings, dataset)
     for level in levels:
@@ -166,6 +171,23 @@ def prepare(
     if any(each.preprocess for each in contenders) or isinstance(data.X, pd.DataFrame):
         notes += _table_notes(data)
     return settings, data, notes
+
+
+def _tuned_here(contender: Contender, data: Dataset, notes: list[str]) -> Contender:
+    """A file of the same name counts as the same data: it may only have grown."""
+    if not contender.tuned_on or set(contender.tuned_on).isdisjoint(data_marks(data)):
+        return replace(contender, tuned_on=())
+    notes.append(
+        f"The setting of {contender.label} was tuned on these rows, which flatters it, and any "
+        "other method that shares it. The tuning's own score is the one to expect on new rows."
+    )
+    return contender
+
+
+def data_marks(data: Dataset) -> tuple[str, str]:
+    """Its name without folders, or else its fingerprint; and its fingerprint."""
+    named = data.source.kind in ("file", "catalogue")
+    return PurePath(data.name).name if named else data.fingerprint, data.fingerprint
 
 
 def binary_only(methods: Iterable[Method], dataset: Dataset) -> list[str]:

@@ -1,202 +1,318 @@
-"""Fit one method on all of a data set's rows, and predict other rows."""
+"""`fit_model`: one method, fitted on all rows with its preprocessing, as one classifier."""
 
-from dataclasses import dataclass
-from typing import Any
+import warnings
+from copy import copy
+from dataclasses import dataclass, replace
+from functools import partial
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_is_fitted
 
 from overlapcore.arrays import Floats, Labels
 from overlapcore.data.dataset import Dataset
+from overlapcore.data.source import ReadOptions
 from overlapcore.errors import InputError
-from overlapcore.experiments.fitting import Split, fit_and_score, locate, ranker
+from overlapcore.experiments.comparison import checked_arguments
+from overlapcore.experiments.contenders import Contender
+from overlapcore.experiments.fitting import (
+    Split,
+    describe_choice,
+    fit_and_score,
+    labels_for,
+    locate,
+    ranker,
+)
 from overlapcore.experiments.methods import METHODS, Family
-from overlapcore.experiments.metrics import METRICS, Outcome
 from overlapcore.experiments.plan import prepare
+from overlapcore.experiments.prediction_notes import (
+    describe_expected,
+    describe_flagged,
+    describe_rule,
+)
+from overlapcore.experiments.settings import Settings
 from overlapcore.experiments.spec import ExperimentSpec
-from overlapcore.io.matching import NewRows
-from overlapcore.io.table import append_columns
-from overlapcore.models.decision import class_scores, threshold_for_cost
-from overlapcore.models.detector import REGION_NAMES
-from overlapcore.models.rows import as_input
+from overlapcore.io.matching import NewRows, for_matching, read_new_rows
+from overlapcore.io.readers.files import read_path
+from overlapcore.io.table import append_columns, table_from_frame
+from overlapcore.models.decision import class_scores, has_scores
+from overlapcore.models.detector import REGION_NAMES, regions_of
+from overlapcore.models.rows import Rows, as_input
 from overlapcore.notices import Notice
-from overlapcore.text import counted
+from overlapcore.text import quoted
 
 DEFAULT_METHOD = "reference"
 PREDICTING_METHODS = tuple(key for key, each in METHODS.items() if each.family != Family.ABLATION)
-_SEARCHES = ("reference", "tuned-threshold", "separating-tuned")
 
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
-    """`rows` is the new file as read, then `added` columns. `notes` say what those mean."""
+    """`rows` is the new file as read, then `added` columns. `notes` say what those mean.
+
+    `chosen` says what the method chose on inner folds, if anything.
+    """
 
     rows: pd.DataFrame
     added: int
     notes: tuple[str, ...]
+    chosen: str
 
     @property
     def predicted(self) -> pd.Series:
         return self.rows.iloc[:, -self.added]
 
 
+class TableClassifier(ClassifierMixin, BaseEstimator):
+    """What `fit_model` and `Tuning.fit` return: a method with its preprocessing and calibration.
+
+    It keeps the training table's feature columns, to read and check new rows by. Share a pickle of
+    it as you would the data.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+    preprocessor_ : Preprocessor or None
+    estimator_ : classifier
+        The method itself, which takes the preprocessor's output.
+    best_params_ : dict
+        The setting that `tune` chose for it, and any that it chose on inner folds.
+    notes_ : tuple of str
+        What was adapted to the data, or approximated.
+    """
+
+    def __init__(
+        self, method: Contender, settings: Settings, budget_counts_new_rows: bool = True
+    ) -> None:
+        self.method = method
+        self.settings = settings
+        self.budget_counts_new_rows = budget_counts_new_rows
+
+    def fit(self, X: Any, y: ArrayLike | None = None, groups: ArrayLike | None = None) -> Self:
+        """Fit as one fold of a comparison does. X, y and groups are as for `compare`."""
+        given, method = Dataset.from_arrays(X, y, groups), self.method
+        if method.definition.family == Family.ABLATION:
+            raise InputError(
+                f"{method.label} is an ablation: it tests an idea, and is not for use."
+            )
+        settings, data, about_data = prepare(self.settings, [method], given)
+        share = settings.budget_share(len(given.y))
+        split = Split(data, np.arange(len(data.y)), data.take([0]).X, None, settings.seed, share)
+        fit = fit_and_score(method, split, settings, {}, calibrate=True)
+        self._uncalibrated = fit.error
+        if fit.error and not settings.sets_threshold:
+            fit = fit_and_score(method, split, settings, {}, calibrate=False)
+        located = locate(split, settings) if method.preprocess and not fit.error else None
+        if error := fit.error or (located and located.error):
+            raise InputError(f"{method.label} cannot be used on this data. ", error)
+
+        self._whole, self._training, self._positive = fit.model, for_matching(given), data.positive
+        self._labels = pd.Index(labels_for(method, data.classes))
+        self.classes_ = np.unique(data.labels)
+        self.preprocessor_ = split.preprocessor if method.preprocess else None
+        self.estimator_ = fit.model if self._uncalibrated else fit.model.estimator_
+        self._detector = located and (getattr(self.estimator_, "detector_", None) or located.model)
+        tuned = method.params.value if method.params else {}
+        self.best_params_ = {**tuned, **getattr(self.estimator_, "best_params_", {})}
+        self._chosen = describe_choice(self.estimator_)
+        notes = (*fit.notes, *about_data, *(located.notes if located else ()))
+        self.notes_ = tuple(note for note in notes if note != self._chosen)
+        if np.ndim(data.X) == 2:
+            self.n_features_in_ = np.shape(data.X)[1]
+        if isinstance(data.X, pd.DataFrame):
+            self.feature_names_in_ = data.X.columns.to_numpy(dtype=object)
+        return self
+
+    def predict(self, X: Any) -> Labels:
+        """Classes, by the cost or the budget if there is one, and else by the method's own rule."""
+        rows = self._rows(X)
+        return self._predicted(
+            self._whole if self.settings.sets_threshold else self.estimator_, rows
+        )
+
+    @available_if(lambda model: not getattr(model, "_uncalibrated", None))
+    def predict_proba(self, X: Any) -> Floats:
+        """Probabilities calibrated on held-out rows, with columns in the order of `classes_`."""
+        rows = self._rows(X)
+        return self._by_class(self._whole.predict_proba(rows))
+
+    def predict_table(
+        self, table: str | PathLike[str] | pd.DataFrame, **layout: Any
+    ) -> pd.DataFrame:
+        """Read unlabelled rows as the training table was read, and predict them.
+
+        It warns if they are unlike the training rows.
+
+        Parameters
+        ----------
+        table : path or DataFrame
+            It has the training table's columns in any order, with or without the label.
+        **layout
+            A file's `sheet`, `encoding`, `delimiter`, `decimal` or `header`, as for `load_dataset`.
+
+        Returns
+        -------
+        DataFrame
+            What ``overlapcore predict`` writes: the rows, each with its ``prediction``, ``score``,
+            ``region`` and ``probability``. ``attrs["notes"]`` has the command's notes.
+        """
+        check_is_fitted(self)
+        training, options = self._training, ReadOptions(**layout)
+        if training.X.empty:
+            raise InputError(
+                "This model was fitted on an array, with no column names. Use predict."
+            )
+        if not isinstance(table, pd.DataFrame):
+            new = read_new_rows(training, partial(read_path, Path(table)), options)
+        elif training.read_as is None:  # No reader saw the training columns either.
+            new = NewRows(table, table.reset_index(drop=True), ())
+        else:
+            new = read_new_rows(training, lambda *_: table_from_frame(table), options)
+            new = replace(new, original=table.reset_index(drop=True))
+        found = self.predictions(new)
+        if new.shift:
+            warnings.warn(new.shift, stacklevel=2)
+        rows = found.rows.set_axis(table.index) if isinstance(table, pd.DataFrame) else found.rows
+        rows.attrs = {"notes": [*map(str, (*new.notices, *found.notes))]}
+        return rows
+
+    def predictions(self, new: NewRows) -> Predictions:
+        """`predict_table` for rows that have been read. A budget is spent on these rows."""
+        rows, classes, settings = self._rows(new.X), self.classes_.astype(object), self.settings
+        of_positive = len(classes) == 2 or settings.sets_threshold
+        whose = repr(self._positive) if of_positive else "the predicted class"
+        if self._uncalibrated:
+            predicted = self._predicted(self.estimator_, rows)
+            probabilities = np.full((len(new.X), len(classes)), np.nan)
+            notes = [describe_flagged(self._positive, predicted) + "."]
+            notes.append(Notice("The probability is left empty. ", self._uncalibrated))
+        else:
+            probabilities = self._by_class(self._whole.predict_proba(rows))
+            predicted, notes = self._decided(rows, probabilities)
+            notes.append(f"The probability is that of {whose}, calibrated on held-out rows.")
+        notes.append(f"The score is a margin or log odds for {whose}: it only ranks the rows.")
+
+        shown = np.full(len(new.X), self._positive, dtype=object) if of_positive else predicted
+        cells = np.arange(len(new.X)), pd.Index(classes).get_indexer(shown)
+        # The score is the one that a comparison with these settings ranks by.
+        scorer = self._whole if self._uncalibrated else ranker(self._whole, settings.calibrates)
+        added: dict[str, Any] = {"prediction": predicted, "score": np.nan}
+        if has_scores(scorer):
+            added["score"] = self._by_class(class_scores(scorer, as_input(scorer, rows)))[cells]
+        if hasattr(self._detector, "membership"):
+            added["region"] = REGION_NAMES[regions_of(rows.ask(self._detector, "membership"))]
+        added["probability"] = probabilities[cells]
+        if len(classes) > 2:
+            added |= {
+                f"probability of {c}": p for c, p in zip(classes, probabilities.T, strict=True)
+            }
+        table = append_columns(new.original, pd.DataFrame(added))
+        return Predictions(
+            table, len(added), tuple(dict.fromkeys([*notes, *self.notes_])), self._chosen
+        )
+
+    def _decided(self, rows: Rows, probabilities: Floats) -> tuple[Labels, list[str]]:
+        """The predictions, the rule behind them, and what that rule did on held-out rows."""
+        whole, positive = copy(self._whole), self._positive
+        if self.settings.sets_threshold:
+            out_of = len(probabilities if self.budget_counts_new_rows else self._training.y)
+            whole.budget = self.settings.budget_share(out_of)
+            predicted = self._predicted(whole.set_threshold(rows), rows)
+            chance = probabilities[:, self.classes_.tolist().index(positive)]
+            rule = describe_rule(self.settings, positive, predicted, chance, out_of)
+        else:
+            predicted = self._predicted(self.estimator_, rows)
+            rule = (
+                f"{describe_flagged(positive, predicted)}, by the method's own rule. To decide by "
+                "probability, give a cost or a budget."
+            )
+        columns = "true", "predicted" if self.settings.sets_threshold else "own"
+        truth, answers = (self._named(whole.held_out_[column]) for column in columns)
+        return predicted, [rule, describe_expected(positive, truth, answers)]
+
+    def _rows(self, X: Any) -> Rows:
+        check_is_fitted(self)
+        X = X.X if isinstance(X, Dataset) else X
+        if isinstance(X, pd.DataFrame) and hasattr(self, "feature_names_in_"):
+            if absent := [name for name in self.feature_names_in_ if name not in X]:
+                raise InputError(
+                    f"X lacks columns that the model uses: {quoted(map(str, absent))}."
+                )
+            X = X[list(self.feature_names_in_)]
+        return Rows(
+            X if self.preprocessor_ is None else self.preprocessor_.transform(X), shared=True
+        )
+
+    def _predicted(self, model: Any, rows: Rows) -> Labels:
+        return self._named(model.predict(as_input(model, rows)))
+
+    def _named(self, labels: Any) -> Labels:
+        """The data's own classes, from those that a user's estimator was given in their place."""
+        return self.classes_[self._labels.get_indexer(np.ravel(labels))]
+
+    def _by_class(self, table: Floats) -> Floats:
+        return table[:, pd.Index(self._whole.classes_).get_indexer(self._labels)]
+
+
+def fit_model(
+    method: Any,
+    X: Any,
+    y: ArrayLike | None = None,
+    *,
+    groups: ArrayLike | None = None,
+    positive: Any = None,
+    preprocess: bool = True,
+    random_state: Any = 0,
+    **settings: Any,
+) -> TableClassifier:
+    """Fit a method on all rows, as ``overlapcore predict`` does.
+
+    Parameters
+    ----------
+    method : str, pair or classifier
+        One method, in any form that `compare` takes. The command's default is ``"reference"``.
+    X, y, groups, positive, preprocess, random_state
+        As for `compare`.
+    **settings
+        As for `compare`, such as `cost`, `budget`, `nu` or `C`.
+
+    Returns
+    -------
+    TableClassifier
+        A scikit-learn classifier that includes its preprocessing, and can be pickled. Its
+        ``predict_table`` reads a file of new rows as the training table was read.
+
+    See Also
+    --------
+    tune : Chooses the setting first. Its result's ``fit`` returns the same kind of model.
+
+    Examples
+    --------
+    >>> from overlapcore import fit_model, load_dataset
+    >>> data = load_dataset("haberman")
+    >>> model = fit_model("logistic", data, cost=3)
+    >>> list(model.predict_table(data.X.head(3)))[-4:]
+    ['prediction', 'score', 'region', 'probability']
+    """
+    data = Dataset.from_arrays(X, y, groups, positive)
+    checked, (contender, *_), _ = checked_arguments(
+        [method], None, None, preprocess, random_state, settings
+    )
+    return TableClassifier(contender, checked).fit(data)
+
+
 def predict(
     spec: ExperimentSpec, training: Dataset, new: NewRows, *, budget_counts_new_rows: bool = False
 ) -> Predictions:
-    """Fit the spec's first method and learner as a comparison does, and predict `new`.
+    """Fit the spec's first method and learner, and predict `new`.
 
-    Preprocessing, calibration and the SVDDs that give the regions see the training rows only. A
-    budget that is a count is out of the training table's rows, as in a comparison, and `new` gets
+    A budget that is a count is out of the training table's rows, as in a comparison, and `new` gets
     the same share of its own, unless `budget_counts_new_rows`.
     """
-    budget_out_of = len(new.X if budget_counts_new_rows else training.y)
-    contender = spec.contenders[0]
-    if contender.definition.family == Family.ABLATION:
-        raise InputError(f"{contender.label} is an ablation: it tests an idea, and is not for use.")
-    spec, data, about_data = prepare(spec, [contender], training)
-    share = spec.budget_share(budget_out_of)
-    split = Split(data, np.arange(len(data.y)), new.X, None, spec.seed, share)
-    fit = calibrated = fit_and_score(contender, split, spec, {}, calibrate=True)
-    if fit.error and not spec.sets_threshold:
-        fit = fit_and_score(contender, split, spec, {}, calibrate=False)
-    located = fit if fit.error else locate(split, spec)
-    if located.error:
-        raise InputError(f"{contender.label} cannot be used on this data. ", located.error)
-
-    rows, classes = split.preprocessed[1], np.array(data.classes, dtype=object)
-    of_positive = len(classes) == 2 or spec.sets_threshold
-    whose = repr(data.positive) if of_positive else "the predicted class"
-    predicted, probabilities = classes[fit.predicted], np.full((len(new.X), len(classes)), np.nan)
-    if calibrated.error:
-        notes = [_describe_flagged(data.positive, predicted) + "."]
-        notes.append(Notice("The probability is left empty. ", calibrated.error))
-    else:
-        probabilities, held_out = fit.model.predict_proba(rows), fit.model.held_out_
-        if spec.sets_threshold:
-            predicted = fit.model.set_threshold(rows).predict(rows)
-            chance = probabilities[:, data.classes.index(data.positive)]
-            notes = [_describe_rule(spec, data.positive, predicted, chance, budget_out_of)]
-            answers = fit.model.held_out_["predicted"]
-        else:
-            notes = [
-                f"{_describe_flagged(data.positive, predicted)}, by the method's own rule. To "
-                "decide by probability, give a cost or a budget."
-            ]
-            answers = held_out["own"]
-        notes.append(_describe_expected(data.positive, held_out["true"], answers))
-        notes.append(f"The probability is that of {whose}, calibrated on held-out rows.")
-    notes.append(f"The score is a margin or log odds for {whose}: it only ranks the rows.")
-    notes += [*fit.notes, *about_data, *located.notes]
-
-    shown = np.full(len(new.X), data.positive, dtype=object) if of_positive else predicted
-    cells = np.arange(len(new.X)), pd.Index(classes).get_indexer(shown)
-    # The score is the one that a comparison with these settings ranks by.
-    scorer = fit.model if calibrated.error else ranker(fit.model, spec.calibrates)
-    added = {
-        "prediction": predicted,
-        "score": class_scores(scorer, as_input(scorer, rows))[cells],
-        "region": REGION_NAMES[located.regions],
-        "probability": probabilities[cells],
-    }
-    if len(classes) > 2:
-        added |= {
-            f"probability of {name}": p for name, p in zip(classes, probabilities.T, strict=True)
-        }
-    table = append_columns(new.original, pd.DataFrame(added))
-    return Predictions(table, len(added), tuple(dict.fromkeys(notes)))
-
-
-def _describe_flagged(positive: Any, predicted: Labels) -> str:
-    flagged = (predicted == positive).sum()
-    return f"{positive!r} is predicted for {flagged:,} of {counted(len(predicted), 'row')}"
-
-
-def _describe_expected(positive: Any, truth: pd.Series, answers: pd.Series) -> str:
-    outcome = Outcome.of(truth, answers, positive)
-    recall, precision = (METRICS[key].compute(outcome) for key in ("recall", "precision"))
-    if not (answers == positive).any():
-        return f"Expect to find no {positive!r}: it flagged none of the held-out training rows."
-    return (
-        f"Expect a recall of {recall:.0%} and a precision of {precision:.0%} for {positive!r}, "
-        f"as on {counted(len(truth), 'held-out training row')}."
-    )
-
-
-def describe_fit(spec: ExperimentSpec, training: Dataset) -> str:
-    """What `predict` fits: the method, every setting that reaches it, and the rows."""
-    settings, rows = _settings_in_use(spec), counted(len(training.y), "row")
-    sampled = spec.sample is not None and spec.sample < len(training.y)
-    fitted_on = f"a stratified sample of about {spec.sample:,} of" if sampled else "all"
-    text = (
-        f"{spec.contenders[0].label} ({', '.join(settings)}), fitted on {fitted_on} {rows}. "
-        f"The label is {training.label!r}."
-    )
-    if spec.against_rest is not None and len(training.classes) > 2:
-        text += f" Class {spec.against_rest!r} stands against the rest."
-    if spec.ratios or spec.kept:
-        text += " The rows are not thinned as in the comparison, so the class shares stay true."
-    return text
-
-
-def _settings_in_use(spec: ExperimentSpec) -> list[str]:
-    contender = spec.contenders[0]
-    method, learner = contender.definition, contender.base_learner
-    is_scheme, tuned = method.family == Family.SCHEME, spec.tune_svm and contender.has_rbf_svm
-    taken = ("C", "gamma") if method.is_committee else learner.takes if learner else ()
-    aim = METRICS[spec.tune_metric].label
-    in_use = {
-        "class weights": is_scheme and spec.weighted,
-        "one against all": learner and spec.one_against_all,
-        f"ν {_shown(spec.nu)}, width {_shown(spec.width)}": method.scheme,
-        "exact": spec.exact and (is_scheme or method.is_committee),
-        f"C {spec.C:g}": "C" in taken and not tuned,
-        f"γ {_shown(spec.gamma)}": "gamma" in taken and not tuned,
-        f"C and γ tuned for {aim}": tuned,
-        f"{spec.voting} voting": method.is_committee,
-        f"tuned for {aim}": contender.key in _SEARCHES
-        and (is_scheme or not (spec.sets_threshold or METRICS[spec.tune_metric].ranks)),
-        f"a miss costs {_shown(spec.cost)}": spec.cost,
-        f"a budget of {_budget(spec)}": spec.budget,
-        "plain inner folds": spec.plain_folds,
-    }
-    return [*(text for text, applies in in_use.items() if applies), f"seed {spec.seed}"]
-
-
-def _shown(value: Any) -> str:
-    if isinstance(value, tuple):
-        return " and ".join(f"{_shown(own)} for {name!r}" for name, own in value)
-    return f"{value:g}" if isinstance(value, float) else str(value)
-
-
-def _budget(spec: ExperimentSpec) -> str:
-    budget = spec.budget or 0
-    return f"{100 * budget:g}% of the rows" if budget < 1 else counted(int(budget), "row")
-
-
-def _describe_rule(
-    spec: ExperimentSpec, positive: Any, predicted: Labels, chance: Floats, budget_out_of: int
-) -> str:
-    """Which rows the cost or the budget flagged. `chance` is the positive class's probability."""
-    flagged, share = predicted == positive, spec.budget_share(budget_out_of)
-    which, unspent, least = [], "", 0.0
-    if spec.cost is not None:
-        least = threshold_for_cost(spec.cost)
-        which.append(f"with a probability above {least:.3g}")
-    if share is not None:
-        allowed = int((np.arange(1, len(flagged) + 1) / len(flagged) <= share).sum())
-        limit = f"likeliest, up to {counted(allowed, 'row')}"
-        if share == spec.budget:
-            limit += f" ({_budget(spec)})"
-        elif budget_out_of != len(flagged):
-            limit += (
-                f" (the same share as {_budget(spec)} of the training table's {budget_out_of:,})"
-            )
-        which.append(limit)
-        left = chance[~flagged]
-        if flagged.sum() < allowed and left.max() > least:
-            unspent = (
-                f" The budget is not used up, because the next {(left == left.max()).sum():,} rows "
-                "have the same probability and do not all fit. Raise it, or use a method with "
-                "finer scores, such as the reference model."
-            )
-    return f"{_describe_flagged(positive, predicted)}: those {' and '.join(which)}.{unspent}"
+    model = TableClassifier(spec.contenders[0], spec, budget_counts_new_rows)
+    return model.fit(training).predictions(new)

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from overlapcore.experiments.results import Results
 
 _UNMEASURED = "not measured"
+_TUNED = "tuned on these rows"
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Standing:
     A method that failed in any fold has no score: its other folds may be the easy ones.
     `difference` is its gain over the baseline: positive is better, even for a cost. The metric's
     `sign` turns it into a difference of scores. `untested` says why there is none, if the run is
-    unfinished, has too few rows, or did not measure the metric.
+    unfinished, has too few rows, or did not measure the metric, or if these rows tuned the method.
     """
 
     contender: Contender
@@ -122,7 +123,8 @@ def rank(
     if not results.complete or too_few_rows(results, metric, level):
         reason = "too few rows" if results.complete else "unfinished"
         return [replace(each, untested=reason) for each in standings]
-    scored = [standing.contender for standing in standings if standing.scored]
+    standings = [replace(e, untested=_TUNED) if e.contender.tuned_on else e for e in standings]
+    scored = [each.contender for each in standings if each.scored and not each.untested]
     baselines = {contender: against or contender.baseline for contender in scored}
     estimates = {}
     for contender, baseline in baselines.items():
@@ -303,6 +305,15 @@ def verdict(
     if not results.complete:
         done = describe_folds(results, level)
         return f"{at}: scores after {done}. An unfinished run has no verdict."
+    if tuned := [each.contender.label for each in scored if each.contender.tuned_on]:
+        unfair = f"{tuned[0]} was {_TUNED}, so its score is too high to test."
+        fair = tuple(each for each in results.contenders if not each.tuned_on)
+        if len(fair) < 2:
+            return unfair
+        against = against if against in fair else None
+        fits = {key: fit for key, fit in results.done.items() if key[1] in fair}
+        others = replace(results, contenders=fair, done=fits, total=len(fits))
+        return f"{unfair} Of the others: {verdict(others, metric, level, against)}"
     best, lead = leaders(scored), f"{at}, {who_leads(scored, metric)}"
     tested = [(each, each.difference) for each in scored if each.difference is not None]
     baseline = baseline_name(results, against)

@@ -3,20 +3,51 @@
 import codecs
 import json
 from contextlib import suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
-from pydantic import Field, ValidationError, model_serializer, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_serializer,
+    model_validator,
+)
 
 from overlapcore.data.source import Source
 from overlapcore.errors import InputError
-from overlapcore.experiments.contenders import OWN_LEARNER, Contender, with_baselines
+from overlapcore.experiments.contenders import OWN_LEARNER, Contender, Portable, with_baselines
 from overlapcore.experiments.learners import LEARNERS
 from overlapcore.experiments.methods import METHODS
 from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.settings import DISTINCT, Settings, first_fault, key_of
+from overlapcore.models.schemes.search import Params
 
 MethodKey = Annotated[str, key_of(METHODS, "method")]
 LearnerKey = Annotated[str, key_of(LEARNERS, "learner")]
+
+
+class Tuned(BaseModel):
+    """A record that one method's setting was chosen on some data, which then cannot test it.
+
+    `params` holds the values of the parameters that are not settings of the spec.
+    """
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    method: MethodKey
+    learner: str
+    settings: tuple[Literal["nu", "width", "C", "gamma"], ...] = ()
+    params: tuple[tuple[str, bool | int | float | str | None], ...] = ()
+    data: str
+    fingerprint: str
+
+    def applied(self, contender: Contender) -> Contender:
+        if (contender.method, contender.learner) != (self.method, self.learner):
+            return contender
+        params = Portable[Params](dict(self.params)) if self.params else None
+        return replace(contender, params=params, tuned_on=(self.data, self.fingerprint))
 
 
 class Spec(Settings):
@@ -26,6 +57,7 @@ class Spec(Settings):
     methods: Annotated[tuple[MethodKey, ...], DISTINCT] = ("plain", "class-weights", "separating")
     learners: Annotated[tuple[LearnerKey, ...], DISTINCT] = ("svm",)
     metric: Annotated[str, key_of(METRICS, "metric")] | None = None
+    tuned: Tuned | None = None
 
     if TYPE_CHECKING:  # Values are converted as they are checked: a list will do for a tuple.
 
@@ -44,7 +76,8 @@ class Spec(Settings):
         """The version, the data, the methods, and then the settings."""
         order = dict.fromkeys(Spec.model_fields, 2) | dict.fromkeys(Settings.model_fields, 3)
         order["version"] = 0
-        return dict(sorted(serialise(self).items(), key=lambda field: order.get(field[0], 1)))
+        fields = [field for field in serialise(self).items() if field != ("tuned", None)]
+        return dict(sorted(fields, key=lambda field: order.get(field[0], 1)))
 
     @property
     def main_metric(self) -> str:
@@ -64,6 +97,8 @@ class Spec(Settings):
         contrasted = {"class-weights", "sce-svm"} <= set(self.methods)
         if self.add_baselines and contrasted and weighted not in asked:
             asked.append(weighted)
+        if self.tuned is not None:
+            asked = list(map(self.tuned.applied, asked))
         return with_baselines(asked, add=self.add_baselines)
 
     def to_json(self) -> str:
@@ -154,6 +189,8 @@ class ExperimentSpec(Spec):
         rows. With a cost too, it flags only those that are worth it.
     calibrate : bool
         Calibrate every method on inner folds, and measure "brier". A cost or a budget does so too.
+    tuned : Tuned, optional
+        Which method's setting `tune` chose, and on what data. That data cannot test it.
     version : int
         The version of the saved format, which is 1.
 

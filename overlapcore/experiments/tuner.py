@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
+from dataclasses import replace
 from typing import Any
 
 from numpy.typing import ArrayLike
@@ -18,8 +19,8 @@ from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.plan import Plan, make_plan
 from overlapcore.experiments.settings import Settings, look_up
 from overlapcore.experiments.tuning import Progress, Tuning
+from overlapcore.models.schemes.search import Grid, parameters_of, settings_of, with_params
 from overlapcore.models.schemes.tuned import SeparatingClassifierCV
-from overlapcore.models.search import Grid, parameters_of, settings_of, with_params
 from overlapcore.notices import Notice, Option
 
 _MOST_WIDENINGS = 3
@@ -116,6 +117,7 @@ def start_tuning(
 ) -> Tuning:
     """A tuning of the first contender that has its plan and its usual grid, but no cell yet."""
     metric, method = metric or settings.main_metric, contenders[0]
+    method = replace(method, params=None, tuned_on=())
     calibrate = settings.calibrate or look_up(METRICS, metric, "metric").calibrated
     settings = settings.replace(regions=False, calibrate=calibrate)
     plan = make_plan(settings, [method, *filter(None, [method.baseline])], dataset, cv)
@@ -125,7 +127,7 @@ def start_tuning(
     usual = grids.default_grid(parameters_of(estimator), features)
     if _chosen_inside(plan, estimator).intersection(usual):
         usual = {}
-    return Tuning(plan, metric, usual).with_metric(metric)
+    return Tuning(dataset, plan, metric, usual).with_metric(metric)
 
 
 def search(

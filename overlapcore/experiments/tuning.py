@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import pandas as pd
 
+from overlapcore.data.dataset import Dataset
 from overlapcore.display import Displayed
 from overlapcore.errors import InputError
 from overlapcore.experiments import grids
@@ -18,10 +19,13 @@ from overlapcore.experiments.fitting import Fit
 from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.optimism import Correction, Gain, Resamples
 from overlapcore.experiments.plan import Plan
+from overlapcore.experiments.prediction import TableClassifier
 from overlapcore.experiments.results import Results
 from overlapcore.experiments.runner import run_plan
+from overlapcore.experiments.spec import ExperimentSpec
+from overlapcore.experiments.tuned_spec import tuned_spec
 from overlapcore.models.rows import settings_key
-from overlapcore.models.search import Grid, Params, settings_of
+from overlapcore.models.schemes.search import Grid, Params, settings_of
 from overlapcore.notices import Notice
 
 Progress = Callable[[int, int], object]
@@ -72,9 +76,11 @@ class Tuning(Displayed):
     metric : str
     notes : tuple of str
         What applies to the whole search, such as a failed setting.
-    plan, untuned, cells, usual_grid
-        The folds, the `Results` of the default and the plain learner, each setting's fits, and the
-        grid that `tune` starts from if it is given none.
+    spec : ExperimentSpec
+        A built-in method at the best setting, with a record that these rows chose it.
+    dataset, plan, untuned, cells, usual_grid
+        The data, the folds, the `Results` of the default and the plain learner, each setting's
+        fits, and the grid that `tune` starts from if it is given none.
 
     See Also
     --------
@@ -88,6 +94,7 @@ class Tuning(Displayed):
     3
     """
 
+    dataset: Dataset
     plan: Plan
     metric: str
     usual_grid: Grid
@@ -142,6 +149,8 @@ class Tuning(Displayed):
         if self.cells and set(checked) != set(self.grid):
             raise InputError(f"Give values for the same parameters: {', '.join(self.grid)}.")
         wanted = settings_of({name: checked[name] for name in self.grid or checked})
+        # Settings of one width follow each other, because only the last kernel is kept.
+        wanted.sort(key=lambda each: repr([v for name, v in each.items() if "width" in name]))
         tried = {settings_key(cell.params) for cell in self.cells}
         new = {key: each for each in wanted if (key := settings_key(each)) not in tried}.values()
         if not new:
@@ -233,6 +242,21 @@ class Tuning(Displayed):
     @cached_property
     def gain_over_plain(self) -> Gain | None:
         return self._gain_over(self._untuned(self.contender.baseline))
+
+    def fit(self) -> TableClassifier:
+        """Fit the best setting on all rows. They are not undersampled, whatever the ratio.
+
+        Returns
+        -------
+        TableClassifier
+            As from `fit_model`.
+        """
+        method = replace(self.contender, params=Portable(self._best.params))
+        return TableClassifier(method, self.plan.settings).fit(self.dataset)
+
+    @property
+    def spec(self) -> ExperimentSpec:
+        return tuned_spec(self.plan, self.dataset, self.best_params, self.metric)
 
     def verdict(self) -> str:
         """Say what the best setting should score on new rows, and what tuning bought.

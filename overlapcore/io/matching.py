@@ -33,6 +33,16 @@ class NewRows:
     """A notice, if they are unlike the training rows."""
 
 
+def for_matching(training: Dataset) -> Dataset:
+    """All that `read_new_rows` needs, for a model to keep: no IDs, groups or other unused cells."""
+    X = pd.DataFrame(training.X if isinstance(training.X, pd.DataFrame) else None)
+    y, original = training.y.copy(), training.original
+    X.attrs = y.attrs = {}
+    if original is not None:
+        original = original.assign(**{name: "" for name in original if name not in training.X})
+    return replace(training, X=X, y=y, original=original, groups=None, times=None, notices=())
+
+
 def read_new_rows(training: Dataset, read: Reader, options: ReadOptions) -> NewRows:
     """Match a file's columns to the training table's, by name. Every row is kept, even if blank.
 

@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike
 from scipy.special import expit
 from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clone
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GridSearchCV
 from sklearn.utils import Tags, check_array, column_or_1d, get_tags, indexable
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
@@ -30,6 +29,7 @@ from overlapcore.models.decision import (
 )
 from overlapcore.models.rows import Rows, TakesRows, as_input, fit_on
 from overlapcore.models.schemes.base import Scheme
+from overlapcore.models.schemes.search import SEARCHES
 
 _ROWS_OF_A_CLASS = 1_000
 _ROWS_OF_A_SUB_MODEL = 10
@@ -263,7 +263,7 @@ class CalibratedThresholdClassifier(TakesRows, MetaEstimatorMixin, ClassifierMix
         """One inner fold's standardised margins, sub-models and predictions."""
         # Another search could choose another C, whose margins have another shape.
         fitted = self.estimator_
-        template = fitted.best_estimator_ if isinstance(fitted, GridSearchCV) else fitted
+        template = fitted.best_estimator_ if isinstance(fitted, SEARCHES) else fitted
         known, unseen = rows.take(train), rows.take(test)
         if takes_kernel(template):
             known, unseen = known.with_columns(train), unseen.with_columns(train)

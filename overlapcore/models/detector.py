@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -10,14 +11,18 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.utils import Tags, check_consistent_length
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import validate_data
 
 from overlapcore.arrays import Floats, Indices, Labels, Mask
 from overlapcore.errors import InputError
+from overlapcore.models.kernel import KeptKernels
+from overlapcore.models.rows import ReadsRows, Rows, checked_values
 from overlapcore.models.svdd import DEFAULT_NU, DEFAULT_WIDTH, SVDD
 from overlapcore.models.width import AUTO, Width
 
 _PER_CLASS = ("nu", "width", "sigma")
+_MOST_ROWS_KEPT = 2_000
+"""A search keeps the kernels of this many rows, which take about 100 MB."""
 
 
 PerClass = float | tuple[tuple[str, float], ...]
@@ -42,7 +47,7 @@ def regions_of(membership: Mask) -> Indices:
     return membership.sum(axis=1).clip(max=Region.OVERLAP)
 
 
-class OverlapDetector(BaseEstimator):
+class OverlapDetector(ReadsRows, BaseEstimator):
     """Find the region where classes overlap, with one SVDD per class.
 
     A point inside two or more boundaries is in the overlap, whatever its label. The input is not
@@ -97,6 +102,7 @@ class OverlapDetector(BaseEstimator):
     """
 
     __metadata_request__fit = {"groups": True}  # noqa: RUF012 (scikit-learn's convention)
+    classes_: Labels
 
     def __init__(
         self,
@@ -125,13 +131,18 @@ class OverlapDetector(BaseEstimator):
         -------
         self
         """
-        rows, labels = validate_data(self, X, y, dtype=np.float64)
-        check_classification_targets(labels)
-        self.classes_, codes = np.unique(labels, return_inverse=True)
-        check_consistent_length(labels, groups)
+        if isinstance(X, Rows):
+            rows, self.classes_, codes = checked_values(self, X, reset=True), X.classes, X.codes
+        else:
+            rows, labels = validate_data(self, X, y, dtype=np.float64)
+            check_classification_targets(labels)
+            self.classes_, codes = np.unique(labels, return_inverse=True)
+            check_consistent_length(labels, groups)
         self.svdds_ = unfitted_svdds(self, self.classes_)
         for code, svdd in enumerate(self.svdds_):
             own = codes == code
+            if isinstance(X, Rows) and X.searched and len(rows) <= _MOST_ROWS_KEPT:
+                svdd._kernels = X.once((KeptKernels, code), partial(KeptKernels, rows[own]))
             others = rows[~own] if svdd.width == AUTO else None
             svdd._fit(rows[own], None if groups is None else np.asarray(groups)[own], others)
         fitted = list(zip(self.classes_.tolist(), self.svdds_, strict=True))
@@ -153,8 +164,7 @@ class OverlapDetector(BaseEstimator):
         scores : ndarray of shape (n_samples, n_classes)
             Zero or more is inside that class's boundary. Columns follow `classes_`.
         """
-        check_is_fitted(self)
-        rows = validate_data(self, X, dtype=np.float64, reset=False)
+        rows = checked_values(self, X)
         return np.column_stack([svdd._decision(rows) for svdd in self.svdds_])
 
     def membership(self, X: ArrayLike) -> Mask:

@@ -19,6 +19,8 @@ _MIN_BLOCK_ROWS = 32
 _MAX_EXPANDED_NORM = 1e5
 # One kernel value costs about as much as this many multiply-adds in a matrix product.
 _PRODUCTS_PER_KERNEL = 64
+# This floor keeps products of two kernel values clear of subnormal numbers, which are very slow.
+_LOWEST_EXPONENT = -300.0
 
 
 def rbf_sums(X: Floats, centres: Floats, weights: Floats, gamma: float) -> Floats:
@@ -76,6 +78,31 @@ class RbfExpansions:
         return sums(self._shared, self._shared_weights) + own.T
 
 
+class KeptKernels:
+    """RBF kernels to fixed rows, for a search that asks about the same tables again and again.
+
+    It keeps each table's distances, and its kernel for the last γ. `rows` is sorted by `row_keys`.
+    """
+
+    def __init__(self, rows: Floats) -> None:
+        self.rows = rows[np.argsort(row_keys(rows), kind="stable")]
+        self._kept: dict[int, tuple[Floats, Floats, float, Floats]] = {}
+
+    def to(self, X: Floats, gamma: float) -> Floats:
+        """The kernel, as X's rows × `rows`."""
+        if id(X) in self._kept:
+            _, distances, last, kernel = self._kept[id(X)]
+            if last == gamma:
+                return kernel
+        else:
+            distances = cdist(X, self.rows, "sqeuclidean")
+        kernel = np.maximum(-gamma * distances, _LOWEST_EXPONENT)
+        np.exp(kernel, out=kernel)
+        # The entry keeps X alive, so that no other array can take its id.
+        self._kept[id(X)] = X, distances, gamma, kernel
+        return kernel
+
+
 def row_keys(X: Floats) -> NDArray[np.void]:
     """One sortable value per row, equal where the rows are equal."""
     unsigned_zeros = np.add(X, 0.0, order="C")
@@ -95,8 +122,7 @@ def row_blocks(n_rows: int, n_columns: int) -> Iterator[slice]:
 
 def _axis_factor(ticks: Floats, centres: Floats, gamma: float) -> Floats:
     exponents = -gamma * np.subtract.outer(ticks, centres) ** 2
-    # The floor keeps products of two factors clear of subnormal numbers, which are very slow.
-    return np.exp(np.maximum(exponents, -300.0))
+    return np.exp(np.maximum(exponents, _LOWEST_EXPONENT))
 
 
 def _exponent_blocks(X: Floats, centres: Floats, gamma: float) -> Iterator[tuple[slice, Floats]]:
@@ -128,11 +154,13 @@ def thread_pools() -> ThreadpoolController:
 
 
 def pair_weights(svm: Any) -> Floats:
-    """Each support vector's weight in each pair of classes' decision, from a fitted ``SVC``.
+    """Each support vector's weight in each pair of classes' decision, from a fitted ``SVC``."""
+    return unpacked(svm.dual_coef_, svm.n_support_)
 
-    libsvm packs them: a support vector has a row for each class but its own.
-    """
-    owner = np.repeat(np.arange(len(svm.classes_)), svm.n_support_)
-    first, second = np.triu_indices(len(svm.classes_), 1)
-    packed, owner = svm.dual_coef_.T, owner[:, None]
+
+def unpacked(coefficients: Floats, per_class: Indices) -> Floats:
+    """libsvm packs those weights: a support vector has a row for each class but its own."""
+    owner = np.repeat(np.arange(len(per_class)), per_class)
+    first, second = np.triu_indices(len(per_class), 1)
+    packed, owner = coefficients.T, owner[:, None]
     return packed[:, second - 1] * (owner == first) + packed[:, first] * (owner == second)

@@ -1,23 +1,26 @@
 """The papers' linear SVM, with a solver for small tables and one for large."""
 
 from itertools import combinations
+from numbers import Real
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.svm import SVC, LinearSVC
-from sklearn.utils import compute_sample_weight
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.svm import LinearSVC
+from sklearn.utils import compute_class_weight, compute_sample_weight
 
 from overlapcore.arrays import Floats, Labels
+from overlapcore.errors import InputError
+from overlapcore.models import libsvm
+from overlapcore.models.kernel import unpacked
+from overlapcore.models.rows import ReadsRows, Rows, checked_values
 
 LIBSVM_ROWS = 2_000
 """Above this, libsvm is slow, and the penalty that liblinear puts on the intercept is slight."""
 
 
-class LinearSVM(ClassifierMixin, BaseEstimator):
+class LinearSVM(ReadsRows, ClassifierMixin, BaseEstimator):
     """``SVC(kernel="linear")`` in time linear in the rows: the hinge loss, one pair at a time.
 
     Examples
@@ -26,21 +29,30 @@ class LinearSVM(ClassifierMixin, BaseEstimator):
     ['a', 'b']
     """
 
+    coef_: Floats
+    intercept_: Floats
+
     def __init__(self, C: float = 1.0, class_weight: Any = None) -> None:
         self.C = C
         self.class_weight = class_weight
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        rows, labels = validate_data(self, X, y, dtype=np.float64)
+        training = Rows.of(X, y)
+        rows, labels = checked_values(self, training, reset=True), training.labels
+        self.classes_, codes = training.classes, training.codes
+        if not (isinstance(self.C, Real) and float(self.C) > 0):
+            raise InputError(f"C must be a positive number, not {self.C!r}.")
         if len(rows) <= LIBSVM_ROWS:
-            svm = SVC(C=self.C, kernel="linear", class_weight=self.class_weight).fit(rows, labels)
-            # scikit-learn turns the plane of two classes round, and leaves those of more.
-            sign = 1 if len(svm.classes_) == 2 else -1
-            self.classes_, self.coef_ = svm.classes_, sign * svm.coef_
-            self.intercept_ = sign * svm.intercept_
+            by_class = np.ones(len(self.classes_))
+            if self.class_weight is not None:
+                by_class = compute_class_weight(self.class_weight, classes=self.classes_, y=labels)
+            # One matrix product is far quicker than libsvm's own, which it takes pair by pair.
+            dual = libsvm.solve(libsvm.C_SVC, rows @ rows.T, codes, C=self.C, class_weight=by_class)
+            self.coef_ = -unpacked(dual.coefficients, dual.per_class).T @ rows[dual.support]
+            self.intercept_ = -dual.intercepts
+            if not np.isfinite(self.coef_).all():
+                raise InputError("The features are too large for a linear SVM. Scale them.")
             return self
-        check_classification_targets(labels)
-        self.classes_, codes = np.unique(labels, return_inverse=True)
         weights = compute_sample_weight(self.class_weight, labels)
         planes = []
         for pair in combinations(range(len(self.classes_)), 2):
@@ -67,8 +79,7 @@ class LinearSVM(ClassifierMixin, BaseEstimator):
 
     def _margins(self, X: ArrayLike) -> Floats:
         """For each pair of classes, positive for the second."""
-        check_is_fitted(self)
-        return validate_data(self, X, reset=False) @ self.coef_.T + self.intercept_
+        return checked_values(self, X) @ self.coef_.T + self.intercept_
 
     def _pairs(self) -> Floats:
         """Two tables of pairs × classes, which mark each pair's first class and its second."""

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from sklearn import config_context
 from sklearn.utils import _safe_indexing, check_array, check_consistent_length, check_X_y
 from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from overlapcore.arrays import Floats, Indices, Labels
 from overlapcore.data.splitting import consumes_groups, groups_for
@@ -27,6 +28,10 @@ class TakesRows:
     """Marks an estimator whose methods accept `Rows` as X."""
 
 
+class ReadsRows(TakesRows):
+    """Marks one that reads them with `checked_values`, so that `Rows.ask` can pass them to it."""
+
+
 class Rows:
     """X, y and groups as given, validated when first needed, and whatever was computed on them.
 
@@ -37,12 +42,22 @@ class Rows:
     shared : bool
         Whether several estimators get these rows. A model then predicts all of them once, and not
         only those that are routed to it.
+    searched : bool
+        Whether many settings will be fitted on them, so that it pays to keep kernels and parts.
     seconds_saved : float
         The processor time that the cache has saved.
     """
 
-    def __init__(self, X: Any, y: Any = None, groups: Any = None, *, shared: bool = False) -> None:
-        self.X, self.y, self.shared = X, y, shared
+    def __init__(
+        self,
+        X: Any,
+        y: Any = None,
+        groups: Any = None,
+        *,
+        shared: bool = False,
+        searched: bool = False,
+    ) -> None:
+        self.X, self.y, self.shared, self.searched = X, y, shared or searched, searched
         self.groups = None if groups is None else np.asarray(groups)
         self.seconds_saved = 0.0
         self._cache: dict[Hashable, tuple[Any, float]] = {}
@@ -97,14 +112,21 @@ class Rows:
         call, table = getattr(model, method), self.table
         if not self.shared:
             return np.array(call(_part(table, rows)))
+        direct = isinstance(model, ReadsRows) and takes_rows(model)
         # The entry keeps the model alive, so that no other object can take its id.
-        _, output = self.once((id(model), method), lambda: (model, np.asarray(call(table.copy()))))
+        _, output = self.once(
+            (id(model), method), lambda: (model, np.asarray(call(self if direct else table.copy())))
+        )
         return output[rows].copy()
 
     def take(self, rows: Indices) -> "Rows":
-        """Some of the rows, with a cache of their own."""
-        y, groups = (None if each is None else each[rows] for each in (self.y, self.groups))
-        return Rows(_safe_indexing(self.X, rows), y, groups)
+        """Some of the rows, with a cache of their own, which all of a search's settings share."""
+
+        def part() -> Rows:
+            y, groups = (None if each is None else each[rows] for each in (self.y, self.groups))
+            return Rows(_safe_indexing(self.X, rows), y, groups, searched=self.searched)
+
+        return self.once((Rows, rows.tobytes()), part) if self.searched else part()
 
     def with_columns(self, columns: Indices) -> "Rows":
         """For a precomputed kernel, whose columns must be those of the training rows."""
@@ -117,9 +139,25 @@ class Rows:
         return fork
 
 
+def takes_rows(model: Any) -> bool:
+    return isinstance(model, TakesRows) and type(model).__module__.startswith("overlapcore.")
+
+
+def checked_values(model: Any, X: Any, *, reset: bool = False) -> Floats:
+    """`validate_data` for a fitted model, or with `reset` a new one. `Rows` are checked once."""
+    if not (reset or hasattr(model, "classes_")):
+        check_is_fitted(model)
+    if not isinstance(X, Rows):
+        return validate_data(model, X, reset=reset, dtype=np.float64)
+    unnamed = X.table is X.values and not hasattr(model, "feature_names_in_")
+    if reset or not (unnamed and X.values.shape[1] == model.n_features_in_):
+        validate_data(model, X.table, reset=reset, skip_check_array=True)
+    return X.values
+
+
 def as_input(model: Any, rows: Rows) -> Any:
     """The X for a model's methods. Another's estimator, or a subclass of ours, may change it."""
-    if isinstance(model, TakesRows) and type(model).__module__.startswith("overlapcore."):
+    if takes_rows(model):
         return rows
     return deepcopy(rows.X) if rows.shared else rows.X
 

@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from overlapcore.arrays import Floats, Labels
 from overlapcore.errors import InputError
-from overlapcore.models.kernel import middle, rbf_grid_sums, rbf_sums, row_keys
+from overlapcore.models.kernel import KeptKernels, middle, rbf_grid_sums, rbf_sums, row_keys
 from overlapcore.models.svdd_solver import GAMMA, solve_approximately, solve_exactly, widest_kernel
 from overlapcore.models.width import (
     AUTO,
@@ -103,6 +103,8 @@ class SVDD(OutlierMixin, BaseEstimator):
     """
 
     __metadata_request__fit = {"groups": True}  # noqa: RUF012 (scikit-learn's convention)
+    _kernels: KeptKernels | None = None
+    """Those of the training rows, which a search shares among its SVDDs."""
 
     def __init__(
         self,
@@ -212,8 +214,13 @@ class SVDD(OutlierMixin, BaseEstimator):
         self.gamma_ = GAMMA / self.sigma_**2
         Z /= self.sigma_
         self.approximate_ = len(X) > EXACT_UP_TO[self.solver] and self.nu * len(X) > _FEW_OUTSIDE
-        solution = (solve_approximately if self.approximate_ else solve_exactly)(Z, self.nu)
+        if self.approximate_:
+            solution = solve_approximately(Z, self.nu)
+        else:
+            kept = self._kernels
+            solution = solve_exactly(Z, self.nu, kept.to(kept.rows, self.gamma_) if kept else None)
         self._centres, self._weights = X[order[solution.centres]], solution.weights
+        self._sorted_alpha = solution.alpha
 
         alpha, sums = np.empty((2, len(X)))
         alpha[order], sums[order] = solution.alpha, solution.sums
@@ -229,7 +236,10 @@ class SVDD(OutlierMixin, BaseEstimator):
         return self
 
     def _decision(self, X: Floats) -> Floats:
-        sums = rbf_sums(X, self._centres, self._weights, self.gamma_)
+        if self._kernels is None:
+            sums = rbf_sums(X, self._centres, self._weights, self.gamma_)
+        else:
+            sums = self._kernels.to(X, self.gamma_) @ self._sorted_alpha
         return 2 * (sums - self._threshold)
 
     def _check_parameters(self) -> None:

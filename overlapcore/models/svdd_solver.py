@@ -6,6 +6,7 @@ their span in feature space (Nyström), where Newton's method fits it to the who
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.linalg import lapack, solve_triangular
@@ -16,6 +17,7 @@ from sklearn.svm import OneClassSVM
 
 from overlapcore.arrays import Floats, Indices
 from overlapcore.errors import InputError
+from overlapcore.models import libsvm
 from overlapcore.models.kernel import rbf_sums
 
 # γ = 1/(2σ²), and the rows come in units of σ.
@@ -24,7 +26,7 @@ GAMMA = 0.5
 # it is given K − 1, which has the same optimum and keeps its digits.
 _LOW_CONTRAST = 1e-2
 MAX_PRECOMPUTED_ROWS = 2_000
-# Given a kernel function, scikit-learn skips checks that take longer than a fit of this many rows.
+# Up to this many rows, the whole kernel takes less time than scikit-learn's checks.
 _QUICKER_PRECOMPUTED = 400
 _FEW_ROWS = 500
 _NARROW_WIDTH = 0.45
@@ -66,15 +68,18 @@ def widest_kernel(n_rows: int) -> float:
     return 1e5 if n_rows <= MAX_PRECOMPUTED_ROWS else 1e3
 
 
-def solve_exactly(Z: Floats, nu: float) -> Solution:
-    """Minimise αᵀKα subject to Σα = 1 and 0 ≤ α ≤ 1/(νn). Z is centred and in units of σ."""
+def solve_exactly(Z: Floats, nu: float, kernel: Floats | None = None) -> Solution:
+    """Minimise αᵀKα subject to Σα = 1 and 0 ≤ α ≤ 1/(νn). Z is centred and in units of σ.
+
+    `kernel` is K, if it is at hand.
+    """
     n = len(Z)
     nu = max(nu, 1 / n)  # below this the bound on α is slack anyway
     contrast = _contrast(Z)
     tolerance = _tolerance(Z, nu * n, contrast)
-    alpha = np.full(n, 1 / n) if nu == 1 else _libsvm(Z, nu, contrast, tolerance)
+    alpha = np.full(n, 1 / n) if nu == 1 else _libsvm(Z, nu, contrast, tolerance, kernel)
     support = alpha > 0
-    sums = rbf_sums(Z, Z[support], alpha[support], GAMMA)
+    sums = rbf_sums(Z, Z[support], alpha[support], GAMMA) if kernel is None else kernel @ alpha
     level = _level(sums, support, bounded=alpha * nu * n > 1 - 1e-12)
     slack = tolerance / (nu * n) + 1e-7 * contrast
     return Solution(alpha, sums, level, slack, np.flatnonzero(support), alpha[support])
@@ -96,19 +101,25 @@ def _tolerance(Z: Floats, total: float, contrast: float) -> float:
     return max(1e-6 * contrast, 1e-14 * total)
 
 
-def _libsvm(Z: Floats, nu: float, contrast: float, tolerance: float) -> Floats:
+def _libsvm(
+    Z: Floats, nu: float, contrast: float, tolerance: float, kernel: Floats | None
+) -> Floats:
     """With an RBF kernel, libsvm's one-class problem is the SVDD's, with α scaled by νn."""
-    solver = OneClassSVM(nu=nu, gamma=GAMMA, tol=tolerance, max_iter=_MAX_ITERATIONS)
     if contrast < _LOW_CONTRAST and len(Z) <= MAX_PRECOMPUTED_ROWS:
-        solver.kernel = lambda A, B: np.expm1(-GAMMA * cdist(A, B, "sqeuclidean"))
-    elif len(Z) <= _QUICKER_PRECOMPUTED:
-        solver.kernel = lambda A, B: np.exp(-GAMMA * cdist(A, B, "sqeuclidean"))
-    with config_context(assume_finite=True, skip_parameter_validation=True):
-        solver.fit(Z)
-    if solver.fit_status_:
+        kernel = np.expm1(-GAMMA * cdist(Z, Z, "sqeuclidean"))
+    elif kernel is None and len(Z) <= _QUICKER_PRECOMPUTED:
+        kernel = np.exp(-GAMMA * cdist(Z, Z, "sqeuclidean"))
+    settings: dict[str, Any] = {"nu": nu, "tol": tolerance, "max_iter": _MAX_ITERATIONS}
+    if kernel is None:
+        with config_context(assume_finite=True, skip_parameter_validation=True):
+            solver = OneClassSVM(gamma=GAMMA, **settings).fit(Z)
+        support, weights, converged = solver.support_, solver.dual_coef_, not solver.fit_status_
+    else:
+        support, _, weights, _, converged = libsvm.solve(libsvm.ONE_CLASS, kernel, **settings)
+    if not converged:
         raise InputError("The SVDD did not converge. Try another ν or a narrower kernel.")
     alpha = np.zeros(len(Z))
-    alpha[solver.support_] = solver.dual_coef_[0]
+    alpha[support] = weights[0]
     return alpha / (nu * len(Z))
 
 

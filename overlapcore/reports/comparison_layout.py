@@ -123,6 +123,8 @@ def _how_tested(view: ResultsView) -> str:
         return text
     if not view.results.complete:
         return "Nothing is tested until the run is complete."
+    if any(each.contender.tuned_on for each in view.standings):
+        return "A setting that was tuned on these rows cannot be tested on them."
     if any(each.untested for each in view.standings):
         return "The rows are too few to test a difference. Keep more of the rare class."
     return "To test a difference, add another method, or choose a baseline."

@@ -1,4 +1,4 @@
-"""A diagnosis, a comparison or a study as one web page, to send to a colleague."""
+"""A diagnosis, a comparison, a study or a tuning as one web page, to send to a colleague."""
 
 from collections.abc import Sequence
 from pathlib import PurePath
@@ -11,6 +11,7 @@ from overlapcore.experiments.levels import Level
 from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.results import Results
 from overlapcore.experiments.settings import look_up
+from overlapcore.experiments.tuning import Tuning
 from overlapcore.notices import Notice, Part, Private, as_flag, parts_of, worded
 from overlapcore.reports.blocks import Form, Wording
 from overlapcore.reports.comparison_layout import comparison_layout
@@ -18,12 +19,13 @@ from overlapcore.reports.diagnosis_layout import diagnosis_layout
 from overlapcore.reports.render_html import as_document
 from overlapcore.reports.results_view import ResultsView
 from overlapcore.reports.study_layout import study_layout
+from overlapcore.reports.tuning_layout import tuning_layout
 from overlapcore.studies.study import Study
 from overlapcore.text import counted
 
 
 def html_report(
-    result: Diagnosis | Results | Study,
+    result: Diagnosis | Results | Study | Tuning,
     *,
     rows: bool = False,
     metric: str | None = None,
@@ -38,12 +40,12 @@ def html_report(
 
     Parameters
     ----------
-    result : Diagnosis, Results or Study
+    result : Diagnosis, Results, Study or Tuning
     rows : bool, default=False
         Also show what comes from single rows: the suspect or misclassified ones, a feature's
         histogram, and the cells that notices quote.
     metric : str, optional
-        What a comparison or a study is ranked by. By default, as in its `summary`.
+        What a comparison, a study or a tuning is ranked by. By default, as in its `summary`.
     against : str, optional
         The method that a comparison's others are tested against.
     level : str or Level, optional
@@ -77,9 +79,14 @@ def html_report(
         sources, methods = list(result.sources), counted(len(result.contenders), "method")
         title = f"A study of {methods} on {counted(len(result.finished), 'data set')}"
         layout = study_layout(result, result.rankings(metric))
+    elif isinstance(result, Tuning):
+        sources = [result.dataset.source]
+        title = f"Tuning on {without_folders(*sources)[0].name}"
+        layout = tuning_layout(result.with_metric(metric) if metric else result)
     elif not isinstance(result, Diagnosis):
         raise InputError(
-            f"A report is of a Diagnosis, Results or a Study, not a {type(result).__name__}."
+            f"A report is of a Diagnosis, Results, a Study or a Tuning, "
+            f"not a {type(result).__name__}."
         )
     elif metric is not None:
         raise InputError("A diagnosis takes no metric: it always gives the balanced error.")

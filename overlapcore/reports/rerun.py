@@ -8,17 +8,25 @@ from inspect import signature
 from pathlib import PurePath
 from typing import Any
 
+from overlapcore.data.dataset import rarest_class
 from overlapcore.data.generators import GENERATORS
 from overlapcore.data.source import ReadOptions, Source, without_folders
 from overlapcore.diagnosis.compute import diagnose
 from overlapcore.diagnosis.result import Diagnosis
+from overlapcore.experiments.grids import shown
 from overlapcore.experiments.settings import Settings
 from overlapcore.experiments.spec import ExperimentSpec, StudySpec
+from overlapcore.experiments.tuning import Tuning
 from overlapcore.io.catalogue import CATALOGUE
 from overlapcore.reports.blocks import Block, Text, heading
 
 RUN_SPEC = "overlapcore compare --spec spec.json"
 
+_FITTING = (
+    "cost budget seed against_rest sample one_against_all weighted tune_metric nu width exact C "
+    "gamma voting tune_svm"
+)
+_SPLITTING = {"folds": 5, "repeats": 1, "plain_folds": False}
 _NEEDS_NO_QUOTES = re.compile(r"[\w./-]+")
 # Double quotes are the only ones that both cmd.exe and a POSIX shell know. Inside them a POSIX
 # shell still acts on " $ ` \ and !, cmd.exe on %, and Click on Windows on * ? [ and ~.
@@ -81,18 +89,58 @@ def predict_command(found: Diagnosis, source: Source) -> str:
     return _command("predict", source, reading | found.predict_settings, "NEW.csv")
 
 
+def tune_command(tuning: Tuning) -> str:
+    """The command that repeats a tuning. Empty if no command can."""
+    plan = tuning.plan
+    if not isinstance(plan.settings, ExperimentSpec):
+        return ""
+    grid = tuple(f"{name}={','.join(map(shown, each))}" for name, each in tuning.grid.items())
+    options = _fitting_options(plan.settings) | {"metric": tuning.metric, "grid": grid}
+    options |= _changed({name: getattr(plan.settings, name) for name in _SPLITTING}, _SPLITTING)
+    options |= {"ratio": plan.settings.ratios}
+    return _command("tune", without_folders(tuning.dataset.source)[0], options)
+
+
+def tuned_predict_command(tuning: Tuning, spec_file: PurePath | None) -> str:
+    """The command that fits a tuning's best setting. Empty if it needs a spec, and has none."""
+    if spec_file is not None:
+        return _quoted(["overlapcore", "predict", "--spec", spec_file.as_posix(), "NEW.csv"])
+    spec = tuning.spec
+    if spec.tuned and spec.tuned.params:
+        return ""
+    source = replace(spec.source, name=PurePath(spec.source.name).as_posix())
+    return _command("predict", source, _fitting_options(spec), "NEW.csv")
+
+
+def _fitting_options(spec: ExperimentSpec) -> dict[str, Any]:
+    """The flags for a spec's reading, its first method, and the settings that shape a fit."""
+    method, defaults = spec.contenders[0], dict(Settings())
+    options = _changed(asdict(spec.source.options), asdict(ReadOptions())) | {"method": method.key}
+    if method.base_learner:
+        options["learner"] = method.learner
+    for name, value in _changed({n: getattr(spec, n) for n in _FITTING.split()}, defaults).items():
+        by_class = isinstance(value, tuple)
+        options[name] = ",".join(f"{label}={own}" for label, own in value) if by_class else value
+    return options
+
+
 def predict_code(found: Diagnosis) -> str:
     """The same model in Python."""
-    settings, data = found.predict_settings, found.dataset
+    settings = dict(found.predict_settings)
+    method, learner = settings.pop("method"), settings.pop("learner", None)
     X = f"X.drop(columns={list(found.giveaways)!r})" if found.giveaways else "X"
-    model, groups = 'ReferenceClassifier("balanced_accuracy")', ""
-    if settings["method"] != "reference":
-        balanced = "cost" in settings or settings["method"] == "class-weights"
-        weights = ', class_weight="balanced"' if balanced else ""
-        model = f"LogisticRegression(max_iter=1000{weights})"
-    elif data.split_keys is not None:
-        groups = ", referenceclassifier__groups=diagnosis.dataset.split_keys"
-    return f"make_pipeline(Preprocessor(), {model}).fit({X}, y{groups})"
+    data = found.dataset
+    if data.read_as is None and data.groups is not None and not (data.copies or data.related):
+        X += ", y, groups=groups"
+    else:
+        X += ", y"
+    if len(data.classes) == 2 and data.positive != rarest_class(data.y):
+        settings["positive"] = data.positive
+    return f"fit_model({(method, learner) if learner else method!r}, {X}{_keywords(settings)})"
+
+
+def _keywords(values: dict[str, Any]) -> str:
+    return "".join(f", {name}={value!r}" for name, value in values.items())
 
 
 def where_to_run(*sources: Source) -> str:
@@ -121,6 +169,10 @@ def _command(command: str, source: Source, options: dict[str, Any], *files: str)
             words.append(f"--{name.replace('_', '-')}")
             if each is not True:
                 words += each if isinstance(each, tuple) else [str(each)]
+    return _quoted(words)
+
+
+def _quoted(words: list[str]) -> str:
     # A tab or a line break would not survive being pasted into a shell.
     if any(_UNQUOTABLE.search(word) or not word.isprintable() for word in words):
         return ""
@@ -130,21 +182,18 @@ def _command(command: str, source: Source, options: dict[str, Any], *files: str)
 def _script(
     found: Diagnosis, source: Source, reading: dict[str, Any], settings: dict[str, Any]
 ) -> str:
-    def keywords(values: dict[str, Any]) -> str:
-        return "".join(f", {name}={value!r}" for name, value in values.items())
-
     data = found.dataset
     if source.kind == "generated":
         reading = asdict(source.generator) | reading
     if source.kind != "memory":
-        given = f"load_dataset({_name(source)!r}{keywords(reading)})"
+        given = f"load_dataset({_name(source)!r}{_keywords(reading)})"
     elif data.original is not None:
-        given = f"load_dataset(table{keywords(reading)})"
+        given = f"load_dataset(table{_keywords(reading)})"
     elif data.groups is not None and not (data.copies or data.related):
         given = "X, y, groups=groups"
     else:
         given = "X, y"
     return (
         "from overlapcore import diagnose, load_dataset\n\n"
-        f"print(diagnose({given}{keywords(settings)}).report())"
+        f"print(diagnose({given}{_keywords(settings)}).report())"
     )

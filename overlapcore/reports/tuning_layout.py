@@ -1,8 +1,11 @@
 """What a tuning says, and in what order: for the prompt, the command, the page and a report."""
 
 from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import PurePath
 
 import pandas as pd
+from pydantic_core import to_json
 
 from overlapcore.experiments import grids
 from overlapcore.experiments.evidence import describe_folds, level_name
@@ -15,25 +18,47 @@ from overlapcore.reports.blocks import (
     Picture,
     Section,
     Table,
+    Terms,
     Text,
     heading,
     notices,
 )
 from overlapcore.reports.comparison_layout import scored_by
+from overlapcore.reports.rerun import tune_command, tuned_predict_command, where_to_run
 from overlapcore.reports.tuning_figure import surface_figure, surface_table, tuned_names
 from overlapcore.text import counted
 
 _TEXT = Form.SHORT | Form.TERMINAL
 
 
-def tuning_layout(tuning: Tuning) -> list[Section]:
+def tuning_layout(tuning: Tuning, spec_file: PurePath | None = None) -> list[Section]:
     return [
         Section("finding", _finding(tuning), Form.ANY),
         Section("surface", _surface(tuning), Form.ANY),
         Section("levels", _levels(tuning), Form.ANY),
         Section("short", [Text(tuning.plan.protocol, *tuning.notes)], Form.SHORT),
+        Section("next", _next(tuning, spec_file), Form.TERMINAL),
         Section("method", _method(tuning), Form.GRAPHICAL),
+        Section("rerun", _rerun(tuning), Form.REPORT),
     ]
+
+
+def tuning_json(tuning: Tuning) -> str:
+    gains = {
+        "gain_over_default": tuning.gain_over_default,
+        "gain_over_plain": tuning.gain_over_plain,
+    }
+    names = "metric best_params best_score score interval default_score plain_score notes"
+    found = {
+        "version": 1,
+        "method": tuning.contender.label,
+        "verdict": tuning.verdict(),
+        **{name: getattr(tuning, name) for name in names.split()},
+        **{name: gain and asdict(gain) | {"clear": gain.clear} for name, gain in gains.items()},
+        "protocol": tuning.plan.protocol,
+        "scores": tuning.scores.to_dict("records"),
+    }
+    return to_json(found, indent=2, inf_nan_mode="null").decode()
 
 
 def _finding(tuning: Tuning) -> Iterator[Block]:
@@ -82,3 +107,20 @@ def _method(tuning: Tuning) -> Iterator[Block]:
         "is taken off its score, and the spread gives the 95% intervals.",
     )
     yield from notices(*tuning.plan.dataset.notices, *tuning.notes)
+
+
+def _next(tuning: Tuning, spec_file: PurePath | None) -> Iterator[Block]:
+    yield Text(tuning.plan.protocol)
+    if command := tuned_predict_command(tuning, spec_file):
+        yield Terms({"To predict new rows at this setting:": command}, long=True)
+    else:
+        yield Text(
+            "To predict at this setting, add --save-spec FILE, then run predict --spec FILE."
+        )
+
+
+def _rerun(tuning: Tuning) -> Iterator[Block]:
+    if command := tune_command(tuning):
+        yield heading("To run it again")
+        yield Text(command, style="code")
+        yield Text(where_to_run(tuning.dataset.source))

@@ -6,7 +6,8 @@ import pytest
 from sklearn.svm import SVC
 
 from overlapcore.errors import InputError
-from overlapcore.experiments.prediction import PREDICTING_METHODS, describe_fit, predict
+from overlapcore.experiments.prediction import PREDICTING_METHODS, predict
+from overlapcore.experiments.prediction_notes import describe_fit
 from overlapcore.experiments.runner import run_experiment
 from overlapcore.experiments.spec import ExperimentSpec
 from overlapcore.io.loading import load_dataset

@@ -65,6 +65,14 @@ def test_a_cell_the_default_and_the_plain_learner_are_as_in_a_comparison(setting
     assert found.plain_score == pytest.approx(default["Plain · Linear SVM"])
 
 
+@pytest.mark.parametrize("cost", [None, 4])
+def test_sce_svms_grid_clusters_once_a_fold(monkeypatch, cost):
+    calls, split = [], SCESVMClassifier._split
+    monkeypatch.setattr(SCESVMClassifier, "_split", lambda *given: calls.append(1) or split(*given))
+    tune("sce-svm", X, y, grid=SVMS, cv=CV, cost=cost)
+    assert len(calls) == 4 * (1 + 3 * bool(cost))  # Calibration has three inner folds.
+
+
 def test_overlap_and_coverage_are_of_held_out_rows():
     found = tune("separating", X, y, grid={"nu": [0.3]}, cv=CV, preprocess=False).scores
     inside = np.empty((len(y), 2), dtype=bool)

@@ -48,7 +48,8 @@ from overlapcore.data.dataset import Dataset
 from overlapcore.errors import InputError
 from overlapcore.experiments.methods import METHODS
 from overlapcore.experiments.plan import make_plan
-from overlapcore.experiments.prediction import Predictions, describe_fit, predict
+from overlapcore.experiments.prediction import Predictions, predict
+from overlapcore.experiments.prediction_notes import describe_fit
 from overlapcore.experiments.spec import ExperimentSpec
 from overlapcore.io.matching import NewRows, read_new_rows
 from overlapcore.io.readers.files import read_table
@@ -243,6 +244,8 @@ def _show_result(predictions: Predictions, name: str, decimal: str) -> None:
             type="primary",
         )
         st.markdown(md(f"Predicted: {tally}{', …' if len(counts) > 8 else '.'}"))
+    if predictions.chosen:
+        st.markdown(md(predictions.chosen))
     names, added = list(predictions.rows), predictions.added
     show_preview(predictions.rows[names[-added:] + names[:-added]], height=320)
     st.caption(md(" ".join(predictions.notes)))

@@ -14,7 +14,7 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from overlapcore.arrays import Floats, Indices, Labels, Mask
-from overlapcore.models.rows import Rows, TakesRows
+from overlapcore.models.rows import Rows, TakesRows, checked_values
 from overlapcore.models.schemes.learner import Fit, detect, fit_all
 from overlapcore.models.schemes.submodel import Builder, Fallback
 
@@ -65,7 +65,7 @@ class Wrapper(TakesRows, ClassifierMixin, BaseEstimator, ABC):
     def _rows(self, X: Any) -> Rows:
         check_is_fitted(self, "fallbacks_")
         if isinstance(X, Rows):
-            validate_data(self, X.table, reset=False, skip_check_array=True)
+            checked_values(self, X)
             return X
         values = validate_data(self, X, reset=False, dtype=np.float64)
         names = getattr(self, "feature_names_in_", None)

@@ -17,7 +17,7 @@ from sklearn.svm import SVC
 from overlapcore.arrays import Indices, Mask
 from overlapcore.models.detector import OverlapDetector
 from overlapcore.models.linear_svm import LinearSVM
-from overlapcore.models.rows import Rows, fit_on, settings_key
+from overlapcore.models.rows import Rows, fit_on, settings_key, takes_rows
 
 # libsvm keeps x·x′ in single precision. From about here, round-off can stop it ever converging.
 _MAX_SQUARED_OFFSET = 1e3
@@ -55,8 +55,9 @@ def detect(training: Rows, detector: Any = None) -> tuple[Any, Mask]:
     def fit() -> tuple[Any, Mask]:
         fitted = clone(detector, safe=False)
         groups = {"groups": training.groups} if type(fitted).fit is OverlapDetector.fit else {}
-        fitted.fit(training.table.copy(), training.labels, **groups)
-        return fitted, np.asarray(fitted.in_overlap(training.table), dtype=bool)
+        X = training if takes_rows(fitted) else training.table.copy()
+        fitted.fit(X, training.labels, **groups)
+        return fitted, training.ask(fitted, "in_overlap").astype(bool)
 
     return training.once(settings_key(detector), fit)
 
@@ -68,6 +69,7 @@ def fit_part(training: Rows, learner: Any, rows: Indices, targets: Indices) -> F
         values, classes = training.values[rows], training.classes
         groups = None if training.groups is None else training.groups[rows]
         part = Rows(training.table.take(rows, axis=0), _labels(targets, classes, learner), groups)
+        part.values, part.labels = values, part.y  # They have been validated.
         identical = len(rows) < len(training) and (values == values[0]).all()
         if identical or (targets == targets[0]).all():
             return Fit(DummyClassifier().fit(part.X, part.y), np.unique(targets))

@@ -1,107 +1,90 @@
-"""The candidates that `SeparatingClassifierCV` chooses among, and their scores on inner folds."""
+"""What every search shares: a grid's settings, an estimator at each, and their inner folds."""
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from copy import copy
-from dataclasses import asdict, dataclass
-from typing import Any, Literal
+from itertools import product
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.stats import rankdata
+from numpy.typing import ArrayLike
 from sklearn.base import clone
+from sklearn.model_selection import GridSearchCV
+from sklearn.utils.metaestimators import available_if
 
-from overlapcore.arrays import Indices, Mask
-from overlapcore.data.splitting import RowSplit, places_in_class
-from overlapcore.models.detector import OverlapDetector, Region, regions_of
+from overlapcore.arrays import Floats, Labels
+from overlapcore.data.splitting import RowSplit
+from overlapcore.errors import InputError
+from overlapcore.models.detector import OverlapDetector
 from overlapcore.models.rows import Rows, fit_on, settings_key
-from overlapcore.models.schemes.base import Scheme
-from overlapcore.models.schemes.four import SeparatingClassifier
+from overlapcore.models.schemes.base import Scheme, Wrapper, learner_has
 from overlapcore.models.schemes.learner import detect
-from overlapcore.models.schemes.submodel import Builder
+from overlapcore.text import quoted
 
-# The rarest class's largest ν in a split by class: a larger ν shrinks only the other boundaries.
-RAREST_NU = 0.1
-
-_OVERLAP, _OUTSIDE, _FIRST_CLASS = 0, 1, 2
-
-# A candidate that scores this much below the best gets 1/e of the best one's weight.
-_WEIGHT_SCALE = 0.02
-# Sampling a large table leaves each class at least this many rows, if it has them.
-_MIN_SAMPLED_ROWS = 100
+Params = Mapping[str, Any]
+"""One setting. A name is a parameter's path, its end, or one class's own, as in ``nu[sick]``."""
+Grid = Mapping[str, Sequence[Any]]
 
 
-class NoSplit(Scheme):
-    """The plain learner, as a scheme of one model and no detector."""
-
-    def _detect(self, training: Rows) -> tuple[None, Mask]:
-        return None, np.zeros(len(training), dtype=bool)
-
-    def _build(self, builder: Builder) -> None:
-        builder.add("all rows")
-
-    def _decide(self, X: Rows) -> tuple[Indices, Indices]:
-        return self._follow(X)
+def settings_of(grid: Grid) -> list[dict[str, Any]]:
+    """Every combination of the grid's values. The last parameter changes fastest."""
+    return [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
 
 
-class SeparatingByClass(Scheme):
-    """Separating, with the non-overlap divided by the one boundary that a row is inside.
-
-    M1 learns the overlap. M2 predicts outside every boundary; few training rows lie there, so it
-    learns from all. M3, M4… each learn the rows inside one class's boundary alone.
-    """
-
-    def _build(self, builder: Builder) -> None:
-        regions = self._regions(Rows(builder.training.table))
-        builder.add("the rows in the overlap", regions == _OVERLAP)
-        builder.add("all rows, for use outside every boundary")
-        for region, name in enumerate(builder.names[:-1], start=_FIRST_CLASS):
-            builder.add(f"the rows inside the boundary of “{name}” alone", regions == region)
-
-    def _decide(self, X: Rows) -> tuple[Indices, Indices]:
-        return self._dispatch(X, self._regions(X))
-
-    def _regions(self, X: Rows) -> Indices:
-        inside = X.ask(self.detector_, "membership")
-        region, alone = regions_of(inside), _FIRST_CLASS + inside.argmax(axis=1)
-        return np.select([region == Region.NONE, region == Region.ONE], [_OUTSIDE, alone], _OVERLAP)
+def split_name(name: str) -> tuple[str, str | None]:
+    """A name's parameter, and the class that it is for, if any."""
+    found = re.fullmatch(r"(\w+)\[(.*)\]", name, re.DOTALL)
+    return (found[1], found[2]) if found else (name, None)
 
 
-@dataclass(frozen=True)
-class Candidate:
-    """One candidate: no split, the paper's two regions, or the overlap and one region per class."""
-
-    regions: Literal["none", "two", "by class"]
-    nu: float | None = None
-    width: float | None = None
-
-    def scheme(self, learner: Any, template: OverlapDetector | None, training: Rows) -> Scheme:
-        """The candidate, not yet fitted, with a copy of `template` set up for these classes."""
-        if self.nu is None:
-            return NoSplit(learner)
-        detector = OverlapDetector() if template is None else clone(template)
-        detector.set_params(nu=self.nu, width=self.width, sigma=None)
-        if self.regions == "two":
-            return SeparatingClassifier(learner, detector)
-        counts = np.bincount(training.codes)
-        if self.nu > RAREST_NU and counts.min() < counts.max():
-            nus = np.where(counts == counts.min(), RAREST_NU, self.nu)
-            detector.set_params(nu=dict(zip(training.classes.tolist(), nus.tolist(), strict=True)))
-        return SeparatingByClass(learner, detector)
+def parameters_of(estimator: Any) -> dict[str, Any]:
+    """`get_params`, once each scheme inside has been given the detector that None stands for."""
+    found = estimator.get_params()
+    bare = [e for e in (estimator, *found.values()) if isinstance(e, Scheme) and e.detector is None]
+    for scheme in bare:
+        scheme.detector = OverlapDetector()
+    return estimator.get_params() if bare else found
 
 
-def rows_to_search(training: Rows, max_rows: int | None, rng: np.random.RandomState) -> Indices:
-    share = 1 if max_rows is None else max_rows / len(training)
-    codes, places = places_in_class(training.codes, rng)
-    quotas = np.ceil(share * np.bincount(codes)).clip(min=_MIN_SAMPLED_ROWS)
-    return np.flatnonzero(places < quotas[codes])
+def paths_to(name: str, paths: Collection[str]) -> list[str]:
+    return [name] if name in paths else [path for path in paths if path.endswith(f"__{name}")]
+
+
+def path_to(name: str, paths: Collection[str]) -> str:
+    """The one parameter that has this name, however deep it lies."""
+    found = paths_to(name, paths)
+    if len(found) > 1:
+        raise InputError(f"{name!r} could mean {quoted(found)}. Give one of those.")
+    if not found:
+        names = sorted({path.rpartition("__")[2] for path in paths})
+        raise InputError(f"The method has no parameter {name!r}. Choose from {', '.join(names)}.")
+    return found[0]
+
+
+def with_params(estimator: Any, params: Params, classes: Iterable[Any]) -> Any:
+    """Set the parameters of `estimator` itself, and return it."""
+    present, label_of = parameters_of(estimator), {str(label): label for label in classes}
+    changes: dict[str, Any] = {}
+    for name, value in params.items():
+        parameter, own = split_name(name)
+        path = path_to(parameter, present)
+        if own is not None:
+            if own not in label_of:
+                raise InputError(f"{name} names no class. The classes are {quoted(label_of)}.")
+            others = changes.get(path, present[path])
+            if not isinstance(others, Mapping):
+                others = {} if others is None else dict.fromkeys(label_of.values(), others)
+            value = {**others, label_of[own]: value}
+        changes[path] = clone(value, safe=False)
+    return estimator.set_params(**changes)
 
 
 def score_fold(
-    training: Rows, fold: RowSplit, candidates: Sequence[Scheme], scorer: Callable[..., float]
+    training: Rows, fold: RowSplit, candidates: Sequence[Any], scorer: Callable[..., float]
 ) -> list[float]:
-    """Each candidate's score on one fold."""
+    """Each candidate's score on one inner fold. They share SVDDs, sub-models and clusters."""
     train, test = fold
-    detectors = [scheme.detector for scheme in candidates if scheme.detector is not None]
+    detectors = [each.detector for each in candidates if getattr(each, "detector", None)]
     checked = Rows(training.table, training.labels, training.groups)
 
     def with_detectors() -> Rows:
@@ -113,38 +96,34 @@ def score_fold(
     # The fold's detectors stay cached for other learners. Sub-models are cached only in the fork.
     part = training.once((train.tobytes(), settings_key(detectors)), with_detectors).fork()
     held = checked.take(test)
-    return [scorer(fit_on(copy(scheme), part), held.X, held.y) for scheme in candidates]
+    return [scorer(fit_on(copy(each), part), held.X, held.y) for each in candidates]
 
 
-def weigh(means: NDArray, n_best: int, min_gain: float) -> NDArray:
-    """Each candidate's weight, from its mean score. The first candidate is "no split".
+class TunedClassifier(Wrapper):
+    """A classifier at the setting that scores best on inner folds. Ties go to the first."""
 
-    It has all the weight unless another beats it by more than `min_gain`. Otherwise the `n_best`
-    highest share it, but none that scored below the first. Of equal scores only the earliest
-    counts: they nearly always come from the same regions.
-    """
-    weights = np.zeros(len(means))
-    scored = np.flatnonzero(means >= means[0])  # NaN is never chosen
-    if len(scored) == 0 or means[scored].max() - means[0] <= min_gain:
-        weights[0] = 1
-        return weights
-    _, ascending = np.unique(means[scored], return_index=True)
-    best = scored[ascending[-n_best:]]
-    weights[best] = np.exp((means[best] - means[best].max()) / _WEIGHT_SCALE)
-    return weights / weights.sum()
+    def __init__(self, estimator: Any, grid: Grid, scoring: Any, cv: Any) -> None:
+        self.estimator = estimator
+        self.grid = grid
+        self.scoring = scoring
+        self.cv = cv
+
+    def predict(self, X: ArrayLike) -> Labels:
+        return self._rows(X).ask(self.best_estimator_, "predict")
+
+    @available_if(learner_has("decision_function"))
+    def decision_function(self, X: ArrayLike) -> Floats:
+        return self._rows(X).ask(self.best_estimator_, "decision_function")
+
+    def _fit(self, training: Rows) -> None:
+        settings = settings_of(self.grid)
+        candidates = [with_params(clone(self.estimator), each, self.classes_) for each in settings]
+        folds = self.cv.split(training.table, training.labels, training.groups)
+        scores = [score_fold(training, fold, candidates, self.scoring) for fold in folds]
+        best = np.nan_to_num(np.mean(scores, axis=0), nan=-np.inf).argmax()
+        self.best_params_, self.best_estimator_ = settings[best], fit_on(candidates[best], training)
+        self.fallbacks_ = ()
 
 
-def results_table(
-    candidates: Sequence[Candidate], scores: NDArray, weights: NDArray
-) -> dict[str, list | NDArray]:
-    """`cv_results_` as ``GridSearchCV`` lays it out, from scores as folds × candidates."""
-    params, means = [asdict(each) for each in candidates], scores.mean(axis=0)
-    return {
-        "params": params,
-        **{f"param_{name}": [row[name] for row in params] for name in params[0]},
-        **{f"split{fold}_test_score": row for fold, row in enumerate(scores)},
-        "mean_test_score": means,
-        "std_test_score": scores.std(axis=0),
-        "rank_test_score": rankdata(-np.nan_to_num(means, nan=-np.inf), method="min"),
-        "weight": weights,
-    }
+SEARCHES = (TunedClassifier, GridSearchCV)
+"""The estimators that predict with their ``best_estimator_``."""

@@ -17,7 +17,6 @@ from overlapcore.arrays import Floats, Labels
 from overlapcore.data.splitting import RowSplit, inner_folds, without_times
 from overlapcore.errors import InputError
 from overlapcore.models.rows import Rows, fit_on
-from overlapcore.models.schemes import search
 from overlapcore.models.schemes.base import (
     Scheme,
     Wrapper,
@@ -25,7 +24,8 @@ from overlapcore.models.schemes.base import (
     as_probabilities,
     learner_has,
 )
-from overlapcore.models.schemes.search import Candidate
+from overlapcore.models.schemes.candidates import Candidate, results_table, rows_to_search, weigh
+from overlapcore.models.schemes.search import score_fold
 from overlapcore.models.schemes.submodel import Fallback
 
 
@@ -191,16 +191,16 @@ class SeparatingClassifierCV(Wrapper):
         rng = check_random_state(self.random_state)
         X, y, groups = training.table, training.labels, training.groups
         cv = self.cv if isinstance(self.cv, Integral) else check_cv(self.cv)
-        rows = search.rows_to_search(training, self.max_rows, rng)
+        rows = rows_to_search(training, self.max_rows, rng)
         folds = inner_folds(X, y, groups, cv, rng, rows=rows, every_class=True)
         schemes = [each.scheme(learner, self.detector, training) for each in candidates]
-        by_fold = [search.score_fold(training, fold, schemes, scorer) for fold in folds]
+        by_fold = [score_fold(training, fold, schemes, scorer) for fold in folds]
         scores = np.array(by_fold or [[np.nan] * len(candidates)], dtype=float)
         means = scores.mean(axis=0)
-        weights = search.weigh(means, self.n_best, self.min_gain)
+        weights = weigh(means, self.n_best, self.min_gain)
         chosen = np.argsort(-weights)[: np.count_nonzero(weights)]
 
-        self.cv_results_ = search.results_table(candidates, scores, weights)
+        self.cv_results_ = results_table(candidates, scores, weights)
         self.best_params_ = asdict(candidates[chosen[0]])
         self.best_score_ = float(means[chosen[0]])
         self.estimators_ = [fit_on(schemes[index], training) for index in chosen]

@@ -15,8 +15,13 @@ from overlapcore.data.splitting import inner_folds
 from overlapcore.errors import InputError
 from overlapcore.models.detector import OverlapDetector
 from overlapcore.models.rows import Rows, fit_on
+from overlapcore.models.schemes.candidates import (
+    Candidate,
+    SeparatingByClass,
+    rows_to_search,
+    weigh,
+)
 from overlapcore.models.schemes.four import SeparatingClassifier
-from overlapcore.models.schemes.search import Candidate, SeparatingByClass, rows_to_search, weigh
 from overlapcore.models.schemes.tuned import SeparatingClassifierCV
 
 X, Y = make_moons((90, 45), noise=0.2, random_state=0)

@@ -1,0 +1,111 @@
+import json
+import pickle
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from overlapcore import fit_model, load_dataset, tune
+from overlapcore.cli import main
+from overlapcore.io.writing import to_csv
+
+GRID = ["--nu", "0.05,0.3", "--width", "0.3,1", "--folds", "3"]
+
+
+@pytest.fixture
+def run(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    data = load_dataset("gaussians", rows=120, ratio=3)
+    table = data.X.round(3).assign(plan=["Gold", "basic", "trial"] * 40, left=data.y)
+    table.insert(0, "customer id", [f"secret-{n}" for n in range(120)])
+    table.to_csv("old.csv", index=False)
+    new = table.drop(columns="left").iloc[::3, ::-1].assign(plan=["gold ", "trial"] * 20)
+    new.assign(**{"customer id": "new"}).to_csv("NEW.csv", index=False)
+
+    def command(*words, status=0):
+        workers = [] if words[0] == "predict" else ["--workers", "1"]
+        assert main([*words, *workers]) == status
+        return capsys.readouterr()
+
+    return command
+
+
+def test_the_answer_and_a_next_command_that_works_fit_one_screen(run):
+    printed = run("tune", "old.csv", "--folds", "2", "--report", "r.html", "--out", "cells.csv")
+    assert len((printed.out + printed.err).splitlines()) <= 35
+    found = tune("separating", load_dataset("old.csv"), cv=2)
+    assert found.verdict() in " ".join(printed.out.split())
+    assert pd.read_csv("cells.csv")["score"].tolist() == pytest.approx(found.scores["score"])
+    written = run(*shlex.split(printed.out.splitlines()[-1])[1:]).out
+    assert written == to_csv(found.fit().predict_table("NEW.csv")).decode()
+    assert "overlapcore tune old.csv --method separating" in Path("r.html").read_text("utf-8")
+
+
+def test_json_has_pythons_numbers_and_a_single_value_holds_still(run):
+    printed = json.loads(run("tune", "old.csv", *GRID, "--C", "3", "--ratio", "5", "--json").out)
+    grid = {"nu": [0.05, 0.3], "width": [0.3, 1]}
+    found = tune("separating", load_dataset("old.csv"), grid=grid, cv=3, C=3, ratios=5)
+    assert (printed["score"], printed["best_params"]) == (found.score, found.best_params)
+    held = json.loads(run("tune", "old.csv", "--nu", "0.2", "--folds", "2", "--json").out)
+    assert list(held["best_params"]) == ["width"]
+
+
+@pytest.mark.parametrize(
+    "grid",
+    [
+        GRID,
+        ["--grid", "nu[B]=0.02,0.4"],
+        ["--learner", "knn", "--grid", "n_neighbors=1,15"],
+        ["--method", "sce-svm", "--C", "0.3,10", "--cost", "3"],
+    ],
+)
+def test_a_tuned_spec_gives_the_best_cell_and_is_tested_only_on_other_rows(run, grid):
+    tuned = json.loads(run("tune", "old.csv", *grid, "--json", "--save-spec", "s.json").out)
+    printed = run("compare", "--spec", "s.json").out
+    assert f"{tuned['method']} was tuned on these rows" in printed
+    [row] = [
+        line for line in printed.splitlines() if line.strip().startswith(tuned["method"] + " ")
+    ][:1]
+    assert f"{tuned['best_score']:.3f}" in row and "tuned on these rows" in row
+    other = pd.read_csv("old.csv")
+    other.to_csv("renamed.csv", index=False)
+    assert "tuned on these rows" in run("compare", "renamed.csv", "--spec", "s.json").out
+    other.iloc[:, 1] += 0.01
+    other.to_csv("other.csv", index=False)
+    assert "tuned on" not in run("compare", "other.csv", "--spec", "s.json").out
+
+
+@pytest.mark.filterwarnings("ignore:These rows are unlike")
+@pytest.mark.parametrize(
+    ("method", "settings"),
+    [("reference", {"budget": 7}), ("separating-tuned", {}), ("sce-svm", {"cost": 4})],
+)
+def test_a_pickled_model_gives_the_commands_predictions_anew(run, tmp_path, method, settings):
+    flags = [word for name, value in settings.items() for word in (f"--{name}", str(value))]
+    printed = run("predict", "old.csv", "NEW.csv", "--method", method, *flags)
+    pickled = pickle.dumps(fit_model(method, load_dataset("old.csv"), **settings))
+    (tmp_path / "old.csv").unlink()
+    script = (
+        "import pickle, sys; from overlapcore.io import to_csv; "
+        "sys.stdout.buffer.write(to_csv(pickle.load(sys.stdin.buffer).predict_table('NEW.csv')))"
+    )
+    anew = subprocess.run([sys.executable, "-c", script], input=pickled, capture_output=True)
+    assert anew.stdout.decode() == printed.out, anew.stderr
+    assert b"secret" not in pickled
+    assert ("\nsetting: Inner folds" in printed.err) == (method == "separating-tuned")
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["--grid", "C"], "--grid takes a name and values"),
+        (["--nu", "0.1,many"], "nu: should be a valid number"),
+        (["--learner", "nb"], "Say what to tune (--grid)"),
+        (["--method", "sce-svm", "--learner", "nb"], "its own learner"),
+    ],
+)
+def test_bad_input_names_its_cause(run, words, message):
+    assert message in run("tune", "old.csv", *words, status=1).err

@@ -45,6 +45,7 @@ def check_commands(program: Path, *start: str, folder: Path) -> None:
     run_alone(program.with_name("python"), "-c", LIBRARY, folder=folder)
     assert run("--version").startswith(b"overlapcore, version ")
     assert json.loads(run("inspect sonar --json"))["classes"] == {"M": 111, "R": 97}
+    assert json.loads(run("tune haberman --nu 0.1,0.3 --json"))["best_params"]
     run("compare haberman sonar --methods plain,separating,sce-svm --folds 3 --out scores.csv")
     assert "sonar,sce-svm" in (folder / "scores.csv").read_text()
     run("reproduce --quick --only hyperplanes --out rerun")

@@ -135,6 +135,11 @@ class Contender:
             return "C", "gamma"
         return self.base_learner.takes if self.base_learner else ()
 
+    @property
+    def shares_fits(self) -> bool:
+        """SCE-SVM shares only its clusters, with itself at other settings."""
+        return self.definition.shares_fits or bool(self.params and self.definition.is_committee)
+
     def build(self, factory: EstimatorFactory) -> Any:
         """Its unfitted estimator for the factory's training rows."""
         factory = replace(factory, learner=self.base_learner)

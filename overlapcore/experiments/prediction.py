@@ -87,15 +87,20 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
     """
 
     def __init__(
-        self, method: Contender, settings: Settings, budget_counts_new_rows: bool = True
+        self,
+        method: Contender,
+        settings: Settings,
+        positive: Any = None,
+        budget_counts_new_rows: bool = True,
     ) -> None:
         self.method = method
         self.settings = settings
+        self.positive = positive
         self.budget_counts_new_rows = budget_counts_new_rows
 
     def fit(self, X: Any, y: ArrayLike | None = None, groups: ArrayLike | None = None) -> Self:
         """Fit as one fold of a comparison does. X, y and groups are as for `compare`."""
-        given, method = Dataset.from_arrays(X, y, groups), self.method
+        given, method = Dataset.from_arrays(X, y, groups, self.positive), self.method
         if method.definition.family == Family.ABLATION:
             raise InputError(
                 f"{method.label} is an ablation: it tests an idea, and is not for use."
@@ -303,7 +308,7 @@ def fit_model(
     checked, (contender, *_), _ = checked_arguments(
         [method], None, None, preprocess, random_state, settings
     )
-    return TableClassifier(contender, checked).fit(data)
+    return TableClassifier(contender, checked, data.source.options.positive).fit(data)
 
 
 def predict(
@@ -314,5 +319,5 @@ def predict(
     A budget that is a count is out of the training table's rows, as in a comparison, and `new` gets
     the same share of its own, unless `budget_counts_new_rows`.
     """
-    model = TableClassifier(spec.contenders[0], spec, budget_counts_new_rows)
+    model = TableClassifier(spec.contenders[0], spec, budget_counts_new_rows=budget_counts_new_rows)
     return model.fit(training).predictions(new)

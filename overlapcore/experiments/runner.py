@@ -142,7 +142,7 @@ def run_task(plan: Plan, task: Task) -> list[Fit]:
 def _tasks(plan: Plan) -> Iterator[Task]:
     """One task per fold. On a large table, a method that shares nothing is a task of its own."""
     large = len(plan.dataset.y) > _SPLIT_TASKS_ABOVE_ROWS
-    alone = [each for each in plan.contenders if large and not each.definition.shares_fits]
+    alone = [each for each in plan.contenders if large and not each.shares_fits]
     wanted = (*plan.contenders, None) if plan.settings.regions else plan.contenders
     together = tuple(each for each in wanted if each not in alone)
     for fold in plan.folds():

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 from numpy.typing import ArrayLike
 from sklearn.exceptions import FitFailedWarning
@@ -19,6 +19,7 @@ from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.plan import Plan, make_plan
 from overlapcore.experiments.settings import Settings, look_up
 from overlapcore.experiments.tuning import Progress, Tuning
+from overlapcore.models.schemes.base import Scheme
 from overlapcore.models.schemes.search import Grid, parameters_of, settings_of, with_params
 from overlapcore.models.schemes.tuned import SeparatingClassifierCV
 from overlapcore.notices import Notice, Option
@@ -117,7 +118,7 @@ def start_tuning(
 ) -> Tuning:
     """A tuning of the first contender that has its plan and its usual grid, but no cell yet."""
     metric, method = metric or settings.main_metric, contenders[0]
-    method = replace(method, params=None, tuned_on=())
+    method = replace(method, params=None, tuned_on=(), baseline=_plain_learner(method))
     calibrate = settings.calibrate or look_up(METRICS, metric, "metric").calibrated
     settings = settings.replace(regions=False, calibrate=calibrate)
     plan = make_plan(settings, [method, *filter(None, [method.baseline])], dataset, cv)
@@ -154,6 +155,15 @@ def search(
         if not (wanted := tuning.wider_grid):
             break
     return tuning
+
+
+def _plain_learner(method: Contender) -> Contender | None:
+    """A user's own instance of a scheme has one too, which a comparison would not add."""
+    if method.key is None and method.base_learner is None:
+        scheme = method.definition.build(cast(Any, None))
+        if isinstance(scheme, Scheme):
+            return replace(Contender.of("plain", scheme._learner()), preprocess=method.preprocess)
+    return method.baseline
 
 
 def _untuned(plan: Plan) -> tuple[Any, int]:

@@ -252,7 +252,8 @@ class Tuning(Displayed):
             As from `fit_model`.
         """
         method = replace(self.contender, params=Portable(self._best.params))
-        return TableClassifier(method, self.plan.settings).fit(self.dataset)
+        positive = self.dataset.source.options.positive
+        return TableClassifier(method, self.plan.settings, positive).fit(self.dataset)
 
     @property
     def spec(self) -> ExperimentSpec:

@@ -75,7 +75,9 @@ def surface_figure(tuning: Tuning, show: str = "score") -> Figure:
     else:
         up, across = map(_edges, places)
         data = [_heatmap(tuning, table, show, label) | {"x": across.tolist(), "y": up.tolist()}]
-        data.append(curve(_outline(plateau, across, up), INK, _PLATEAU, width=2))
+        rows, columns = np.nonzero(plateau)
+        level = curve(np.column_stack([places[1][columns], places[0][rows]]), INK, _PLATEAU)
+        data.append(level | {"mode": "markers", "marker": {"color": INK, "size": 6}})
         layout["yaxis"] = _axis(names[0], places[0], table.index)
     star = {"symbol": "star", "size": 16, "color": INK}
     point = {"type": "scatter", "mode": "markers", "x": [best[1]], "y": [best[0]], "marker": star}
@@ -132,16 +134,6 @@ def _heatmap(tuning: Tuning, table: pd.DataFrame, show: str, label: str) -> Trac
 def _levels(tuning: Tuning) -> dict[str, float]:
     levels = {"Plain learner": tuning.plain_score, "Default setting": tuning.default_score}
     return {name: level for name, level in levels.items() if not np.isnan(level)}
-
-
-def _outline(inside: Mask, across: Floats, up: Floats) -> Floats:
-    """The cell borders between `inside` and the rest, as segments with gaps between them."""
-    padded, gap, points = np.pad(inside, 1), (np.nan, np.nan), []
-    for row, column in np.argwhere(np.diff(padded[1:-1], axis=1)):
-        points += [(across[column], up[row]), (across[column], up[row + 1]), gap]
-    for row, column in np.argwhere(np.diff(padded[:, 1:-1], axis=0)):
-        points += [(across[column], up[row]), (across[column + 1], up[row]), gap]
-    return np.reshape(points, (-1, 2))
 
 
 def _line(tuning: Tuning, places: Floats, values: Floats, plateau: Mask, show: str) -> list[Trace]:

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.base import clone
 from sklearn.datasets import make_blobs
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
@@ -19,6 +20,12 @@ def test_it_is_a_classifier_that_scikit_learn_can_refit():
     scores = cross_val_score(fit_model("separating", X, y), X, y, cv=cv)
     compared = compare(["separating"], X, y, cv=cv).scores.query("metric == 'accuracy'")
     assert scores.tolist() == pytest.approx(compared.query("method == 'separating'")["value"])
+
+
+def test_a_refit_keeps_the_named_positive_class():
+    model = fit_model("logistic", X, y, positive=0, cost=50)
+    assert clone(model).fit(X, y).predict(X).tolist() == model.predict(X).tolist()
+    assert (model.predict(X) == 0).mean() > 0.8
 
 
 def test_a_tunings_model_is_the_pipeline_at_its_best_setting():

@@ -2,11 +2,12 @@ import pickle
 from threading import Event
 
 import numpy as np
+import pandas as pd
 import pytest
 from imblearn.over_sampling import RandomOverSampler
 from sklearn.datasets import make_moons
 from sklearn.exceptions import FitFailedWarning
-from sklearn.model_selection import GridSearchCV, GroupKFold, StratifiedKFold
+from sklearn.model_selection import GridSearchCV, GroupKFold, StratifiedKFold, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
@@ -71,6 +72,20 @@ def test_sce_svms_grid_clusters_once_a_fold(monkeypatch, cost):
     monkeypatch.setattr(SCESVMClassifier, "_split", lambda *given: calls.append(1) or split(*given))
     tune("sce-svm", X, y, grid=SVMS, cv=CV, cost=cost)
     assert len(calls) == 4 * (1 + 3 * bool(cost))  # Calibration has three inner folds.
+
+
+def test_your_own_instance_of_a_scheme_has_a_plain_learner():
+    found = tune(SeparatingClassifier(SVC()), X, y, grid={"nu": [0.3]}, cv=CV)
+    plain = cross_val_score(make_pipeline(Preprocessor(), SVC()), X, y, cv=CV, scoring="f1_macro")
+    assert found.plain_score == pytest.approx(plain.mean())
+
+
+def test_rows_in_time_order_are_tested_on_the_later_and_resampled_in_periods():
+    table = pd.DataFrame(X, columns=["a", "b"]).assign(day=np.arange(len(y)), kind=y)
+    found = tune("rbf-svm", load_dataset(table, label="kind", time="day"), grid=SVMS)
+    assert all(fold.train.max() < fold.test.min() for fold in found.plan.folds())
+    drawn = found._resamples.weights[0]
+    assert (np.diff(drawn) != 0).any(axis=0).sum() == 29
 
 
 def test_overlap_and_coverage_are_of_held_out_rows():

@@ -61,21 +61,20 @@ def plane_readouts(view: PlanesView, fit: RatioFit) -> list[Readout]:
 
 
 def row_notes(view: PlanesView, fit: RatioFit, holdout: Holdout) -> Labels:
-    """Hover text for the balanced rows: what each plane says, and the row's region."""
-    planes, parts = fit.planes, []
-    fitted = [name for name in view.shown if len(planes[name].rows)]
-    for name in fitted:
-        is_positive = planes[name].decision_function(planes.balanced) > 0
-        parts.append(answers(name, np.where(is_positive, view.positive, view.negative)))
-    notes = np.array(list(map("<br>".join, zip(*parts, strict=True))), dtype=object)
+    """Hover text for the balanced rows: a row's region, and what its plane says."""
+
+    def said_by(name: str) -> Labels:
+        decides = name in view.shown and len(fit.planes[name].rows)
+        decider = name if decides else "h1" if view.step == BALANCE else "h2"
+        is_positive = fit.planes[decider].decision_function(fit.planes.balanced) > 0
+        return answers(decider, np.where(is_positive, view.positive, view.negative))
+
     if view.step < FIND_OVERLAP:
-        return notes
-
-    def region(name: str) -> str:
-        decider = f", so {name if name in fitted else 'h2'} decides"
-        return f"<br>{TRAINED_ON[name].capitalize()}{decider if view.step == SEPARATE else ''}"
-
-    return notes + np.where(planes.detector.in_overlap(holdout.train), region("h4"), region("h3"))
+        return said_by("h2")
+    inside, outside = (
+        f"{TRAINED_ON[name].capitalize()}: " + said_by(name) for name in ("h4", "h3")
+    )
+    return np.where(fit.planes.detector.in_overlap(holdout.train), inside, outside)
 
 
 def method_note(data: Dataset, holdout: Holdout, protocol: str) -> str:

@@ -27,6 +27,7 @@ from overlapcore.plotting.theme import (
     Figure,
     Palette,
     Trace,
+    legend_entry,
     plain,
     translucent,
 )
@@ -45,6 +46,7 @@ PLANE_COLOURS = {"h1": INK, "h2": "#dc3545", "h3": "#0a9668", "h4": OVERLAP}
 
 # How far along its line each name sits, so that planes that coincide can all be read.
 _NAME_AT = {"h1": 0.93, "h2": 0.8, "h3": 0.2, "h4": 0.07}
+_LOOK = "mode", "marker", "line", "fill", "fillcolor", "legendrank"
 _SYMBOLS = {"h2": "circle", "h3": "square", "h4": "triangle-up"}
 
 
@@ -129,7 +131,10 @@ def planes_figure(
         ]
         panels.append(Panel(title, [trace for trace in traces if len(trace["x"])]))
     named = {own["name"]: own for panel in panels for own in panel.traces if own.get("name")}
-    keys = [own | {"x": [None], "y": [None], "ids": [], "meta": "key"} for own in named.values()]
+    keys = [
+        legend_entry(name, **{part: own[part] for part in _LOOK if part in own})
+        for name, own in named.items()
+    ]
     top, across = 1.0 if view.on_columns else 0.91, min(len(panels), 2)
     places, narrow = grid_cells(1, len(panels), top), grid_cells(across, across, top)
     figure = maps(panels, places, view.rows, keys, narrow[: len(panels)])

@@ -136,7 +136,7 @@ def test_a_degenerate_plane_that_finds_rows_has_its_line_drawn():
     assert fit.planes.h3.decision_function(lines(panel)["h3"]) == pytest.approx([0, 0], abs=1e-5)
 
 
-def test_pointing_at_a_row_gives_each_planes_answer_and_who_decides():
+def test_pointing_at_a_row_gives_its_region_and_the_answer_of_that_regions_plane():
     state = snapshot("ionosphere", thin="3")
     setup, scene = chosen_setup(state), planes_scene(state)
     planes, ids = setup.fit.planes, row_ids(setup.data.labels)[setup.holdout.train_rows]
@@ -144,9 +144,8 @@ def test_pointing_at_a_row_gives_each_planes_answer_and_who_decides():
     notes = {
         id: text for own in traces for id, text in zip(own["ids"], own["hovertext"], strict=True)
     }
-    for name in ("h3", "h4"):
+    for name, region in {"h3": "Outside the overlap", "h4": "In the overlap"}.items():
         for row in planes[name].rows:
             is_positive = planes[name].decision_function(setup.holdout.train[row]) > 0
-            assert (f"{name} says {setup.data.positive}" in notes[ids[row]]) == is_positive
-            assert notes[ids[row]].endswith(f"so {name} decides")
+            assert notes[ids[row]] == f"{region}: {name} says {'bad' if is_positive else 'good'}"
     assert set(scene.figure["layout"]["meta"]["cells"]) == set(map(str, ids))

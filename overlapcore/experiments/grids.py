@@ -82,7 +82,8 @@ def step_beyond(name: str, edge: float, inner: float) -> list[float]:
     if parameter_of(name) not in LIMITS or min(edge, inner) <= 0:
         return []
     ratio = max(edge / inner, 1.5) if edge > inner else min(edge / inner, 1 / 1.5)
-    value = float(np.clip(_rounded(edge * ratio), *LIMITS[parameter_of(name)]))
+    digits = 2 if 0.4 < ratio < 2.5 else 1  # 3 and 10 lead to 30, and not to 33.
+    value = float(np.clip(_rounded(edge * ratio, digits), *LIMITS[parameter_of(name)]))
     return [value] if (value - edge) * (edge - inner) > 0 else []
 
 
@@ -91,8 +92,8 @@ def between(low: float, high: float, count: int) -> list[float]:
     return axis_of(_rounded(value) for value in np.geomspace(low, high, count))
 
 
-def _rounded(value: float) -> float:
-    return float(f"{value:.2g}")
+def _rounded(value: float, digits: int = 2) -> float:
+    return float(f"{value:.{digits}g}")
 
 
 def symbol(name: str) -> str:

@@ -6,11 +6,9 @@ import shlex
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import balanced_accuracy_score
-from sklearn.pipeline import make_pipeline
 
-from overlapcore import Preprocessor, ReferenceClassifier, diagnose
+from overlapcore import diagnose, fit_model
 from overlapcore.cli import main
 
 
@@ -43,7 +41,6 @@ def test_the_command_and_the_code_deliver(capsys, tmp_path, monkeypatch, shares,
 
     X, y = known.drop(columns="kind"), known.kind
     promised, code = promise_and_code(diagnose(X, y, width=1).report())
-    tools = make_pipeline, Preprocessor, ReferenceClassifier, LogisticRegression
-    model = eval(code, {each.__name__: each for each in tools} | {"X": X, "y": y})
+    model = eval(code, {"fit_model": fit_model, "X": X, "y": y})
     score = balanced_accuracy_score(new.kind, model.predict(new[["x", "z"]]))
     assert 1 - score == pytest.approx(promised, abs=0.05)

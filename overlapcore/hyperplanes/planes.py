@@ -1,6 +1,6 @@
 """How imbalance and overlap move a linear SVM: the planes h1–h4 of Xiong et al. (2013)."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any
@@ -243,31 +243,6 @@ def fit_hyperplanes(
     >>> planes.h1.w.round(3).tolist(), planes.h4.degenerate
     ([1.0], 'it has no rows to learn from')
     """
-    (planes,) = sweep_hyperplanes(
-        X,
-        y,
-        positive=positive,
-        keeps=[keep],
-        C=C,
-        class_weight=class_weight,
-        detector=detector,
-        random_state=random_state,
-    )
-    return planes
-
-
-def sweep_hyperplanes(
-    X: ArrayLike,
-    y: ArrayLike,
-    *,
-    positive: Any,
-    keeps: Sequence[float],
-    C: float = 1.0,
-    class_weight: str | Mapping[Any, float] | None = None,
-    detector: Any = None,
-    random_state: int | None = 0,
-) -> list[Hyperplanes]:
-    """`fit_hyperplanes` at several shares. Shares that keep the same rows give the same object."""
     values, labels = check_X_y(X, y, dtype=np.float64)
     classes = np.unique(labels).tolist()
     _check(classes, positive, C)
@@ -276,29 +251,22 @@ def sweep_hyperplanes(
     detected = labels if len(classes) == 2 else is_positive
     detector = OverlapDetector() if detector is None else detector
 
-    balanced, thinned = balance_and_undersample(is_positive, keeps, random_state)
-
-    def plane(rows: Indices) -> Plane:
-        return fit_plane(values, is_positive, rows, C, weights)
-
-    h1, balanced_values = plane(balanced), values[balanced]
-    by_size = {}
-    for size, kept in {len(kept): kept for kept in thinned}.items():
-        fitted, outside, inside = split_at_overlap(clone(detector), values, detected, kept)
-        h2, h3, h4 = plane(kept), plane(outside), plane(inside)
-        by_size[size] = Hyperplanes(h1, h2, h3, h4, fitted, balanced_values)
-    return [by_size[len(kept)] for kept in thinned]
+    balanced, kept = balance_and_undersample(is_positive, keep, random_state)
+    fitted, outside, inside = split_at_overlap(clone(detector), values, detected, kept)
+    h1, h2, h3, h4 = (
+        fit_plane(values, is_positive, rows, C, weights)
+        for rows in (balanced, kept, outside, inside)
+    )
+    return Hyperplanes(h1, h2, h3, h4, fitted, values[balanced])
 
 
 def balance_and_undersample(
-    is_positive: Mask, keeps: Sequence[float], random_state: int | None
-) -> tuple[Indices, list[Indices]]:
-    """The rows of h1, and those of h2 at each share kept."""
+    is_positive: Mask, keep: float, random_state: int | None
+) -> tuple[Indices, Indices]:
+    """The rows of h1, and those of h2."""
     rng = np.random.default_rng(random_state)
     seed, balanced = int(rng.integers(2**32)), balanced_rows(is_positive, rng)
-    return balanced, [
-        balanced[undersample(is_positive[balanced], True, keep, seed)] for keep in keeps
-    ]
+    return balanced, balanced[undersample(is_positive[balanced], True, keep, seed)]
 
 
 def split_at_overlap(

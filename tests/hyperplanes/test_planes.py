@@ -13,7 +13,7 @@ from overlapcore.hyperplanes.plane import (
     Plane,
     fit_plane,
 )
-from overlapcore.hyperplanes.planes import Hyperplanes, fit_hyperplanes, sweep_hyperplanes
+from overlapcore.hyperplanes.planes import Hyperplanes, fit_hyperplanes
 from overlapcore.models.detector import OverlapDetector
 from overlapcore.models.schemes.four import SeparatingClassifier
 
@@ -170,16 +170,15 @@ def test_each_plane_is_the_svm_of_its_own_unscaled_rows():
         )
 
 
-@pytest.mark.parametrize("random_state", [3, None])
-def test_thinning_is_nested(random_state):
+def test_thinning_is_nested():
     X, y = gaussians(0, (50, 80))
-    sweep = sweep_hyperplanes(X, y, positive=1, keeps=[0.2, 0.4, 1], random_state=random_state)
-    few, more, everyone = (set(planes.kept) for planes in sweep)
-    assert few < more < everyone == set(sweep[0].h1.rows)
+    fits = [fit_hyperplanes(X, y, positive=1, keep=keep, random_state=3) for keep in (0.2, 0.4, 1)]
+    few, more, everyone = (set(planes.kept) for planes in fits)
+    assert few < more < everyone == set(fits[0].h1.rows)
     assert [len(few), len(more), len(everyone)] == [60, 70, 100]
 
 
-def test_thinning_is_nested_across_calls():
+def test_thinning_is_nested_when_the_positive_class_is_the_smaller():
     X, y = gaussians(0, (80, 50))
     few, more = (set(fit_hyperplanes(X, y, positive=1, keep=keep).kept) for keep in (0.2, 0.4))
     assert few < more

@@ -1,6 +1,6 @@
-"""The Hyperplanes page's figures: h1–h4 among their rows, their distances, and their bounds."""
+"""The Hyperplanes page's figures: h1–h4 among their rows, and their distances over many seeds."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,7 +13,7 @@ from overlapcore.dashboard.hyperplanes.fits import SEEDS
 from overlapcore.dashboard.hyperplanes.sections import Section, against_h1, predicted_area
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.generators import CLASS_NAMES, joint_density_on_grid
-from overlapcore.hyperplanes.plane import ClassBound, Plane
+from overlapcore.hyperplanes.plane import Plane
 from overlapcore.hyperplanes.planes import PLANE_NAMES, Hyperplanes
 from overlapcore.plotting.marks import coordinates, curve, row_dots, shade
 from overlapcore.plotting.outlines import Boundaries, Grid, one_path
@@ -28,7 +28,6 @@ from overlapcore.plotting.theme import (
     Palette,
     Trace,
     legend_entry,
-    plain,
     translucent,
 )
 
@@ -263,31 +262,6 @@ def seeds_figure(summary: pd.DataFrame) -> Figure:
         "margin": {"t": 6},
     }
     return {"data": traces, "layout": layout}
-
-
-def bounds_figure(bounds: Mapping[str, ClassBound], palette: Palette) -> Figure:
-    """Each class's share of margin errors, inside an outline of its bound."""
-    bars = {"type": "bar", "x": [plain(name) for name in bounds], "hoverinfo": "skip", "width": 0.5}
-    limits = [own.most_error_share for own in bounds.values()]
-    seen = bars | {
-        "y": [own.margin_errors / own.rows for own in bounds.values()],
-        "marker": {"color": [palette[name].colour for name in bounds]},
-        "showlegend": False,
-    }
-    bound = bars | {
-        "y": limits,
-        "marker": {"color": "rgba(0,0,0,0)", "line": {"color": INK, "width": 2.5}},
-        "text": [f"at most {limit:.0%}" for limit in limits],
-        "textposition": "outside",
-        "cliponaxis": False,
-        "showlegend": False,
-    }
-    layout = {
-        "barmode": "overlay",
-        "xaxis": {"type": "category"},
-        "yaxis": {"title": {"text": "Margin errors"}, "tickformat": ".0%", "range": [0, 1.05]},
-    }
-    return {"data": [seen, bound], "layout": layout}
 
 
 def _series(name: str, points: pd.DataFrame, value: str) -> Trace:

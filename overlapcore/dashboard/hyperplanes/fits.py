@@ -1,13 +1,12 @@
 """h1–h4 as the imbalance grows: fitted on one balanced hold-out, and over many seeds."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from overlapcore.arrays import Indices
+from overlapcore.arrays import Indices, Mask
 from overlapcore.dashboard.core.fits.holdout import (
     Holdout,
     Partition,
@@ -21,14 +20,13 @@ from overlapcore.data.dataset import Dataset
 from overlapcore.data.generators import generate
 from overlapcore.data.splitting import draw_by_class
 from overlapcore.errors import InputError
-from overlapcore.hyperplanes.plane import NO_ROWS, Plane, fit_plane
+from overlapcore.hyperplanes.plane import Plane, fit_plane
 from overlapcore.hyperplanes.planes import (
     PLANE_NAMES,
     Hyperplanes,
     balance_and_undersample,
     balanced_rows,
     split_at_overlap,
-    sweep_hyperplanes,
 )
 from overlapcore.models.detector import DetectorSettings
 from overlapcore.plotting.projection import Projection, has_own_units, on_canvas
@@ -54,10 +52,6 @@ class PlaneSettings:
     seed: int = 0
 
     @property
-    def class_weight(self) -> str | None:
-        return "balanced" if self.weighted else None
-
-    @property
     def for_h2(self) -> "PlaneSettings":
         """Without the detector's settings, which h1 and h2 do not depend on."""
         return PlaneSettings(C=self.C, weighted=self.weighted, seed=self.seed)
@@ -71,9 +65,7 @@ class PlaneScore:
     f1: float
 
     @classmethod
-    def of(
-        cls, truth: NDArray[np.bool_], predicted: NDArray[np.bool_], ratio: float
-    ) -> "PlaneScore":
+    def of(cls, truth: Mask, predicted: Mask, ratio: float) -> "PlaneScore":
         """Score the test rows as if they had the training rows' imbalance, `ratio`:1."""
         recall, false_alarms = predicted[truth].mean(), ratio * predicted[~truth].mean()
         return cls(float(recall), float(2 * recall / (1 + recall + false_alarms)))
@@ -153,20 +145,27 @@ def negative_class(holdout: Holdout) -> str:
     return str(holdout.train_labels[holdout.train_labels != holdout.positive][0])
 
 
-def fit_ratio(
-    holdout: Holdout, ratio: float, settings: PlaneSettings, *, separate: bool = True
-) -> RatioFit:
-    """Fit a balanced hold-out, thinned to this ratio. Unless `separate`, h3 and h4 have no rows.
+def fit_ratio(holdout: Holdout, ratio: float, settings: PlaneSettings) -> RatioFit:
+    """Fit a balanced hold-out, thinned to this ratio.
 
     This gives the planes of `fit_hyperplanes`, but keeps h1 and h2 for the next frame of a drag.
     """
     h1, h2 = (_thinned_plane(holdout, each, settings.for_h2) for each in (1, ratio))
-    detector, outside, inside = None, h2.rows[:0], h2.rows[:0]
-    if separate:
-        rows = holdout.train, holdout.train_labels, h2.rows
-        detector, outside, inside = split_at_overlap(settings.detector.build(), *rows)
+    thinned = holdout.train, holdout.train_labels, h2.rows
+    detector, outside, inside = split_at_overlap(settings.detector.build(), *thinned)
     h3, h4 = (_plane(holdout, rows, settings) for rows in (outside, inside))
-    return _scored(holdout, Hyperplanes(h1, h2, h3, h4, detector, holdout.train))
+    planes = Hyperplanes(h1, h2, h3, h4, detector, holdout.train)
+
+    predicted = {
+        name: planes[name].decision_function(holdout.test) > 0
+        for name in PLANE_NAMES
+        if len(planes[name].rows)
+    } | {SEPARATING: planes.separating(holdout.test)}
+    positives = len(planes.kept) - rows_a_class(holdout)
+    reached, truth = rows_a_class(holdout) / positives, holdout.test_labels == holdout.positive
+    scores = {name: PlaneScore.of(truth, said, reached) for name, said in predicted.items()}
+    planes = _in_drawing_units(holdout, planes)
+    return RatioFit(planes, positives, reached, scores, int(truth.sum()))
 
 
 def earlier_h2(holdout: ProjectedHoldout, ratio: float, settings: PlaneSettings) -> Plane:
@@ -177,13 +176,14 @@ def earlier_h2(holdout: ProjectedHoldout, ratio: float, settings: PlaneSettings)
 @cached
 def _thinned_plane(holdout: Holdout, ratio: float, settings: PlaneSettings) -> Plane:
     is_positive = holdout.train_labels == holdout.positive
-    _, (rows,) = balance_and_undersample(is_positive, [1 / ratio], settings.seed)
+    _, rows = balance_and_undersample(is_positive, 1 / ratio, settings.seed)
     return _plane(holdout, rows, settings)
 
 
 def _plane(holdout: Holdout, rows: Indices, settings: PlaneSettings) -> Plane:
     is_positive = holdout.train_labels == holdout.positive
-    return fit_plane(holdout.train, is_positive, rows, settings.C, settings.class_weight)
+    weights = "balanced" if settings.weighted else None
+    return fit_plane(holdout.train, is_positive, rows, settings.C, weights)
 
 
 def distances_over_seeds(dataset: Dataset, settings: PlaneSettings) -> pd.DataFrame:
@@ -197,11 +197,10 @@ def distances_over_seeds(dataset: Dataset, settings: PlaneSettings) -> pd.DataFr
         data = _regenerated(dataset, seed=seed) if dataset.source.kind == "generated" else dataset
         holdout = balanced_holdout(data, seed)
         ratios = [ratio for ratio in SEED_RATIOS if ratio <= rows_a_class(holdout)]
-        sweep = _sweep(holdout, ratios, replace(settings, seed=seed))
-        sweeps.append([_in_drawing_units(holdout, fitted) for fitted in sweep])
+        sweeps.append([fit_ratio(holdout, each, replace(settings, seed=seed)) for each in ratios])
     by_ratio = {
-        round(float(np.median([_ratio_reached(planes) for planes in by_seed])), 1): by_seed
-        for by_seed in zip(*sweeps, strict=False)
+        round(float(np.median([fit.ratio for fit in fits])), 1): [fit.planes for fit in fits]
+        for fits in zip(*sweeps, strict=False)
     }
     return pd.DataFrame(
         {
@@ -240,44 +239,10 @@ def _fresh_rows(dataset: Dataset) -> Dataset:
     return fresh.take(_at_most(_MOST_TEST_ROWS, fresh.labels == fresh.positive, seed))
 
 
-def _at_most(most: int, is_positive: NDArray[np.bool_], seed: int) -> Indices:
+def _at_most(most: int, is_positive: Mask, seed: int) -> Indices:
     """Up to `most` rows of each class. Scores reweight the classes, so shares need not be kept."""
     drawn = draw_by_class(~is_positive, (most, most), np.random.default_rng(seed))
     return np.sort(drawn)
-
-
-def _sweep(holdout: Holdout, ratios: Sequence[float], settings: PlaneSettings) -> list[Hyperplanes]:
-    return sweep_hyperplanes(
-        holdout.train,
-        holdout.train_labels,
-        positive=holdout.positive,
-        keeps=[1 / ratio for ratio in ratios],
-        C=settings.C,
-        class_weight=settings.class_weight,
-        detector=settings.detector.build(),
-        random_state=settings.seed,
-    )
-
-
-def _ratio_reached(planes: Hyperplanes) -> float:
-    negatives = len(planes.h1.rows) // 2
-    return negatives / (len(planes.kept) - negatives)
-
-
-def _scored(holdout: Holdout, planes: Hyperplanes) -> RatioFit:
-    kept_positives = len(planes.kept) - rows_a_class(holdout)
-    ratio, truth = _ratio_reached(planes), holdout.test_labels == holdout.positive
-
-    scores = {
-        name: PlaneScore.of(truth, planes[name].decision_function(holdout.test) > 0, ratio)
-        for name in PLANE_NAMES
-        if planes[name].degenerate != NO_ROWS
-    }
-    if planes.detector is not None:
-        scores[SEPARATING] = PlaneScore.of(truth, planes.separating(holdout.test), ratio)
-    return RatioFit(
-        _in_drawing_units(holdout, planes), kept_positives, ratio, scores, int(truth.sum())
-    )
 
 
 def _in_drawing_units(holdout: Holdout, planes: Hyperplanes) -> Hyperplanes:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from overlapcore.dashboard.core.fits.fitted_overlap import project
-from overlapcore.dashboard.core.fits.holdout import Holdout, ProjectedHoldout
+from overlapcore.dashboard.core.fits.holdout import Holdout, ProjectedHoldout, best_feature_pair
 from overlapcore.dashboard.core.fits.holdout_view import shows_columns
 from overlapcore.dashboard.core.fits.pointing import ids_of, with_cells
 from overlapcore.dashboard.core.live.scene import Scene
@@ -13,12 +13,7 @@ from overlapcore.dashboard.core.state.link import Changes, Link
 from overlapcore.dashboard.core.state.model_settings import NU, WIDTH, DetectorControls
 from overlapcore.dashboard.core.state.settings import Choice, Number, Switch, pick_features
 from overlapcore.dashboard.core.state.snapshot import Snapshot
-from overlapcore.dashboard.hyperplanes.captions import (
-    caption,
-    plane_readouts,
-    row_notes,
-    to_one,
-)
+from overlapcore.dashboard.hyperplanes.captions import caption, plane_readouts, row_notes, to_one
 from overlapcore.dashboard.hyperplanes.figures import (
     BALANCE,
     FIND_OVERLAP,
@@ -44,7 +39,6 @@ from overlapcore.data.dataset import Dataset
 from overlapcore.data.splitting import rows_kept
 from overlapcore.hyperplanes.planes import PLANE_NAMES
 from overlapcore.plotting.outlines import trace_boundaries
-from overlapcore.plotting.projection import most_separating_pair
 
 STEP = Choice(
     "plane-step",
@@ -84,6 +78,7 @@ _TRAIL_RATIOS = (1.5, 2, 3, 4, 6, 8, 11, 15)
 _holdout = cached(balanced_projected_holdout)
 _whole_holdout = cached(balanced_holdout)
 _split = cached(balanced_split)
+_best_pair = cached(best_feature_pair)
 _fit = cached(fit_ratio)
 _bayes_odds = cached(BayesOdds.of)
 
@@ -138,7 +133,7 @@ class PlaneSetup:
 
     @property
     def fit(self) -> RatioFit:
-        return _fit(self.holdout, self.ratio, self.settings, separate=True)
+        return _fit(self.holdout, self.ratio, self.settings)
 
 
 def detector_controls(state: Snapshot) -> DetectorControls:
@@ -150,8 +145,8 @@ def axis_choices(state: Snapshot) -> tuple[Choice, ...]:
     data = selected_data.two_class_dataset(state, selected_data.ROWS_TO_TEACH_WITH)
     if not (selected_data.has_more_features(data) and shows_columns(state, data)):
         return ()
-    best = _best_pair(data, int(state[selected_data.SEED]))
-    return pick_features(state.link, selected_data.encoded(data).names, best)
+    split, names = _split(data, int(state[selected_data.SEED])), selected_data.encoded(data).names
+    return pick_features(state.link, names, _best_pair(data, split, names))
 
 
 def chosen_setup(state: Snapshot) -> PlaneSetup:
@@ -171,8 +166,7 @@ def sliders(state: Snapshot) -> list[Number]:
 
 def planes_scene(state: Snapshot) -> Scene:
     setup, step = chosen_setup(state), int(state[STEP])
-    data, holdout, settings, ratio = setup.data, setup.holdout, setup.settings, setup.ratio
-    fit = _fit(holdout, ratio, settings, separate=step >= FIND_OVERLAP)
+    data, holdout, ratio, fit = setup.data, setup.holdout, setup.ratio, setup.fit
     classes = holdout.positive, negative_class(holdout)
     found, bayes, trail = None, None, []
     if isinstance(holdout, ProjectedHoldout):
@@ -182,7 +176,8 @@ def planes_scene(state: Snapshot) -> Scene:
         if data.source.kind == "generated" and state[BAYES]:
             bayes = _bayes_odds(data, rows).boundary(fit.ratio)
         if step == THIN:
-            trail = [earlier_h2(holdout, each, settings) for each in _TRAIL_RATIOS if each < ratio]
+            earlier = (each for each in _TRAIL_RATIOS if each < ratio)
+            trail = [earlier_h2(holdout, each, setup.settings) for each in earlier]
     else:
         rows = unplaced_rows(fit.planes.h1, holdout, ids_of(data))
     view = PlanesView(rows, *classes, selected_data.palette(state), step, state[MARGINS])
@@ -191,9 +186,3 @@ def planes_scene(state: Snapshot) -> Scene:
     if view.on_columns and selected_data.has_more_features(data):
         said = f"Refitted on these two features alone. {said}"
     return Scene(with_cells(figure, data), said, plane_readouts(view, fit))
-
-
-@cached
-def _best_pair(data: Dataset, seed: int) -> tuple[int, int]:
-    rows = _split(data, seed).train
-    return most_separating_pair(selected_data.encoded(data).values[rows], data.labels[rows])

@@ -10,12 +10,11 @@ from overlapcore.dashboard.core.controls import widgets
 from overlapcore.dashboard.core.controls.plot import plot
 from overlapcore.dashboard.core.live.scene import Scene
 from overlapcore.dashboard.core.markdown import md
-from overlapcore.dashboard.core.page import current
 from overlapcore.dashboard.core.state import selected_data
 from overlapcore.dashboard.core.state.cache import cached
 from overlapcore.dashboard.core.state.settings import Choice
 from overlapcore.dashboard.hyperplanes.captions import method_note, to_one
-from overlapcore.dashboard.hyperplanes.figures import bounds_figure, seeds_figure
+from overlapcore.dashboard.hyperplanes.figures import seeds_figure
 from overlapcore.dashboard.hyperplanes.fits import (
     FEWEST_SEEDS,
     SEEDS,
@@ -26,7 +25,6 @@ from overlapcore.dashboard.hyperplanes.fits import (
 from overlapcore.dashboard.hyperplanes.scene import PlaneSetup
 from overlapcore.hyperplanes.plane import ClassBound
 from overlapcore.hyperplanes.planes import MOST_TURN, PLANE_NAMES
-from overlapcore.text import counted
 
 TAB = Choice(
     "hyperplanes-tab",
@@ -130,17 +128,6 @@ def _equations(setup: PlaneSetup) -> None:
         "its **margin errors**, inside the margin or on the wrong side. Class weights give "
         "each class its own $C$, which evens the shares out."
     )
-    seen = " and ".join(
-        f"{own.margin_errors} of {counted(own.rows, 'row')} of “{label}” "
-        f"({own.margin_errors / own.rows:.0%})"
-        for label, own in bounds.items()
-    )
-    caption = f"{seen} are margin errors. The outlines are bounds, not rates."
-    plot(
-        Scene(bounds_figure(bounds, selected_data.palette(current())), caption),
-        key="bounds",
-        height=260,
-    )
 
 
 def _terms_table(bounds: dict[str, ClassBound]) -> str:
@@ -157,6 +144,7 @@ def _terms(own: ClassBound) -> dict[str, str]:
         r"Largest pull, $\alpha_i \le C$ (13)": f"{own.cost:.3g}",
         r"$\Delta' = \Delta / C$ (12)": f"{own.most_errors:.2f}",
         r"Margin errors, $d \le \Delta'$ (14)": f"{own.margin_errors}",
+        r"Their share, $d / l$": f"{own.margin_errors / own.rows:.1%}",
         r"Bound on their share, $v = \Delta' / l$": f"{own.most_error_share:.1%}",
     }
 

@@ -93,12 +93,13 @@ def test_real_data_is_drawn_against_h1_unless_the_link_names_two_columns(page, s
     assert len(refit["layout"]["annotations"]) == 1
 
 
-@pytest.mark.parametrize(("tab", "key"), [("seeds", "over-seeds"), ("equations", "bounds")])
-def test_the_tabs_take_one_class_of_three_against_the_rest(page, tab, key):
-    query = {"data": "three-classes", "data.positive": 0, "rows": 100, "hyperplanes-tab": tab}
-    run = page("hyperplanes", **query)
-    go.Figure(run.scene(key)["data"], run.scene(key)["layout"])
+def test_the_tabs_take_one_class_of_three_against_the_rest(page):
+    query = {"data": "three-classes", "data.positive": 0, "rows": 100}
+    run = page("hyperplanes", **query, **{"hyperplanes-tab": "seeds"})
+    go.Figure(run.scene("over-seeds")["data"], run.scene("over-seeds")["layout"])
     assert {"A", "not A"} <= set(parts(on_show(run)))
+    run = page("hyperplanes", **query, **{"hyperplanes-tab": "equations"})
+    assert any("| A (+) | not A (−) |" in each.value for each in run.app.markdown)
 
 
 def test_a_small_painting_says_how_far_it_can_be_thinned(page):

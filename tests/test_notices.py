@@ -85,8 +85,8 @@ def test_every_option_is_a_keyword_and_a_flag():
         and isinstance(node.args[0], ast.Constant)
     }
     keywords = {each.name for each in fields(ReadOptions)} | set(Settings.model_fields)
-    for function in (overlapcore.load_dataset, overlapcore.compare, overlapcore.diagnose):
-        keywords |= set(inspect.signature(function).parameters)
+    for name in ("load_dataset", "compare", "diagnose", "tune"):
+        keywords |= set(inspect.signature(getattr(overlapcore, name)).parameters)
     commands = (import_module(f"overlapcore.cli.{name}").command for name in COMMANDS)
     flags = {flag for command in commands for each in command.params for flag in each.opts}
     assert {"label", "leave_out", "download"} <= used

@@ -16,6 +16,7 @@ PAGES = {
     "schemes": "Schemes",
     "hyperplanes": "Hyperplanes",
     "ensemble": "Ensemble",
+    "tune": "Tune",
     "compare": "Compare",
     "papers": "Papers",
 }

@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 from benchmarks.browser import PROJECTOR, chromium, live_plot, serve, settle
 
 ROOT = Path(__file__).resolve().parents[1]
-PAGES = ("", "data", "overlap", "schemes", "hyperplanes", "ensemble", "compare", "papers")
+PAGES = ("", "data", "overlap", "schemes", "hyperplanes", "ensemble", "tune", "compare", "papers")
 ACCENT = "rgb(91, 63, 181)"
 TIMEOUT_SECONDS = 600
 

@@ -33,17 +33,17 @@ def run() -> Iterator[Measurement]:
 def opening_picture() -> Iterator[Measurement]:
     with chromium() as browser:
         with serve() as server:
-            early = _load(browser, f"{server.url}/overlap", _DRAWN)
-            _load(browser, f"{server.url}/compare", _FINISHED)
+            early = load_seconds(browser, f"{server.url}/overlap", _DRAWN)
+            load_seconds(browser, f"{server.url}/compare", _FINISHED)
             pairs = [
                 (
-                    _load(browser, f"{server.url}/overlap", _DRAWN),
-                    _load(browser, f"{server.url}/compare", _FINISHED),
+                    load_seconds(browser, f"{server.url}/overlap", _DRAWN),
+                    load_seconds(browser, f"{server.url}/compare", _FINISHED),
                 )
                 for _ in range(_VISITS)
             ]
         with serve() as server:
-            cold = _load(browser, f"{server.url}/compare", _FINISHED)
+            cold = load_seconds(browser, f"{server.url}/compare", _FINISHED)
     overlap, compare = map(median, zip(*pairs, strict=True))
     yield Measurement(
         "Compare's opening picture ÷ Overlap's first load",
@@ -58,7 +58,7 @@ def opening_picture() -> Iterator[Measurement]:
     )
 
 
-def _load(browser: Browser, url: str, selector: str) -> float:
+def load_seconds(browser: Browser, url: str, selector: str) -> float:
     with browser.new_context(viewport=PROJECTOR) as context:
         page = context.new_page()
         start = time.perf_counter()

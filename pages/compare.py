@@ -5,13 +5,13 @@ import streamlit as st
 from overlapcore.dashboard.compare import controls
 from overlapcore.dashboard.compare.study import STUDY, show_study
 from overlapcore.dashboard.compare.tabs import TAB, show_tab
-from overlapcore.dashboard.core.controls import widgets
+from overlapcore.dashboard.core.controls import runs, widgets
 from overlapcore.dashboard.core.page import current, page_title
 from overlapcore.dashboard.core.state import selected_data
 
 state = current()
 page_title("Is any of this better than the simple thing?")
-asked = controls.was_asked()
+asked = runs.was_asked()
 with st.container(key="tab-strip"):
     tab, _ = widgets.tabs(TAB)
 

@@ -11,10 +11,11 @@ from overlapcore.data.generators import GENERATORS
 
 PLACES = {
     "data": "load your own table, and diagnose it",
-    "overlap": "tune the boundaries, or paint rows",
+    "overlap": "draw the boundaries, or paint rows",
     "schemes": "four ways to treat the overlap",
     "hyperplanes": "watch an SVM drift",
     "ensemble": "SCE-SVM, step by step",
+    "tune": "see the score of every setting",
     "compare": "cross-validate every method",
     "papers": "which published claims hold?",
 }

@@ -13,7 +13,8 @@ from tests.release.programs import PROGRAMS, given_files, run_code, run_command,
 DECIMAL = re.compile(r"-?\d+\.\d+")
 # Results on sonar have since gained this note. Their figures are the same.
 SONAR_NOTE = re.compile(r"(sonar: )?Consecutive rows of this set are alike.*rows together\.")
-TOLERANCE = 1e-6
+# The calibration's optimiser stops a few millionths apart on different processors.
+TOLERANCE = 1e-4
 FILES = [
     pytest.param(program, file, id=f"{name}-{file.name}")
     for name, program in PROGRAMS.items()

@@ -196,6 +196,20 @@ def fit_and_score(
     )
 
 
+def calibrated(
+    model: Any, settings: Settings, data: Dataset, budget: float | None, seed: int
+) -> CalibratedThresholdClassifier:
+    """The model, calibrated on inner folds, with the threshold for any cost or budget."""
+    return CalibratedThresholdClassifier(
+        model,
+        cost=settings.cost,
+        budget=budget,
+        positive=data.positive,
+        cv=INNER_FOLDS,
+        random_state=seed,
+    )
+
+
 def ranker(model: CalibratedThresholdClassifier, one_scale: bool = True) -> Any:
     """What ranks the rows: the method or, to put a scheme's sub-models on one scale, the whole."""
     return model if one_scale and isinstance(model.estimator_, Scheme) else model.estimator_
@@ -260,14 +274,7 @@ def _fit_and_score(
     if takes_kernel(model) and not contender.preprocess:
         train, test = (side.with_columns(split.train) for side in (train, test))
     if calibrate:
-        model = CalibratedThresholdClassifier(
-            model,
-            cost=settings.cost,
-            budget=split.budget,
-            positive=data.positive,
-            cv=INNER_FOLDS,
-            random_state=split.seed,
-        )
+        model = calibrated(model, settings, data, split.budget, split.seed)
     # A shared fit's time is charged to every method that uses it, not only to the first.
     start = thread_time() + train.seconds_saved
     fit_on(model, train)

@@ -316,4 +316,4 @@ METHODS = {
 
 
 SCHEMES = {key: method.scheme for key, method in METHODS.items() if method.scheme}
-"""The estimator class of each scheme that the Schemes page shows and the score map covers."""
+"""The estimator class of each scheme that the Schemes page takes apart and the Tune page tunes."""

@@ -96,7 +96,7 @@ def make_plan(
         found = dataset.grouped
         dataset = replace(dataset, X=found.X)
     settings, dataset, notes = prepare(settings, contenders, dataset, check=cv is None)
-    contenders = [_tuned_here(each, given_data, notes) for each in contenders]
+    contenders = _tuned_here(contenders, given_data, notes)
     notes += _threshold_notes(settings, dataset.positive, share)
     levels = levels_of(settings, dataset)
     for level in levels:
@@ -173,15 +173,17 @@ def prepare(
     return settings, data, notes
 
 
-def _tuned_here(contender: Contender, data: Dataset, notes: list[str]) -> Contender:
+def _tuned_here(
+    contenders: Sequence[Contender], data: Dataset, notes: list[str]
+) -> list[Contender]:
     """A file of the same name counts as the same data: it may only have grown."""
-    if not contender.tuned_on or set(contender.tuned_on).isdisjoint(data_marks(data)):
-        return replace(contender, tuned_on=())
-    notes.append(
-        f"The setting of {contender.label} was tuned on these rows, which flatters it, and any "
-        "other method that shares it. The tuning's own score is the one to expect on new rows."
-    )
-    return contender
+    tuned = [each for each in contenders if set(each.tuned_on) & set(data_marks(data))]
+    if tuned:
+        notes.append(
+            "A setting was tuned on these rows, which flatters every method that takes it. "
+            "The tuning's own score is the one to expect on new rows."
+        )
+    return [each if each in tuned else replace(each, tuned_on=()) for each in contenders]
 
 
 def data_marks(data: Dataset) -> tuple[str, str]:

@@ -307,6 +307,8 @@ def verdict(
         return f"{at}: scores after {done}. An unfinished run has no verdict."
     if tuned := [each.contender.label for each in scored if each.contender.tuned_on]:
         unfair = f"{tuned[0]} was {_TUNED}, so its score is too high to test."
+        if len(tuned) > 1:
+            unfair = f"{len(tuned)} methods take a setting {_TUNED}, and score too high to test."
         fair = tuple(each for each in results.contenders if not each.tuned_on)
         if len(fair) < 2:
             return unfair

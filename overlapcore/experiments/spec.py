@@ -19,7 +19,7 @@ from overlapcore.data.source import Source
 from overlapcore.errors import InputError
 from overlapcore.experiments.contenders import OWN_LEARNER, Contender, Portable, with_baselines
 from overlapcore.experiments.learners import LEARNERS
-from overlapcore.experiments.methods import METHODS
+from overlapcore.experiments.methods import METHODS, SCHEMES
 from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.settings import DISTINCT, Settings, first_fault, key_of
 from overlapcore.models.schemes.search import Params
@@ -29,24 +29,27 @@ LearnerKey = Annotated[str, key_of(LEARNERS, "learner")]
 
 
 class Tuned(BaseModel):
-    """A record that one method's setting was chosen on some data, which then cannot test it.
+    """A record that settings were chosen on some data, which then cannot test what takes them.
 
-    `params` holds the values of the parameters that are not settings of the spec.
+    `params` holds the values of any parameters of `method` that are not settings of the spec.
     """
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    method: MethodKey
-    learner: str
+    method: MethodKey | None = None
+    learner: str | None = None
     settings: tuple[Literal["nu", "width", "C", "gamma"], ...] = ()
     params: tuple[tuple[str, bool | int | float | str | None], ...] = ()
     data: str
     fingerprint: str
 
     def applied(self, contender: Contender) -> Contender:
-        if (contender.method, contender.learner) != (self.method, self.learner):
+        is_own = (contender.method, contender.learner) == (self.method, self.learner)
+        taken = {"nu", "width"} if contender.key in SCHEMES else set()
+        taken |= {"gamma"} if contender.has_rbf_svm else set()
+        if not is_own and taken.isdisjoint(self.settings):
             return contender
-        params = Portable[Params](dict(self.params)) if self.params else None
+        params = Portable[Params](dict(self.params)) if is_own and self.params else None
         return replace(contender, params=params, tuned_on=(self.data, self.fingerprint))
 
 

@@ -11,6 +11,7 @@ from overlapcore.errors import InputError
 from overlapcore.experiments import grids
 from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.tuning import Tuning
+from overlapcore.models.schemes.search import Grid
 from overlapcore.plotting.marks import curve, tiles
 from overlapcore.plotting.theme import (
     COLOURS,
@@ -34,7 +35,7 @@ def tuned_names(tuning: Tuning) -> list[str]:
     return varied[:2] or list(tuning.grid)[:1]
 
 
-def surface_table(tuning: Tuning, column: str = "score") -> pd.DataFrame:
+def surface_table(tuning: Tuning, column: str = "score", grid: Grid | None = None) -> pd.DataFrame:
     """One column of the scores, by `tuned_names`. Other parameters are at their best values."""
     names, scores = tuned_names(tuning), tuning.scores
     texts = pd.DataFrame([cell.params for cell in tuning.in_order], dtype=object).map(grids.shown)
@@ -43,7 +44,7 @@ def surface_table(tuning: Tuning, column: str = "score") -> pd.DataFrame:
     found = dict(
         zip(texts.loc[own, names].itertuples(index=False), scores.loc[own, column], strict=True)
     )
-    ticks = [list(map(grids.shown, tuning.grid[name])) for name in names]
+    ticks = [list(map(grids.shown, (grid or tuning.grid)[name])) for name in names]
     values = np.array([found.get(place, np.nan) for place in product(*ticks)], dtype=float)
     up = ticks[0] if len(names) > 1 else [""]
     return pd.DataFrame(values.reshape(len(up), -1), up, ticks[-1])
@@ -56,17 +57,22 @@ def positions(values: list[Any]) -> Floats:
     return np.arange(len(values), dtype=float)
 
 
-def surface_figure(tuning: Tuning, show: str = "score") -> Figure:
-    """`show` is "score" or, for a scheme, "overlap" or "coverage"."""
+def surface_figure(tuning: Tuning, show: str = "score", part: Grid | None = None) -> Figure:
+    """`show` is "score" or, for a scheme, "overlap" or "coverage".
+
+    `part` limits it to some values of a grid of positive numbers.
+    """
     if show not in (offered := [each for each in ("score", *_SHARES) if each in tuning.scores]):
         raise InputError(f"There is no {show!r} to show. Choose from {', '.join(offered)}.")
     names, label = tuned_names(tuning), _SHARES.get(show, METRICS[tuning.metric].label)
-    table, plateau = surface_table(tuning, show), surface_table(tuning, "plateau").to_numpy() == 1
-    places = [positions(tuning.grid[name]) for name in names]
+    table, plateau = (surface_table(tuning, column, part) for column in (show, "plateau"))
+    places = [positions(list((part or tuning.grid)[name])) for name in names]
     best = [
-        at[list(map(repr, tuning.grid[name])).index(repr(tuning.best_params[name]))]
-        for name, at in zip(names, places, strict=True)
+        positions(values)[list(map(repr, values)).index(repr(tuning.best_params[name]))]
+        for name in names
+        for values in [tuning.grid[name]]
     ]
+    plateau = plateau.to_numpy() == 1
     layout = {"xaxis": _axis(names[-1], places[-1], table.columns), "legend": {"itemclick": False}}
     if len(names) == 1:
         data = _line(tuning, places[0], table.to_numpy()[0], plateau[0], show)
@@ -121,7 +127,7 @@ def _heatmap(tuning: Tuning, table: pd.DataFrame, show: str, label: str) -> Trac
     reach = max(abs(tuning.best_score - level), 0.05)
     worse, better = translucent(COLOURS[5], 0.8), translucent(COLOURS[0], 0.9)
     ticks = [level - reach, level, level + reach]
-    words = [f"≤ {ticks[0]:.2f}", f"{level:.2f}<br>{name.split()[0].lower()}", f"≥ {ticks[2]:.2f}"]
+    words = [f"≤ {ticks[0]:z.2f}", f"{level:.2f}<br>{name.split()[0].lower()}", f"≥ {ticks[2]:.2f}"]
     trace["colorbar"] |= {"tickvals": ticks, "ticktext": words}
     return trace | {
         "colorscale": [[0, worse], [0.5, translucent(GREY, 0.1)], [1, better]],

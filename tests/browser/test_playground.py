@@ -3,7 +3,6 @@ from urllib.parse import parse_qs, urlsplit
 
 import pandas as pd
 import pytest
-from playwright.sync_api import expect
 
 from benchmarks.browser import live_plot, settle
 
@@ -153,24 +152,6 @@ def test_a_tap_paints_a_row_under_the_finger(visit):
     settle(page)
     dot = graph(page).locator(".scatterlayer .point").first
     assert spot(dot, 0.5) == pytest.approx(spot(area, 0.85, 0.2), abs=2)
-
-
-def test_a_cell_of_the_map_sets_the_sliders_and_settings_cross_pages(visit):
-    page = visit("/overlap?overlap-tab=tune&rows=100")
-    for key in ("overlap", "settings-map"):
-        expect(live_plot(page, key).locator(".live-graph")).to_be_in_viewport(ratio=1)
-    cells = live_plot(page, "settings-map").locator(".nsewdrag").first
-    page.mouse.click(*spot(cells, 0.99, 0.01), delay=100)
-    settle(page)
-    assert [shown(slider(page, name)) for name in ("ν", "Kernel width")] == ["0.5", "2"]
-
-    slider(page, "ν").press("ArrowRight")
-    settle(page)
-    for name in ("Home", "Overlap"):
-        page.get_by_role("link", name=name, exact=True).first.click()
-        settle(page)
-    assert shown(slider(page, "ν")) == "0.525"
-    assert query(page)["rows"] == "100"
 
 
 def test_a_figure_follows_the_theme_and_downloads_for_slides(visit):

@@ -6,7 +6,17 @@ from playwright.sync_api import expect
 
 from benchmarks.browser import settle
 
-PAGES = ("Home", "Data", "Overlap", "Schemes", "Hyperplanes", "Ensemble", "Compare", "Papers")
+PAGES = (
+    "Home",
+    "Data",
+    "Overlap",
+    "Schemes",
+    "Hyperplanes",
+    "Ensemble",
+    "Tune",
+    "Compare",
+    "Papers",
+)
 DRAWN_FROM_THE_DATA = ("Data", "Overlap", "Schemes", "Hyperplanes", "Ensemble")
 
 

@@ -1,5 +1,6 @@
 import json
 import re
+import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from html import unescape
@@ -55,6 +56,14 @@ class Run:
         id = self.session.requests[-1]["download"].rpartition("/")[2]
         return DOWNLOADS.get(self.session.visitor.id, id)
 
+    def searched(self):
+        """Once the Tune page has its whole surface."""
+        while not any(each.label in ("Save its spec", "Run") for each in self.app.button):
+            assert not (self.app.exception or self.app.error)
+            time.sleep(0.1)
+            self.app.run()
+        return self
+
     def scene(self, key):
         return self.plots[key]["scene"]
 
@@ -102,3 +111,9 @@ def page(monkeypatch):
         return Run(app)
 
     return run
+
+
+@pytest.fixture
+def tuned(page):
+    """Opens the Tune page, and waits for its search."""
+    return lambda own=None, **query: page("tune", own, **query).searched()

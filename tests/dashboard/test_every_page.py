@@ -19,12 +19,13 @@ def table(counts):
 @pytest.mark.parametrize(
     ("name", "query"),
     [
-        ("overlap", {"data.view": "refit", "overlap-tab": "tune"}),
+        ("overlap", {"data.view": "refit", "overlap-tab": "width"}),
         ("overlap", {"data.view": "projection", "projection": "features"}),
         ("overlap", {"data.score-x": 1, "data.score-y": 1}),
         ("schemes", {}),
         ("hyperplanes", {}),
         ("ensemble", {}),
+        ("tune", {}),
     ],
 )
 def test_one_thing_on_both_axes_gives_the_other_axis_something_else(page, name, query):

@@ -8,11 +8,11 @@ import pytest
 
 from overlapcore.dashboard.core.fits.bayes import bayes_rule
 from overlapcore.dashboard.core.fits.holdout import on_all_features, split_dataset
+from overlapcore.dashboard.core.fits.method_fits import SchemeSettings, run_schemes
 from overlapcore.dashboard.core.state.examples import example_of
 from overlapcore.dashboard.ensemble.fits import PLAIN, SCE, EnsembleSettings, run_ensemble
 from overlapcore.dashboard.hyperplanes.fits import PlaneSettings, balanced_holdout, fit_ratio
 from overlapcore.dashboard.hyperplanes.scene import PLANE_NU, PLANE_WIDTH
-from overlapcore.dashboard.schemes.fits import SchemeSettings, run_schemes
 from overlapcore.data.generators import generate
 from overlapcore.data.source import GeneratorSettings
 from overlapcore.experiments.metrics import METRICS

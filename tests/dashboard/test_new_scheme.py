@@ -6,11 +6,8 @@ import numpy as np
 import plotly.graph_objects as go
 import pytest
 
-from overlapcore.dashboard.compare.score_map import run_map
 from overlapcore.dashboard.core.state import cache
-from overlapcore.data.generators import generate
 from overlapcore.experiments import methods
-from overlapcore.experiments.spec import ExperimentSpec
 from overlapcore.models.schemes.base import Scheme
 
 
@@ -63,12 +60,6 @@ def test_its_flow_chart_divides_the_test_rows_and_claims_no_route(page, drawn):
     assert not re.search("says|SVDD", text)
 
 
-def test_it_has_a_score_map(page, monkeypatch):
-    monkeypatch.setattr("overlapcore.dashboard.core.state.jobs.JOBS.start", lambda job: job)
-    app = page("compare", **{"compare-tab": "map"}).app
-    assert "Halves · Linear SVM" in app.run().selectbox(key="setting-map").options
-    data = generate("gaussians")
-    spec = ExperimentSpec(source=data.source, methods=["halves"], learners=["nb"], folds=2)
-    table = run_map(spec, data).table("macro_f1")
-    assert table.shape == (5, 6)
-    assert (table > 0.5).all(axis=None)
+def test_it_can_be_tuned(tuned):
+    run = tuned(tuned="halves", learner="nb", rows=60, folds=2)
+    assert np.shape(run.scene("surface")["data"][0]["z"]) == (7, 9)

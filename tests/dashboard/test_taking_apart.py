@@ -13,6 +13,7 @@ from sklearn.svm import SVC
 
 from overlapcore import load_dataset
 from overlapcore.dashboard.core.fits.holdout import on_all_features, on_two_features, split_dataset
+from overlapcore.dashboard.core.fits.method_fits import SchemeSettings, rules_text, run_schemes
 from overlapcore.dashboard.core.fits.quick_svc import QuickSVC
 from overlapcore.dashboard.ensemble.axes import ColumnAxes
 from overlapcore.dashboard.ensemble.fits import (
@@ -22,7 +23,6 @@ from overlapcore.dashboard.ensemble.fits import (
     run_ensemble,
 )
 from overlapcore.dashboard.overlap.painting import Painting
-from overlapcore.dashboard.schemes.fits import SchemeSettings, rules_text, run_schemes
 from overlapcore.data.generators import generate
 from overlapcore.data.preprocess import encode
 from overlapcore.data.source import GeneratorSettings
@@ -40,7 +40,7 @@ def projected(data):
 
 def test_the_flow_and_the_errors_are_those_of_a_scheme_fitted_alone():
     rows = projected(MOONS)
-    run = run_schemes(MOONS, rows, SchemeSettings("nb", first_class="B"))
+    run = run_schemes(MOONS, rows, SchemeSettings(learner="nb", first_class="B"))
     alone = HierarchicalClassifier(GaussianNB(), first_class="B").fit(rows.train, rows.train_labels)
     wrong, route = alone.predict(rows.test) != rows.test_labels, alone.route(rows.test)
     detector = OverlapDetector().fit(rows.train, rows.train_labels)
@@ -62,7 +62,10 @@ def test_the_flow_and_the_errors_are_those_of_a_scheme_fitted_alone():
 def test_thresholds_are_in_the_units_of_the_axes(learner, one_against_all):
     left = np.column_stack([np.linspace(100, 140, 30), np.zeros(30)])
     data = Painting().add(left, "A").add(left[:15] + np.array([50, 0]), "B").dataset
-    rows, settings = projected(data), SchemeSettings(learner, one_against_all=one_against_all)
+    rows, settings = (
+        projected(data),
+        SchemeSettings(learner=learner, one_against_all=one_against_all),
+    )
     plain = run_schemes(data, rows, settings).models["plain"].estimator_
     text = rules_text(plain, rows, np.arange(30), rows.train_labels)
     assert 130 < float(re.search(r"x1 [<>=]+ ([\d.]+)", text)[1]) < 160
@@ -73,7 +76,9 @@ def test_thresholds_are_in_the_units_of_the_axes(learner, one_against_all):
 def test_the_rules_shown_are_those_of_the_fitted_model_but_for_their_units(learner):
     data = load_dataset("ionosphere")
     rows = on_all_features(data, split_dataset(data))
-    for model in run_schemes(data, rows, SchemeSettings(learner)).schemes["separating"].models_:
+    for model in (
+        run_schemes(data, rows, SchemeSettings(learner=learner)).schemes["separating"].models_
+    ):
         fitted = model.estimator.describe(rows.features)
         shown = rules_text(model.estimator, rows, model.rows, model.targets)
         assert re.sub(r"[<>=] \S+", "", shown) == re.sub(r"[<>=] \S+", "", fitted)
@@ -112,7 +117,7 @@ def test_unanimous_hard_votes_do_not_pass_a_threshold_of_one(page):
 
 def test_a_tree_names_the_overlap_and_not_its_code():
     rows = projected(MOONS)
-    model = run_schemes(MOONS, rows, SchemeSettings("c45")).schemes["merging"].models_[0]
+    model = run_schemes(MOONS, rows, SchemeSettings(learner="c45")).schemes["merging"].models_[0]
     answers = re.findall(
         r": (\w+) \(", rules_text(model.estimator, rows, model.rows, model.targets)
     )

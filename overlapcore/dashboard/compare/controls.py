@@ -1,52 +1,48 @@
-"""The Compare page's controls: the spec that they stand for, its forecast, and starting a run."""
+"""The Compare page's controls: the spec that they stand for, and starting a run."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
-from threading import Lock
 from typing import Any
 
 import streamlit as st
-from cachetools import LRUCache, cached
-from loky import cpu_count
 
 from overlapcore.dashboard.core.controls import widgets
 from overlapcore.dashboard.core.controls.fit_settings import (
     decision_controls,
-    fit_settings,
     scheme_controls,
-    shared_settings,
     svm_controls,
 )
 from overlapcore.dashboard.core.controls.plot import sliders
-from overlapcore.dashboard.core.controls.progress import QUICK_SECONDS, duration, processor_seconds
+from overlapcore.dashboard.core.controls.progress import QUICK_SECONDS
+from overlapcore.dashboard.core.controls.runs import Forecast, forecast
 from overlapcore.dashboard.core.controls.sidebar import choose_two_classes
-from overlapcore.dashboard.core.page import current, session, visitor
+from overlapcore.dashboard.core.page import current, visitor
 from overlapcore.dashboard.core.state import model_settings, selected_data
-from overlapcore.dashboard.core.state.jobs import EVERYONE, JOBS, Job, State
+from overlapcore.dashboard.core.state.jobs import EVERYONE, JOBS, Job
 from overlapcore.dashboard.core.state.link import Link
-from overlapcore.dashboard.core.state.model_settings import BUDGET, COST, METRIC, SWITCHES
+from overlapcore.dashboard.core.state.model_settings import BUDGET, COST, SWITCHES
 from overlapcore.dashboard.core.state.selected_data import ROWS_TO_TEACH_WITH
 from overlapcore.dashboard.core.state.settings import Choice, Choices, NumberList
 from overlapcore.dashboard.core.state.snapshot import Snapshot
+from overlapcore.dashboard.core.state.spec_fields import (
+    chosen_metric,
+    fit_settings,
+    shared_settings,
+    tuned_record,
+)
 from overlapcore.data.dataset import Dataset
-from overlapcore.errors import InputError
-from overlapcore.experiments.levels import Level
 from overlapcore.experiments.methods import METHODS
 from overlapcore.experiments.metrics import METRICS
-from overlapcore.experiments.plan import binary_only, make_plan
+from overlapcore.experiments.plan import binary_only
 from overlapcore.experiments.runner import run_experiment
-from overlapcore.experiments.settings import Settings
 from overlapcore.experiments.spec import ExperimentSpec, Spec, StudySpec
 
-LONG_SECONDS = 45
 COMPARISON = "comparison"
 UNLABELLED: dict[str, Any] = {"label_visibility": "collapsed"}
 """For the controls above a picture, whose options say what they are."""
 
 _HIGHEST_DEFAULT = 20
-_SAMPLES = (50_000, 20_000, 10_000, 5_000, 2_000, 1_000)
-_ASKED = "run-asked"
 
 
 @dataclass(frozen=True)
@@ -56,13 +52,6 @@ class RunRequest:
     spec: Spec
     fingerprint: str
     choices: Mapping[str, str] = field(default_factory=dict, compare=False)
-
-
-@dataclass(frozen=True)
-class Forecast:
-    seconds: float
-    predictions: int
-    levels: tuple[Level, ...]
 
 
 def sidebar_controls(data: Dataset | None, *, with_costs: bool) -> None:
@@ -133,7 +122,8 @@ def choose_task(data: Dataset) -> Dataset:
 
 
 def chosen_spec(state: Snapshot, data: Dataset, task: Dataset) -> ExperimentSpec:
-    return ExperimentSpec(**_what_to_run(state, data), **fit_settings(state, data, task))
+    spec = ExperimentSpec(**_what_to_run(state, data), **fit_settings(state, data, task))
+    return spec.replace(tuned=tuned_record(state, data, spec))
 
 
 def chosen_study(datasets: Sequence[Dataset]) -> StudySpec:
@@ -155,16 +145,6 @@ def _what_to_run(state: Snapshot, data: Dataset | None) -> dict[str, Any]:
     }
 
 
-def metric_choice(state: Snapshot) -> Choice:
-    """With a cost or a budget, the default score is the one that it is about."""
-    settings = Settings(cost=state[COST] or None, budget=state[BUDGET] or None)
-    return replace(METRIC, default=settings.main_metric)
-
-
-def chosen_metric(state: Snapshot) -> str:
-    return state[metric_choice(state)]
-
-
 def _by(state: Snapshot) -> Choice:
     """How imbalance is set. The default is by share kept, if the link gives such shares."""
     return (
@@ -172,33 +152,6 @@ def _by(state: Snapshot) -> Choice:
         if state[model_settings.KEPT]
         else model_settings.BY
     )
-
-
-# Not the pages' cache, which keeps few results for a large table: a forecast is always tiny.
-@cached(LRUCache(512), lambda spec, data, cells=1: (spec, data.fingerprint, cells), Lock())
-def forecast(spec: ExperimentSpec, data: Dataset, cells: int = 1) -> Forecast:
-    """The cost of `cells` runs of the spec. Raises `InputError` if it does not suit the data."""
-    plan = make_plan(spec, spec.contenders, data)
-    workers = min(cpu_count(), spec.repeats * sum(level.folds for level in plan.levels))
-    seconds = processor_seconds(plan) / workers
-    # At most this many out-of-fold predictions will be kept.
-    predictions = len(plan.dataset.y) * len(plan.contenders) * len(plan.levels) * spec.repeats
-    return Forecast(cells * seconds, cells * predictions, plan.levels)
-
-
-def _quicker_sample(spec: ExperimentSpec, data: Dataset) -> int | None:
-    """The largest sample size that runs quickly, or else the smallest. None if none is smaller."""
-    smaller = [rows for rows in _SAMPLES if rows < (spec.sample or len(data.y))]
-    size = None
-    for rows in smaller:
-        try:
-            seconds = forecast(spec.replace(sample=rows), data).seconds
-        except InputError:  # So few rows cannot reach the ratios.
-            break
-        size = rows
-        if seconds <= LONG_SECONDS:
-            break
-    return size
 
 
 def find_job(kind: str, spec: ExperimentSpec, data: Dataset) -> Job | None:
@@ -211,20 +164,6 @@ def start_job(
     request = RunRequest(spec, data.fingerprint, current().link.chosen)
     work, quick = partial(run, spec, data), cost.seconds <= QUICK_SECONDS
     return JOBS.start(Job(visitor().id, kind, request, work, quick, cost.predictions))
-
-
-def needs_starting(job: Job | None) -> bool:
-    return job is None or job.state in (State.CANCELLED, State.FAILED)
-
-
-def run_button(job: Job | None) -> None:
-    kind: Any = "primary" if needs_starting(job) else "secondary"
-    st.button("Run", key="run", type=kind, on_click=_ask)
-
-
-def was_asked() -> bool:
-    """Whether a button asked for a run. Each press is reported once."""
-    return st.session_state.pop(_ASKED, False)
 
 
 def comparison_job(spec: ExperimentSpec, data: Dataset, asked: bool) -> Job | None:
@@ -251,29 +190,3 @@ def _opening_request() -> tuple[ExperimentSpec, Dataset]:
     state = Snapshot(Link("compare"))
     data = selected_data.dataset_as_read(state)
     return chosen_spec(state, data, data), data
-
-
-def show_forecast(spec: ExperimentSpec, data: Dataset) -> None:
-    seconds = forecast(spec, data).seconds
-    with st.container(horizontal=True, vertical_alignment="center"):
-        show_wait(seconds)
-        if seconds > LONG_SECONDS:
-            _sample_button(spec, data)
-
-
-def show_wait(seconds: float) -> None:
-    text = f":orange-background[Not run yet. A run will take {duration(seconds)}.]"
-    st.markdown(text, width="content")
-
-
-def _sample_button(spec: ExperimentSpec, data: Dataset) -> None:
-    if rows := _quicker_sample(spec, data):
-        sooner = duration(forecast(spec.replace(sample=rows), data).seconds)
-        label = f"Run on a stratified sample of {rows:,} rows ({sooner})"
-        st.button(label, on_click=_ask, args=[rows])
-
-
-def _ask(sample: int | None = None) -> None:
-    if sample is not None:
-        session().choose(model_settings.SAMPLE, sample)
-    st.session_state[_ASKED] = True

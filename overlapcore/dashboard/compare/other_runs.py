@@ -6,7 +6,6 @@ import streamlit as st
 
 from overlapcore.dashboard.compare.controls import RunRequest
 from overlapcore.dashboard.compare.overview import describe_spec
-from overlapcore.dashboard.compare.score_map import MAP
 from overlapcore.dashboard.core.markdown import md
 from overlapcore.dashboard.core.page import session, visitor
 from overlapcore.dashboard.core.state.jobs import JOBS, Job
@@ -29,11 +28,7 @@ def show_other_runs(shown: Job | None) -> None:
             spec = job.request.spec
             methods = ", ".join(METHODS[key].label for key in spec.methods)
             is_study = isinstance(spec, StudySpec)
-            settings = (
-                quoted(set_names(spec.sources))
-                if is_study
-                else describe_spec(spec, mapped=job.kind == MAP)
-            )
+            settings = quoted(set_names(spec.sources)) if is_study else describe_spec(spec)
             what = f"{job.kind.capitalize()} of {methods} on {settings}"
             st.markdown(f":gray-badge[{job.state}] {md(what)}")
             with st.container(horizontal=True):

@@ -6,7 +6,6 @@ from typing import Any
 
 import streamlit as st
 
-from overlapcore.dashboard.compare.controls import chosen_metric
 from overlapcore.dashboard.core.controls import widgets
 from overlapcore.dashboard.core.controls.plot import plot
 from overlapcore.dashboard.core.live.scene import Scene
@@ -14,6 +13,7 @@ from overlapcore.dashboard.core.page import current, for_page
 from overlapcore.dashboard.core.state.model_settings import KEPT, RATIOS, SWITCHES, VOTING
 from overlapcore.dashboard.core.state.session import Session
 from overlapcore.dashboard.core.state.settings import Choice, LenientChoice
+from overlapcore.dashboard.core.state.spec_fields import chosen_metric
 from overlapcore.data.generators import PAINTED
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.evidence import describe_rows
@@ -132,18 +132,17 @@ def _pick_level(
             tab.choose(choice, _level_key(level.ratio))
 
 
-def describe_spec(spec: ExperimentSpec, *, mapped: bool = False) -> str:
-    """The data and settings in one line. `mapped` omits the settings that a score map varies.
+def describe_spec(spec: ExperimentSpec) -> str:
+    """The data and settings in one line.
 
     It leaves out the folds, since the data may allow fewer than the spec asks for.
     """
     parts = [_data(spec), f"seed {spec.seed}"]
-    if not mapped:
-        parts.append(f"ν {_by_class(spec.nu)}, width {_by_class(spec.width)}")
+    parts.append(f"ν {_by_class(spec.nu)}, width {_by_class(spec.width)}")
     contenders = spec.contenders
     has_committee = any(each.definition.is_committee for each in contenders)
     taken = {name for each in contenders if each.base_learner for name in each.base_learner.takes}
-    if (taken or has_committee) and not (mapped and has_committee):
+    if taken or has_committee:
         has_gamma = (has_committee or "gamma" in taken) and not spec.tune_svm
         if has_gamma or any(each.learner == "svm" for each in contenders):
             parts.append(f"C {spec.C:g}, γ {spec.gamma}" if has_gamma else f"C {spec.C:g}")

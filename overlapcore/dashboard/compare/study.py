@@ -12,7 +12,7 @@ from loky import cpu_count
 from overlapcore.dashboard.compare import controls
 from overlapcore.dashboard.compare.controls import UNLABELLED, RunRequest
 from overlapcore.dashboard.compare.other_runs import show_other_runs
-from overlapcore.dashboard.core.controls import widgets
+from overlapcore.dashboard.core.controls import runs, widgets
 from overlapcore.dashboard.core.controls.blocks import show_sections
 from overlapcore.dashboard.core.controls.files import download_button
 from overlapcore.dashboard.core.controls.plot import plot
@@ -28,6 +28,7 @@ from overlapcore.dashboard.core.markdown import md
 from overlapcore.dashboard.core.page import current, for_page, shows_instead, visitor
 from overlapcore.dashboard.core.state.jobs import JOBS, Job
 from overlapcore.dashboard.core.state.settings import Choices, LenientChoice
+from overlapcore.dashboard.core.state.spec_fields import chosen_metric, metric_choice
 from overlapcore.data.dataset import Dataset
 from overlapcore.errors import InputError
 from overlapcore.experiments.metrics import METRICS
@@ -79,13 +80,13 @@ def show_study(asked: bool) -> None:
         job = JOBS.start(Job(visitor().id, STUDY, request, work, quick, size))
 
     with st.container(horizontal=True, vertical_alignment="bottom", key="run-row"):
-        widgets.select(controls.metric_choice(current()), width=150, **UNLABELLED)
+        widgets.select(metric_choice(current()), width=150, **UNLABELLED)
         if len((level := _level_choice(spec)).options) > 1:
             widgets.select(level, width=150, **UNLABELLED)
-        controls.run_button(job)
+        runs.run_button(job)
         show_other_runs(job)
     if job is None:
-        controls.show_wait(seconds)
+        runs.show_wait(seconds)
         return
     watch(job, _follow)
     if not job.active and job.result is not None:
@@ -136,7 +137,7 @@ def _level_choice(settings: Settings) -> LenientChoice:
 
 
 def _ranking(study: Study) -> MeanRanks:
-    rankings = {each.level: each for each in study.rankings(controls.chosen_metric(current()))}
+    rankings = {each.level: each for each in study.rankings(chosen_metric(current()))}
     return rankings[current()[_level_choice(study.settings)]]
 
 
@@ -146,7 +147,7 @@ def _follow(job: Job) -> None:
     study = job.result
     if study is None or not study.finished:
         st.caption("Results appear here, set by set." if job.active else "No set finished.")
-    elif remedy := study.settings.why_unmeasured(controls.chosen_metric(current())):
+    elif remedy := study.settings.why_unmeasured(chosen_metric(current())):
         st.info(for_page(remedy))
     else:
         ranking = _ranking(study)
@@ -161,7 +162,7 @@ def _follow(job: Job) -> None:
 
 
 def _details(study: Study) -> None:
-    metric = controls.chosen_metric(current())
+    metric = chosen_metric(current())
     if not (study.spec and study.finished) or study.settings.why_unmeasured(metric):
         return
     part = "" if study.complete else "unfinished-"

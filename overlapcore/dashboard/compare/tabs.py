@@ -20,11 +20,10 @@ from overlapcore.dashboard.compare.overview import (
     level_choice,
     show_overview,
 )
-from overlapcore.dashboard.compare.score_map import show_map
 from overlapcore.dashboard.compare.study import STUDY
 from overlapcore.dashboard.compare.threshold import predict_link, show_threshold
 from overlapcore.dashboard.compare.winners import show_winners
-from overlapcore.dashboard.core.controls import widgets
+from overlapcore.dashboard.core.controls import runs, widgets
 from overlapcore.dashboard.core.controls.blocks import show_sections
 from overlapcore.dashboard.core.controls.files import download_button
 from overlapcore.dashboard.core.controls.fit_settings import decision_controls
@@ -36,6 +35,7 @@ from overlapcore.dashboard.core.markdown import md
 from overlapcore.dashboard.core.page import current
 from overlapcore.dashboard.core.state.jobs import Job
 from overlapcore.dashboard.core.state.settings import Choice
+from overlapcore.dashboard.core.state.spec_fields import metric_choice
 from overlapcore.data.dataset import Dataset
 from overlapcore.experiments.evidence import scarce_class
 from overlapcore.experiments.methods import METHODS, Family
@@ -63,7 +63,6 @@ TAB = Choice(
         "threshold": "Threshold",
         "curves": "Curves",
         "regions": "Inside the overlap",
-        "map": "Score map",
         "downloads": "Downloads",
         STUDY: "Several sets",
         "methods": "Methods",
@@ -94,18 +93,13 @@ def show_tab(tab: str, spec: ExperimentSpec, data: Dataset, asked: bool) -> None
         _methods()
     elif tab == "winners":
         show_winners(spec)
-    elif tab == "map":
-        with st.container(horizontal=True, vertical_alignment="center"):
-            _view_controls(spec, data)
-            show_other_runs(None)
-        show_map(spec, data)
     else:
         _show_run(tab, spec, data, asked)
 
 
 def _view_controls(spec: ExperimentSpec, data: Dataset) -> None:
-    widgets.select(controls.metric_choice(current()), width=150, **UNLABELLED)
-    if len(levels := controls.forecast(spec, data).levels) > 1:
+    widgets.select(metric_choice(current()), width=150, **UNLABELLED)
+    if len(levels := runs.forecast(spec, data).levels) > 1:
         widgets.select(level_choice(levels), width=150 if spec.kept else 115, **UNLABELLED)
 
 
@@ -120,12 +114,12 @@ def _show_run(tab: str, spec: ExperimentSpec, data: Dataset, asked: bool) -> Non
             widgets.select(baseline_choice(spec.contenders), width=230, **UNLABELLED)
         if tab == "threshold":
             decision_controls(width=150)
-        controls.run_button(job)
+        runs.run_button(job)
         beside = st.container(horizontal=True, width="content")
         show_other_runs(job)
     with st.container(gap="xsmall"):
         if job is None:
-            controls.show_forecast(spec, data)
+            runs.show_forecast(spec, data)
         else:
             watch(job, partial(_follow, tab))
     if job:

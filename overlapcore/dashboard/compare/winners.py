@@ -9,10 +9,7 @@ from urllib.parse import urlencode
 import streamlit as st
 
 from overlapcore.dashboard.compare.controls import (
-    LONG_SECONDS,
     UNLABELLED,
-    forecast,
-    needs_starting,
 )
 from overlapcore.dashboard.compare.overview import baseline_choice, contender_choice, contender_of
 from overlapcore.dashboard.compare.winner_scenes import (
@@ -24,6 +21,7 @@ from overlapcore.dashboard.compare.winner_scenes import (
 from overlapcore.dashboard.core.controls import widgets
 from overlapcore.dashboard.core.controls.plot import plot
 from overlapcore.dashboard.core.controls.progress import QUICK_SECONDS, duration, status, watch
+from overlapcore.dashboard.core.controls.runs import LONG_SECONDS, forecast, needs_starting
 from overlapcore.dashboard.core.fits.holdout_view import score_choice
 from overlapcore.dashboard.core.lessons.library import LESSON_KEY
 from overlapcore.dashboard.core.live.scene import Scene

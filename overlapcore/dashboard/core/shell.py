@@ -16,6 +16,7 @@ from overlapcore.dashboard.core.markdown import md
 from overlapcore.dashboard.core.page import channel, component, for_page, session, visitor
 from overlapcore.dashboard.core.state import own_data, selected_data
 from overlapcore.dashboard.core.state.link import VERSION, Changes, Link
+from overlapcore.dashboard.core.state.moved import moved
 from overlapcore.dashboard.core.state.settings import Choice
 from overlapcore.dashboard.core.state.snapshot import Snapshot
 from overlapcore.errors import OUT_OF_MEMORY, InputError
@@ -34,6 +35,10 @@ def show(path: str, page: Callable[[], object], paths: Sequence[str] = ()) -> No
     _decide_link(path)
     run = channel().begin_run()
     state, lesson = run.state, library.lesson_in(run.state.link, visitor())
+    if target := moved(state.link):
+        session().ask_browser(moved=f"{target.page}?{target.query({})}")
+        _tell_browser(state, paths)
+        return
     with_data = state.link.chosen.get(f"{path}-tab") not in _TABS_WITH_THEIR_OWN_DATA
     st.html(_stylesheet())
     # Drawn even when empty: an element that came and went would remount the plots below it.
@@ -44,7 +49,7 @@ def show(path: str, page: Callable[[], object], paths: Sequence[str] = ()) -> No
     if with_data:
         with notices:
             _say_what_is_missing(state, lesson)
-    if lesson and lesson.page == path:
+    if lesson and library.page_of(lesson) == path:
         panel.show(lesson, lesson_slot, reminder)
     if path not in _WITHOUT_SIDEBAR:
         with st.sidebar:

@@ -18,7 +18,6 @@ from overlapcore.dashboard.core.controls.fit_settings import (
     PREDICT_WITH,
     SAMPLE_ROWS,
     decision_controls,
-    fit_settings,
     scheme_controls,
     svm_controls,
 )
@@ -35,6 +34,7 @@ from overlapcore.dashboard.core.page import current, for_page, session, visitor
 from overlapcore.dashboard.core.state import selected_data
 from overlapcore.dashboard.core.state.jobs import JOBS, MOST_KEPT, Job, State
 from overlapcore.dashboard.core.state.model_settings import AGAINST_REST, LEARNER, SAMPLE, SWITCHES
+from overlapcore.dashboard.core.state.spec_fields import fit_settings
 from overlapcore.dashboard.core.state.store import STORE, memory_of
 from overlapcore.dashboard.data.draft import Upload, result_or_error
 from overlapcore.dashboard.data.review import (

@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from overlapcore.arrays import Floats
 from overlapcore.dashboard.core.fits.fitted_overlap import FittedOverlap
-from overlapcore.dashboard.overlap.views import MAP_NUS, MAP_WIDTHS, SettingsMap
 from overlapcore.data.generators import CANVAS, FEATURES
 from overlapcore.models.detector import Region
 from overlapcore.models.svdd import BOUNDARY, INNER, OUTER, ROW_KINDS
@@ -17,7 +16,6 @@ from overlapcore.plotting.marks import coordinates, curve, dots, shade, tiles
 from overlapcore.plotting.outlines import Boundaries
 from overlapcore.plotting.projection import Projection
 from overlapcore.plotting.theme import (
-    COLOURS,
     GREY,
     INK,
     OVERLAP,
@@ -175,35 +173,6 @@ def _marker(kind: int, style: ClassStyle) -> dict[str, object]:
     return marker | {"size": 7}
 
 
-def settings_map(found: SettingsMap, nu: float, width: float) -> Figure:
-    """Two stacked maps. A cell's x and y are positions in `MAP_WIDTHS` and `MAP_NUS`."""
-    here = {"x": [_position(width, MAP_WIDTHS)], "y": [_position(nu, MAP_NUS)]}
-    ring = {"symbol": "circle-open", "size": 34, "color": INK, "line": {"width": 2.5}}
-    panels = (
-        ("", "Rows in the overlap", found.share, OVERLAP, [0.54, 1]),
-        ("2", "Held-out coverage", found.coverage, COLOURS[2], [0, 0.46]),
-    )
-    figure: Figure = {"data": [], "layout": {"showlegend": False, "annotations": []}}
-    for number, title, shares, colour, domain in panels:
-        axes = {"xaxis": f"x{number}", "yaxis": f"y{number}"}
-        marker = {"type": "scatter", "mode": "markers", "marker": ring, "hoverinfo": "skip"}
-        figure["data"] += [
-            _cells(shares, colour) | axes | {"hovertemplate": "%{z:.1%}<extra></extra>"},
-            marker | here | axes | {"cliponaxis": False},
-        ]
-        figure["layout"] |= {
-            f"xaxis{number}": _axis("Kernel width", MAP_WIDTHS)
-            | {"anchor": f"y{number}", "visible": bool(number)},
-            f"yaxis{number}": _axis("ν (nu)", MAP_NUS) | {"anchor": f"x{number}", "domain": domain},
-        }
-        figure["layout"]["annotations"].append(
-            {"text": f"<b>{title}</b>", "x": 0.5, "y": domain[1], "yanchor": "bottom"}
-            | {"xref": "paper", "yref": "paper", "xanchor": "center", "showarrow": False}
-        )
-    figure["layout"] |= {"meta": on_phones(1.3, {"font": {"size": 13}}), "margin": {"r": 4}}
-    return figure
-
-
 def width_curves(
     coverages: Mapping[str, Sequence[float]], searches: Mapping[str, WidthSearch], palette: Palette
 ) -> Figure:
@@ -252,19 +221,3 @@ def _cells(shares: Floats, colour: str) -> Trace:
     text = [["" if np.isnan(share) else f"{share:.0%}" for share in row] for row in shares]
     look = {"zmin": 0, "zmax": 1, "textfont": {"size": 14, "color": INK}}
     return tiles(shares, colour, text) | look
-
-
-def _axis(title: str, stops: Sequence[float]) -> dict[str, object]:
-    return {
-        "title": {"text": title},
-        "tickvals": list(range(len(stops))),
-        "ticktext": [f"{stop:g}" for stop in stops],
-        "range": [-0.5, len(stops) - 0.5],
-        "fixedrange": True,
-        "showgrid": False,
-    }
-
-
-def _position(value: float, stops: Sequence[float]) -> float:
-    """A value's position on an axis with one cell for each of `stops`, clipped to the edges."""
-    return float(np.interp(value, stops, range(len(stops)), left=-0.5, right=len(stops) - 0.5))

@@ -1,9 +1,7 @@
 """What each of the Overlap page's tabs adds to the picture."""
 
-from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import streamlit as st
@@ -13,7 +11,6 @@ from overlapcore.dashboard.core.controls.files import download_button
 from overlapcore.dashboard.core.controls.plot import plot
 from overlapcore.dashboard.core.fits.fitted_overlap import (
     coverage,
-    feature_space,
     fit_overlap,
     suggest_widths,
 )
@@ -24,11 +21,9 @@ from overlapcore.dashboard.core.state import selected_data
 from overlapcore.dashboard.core.state.cache import cached
 from overlapcore.dashboard.core.state.model_settings import EXACT, DetectorControls
 from overlapcore.dashboard.core.state.own_data import CARRIED
-from overlapcore.dashboard.core.state.session import Session
 from overlapcore.dashboard.core.state.settings import Choice
 from overlapcore.dashboard.overlap import views
-from overlapcore.dashboard.overlap.figures import pairwise_matrix, settings_map, width_curves
-from overlapcore.dashboard.overlap.views import MAP_NUS, MAP_WIDTHS, SettingsMap, map_settings
+from overlapcore.dashboard.overlap.figures import pairwise_matrix, width_curves
 from overlapcore.data.dataset import Dataset
 from overlapcore.errors import InputError
 from overlapcore.io.writing import to_csv
@@ -43,7 +38,6 @@ TAB = Choice(
     GUIDE,
     {
         GUIDE: "Picture",
-        "tune": "Tune",
         SUGGESTION: "Suggested width",
         "classes": "Class by class",
         "share": "Share",
@@ -61,7 +55,7 @@ def show_tab(name: str, data: Dataset, view: views.OverlapView) -> None:
     elif len(data.classes) < 2 or views.is_blank(current(), data):
         st.info("Paint at least two classes first.")
     else:
-        {"tune": _tune, SUGGESTION: _suggestion, "classes": _classes}[name](data, view, controls)
+        {SUGGESTION: _suggestion, "classes": _classes}[name](data, view, controls)
 
 
 def suggest_button(data: Dataset, view: views.OverlapView) -> None:
@@ -146,32 +140,6 @@ def _guide() -> None:
         widgets.toggle(EXACT)
 
 
-def _tune(data: Dataset, view: views.OverlapView, controls: DetectorControls) -> None:
-    nu, width = controls.sliders
-
-    def choose(tab: Session, cell: Mapping[str, Any]) -> None:
-        tab.choose(nu, MAP_NUS[round(cell["y"])])
-        tab.choose(width, MAP_WIDTHS[round(cell["x"])])
-
-    pair, settings_at = view.fitted_features, controls.settings_at()
-    grid = tuple(tuple(settings_at(row, column) for column in MAP_WIDTHS) for row in MAP_NUS)
-    with st.spinner("Trying every setting…"):
-        found = _settings_map(data, pair, grid)
-    # The ring shows the main plot's own fit, whatever sample the other cells use.
-    inside = fit_overlap(data, pair, controls.settings()).in_overlap
-    held_out = coverage(data, pair, controls.settings()).overall
-    found = found.with_cell(current()[nu], current()[width], inside.mean(), held_out)
-    caption = (
-        f"The overlap share runs from {found.share.min():.0%} to {found.share.max():.0%} over "
-        f"these settings, and is {inside.mean():.0%} at the ring, which marks the sliders. Click a "
-        "cell to move them there."
-    )
-    if found.rows < len(inside):
-        caption += f" Cells other than the ring's are estimated on {found.rows:,} rows."
-    figure = settings_map(found, current()[nu], current()[width])
-    plot(Scene(figure, caption), key="settings-map", height=370, on_pick=choose)
-
-
 def _classes(data: Dataset, view: views.OverlapView, controls: DetectorControls) -> None:
     settings = controls.settings()
     overlap = fit_overlap(data, view.fitted_features, settings)
@@ -212,10 +180,3 @@ def _share(data: Dataset) -> None:
             lambda: to_csv(data.X.join(data.y)),
             f"{name}.csv",
         )
-
-
-@cached
-def _settings_map(
-    data: Dataset, pair: tuple[int, int] | None, grid: tuple[tuple[DetectorSettings, ...], ...]
-) -> SettingsMap:
-    return map_settings(feature_space(data, pair), grid)

@@ -1,21 +1,13 @@
-"""The Overlap page's views, the settings that choose one, and the fits behind them."""
+"""The Overlap page's views, and the settings that choose one."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
-
-from overlapcore.arrays import Floats
-from overlapcore.dashboard.core.fits.fitted_overlap import FeatureSpace
 from overlapcore.dashboard.core.state import selected_data
 from overlapcore.dashboard.core.state.cache import cached
 from overlapcore.dashboard.core.state.link import DATA_BOUND
 from overlapcore.dashboard.core.state.settings import Choice, pick_axes, pick_features
 from overlapcore.dashboard.core.state.snapshot import Snapshot
 from overlapcore.data.dataset import Dataset
-from overlapcore.data.splitting import stratified_sample
-from overlapcore.diagnosis.coverage import coverage_folds
-from overlapcore.models.detector import DetectorSettings
 from overlapcore.plotting.projection import (
     has_own_units,
     most_separating_pair,
@@ -44,10 +36,6 @@ PROJECTION_AXES = Choice(
     {"pca": "PCA", "features": "two features"},
 )
 
-MAP_NUS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5)
-MAP_WIDTHS = (0.1, 0.15, 0.25, 0.35, 0.5, 0.75, 1.0, 2.0)
-_MAP_ROWS = 1500
-
 
 @dataclass(frozen=True)
 class OverlapView:
@@ -62,22 +50,6 @@ class OverlapView:
 
 
 CANVAS_VIEW = OverlapView(BOUNDARIES, (0, 1))
-
-
-@dataclass(frozen=True, eq=False)
-class SettingsMap:
-    """The overlap share and held-out coverage at every setting, as `MAP_NUS` × `MAP_WIDTHS`."""
-
-    share: Floats
-    coverage: Floats
-    rows: int
-
-    def with_cell(self, nu: float, width: float, share: float, coverage: float) -> "SettingsMap":
-        """With these values in the setting's cell, if it has one."""
-        cell = np.outer(np.isclose(MAP_NUS, nu), np.isclose(MAP_WIDTHS, width))
-        return SettingsMap(
-            np.where(cell, share, self.share), np.where(cell, coverage, self.coverage), self.rows
-        )
 
 
 def is_blank(state: Snapshot, data: Dataset) -> bool:
@@ -128,19 +100,3 @@ def _has_two_features(data: Dataset) -> bool:
 @cached
 def _best_pair(data: Dataset) -> tuple[int, int]:
     return most_separating_pair(selected_data.encoded(data).values, data.labels)
-
-
-def map_settings(space: FeatureSpace, grid: Sequence[Sequence[DetectorSettings]]) -> SettingsMap:
-    """Try the settings of every cell. A large table is sampled."""
-    rows = stratified_sample(space.labels, _MAP_ROWS, at_least=30)
-    values, labels = space.values[rows], space.labels[rows]
-    keys = None if space.split_keys is None else space.split_keys[rows]
-    folds = coverage_folds(
-        space.table.take(rows, axis=0), labels, space.preprocessor, split_keys=keys
-    )
-    share, coverage = np.empty((2, len(MAP_NUS), len(MAP_WIDTHS)))
-    for i, j in np.ndindex(share.shape):
-        detector = grid[i][j].build()
-        share[i, j] = detector.fit(values, labels).in_overlap(values).mean()
-        coverage[i, j] = folds.coverage(detector).overall
-    return SettingsMap(share, coverage, len(rows))

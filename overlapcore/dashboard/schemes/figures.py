@@ -10,9 +10,9 @@ import numpy as np
 
 from overlapcore.arrays import Labels, Mask
 from overlapcore.dashboard.core.fits.holdout_view import HoldoutView
+from overlapcore.dashboard.core.fits.method_axes import ColumnAxes, ScoreAxes
+from overlapcore.dashboard.core.fits.method_fits import PLAIN, SchemeRun
 from overlapcore.dashboard.core.fits.pointing import answers
-from overlapcore.dashboard.schemes.axes import ColumnAxes, ScoreAxes
-from overlapcore.dashboard.schemes.fits import PLAIN, SchemeRun
 from overlapcore.dashboard.schemes.flow import FLOW_BOTTOM, flow_chart, rows_text
 from overlapcore.experiments.methods import METHODS
 from overlapcore.experiments.metrics import Metric

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from overlapcore.dashboard.schemes.fits import SchemeRun
+from overlapcore.dashboard.core.fits.method_fits import SchemeRun
 from overlapcore.models.schemes.base import Scheme
 from overlapcore.plotting.theme import GREY, INK, OVERLAP, on_phones, short, translucent
 from overlapcore.text import plural

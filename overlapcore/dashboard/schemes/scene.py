@@ -9,6 +9,12 @@ from overlapcore.dashboard.core.fits.holdout_view import (
     score_choice,
     whole_table_readout,
 )
+from overlapcore.dashboard.core.fits.method_fits import (
+    PLAIN,
+    SchemeRun,
+    SchemeSettings,
+    run_schemes,
+)
 from overlapcore.dashboard.core.live.scene import Scene
 from overlapcore.dashboard.core.state import selected_data
 from overlapcore.dashboard.core.state.cache import cached
@@ -24,7 +30,6 @@ from overlapcore.dashboard.core.state.model_settings import (
 from overlapcore.dashboard.core.state.settings import Choice, Choices, Number
 from overlapcore.dashboard.core.state.snapshot import Snapshot
 from overlapcore.dashboard.schemes.figures import SchemePictures
-from overlapcore.dashboard.schemes.fits import PLAIN, SchemeRun, SchemeSettings, run_schemes
 from overlapcore.experiments.learners import LEARNERS
 from overlapcore.experiments.methods import METHODS, SCHEMES
 from overlapcore.experiments.metrics import METRICS, Outcome
@@ -117,14 +122,14 @@ def chosen_settings(state: Snapshot) -> SchemeSettings:
     classes, takes = selected_data.dataset(state).classes, _svm_sliders(state)
     first = state[first_class(classes)]
     return SchemeSettings(
-        state[LEARNER],
-        DetectorControls(state, classes).settings(),
-        None if first == _AUTOMATIC else classes[int(first)],
-        state[ONE_AGAINST_ALL],
-        int(state[selected_data.SEED]),
-        state[C] if C in takes else C.default,
-        gamma_value(state) if GAMMA in takes else "scale",
-        shown_methods(state),
+        learner=state[LEARNER],
+        methods=shown_methods(state),
+        first_class=None if first == _AUTOMATIC else classes[int(first)],
+        one_against_all=state[ONE_AGAINST_ALL],
+        seed=int(state[selected_data.SEED]),
+        C=state[C] if C in takes else C.default,
+        gamma=gamma_value(state) if GAMMA in takes else "scale",
+        **vars(DetectorControls(state, classes).settings()),
     )
 
 

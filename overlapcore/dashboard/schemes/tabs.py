@@ -1,13 +1,18 @@
 """What each of the Schemes page's tabs adds to the picture."""
 
-from dataclasses import replace
-
 import numpy as np
 import streamlit as st
 
 from overlapcore.dashboard.core.controls.plot import plot
 from overlapcore.dashboard.core.controls.stage import compare_link, score_tables
 from overlapcore.dashboard.core.fits.holdout_view import HoldoutView
+from overlapcore.dashboard.core.fits.method_fits import (
+    PLAIN,
+    SchemeRun,
+    is_readable,
+    rules_text,
+    run_schemes,
+)
 from overlapcore.dashboard.core.live.scene import Scene
 from overlapcore.dashboard.core.markdown import md
 from overlapcore.dashboard.core.page import current, session
@@ -18,13 +23,6 @@ from overlapcore.dashboard.core.state.model_settings import (
 )
 from overlapcore.dashboard.core.state.settings import Choice
 from overlapcore.dashboard.schemes.figures import error_bars
-from overlapcore.dashboard.schemes.fits import (
-    PLAIN,
-    SchemeRun,
-    is_readable,
-    rules_text,
-    run_schemes,
-)
 from overlapcore.dashboard.schemes.scene import (
     ALL,
     SCORE,
@@ -83,7 +81,7 @@ def show_tab(name: str, view: HoldoutView) -> None:
     """The tabs compare the methods that are side by side, and the scheme that is taken apart."""
     state = current()
     methods = tuple(dict.fromkeys([*panel_methods(state), *shown_methods(state)]))
-    settings = replace(chosen_settings(state), methods=methods)
+    settings = chosen_settings(state).replace(methods=methods)
     if name == "scores":
         score_tables(
             view, lambda each: named_outcomes(run_schemes(view.data, each, settings)), SCORE.options

@@ -3,7 +3,6 @@ import pytest
 from sklearn.metrics import f1_score
 from sklearn.preprocessing import StandardScaler
 
-from overlapcore.dashboard.compare.score_map import map_spec, run_map
 from overlapcore.experiments.runner import run_experiment
 from overlapcore.models.detector import OverlapDetector
 from overlapcore.reports import breakdown
@@ -52,17 +51,3 @@ def test_repeats_leave_the_confusion_matrix_at_the_thinned_row_count(spec, data)
     results = run_experiment(spec(repeats=3, ratios=[4]), data)
     matrix = breakdown.confusion(results, results.contenders[0], results.levels[0])
     assert matrix.sum(axis=1).tolist() == pytest.approx([120, 30])
-
-
-@pytest.mark.parametrize(
-    ("method", "settings"),
-    [("separating", {"nu": 0.2, "width": 1.0}), ("sce-svm", {"C": 10.0, "gamma": 0.1})],
-)
-def test_a_maps_cell_is_the_comparison_at_those_settings(spec, data, method, settings):
-    results = run_experiment(spec(methods=[method], ratios=[3], folds=2, **settings), data)
-    found = run_map(map_spec(results.spec, results.contenders[0], results.levels[0]), data)
-    table = found.table("mcc")
-    assert table.loc[*settings.values()] == pytest.approx(mean(results, "mcc"))
-    assert found.progress == 1
-    assert table.notna().all(axis=None)
-    assert table.stack().nunique() > 5

@@ -13,6 +13,7 @@ from sklearn.metrics import precision_score, recall_score
 from overlapcore import compare_many
 from overlapcore.cli import main
 from overlapcore.dashboard.compare import controls
+from overlapcore.dashboard.core.controls import runs
 from overlapcore.dashboard.core.state.jobs import JOBS
 from overlapcore.dashboard.papers.stored import query_for
 from overlapcore.experiments.ranking import verdict
@@ -296,25 +297,12 @@ def test_the_map_of_winners_shows_its_cells_and_a_click_opens_their_data(compare
     assert "only generated data" in run.app.info[0].value
 
 
-def test_the_map_says_that_its_best_cell_is_optimistic(compare):
-    run = compare(data="haberman", learners="nb", folds=2, map="sce-svm.built-in")
-    run.session.change({"compare-tab": "map"})
-    scene = press(finish(run), "Compute the map").scene("map")
-    (heatmap,) = go.Figure(scene["data"], scene["layout"]).data
-    assert f"({max(map(max, heatmap.z)):.3f}) at C = " in scene["caption"]
-    assert "optimistic" in scene["caption"]
-    run.app.selectbox(key="setting-data").set_value("sonar")
-    assert "map" not in finish(run).plots
-    run.app.selectbox(key="setting-data").set_value("haberman")
-    assert finish(run).scene("map") == scene
-
-
 def test_a_long_run_is_announced_with_the_offer_of_a_labelled_sample(compare, monkeypatch):
-    monkeypatch.setattr(controls, "cpu_count", lambda: 1)
+    monkeypatch.setattr(runs, "cpu_count", lambda: 1)
     run = compare(rows=50_000, ratios="", learners="rbf-svm", methods="plain", folds=20)
     assert run.job is None
     assert "A run will take about" in text(run)
-    monkeypatch.setattr(controls, "_SAMPLES", (200,))
+    monkeypatch.setattr(runs, "_SAMPLES", (200,))
     press(finish(run), "Run on a stratified sample of 200 rows")
     assert "Results for a stratified sample of 200 rows of gaussians" in text(run)
     assert len(run.job.result.y) == 200

@@ -5,13 +5,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from overlapcore import tune
 from overlapcore.dashboard.core.fits.fitted_overlap import FeatureSpace, FittedOverlap
 from overlapcore.dashboard.core.fits.holdout import on_all_features, split_dataset
+from overlapcore.dashboard.core.fits.method_fits import SchemeSettings, run_schemes
 from overlapcore.dashboard.core.lessons.library import LESSONS
 from overlapcore.dashboard.ensemble.fits import PLAIN, SCE, WEIGHTED, EnsembleSettings, run_ensemble
 from overlapcore.dashboard.hyperplanes.fits import PlaneSettings, balanced_holdout, fit_ratio
 from overlapcore.dashboard.hyperplanes.scene import PLANE_NU, PLANE_WIDTH
-from overlapcore.dashboard.schemes.fits import SchemeSettings, run_schemes
 from overlapcore.data.generators import generate
 from overlapcore.data.preprocess import encode
 from overlapcore.data.source import GeneratorSettings
@@ -121,6 +122,16 @@ def cleaning_against_a_threshold(settings):
     assert threshold - plain == pytest.approx(0.05, abs=0.015)
 
 
+def best_cell_flatters(settings):
+    found = [
+        tune(settings["tuned"], draw(settings, seed), metric=settings["score"], random_state=seed)
+        for seed in SEEDS
+    ]
+    assert np.mean([each.best_score for each in found]) == pytest.approx(0.58, abs=0.03)
+    assert np.mean([each.score for each in found]) == pytest.approx(0.5, abs=0.035)
+    assert len({tuple(each.best_params.values()) for each in found}) > 6
+
+
 CHECKS = {
     "imbalance-alone": imbalance_alone,
     "nu": nu_is_a_bound,
@@ -128,6 +139,7 @@ CHECKS = {
     "drift": h2_drifts,
     "collapse": h4_collapses,
     "committee": committee_against_weights,
+    "best-cell": best_cell_flatters,
     "cleaning": cleaning_against_a_threshold,
 }
 

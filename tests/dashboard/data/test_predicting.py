@@ -2,10 +2,11 @@ import time
 
 from streamlit.testing.v1 import AppTest
 
-from overlapcore.dashboard.core.controls.fit_settings import fit_settings, predict_query
+from overlapcore.dashboard.core.controls.fit_settings import predict_query
 from overlapcore.dashboard.core.state.jobs import JOBS
 from overlapcore.dashboard.core.state.link import Link
 from overlapcore.dashboard.core.state.snapshot import Snapshot
+from overlapcore.dashboard.core.state.spec_fields import fit_settings
 from overlapcore.experiments import ExperimentSpec
 from overlapcore.io.loading import load_dataset
 from overlapcore.io.writing import to_csv

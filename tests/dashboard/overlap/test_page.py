@@ -108,17 +108,6 @@ def test_one_feature_is_shown_on_the_score_plane(page):
     assert "in the one feature" in run.scene("overlap")["caption"]
 
 
-@pytest.mark.parametrize(
-    "query", [{"data.scope": 1, "data.nu.1": 0.3, "data.width.0": 0.1}, {"rows": 4000}]
-)
-def test_the_ringed_cell_is_the_main_plots_result(page, query):
-    run = page("overlap", **query, **{"overlap-tab": "tune"})
-    shares, ring, coverages, _ = run.scene("settings-map")["data"]
-    row, column = round(ring["y"][0]), round(ring["x"][0])
-    shown = [each["value"] for each in run.scene("overlap")["readouts"][:2]]
-    assert [cells["text"][row][column] for cells in (shares, coverages)] == shown
-
-
 def test_a_score_plane_of_two_classes_in_four_also_gives_the_whole_overlap(page):
     scene = page("overlap", data="vehicle").scene("overlap")
     assert "any two of the 4 classes" in scene["caption"]

@@ -1,21 +1,19 @@
-"""How a method is fitted: the settings that Compare and the Data page's predictions share."""
+"""How a method is fitted: the controls that Compare, Tune and the Data page share."""
 
 from typing import Any
 
 from overlapcore.dashboard.core.controls import widgets
 from overlapcore.dashboard.core.controls.plot import sliders
 from overlapcore.dashboard.core.page import current
-from overlapcore.dashboard.core.state import model_settings, selected_data
+from overlapcore.dashboard.core.state import model_settings
 from overlapcore.dashboard.core.state.model_settings import (
     AGAINST_REST,
     BUDGET,
     COST,
     SWITCHES,
     DetectorControls,
-    gamma_value,
 )
 from overlapcore.dashboard.core.state.settings import Choice, Switch
-from overlapcore.dashboard.core.state.snapshot import Snapshot
 from overlapcore.data.dataset import Dataset
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.prediction import DEFAULT_METHOD, PREDICTING_METHODS
@@ -35,43 +33,6 @@ FIT_ON_SAMPLE = Switch(
     "A stratified sample is much quicker, and the result says that it was used.",
     False,
 )
-_FEWEST_SAMPLED = 100
-
-
-def fit_settings(state: Snapshot, data: Dataset, task: Dataset) -> dict[str, Any]:
-    """The fields of `ExperimentSpec` but the methods, learners, levels, repeats and baselines.
-
-    `task` is the data as the methods will see it, which may be one class against the rest.
-    """
-    detector = DetectorControls(state, data.classes).settings(task)
-    settings = shared_settings(state)
-    return settings | {
-        "source": data.source,
-        "against_rest": None if task.classes == data.classes else task.positive,
-        "sample": settings["sample"] if state[model_settings.SAMPLE] < len(data.y) else None,
-        "nu": detector.nu,
-        "width": detector.width,
-    }
-
-
-def shared_settings(state: Snapshot) -> dict[str, Any]:
-    """Those of `fit_settings` that suit any data, with no choice for one class."""
-    sample = state[model_settings.SAMPLE]
-    return {
-        "folds": state[model_settings.FOLDS],
-        "seed": state[selected_data.SEED],
-        "sample": max(sample, _FEWEST_SAMPLED) if sample else None,
-        "tune_metric": state[model_settings.TUNE_METRIC],
-        "nu": state[model_settings.NU],
-        "width": state[model_settings.WIDTH],
-        "exact": state[model_settings.EXACT],
-        "C": float(state[model_settings.C]),
-        "gamma": gamma_value(state),
-        "voting": state[model_settings.VOTING],
-        "cost": state[COST] or None,
-        "budget": state[BUDGET] or None,
-        **{field: state[switch] for field, switch in SWITCHES.items()},
-    }
 
 
 def decision_controls(**options: Any) -> None:

@@ -108,10 +108,15 @@ def shows_columns(state: Snapshot, data: Dataset) -> bool:
 
 
 def holdout_in(
-    state: Snapshot, data: Dataset, seed: int, most_rows: int = SAMPLE_ROWS
+    state: Snapshot,
+    data: Dataset,
+    seed: int,
+    most_rows: int = SAMPLE_ROWS,
+    *,
+    may_refit: bool = True,
 ) -> HoldoutView:
     split = _split(data, seed, most_rows)
-    if not shows_columns(state, data):
+    if not (shows_columns(state, data) if may_refit else is_flat(data)):
         return HoldoutView(data, split, _on_all_features(data, split))
     across, up = [int(state[axis]) for axis in holdout_axes(state, data, seed, most_rows)] or (0, 1)
     return HoldoutView(data, split, _on_two_features(data, split, (across, up)))

@@ -43,7 +43,7 @@ LONGEST = {"question": 200, "task": 1000, "answer": 4000}
 RESERVED = ("v", CHOSEN, "lesson", "table", DRAFT_KEY)
 """Keys of a link that are not settings, or that point at a visitor's own things."""
 
-LessonPage = Literal["overlap", "schemes", "hyperplanes", "ensemble", "compare"]
+LessonPage = Literal["overlap", "schemes", "hyperplanes", "ensemble", "tune", "compare"]
 Value = str | int | float
 
 

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from overlapcore.dashboard.core.lessons.lesson_file import Lesson, Value, check_size, read_lesson
 from overlapcore.dashboard.core.state.link import Link
+from overlapcore.dashboard.core.state.moved import moved
 from overlapcore.dashboard.core.state.own_data import CARRIED, UPLOADED, Visitor
 from overlapcore.dashboard.core.state.selected_data import DATA, TABLE
 from overlapcore.dashboard.core.state.store import HOURS_KEPT, STORE, memory_of
@@ -125,6 +126,12 @@ def expanded(link: Link, visitor: Visitor) -> Link:
         chosen = query(link.chosen[LESSON_KEY], lesson)
         return Link(link.page, chosen, _as_text(lesson.defaults)).on_named_columns()
     return link
+
+
+def page_of(lesson: Lesson) -> str | None:
+    """The page that it ends up on, which differs from its own if its tab has moved."""
+    link = Link(lesson.page, _as_text(lesson.settings))
+    return (moved(link) or link).page
 
 
 def hand_over(link: Link, visitor: Visitor) -> None:

@@ -29,6 +29,7 @@ EXAMPLES = {
     "schemes": Example("rings", ratio=1),
     "hyperplanes": Example(overlap=0.4, ratio=8, thins=True),
     "ensemble": Example(overlap=0.65, ratio=10, rows=1000),
+    "tune": Example("clusters", ratio=2),
     "compare": Example("rings", ratio=1, rows=800),
 }
 

@@ -1,8 +1,8 @@
 """The settings that several pages share."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Literal
 
 from overlapcore.dashboard.core.state.link import DATA_BOUND, Changes
 from overlapcore.dashboard.core.state.option_controls import LABELS
@@ -42,6 +42,8 @@ EXACT = Switch(
     False,
 )
 _ALL_CLASSES = "all"
+SVDD_PAIR, SVM_PAIR = ("nu", "width"), ("C", "gamma")
+"""The fields of a spec that the Tune page tunes together."""
 
 C = Number(
     "C",
@@ -78,7 +80,7 @@ GAMMA = _Gamma(
     "γ (gamma)",
     "Higher gives a narrower RBF kernel. “scale” is 1/features on standardised rows.",
     default=_SCALE,
-    low=0.001,
+    low=0.0001,
     high=10,
     step=0.001,
     log=True,
@@ -248,6 +250,11 @@ class DetectorControls:
         )
 
     @property
+    def scoped_class(self) -> str | None:
+        scope = self.state[self.scope]
+        return None if scope == _ALL_CLASSES else self.classes[int(scope)]
+
+    @property
     def sliders(self) -> tuple[Number, Number]:
         """ν and the width of the class that `scope` selects, or of all classes."""
         scope = self.state[self.scope]
@@ -280,16 +287,16 @@ class DetectorControls:
             changes[self._own(self.width, self.classes.index(name)).key] = self.width.format(width)
         return changes
 
-    def settings_at(self) -> Callable[[float, float], DetectorSettings]:
-        """The settings as a function of the values of the two `sliders`."""
-        now, scope = self.settings(), self.state[self.scope]
+    def settings_at(self, nu: float, width: float) -> DetectorSettings:
+        """The settings, if the two `sliders` had these values."""
+        now = self.settings()
 
         def moved(values: WidthPerClass, to: float) -> Any:
             if not isinstance(values, tuple):
                 return to
-            return tuple((dict(values) | {self.classes[int(scope)]: to}).items())
+            return tuple((name, to if name == self.scoped_class else own) for name, own in values)
 
-        return lambda nu, width: replace(now, nu=moved(now.nu, nu), width=moved(now.width, width))
+        return replace(now, nu=moved(now.nu, nu), width=moved(now.width, width))
 
     def _values(self, shared: Number, names: tuple[str, ...]) -> PerClass:
         if self.state[self.scope] == _ALL_CLASSES:
@@ -306,5 +313,10 @@ class DetectorControls:
         )
 
 
-def gamma_value(state: Snapshot) -> float | str:
+def gamma_value(state: Snapshot) -> float | Literal["scale"]:
     return "scale" if state[GAMMA] == _SCALE else state[GAMMA]
+
+
+def tuned_mark(data: Dataset, settings: tuple[str, str]) -> tuple[str, str]:
+    """The key and text by which a link says that a pair of settings was tuned on these rows."""
+    return f"{DATA_BOUND}tuned-{settings[0]}", data.fingerprint[:8]

@@ -46,5 +46,8 @@ class Session:
         return Snapshot(link, table and replace(table, origin=None))
 
     def ask_browser(self, **request: str) -> None:
-        """To `open` an address, or to `download` one. ``static/channel.js`` does it."""
+        """To `open` an address, to go where this one has `moved`, or to `download` one.
+
+        ``static/channel.js`` does it.
+        """
         self.requests.append(request | {"id": secrets.token_hex(6)})

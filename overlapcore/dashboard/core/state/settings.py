@@ -28,6 +28,8 @@ class Setting(ABC, Generic[T]):
     default: T
     resets: tuple[str, ...] = field(default=(), kw_only=True)
     """The keys of the choices that a new value drops."""
+    sets: tuple[tuple[str, str], ...] = field(default=(), kw_only=True)
+    """The keys and texts of the choices that a new value makes too."""
     in_address: ClassVar[bool] = True
 
     @abstractmethod
@@ -55,7 +57,12 @@ class Setting(ABC, Generic[T]):
     def changes(self, link: Link, value: T) -> Changes:
         """Changing a part of the example chooses the rest of it, which then carries too."""
         example = link.example if self.key in link.example else {}
-        return {**example, **dict.fromkeys(self.resets), self.key: self.format(value)}
+        return {
+            **example,
+            **dict.fromkeys(self.resets),
+            **dict(self.sets),
+            self.key: self.format(value),
+        }
 
 
 class Text(Setting[str]):

@@ -9,11 +9,11 @@ const ADDRESS_MS = 120; // Browsers limit how often a page may rewrite its addre
 const LEFT_OVER = "overlapcore-unanswered";
 
 // What the server may ask for: see session.py.
-function obey({ open, remember, download }) {
+function obey({ open, moved, remember, download }) {
   if (download) element("a", { href: download, download: "" }).click();
-  if (remember) history.replaceState(history.state, "", remember);
+  if (remember || moved) history.replaceState(history.state, "", remember ?? moved);
   if (open || remember) history.pushState(null, "", open ?? remember);
-  if (open) followAddress();
+  if (open || moved) followAddress();
 }
 
 class Channel extends Hand {

@@ -3,6 +3,7 @@ import { Brush } from "./brush.js";
 import { channel } from "./channel.js";
 import { button, element, persistent, setText } from "./dom.js";
 import { Legend } from "./legend.js";
+import { Marker } from "./marker.js";
 import { Painter, digestOf } from "./painter.js";
 import { Sliders } from "./sliders.js";
 import { scrollerOf } from "./streamlit.js";
@@ -140,10 +141,11 @@ class LivePlot {
 
   // Written in the frame that draws their figure, so that the two never disagree.
   showWords() {
-    const { caption, readouts } = this.message.scene;
+    const { caption, readouts, layout } = this.message.scene;
     setText(this.caption, caption);
     this.painter.graph.ariaLabel = caption;
     showReadouts(this.readouts, readouts);
+    if (layout.meta?.marker) (this.marker ??= new Marker(this)).update(layout.meta.marker);
     this.root.dataset.draws = ++this.draws;
     this.endLateness();
   }
@@ -198,6 +200,7 @@ class LivePlot {
 
   close() {
     this.dropBrush();
+    this.marker?.close();
     this.closed.abort();
     this.sliders.close();
     this.resizer.disconnect();

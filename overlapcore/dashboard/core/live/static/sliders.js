@@ -4,6 +4,10 @@ import { button, element, persistent, setText } from "./dom.js";
 
 const PLAY_SECONDS = { Slow: 16, Normal: 8, Fast: 3 };
 
+const tracks = new Map();
+// The stops of a setting's slider, as the link writes them.
+export const trackOf = (key) => tracks.get(key) ?? [];
+
 class Slider {
   #frame = null;
 
@@ -35,6 +39,7 @@ class Slider {
   update(spec) {
     const isNew = !this.spec;
     this.spec = spec;
+    tracks.set(spec.key, spec.stops);
     setText(this.name, spec.label);
     setText(this.help, spec.help);
     this.root.classList.toggle("live-spare", Boolean(spec.spare));

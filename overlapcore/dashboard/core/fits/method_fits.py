@@ -19,6 +19,7 @@ from overlapcore.dashboard.core.state.cache import cached
 from overlapcore.data.dataset import Dataset
 from overlapcore.errors import InputError, describe_error
 from overlapcore.experiments.estimator_factory import EstimatorFactory
+from overlapcore.experiments.fitting import calibrated
 from overlapcore.experiments.learners import LEARNERS
 from overlapcore.experiments.methods import METHODS, SCHEMES
 from overlapcore.experiments.metrics import METRICS, Outcome
@@ -33,17 +34,11 @@ from overlapcore.models.schemes.submodel import SubModel
 PLAIN = "plain"
 
 
-@dataclass(frozen=True)
-class SchemeSettings:
+class SchemeSettings(Settings):
     """`learner` is a key of `LEARNERS`; `first_class` is the hierarchical scheme's A."""
 
     learner: str = "svm"
-    detector: DetectorSettings = DetectorSettings()  # noqa: RUF009 (frozen)
     first_class: str | None = None
-    one_against_all: bool = False
-    seed: int = 0
-    C: float = 1.0
-    gamma: float | str = "scale"
     methods: tuple[str, ...] = tuple(SCHEMES)
     """The keys in `METHODS` of what is fitted beside the plain learner."""
 
@@ -140,7 +135,7 @@ def _unmatched(rows: Rows, others: Rows) -> Indices:
 @cached
 def run_schemes(data: Dataset, holdout: Holdout, settings: SchemeSettings) -> SchemeRun:
     """Fit on the training rows. Only what a moved slider changes is fitted again."""
-    without_svdds = replace(settings, detector=DetectorSettings(), first_class=None, methods=())
+    without_svdds = settings.replace(**vars(DetectorSettings()), first_class=None, methods=())
     train = _with_plain_learner(data, holdout, without_svdds).fork()
     models = {key: _fitted(key, data, train, settings) for key in (PLAIN, *settings.methods)}
     svdds = detect(train, settings.detector.build(data.classes))
@@ -161,16 +156,12 @@ def _fitted(key: str, data: Dataset, train: Rows, settings: SchemeSettings) -> A
     learner = LEARNERS[settings.learner]
     if settings.learner == "rbf-svm":
         learner = replace(learner, factory=QuickSVC)
-    shared = Settings(
-        **vars(settings.detector),
-        one_against_all=settings.one_against_all,
-        C=settings.C,
-        gamma=settings.gamma,
-    )
-    aim = METRICS[shared.tune_metric]
-    model = METHODS[key].build(EstimatorFactory(shared, data, train, settings.seed, aim, learner))
+    aim = METRICS[settings.tune_metric]
+    model = METHODS[key].build(EstimatorFactory(settings, data, train, settings.seed, aim, learner))
     if key == "hierarchical":
         model.set_params(first_class=settings.first_class)
+    if settings.sets_threshold:
+        model = calibrated(model, settings, data, settings.budget_share(len(data.y)), settings.seed)
     try:
         return fit_on(model, train)
     except ValueError as error:

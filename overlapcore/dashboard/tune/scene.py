@@ -1,0 +1,73 @@
+"""The Tune page's two pictures: the score surface, and the model at its ring."""
+
+import numpy as np
+
+from overlapcore.dashboard.core.fits.holdout_view import holdout_in, tested_on
+from overlapcore.dashboard.core.fits.method_axes import ColumnAxes, ScoreAxes
+from overlapcore.dashboard.core.fits.method_fits import SchemeSettings, run_schemes
+from overlapcore.dashboard.core.fits.pointing import answers, with_cells
+from overlapcore.dashboard.core.live.scene import Scene
+from overlapcore.dashboard.core.state import selected_data
+from overlapcore.dashboard.core.state.cache import cached
+from overlapcore.dashboard.core.state.settings import Number
+from overlapcore.dashboard.core.state.snapshot import Snapshot
+from overlapcore.dashboard.tune.choices import Task
+from overlapcore.data.dataset import Dataset
+from overlapcore.experiments.levels import Level
+from overlapcore.experiments.methods import METHODS
+from overlapcore.experiments.metrics import METRICS
+from overlapcore.experiments.settings import Settings
+from overlapcore.experiments.tuning import Tuning
+from overlapcore.models.schemes.search import Grid
+from overlapcore.plotting.panels import Panel, class_keys, grid_cells, maps, row_marks
+from overlapcore.plotting.theme import on_phones
+from overlapcore.reports.tuning_figure import surface_figure
+
+
+def sliders(state: Snapshot) -> list[Number]:
+    return list(Task(state).sliders.values())
+
+
+def model_scene(state: Snapshot) -> Scene:
+    """The model at the sliders' setting, on one split. The surface has the score to go by."""
+    task = Task(state)
+    spec, method, palette = task.spec, task.method, selected_data.palette(state)
+    data = _at_ratio(task.data, spec.ratios[0], spec.seed) if spec.ratios else task.data
+    view = holdout_in(state, data, spec.seed, may_refit=False)
+    shared = {name: getattr(spec, name) for name in Settings.model_fields}
+    settings = SchemeSettings(**shared, learner=task.learner, methods=(method,))
+    run = run_schemes(data, view.holdout, settings)
+    if view.projected:
+        axes: ColumnAxes | ScoreAxes = ColumnAxes(run, palette, view.projected)
+        behind = axes.side_by_side(testing=True)[method]
+        behind += axes.overlap() if task.is_scheme else []
+    else:
+        axes = ScoreAxes(run, palette, method)
+        behind = axes.overlap()
+    rows = view.placed(axes.points(method, run.test), axes.frame, testing=True)
+    wrong, notes = run.wrong(method), answers(METHODS[method].label, run.predicted[method])
+    title = f"At the ring: <b>{wrong.sum():,}</b> wrong"
+    panel = Panel(title, [*behind, *row_marks(rows, palette, wrong, notes)])
+    keys = class_keys(data.classes, palette, wrong=True)
+    figure = maps([panel], grid_cells(1, 1, top=0.9), axes.frame, keys)
+    figure["layout"]["meta"]["narrow"]["aspect"] = 0.75
+    return Scene(with_cells(figure, data), f"One split, with {tested_on(view.holdout)}.")
+
+
+@cached
+def _at_ratio(data: Dataset, ratio: float, seed: int) -> Dataset:
+    return data.take(Level(ratio, thinned=True).select(data, np.arange(len(data.y)), seed))
+
+
+def surface_scene(task: Task, tuning: Tuning, show: str, grid: Grid) -> Scene:
+    """`grid` is the part of the tuning to draw."""
+    figure = surface_figure(tuning, show, grid)
+    up, across = (each.key for each in task.sliders.values())
+    marker = {"x": across, "y": up, "scale": task.scale_gamma}
+    layout = figure["layout"] | {"margin": {"l": 56, "r": 4, "t": 4, "b": 46}}
+    layout["meta"] = {"marker": marker} | on_phones(0.8, {"font": {"size": 13}})
+    for axis in ("xaxis", "yaxis"):
+        layout[axis] = layout[axis] | {"fixedrange": True}
+    label, best = METRICS[tuning.metric].label, f"{tuning.best_score:.3f}"
+    caption = f"Drag the ring. The star's {label}, {best}, is on the folds that chose it."
+    return Scene(figure | {"layout": layout}, caption)

@@ -1,0 +1,59 @@
+from playwright.sync_api import expect
+
+from benchmarks.browser import live_plot, settle
+
+SMALL = "rows=100&learner=nb&folds=2"
+
+
+def searched(page):
+    page.get_by_text("Save its spec").wait_for()
+    settle(page)
+    return page
+
+
+def shown(page):
+    sliders = live_plot(page, "tuned").get_by_role("slider")
+    return [float(sliders.nth(at).get_attribute("aria-valuetext")) for at in range(2)]
+
+
+def middle(locator):
+    box = locator.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def test_the_ring_moves_the_sliders_and_the_picture_and_they_move_it(visit):
+    page = searched(visit(f"/tune?{SMALL}"))
+    surface, picture = live_plot(page, "surface"), live_plot(page, "tuned")
+    ring, before = surface.locator(".live-marker"), picture.get_attribute("data-draws")
+    for plot in (surface, picture):
+        expect(plot.locator(".live-graph")).to_be_in_viewport(ratio=1)
+    x = middle(surface.locator(".xtick", has_text="0.25"))[0]
+    y = middle(surface.locator(".ytick", has_text="0.3"))[1]
+    page.mouse.move(*middle(ring))
+    page.mouse.down()
+    page.mouse.move(x, y, steps=6)
+    page.mouse.up()
+    settle(page)
+    assert shown(page) == [0.3, 0.25]
+    assert picture.get_attribute("data-draws") != before
+    page.reload()
+    assert shown(searched(page)) == [0.3, 0.25]
+    assert abs(middle(ring)[0] - x) < 3
+
+    page.get_by_role("button", name="Use the best").click()
+    settle(page)
+    star = middle(surface.locator(".scatterlayer .point").last)
+    assert max(abs(one - other) for one, other in zip(middle(ring), star, strict=True)) < 4
+    best = shown(page)
+    page.get_by_role("link", name="Overlap", exact=True).click()
+    width = live_plot(page, "overlap").get_by_role("slider", name="Kernel width")
+    expect(width).to_have_attribute("aria-valuetext", f"{best[1]:g}", timeout=60_000)
+
+
+def test_a_link_to_an_old_tab_opens_tune_and_back_leaves_it(visit, server):
+    page = visit("/papers")
+    page.goto(f"{server.url}/overlap?overlap-tab=tune&{SMALL}")
+    searched(page)
+    assert "/tune?" in page.url and "rows=100" in page.url
+    page.go_back()
+    assert "/papers" in page.url

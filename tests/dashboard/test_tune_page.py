@@ -1,0 +1,141 @@
+"""The Tune page, against `tune` and `compare` in the library."""
+
+import json
+import re
+import time
+from urllib.parse import parse_qsl
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from overlapcore import load_dataset, tune
+from overlapcore.dashboard.core.state.jobs import JOBS
+from overlapcore.dashboard.core.state.link import Link
+from overlapcore.dashboard.core.state.moved import moved
+from overlapcore.data.dataset import Dataset
+from overlapcore.data.source import Source
+from overlapcore.paths import LESSONS_VARIABLE
+
+SMALL = {"data": "haberman", "learner": "nb", "folds": 2}
+METHOD = "separating", "nb"
+
+
+def surface(run):
+    """The drawn scores, and the values of the two axes: up, then across."""
+    scene = run.scene("surface")
+    axes = ([float(tick) for tick in scene["layout"][f"{axis}axis"]["ticktext"]] for axis in "yx")
+    return np.array(scene["data"][0]["z"], dtype=float), *axes
+
+
+def words(run):
+    return " ".join(each.value for each in run.app.markdown).replace("\\", "")
+
+
+@pytest.mark.parametrize(
+    ("query", "settings"),
+    [({}, {}), ({"data.ratio": 6}, {"ratios": 6}), ({"cost": 4}, {"cost": 4})],
+)
+def test_the_surface_and_the_headline_are_the_library_s(tuned, query, settings):
+    run = tuned(**SMALL, **query)
+    scores, nus, widths = surface(run)
+    grid = {"nu": nus, "width": widths}
+    expected = tune(METHOD, load_dataset("haberman"), grid=grid, cv=2, n_jobs=1, **settings)
+    np.testing.assert_allclose(scores.ravel(), expected.scores.score)
+    assert expected.verdict() in words(run).replace("\N{WORD JOINER}", "")
+
+
+def test_neither_the_sliders_nor_the_metric_fit_the_surface_again(tuned):
+    run = tuned(**SMALL)
+    before, first = surface(run)[0], JOBS.of(run.session.visitor.id)[0]
+    run.session.change({"nu": "0.3", "width": "1", "score": "roc_auc"})
+    run.app.run()
+    cells = JOBS.of(run.searched().session.visitor.id)[-1].result.tuning.cells
+    assert all(old is new for old, new in zip(first.result.tuning.cells[:63], cells, strict=False))
+    assert not np.array_equal(surface(run)[0], before)
+
+
+def test_a_best_setting_at_an_edge_widens_the_surface_as_far_as_the_sliders_go(tuned):
+    x = np.random.default_rng(0).uniform(size=200)
+    # Narrow stripes in one column of forty need a far larger γ than the usual grid has.
+    X = pd.DataFrame(np.pad(x[:, None], ((0, 0), (0, 39)))).add_prefix("x")
+    y = pd.Series(np.where(np.sin(30 * x) > 0, "a", "b"), name="label")
+    own = Dataset(X, y, Source("file", "stripes.csv"), "b")
+    _, _, gammas = surface(tuned(own, tuned="rbf-svm", folds=2))
+    assert gammas[-2:] == [9, 10]
+
+
+def test_zooming_in_tries_finer_settings_around_the_ring(tuned):
+    run = tuned(**SMALL, nu=0.2, width=0.7)
+    spans = []
+    for _ in range(2):
+        run.press("Zoom in")
+        scores, nus, widths = surface(run.searched())
+        assert scores.shape == (7, 7) and not np.isnan(scores).any()
+        assert nus[0] < 0.2 < nus[-1] and widths[0] < 0.7 < widths[-1]
+        spans.append(widths[-1] / widths[0])
+    assert spans[1] < spans[0] < 7
+    run.press("Zoom out")
+    assert 0.1 in surface(run.searched())[2]
+
+
+def test_one_class_is_tuned_while_the_other_keeps_its_values(tuned):
+    run = tuned(**SMALL, **{"data.scope": 0, "data.nu.1": 0.3, "data.width.1": 1.2})
+    run.press("Use the best")
+    spec = json.loads(run.download("Save its spec")[1])
+    assert (dict(spec["nu"])["survived"], dict(spec["width"])["survived"]) == (0.3, 1.2)
+    assert float(run.session.link.chosen["data.nu.0"]) == dict(spec["nu"])["died"]
+
+
+def test_compare_does_not_test_a_setting_that_was_tuned_on_its_rows(page, tuned):
+    run = tuned(**SMALL)
+    run.press("Use the best")
+    best = re.search(r"ν = ([\d.]+), width = ([\d.]+),", words(run)).groups()
+    assert tuple(run.sliders("tuned").values()) == best != ("0.1", "0.5")
+    carried = {**run.session.link.chosen, "learners": "nb", "methods": "merging,separating,smote"}
+
+    def untested(**changes):
+        compared = page("compare", **carried | changes)
+        (job,) = JOBS.of(compared.session.visitor.id)
+        while job.active:
+            time.sleep(0.02)
+        return {each.method for each in job.result.contenders if each.tuned_on}
+
+    assert untested() == {"merging", "separating"}
+    assert untested(data="transfusion") == untested(nu=0.1, width=0.5) == set()
+
+
+def test_three_classes_and_a_long_search(page, tuned):
+    assert "against the rest" in str(tuned(data="wine", tuned="sce-svm", folds=2).app.selectbox)
+    run = page("tune", data="letter", tuned="rbf-svm")
+    assert "A run will take" in words(run)
+    assert not JOBS.of(run.session.visitor.id)
+
+
+def test_links_to_the_tabs_that_it_replaced_open_it():
+    old = {"overlap-tab": "tune", "data": "sonar", "nu": "0.3", "chosen": "data,overlap-tab"}
+    new = moved(Link.parse("overlap", old))
+    assert (new.page, new.chosen) == ("tune", {"data": "sonar", "surface": "overlap"})
+    assert new.defaults["nu"] == "0.3"
+    old = {"compare-tab": "map", "map": "merging.nb", "ratios": "2,5", "level": "2", "folds": "10"}
+    chosen = moved(Link.parse("compare", old)).chosen
+    assert [chosen[key] for key in ("tuned", "learner", "data.ratio", "folds", "data")] == [
+        "merging",
+        "nb",
+        "2",
+        "10",
+        "rings",
+    ]
+    assert moved(Link.parse("compare", {"compare-tab": "ranking"})) is None
+
+
+def test_a_lesson_on_such_a_tab_goes_there_with_its_question(page, tmp_path, monkeypatch):
+    (tmp_path / "old.toml").write_text(
+        'version = 1\npage = "overlap"\nquestion = "Which width"\n'
+        '[settings]\ndata = "moons"\nrows = 60\noverlap-tab = "tune"\n'
+    )
+    monkeypatch.setenv(LESSONS_VARIABLE, str(tmp_path))
+    path, _, query = (
+        page("overlap", lesson="course-old").session.requests[-1]["moved"].partition("?")
+    )
+    assert "Which width" in words(page(path, **dict(parse_qsl(query))).searched())

@@ -338,6 +338,8 @@ def test_a_cell_on_papers_is_a_number_in_the_table_that_it_opens(page, compare, 
     table = run.app.dataframe[0].value
     shown = {*table["Score"].map("{:.3f}".format), *table["Interval"].dropna()}
     shown |= {*table["Difference"].map("{:+.3f}".format)}
+    # Boosted trees break a tie differently on another processor, which can move the third place.
+    shown |= {f"{score + shift:.3f}" for score in table["Score"] for shift in (-0.001, 0.001)}
     assert {text.split(" (")[0] for text, link in cells if link == opened} <= shown
 
 

@@ -195,8 +195,7 @@ def _page_for(spec: ExperimentSpec, metric: str, subject: Contender | None) -> s
         return "compare"
     if subject.key == "sce-svm":
         return "ensemble"
-    is_drawn = subject.key in ("plain", *SCHEMES) and not METRICS[metric].ranks
-    return "schemes" if is_drawn else "compare"
+    return "compare" if METRICS[metric].ranks else "schemes"
 
 
 def _cell_links(spec: ExperimentSpec, metric: str, shown: Contender | None) -> None:
@@ -225,4 +224,7 @@ def _query(
     drawn = (each for each in (subject, *spec.contenders) if each and each.learner in LEARNERS)
     if first := next(drawn, None):
         query[LEARNER.key] = first.learner
-    return {key: text for key, text in query.items() if key not in _LEFT_BEHIND}
+    query = {key: text for key, text in query.items() if key not in _LEFT_BEHIND}
+    if subject and subject.key not in ("plain", *SCHEMES):
+        query["panels"] = subject.method
+    return query

@@ -277,7 +277,7 @@ def test_with_a_cost_the_map_shows_its_difference_as_the_ranking_does(compare, o
     assert shown == f"{costs['discarding'] - costs['plain']:+.2f}".replace("-", "−")
 
 
-def test_the_map_of_winners_shows_its_cells_and_a_click_opens_their_data(compare):
+def test_the_map_of_winners_shows_its_cells_and_a_click_opens_their_data(compare, page):
     query = {"data": "rings", "rows": 100, "methods": "class-weights", "learners": "nb"}
     run = compare(**query, **{"compare-tab": "winners", "cells": "gain", "score": "f1"})
     found, scene = run.job.result, run.scene("winners")
@@ -285,8 +285,8 @@ def test_the_map_of_winners_shows_its_cells_and_a_click_opens_their_data(compare
     assert scene["data"][0]["text"][4][3] == f"{weighted - plain:+.2f}"
     opened, query = click_a_cell(run)
     assert (query["data"], query["overlap"], query["ratio"]) == ("rings", "0.65", "5")
-    assert opened == "compare"  # Schemes does not draw class weights.
-    assert "Class weights · Naive Bayes" in list(compare(**query).app.dataframe[0].value["Method"])
+    (scene,) = (each["scene"] for each in page(opened, **query).plots.values())
+    assert "Class weights" in str(scene["layout"]["annotations"])
     for cells in ("winner", "bayes"):
         run.session.change({"cells": cells, "overlap": "0.9"})
         scene = finish(run).scene("winners")

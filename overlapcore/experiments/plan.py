@@ -177,7 +177,7 @@ def _tuned_here(
     contenders: Sequence[Contender], data: Dataset, notes: list[str]
 ) -> list[Contender]:
     """A file of the same name counts as the same data: it may only have grown."""
-    tuned = [each for each in contenders if set(each.tuned_on) & set(data_marks(data))]
+    tuned = [e for e in contenders if any(mark in data_marks(data) for mark in e.tuned_on)]
     if tuned:
         notes.append(
             "A setting was tuned on these rows, which flatters every method that takes it. "

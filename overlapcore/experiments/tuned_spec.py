@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import pandas as pd
+
 from overlapcore.data.dataset import Dataset
 from overlapcore.errors import InputError
 from overlapcore.experiments.grids import parameter_of
@@ -16,6 +18,8 @@ def tuned_spec(plan: Plan, dataset: Dataset, best: Params, metric: str) -> Exper
     method, settings = plan.contenders[0], plan.settings
     if method.runs_users_code or not method.preprocess:
         raise InputError("A spec holds only built-in methods. Keep the model of fit() instead.")
+    if not isinstance(dataset.X, pd.DataFrame):
+        raise InputError("A spec names its data, and an array has no name. Use load_dataset.")
     changes: dict[str, Any] = {}
     params = []
     for name, value in best.items():

@@ -35,6 +35,8 @@ def test_a_tunings_model_is_the_pipeline_at_its_best_setting():
     assert model.predict(X + 1).tolist() == oracle.predict(X + 1).tolist()
     with pytest.raises(InputError, match="only built-in methods"):
         _ = found.spec
+    with pytest.raises(InputError, match="an array has no name"):
+        _ = tune("logistic", X, y, grid={"C": [1]}).spec
 
 
 def test_tune_svm_chooses_as_grid_search_does():

@@ -42,11 +42,11 @@ def test_the_picture_follows_the_hand_and_plotly_takes_over_unchanged(visit, pat
     page.mouse.down()
     page.mouse.move(*spot(overlap, 0.2), steps=5)
     settle(page)
-    expect(stage.locator("canvas")).to_be_visible()
+    expect(stage.locator(".live-canvas")).to_be_visible()
     during, said = pixels(stage), caption.inner_text()
     page.mouse.up()
     settle(page)
-    expect(stage.locator("canvas")).to_be_hidden()
+    expect(stage.locator(".live-canvas")).to_be_hidden()
     after = pixels(stage)
 
     def unlike(first, second):

@@ -82,7 +82,7 @@ def maps(
     layout = _axes(places, projection, _LETTERS_ON_A_SCREEN) | {
         "annotations": titles,
         "legend": {"itemclick": False},
-        "margin": {"l": 48, "r": 4, "t": 4, "b": 44},
+        "margin": {"l": 48, "r": 4, "t": 6, "b": 44},
         "meta": {"aspect": _aspect(places[0], projection)}
         | on_phones(0.88 * _aspect(narrow_places[0], projection) + 0.12, narrow),
     }

@@ -12,7 +12,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.utils import _safe_indexing
 
-from overlapcore.arrays import Floats, Indices, Labels, Mask
+from overlapcore.arrays import Floats, Labels, Mask
 from overlapcore.data.inputs import checked_labels, count_rows, order_notices, per_row
 from overlapcore.data.leaks import check
 from overlapcore.data.origin import Origin
@@ -61,8 +61,6 @@ class Dataset:
         What the groups are, if they were found by measuring.
     made : ndarray of bool or None
         In `grouped`, the rows that oversampling made, if there are any.
-    real_rows : ndarray of int
-        The positions of the others.
     findings : tuple of str
         What the check left out, for `describe_folds`.
     question : str
@@ -208,11 +206,9 @@ class Dataset:
         data = self.grouped
         if data.question:
             raise InputError(data.question)
-        return data if data.made is None else replace(data.take(data.real_rows), made=None)
-
-    @property
-    def real_rows(self) -> Indices:
-        return np.arange(len(self.y)) if self.made is None else np.flatnonzero(~self.made)
+        if data.made is None:
+            return data
+        return replace(data.take(np.flatnonzero(~data.made)), made=None)
 
     @property
     def split_keys(self) -> Labels | None:

@@ -33,7 +33,7 @@ def test_each_ratio_is_reached_and_thinning_the_majority_is_said(spec, table):
 
 
 def test_a_ratio_that_whole_rows_miss_is_said(spec, table):
-    (note,) = make_plan(spec(ratios=[30]), table(big=100, small=40)).notes
+    (note,) = make_plan(spec(ratios=[30]), table(shift=0.5, big=100, small=40)).notes
     assert "30:1 is 33.3:1 (100 to 3)" in note
 
 

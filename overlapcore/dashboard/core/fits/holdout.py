@@ -140,8 +140,7 @@ def split_dataset(data: Dataset, seed: int = 0, most_rows: int = SAMPLE_ROWS) ->
         train, test = hold_out(codes[rows], None, seed=None)
         note = _sample_note(data, data.labels[rows], most_rows)
         return Partition(rows[train], rows[test], data.positive, note)
-    real = data.grouped.real_rows
-    rows = real[stratified_sample(data.labels[real], most_rows, seed, at_least=floor)]
+    rows = stratified_sample(data.labels, most_rows, seed, at_least=floor)
     sample = data.grouped.take(rows)
     labels, keys = sample.labels, sample.split_keys
     train, test = hold_out(labels, keys, seed)
@@ -152,9 +151,7 @@ def split_dataset(data: Dataset, seed: int = 0, most_rows: int = SAMPLE_ROWS) ->
     tested = f"One of the {HOLD_OUT_PARTS}" if sample.times is None else "The last"
     is_plain = keys is None and not sample.findings
     how = "" if is_plain else f"{sample.describe_folds()}. {tested} is held out"
-    return Partition(
-        rows[train], rows[test], positive, _sample_note(data.checked, labels, most_rows), how
-    )
+    return Partition(rows[train], rows[test], positive, _sample_note(data, labels, most_rows), how)
 
 
 def close_frame(data: Dataset, points: Floats) -> tuple[Range, Range]:

@@ -73,8 +73,7 @@ def _with_columns_judged(data: Any) -> Any:
     if data.groups is None:
         found = find_grouping(Likeness(features, y), features.drop(columns=dates))
         if found and found.unclear:
-            as_group = Notice("pass it as the groups", Option("groups"))
-            data = replace(data, question=found.question(as_group, _GIVE_A_ROLE))
+            data = replace(data, question=found.question("pass it as groups=", _GIVE_A_ROLE))
         elif found and features.shape[1] > 1:
             keys = found.keys(typed_frame(table.iloc[:, [place(found.column)]]).iloc[:, 0])
             data = replace(data, groups=numbered(keys), related=found.describe())

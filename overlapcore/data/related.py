@@ -54,7 +54,7 @@ class Grouping:
             return cells
         return cells.str.findall(_WORDS).str[self.words].str.join(" ").replace("", None)
 
-    def question(self, as_group: Notice, as_feature: Notice) -> Notice:
+    def question(self, as_group: str, as_feature: Notice) -> Notice:
         return Notice(
             f"All rows with one value of {self.column!r} have the same label. If it identifies "
             "something with several rows, such as a patient, ",

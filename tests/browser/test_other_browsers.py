@@ -39,6 +39,12 @@ def wait_for(other, expression):
     return value
 
 
+def settle(other):
+    """An earlier calm does not count: a menu that has just opened is still moving."""
+    other.evaluate("window.calmSince = null")
+    wait_for(other, f"({SETTLED})()")
+
+
 def go(other, url):
     """Firefox's driver takes the old page's rewriting of its address for the end of a load."""
     other.evaluate("window.isOld = true")
@@ -86,13 +92,13 @@ def test_a_slider_follows_a_drag_here_and_in_a_saved_web_page(other, server, tmp
     opening = other.evaluate(CAPTION)
     for button in (".st-key-save button", ".st-key-save-web-page [class*=st-key-file-] button"):
         move_to(other, button)
-        wait_for(other, f"({SETTLED})()")
+        settle(other)
         other.point(move_to(other, button), DOWN, UP)
     (file := tmp_path / "saved.html").write_text(wait_for(other, "window.saved"), encoding="utf-8")
 
     load(other, f"{server.url}/hyperplanes?rows=60")
     drag_follows(other)
-    wait_for(other, f"({SETTLED})()")
+    settle(other)
     go(other, file.as_uri())
     assert wait_for(other, f"{PLOTS} && {CAPTION}") == opening
     drag_follows(other)

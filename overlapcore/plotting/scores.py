@@ -1,5 +1,6 @@
 """Models' scores as a picture's axes. Every row is then on its true side of the zero lines."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -14,6 +15,7 @@ _ACROSS, _UP = 1.05, 1.25
 """Where the axes end. Rows are within ±1, and the quadrants' counts are above and below them."""
 _CLEAR_OF_THE_LINE = 0.015
 _SPREAD_OF_TIES = 0.06
+_NUMBER = re.compile(r"[-+]?[\d.]{1,3}")
 
 
 class ScoreScale:
@@ -48,7 +50,6 @@ class ScoreScale:
 def score_frame(across: Sequence[str], up: Sequence[str]) -> Projection:
     """Axes without rows. Each is given as its title, what it means below zero, and above."""
     rows = np.empty(0, dtype=np.intp)
-    x_sides, y_sides = ((f"← {short(a, 10)}", f"{short(b, 10)} →") for _, a, b in (across, up))
     return Projection(
         points=np.empty((0, 2)),
         labels=rows.astype(str),
@@ -57,8 +58,16 @@ def score_frame(across: Sequence[str], up: Sequence[str]) -> Projection:
         names=(across[0], up[0]),
         x_range=(-_ACROSS, _ACROSS),
         y_range=(-_UP, _UP),
-        sides=(x_sides, y_sides),
+        sides=(side_names(*across[1:]), side_names(*up[1:])),
     )
+
+
+def side_names(below: str, above: str) -> tuple[str, str]:
+    """What an axis means on each side of zero. A class named by a number would pass for a tick."""
+    below, above = (
+        short(f"class {name}" if _NUMBER.fullmatch(name) else name, 10) for name in (below, above)
+    )
+    return f"← {below}", f"{above} →"
 
 
 def halves(colours: Sequence[str], height: float = 0.0) -> list[Trace]:

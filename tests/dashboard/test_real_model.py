@@ -17,6 +17,7 @@ from overlapcore.dashboard.core.state.link import Link
 from overlapcore.dashboard.core.state.own_data import OwnTable
 from overlapcore.dashboard.core.state.snapshot import Snapshot
 from overlapcore.dashboard.ensemble import scene as ensemble
+from overlapcore.dashboard.hyperplanes.scene import planes_scene
 from overlapcore.dashboard.schemes import scene as schemes
 from overlapcore.paths import APP_ROOT
 from overlapcore.plotting.scores import ScoreScale
@@ -186,3 +187,12 @@ def test_an_address_that_names_two_columns_opens_on_them_unless_it_names_the_pic
     carried = named | {"data.picture": "model", "chosen": "data,data.x,data.y"}
     for with_defaults in (True, False):
         assert "data.picture" not in Link.parse(page, carried, with_defaults=with_defaults).chosen
+
+
+def test_the_axes_name_whose_answer_they_show_and_no_class_passes_for_a_tick():
+    scene = schemes.schemes_scene(snapshot("schemes", "transfusion", scheme="merging"))
+    layout = scene.figure["layout"]
+    assert layout["yaxis"]["title"]["text"] == "Merging says"
+    assert layout["yaxis"]["ticktext"] == ("← class 0", "class 1 →")
+    layout = planes_scene(snapshot("hyperplanes", "transfusion")).figure["layout"]
+    assert layout["xaxis"]["ticktext"] == ("← class 0", "class 1 →")

@@ -48,7 +48,6 @@ _VOTE_ON_PHONES = [
     ((0.0, 0.49), (0.0, 0.28)),
     ((0.51, 1.0), (0.0, 0.28)),
 ]
-_SHORT_NAMES = {SCE: SCE, PLAIN: "Plain SVM", WEIGHTED: "Weighted"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -193,7 +192,7 @@ class EnsemblePictures:
         """What the members add up to, beside single SVMs. On scores, the plain one is an axis."""
         panels = []
         for name in self.run.models if self.on_columns else (SCE, WEIGHTED):
-            title = f"{_SHORT_NAMES[name]} <b>{metric.compute(self.run.outcome(name)):.2f}</b>"
+            title = f"{name} <b>{metric.compute(self.run.outcome(name)):.2f}</b>"
             rows, traces = self._tested(name, with_members=name == SCE)
             panels.append(Panel(title, traces))
         keys = [*self._keys(wrong=True), score_key(metric.label)]

@@ -11,11 +11,10 @@ from overlapcore.dashboard.hyperplanes.fits import negative_class
 from overlapcore.hyperplanes.plane import Plane
 from overlapcore.hyperplanes.planes import Hyperplanes
 from overlapcore.plotting.projection import Projection
-from overlapcore.plotting.theme import short
+from overlapcore.plotting.scores import side_names
 
 _FRAME = (-1.06, 1.06), (-1.3, 1.3)
 _TALLEST = 2.5
-_LONGEST_CLASS = 9
 _PARALLEL = 1e-9
 
 
@@ -44,10 +43,8 @@ class Section:
 
 def unplaced_rows(h1: Plane, holdout: Holdout, ids: Indices) -> Projection:
     """The training rows, with the axes of `against_h1`. That gives them their points."""
-    negative, positive = (
-        short(name, _LONGEST_CLASS) for name in (negative_class(holdout), holdout.positive)
-    )
-    names, sides = ("Distance from h1", "Position along h1"), (f"← {negative}", f"{positive} →")
+    names = "Distance from h1", "Position along h1"
+    sides = side_names(negative_class(holdout), holdout.positive)
     if not h1.w.any():
         names, sides = ("The rows' widest direction", "At right angles to it"), ("", "")
     rows = holdout.train_rows

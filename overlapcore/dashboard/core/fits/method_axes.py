@@ -9,6 +9,7 @@ import numpy as np
 from overlapcore.arrays import Floats, Labels, Mask
 from overlapcore.dashboard.core.fits.holdout import ProjectedHoldout
 from overlapcore.dashboard.core.fits.method_fits import PLAIN, SchemeRun
+from overlapcore.experiments.methods import METHODS
 from overlapcore.models.decision import class_scores
 from overlapcore.models.rows import Rows, as_input
 from overlapcore.plotting.marks import curve, shade
@@ -98,7 +99,8 @@ class ScoreAxes:
         )
         if self.scheme is None:
             return score_frame((f"Plain {verb}", *sides), (f"The method {verb}", *sides))
-        return score_frame(("In the overlap?", "no", "yes"), (f"The model {verb}", *sides))
+        up = f"{METHODS[self.scheme].label} {verb}", *sides
+        return score_frame(("In the overlap?", "no", "yes"), up)
 
     def points(self, method: str, rows: Rows) -> Floats:
         """Rows that a sampler made are on the training rows' scale."""

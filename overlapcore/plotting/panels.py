@@ -1,5 +1,6 @@
 """Several small maps with the same axes in one figure. They zoom together."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -29,6 +30,8 @@ _MOST_CLASSES_IN_THE_LEGEND = 7
 _LONGEST_TITLE = 30
 # About as many letters of an axis's title as fit along a whole figure.
 _LETTERS_ON_A_SCREEN, _LETTERS_ON_A_PHONE = 100, 42
+_HEADING_AT_FULL_LINE = 17
+"""The type size in which that many letters of a heading just fill the figure's width."""
 RING = {"size": 10, "line": {"color": INK, "width": 2}}
 _THIN_RING = {"size": 8, "line": {"color": INK, "width": 1.5}}
 _MOST_ROWS_WITH_BOLD_RINGS = 100
@@ -70,21 +73,23 @@ def maps(
     On a phone, the panels go to `narrow_places` if there are any.
     """
     data, titles = list(keys), []
+    size = _heading_size(panels, places, _LETTERS_ON_A_SCREEN, 18)
     for suffix, panel in zip(_suffixes(len(panels)), panels, strict=True):
         x, y = f"x{suffix}", f"y{suffix}"
         data += [trace | {"xaxis": x, "yaxis": y, "showlegend": False} for trace in panel.traces]
-        titles.append(heading(panel.title, x, y))
+        titles.append(heading(panel.title, x, y, size))
     narrow_places = narrow_places or places
-    narrow = _axes(narrow_places, projection, _LETTERS_ON_A_PHONE) | {
-        "annotations": [{"font": {"size": 15}}] * len(titles),
+    small = _heading_size(panels, narrow_places, _LETTERS_ON_A_PHONE, 15)
+    tallness = 0.88 * _aspect(narrow_places[0], projection) + 0.12
+    narrow = _axes(narrow_places, projection, _LETTERS_ON_A_PHONE, max(tallness, 1)) | {
+        "annotations": [{"font": {"size": small}}] * len(titles),
         "margin": {"l": 40, "b": 40},
     }
     layout = _axes(places, projection, _LETTERS_ON_A_SCREEN) | {
         "annotations": titles,
         "legend": {"itemclick": False},
         "margin": {"l": 48, "r": 4, "t": 6, "b": 44},
-        "meta": {"aspect": _aspect(places[0], projection)}
-        | on_phones(0.88 * _aspect(narrow_places[0], projection) + 0.12, narrow),
+        "meta": {"aspect": _aspect(places[0], projection)} | on_phones(tallness, narrow),
     }
     return {"data": data, "layout": layout}
 
@@ -98,14 +103,14 @@ def _aspect(place: Cell, projection: Projection) -> float:
     return aspect_of(projection.x_range, projection.y_range) / aspect_of(*place)
 
 
-def _axes(places: Sequence[Cell], projection: Projection, letters: int) -> dict[str, Any]:
+def _axes(
+    places: Sequence[Cell], projection: Projection, letters: int, tallness: float = 1
+) -> dict[str, Any]:
     layout, lowest = {}, min(up[0] for _, up in places)
     for suffix, (across, up) in zip(_suffixes(len(places)), places, strict=True):
         x, y = f"x{suffix}", f"y{suffix}"
-        x_name, y_name = (
-            _title(name, min(_LONGEST_TITLE, round(letters * (high - low))))
-            for name, (low, high) in zip(projection.names, (across, up), strict=True)
-        )
+        x_name = _title(projection.names[0], letters * (across[1] - across[0]))
+        y_name = _title(projection.names[1], letters * tallness * (up[1] - up[0]))
         x_axis = _axis(x_name, projection.x_range, across, y, labelled=up[0] == lowest)
         y_axis = _axis(y_name, projection.y_range, up, x, labelled=across[0] == 0)
         if projection.sides:
@@ -118,15 +123,26 @@ def _axes(places: Sequence[Cell], projection: Projection, letters: int) -> dict[
     return layout
 
 
-def _title(name: str, longest: int) -> str:
+def _title(name: str, room: float) -> str:
     """Short of room, the name says more than what follows it in brackets."""
+    longest = min(_LONGEST_TITLE, round(room))
     return short(name if len(name) <= longest else name.rsplit(" (", 1)[0], longest)
 
 
-def heading(text: str, x: str, y: str) -> dict[str, Any]:
+def _heading_size(panels: Sequence[Panel], places: Sequence[Cell], letters: int, most: int) -> int:
+    """The largest type, up to `most`, in which no title reaches its neighbour's."""
+    fitting = (
+        _HEADING_AT_FULL_LINE * letters * (right - left) / len(re.sub("<.*?>", "", panel.title))
+        for panel, ((left, right), _) in zip(panels, places, strict=True)
+        if panel.title
+    )
+    return int(min([most, *fitting]))
+
+
+def heading(text: str, x: str, y: str, size: int = 18) -> dict[str, Any]:
     """A title above the plot that has these axes."""
     place = {"xref": f"{x} domain", "yref": f"{y} domain", "x": 0.5, "y": 1, "yanchor": "bottom"}
-    return place | {"text": text, "showarrow": False, "font": {"size": 18}}
+    return place | {"text": text, "showarrow": False, "font": {"size": size}}
 
 
 def region_marks(

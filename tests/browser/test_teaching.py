@@ -1,8 +1,10 @@
 import re
+from itertools import pairwise
 
+import pytest
 from playwright.sync_api import expect
 
-from benchmarks.browser import live_plot, settle
+from benchmarks.browser import PHONE, PROJECTOR, live_plot, settle
 
 
 def test_the_flow_chart_follows_nu_and_downloads(visit):
@@ -49,3 +51,14 @@ def test_columns_chosen_on_another_page_do_not_bring_the_refit(visit):
         arrive()
         expect(live_plot(page, "schemes")).to_contain_text("Plain says", timeout=60_000)
         settle(page)
+
+
+@pytest.mark.parametrize("viewport", [PROJECTOR, PHONE])
+def test_many_panels_keep_their_long_titles_apart_and_their_axes_named(visit, viewport):
+    panels = "enn,separating-random,undersampling,borderline-smote,cluster-centroids,tomek,smote"
+    plot = live_plot(visit(f"/schemes?data=wine&panels={panels}", viewport=viewport), "schemes")
+    boxes = [title.bounding_box() for title in plot.locator(".annotation-text").all()]
+    assert len(boxes) == 7
+    for left, right in pairwise(boxes):
+        assert left["x"] + left["width"] < right["x"] or left["y"] + left["height"] < right["y"]
+    expect(plot.locator(".ytitle")).to_have_text("The method is")

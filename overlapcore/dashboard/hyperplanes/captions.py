@@ -31,12 +31,12 @@ _DISTANCE = "The change in a row's distance to the boundary, from h1's: its root
 
 
 def caption(view: PlanesView, fit: RatioFit, asked: float) -> str:
-    sentences, earlier = [_STEP_CAPTIONS[view.step](view, fit)], ""
-    for name in view.shown:
-        if note := _note(view, fit.planes, name):
-            likewise = f"So {'is' if note.startswith('is ') else 'does'} {name}."
-            sentences.append(likewise if note == earlier else f"{name} {note}.")
-            earlier = note
+    sentences = [_STEP_CAPTIONS[view.step](view, fit)]
+    notes = {name: _note(view, fit.planes, name) for name in view.shown}
+    for note in dict.fromkeys(filter(None, notes.values())):
+        first, *others = (name for name in notes if notes[name] == note)
+        verb = "is" if note.startswith("is ") else "does"
+        sentences += [f"{first} {note}.", *(f"So {verb} {name}." for name in others)]
     if asked > fit.ratio and fit.kept_positives == 1:
         sentences.append(f"So few rows can't go past {to_one(fit.ratio)}; more rows would.")
     if view.inspected in TRAINED_ON and view.inspected not in view.shown:

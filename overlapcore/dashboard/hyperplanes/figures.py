@@ -127,6 +127,7 @@ def planes_figure(
             *([] if bayes is None else [curve(bayes, GREY, "Bayes", dash="7px,6px")]),
             *_margins(view, section),
             *_lines(section),
+            *([] if view.on_columns else _no_line(section)),
         ]
         panels.append(Panel(title, [trace for trace in traces if len(trace["x"])]))
     named = {own["name"]: own for panel in panels for own in panel.traces if own.get("name")}
@@ -233,6 +234,16 @@ def _lines(section: Section) -> list[Trace]:
         "hoverinfo": "skip",
     }
     return [*traces, names]
+
+
+def _no_line(section: Section) -> list[Trace]:
+    """Says so at the foot of a panel, clear of h1, if the panel's own plane has no line in it."""
+    *_, (name, plane) = section.planes.items()
+    if len(section.line(plane)):
+        return []
+    foot = 0.5 * section.rows.x_range[1], 0.92 * section.rows.y_range[0]
+    look = {"mode": "text", "textfont": {"size": 15, "color": INK}, "hoverinfo": "skip"}
+    return [coordinates(np.array([foot])) | look | {"text": [f"{name}: no line"]}]
 
 
 def seeds_figure(summary: pd.DataFrame) -> Figure:

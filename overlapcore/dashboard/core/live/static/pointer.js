@@ -5,7 +5,7 @@ import { areasOf, subplotOf } from "./motion.js";
 
 // A trace whose hover text starts with each row's heading.
 export function withHeadings(trace, cells) {
-  if (!cells || !trace.ids?.some((id) => cells[id])) return trace;
+  if (!cells || trace.hoverinfo === "skip" || !trace.ids?.some((id) => cells[id])) return trace;
   const lines = (id, index) => [cells[id]?.[0], trace.hovertext?.[index]].filter(Boolean).join("<br>");
   return { ...trace, hovertext: trace.ids.map(lines), hoverinfo: "text" };
 }

@@ -144,6 +144,22 @@ def test_a_sampler_s_panel_shows_the_rows_that_it_removed_or_made():
     assert np.sum(ids < 0) == len(SMOTE().fit_resample(X, known.y)[1]) - len(X)
 
 
+def test_no_made_row_is_taken_for_one_of_another_sampler():
+    scene = schemes.schemes_scene(snapshot("schemes", "haberman", panels="smote,adasyn"))
+    made = [trace for trace in scene.figure["data"] if min(trace.get("ids", [0])) < 0]
+    assert [set(trace["hovertext"]) for trace in made] == [{"Made by SMOTE"}, {"Made by ADASYN"}]
+    assert set(made[0]["ids"]).isdisjoint(made[1]["ids"])
+
+
+def test_on_two_columns_a_sampler_s_panel_has_the_plain_learner_s_line_too():
+    state = Snapshot(Link("schemes", {"data": "gaussians", "panels": "enn"}))
+    scene, view = schemes.schemes_scene(state), schemes.chosen_holdout(state)
+    in_panel = (trace for trace in scene.figure["data"] if trace.get("xaxis") == "x2")
+    (line,) = (trace for trace in in_panel if trace.get("line", {}).get("dash"))
+    points = pd.DataFrame({"x1": line["x"], "x2": line["y"]}, dtype=float).dropna()
+    assert np.abs(fitted(SVC(kernel="linear"), view).decision_function(points)).max() < 0.1
+
+
 def test_a_tuned_threshold_is_the_line_and_a_method_for_two_classes_is_left_out_of_three():
     drawn = marks(
         schemes.schemes_scene(snapshot("schemes", "haberman", panels="tuned-threshold")), 1

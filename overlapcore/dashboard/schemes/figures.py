@@ -45,7 +45,8 @@ from overlapcore.text import counted
 _OVERLAP_STYLE = ClassStyle(OVERLAP, "cross")
 _OVERLAP_KEY = legend_entry("overlap", marker={"color": OVERLAP, "symbol": "square", "size": 14})
 _REMOVED = {"symbol": "x-thin", "size": 8, "line": {"color": INK, "width": 1.5}}
-_MADE: dict[str, Any] = {"symbol": "circle-open", "size": 6}
+_MADE: dict[str, Any] = {"symbol": "circle-open", "size": 7, "line": {"width": 1.5}}
+_PLAIN_LINE = {"color": INK, "width": 1.5, "dash": "dot"}
 _REGIONS = np.array(["Inside no boundary", "Inside one boundary", "In the overlap region"], object)
 
 
@@ -62,17 +63,23 @@ class SchemePictures:
 
     def side_by_side(self, metric: Metric) -> Figure:
         run, panels = self.run, []
-        keys = [*self._keys, score_key(metric.label)]
+        keys = self._keys
         if self.view.projected and run.schemes:
             rows = row_marks(self._placed(PLAIN), self.palette, notes=self._regions)
             panels.append(Panel("The overlap", [*self._axes.overlap(), *rows]))
-            keys.insert(-1, _OVERLAP_KEY)
-        for key, behind in self._axes.side_by_side(self.testing).items():
+            keys.append(_OVERLAP_KEY)
+        backgrounds, plain_line = self._axes.side_by_side(self.testing), []
+        if self.view.projected and not run.schemes:
+            # A sampler or a threshold moves the line only a little, so it needs this beside it.
+            plain_line = [backgrounds[PLAIN][-1] | {"line": _PLAIN_LINE}]
+            keys.append(legend_entry("plain’s line", mode="lines", line=_PLAIN_LINE))
+        for key, behind in backgrounds.items():
             title = f"{METHODS[key].label} <b>{metric.compute(run.outcomes[key]):.2f}</b>"
-            panels.append(Panel(title, [*behind, *self._marks(key)]))
+            panels.append(Panel(title, [*plain_line, *behind, *self._marks(key)]))
         if not self.testing and any(METHODS[key].is_sampler for key in run.models):
-            keys.insert(-1, legend_entry("removed", marker=_REMOVED))
-            keys.insert(-1, legend_entry("made", marker=_MADE | {"color": GREY, "size": 10}))
+            keys.append(legend_entry("removed", marker=_REMOVED))
+            keys.append(legend_entry("made", marker=_MADE | {"color": GREY, "size": 10}))
+        keys.append(score_key(metric.label if self.testing else f"test {metric.label}"))
         count = len(panels)
         rows_of_panels, half = 1 if count < 3 else 2, math.ceil(count / 2)
         places = grid_cells(rows_of_panels, math.ceil(count / rows_of_panels), 0.93)
@@ -131,19 +138,17 @@ class SchemePictures:
         removed, made = self.run.resampling(method)
         shown = drawn_rows(rows.labels)
         kept, crossed = np.setdiff1d(shown, removed), np.intersect1d(shown, removed)
-        traces = []
+        label = METHODS[method].label
+        traces = class_dots(rows[kept], self.palette, self._regions[kept], size=6, opacity=0.45)
         if len(made.y):
-            # Their ids are negative, since they are not in the table.
-            ids = -1 - np.arange(len(made.y))
+            # They are not in the table, nor in another sampler's panel, so their ids are their own.
+            ids = -1 - list(METHODS).index(method) - len(METHODS) * np.arange(len(made.y))
             points = self._axes.points(method, made)
-            new = replace(rows, points=points, labels=made.y, rows=ids, ids=ids)
-            traces += class_dots(new[drawn_rows(new.labels)], self.palette, **_MADE)
-        notes = self._regions[crossed] + f"<br>Removed by {METHODS[method].label}"
-        return [
-            *traces,
-            *class_dots(rows[kept], self.palette, self._regions[kept], size=6),
-            *class_dots(rows[crossed], self.palette, notes, **_REMOVED),
-        ]
+            new = replace(rows, points=points, labels=made.y, rows=ids, ids=ids)[drawn_rows(made.y)]
+            notes = np.full(len(new.ids), f"Made by {label}")
+            traces += class_dots(new, self.palette, notes, **_MADE)
+        notes = self._regions[crossed] + f"<br>Removed by {label}"
+        return [*traces, *class_dots(rows[crossed], self.palette, notes, **_REMOVED)]
 
     def _learnt(self, key: str, model: SubModel, behind: list[Trace]) -> Panel:
         """The sub-model's training rows, coloured by its targets, which may include the overlap."""

@@ -53,8 +53,10 @@ TAB = Choice(
 _LONGEST_LISTING = 16
 
 _SCORE_AXES = """
-These models are fitted on every column, so the axes are their scores. A row is above the line when
-the method says so, and further from it when the method is surer. Point at a row to see its cells.
+These models are fitted on every column, so the axes are their scores. A row's side of the solid
+line is the method's answer or, with more than two classes, whether that answer is right. A row is
+**mended** if only the method gets it right, and **broken** if only the plain learner does. Point at
+a row to see its cells.
 """
 _GUIDE = """
 One SVDD a class is fitted on the training rows, and the **overlap** is where two or more meet.

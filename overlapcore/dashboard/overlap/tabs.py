@@ -70,7 +70,7 @@ def suggest_button(data: Dataset, view: views.OverlapView) -> None:
             widths = {name: search.width for name, search in searches.items()}
             session().change(controls.with_widths(widths))
 
-    help = "Give each class the narrowest kernel width that still holds enough unseen rows."
+    help = "Give each class a kernel width that holds its unseen rows, but swallows no other class."
     unfit = len(data.classes) < 2 or views.is_blank(current(), data)
     st.button("Suggest", help=help, on_click=suggest, disabled=unfit)
 

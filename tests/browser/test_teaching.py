@@ -62,3 +62,15 @@ def test_many_panels_keep_their_long_titles_apart_and_their_axes_named(visit, vi
     for left, right in pairwise(boxes):
         assert left["x"] + left["width"] < right["x"] or left["y"] + left["height"] < right["y"]
     expect(plot.locator(".ytitle")).to_have_text("The method is")
+
+
+def test_titles_that_start_in_bold_stay_whole_while_the_planes_play(visit):
+    plot = live_plot(visit("/hyperplanes?data=ionosphere"), "hyperplanes")
+    plot.get_by_role("button", name="Play").click()
+    titles = plot.page.wait_for_function(
+        """() => {
+          const moving = document.querySelectorAll(".live-moving .annotation-text");
+          return moving.length && [...moving].map((title) => title.textContent);
+        }"""
+    )
+    assert titles.json_value() == ["h2, thinned", "h3, outside the overlap", "h4, in the overlap"]

@@ -128,7 +128,10 @@ export class Painter {
   #relabel(index, markup) {
     const label = this.graph.querySelector(`.annotation[data-index="${index}"] text`);
     if (!label) return;
-    const nodes = document.createTreeWalker(label, NodeFilter.SHOW_TEXT);
+    // Plotly puts an empty node before a tag that opens the text.
+    const nodes = document.createTreeWalker(label, NodeFilter.SHOW_TEXT, ({ length }) =>
+      length ? NodeFilter.FILTER_ACCEPT : NodeFilter.FILTER_SKIP,
+    );
     for (const piece of piecesOf(markup)) {
       const node = nodes.nextNode();
       if (node && node.data !== piece) node.data = piece;

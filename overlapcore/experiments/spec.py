@@ -46,7 +46,9 @@ class Tuned(BaseModel):
     def applied(self, contender: Contender) -> Contender:
         is_own = (contender.method, contender.learner) == (self.method, self.learner)
         taken = {"nu", "width"} if contender.key in SCHEMES else set()
-        taken |= {"gamma"} if contender.has_rbf_svm else set()
+        # A C that was chosen together with γ was chosen for another model than a linear SVM.
+        if contender.has_rbf_svm or "gamma" not in self.settings:
+            taken |= set(contender.svm_settings)
         if not is_own and taken.isdisjoint(self.settings):
             return contender
         params = Portable[Params](dict(self.params)) if is_own and self.params else None
@@ -100,9 +102,8 @@ class Spec(Settings):
         contrasted = {"class-weights", "sce-svm"} <= set(self.methods)
         if self.add_baselines and contrasted and weighted not in asked:
             asked.append(weighted)
-        if self.tuned is not None:
-            asked = list(map(self.tuned.applied, asked))
-        return with_baselines(asked, add=self.add_baselines)
+        contenders = with_baselines(asked, add=self.add_baselines)
+        return contenders if self.tuned is None else tuple(map(self.tuned.applied, contenders))
 
     def to_json(self) -> str:
         """Write the spec as JSON.

@@ -10,6 +10,7 @@ import pytest
 
 from overlapcore import fit_model, load_dataset, tune
 from overlapcore.cli import main
+from overlapcore.experiments import ExperimentSpec
 from overlapcore.io.writing import to_csv
 
 GRID = ["--nu", "0.05,0.3", "--width", "0.3,1", "--folds", "3"]
@@ -109,3 +110,18 @@ def test_a_pickled_model_gives_the_commands_predictions_anew(run, tmp_path, meth
 )
 def test_bad_input_names_its_cause(run, words, message):
     assert message in run("tune", "old.csv", *words, status=1).err
+
+
+@pytest.mark.parametrize(
+    ("grid", "marked"),
+    [
+        (["--learner", "svm"], {"svm", "rbf-svm"}),
+        (["--learner", "rbf-svm", "--gamma", "0.1,1"], {"rbf-svm"}),
+    ],
+)
+def test_every_method_that_takes_a_tuned_c_is_marked_and_so_is_an_added_baseline(run, grid, marked):
+    run("tune", "old.csv", *grid, "--C", "0.1,10", "--save-spec", "s.json")
+    spec = ExperimentSpec.from_json(Path("s.json").read_bytes())
+    spec = spec.replace(methods=["smote"], learners=["svm", "rbf-svm", "nb"])
+    found = {(each.method, each.learner) for each in spec.contenders if each.tuned_on}
+    assert found == {(method, learner) for method in ("smote", "plain") for learner in marked}

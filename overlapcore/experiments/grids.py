@@ -24,6 +24,7 @@ _DEFAULTS: tuple[Grid, ...] = (
 """A method gets the first whose parameters it has. The values of γ depend on the features."""
 LIMITS = {"nu": (0.001, 0.9), "width": (0.02, 10.0), "C": (0.001, 1000.0), "gamma": (1e-7, 1000.0)}
 """The parameters for which a grid widens by itself, and how far."""
+MOST_WIDENINGS = 3
 SYMBOLS = {"nu": "ν", "gamma": "γ"}
 
 
@@ -75,6 +76,17 @@ def axis_of(values: Iterable[Any]) -> list[Any]:
     """The distinct values: numbers in rising order, and then the others as they came."""
     distinct = {repr(value): value for value in values}.values()
     return sorted(distinct, key=lambda value: value if is_number(value) else np.inf)
+
+
+def widened(grid: Grid, best: Sequence[Params]) -> Grid:
+    """The grid, a step past each edge that holds all the `best` settings. Empty if none does."""
+    wider = dict(grid)
+    for name, values in grid.items():
+        numbers = [each for each in values if is_number(each)]
+        for edge, inner in (numbers[:2], numbers[:-3:-1]) if len(numbers) > 1 else ():
+            if all(each[name] == edge for each in best):
+                wider[name] = axis_of([*values, *step_beyond(name, edge, inner)])
+    return wider if any(len(wider[name]) > len(grid[name]) for name in wider) else {}
 
 
 def step_beyond(name: str, edge: float, inner: float) -> list[float]:

@@ -23,6 +23,9 @@ _MOST_RESAMPLES, _FEWEST_RESAMPLES = 500, 100
 _MOST_WEIGHTS = 250_000
 _PERIODS = 30
 """Rows in time order are resampled in this many periods, because neighbours are alike."""
+_FEWEST_UNITS = 5
+"""Even the whole range of four groups' scores misses their true mean one time in eight."""
+_NOTHING = 0.005
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,19 @@ class Gain:
     @property
     def clear(self) -> bool:
         return self.low > 0
+
+    @property
+    def is_nothing(self) -> bool:
+        return self.mean < _NOTHING
+
+    @property
+    def in_words(self) -> str:
+        """Such as "no better than"."""
+        if self.high < 0:
+            return f"{-self.mean:.3f} worse than"
+        if self.is_nothing:
+            return "no better than"
+        return f"{self.mean:.3f} better than" if self.clear else "not clearly better than"
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +72,11 @@ class Resamples:
         return label_codes(self.data.labels[self.rows], self.data).astype(np.intp)
 
     @cached_property
+    def has_one_class_fold(self) -> bool:
+        """On such a fold Macro-F1 or G-mean is little more than accuracy, and far too high."""
+        return any(len(set(self.data.labels[fold.test])) < 2 for fold in self.folds)
+
+    @cached_property
     def weights(self) -> tuple[Floats, Floats]:
         """As resamples × rows: the times that each row is drawn, and whether it is left out.
 
@@ -68,11 +89,16 @@ class Resamples:
         drawn = np.array(draws, dtype=float)[:, units]
         positive = self.truth == self.data.classes.index(self.data.positive)
         sides = (side @ own > 0 for side in (drawn, drawn == 0) for own in (positive, ~positive))
-        drawn = np.asfortranarray(drawn[np.all(list(sides), axis=0)])
+        drawn = np.asfortranarray(drawn[np.all(list(sides), axis=0) & (count >= _FEWEST_UNITS)])
         return drawn, (drawn == 0).astype(float)
 
     def score(self, fits: Sequence[Fit], metric: Metric) -> Floats:
         """One setting's signed metric, as (drawn rows, rows left out) × resamples."""
+        outcome = self.pooled(fits, metric)
+        return metric.sign * np.array([on_resamples(metric, outcome, w) for w in self.weights])
+
+    def pooled(self, fits: Sequence[Fit], metric: Metric) -> Outcome:
+        """One setting's predictions for all the folds' test rows."""
         predicted = np.concatenate([fit.predicted for fit in fits])
         score = probability = None
         if metric.ranks and fits[0].score is not None:
@@ -81,8 +107,7 @@ class Resamples:
         if metric.calibrated:
             probability = np.concatenate([np.asarray(fit.probability) for fit in fits])
         classes = len(self.data.classes), self.data.classes.index(self.data.positive)
-        outcome = Outcome(self.truth, predicted, *classes, score, probability, self.cost)
-        return metric.sign * np.array([on_resamples(metric, outcome, w) for w in self.weights])
+        return Outcome(self.truth, predicted, *classes, score, probability, self.cost)
 
     def _units(self) -> Indices:
         if self.data.times is not None and self.data.groups is None:

@@ -24,8 +24,6 @@ from overlapcore.models.schemes.search import Grid, parameters_of, settings_of, 
 from overlapcore.models.schemes.tuned import SeparatingClassifierCV
 from overlapcore.notices import Notice, Option
 
-_MOST_WIDENINGS = 3
-
 
 def tune(
     method: Any,
@@ -150,7 +148,7 @@ def search(
             on_progress(earlier + done, earlier + total)
         earlier += total if done == total else 0
 
-    for _ in range(1 + _MOST_WIDENINGS if grid is None else 1):
+    for _ in range(1 + grids.MOST_WIDENINGS if grid is None else 1):
         tuning = tuning.extend(wanted, executor, on_progress=advance)
         if not (wanted := tuning.wider_grid):
             break

@@ -30,8 +30,6 @@ from overlapcore.notices import Notice
 
 Progress = Callable[[int, int], object]
 """Called with the number of fits done, and the number planned."""
-_NOTHING = 0.005
-"""A gain below this is called nothing."""
 
 
 class Cell(NamedTuple):
@@ -182,14 +180,9 @@ class Tuning(Displayed):
     @property
     def wider_grid(self) -> Grid:
         """`grid`, a step past each edge that holds all the best settings. Empty if none does."""
-        means, wider = self._correction.means, dict(self.grid)
+        means = self._correction.means
         best = [self._scored[at].params for at in np.flatnonzero(means == means.max())]
-        for name, values in self.grid.items():
-            numbers = [each for each in values if grids.is_number(each)]
-            for edge, inner in (numbers[:2], numbers[:-3:-1]) if len(numbers) > 1 else ():
-                if all(each[name] == edge for each in best):
-                    wider[name] = grids.axis_of([*values, *grids.step_beyond(name, edge, inner)])
-        return wider if any(len(wider[name]) > len(self.grid[name]) for name in wider) else {}
+        return grids.widened(self.grid, best)
 
     @cached_property
     def in_order(self) -> list[Cell]:
@@ -202,7 +195,7 @@ class Tuning(Displayed):
         plateau = {id(cell) for cell, level in zip(self._scored, kept, strict=True) if level}
         rows = []
         for cell in self.in_order:
-            row = {**cell.params, "score": cell.mean(self.metric), "plateau": id(cell) in plateau}
+            row = {**cell.params, "score": self._mean(cell), "plateau": id(cell) in plateau}
             if all(len(fit.regions) for fit in cell.fits):
                 row["overlap"] = np.concatenate([fit.in_overlap for fit in cell.fits]).mean()
                 row["coverage"] = np.concatenate([fit.covered for fit in cell.fits]).mean()
@@ -215,7 +208,7 @@ class Tuning(Displayed):
 
     @property
     def best_score(self) -> float:
-        return self._best.mean(self.metric)
+        return self._mean(self._best)
 
     @property
     def score(self) -> float:
@@ -229,11 +222,11 @@ class Tuning(Displayed):
 
     @property
     def default_score(self) -> float:
-        return self._untuned(self.contender).mean(self.metric)
+        return self._mean(self._untuned(self.contender))
 
     @property
     def plain_score(self) -> float:
-        return self._untuned(self.contender.baseline).mean(self.metric)
+        return self._mean(self._untuned(self.contender.baseline))
 
     @cached_property
     def gain_over_default(self) -> Gain | None:
@@ -268,14 +261,14 @@ class Tuning(Displayed):
         """
         best, label = grids.describe(self.best_params), METRICS[self.metric].label
         if np.isnan(self.score):
-            return f"The best setting is {best}, but the rows are too few to say what it scores."
+            return f"The best setting is {best}, but too few rows or groups can test it."
         low, high = self.interval
         text = f"At {best}, expect {label} {self.score:.3f} ({low:.3f} to {high:.3f}) on new rows."
         if (gain := self.gain_over_default) is not None:
-            bought = "Tuning bought nothing: that" if gain.mean < _NOTHING else "That"
-            text += f" {bought} is {_compared(gain)} the default setting"
+            bought = "Tuning bought nothing: that" if gain.is_nothing else "That"
+            text += f" {bought} is {gain.in_words} the default setting"
             if (plain := self.gain_over_plain) is not None:
-                text += f", and {_compared(plain)} the plain learner"
+                text += f", and {plain.in_words} the plain learner"
             text += "."
         return text
 
@@ -285,10 +278,22 @@ class Tuning(Displayed):
         if failed := [cell for cell in self.cells if cell.error]:
             which = f"{len(failed)} of {len(self.cells)} settings failed, such as"
             notes.append(Notice(f"{which} {grids.describe(failed[0].params)}. ", failed[0].error))
+        if self._pools:
+            notes.append("A fold holds one class, so scores are of all held-out rows together.")
         if self.wider_grid:
             notes.append("The best setting is at an edge of the grid. A better one may lie beyond.")
         fallbacks = dict.fromkeys(note for fit in self._best.fits for note in fit.notes)
         return (*notes, *(Notice("At the best setting: ", note) for note in fallbacks))
+
+    @property
+    def _pools(self) -> bool:
+        return self._resamples.has_one_class_fold and not METRICS[self.metric].ranks
+
+    def _mean(self, cell: Cell) -> float:
+        mean, metric = cell.mean(self.metric), METRICS[self.metric]
+        if np.isnan(mean) or not self._pools:
+            return mean
+        return metric.value(self._resamples.pooled(cell.fits, metric))
 
     def _place(self, cell: Cell) -> list[int]:
         return [places[repr(cell.params[name])] for name, places in self._places.items()]
@@ -301,7 +306,7 @@ class Tuning(Displayed):
     def _scored(self) -> list[Cell]:
         """The cells that have a score, from the middle of the grid outwards."""
         middle = np.array([(len(values) - 1) / 2 for values in self.grid.values()])
-        scored = [cell for cell in self.cells if not np.isnan(cell.mean(self.metric))]
+        scored = [cell for cell in self.cells if not np.isnan(self._mean(cell))]
         if not scored:
             if error := next((cell.error for cell in self.cells if cell.error), None):
                 raise InputError("Every setting failed. ", error)
@@ -322,7 +327,7 @@ class Tuning(Displayed):
     def _correction(self) -> Correction:
         metric = METRICS[self.metric]
         return Correction(
-            np.array([metric.sign * cell.mean(self.metric) for cell in self._scored]),
+            np.array([metric.sign * self._mean(cell) for cell in self._scored]),
             np.array([self._resamples.score(cell.fits, metric) for cell in self._scored]),
         )
 
@@ -330,19 +335,11 @@ class Tuning(Displayed):
         return Cell({}, _fits(self.untuned, contender) if self.untuned and contender else ())
 
     def _gain_over(self, other: Cell) -> Gain | None:
-        metric, mean = METRICS[self.metric], other.mean(self.metric)
-        if np.isnan(mean):
+        metric, mean = METRICS[self.metric], self._mean(other)
+        if np.isnan(mean) or np.isnan(self.score):
             return None
         return self._correction.gain(metric.sign * mean, self._resamples.score(other.fits, metric))
 
 
 def _fits(results: Results, contender: Contender) -> tuple[Fit, ...]:
     return tuple(fit for _, fit in results.by_fold(contender, results.levels[0]))
-
-
-def _compared(gain: Gain) -> str:
-    if gain.high < 0:
-        return f"{-gain.mean:.3f} worse than"
-    if gain.mean < _NOTHING:
-        return "no better than"
-    return f"{gain.mean:.3f} better than" if gain.clear else "not clearly better than"

@@ -92,9 +92,10 @@ def _levels(tuning: Tuning) -> Iterator[Block]:
         ("Default setting", tuning.default_score, tuning.gain_over_default),
         ("Plain learner", tuning.plain_score, tuning.gain_over_plain),
     ):
-        if gain is not None:
-            rows.append((name, score, f"{gain.mean:+.3f} ({gain.low:+.3f} to {gain.high:+.3f})"))
-    yield Table(pd.DataFrame(rows, columns=["", METRICS[tuning.metric].label, "Gain over it"]))
+        text = f"{gain.mean:+z.3f} ({gain.low:+z.3f} to {gain.high:+z.3f})" if gain else ""
+        rows.append((name, score, text))
+    columns = ["", METRICS[tuning.metric].label, "Gain over it"]
+    yield Table(pd.DataFrame(rows, columns=columns).dropna())
 
 
 def _method(tuning: Tuning) -> Iterator[Block]:

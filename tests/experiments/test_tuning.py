@@ -7,7 +7,15 @@ import pytest
 from imblearn.over_sampling import RandomOverSampler
 from sklearn.datasets import make_moons
 from sklearn.exceptions import FitFailedWarning
-from sklearn.model_selection import GridSearchCV, GroupKFold, StratifiedKFold, cross_val_score
+from sklearn.metrics import f1_score
+from sklearn.model_selection import (
+    GridSearchCV,
+    GroupKFold,
+    LeaveOneGroupOut,
+    StratifiedKFold,
+    cross_val_predict,
+    cross_val_score,
+)
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
@@ -160,6 +168,23 @@ def test_groups_are_resampled_whole():
     found = tune("nb", X, y, grid={"alpha": [1]}, groups=groups, cv=GroupKFold(4))
     drawn = found._resamples.weights[0][:, np.argsort(found._resamples.rows)]
     assert np.ptp(drawn.reshape(len(drawn), -1, 4), axis=2).max() == 0 < drawn.std()
+
+
+def test_folds_of_one_class_do_not_turn_macro_f1_into_accuracy():
+    patients = np.argsort(np.argsort(y, kind="stable")) // 10
+    how = {"groups": patients, "cv": LeaveOneGroupOut()}
+    found = tune(SVC(C=0.01), X, y, grid={"gamma": [1]}, preprocess=False, **how)
+    expected = f1_score(y, cross_val_predict(SVC(C=0.01, gamma=1), X, y, **how), average="macro")
+    assert [found.score, found.default_score, *found.scores["score"]] == pytest.approx(
+        [expected] * 3
+    )
+    assert expected < 0.5 < found.with_metric("accuracy").score
+
+
+def test_a_few_groups_give_a_choice_but_no_score():
+    found = tune("knn", X, y, groups=np.arange(len(y)) % 3)
+    assert np.isnan([found.score, *found.interval]).all() and found.gain_over_default is None
+    assert "too few rows or groups" in repr(found) and "nan" not in repr(found).lower()
 
 
 @pytest.mark.parametrize("key", METRICS)

@@ -17,7 +17,6 @@ from overlapcore.models.schemes.search import Grid
 CELLS = 63
 """In the usual grid."""
 _ZOOMED_VALUES = 7
-_MOST_WIDENINGS = 3
 
 Ranges = Mapping[str, tuple[float, float]]
 """The lowest and highest value of each parameter."""
@@ -52,7 +51,7 @@ def usual_surface(spec: ExperimentSpec, data: Dataset, limits: Ranges, **job: An
 
 def refined_surface(tuning: Tuning, limits: Ranges, window: Ranges, **job: Any) -> Surface:
     """Go past any edge that holds the best setting, and then fill the window."""
-    for _ in range(_MOST_WIDENINGS):
+    for _ in range(grids.MOST_WIDENINGS):
         if wider := wider_grid(tuning, limits):
             tuning = _extended(tuning, wider, **job)
     return Surface(_extended(tuning, zoomed_grid(window), **job) if window else tuning, 1)

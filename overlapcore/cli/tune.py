@@ -117,9 +117,10 @@ def command(
     tuning = start_tuning(spec, spec.contenders, dataset, metric=metric)
     origin = click.get_current_context().get_parameter_source
     held = [n for n in _LISTS if n not in lists and origin(n) is ParameterSource.COMMANDLINE]
-    tuning = replace(
-        tuning, usual_grid={n: v for n, v in tuning.usual_grid.items() if n not in held}
-    )
+    free = {name: each for name, each in tuning.usual_grid.items() if name not in held}
+    if tuning.usual_grid and not (free or values):
+        raise InputError(f"Nothing is left to tune. Give a list, as in --{held[0]} 0.1,0.5.")
+    tuning = replace(tuning, usual_grid=free)
     print_notices(tuning.plan.notes)
 
     with (

@@ -147,7 +147,7 @@ def checked_arguments(
     contenders = _contenders(methods, preprocess)
     for name, ours in (("folds", "cv"), ("seed", "random_state")):
         if name in settings:
-            raise InputError(f"compare has no setting {name!r}. Use {ours}.")
+            raise InputError(f"There is no setting {name!r}. Use {ours}.")
     if isinstance(cv, Real) and not (isinstance(cv, Integral) and int(cv) >= 2):
         raise InputError(f"cv must be at least 2 folds, not {cv!r}.")
     if isinstance(cv, Real | None):
@@ -163,6 +163,14 @@ def checked_arguments(
     levels = [] if ratios is None else np.atleast_1d(ratios).tolist()
     checked = Settings(ratios=levels, seed=random_state, **settings)
     return checked, _with_baselines(contenders, checked.add_baselines), cv
+
+
+def one_method(method: Any) -> Any:
+    """As `compare`'s `methods`. It may be in a list already, or named in a dict."""
+    methods = method if isinstance(method, Mapping | list) else [method]
+    if len(methods) != 1:
+        raise InputError(f"Give one method, not {len(methods)}. To try several, use compare.")
+    return methods
 
 
 def chosen_executor(n_jobs: int | None, executor: Any) -> AbstractContextManager[Any]:

@@ -19,7 +19,7 @@ from overlapcore.arrays import Floats, Labels
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.source import ReadOptions
 from overlapcore.errors import InputError
-from overlapcore.experiments.comparison import checked_arguments
+from overlapcore.experiments.comparison import checked_arguments, one_method
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.fitting import (
     Split,
@@ -172,8 +172,12 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
             raise InputError(
                 "This model was fitted on an array, with no column names. Use predict."
             )
-        if not isinstance(table, pd.DataFrame):
+        if isinstance(table, str | PathLike):
             new = read_new_rows(training, partial(read_path, Path(table)), options)
+        elif not isinstance(table, pd.DataFrame):
+            raise InputError(f"Give a path or a DataFrame, not {type(table).__name__}.")
+        elif table.empty:
+            raise InputError("The table to predict has no rows of data.")
         elif training.read_as is None:  # No reader saw the training columns either.
             new = NewRows(table, table.reset_index(drop=True), ())
         else:
@@ -306,7 +310,7 @@ def fit_model(
     """
     data = Dataset.from_arrays(X, y, groups, positive)
     checked, (contender, *_), _ = checked_arguments(
-        [method], None, None, preprocess, random_state, settings
+        one_method(method), None, None, preprocess, random_state, settings
     )
     return TableClassifier(contender, checked, data.source.options.positive).fit(data)
 

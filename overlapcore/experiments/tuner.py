@@ -12,7 +12,7 @@ from sklearn.exceptions import FitFailedWarning
 from overlapcore.data.dataset import Dataset
 from overlapcore.errors import InputError
 from overlapcore.experiments import grids
-from overlapcore.experiments.comparison import checked_arguments, chosen_executor
+from overlapcore.experiments.comparison import checked_arguments, chosen_executor, one_method
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.estimator_factory import EstimatorFactory
 from overlapcore.experiments.metrics import METRICS
@@ -96,7 +96,7 @@ def tune(
     """
     data = Dataset.from_arrays(X, y, groups, positive)
     checked, contenders, cv = checked_arguments(
-        [method], cv, ratios, preprocess, random_state, settings
+        one_method(method), cv, ratios, preprocess, random_state, settings
     )
     tuning = start_tuning(checked, contenders, data, cv, metric)
     with chosen_executor(n_jobs, executor) as chosen:

@@ -104,6 +104,7 @@ def test_a_pickled_model_gives_the_commands_predictions_anew(run, tmp_path, meth
     [
         (["--grid", "C"], "--grid takes a name and values"),
         (["--nu", "0.1,many"], "nu: should be a valid number"),
+        (["--nu", "0.1", "--width", "1"], "Nothing is left to tune"),
         (["--learner", "nb"], "Say what to tune (--grid)"),
         (["--method", "sce-svm", "--learner", "nb"], "its own learner"),
     ],

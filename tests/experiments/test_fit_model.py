@@ -77,3 +77,11 @@ def test_unusual_rows_warn_and_a_missing_column_is_named():
     for predict in (model.predict, model.predict_table):
         with pytest.raises(InputError, match=data.X.columns[0]):
             predict(data.X.iloc[:, 1:])
+
+
+def test_an_array_or_an_empty_table_is_refused_by_name():
+    table = pd.DataFrame(X, columns=["a", "b"])
+    model = fit_model("logistic", table, y)
+    for given, message in ((X, "not ndarray"), (table[:0], "no rows")):
+        with pytest.raises(InputError, match=message):
+            model.predict_table(given)

@@ -210,6 +210,8 @@ def test_a_metric_on_weights_is_the_metric_on_repeated_rows(key):
         ("separating", {"ratios": [3, 5]}, "one level"),
         ("separating", {"metric": "cost"}, "cost of a miss"),
         ("separating-tuned", {"grid": {"nu": [0.1]}}, "already chooses nu"),
+        (["knn", "svm"], {}, "one method, not 2"),
+        ({"mine": "nb"}, {}, "mine has no usual grid"),
         ("nb", {}, "no usual grid"),
         (SVC(), {"grid": {"C": [-1]}}, "Every setting failed"),
     ],

@@ -66,7 +66,7 @@ def test_json_has_pythons_numbers_and_a_single_value_holds_still(run):
 def test_a_tuned_spec_gives_the_best_cell_and_is_tested_only_on_other_rows(run, grid):
     tuned = json.loads(run("tune", "old.csv", *grid, "--json", "--save-spec", "s.json").out)
     printed = run("compare", "--spec", "s.json").out
-    assert f"{tuned['method']} was tuned on these rows" in printed
+    assert "too high to test" in printed
     [row] = [
         line for line in printed.splitlines() if line.strip().startswith(tuned["method"] + " ")
     ][:1]

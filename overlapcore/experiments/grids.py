@@ -10,7 +10,7 @@ from overlapcore.errors import InputError
 from overlapcore.models.schemes.search import Grid, Params, paths_to, split_name
 from overlapcore.notices import Option
 
-_HALF_DECADES = [float(f"{digit}e{power}") for power in range(-7, 3) for digit in (1, 3)]
+_HALF_DECADES = [float(f"{digit}e{power}") for power in range(-7, 4) for digit in (1, 3)]
 _DEFAULTS: tuple[Grid, ...] = (
     {
         "nu": (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5),
@@ -34,7 +34,7 @@ def default_grid(parameters: Params, features: int) -> Grid:
     paths = [path for path in parameters if not (linear and path.endswith("gamma"))]
     grid = next((g for g in _DEFAULTS if all(len(paths_to(n, paths)) == 1 for n in g)), {})
     if "gamma" in grid:
-        middle = max(4, int(np.abs(np.log(np.multiply(_HALF_DECADES, features))).argmin()))
+        middle = max(4, _nearest_half_decade(1 / features))
         return {**grid, "gamma": tuple(_HALF_DECADES[middle - 4 : middle + 5])}
     return grid
 
@@ -94,8 +94,10 @@ def step_beyond(name: str, edge: float, inner: float) -> list[float]:
     if parameter_of(name) not in LIMITS or min(edge, inner) <= 0:
         return []
     ratio = max(edge / inner, 1.5) if edge > inner else min(edge / inner, 1 / 1.5)
-    digits = 2 if 0.4 < ratio < 2.5 else 1  # 3 and 10 lead to 30, and not to 33.
-    value = float(np.clip(_rounded(edge * ratio, digits), *LIMITS[parameter_of(name)]))
+    value = _rounded(edge * ratio)
+    if not 0.4 < ratio < 2.5:  # 1 and 3 lead to 10, and not to 9.
+        value = _HALF_DECADES[_nearest_half_decade(value)]
+    value = float(np.clip(value, *LIMITS[parameter_of(name)]))
     return [value] if (value - edge) * (edge - inner) > 0 else []
 
 
@@ -104,8 +106,12 @@ def between(low: float, high: float, count: int) -> list[float]:
     return axis_of(_rounded(value) for value in np.geomspace(low, high, count))
 
 
-def _rounded(value: float, digits: int = 2) -> float:
-    return float(f"{value:.{digits}g}")
+def _rounded(value: float) -> float:
+    return float(f"{value:.2g}")
+
+
+def _nearest_half_decade(value: float) -> int:
+    return int(np.abs(np.log(np.divide(_HALF_DECADES, value))).argmin())
 
 
 def symbol(name: str) -> str:

@@ -62,7 +62,7 @@ def test_a_best_setting_at_an_edge_widens_the_surface_as_far_as_the_sliders_go(t
     y = pd.Series(np.where(np.sin(30 * x) > 0, "a", "b"), name="label")
     own = Dataset(X, y, Source("file", "stripes.csv"), "b")
     _, _, gammas = surface(tuned(own, tuned="rbf-svm", folds=2))
-    assert gammas[-2:] == [9, 10]
+    assert gammas[-2:] == [3, 10]
 
 
 def test_zooming_in_tries_finer_settings_around_the_ring(tuned):
@@ -72,7 +72,7 @@ def test_zooming_in_tries_finer_settings_around_the_ring(tuned):
         run.press("Zoom in")
         scores, nus, widths = surface(run.searched())
         assert scores.shape == (7, 7) and not np.isnan(scores).any()
-        assert nus[0] < 0.2 < nus[-1] and widths[0] < 0.7 < widths[-1]
+        assert (nus[3], widths[3]) == (0.2, 0.7)
         spans.append(widths[-1] / widths[0])
     assert spans[1] < spans[0] < 7
     run.press("Zoom out")

@@ -156,7 +156,7 @@ def _zoom_in() -> None:
         ratio = max(math.sqrt(window[name][1] / window[name][0]), 1.5) if window else _FIRST_WINDOW
         middle = task.state[slider] or task.scale_gamma
         low = min(max(middle / math.sqrt(ratio), slider.low), slider.high / ratio)
-        session().choose(axis, (float(f"{low:.2g}"), float(f"{low * ratio:.2g}")))
+        session().choose(axis, (float(f"{low:.3g}"), float(f"{low * ratio:.3g}")))
 
 
 def show_next_steps(task: Task, tuning: Tuning) -> None:

@@ -76,6 +76,8 @@ class Tuning(Displayed):
         What applies to the whole search, such as a failed setting.
     spec : ExperimentSpec
         A built-in method at the best setting, with a record that these rows chose it.
+    follows_a_tuning : bool
+        Whether these rows also chose a setting that is held still, which `score` cannot correct.
     dataset, plan, untuned, cells, usual_grid
         The data, the folds, the `Results` of the default and the plain learner, each setting's
         fits, and the grid that `tune` starts from if it is given none.
@@ -98,6 +100,7 @@ class Tuning(Displayed):
     usual_grid: Grid
     untuned: Results | None = None
     cells: tuple[Cell, ...] = ()
+    follows_a_tuning: bool = False
 
     @property
     def contender(self) -> Contender:
@@ -264,6 +267,8 @@ class Tuning(Displayed):
             return f"The best setting is {best}, but too few rows or groups can test it."
         low, high = self.interval
         text = f"At {best}, expect {label} {self.score:.3f} ({low:.3f} to {high:.3f}) on new rows."
+        if self.follows_a_tuning:
+            return f"{text[:-1]}, or worse: these rows also chose the settings that are held still."
         if (gain := self.gain_over_default) is not None:
             bought = "Tuning bought nothing: that" if gain.is_nothing else "That"
             text += f" {bought} is {gain.in_words} the default setting"

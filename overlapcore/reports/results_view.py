@@ -94,11 +94,13 @@ class ResultsView:
 
     def readouts(self) -> list[Readout]:
         readouts, standings = [], self.standings
-        if self.results.complete and (best := leaders(standings)):
+        fair = [each for each in standings if not each.contender.tuned_on]
+        if self.results.complete and (best := leaders(fair)):
             metric, score = METRICS[self.metric], f"{best[0].mean:.3f}"
             who = best[0].contender.label if len(best) == 1 else f"A tie of {len(best)} methods"
             detail = f"{who}, {self.basis}"
-            readouts.append(Readout(f"Best {metric.label}", score, detail, metric.help))
+            name = "Best" if len(fair) == len(standings) else "Best untuned"
+            readouts.append(Readout(f"{name} {metric.label}", score, detail, metric.help))
         if tested := [each.finding for each in standings if each.difference is not None]:
             baseline = baseline_name(self.results, self.against)
             readouts.append(

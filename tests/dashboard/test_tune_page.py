@@ -13,9 +13,13 @@ from overlapcore import load_dataset, tune
 from overlapcore.dashboard.core.state.jobs import JOBS
 from overlapcore.dashboard.core.state.link import Link
 from overlapcore.dashboard.core.state.moved import moved
+from overlapcore.dashboard.core.state.selected_data import DATA
+from overlapcore.dashboard.core.state.spec_fields import tuned_record
+from overlapcore.dashboard.tune.choices import Task
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.source import Source
 from overlapcore.paths import LESSONS_VARIABLE
+from overlapcore.reports.results_view import ResultsView
 
 SMALL = {"data": "haberman", "learner": "nb", "folds": 2}
 METHOD = "separating", "nb"
@@ -87,6 +91,24 @@ def test_one_class_is_tuned_while_the_other_keeps_its_values(tuned):
     assert float(run.session.link.chosen["data.nu.0"]) == dict(spec["nu"])["died"]
 
 
+def test_the_headline_says_when_these_rows_chose_the_other_class_s_values(tuned):
+    run = tuned(**SMALL, **{"data.scope": 0})
+    run.press("Use the best")
+    assert "these rows also chose" not in words(run.searched())
+    run.session.change({"data.scope": "1"})
+    run.app.run()
+    assert "or worse: these rows also chose" in words(run.searched())
+
+
+def test_a_setting_is_still_marked_as_tuned_after_a_visit_to_other_data(tuned):
+    run = tuned(**SMALL)
+    run.press("Use the best")
+    for name in ("sonar", "haberman"):
+        run.session.choose(DATA, name)
+        task = Task(run.session.snapshot())
+        assert bool(tuned_record(task.state, task.table, task.spec)) == (name == "haberman")
+
+
 def test_compare_does_not_test_a_setting_that_was_tuned_on_its_rows(page, tuned):
     run = tuned(**SMALL)
     run.press("Use the best")
@@ -99,7 +121,10 @@ def test_compare_does_not_test_a_setting_that_was_tuned_on_its_rows(page, tuned)
         (job,) = JOBS.of(compared.session.visitor.id)
         while job.active:
             time.sleep(0.02)
-        return {each.method for each in job.result.contenders if each.tuned_on}
+        marked = {each.method for each in job.result.contenders if each.tuned_on}
+        best = ResultsView.of(job.result).readouts()[0]
+        assert not (marked and re.search("Merging|Separating", best.detail))
+        return marked
 
     assert untested() == {"merging", "separating"}
     assert untested(data="transfusion") == untested(nu=0.1, width=0.5) == set()

@@ -20,7 +20,7 @@ from overlapcore.dashboard.core.state.model_settings import (
 )
 from overlapcore.dashboard.core.state.settings import Choice, Number, NumberList
 from overlapcore.dashboard.core.state.snapshot import Snapshot
-from overlapcore.dashboard.core.state.spec_fields import chosen_metric, fit_settings
+from overlapcore.dashboard.core.state.spec_fields import chosen_metric, fit_settings, tuned_record
 from overlapcore.data.dataset import Dataset
 from overlapcore.experiments.methods import METHODS, SCHEMES
 from overlapcore.experiments.metrics import METRICS
@@ -144,6 +144,13 @@ class Task:
         """The method at the two settings' defaults, which no move of their sliders changes."""
         svdds = self.svdds.settings_at(NU.default, WIDTH.default) if self.is_scheme else None
         return self.spec.replace(**vars(svdds) if svdds else {"C": C.default, "gamma": "scale"})
+
+    @property
+    def follows_a_tuning(self) -> bool:
+        """Whether these rows chose a setting that is held still, such as another class's."""
+        spec = self.untuned
+        record = tuned_record(self.state, self.table, spec)
+        return bool(record and record.applied(spec.contenders[0]).tuned_on)
 
     @property
     def scale_gamma(self) -> float:

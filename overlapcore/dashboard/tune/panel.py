@@ -58,7 +58,7 @@ class Search:
         found = self.job.result.tuning if self.job.result else self.earlier
         if found is None or not found.cells:
             return None
-        return search.by_metric(found, chosen_metric(self.task.state))
+        return search.judged(found, chosen_metric(self.task.state), self.task.follows_a_tuning)
 
 
 def window_of(task: Task) -> search.Ranges:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from threading import Event
 from typing import Any
 
@@ -34,9 +34,9 @@ Report = Callable[[Surface], object]
 
 
 @cached
-def by_metric(tuning: Tuning, metric: str) -> Tuning:
+def judged(tuning: Tuning, metric: str, follows_a_tuning: bool) -> Tuning:
     """Cached, because its resamples take longer than a run of the page."""
-    return tuning.with_metric(metric)
+    return replace(tuning.with_metric(metric), follows_a_tuning=follows_a_tuning)
 
 
 def usual_surface(spec: ExperimentSpec, data: Dataset, limits: Ranges, **job: Any) -> Surface:

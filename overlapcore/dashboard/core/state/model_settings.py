@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Literal
+from zlib import crc32
 
 from overlapcore.dashboard.core.state.link import DATA_BOUND, Changes
 from overlapcore.dashboard.core.state.option_controls import LABELS
@@ -12,6 +13,7 @@ from overlapcore.data.dataset import Dataset
 from overlapcore.experiments.learners import LEARNERS
 from overlapcore.experiments.methods import METHODS
 from overlapcore.experiments.metrics import METRICS
+from overlapcore.experiments.plan import data_marks
 from overlapcore.models.detector import DetectorSettings, PerClass, WidthPerClass
 from overlapcore.models.svdd import DEFAULT_NU, DEFAULT_WIDTH
 
@@ -318,5 +320,8 @@ def gamma_value(state: Snapshot) -> float | Literal["scale"]:
 
 
 def tuned_mark(data: Dataset, settings: tuple[str, str]) -> tuple[str, str]:
-    """The key and text by which a link says that a pair of settings was tuned on these rows."""
-    return f"{DATA_BOUND}tuned-{settings[0]}", data.fingerprint[:8]
+    """The key and text by which a link says that a pair of settings was tuned on these rows.
+
+    Like the settings, it outlasts a visit to other data, and a new reading of the same file.
+    """
+    return f"tuned-{settings[0]}", f"{crc32(data_marks(data)[0].encode()):08x}"

@@ -72,13 +72,16 @@ def tuned_record(state: Snapshot, data: Dataset, spec: Settings) -> Tuned | None
         if tuned_mark(data, pair) in state.link.chosen.items()
     )
     names: Any = [
-        name
-        for pair in marked
-        if any(getattr(spec, each) != Settings.model_fields[each].default for each in pair)
-        for name in pair
+        name for pair in marked if any(_is_moved(spec, each) for each in pair) for name in pair
     ]
     name, fingerprint = data_marks(data)
     return Tuned(settings=names, data=name, fingerprint=fingerprint) if names else None
+
+
+def _is_moved(spec: Settings, name: str) -> bool:
+    value = getattr(spec, name)
+    values = dict(value).values() if isinstance(value, tuple) else [value]
+    return any(each != Settings.model_fields[name].default for each in values)
 
 
 def metric_choice(state: Snapshot) -> Choice:

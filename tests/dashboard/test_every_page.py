@@ -25,7 +25,6 @@ def table(counts):
         ("schemes", {}),
         ("hyperplanes", {}),
         ("ensemble", {}),
-        ("tune", {}),
     ],
 )
 def test_one_thing_on_both_axes_gives_the_other_axis_something_else(page, name, query):

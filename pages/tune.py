@@ -50,7 +50,7 @@ with controls:
 with headline:
     found = panel.started_search(task)
 with picture:
-    plot(scene.model_scene, key="tuned", height=290, sliders=scene.sliders)
+    plot(scene.model_scene, key="tuned", height=266, sliders=scene.sliders)
 if found:
     panel.await_first_surface(found)
     with headline:

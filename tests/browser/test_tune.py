@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from benchmarks.browser import live_plot, settle
+from benchmarks.browser import PHONE, live_plot, settle
 
 SMALL = "rows=100&learner=nb&folds=2"
 
@@ -57,3 +57,19 @@ def test_a_link_to_an_old_tab_opens_tune_and_back_leaves_it(visit, server):
     assert "/tune?" in page.url and "rows=100" in page.url
     page.go_back()
     assert "/papers" in page.url
+
+
+def test_on_a_phone_a_tap_moves_the_ring_and_a_swipe_does_not(visit):
+    page = searched(visit(f"/tune?{SMALL}", viewport=PHONE, has_touch=True))
+    surface = live_plot(page, "surface")
+    x = middle(surface.locator(".xtick", has_text="0.25"))[0]
+    y = middle(surface.locator(".ytick", has_text="0.02"))[1]
+    touch = page.context.new_cdp_session(page)
+    for kind, down in (("touchStart", 0), ("touchMove", 30), ("touchMove", 60), ("touchEnd", None)):
+        points = [] if down is None else [{"x": x, "y": y - down}]
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+    settle(page)
+    assert shown(page) == [0.1, 0.5]
+    page.touchscreen.tap(x, middle(surface.locator(".ytick", has_text="0.02"))[1])
+    settle(page)
+    assert shown(page)[0] == 0.02

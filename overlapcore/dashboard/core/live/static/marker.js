@@ -14,6 +14,7 @@ export class Marker {
     stage.append(this.ring);
     const listen = (target, type, listener) => target.addEventListener(type, listener, this.#closed);
     listen(stage, "pointerdown", (event) => this.#begin(event));
+    listen(stage, "pointerup", (event) => event.button === 0 && this.#isInside(event) && this.#moveTo(event));
     listen(window, "pointermove", (event) => this.#isDragged && this.#moveTo(event));
     for (const type of ["pointerup", "pointercancel"]) listen(window, type, () => this.#end());
     for (const type of ["state", "value"]) listen(channel, type, () => this.place());
@@ -54,10 +55,15 @@ export class Marker {
     return [clientX - box.left, clientY - box.top];
   }
 
-  #begin(event) {
+  #isInside(event) {
     const [area, [x, y]] = [this.#area, this.#pixel(event)];
-    const isInside = area && x >= area.left && x <= area.left + area.width && y <= area.top + area.height;
-    if (!isInside || event.button !== 0) return;
+    return area && x >= area.left && x <= area.left + area.width && y >= area.top && y <= area.top + area.height;
+  }
+
+  #begin(event) {
+    // A finger drags only the ring, so that a swipe elsewhere scrolls the page.
+    const isSwipe = event.pointerType === "touch" && event.target !== this.ring;
+    if (isSwipe || event.button !== 0 || !this.#isInside(event)) return;
     this.#isDragged = true;
     channel.hold();
     this.#moveTo(event);

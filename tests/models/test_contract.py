@@ -40,13 +40,14 @@ from overlapcore.models.samplers import (
 )
 from overlapcore.models.sce_svm import HardVotesSoftScores, SCESVMClassifier
 from overlapcore.models.schemes.base import PlainClassifier
+from overlapcore.models.schemes.candidates import NoSplit, SeparatingByClass
 from overlapcore.models.schemes.four import (
     DiscardingClassifier,
     HierarchicalClassifier,
     MergingClassifier,
     SeparatingClassifier,
 )
-from overlapcore.models.schemes.search import NoSplit, SeparatingByClass
+from overlapcore.models.schemes.search import TunedClassifier
 from overlapcore.models.schemes.tuned import SeparatingClassifierCV
 from overlapcore.models.smoteboost import SMOTEBoostClassifier
 from overlapcore.models.svdd import SVDD
@@ -81,11 +82,13 @@ GRIDS = {
     EqualPriorsClassifier(GaussianNB()): {"estimator__var_smoothing": [1e-9, 1e-3]},
 }
 
-# The first two are candidates inside SeparatingClassifierCV. The third serves the papers' rerun,
-# and its scores disagree with its labels by design. The others resample.
+# The first two are candidates inside SeparatingClassifierCV, and the third is the engine's inner
+# search. The fourth serves the papers' rerun, and its scores disagree with its labels by design.
+# The others resample.
 INTERNAL = {
     NoSplit,
     SeparatingByClass,
+    TunedClassifier,
     HardVotesSoftScores,
     MixedSMOTE,
     MixedBorderlineSMOTE,

@@ -216,8 +216,10 @@ def test_the_defaults_suit_the_data(page, monkeypatch, query, ratios, has_commit
 
 def test_a_score_that_needs_probabilities_gets_them(compare):
     run = compare(data="haberman", ratios="3,5", score="brier", show="differences", **QUICK)
+    assert "the lowest Brier score" in run.scene("compare")["caption"]
     # Class weights only shift naive Bayes's log odds, which calibration undoes.
-    assert "tie for the lowest Brier score" in run.scene("compare")["caption"]
+    means = run.job.result.scores.query("metric == 'brier'").groupby("method").value.mean()
+    assert means["class-weights"] == pytest.approx(means["plain"], abs=0.0005)
 
 
 def test_a_ratio_that_generated_data_cannot_reach_is_not_offered(compare):

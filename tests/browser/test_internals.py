@@ -79,7 +79,7 @@ def test_the_page_says_when_it_runs_and_when_it_is_cut_off(visit, proxy):
     )
     assert page.evaluate("[inner.isConnected(), inner.isRunning()]") == [True, False]
     page.evaluate("setInterval(() => (window.ran ||= inner.isRunning()), 1)")
-    page.get_by_role("tab", name="Tune").click()
+    page.get_by_role("tab", name="Class by class").click()
     page.wait_for_function("window.ran")
     with proxy.cut():
         page.wait_for_function("seen.includes(false)")

@@ -16,7 +16,7 @@ def test_every_step_of_a_random_walk_equals_a_fresh_load(browser, server):
     steps = list(walk(browser, server.url, seed=0, steps_a_page=1))
     faults = [step for step in steps if step.differences]
     assert not faults, "\n".join(map(str, steps))
-    assert len({step.address.partition("?")[0] for step in steps} - {"/"}) == 7
+    assert len({step.address.partition("?")[0] for step in steps} - {"/"}) == 8
 
 
 def test_a_zoom_outlives_a_change_of_tab_but_not_of_data(visit):

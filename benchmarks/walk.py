@@ -232,11 +232,14 @@ def _finish(page: Page) -> None:
     """Wait for the page and its jobs. A long job is cancelled, which is a state to check too."""
     settle(page)
     cancel = page.locator("[class*=st-key-cancel-] button").first
-    while cancel.count():
+    # A job that all visitors share has a progress bar, but no button.
+    running = cancel.or_(page.get_by_test_id("stProgress")).first
+    while running.count():
         try:
-            cancel.wait_for(state="detached", timeout=_JOB_SECONDS * 1000)
+            running.wait_for(state="detached", timeout=_JOB_SECONDS * 1000)
         except BrowserTimeout:
-            cancel.dispatch_event("click")
+            if cancel.count():
+                cancel.dispatch_event("click")
         settle(page)
 
 

@@ -20,6 +20,7 @@ from overlapcore.experiments.plan import Plan, make_plan
 from overlapcore.experiments.results import Results
 from overlapcore.experiments.spec import ExperimentSpec
 from overlapcore.io.loading import load_source
+from overlapcore.models.schemes.search import search_fold
 
 _SPLIT_TASKS_ABOVE_ROWS = 5_000
 _POLL_SECONDS = 0.1
@@ -132,11 +133,13 @@ def run_task(plan: Plan, task: Task) -> list[Fit]:
     """What a worker does."""
     fold, contenders = task
     split, settings, metrics = plan.split(fold), plan.settings, plan.metrics.value
-    fits = (
-        fit_and_score(each, split, settings, metrics) if each else locate(split, settings)
-        for each in contenders
-    )
-    return [replace(fit, model=None) for fit in fits]
+
+    def trial(at: int) -> Fit:
+        each = contenders[at]
+        fit = fit_and_score(each, split, settings, metrics) if each else locate(split, settings)
+        return replace(fit, model=None)
+
+    return search_fold([e.params.value if e and e.params else {} for e in contenders], trial)
 
 
 def _tasks(plan: Plan) -> Iterator[Task]:

@@ -25,7 +25,7 @@ from overlapcore.experiments.runner import run_plan
 from overlapcore.experiments.spec import ExperimentSpec
 from overlapcore.experiments.tuned_spec import tuned_spec
 from overlapcore.models.rows import settings_key
-from overlapcore.models.schemes.search import Grid, Params, settings_of
+from overlapcore.models.schemes.search import Grid, Params, mean_scores, settings_of
 from overlapcore.notices import Notice
 
 Progress = Callable[[int, int], object]
@@ -44,8 +44,8 @@ class Cell(NamedTuple):
 
     def mean(self, metric: str) -> float:
         """Over the folds where the metric is defined. NaN if any failed: it may be the hard one."""
-        values = np.array([fit.values.get(metric, np.nan) for fit in self.fits])
-        return np.nan if self.error or np.isnan(values).all() else float(np.nanmean(values))
+        values = [fit.values.get(metric, np.nan) for fit in self.fits]
+        return np.nan if self.error or not values else float(mean_scores(values))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -150,8 +150,6 @@ class Tuning(Displayed):
         if self.cells and set(checked) != set(self.grid):
             raise InputError(f"Give values for the same parameters: {', '.join(self.grid)}.")
         wanted = settings_of({name: checked[name] for name in self.grid or checked})
-        # Settings of one width follow each other, because only the last kernel is kept.
-        wanted.sort(key=lambda each: repr([v for name, v in each.items() if "width" in name]))
         tried = {settings_key(cell.params) for cell in self.cells}
         new = {key: each for each in wanted if (key := settings_key(each)) not in tried}.values()
         if not new:

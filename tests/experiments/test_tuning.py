@@ -7,12 +7,13 @@ import pytest
 from imblearn.over_sampling import RandomOverSampler
 from sklearn.datasets import make_moons
 from sklearn.exceptions import FitFailedWarning
-from sklearn.metrics import f1_score
+from sklearn.metrics import f1_score, get_scorer
 from sklearn.model_selection import (
     GridSearchCV,
     GroupKFold,
     LeaveOneGroupOut,
     StratifiedKFold,
+    check_cv,
     cross_val_predict,
     cross_val_score,
 )
@@ -27,12 +28,14 @@ from overlapcore import (
     Preprocessor,
     SCESVMClassifier,
     SeparatingClassifier,
+    SeparatingClassifierCV,
     compare,
     load_dataset,
     tune,
 )
 from overlapcore.experiments import METRICS, Metric
 from overlapcore.experiments.metrics import Outcome, on_resamples
+from overlapcore.models.schemes.search import TunedClassifier
 
 X, y = make_moons((110, 50), noise=0.35, random_state=0)
 CV = StratifiedKFold(4, shuffle=True, random_state=1)
@@ -59,6 +62,25 @@ def test_each_cell_is_grid_searchs_on_the_same_folds(method, grid, oracle, prefi
     assert found.scores["score"].tolist() == pytest.approx(expected["mean_test_f1_macro"])
     by_auc = found.with_metric("roc_auc").scores["score"]
     assert by_auc.tolist() == pytest.approx(expected["mean_test_roc_auc"])
+
+
+# The last fold tests one class, so it has no AUC.
+LOPSIDED = [*CV.split(X, y), (np.arange(20, 160), np.flatnonzero(y[:20] == 0))]
+
+
+@pytest.mark.filterwarnings("ignore:Only one class is present")
+@pytest.mark.parametrize("cv", [CV, LOPSIDED], ids=["whole", "one score undefined"])
+def test_the_searches_inside_estimators_score_and_choose_as_tune_does(cv):
+    same = {"cv": cv, "metric": "roc_auc", "preprocess": False}
+    found = tune(SeparatingClassifier(LINE), X, y, grid=SVDDS, **same)
+    grid = {"nus": SVDDS["nu"], "widths": SVDDS["width"], "by_class": False}
+    inner = SeparatingClassifierCV(LINE, "roc_auc", cv=cv, min_gain=0, **grid).fit(X, y)
+    means = [found.plain_score, *found.scores["score"]]
+    assert inner.cv_results_["mean_test_score"] == pytest.approx(means)
+    assert inner.best_params_ == {"regions": "two", **found.best_params}
+
+    svm = TunedClassifier(SVC(), SVMS, get_scorer("roc_auc"), check_cv(cv)).fit(X, y)
+    assert svm.best_params_ == tune(SVC(), X, y, grid=SVMS, **same).best_params
 
 
 @pytest.mark.parametrize("settings", [{}, {"cost": 5}, {"ratios": 4}, {"repeats": 2}])

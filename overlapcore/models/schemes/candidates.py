@@ -1,7 +1,6 @@
 """The candidates that `SeparatingClassifierCV` chooses among, and their weights."""
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
@@ -15,6 +14,7 @@ from overlapcore.models.detector import OverlapDetector, Region, regions_of
 from overlapcore.models.rows import Rows
 from overlapcore.models.schemes.base import Scheme
 from overlapcore.models.schemes.four import SeparatingClassifier
+from overlapcore.models.schemes.search import mean_scores
 from overlapcore.models.schemes.submodel import Builder
 
 # The rarest class's largest ν in a split by class: a larger ν shrinks only the other boundaries.
@@ -113,16 +113,16 @@ def weigh(means: NDArray, n_best: int, min_gain: float) -> NDArray:
 
 
 def results_table(
-    candidates: Sequence[Candidate], scores: NDArray, weights: NDArray
+    params: list[dict[str, Any]], scores: NDArray, weights: NDArray
 ) -> dict[str, list | NDArray]:
     """`cv_results_` as ``GridSearchCV`` lays it out, from scores as folds × candidates."""
-    params, means = [asdict(each) for each in candidates], scores.mean(axis=0)
+    means = mean_scores(scores)
     return {
         "params": params,
         **{f"param_{name}": [row[name] for row in params] for name in params[0]},
         **{f"split{fold}_test_score": row for fold, row in enumerate(scores)},
         "mean_test_score": means,
-        "std_test_score": scores.std(axis=0),
+        "std_test_score": np.sqrt(mean_scores((scores - means) ** 2)),
         "rank_test_score": rankdata(-np.nan_to_num(means, nan=-np.inf), method="min"),
         "weight": weights,
     }

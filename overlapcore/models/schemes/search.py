@@ -1,10 +1,14 @@
-"""What every search shares: a grid's settings, an estimator at each, and their inner folds."""
+"""The one search, behind `tune`, `SeparatingClassifierCV` and ``tune_svm``.
+
+It lists a grid's settings, tries them on each fold, and averages their scores. `tune` gives its
+folds to the engine's workers. An estimator runs its inner folds itself, by `inner_scores`.
+"""
 
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from copy import copy
 from itertools import product
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,11 +16,11 @@ from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV
 from sklearn.utils.metaestimators import available_if
 
-from overlapcore.arrays import Floats, Labels
+from overlapcore.arrays import Floats, Indices, Labels
 from overlapcore.data.splitting import RowSplit
 from overlapcore.errors import InputError
 from overlapcore.models.detector import OverlapDetector
-from overlapcore.models.rows import Rows, fit_on, settings_key
+from overlapcore.models.rows import Rows, fit_on
 from overlapcore.models.schemes.base import Scheme, Wrapper, learner_has
 from overlapcore.models.schemes.learner import detect
 from overlapcore.text import quoted
@@ -24,6 +28,7 @@ from overlapcore.text import quoted
 Params = Mapping[str, Any]
 """One setting. A name is a parameter's path, its end, or one class's own, as in ``nu[sick]``."""
 Grid = Mapping[str, Sequence[Any]]
+T = TypeVar("T")
 
 
 def settings_of(grid: Grid) -> list[dict[str, Any]]:
@@ -79,24 +84,43 @@ def with_params(estimator: Any, params: Params, classes: Iterable[Any]) -> Any:
     return estimator.set_params(**changes)
 
 
-def score_fold(
-    training: Rows, fold: RowSplit, candidates: Sequence[Any], scorer: Callable[..., float]
-) -> list[float]:
-    """Each candidate's score on one inner fold. They share SVDDs, sub-models and clusters."""
-    train, test = fold
-    detectors = [each.detector for each in candidates if getattr(each, "detector", None)]
+def search_fold(settings: Sequence[Params], trial: Callable[[int], T]) -> list[T]:
+    """What `trial` gives for each setting's position, on one fold.
+
+    Settings of one width are tried in turn, because `searched` rows keep only the last kernel.
+    """
+    widths = [repr([each[name] for name in each if "width" in name]) for each in settings]
+    results = {at: trial(at) for at in sorted(range(len(settings)), key=widths.__getitem__)}
+    return [results[at] for at in range(len(settings))]
+
+
+def mean_scores(scores: ArrayLike) -> Floats:
+    """The mean down the folds that define the score; NaN if none does."""
+    return np.ma.filled(np.ma.masked_where(np.isnan(scores), scores).mean(axis=0), np.nan)
+
+
+def inner_scores(
+    training: Rows,
+    folds: Iterable[RowSplit],
+    settings: Sequence[Params],
+    candidates: Sequence[Any],
+    scorer: Callable[..., float],
+) -> Floats:
+    """Folds × settings. The `candidates` are the settings' estimators, and stay unfitted."""
     checked = Rows(training.table, training.labels, training.groups)
 
-    def with_detectors() -> Rows:
-        part = checked.take(train)
-        for detector in detectors:
-            detect(part, detector)
-        return part
+    def score_fold(train: Indices, test: Indices) -> list[float]:
+        # The fold's detectors stay cached for other learners. Sub-models stay only in the fork.
+        known = training.once((inner_scores, train.tobytes()), lambda: checked.take(train))
+        held = checked.take(test)
+        for detector in filter(None, (getattr(each, "detector", None) for each in candidates)):
+            detect(known, detector)
+        own = known.fork()
+        return search_fold(
+            settings, lambda at: scorer(fit_on(copy(candidates[at]), own), held.X, held.y)
+        )
 
-    # The fold's detectors stay cached for other learners. Sub-models are cached only in the fork.
-    part = training.once((train.tobytes(), settings_key(detectors)), with_detectors).fork()
-    held = checked.take(test)
-    return [scorer(fit_on(copy(each), part), held.X, held.y) for each in candidates]
+    return np.array([score_fold(*fold) for fold in folds] or [[np.nan] * len(settings)], float)
 
 
 class TunedClassifier(Wrapper):
@@ -119,8 +143,8 @@ class TunedClassifier(Wrapper):
         settings = settings_of(self.grid)
         candidates = [with_params(clone(self.estimator), each, self.classes_) for each in settings]
         folds = self.cv.split(training.table, training.labels, training.groups)
-        scores = [score_fold(training, fold, candidates, self.scoring) for fold in folds]
-        best = np.nan_to_num(np.mean(scores, axis=0), nan=-np.inf).argmax()
+        scores = inner_scores(training, folds, settings, candidates, self.scoring)
+        best = np.nan_to_num(mean_scores(scores), nan=-np.inf).argmax()
         self.best_params_, self.best_estimator_ = settings[best], fit_on(candidates[best], training)
         self.fallbacks_ = ()
 

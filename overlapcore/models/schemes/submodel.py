@@ -27,7 +27,7 @@ _SENTENCES = {
     "rows were not split.",
     "fewer folds": "Tuning used {folds} of {wanted} folds, since a class is too small for more.",
     "sampled": "ν and the width were tuned on a sample of {rows:,} rows.",
-    "undefined score": "The score was undefined on an inner fold, so the rows were not split.",
+    "undefined score": "The score was undefined on every inner fold, so the rows were not split.",
 }
 
 

@@ -25,7 +25,7 @@ from overlapcore.models.schemes.base import (
     learner_has,
 )
 from overlapcore.models.schemes.candidates import Candidate, results_table, rows_to_search, weigh
-from overlapcore.models.schemes.search import score_fold
+from overlapcore.models.schemes.search import inner_scores, mean_scores
 from overlapcore.models.schemes.submodel import Fallback
 
 
@@ -194,14 +194,14 @@ class SeparatingClassifierCV(Wrapper):
         rows = rows_to_search(training, self.max_rows, rng)
         folds = inner_folds(X, y, groups, cv, rng, rows=rows, every_class=True)
         schemes = [each.scheme(learner, self.detector, training) for each in candidates]
-        by_fold = [score_fold(training, fold, schemes, scorer) for fold in folds]
-        scores = np.array(by_fold or [[np.nan] * len(candidates)], dtype=float)
-        means = scores.mean(axis=0)
+        settings = [asdict(each) for each in candidates]
+        scores = inner_scores(training, folds, settings, schemes, scorer)
+        means = mean_scores(scores)
         weights = weigh(means, self.n_best, self.min_gain)
         chosen = np.argsort(-weights)[: np.count_nonzero(weights)]
 
-        self.cv_results_ = results_table(candidates, scores, weights)
-        self.best_params_ = asdict(candidates[chosen[0]])
+        self.cv_results_ = results_table(settings, scores, weights)
+        self.best_params_ = dict(settings[chosen[0]])
         self.best_score_ = float(means[chosen[0]])
         self.estimators_ = [fit_on(schemes[index], training) for index in chosen]
         self.weights_ = weights[chosen]

@@ -63,13 +63,15 @@ def test_on_a_phone_a_tap_moves_the_ring_and_a_swipe_does_not(visit):
     page = searched(visit(f"/tune?{SMALL}", viewport=PHONE, has_touch=True))
     surface = live_plot(page, "surface")
     x = middle(surface.locator(".xtick", has_text="0.25"))[0]
-    y = middle(surface.locator(".ytick", has_text="0.02"))[1]
-    touch = page.context.new_cdp_session(page)
+    tapped, swiped = (surface.locator(".ytick", has_text=nu) for nu in ("0.02", "0.2"))
+    # The tap comes first, because a page may glide on after a swipe.
+    page.touchscreen.tap(x, middle(tapped)[1])
+    settle(page)
+    assert shown(page) == [0.02, 0.25]
+    y, touch = middle(swiped)[1], page.context.new_cdp_session(page)
     for kind, down in (("touchStart", 0), ("touchMove", 30), ("touchMove", 60), ("touchEnd", None)):
         points = [] if down is None else [{"x": x, "y": y - down}]
         touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
     settle(page)
-    assert shown(page) == [0.1, 0.5]
-    page.touchscreen.tap(x, middle(surface.locator(".ytick", has_text="0.02"))[1])
-    settle(page)
-    assert shown(page)[0] == 0.02
+    assert middle(swiped)[1] < y
+    assert shown(page) == [0.02, 0.25]

@@ -23,6 +23,7 @@ from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.estimator_factory import INNER_FOLDS, EstimatorFactory
 from overlapcore.experiments.metrics import METRICS, Metric, Outcome, positive_score
 from overlapcore.experiments.settings import Settings
+from overlapcore.models.bounded_svc import STOPPED_EARLY, stopped_early
 from overlapcore.models.calibrated import (
     CalibratedThresholdClassifier,
     calibrates_itself,
@@ -318,7 +319,7 @@ def describe_choice(model: Any) -> str:
 
 def _fit_notes(model: Any) -> tuple[str, ...]:
     """What a fitted model chose on inner folds, fell back on, or approximated."""
-    notes = [describe_choice(model)]
+    notes = [describe_choice(model), STOPPED_EARLY if stopped_early(model) else ""]
     if isinstance(model, SEARCHES):
         model = model.best_estimator_
         notes.append(describe_choice(model))

@@ -7,9 +7,9 @@ from typing import Any
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
-from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
+from overlapcore.models.bounded_svc import BoundedSVC
 from overlapcore.models.equal_priors import EqualPriorsClassifier
 from overlapcore.models.linear_svm import LinearSVM
 from overlapcore.models.naive_bayes import MixedNB
@@ -84,7 +84,7 @@ LEARNERS = {
     "nb": Learner("Naive Bayes", MixedNB, cost=0.002),
     "knn": Learner("5-NN", lambda: KNeighborsClassifier(5), cost=0.004, growth=1.7),
     "svm": Learner("Linear SVM", LinearSVM, cost=0.05, takes=("C",)),
-    "rbf-svm": Learner("RBF SVM", SVC, cost=0.03, growth=2.0, takes=("C", "gamma")),
+    "rbf-svm": Learner("RBF SVM", BoundedSVC, cost=0.03, growth=2.0, takes=("C", "gamma")),
     "logistic": Learner("Logistic regression", lambda: LogisticRegression(max_iter=1000), 0.005),
     "random-forest": Learner("Random forest", RandomForestClassifier, cost=0.25, growth=1.15),
     "boosted-trees": Learner("Boosted trees", HistGradientBoostingClassifier, cost=0.1),

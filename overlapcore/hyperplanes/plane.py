@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.svm import SVC
+from sklearn.utils import compute_class_weight
 
 from overlapcore.arrays import Floats, Indices, Mask
+from overlapcore.models.linear_solver import solve
 
 NO_ROWS = "it has no rows to learn from"
 ONE_CLASS = "its rows are all of one class"
@@ -63,6 +65,8 @@ class Plane:
     bounds : (ClassBound, ClassBound) or None
         The bounds on margin errors, for the positive class and the negative. None unless its rows
         hold both classes.
+    converged : bool
+        False if the solver reached its limit of work first.
 
     See Also
     --------
@@ -83,6 +87,7 @@ class Plane:
     support: Indices = field(repr=False)
     answers_positive: bool | None = None
     bounds: tuple[ClassBound, ClassBound] | None = field(default=None, repr=False)
+    converged: bool = field(default=True, repr=False)
 
     def decision_function(self, X: ArrayLike) -> Floats:
         """Compute w·x + b for each row.
@@ -110,18 +115,21 @@ def fit_plane(
         answer = bool(targets[0])
         return Plane(zero, 1.0 if answer else -1.0, ONE_CLASS, rows, rows[:0], answer)
 
-    # libsvm keeps x·x′ in single precision, so far from the origin it would never converge.
+    classes = np.array([False, True])
+    costs = float(C) * compute_class_weight(class_weight, classes=classes, y=targets)
     centre = X[rows].mean(axis=0)
     centred = X[rows] - centre
-    svm = SVC(kernel="linear", C=C, class_weight=class_weight, tol=_TOLERANCE).fit(centred, targets)
-    w, intercept = svm.coef_[0], float(svm.intercept_[0])
-    support, bounds = np.sort(rows[svm.support_]), _bounds(svm, targets)
+    w, intercept, alpha, converged = solve(centred, targets, costs, _TOLERANCE)
+    bounds = _bound(alpha[targets], costs[1]), _bound(alpha[~targets], costs[0])
+    plane = partial(
+        Plane, rows=rows, support=np.sort(rows[alpha > 0]), bounds=bounds, converged=converged
+    )
     if _is_round_off(w, centred, bounds[0].alpha_sum):
-        return Plane(zero, intercept, NO_DIRECTION, rows, support, intercept > 0, bounds)
+        return plane(zero, intercept, NO_DIRECTION, answers_positive=intercept > 0)
     b, answers = intercept - float(w @ centre), centred @ w + intercept > 0
     if answers.all() or not answers.any():
-        return Plane(w, b, ONE_ANSWER, rows, support, bool(answers[0]), bounds)
-    return Plane(w, b, None, rows, support, None, bounds)
+        return plane(w, b, ONE_ANSWER, answers_positive=bool(answers[0]))
+    return plane(w, b, None)
 
 
 def _is_round_off(w: Floats, centred: Floats, alpha_sum: float) -> bool:
@@ -135,11 +143,6 @@ def _is_round_off(w: Floats, centred: Floats, alpha_sum: float) -> bool:
     return bool(np.ptp(centred @ w) < _NEGLIGIBLE and gap <= _NEGLIGIBLE * spread)
 
 
-def _bounds(svm: SVC, targets: Mask) -> tuple[ClassBound, ClassBound]:
-    def of(side: bool) -> ClassBound:
-        alpha = np.abs(svm.dual_coef_[0][targets[svm.support_] == side])
-        cost = float(svm.C * svm.class_weight_[int(side)])
-        at_limit = int(np.sum(alpha >= cost * (1 - 1e-9)))
-        return ClassBound(int(np.sum(targets == side)), cost, float(alpha.sum()), at_limit)
-
-    return of(True), of(False)
+def _bound(alpha: Floats, cost: float) -> ClassBound:
+    at_limit = int(np.sum(alpha >= cost * (1 - 1e-9)))
+    return ClassBound(len(alpha), float(cost), float(alpha.sum()), at_limit)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.svm import _libsvm
 
-from overlapcore.arrays import Floats, Indices
+from overlapcore.arrays import Floats, Indices, Mask
 
 C_SVC, ONE_CLASS = 0, 2
 
@@ -24,7 +24,7 @@ class Dual(NamedTuple):
     converged: bool
 
 
-def solve(kind: int, kernel: Floats, codes: Indices | None = None, **settings: Any) -> Dual:
+def solve(kind: int, kernel: Floats, codes: Indices | Mask | None = None, **settings: Any) -> Dual:
     _libsvm.set_verbosity_wrap(0)
     targets = np.ones(len(kernel)) if codes is None else codes.astype(float)
     support, _, per_class, coefficients, intercepts, _, _, status, _ = _libsvm.fit(

@@ -1,5 +1,6 @@
-"""The papers' linear SVM, with a solver for small tables and one for large."""
+"""The papers' linear SVM."""
 
+import warnings
 from itertools import combinations
 from numbers import Real
 from typing import Any, Self
@@ -7,17 +8,14 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.svm import LinearSVC
-from sklearn.utils import compute_class_weight, compute_sample_weight
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils import compute_class_weight
 
 from overlapcore.arrays import Floats, Labels
 from overlapcore.errors import InputError
-from overlapcore.models import libsvm
-from overlapcore.models.kernel import unpacked
+from overlapcore.models.bounded_svc import STOPPED_EARLY, pair_marks, votes
+from overlapcore.models.linear_solver import solve
 from overlapcore.models.rows import ReadsRows, Rows, checked_values
-
-LIBSVM_ROWS = 2_000
-"""Above this, libsvm is slow, and the penalty that liblinear puts on the intercept is slight."""
 
 
 class LinearSVM(ReadsRows, ClassifierMixin, BaseEstimator):
@@ -40,28 +38,22 @@ class LinearSVM(ReadsRows, ClassifierMixin, BaseEstimator):
         training = Rows.of(X, y)
         rows, labels = checked_values(self, training, reset=True), training.labels
         self.classes_, codes = training.classes, training.codes
-        if not (isinstance(self.C, Real) and float(self.C) > 0):
+        if not (isinstance(self.C, Real) and 0 < float(self.C) < np.inf):
             raise InputError(f"C must be a positive number, not {self.C!r}.")
-        if len(rows) <= LIBSVM_ROWS:
-            by_class = np.ones(len(self.classes_))
-            if self.class_weight is not None:
-                by_class = compute_class_weight(self.class_weight, classes=self.classes_, y=labels)
-            # One matrix product is far quicker than libsvm's own, which it takes pair by pair.
-            dual = libsvm.solve(libsvm.C_SVC, rows @ rows.T, codes, C=self.C, class_weight=by_class)
-            self.coef_ = -unpacked(dual.coefficients, dual.per_class).T @ rows[dual.support]
-            self.intercept_ = -dual.intercepts
-            if not np.isfinite(self.coef_).all():
-                raise InputError("The features are too large for a linear SVM. Scale them.")
-            return self
-        weights = compute_sample_weight(self.class_weight, labels)
+        costs = np.full(len(self.classes_), float(self.C))
+        if self.class_weight is not None:
+            costs *= compute_class_weight(self.class_weight, classes=self.classes_, y=labels)
+        if not (costs > 0).all():
+            raise InputError(f"Every class's weight must be positive, not {self.class_weight!r}.")
         planes = []
-        for pair in combinations(range(len(self.classes_)), 2):
-            own = np.isin(codes, pair)
-            centre = rows[own].mean(axis=0)
-            svm = LinearSVC(C=self.C, loss="hinge", tol=1e-3, max_iter=1_000_000, random_state=0)
-            svm.fit(rows[own] - centre, codes[own], weights[own])
-            planes.append(np.r_[svm.coef_[0], svm.intercept_ - svm.coef_ @ centre])
-        self.coef_, self.intercept_ = np.array(planes)[:, :-1], np.array(planes)[:, -1]
+        for first, second in combinations(range(len(self.classes_)), 2):
+            own = (codes == first) | (codes == second)
+            planes.append(solve(rows[own], codes[own] == second, costs[[first, second]]))
+        self.coef_ = np.array([plane.w for plane in planes])
+        self.intercept_ = np.array([plane.b for plane in planes])
+        self.fit_status_ = int(not all(plane.converged for plane in planes))
+        if self.fit_status_:
+            warnings.warn(STOPPED_EARLY, ConvergenceWarning, stacklevel=2)
         return self
 
     def decision_function(self, X: ArrayLike) -> Floats:
@@ -69,22 +61,14 @@ class LinearSVM(ReadsRows, ClassifierMixin, BaseEstimator):
         margins = self._margins(X)
         if len(self.classes_) == 2:
             return margins[:, 0]
-        first, second = self._pairs()
+        first, second = pair_marks(len(self.classes_))
         confidence = margins @ (second - first)
-        return self._votes(margins) + confidence / (3 * (np.abs(confidence) + 1))
+        return votes(margins, len(self.classes_)) + confidence / (3 * (np.abs(confidence) + 1))
 
     def predict(self, X: ArrayLike) -> Labels:
-        winners = self._votes(self._margins(X)).argmax(axis=1)
+        winners = votes(self._margins(X), len(self.classes_)).argmax(axis=1)
         return self.classes_[winners]
 
     def _margins(self, X: ArrayLike) -> Floats:
         """For each pair of classes, positive for the second."""
         return checked_values(self, X) @ self.coef_.T + self.intercept_
-
-    def _pairs(self) -> Floats:
-        """Two tables of pairs × classes, which mark each pair's first class and its second."""
-        return np.eye(len(self.classes_))[np.array(np.triu_indices(len(self.classes_), 1))]
-
-    def _votes(self, margins: Floats) -> Floats:
-        first, second = self._pairs()
-        return (margins < 0) @ first + (margins >= 0) @ second

@@ -35,13 +35,14 @@ from overlapcore import (
 )
 from overlapcore.experiments import METRICS, Metric
 from overlapcore.experiments.metrics import Outcome, on_resamples
+from overlapcore.models.linear_svm import LinearSVM
 from overlapcore.models.schemes.search import TunedClassifier
 
 X, y = make_moons((110, 50), noise=0.35, random_state=0)
 CV = StratifiedKFold(4, shuffle=True, random_state=1)
 SVDDS = {"nu": [0.05, 0.3], "width": [0.2, 0.5, 1.0]}
 SVMS = {"C": [0.1, 10.0], "gamma": [0.01, 1.0]}
-LINE = SVC(kernel="linear")
+LINE = LinearSVM()
 
 
 @pytest.mark.parametrize(

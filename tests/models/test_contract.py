@@ -23,6 +23,7 @@ from sklearn.utils.estimator_checks import (
 
 from overlapcore import models
 from overlapcore.models.ablations import RandomRegionClassifier, RandomSubsetsSVMClassifier
+from overlapcore.models.bounded_svc import BoundedSVC
 from overlapcore.models.calibrated import CalibratedThresholdClassifier
 from overlapcore.models.detector import OverlapDetector
 from overlapcore.models.equal_priors import EqualPriorsClassifier
@@ -84,12 +85,13 @@ GRIDS = {
 
 # The first two are candidates inside SeparatingClassifierCV, and the third is the engine's inner
 # search. The fourth serves the papers' rerun, and its scores disagree with its labels by design.
-# The others resample.
+# The fifth is scikit-learn's SVC, and is held to it in test_linear_svm.py. The others resample.
 INTERNAL = {
     NoSplit,
     SeparatingByClass,
     TunedClassifier,
     HardVotesSoftScores,
+    BoundedSVC,
     MixedSMOTE,
     MixedBorderlineSMOTE,
     MixedADASYN,

@@ -1,20 +1,80 @@
 import numpy as np
 import pytest
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import SVC
 
-from overlapcore.models.linear_svm import LIBSVM_ROWS, LinearSVM
+from overlapcore import SeparatingClassifier, compare, load_dataset
+from overlapcore.data.preprocess import encode
+from overlapcore.models import bounded_svc, linear_solver
+from overlapcore.models.bounded_svc import BoundedSVC, stopped_early
+from overlapcore.models.linear_solver import LIBSVM_ROWS, solve
+from overlapcore.models.linear_svm import LinearSVM
+
+pytestmark = pytest.mark.filterwarnings("error")
+SHARES = pytest.mark.parametrize("shares", [(0.75, 0.25), (0.5, 0.3, 0.2)], ids=str)
 
 
-@pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("rows", [LIBSVM_ROWS, LIBSVM_ROWS + 1])
-@pytest.mark.parametrize("shares", [(0.75, 0.25), (0.5, 0.3, 0.2)], ids=str)
-@pytest.mark.parametrize("class_weight", [None, "balanced"])
-def test_either_solver_gives_libsvms_answers(rows, shares, class_weight):
+def blobs(rows, shares=(0.75, 0.25), columns=4):
     rng = np.random.default_rng(0)
     y = rng.choice(len(shares), rows, p=shares)
-    X = rng.normal(size=(rows, 4)) + 1.2 * np.eye(4)[y] + 3
+    return rng.normal(size=(rows, columns)) + 1.2 * np.eye(columns)[y] + 3, y
+
+
+@pytest.mark.parametrize("rows", [LIBSVM_ROWS, LIBSVM_ROWS + 1, 1_000])
+@SHARES
+@pytest.mark.parametrize("class_weight", [None, "balanced"])
+def test_either_solver_gives_libsvms_answers(rows, shares, class_weight):
+    X, y = blobs(rows, shares)
     ours = LinearSVM(class_weight=class_weight).fit(X, y)
-    theirs = SVC(kernel="linear", class_weight=class_weight).fit(X, y)
+    theirs = SVC(kernel="linear", class_weight=class_weight, tol=1e-6).fit(X, y)
     assert (ours.predict(X) == theirs.predict(X)).mean() > 0.995
-    gaps = np.abs(ours.decision_function(X) - theirs.decision_function(X))
-    assert np.quantile(gaps, 0.99) < (1e-9 if rows == LIBSVM_ROWS else 0.05)
+    assert np.quantile(np.abs(ours.decision_function(X) - theirs.decision_function(X)), 0.99) < 0.01
+
+
+@pytest.mark.parametrize("C", [1e-3, 1, 1e3, 1e6])
+@pytest.mark.parametrize("table", ["german", "unscaled", "wide", "noise", "long"])
+def test_the_dual_certifies_the_optimum_at_any_c(table, C, monkeypatch):
+    monkeypatch.setattr(linear_solver, "_by_libsvm", lambda *_: None)
+    X, y = blobs(*{"wide": (40, (0.5, 0.5), 90), "long": (20_000,)}.get(table, (500,)))
+    if table == "german":
+        data = load_dataset("german")
+        X, y = encode(data).values, data.labels == data.positive
+    X = X * [1e4, 1, 1e-2, 1] if table == "unscaled" else X
+    is_positive = (np.sort(y) if table == "noise" else y) > 0
+    w, b, alpha, converged = solve(X, is_positive, np.array([C, 2 * C]))
+    signs, costs = np.where(is_positive, 1, -1), np.where(is_positive, 2 * C, C)
+    assert converged
+    assert ((alpha >= 0) & (alpha <= costs)).all()
+    assert abs(alpha @ signs) < 1e-5 * alpha.sum()
+    assert (np.abs((alpha * signs) @ X - w) < 1e-5 * (alpha @ np.abs(X))).all()
+    primal = w @ w / 2 + costs @ np.maximum(0, 1 - signs * (X @ w + b))
+    assert alpha.sum() - w @ w / 2 == pytest.approx(primal, rel=1e-5)
+
+
+def test_an_intercept_that_no_row_pins_is_libsvms():
+    X, y = blobs(400)[0], np.arange(400) % 2
+    expected = SVC(kernel="linear", C=1e-3).fit(X, y).intercept_
+    assert LinearSVM(C=1e-3).fit(X, y).intercept_ == pytest.approx(expected, abs=1e-6)
+
+
+@SHARES
+@pytest.mark.parametrize("settings", [{}, {"gamma": 2, "C": 10}, {"kernel": "linear"}], ids=str)
+def test_the_bounded_svc_is_svc_where_its_bound_is_slack(shares, settings):
+    X, y = blobs(300, shares)
+    ours, theirs = BoundedSVC(**settings).fit(X, y), SVC(**settings).fit(X, y)
+    assert ours.get_params() == theirs.get_params()
+    assert (ours.predict(X) == theirs.predict(X)).all()
+    assert ours.decision_function(X) == pytest.approx(theirs.decision_function(X), abs=1e-8)
+    assert not stopped_early(ours)
+
+
+@pytest.mark.parametrize(("key", "learner"), [("svm", LinearSVM), ("rbf-svm", BoundedSVC)])
+def test_a_fit_that_stops_early_says_so(key, learner, monkeypatch):
+    X, y = blobs(800)
+    assert not stopped_early(SeparatingClassifier(learner()).fit(X, y))
+    monkeypatch.setattr(linear_solver, "_MAX_STEPS", 2)
+    monkeypatch.setattr(bounded_svc, "step_limit", lambda rows: 5)
+    with pytest.warns(ConvergenceWarning, match="limit of work"):
+        assert stopped_early(SeparatingClassifier(learner()).fit(X, y))
+    results = compare([("plain", key), ("merging", key)], X, y, cv=2)
+    assert results.fit_notes.query("note == @STOPPED_EARLY")["folds"].tolist() == [2, 2]

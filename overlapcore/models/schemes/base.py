@@ -9,11 +9,11 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.dummy import DummyClassifier
-from sklearn.svm import SVC
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from overlapcore.arrays import Floats, Indices, Labels, Mask
+from overlapcore.models.linear_svm import LinearSVM
 from overlapcore.models.rows import Rows, TakesRows, checked_values
 from overlapcore.models.schemes.learner import Fit, detect, fit_all
 from overlapcore.models.schemes.submodel import Builder, Fallback
@@ -60,7 +60,7 @@ class Wrapper(TakesRows, ClassifierMixin, BaseEstimator, ABC):
         return self
 
     def _learner(self) -> Any:
-        return SVC(kernel="linear") if self.estimator is None else self.estimator
+        return LinearSVM() if self.estimator is None else self.estimator
 
     def _rows(self, X: Any) -> Rows:
         check_is_fitted(self, "fallbacks_")

@@ -17,7 +17,7 @@ class DiscardingClassifier(Scheme):
     Parameters
     ----------
     estimator : classifier, optional
-        The learner, cloned for each sub-model. By default ``SVC(kernel="linear")``.
+        The learner, cloned for each sub-model. By default a linear SVM with C = 1.
     detector : detector, optional
         Anything with ``fit(X, y)`` and ``in_overlap(X)``. By default ``OverlapDetector()``.
 
@@ -73,7 +73,7 @@ class MergingClassifier(Scheme):
     Parameters
     ----------
     estimator : classifier, optional
-        The learner, cloned for each sub-model. By default ``SVC(kernel="linear")``.
+        The learner, cloned for each sub-model. By default a linear SVM with C = 1.
     detector : detector, optional
         Anything with ``fit(X, y)`` and ``in_overlap(X)``. By default ``OverlapDetector()``.
 
@@ -127,7 +127,7 @@ class HierarchicalClassifier(Scheme):
     Parameters
     ----------
     estimator : classifier, optional
-        The learner, cloned for each sub-model. By default ``SVC(kernel="linear")``.
+        The learner, cloned for each sub-model. By default a linear SVM with C = 1.
     detector : detector, optional
         Anything with ``fit(X, y)`` and ``in_overlap(X)``. By default ``OverlapDetector()``.
     first_class : label, optional
@@ -216,7 +216,7 @@ class SeparatingClassifier(Scheme):
     Parameters
     ----------
     estimator : classifier, optional
-        The learner, cloned for each sub-model. By default ``SVC(kernel="linear")``.
+        The learner, cloned for each sub-model. By default a linear SVM with C = 1.
     detector : detector, optional
         Anything with ``fit(X, y)`` and ``in_overlap(X)``. By default ``OverlapDetector()``.
 

@@ -16,7 +16,6 @@ from sklearn.svm import SVC
 
 from overlapcore.arrays import Indices, Mask
 from overlapcore.models.detector import OverlapDetector
-from overlapcore.models.linear_svm import LinearSVM
 from overlapcore.models.rows import Rows, fit_on, settings_key, takes_rows
 
 # libsvm keeps x·x′ in single precision. From about here, round-off can stop it ever converging.
@@ -95,15 +94,14 @@ def _fit_adapted(learner: Any, rows: Rows, targets: Indices, classes: NDArray) -
             part.decision_function_shape = "ovr"  # one score per class, not per pair of classes
         if sees_labels and not np.array_equal(codes, np.arange(len(classes))):
             _adapt_class_settings(part, targets, rows.y[first_rows], classes)
-    if _is_linear_svm(estimator) and np.square(rows.X.mean(axis=0)).sum() > _MAX_SQUARED_OFFSET:
+    if _is_linear_svc(estimator) and np.square(rows.X.mean(axis=0)).sum() > _MAX_SQUARED_OFFSET:
         # Moving the origin leaves a linear SVM's predictions as they are.
         estimator = make_pipeline(StandardScaler(with_std=False), estimator)
     return Fit(fit_on(estimator, rows), codes, shrunk_k)
 
 
-def _is_linear_svm(estimator: Any) -> bool:
-    is_svc = isinstance(estimator, SVC) and estimator.kernel == "linear"
-    return is_svc or isinstance(estimator, LinearSVM)
+def _is_linear_svc(estimator: Any) -> bool:
+    return isinstance(estimator, SVC) and estimator.kernel == "linear"
 
 
 def needs_codes(estimator: Any) -> bool:

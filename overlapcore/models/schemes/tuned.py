@@ -40,7 +40,7 @@ class SeparatingClassifierCV(Wrapper):
     Parameters
     ----------
     estimator : classifier, optional
-        The learner. By default ``SVC(kernel="linear")``.
+        The learner. By default a linear SVM with C = 1.
     scoring : str or callable, default="f1_macro"
         A scikit-learn scoring name, or ``scorer(estimator, X, y)``. Higher is better.
     nus : sequence of float, default=(0.03, 0.25, 0.5)

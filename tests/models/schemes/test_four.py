@@ -300,7 +300,7 @@ def test_a_subclass_gets_arrays_that_it_may_change():
     rows, labels = blobs(2)
     train = Rows(rows.copy(), labels, shared=True)
     doubled = fit_on(Doubling(), train).estimator_.coef_
-    assert doubled == pytest.approx(SVC(kernel="linear").fit(2 * rows, labels).coef_)
+    assert doubled == pytest.approx(SVC(kernel="linear").fit(2 * rows, labels).coef_, abs=1e-3)
     assert (rows == train.X).all()
 
 

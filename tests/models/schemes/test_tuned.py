@@ -61,7 +61,7 @@ def test_it_is_the_plain_learner_where_a_line_is_enough():
     assert model.best_params_ == {"regions": "none", "nu": None, "width": None}
     assert model.detector_ is None
     plain = SVC(kernel="linear").fit(rows, labels)
-    assert model.decision_function(NEW) == pytest.approx(plain.decision_function(NEW))
+    assert model.decision_function(NEW) == pytest.approx(plain.decision_function(NEW), abs=1e-3)
 
 
 def test_one_best_of_two_regions_is_the_papers_scheme():

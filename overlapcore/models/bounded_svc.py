@@ -1,0 +1,78 @@
+"""An ``SVC`` whose work is bounded, and how to tell that any SVM in a model stopped early."""
+
+import warnings
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.svm import SVC
+
+from overlapcore.arrays import Floats, Labels
+from overlapcore.models.kernel import pair_weights, rbf_sums
+
+STOPPED_EARLY = (
+    "An SVM reached its limit of work before it converged, so its boundary is approximate. "
+    "A smaller C converges sooner."
+)
+
+
+def step_limit(rows: int) -> int:
+    """libsvm's ``max_iter``: about a second on a small table. C = 1 takes a step or two a row."""
+    return max(30 * rows, 300_000_000 // max(rows, 300))
+
+
+def stopped_early(model: Any) -> bool:
+    """Whether this fitted model, or any SVM inside it, reached its limit of work."""
+    if isinstance(model, list | tuple):
+        return any(map(stopped_early, model))
+    if isinstance(model, type) or not hasattr(model, "fit"):
+        return False
+    # A scheme's sub-model keeps its estimator in a property.
+    parts = {"estimator": getattr(model, "estimator", None), **getattr(model, "__dict__", {})}
+    return parts.get("fit_status_") == 1 or stopped_early(list(parts.values()))
+
+
+class BoundedSVC(SVC):
+    """``SVC``, with `step_limit` for its default ``max_iter``.
+
+    With an RBF kernel it predicts by matrix products, several times faster than libsvm.
+    """
+
+    max_iter: int
+
+    def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        given = self.max_iter
+        if given == -1 and np.ndim(y):
+            self.max_iter = step_limit(np.shape(y)[0])
+        try:
+            return super().fit(X, y, sample_weight)
+        finally:
+            self.max_iter = given
+
+    def _warn_from_fit_status(self) -> None:
+        if self.fit_status_:
+            warnings.warn(STOPPED_EARLY, ConvergenceWarning, stacklevel=2)
+
+    def _dense_decision_function(self, X: Floats) -> Floats:
+        """libsvm's value for each pair of classes, positive for the first."""
+        if self.kernel != "rbf":
+            return super()._dense_decision_function(X)
+        sums = rbf_sums(X, self.support_vectors_, pair_weights(self), self._gamma) + self.intercept_
+        return -sums if len(self.classes_) == 2 else sums
+
+    def _dense_predict(self, X: Floats) -> Labels:
+        if self.kernel != "rbf":
+            return super()._dense_predict(X)
+        return votes(-self._dense_decision_function(X), len(self.classes_)).argmax(axis=1)
+
+
+def pair_marks(classes: int) -> Floats:
+    """Two tables of pairs × classes, which mark each pair's first class and its second."""
+    return np.eye(classes)[np.array(np.triu_indices(classes, 1))]
+
+
+def votes(margins: Floats, classes: int) -> Floats:
+    """Each class's wins, from a margin for each pair that is positive for its second class."""
+    first, second = pair_marks(classes)
+    return (margins < 0) @ first + (margins >= 0) @ second

@@ -6,7 +6,7 @@ from sklearn.svm import SVC
 from overlapcore import SeparatingClassifier, compare, load_dataset
 from overlapcore.data.preprocess import encode
 from overlapcore.models import bounded_svc, linear_solver
-from overlapcore.models.bounded_svc import BoundedSVC, stopped_early
+from overlapcore.models.bounded_svc import STOPPED_EARLY, BoundedSVC, stopped_early
 from overlapcore.models.linear_solver import LIBSVM_ROWS, solve
 from overlapcore.models.linear_svm import LinearSVM
 
@@ -77,4 +77,5 @@ def test_a_fit_that_stops_early_says_so(key, learner, monkeypatch):
     with pytest.warns(ConvergenceWarning, match="limit of work"):
         assert stopped_early(SeparatingClassifier(learner()).fit(X, y))
     results = compare([("plain", key), ("merging", key)], X, y, cv=2)
-    assert results.fit_notes.query("note == @STOPPED_EARLY")["folds"].tolist() == [2, 2]
+    notes = results.fit_notes
+    assert notes.loc[notes["note"] == STOPPED_EARLY, "folds"].tolist() == [2, 2]

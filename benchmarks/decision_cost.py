@@ -11,7 +11,7 @@ from sklearn.model_selection import FixedThresholdClassifier
 
 from benchmarks.harness import Measurement
 from overlapcore import Results, compare, load_dataset
-from overlapcore.experiments.prediction import DEFAULT_METHOD
+from overlapcore.defaults import PREDICTING_METHOD
 
 TABLE = "OVERLAPCORE_COST_TABLE"
 COST = 10
@@ -35,7 +35,7 @@ def run() -> Iterator[Measurement]:
         response_method="predict_proba",
     )
     theirs = total_cost(compare(rule, data))
-    ours = total_cost(compare(DEFAULT_METHOD, data, cost=COST, add_baselines=False))
+    ours = total_cost(compare(PREDICTING_METHOD, data, cost=COST, add_baselines=False))
     yield Measurement(
         "cost of the default, over logistic regression's",
         ours / theirs,

@@ -17,7 +17,8 @@ from overlapcore.data.source import GeneratorSettings
 from overlapcore.data.splitting import stratified_sample
 from overlapcore.experiments.fitting import Split
 from overlapcore.experiments.learners import LEARNERS
-from overlapcore.experiments.metrics import METRICS, scorer
+from overlapcore.experiments.metrics import METRICS
+from overlapcore.experiments.scorers import scorer
 from overlapcore.io.catalogue import CATALOGUE
 from overlapcore.io.loading import load_dataset
 from overlapcore.models.rows import fit_on

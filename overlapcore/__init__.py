@@ -1,8 +1,8 @@
 """See and handle class overlap and class imbalance."""
 
-from importlib import import_module
-from importlib.util import find_spec
 from typing import TYPE_CHECKING
+
+from overlapcore.lazy import public_name
 
 __version__ = "0.2.0"
 
@@ -49,7 +49,7 @@ _HOMES = (
     "diagnosis",
     "experiments",
     "studies",
-    "reports",
+    "reports.report",
 )
 
 if TYPE_CHECKING:
@@ -74,17 +74,12 @@ if TYPE_CHECKING:
         SeparatingClassifierCV,
         SMOTEBoostClassifier,
     )
-    from overlapcore.reports import html_report
+    from overlapcore.reports.report import html_report
     from overlapcore.studies import Study, compare_many
 else:
 
     def __getattr__(name: str) -> object:
-        if name in __all__:
-            homes = (import_module(f"{__name__}.{home}") for home in _HOMES)
-            return next(getattr(home, name) for home in homes if hasattr(home, name))
-        if name.isidentifier() and not name.startswith("_") and find_spec(f"{__name__}.{name}"):
-            return import_module(f"{__name__}.{name}")
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return public_name(__name__, name, __all__, [f".{home}" for home in _HOMES])
 
     def __dir__() -> list[str]:
-        return sorted({*globals(), *__all__, *_HOMES})
+        return sorted({*globals(), *__all__})

@@ -1,5 +1,8 @@
 """The exception for bad input, whose message pages and commands show unchanged."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from overlapcore.notices import Notice, Part, Private
 
 OUT_OF_MEMORY = "The machine ran out of memory. Use fewer rows or columns."
@@ -37,3 +40,9 @@ def describe_error(error: BaseException) -> Notice:
     if isinstance(error, MemoryError):
         return Notice(OUT_OF_MEMORY)
     return Notice(f"{type(error).__name__}: ", Private(" ".join(str(error).split())))
+
+
+def look_up(table: Mapping[str, Any], key: str, kind: str) -> Any:
+    if key not in table:
+        raise InputError(f"There is no {kind} {key!r}. Choose from {', '.join(table)}.")
+    return table[key]

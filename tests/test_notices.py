@@ -6,13 +6,12 @@ import inspect
 import pickle
 import re
 from dataclasses import fields
-from importlib import import_module
 from pathlib import Path
 
 import pytest
 
 import overlapcore
-from overlapcore.cli import COMMANDS
+from overlapcore.cli.commands import overlapcore as command_line
 from overlapcore.data.source import ReadOptions
 from overlapcore.errors import InputError, describe_error
 from overlapcore.experiments.settings import Settings
@@ -87,7 +86,7 @@ def test_every_option_is_a_keyword_and_a_flag():
     keywords = {each.name for each in fields(ReadOptions)} | set(Settings.model_fields)
     for name in ("load_dataset", "compare", "diagnose", "tune"):
         keywords |= set(inspect.signature(getattr(overlapcore, name)).parameters)
-    commands = (import_module(f"overlapcore.cli.{name}").command for name in COMMANDS)
+    commands = command_line.commands.values()
     flags = {flag for command in commands for each in command.params for flag in each.opts}
     assert {"label", "leave_out", "download"} <= used
     assert used - keywords == set()

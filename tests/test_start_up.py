@@ -3,6 +3,7 @@
 import csv
 import os
 import pickle
+import re
 import shutil
 import subprocess
 import sys
@@ -11,6 +12,8 @@ import click
 import pytest
 
 import overlapcore
+from overlapcore.cli.commands import overlapcore as command_line
+from overlapcore.experiments import LEARNERS, METHODS, METRICS
 from overlapcore.paths import APP_ROOT
 
 
@@ -65,7 +68,7 @@ runpy.run_module("overlapcore", run_name="__main__")
 """
 
 
-@pytest.mark.parametrize("command", ["inspect haberman", "compare haberman", "--help"])
+@pytest.mark.parametrize("command", ["inspect haberman", "compare haberman"])
 def test_ctrl_c_while_the_libraries_load_ends_in_one_line(command):
     done = python("-c", INTERRUPTED_IMPORT, *command.split())
     assert (done.returncode, done.stderr.decode().strip()) == (130, "overlapcore: interrupted")
@@ -76,6 +79,41 @@ def test_the_version_needs_no_installed_package(tmp_path):
         shutil.copytree(package.__path__[0], tmp_path / package.__name__)
     done = python("-S", "-m", "overlapcore", "--version", folder=tmp_path, PYTHONPATH="")
     assert done.stdout.decode().strip() == f"overlapcore, version {overlapcore.__version__}"
+
+
+def imported_by(command, folder=APP_ROOT):
+    done = python("-X", "importtime", "-m", "overlapcore", *command.split(), folder=folder)
+    modules = re.findall(r"^import time:.*\| +(\S+)$", done.stderr.decode(), re.MULTILINE)
+    assert "click" in modules
+    return done, set(modules)
+
+
+@pytest.mark.parametrize(
+    ("command", "status"),
+    [
+        *((f"{name} --help", 0) for name in ("", *command_line.commands)),
+        ("inspect haberman --lable x", 2),
+        ("compare haberman --methods plain,sepparating", 2),
+        ("predict a b --learner forest", 2),
+    ],
+)
+def test_help_and_a_mistyped_option_load_no_library(command, status):
+    done, modules = imported_by(command)
+    assert done.returncode == status
+    assert not {"numpy", "pandas", "sklearn", "pydantic"} & modules
+
+
+def test_help_lists_every_method_learner_and_metric():
+    printed = re.sub(
+        r"-\n +", "-", python("-m", "overlapcore", "compare", "--help").stdout.decode()
+    )
+    assert {*METHODS, *LEARNERS, *METRICS} <= set(re.findall(r"[\w-]+", printed))
+
+
+def test_inspect_loads_neither_the_engine_nor_what_draws_a_report(folder):
+    done, modules = imported_by("inspect table.csv", folder)
+    assert done.returncode == 0
+    assert not {"imblearn", "plotly", "pydantic", "loky", "overlapcore.studies"} & modules
 
 
 def on_a_code_page(command, folder):

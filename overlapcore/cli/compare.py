@@ -8,26 +8,20 @@ from typing import Any, TypeVar
 import click
 from tqdm import tqdm
 
-from overlapcore.cli.options import (
-    OUTPUT,
+from overlapcore.cli.commands import CHECKPOINTS
+from overlapcore.cli.output import (
     Files,
-    SectionedCommand,
     check_outputs,
     check_report,
     download_sets,
     print_notices,
-    reading_options,
-    report_options,
     then_writing,
-    worker_options,
 )
-from overlapcore.cli.spec_options import INPUT, OWN_OPTIONS, fitting_options, setting, spec_from
+from overlapcore.cli.spec_options import spec_from
 from overlapcore.data.dataset import Dataset
 from overlapcore.errors import InputError
 from overlapcore.experiments.evidence import describe_fit_notes
 from overlapcore.experiments.executors import open_executor
-from overlapcore.experiments.learners import LEARNERS
-from overlapcore.experiments.methods import METHODS
 from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.plan import NoPositiveClassError, Plan, make_plan
 from overlapcore.experiments.ranking import find_baseline
@@ -37,74 +31,19 @@ from overlapcore.experiments.spec import ExperimentSpec, Spec, StudySpec
 from overlapcore.io.loading import load_source
 from overlapcore.io.writing import to_csv, write_file
 from overlapcore.notices import as_flag
-from overlapcore.reports import html_report
 from overlapcore.reports.comparison_layout import comparison_layout
 from overlapcore.reports.render_text import as_text
+from overlapcore.reports.report import html_report
 from overlapcore.reports.results_view import ResultsView
 from overlapcore.reports.study_layout import study_layout
 from overlapcore.studies.runner import prepare_folder, run_study
 from overlapcore.studies.study import TABLE_FILES, Study
 from overlapcore.text import quoted
 
-_FOLDER = click.Path(file_okay=False, path_type=Path)
-_CHECKPOINTS = Path("overlapcore-results", "checkpoints")
-
 AnySpec = TypeVar("AnySpec", bound=Spec)
 
 
-@click.command(
-    "compare", cls=SectionedCommand, short_help="Test methods on one data set or several."
-)
-@click.argument("data", nargs=-1)
-@reading_options
-@click.option(
-    "--for",
-    "own_options",
-    nargs=2,
-    multiple=True,
-    metavar="DATA NAME=VALUE",
-    help=f"Set one of several sets' own {', '.join(OWN_OPTIONS)}. May be repeated.",
-)
-@setting("--methods", f"Any of {', '.join(METHODS)}.")
-@setting("--learners", f"Any of {', '.join(LEARNERS)}.")
-@setting("--ratios", "Majority rows per minority row. Without it, the data as it is.")
-@setting("--kept", "Shares of the minority to keep, such as 0.2,0.4, in place of ratios.")
-@setting("--thin-training-only", "Undersample the training folds, and test on untouched rows.")
-@setting("--folds", "Folds. They keep duplicates and groups together, and follow --time.")
-@setting("--plain-folds", "Ignore duplicates, groups and time, as the papers do. Rows may leak.")
-@setting("--repeats", "Times to undersample and cut the folds afresh.")
-@setting("--calibrate", "Calibrate every method, and add the Brier score.")
-@fitting_options
-@click.option(
-    "--spec",
-    "spec_file",
-    type=INPUT,
-    help="Rerun a saved spec. DATA and other options, if given, replace its own.",
-)
-@click.option(
-    "--metric",
-    type=click.Choice(list(METRICS)),
-    help="What to rank by. [default: macro_f1; cost with --cost; recall with --budget]",
-)
-@click.option(
-    "--against",
-    metavar="METHOD",
-    help="Test the others against this one, by name or label. [default: each one's plain learner]",
-)
-@click.option("--out", type=OUTPUT, help="Write every score to this CSV file.")
-@click.option("--predictions", type=OUTPUT, help="Write the out-of-fold predictions as CSV.")
-@click.option(
-    "--tables", type=_FOLDER, help="Write several sets' ranks and tests here, as CSV and LaTeX."
-)
-@report_options
-@click.option(
-    "--checkpoints",
-    type=_FOLDER,
-    help=f"Save each of several sets here as it ends, to carry on later. [default: {_CHECKPOINTS}]",
-)
-@click.option("--save-spec", type=OUTPUT, help="Write the spec as JSON.")
-@worker_options
-def command(
+def run(
     data: tuple[str, ...],
     own_options: tuple[tuple[str, str], ...],
     spec_file: Path | None,
@@ -122,11 +61,6 @@ def command(
     download: bool,
     **settings: Any,
 ) -> None:
-    """Cross-validate methods on the same folds of DATA, a catalogue name or a file.
-
-    Give several, and the methods are ranked and tested across them. After an interruption, the
-    same command carries on.
-    """
     check_report(report, report_rows)
     spec = measuring(spec_from(data, spec_file, settings, own_options), metric)
     if isinstance(spec, StudySpec):
@@ -147,7 +81,7 @@ def command(
         if download:
             download_sets({each.name for each in spec.sources if each.kind == "catalogue"})
         with open_executor(workers, scheduler) as executor:
-            study = _run_study(spec, executor, checkpoints or _CHECKPOINTS)
+            study = _run_study(spec, executor, checkpoints or CHECKPOINTS)
         files: Files = {
             out: lambda: to_csv(study.scores),
             report: lambda: html_report(study, rows=report_rows).encode(),

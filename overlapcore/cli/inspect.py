@@ -7,69 +7,25 @@ from typing import Any
 import click
 import pandas as pd
 
-from overlapcore.cli.options import (
-    OUTPUT,
-    SectionedCommand,
+from overlapcore.cli.output import (
     check_outputs,
     check_report,
     print_notices,
-    reading_options,
-    report_options,
     then_writing,
 )
 from overlapcore.diagnosis.compute import diagnose
 from overlapcore.io.loading import load_dataset
 from overlapcore.io.numerals import mark_to_write
 from overlapcore.io.writing import to_csv
-from overlapcore.models.svdd import DEFAULT_NU
-from overlapcore.models.width import AUTO, Width
+from overlapcore.lazy import deferred
+from overlapcore.models.width import Width
 from overlapcore.notices import as_flag, worded
-from overlapcore.reports import html_report
 from overlapcore.reports.diagnosis_layout import diagnosis_text
 
-
-def _number_or_auto(text: str) -> Width:
-    """The estimator checks the number's range."""
-    try:
-        return AUTO if text == AUTO else float(text)
-    except ValueError:
-        raise click.BadParameter(f"{text!r} is neither a number nor 'auto'.") from None
+_html_report = deferred("overlapcore.reports.report:html_report")
 
 
-@click.command(cls=SectionedCommand)
-@report_options
-@click.argument("data")
-@reading_options
-@click.option(
-    "--nu",
-    type=click.FloatRange(0, 1, min_open=True),
-    default=DEFAULT_NU,
-    help="The largest share of a class that may lie outside its boundary.",
-)
-@click.option(
-    "--width",
-    type=_number_or_auto,
-    metavar="WIDTH",
-    default=AUTO,
-    help="The kernel's width, relative to each class's spread; auto suggests one for each class.",
-)
-@click.option(
-    "--exact",
-    is_flag=True,
-    help="On a large table, fit exact SVDDs and find every row's neighbours. Slow.",
-)
-@click.option("--json", "as_json", is_flag=True, help="Print JSON instead of text.")
-@click.option(
-    "--out",
-    type=OUTPUT,
-    help="Write the rows as CSV, with their region, scores and row type added.",
-)
-@click.option(
-    "--suspects",
-    type=OUTPUT,
-    help="Write the rows that most look mislabelled as CSV, with their row numbers.",
-)
-def command(
+def run(
     data: str,
     nu: float,
     width: Width,
@@ -81,10 +37,6 @@ def command(
     report_rows: bool,
     **reading: Any,
 ) -> None:
-    """Diagnose DATA: is its trouble overlap, imbalance, or both?
-
-    DATA is a catalogue name or a file.
-    """
     check_report(report, report_rows)
     dataset = load_dataset(data, **reading)
     print_notices(dataset.notices)
@@ -97,7 +49,7 @@ def command(
     files = {
         out: lambda: as_csv(diagnosis.annotated_rows()),
         suspects: lambda: as_csv(diagnosis.suspect_rows()),
-        report: lambda: html_report(diagnosis, rows=report_rows).encode(),
+        report: lambda: _html_report(diagnosis, rows=report_rows).encode(),
     }
     with then_writing(files):
         if as_json:

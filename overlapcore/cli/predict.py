@@ -7,28 +7,21 @@ from typing import Any
 
 import click
 
+from overlapcore import defaults
 from overlapcore.cli.compare import measuring, run_with_progress
-from overlapcore.cli.options import (
-    FORMAT_OPTIONS,
-    OUTPUT,
-    Decorator,
-    SectionedCommand,
+from overlapcore.cli.options import FORMAT, INPUT
+from overlapcore.cli.output import (
     check_outputs,
     print_notices,
-    reading_options,
-    together,
 )
-from overlapcore.cli.spec_options import INPUT, fitting_options, spec_from
+from overlapcore.cli.spec_options import spec_from
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.source import ReadOptions
 from overlapcore.errors import InputError
 from overlapcore.experiments.contenders import Contender
-from overlapcore.experiments.learners import LEARNERS
-from overlapcore.experiments.metrics import METRICS
+from overlapcore.experiments.methods import PREDICTING_METHODS
 from overlapcore.experiments.plan import make_plan, prepare
 from overlapcore.experiments.prediction import (
-    DEFAULT_METHOD,
-    PREDICTING_METHODS,
     predict,
 )
 from overlapcore.experiments.prediction_notes import describe_fit
@@ -41,44 +34,7 @@ from overlapcore.io.writing import to_csv, write_file
 from overlapcore.notices import Notice, Option, as_flag, parts_of, worded
 
 
-def _for_new(name: str) -> Decorator:
-    settings: dict[str, Any] = FORMAT_OPTIONS[name] | {"help": f"As --{name}, for NEW."}
-    return click.option(f"--new-{name}", **settings)
-
-
-@click.command("predict", cls=SectionedCommand, short_help="Fit on one file, and predict another.")
-@click.argument("files", nargs=-1, required=True, metavar="[DATA] NEW")
-@reading_options
-@together(*map(_for_new, FORMAT_OPTIONS))
-@click.option(
-    "--spec",
-    "spec_file",
-    type=INPUT,
-    help="Use a saved comparison's data and settings, and its winner or the --method named.",
-)
-@click.option(
-    "--method",
-    type=click.Choice(PREDICTING_METHODS),
-    help=f"What to fit. [default: {DEFAULT_METHOD}; plain with --learner]",
-)
-@click.option(
-    "--learner",
-    type=click.Choice(list(LEARNERS)),
-    help="For a method that has no learner of its own. [default: svm]",
-)
-@click.option(
-    "--metric",
-    type=click.Choice(list(METRICS)),
-    help="What decides a spec's winner. [default: what it was ranked by]",
-)
-@click.option(
-    "--workers",
-    type=click.IntRange(min=1),
-    help="Processes, for finding a spec's winner. [default: one a core]",
-)
-@fitting_options
-@click.option("--out", type=OUTPUT, help="Write the CSV here, and not to standard output.")
-def command(
+def run(
     files: tuple[str, ...],
     spec_file: Path | None,
     method: str | None,
@@ -89,23 +45,17 @@ def command(
     download: bool,
     **settings: Any,
 ) -> None:
-    """Fit a method on all of DATA, and predict the rows of the file NEW.
-
-    NEW has DATA's columns in any order, with or without the label. The output is NEW's rows, each
-    with its prediction, score, region and calibrated probability. With --spec, DATA and other
-    options, if given, replace the spec's own.
-    """
     if len(files) != 2 and not (spec_file and len(files) == 1):
         raise click.UsageError("Give DATA and NEW, or else --spec FILE and NEW.")
     if metric and not spec_file:
         raise click.UsageError("--metric picks the winner of a --spec. To tune, use --tune-metric.")
     new: Path = INPUT(files[-1])
-    options = ReadOptions(**{name: settings.pop(f"new_{name}") for name in FORMAT_OPTIONS})
+    options = ReadOptions(**{name: settings.pop(f"new_{name}") for name in FORMAT})
     spec = spec_from(files[:-1], spec_file, settings)
     if isinstance(spec, StudySpec):
         raise InputError(f"{spec_file} is a study of several data sets. Give one of them as DATA.")
     if spec_file is None:
-        method = method or ("plain" if learner else DEFAULT_METHOD)
+        method = method or ("plain" if learner else defaults.PREDICTING_METHOD)
         spec = spec.replace(methods=[method], learners=[learner] if learner else spec.learners)
     candidates = _candidates(spec, method, learner) if spec_file else [spec.contenders[0]]
     for other in (new, spec_file):
@@ -193,6 +143,6 @@ def _winner(
 
 def _about(new: Path, message: str) -> str:
     """The reader's message, naming NEW and the options that apply to it."""
-    for_new = {Option(name): Option(f"new_{name}") for name in FORMAT_OPTIONS}
+    for_new = {Option(name): Option(f"new_{name}") for name in FORMAT}
     parts = (for_new.get(p, p) if isinstance(p, Option) else p for p in parts_of(message))
     return Notice(f"{new.name}: ", *parts)

@@ -6,51 +6,20 @@ import click
 import pandas as pd
 from tqdm import tqdm
 
-from overlapcore.cli.options import SectionedCommand, download_sets, then_writing, worker_options
+from overlapcore.cli.output import download_sets, then_writing
 from overlapcore.errors import InputError
 from overlapcore.experiments.executors import open_executor
 from overlapcore.io.writing import to_csv
 from overlapcore.papers import store, tables
 from overlapcore.papers.claims import verdicts
-from overlapcore.papers.protocol import EXPERIMENTS, MODES, plan_jobs
+from overlapcore.papers.experiments import EXPERIMENTS
+from overlapcore.papers.protocol import MODES, plan_jobs
 from overlapcore.papers.rerun import Rerun
 
 _HOW_TO_GET = "Add --download, or set OVERLAPCORE_DATA to a folder that holds them."
-_EPILOG = "\b\nExperiments:\n" + "\n".join(
-    f"  {name:18}{experiment.description}" for name, experiment in EXPERIMENTS.items()
-)
 
 
-@click.command("reproduce", cls=SectionedCommand, epilog=_EPILOG)
-@click.option(
-    "--only",
-    multiple=True,
-    type=click.Choice(list(EXPERIMENTS)),
-    metavar="EXPERIMENT",
-    help="Run this experiment alone. It may be given more than once.",
-)
-@click.option("--quick", is_flag=True, help="Three folds, fewer repeats and sampled large sets.")
-@click.option(
-    "--copies-together", is_flag=True, help="Keep duplicates in one fold, which the papers do not."
-)
-@click.option(
-    "--seed", type=click.IntRange(0, 99_999), default=0, help="Fixes every random choice."
-)
-@click.option(
-    "--out",
-    type=click.Path(file_okay=False, path_type=Path),
-    default="overlapcore-results",
-    help="The folder under which each mode, seed and version gets its own.",
-)
-@click.option("--download", is_flag=True, help="Fetch the data sets that are not bundled.")
-@worker_options
-@click.option(
-    "--store",
-    "as_stored",
-    is_flag=True,
-    help="Also replace the stored run that the Papers page shows. It takes a whole full run.",
-)
-def command(
+def run(
     only: tuple[str, ...],
     quick: bool,
     copies_together: bool,
@@ -61,7 +30,6 @@ def command(
     scheduler: str | None,
     as_stored: bool,
 ) -> None:
-    """Rerun both papers' experiments. After an interruption, the same command carries on."""
     if as_stored and (quick or only or copies_together):
         raise InputError(
             "--store takes a whole full run on the papers' folds, so it cannot go with --quick, "

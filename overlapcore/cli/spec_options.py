@@ -1,4 +1,4 @@
-"""The options that `compare`, `tune` and `predict` share, and the spec that they stand for."""
+"""The spec that the options of `compare`, `tune` or `predict` stand for."""
 
 from collections.abc import Sequence
 from dataclasses import fields, replace
@@ -8,75 +8,19 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from overlapcore.cli.options import together
+from overlapcore.cli.options import OWN_OPTIONS, listed
 from overlapcore.data.source import ReadOptions, Source
 from overlapcore.errors import InputError
-from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.spec import ExperimentSpec, Spec, StudySpec, read_spec
 from overlapcore.io.loading import find_source
 from overlapcore.studies.sets import source_of
 from overlapcore.text import quoted
 
-INPUT = click.Path(exists=True, dir_okay=False, path_type=Path)
-OWN_OPTIONS = ("label", "positive", "group", "time", "ignore", "sheet", "encoding")
-
-
-def _listed(text: str) -> list[str]:
-    return [item.strip() for item in text.split(",") if item.strip()]
-
 
 def _by_class(text: str) -> str | dict[str, str]:
     if "=" not in text:
         return text
-    return {name: value for name, _, value in (item.rpartition("=") for item in _listed(text))}
-
-
-def _rows_or_share(text: str) -> float:
-    try:
-        number = float(text.removesuffix("%"))
-    except ValueError:
-        raise click.BadParameter(f"{text!r} is neither a count, like 200, nor like 10%.") from None
-    if text.endswith("%") and not 0 < number < 100:
-        raise click.BadParameter(f"a share must be above 0% and below 100%, not {text}.")
-    return number / 100 if text.endswith("%") else number
-
-
-def setting(flag: str, help: str, **options: Any) -> Any:
-    """An option for one of the spec's fields. The spec supplies its default, and checks it."""
-    name = flag.removeprefix("--").replace("-", "_")
-    default = ExperimentSpec.model_fields[name].default
-    if isinstance(default, bool):
-        return click.option(flag, name, is_flag=True, help=help)
-    if isinstance(default, tuple):
-        default, options = ",".join(default) or None, {"type": _listed, "metavar": "A,B"}
-    return click.option(flag, name, default=default, help=help, **options)
-
-
-fitting_options = together(
-    setting("--cost", "What a miss costs, in false alarms. Sets the threshold.", type=float),
-    setting(
-        "--budget",
-        "Rows that can be reviewed, such as 200 or 10%. The likeliest are flagged.",
-        type=_rows_or_share,
-        metavar="ROWS",
-    ),
-    setting("--seed", "Fixes every random choice."),
-    setting("--against-rest", "Set this class against all the others.", metavar="CLASS"),
-    setting("--sample", "Use a stratified sample.", metavar="ROWS"),
-    setting("--one-against-all", "Give each learner one model a class."),
-    setting("--weighted", "The schemes wrap a class-weighted learner."),
-    setting("--tune-metric", "What tuning aims at.", type=click.Choice(list(METRICS))),
-    setting("--nu", "The SVDDs' ν: one, or CLASS=0.1,CLASS=0.2.", type=str, metavar="NU"),
-    setting(
-        "--width", "The SVDDs' kernel width, or auto: one, or by class.", type=str, metavar="WIDTH"
-    ),
-    setting("--exact", "Never approximate an SVDD or SCE-SVM."),
-    setting("--C", "Every SVM's C.", type=str, metavar="C"),
-    setting("--gamma", "Every RBF SVM's γ: a number, or scale."),
-    setting("--voting", "SCE-SVM's: soft, hard, or paper (hard classes, soft scores)."),
-    setting("--tune-svm", "Choose C and γ of SCE-SVM and rbf-svm on inner folds."),
-)
-"""An option for each setting that changes how a method is fitted."""
+    return {name: value for name, _, value in (item.rpartition("=") for item in listed(text))}
 
 
 def spec_from(

@@ -9,74 +9,30 @@ import click
 from click.core import ParameterSource
 from tqdm import tqdm
 
-from overlapcore.cli.options import (
-    OUTPUT,
+from overlapcore import defaults
+from overlapcore.cli.output import (
     Files,
-    SectionedCommand,
     check_outputs,
     check_report,
     print_notices,
-    reading_options,
-    report_options,
     then_writing,
-    worker_options,
 )
-from overlapcore.cli.spec_options import fitting_options, setting, spec_from
+from overlapcore.cli.spec_options import spec_from
 from overlapcore.errors import InputError
 from overlapcore.experiments.executors import open_executor
-from overlapcore.experiments.learners import LEARNERS
-from overlapcore.experiments.methods import METHODS
-from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.spec import ExperimentSpec
 from overlapcore.experiments.tuner import search, start_tuning
 from overlapcore.io.loading import load_source
 from overlapcore.io.writing import to_csv
 from overlapcore.notices import as_flag
-from overlapcore.reports import html_report
 from overlapcore.reports.render_text import as_text
+from overlapcore.reports.report import html_report
 from overlapcore.reports.tuning_layout import tuning_json, tuning_layout
 
 _LISTS = ("nu", "width", "C", "gamma")
 
 
-@click.command("tune", cls=SectionedCommand, short_help="Find a method's best setting.")
-@click.argument("data")
-@reading_options
-@click.option(
-    "--method",
-    type=click.Choice(list(METHODS)),
-    metavar="METHOD",
-    help="Any that compare takes. [default: separating; plain with --learner]",
-)
-@click.option(
-    "--learner",
-    type=click.Choice(list(LEARNERS)),
-    help="For a method that has no learner of its own. [default: svm]",
-)
-@click.option(
-    "--grid",
-    multiple=True,
-    metavar="NAME=A,B",
-    help="Values for any parameter, such as max_depth=2,4 or nu[CLASS]=0.1,0.2. May be repeated.",
-)
-@click.option(
-    "--metric",
-    type=click.Choice(list(METRICS)),
-    help="What to choose by. [default: macro_f1; cost with --cost; recall with --budget]",
-)
-@click.option(
-    "--ratio", type=float, help="Undersample to this many majority rows per minority row."
-)
-@click.option("--folds", "n_folds", default=5, help="They keep groups together, and follow --time.")
-@setting("--plain-folds", "Ignore duplicates, groups and time, as the papers do. Rows may leak.")
-@setting("--repeats", "Times to undersample and cut the folds afresh.")
-@fitting_options
-@click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
-@click.option("--out", type=OUTPUT, help="Write every setting's score to this CSV file.")
-@click.option("--save-spec", type=OUTPUT, help="Write the best setting as a spec, for predict.")
-@report_options
-@worker_options
-def command(
+def run(
     data: str,
     method: str | None,
     learner: str | None,
@@ -94,17 +50,12 @@ def command(
     download: bool,
     **settings: Any,
 ) -> None:
-    """Cross-validate a method on DATA at every setting of a grid, and score the best honestly.
-
-    --nu, --width, --C and --gamma take lists, as in --nu 0.05,0.1. A single value holds that
-    parameter still. With no list and no --grid, the method's usual grid is tried.
-    """
     check_report(report, report_rows)
     lists = [n for n in _LISTS if "," in str(settings[n]) and "=" not in settings[n]]
     values = _grid([*(f"{name}={settings.pop(name)}" for name in lists), *grid])
     spec = spec_from([data], None, settings).replace(
         methods=[method or ("plain" if learner else "separating")],
-        learners=[learner or "svm"],
+        learners=[learner or defaults.LEARNER],
         ratios=[] if ratio is None else [ratio],
         folds=n_folds,
     )

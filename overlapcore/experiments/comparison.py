@@ -13,8 +13,9 @@ from numpy.typing import ArrayLike
 from sklearn.exceptions import FitFailedWarning
 from sklearn.utils import check_random_state
 
+from overlapcore import defaults
 from overlapcore.data.dataset import Dataset
-from overlapcore.errors import InputError
+from overlapcore.errors import InputError, look_up
 from overlapcore.experiments.contenders import OWN_LEARNER, Contender, with_baselines
 from overlapcore.experiments.executors import open_executor
 from overlapcore.experiments.learners import LEARNERS
@@ -22,10 +23,8 @@ from overlapcore.experiments.methods import METHODS, Family
 from overlapcore.experiments.plan import make_plan
 from overlapcore.experiments.results import Results
 from overlapcore.experiments.runner import run_plan
-from overlapcore.experiments.settings import Settings, look_up
+from overlapcore.experiments.settings import Settings
 from overlapcore.notices import Notice
-
-_DEFAULT_LEARNER = "svm"
 
 
 def compare(
@@ -209,7 +208,7 @@ def _contender(method: Any) -> Contender:
     look_up(METHODS | LEARNERS, method, "method or learner")
     if method not in METHODS:
         return replace(Contender.of("plain", method), method=method)
-    return Contender.of(method, _DEFAULT_LEARNER if METHODS[method].takes_learner else OWN_LEARNER)
+    return Contender.of(method, defaults.LEARNER if METHODS[method].takes_learner else OWN_LEARNER)
 
 
 def _with_baselines(contenders: list[Contender], add: bool) -> list[Contender]:

@@ -9,11 +9,10 @@ import cloudpickle
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
-from overlapcore.errors import InputError
+from overlapcore.errors import InputError, look_up
 from overlapcore.experiments.estimator_factory import EstimatorFactory
 from overlapcore.experiments.learners import LEARNERS, Learner
 from overlapcore.experiments.methods import METHODS, Family, Method
-from overlapcore.experiments.settings import look_up
 from overlapcore.models.rows import settings_key
 from overlapcore.models.schemes.search import Params, with_params
 from overlapcore.notices import Private

@@ -9,7 +9,8 @@ from sklearn.multiclass import OneVsRestClassifier
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.splitting import Folds
 from overlapcore.experiments.learners import Learner
-from overlapcore.experiments.metrics import METRICS, Metric, scorer
+from overlapcore.experiments.metrics import METRICS, Metric
+from overlapcore.experiments.scorers import scorer
 from overlapcore.experiments.settings import Settings
 from overlapcore.models.reference import ReferenceClassifier
 from overlapcore.models.resampled import Resampled

@@ -21,7 +21,9 @@ from overlapcore.data.preprocess import Preprocessor, array_preprocessor
 from overlapcore.errors import InputError, describe_error
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.estimator_factory import INNER_FOLDS, EstimatorFactory
-from overlapcore.experiments.metrics import METRICS, Metric, Outcome, positive_score
+from overlapcore.experiments.metrics import METRICS, Metric
+from overlapcore.experiments.outcome import Outcome
+from overlapcore.experiments.scorers import positive_score
 from overlapcore.experiments.settings import Settings
 from overlapcore.models.bounded_svc import STOPPED_EARLY, stopped_early
 from overlapcore.models.calibrated import (

@@ -4,17 +4,20 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
-from sklearn.linear_model import LogisticRegression
-from sklearn.neighbors import KNeighborsClassifier
-from sklearn.tree import DecisionTreeClassifier
+from overlapcore.lazy import deferred
 
-from overlapcore.models.bounded_svc import BoundedSVC
-from overlapcore.models.equal_priors import EqualPriorsClassifier
-from overlapcore.models.linear_svm import LinearSVM
-from overlapcore.models.naive_bayes import MixedNB
-from overlapcore.models.rules.c45 import C45Classifier
-from overlapcore.models.rules.ripper import RipperClassifier
+# ``--help`` lists the learners, so each is imported only when it is built.
+HistGradientBoostingClassifier = deferred("sklearn.ensemble:HistGradientBoostingClassifier")
+RandomForestClassifier = deferred("sklearn.ensemble:RandomForestClassifier")
+LogisticRegression = deferred("sklearn.linear_model:LogisticRegression")
+KNeighborsClassifier = deferred("sklearn.neighbors:KNeighborsClassifier")
+DecisionTreeClassifier = deferred("sklearn.tree:DecisionTreeClassifier")
+BoundedSVC = deferred("overlapcore.models.bounded_svc:BoundedSVC")
+EqualPriorsClassifier = deferred("overlapcore.models.equal_priors:EqualPriorsClassifier")
+LinearSVM = deferred("overlapcore.models.linear_svm:LinearSVM")
+MixedNB = deferred("overlapcore.models.naive_bayes:MixedNB")
+C45Classifier = deferred("overlapcore.models.rules.c45:C45Classifier")
+RipperClassifier = deferred("overlapcore.models.rules.ripper:RipperClassifier")
 
 
 @dataclass(frozen=True)

@@ -1,36 +1,40 @@
-"""The methods that can be compared. Each is one entry, and builds a standalone estimator."""
+"""The methods that can be compared. Each is one entry, and builds a standalone estimator.
+
+``--help`` lists them, so estimators are imported only when they are built.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from imblearn.combine import SMOTEENN
-from imblearn.ensemble import (
-    BalancedRandomForestClassifier,
-    EasyEnsembleClassifier,
-    RUSBoostClassifier,
-)
-from imblearn.under_sampling import EditedNearestNeighbours, RandomUnderSampler, TomekLinks
-from sklearn.ensemble import AdaBoostClassifier, HistGradientBoostingClassifier
-from sklearn.tree import DecisionTreeClassifier
+from overlapcore.lazy import deferred
 
-from overlapcore.experiments.estimator_factory import EstimatorFactory
-from overlapcore.models.ablations import RandomRegionClassifier, RandomSubsetsSVMClassifier
-from overlapcore.models.samplers import (
-    MixedADASYN,
-    MixedBorderlineSMOTE,
-    MixedClusterCentroids,
-    MixedSMOTE,
-)
-from overlapcore.models.sce_svm import SCESVMClassifier
-from overlapcore.models.schemes.four import (
-    DiscardingClassifier,
-    HierarchicalClassifier,
-    MergingClassifier,
-    SeparatingClassifier,
-)
-from overlapcore.models.smoteboost import SMOTEBoostClassifier
+if TYPE_CHECKING:
+    from overlapcore.experiments.estimator_factory import EstimatorFactory
+
+SMOTEENN = deferred("imblearn.combine:SMOTEENN")
+BalancedRandomForestClassifier = deferred("imblearn.ensemble:BalancedRandomForestClassifier")
+EasyEnsembleClassifier = deferred("imblearn.ensemble:EasyEnsembleClassifier")
+RUSBoostClassifier = deferred("imblearn.ensemble:RUSBoostClassifier")
+EditedNearestNeighbours = deferred("imblearn.under_sampling:EditedNearestNeighbours")
+RandomUnderSampler = deferred("imblearn.under_sampling:RandomUnderSampler")
+TomekLinks = deferred("imblearn.under_sampling:TomekLinks")
+AdaBoostClassifier = deferred("sklearn.ensemble:AdaBoostClassifier")
+HistGradientBoostingClassifier = deferred("sklearn.ensemble:HistGradientBoostingClassifier")
+DecisionTreeClassifier = deferred("sklearn.tree:DecisionTreeClassifier")
+DiscardingClassifier = deferred("overlapcore.models:DiscardingClassifier")
+HierarchicalClassifier = deferred("overlapcore.models:HierarchicalClassifier")
+MergingClassifier = deferred("overlapcore.models:MergingClassifier")
+SCESVMClassifier = deferred("overlapcore.models:SCESVMClassifier")
+SMOTEBoostClassifier = deferred("overlapcore.models:SMOTEBoostClassifier")
+SeparatingClassifier = deferred("overlapcore.models:SeparatingClassifier")
+RandomRegionClassifier = deferred("overlapcore.models.ablations:RandomRegionClassifier")
+RandomSubsetsSVMClassifier = deferred("overlapcore.models.ablations:RandomSubsetsSVMClassifier")
+MixedADASYN = deferred("overlapcore.models.samplers:MixedADASYN")
+MixedBorderlineSMOTE = deferred("overlapcore.models.samplers:MixedBorderlineSMOTE")
+MixedClusterCentroids = deferred("overlapcore.models.samplers:MixedClusterCentroids")
+MixedSMOTE = deferred("overlapcore.models.samplers:MixedSMOTE")
 
 
 class Family(StrEnum):
@@ -72,14 +76,14 @@ class Method:
         Whether it is SCE-SVM or a variant, and so takes the settings C, γ and voting.
     is_sampler : bool
         Whether it removes or makes training rows before the learner sees them.
-    scheme : type or None
-        Its estimator class, if it is one of the paper's schemes.
+    scheme : callable or None
+        What makes its estimator, if it is one of the paper's schemes.
     """
 
     label: str
     family: Family
     help: str
-    build: Callable[[EstimatorFactory], Any]
+    build: Callable[["EstimatorFactory"], Any]
     cost: float = 1.0
     takes_learner: bool = True
     binary_only: bool = False
@@ -130,13 +134,17 @@ def _sampler(
     )
 
 
-def _adaboost(seed: int | None = None) -> AdaBoostClassifier:
+def _adaboost(seed: int | None = None) -> Any:
     return AdaBoostClassifier(DecisionTreeClassifier(max_depth=3), random_state=seed)
 
 
 METHODS = {
     "plain": Method(
-        "Plain", Family.SIMPLE, "The learner on all rows.", EstimatorFactory.plain, shares_fits=True
+        "Plain",
+        Family.SIMPLE,
+        "The learner on all rows.",
+        lambda factory: factory.plain(),
+        shares_fits=True,
     ),
     "class-weights": Method(
         "Class weights",
@@ -149,7 +157,7 @@ METHODS = {
         "Tuned threshold",
         Family.SIMPLE,
         "The learner, with its decision threshold chosen on inner folds.",
-        EstimatorFactory.tuned_threshold,
+        lambda factory: factory.tuned_threshold(),
         cost=4,
         binary_only=True,
     ),
@@ -170,7 +178,7 @@ METHODS = {
         Family.SCHEME,
         "Our extension: inner folds choose ν, the width and the regions, or no split, "
         "and the best few are averaged.",
-        EstimatorFactory.tuned_scheme,
+        lambda factory: factory.tuned_scheme(),
         cost=35,
         shares_fits=True,
     ),
@@ -294,7 +302,7 @@ METHODS = {
         Family.MODERN,
         "Our addition: varied learners, averaged and calibrated on inner folds, with a threshold "
         "chosen for the score.",
-        EstimatorFactory.reference,
+        lambda factory: factory.reference(),
         cost=1.2,
         baseline=("plain", "random-forest"),
         takes_learner=False,
@@ -316,4 +324,5 @@ METHODS = {
 
 
 SCHEMES = {key: method.scheme for key, method in METHODS.items() if method.scheme}
-"""The estimator class of each scheme that the Schemes page takes apart and the Tune page tunes."""
+"""What makes each scheme that the Schemes page takes apart and the Tune page tunes."""
+PREDICTING_METHODS = tuple(key for key, each in METHODS.items() if each.family != Family.ABLATION)

@@ -16,7 +16,9 @@ from overlapcore.arrays import Floats, Indices, Mask
 from overlapcore.data.dataset import Dataset
 from overlapcore.experiments.fitting import Fit, label_codes
 from overlapcore.experiments.folds import Fold
-from overlapcore.experiments.metrics import Metric, Outcome, on_resamples
+from overlapcore.experiments.metrics import Metric
+from overlapcore.experiments.outcome import Outcome
+from overlapcore.experiments.scorers import on_resamples
 from overlapcore.experiments.statistics import ALPHA
 
 _MOST_RESAMPLES, _FEWEST_RESAMPLES = 500, 100

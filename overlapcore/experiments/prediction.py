@@ -29,7 +29,7 @@ from overlapcore.experiments.fitting import (
     locate,
     ranker,
 )
-from overlapcore.experiments.methods import METHODS, Family
+from overlapcore.experiments.methods import Family
 from overlapcore.experiments.plan import prepare
 from overlapcore.experiments.prediction_notes import (
     describe_expected,
@@ -46,9 +46,6 @@ from overlapcore.models.detector import REGION_NAMES, regions_of
 from overlapcore.models.rows import Rows, as_input
 from overlapcore.notices import Notice
 from overlapcore.text import quoted
-
-DEFAULT_METHOD = "reference"
-PREDICTING_METHODS = tuple(key for key, each in METHODS.items() if each.family != Family.ABLATION)
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,8 @@ from overlapcore.arrays import Floats, Labels
 from overlapcore.data.dataset import Dataset
 from overlapcore.experiments.grids import describe
 from overlapcore.experiments.methods import Family
-from overlapcore.experiments.metrics import METRICS, Outcome
+from overlapcore.experiments.metrics import METRICS
+from overlapcore.experiments.outcome import Outcome
 from overlapcore.experiments.settings import Settings
 from overlapcore.experiments.spec import ExperimentSpec
 from overlapcore.models.decision import threshold_for_cost

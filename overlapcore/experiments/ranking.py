@@ -9,14 +9,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from overlapcore.errors import InputError
+from overlapcore.errors import InputError, look_up
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.evidence import describe_folds, level_name, too_few_rows
 from overlapcore.experiments.folds import Fold
 from overlapcore.experiments.levels import Level
 from overlapcore.experiments.methods import Family
 from overlapcore.experiments.metrics import METRICS
-from overlapcore.experiments.settings import look_up
 from overlapcore.experiments.statistics import Difference, Estimate, bonferroni, corrected_mean
 from overlapcore.notices import Notice
 from overlapcore.text import who_has

@@ -17,7 +17,7 @@ from overlapcore.experiments.evidence import never_positive
 from overlapcore.experiments.fitting import Fit
 from overlapcore.experiments.folds import Fold
 from overlapcore.experiments.levels import Level
-from overlapcore.experiments.metrics import Outcome
+from overlapcore.experiments.outcome import Outcome
 from overlapcore.experiments.ranking import rank, ranking_table, verdict
 from overlapcore.experiments.settings import Settings
 from overlapcore.experiments.spec import ExperimentSpec

@@ -13,10 +13,10 @@ from pydantic import (
     model_validator,
 )
 
-from overlapcore.errors import InputError
+from overlapcore import defaults
+from overlapcore.errors import InputError, look_up
 from overlapcore.experiments.metrics import METRICS
 from overlapcore.models.detector import DetectorSettings, as_pairs
-from overlapcore.models.svdd import DEFAULT_NU, DEFAULT_WIDTH
 from overlapcore.notices import Notice, Option
 
 
@@ -28,12 +28,6 @@ def key_of(table: Mapping[str, object], kind: str) -> AfterValidator:
         return key
 
     return AfterValidator(check)
-
-
-def look_up(table: Mapping[str, Any], key: str, kind: str) -> Any:
-    if key not in table:
-        raise InputError(f"There is no {kind} {key!r}. Choose from {', '.join(table)}.")
-    return table[key]
 
 
 def _share_or_count(budget: float) -> float:
@@ -58,20 +52,20 @@ class Settings(BaseModel):
     ratios: Annotated[tuple[Annotated[float, Field(ge=1)], ...], DISTINCT] = ()
     kept: Annotated[tuple[Share, ...], DISTINCT] = ()
     thin_training_only: bool = False
-    folds: int = Field(10, ge=2, le=1000)
-    repeats: int = Field(1, ge=1, le=1000)
-    seed: int = Field(0, ge=0, lt=2**31)
+    folds: int = Field(defaults.FOLDS, ge=2, le=1000)
+    repeats: int = Field(defaults.REPEATS, ge=1, le=1000)
+    seed: int = Field(defaults.SEED, ge=0, lt=2**31)
     against_rest: str | None = None
     sample: int | None = Field(None, ge=10)
     one_against_all: bool = False
     weighted: bool = False
-    tune_metric: Annotated[str, key_of(METRICS, "metric")] = "macro_f1"
-    nu: Annotated[Share | tuple[tuple[str, Share], ...], _PAIRS] = DEFAULT_NU
-    width: Annotated[Width | tuple[tuple[str, Width], ...], _PAIRS] = DEFAULT_WIDTH
+    tune_metric: Annotated[str, key_of(METRICS, "metric")] = defaults.METRIC
+    nu: Annotated[Share | tuple[tuple[str, Share], ...], _PAIRS] = defaults.NU
+    width: Annotated[Width | tuple[tuple[str, Width], ...], _PAIRS] = defaults.WIDTH
     exact: bool = False
-    C: Positive = 1.0
-    gamma: Positive | Literal["scale"] = "scale"
-    voting: Literal["soft", "hard", "paper"] = "soft"
+    C: Positive = defaults.C
+    gamma: Positive | Literal["scale"] = defaults.GAMMA
+    voting: Literal["soft", "hard", "paper"] = defaults.VOTING
     tune_svm: bool = False
     regions: bool = True
     plain_folds: bool = False
@@ -108,7 +102,7 @@ class Settings(BaseModel):
         """What to rank by, unless the user names a metric."""
         if self.cost is not None:
             return "cost"
-        return "macro_f1" if self.budget is None else "recall"
+        return defaults.METRIC if self.budget is None else "recall"
 
     def budget_share(self, rows: int) -> float | None:
         """Get the budget as a share of a table's rows.

@@ -15,6 +15,7 @@ from pydantic import (
     model_validator,
 )
 
+from overlapcore import defaults
 from overlapcore.data.source import Source
 from overlapcore.errors import InputError
 from overlapcore.experiments.contenders import OWN_LEARNER, Contender, Portable, with_baselines
@@ -59,8 +60,8 @@ class Spec(Settings):
     """The methods and settings, which a comparison and a study share. Each adds its data."""
 
     version: Literal[1] = 1
-    methods: Annotated[tuple[MethodKey, ...], DISTINCT] = ("plain", "class-weights", "separating")
-    learners: Annotated[tuple[LearnerKey, ...], DISTINCT] = ("svm",)
+    methods: Annotated[tuple[MethodKey, ...], DISTINCT] = defaults.METHODS
+    learners: Annotated[tuple[LearnerKey, ...], DISTINCT] = (defaults.LEARNER,)
     metric: Annotated[str, key_of(METRICS, "metric")] | None = None
     tuned: Tuned | None = None
 

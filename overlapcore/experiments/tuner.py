@@ -9,15 +9,16 @@ from typing import Any, cast
 from numpy.typing import ArrayLike
 from sklearn.exceptions import FitFailedWarning
 
+from overlapcore import defaults
 from overlapcore.data.dataset import Dataset
-from overlapcore.errors import InputError
+from overlapcore.errors import InputError, look_up
 from overlapcore.experiments import grids
 from overlapcore.experiments.comparison import checked_arguments, chosen_executor, one_method
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.estimator_factory import EstimatorFactory
 from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.plan import Plan, make_plan
-from overlapcore.experiments.settings import Settings, look_up
+from overlapcore.experiments.settings import Settings
 from overlapcore.experiments.tuning import Progress, Tuning
 from overlapcore.models.schemes.base import Scheme
 from overlapcore.models.schemes.search import Grid, parameters_of, settings_of, with_params
@@ -32,7 +33,7 @@ def tune(
     *,
     grid: Mapping[str, Any] | None = None,
     metric: str | None = None,
-    cv: Any = 5,
+    cv: Any = defaults.TUNING_FOLDS,
     groups: ArrayLike | None = None,
     ratios: ArrayLike | None = None,
     positive: Any = None,

@@ -21,7 +21,8 @@ from overlapcore.data.generators import generate, joint_density
 from overlapcore.errors import InputError
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.fitting import Split, fit_and_score
-from overlapcore.experiments.metrics import METRICS, Outcome
+from overlapcore.experiments.metrics import METRICS
+from overlapcore.experiments.outcome import Outcome
 from overlapcore.experiments.spec import ExperimentSpec
 from overlapcore.experiments.statistics import ALPHA, Estimate, corrected_mean
 

@@ -11,6 +11,7 @@ from sklearn.base import BaseEstimator, OutlierMixin
 from sklearn.utils import check_consistent_length
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from overlapcore import defaults
 from overlapcore.arrays import Floats, Labels
 from overlapcore.errors import InputError
 from overlapcore.models.kernel import KeptKernels, middle, rbf_grid_sums, rbf_sums, row_keys
@@ -26,8 +27,7 @@ from overlapcore.models.width import (
     search_widths,
 )
 
-DEFAULT_NU = 0.1
-DEFAULT_WIDTH = 0.5
+DEFAULT_NU, DEFAULT_WIDTH = defaults.NU, defaults.WIDTH
 # The most rows that each solver fits exactly.
 EXACT_UP_TO = {"auto": 20_000, "fast": 2_500, "exact": np.inf}
 # If at most this many rows may lie outside, single rows shape the ball and the exact fit is quick,

@@ -1,19 +1,17 @@
-"""The experiments of the rerun: which work is done on which data. Each is one entry of a table."""
+"""Which work each experiment of the rerun does, and on which data."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any
 
 from overlapcore.data.source import GeneratorSettings, Source
 from overlapcore.experiments.spec import ExperimentSpec
 from overlapcore.papers import published as paper
+from overlapcore.papers.experiments import EXPERIMENTS
 from overlapcore.papers.jobs import Comparison, OverlapShares, PlaneOffsets, Reseeded, Work
 
 _XIONG_METRICS = ("macro_f1", "f1")
 _PLANE_SHARES_KEPT = (0.4, 0.2)
-WIDE_NU, WIDE_WIDTH = 0.01, 3.0
-"""Each SVDD is then nearly a ball round its whole class."""
 
 
 @dataclass(frozen=True)
@@ -97,74 +95,44 @@ def _spec(dataset: str, mode: Mode, seed: int) -> ExperimentSpec:
     )
 
 
-def _overlap(mode: Mode, seed: int) -> Workload:
+def overlap_jobs(mode: Mode, seed: int) -> Workload:
     return (
         (Source("catalogue", name), OverlapShares(seed, mode.plain_folds))
         for name in paper.XIONG_SETS
     )
 
 
-def _schemes(experiment: str, mode: Mode, seed: int) -> Workload:
+def schemes_jobs(experiment: str, mode: Mode, seed: int) -> Workload:
     for name in mode.tuned_scheme_sets if experiment == "schemes-tuned" else paper.XIONG_SETS:
         spec = scheme_spec(experiment, name, mode, seed)
         yield spec.source, Comparison(spec, _XIONG_METRICS, experiment == "schemes-matched")
 
 
-def _imbalance(mode: Mode, seed: int) -> Workload:
+def imbalance_jobs(mode: Mode, seed: int) -> Workload:
     for name in paper.THINNED_SETS:
         spec = scheme_spec("imbalance", name, mode, seed)
         for share in spec.kept:
             yield spec.source, Comparison(spec.replace(kept=(share,)), ("macro_f1",))
 
 
-def _planes(mode: Mode, seed: int, **detector: float) -> Workload:
+def planes_jobs(mode: Mode, seed: int, **detector: float) -> Workload:
     source = Source("generated", "gaussians", GeneratorSettings(seed=seed))
     for keep in _PLANE_SHARES_KEPT:
         yield source, PlaneOffsets(keep, mode.plane_draws, **detector)
 
 
-def _rivals(mode: Mode, seed: int, *, tuned: bool = False) -> Workload:
+def rivals_jobs(mode: Mode, seed: int, *, tuned: bool = False) -> Workload:
     for name in mode.tuned_svm_sets if tuned else paper.DU_SETS:
         spec = committee_spec(name, mode, seed, tuned=tuned)
         for method in spec.methods:
             yield spec.source, Comparison(spec.replace(methods=(method,)), paper.DU_METRICS)
 
 
-def _seeds(mode: Mode, seed: int) -> Workload:
+def seeds_jobs(mode: Mode, seed: int) -> Workload:
     for name in paper.DU_SETS:
         spec = committee_spec(name, mode, seed).replace(methods=("sce-svm",))
         for repeat in range(mode.committee_seeds):
             yield spec.source, Reseeded(spec, paper.DU_METRICS, repeat)
-
-
-@dataclass(frozen=True)
-class PaperExperiment:
-    description: str
-    workload: Callable[[Mode, int], Workload]
-
-
-EXPERIMENTS = {
-    "overlap": PaperExperiment("Paper 1, Table 1: the overlap shares.", _overlap),
-    "schemes": PaperExperiment(
-        "Paper 1, Tables 2 to 4 and figure 7, at the defaults.", partial(_schemes, "schemes")
-    ),
-    "schemes-matched": PaperExperiment(
-        "The same, at the printed overlap shares.", partial(_schemes, "schemes-matched")
-    ),
-    "schemes-tuned": PaperExperiment(
-        "Separating, tuned on inner folds.", partial(_schemes, "schemes-tuned")
-    ),
-    "imbalance": PaperExperiment("Paper 1, figure 8: the minority thinned.", _imbalance),
-    "hyperplanes": PaperExperiment("Paper 1, figures 9 and 10: h1 to h4.", _planes),
-    "hyperplanes-wide": PaperExperiment(
-        "The same, with a wide kernel.", partial(_planes, nu=WIDE_NU, width=WIDE_WIDTH)
-    ),
-    "sce-svm": PaperExperiment("Paper 2, Tables 2 to 4, at the defaults.", _rivals),
-    "sce-svm-tuned": PaperExperiment(
-        "The same, with C and γ tuned on inner folds.", partial(_rivals, tuned=True)
-    ),
-    "sce-svm-seeds": PaperExperiment("SCE-SVM with other seeds, on the same folds.", _seeds),
-}
 
 
 def plan_jobs(mode: str, seed: int, experiments: Iterable[str] = EXPERIMENTS) -> list[RerunJob]:

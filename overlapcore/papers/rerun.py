@@ -13,8 +13,9 @@ from overlapcore.data.source import Source
 from overlapcore.io.catalogue import CATALOGUE
 from overlapcore.io.loading import load_source
 from overlapcore.papers import store
+from overlapcore.papers.experiments import EXPERIMENTS
 from overlapcore.papers.jobs import ScoreRow
-from overlapcore.papers.protocol import EXPERIMENTS, RerunJob, plan_jobs
+from overlapcore.papers.protocol import RerunJob, plan_jobs
 from overlapcore.studies import checkpoints
 from overlapcore.studies.checkpoints import Step, StepResult, digest, run_steps
 

@@ -9,7 +9,8 @@ import pandas as pd
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.evidence import class_counts, scarce_class
 from overlapcore.experiments.levels import Level
-from overlapcore.experiments.metrics import METRICS, Outcome
+from overlapcore.experiments.metrics import METRICS
+from overlapcore.experiments.outcome import Outcome
 from overlapcore.experiments.results import Results
 from overlapcore.plotting.marks import tiles
 from overlapcore.plotting.theme import GREY, INK, OVERLAP, Figure, on_phones, plain

@@ -23,8 +23,8 @@ from overlapcore.reports.blocks import (
     short_form,
 )
 from overlapcore.reports.breakdown import class_f1
-from overlapcore.reports.rerun import rerun_from_settings
 from overlapcore.reports.results_view import ResultsView
+from overlapcore.reports.spec_commands import rerun_from_settings
 from overlapcore.text import counted
 
 

@@ -5,12 +5,11 @@ from pathlib import PurePath
 
 from overlapcore.data.source import Source, without_folders
 from overlapcore.diagnosis.result import Diagnosis
-from overlapcore.errors import InputError
+from overlapcore.errors import InputError, look_up
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.levels import Level
 from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.results import Results
-from overlapcore.experiments.settings import look_up
 from overlapcore.experiments.tuning import Tuning
 from overlapcore.notices import Notice, Part, Private, as_flag, parts_of, worded
 from overlapcore.reports.blocks import Form, Wording

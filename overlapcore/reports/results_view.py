@@ -6,6 +6,7 @@ from typing import Self
 
 import pandas as pd
 
+from overlapcore.errors import look_up
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.evidence import describe_folds, level_name, never_positive
 from overlapcore.experiments.levels import Level
@@ -21,14 +22,13 @@ from overlapcore.experiments.ranking import (
     verdict,
 )
 from overlapcore.experiments.results import Results
-from overlapcore.experiments.settings import look_up
 from overlapcore.experiments.spec import ExperimentSpec
 from overlapcore.notices import Notice, Option
 from overlapcore.plotting.readout import Readout
 from overlapcore.plotting.theme import Figure
 from overlapcore.reports.breakdown import contenders_with_predictions, overlap_shares
 from overlapcore.reports.comparison_figures import gain_figure, scores_figure
-from overlapcore.reports.rerun import RUN_SPEC
+from overlapcore.reports.spec_commands import RUN_SPEC
 from overlapcore.text import counted
 
 

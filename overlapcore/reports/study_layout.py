@@ -17,7 +17,7 @@ from overlapcore.reports.blocks import (
     short_form,
 )
 from overlapcore.reports.comparison_layout import scored_by
-from overlapcore.reports.rerun import rerun_from_settings
+from overlapcore.reports.spec_commands import rerun_from_settings
 from overlapcore.reports.study_figures import critical_difference_figure
 from overlapcore.studies.mean_ranks import MeanRanks, p_text
 from overlapcore.studies.study import Study

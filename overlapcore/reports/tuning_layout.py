@@ -24,7 +24,8 @@ from overlapcore.reports.blocks import (
     notices,
 )
 from overlapcore.reports.comparison_layout import scored_by
-from overlapcore.reports.rerun import tune_command, tuned_predict_command, where_to_run
+from overlapcore.reports.rerun import where_to_run
+from overlapcore.reports.spec_commands import tune_command, tuned_predict_command
 from overlapcore.reports.tuning_figure import surface_figure, surface_table, tuned_names
 from overlapcore.text import counted
 

@@ -11,7 +11,8 @@ import pyarrow as pa
 import pytest
 
 from benchmarks.browser import serve
-from overlapcore.cli import COMMANDS, main
+from overlapcore.cli import main
+from overlapcore.cli.commands import overlapcore
 from overlapcore.paths import APP_ROOT, LESSONS_VARIABLE
 
 
@@ -42,12 +43,11 @@ def test_a_bad_option_ends_in_one_line(capsys):
     assert "--port" in line
 
 
-@pytest.mark.parametrize("name", COMMANDS)
+@pytest.mark.parametrize("name", overlapcore.commands)
 @pytest.mark.parametrize("allocate", [lambda n: np.empty(n, np.uint8), pa.allocate_buffer])
 def test_running_out_of_memory_ends_in_one_line(name, allocate, monkeypatch, capsys):
-    command = f"overlapcore.cli.{name}.command"
-    monkeypatch.setattr(f"{command}.params", [])
-    monkeypatch.setattr(f"{command}.callback", lambda: allocate(2**60))
+    monkeypatch.setattr(overlapcore.commands[name], "params", [])
+    monkeypatch.setattr(f"overlapcore.cli.{name}.run", lambda: allocate(2**60))
     assert main([name]) == 1
     [line] = capsys.readouterr().err.splitlines()
     assert "ran out of memory" in line

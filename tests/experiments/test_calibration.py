@@ -14,12 +14,13 @@ from sklearn.svm import SVC
 from overlapcore import compare
 from overlapcore.errors import InputError
 from overlapcore.experiments import METRICS, rank
-from overlapcore.experiments.metrics import Outcome, scorer
 from overlapcore.experiments.out_of_fold import (
     ON_OTHER_FOLDS,
     ON_TRAINING_ROWS,
     out_of_fold,
 )
+from overlapcore.experiments.outcome import Outcome
+from overlapcore.experiments.scorers import scorer
 
 
 def logistic_rows(n=1200, seed=0):

@@ -6,7 +6,9 @@ from sklearn.datasets import make_classification
 from sklearn.naive_bayes import GaussianNB
 from sklearn.svm import SVC
 
-from overlapcore.experiments.metrics import METRICS, Outcome, positive_score, scorer
+from overlapcore.experiments.metrics import METRICS
+from overlapcore.experiments.outcome import Outcome
+from overlapcore.experiments.scorers import positive_score, scorer
 
 UNCALIBRATED = [key for key, metric in METRICS.items() if not metric.calibrated]
 

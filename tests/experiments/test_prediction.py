@@ -6,7 +6,8 @@ import pytest
 from sklearn.svm import SVC
 
 from overlapcore.errors import InputError
-from overlapcore.experiments.prediction import PREDICTING_METHODS, predict
+from overlapcore.experiments.methods import PREDICTING_METHODS
+from overlapcore.experiments.prediction import predict
 from overlapcore.experiments.prediction_notes import describe_fit
 from overlapcore.experiments.runner import run_experiment
 from overlapcore.experiments.spec import ExperimentSpec

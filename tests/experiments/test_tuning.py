@@ -34,7 +34,8 @@ from overlapcore import (
     tune,
 )
 from overlapcore.experiments import METRICS, Metric
-from overlapcore.experiments.metrics import Outcome, on_resamples
+from overlapcore.experiments.outcome import Outcome
+from overlapcore.experiments.scorers import on_resamples
 from overlapcore.models.linear_svm import LinearSVM
 from overlapcore.models.schemes.search import TunedClassifier
 

@@ -36,7 +36,7 @@ from overlapcore.experiments.settings import Settings
 from overlapcore.io.catalogue import CATALOGUE
 from overlapcore.io.loading import load_dataset
 from overlapcore.io.writing import to_csv
-from overlapcore.reports.rerun import RUN_SPEC
+from overlapcore.reports.spec_commands import RUN_SPEC
 from overlapcore.reports.study_layout import ranks_picture, study_layout
 from overlapcore.studies.mean_ranks import MeanRanks
 from overlapcore.studies.runner import run_study

@@ -20,8 +20,8 @@ from overlapcore.dashboard.core.state.settings import Number
 from overlapcore.dashboard.core.state.snapshot import Snapshot
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.levels import Level
+from overlapcore.experiments.methods import PREDICTING_METHODS
 from overlapcore.experiments.out_of_fold import out_of_fold
-from overlapcore.experiments.prediction import PREDICTING_METHODS
 from overlapcore.experiments.results import Results
 from overlapcore.models.decision import threshold_for_budget, threshold_for_cost
 from overlapcore.reports.breakdown import contenders_with_predictions

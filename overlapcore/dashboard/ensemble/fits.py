@@ -15,8 +15,8 @@ from overlapcore.dashboard.core.fits.threshold_view import Ranked
 from overlapcore.dashboard.core.state.cache import cached
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.splitting import RowSplit, inner_folds
-from overlapcore.experiments.metrics import Outcome
 from overlapcore.experiments.out_of_fold import OutOfFold
+from overlapcore.experiments.outcome import Outcome
 from overlapcore.models.calibrated import CalibratedThresholdClassifier
 from overlapcore.models.rows import Rows, fit_on
 from overlapcore.models.sce_svm import SCESVMClassifier

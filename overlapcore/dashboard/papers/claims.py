@@ -20,7 +20,7 @@ from overlapcore.dashboard.papers.figures import (
 )
 from overlapcore.papers import tables
 from overlapcore.papers.claims import CLAIMS, Grade
-from overlapcore.papers.protocol import WIDE_NU, WIDE_WIDTH
+from overlapcore.papers.experiments import WIDE_NU, WIDE_WIDTH
 from overlapcore.papers.tables import SETTINGS
 from overlapcore.plotting.theme import Figure
 

@@ -32,7 +32,8 @@ from overlapcore.dashboard.core.state.snapshot import Snapshot
 from overlapcore.dashboard.schemes.figures import SchemePictures
 from overlapcore.experiments.learners import LEARNERS
 from overlapcore.experiments.methods import METHODS, SCHEMES
-from overlapcore.experiments.metrics import METRICS, Outcome
+from overlapcore.experiments.metrics import METRICS
+from overlapcore.experiments.outcome import Outcome
 from overlapcore.models.schemes.submodel import SubModel
 from overlapcore.plotting.panels import MOST_ROWS_IN_A_PANEL
 from overlapcore.plotting.readout import Readout

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from overlapcore import defaults
 from overlapcore.dashboard.core.controls import widgets
 from overlapcore.dashboard.core.controls.plot import sliders
 from overlapcore.dashboard.core.page import current
@@ -16,14 +17,14 @@ from overlapcore.dashboard.core.state.model_settings import (
 from overlapcore.dashboard.core.state.settings import Choice, Switch
 from overlapcore.data.dataset import Dataset
 from overlapcore.experiments.contenders import Contender
-from overlapcore.experiments.prediction import DEFAULT_METHOD, PREDICTING_METHODS
+from overlapcore.experiments.methods import PREDICTING_METHODS
 from overlapcore.experiments.spec import ExperimentSpec
 
 PREDICT_WITH = Choice(
     "method",
     "Method",
     "The Compare page shows which method suits this data.",
-    DEFAULT_METHOD,
+    defaults.PREDICTING_METHOD,
     {key: model_settings.METHOD_LABELS[key] for key in PREDICTING_METHODS},
 )
 SAMPLE_ROWS = 10_000

@@ -8,7 +8,7 @@ from overlapcore.dashboard.core.controls import widgets
 from overlapcore.dashboard.core.controls.files import download_button
 from overlapcore.dashboard.core.state.link import DATA_BOUND
 from overlapcore.dashboard.core.state.settings import Switch
-from overlapcore.reports import html_report
+from overlapcore.reports.report import html_report
 
 # Bound to the data, so that a choice made for one table never puts another's rows in a report.
 _ROWS = Switch(

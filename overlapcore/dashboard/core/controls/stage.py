@@ -19,7 +19,8 @@ from overlapcore.dashboard.core.page import choices, current
 from overlapcore.dashboard.core.state.model_settings import RATIOS
 from overlapcore.dashboard.core.state.settings import Choice
 from overlapcore.data.dataset import Dataset
-from overlapcore.experiments.metrics import METRICS, Outcome
+from overlapcore.experiments.metrics import METRICS
+from overlapcore.experiments.outcome import Outcome
 
 
 def tabbed_stage(tab: Choice) -> tuple[str, DeltaGenerator, DeltaGenerator, DeltaGenerator]:

@@ -25,7 +25,8 @@ from overlapcore.dashboard.core.state.model_settings import METRIC
 from overlapcore.dashboard.core.state.settings import Choice, LenientChoice, pick_features
 from overlapcore.dashboard.core.state.snapshot import Snapshot
 from overlapcore.data.dataset import Dataset
-from overlapcore.experiments.metrics import METRICS, Outcome
+from overlapcore.experiments.metrics import METRICS
+from overlapcore.experiments.outcome import Outcome
 from overlapcore.plotting.projection import Projection, has_own_units
 from overlapcore.plotting.readout import Readout
 from overlapcore.text import counted

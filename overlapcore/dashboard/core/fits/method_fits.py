@@ -22,7 +22,8 @@ from overlapcore.experiments.estimator_factory import EstimatorFactory
 from overlapcore.experiments.fitting import calibrated
 from overlapcore.experiments.learners import LEARNERS
 from overlapcore.experiments.methods import METHODS, SCHEMES
-from overlapcore.experiments.metrics import METRICS, Outcome
+from overlapcore.experiments.metrics import METRICS
+from overlapcore.experiments.outcome import Outcome
 from overlapcore.experiments.settings import Settings
 from overlapcore.models.detector import DetectorSettings, Region, regions_of
 from overlapcore.models.resampled import resample

@@ -1,0 +1,88 @@
+"""What the commands share: notices on standard error, and the files that they write."""
+
+import os
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+
+from overlapcore.data.source import Source
+from overlapcore.errors import InputError
+from overlapcore.io.catalogue import CATALOGUE, External
+from overlapcore.io.writing import check_writable, write_file
+from overlapcore.notices import as_flag, worded
+
+Files = Mapping[Path | None, bytes | Callable[[], bytes]]
+
+_NOT_TEXT = (".xlsx", ".xls", ".ods", ".parquet", ".gz", ".zip")
+
+
+def check_report(path: Path | None, rows: bool) -> None:
+    if path is None and rows:
+        raise InputError("--report-rows needs --report FILE.html.")
+    # No suffix is fine: it may be /dev/stdout.
+    if path is not None and path.suffix.lower() not in (".html", ".htm", ""):
+        raise InputError(f"Cannot write {path}: a report is a web page. End it in .html.")
+
+
+def print_notices(notices: Iterable[str]) -> None:
+    """One line each on standard error, so that standard output holds only the result."""
+    for notice in notices:
+        click.echo(f"note: {worded(notice, as_flag)}", err=True)
+
+
+def download_sets(names: Container[str]) -> None:
+    """Fetch those that are missing. One that cannot be had does not stop the others."""
+    for name, entry in CATALOGUE.items():
+        if name in names and isinstance(entry, External) and not entry.available:
+            try:
+                entry.download()
+            except InputError as error:
+                click.echo(worded(error.notice, as_flag), err=True)
+
+
+def check_outputs(outputs: list[Path | None], source: Source, other: Path | None = None) -> None:
+    """Check before the run that the outputs can be written, without changing existing files.
+
+    The source's file and `other` are inputs, and so must not be written.
+    """
+    data = Path(source.name) if source.kind == "file" else None
+    taken = {_identity(path) for path in (data, other) if path}
+    for path in filter(None, outputs):
+        if _identity(path) in taken:
+            raise InputError(f"{path} is named twice, and would be overwritten. Use another name.")
+        taken.add(_identity(path))
+        if path.suffix.lower() in _NOT_TEXT:
+            raise InputError(f"Cannot write {path}: tables are written as CSV. Use another name.")
+        check_writable(path)
+
+
+@contextmanager
+def then_writing(files: Files) -> Iterator[None]:
+    """Print results in this block, and the files that have a path are written after it.
+
+    A full disk then loses no results, and a closed pipe no files. Every file is tried, and the
+    error names those that failed.
+    """
+    try:
+        yield
+    finally:
+        failures = []
+        for path, content in files.items():
+            try:
+                if path is not None:
+                    write_file(path, content() if callable(content) else content)
+            except InputError as error:
+                failures += [error.notice, " "]
+        if failures:
+            raise InputError(*failures[:-1])
+
+
+def _identity(path: Path) -> tuple[int, int] | str:
+    """The same for every name of one file, hard links included."""
+    try:
+        status = path.stat()
+    except OSError:
+        return os.path.realpath(path)
+    return status.st_dev, status.st_ino

@@ -1,0 +1,82 @@
+"""What repeats a comparison or a tuning, and what fits its choice."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import asdict, replace
+from pathlib import PurePath
+from typing import Any
+
+from overlapcore.data.source import ReadOptions, without_folders
+from overlapcore.defaults import REPEATS, TUNING_FOLDS
+from overlapcore.experiments.grids import shown
+from overlapcore.experiments.settings import Settings
+from overlapcore.experiments.spec import ExperimentSpec, StudySpec
+from overlapcore.experiments.tuning import Tuning
+from overlapcore.reports.blocks import Block, Text, heading
+from overlapcore.reports.rerun import changed, for_any_shell, shell_command, where_to_run
+
+RUN_SPEC = "overlapcore compare --spec spec.json"
+
+_FITTING = (
+    "cost budget seed against_rest sample one_against_all weighted tune_metric nu width exact C "
+    "gamma voting tune_svm"
+)
+_SPLITTING = {"folds": TUNING_FOLDS, "repeats": REPEATS, "plain_folds": False}
+
+
+def rerun_from_settings(
+    settings: Settings, metric: str, function: str, command: str = RUN_SPEC
+) -> Iterator[Block]:
+    """The end of a comparison's or a study's report. `function` is what runs it in Python."""
+    yield heading("To run it again")
+    if isinstance(settings, ExperimentSpec | StudySpec):
+        if isinstance(settings, StudySpec):
+            sources = without_folders(*settings.sources)
+            settings = settings.replace(sources=sources, metric=metric)
+        else:
+            sources = without_folders(settings.source)
+            settings = settings.replace(source=sources[0], metric=metric)
+        yield Text(command, style="code")
+        yield Text(f"{where_to_run(*sources)} It needs this, saved as spec.json:".strip())
+    else:
+        yield Text(
+            f"It was run by {function}() in Python, whose methods may be code, so it has no spec. "
+            "Ask its author for the script. These were its settings:"
+        )
+    # Indented JSON would fill a printed page.
+    yield Text(json.dumps(settings.model_dump(mode="json"), ensure_ascii=False), style="code")
+
+
+def tune_command(tuning: Tuning) -> str:
+    """The command that repeats a tuning. Empty if no command can."""
+    plan = tuning.plan
+    if not isinstance(plan.settings, ExperimentSpec):
+        return ""
+    grid = tuple(f"{name}={','.join(map(shown, each))}" for name, each in tuning.grid.items())
+    options = _fitting_options(plan.settings) | {"metric": tuning.metric, "grid": grid}
+    options |= changed({name: getattr(plan.settings, name) for name in _SPLITTING}, _SPLITTING)
+    options |= {"ratio": plan.settings.ratios}
+    return shell_command("tune", without_folders(tuning.dataset.source)[0], options)
+
+
+def tuned_predict_command(tuning: Tuning, spec_file: PurePath | None) -> str:
+    """The command that fits a tuning's best setting. Empty if it needs a spec, and has none."""
+    if spec_file is not None:
+        return for_any_shell(["overlapcore", "predict", "--spec", spec_file.as_posix(), "NEW.csv"])
+    spec = tuning.spec
+    if spec.tuned and spec.tuned.params:
+        return ""
+    source = replace(spec.source, name=PurePath(spec.source.name).as_posix())
+    return shell_command("predict", source, _fitting_options(spec), "NEW.csv")
+
+
+def _fitting_options(spec: ExperimentSpec) -> dict[str, Any]:
+    """The flags for a spec's reading, its first method, and the settings that shape a fit."""
+    method, defaults = spec.contenders[0], dict(Settings())
+    options = changed(asdict(spec.source.options), asdict(ReadOptions())) | {"method": method.key}
+    if method.base_learner:
+        options["learner"] = method.learner
+    for name, value in changed({n: getattr(spec, n) for n in _FITTING.split()}, defaults).items():
+        by_class = isinstance(value, tuple)
+        options[name] = ",".join(f"{label}={own}" for label, own in value) if by_class else value
+    return options

@@ -1,6 +1,6 @@
 """The Compare page's controls: the spec that they stand for, and starting a run."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from typing import Any
@@ -14,12 +14,12 @@ from overlapcore.dashboard.core.controls.fit_settings import (
     svm_controls,
 )
 from overlapcore.dashboard.core.controls.plot import sliders
-from overlapcore.dashboard.core.controls.progress import QUICK_SECONDS
-from overlapcore.dashboard.core.controls.runs import Forecast, forecast
+from overlapcore.dashboard.core.controls.progress import find_job
+from overlapcore.dashboard.core.controls.runs import forecast
 from overlapcore.dashboard.core.controls.sidebar import choose_two_classes
 from overlapcore.dashboard.core.page import current, visitor
 from overlapcore.dashboard.core.state import model_settings, selected_data
-from overlapcore.dashboard.core.state.jobs import EVERYONE, JOBS, Job
+from overlapcore.dashboard.core.state.jobs import EVERYONE, JOBS, QUICK_SECONDS, Job
 from overlapcore.dashboard.core.state.link import Link
 from overlapcore.dashboard.core.state.model_settings import BUDGET, COST, SWITCHES
 from overlapcore.dashboard.core.state.selected_data import ROWS_TO_TEACH_WITH
@@ -154,27 +154,18 @@ def _by(state: Snapshot) -> Choice:
     )
 
 
-def find_job(kind: str, spec: ExperimentSpec, data: Dataset) -> Job | None:
-    return JOBS.find(visitor().id, kind, RunRequest(spec, data.fingerprint))
-
-
-def start_job(
-    kind: str, run: Callable[..., Any], spec: ExperimentSpec, data: Dataset, cost: Forecast
-) -> Job:
-    request = RunRequest(spec, data.fingerprint, current().link.chosen)
-    work, quick = partial(run, spec, data), cost.seconds <= QUICK_SECONDS
-    return JOBS.start(Job(visitor().id, kind, request, work, quick, cost.predictions))
-
-
 def comparison_job(spec: ExperimentSpec, data: Dataset, asked: bool) -> Job | None:
     """The job for exactly this spec and data. A quick one starts without being asked."""
     opening, example = _opening_request()
     if spec == opening:
         job = JOBS.find(EVERYONE, COMPARISON, RunRequest(spec, example.fingerprint))
         return job if job and not asked else prepare_opening()
-    job, cost = find_job(COMPARISON, spec, data), forecast(spec, data)
-    if asked or (job is None and cost.seconds <= QUICK_SECONDS):
-        return start_job(COMPARISON, run_experiment, spec, data, cost)
+    request = RunRequest(spec, data.fingerprint, current().link.chosen)
+    job, cost = find_job(COMPARISON, request), forecast(spec, data)
+    work, quick = partial(run_experiment, spec, data), cost.seconds <= QUICK_SECONDS
+    if asked or (job is None and quick):
+        job = Job(visitor().id, COMPARISON, request, work, quick, cost.predictions, asked)
+        return JOBS.start(job)
     return job
 
 

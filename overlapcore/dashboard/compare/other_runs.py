@@ -1,4 +1,4 @@
-"""The visitor's long runs with other settings, and the way back to each."""
+"""The runs that the visitor started with other settings, and the way back to each."""
 
 from collections.abc import Mapping
 
@@ -18,9 +18,9 @@ from overlapcore.text import quoted
 
 
 def show_other_runs(shown: Job | None) -> None:
-    """Quick runs are left out, since their settings alone bring them back."""
+    """Those that start by themselves are left out, since their settings alone bring them back."""
     jobs = [job for job in JOBS.of(visitor().id) if isinstance(job.request, RunRequest)]
-    others = [job for job in jobs if not job.quick and job is not shown]
+    others = [job for job in jobs if job.by_hand and job is not shown]
     if not others:
         return
     with st.popover("Your other runs"):

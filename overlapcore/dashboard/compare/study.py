@@ -17,7 +17,7 @@ from overlapcore.dashboard.core.controls.blocks import show_sections
 from overlapcore.dashboard.core.controls.files import download_button
 from overlapcore.dashboard.core.controls.plot import plot
 from overlapcore.dashboard.core.controls.progress import (
-    QUICK_SECONDS,
+    find_job,
     processor_seconds,
     status,
     watch,
@@ -26,7 +26,7 @@ from overlapcore.dashboard.core.controls.report_button import report_button
 from overlapcore.dashboard.core.live.scene import Scene
 from overlapcore.dashboard.core.markdown import md
 from overlapcore.dashboard.core.page import current, for_page, shows_instead, visitor
-from overlapcore.dashboard.core.state.jobs import JOBS, Job
+from overlapcore.dashboard.core.state.jobs import JOBS, QUICK_SECONDS, Job
 from overlapcore.dashboard.core.state.settings import Choices, LenientChoice
 from overlapcore.dashboard.core.state.spec_fields import chosen_metric, metric_choice
 from overlapcore.data.dataset import Dataset
@@ -72,12 +72,12 @@ def show_study(asked: bool) -> None:
     spec = controls.chosen_study(datasets)
     fingerprints = " ".join(each.fingerprint for each in datasets)
     request = RunRequest(spec, fingerprints, current().link.chosen)
-    job, seconds = JOBS.find(visitor().id, STUDY, request), _forecast(request, datasets)
+    job, seconds = find_job(STUDY, request), _forecast(request, datasets)
     if asked or (job is None and seconds <= QUICK_SECONDS):
         fits = len(datasets) * len(spec.contenders) * spec.folds * spec.repeats
         size = fits * len(spec.ratios or spec.kept or [1]) * len(METRICS) * _SIZE_OF_A_SCORE
         work, quick = partial(run_study, spec, datasets), seconds <= QUICK_SECONDS
-        job = JOBS.start(Job(visitor().id, STUDY, request, work, quick, size))
+        job = JOBS.start(Job(visitor().id, STUDY, request, work, quick, size, asked))
 
     with st.container(horizontal=True, vertical_alignment="bottom", key="run-row"):
         widgets.select(metric_choice(current()), width=150, **UNLABELLED)

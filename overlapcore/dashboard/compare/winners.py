@@ -20,7 +20,7 @@ from overlapcore.dashboard.compare.winner_scenes import (
 )
 from overlapcore.dashboard.core.controls import widgets
 from overlapcore.dashboard.core.controls.plot import plot
-from overlapcore.dashboard.core.controls.progress import QUICK_SECONDS, duration, status, watch
+from overlapcore.dashboard.core.controls.progress import duration, find_job, status, watch
 from overlapcore.dashboard.core.controls.runs import LONG_SECONDS, forecast, needs_starting
 from overlapcore.dashboard.core.fits.holdout_view import score_choice
 from overlapcore.dashboard.core.lessons.library import LESSON_KEY
@@ -28,7 +28,7 @@ from overlapcore.dashboard.core.live.scene import Scene
 from overlapcore.dashboard.core.markdown import md
 from overlapcore.dashboard.core.page import choices, for_page, visitor
 from overlapcore.dashboard.core.state import model_settings, selected_data
-from overlapcore.dashboard.core.state.jobs import JOBS, Job
+from overlapcore.dashboard.core.state.jobs import JOBS, QUICK_SECONDS, Job
 from overlapcore.dashboard.core.state.link import VERSION
 from overlapcore.dashboard.core.state.model_settings import KEPT, LEARNER, METRIC
 from overlapcore.dashboard.core.state.session import Session
@@ -125,11 +125,7 @@ def _known_cells(_spec: ExperimentSpec, _ranks: bool) -> dict[Place, Cell]:
 
 def _job(spec: ExperimentSpec, ranks: bool) -> Job | None:
     """The job for this map. It starts without being asked, unless it is long or was stopped."""
-    job, known = JOBS.find(visitor().id, WINNERS, (spec, ranks)), _known_cells(spec, ranks)
-    for other in JOBS.of(visitor().id):
-        # Its finished cells stay known. A tab that shows it gets a button to resume.
-        if job is None and other.kind == WINNERS and not other.quick:
-            JOBS.cancel(other)
+    job, known = find_job(WINNERS, (spec, ranks)), _known_cells(spec, ranks)
     if not needs_starting(job):
         return job
     rows, _ = CellSpec(spec, *_TYPICAL).rows(0)
@@ -139,8 +135,9 @@ def _job(spec: ExperimentSpec, ranks: bool) -> Job | None:
         f"Compute the map ({duration(seconds)})", key="compute-winners", type="primary"
     ):
         return job
-    work = partial(run_winner_map, spec, ranks=ranks, known=known)
-    return JOBS.start(Job(visitor().id, WINNERS, (spec, ranks), work, seconds <= QUICK_SECONDS))
+    work, quick = partial(run_winner_map, spec, ranks=ranks, known=known), seconds <= QUICK_SECONDS
+    # No list leads back to a map, so it ends with its page. Its finished cells stay known.
+    return JOBS.start(Job(visitor().id, WINNERS, (spec, ranks), work, quick))
 
 
 def _draw(

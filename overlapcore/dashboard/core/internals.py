@@ -3,10 +3,11 @@
 tests/browser/test_internals.py has a test for each, which fails if Streamlit changes it.
 """
 
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from streamlit import net_util
+from streamlit import net_util, runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.state import SafeSessionState
 from streamlit.runtime.uploaded_file_manager import UploadedFile
@@ -16,6 +17,13 @@ def came_by_history() -> bool:
     """Whether Back or Forward began this run. On one page, nothing public tells it from a rerun."""
     context = get_script_run_ctx()
     return bool(context and context.is_history_navigation)
+
+
+def connection_check() -> Callable[[], bool]:
+    """Tells any thread whether this run's tab is connected. No public event says that it left."""
+    context = get_script_run_ctx()
+    id = context.session_id if context else ""
+    return lambda: runtime.exists() and runtime.get_instance().is_active_session(id)
 
 
 def take_upload(file: object) -> tuple[str, bytes] | None:

@@ -5,6 +5,7 @@ from typing import Any
 
 import streamlit as st
 
+from overlapcore.dashboard.core.internals import connection_check
 from overlapcore.dashboard.core.live.channel import ROUTE, Channel
 from overlapcore.dashboard.core.markdown import md
 from overlapcore.dashboard.core.state.link import VERSION
@@ -39,7 +40,7 @@ def session() -> Session:
 
 def channel() -> Channel:
     if "channel" not in st.session_state:
-        st.session_state["channel"] = Channel(session())
+        st.session_state["channel"] = Channel(session(), connection_check())
     return st.session_state["channel"]
 
 

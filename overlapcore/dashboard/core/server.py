@@ -19,7 +19,7 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from overlapcore.dashboard.core import internals
-from overlapcore.dashboard.core.live.channel import ROUTE, STATIC, serve_socket
+from overlapcore.dashboard.core.live.channel import ROUTE, STATIC, audience, serve_socket
 from overlapcore.dashboard.core.state.jobs import JOBS
 from overlapcore.dashboard.core.state.own_data import COOKIE, Visitor
 from overlapcore.dashboard.core.state.store import DOWNLOADS, STORE
@@ -104,6 +104,12 @@ async def _expire_unused_data() -> None:
             kept.expire()
 
 
+async def _review_jobs() -> None:
+    while True:
+        await asyncio.sleep(0.5)
+        JOBS.review(*audience())
+
+
 @asynccontextmanager
 async def lifespan(_app: object, prepare: Callable[[], object]) -> AsyncIterator[None]:
     """`prepare` starts the background work that pages open on."""
@@ -117,9 +123,10 @@ async def lifespan(_app: object, prepare: Callable[[], object]) -> AsyncIterator
     # A full collection would walk through all the libraries, and stall a drag for a moment.
     gc.freeze()
     prepare()
-    expiry = asyncio.create_task(_expire_unused_data())
+    chores = [asyncio.create_task(each()) for each in (_expire_unused_data, _review_jobs)]
     try:
         yield
     finally:
-        expiry.cancel()
+        for chore in chores:
+            chore.cancel()
         JOBS.close()

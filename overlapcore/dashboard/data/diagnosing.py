@@ -8,6 +8,7 @@ from multiprocessing import Pipe
 from threading import Event
 from typing import Any, NamedTuple
 
+from overlapcore.dashboard.core.controls.progress import find_job
 from overlapcore.dashboard.core.page import current, visitor
 from overlapcore.dashboard.core.state import selected_data
 from overlapcore.dashboard.core.state.cache import cached
@@ -28,8 +29,6 @@ EVERY_ROW = Switch(
     False,
 )
 _KIND = "diagnosis"
-_QUICK_ROWS = 5_000
-_QUICK_CELLS = 100_000
 
 
 class Progress(NamedTuple):
@@ -62,15 +61,10 @@ def diagnosis_job(data: Dataset, *, again: bool = False) -> Job:
         settings = replace(settings, width=AUTO)
     request = _Request(settings, current()[EVERY_ROW], int(current()[selected_data.SEED]))
     key = data.reading, data.fingerprint, request
-    if not again and (job := JOBS.find(visitor().id, _KIND, key)):
+    if (job := find_job(_KIND, key)) and not again:
         return job
-    # Nobody will see a long job for earlier data. Stopping a quick one would save no time.
-    for earlier in JOBS.of(visitor().id):
-        if earlier.kind == _KIND and earlier.active and not earlier.quick:
-            JOBS.cancel(earlier)
-    quick = len(data.y) <= _QUICK_ROWS and data.X.size <= _QUICK_CELLS
-    size = min(data.X.size, MOST_KEPT // 4)
-    return JOBS.start(Job(visitor().id, _KIND, key, partial(_work, data, request), quick, size))
+    work, size = partial(_work, data, request), min(data.X.size, MOST_KEPT // 4)
+    return JOBS.start(Job(visitor().id, _KIND, key, work, size=size, by_hand=again))
 
 
 def _work(data: Dataset, request: _Request, **runner: Any) -> Progress | None:

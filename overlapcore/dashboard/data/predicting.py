@@ -22,8 +22,8 @@ from overlapcore.dashboard.core.controls.fit_settings import (
     svm_controls,
 )
 from overlapcore.dashboard.core.controls.progress import (
-    QUICK_SECONDS,
     duration,
+    find_job,
     processor_seconds,
     status,
     watch,
@@ -32,7 +32,7 @@ from overlapcore.dashboard.core.controls.sidebar import choose_two_classes
 from overlapcore.dashboard.core.markdown import md
 from overlapcore.dashboard.core.page import current, for_page, session, visitor
 from overlapcore.dashboard.core.state import selected_data
-from overlapcore.dashboard.core.state.jobs import JOBS, MOST_KEPT, Job, State
+from overlapcore.dashboard.core.state.jobs import JOBS, MOST_KEPT, QUICK_SECONDS, Job, State
 from overlapcore.dashboard.core.state.model_settings import AGAINST_REST, LEARNER, SAMPLE, SWITCHES
 from overlapcore.dashboard.core.state.spec_fields import fit_settings
 from overlapcore.dashboard.core.state.store import STORE, memory_of
@@ -90,7 +90,7 @@ def show_prediction_tab(data: Dataset) -> None:
     show_notices(rows.notices)
 
     request = (spec, data.fingerprint, file.upload.digest, file.upload.layout)
-    job = JOBS.find(visitor().id, _KIND, request)
+    job = find_job(_KIND, request)
     if job and job.state == State.DONE:
         _show_result(job.result, file.upload.name, rows.decimal)
         return
@@ -206,10 +206,8 @@ def _predict_button(request: object, spec: ExperimentSpec, data: Dataset, rows: 
         seconds = processor_seconds(plan) / plan.levels[0].folds
     if st.button(f"Predict {counted(len(rows.X), 'row')}", type="primary"):
         work = partial(_predict_on_worker, spec, replace(data, original=None), rows)
-        quick = (seconds or 0) <= QUICK_SECONDS
-        JOBS.start(
-            Job(visitor().id, _KIND, request, work, quick, min(rows.original.size, MOST_KEPT))
-        )
+        quick, size = (seconds or 0) <= QUICK_SECONDS, min(rows.original.size, MOST_KEPT)
+        JOBS.start(Job(visitor().id, _KIND, request, work, quick, size, by_hand=True))
         st.rerun()
     if seconds is not None:
         st.markdown(f"Fitting should take {duration(seconds)}.", width="content")

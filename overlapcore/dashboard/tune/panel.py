@@ -13,11 +13,11 @@ from overlapcore.dashboard.core.controls.blocks import show_sections
 from overlapcore.dashboard.core.controls.files import download_button
 from overlapcore.dashboard.core.controls.fit_settings import predict_query
 from overlapcore.dashboard.core.controls.plot import plot
-from overlapcore.dashboard.core.controls.progress import QUICK_SECONDS, status
+from overlapcore.dashboard.core.controls.progress import find_job, status
 from overlapcore.dashboard.core.controls.report_button import report_button
 from overlapcore.dashboard.core.markdown import md
 from overlapcore.dashboard.core.page import choices, session, visitor
-from overlapcore.dashboard.core.state.jobs import EVERYONE, JOBS, Job, State
+from overlapcore.dashboard.core.state.jobs import EVERYONE, JOBS, QUICK_SECONDS, Job, State
 from overlapcore.dashboard.core.state.link import Link
 from overlapcore.dashboard.core.state.model_settings import (
     COMPARED_LEARNERS,
@@ -86,14 +86,14 @@ def started_search(task: Task) -> Search | None:
     ) -> Search:
         # A whole class opens the page's example, which holds nobody's data.
         owner = EVERYONE if spec == _opening_spec() and not window else visitor().id
-        job = JOBS.find(owner, _KIND, request)
+        job = find_job(_KIND, request) or JOBS.find(owner, _KIND, request)
         size, is_quick = int(cost.predictions / _WORK_OF_A_CELL), cost.seconds <= QUICK_SECONDS
         if job is None or asked:
-            job = JOBS.start(Job(owner, _KIND, request, run, is_quick, size))
+            job = JOBS.start(Job(owner, _KIND, request, run, is_quick, size, asked))
         return Search(task, job, job.state == State.DONE, earlier)
 
     request = spec, data.fingerprint, *limits
-    if cost.seconds > runs.LONG_SECONDS and not (asked or JOBS.find(visitor().id, _KIND, request)):
+    if cost.seconds > runs.LONG_SECONDS and not (asked or find_job(_KIND, request)):
         runs.show_forecast(spec, data, work)
         runs.run_button(None)
         return None

@@ -4,9 +4,14 @@ import weakref
 import pytest
 
 from overlapcore.dashboard.core.state.jobs import (
+    EVERYONE,
     MOST_EACH,
     MOST_KEPT,
     MOST_WAITING,
+    QUICK_SECONDS,
+    SECONDS_AWAY,
+    SECONDS_UNWATCHED,
+    TURN_SECONDS,
     Job,
     JobQueue,
     State,
@@ -25,10 +30,11 @@ class Work:
     """Reports a partial result, then waits to be released or cancelled."""
 
     def __init__(self, released=False):
-        self.released, self.workers = released, None
+        self.released, self.workers, self.starts = released, None, 0
 
     def __call__(self, executor, on_progress, cancel):
         self.workers = executor
+        self.starts += 1
         on_progress("partial")
         until(lambda: self.released or cancel.is_set())
         return "whole"
@@ -41,9 +47,32 @@ def until(condition):
         time.sleep(0.002)
 
 
+class Clock:
+    now = 0
+
+    def __call__(self):
+        return self.now
+
+
 @pytest.fixture
-def queue():
-    queue = JobQueue(Workers)
+def clock():
+    return Clock()
+
+
+@pytest.fixture
+def review(queue, clock):
+    """Lets time pass, with these jobs on their visitors' screens and these others present."""
+
+    def after(seconds, *shown, present=()):
+        clock.now += seconds
+        queue.review({*present, *(job.visitor for job in shown)}, {job.key for job in shown})
+
+    return after
+
+
+@pytest.fixture
+def queue(clock):
+    queue = JobQueue(Workers, clock)
     yield queue
     queue.close()
 
@@ -73,6 +102,66 @@ def test_jobs_wait_their_turn_but_a_long_one_does_not_hold_up_quick_ones(queue):
     assert (long[0].state, long[0].result) == (State.DONE, "whole")
 
 
+def test_a_job_that_overruns_makes_way_and_loses_nothing_even_beside_a_long_one(queue, review):
+    work = Work()
+    long, slow = started(queue, "a", Work(), quick=False), started(queue, "b", work)
+    quick = started(queue, "c", Work(released=True))
+    review(TURN_SECONDS, long, slow, quick)
+    assert quick.state == State.WAITING
+    review(1, long, slow, quick)
+    until(lambda: quick.state == State.DONE)
+    assert (long.state, slow.state) == (State.RUNNING, State.RUNNING)
+    work.released = True
+    until(lambda: slow.state == State.DONE)
+    assert (slow.result, work.starts) == ("whole", 1)
+
+
+def test_a_second_job_that_overruns_gives_up_its_workers_and_starts_again_later(queue, review):
+    works = Work(), Work(), Work(released=True)
+    jobs = _, second, quick = [started(queue, *each) for each in zip("abc", works, strict=True)]
+    review(TURN_SECONDS + 1, *jobs)
+    until(lambda: second.result)
+    review(QUICK_SECONDS, *jobs)
+    assert quick.state == State.WAITING
+    review(1, *jobs)
+    until(lambda: quick.state == State.DONE and works[1].workers.killed)
+    assert (second.state, second.result, queue.ahead_of(second)) == (State.WAITING, "partial", 1)
+    works[0].released = works[1].released = True
+    until(lambda: second.state == State.DONE)
+    assert (second.result, [work.starts for work in works]) == ("whole", [1, 2, 1])
+
+
+def test_quick_jobs_take_over_each_others_workers(queue):
+    works = Work(released=True), Work(released=True)
+    jobs = [started(queue, *each) for each in zip("ab", works, strict=True)]
+    until(lambda: jobs[1].state == State.DONE)
+    assert works[0].workers is works[1].workers
+    assert not works[0].workers.killed
+
+
+def test_a_job_that_started_by_itself_ends_when_no_page_shows_it(queue, review):
+    work = Work()
+    job, shared = started(queue, "me", work), started(queue, EVERYONE, Work(), quick=False)
+    until(lambda: job.result)
+    review(1000, job)
+    review(SECONDS_UNWATCHED)
+    assert job.active
+    review(1, present=["me"])
+    until(lambda: work.workers.killed)
+    assert (found(queue, "me"), shared.state) == (None, State.RUNNING)
+
+
+def test_a_job_started_by_hand_ends_only_when_its_visitor_has_long_been_away(queue, review):
+    job = started(queue, "me", Work(), by_hand=True)
+    until(lambda: job.result)
+    for _ in range(2):
+        review(1000, present=["me"])
+        review(SECONDS_AWAY, present=["you"])
+    assert job.active
+    review(1, present=["you"])
+    assert (found(queue, "me"), job.state, job.result) == (job, State.CANCELLED, "partial")
+
+
 def test_a_cancel_keeps_the_partial_result_and_touches_nobody_else(queue):
     works = Work(), Work(), Work(released=True)
     mine, theirs = started(queue, "me", works[0]), started(queue, "you", works[1], quick=False)
@@ -82,7 +171,8 @@ def test_a_cancel_keeps_the_partial_result_and_touches_nobody_else(queue):
     until(lambda: behind.state == State.DONE)
     assert (mine.state, mine.result) == (State.CANCELLED, "partial")
     assert theirs.state == State.RUNNING
-    assert [work.workers.killed for work in works] == [True, False, False]
+    until(lambda: works[0].workers.killed)
+    assert [work.workers.killed for work in works[1:]] == [False, False]
     assert (found(queue, "me"), found(queue, "stranger")) == (mine, None)
 
 

@@ -24,8 +24,7 @@ ROWS = "".join(f"{n}.234;{'ab'[n % 4 == 0]}\n" for n in range(1, 21))
 @pytest.fixture
 def held_jobs(monkeypatch):
     """Jobs wait for ever, and then are gone."""
-    monkeypatch.setattr(JOBS, "_lanes", ["as if started"])
-    monkeypatch.setattr(JOBS._changed, "notify_all", lambda: None)
+    monkeypatch.setattr(JOBS, "_dispatch", lambda: None)
     monkeypatch.setattr(JOBS, "_active", [])
 
 

@@ -23,7 +23,7 @@ def test_rows_to_review_counts_the_rows_of_the_file_to_predict(page):
 
 
 def test_the_link_from_a_comparison_fits_what_was_compared(page, monkeypatch):
-    monkeypatch.setattr(JOBS, "_lanes", ["as if started"])  # The job need not run.
+    monkeypatch.setattr(JOBS, "_dispatch", lambda: None)  # The job need not run.
     data = load_dataset("wine")
     chosen = {"data": "wine", "weighted-schemes": "1", "nu": "0.3", "C": "10", "cost": "4"}
     link = Link("compare", chosen | {"data.sample": "120"})

@@ -1,11 +1,11 @@
 """A job's time: a forecast before it starts, and its progress while it runs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from time import monotonic
 
 import streamlit as st
 
-from overlapcore.dashboard.core.page import for_page
+from overlapcore.dashboard.core.page import channel, for_page, visitor
 from overlapcore.dashboard.core.state.jobs import EVERYONE, JOBS, Job, State
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.estimator_factory import INNER_FOLDS, TUNED_C, TUNED_GAMMA
@@ -22,7 +22,6 @@ _APPROXIMATE_SVDD = 0.04
 _TUNED_SVDDS = 25
 _SEARCHED_FITS = len(TUNED_C) * len(TUNED_GAMMA) * (INNER_FOLDS - 1)
 
-QUICK_SECONDS = 10
 _POLL_SECONDS = 0.7
 
 
@@ -67,6 +66,13 @@ def _fit_seconds(contender: Contender, sizes: list[float]) -> float:
     # A rare class means few support vectors, or few splits.
     balance = 0.15 + 0.85 * min(sizes) / max(sizes)
     return method.cost * learner.cost * rows**learner.growth * balance
+
+
+def find_job(kind: str, request: Hashable) -> Job | None:
+    """This visitor's job, if it has been started. The tab waits for it until its next run."""
+    key = visitor().id, kind, request
+    channel().run.jobs.add(key)
+    return JOBS.find(*key)
 
 
 def watch(job: Job, draw: Callable[[Job], None]) -> None:

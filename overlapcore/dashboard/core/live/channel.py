@@ -10,7 +10,7 @@ import asyncio
 import logging
 import secrets
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -57,6 +57,8 @@ class Run:
     plot_asked: Mapping[str, Setting[Any]] = field(default_factory=dict)
     reads_everything: bool = False
     """Such as for a link to another page."""
+    jobs: set[Hashable] = field(default_factory=set)
+    """The keys of those that it looked for."""
 
     @property
     def asked(self) -> dict[str, Setting[Any]]:
@@ -69,6 +71,8 @@ class Channel:
     """One browser tab's end of the socket."""
 
     session: Session
+    is_open: Callable[[], bool]
+    """Whether the tab is still connected. Its session outlives it by minutes."""
     run: Run = field(default_factory=Run)
     token: str = field(default_factory=lambda: secrets.token_urlsafe(24))
     plot: Plot | None = None
@@ -81,6 +85,8 @@ class Channel:
     outdated: float = 0.0
     """When the last change came that only a rerun can show in full."""
     errors: list[str] = field(default_factory=list)
+    jobs: set[Hashable] = field(default_factory=set)
+    """Those of the last run that finished."""
 
     def __post_init__(self) -> None:
         _by_token[self.token] = self
@@ -94,7 +100,7 @@ class Channel:
 
     def end_run(self, *, ready: bool) -> dict[str, object]:
         """The message for the browser. It has the token if the page is `ready` for changes."""
-        self.run.finished = True
+        self.run.finished, self.jobs = True, self.run.jobs
         if self.run.plot_sliders is None:
             self.plot = None
         return self._news() | {"started": self.run.started, "token": self.token if ready else None}
@@ -163,6 +169,14 @@ _by_token: WeakValueDictionary[str, Channel] = WeakValueDictionary()
 # The last event from each browser tab. One may come again after a cut, in a later session.
 _last_event: LRUCache[str, int] = LRUCache(10_000)
 _last_event_lock = Lock()
+
+
+def audience() -> tuple[set[str], set[Hashable]]:
+    """The visitors who have a tab open, and the keys of the jobs that those tabs show."""
+    known = (reference() for reference in _by_token.valuerefs())  # A copy: tabs come at any time.
+    tabs = [tab for tab in known if tab and tab.is_open()]
+    shown = (keys for tab in tabs for keys in (tab.jobs, tab.run.jobs))
+    return {tab.session.visitor.id for tab in tabs}, set().union(*shown)
 
 
 async def serve_socket(socket: WebSocket) -> None:

@@ -5,10 +5,10 @@ cannot show another visitor's result, or a result for other settings or other da
 """
 
 import logging
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Container, Hashable
 from dataclasses import dataclass, field
-from enum import StrEnum
-from threading import Condition, Event, Thread
+from enum import Enum, StrEnum, auto
+from threading import Event, RLock, Thread
 from time import monotonic
 from typing import Any
 
@@ -20,11 +20,19 @@ from overlapcore.experiments.executors import LocalWorkers
 
 EVERYONE = "everyone"
 """In place of a visitor, for a job that all of them watch. It is kept, and none can cancel it."""
+QUICK_SECONDS = 10
+"""The longest forecast of a quick job, and the longest that a job may keep quick ones waiting."""
+TURN_SECONDS = 3
+"""A job makes way this soon, if it can do so without starting again."""
+SECONDS_UNWATCHED = 5
+"""How long a job that started by itself outlives the last page that showed it."""
+SECONDS_AWAY = 120
+"""How long a job that was started by hand outlives its visitor's last tab."""
 MOST_WAITING = 50
 MOST_KEPT = 30_000_000
 """The sizes of all finished jobs together. A unit is one prediction, of about 12 bytes."""
 MOST_EACH = 12
-"""How many finished jobs of one kind a visitor keeps from each lane."""
+"""How many finished jobs of one kind a visitor keeps: this many quick, and as many long."""
 SECONDS_KEPT = HOURS_KEPT * 3600
 """Counted from when a result was last looked at."""
 _LEAST_SIZE = MOST_KEPT // 1000
@@ -38,6 +46,15 @@ class State(StrEnum):
     DONE = "done"
     CANCELLED = "cancelled"
     FAILED = "failed"
+
+
+class Lane(Enum):
+    """A queue that runs one job at a time."""
+
+    QUICK = auto()
+    OVERRUN = auto()
+    """For jobs that were taken to be quick and are not. Behind a long one they might wait hours."""
+    LONG = auto()
 
 
 @dataclass(eq=False)
@@ -54,7 +71,9 @@ class Job:
         Called with the keywords ``executor``, ``on_progress`` and ``cancel``. It is dropped when
         the job ends, and with it the table that it refers to.
     quick : bool
-        Quick jobs have their own queue, so that one long run cannot hold up other visitors.
+        Whether it starts in the quick lane, as any may that is not known to be long.
+    by_hand : bool
+        Whether the visitor asked for it. If so, it goes on while they look at other things.
     """
 
     visitor: str
@@ -63,10 +82,13 @@ class Job:
     work: Callable[..., Any] | None
     quick: bool = True
     size: int = 0
+    by_hand: bool = False
+    lane: Lane = Lane.QUICK
     state: State = State.WAITING
     result: Any = None
     error: str = ""
     started: float = 0.0
+    awaited: float = 0.0
     stop: Event = field(default_factory=Event)
 
     @property
@@ -79,19 +101,20 @@ class Job:
 
 
 class JobQueue:
-    """Two queues (lanes), quick and long. Each runs one job at a time on low-priority workers."""
+    """Runs the first job of each lane, each on a thread and a pool of workers of its own."""
 
     def __init__(
         self, make_workers: Callable[[], Any], clock: Callable[[], float] = monotonic
     ) -> None:
-        self._make_workers = make_workers
-        self._changed = Condition()
+        self._make_workers, self._clock = make_workers, clock
+        self._spare_workers: Any = None
+        self._lock = RLock()
         self._active: list[Job] = []
         self._finished: TTLCache[Hashable, Job] = TTLCache(
             MOST_KEPT, SECONDS_KEPT, clock, getsizeof=lambda job: max(job.size, _LEAST_SIZE)
         )
         self._shared: dict[Hashable, Job] = {}
-        self._lanes: list[Thread] = []
+        self._threads: list[Thread] = []
         self._closed = False
 
     def start(self, job: Job) -> Job:
@@ -104,12 +127,13 @@ class JobQueue:
                 f"This run would hold {job.size:,} predictions, and the dashboard keeps at most "
                 f"{MOST_KEPT:,}. Use a sample, fewer methods or repeats, or the command line."
             )
-        with self._changed:
+        with self._lock:
             same = self.find(job.visitor, job.kind, job.request)
             if same and (same.active or same.state == State.DONE):
                 return same
-            waiting = next((e for e in self._like(job) if e.state == State.WAITING), None)
-            if waiting:
+            job.lane, job.awaited = Lane.QUICK if job.quick else Lane.LONG, self._clock()
+            queued = (each for each in self._in(job.lane) if each.state == State.WAITING)
+            if waiting := next((each for each in queued if each in self._like(job)), None):
                 waiting.state, waiting.work = State.CANCELLED, None
                 self._active[self._active.index(waiting)] = job
             elif len(self._active) < MOST_WAITING:
@@ -117,18 +141,12 @@ class JobQueue:
             else:
                 raise InputError("The server's queue is full. Try again when some runs have ended.")
             self._finished.pop(job.key, None)
-            if not self._lanes:
-                self._lanes = [
-                    Thread(target=self._serve, args=[q], daemon=True) for q in (True, False)
-                ]
-                for lane in self._lanes:
-                    lane.start()
-            self._changed.notify_all()
+            self._dispatch()
         return job
 
     def find(self, visitor: str, kind: str, request: Hashable) -> Job | None:
         key = visitor, kind, request
-        with self._changed:
+        with self._lock:
             if job := self._finished.pop(key, None):
                 self._finished[key] = job  # Its time starts again.
             job = job or self._shared.get(key)
@@ -136,7 +154,7 @@ class JobQueue:
 
     def of(self, visitor: str) -> list[Job]:
         """A visitor's jobs: the finished ones, least recently seen first, then the active ones."""
-        with self._changed:
+        with self._lock:
             self._finished.expire()
             # Reading by key would count as a use, and change which job is dropped next.
             kept = [Cache.__getitem__(self._finished, key) for key in list(self._finished)]
@@ -144,89 +162,120 @@ class JobQueue:
 
     def expire(self) -> None:
         """Drop the results that nobody has looked at for `SECONDS_KEPT`."""
-        with self._changed:
+        with self._lock:
             self._finished.expire()
 
     def ahead_of(self, job: Job) -> int:
         """How many jobs must end before this one starts."""
-        with self._changed:
-            lane = [each for each in self._active if each.quick == job.quick]
+        with self._lock:
+            lane = self._in(job.lane)
             return lane.index(job) if job in lane else 0
+
+    def review(self, present: Container[str], shown: Container[Hashable]) -> None:
+        """End the jobs that nobody waits for, and clear the quick lane of one that overruns.
+
+        `present` has the visitors with an open tab, and `shown` the keys of their pages' jobs.
+        """
+        with self._lock:
+            now = self._clock()
+            # From the back, so that none is started only to be stopped.
+            for job in self._active[::-1]:
+                is_wanted = job.visitor in present if job.by_hand else job.key in shown
+                if is_wanted or job.visitor == EVERYONE:
+                    job.awaited = now
+                elif now - job.awaited > (SECONDS_AWAY if job.by_hand else SECONDS_UNWATCHED):
+                    self.cancel(job)
+                    if not job.by_hand:  # Its page will start it again.
+                        self._finished.pop(job.key, None)
+            if len(quick := self._in(Lane.QUICK)) > 1:
+                self._make_way(quick[0], now - quick[0].started)
 
     def cancel(self, job: Job) -> None:
         """Stop a job. What it has finished stays."""
-        with self._changed:
+        with self._lock:
             if job.active:
                 job.stop.set()
                 self._finish(job, State.CANCELLED)
 
     def forget(self, visitor: str) -> None:
         """Stop and drop all of a visitor's jobs."""
-        with self._changed:
+        with self._lock:
             for job in self.of(visitor):
                 self.cancel(job)
                 self._finished.pop(job.key, None)
 
     def close(self) -> None:
         """Stop everything, or Python would wait at exit for every task handed to a worker."""
-        with self._changed:
+        with self._lock:
             self._closed = True
             for job in list(self._active):
                 self.cancel(job)
-            self._changed.notify_all()
-        for lane in self._lanes:
-            lane.join()
+        for thread in self._threads:
+            thread.join()
+        if self._spare_workers:
+            self._spare_workers.kill()
 
     def _like(self, job: Job) -> list[Job]:
-        """The same visitor's jobs of this kind and lane."""
         return [e for e in self.of(job.visitor) if (e.kind, e.quick) == (job.kind, job.quick)]
 
-    def _serve(self, quick: bool) -> None:
-        workers = self._make_workers()
-        while taken := self._take(quick):
-            if not self._run(*taken, workers):
-                workers.kill()
-                workers = self._make_workers()
-            del taken
-        workers.kill()
+    def _in(self, lane: Lane) -> list[Job]:
+        return [job for job in self._active if job.lane == lane]
 
-    def _take(self, quick: bool) -> tuple[Job, Any] | None:
-        with self._changed:
-            while not self._closed:
-                for job in self._active:
-                    if job.quick == quick:
-                        job.state, job.started = State.RUNNING, monotonic()
-                        return job, job.work
-                self._changed.wait()
-        return None
+    def _make_way(self, job: Job, seconds: float) -> None:
+        """It carries on in the overrun lane or, if that is taken, starts again in its turn."""
+        must_wait = bool(self._in(Lane.OVERRUN))
+        if seconds <= (QUICK_SECONDS if must_wait else TURN_SECONDS):
+            return
+        if must_wait:
+            job.stop.set()
+            job.state, job.stop = State.WAITING, Event()
+        job.lane = Lane.OVERRUN
+        self._active.remove(job)
+        self._active.append(job)
+        self._dispatch()
 
-    def _run(self, job: Job, work: Callable[..., Any], workers: Any) -> bool:
-        """Run a job. Returns whether it finished, which leaves the workers idle and reusable."""
+    def _dispatch(self) -> None:
+        for job in [first for lane in Lane for first in self._in(lane)[:1]]:
+            if job.state == State.WAITING and not self._closed:
+                job.state, job.started = State.RUNNING, self._clock()
+                workers = None
+                if job.lane == Lane.QUICK:  # New workers take seconds to start.
+                    workers, self._spare_workers = self._spare_workers, None
+                thread = Thread(target=self._run, args=[job, job.work, job.stop, workers])
+                thread.daemon = True
+                self._threads = [*filter(Thread.is_alive, self._threads), thread]
+                thread.start()
 
+    def _run(self, job: Job, work: Callable[..., Any], stop: Event, workers: Any) -> None:
         def report(result: object) -> None:
-            with self._changed:
-                if job.active:
+            with self._lock:
+                if not stop.is_set():
                     job.result = result
 
-        state = State.FAILED
+        error = ""
         try:
-            report(work(executor=workers, on_progress=report, cancel=job.stop))
-            state = State.DONE
-        except InputError as error:
-            job.error = error.notice
+            workers = workers or self._make_workers()
+            report(work(executor=workers, on_progress=report, cancel=stop))
+        except InputError as raised:
+            error = raised.notice
         except MemoryError:
-            job.error = OUT_OF_MEMORY
-        except Exception as error:  # The thread must survive to run the next job.
+            error = OUT_OF_MEMORY
+        except Exception as raised:
             _log.exception("A job failed")
-            job.error = f"The run stopped with {type(error).__name__}. The server's log has more."
-        with self._changed:
-            if job.active:
-                self._finish(job, state)
-        return job.state == State.DONE
+            error = f"The run stopped with {type(raised).__name__}. The server's log has more."
+        with self._lock:
+            if not stop.is_set():
+                if not (error or self._spare_workers):  # Only a whole run leaves them idle.
+                    self._spare_workers, workers = workers, None
+                job.error = error
+                self._finish(job, State.FAILED if error else State.DONE)
+        if workers:
+            workers.kill()
 
     def _finish(self, job: Job, state: State) -> None:
         job.state, job.work = state, None
         self._active.remove(job)
+        self._dispatch()
         if job.visitor == EVERYONE and state == State.DONE:
             self._shared[job.key] = job
             return

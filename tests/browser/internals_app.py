@@ -38,6 +38,15 @@ def slow():
     st.session_state["note"] = "the slow callback finished"
 
 
+@st.cache_resource
+def tabs():
+    return []
+
+
+if "known" not in st.session_state:
+    st.session_state["known"] = True
+    tabs().append(internals.connection_check())
+st.text(f"open tabs: {sum(is_open() for is_open in tabs())}.")
 requests = patch_server().call_count
 asked = net_util.get_external_ip.cache_info().misses > 0
 st.text(f"by history: {internals.came_by_history()}")

@@ -50,6 +50,21 @@ def test_a_run_knows_whether_back_began_it(probe):
     says(probe, "by history: False")
 
 
+def test_the_server_can_tell_that_a_tab_has_closed(probe):
+    def counts(tabs):
+        for _ in range(100):
+            probe.get_by_role("button", name="Again").click()
+            if f"open tabs: {tabs}." in probe.locator("body").inner_text():
+                return True
+            probe.wait_for_timeout(500)
+        return False
+
+    with probe.context.new_page() as other:
+        other.goto(probe.url)
+        assert counts(2)
+    assert counts(1)
+
+
 def test_an_upload_that_is_taken_leaves_streamlit_no_copy(probe):
     file = {"name": 'a "b".csv', "mimeType": "text/csv", "buffer": b"12345"}
     probe.locator("input[type=file]").set_input_files(file)

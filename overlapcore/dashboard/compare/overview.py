@@ -11,9 +11,11 @@ from overlapcore.dashboard.core.controls.plot import plot
 from overlapcore.dashboard.core.live.scene import Scene
 from overlapcore.dashboard.core.page import current, for_page
 from overlapcore.dashboard.core.state.model_settings import KEPT, RATIOS, SWITCHES, VOTING
+from overlapcore.dashboard.core.state.selected_data import palette
 from overlapcore.dashboard.core.state.session import Session
 from overlapcore.dashboard.core.state.settings import Choice, LenientChoice
 from overlapcore.dashboard.core.state.spec_fields import chosen_metric
+from overlapcore.data.dataset import Dataset
 from overlapcore.data.generators import PAINTED
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.evidence import describe_rows
@@ -21,6 +23,7 @@ from overlapcore.experiments.levels import Level
 from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.results import Results
 from overlapcore.experiments.spec import ExperimentSpec
+from overlapcore.reports.diagnosis_layout import sizes_picture
 from overlapcore.reports.results_view import ResultsView
 
 SHOW = Choice(
@@ -30,7 +33,6 @@ SHOW = Choice(
     "scores",
     {"scores": "Scores", "differences": "Paired differences"},
 )
-_WAITING_HEIGHT = 335
 _ROW_HEIGHT = 26
 _MOST_ROWS_IN_VIEW = 12
 _PLAIN = "plain"
@@ -92,11 +94,13 @@ def baseline_choice(contenders: Iterable[Contender]) -> LenientChoice:
     return LenientChoice("against", "Differences from", help, _PLAIN, options)
 
 
-def show_overview(results: Results | None, *, running: bool) -> None:
-    if results is None or not results.done:
-        text = "Results appear here, fold by fold." if running else "No fold finished."
-        st.container(height=_WAITING_HEIGHT, border=False).caption(text)
-        return
+def show_classes(data: Dataset, note: str) -> None:
+    """What there is to see before the first fold."""
+    picture = sizes_picture(data, palette(current()))
+    plot(Scene(picture.figure, f"{picture.caption} {note}", picture.readouts), key="sizes")
+
+
+def show_overview(results: Results) -> None:
     view, rows = chosen_view(results), len(results.contenders)
     if remedy := results.settings.why_unmeasured(view.metric):
         st.info(for_page(remedy))

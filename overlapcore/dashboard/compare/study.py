@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from threading import Lock
 
+import pandas as pd
 import streamlit as st
 from cachetools import LRUCache, cached
 from loky import cpu_count
@@ -87,8 +88,9 @@ def show_study(asked: bool) -> None:
         show_other_runs(job)
     if job is None:
         runs.show_wait(seconds)
+        _show_sets(datasets)
         return
-    watch(job, _follow)
+    watch(job, partial(_follow, datasets))
     if not job.active and job.result is not None:
         _details(job.result)
 
@@ -141,12 +143,20 @@ def _ranking(study: Study) -> MeanRanks:
     return rankings[current()[_level_choice(study.settings)]]
 
 
-def _follow(job: Job) -> None:
+def _show_sets(datasets: list[Dataset]) -> None:
+    """What there is to see before the first set has finished."""
+    rows = [(each.name, *each.X.shape, len(each.classes)) for each in datasets]
+    table = pd.DataFrame(rows, columns=["Data set", "Rows", "Features", "Classes"])
+    st.dataframe(table, hide_index=True, height="content", width="content")
+
+
+def _follow(datasets: list[Dataset], job: Job) -> None:
     with st.container(key="run-status"):
         status(job)
     study = job.result
     if study is None or not study.finished:
         st.caption("Results appear here, set by set." if job.active else "No set finished.")
+        _show_sets(datasets)
     elif remedy := study.settings.why_unmeasured(chosen_metric(current())):
         st.info(for_page(remedy))
     else:

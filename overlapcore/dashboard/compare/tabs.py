@@ -18,6 +18,7 @@ from overlapcore.dashboard.compare.overview import (
     chosen_view,
     describe_spec,
     level_choice,
+    show_classes,
     show_overview,
 )
 from overlapcore.dashboard.compare.study import STUDY
@@ -120,24 +121,32 @@ def _show_run(tab: str, spec: ExperimentSpec, data: Dataset, asked: bool) -> Non
     with st.container(gap="xsmall"):
         if job is None:
             runs.show_forecast(spec, data)
+            show_classes(data, "Press Run to compare the methods on them.")
         else:
-            watch(job, partial(_follow, tab))
+            watch(job, partial(_follow, tab, data))
     if job:
         _show_results(tab, job, beside)
     st.caption(md(f"{'Results for' if job else 'Settings:'} {describe_spec(spec)}"))
 
 
-def _follow(tab: str, job: Job) -> None:
+def _follow(tab: str, data: Dataset, job: Job) -> None:
+    """While a run goes on, every tab shows the scores so far."""
     with st.container(key="run-status"):
         status(job)
-    if tab == "ranking":
-        show_overview(job.result, running=job.active)
+    if not _has_folds(job):
+        show_classes(data, "Scores come fold by fold." if job.active else "No fold finished.")
+    elif tab == "ranking" or job.active:
+        show_overview(job.result)
+
+
+def _has_folds(job: Job) -> bool:
+    return job.result is not None and bool(job.result.done)
 
 
 def _show_results(tab: str, job: Job, beside: DeltaGenerator) -> None:
-    if job.active or job.result is None or not job.result.done:
+    if job.active or not _has_folds(job):
         if tab != "ranking":
-            st.caption("This fills in when a run has ended.")
+            st.caption("This tab fills in when a run has ended.")
         return
     view = chosen_view(job.result)
     if tab in (*_ON_PREDICTIONS, "threshold") and not breakdown.contenders_with_predictions(

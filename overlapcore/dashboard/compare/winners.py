@@ -92,6 +92,8 @@ def show_winners(spec: ExperimentSpec) -> None:
     with st.container():
         if job:
             watch(job, draw)
+        else:
+            draw(None)
     _cell_links(spec, metric, shown)
     made = spec.source.generator
     st.caption(
@@ -146,11 +148,12 @@ def _draw(
     cells: str,
     shown: Contender | None,
     over: Contender | None,
-    job: Job,
+    job: Job | None,
 ) -> None:
     with st.container(key="run-status"):
-        status(job)
-    found: WinnerMap = job.result or WinnerMap(spec)
+        if job:
+            status(job)
+    found: WinnerMap = (job and job.result) or WinnerMap(spec)
     position = found.contenders.index
     scene: Scene
     if shown is None:

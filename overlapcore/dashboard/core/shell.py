@@ -132,7 +132,7 @@ def _start_again() -> None:
 
 def _awaits_browser(state: Snapshot) -> bool:
     """Whether the missing data may yet come from the browser's storage."""
-    return selected_data.is_missing(state) and not visitor().saved.heard
+    return selected_data.is_missing(state) and not channel().run.heard
 
 
 def _say_what_is_missing(state: Snapshot, lesson: Lesson | None) -> None:
@@ -161,7 +161,7 @@ def _tell_browser(state: Snapshot, paths: Sequence[str]) -> None:
     errors, line.errors = line.errors, []
     for error in dict.fromkeys(errors):  # Of clicks and strokes.
         st.toast(for_page(error))
-    storage = {"texts": dict(saved.texts), "heard": saved.heard, "awaited": awaited}
+    storage = {"texts": dict(saved.texts), "heard": line.run.heard, "awaited": awaited}
     component("storage")(
         key="storage",
         data=storage | {"forgotten": st.session_state.get(FORGOTTEN), "paths": list(paths)},

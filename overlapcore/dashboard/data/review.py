@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict
+from functools import partial
 from typing import Any, get_args
 from uuid import uuid4
 
@@ -102,7 +103,10 @@ def resume_buttons() -> None:
     names = [name for name in kept if name.startswith(_DRAFT) and name != _draft_name()]
     for name in sorted(names[-_MOST_SET_ASIDE:]):
         label, help = f"Go back to {md(kept[name].title)}", "It is as you left it."
-        st.button(label, key=name, help=help, on_click=_leave, args=[name.removeprefix(_DRAFT)])
+        with st.container(horizontal=True, width="content", gap="xsmall"):
+            st.button(label, key=name, help=help, on_click=_leave, args=[name.removeprefix(_DRAFT)])
+            discard = partial(STORE.remove, visitor().id, name)
+            st.button("Discard it", key=f"discard-{name}", type="tertiary", on_click=discard)
 
 
 def _saved_options(upload: Upload) -> ReadOptions:

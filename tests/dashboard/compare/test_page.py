@@ -94,7 +94,7 @@ def test_a_long_run_is_hidden_under_other_settings_and_can_be_opened_again(compa
     run = press(compare(data="haberman", **QUICK), "Run")
     scene = run.scene("compare")
     run.app.number_input(key="setting-seed").set_value(4)
-    assert (finish(run).plots, len(run.app.dataframe)) == ({}, 0)
+    assert (list(finish(run).plots), len(run.app.dataframe)) == (["sizes"], 0)
     assert "Not run yet" in text(run)
     assert press(run, "Open").scene("compare") == scene
 

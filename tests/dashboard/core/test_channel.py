@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from overlapcore.dashboard.core.live.channel import audience
+from overlapcore.dashboard.core.state.jobs import JOBS
 from overlapcore.dashboard.core.state.model_settings import GAMMA, NU, C
 from overlapcore.dashboard.core.state.selected_data import RATIO
 
@@ -52,6 +54,33 @@ def test_only_a_slider_s_own_values_are_taken(page, key, text):
     run = page("overlap")
     run.channel.set_value(key, text)
     assert run.session.link.chosen == {}
+
+
+@pytest.mark.parametrize(
+    ("name", "query"),
+    [
+        ("data", {"data": "haberman"}),
+        ("tune", {"data": "haberman"}),
+        ("compare", {"data": "haberman", "learners": "nb"}),
+        ("compare", {"compare-tab": "winners", "methods": "plain", "learners": "nb"}),
+        ("compare", {"compare-tab": "study", "sets": "wine,glass", "learners": "nb"}),
+    ],
+)
+def test_a_tab_waits_for_its_job_until_it_moves_on_or_closes(page, monkeypatch, name, query):
+    monkeypatch.setattr(JOBS, "_dispatch", lambda: None)
+    monkeypatch.setattr(JOBS, "_active", [])
+    run = page(name, **query)
+    visitor, run.channel.is_open = run.session.visitor.id, lambda: True
+    (first,) = JOBS.of(visitor)
+    assert first.key in audience()[1]
+    run.session.change({"seed": "1"})
+    run.app.run()
+    (second,) = JOBS.of(visitor)
+    present, shown = audience()
+    assert (visitor in present, first.key in shown, second.key in shown) == (True, False, True)
+    run.channel.is_open = lambda: False
+    present, shown = audience()
+    assert (visitor in present, second.key in shown) == (False, False)
 
 
 def test_a_logarithmic_slider_gives_each_decade_the_same_room():

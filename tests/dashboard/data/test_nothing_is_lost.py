@@ -49,6 +49,14 @@ def test_cancel_keeps_a_review_only_if_it_holds_choices(edited):
     assert "Go back to good.csv" not in buttons(edited)
 
 
+def test_a_review_that_was_set_aside_can_be_discarded(edited):
+    edited.press("Cancel")
+    assert "Go back to good.csv" in buttons(edited)
+    edited.press("Discard it")
+    assert "Go back to good.csv" not in buttons(edited)
+    assert not edited.session.visitor.has_data()
+
+
 @pytest.mark.parametrize("wrong", WRONG)
 def test_a_wrong_file_to_predict_leaves_the_good_one_and_its_predictions(edited, wrong):
     edited.press("Use this data")

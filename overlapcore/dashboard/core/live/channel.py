@@ -48,6 +48,8 @@ class Run:
 
     state: Snapshot = field(default_factory=Snapshot)
     started: float = field(default_factory=time.time)
+    heard: bool = False
+    """Whether the snapshot could draw on what the browser has saved."""
     finished: bool = False
     title: str = "overlapcore"
     shown_data: str = ""
@@ -94,8 +96,9 @@ class Channel:
     def begin_run(self) -> Run:
         if self.run.state.link.page != self.session.link.page:
             self.plot = None
-        # The time comes first: a change that the snapshot misses must count as later.
-        self.run = Run(started=time.time(), state=self.session.snapshot())
+        # The snapshot comes last: a change that it misses, or another tab's news, counts as later.
+        started, heard = time.time(), self.session.visitor.saved.heard
+        self.run = Run(self.session.snapshot(), started, heard)
         return self.run
 
     def end_run(self, *, ready: bool) -> dict[str, object]:

@@ -1,4 +1,5 @@
 from playwright.sync_api import expect
+from pytest import approx
 
 from benchmarks.browser import PHONE, live_plot, settle
 
@@ -67,11 +68,12 @@ def test_on_a_phone_a_tap_moves_the_ring_and_a_swipe_does_not(visit):
     # The tap comes first, because a page may glide on after a swipe.
     page.touchscreen.tap(x, middle(tapped)[1])
     settle(page)
-    assert shown(page) == [0.02, 0.25]
+    chosen = shown(page)
+    assert chosen == approx([0.02, 0.25], rel=0.1)  # On a phone, the stops are a pixel apart.
     y, touch = middle(swiped)[1], page.context.new_cdp_session(page)
     for kind, down in (("touchStart", 0), ("touchMove", 30), ("touchMove", 60), ("touchEnd", None)):
         points = [] if down is None else [{"x": x, "y": y - down}]
         touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
     settle(page)
     assert middle(swiped)[1] < y
-    assert shown(page) == [0.02, 0.25]
+    assert shown(page) == chosen

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import contourpy
 import numpy as np
@@ -41,7 +42,7 @@ class Grid:
     @property
     def points(self) -> Floats:
         """Every grid point as a row, in the order of a surface's flattened values."""
-        return np.stack(np.meshgrid(self.xs, self.ys), axis=-1).reshape(-1, 2)
+        return np.stack(self._mesh, axis=-1).reshape(-1, 2)
 
     def outline(self, values: Floats) -> Floats:
         """The curves where the values are zero, as points with a row of NaN between curves."""
@@ -63,10 +64,23 @@ class Grid:
         return DecisionRegions(areas, coarse(_outline(contours)))
 
     def _contours(self, values: Floats) -> contourpy.ContourGenerator:
+        """Made directly: `contour_generator`'s checks take longer than a small outline."""
         surface = np.reshape(values, (len(self.ys), len(self.xs)))
-        return contourpy.contour_generator(
-            self.xs, self.ys, surface, line_type="Separate", fill_type="OuterOffset"
+        mask = np.ma.getmask(surface)
+        return contourpy.SerialContourGenerator(
+            *self._mesh,
+            np.ma.getdata(surface),
+            None if mask is np.ma.nomask else mask,
+            corner_mask=True,
+            line_type=contourpy.LineType.Separate,
+            fill_type=contourpy.FillType.OuterOffset,
+            quad_as_tri=False,
+            z_interp=contourpy.ZInterp.Linear,
         )
+
+    @cached_property
+    def _mesh(self) -> tuple[Floats, ...]:
+        return tuple(np.meshgrid(self.xs, self.ys))
 
 
 def _outline(contours: contourpy.ContourGenerator) -> Floats:

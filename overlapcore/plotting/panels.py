@@ -172,17 +172,21 @@ def row_marks(
     ]
 
 
-def drawn_rows(labels: NDArray[np.str_], most: int = MOST_ROWS_IN_A_PANEL) -> NDArray[np.intp]:
+def drawn_rows(
+    labels: NDArray[np.str_], most: int = MOST_ROWS_IN_A_PANEL, at_least: int | None = None
+) -> NDArray[np.intp]:
     """All the rows, or a sample in which a small class still shows.
 
     A row's random number depends on its position in its class, so the sample hardly changes as a
-    class grows.
+    class grows. A class keeps `at_least` rows, by default a quarter of an even share.
     """
     if len(labels) <= most:
         return np.arange(len(labels))
     codes, places = places_in_class(labels)
     counts = np.bincount(codes)
-    quotas = np.maximum(np.round(counts * most / len(labels)), most // (4 * len(counts)))
+    quotas = np.maximum(
+        np.round(counts * most / len(labels)), at_least or most // (4 * len(counts))
+    )
     order = np.argsort(np.random.default_rng(0).random(len(labels))[places])
     return np.sort(order[places_in_class(codes[order])[1] < quotas[codes[order]]])
 

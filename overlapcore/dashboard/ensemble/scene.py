@@ -64,7 +64,14 @@ STAGE = Choice(
     },
 )
 THRESHOLD_SLIDER = Number(
-    "threshold", "Threshold", "A row that scores above this is called positive.", 0, -2, 2, 0.02
+    "threshold",
+    "Threshold",
+    "A row that scores above this is called positive.",
+    0,
+    -2,
+    2,
+    0.02,
+    refits=False,
 )
 SCORE = score_choice((key for key, each in METRICS.items() if not each.calibrated), "g_mean")
 COMMITTEE_VOTING = LenientChoice(
@@ -91,7 +98,7 @@ def chosen_holdout(state: Snapshot) -> HoldoutView:
 
 def member_slider(state: Snapshot) -> Number:
     count = len(run_ensemble(chosen_holdout(state).holdout, chosen_settings(state)).subset_sizes)
-    return _Member("member", "Member", "Drag, or click a bar.", 1, 1, count, 1)
+    return _Member("member", "Member", "Drag, or click a bar.", 1, 1, count, 1, refits=False)
 
 
 def _terms(state: Snapshot, view: HoldoutView) -> tuple[float | None, float | None]:

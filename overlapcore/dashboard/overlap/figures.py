@@ -40,7 +40,7 @@ _MOST_LABELLED_CLASSES = 12
 
 @dataclass(frozen=True, eq=False)
 class MarkedRows:
-    """Which of a fit's rows to draw, and what to call them."""
+    """The rows to draw: their positions in the fit, and what to call them."""
 
     overlap: FittedOverlap
     drawn: NDArray[np.intp]
@@ -64,12 +64,12 @@ def boundary_map(
 
 def projection_figure(rows: MarkedRows, projection: Projection) -> Figure:
     """The rows in two dimensions. The SVDDs use all features, so no boundary can be drawn."""
-    inside = rows.drawn[rows.overlap.in_overlap[projection.rows[rows.drawn]]]
+    inside = rows.overlap.in_overlap[rows.drawn]
     halo = ClassStyle(translucent(OVERLAP, 0.4), "circle")
     traces = [
         dots(projection.points[inside], halo, "in the overlap", size=17) | {"hoverinfo": "skip"}
     ]
-    traces += _row_traces(rows, projection.points, projection.rows)
+    traces += _row_traces(rows, projection.points)
     return _on_axes(traces, projection)
 
 
@@ -82,7 +82,7 @@ def score_plane(rows: MarkedRows, across: int, up: int) -> Figure:
         shade(quadrant, OVERLAP, "inside both", 0.35),
         curve(np.array([[0, low], [0, high]]), rows.palette[names[0]].colour),
         curve(np.array([[low, 0], [high, 0]]), rows.palette[names[1]].colour),
-        *_row_traces(rows, _stretch(rows.overlap.scores[:, [across, up]])),
+        *_row_traces(rows, _stretch(rows.overlap.scores[rows.drawn][:, [across, up]])),
     ]
     ticks = {
         "tickvals": _stretch(np.array(_SCORE_TICKS)),
@@ -115,16 +115,10 @@ def _stretch(scores: Floats) -> Floats:
     return np.arcsinh(scores / _LINEAR_WITHIN)
 
 
-def _row_traces(
-    rows: MarkedRows, points: Floats, fitted_as: NDArray[np.intp] | None = None
-) -> list[Trace]:
-    """Every row as a dot, with the few that are not inner marked on top.
-
-    `fitted_as` gives each point's row in the fit, if some of its rows have no point.
-    """
-    overlap, shown = rows.overlap, points[rows.drawn]
-    fitted = rows.drawn if fitted_as is None else fitted_as[rows.drawn]
-    codes, kinds, ids = overlap.codes[fitted], overlap.kinds[fitted], rows.ids[fitted]
+def _row_traces(rows: MarkedRows, shown: Floats) -> list[Trace]:
+    """Every drawn row as a dot, with the few that are not inner marked on top."""
+    overlap, fitted, ids = rows.overlap, rows.drawn, rows.ids
+    codes, kinds = overlap.codes[fitted], overlap.kinds[fitted]
 
     def marks(chosen: NDArray[np.bool_], marker: dict[str, object], name: str = "") -> Trace:
         style = {"mode": "markers", "marker": marker, "hoverinfo": "skip", "ids": ids[chosen]}
@@ -132,7 +126,7 @@ def _row_traces(
 
     details = np.column_stack(
         [
-            rows.row_numbers[fitted].astype(object),
+            rows.row_numbers.astype(object),
             np.array(ROW_KINDS, dtype=object)[kinds],
             overlap.scores[fitted].round(4),
         ]
@@ -142,7 +136,7 @@ def _row_traces(
         for column, name in enumerate(overlap.classes, start=2)
     )
     layers: dict[int, list[Trace]] = {INNER: [], OUTER: [], BOUNDARY: []}
-    for code in np.argsort(-np.bincount(overlap.codes), kind="stable").tolist():
+    for code in np.argsort(-overlap.sizes, kind="stable").tolist():
         name, own = overlap.classes[code], codes == code
         heading = f"Row %{{customdata[0]}}: {plain(name)}, %{{customdata[1]}}"
         layers[INNER].append(

@@ -1,10 +1,11 @@
 """The Overlap page's main figure, with its caption and readouts."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
+from overlapcore.arrays import Indices, Mask
 from overlapcore.dashboard.core.fits.bayes import bayes_rule
 from overlapcore.dashboard.core.fits.fitted_overlap import (
     FittedOverlap,
@@ -37,7 +38,6 @@ from overlapcore.models.detector import DetectorSettings, Region
 from overlapcore.plotting.marks import MOST_DRAWN_ROWS, curve
 from overlapcore.plotting.outlines import Grid, trace_boundaries
 from overlapcore.plotting.panels import drawn_rows
-from overlapcore.plotting.projection import row_ids
 from overlapcore.plotting.readout import Readout
 from overlapcore.plotting.theme import INK, Palette, Trace, clipped
 from overlapcore.text import counted
@@ -51,6 +51,8 @@ TRUTH = Switch(
     False,
 )
 _MOST_CLASSES_LISTED = 4
+_DRAFT_ROWS = 1500
+_DRAFT_ROWS_A_CLASS = 200
 
 
 def detector_controls(state: Snapshot) -> DetectorControls:
@@ -68,7 +70,16 @@ def overlap_scene(state: Snapshot) -> Scene:
         return BLANK
     is_known = view == views.CANVAS_VIEW and state[DATA] in GENERATORS
     bayes, truth = is_known and state[BAYES], is_known and state[TRUTH]
-    return _scene(data, view, settings, palette(state), shows_bayes=bayes, shows_truth=truth)
+    is_draft = state.hurried and _draft_sample(data, view) is not None
+    return _scene(
+        data,
+        view,
+        settings,
+        palette(state),
+        shows_bayes=bayes,
+        shows_truth=truth,
+        is_draft=is_draft,
+    )
 
 
 @cached
@@ -80,32 +91,38 @@ def _scene(
     *,
     shows_bayes: bool,
     shows_truth: bool,
+    is_draft: bool,
 ) -> Scene:
     space = feature_space(data, view.fitted_features)
-    overlap = fit_overlap(data, view.fitted_features, settings)
-    drawn, placed = _drawn_rows(data, view)
-    rows = MarkedRows(overlap, drawn, space.row_numbers, row_ids(space.labels), palette)
+    drawn, fitted_as, placed = _drawn_rows(data, view)
+    sample = _draft_sample(data, view) if is_draft else None
+    if sample is None:
+        overlap, places = fit_overlap(data, view.fitted_features, settings), fitted_as
+    else:
+        overlap = FittedOverlap.fit(space.values[sample], space.labels[sample], settings)
+        overlap, places = replace(overlap, sizes=space.sizes), np.searchsorted(sample, fitted_as)
+    rows = MarkedRows(overlap, places, space.row_numbers[fitted_as], space.ids[fitted_as], palette)
     known_lines, known_sentences = _known(data, shows_truth, shows_bayes)
     if view.kind == views.SCORES and view.pair:
         figure = score_plane(rows, *view.pair)
     elif view.kind == views.PROJECTION:
-        figure = projection_figure(rows, project(data, view.pair))
+        figure = projection_figure(rows, project(data, view.pair)[drawn])
     else:
         projection = project(data, view.pair)
         found = trace_boundaries(overlap.detector, projection.points, space.values)
-        figure = boundary_map(rows, projection, found, known_lines)
+        figure = boundary_map(rows, projection[drawn], found, known_lines)
 
     sentences = [_what_it_shows(data, view, overlap), *known_sentences, overlap.one_class_note()]
     if placed < len(data.y):
         sentences.append(f"A missing value leaves out {counted(len(data.y) - placed, 'row')}.")
-    if len(drawn) < placed:
+    if len(drawn) < placed and sample is None:
         sentences.append(f"A sample of {len(drawn):,} rows is drawn; the numbers use all.")
     if overlap.detector.approximate_:
         sentences.append("The SVDDs are approximate at this size.")
-    held_out = coverage(data, view.fitted_features, settings)
-    return Scene(
-        figure, " ".join(filter(None, sentences)), _readouts(overlap, held_out, data.positive)
-    )
+    held_out = coverage(data, view.fitted_features, settings) if sample is None else None
+    readouts = _readouts(overlap, held_out, data.positive)
+    draft_rows = 0 if sample is None else len(sample)
+    return Scene(figure, " ".join(filter(None, sentences)), readouts, draft_rows)
 
 
 def _known(data: Dataset, with_truth: bool, with_bayes: bool) -> tuple[list[Trace], list[str]]:
@@ -129,16 +146,30 @@ def _known(data: Dataset, with_truth: bool, with_bayes: bool) -> tuple[list[Trac
 
 
 @cached
-def _drawn_rows(data: Dataset, view: OverlapView) -> tuple[NDArray[np.intp], int]:
-    """The points to draw, and how many rows the view can place."""
-    labels = data.labels if view.kind == views.SCORES else project(data, view.pair).labels
-    return drawn_rows(labels, MOST_DRAWN_ROWS), len(labels)
+def _drawn_rows(data: Dataset, view: OverlapView) -> tuple[Indices, Indices, int]:
+    """The points to draw, their rows in the feature space, and how many points there are."""
+    if view.kind == views.SCORES:
+        drawn = drawn_rows(data.labels, MOST_DRAWN_ROWS)
+        return drawn, drawn, len(data.y)
+    points = project(data, view.pair)
+    drawn = drawn_rows(points.labels, MOST_DRAWN_ROWS)
+    return drawn, points.rows[drawn] if view.kind == views.PROJECTION else drawn, len(points.rows)
+
+
+@cached
+def _draft_sample(data: Dataset, view: OverlapView) -> Indices | None:
+    """Rows of the feature space, the drawn among them. None if the table needs no draft."""
+    labels = feature_space(data, view.fitted_features).labels
+    size = max(_DRAFT_ROWS, _DRAFT_ROWS_A_CLASS * len(data.classes))
+    if len(labels) <= 2 * size:
+        return None
+    return np.union1d(drawn_rows(labels, size), _drawn_rows(data, view)[1])
 
 
 def _what_it_shows(data: Dataset, view: OverlapView, overlap: FittedOverlap) -> str:
     if len(overlap.classes) < 2:
         return "One class has nothing to overlap with. Paint another."
-    count = _rows_lie(overlap.in_overlap.sum(), len(overlap.codes))
+    count = _rows_lie(overlap, overlap.in_overlap)
     inside = f"inside {'both' if len(overlap.classes) == 2 else 'two or more'} boundaries"
     features = f"all {data.X.shape[1]} features" if data.X.shape[1] > 1 else "the one feature"
     if view.kind == views.REFIT:
@@ -149,41 +180,48 @@ def _what_it_shows(data: Dataset, view: OverlapView, overlap: FittedOverlap) -> 
             "so no boundary can be drawn."
         )
     if view.kind == views.SCORES and view.pair:
-        both = (overlap.scores[:, list(view.pair)] >= 0).all(axis=1).sum()
+        both = (overlap.scores[:, list(view.pair)] >= 0).all(axis=1)
         first, second = (overlap.classes[code] for code in view.pair)
         quadrant = (
-            f"{_rows_lie(both, len(overlap.codes))} in the shaded quadrant: inside the "
+            f"{_rows_lie(overlap, both)} in the shaded quadrant: inside the "
             f"boundaries of both “{first}” and “{second}”, in {features}."
         )
         if len(overlap.classes) > 2:
             quadrant += (
                 f" The whole overlap, of any two of the {len(overlap.classes)} classes, holds "
-                f"{overlap.in_overlap.sum():,} ({overlap.in_overlap.mean():.0%})."
+                f"{overlap.count(overlap.in_overlap):,} ({overlap.share(overlap.in_overlap):.0%})."
             )
         return f"{quadrant} The axes are logarithmic."
     return f"{count} in the shaded overlap, {inside}."
 
 
-def _rows_lie(some: int, total: int) -> str:
-    return f"{some:,} of {total:,} rows {'lies' if some == 1 else 'lie'}"
+def _rows_lie(overlap: FittedOverlap, chosen: Mask) -> str:
+    some, total = overlap.count(chosen), overlap.sizes.sum()
+    about = "≈" if len(chosen) < total else ""
+    return f"{about}{some:,} of {total:,} rows {'lies' if some == 1 else 'lie'}"
 
 
-def _readouts(overlap: FittedOverlap, held_out: Coverage, positive: str) -> list[Readout]:
+def _coverage(held_out: Coverage | None) -> Readout:
+    """It takes five more fits a class, so a draft has none."""
+    label = "Held-out coverage"
+    help = "The share of unseen rows inside their own class's boundary, by 5-fold validation."
+    if held_out is None:
+        return Readout(label, "…", "when you let go", help)
+    detail = _by_class(list(held_out.by_class), list(held_out.by_class.values()), ".0%")
+    label += " (sample)" if held_out.sampled else ""
+    return Readout(label, _number(held_out.overall, ".0%"), detail, help)
+
+
+def _readouts(overlap: FittedOverlap, held_out: Coverage | None, positive: str) -> list[Readout]:
     classes, inside, svdds = overlap.classes, overlap.in_overlap, overlap.detector.svdds_
-    held_out_detail = _by_class(classes, list(held_out.by_class.values()), ".0%")
     return [
         Readout(
             "In the overlap",
-            f"{inside.mean():.0%}",
+            f"{overlap.share(inside):.0%}",
             _by_class(classes, overlap.share_by_class(inside).tolist(), ".0%"),
             "The share of rows that are inside at least two boundaries.",
         ),
-        Readout(
-            "Held-out coverage" + (" (sample)" if held_out.sampled else ""),
-            _number(held_out.overall, ".0%"),
-            held_out_detail,
-            "The share of unseen rows inside their own class's boundary, by 5-fold validation.",
-        ),
+        _coverage(held_out),
         Readout(
             "Imbalance in the overlap",
             _ratio(*overlap.imbalance(inside, positive)),
@@ -193,7 +231,7 @@ def _readouts(overlap: FittedOverlap, held_out: Coverage, positive: str) -> list
         ),
         Readout(
             "Inside no boundary",
-            f"{np.mean(overlap.regions == Region.NONE):.0%}",
+            f"{overlap.share(overlap.regions == Region.NONE):.0%}",
             help="These rows count as non-overlap.",
         ),
         Readout(

@@ -3,20 +3,16 @@
 import math
 from collections import Counter
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from overlapcore.arrays import Labels, Mask
-from overlapcore.dashboard.core.fits.holdout_view import HoldoutView
-from overlapcore.dashboard.core.fits.method_axes import ColumnAxes, ScoreAxes
+from overlapcore.arrays import Labels
+from overlapcore.dashboard.core.fits.method_axes import Axes
 from overlapcore.dashboard.core.fits.method_fits import PLAIN, SchemeRun
-from overlapcore.dashboard.core.fits.pointing import answers
 from overlapcore.dashboard.schemes.flow import FLOW_BOTTOM, flow_chart, rows_text
 from overlapcore.experiments.methods import METHODS
 from overlapcore.experiments.metrics import Metric
-from overlapcore.models.detector import regions_of
 from overlapcore.models.rows import Rows
 from overlapcore.models.schemes.submodel import SubModel
 from overlapcore.plotting.marks import class_dots, row_dots
@@ -47,29 +43,32 @@ _OVERLAP_KEY = legend_entry("overlap", marker={"color": OVERLAP, "symbol": "squa
 _REMOVED = {"symbol": "x-thin", "size": 8, "line": {"color": INK, "width": 1.5}}
 _MADE: dict[str, Any] = {"symbol": "circle-open", "size": 7, "line": {"width": 1.5}}
 _PLAIN_LINE = {"color": INK, "width": 1.5, "dash": "dot"}
-_REGIONS = np.array(["Inside no boundary", "Inside one boundary", "In the overlap region"], object)
 
 
 @dataclass(frozen=True, eq=False)
 class SchemePictures:
     """Draws a run, with either its test rows or its training rows."""
 
-    run: SchemeRun
-    view: HoldoutView
-    palette: Palette
+    axes: Axes
     testing: bool
-    scheme: str | None = None
-    """The one to take apart."""
+
+    @property
+    def run(self) -> SchemeRun:
+        return self.axes.run
+
+    @property
+    def palette(self) -> Palette:
+        return self.axes.palette
 
     def side_by_side(self, metric: Metric) -> Figure:
         run, panels = self.run, []
         keys = self._keys
-        if self.view.projected and run.schemes:
-            rows = row_marks(self._placed(PLAIN), self.palette, notes=self._regions)
-            panels.append(Panel("The overlap", [*self._axes.overlap(), *rows]))
+        if self.axes.view.projected and run.schemes:
+            rows = row_marks(self.axes.placed(PLAIN, self._rows), self.palette, notes=self._regions)
+            panels.append(Panel("The overlap", [*self.axes.background(), *rows]))
             keys.append(_OVERLAP_KEY)
-        backgrounds, plain_line = self._axes.side_by_side(self.testing), []
-        if self.view.projected and not run.schemes:
+        backgrounds, plain_line = self.axes.behind_methods(self.testing), []
+        if self.axes.view.projected and not run.schemes:
             # A sampler or a threshold moves the line only a little, so it needs this beside it.
             plain_line = [backgrounds[PLAIN][-1] | {"line": _PLAIN_LINE}]
             keys.append(legend_entry("plain’s line", mode="lines", line=_PLAIN_LINE))
@@ -84,54 +83,39 @@ class SchemePictures:
         rows_of_panels, half = 1 if count < 3 else 2, math.ceil(count / 2)
         places = grid_cells(rows_of_panels, math.ceil(count / rows_of_panels), 0.93)
         narrow = grid_cells(half, min(count, 2), 0.94, 0.08)
-        return maps(panels, places[:count], self._axes.frame, keys, narrow[:count])
+        return maps(panels, places[:count], self.axes.frame, keys, narrow[:count])
 
     def taken_apart(self, key: str) -> Figure:
         """The flow chart, and under each of its boxes what that sub-model learnt or decided."""
         models = self.run.schemes[key].models_
         draw = self._decided if self.testing else self._learnt
-        backgrounds = self._axes.sub_models(key, self.testing)
+        backgrounds = self.axes.behind_sub_models(key, self.testing)
         panels = [draw(key, *each) for each in zip(models, backgrounds, strict=True)]
         if key == "discarding":
             panels.append(self._discarded(key, models[0]))
         places = grid_cells(1, len(panels), top=FLOW_BOTTOM - 0.05)
         chart = flow_chart(self.run, key, [(left + right) / 2 for (left, right), _ in places])
-        is_shaded = key == "discarding" and self.view.projected
+        is_shaded = key == "discarding" and self.axes.view.projected
         is_a_target = key in ("merging", "hierarchical") and not self.testing
         keys = [*self._keys, _OVERLAP_KEY] if is_shaded or is_a_target else self._keys
-        figure = maps(panels, places, self._axes.frame, keys)
+        figure = maps(panels, places, self.axes.frame, keys)
         return {"data": figure["data"], "layout": chart.added_to(figure["layout"])}
-
-    @cached_property
-    def _axes(self) -> ColumnAxes | ScoreAxes:
-        if projected := self.view.projected:
-            return ColumnAxes(self.run, self.palette, projected)
-        return ScoreAxes(self.run, self.palette, self.scheme)
 
     @property
     def _rows(self) -> Rows:
         return self.run.test if self.testing else self.run.train
 
-    @cached_property
+    @property
     def _regions(self) -> Labels:
-        return _REGIONS[regions_of(self.run.membership(self._rows))]
+        return self.axes.region_names(self._rows)
 
-    def _placed(self, method: str, rows: Rows | None = None) -> Projection:
-        """The rows drawn, or else the training `rows`, where this method's panel has them."""
-        rows = self._rows if rows is None else rows
-        points = self._axes.points(method, rows)
-        return self.view.placed(points, self._axes.frame, testing=rows is self.run.test)
-
-    def _marks(self, method: str, own: Mask | slice = slice(None)) -> list[Trace]:
-        """Test rows carry the method's answers, and may be only those of its `own` sub-model."""
-        run, rows, label = self.run, self._placed(method), METHODS[method].label
-        if not self.testing and METHODS[method].is_sampler:
+    def _marks(self, method: str) -> list[Trace]:
+        if self.testing:
+            return self.axes.test_marks(method)
+        rows = self.axes.placed(method, self.run.train)
+        if METHODS[method].is_sampler:
             return self._resampled(method, rows)
-        if not self.testing:
-            return row_marks(rows, self.palette, notes=self._regions)
-        who = np.char.add(f"{label}’s ", run.deciders[method]) if method in run.schemes else label
-        notes = self._regions + "<br>" + answers(who, run.predicted[method])
-        return row_marks(rows[own], self.palette, run.wrong(method)[own], notes[own])
+        return row_marks(rows, self.palette, notes=self._regions)
 
     def _resampled(self, method: str, rows: Projection) -> list[Trace]:
         """The training rows, with a cross on those that the sampler removed, and those it made."""
@@ -143,7 +127,7 @@ class SchemePictures:
         if len(made.y):
             # They are not in the table, nor in another sampler's panel, so their ids are their own.
             ids = -1 - list(METHODS).index(method) - len(METHODS) * np.arange(len(made.y))
-            points = self._axes.points(method, made)
+            points = self.axes.points(method, made)
             new = replace(rows, points=points, labels=made.y, rows=ids, ids=ids)[drawn_rows(made.y)]
             notes = np.full(len(new.ids), f"Made by {label}")
             traces += class_dots(new, self.palette, notes, **_MADE)
@@ -156,7 +140,7 @@ class SchemePictures:
         style_of = dict(zip(model.names.tolist(), styles, strict=True))
         shown = drawn_rows(model.targets)
         rows, targets = model.rows[shown], model.targets[shown]
-        placed, traces = self._placed(key), list(behind)
+        placed, traces = self.axes.placed(key, self.run.train), list(behind)
         for name, _ in Counter(targets.tolist()).most_common():
             own = rows[targets == name]
             dots = row_dots(placed[own], style_of[name], name, size=6)
@@ -164,13 +148,13 @@ class SchemePictures:
         return Panel(rows_text(len(model.rows), "training row"), traces)
 
     def _decided(self, key: str, model: SubModel, behind: list[Trace]) -> Panel:
-        rows = self._marks(key, self.run.deciders[key] == model.name)
+        rows = self.axes.test_marks(key, self.run.deciders[key] == model.name)
         return Panel(f"{model.name}’s test rows", [*behind, *rows])
 
     def _discarded(self, key: str, model: SubModel) -> Panel:
         gone = np.setdiff1d(np.arange(len(self.run.train)), model.rows)
-        rows = row_marks(self._placed(key, self.run.train)[gone], self.palette)
-        return Panel(f"{rows_text(len(gone))} discarded", [*self._axes.overlap(), *rows])
+        rows = row_marks(self.axes.placed(key, self.run.train)[gone], self.palette)
+        return Panel(f"{rows_text(len(gone))} discarded", [*self.axes.background(), *rows])
 
     @property
     def _classes(self) -> list[str]:

@@ -9,6 +9,7 @@ from overlapcore.dashboard.core.fits.holdout_view import (
     score_choice,
     whole_table_readout,
 )
+from overlapcore.dashboard.core.fits.method_axes import Axes
 from overlapcore.dashboard.core.fits.method_fits import (
     PLAIN,
     SchemeRun,
@@ -159,15 +160,17 @@ def schemes_scene(state: Snapshot) -> Scene:
     sentences = [_scores(run, metric, settings.learner), noise_warning(view.holdout)]
     if view.projected and testing and scheme not in (ALL, "discarding"):
         sentences.insert(1, "A panel is blank where another sub-model decides.")
-    if scheme == ALL and (unsuited := set(state[panels_choice()][:MOST_PANELS]) - set(run.models)):
+    chosen = state[panels_choice()][:MOST_PANELS] if scheme == ALL else ()
+    if unsuited := set(chosen) - set(settings.methods):
         labels = ", ".join(sorted(METHODS[key].label for key in unsuited))
         sentences.append(f"Left out, for taking only two classes: {labels}.")
+    sentences += map(str, run.failures.values())
     if len(view.holdout.test if testing else view.holdout.train) > MOST_ROWS_IN_A_PANEL:
         sentences.append("Not every row is drawn.")
     readouts = [_gain(run, metric)]
     if uses_svdds(state):
         readouts += [_overlap(run), *_model_readouts(run, scheme)]
-    readouts += [_resampling(run, key) for key in settings.methods if METHODS[key].is_sampler]
+    readouts += [_resampling(run, key) for key in run.models if METHODS[key].is_sampler]
     if whole := view.whole:
         outcomes = named_outcomes(run_schemes(view.data, whole, settings))
         readouts.append(whole_table_readout(view, outcomes, metric))
@@ -197,9 +200,10 @@ def _figure(
     metric: str,
 ) -> Figure:
     run = run_schemes(view.data, view.holdout, settings)
-    if scheme == ALL:
-        return SchemePictures(run, view, palette, testing).side_by_side(METRICS[metric])
-    return SchemePictures(run, view, palette, testing, scheme).taken_apart(scheme)
+    pictures = SchemePictures(
+        Axes.of(run, view, palette, None if scheme == ALL else scheme), testing
+    )
+    return pictures.side_by_side(METRICS[metric]) if scheme == ALL else pictures.taken_apart(scheme)
 
 
 def _scores(run: SchemeRun, metric: str, learner: str) -> str:

@@ -3,9 +3,9 @@
 import numpy as np
 
 from overlapcore.dashboard.core.fits.holdout_view import holdout_in, tested_on
-from overlapcore.dashboard.core.fits.method_axes import ColumnAxes, ScoreAxes
+from overlapcore.dashboard.core.fits.method_axes import Axes
 from overlapcore.dashboard.core.fits.method_fits import SchemeSettings, run_schemes
-from overlapcore.dashboard.core.fits.pointing import answers, with_cells
+from overlapcore.dashboard.core.fits.pointing import with_cells
 from overlapcore.dashboard.core.live.scene import Scene
 from overlapcore.dashboard.core.state import selected_data
 from overlapcore.dashboard.core.state.cache import cached
@@ -14,12 +14,11 @@ from overlapcore.dashboard.core.state.snapshot import Snapshot
 from overlapcore.dashboard.tune.choices import Task
 from overlapcore.data.dataset import Dataset
 from overlapcore.experiments.levels import Level
-from overlapcore.experiments.methods import METHODS
 from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.settings import Settings
 from overlapcore.experiments.tuning import Tuning
 from overlapcore.models.schemes.search import Grid
-from overlapcore.plotting.panels import Panel, class_keys, grid_cells, maps, row_marks
+from overlapcore.plotting.panels import Panel, class_keys, grid_cells, maps
 from overlapcore.plotting.theme import on_phones
 from overlapcore.reports.tuning_figure import surface_figure
 
@@ -37,21 +36,14 @@ def model_scene(state: Snapshot) -> Scene:
     shared = {name: getattr(spec, name) for name in Settings.model_fields}
     settings = SchemeSettings(**shared, learner=task.learner, methods=(method,))
     run = run_schemes(data, view.holdout, settings)
-    if view.projected:
-        axes: ColumnAxes | ScoreAxes = ColumnAxes(run, palette, view.projected)
-        behind = axes.side_by_side(testing=True)[method]
-        behind += axes.overlap() if task.is_scheme else []
-    else:
-        axes = ScoreAxes(run, palette, method)
-        behind = axes.overlap()
-    rows = view.placed(axes.points(method, run.test), axes.frame, testing=True)
-    wrong, notes = run.wrong(method), answers(METHODS[method].label, run.predicted[method])
-    title = f"At the ring: <b>{wrong.sum():,}</b> wrong"
-    panel = Panel(title, [*behind, *row_marks(rows, palette, wrong, notes)])
+    axes = Axes.of(run, view, palette, method)
+    title = f"At the ring: <b>{run.wrong(method).sum():,}</b> wrong"
+    panel = Panel(title, [*axes.behind_methods(testing=True)[method], *axes.test_marks(method)])
     keys = class_keys(data.classes, palette, wrong=True)
     figure = maps([panel], grid_cells(1, 1, top=0.9), axes.frame, keys)
     figure["layout"]["meta"]["narrow"]["aspect"] = 0.75
-    return Scene(with_cells(figure, data), f"One split, with {tested_on(view.holdout)}.")
+    caption = f"One split, with {tested_on(view.holdout)}."
+    return Scene(with_cells(figure, data), caption, draft_rows=view.draft_rows)
 
 
 @cached

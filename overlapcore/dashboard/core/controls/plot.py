@@ -57,7 +57,7 @@ def plot(
     if handler := (brush.on_event if brush else on_pick):
         line.handlers[key] = handler
     if callable(scene):
-        line.plot = drawn
+        line.plot = replace(drawn, opening=frame)
         line.run.plot_sliders, line.run.plot_asked = frame.sliders, state.asked
     component("plot")(key=f"plot-{key}", data=f"{line.run.started}\n".encode() + frame.json)
     if frame.error:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from overlapcore.arrays import Floats, Labels
+from overlapcore.arrays import Floats, Indices, Labels
 from overlapcore.dashboard.core.fits.holdout import Standardiser
 from overlapcore.dashboard.core.state import selected_data
 from overlapcore.dashboard.core.state.cache import cached
@@ -23,6 +23,7 @@ from overlapcore.plotting.projection import (
     on_canvas,
     on_components,
     on_features,
+    row_ids,
 )
 
 
@@ -67,6 +68,14 @@ class FeatureSpace:
         )
 
     @cached_property
+    def ids(self) -> Indices:
+        return row_ids(self.labels)
+
+    @cached_property
+    def sizes(self) -> Indices:
+        return np.unique(self.labels, return_counts=True)[1]
+
+    @cached_property
     def folds(self) -> CoverageFolds:
         return coverage_folds(
             self.table, self.labels, self.preprocessor, split_keys=self.split_keys
@@ -81,6 +90,8 @@ class FittedOverlap:
     codes: NDArray[np.intp]
     """Each row's class, as a position in `classes`."""
     scores: Floats
+    sizes: Indices
+    """The classes' rows. If the training rows are a sample, counts are scaled up to these."""
 
     @classmethod
     def fit(
@@ -89,7 +100,8 @@ class FittedOverlap:
         """Fit quickly enough for a dragged slider: the fast solver approximates large classes."""
         detector = settings.build().set_params(solver="exact" if settings.exact else "fast")
         detector.fit(values, labels)
-        return cls(detector, np.searchsorted(detector.classes_, labels), detector.scores(values))
+        codes = np.searchsorted(detector.classes_, labels)
+        return cls(detector, codes, detector.scores(values), np.bincount(codes))
 
     @property
     def classes(self) -> list[str]:
@@ -112,11 +124,17 @@ class FittedOverlap:
             kinds[self.codes == code] = svdd.row_kinds_
         return kinds
 
-    def count_by_class(self, chosen: NDArray[np.bool_]) -> NDArray[np.intp]:
-        return np.bincount(self.codes[chosen], minlength=len(self.classes))
-
     def share_by_class(self, chosen: NDArray[np.bool_]) -> Floats:
-        return self.count_by_class(chosen) / np.bincount(self.codes)
+        return np.bincount(self.codes, chosen) / np.bincount(self.codes)
+
+    def count_by_class(self, chosen: NDArray[np.bool_]) -> NDArray[np.intp]:
+        return np.rint(self.share_by_class(chosen) * self.sizes).astype(np.intp)
+
+    def count(self, chosen: NDArray[np.bool_]) -> int:
+        return int(self.count_by_class(chosen).sum())
+
+    def share(self, chosen: NDArray[np.bool_]) -> float:
+        return float(self.count(chosen) / self.sizes.sum())
 
     def one_class_note(self) -> str:
         """A sentence, if the overlap holds rows of only one class, and so shows no mixing."""
@@ -148,7 +166,7 @@ class FittedOverlap:
         return pd.DataFrame(
             {
                 "class": self.classes,
-                "rows": np.bincount(self.codes),
+                "rows": self.sizes,
                 "ν": [svdd.nu for svdd in svdds],
                 "width": [svdd.width_ for svdd in svdds],
                 "σ": [svdd.sigma_ for svdd in svdds],

@@ -1,6 +1,6 @@
 """One split into training and test rows, on all features or on the two of a picture."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -74,6 +74,17 @@ class Holdout:
     features: tuple[str, ...]
     units: Floats
 
+    def training_on(self, kept: Indices) -> Self:
+        """With only some of the training rows, but the same units and test rows."""
+        groups = None if self.train_groups is None else self.train_groups[kept]
+        return replace(
+            self,
+            train=self.train[kept],
+            train_labels=self.train_labels[kept],
+            train_groups=groups,
+            train_rows=self.train_rows[kept],
+        )
+
 
 @dataclass(frozen=True, eq=False)
 class ProjectedHoldout(Holdout):
@@ -127,6 +138,9 @@ class ProjectedHoldout(Holdout):
     @property
     def train_points(self) -> Floats:
         return self.projection.points
+
+    def training_on(self, kept: Indices) -> Self:
+        return replace(super().training_on(kept), projection=self.projection[kept])
 
 
 def split_dataset(data: Dataset, seed: int = 0, most_rows: int = SAMPLE_ROWS) -> Partition:

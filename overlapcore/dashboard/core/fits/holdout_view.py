@@ -27,9 +27,14 @@ from overlapcore.dashboard.core.state.snapshot import Snapshot
 from overlapcore.data.dataset import Dataset
 from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.outcome import Outcome
+from overlapcore.plotting.panels import drawn_rows
 from overlapcore.plotting.projection import Projection, has_own_units
 from overlapcore.plotting.readout import Readout
 from overlapcore.text import counted
+
+_DRAFT_ROWS = 400
+_DRAFT_ROWS_A_CLASS = 25
+_FEWEST_OF_A_CLASS = 10
 
 _split = cached(split_dataset)
 _best_feature_pair = cached(best_feature_pair)
@@ -53,6 +58,8 @@ class HoldoutView:
     data: Dataset
     split: Partition
     holdout: Holdout
+    draft_rows: int = 0
+    """If `holdout` has been cut down for a draft, its number of training rows."""
 
     @property
     def projected(self) -> ProjectedHoldout | None:
@@ -62,8 +69,10 @@ class HoldoutView:
     @property
     def whole(self) -> Holdout | None:
         """The same split on all features, if the picture is of a refit."""
-        is_refit = self.projected and not is_flat(self.data)
-        return _on_all_features(self.data, self.split) if is_refit else None
+        if not self.projected or is_flat(self.data):
+            return None
+        whole = _on_all_features(self.data, self.split)
+        return _for_draft(self.data, whole) if self.draft_rows else whole
 
     @property
     def all_features(self) -> str:
@@ -89,7 +98,9 @@ class HoldoutView:
             readouts.append(Readout("How the rows were split", "", f"{self.split.protocol}."))
         if self.split.note:
             readouts.append(Readout("Fitted and tested on a sample", "", self.split.note))
-        return Scene(with_cells(scene.figure, self.data), " ".join(sentences), readouts)
+        return Scene(
+            with_cells(scene.figure, self.data), " ".join(sentences), readouts, self.draft_rows
+        )
 
 
 def is_flat(data: Dataset) -> bool:
@@ -117,10 +128,15 @@ def holdout_in(
     may_refit: bool = True,
 ) -> HoldoutView:
     split = _split(data, seed, most_rows)
-    if not (shows_columns(state, data) if may_refit else is_flat(data)):
-        return HoldoutView(data, split, _on_all_features(data, split))
-    across, up = [int(state[axis]) for axis in holdout_axes(state, data, seed, most_rows)] or (0, 1)
-    return HoldoutView(data, split, _on_two_features(data, split, (across, up)))
+    holdout: Holdout
+    if shows_columns(state, data) if may_refit else is_flat(data):
+        axes = holdout_axes(state, data, seed, most_rows)
+        across, up = [int(state[axis]) for axis in axes] or (0, 1)
+        holdout = _on_two_features(data, split, (across, up))
+    else:
+        holdout = _on_all_features(data, split)
+    drawn = _for_draft(data, holdout) if state.hurried else holdout
+    return HoldoutView(data, split, drawn, 0 if drawn is holdout else len(drawn.train))
 
 
 def holdout_axes(
@@ -153,6 +169,15 @@ def whole_table_readout(view: HoldoutView, outcomes: Mapping[str, Outcome], metr
     compute = METRICS[metric].compute
     scores = " · ".join(f"{name}\u00a0{compute(each):.2f}" for name, each in outcomes.items())
     return Readout(f"{METRICS[metric].label} on {view.all_features}", "", scores)
+
+
+@cached
+def _for_draft(data: Dataset, holdout: Holdout) -> Holdout:
+    """The hold-out itself, unless a draft would leave out over half of its training rows."""
+    size = max(_DRAFT_ROWS, _DRAFT_ROWS_A_CLASS * len(data.classes))
+    if len(holdout.train) <= 2 * size:
+        return holdout
+    return holdout.training_on(drawn_rows(holdout.train_labels, size, _FEWEST_OF_A_CLASS))
 
 
 @cached

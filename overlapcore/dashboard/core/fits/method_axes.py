@@ -1,5 +1,6 @@
-"""Where the Schemes page puts its rows, and what lies behind them: on two columns, or on scores."""
+"""Where a run's rows go in a picture, and what lies behind them: on two columns, or on scores."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -8,13 +9,16 @@ import numpy as np
 
 from overlapcore.arrays import Floats, Labels, Mask
 from overlapcore.dashboard.core.fits.holdout import ProjectedHoldout
+from overlapcore.dashboard.core.fits.holdout_view import HoldoutView
 from overlapcore.dashboard.core.fits.method_fits import PLAIN, SchemeRun
+from overlapcore.dashboard.core.fits.pointing import answers
 from overlapcore.experiments.methods import METHODS
 from overlapcore.models.decision import class_scores
+from overlapcore.models.detector import regions_of
 from overlapcore.models.rows import Rows, as_input
 from overlapcore.plotting.marks import curve, shade
 from overlapcore.plotting.outlines import trace_boundaries, trace_regions
-from overlapcore.plotting.panels import region_marks
+from overlapcore.plotting.panels import region_marks, row_marks
 from overlapcore.plotting.projection import Projection
 from overlapcore.plotting.scores import ScoreScale, changes, halves, score_frame
 from overlapcore.plotting.theme import GREY, OVERLAP, Palette, Trace
@@ -22,14 +26,64 @@ from overlapcore.plotting.theme import GREY, OVERLAP, Palette, Trace
 _FAR = 1e6
 _SVDD_UNITS = 20
 """Brings SVDD scores to about the size of an SVM's."""
+_REGIONS = np.array(["Inside no boundary", "Inside one boundary", "In the overlap region"], object)
 
 
 @dataclass(frozen=True, eq=False)
-class ColumnAxes:
-    """Two columns, with each model's decision regions."""
+class Axes(ABC):
+    """The axes that all panels of a picture share."""
 
     run: SchemeRun
+    view: HoldoutView
     palette: Palette
+    alone: str | None
+    """The method, if the picture is of one alone."""
+
+    @staticmethod
+    def of(run: SchemeRun, view: HoldoutView, palette: Palette, alone: str | None = None) -> "Axes":
+        if view.projected:
+            return ColumnAxes(run, view, palette, alone, view.projected)
+        return ScoreAxes(run, view, palette, alone)
+
+    @property
+    @abstractmethod
+    def frame(self) -> Projection: ...
+
+    @abstractmethod
+    def points(self, method: str, rows: Rows) -> Floats: ...
+
+    @abstractmethod
+    def background(self) -> list[Trace]:
+        """What lies behind rows where no model's own regions are drawn."""
+
+    @abstractmethod
+    def behind_methods(self, testing: bool) -> dict[str, list[Trace]]:
+        """For each method that has a panel."""
+
+    @abstractmethod
+    def behind_sub_models(self, key: str, testing: bool) -> list[list[Trace]]: ...
+
+    def placed(self, method: str, rows: Rows) -> Projection:
+        """The run's training or test rows, where this method's panel has them."""
+        points = self.points(method, rows)
+        return self.view.placed(points, self.frame, testing=rows is self.run.test)
+
+    def region_names(self, rows: Rows) -> Labels:
+        return rows.once("regions", lambda: _REGIONS[regions_of(self.run.membership(rows))])
+
+    def test_marks(self, method: str, own: Mask | slice = slice(None)) -> list[Trace]:
+        """Test rows with the method's answers, or only those of its `own` sub-model."""
+        run, label = self.run, METHODS[method].label
+        who = np.char.add(f"{label}’s ", run.deciders[method]) if method in run.schemes else label
+        notes = self.region_names(run.test) + "<br>" + answers(who, run.predicted[method])
+        rows = self.placed(method, run.test)
+        return row_marks(rows[own], self.palette, run.wrong(method)[own], notes[own])
+
+
+@dataclass(frozen=True, eq=False)
+class ColumnAxes(Axes):
+    """Two columns, with each model's decision regions."""
+
     holdout: ProjectedHoldout
 
     @property
@@ -39,28 +93,30 @@ class ColumnAxes:
     def points(self, method: str, rows: Rows) -> Floats:
         return self.holdout.scaler.inverse_transform(rows.X)
 
-    def side_by_side(self, testing: bool) -> dict[str, list[Trace]]:
-        """What lies behind the rows of each method that has a panel."""
-        colours = [self._colours] * len(self.run.models)
-        return dict(zip(self.run.models, self._regions(self.run.predict_all, colours), strict=True))
+    def behind_methods(self, testing: bool) -> dict[str, list[Trace]]:
+        """A scheme alone has no panel of the overlap beside it, so its own shows that too."""
+        keys = [self.alone] if self.alone else list(self.run.models)
+        found = self._regions(partial(self.run.predict, keys), [self._colours] * len(keys))
+        overlap = self.background() if self.alone in self.run.schemes else []
+        return {key: [*own, *overlap] for key, own in zip(keys, found, strict=True)}
 
-    def sub_models(self, key: str, testing: bool) -> list[list[Trace]]:
+    def behind_sub_models(self, key: str, testing: bool) -> list[list[Trace]]:
         """Each one's answers. Under test rows, they are blank where another decides."""
         scheme = self.run.schemes[key]
 
         def predict(rows: Rows) -> list[Labels]:
-            answers = {each.name: each.predict(rows.X) for each in scheme.models_}
+            said = {each.name: each.predict(rows.X) for each in scheme.models_}
+            if not testing:
+                return list(said.values())
             deciders = scheme.route(as_input(scheme, rows))
-            return [
-                np.where(deciders == name, said, "") if testing else said
-                for name, said in answers.items()
-            ]
+            return [np.where(deciders == name, own, "") for name, own in said.items()]
 
         colours = *self._colours.values(), OVERLAP
         by_name = [dict(zip(each.names.tolist(), colours, strict=True)) for each in scheme.models_]
         return self._regions(predict, [self._colours] * len(by_name) if testing else by_name)
 
-    def overlap(self) -> list[Trace]:
+    def background(self) -> list[Trace]:
+        """The SVDDs' boundaries and their overlap."""
         found = trace_boundaries(self.run.detector, self.holdout.train_points, self.holdout.train)
         outlines = zip(found.outlines, self._colours.values(), strict=True)
         return [
@@ -81,31 +137,27 @@ class ColumnAxes:
 
 
 @dataclass(frozen=True, eq=False)
-class ScoreAxes:
-    """Up is a method's score. Across is the plain learner's or, for one `scheme`, the SVDDs'.
+class ScoreAxes(Axes):
+    """Up is a method's score. Across is the plain learner's or, for one `alone`, the SVDDs'.
 
     With two classes the score is the positive class's. With more it is that of the row's own class,
     so that above the line the method is right.
     """
-
-    run: SchemeRun
-    palette: Palette
-    scheme: str | None = None
 
     @cached_property
     def frame(self) -> Projection:
         verb, *sides = (
             ("says", *self._two_classes) if self._two_classes else ("is", "wrong", "right")
         )
-        if self.scheme is None:
+        if self.alone is None:
             return score_frame((f"Plain {verb}", *sides), (f"The method {verb}", *sides))
-        up = f"{METHODS[self.scheme].label} {verb}", *sides
+        up = f"{METHODS[self.alone].label} {verb}", *sides
         return score_frame(("In the overlap?", "no", "yes"), up)
 
     def points(self, method: str, rows: Rows) -> Floats:
         """Rows that a sampler made are on the training rows' scale."""
         known = rows if rows is self.run.test else self.run.train
-        across = self._depth if self.scheme else partial(self._scores, PLAIN)
+        across = self._depth if self.alone else partial(self._scores, PLAIN)
         return np.column_stack(
             [
                 ScoreScale(scores(known)[0]).places(*scores(rows), seed=axis)
@@ -113,20 +165,21 @@ class ScoreAxes:
             ]
         )
 
-    def side_by_side(self, testing: bool) -> dict[str, list[Trace]]:
-        """The plain learner is an axis, and so has no panel."""
+    def behind_methods(self, testing: bool) -> dict[str, list[Trace]]:
+        """Side by side, the plain learner is an axis, and so has no panel."""
+        if self.alone:
+            return {self.alone: self.background()}
         run, behind = self.run, {}
         for key in list(run.models)[1:]:
             before, after = (self._is_above(run.test, run.predicted[each]) for each in (PLAIN, key))
             counts = changes(before, after, run.wrong(PLAIN), run.wrong(key)) if testing else []
-            behind[key] = [*self.overlap(), *counts]
+            behind[key] = [*self.background(), *counts]
         return behind
 
-    def sub_models(self, key: str, testing: bool) -> list[list[Trace]]:
-        return [self.overlap()] * len(self.run.schemes[key].models_)
+    def behind_sub_models(self, key: str, testing: bool) -> list[list[Trace]]:
+        return [self.background()] * len(self.run.schemes[key].models_)
 
-    def overlap(self) -> list[Trace]:
-        """The overlap is right of a line, so this is what lies behind any panel."""
+    def background(self) -> list[Trace]:
         return halves([self.palette[name].colour for name in self._two_classes] or [GREY])
 
     @cached_property

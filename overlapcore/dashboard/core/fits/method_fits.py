@@ -1,7 +1,7 @@
 """The plain learner and some methods, fitted on one hold-out."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -31,6 +31,7 @@ from overlapcore.models.rows import Rows, as_input, fit_on
 from overlapcore.models.schemes.base import Scheme
 from overlapcore.models.schemes.learner import detect
 from overlapcore.models.schemes.submodel import SubModel
+from overlapcore.notices import Notice
 
 PLAIN = "plain"
 
@@ -52,6 +53,8 @@ class SchemeRun:
     train: Rows
     test: Rows
     models: Mapping[str, Any]
+    failures: Mapping[str, Notice]
+    """Why each of the other methods that were asked for could not be fitted."""
     detector: Any
     train_in_overlap: Mask
 
@@ -61,7 +64,7 @@ class SchemeRun:
 
     @cached_property
     def predicted(self) -> dict[str, Labels]:
-        return dict(zip(self.models, self.predict_all(self.test), strict=True))
+        return dict(zip(self.models, self.predict(self.models, self.test), strict=True))
 
     @cached_property
     def deciders(self) -> dict[str, Labels]:
@@ -88,9 +91,9 @@ class SchemeRun:
             key: Outcome.of(truth, predicted, positive) for key, predicted in self.predicted.items()
         }
 
-    def predict_all(self, rows: Rows) -> list[Labels]:
-        """Each of `models`' predictions. A sub-model that several share is asked once."""
-        return [model.predict(as_input(model, rows)) for model in self.models.values()]
+    def predict(self, methods: Iterable[str], rows: Rows) -> list[Labels]:
+        """Each method's predictions. A sub-model that several share is asked once."""
+        return [self.models[key].predict(as_input(self.models[key], rows)) for key in methods]
 
     def wrong(self, method: str) -> Mask:
         return self.predicted[method] != self.holdout.test_labels
@@ -138,11 +141,17 @@ def run_schemes(data: Dataset, holdout: Holdout, settings: SchemeSettings) -> Sc
     """Fit on the training rows. Only what a moved slider changes is fitted again."""
     without_svdds = settings.replace(**vars(DetectorSettings()), first_class=None, methods=())
     train = _with_plain_learner(data, holdout, without_svdds).fork()
-    models = {key: _fitted(key, data, train, settings) for key in (PLAIN, *settings.methods)}
+    models, failures = {}, {}
+    for key in dict.fromkeys((PLAIN, *settings.methods)):
+        try:
+            models[key] = _fitted(key, data, train, settings)
+        except InputError as error:
+            failures[key] = error.notice
+    if failures.keys() >= set(settings.methods):
+        raise InputError(failures[settings.methods[0]])
     svdds = detect(train, settings.detector.build(data.classes))
-    return SchemeRun(
-        holdout, train, Rows(holdout.test, holdout.test_labels, shared=True), models, *svdds
-    )
+    test = Rows(holdout.test, holdout.test_labels, shared=True)
+    return SchemeRun(holdout, train, test, models, failures, *svdds)
 
 
 @cached

@@ -136,9 +136,9 @@ class Channel:
         changed, state, scene = self.changed, self.session.snapshot(), b""
         if plot := self.plot:
             try:
-                scene, _, error = plot.frame(state)
-                self.run.plot_asked = state.asked
-                if error:
+                frame = plot.redraw(state)
+                scene, self.run.plot_asked = frame.json, frame.state.asked
+                if frame.needs_rerun:
                     self.outdated = self.changed
             except Exception:  # The rerun fails in the same way, and reports it on the page.
                 _log.exception("A live plot failed")

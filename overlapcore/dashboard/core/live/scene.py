@@ -1,7 +1,7 @@
 """What a plot shows, as a function of a snapshot. The browser's side is ``static/plot.js``."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -30,14 +30,21 @@ class Scene:
     figure: Figure | go.Figure
     caption: str = ""
     readouts: Sequence[Readout] = ()
+    draft_rows: int = 0
+    """If the scene is a draft, the number of rows that it was fitted on."""
 
 
 class Frame(NamedTuple):
-    """A plot's message for the browser, the sliders in it, and why it is empty, if it is."""
+    """A plot's message for the browser, and what went into it."""
 
     json: bytes
+    state: Snapshot
     sliders: Sequence[Number]
+    cells: object
     error: InputError | None
+    """Why it is empty, if it is."""
+    needs_rerun: bool
+    """To report the error on the page, or to replace a draft."""
 
 
 @dataclass(frozen=True)
@@ -48,8 +55,17 @@ class Plot:
     sliders: Sliders | None = None
     options: Mapping[str, Any] = field(default_factory=dict)
     """For the browser, as they are."""
+    opening: Frame | None = None
+    """What the page's run drew."""
 
-    def frame(self, state: Snapshot, *, explain: bool = True) -> Frame:
+    def redraw(self, state: Snapshot) -> Frame:
+        """The frame for a change between two runs. It may be a draft."""
+        assert self.opening
+        before, sliders = self.opening.state, self.opening.sliders
+        hurried = replace(state, hurried=any(s.refits and state[s] != before[s] for s in sliders))
+        return self.frame(hurried, known_cells=self.opening.cells)
+
+    def frame(self, state: Snapshot, *, explain: bool = True, known_cells: object = None) -> Frame:
         """If the scene fails, the sliders stay, since one of them may be the way out."""
         is_live, error = callable(self.scene), None
         spare = data_sliders(state) if is_live else ()
@@ -62,19 +78,26 @@ class Plot:
         except InputError as raised:
             caption = worded(raised.notice, partial(control_of, state.link)) if explain else ""
             scene, error = Scene(_NOTHING, caption), raised
+        shown = _as_json(scene)
+        meta = shown["layout"].get("meta", {})
+        if (cells := meta.get("cells")) and cells == known_cells:  # They are half of a frame.
+            shown["layout"]["meta"] = meta | {"cells": None}
         # The data's sliders are in the sidebar, and show here only while that is closed.
         controls = [each.slider(state[each]) | {"spare": each in spare} for each in sliders]
         message = {"live": is_live, "failed": error is not None, "sliders": controls}
-        message = {**self.options, **message, "scene": _as_json(scene)}
-        return Frame(to_json_plotly(message, engine="orjson").encode(), sliders, error)
+        message = {**self.options, **message, "scene": shown}
+        json = to_json_plotly(message, engine="orjson").encode()
+        return Frame(json, state, sliders, cells, error, bool(error or scene.draft_rows))
 
 
 def _as_json(scene: Scene) -> dict[str, Any]:
     figure = scene.figure.to_dict() if isinstance(scene.figure, go.Figure) else scene.figure
     layout = {name: part for name, part in figure.get("layout", {}).items() if name != "template"}
+    draft = f"A draft, fitted on {scene.draft_rows:,} rows until you let go. "
     return {
         "data": figure["data"],
         "layout": layout,
-        "caption": scene.caption,
+        "caption": draft + scene.caption if scene.draft_rows else scene.caption,
+        "isDraft": bool(scene.draft_rows),
         "readouts": [asdict(readout) for readout in scene.readouts],
     }

@@ -87,6 +87,8 @@ class Number(Setting[float]):
     style: str = "{:g}"
     plays: bool = False
     """Its slider has a Play button."""
+    refits: bool = True
+    """False if it only chooses what to show of a fitted model, and so needs no draft."""
 
     def parse(self, text: str) -> float:
         value = int(text) if isinstance(self.step, int) else float(text)

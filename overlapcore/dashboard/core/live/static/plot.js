@@ -67,6 +67,8 @@ class LivePlot {
     this.template = template(this.theme);
     // A change of theme brings the last run's message again, though a drag may have come since.
     const run = { time: Number(text.slice(0, end)), json: text.slice(end + 1) };
+    // Until the next run, a frame that has the same cells leaves them out.
+    this.cells = JSON.parse(run.json).scene.layout.meta?.cells;
     this.receive(run.time >= this.time ? run : this);
     this.resize();
   }
@@ -135,13 +137,14 @@ class LivePlot {
     // On a touch screen, a swipe scrolls the page.
     const dragmode = touchOnly.matches ? false : layout.dragmode;
     const sized = { ...layout, width, height, template, dragmode };
-    this.painter.show(data, sized, { glide: !brush, zoom, cells: meta?.cells });
+    this.painter.show(data, sized, { glide: !brush, zoom, cells: meta?.cells ?? this.cells });
     this.showBusy();
   }
 
   // Written in the frame that draws their figure, so that the two never disagree.
   showWords() {
-    const { caption, readouts, layout } = this.message.scene;
+    const { caption, readouts, layout, isDraft } = this.message.scene;
+    this.root.classList.toggle("live-draft", isDraft);
     setText(this.caption, caption);
     this.painter.graph.ariaLabel = caption;
     showReadouts(this.readouts, readouts);

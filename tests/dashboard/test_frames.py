@@ -1,0 +1,135 @@
+"""A frame between two runs: at every corner of the sliders, and as a draft of a large table."""
+
+import json
+from dataclasses import replace
+
+import pytest
+
+from benchmarks.corners import PLOTS, corners
+from overlapcore.dashboard.core.state.link import Link
+from overlapcore.dashboard.core.state.own_data import OwnTable
+from overlapcore.dashboard.core.state.snapshot import Snapshot
+from overlapcore.paths import APP_ROOT
+
+LARGE = {"data": "gaussians", "rows": "6000", "ratio": "20"}
+
+
+def shown(frame):
+    assert frame.error is None, frame.state.link.chosen
+    return json.loads(frame.json)["scene"]
+
+
+def moved(page, query, **changes):
+    """The frame that the socket sends for these changes, and the one that a rerun then draws."""
+    link = Link(page, query)
+    plot = replace(PLOTS[page], opening=PLOTS[page].frame(Snapshot(link)))
+    state = Snapshot(link.changed(changes))
+    return plot.redraw(state), plot.frame(state)
+
+
+def drawn_ids(scene):
+    return {id for trace in scene["data"] for id in trace.get("ids", ())}
+
+
+def test_every_page_with_a_live_plot_has_its_corners_tried():
+    pages = {path.stem: path.read_text() for path in (APP_ROOT / "pages").glob("*.py")}
+    live = {name for name, code in pages.items() if "_scene, key=" in code}
+    assert live == {name or "home" for name in PLOTS}
+
+
+@pytest.mark.parametrize("data", [{"data": "moons", "rows": "20"}, {"data": "glass"}], ids=str)
+@pytest.mark.parametrize(
+    ("page", "query"),
+    [
+        *((page, {}) for page in PLOTS),
+        ("schemes", {"learner": "rbf-svm", "scheme": "hierarchical"}),
+        ("hyperplanes", {"plane-step": "2"}),
+        ("ensemble", {"stage": "members"}),
+        ("ensemble", {"stage": "threshold"}),
+        ("tune", {"tuned": "sce-svm"}),
+    ],
+    ids=str,
+)
+def test_every_corner_of_the_sliders_has_a_picture(page, query, data):
+    frames = [
+        PLOTS[page].frame(each) for each in corners(PLOTS[page], Snapshot(Link(page, query | data)))
+    ]
+    assert len(frames) == 2 ** len(frames[0].sliders)
+    for frame in frames:
+        assert drawn_ids(shown(frame)), frame.state.link.chosen
+
+
+@pytest.mark.parametrize(
+    ("page", "change"),
+    [
+        ("overlap", {"nu": "0.2"}),
+        ("overlap", {"overlap": "0.7"}),
+        ("schemes", {"width": "1"}),
+        ("ensemble", {"C": "3"}),
+        ("tune", {"nu": "0.2"}),
+    ],
+)
+def test_a_large_table_gets_a_draft_of_the_same_rows_on_the_same_axes(page, change):
+    frames = moved(page, LARGE, **change)
+    assert [frame.needs_rerun for frame in frames] == [True, False]
+    draft, final = map(shown, frames)
+    assert draft["caption"].startswith("A draft, fitted on ")
+    assert "draft" not in final["caption"]
+    assert drawn_ids(draft) == drawn_ids(final)
+    assert draft["layout"]["xaxis"] == final["layout"]["xaxis"]
+
+
+def test_a_drafts_numbers_allow_for_the_rare_rows_that_its_sample_favours():
+    draft, final = (shown(frame)["readouts"] for frame in moved("overlap", LARGE, nu="0.2"))
+    share, _, imbalance = (
+        [
+            float(each[at]["value"].rstrip("%").removesuffix(":1").replace("…", "nan"))
+            for each in (draft, final)
+        ]
+        for at in range(3)
+    )
+    assert share[0] == pytest.approx(share[1], abs=5)
+    assert imbalance[0] == pytest.approx(imbalance[1], rel=0.25)
+
+
+@pytest.mark.parametrize(
+    ("page", "query", "change"),
+    [
+        ("overlap", {}, {"nu": "0.2"}),
+        ("schemes", {"data": "german"}, {"nu": "0.2"}),
+        ("overlap", LARGE, {"data.zoom-overlap": "x_0,1,0,1"}),
+        ("ensemble", LARGE | {"stage": "threshold"}, {"threshold": "0.5"}),
+        ("ensemble", LARGE | {"stage": "members"}, {"member": "2"}),
+    ],
+)
+def test_a_small_table_or_a_change_that_fits_nothing_gets_no_draft(page, query, change):
+    live, final = moved(page, query, **change)
+    assert not live.needs_rerun
+    assert shown(live)["data"] == shown(final)["data"]
+
+
+def test_cells_are_sent_again_only_if_they_changed():
+    for change, is_sent in ({"nu": "0.2"}, False), ({"overlap": "0.9"}, True):
+        live, final = (
+            shown(each)["layout"]["meta"]["cells"]
+            for each in moved("schemes", {"data": "moons"}, **change)
+        )
+        assert final
+        assert live == (final if is_sent else None)
+
+
+def test_a_sampler_that_fails_leaves_the_other_panels(table):
+    own = OwnTable("uploaded", "own", "Mine", table(a=40, b=20, lone=1))
+
+    def frame(panels):
+        query = {"data": "uploaded", "table": "own", "panels": panels}
+        return PLOTS["schemes"].frame(Snapshot(Link("schemes", query), own))
+
+    scene = shown(frame("smote,tomek"))
+    assert [each["text"].split()[0] for each in scene["layout"]["annotations"]] == [
+        "Plain",
+        "Tomek",
+    ]
+    assert "SMOTE needs 2 training rows of every class" in scene["caption"]
+    assert "two classes" not in scene["caption"]
+    assert "SMOTE needs 2 training rows" in str(frame("smote").error)

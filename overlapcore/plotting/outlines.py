@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import contourpy
 import numpy as np
@@ -66,11 +67,11 @@ class Grid:
     def _contours(self, values: Floats) -> contourpy.ContourGenerator:
         """Made directly: `contour_generator`'s checks take longer than a small outline."""
         surface = np.reshape(values, (len(self.ys), len(self.xs)))
-        mask = np.ma.getmask(surface)
+        mask: Any = np.ma.getmaskarray(surface) if isinstance(surface, np.ma.MaskedArray) else None
         return contourpy.SerialContourGenerator(
             *self._mesh,
             np.ma.getdata(surface),
-            None if mask is np.ma.nomask else mask,
+            mask,
             corner_mask=True,
             line_type=contourpy.LineType.Separate,
             fill_type=contourpy.FillType.OuterOffset,
@@ -79,8 +80,8 @@ class Grid:
         )
 
     @cached_property
-    def _mesh(self) -> tuple[Floats, ...]:
-        return tuple(np.meshgrid(self.xs, self.ys))
+    def _mesh(self) -> tuple[Floats, Floats]:
+        return np.meshgrid(self.xs, self.ys)
 
 
 def _outline(contours: contourpy.ContourGenerator) -> Floats:

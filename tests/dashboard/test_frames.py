@@ -1,14 +1,17 @@
 """A frame between two runs: at every corner of the sliders, and as a draft of a large table."""
 
 import json
+import warnings
 from dataclasses import replace
 
 import pytest
+from sklearn.exceptions import ConvergenceWarning
 
 from benchmarks.corners import PLOTS, corners
 from overlapcore.dashboard.core.state.link import Link
 from overlapcore.dashboard.core.state.own_data import OwnTable
 from overlapcore.dashboard.core.state.snapshot import Snapshot
+from overlapcore.models.bounded_svc import STOPPED_EARLY
 from overlapcore.paths import APP_ROOT
 
 LARGE = {"data": "gaussians", "rows": "6000", "ratio": "20"}
@@ -133,3 +136,16 @@ def test_a_sampler_that_fails_leaves_the_other_panels(table):
     assert "SMOTE needs 2 training rows of every class" in scene["caption"]
     assert "two classes" not in scene["caption"]
     assert "SMOTE needs 2 training rows" in str(frame("smote").error)
+
+
+@pytest.mark.parametrize("page", ["schemes", "hyperplanes", "ensemble", "tune"])
+def test_a_page_says_that_a_fit_stopped_early(page, monkeypatch):
+    def caption(seed):
+        query = {"data": "moons", "rows": "1000", "ratio": "1", "seed": seed}
+        return shown(PLOTS[page].frame(Snapshot(Link(page, query))))["caption"]
+
+    assert STOPPED_EARLY not in caption("4101")
+    monkeypatch.setattr("overlapcore.models.linear_solver._MAX_STEPS", 2)
+    monkeypatch.setattr("overlapcore.models.bounded_svc.step_limit", lambda rows: 5)
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        assert STOPPED_EARLY in caption("4102")

@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.datasets import make_blobs
 from sklearn.metrics import confusion_matrix
 from sklearn.naive_bayes import GaussianNB
 from sklearn.svm import SVC
@@ -14,7 +13,6 @@ from sklearn.svm import SVC
 from overlapcore import load_dataset
 from overlapcore.dashboard.core.fits.holdout import on_all_features, on_two_features, split_dataset
 from overlapcore.dashboard.core.fits.method_fits import SchemeSettings, rules_text, run_schemes
-from overlapcore.dashboard.core.fits.quick_svc import QuickSVC
 from overlapcore.dashboard.ensemble.axes import ColumnAxes
 from overlapcore.dashboard.ensemble.fits import (
     PLAIN,
@@ -91,16 +89,6 @@ def test_a_table_s_rules_are_in_its_own_units_though_its_axes_are_standardised(p
     run = page("schemes", load_dataset(table), learner=learner, **{"schemes-tab": "rules"})
     threshold = re.search(r"income [<>=]+ ([\d.,e+]+)", run.app.code[0].value)[1]
     assert 29_000 < float(threshold.replace(",", "")) < 52_000
-
-
-@pytest.mark.parametrize("classes", [2, 3, 5])
-def test_the_quick_svm_predicts_as_scikit_learn_s_does(classes):
-    X, y = make_blobs(150, centers=classes, cluster_std=4, random_state=classes)
-    points = np.random.default_rng(0).uniform(-15, 15, (2000, 2))
-    quick, slow = (kind().fit(X, y).predict(points) for kind in (QuickSVC, SVC))
-    np.testing.assert_array_equal(quick, slow)
-    quick, slow = (kind().fit(X, y).decision_function(points) for kind in (QuickSVC, SVC))
-    np.testing.assert_allclose(quick, slow, atol=1e-9)
 
 
 def test_unanimous_hard_votes_do_not_pass_a_threshold_of_one(page):

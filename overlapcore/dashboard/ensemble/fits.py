@@ -10,13 +10,13 @@ import numpy as np
 
 from overlapcore.arrays import Floats, Indices
 from overlapcore.dashboard.core.fits.holdout import SAMPLE_ROWS, Holdout
-from overlapcore.dashboard.core.fits.quick_svc import QuickSVC
 from overlapcore.dashboard.core.fits.threshold_view import Ranked
 from overlapcore.dashboard.core.state.cache import cached
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.splitting import RowSplit, inner_folds
 from overlapcore.experiments.out_of_fold import OutOfFold
 from overlapcore.experiments.outcome import Outcome
+from overlapcore.models.bounded_svc import BoundedSVC
 from overlapcore.models.calibrated import CalibratedThresholdClassifier
 from overlapcore.models.rows import Rows, fit_on
 from overlapcore.models.sce_svm import SCESVMClassifier
@@ -156,8 +156,8 @@ def run_ensemble(holdout: Holdout, settings: EnsembleSettings) -> EnsembleRun:
     )
     models = {
         SCE: committee,
-        PLAIN: QuickSVC(**like_a_member).fit(*rows),
-        WEIGHTED: QuickSVC(**like_a_member | {"class_weight": "balanced"}).fit(*rows),
+        PLAIN: BoundedSVC(**like_a_member).fit(*rows),
+        WEIGHTED: BoundedSVC(**like_a_member | {"class_weight": "balanced"}).fit(*rows),
     }
     return EnsembleRun(holdout, models)
 

@@ -11,6 +11,7 @@ from overlapcore.dashboard.core.fits.holdout_view import (
     holdout_in,
     noise_warning,
     score_choice,
+    stopping_note,
     whole_table_readout,
 )
 from overlapcore.dashboard.core.fits.threshold_view import ON_TRAINING, ThresholdView
@@ -137,7 +138,8 @@ def ensemble_scene(state: Snapshot) -> Scene:
     axes = _axes(view, chosen_settings(state), selected_data.palette(state))
     stage = _Stage(state, view, EnsemblePictures(axes))
     scene = _SCENES[state[STAGE]](stage)
-    return view.labelled(replace(scene, caption=scene.caption + stage.drawing_note(state[STAGE])))
+    notes = stage.drawing_note(state[STAGE]) + stopping_note(stage.run.models)
+    return view.labelled(replace(scene, caption=scene.caption + notes))
 
 
 @cached

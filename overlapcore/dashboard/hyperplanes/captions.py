@@ -23,6 +23,7 @@ from overlapcore.dashboard.hyperplanes.fits import (
 from overlapcore.data.dataset import Dataset
 from overlapcore.hyperplanes.plane import Plane
 from overlapcore.hyperplanes.planes import MOST_TURN, Hyperplanes
+from overlapcore.models.bounded_svc import STOPPED_EARLY
 from overlapcore.plotting.readout import Readout
 from overlapcore.text import counted
 
@@ -41,6 +42,8 @@ def caption(view: PlanesView, fit: RatioFit, asked: float) -> str:
         sentences.append(f"So few rows can't go past {to_one(fit.ratio)}; more rows would.")
     if view.inspected in TRAINED_ON and view.inspected not in view.shown:
         sentences.append(f"{view.inspected} and its margins come in a later step.")
+    if not all(fit.planes[name].converged for name in view.shown):
+        sentences.append(STOPPED_EARLY)
     return " ".join(sentences)
 
 

@@ -180,7 +180,7 @@ def _what_it_shows(data: Dataset, view: OverlapView, overlap: FittedOverlap) -> 
             "so no boundary can be drawn."
         )
     if view.kind == views.SCORES and view.pair:
-        both = (overlap.scores[:, list(view.pair)] >= 0).all(axis=1)
+        both = overlap.scores[:, list(view.pair)].min(axis=1) >= 0
         first, second = (overlap.classes[code] for code in view.pair)
         quadrant = (
             f"{_rows_lie(overlap, both)} in the shaded quadrant: inside the "

@@ -7,6 +7,7 @@ from overlapcore.dashboard.core.fits.holdout_view import (
     holdout_in,
     noise_warning,
     score_choice,
+    stopping_note,
     whole_table_readout,
 )
 from overlapcore.dashboard.core.fits.method_axes import Axes
@@ -174,7 +175,7 @@ def schemes_scene(state: Snapshot) -> Scene:
     if whole := view.whole:
         outcomes = named_outcomes(run_schemes(view.data, whole, settings))
         readouts.append(whole_table_readout(view, outcomes, metric))
-    return view.labelled(Scene(figure, " ".join(sentences), readouts))
+    return view.labelled(Scene(figure, " ".join(sentences) + stopping_note(run.models), readouts))
 
 
 def named_outcomes(run: SchemeRun) -> dict[str, Outcome]:

@@ -12,7 +12,7 @@ from overlapcore.dashboard.core.fits.holdout import ProjectedHoldout
 from overlapcore.dashboard.core.fits.holdout_view import HoldoutView
 from overlapcore.dashboard.core.fits.method_fits import PLAIN, SchemeRun
 from overlapcore.dashboard.core.fits.pointing import answers
-from overlapcore.experiments.methods import METHODS
+from overlapcore.experiments.methods import METHODS, SCHEMES
 from overlapcore.models.decision import class_scores
 from overlapcore.models.detector import regions_of
 from overlapcore.models.rows import Rows, as_input
@@ -97,7 +97,7 @@ class ColumnAxes(Axes):
         """A scheme alone has no panel of the overlap beside it, so its own shows that too."""
         keys = [self.alone] if self.alone else list(self.run.models)
         found = self._regions(partial(self.run.predict, keys), [self._colours] * len(keys))
-        overlap = self.background() if self.alone in self.run.schemes else []
+        overlap = self.background() if self.alone in SCHEMES else []
         return {key: [*own, *overlap] for key, own in zip(keys, found, strict=True)}
 
     def behind_sub_models(self, key: str, testing: bool) -> list[list[Trace]]:

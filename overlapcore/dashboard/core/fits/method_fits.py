@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -14,7 +14,6 @@ from sklearn.multiclass import OneVsRestClassifier
 
 from overlapcore.arrays import Floats, Indices, Labels, Mask
 from overlapcore.dashboard.core.fits.holdout import Holdout
-from overlapcore.dashboard.core.fits.quick_svc import QuickSVC
 from overlapcore.dashboard.core.state.cache import cached
 from overlapcore.data.dataset import Dataset
 from overlapcore.errors import InputError, describe_error
@@ -60,7 +59,7 @@ class SchemeRun:
 
     @property
     def schemes(self) -> dict[str, Scheme]:
-        return {key: model for key, model in self.models.items() if key in SCHEMES}
+        return {key: model for key, model in self.models.items() if isinstance(model, Scheme)}
 
     @cached_property
     def predicted(self) -> dict[str, Labels]:
@@ -164,8 +163,6 @@ def _with_plain_learner(data: Dataset, holdout: Holdout, settings: SchemeSetting
 def _fitted(key: str, data: Dataset, train: Rows, settings: SchemeSettings) -> Any:
     """As `compare` builds and fits it."""
     learner = LEARNERS[settings.learner]
-    if settings.learner == "rbf-svm":
-        learner = replace(learner, factory=QuickSVC)
     aim = METRICS[settings.tune_metric]
     model = METHODS[key].build(EstimatorFactory(settings, data, train, settings.seed, aim, learner))
     if key == "hierarchical":

@@ -14,23 +14,32 @@ from overlapcore.arrays import Floats, Indices
 # A block of this many kernel values stays in the processor's cache between passes.
 _BLOCK_CELLS = 2**16
 # Matrix products of fewer rows than this run far below full speed.
-_MIN_BLOCK_ROWS = 32
+_MIN_BLOCK_ROWS = 64
 # Expanding ‖x − c‖² cancels digits. Past this γ‖c‖², the error in the kernel would pass 1e-10.
 _MAX_EXPANDED_NORM = 1e5
+# In single precision, it would pass 1e-5 past this one.
+_MAX_SINGLE_NORM = 20
 # One kernel value costs about as much as this many multiply-adds in a matrix product.
 _PRODUCTS_PER_KERNEL = 64
 # This floor keeps products of two kernel values clear of subnormal numbers, which are very slow.
 _LOWEST_EXPONENT = -300.0
 
 
-def rbf_sums(X: Floats, centres: Floats, weights: Floats, gamma: float) -> Floats:
+def rbf_sums(
+    X: Floats, centres: Floats, weights: Floats, gamma: float, *, single: bool = False
+) -> Floats:
     """Σⱼ weights[j] · exp(−γ‖x − centres[j]‖²) for each row x of X.
 
-    `weights` may have several columns; each then gives a column of the result.
+    `weights` may have several columns; each then gives a column of the result. With `single`, the
+    kernel may be in single precision, as inside libsvm, which is twice as fast.
     """
     sums = np.zeros((len(X), *weights.shape[1:]))
     if len(centres) == 0:
         return sums
+    if single:
+        offsets = centres - (origin := middle(centres))
+        if gamma * (offsets**2).sum(axis=1).max() < _MAX_SINGLE_NORM:
+            X, centres, weights = (each.astype("f4") for each in (X - origin, offsets, weights))
     for rows, block in _exponent_blocks(X, centres, gamma):
         sums[rows] = np.exp(block, out=block) @ weights
     return sums
@@ -60,7 +69,7 @@ class RbfExpansions:
         self, X: Floats, supports: list[Indices], weights: list[Floats], gamma: float
     ) -> None:
         uses = np.bincount(np.concatenate(supports), minlength=len(X))
-        is_shared = uses > max(1, len(supports) / _PRODUCTS_PER_KERNEL)
+        is_shared = uses > len(supports) / _PRODUCTS_PER_KERNEL
         place = np.cumsum(is_shared) - 1
         self._gamma = gamma
         self._shared = X[is_shared]
@@ -71,9 +80,9 @@ class RbfExpansions:
             self._shared_weights[place[rows[shared]], column] = weight[shared]
             self._own.append((X[rows[~shared]], weight[~shared]))
 
-    def __call__(self, X: Floats) -> Floats:
+    def __call__(self, X: Floats, *, single: bool = False) -> Floats:
         """Every sum at each row of X, as rows × sums."""
-        sums = partial(rbf_sums, X, gamma=self._gamma)
+        sums = partial(rbf_sums, X, gamma=self._gamma, single=single)
         own = np.array([sums(centres, weights) for centres, weights in self._own])
         return sums(self._shared, self._shared_weights) + own.T
 
@@ -127,7 +136,7 @@ def _axis_factor(ticks: Floats, centres: Floats, gamma: float) -> Floats:
 
 def _exponent_blocks(X: Floats, centres: Floats, gamma: float) -> Iterator[tuple[slice, Floats]]:
     """−γ‖x − c‖² for a block of rows at a time."""
-    origin, scale = middle(centres), np.sqrt(gamma)
+    origin, scale = middle(centres), float(np.sqrt(gamma))
     scaled = (centres - origin) * scale
     norms = np.einsum("ij,ij->i", scaled, scaled)
     blocks = row_blocks(len(X), max(centres.shape))
@@ -135,10 +144,10 @@ def _exponent_blocks(X: Floats, centres: Floats, gamma: float) -> Iterator[tuple
         yield from ((rows, -gamma * cdist(X[rows], centres, "sqeuclidean")) for rows in blocks)
         return
     # With two more columns, one product gives 2x·c − ‖c‖² − ‖x‖².
-    right = np.vstack([2 * scaled.T, -norms, -np.ones(len(centres))])
+    right = np.vstack([2 * scaled.T, -norms, -np.ones_like(norms)])
     for rows in blocks:
         points = (X[rows] - origin) * scale
-        left = np.ones((len(points), len(right)))
+        left = np.ones((len(points), len(right)), right.dtype)
         left[:, :-2] = points
         left[:, -1] = np.einsum("ij,ij->i", points, points)
         yield rows, left @ right

@@ -1,17 +1,21 @@
 """How SCE-SVM clusters the majority class, and deals it into one subset for each member."""
 
+from math import ceil
+
 import numpy as np
 from numpy.random import RandomState
-from sklearn.cluster import KMeans, kmeans_plusplus
+from sklearn.cluster import KMeans
 
 from overlapcore.arrays import Floats, Indices
-from overlapcore.models.kernel import row_keys, thread_pools
+from overlapcore.models.kernel import middle, row_keys, thread_pools
 
 # The clusters only stratify a random draw, so k-means need not converge.
 _MAX_ITERATIONS = 20
-# Above this many row-to-centre distances, k-means++ seeding would take longer than the whole fit.
-_MAX_SEEDING_DISTANCES = 10_000_000
-_FEWEST_ROWS_FOR_A_SEED = 4
+# Above this many row-to-centre distances, k-means as usual would take longer than the SVMs.
+_MANY_DISTANCES = 10_000_000
+_QUICK_ITERATIONS = 1
+_SEEDS_GROWTH = 1 / 8
+_MOST_SEEDS_AT_ONCE = 32
 
 
 def committee_size(n_majority: int, n_minority: int) -> int:
@@ -51,22 +55,29 @@ def _k_means(points: Floats, counts: Indices, n_clusters: int, rng: RandomState)
     """K-means on distinct points, each standing for `counts` rows."""
     if n_clusters >= len(points):
         return np.arange(len(points))
-    init: str | Floats = "k-means++"
-    if len(points) * n_clusters > _MAX_SEEDING_DISTANCES:
-        init = _quick_seeds(points, counts, n_clusters, rng)
-    model = KMeans(n_clusters, init=init, n_init=1, max_iter=_MAX_ITERATIONS, random_state=rng)
+    model = KMeans(n_clusters, n_init=1, max_iter=_MAX_ITERATIONS, random_state=rng)
+    if len(points) * n_clusters > _MANY_DISTANCES:
+        seeds = points[_quick_seeds(points, counts, n_clusters, rng)]
+        model.set_params(init=seeds, max_iter=_QUICK_ITERATIONS)
     # Threads would change the order of the sums, and with it how ties between centres fall.
     with thread_pools().limit(limits=1, user_api="openmp"):
         return model.fit(points, sample_weight=counts).labels_.astype(np.intp)
 
 
-def _quick_seeds(points: Floats, counts: Indices, n_clusters: int, rng: RandomState) -> Floats:
-    """k-means++ on a sample, with one candidate for each centre.
+def _quick_seeds(points: Floats, counts: Indices, n_clusters: int, rng: RandomState) -> Indices:
+    """k-means++ that draws several centres at a time, each by its distance from those before.
 
     Random rows would crowd the dense parts, and so move every member's boundary.
     """
-    size = max(_MAX_SEEDING_DISTANCES // n_clusters, _FEWEST_ROWS_FOR_A_SEED * n_clusters)
-    sample = rng.permutation(len(points))[:size]
-    return kmeans_plusplus(
-        points[sample], n_clusters, sample_weight=counts[sample], random_state=rng, n_local_trials=1
-    )[0]
+    points = (points - middle(points)).astype(np.float32)
+    chosen, new = np.empty(0, np.intp), rng.randint(len(points), size=1)
+    norms, nearest = (points**2).sum(axis=1), np.full(len(points), np.inf)
+    extended = np.vstack([points.T, np.ones_like(norms)])
+    while len(chosen := np.r_[chosen, new]) < n_clusters:
+        distances = np.c_[-2 * points[new], norms[new]] @ extended
+        nearest = np.minimum(nearest, distances.min(axis=0) + norms)
+        nearest[new] = -np.inf
+        size = min(ceil(_SEEDS_GROWTH * len(chosen)), _MOST_SEEDS_AT_ONCE, n_clusters - len(chosen))
+        # The largest of these ratios are a weighted draw without replacement.
+        new = np.argpartition(-counts * nearest / rng.exponential(size=len(points)), size)[:size]
+    return chosen

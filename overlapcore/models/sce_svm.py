@@ -156,7 +156,7 @@ class SCESVMClassifier(TakesRows, ClassifierMixin, BaseEstimator):
                 "training rows, since the table is large.",
             )
         n_correct = np.zeros(len(self.estimators_))
-        for chunk, scores in self._score_chunks(rows):
+        for chunk, scores in self._score_chunks(rows, single=True):
             n_correct += ((scores > 0) == codes[chunk, None]).sum(axis=0)
         self.weights_ = (
             n_correct / n_correct.sum()
@@ -276,13 +276,13 @@ class SCESVMClassifier(TakesRows, ClassifierMixin, BaseEstimator):
             return 1 / (X.shape[1] * float(X.var()) or 1.0)
         return 1 / X.shape[1] if self.gamma == "auto" else self.gamma
 
-    def _score_chunks(self, X: Floats) -> Iterator[tuple[slice, Floats]]:
+    def _score_chunks(self, X: Floats, *, single: bool = False) -> Iterator[tuple[slice, Floats]]:
         intercepts = np.concatenate([member.intercept_ for member in self.estimators_])
         step = min(_CHUNK_ROWS, -(-_CHUNK_CELLS // len(intercepts)))
         for start in range(0, len(X), step):
             chunk = slice(start, start + step)
             if self._expansions is not None:
-                yield chunk, self._expansions(X[chunk]) + intercepts
+                yield chunk, self._expansions(X[chunk], single=single) + intercepts
             elif self.estimators_[0].kernel == "linear":
                 planes = np.vstack([member.coef_ for member in self.estimators_])
                 yield chunk, X[chunk] @ planes.T + intercepts

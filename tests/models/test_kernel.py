@@ -18,6 +18,7 @@ def test_sums_match_the_definition_across_blocks(shift, gamma):
     X, weights = rng.normal(size=(700, 3)) + shift, rng.normal(size=(300, 2))
     expected = by_definition(X, X[:300], weights, gamma)
     assert_allclose(rbf_sums(X, X[:300], weights, gamma), expected, atol=1e-10)
+    assert_allclose(rbf_sums(X, X[:300], weights, gamma, single=True), expected, atol=1e-4)
 
 
 def test_sums_never_hold_the_whole_kernel_matrix():

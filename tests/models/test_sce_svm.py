@@ -160,5 +160,5 @@ def test_the_clusters_of_a_large_class_are_spread_as_those_of_a_small_one(monkey
         return np.mean(np.bincount(clusters, np.hypot(*X.T)) / np.bincount(clusters))
 
     usual = mean_radius()
-    monkeypatch.setattr("overlapcore.models.sce_subsets._MAX_SEEDING_DISTANCES", 1_200_000)
+    monkeypatch.setattr("overlapcore.models.sce_subsets._MANY_DISTANCES", 1_200_000)
     assert mean_radius() == pytest.approx(usual, rel=0.07)

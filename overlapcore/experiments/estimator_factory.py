@@ -21,6 +21,8 @@ from overlapcore.models.schemes.search import TunedClassifier
 from overlapcore.models.schemes.tuned import SeparatingClassifierCV
 
 INNER_FOLDS = 3
+CALIBRATION_ROWS = 1_500
+"""So many held-out rows of each class measure a recall to within about one point."""
 TUNED_C = (1.0, 10.0, 100.0)
 TUNED_GAMMA = (1.0, 0.25, 4.0, 16.0)
 """Multiples of 1/features, which is "scale" on standardised rows. Ties go to the first."""
@@ -110,6 +112,7 @@ class EstimatorFactory:
             REFERENCE_SCORINGS.get(self.settings.tune_metric, "f1_macro"),
             random_state=self.seed,
             positive=self.data.positive,
+            calibration_rows=CALIBRATION_ROWS,
         )
 
     def tuned_svm(self, estimator: Any) -> TunedClassifier:

@@ -11,8 +11,8 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from overlapcore.arrays import Floats, Indices, Labels
-from overlapcore.data.splitting import inner_folds, places_in_class
+from overlapcore.arrays import Floats, Indices, Labels, Mask
+from overlapcore.data.splitting import groups_by_class, inner_folds, places_in_class, without_times
 from overlapcore.models.decision import (
     Calibration,
     by_class,
@@ -61,6 +61,9 @@ class ReferenceClassifier(TakesRows, ClassifierMixin, BaseEstimator):
         The class of interest; by default the rarest.
     cv : int or splitter, default=5
         The inner folds. A count gives shuffled stratified folds that keep groups together.
+    calibration_rows : int, optional
+        Fit no more inner folds once they have tested this many rows of every class, counting a
+        group as one row. By default all are fitted.
 
     Attributes
     ----------
@@ -113,12 +116,14 @@ class ReferenceClassifier(TakesRows, ClassifierMixin, BaseEstimator):
         *,
         positive: Any = None,
         cv: Any = 5,
+        calibration_rows: int | None = None,
     ) -> None:
         self.scoring = scoring
         self.cost = cost
         self.random_state = random_state
         self.positive = positive
         self.cv = cv
+        self.calibration_rows = calibration_rows
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Score the rows out of fold, calibrate, choose the threshold, and refit on all rows.
@@ -156,9 +161,12 @@ class ReferenceClassifier(TakesRows, ClassifierMixin, BaseEstimator):
         unchecked = config_context(assume_finite=True, skip_parameter_validation=True)
         with thread_pools().limit(limits=1), unchecked:
             folds = inner_folds(rows, codes, training.groups, self.cv, seed)
-            for fold, (train, test) in enumerate(folds):
+            # Of folds in time order, the last learns from the most rows.
+            for fold, (train, test) in reversed(list(enumerate(folds))):
                 members = _fit_members(rows[train], codes[train], places[train], seed)
                 margins[test], fold_of[test] = self._margins(members, rows[test]), fold
+                if self._can_calibrate(training, fold_of >= 0):
+                    break
             self._members = _fit_members(rows, codes, places, seed)
             self.approximations_ = _sampling_notes(len(rows))
             self.oof_probabilities_ = np.full(margins.shape[:2], np.nan)
@@ -217,6 +225,11 @@ class ReferenceClassifier(TakesRows, ClassifierMixin, BaseEstimator):
         if self.cost is not None:
             threshold_for_cost(self.cost)
 
+    def _can_calibrate(self, training: Rows, tested: Mask) -> bool:
+        groups = None if training.groups is None else without_times(training.groups[tested])
+        sizes = groups_by_class(training.codes[tested], groups)
+        return len(sizes) == len(self.classes_) and sizes.min() >= (self.calibration_rows or np.inf)
+
     def _scaled(self, X: Floats) -> Floats:
         return np.where(self._measured, self._scaler.transform(X), X)
 
@@ -250,8 +263,7 @@ def _fit_members(X: Floats, codes: Indices, places: Indices, seed: int) -> _Fitt
 
 def _sampling_notes(n_rows: int) -> tuple[str, ...]:
     return tuple(
-        f"The reference model fitted its {members} on {most:,} rows, keeping the small classes, "
-        "and calibrated them on all."
+        f"The reference model fitted its {members} on {most:,} rows, keeping the small classes."
         for members, most in (("SVMs", KERNEL_ROWS), ("other members", MOST_ROWS))
         if n_rows > most
     )

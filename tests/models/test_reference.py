@@ -42,6 +42,14 @@ def test_probabilities_and_error_are_near_the_true_ones_in_any_units(rng):
     assert model.threshold_ == pytest.approx(0.15, abs=0.01)
 
 
+@pytest.mark.parametrize(("group_size", "folds"), [(1, 2), (2, 4), (10, 5)])
+def test_folds_end_once_every_class_has_enough_rows_or_groups(rng, group_size, folds):
+    X, y, _ = gaussians(rng, 400, 100)
+    model = ReferenceClassifier(random_state=0, calibration_rows=40)
+    model.fit(X, y, groups=np.arange(500) // group_size)
+    assert np.isfinite(model.oof_probabilities_[:, 1]).sum() == 100 * folds
+
+
 def test_a_sample_that_keeps_the_minority_leaves_the_probabilities_right(rng, monkeypatch):
     seen = []
     for name, member in MEMBERS.items():

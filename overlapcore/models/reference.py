@@ -12,7 +12,13 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from overlapcore.arrays import Floats, Indices, Labels, Mask
-from overlapcore.data.splitting import groups_by_class, inner_folds, places_in_class, without_times
+from overlapcore.data.splitting import (
+    groups_by_class,
+    has_times,
+    inner_folds,
+    places_in_class,
+    without_times,
+)
 from overlapcore.models.decision import (
     Calibration,
     by_class,
@@ -33,8 +39,9 @@ _UNCALIBRATED = (
     "The reference model is not calibrated: a class has too few rows, groups or periods for "
     "inner folds."
 )
+_NOT_REFITTED = "The reference model's lesser members were fitted on all rows but one inner fold."
 
-_Fitted = list[tuple[Margins, Indices]]
+_Fitted = dict[str, tuple[Margins, Indices]]
 """Each fitted member, with the classes that its training rows had."""
 
 
@@ -63,7 +70,8 @@ class ReferenceClassifier(TakesRows, ClassifierMixin, BaseEstimator):
         The inner folds. A count gives shuffled stratified folds that keep groups together.
     calibration_rows : int, optional
         Fit no more inner folds once they have tested this many rows of every class, counting a
-        group as one row. By default all are fitted.
+        group as one row. A member with less than an equal share of the weight then keeps its last
+        fold's fit, unless the rows are in time order. By default all folds are fitted.
 
     Attributes
     ----------
@@ -155,34 +163,42 @@ class ReferenceClassifier(TakesRows, ClassifierMixin, BaseEstimator):
         seed = rng.randint(2**31 - 1)
         places = _places_in_sample(codes, rng)
 
+        def fit_members(part: Indices | slice, fitted: _Fitted) -> _Fitted:
+            """All the members on these rows, but for those that are already `fitted`."""
+            sample = rows[part], codes[part], places[part], seed
+            return {name: fitted.get(name) or _fit_member(name, *sample) for name in MEMBERS}
+
         margins = np.full((len(rows), len(self.classes_), len(MEMBERS)), np.nan)
-        fold_of = np.full(len(rows), -1)
+        fold_of, spare = np.full(len(rows), -1), {}
         # Threads only slow these small fits, and the order of a parallel sum can change a result.
         unchecked = config_context(assume_finite=True, skip_parameter_validation=True)
         with thread_pools().limit(limits=1), unchecked:
             folds = inner_folds(rows, codes, training.groups, self.cv, seed)
             # Of folds in time order, the last learns from the most rows.
             for fold, (train, test) in reversed(list(enumerate(folds))):
-                members = _fit_members(rows[train], codes[train], places[train], seed)
+                members = fit_members(train, {})
                 margins[test], fold_of[test] = self._margins(members, rows[test]), fold
                 if self._can_calibrate(training, fold_of >= 0):
+                    spare = {} if has_times(training.groups) else members
                     break
-            self._members = _fit_members(rows, codes, places, seed)
             self.approximations_ = _sampling_notes(len(rows))
             self.oof_probabilities_ = np.full(margins.shape[:2], np.nan)
             if (tested := fold_of >= 0).any():
-                margins, codes, fold_of = margins[tested], codes[tested], fold_of[tested]
-                self._calibration = calibrate(margins, codes)
-                self.oof_probabilities_[tested] = calibrate_by_fold(margins, codes, fold_of)
+                margins, truth = margins[tested], codes[tested]
+                self._calibration = calibrate(margins, truth)
+                self.oof_probabilities_[tested] = calibrate_by_fold(margins, truth, fold_of[tested])
+                self.weights_ = _shares(self._calibration, margins)
+                spare = {n: spare[n] for n in spare if self.weights_[n] < 1 / len(MEMBERS)}
+                self._members = fit_members(slice(None), spare)
             else:
+                self._members = fit_members(slice(None), {})
                 margins = self._margins(self._members, rows)
                 equal = np.full(len(MEMBERS), 1 / len(MEMBERS))
                 self._calibration = Calibration(equal, np.zeros(len(self.classes_)))
+                self.weights_ = _shares(self._calibration, margins)
                 self.approximations_ += (_UNCALIBRATED,)
 
-        spread = (margins - margins.mean(axis=1, keepdims=True)).std(axis=0).mean(axis=0)
-        influence = self._calibration.slopes * spread + np.finfo(float).tiny
-        self.weights_ = dict(zip(MEMBERS, (influence / influence.sum()).tolist(), strict=True))
+        self.approximations_ += (_NOT_REFITTED,) if spare else ()
         self.rule_ = choose_rule(self._calibration(margins), positive, self.scoring, self.cost)
         self.threshold_ = self.rule_.threshold
         return self
@@ -238,7 +254,7 @@ class ReferenceClassifier(TakesRows, ClassifierMixin, BaseEstimator):
         margins = np.empty((len(X), len(self.classes_), len(members)))
         for start in range(0, len(X), _CHUNK_ROWS):
             chunk = slice(start, start + _CHUNK_ROWS)
-            for column, (member, known) in enumerate(members):
+            for column, (member, known) in enumerate(members.values()):
                 values = by_class(member(X[chunk]))
                 margins[chunk, :, column] = in_columns(values, known, len(self.classes_))
         return margins
@@ -253,12 +269,17 @@ def _places_in_sample(codes: Indices, rng: RandomState) -> Indices:
     return np.argsort(np.lexsort(places_in_class(codes, rng)))
 
 
-def _fit_members(X: Floats, codes: Indices, places: Indices, seed: int) -> _Fitted:
-    fitted = []
-    for member in MEMBERS.values():
-        kept = places < member.most_rows
-        fitted.append((member.fit(X[kept], codes[kept], seed), np.unique(codes[kept])))
-    return fitted
+def _fit_member(
+    name: str, X: Floats, codes: Indices, places: Indices, seed: int
+) -> tuple[Margins, Indices]:
+    kept = places < MEMBERS[name].most_rows
+    return MEMBERS[name].fit(X[kept], codes[kept], seed), np.unique(codes[kept])
+
+
+def _shares(calibration: Calibration, margins: Floats) -> dict[str, float]:
+    spread = (margins - margins.mean(axis=1, keepdims=True)).std(axis=0).mean(axis=0)
+    influence = calibration.slopes * spread + np.finfo(float).tiny
+    return dict(zip(MEMBERS, (influence / influence.sum()).tolist(), strict=True))
 
 
 def _sampling_notes(n_rows: int) -> tuple[str, ...]:

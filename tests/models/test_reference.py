@@ -50,6 +50,23 @@ def test_folds_end_once_every_class_has_enough_rows_or_groups(rng, group_size, f
     assert np.isfinite(model.oof_probabilities_[:, 1]).sum() == 100 * folds
 
 
+@pytest.mark.parametrize("enough", [20, None])
+def test_only_a_lesser_member_keeps_the_fit_of_a_fold(rng, monkeypatch, enough):
+    last = {}
+    for name, member in MEMBERS.items():
+
+        def recorded(X, y, seed, name=name, member=member):
+            last[name] = len(y)
+            return member.fit(X, y, seed)
+
+        monkeypatch.setitem(MEMBERS, name, member._replace(fit=recorded))
+    X, y, _ = gaussians(rng, 400, 100)
+    model = ReferenceClassifier(random_state=0, calibration_rows=enough).fit(X, y)
+    lesser = {name for name, share in model.weights_.items() if enough and share < 1 / 8}
+    assert last == {name: 400 if name in lesser else 500 for name in MEMBERS}
+    assert bool(model.approximations_) == bool(lesser) == bool(enough)
+
+
 def test_a_sample_that_keeps_the_minority_leaves_the_probabilities_right(rng, monkeypatch):
     seen = []
     for name, member in MEMBERS.items():

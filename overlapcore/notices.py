@@ -1,6 +1,6 @@
 """Notices and error messages as records, so that no interface has to parse a sentence."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from os import PathLike, fspath
 from pathlib import PurePath
@@ -29,6 +29,13 @@ class Private:
 def private_path(path: str | PathLike[str]) -> Private:
     """A path, of which a report prints only the file's name."""
     return Private(fspath(path), PurePath(path).name, folder=True)
+
+
+class Detail(str):
+    """Text that defines or describes. A terminal keeps a notice that has any for ``--details``.
+
+    Nothing that bears on whether the answer can be trusted is a detail.
+    """
 
 
 Part = str | Option | Private
@@ -85,6 +92,10 @@ class Notice(str):
 
 def parts_of(message: Part) -> tuple[Part, ...]:
     return message.parts if isinstance(message, Notice) else (message,)
+
+
+def without_details(messages: Iterable[str]) -> list[str]:
+    return [m for m in messages if not any(isinstance(part, Detail) for part in parts_of(m))]
 
 
 def worded(message: str, name_option: OptionNamer = as_keyword, *, private: bool = True) -> str:

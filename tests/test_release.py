@@ -13,6 +13,16 @@ from tests.release.programs import PROGRAMS, given_files, run_code, run_command,
 DECIMAL = re.compile(r"-?\d+\.\d+")
 # Results on sonar have since gained this note. Their figures are the same.
 SONAR_NOTE = re.compile(r"(sonar: )?Consecutive rows of this set are alike.*rows together\.")
+# The diagnosis has since given each number one name. Its figures are the same.
+REWORDED = {
+    r"the best balanced error reached is (.*?\))": (
+        r"the remaining error is \1 against 50% for guessing"
+    ),
+    "what remains(.*) where they mix": r"the remaining error\1",
+    "missed at best +in overlap": "remaining error overlap region",
+    "“In overlap” and “coverage”": "The overlap region and the coverage",
+    '"finding": "in the overlap"': '"finding": "mixed"',
+}
 # The calibration's optimiser stops a few millionths apart on different processors.
 TOLERANCE = 1e-4
 FILES = [
@@ -33,6 +43,12 @@ def run(program):
     return run_command(program["command"], given_files())
 
 
+def in_todays_words(released):
+    for old, new in REWORDED.items():
+        released = re.sub(old, new, released)
+    return released
+
+
 def words_and_numbers(output):
     output = SONAR_NOTE.sub("", without_fit_times(output))
     return DECIMAL.sub("#", output).split(), [float(each) for each in DECIMAL.findall(output)]
@@ -40,7 +56,7 @@ def words_and_numbers(output):
 
 def assert_same(output, released):
     words, numbers = words_and_numbers(output)
-    released_words, released_numbers = words_and_numbers(released)
+    released_words, released_numbers = words_and_numbers(in_todays_words(released))
     assert words == released_words
     assert numbers == pytest.approx(released_numbers, abs=TOLERANCE)
 
@@ -113,6 +129,6 @@ def test_a_released_program_writes_what_it_did(program, file):
             table.loc[cells] = released.loc[cells]
         pd.testing.assert_frame_equal(table, released, rtol=0, atol=TOLERANCE)
     elif file.suffix == ".json":
-        assert_holds(json.loads(content), json.loads(file.read_bytes()))
+        assert_holds(json.loads(content), json.loads(in_todays_words(file.read_text("utf-8"))))
     else:
         assert_same(content.decode(), file.read_text("utf-8"))

@@ -41,6 +41,7 @@ def _number_or_auto(text: str) -> float | str:
 
 
 _JSON = switch("--json as_json", "Print JSON in place of text.")
+_DETAILS = switch("--details", "Print every table, note and definition, and not just one screen.")
 _FOLDS = "Folds. They keep duplicates and groups together, and follow --time."
 
 _APP = Command(
@@ -73,7 +74,7 @@ _INSPECT = Command(
     DATA is a file, or a catalogue name such as ionosphere.
     """,
     {
-        "Options": [click.Argument(["data"]), _JSON],
+        "Options": [click.Argument(["data"]), _DETAILS, _JSON],
         "Files to write": [
             option(
                 "--out",
@@ -140,6 +141,7 @@ _COMPARE = Command(
                 "METHOD",
             ),
             *FITTING,
+            _DETAILS,
             switch("--calibrate", "Calibrate every method, and add the Brier score."),
             option(
                 "--spec spec_file",
@@ -221,6 +223,7 @@ _TUNE = Command(
             ),
             METRIC,
             *FITTING,
+            _DETAILS,
             _JSON,
         ],
         "Folds and imbalance": [
@@ -252,7 +255,11 @@ _PREDICT = Command(
     {
         "Options": [
             click.Argument(["files"], nargs=-1, required=True, metavar="[DATA] NEW"),
-            option("--out", "Write the CSV here, and not to standard output.", type=OUTPUT),
+            option(
+                "--out",
+                "Write the CSV here. Otherwise a pipe gets it, and a terminal a few rows.",
+                type=OUTPUT,
+            ),
             option(
                 "--method",
                 f"What to fit. [default: {defaults.PREDICTING_METHOD}; plain with --learner]",
@@ -260,6 +267,7 @@ _PREDICT = Command(
             ),
             LEARNER,
             *FITTING,
+            _DETAILS,
         ],
         "Predicting with what was compared": [
             option(

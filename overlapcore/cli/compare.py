@@ -11,10 +11,13 @@ from tqdm import tqdm
 from overlapcore.cli.commands import CHECKPOINTS
 from overlapcore.cli.output import (
     Files,
+    as_screen,
     check_outputs,
     check_report,
+    closing_notices,
     download_sets,
     print_notices,
+    progress_bar,
     then_writing,
 )
 from overlapcore.cli.spec_options import spec_from
@@ -30,9 +33,7 @@ from overlapcore.experiments.runner import run_plan
 from overlapcore.experiments.spec import ExperimentSpec, Spec, StudySpec
 from overlapcore.io.loading import load_source
 from overlapcore.io.writing import to_csv, write_file
-from overlapcore.notices import as_flag
 from overlapcore.reports.comparison_layout import comparison_layout
-from overlapcore.reports.render_text import as_text
 from overlapcore.reports.report import html_report
 from overlapcore.reports.results_view import ResultsView
 from overlapcore.reports.study_layout import study_layout
@@ -59,6 +60,7 @@ def run(
     workers: int | None,
     scheduler: str | None,
     download: bool,
+    details: bool,
     **settings: Any,
 ) -> None:
     check_report(report, report_rows)
@@ -81,21 +83,22 @@ def run(
         if download:
             download_sets({each.name for each in spec.sources if each.kind == "catalogue"})
         with open_executor(workers, scheduler) as executor:
-            study = _run_study(spec, executor, checkpoints or CHECKPOINTS)
+            study = _run_study(spec, executor, checkpoints or CHECKPOINTS, details)
         files: Files = {
             out: lambda: to_csv(study.scores),
             report: lambda: html_report(study, rows=report_rows).encode(),
             **({tables / name: each for name, each in study.files().items()} if tables else {}),
         }
         with then_writing(files):
-            _print_study(study)
+            _print_study(study, details)
         return
 
     dataset = load_source(spec.source, download=download)
-    print_notices(dataset.notices)
+    notices = closing_notices(details)
+    notices += dataset.notices
     find_baseline(spec.contenders, against)  # A wrong name should fail before the run.
     plan = _plan(spec, dataset)
-    print_notices(plan.notes)
+    notices += plan.notes
 
     results = run_with_progress(plan, workers, scheduler)
     files = {
@@ -105,10 +108,9 @@ def run(
         report: lambda: html_report(results, rows=report_rows, against=against).encode(),
     }
     with then_writing(files):
-        print_notices(note for note in results.notes if note not in plan.notes)
-        print_notices(describe_fit_notes(results))
         view = ResultsView.of(results, level=results.levels[0], against=against)
-        click.echo(as_text(comparison_layout(view), name_option=as_flag))
+        notices += [*view.cautions(), *describe_fit_notes(results)]
+        click.echo(as_screen(comparison_layout(view, save_spec), details))
     if results.scores["value"].isna().all():
         raise InputError("Every method failed. ", results.fits["error"].iloc[0])
 
@@ -144,7 +146,7 @@ def _plan(spec: ExperimentSpec, dataset: Dataset) -> Plan:
 def run_with_progress(plan: Plan, workers: int | None, scheduler: str | None = None) -> Results:
     with (
         open_executor(workers, scheduler) as executor,
-        tqdm(unit="fit", disable=None, leave=False) as bar,
+        progress_bar(plan.dataset) as bar,
     ):
 
         def advance(results: Results) -> None:
@@ -156,7 +158,7 @@ def run_with_progress(plan: Plan, workers: int | None, scheduler: str | None = N
         return run_plan(plan, executor, on_progress=advance)
 
 
-def _run_study(spec: StudySpec, executor: Executor, checkpoints: Path) -> Study:
+def _run_study(spec: StudySpec, executor: Executor, checkpoints: Path, details: bool) -> Study:
     """Each note is printed as soon as it is known, so a bad file is named before the long run."""
     printed: set[str] = set()
     stages: set[int] = set()
@@ -166,7 +168,7 @@ def _run_study(spec: StudySpec, executor: Executor, checkpoints: Path) -> Study:
             if (ended := len(study.finished) + len(study.left_out)) not in stages:
                 stages.add(ended)
                 with tqdm.external_write_mode():
-                    print_notices(note for note in study.notes if note not in printed)
+                    print_notices((note for note in study.notes if note not in printed), details)
                 printed.update(study.notes)
             bar.update(round(100 * study.progress) - bar.n)
 
@@ -175,12 +177,12 @@ def _run_study(spec: StudySpec, executor: Executor, checkpoints: Path) -> Study:
     return study
 
 
-def _print_study(study: Study) -> None:
+def _print_study(study: Study, details: bool) -> None:
     """Raises, once all is printed, if a set was lost, so that a script can tell."""
     if study.fits["error"].notna().all():
         raise InputError("Nothing has a score. ", study.problems[0])
     rankings = study.rankings()
     print_notices(note for ranking in rankings for note in ranking.notes)
-    click.echo(as_text(study_layout(study, rankings), name_option=as_flag))
+    click.echo(as_screen(study_layout(study, rankings), details))
     if lost := [name for name in study.left_out if name not in study.duplicates]:
         raise InputError(f"These results leave out {quoted(lost)}. The notes say why.")

@@ -8,9 +8,10 @@ import click
 import pandas as pd
 
 from overlapcore.cli.output import (
+    as_screen,
     check_outputs,
     check_report,
-    print_notices,
+    closing_notices,
     then_writing,
 )
 from overlapcore.diagnosis.compute import diagnose
@@ -20,7 +21,7 @@ from overlapcore.io.writing import to_csv
 from overlapcore.lazy import deferred
 from overlapcore.models.width import Width
 from overlapcore.notices import as_flag, worded
-from overlapcore.reports.diagnosis_layout import diagnosis_text
+from overlapcore.reports.diagnosis_layout import diagnosis_layout
 
 _html_report = deferred("overlapcore.reports.report:html_report")
 
@@ -30,6 +31,7 @@ def run(
     nu: float,
     width: Width,
     exact: bool,
+    details: bool,
     as_json: bool,
     out: Path | None,
     suspects: Path | None,
@@ -39,7 +41,7 @@ def run(
 ) -> None:
     check_report(report, report_rows)
     dataset = load_dataset(data, **reading)
-    print_notices(dataset.notices)
+    closing_notices(details).extend(dataset.notices)
     check_outputs([out, suspects, report], dataset.source)
     diagnosis = diagnose(dataset, nu=nu, width=width, exact=exact)
 
@@ -56,4 +58,4 @@ def run(
             notes = [worded(each, as_flag) for each in (*dataset.notices, *diagnosis.notes)]
             click.echo(json.dumps(diagnosis.to_dict() | {"notes": notes}, indent=2))
         else:
-            click.echo(diagnosis_text(diagnosis, for_shell=True))
+            click.echo(as_screen(diagnosis_layout(diagnosis, for_shell=True), details))

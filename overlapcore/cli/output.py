@@ -1,20 +1,28 @@
-"""What the commands share: notices on standard error, and the files that they write."""
+"""What the commands share: the screen, notices on standard error, and the files that they write."""
 
 import os
+import shutil
+import sys
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
 import click
+from tqdm import tqdm
 
+from overlapcore.data.dataset import Dataset
 from overlapcore.data.source import Source
 from overlapcore.errors import InputError
 from overlapcore.io.catalogue import CATALOGUE, External
 from overlapcore.io.writing import check_writable, write_file
-from overlapcore.notices import as_flag, worded
+from overlapcore.notices import as_flag, without_details, worded
+from overlapcore.reports.blocks import Form, Section
+from overlapcore.reports.render_text import as_text, wrapped
+from overlapcore.text import quoted
 
 Files = Mapping[Path | None, bytes | Callable[[], bytes]]
 
+_WIDEST = 100
 _NOT_TEXT = (".xlsx", ".xls", ".ods", ".parquet", ".gz", ".zip")
 
 
@@ -26,10 +34,36 @@ def check_report(path: Path | None, rows: bool) -> None:
         raise InputError(f"Cannot write {path}: a report is a web page. End it in .html.")
 
 
-def print_notices(notices: Iterable[str]) -> None:
-    """One line each on standard error, so that standard output holds only the result."""
-    for notice in notices:
-        click.echo(f"note: {worded(notice, as_flag)}", err=True)
+def as_screen(layout: Iterable[Section], details: bool) -> str:
+    return as_text(layout, Form.DETAILS if details else Form.BRIEF, as_flag, _width())
+
+
+def print_notices(notices: Iterable[str], details: bool = True, prefix: str = "note") -> None:
+    """On standard error, which leaves standard output to the result. A log gets one line each."""
+    width = _width() if sys.stderr.isatty() else None
+    for notice in dict.fromkeys(notices if details else without_details(notices)):
+        click.echo(wrapped(f"{prefix}: {worded(notice, as_flag)}", width, "  "), err=True)
+
+
+def closing_notices(details: bool, prefix: str = "note") -> list[str]:
+    """Notices that are added to this list follow the command's answer, or precede its error.
+
+    The list that was asked for first is printed last.
+    """
+    notices: list[str] = []
+    click.get_current_context().call_on_close(lambda: print_notices(notices, details, prefix))
+    return notices
+
+
+def progress_bar(data: Dataset) -> tqdm:
+    """It names the label, so that a wrong guess shows before a long run ends."""
+    return tqdm(desc=f"Label {quoted([data.label])}", unit="fit", disable=None, leave=False)
+
+
+def _width() -> int:
+    if not sys.stdout.isatty():
+        return _WIDEST
+    return min(shutil.get_terminal_size().columns, _WIDEST)
 
 
 def download_sets(names: Container[str]) -> None:

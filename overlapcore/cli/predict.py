@@ -1,5 +1,7 @@
 """``overlapcore predict``: fit on one table, and predict the rows of another."""
 
+import sys
+from collections.abc import Iterator
 from functools import partial
 from math import log
 from pathlib import Path
@@ -11,8 +13,10 @@ from overlapcore import defaults
 from overlapcore.cli.compare import measuring, run_with_progress
 from overlapcore.cli.options import FORMAT, INPUT
 from overlapcore.cli.output import (
+    as_screen,
     check_outputs,
-    print_notices,
+    closing_notices,
+    then_writing,
 )
 from overlapcore.cli.spec_options import spec_from
 from overlapcore.data.dataset import Dataset
@@ -22,6 +26,7 @@ from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.methods import PREDICTING_METHODS
 from overlapcore.experiments.plan import make_plan, prepare
 from overlapcore.experiments.prediction import (
+    Predictions,
     predict,
 )
 from overlapcore.experiments.prediction_notes import describe_fit
@@ -30,8 +35,13 @@ from overlapcore.experiments.spec import ExperimentSpec, StudySpec
 from overlapcore.io.loading import load_source
 from overlapcore.io.matching import read_new_rows
 from overlapcore.io.readers.files import read_path
-from overlapcore.io.writing import to_csv, write_file
-from overlapcore.notices import Notice, Option, as_flag, parts_of, worded
+from overlapcore.io.writing import to_csv
+from overlapcore.notices import Notice, Option, parts_of
+from overlapcore.reports.blocks import Section, Table, Text
+from overlapcore.reports.rerun import flags
+from overlapcore.reports.spec_commands import method_options, to_compare
+
+_ROWS_SHOWN = 5
 
 
 def run(
@@ -43,6 +53,7 @@ def run(
     workers: int | None,
     out: Path | None,
     download: bool,
+    details: bool,
     **settings: Any,
 ) -> None:
     if len(files) != 2 and not (spec_file and len(files) == 1):
@@ -62,33 +73,47 @@ def run(
         check_outputs([out], spec.source, other)
 
     dataset = load_source(spec.source, download=download)
-    print_notices(dataset.notices)
+    warnings, setting = closing_notices(True, "warning"), closing_notices(True, "setting")
+    notices = closing_notices(details)
+    notices += dataset.notices
     spec, _, _ = prepare(spec, spec.contenders, dataset)  # The winner gets the classes compared.
     try:
         rows = read_new_rows(dataset, partial(read_path, new), options)
     except InputError as error:
         raise InputError(_about(new, error.notice)) from error
-    print_notices(tuple(_about(new, notice) for notice in rows.notices))
+    notices += (_about(new, notice) for notice in rows.notices)
 
     chosen, budget_typed = candidates[0], settings["budget"] is not None
     if len(candidates) > 1:
         compared = spec
         if budget_typed and (share := spec.budget_share(len(rows.X))):
             compared = spec.replace(budget=share if share < 1 else len(dataset.y))
-        chosen = _winner(compared, dataset, candidates, metric or spec.main_metric, workers)
+        chosen, outcome = _winner(compared, dataset, candidates, metric, workers)
+        again = f"The spec has {len(candidates)} methods, so they were compared again."
+        notices += again, outcome, f"To skip this, add {_options_for(chosen)}."
     learners = [chosen.learner] if chosen.base_learner else []
     spec = spec.replace(methods=[chosen.method], learners=learners)
     predictions = predict(spec, dataset, rows, budget_counts_new_rows=budget_typed)
-    print_notices((describe_fit(spec, dataset), *predictions.notes))
-    if predictions.chosen:
-        click.echo(f"setting: {predictions.chosen}", err=True)
-    content = to_csv(predictions.rows, rows.decimal)
-    if out:
-        write_file(out, content)
-    else:
-        click.echo(content, nl=False)
-    if rows.shift:
-        click.echo(f"warning: {worded(_about(new, rows.shift), as_flag)}", err=True)
+    content, whole = to_csv(predictions.rows, rows.decimal), details or not sys.stdout.isatty()
+    notices += describe_fit(spec, dataset), *predictions.notes[2:]
+    setting += filter(None, [predictions.chosen])
+    warnings += [_about(new, rows.shift)] if rows.shift else []
+    with then_writing({out: content}):
+        layout = _layout(predictions, spec, preview=not (out or whole))
+        click.echo(as_screen(layout, details), err=True)
+        if whole and not out:
+            click.echo(content, nl=False)
+
+
+def _layout(predictions: Predictions, spec: ExperimentSpec, preview: bool) -> Iterator[Section]:
+    """For standard error, since standard output may be the CSV."""
+    yield Section("finding", [Text(*predictions.notes[:2])])
+    if preview:
+        added = predictions.rows.iloc[:_ROWS_SHOWN, -predictions.added :].iloc[:, :4]
+        table = added.set_axis(range(1, len(added) + 1)).reset_index(names="row")
+        more = "To get every row with its own columns, add --out FILE or --details."
+        yield Section("rows", [Table(table), Text(more)])
+    yield Section("next", to_compare(spec))
 
 
 def _candidates(spec: ExperimentSpec, method: str | None, learner: str | None) -> list[Contender]:
@@ -111,17 +136,16 @@ def _candidates(spec: ExperimentSpec, method: str | None, learner: str | None) -
 
 
 def _options_for(contender: Contender) -> str:
-    learner = f" --learner {contender.learner}" if contender.base_learner else ""
-    return f"--method {contender.method}{learner}"
+    return " ".join(flags(method_options(contender)))
 
 
 def _winner(
     spec: ExperimentSpec,
     dataset: Dataset,
     candidates: list[Contender],
-    metric: str,
+    metric: str | None,
     workers: int | None,
-) -> Contender:
+) -> tuple[Contender, str]:
     """Rerun the comparison, at its level of imbalance that is nearest to the data's own."""
     spec, unthinned = measuring(spec, metric), spec.replace(ratios=(), kept=())
     levels, (own,) = (make_plan(each, candidates, dataset).levels for each in (spec, unthinned))
@@ -130,14 +154,12 @@ def _winner(
         "ratios": [level.ratio] if level.thinned else [],
         "kept": [level.kept] if level.kept else [],
     }
-    print_notices((f"The spec has {len(candidates)} methods, so they are compared again.",))
     spec = spec.replace(**only, regions=False)
     results = run_with_progress(make_plan(spec, spec.contenders, dataset), workers)
-    outcome = verdict(results, metric, results.levels[0])
-    for standing in rank(results, metric, results.levels[0]):
+    outcome = verdict(results, spec.main_metric, results.levels[0])
+    for standing in rank(results, spec.main_metric, results.levels[0]):
         if standing.scored and standing.contender in candidates:
-            print_notices((outcome, f"To skip this, add {_options_for(standing.contender)}."))
-            return standing.contender
+            return standing.contender, outcome
     raise InputError("No method has a score to win by. ", outcome)
 
 

@@ -7,14 +7,15 @@ from typing import Any
 
 import click
 from click.core import ParameterSource
-from tqdm import tqdm
 
 from overlapcore import defaults
 from overlapcore.cli.output import (
     Files,
+    as_screen,
     check_outputs,
     check_report,
-    print_notices,
+    closing_notices,
+    progress_bar,
     then_writing,
 )
 from overlapcore.cli.spec_options import spec_from
@@ -24,8 +25,6 @@ from overlapcore.experiments.spec import ExperimentSpec
 from overlapcore.experiments.tuner import search, start_tuning
 from overlapcore.io.loading import load_source
 from overlapcore.io.writing import to_csv
-from overlapcore.notices import as_flag
-from overlapcore.reports.render_text import as_text
 from overlapcore.reports.report import html_report
 from overlapcore.reports.tuning_layout import tuning_json, tuning_layout
 
@@ -40,6 +39,7 @@ def run(
     metric: str | None,
     ratio: float | None,
     n_folds: int,
+    details: bool,
     as_json: bool,
     out: Path | None,
     save_spec: Path | None,
@@ -64,7 +64,8 @@ def run(
         raise InputError(f"{spec.contenders[0].label} has its own learner, and takes no other.")
     check_outputs([out, save_spec, report], spec.source)
     dataset = load_source(spec.source, download=download)
-    print_notices(dataset.notices)
+    notices = closing_notices(details)
+    notices += dataset.notices
     tuning = start_tuning(spec, spec.contenders, dataset, metric=metric)
     origin = click.get_current_context().get_parameter_source
     held = [n for n in _LISTS if n not in lists and origin(n) is ParameterSource.COMMANDLINE]
@@ -72,11 +73,11 @@ def run(
     if tuning.usual_grid and not (free or values):
         raise InputError(f"Nothing is left to tune. Give a list, as in --{held[0]} 0.1,0.5.")
     tuning = replace(tuning, usual_grid=free)
-    print_notices(tuning.plan.notes)
+    notices += tuning.plan.notes
 
     with (
         open_executor(workers, scheduler) as executor,
-        tqdm(unit="fit", disable=None, leave=False) as bar,
+        progress_bar(dataset) as bar,
     ):
 
         def advance(done: int, total: int) -> None:
@@ -90,11 +91,11 @@ def run(
         report: lambda: html_report(tuning, rows=report_rows).encode(),
     }
     with then_writing(files):
-        print_notices(note for note in tuning.notes if note not in tuning.plan.notes)
+        notices += tuning.notes
         if as_json:
             click.echo(tuning_json(tuning))
             return
-        click.echo(as_text(tuning_layout(tuning, save_spec), name_option=as_flag, width=100))
+        click.echo(as_screen(tuning_layout(tuning, save_spec), details))
 
 
 def _grid(assignments: list[str]) -> dict[str, list[Any]]:

@@ -43,7 +43,7 @@ from overlapcore.models.detector import (
 )
 from overlapcore.models.svdd import DEFAULT_NU
 from overlapcore.models.width import AUTO, SEARCHED_ROWS
-from overlapcore.notices import Option
+from overlapcore.notices import Detail, Option
 from overlapcore.text import counted
 
 # Up to this many rows, the neighbour measures use every row.
@@ -217,8 +217,9 @@ def diagnose(
             *about_arrays,
             *_table_notes(dataset),
             *held_notes,
-            *width_notes(searches, classes.rows),
-            *_notes(detector, coverage, len(X), len(queries), codes[tree]),
+            # The verdict rests on none of the measures that these describe.
+            *map(Detail, width_notes(searches, classes.rows)),
+            *map(Detail, _notes(detector, coverage, len(X), len(queries), codes[tree])),
         ),
         scores=scores,
         row_types=row_types,

@@ -66,8 +66,8 @@ class ErrorSplit:
         Whether `best` is clearly below `chance`.
     bayes : float or None
         On generated data, the true least balanced error.
-    rows : int
-        How many rows the models were trained and tested on.
+    rows, tested : int
+        How many rows the models were trained or tested on; and how many of those were tested.
     """
 
     plain: float
@@ -82,6 +82,7 @@ class ErrorSplit:
     signal: bool
     bayes: float | None
     rows: int
+    tested: int
 
     @property
     def steps(self) -> dict[str, str]:
@@ -130,6 +131,7 @@ def split_error(held: HeldOut) -> ErrorSplit:
         signal=signal,
         bayes=bayes_balanced_error(held.table),
         rows=len(held.sample.y),
+        tested=len(held.rows),
     )
 
 

@@ -102,6 +102,12 @@ def cross_validate(data: Dataset, seed: int) -> tuple[HeldOut | None, list[str]]
             f"{np.bincount(codes).min():,} of the smallest class's {sizes[judged].min():,}. Rates "
             "are corrected to the whole table's class sizes. More rows may lower the errors."
         )
+    if untested := len(codes) - len(tested):
+        why = "" if sample.times is None else ": a model needs earlier rows to train on"
+        notes.append(
+            f"{untested:,} of {len(codes):,} rows were not tested{why}. The errors and the "
+            f"suspects cover only the other {len(tested):,}."
+        )
     (answers, plain), reference = _plain(table, sample, splits), _reference(sample, splits, seed)
     held = HeldOut(table, sample, splits, tested, answers[tested], plain[tested], reference[tested])
     return held, notes

@@ -37,7 +37,7 @@ class Diagnosis(Displayed):
     next_step : str
         What to do about it.
     best_balanced_error : float
-        The least held-out balanced error that was reached. NaN if there are too few rows.
+        The remaining error: the least held-out balanced error reached. NaN with too few rows.
     errors : ErrorSplit or None
         Its interval, and the three parts of the plain learner's error.
     key_columns : KeyColumns or None
@@ -54,12 +54,12 @@ class Diagnosis(Displayed):
     suspects : DataFrame
         The rows with a likelier label than their own, the most suspect first: ``row`` (from 1),
         ``label``, ``likelier label``, ``probability of label`` and ``finding``, which is "looks
-        mislabelled" or "in the overlap". Without a signal it is empty, as are `rules` and
+        mislabelled" or "mixed". Without a signal it is empty, as are `rules` and
         `separating_columns`.
     imbalance_ratio : float
         The largest class's rows over the smallest's.
     overlap_share, outside_share : float
-        The rows inside two or more SVDD boundaries, and inside none.
+        The rows in the overlap region, inside two or more SVDD boundaries; and inside none.
     coverage : Coverage
         Held-out coverage at the same settings.
     width_search : dict of class to WidthSearch
@@ -72,6 +72,8 @@ class Diagnosis(Displayed):
         ``safe``, ``borderline``, ``rare`` and ``outlier``. NaN where a class is too small.
     features : DataFrame
         ``feature``, ``overlap`` and ``gives_label_away``; the most overlapping first.
+    separation : Series
+        How well each column alone parts the classes, which is 1 − that ``overlap``; the best first.
     duplicate_rows, conflicting_rows : int
         Rows whose features repeat an earlier row's; rows duplicated with another label.
     neighbour_rows, tree_rows : int
@@ -140,8 +142,13 @@ class Diagnosis(Displayed):
 
     @property
     def best_balanced_error(self) -> float:
-        """The least held-out balanced error that was reached. NaN if there are too few rows."""
+        """The remaining error. NaN if there are too few rows."""
         return self.errors.best if self.errors else math.nan
+
+    @property
+    def separation(self) -> pd.Series:
+        """How well each column alone parts the classes, the best first."""
+        return 1 - self.features.set_index("feature")["overlap"][::-1].rename("separation")
 
     @property
     def next_step(self) -> str:
@@ -160,10 +167,10 @@ class Diagnosis(Displayed):
 
     @property
     def svdd_sentence(self) -> str:
-        """The SVDDs' overlap and coverage, and their settings."""
+        """The overlap region's share, the coverage, and their settings."""
         coverage = "n/a" if math.isnan(self.coverage.overall) else f"{self.coverage.overall:.1%}"
         text = (
-            f"{self.overlap_share:.1%} of the rows are in the SVDD overlap and "
+            f"{self.overlap_share:.1%} of the rows are in the overlap region and "
             f"{self.outside_share:.1%} are inside no boundary, at {self.svdd_settings}. Held-out "
             f"coverage, the share of unseen rows inside their own class's boundary, is {coverage}."
         )
@@ -180,7 +187,7 @@ class Diagnosis(Displayed):
         Returns
         -------
         str
-            What ``overlapcore inspect`` prints, with Python in place of its flags and command.
+            What ``overlapcore inspect --details`` prints, with Python for its flags and command.
         """
         return from_reports("diagnosis_layout").diagnosis_text(self)
 
@@ -283,12 +290,15 @@ class Diagnosis(Displayed):
         Returns
         -------
         DataFrame
-            What ``overlapcore inspect --suspects`` writes. The row number comes first.
+            What ``overlapcore inspect --suspects`` writes. The row number and its own label come
+            first.
         """
-        found = self.suspects.set_axis(self.suspects.row - 1).drop(columns="label")
+        names = ["row", "probability of label", "likelier label", "finding"]
+        found = self.suspects.set_axis(self.suspects.row - 1)[names]
         rows = append_columns(self._original.loc[found.index], found).rename_axis(None)
-        added = found.shape[1]
-        return rows[[*rows.columns[-added:], *rows.columns[:-added]]]
+        number, *added = rows.columns[-len(names) :]
+        first = [number, *rows.columns.intersection([self.dataset.label]), *added]
+        return rows[[*first, *rows.columns.drop(first)]]
 
     @property
     def _original(self) -> pd.DataFrame:

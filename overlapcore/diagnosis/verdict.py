@@ -32,7 +32,7 @@ def judge(ratio: float, errors: ErrorSplit | None, unjudged: Sequence[str] = ())
     trouble, headline = ("imbalance", "Imbalance") if imbalanced else ("unknown", "No imbalance")
     if errors is None:
         return trouble, f"{headline}, with too few rows to judge overlap: {balance}."
-    remains = f"the best balanced error reached is {errors.best:.1%} ({errors.interval_text})"
+    remains = f"the remaining error is {errors.best:.1%} ({errors.interval_text})"
     caveat = ""
     if unjudged:
         remains = f"among the other classes, {remains}"
@@ -49,6 +49,7 @@ def judge(ratio: float, errors: ErrorSplit | None, unjudged: Sequence[str] = ())
         trouble = "imbalance" if imbalanced else "neither"
         doubtful = errors.best >= OVERLAPPING_FROM
         headline = f"{headline}, and perhaps some overlap" if doubtful else _HEADLINES[trouble]
+    remains += f" against {errors.chance:.0%} for guessing"
     return trouble, f"{headline}{caveat}: {remains}, and {balance}."
 
 
@@ -57,7 +58,7 @@ def with_key_columns(verdict: str, key: KeyColumns, without: ErrorSplit | None) 
     them = "them" if len(key.names) > 1 else "it"
     text = f"{key.finding}."
     if without:
-        text = f"{key.finding}: without {them}, the best balanced error is {without.best:.1%}"
+        text = f"{key.finding}: without {them}, the remaining error is {without.best:.1%}"
         text += f" ({without.interval_text})." if without.signal else ", no better than guessing."
     if key.give_label_away:
         return f"{text} The other figures are measured with {them}. {verdict}"
@@ -109,7 +110,7 @@ def _remedy(errors: ErrorSplit | None) -> str:
     else:
         step = "Keep a plain learner: neither a threshold nor a better learner clearly helped."
     if _overlaps(errors):
-        step += " To lower what remains, add columns that tell the classes apart where they mix."
+        step += " To lower the remaining error, add columns that tell the classes apart."
     return step
 
 

@@ -16,7 +16,7 @@ from overlapcore.diagnosis.error_split import OVERLAPPING_FROM, least_error_amon
 from overlapcore.diagnosis.held_out import HeldOut, class_means, sample_keeping_small_classes
 from overlapcore.models.relevance import column_relevance
 
-MISLABELLED, IN_OVERLAP = "looks mislabelled", "in the overlap"
+MISLABELLED, MIXED = "looks mislabelled", "mixed"
 SUSPECT_COLUMNS = ["row", "label", "likelier label", "probability of label", "finding"]
 
 _MOST_RULES = 6
@@ -42,6 +42,8 @@ class Rule:
         The class that has it nearly to itself. None where classes mix.
     overlap : bool
         Whether they mix, and the reference model clearly cannot tell them apart there either.
+    held_out : int
+        The rows on which all the rules were counted.
     fewest_rows : int
         Its own rows or, if they are fewer, the table's rows of a category that it excludes.
     """
@@ -50,6 +52,7 @@ class Rule:
     counts: dict[str, int]
     mostly: str | None
     overlap: bool
+    held_out: int
     fewest_rows: int = 0
 
     @property
@@ -61,10 +64,10 @@ class Rule:
         if self.mostly is not None:
             return f"mostly “{self.mostly}”"
         if not self.overlap:
-            return "mixed, but no clear overlap"
+            return "mixed, with no clear remaining error"
         most = max(self.counts.values())
         lopsided = most >= _CLEAR_ODDS * (self.rows - most)
-        return "overlap at equal class sizes" if lopsided else "overlap"
+        return "mixed at equal class sizes" if lopsided else "mixed"
 
     @property
     def mix(self) -> str:
@@ -138,6 +141,7 @@ def find_rules(held: HeldOut, seed: int) -> tuple[Rule, ...]:
             counts.sort_values(ascending=False, kind="stable").to_dict(),
             top if clear else None,
             not clear and error >= OVERLAPPING_FROM,
+            len(counted.y),
             int(min([inside.sum(), *excluded])),
         )
         ranked.append((not rule.overlap, clear, shares.max() - shares.sum(), rule))
@@ -254,7 +258,7 @@ def rank_suspects(held: HeldOut, plain_will_do: bool) -> pd.DataFrame:
     rising = np.sort(probabilities, axis=None)
     expected = rising.cumsum()[np.searchsorted(rising, own, side="right") - 1]
     mislabelled = deep & (apart | (expected < _BY_CHANCE))
-    findings = np.where(mislabelled, MISLABELLED, IN_OVERLAP)
+    findings = np.where(mislabelled, MISLABELLED, MIXED)
     columns = held.tested.y.index + 1, classes[codes], classes[likeliest], own, findings
     table = pd.DataFrame(dict(zip(SUSPECT_COLUMNS, columns, strict=True)))
     order = np.lexsort((own, ~deep))

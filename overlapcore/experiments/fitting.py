@@ -38,7 +38,7 @@ from overlapcore.models.rows import Rows, as_input, fit_on
 from overlapcore.models.schemes.base import Scheme
 from overlapcore.models.schemes.learner import detect, needs_codes
 from overlapcore.models.schemes.search import SEARCHES
-from overlapcore.notices import Notice, Private
+from overlapcore.notices import Detail, Notice, Private
 
 APPROXIMATE_SVDD = "The SVDDs are approximate, since a class is large. They can be forced exact."
 _SPLIT_NOTES = {
@@ -315,8 +315,8 @@ def describe_choice(model: Any) -> str:
             f"{name.rpartition('__')[2]} = {value:{'.3g' if isinstance(value, float) else ''}}"
             for name, value in params.items()
         )
-        return f"Inner folds chose {', '.join(chosen)}."
-    return _SPLIT_NOTES[params["regions"]].format(**params) if "regions" in params else ""
+        return Detail(f"Inner folds chose {', '.join(chosen)}.")
+    return Detail(_SPLIT_NOTES[params["regions"]].format(**params)) if "regions" in params else ""
 
 
 def _fit_notes(model: Any) -> tuple[str, ...]:

@@ -44,7 +44,7 @@ from overlapcore.io.table import append_columns, table_from_frame
 from overlapcore.models.decision import class_scores, has_scores
 from overlapcore.models.detector import REGION_NAMES, regions_of
 from overlapcore.models.rows import Rows, as_input
-from overlapcore.notices import Notice
+from overlapcore.notices import Detail, Notice
 from overlapcore.text import quoted
 
 
@@ -52,6 +52,7 @@ from overlapcore.text import quoted
 class Predictions:
     """`rows` is the new file as read, then `added` columns. `notes` say what those mean.
 
+    The first two notes say how many rows were flagged, and what to expect of them.
     `chosen` says what the method chose on inner folds, if anything.
     """
 
@@ -200,8 +201,12 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         else:
             probabilities = self._by_class(self._whole.predict_proba(rows))
             predicted, notes = self._decided(rows, probabilities)
-            notes.append(f"The probability is that of {whose}, calibrated on held-out rows.")
-        notes.append(f"The score is a margin or log odds for {whose}: it only ranks the rows.")
+            notes.append(
+                Detail(f"The probability is that of {whose}, calibrated on held-out rows.")
+            )
+        notes.append(
+            Detail(f"The score is a margin or log odds for {whose}: it only ranks the rows.")
+        )
 
         shown = np.full(len(new.X), self._positive, dtype=object) if of_positive else predicted
         cells = np.arange(len(new.X)), pd.Index(classes).get_indexer(shown)

@@ -19,17 +19,23 @@ Style = Literal["plain", "heading", "finding", "small", "list", "warning", "erro
 
 
 class Form(Flag):
-    """Where a result is shown. `SHORT` is ``print(result)``, and a notebook."""
+    """Where a result is shown. `SHORT` is ``print(result)``, and a notebook.
+
+    A command prints `BRIEF`, which fits one screen, and with ``--details`` it prints `DETAILS`.
+    """
 
     SHORT = auto()
-    TERMINAL = auto()
+    BRIEF = auto()
+    DETAILS = auto()
     PAGE = auto()
     REPORT_WITH_ROWS = auto()
     REPORT_WITHOUT_ROWS = auto()
 
+    TERMINAL = BRIEF | DETAILS
     REPORT = REPORT_WITH_ROWS | REPORT_WITHOUT_ROWS
     GRAPHICAL = PAGE | REPORT
-    FULL = TERMINAL | GRAPHICAL
+    LONG = DETAILS | GRAPHICAL
+    FULL = BRIEF | LONG
     ANY = SHORT | FULL
 
 
@@ -112,6 +118,10 @@ def _is_empty(block: Block) -> bool:
 
 def heading(text: str, only: Form = Form.REPORT) -> Text:
     return Text(text, style="heading", only=only)
+
+
+def next_command(purpose: str, command: str) -> list[Block]:
+    return [Text(f"{purpose}:"), Text(command, style="code")]
 
 
 def short_form(title: str, table: pd.DataFrame, *sentences: str) -> list[Block]:

@@ -2,11 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import PurePath
 
 import pandas as pd
 
 from overlapcore.experiments.evidence import describe_folds, describe_rows, level_name
+from overlapcore.experiments.methods import PREDICTING_METHODS
 from overlapcore.experiments.metrics import METRICS
+from overlapcore.experiments.ranking import baseline_name
 from overlapcore.experiments.results import Results
 from overlapcore.experiments.settings import Settings
 from overlapcore.notices import Notice
@@ -24,25 +27,27 @@ from overlapcore.reports.blocks import (
 )
 from overlapcore.reports.breakdown import class_f1
 from overlapcore.reports.results_view import ResultsView
-from overlapcore.reports.spec_commands import rerun_from_settings
+from overlapcore.reports.spec_commands import rerun_from_settings, to_predict
 from overlapcore.text import counted
 
 
-def comparison_layout(view: ResultsView) -> list[Section]:
+def comparison_layout(view: ResultsView, spec_file: PurePath | None = None) -> list[Section]:
     """The view's own level comes first. A page shows no other."""
     results = view.results
     views = [view, *(replace(view, level=each) for each in results.levels if each != view.level)]
     layout = [
         Section("short", _short(results), Form.SHORT),
-        Section("protocol", [Text(results.protocol)], Form.TERMINAL),
+        Section("verdicts", _verdicts(views), Form.TERMINAL),
         Section("finding", _finding(views), Form.REPORT),
     ]
     for each in views:
         forms = Form.FULL if each is view else Form.TERMINAL | Form.REPORT
         layout.append(Section("ranking", _ranking(each), forms))
-        layout.append(Section("classes", _classes(each), forms & Form.GRAPHICAL))
+        layout.append(Section("classes", _classes(each), forms & Form.LONG))
     return [
         *layout,
+        Section("protocol", _protocol(views), Form.TERMINAL),
+        Section("predict", _predict(view, spec_file), Form.TERMINAL),
         Section("mistakes", _mistakes(view), Form.REPORT_WITH_ROWS),
         Section("method", _method(views), Form.REPORT),
     ]
@@ -68,6 +73,28 @@ def scored_by(settings: Settings, metric: str) -> str:
     return text
 
 
+def _verdicts(views: list[ResultsView]) -> Iterator[Block]:
+    yield Text(*(each.verdict for each in views))
+
+
+def _protocol(views: list[ResultsView]) -> Iterator[Block]:
+    view, results = views[0], views[0].results
+    yield Text(results.protocol)
+    yield Text(
+        "Add --details for p-values, fit times, each class and definitions.", only=Form.BRIEF
+    )
+    rows = (describe_rows(results, each.level) for each in views)
+    yield Text(*rows, scored_by(results.settings, view.metric), only=Form.DETAILS)
+
+
+def _predict(view: ResultsView, spec_file: PurePath | None) -> Iterator[Block]:
+    usable = [e for e in view.standings if e.scored and e.contender.key in PREDICTING_METHODS]
+    for best in (each.contender for each in usable[:1]):
+        at = f", which leads at {view.level.label}" if len(view.results.levels) > 1 else ""
+        purpose = f"To predict new rows with {best.label}{at}"
+        yield from to_predict(purpose, view.results.spec, best, spec_file)
+
+
 def _finding(views: list[ResultsView]) -> Iterator[Block]:
     view, *others = views
     results, metric = view.results, METRICS[view.metric].label
@@ -87,20 +114,24 @@ def _finding(views: list[ResultsView]) -> Iterator[Block]:
 def _ranking(view: ResultsView) -> Iterator[Block]:
     results, level, metric = view.results, view.level, METRICS[view.metric].label
     title = f"{metric} at {level_name(results, level)}, {describe_folds(results, level)}"
-    yield heading(title, Form.TERMINAL | Form.REPORT)
+    yield heading(title, Form.DETAILS | Form.REPORT)
     if view.standings:
-        yield Table(view.ranking(), {"Difference": "{:+.3f}"})
+        ranking, formats = view.ranking(), {"Difference": "{:+.3f}"}
+        against = f", each against {baseline_name(results, view.against)}"
+        yield heading(title + (against if "Against" in ranking else ""), Form.BRIEF)
+        brief = ranking.drop(columns=["p", "Against", "Fit (s)"], errors="ignore")
+        yield Table(brief, formats, only=Form.BRIEF)
+        yield Table(ranking, formats, only=Form.LONG)
     yield Text(
         f"Mean {metric} {view.basis}.",
         _how_tested(view),
         "Fit is one fold's processor time, unshared.",
         style="small",
-        only=Form.GRAPHICAL,
+        only=Form.LONG,
     )
     for each in view.standings:
         if each.error is not None:
             yield Text(Notice(f"{each.contender.label} failed. ", each.error), style="error")
-    yield Text(view.verdict, only=Form.TERMINAL)
     notes = results.fit_notes[results.fit_notes["ratio"] == level.ratio]
     if len(notes):
         methods = list(map(results.label_of, notes["method"], notes["learner"]))
@@ -133,7 +164,7 @@ def _how_tested(view: ResultsView) -> str:
 def _classes(view: ResultsView) -> Iterator[Block]:
     scores = class_f1(view.results, view.level).add_prefix("F1 of ")
     if len(scores):
-        yield heading(f"By class at {view.level.label}")
+        yield heading(f"By class at {view.level.label}", Form.DETAILS | Form.REPORT)
         yield Table(scores.reset_index(names="Method"))
 
 

@@ -37,7 +37,7 @@ _MOST_CATEGORIES = 15
 def error_parts(errors: ErrorSplit) -> Figure:
     """A bar for each model. Each has one part fewer than the bar above it, plus any harm it did."""
     parts = [
-        ("remains (overlap)" if errors.signal else "remains", errors.best, OVERLAP, True),
+        ("remaining error", errors.best, OVERLAP, True),
         ("learner", errors.learner.part, GREY, errors.learner.clear),
         ("threshold (imbalance)", errors.threshold.part, "#c9ccd3", errors.threshold.clear),
     ]
@@ -61,11 +61,13 @@ def error_parts(errors: ErrorSplit) -> Figure:
         traces.append(traces[0] | worse | {"hovertemplate": "%{x:.1%} worse<extra></extra>"})
     low, high = errors.interval
     line = {"type": "scatter", "mode": "lines", "hoverinfo": "x+name"}
-    ends = {"x": [low, low, low, high, high, high], "y": [1.9, 2.1, 2, 2, 1.9, 2.1]}
+    best = [errors.plain, errors.thresholded, errors.reference].index(errors.best)
+    heights = [best + step for step in (-0.1, 0.1, 0, 0, -0.1, 0.1)]
+    ends = {"x": [low, low, low, high, high, high], "y": heights}
     traces.append(line | ends | {"name": errors.interval_name, "line": {"color": INK, "width": 2}})
     if errors.bayes is not None:
         dotted = {"name": "Bayes error", "line": {"color": INK, "width": 3, "dash": "dot"}}
-        traces.append(line | dotted | {"x": [errors.bayes] * 2, "y": [1.74, 2.4]})
+        traces.append(line | dotted | {"x": [errors.bayes] * 2, "y": [best - 0.26, best + 0.4]})
     texts = [
         "{}: <b>{}</b>{}{}".format(name, *text.partition(" "))
         for name, text in errors.steps.items()

@@ -1,6 +1,7 @@
 """What a diagnosis says, and in what order: for the prompt, the command, the page and a report."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 import pandas as pd
 
@@ -9,8 +10,8 @@ from overlapcore.data.source import without_folders
 from overlapcore.diagnosis.error_split import Gain
 from overlapcore.diagnosis.measures import ROW_TYPES
 from overlapcore.diagnosis.result import Diagnosis
-from overlapcore.diagnosis.where import MISLABELLED
-from overlapcore.notices import Notice, Private, as_flag, as_keyword
+from overlapcore.diagnosis.where import MISLABELLED, MIXED, Rule
+from overlapcore.notices import Notice, Private, without_details
 from overlapcore.plotting.readout import Readout
 from overlapcore.plotting.theme import Palette
 from overlapcore.reports import diagnosis_figures as figures
@@ -24,6 +25,7 @@ from overlapcore.reports.blocks import (
     Terms,
     Text,
     heading,
+    next_command,
     notices,
     short_form,
 )
@@ -31,24 +33,24 @@ from overlapcore.reports.render_text import as_text
 from overlapcore.reports.rerun import diagnosis_code, predict_code, predict_command, where_to_run
 from overlapcore.text import counted, listed, quoted
 
-ABOUT_FEATURES = "100%: the classes are alike in this feature. 0%: it alone tells them apart."
+ABOUT_SEPARATION = "100%: this column alone tells the classes apart. 0%: they are alike in it."
 _ABOUT_RULES = (
     "The rules come from a small tree grown on some of the rows, and are counted on the others. "
     "A part is “mostly” one class at odds of 4 to 1, both as the classes are and at equal sizes, "
-    "where a few rows of a rare class count for many. Any other part is mixed. It is “overlap” if "
-    "the reference model, with every column, also clearly gets 5% or more of it wrong."
+    "where a few rows of a rare class count for many. Any other part is mixed. Its remaining "
+    "error is clear if the reference model, with every column, clearly gets 5% or more of it wrong."
 )
 _ABOUT_SUSPECTS = (
     "A row looks mislabelled if a model that never saw it finds it typical of another class, and "
-    "neither overlap nor a rare outcome explains that. Check such rows before you change any."
+    "the classes do not merely mix there. Check such rows before you change any."
 )
 _ABOUT_BALANCED_ERROR = (
     "Balanced error is the share of a class that is missed, averaged over the classes. "
-    "This is the least that was reached on held-out rows, not a proven limit."
+    "The remaining error is the least that was reached on held-out rows, not a proven limit."
 )
 _MEASURES = {
-    "Missed at best": "the share of the class's held-out rows that the best model gets wrong.",
-    "In overlap": "the share of rows inside two or more classes' SVDD boundaries.",
+    "Remaining error": "the share of the class's held-out rows that the best model gets wrong.",
+    "Overlap region": "the share of rows inside two or more classes' SVDD boundaries.",
     "Fisher ratio": "the best single feature's (μ₁ − μ₂)²/(σ₁² + σ₂²). Higher is easier.",
     "N1": "the share of rows that the minimum spanning tree joins to another class.",
     "N3": "the share of rows whose nearest neighbour is of another class.",
@@ -56,15 +58,15 @@ _MEASURES = {
     "Row types": "of those 5, 0 or 1 is safe, 2 or 3 borderline, 4 rare and 5 an outlier.",
 }
 _HEADINGS = {
-    "best_error": "missed at best",
-    "overlap_share": "in overlap",
+    "best_error": "remaining error",
+    "overlap_share": "overlap region",
     "fisher_ratio": "Fisher ratio",
     "n1": "N1",
     "n3": "N3",
     "kdn": "kDN",
 }
 _FORMATS = {"rows": "{:,}", "width": "{:g}", "Fisher ratio": "{:.3g}"} | dict.fromkeys(
-    ["missed at best", "in overlap", "coverage", "N1", "N3", "kDN", *ROW_TYPES], "{:.1%}"
+    ["remaining error", "overlap region", "coverage", "N1", "N3", "kDN", *ROW_TYPES], "{:.1%}"
 )
 # A rule that counts fewer rows, or names a category of fewer, would describe them one by one.
 _FEWEST_ROWS_IN_A_RULE = 5
@@ -76,24 +78,25 @@ def diagnosis_layout(found: Diagnosis, *, for_shell: bool = False) -> list[Secti
     command = predict_command(found, found.dataset.source) if for_shell else ""
     return [
         Section("short", _short(found), Form.SHORT),
-        Section("data", _data(found.dataset)),
+        Section("data", _data(found.dataset), Form.GRAPHICAL),
         Section("finding", _finding(found)),
         Section("predict", _predict(found, predict_command(found, shared)), Form.REPORT),
-        Section("errors", _errors(found), Form.TERMINAL),
-        Section("where", _where(found)),
-        Section("suspects", _suspects(found)),
-        Section("classes", _classes(found)),
-        Section("features", _features(found)),
+        Section("errors", chain(_data(found.dataset), _errors(found)), Form.TERMINAL),
+        Section("highlights", _highlights(found), Form.BRIEF),
+        Section("where", _where(found), Form.LONG),
+        Section("suspects", _suspects(found), Form.LONG),
+        Section("classes", _classes(found), Form.LONG),
+        Section("features", _features(found), Form.LONG),
         Section("features", _best_feature_picture(found), Form.REPORT_WITH_ROWS),
-        Section("notes", [Text(*found.notes, style="small")], Form.TERMINAL | Form.PAGE),
+        Section("notes", [Text(*without_details(found.notes))], Form.BRIEF),
+        Section("notes", [Text(*found.notes, style="small")], Form.DETAILS | Form.PAGE),
         Section("method", _method(found), Form.REPORT),
         Section("predict", _predict(found, command), Form.TERMINAL),
     ]
 
 
-def diagnosis_text(found: Diagnosis, *, for_shell: bool = False) -> str:
-    layout = diagnosis_layout(found, for_shell=for_shell)
-    return as_text(layout, name_option=as_flag if for_shell else as_keyword, width=100)
+def diagnosis_text(found: Diagnosis) -> str:
+    return as_text(diagnosis_layout(found), width=100)
 
 
 def _short(found: Diagnosis) -> Iterator[Block]:
@@ -102,7 +105,7 @@ def _short(found: Diagnosis) -> Iterator[Block]:
         _by_class(found, "rows", "best_error", "overlap_share", "coverage", "kdn", *ROW_TYPES),
         found.verdict,
         Notice("Next step: ", found.next_step),
-        f"“In overlap” and “coverage” come from SVDDs with {found.svdd_settings}.",
+        f"The overlap region and the coverage come from SVDDs with {found.svdd_settings}.",
         *found.notes,
     )
 
@@ -131,23 +134,17 @@ def _finding(found: Diagnosis) -> Iterator[Block]:
 def _predict(found: Diagnosis, command: str) -> Iterator[Block]:
     if found.predict_settings and (errors := found.errors_to_expect):
         how = f"To predict new rows with the model that reached {errors.best:.1%}"
-        how += ":" if command else ", in Python:"
-        code = command or predict_code(found)
-        # Unlike a paragraph, a term's text is never wrapped, so it can be pasted.
-        yield Terms({how: code}, long=True, only=Form.TERMINAL)
-        yield Text(how, only=Form.REPORT)
-        yield Text(code, style="code", only=Form.REPORT)
+        how += "" if command else ", in Python"
+        yield from next_command(how, command or predict_code(found))
 
 
 def main_picture(found: Diagnosis, palette: Palette) -> Picture:
     data, errors = found.dataset, found.errors
     if errors is None:
         return sizes_picture(data, palette)
-    basis = errors.interval_text
-    if errors.rows < len(data.y):
-        basis += f", on {errors.rows:,} of the rows"
+    basis = f"{errors.interval_text}{_on_tested_rows(found)}. Guessing gives {errors.chance:.0%}"
     readouts = [
-        Readout("Error that remains", f"{errors.best:.1%}", basis, _ABOUT_BALANCED_ERROR),
+        Readout("Remaining error", f"{errors.best:.1%}", basis, _ABOUT_BALANCED_ERROR),
         _gain("Gain from a threshold", errors.threshold, "One that counts all classes alike"),
         _gain("Gain from a better learner", errors.learner, "Our reference model"),
         _imbalance(data),
@@ -161,6 +158,12 @@ def main_picture(found: Diagnosis, palette: Palette) -> Picture:
         readouts.insert(1, Readout("True Bayes error", f"{errors.bayes:.1%}", detail))
     figure = figures.error_parts(errors)
     return Picture(figure, _ABOUT_BALANCED_ERROR, 280, readouts, only=Form.GRAPHICAL)
+
+
+def _on_tested_rows(found: Diagnosis) -> str:
+    rows = len(found.dataset.y)
+    tested = found.errors.tested if found.errors else rows
+    return f", on {tested:,} of {rows:,} rows" if tested < rows else ""
 
 
 def sizes_picture(data: Dataset, palette: Palette) -> Picture:
@@ -196,30 +199,59 @@ def _gain(label: str, gain: Gain, how: str) -> Readout:
 def _errors(found: Diagnosis) -> Iterator[Block]:
     """The main picture, in words."""
     if errors := found.errors:
-        steps = errors.steps | {"What remains": f"{errors.best:.1%} ({errors.interval_text})"}
+        steps = {"Guessing": f"{errors.chance:.1%}", **errors.steps}
+        steps["Remaining error"] = f"{errors.best:.1%} ({errors.interval_text})"
         if found.key_columns and (without := found.errors_without):
             name = f"Without {quoted(found.key_columns.names, 1)}"
             steps[name] = f"{without.best:.1%} ({without.interval_text})"
         if errors.bayes is not None:
             steps["True Bayes error"] = f"{errors.bayes:.1%}"
-        title = "Balanced error, the mean share of a class that is missed, on held-out rows:"
-        yield heading(title, Form.TERMINAL)
+        yield heading(f"Held-out balanced error{_on_tested_rows(found)}:", Form.TERMINAL)
         yield Terms(steps)
+        yield Text(_ABOUT_BALANCED_ERROR, only=Form.DETAILS)
+
+
+def _highlights(found: Diagnosis) -> Iterator[Block]:
+    yield Text(_best_columns(found, most=3))
+    if found.rules and (rule := found.rules[0]).mostly is None:
+        yield Text(f"Where {rule.text}, the rows are {_described(rule)}.")
+    if (found.suspects.finding == MISLABELLED).any():
+        yield Text(_mislabelled(found))
+    yield Text("Add --details for the rules, the overlap region, each class and the definitions.")
+
+
+def _telling_columns(found: Diagnosis) -> pd.Series:
+    """Columns are ranked by separation everywhere. These have significant evidence too."""
+    return found.separation[found.separation.index.isin(found.separating_columns)]
+
+
+def _best_columns(found: Diagnosis, most: int) -> str:
+    columns = listed((f"“{k}” {v:.0%}" for k, v in _telling_columns(found).items()), most)
+    return columns and f"Columns that tell the classes apart, by separation: {columns}."
+
+
+def _described(rule: Rule) -> str:
+    return f"{rule.finding}: {rule.rows:,} of {rule.held_out:,} held out; {rule.mix}"
+
+
+def _mislabelled(found: Diagnosis) -> Notice:
+    rows = found.suspects.row[found.suspects.finding == MISLABELLED].astype(str).tolist()
+    numbers = f" (numbers {listed(rows, _SUSPECTS_NAMED)})" if rows else ""
+    return Notice(f"Rows that look mislabelled: {len(rows):,}", Private(numbers, public=""), ".")
 
 
 def _where(found: Diagnosis) -> Iterator[Block]:
     yield heading("Where the classes mix")
     sizes = listed(f"{count:,} “{name}”" for name, count in found.dataset.counts.items())
     yield Text(f"Rows by class: {sizes}.", only=Form.PAGE)
-    if columns := listed((f"“{name}”" for name in found.separating_columns), most=5):
-        yield Text(f"Columns that separate the classes, best first: {columns}.")
+    yield Text(_best_columns(found, most=5))
     if not found.rules:
         yield Text("No short rule tells the classes apart.", only=Form.GRAPHICAL)
         return
-    rules = {r.text: f"{r.finding}: {counted(r.rows, 'row')}; {r.mix}" for r in found.rules}
+    rules = {rule.text: _described(rule) for rule in found.rules}
     broad = (rule.text for rule in found.rules if rule.fewest_rows >= _FEWEST_ROWS_IN_A_RULE)
     general = {text: rules[text] for text in broad}
-    yield heading("Where the classes mix, counted on held-out rows:", Form.TERMINAL)
+    yield heading("Where the classes mix:", Form.DETAILS)
     yield Terms(rules, long=True, only=~Form.REPORT_WITHOUT_ROWS)
     yield Terms(general, long=True, only=Form.REPORT_WITHOUT_ROWS)
     if hidden := len(rules) - len(general):
@@ -231,22 +263,16 @@ def _where(found: Diagnosis) -> Iterator[Block]:
 def _suspects(found: Diagnosis) -> Iterator[Block]:
     yield heading("Suspect labels")
     suspects = found.suspects
+    if found.errors and (untested := len(found.dataset.y) - found.errors.tested):
+        yield Text(f"{counted(untested, 'row')} went untested, and cannot be suspects.")
     if suspects.empty:
         why = "Labels can be judged only where a model tells the classes apart."
         if found.errors and found.errors.signal:
             why = "Every tested row has its likeliest label."
         yield Text(why, only=Form.GRAPHICAL)
         return
-    rows = suspects.row[suspects.finding == MISLABELLED].astype(str).tolist()
-    numbers = f" (numbers {listed(rows, _SUSPECTS_NAMED)})" if rows else ""
-    others = len(suspects) - len(rows)
-    yield Text(
-        Notice(
-            f"Rows that look mislabelled: {len(rows):,}",
-            Private(numbers, public=""),
-            f". Rows with a likelier label that are merely in the overlap: {others:,}.",
-        )
-    )
+    mixed = f"Rows with a likelier label that are merely mixed: {sum(suspects.finding == MIXED):,}."
+    yield Text(Notice(_mislabelled(found), " ", mixed))
     yield Table(found.suspect_rows(), most_rows=25, only=Form.PAGE | Form.REPORT_WITH_ROWS)
     yield Text(_ABOUT_SUSPECTS, style="small", only=Form.GRAPHICAL)
 
@@ -271,9 +297,9 @@ def _features(found: Diagnosis) -> Iterator[Block]:
     yield heading("Features")
     if found.key_columns:
         yield Text(found.key_columns.notice, style="warning", only=Form.REPORT)
-    overlaps = found.features[::-1][["feature", "overlap"]]
-    yield Table(overlaps, {"overlap": "{:.0%}"}, most_rows=15, only=Form.REPORT)
-    yield Text(ABOUT_FEATURES, style="small", only=Form.REPORT)
+    table = found.separation.reset_index()
+    yield Table(table, {"separation": "{:.0%}"}, most_rows=15, only=Form.REPORT | Form.DETAILS)
+    yield Text(ABOUT_SEPARATION, style="small", only=Form.REPORT | Form.DETAILS)
 
 
 def _best_feature_picture(found: Diagnosis) -> Iterator[Block]:
@@ -282,13 +308,12 @@ def _best_feature_picture(found: Diagnosis) -> Iterator[Block]:
 
 
 def best_feature(found: Diagnosis) -> str:
-    return next(iter(found.separating_columns), found.features["feature"].iloc[-1])
+    return [*_telling_columns(found).index, *found.separation.index][0]
 
 
 def feature_picture(found: Diagnosis, name: str, palette: Palette) -> Picture:
     """One feature's distribution in each class."""
-    data, share = found.dataset, found.features.set_index("feature")["overlap"][name]
-    caption = f"The classes' distributions of “{name}” overlap by {share:.0%}."
+    data, caption = found.dataset, f"The separation of “{name}” is {found.separation[name]:.0%}."
     return Picture(figures.distribution(data.X[name], data.y, palette), caption)
 
 

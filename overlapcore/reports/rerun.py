@@ -13,6 +13,8 @@ from overlapcore.diagnosis.compute import diagnose
 from overlapcore.diagnosis.result import Diagnosis
 from overlapcore.io.catalogue import CATALOGUE
 
+TO_FILE = {"out": "predictions.csv"}
+
 _NEEDS_NO_QUOTES = re.compile(r"[\w./-]+")
 # Double quotes are the only ones that both cmd.exe and a POSIX shell know. Inside them a POSIX
 # shell still acts on " $ ` \ and !, cmd.exe on %, and Click on Windows on * ? [ and ~.
@@ -48,8 +50,13 @@ def predict_command(found: Diagnosis, source: Source) -> str:
             category=tuple(name for name in options.category if name not in leaks),
         )
     reading = changed(asdict(options), asdict(ReadOptions()))
-    source = replace(source, name=PurePath(source.name).as_posix())
-    return shell_command("predict", source, reading | found.predict_settings, "NEW.csv")
+    wanted = reading | found.predict_settings | TO_FILE
+    return shell_command("predict", as_typed(source), wanted, "NEW.csv")
+
+
+def as_typed(source: Source) -> Source:
+    """With forward slashes, which every shell takes."""
+    return replace(source, name=PurePath(source.name).as_posix())
 
 
 def predict_code(found: Diagnosis) -> str:
@@ -91,13 +98,17 @@ def shell_command(command: str, source: Source, options: dict[str, Any], *files:
     """Empty if a shell cannot name the data, or cannot be given every word safely."""
     if source.kind in ("memory", "generated"):
         return ""
-    words = ["overlapcore", command, _name(source), *files]
+    return for_any_shell(["overlapcore", command, _name(source), *files, *flags(options)])
+
+
+def flags(options: dict[str, Any]) -> list[str]:
+    words: list[str] = []
     for name, value in options.items():
         for each in value if isinstance(value, tuple) else [value]:
             words.append(f"--{name.replace('_', '-')}")
             if each is not True:
                 words += each if isinstance(each, tuple) else [str(each)]
-    return for_any_shell(words)
+    return words
 
 
 def for_any_shell(words: list[str]) -> str:

@@ -121,7 +121,7 @@ class ResultsView:
             inside, covered = shares
             readouts.append(
                 Readout(
-                    "Test rows in the overlap",
+                    "Test rows in the overlap region",
                     f"{inside:.0%}",
                     f"{covered:.0%} lie inside their own class's boundary",
                     "By the SVDDs of each fold's training rows.",
@@ -151,7 +151,9 @@ class ResultsView:
         results, metric = self.results, METRICS[self.metric]
         notes, fits = list(results.notes), results.fits
         if failed := len(fits[fits["error"].notna()].groupby(["method", "learner"])):
-            notes.append(f"{failed} of {len(results.contenders)} methods failed. Ranking says why.")
+            notes.append(
+                f"{failed} of {len(results.contenders)} methods failed. The ranking says why."
+            )
         if metric.ranks and len(results.classes) > 2:
             notes.append(f"{metric.label} is for “{results.positive}” against the rest.")
         has_scheme = any(each.definition.family == Family.SCHEME for each in results.contenders)

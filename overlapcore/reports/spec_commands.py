@@ -2,18 +2,27 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import PurePath
 from typing import Any
 
 from overlapcore.data.source import ReadOptions, without_folders
 from overlapcore.defaults import REPEATS, TUNING_FOLDS
+from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.grids import shown
 from overlapcore.experiments.settings import Settings
 from overlapcore.experiments.spec import ExperimentSpec, StudySpec
 from overlapcore.experiments.tuning import Tuning
-from overlapcore.reports.blocks import Block, Text, heading
-from overlapcore.reports.rerun import changed, for_any_shell, shell_command, where_to_run
+from overlapcore.reports.blocks import Block, Text, heading, next_command
+from overlapcore.reports.rerun import (
+    TO_FILE,
+    as_typed,
+    changed,
+    flags,
+    for_any_shell,
+    shell_command,
+    where_to_run,
+)
 
 RUN_SPEC = "overlapcore compare --spec spec.json"
 
@@ -53,29 +62,51 @@ def tune_command(tuning: Tuning) -> str:
     if not isinstance(plan.settings, ExperimentSpec):
         return ""
     grid = tuple(f"{name}={','.join(map(shown, each))}" for name, each in tuning.grid.items())
-    options = _fitting_options(plan.settings) | {"metric": tuning.metric, "grid": grid}
+    options = method_options(tuning.contender) | _fitting_options(plan.settings)
+    options |= {"metric": tuning.metric, "grid": grid}
     options |= changed({name: getattr(plan.settings, name) for name in _SPLITTING}, _SPLITTING)
     options |= {"ratio": plan.settings.ratios}
     return shell_command("tune", without_folders(tuning.dataset.source)[0], options)
 
 
-def tuned_predict_command(tuning: Tuning, spec_file: PurePath | None) -> str:
-    """The command that fits a tuning's best setting. Empty if it needs a spec, and has none."""
+def to_predict(
+    purpose: str, spec: ExperimentSpec, method: Contender, spec_file: PurePath | None
+) -> list[Block]:
+    """The command that fits one of a spec's methods. `spec_file` is where the spec was saved."""
     if spec_file is not None:
-        return for_any_shell(["overlapcore", "predict", "--spec", spec_file.as_posix(), "NEW.csv"])
-    spec = tuning.spec
-    if spec.tuned and spec.tuned.params:
-        return ""
-    source = replace(spec.source, name=PurePath(spec.source.name).as_posix())
-    return shell_command("predict", source, _fitting_options(spec), "NEW.csv")
+        words = ["overlapcore", "predict", "--spec", spec_file.as_posix(), "NEW.csv"]
+        command = for_any_shell([*words, *flags(method_options(method) | TO_FILE)])
+    elif method.params:  # No flag of predict can set these.
+        command = ""
+    else:
+        options = _fitting_options(spec) | method_options(method) | TO_FILE
+        command = shell_command("predict", as_typed(spec.source), options, "NEW.csv")
+    if command:
+        return next_command(purpose, command)
+    return [Text(f"{purpose}, add --save-spec FILE, then run predict --spec FILE.")]
+
+
+def to_compare(spec: ExperimentSpec) -> list[Block]:
+    """The command that tests a spec's method against two that often do well."""
+    method = spec.contenders[0]
+    options = _fitting_options(spec) | {
+        "methods": ",".join(dict.fromkeys([method.method, "class-weights", "gradient-boosting"])),
+        "learners": method.learner if method.base_learner else "logistic",
+        "folds": 5,
+    }
+    command = shell_command("compare", as_typed(spec.source), options)
+    # The rows that chose a setting cannot test it.
+    return next_command("To test it against others", command) if command and not spec.tuned else []
+
+
+def method_options(method: Contender) -> dict[str, Any]:
+    return {"method": method.key} | ({"learner": method.learner} if method.base_learner else {})
 
 
 def _fitting_options(spec: ExperimentSpec) -> dict[str, Any]:
-    """The flags for a spec's reading, its first method, and the settings that shape a fit."""
-    method, defaults = spec.contenders[0], dict(Settings())
-    options = changed(asdict(spec.source.options), asdict(ReadOptions())) | {"method": method.key}
-    if method.base_learner:
-        options["learner"] = method.learner
+    """The flags for a spec's reading, and for the settings that shape a fit."""
+    defaults = dict(Settings())
+    options = changed(asdict(spec.source.options), asdict(ReadOptions()))
     for name, value in changed({n: getattr(spec, n) for n in _FITTING.split()}, defaults).items():
         by_class = isinstance(value, tuple)
         options[name] = ",".join(f"{label}={own}" for label, own in value) if by_class else value

@@ -18,14 +18,13 @@ from overlapcore.reports.blocks import (
     Picture,
     Section,
     Table,
-    Terms,
     Text,
     heading,
     notices,
 )
 from overlapcore.reports.comparison_layout import scored_by
 from overlapcore.reports.rerun import where_to_run
-from overlapcore.reports.spec_commands import tune_command, tuned_predict_command
+from overlapcore.reports.spec_commands import to_predict, tune_command
 from overlapcore.reports.tuning_figure import surface_figure, surface_table, tuned_names
 from overlapcore.text import counted
 
@@ -36,10 +35,12 @@ def tuning_layout(tuning: Tuning, spec_file: PurePath | None = None) -> list[Sec
     return [
         Section("finding", _finding(tuning), Form.ANY),
         Section("surface", _surface(tuning), Form.ANY),
-        Section("levels", _levels(tuning), Form.ANY),
+        Section("levels", _levels(tuning), ~Form.BRIEF),
         Section("short", [Text(tuning.plan.protocol, *tuning.notes)], Form.SHORT),
-        Section("next", _next(tuning, spec_file), Form.TERMINAL),
-        Section("method", _method(tuning), Form.GRAPHICAL),
+        Section("protocol", _protocol(tuning), Form.BRIEF),
+        Section("method", _method(tuning), Form.LONG),
+        Section("method", _notices(tuning), Form.GRAPHICAL),
+        Section("predict", _predict(tuning, spec_file), Form.TERMINAL),
         Section("rerun", _rerun(tuning), Form.REPORT),
     ]
 
@@ -62,12 +63,15 @@ def tuning_json(tuning: Tuning) -> str:
     return to_json(found, indent=2, inf_nan_mode="null").decode()
 
 
-def _finding(tuning: Tuning) -> Iterator[Block]:
+def _title(tuning: Tuning) -> str:
     assert tuning.untuned is not None
     results, level = tuning.untuned, tuning.plan.levels[0]
     size = f"{counted(len(tuning.cells), 'setting')} at {level_name(results, level)}"
-    title = f"{tuning.contender.label}: {size}, {describe_folds(results, level)}"
-    yield heading(title, _TEXT | Form.REPORT)
+    return f"{tuning.contender.label}: {size}, {describe_folds(results, level)}"
+
+
+def _finding(tuning: Tuning) -> Iterator[Block]:
+    yield heading(_title(tuning), Form.SHORT | Form.REPORT)
     yield Text(tuning.verdict(), style="finding")
     yield from ABOUT_ROWS
 
@@ -81,6 +85,7 @@ def _surface(tuning: Tuning) -> Iterator[Block]:
         lambda level: "*" if level else " "
     )
     corner = " \\ ".join(map(grids.symbol, names))
+    yield heading(_title(tuning), Form.TERMINAL)
     yield heading(f"{what}. * is not clearly worse than the best.", _TEXT)
     yield Table(texts.reset_index(names=corner), most_rows=14, only=_TEXT)
     yield Picture(surface_figure(tuning), f"{what}.", 440, only=Form.GRAPHICAL)
@@ -108,17 +113,21 @@ def _method(tuning: Tuning) -> Iterator[Block]:
         "the held-out predictions, and scored on the rows that each left out. What it loses there "
         "is taken off its score, and the spread gives the 95% intervals.",
     )
+
+
+def _notices(tuning: Tuning) -> Iterator[Block]:
     yield from notices(*tuning.plan.dataset.notices, *tuning.notes)
 
 
-def _next(tuning: Tuning, spec_file: PurePath | None) -> Iterator[Block]:
-    yield Text(tuning.plan.protocol)
-    if command := tuned_predict_command(tuning, spec_file):
-        yield Terms({"To predict new rows at this setting:": command}, long=True)
-    else:
-        yield Text(
-            "To predict at this setting, add --save-spec FILE, then run predict --spec FILE."
-        )
+def _protocol(tuning: Tuning) -> Iterator[Block]:
+    yield Text(tuning.plan.protocol, "Add --details for the untuned scores and the method.")
+
+
+def _predict(tuning: Tuning, spec_file: PurePath | None) -> Iterator[Block]:
+    spec = tuning.spec
+    yield from to_predict(
+        "To predict new rows at this setting", spec, spec.contenders[0], spec_file
+    )
 
 
 def _rerun(tuning: Tuning) -> Iterator[Block]:

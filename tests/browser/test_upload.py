@@ -41,7 +41,7 @@ def test_from_upload_to_predictions_with_names_that_look_like_markup(visit):
     press(page, "Use this data")
     main = page.get_by_test_id("stMain")
     expect(live_plot(page, "diagnosis")).to_contain_text("20 rows against 10", timeout=30_000)
-    expect(live_plot(page, "diagnosis")).to_contain_text("Error that remains", timeout=90_000)
+    expect(live_plot(page, "diagnosis")).to_contain_text("Remaining error", timeout=90_000)
     settle(page)
     expect(live_plot(page, "feature").locator(".xtitle")).to_have_text(IMAGE)
     expect(main.get_by_role("alert")).to_contain_text(

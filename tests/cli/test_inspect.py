@@ -49,7 +49,7 @@ def test_json_is_strict_and_holds_the_contract(capsys, table):
 
 
 def test_the_report_gives_the_verdict_the_coverage_and_the_leak(capsys, table):
-    _, out, _ = inspect(capsys, table)
+    _, out, _ = inspect(capsys, table, "--details")
     for phrase in ("Imbalance, not overlap", "Held-out coverage", "'refund' alone gives the label"):
         assert phrase in " ".join(out.split())
 
@@ -73,7 +73,9 @@ def test_suspects_are_written_with_their_row_numbers(capsys, tmp_path):
     (data := tmp_path / "data.csv").write_text("\n".join(["id,x,label", *lines]))
     _, out, _ = inspect(capsys, data, "--suspects", path := tmp_path / "suspects.csv")
     assert "look mislabelled: 1 (numbers 31)" in out
-    rows = pd.read_csv(path)[["row", "id", "label", "likelier label"]]
+    rows = pd.read_csv(path)
+    assert list(rows)[:4] == ["row", "label", "probability of label", "likelier label"]
+    rows = rows[["row", "id", "label", "likelier label"]]
     assert rows.to_numpy().tolist() == [[31, "C030", "b", "a"]]
 
 
@@ -131,7 +133,7 @@ def test_decimal_commas_come_back_throughout_and_read_the_same(capsys, tmp_path)
 def test_the_command_names_flags_where_python_names_keywords(capsys, table):
     table.write_text(table.read_text().replace("stayed", "restée"), "cp1252")
     found = diagnose(load_dataset(table))
-    _, text, _ = inspect(capsys, table)
+    _, text, _ = inspect(capsys, table, "--details")
     assert "(--ignore)" in text and "(ignore=…)" in found.report()
     assert text.split() == found.report().replace("ignore=…", "--ignore").split()
     notes = json.loads(inspect(capsys, table, "--json")[1])["notes"]

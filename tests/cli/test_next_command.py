@@ -35,8 +35,8 @@ def test_the_command_and_the_code_deliver(capsys, tmp_path, monkeypatch, shares,
 
     main(["inspect", "my table.csv", "--label", "kind", "--ignore", "note", "--width", "1"])
     promised, command = promise_and_code(capsys.readouterr().out)
-    assert main([*shlex.split(command)[1:], "--out", "out.csv"]) == 0
-    score = balanced_accuracy_score(new.kind, pd.read_csv("out.csv").prediction)
+    assert main(shlex.split(command)[1:]) == 0
+    score = balanced_accuracy_score(new.kind, pd.read_csv("predictions.csv").prediction)
     assert 1 - score == pytest.approx(promised, abs=0.05)
 
     X, y = known.drop(columns="kind"), known.kind

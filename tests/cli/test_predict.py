@@ -91,7 +91,7 @@ def predicted(capsys, *arguments):
 
 
 def test_the_default_is_the_reference_model_unless_a_learner_is_named(files, capsys):
-    rows, notes = predicted(capsys, *files)
+    rows, notes = predicted(capsys, *files, "--details")
     assert "Reference model (" in notes
     assert "The probability is that of 'no'" in notes
     assert rows["probability"][0] < 0.2 < 0.8 < rows["probability"][1]

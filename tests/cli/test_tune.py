@@ -40,8 +40,8 @@ def test_the_answer_and_a_next_command_that_works_fit_one_screen(run):
     found = tune("separating", load_dataset("old.csv"), cv=2)
     assert found.verdict() in " ".join(printed.out.split())
     assert pd.read_csv("cells.csv")["score"].tolist() == pytest.approx(found.scores["score"])
-    written = run(*shlex.split(printed.out.splitlines()[-1])[1:]).out
-    assert written == to_csv(found.fit().predict_table("NEW.csv")).decode()
+    run(*shlex.split(printed.out.splitlines()[-1])[1:])
+    assert Path("predictions.csv").read_bytes() == to_csv(found.fit().predict_table("NEW.csv"))
     assert "overlapcore tune old.csv --method separating" in Path("r.html").read_text("utf-8")
 
 
@@ -66,10 +66,9 @@ def test_json_has_pythons_numbers_and_a_single_value_holds_still(run):
 def test_a_tuned_spec_gives_the_best_cell_and_is_tested_only_on_other_rows(run, grid):
     tuned = json.loads(run("tune", "old.csv", *grid, "--json", "--save-spec", "s.json").out)
     printed = run("compare", "--spec", "s.json").out
-    assert "too high to test" in printed
-    [row] = [
-        line for line in printed.splitlines() if line.strip().startswith(tuned["method"] + " ")
-    ][:1]
+    assert "too high to test" in " ".join(printed.split())
+    table = printed.split("\n\n")[1].splitlines()
+    row = next(line for line in table if line.strip().startswith(tuned["method"] + " "))
     assert f"{tuned['best_score']:.3f}" in row and "tuned on these rows" in row
     other = pd.read_csv("old.csv")
     other.to_csv("renamed.csv", index=False)

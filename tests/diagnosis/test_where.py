@@ -21,7 +21,7 @@ def test_the_mixed_part_comes_first_in_the_tables_own_words():
     mixed = (plan == "monthly") & (months <= 12)
     first, *others = rules(mixed & (ROWS < 300), plan=plan, months=months)
     assert (first.text, first.mostly) == ("plan is monthly and months ≤ 12", None)
-    assert first.finding == "overlap"
+    assert first.finding == "mixed"
     assert first.counts["yes"] == 25 and 15 < first.counts["no"] < 35
     assert {rule.mostly for rule in others} == {"no"}
     assert sum(rule.rows for rule in (first, *others)) == 300, "the held-out half"
@@ -50,13 +50,13 @@ def test_classes_that_share_a_leaf_but_can_be_told_apart_are_no_overlap():
     town = np.random.default_rng(0).integers(0, 40, 600)
     found = diagnose(pd.DataFrame({"town": [f"t{n}" for n in town]}), town % 4 == 0, width=1)
     assert not any(rule.overlap for rule in found.rules)
-    assert found.rules[0].finding == "mixed, but no clear overlap"
+    assert found.rules[0].finding == "mixed, with no clear remaining error"
     assert "It is “overlap” if" in " ".join(found.report().split())
 
 
 def test_a_part_with_few_rows_of_a_rare_class_says_why_it_is_overlap():
     first, *_ = rules((ROWS % 2 == 0) & (ROWS < 60), x=ROWS % 2 * 1.0)
-    assert (first.text, first.finding) == ("x is 0", "overlap at equal class sizes")
+    assert (first.text, first.finding) == ("x is 0", "mixed at equal class sizes")
 
 
 def test_rules_are_counted_on_whole_groups():
@@ -75,7 +75,7 @@ def test_swapped_labels_lead_the_suspects_under_their_row_numbers(table):
     assert set(rows["row (added)"][:2]) == {each + 1 for each in deepest}
     assert rows["row"].tolist() == [f"r{n}" for n in rows["row (added)"]]
     assert (rows["likelier label"] != rows["label"]).all()
-    assert set(rows.finding[:2]) == {MISLABELLED} and rows.finding.iloc[-1] == "in the overlap"
+    assert set(rows.finding[:2]) == {MISLABELLED} and rows.finding.iloc[-1] == "mixed"
 
 
 @pytest.mark.parametrize("seed", range(3))

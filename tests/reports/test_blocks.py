@@ -13,19 +13,33 @@ IN_A_CELL = Table(pd.DataFrame({"n": [1], "why": pd.Series([NOTICE], dtype=objec
 def test_text_is_laid_out_by_section_and_form():
     scores = pd.DataFrame({"class": ["a", "bb"], "share": [0.25, None], "p": [0.5, 1 / 3]})
     first = [heading("Title", Form.FULL), Table(scores, {"share": "{:.0%}"}, missing="n/a")]
-    second = [Text("one two three", ""), Text("Page", only=Form.PAGE), Terms({"k": "x", "kk": "y"})]
+    second = [
+        Text("one two three four", ""),
+        Text("Page", only=Form.PAGE),
+        Terms({"k": "x", "kk": "y"}),
+    ]
     layout = [Section("a", first), Section("empty", [Text("")]), Section("b", second)]
-    assert as_text(layout, width=8).split("\n") == [
+    assert as_text(layout, width=17).split("\n") == [
         "Title",
         "class share     p",
         "    a   25% 0.500",
         "   bb   n/a 0.333",
         "",
-        "one two",
-        "three",
+        "one two three",
+        "four",
         "",
         "  k   x",
         "  kk  y",
+    ]
+
+
+def test_a_wide_table_is_cut_into_several_and_a_command_is_never_wrapped():
+    table = Table(pd.DataFrame({"name": ["x"], "aaa": [1], "bbb": [2], "ccc": [3]}))
+    layout = [Section("a", [table, Text("a command that is too long", style="code")])]
+    assert as_text(layout, width=14).split("\n") == [
+        *("name  aaa  bbb", "   x    1    2", ""),
+        *("name  ccc", "   x    3"),
+        "  a command that is too long",
     ]
 
 

@@ -40,7 +40,7 @@ from overlapcore.io.numerals import mark_to_write
 from overlapcore.io.writing import to_csv
 from overlapcore.notices import unnamed, worded
 from overlapcore.reports.diagnosis_layout import (
-    ABOUT_FEATURES,
+    ABOUT_SEPARATION,
     best_feature,
     diagnosis_layout,
     feature_picture,
@@ -174,13 +174,12 @@ def _show_diagnosis(tab: str, data: Dataset, found: Diagnosis) -> None:
 
 
 def _explore_features(data: Dataset, found: Diagnosis) -> None:
-    features = found.features[::-1]
     left, right = st.columns([2, 3])
     bar = st.column_config.ProgressColumn(
-        help=ABOUT_FEATURES, format="%.0f%%", min_value=0, max_value=100
+        help=ABOUT_SEPARATION, format="%.0f%%", min_value=0, max_value=100
     )
-    shown = features[["feature"]].assign(overlap=100 * features["overlap"])
-    left.dataframe(shown, hide_index=True, column_config={"overlap": bar})
+    shown = (100 * found.separation).reset_index()
+    left.dataframe(shown, hide_index=True, column_config={"separation": bar})
     with right:
         names = list(data.X)
         least = names.index(best_feature(found))

@@ -55,7 +55,7 @@ def test_every_tab_opens_under_the_diagnosis(page):
         assert not run.app.run().exception
         assert run.channel.used()[TAB.key] == tab
         assert [error.value for error in run.app.error] == []
-        assert next(iter(readouts(run))) == "Error that remains"
+        assert next(iter(readouts(run))) == "Remaining error"
         assert run.scene("diagnosis")["caption"].startswith("Both overlap and imbalance")
         assert readouts(run)["Imbalance"] == "2.8:1"
 
@@ -172,7 +172,7 @@ def test_an_absent_set_is_downloaded_only_on_request(page, held_jobs, tmp_path, 
 def test_the_widths_are_suggested_unless_the_visitor_chose_them(page, chosen, stated, overlapping):
     run = page("data", data="clusters", overlap="0", ratio="3", **chosen, **{"data-tab": "classes"})
     texts = (each.value.replace("\\", "") for each in diagnosed(run).app.markdown)
-    [sentence] = (text for text in texts if "in the SVDD overlap" in text)
+    [sentence] = (text for text in texts if "in the overlap region" in text)
     assert stated in sentence
     assert sentence.startswith("0.0%") != overlapping
 

@@ -12,7 +12,10 @@ import pytest
 from overlapcore.cli import main
 
 
-class Terminal(io.StringIO):
+class Terminal(io.TextIOWrapper):
+    def __init__(self):
+        super().__init__(io.BytesIO(), "utf-8", write_through=True)
+
     def isatty(self):
         return True
 
@@ -40,8 +43,10 @@ def patients(monkeypatch, tmp_path):
 def screen(line):
     """Both streams in the order in which they came, without the progress bar."""
     with redirect_stdout(shown := Terminal()), redirect_stderr(shown):
-        assert main(shlex.split(line)) == 0, shown.getvalue()
-    return [each.rpartition("\r")[2] for each in shown.getvalue().rstrip().split("\n")]
+        status = main(shlex.split(line))
+    text = shown.buffer.getvalue().decode()
+    assert status == 0, text
+    return [each.rpartition("\r")[2] for each in text.rstrip().split("\n")]
 
 
 @pytest.mark.parametrize(

@@ -51,7 +51,7 @@ def test_classes_that_share_a_leaf_but_can_be_told_apart_are_no_overlap():
     found = diagnose(pd.DataFrame({"town": [f"t{n}" for n in town]}), town % 4 == 0, width=1)
     assert not any(rule.overlap for rule in found.rules)
     assert found.rules[0].finding == "mixed, with no clear remaining error"
-    assert "It is “overlap” if" in " ".join(found.report().split())
+    assert "Its remaining error is clear if" in " ".join(found.report().split())
 
 
 def test_a_part_with_few_rows_of_a_rare_class_says_why_it_is_overlap():

@@ -1,6 +1,8 @@
 """The runner against a loop of ``cross_validate`` over the same estimators, on the same folds."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor
+from functools import partial
 
 import numpy as np
 from sklearn.model_selection import StratifiedKFold, cross_validate
@@ -54,25 +56,31 @@ def loop(data: Dataset) -> list[float]:
 
 
 def run() -> Iterator[Measurement]:
-    # Pima may not be bundled; transfusion is the nearest in size that is.
-    names = ["pima" if CATALOGUE["pima"].available else "transfusion", "ionosphere", "german"]
+    # Pima is not bundled. In transfusion, its nearest in size, round-off breaks 5-NN's many ties.
+    names = ["pima" if CATALOGUE["pima"].available else "sonar", "ionosphere", "german"]
     tables = [load_dataset(name) for name in names]
     theirs: list[float] = []
     ours: list[float] = []
     with threadpool_limits(1):
         slow = best_time(lambda: [theirs.extend(loop(data)) for data in tables], repeats=1)
-    with open_executor(workers=2) as executor:
 
-        def compare() -> None:
-            results = [run_experiment(spec_for(data), data, executor) for data in tables]
-            ours[:] = [
-                v for each in results for v in each.scores.query("metric == 'macro_f1'").value
-            ]
+    def compare(executor: Executor) -> None:
+        results = [run_experiment(spec_for(data), data, executor) for data in tables]
+        ours[:] = [v for each in results for v in each.scores.query("metric == 'macro_f1'").value]
 
-        cold = best_time(compare, repeats=1)
-        warm = best_time(compare, repeats=2)
-    detail = f"{', '.join(names)}: {slow:.1f} s against {warm:.1f} s"
-    yield Measurement("times faster than the loop, on two workers", slow / warm, 4, detail=detail)
-    yield Measurement("the same, with the workers' start-up", slow / cold, detail=f"{cold:.1f} s")
+    cold = best_time(partial(from_cold, compare), repeats=2)
+    detail = f"{', '.join(names)}: {cold:.1f} s against {slow:.1f} s"
+    yield Measurement("over the loop, from a cold start", cold / slow, at_most=0.25, detail=detail)
     gap = float(np.abs(np.subtract(ours, theirs)).max())
     yield Measurement("largest difference in a fold's macro-F1", gap, at_most=1e-9)
+
+    small = partial(run_experiment, ExperimentSpec(source=tables[-1].source), tables[-1])
+    default, one = (best_time(partial(from_cold, small, workers)) for workers in (None, 1))
+    detail = f"{default:.2f} s against {one:.2f} s, or {best_time(small):.2f} s with no executor"
+    yield Measurement("a small run, over one worker's", default / one, at_most=1, detail=detail)
+
+
+def from_cold(work: Callable[[Executor], object], workers: int | None = None) -> None:
+    """As a command does it: the workers start for this run, and end with it."""
+    with open_executor(workers) as executor:
+        work(executor)

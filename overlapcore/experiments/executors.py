@@ -6,19 +6,23 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import BrokenExecutor, Executor, Future
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future
 from contextlib import contextmanager, suppress
 from functools import partial
+from importlib import import_module
 from multiprocessing import Pipe
+from queue import SimpleQueue
 from typing import Any
 
 import cloudpickle
 import loky
 
 from overlapcore.errors import InputError
+from overlapcore.models.kernel import thread_pools
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 _IDLE_SECONDS = 300
+_PATIENCE_SECONDS = 0.2
 # Workers exit when this pipe closes. Only this process holds its writing end, so it closes however
 # the process ends. It is made on import: two threads making it on demand would each get one, and
 # one would be garbage-collected.
@@ -59,14 +63,70 @@ class LocalWorkers(Executor):
         self._pool.shutdown(kill_workers=True)
 
 
+class AllCores(Executor):
+    """A thread of this process, and a worker for each other core once there is work waiting for it.
+
+    A worker takes seconds to start, and gets no task until it has. So a small run never waits for
+    one. After a worker has died, nothing runs in this process, since it might die of the same task.
+    """
+
+    def __init__(self, cores: int | None = None) -> None:
+        self._waiting: SimpleQueue[tuple[Future[Any], Callable[[], Any]] | None] = SimpleQueue()
+        self._workers: dict[int, LocalWorkers] = {}
+        self._lock, self._killed, self._worker_died = threading.Lock(), threading.Event(), False
+        for core in range(cores or loky.cpu_count()):
+            threading.Thread(target=self._serve, args=(core,), daemon=True).start()
+
+    def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
+        future: Future[Any] = Future()
+        self._waiting.put((future, partial(fn, *args, **kwargs)))
+        return future
+
+    def kill(self) -> None:
+        """Drop all work but the task that this process is running, which nothing can stop."""
+        with self._lock:
+            self._killed.set()
+        self._waiting.put(None)
+        for worker in self._workers.values():
+            worker.kill()
+
+    def _serve(self, core: int) -> None:
+        if core:
+            while not self._killed.wait(_PATIENCE_SECONDS) and self._waiting.qsize() < core:
+                pass
+            with suppress(Exception):  # If it matters, the first task will report it.
+                self._run(core, _import_engine)
+        while (task := self._waiting.get()) and not self._killed.is_set():
+            future, call = task
+            if future.set_running_or_notify_cancel():
+                try:
+                    future.set_result(self._run(core, call))
+                except BaseException as error:
+                    self._worker_died |= isinstance(error, BrokenExecutor)
+                    future.set_exception(error)
+        self._waiting.put(None)
+
+    def _run(self, core: int, call: Callable[[], Any]) -> Any:
+        if core == 0 and not self._worker_died:
+            with thread_pools().limit(limits=1):
+                return call()
+        with self._lock:
+            if self._killed.is_set():
+                raise CancelledError
+            if core not in self._workers:
+                self._workers[core] = LocalWorkers(1)
+            running = self._workers[core].submit(call)
+        return running.result()
+
+
 @contextmanager
 def open_executor(workers: int | None = None, scheduler: str | None = None) -> Iterator[Executor]:
-    """Local workers, or the Dask scheduler at this address. Leaving stops unfinished work."""
+    """This many workers, a Dask scheduler, or else all cores. Leaving stops unfinished work."""
     if scheduler is not None:
         with _connect(scheduler) as client:
             yield ClusterExecutor(client)
         return
-    executor = LocalWorkers(workers)
+    executor = LocalWorkers(workers) if workers else AllCores()
     try:
         yield executor
     finally:
@@ -109,6 +169,10 @@ def _connect(address: str) -> Any:
         return Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"No Dask scheduler answers at {address}: {error}") from None
+
+
+def _import_engine() -> None:
+    import_module("overlapcore.experiments.runner")
 
 
 def _start_worker(parent_pipe: Any, low_priority: bool) -> None:

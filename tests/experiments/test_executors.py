@@ -1,14 +1,16 @@
 import os
 import subprocess
 import sys
+import threading
 import time
+from concurrent.futures import BrokenExecutor
 
 import pandas as pd
 import psutil
 import pytest
 
 from overlapcore.experiments import run_experiment
-from overlapcore.experiments.executors import LocalWorkers, as_executor, open_executor
+from overlapcore.experiments.executors import AllCores, LocalWorkers, as_executor, open_executor
 
 BUSY_PARENT = """
 import os, time
@@ -125,3 +127,28 @@ def test_work_that_the_cluster_cancels_says_so(spec, table, cluster):
         executor.submit = submit_and_cancel
         results = run_experiment(spec(), table(a=9, b=9), executor)
     assert results.fits["error"].str.contains("cancelled from outside").all()
+
+
+def test_by_default_work_that_never_waits_starts_no_worker():
+    before = psutil.Process().children()
+    with open_executor() as executor:
+        assert executor.submit(os.getpid).result() == os.getpid()
+        with pytest.raises(ZeroDivisionError):
+            executor.submit(divmod, 1, 0).result()
+        assert set(psutil.Process().children()) <= set(before)
+
+
+def test_a_worker_takes_waiting_work_and_after_its_death_none_runs_here():
+    executor, release = AllCores(2), threading.Event()
+    try:
+        executor.submit(release.wait)
+        assert executor.submit(os.getpid).result() != os.getpid()
+        with pytest.raises(BrokenExecutor):
+            executor.submit(os._exit, 1).result()
+        release.set()
+        workers = {future.result() for future in [executor.submit(os.getpid) for _ in range(20)]}
+        assert os.getpid() not in workers
+    finally:
+        release.set()
+        executor.kill()
+    assert all(map(ends, workers))

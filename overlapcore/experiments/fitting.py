@@ -21,11 +21,11 @@ from overlapcore.data.preprocess import Preprocessor, array_preprocessor
 from overlapcore.errors import InputError, describe_error
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.estimator_factory import INNER_FOLDS, EstimatorFactory
+from overlapcore.experiments.fit_notes import APPROXIMATE_SVDD, fit_notes
 from overlapcore.experiments.metrics import METRICS, Metric
 from overlapcore.experiments.outcome import Outcome
 from overlapcore.experiments.scorers import positive_score
 from overlapcore.experiments.settings import Settings
-from overlapcore.models.bounded_svc import STOPPED_EARLY, stopped_early
 from overlapcore.models.calibrated import (
     CalibratedThresholdClassifier,
     calibrates_itself,
@@ -37,15 +37,7 @@ from overlapcore.models.kernel import thread_pools
 from overlapcore.models.rows import Rows, as_input, fit_on
 from overlapcore.models.schemes.base import Scheme
 from overlapcore.models.schemes.learner import detect, needs_codes
-from overlapcore.models.schemes.search import SEARCHES
-from overlapcore.notices import Detail, Notice, Private
-
-APPROXIMATE_SVDD = "The SVDDs are approximate, since a class is large. They can be forced exact."
-_SPLIT_NOTES = {
-    "none": "Inner folds chose not to split.",
-    "two": "Inner folds favoured two regions, with ν = {nu:g} and width {width:g}.",
-    "by class": "Inner folds favoured regions by class, with ν = {nu:g} and width {width:g}.",
-}
+from overlapcore.notices import Notice, Private
 
 
 class PreprocessingError(InputError):
@@ -300,36 +292,11 @@ def _fit_and_score(
         classes = len(data.classes), data.classes.index(data.positive)
         outcome = Outcome(split.truth, predicted, *classes, score, probability, settings.cost)
         values = {key: metric.value(outcome) for key, metric in metrics.items()}
-    fit = Fit(None, predicted, score, probability, values, seconds, _fit_notes(method), model=model)
+    fit = Fit(None, predicted, score, probability, values, seconds, fit_notes(method), model=model)
     detector = getattr(method, "detector_", None)
     if contender.params and isinstance(detector, OverlapDetector):
         return _with_regions(fit, detector, test, split.y_test)
     return fit
-
-
-def describe_choice(model: Any) -> str:
-    """What a fitted model chose on inner folds. Empty if it chooses nothing."""
-    params = getattr(model, "best_params_", {})
-    if isinstance(model, SEARCHES):
-        chosen = (
-            f"{name.rpartition('__')[2]} = {value:{'.3g' if isinstance(value, float) else ''}}"
-            for name, value in params.items()
-        )
-        return Detail(f"Inner folds chose {', '.join(chosen)}.")
-    return Detail(_SPLIT_NOTES[params["regions"]].format(**params)) if "regions" in params else ""
-
-
-def _fit_notes(model: Any) -> tuple[str, ...]:
-    """What a fitted model chose on inner folds, fell back on, or approximated."""
-    notes = [describe_choice(model), STOPPED_EARLY if stopped_early(model) else ""]
-    if isinstance(model, SEARCHES):
-        model = model.best_estimator_
-        notes.append(describe_choice(model))
-    notes += getattr(model, "fallbacks_", ())
-    notes += getattr(model, "approximations_", ())
-    if getattr(getattr(model, "detector_", None), "approximate_", False):
-        notes.append(APPROXIMATE_SVDD)
-    return tuple(filter(None, notes))
 
 
 def label_codes(labels: Any, data: Dataset) -> NDArray[np.int32]:

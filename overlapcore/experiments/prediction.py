@@ -21,9 +21,9 @@ from overlapcore.data.source import ReadOptions
 from overlapcore.errors import InputError
 from overlapcore.experiments.comparison import checked_arguments, one_method
 from overlapcore.experiments.contenders import Contender
+from overlapcore.experiments.fit_notes import describe_choice
 from overlapcore.experiments.fitting import (
     Split,
-    describe_choice,
     fit_and_score,
     labels_for,
     locate,

@@ -1,0 +1,39 @@
+"""What a fitted model has to tell its user."""
+
+from typing import Any
+
+from overlapcore.models.bounded_svc import STOPPED_EARLY, stopped_early
+from overlapcore.models.schemes.search import SEARCHES
+from overlapcore.notices import Detail
+
+APPROXIMATE_SVDD = "The SVDDs are approximate, since a class is large. They can be forced exact."
+_SPLIT_NOTES = {
+    "none": "Inner folds chose not to split.",
+    "two": "Inner folds favoured two regions, with ν = {nu:g} and width {width:g}.",
+    "by class": "Inner folds favoured regions by class, with ν = {nu:g} and width {width:g}.",
+}
+
+
+def describe_choice(model: Any) -> str:
+    """What a fitted model chose on inner folds. Empty if it chooses nothing."""
+    params = getattr(model, "best_params_", {})
+    if isinstance(model, SEARCHES):
+        chosen = (
+            f"{name.rpartition('__')[2]} = {value:{'.3g' if isinstance(value, float) else ''}}"
+            for name, value in params.items()
+        )
+        return Detail(f"Inner folds chose {', '.join(chosen)}.")
+    return Detail(_SPLIT_NOTES[params["regions"]].format(**params)) if "regions" in params else ""
+
+
+def fit_notes(model: Any) -> tuple[str, ...]:
+    """What a fitted model chose on inner folds, fell back on, or approximated."""
+    notes = [describe_choice(model), STOPPED_EARLY if stopped_early(model) else ""]
+    if isinstance(model, SEARCHES):
+        model = model.best_estimator_
+        notes.append(describe_choice(model))
+    notes += getattr(model, "fallbacks_", ())
+    notes += getattr(model, "approximations_", ())
+    if getattr(getattr(model, "detector_", None), "approximate_", False):
+        notes.append(APPROXIMATE_SVDD)
+    return tuple(filter(None, notes))

@@ -9,12 +9,13 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import SVC
 
 from overlapcore.arrays import Floats, Labels
-from overlapcore.models.kernel import pair_weights, rbf_sums
+from overlapcore.models.kernel import pair_weights, rbf_kernel, rbf_sums
 
 STOPPED_EARLY = (
     "An SVM reached its limit of work before it converged, so its boundary is approximate. "
     "A smaller C converges sooner."
 )
+_MAX_KERNEL_ROWS = 3_000
 
 
 def step_limit(rows: int) -> int:
@@ -36,7 +37,7 @@ def stopped_early(model: Any) -> bool:
 class BoundedSVC(SVC):
     """``SVC``, with `step_limit` for its default ``max_iter``.
 
-    With an RBF kernel it predicts by matrix products, several times faster than libsvm.
+    It computes an RBF kernel by matrix products, several times faster than libsvm does.
     """
 
     max_iter: int
@@ -49,6 +50,17 @@ class BoundedSVC(SVC):
             return super().fit(X, y, sample_weight)
         finally:
             self.max_iter = given
+
+    def _dense_fit(
+        self, X: Floats, y: Floats, weights: Floats, solver: int, kernel: str, random_seed: int
+    ) -> None:
+        if kernel != "rbf" or len(X) > _MAX_KERNEL_ROWS:
+            super()._dense_fit(X, y, weights, solver, kernel, random_seed)
+            return
+        values = rbf_kernel(X, X, self._gamma)
+        np.fill_diagonal(values, 1)  # Round-off here would break libsvm's ties another way.
+        super()._dense_fit(values, y, weights, solver, "precomputed", random_seed)
+        self.support_vectors_ = X[self.support_]
 
     def _warn_from_fit_status(self) -> None:
         if self.fit_status_:

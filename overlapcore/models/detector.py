@@ -21,8 +21,8 @@ from overlapcore.models.svdd import DEFAULT_NU, DEFAULT_WIDTH, SVDD
 from overlapcore.models.width import AUTO, Width
 
 _PER_CLASS = ("nu", "width", "sigma")
-_MOST_ROWS_KEPT = 2_000
-"""A search keeps the kernels of this many rows, which take about 100 MB."""
+_MOST_ROWS_KEPT = 4_500
+"""A search keeps the kernels of this many rows, which take about 300 MB."""
 
 
 PerClass = float | tuple[tuple[str, float], ...]

@@ -45,6 +45,14 @@ def rbf_sums(
     return sums
 
 
+def rbf_kernel(X: Floats, centres: Floats, gamma: float) -> Floats:
+    """exp(−γ‖x − c‖²), as X's rows × centres."""
+    kernel = np.empty((len(X), len(centres)))
+    for rows, block in _exponent_blocks(X, centres, gamma):
+        np.exp(np.maximum(block, _LOWEST_EXPONENT, out=block), out=kernel[rows])
+    return kernel
+
+
 def rbf_grid_sums(xs: Floats, ys: Floats, centres: Floats, weights: Floats, gamma: float) -> Floats:
     """`rbf_sums` at every point of a 2-D grid, with shape ``(len(ys), len(xs))``.
 
@@ -90,26 +98,20 @@ class RbfExpansions:
 class KeptKernels:
     """RBF kernels to fixed rows, for a search that asks about the same tables again and again.
 
-    It keeps each table's distances, and its kernel for the last γ. `rows` is sorted by `row_keys`.
+    It keeps each table's kernel for the last γ. `rows` is sorted by `row_keys`.
     """
 
     def __init__(self, rows: Floats) -> None:
         self.rows = rows[np.argsort(row_keys(rows), kind="stable")]
-        self._kept: dict[int, tuple[Floats, Floats, float, Floats]] = {}
+        self._kept: dict[int, tuple[Floats, float, Floats]] = {}
 
     def to(self, X: Floats, gamma: float) -> Floats:
         """The kernel, as X's rows × `rows`."""
-        if id(X) in self._kept:
-            _, distances, last, kernel = self._kept[id(X)]
-            if last == gamma:
-                return kernel
-        else:
-            distances = cdist(X, self.rows, "sqeuclidean")
-        kernel = np.maximum(-gamma * distances, _LOWEST_EXPONENT)
-        np.exp(kernel, out=kernel)
-        # The entry keeps X alive, so that no other array can take its id.
-        self._kept[id(X)] = X, distances, gamma, kernel
-        return kernel
+        if id(X) not in self._kept or self._kept[id(X)][1] != gamma:
+            self._kept.pop(id(X), None)  # Free the last kernel before making the next.
+            # The entry keeps X alive, so that no other array can take its id.
+            self._kept[id(X)] = X, gamma, rbf_kernel(X, self.rows, gamma)
+        return self._kept[id(X)][2]
 
 
 def row_keys(X: Floats) -> NDArray[np.void]:

@@ -1,6 +1,6 @@
 """The linear C-SVM of two classes, solved exactly and with bounded work.
 
-libsvm is quickest on a short or wide table, but its time grows with C and with the rows squared. An
+libsvm is quickest on a small or wide table, but its time grows with C and with the rows squared. An
 interior-point method (Ferris and Munson, 2002) takes about fifteen steps whatever the rows and C,
 each linear in the rows. Both minimise ½‖w‖² + Σ costᵢ·hinge(yᵢ(w·xᵢ + b)), with b unpenalised.
 """
@@ -14,8 +14,8 @@ from overlapcore.arrays import Floats, Mask
 from overlapcore.errors import InputError
 from overlapcore.models import libsvm
 
-# libsvm is tried first on this many rows, or on four for each column while its kernel fits memory.
-LIBSVM_ROWS, _MAX_KERNEL_ROWS = 300, 5_000
+# libsvm is tried first on a table this small, or on a wide one whose kernel fits in memory.
+LIBSVM_ROWS, _LIBSVM_CELLS, _MAX_KERNEL_ROWS = 300, 4_000, 5_000
 _MAX_STEPS = 100
 # The duality gap at which to stop, as a share of the objective.
 _GAP = 1e-9
@@ -23,6 +23,7 @@ _GAP = 1e-9
 _REACH = 0.995
 # Raising the diagonal by this share keeps it positive definite when columns are collinear.
 _DAMPING = 1e-13
+_OPPOSITE = np.array([[1.0], [-1.0]])
 
 
 class Solution(NamedTuple):
@@ -44,8 +45,9 @@ def solve(X: Floats, is_positive: Mask, costs: Floats, tolerance: float = 1e-3) 
     X = X - centre
     if not np.einsum("ij,ij->", X, X) < np.finfo(np.float32).max:
         raise InputError("The features are too large for a linear SVM. Scale them.")
-    short = len(X) <= np.clip(4 * X.shape[1], LIBSVM_ROWS, _MAX_KERNEL_ROWS)
-    found = _by_libsvm(X, is_positive, costs, tolerance) if short else None
+    small = len(X) <= LIBSVM_ROWS and X.size <= _LIBSVM_CELLS
+    wide = len(X) <= min(2 * X.shape[1], _MAX_KERNEL_ROWS)
+    found = _by_libsvm(X, is_positive, costs, tolerance) if small or wide else None
     if found is None or not found.converged:
         found = _by_interior_point(X, np.where(is_positive, 1.0, -1.0), costs[is_positive * 1])
     return found._replace(b=found.b - float(found.w @ centre))
@@ -116,7 +118,7 @@ class _CentralPath:
             """Newton's direction to duals × slacks = duals × aims, and 1 / its longest step."""
             pull = weights * (shortfall + aims[0] - aims[1])
             d_plane = lapack.dpotrs(factor, A @ (duals[0] + pull) - gradient)[0]
-            d_duals = (pull - weights * (d_plane @ A)) * [[1.0], [-1.0]]
+            d_duals = (pull - weights * (d_plane @ A)) * _OPPOSITE
             d_slacks = aims - slacks - ratios * d_duals
             overshoot = -min((d_duals / duals).min(), (d_slacks / slacks).min())
             return d_plane, d_duals, d_slacks, overshoot

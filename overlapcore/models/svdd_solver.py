@@ -5,7 +5,9 @@ landmarks: its support vectors, and rows that it leaves outside. The centre is t
 their span in feature space (Nyström), where Newton's method fits it to the whole table.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,7 +20,7 @@ from sklearn.svm import OneClassSVM
 from overlapcore.arrays import Floats, Indices
 from overlapcore.errors import InputError
 from overlapcore.models import libsvm
-from overlapcore.models.kernel import rbf_sums
+from overlapcore.models.kernel import rbf_kernel, rbf_sums
 
 # γ = 1/(2σ²), and the rows come in units of σ.
 GAMMA = 0.5
@@ -27,7 +29,12 @@ GAMMA = 0.5
 _LOW_CONTRAST = 1e-2
 MAX_PRECOMPUTED_ROWS = 2_000
 # Up to this many rows, the whole kernel takes less time than scikit-learn's checks.
-_QUICKER_PRECOMPUTED = 400
+_SMALL_KERNEL = 400
+# NumPy's kernel values come this many times faster than libsvm's. The largest kernel is 160 MB.
+_KERNEL_SPEED_UP, _LARGE_KERNEL = 6, 4_500
+# With more features than this, the support vectors are mostly the rows furthest from the mean.
+_FEW_FEATURES = 3
+_TRIED_PER_OUTSIDE, _SPARE_ROWS = 2.5, 100
 _FEW_ROWS = 500
 _NARROW_WIDTH = 0.45
 _MAX_ITERATIONS = 20_000_000
@@ -77,12 +84,41 @@ def solve_exactly(Z: Floats, nu: float, kernel: Floats | None = None) -> Solutio
     nu = max(nu, 1 / n)  # below this the bound on α is slack anyway
     contrast = _contrast(Z)
     tolerance = _tolerance(Z, nu * n, contrast)
-    alpha = np.full(n, 1 / n) if nu == 1 else _libsvm(Z, nu, contrast, tolerance, kernel)
-    support = alpha > 0
-    sums = rbf_sums(Z, Z[support], alpha[support], GAMMA) if kernel is None else kernel @ alpha
-    level = _level(sums, support, bounded=alpha * nu * n > 1 - 1e-12)
     slack = tolerance / (nu * n) + 1e-7 * contrast
+    solve = partial(_libsvm, total=nu * n, contrast=contrast, tolerance=tolerance)
+    if kernel is None and n > _SMALL_KERNEL and Z.shape[1] > _FEW_FEATURES:
+        alpha, sums = _solve_outermost(Z, solve, nu * n, slack)
+    else:
+        alpha = solve(Z, kernel=kernel)
+        sums = _sums(Z, alpha) if kernel is None else kernel @ alpha
+    support = alpha > 0
+    level = _level(sums, support, bounded=alpha * nu * n > 1 - 1e-12)
     return Solution(alpha, sums, level, slack, np.flatnonzero(support), alpha[support])
+
+
+def _solve_outermost(
+    Z: Floats, solve: Callable[..., Floats], total: float, slack: float
+) -> tuple[Floats, Floats]:
+    """α and the kernel sums. Only the outer rows are solved for, and any that they leave outside.
+
+    Rows inside the boundary have α = 0, so the optimum is that of all the rows.
+    """
+    order = np.argsort(-np.square(Z - Z.mean(axis=0)).sum(axis=1), kind="stable")
+    count, supports = int(_TRIED_PER_OUTSIDE * total), int(total)
+    while True:
+        count = len(Z) if count > len(Z) / 2 else count + _SPARE_ROWS
+        tried, rest, alpha = order[:count], order[count:], np.zeros(len(Z))
+        alpha[tried] = solve(Z[tried], supports=supports)
+        sums, supports = _sums(Z, alpha), np.count_nonzero(alpha)
+        outside = np.count_nonzero(sums[rest] < sums[alpha > 0].max() - slack)
+        if not outside:
+            return alpha, sums
+        order[count:] = rest[np.argsort(sums[rest], kind="stable")]
+        count += 2 * outside
+
+
+def _sums(Z: Floats, alpha: Floats) -> Floats:
+    return rbf_sums(Z, Z[alpha > 0], alpha[alpha > 0], GAMMA)
 
 
 def _contrast(Z: Floats) -> float:
@@ -102,14 +138,25 @@ def _tolerance(Z: Floats, total: float, contrast: float) -> float:
 
 
 def _libsvm(
-    Z: Floats, nu: float, contrast: float, tolerance: float, kernel: Floats | None
+    Z: Floats,
+    total: float,
+    contrast: float,
+    tolerance: float,
+    kernel: Floats | None = None,
+    supports: int = 0,
 ) -> Floats:
-    """With an RBF kernel, libsvm's one-class problem is the SVDD's, with α scaled by νn."""
+    """With an RBF kernel, libsvm's one-class problem is the SVDD's, with α scaled by νn = `total`.
+
+    `supports` is a guess at the number of support vectors, for each of which it needs a row of K.
+    """
+    if total >= len(Z):
+        return np.full(len(Z), 1 / len(Z))
+    whole_kernel_pays = len(Z) <= np.clip(_KERNEL_SPEED_UP * supports, _SMALL_KERNEL, _LARGE_KERNEL)
     if contrast < _LOW_CONTRAST and len(Z) <= MAX_PRECOMPUTED_ROWS:
         kernel = np.expm1(-GAMMA * cdist(Z, Z, "sqeuclidean"))
-    elif kernel is None and len(Z) <= _QUICKER_PRECOMPUTED:
-        kernel = np.exp(-GAMMA * cdist(Z, Z, "sqeuclidean"))
-    settings: dict[str, Any] = {"nu": nu, "tol": tolerance, "max_iter": _MAX_ITERATIONS}
+    elif kernel is None and whole_kernel_pays:
+        kernel = rbf_kernel(Z, Z, GAMMA)
+    settings: dict[str, Any] = {"nu": total / len(Z), "tol": tolerance, "max_iter": _MAX_ITERATIONS}
     if kernel is None:
         with config_context(assume_finite=True, skip_parameter_validation=True):
             solver = OneClassSVM(gamma=GAMMA, **settings).fit(Z)
@@ -120,7 +167,7 @@ def _libsvm(
         raise InputError("The SVDD did not converge. Try another ν or a narrower kernel.")
     alpha = np.zeros(len(Z))
     alpha[support] = weights[0]
-    return alpha / (nu * len(Z))
+    return alpha / total
 
 
 def _level(sums: Floats, support: np.ndarray, bounded: np.ndarray) -> float:

@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.spatial.distance import cdist
+from sklearn.datasets import make_blobs
 
 from overlapcore.errors import InputError
 from overlapcore.models import svdd, svdd_solver
@@ -68,3 +70,19 @@ def test_a_narrow_kernel_still_leaves_far_points_outside(features, width):
 def test_a_kernel_too_narrow_to_approximate_is_refused():
     with pytest.raises(InputError, match="too narrow"):
         SVDD(width=0.01).fit(normal(3_000, 16))
+
+
+@pytest.mark.parametrize(("nu", "width"), [(0.02, 1), (0.1, 0.5), (0.1, 0.2), (0.6, 0.5), (1, 0.5)])
+@pytest.mark.parametrize("clusters", [1, 5])
+def test_solving_for_the_outer_rows_gives_the_optimum_of_all(nu, width, clusters):
+    X = make_blobs(900, n_features=6, centers=clusters, random_state=0)[0]
+    X[:50] = X[50:100]
+    svdd = SVDD(nu, width).fit(X)
+    kernel = np.exp(-svdd.gamma_ * cdist(X, X, "sqeuclidean"))
+    sums = kernel[:, svdd.support_] @ svdd.dual_coef_
+    below_bound = np.ones(len(X), bool)
+    below_bound[svdd.support_] = svdd.dual_coef_ < (1 - 1e-9) / (nu * len(X))
+    assert svdd.dual_coef_.sum() == pytest.approx(1)
+    assert svdd.dual_coef_.max() <= (1 + 1e-9) / (nu * len(X))
+    # No weight can move to a row with a lower sum, which is what makes α optimal.
+    assert (sums[below_bound] > sums[svdd.support_].max() - 2e-6).all()

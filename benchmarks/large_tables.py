@@ -1,4 +1,4 @@
-"""Two large CSV files through reading, diagnosis and a comparison, with the memory that takes."""
+"""Two large, overlapped CSV files through reading, diagnosis and a comparison, and their memory."""
 
 import subprocess
 import sys
@@ -14,19 +14,17 @@ import pyarrow as pa
 import pyarrow.csv
 
 from benchmarks.harness import Measurement
+from benchmarks.tables import mixed_table
 
 TABLES = ((285_000, 492), (130_000, 23_000))
 FEATURES = 30
 
 
 def write_table(path: Path, rows: int, positives: int) -> None:
-    """Features mixed from eight Gaussian factors. The positives are shifted in five."""
-    rng = np.random.default_rng(0)
-    factors, positive = rng.normal(size=(rows, 8)), rng.permutation(rows) < positives
-    factors[positive, :5] += 1.7
-    X = factors @ rng.normal(size=(8, FEATURES)) + 0.5 * rng.normal(size=(rows, FEATURES))
-    columns = {f"V{number}": values.round(6) for number, values in enumerate(X.T, start=1)}
-    pyarrow.csv.write_csv(pa.table(columns | {"class": np.where(positive, "yes", "no")}), path)
+    table = mixed_table(int(1.3 * rows), numbers=FEATURES - 4)
+    wanted = table["label"].map({"yes": positives, "no": rows - positives})
+    table = table[table.groupby("label").cumcount() < wanted]
+    pyarrow.csv.write_csv(pa.Table.from_pandas(table, preserve_index=False), path)
 
 
 def analyse(path: str) -> None:

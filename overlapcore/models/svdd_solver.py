@@ -109,8 +109,8 @@ def _solve_outermost(
         count = len(Z) if count > len(Z) / 2 else count + _SPARE_ROWS
         tried, rest, alpha = order[:count], order[count:], np.zeros(len(Z))
         alpha[tried] = solve(Z[tried], supports=supports)
-        sums, supports = _sums(Z, alpha), np.count_nonzero(alpha)
-        outside = np.count_nonzero(sums[rest] < sums[alpha > 0].max() - slack)
+        sums, supports = _sums(Z, alpha), int(np.count_nonzero(alpha))
+        outside = int(np.count_nonzero(sums[rest] < sums[alpha > 0].max() - slack))
         if not outside:
             return alpha, sums
         order[count:] = rest[np.argsort(sums[rest], kind="stable")]

@@ -16,7 +16,7 @@ from benchmarks.visitor import visit
 VISITORS = 20
 REDRAWS = 2000
 _REST_SECONDS = 0.35
-_LONG_COMPARISON = "compare?data=letter&methods=plain,separating&learners=rbf-svm&repeats=5"
+_LONG_COMPARISON = "compare?data=letter&methods=plain,separating&learners=rbf-svm&repeats=20"
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ def _class_at_work(server: Server) -> Iterator[Measurement]:
             yield Measurement(
                 f"95th-percentile wait for a picture in a {habit.name}, in class ÷ alone",
                 slow / slow_alone,
-                at_most=5,
+                at_most=4,
                 detail=f"{slow:.0f} ms against {slow_alone:.0f} ms; "
                 f"medians {1000 * np.median(crowded):.0f} and {1000 * np.median(lone):.0f} ms",
             )

@@ -84,18 +84,24 @@ class Plan:
 
 
 def make_plan(
-    settings: Settings, contenders: Sequence[Contender], dataset: Dataset, cv: Any = None
+    settings: Settings,
+    contenders: Sequence[Contender],
+    dataset: Dataset,
+    cv: Any = None,
+    *,
+    warn: bool = True,
 ) -> Plan:
     """Check that the settings suit the data, without fitting anything.
 
     `cv` is a splitter or an iterable of splits. Without one, the data chooses its folds.
+    To `warn` about the columns takes most of the time, which a forecast can spare.
     """
     share, given_data = settings.budget_share(len(dataset.y)), dataset
     if cv is not None and not settings.plain_folds:
         # The user's folds number every row, and a splitter gets only the user's groups.
         found = dataset.grouped
         dataset = replace(dataset, X=found.X)
-    settings, dataset, notes = prepare(settings, contenders, dataset, check=cv is None)
+    settings, dataset, notes = prepare(settings, contenders, dataset, check=cv is None, warn=warn)
     contenders = _tuned_here(contenders, given_data, notes)
     notes += _threshold_notes(settings, dataset.positive, share)
     levels = levels_of(settings, dataset)
@@ -127,7 +133,12 @@ def make_plan(
 
 
 def prepare(
-    settings: S, contenders: Sequence[Contender], data: Dataset, *, check: bool = True
+    settings: S,
+    contenders: Sequence[Contender],
+    data: Dataset,
+    *,
+    check: bool = True,
+    warn: bool = True,
 ) -> tuple[S, Dataset, list[str]]:
     """The settings, rows and classes that every method gets, and notes on them.
 
@@ -168,7 +179,7 @@ def prepare(
         )
     # Raises now if ν or the width is given for a class that is not in the data.
     unfitted_svdds(settings.detector.build(data.classes), np.array(data.classes))
-    if any(each.preprocess for each in contenders) or isinstance(data.X, pd.DataFrame):
+    if warn and (any(each.preprocess for each in contenders) or isinstance(data.X, pd.DataFrame)):
         notes += _table_notes(data)
     return settings, data, notes
 

@@ -107,7 +107,7 @@ async def _expire_unused_data() -> None:
 async def _review_jobs() -> None:
     while True:
         await asyncio.sleep(0.5)
-        JOBS.review(*audience())
+        await asyncio.to_thread(JOBS.review, *audience())
 
 
 @asynccontextmanager

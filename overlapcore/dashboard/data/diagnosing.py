@@ -84,20 +84,18 @@ def _diagnose(data: Dataset, request: _Request, runner: _Runner) -> Diagnosis:
     light = replace(data, original=None if data.original is None else data.original.head(0))
     reader, writer = Pipe(duplex=False)
     with reader, writer:
-        future = runner.executor.submit(_on_worker, light, request, writer)
+        future = runner.executor.submit(
+            diagnose,
+            light,
+            **asdict(request.settings),
+            every_row=request.every_row,
+            random_state=request.seed,
+            # A lambda goes by value, so the worker need not import this module and Streamlit.
+            progress=lambda done, _: writer.send(done),
+        )
         while not future.done():
             if runner.cancel.is_set():
                 raise CancelledError
             if reader.poll(0.05):
                 runner.on_progress(Progress(reader.recv()))
     return replace(future.result(), dataset=data)
-
-
-def _on_worker(data: Dataset, request: _Request, writer: Any) -> Diagnosis:
-    return diagnose(
-        data,
-        **asdict(request.settings),
-        every_row=request.every_row,
-        random_state=request.seed,
-        progress=lambda done, _: writer.send(done),
-    )

@@ -202,7 +202,7 @@ def _predict_button(request: object, spec: ExperimentSpec, data: Dataset, rows: 
     seconds = None
     # One fold's work is about one fit's. A class of one row allows no folds, but can be fitted.
     with suppress(InputError):
-        plan = make_plan(spec, spec.contenders, data)
+        plan = make_plan(spec, spec.contenders, data, warn=False)
         seconds = processor_seconds(plan) / plan.levels[0].folds
     if st.button(f"Predict {counted(len(rows.X), 'row')}", type="primary"):
         work = partial(_predict_on_worker, spec, replace(data, original=None), rows)

@@ -139,6 +139,18 @@ def test_quick_jobs_take_over_each_others_workers(queue):
     assert not works[0].workers.killed
 
 
+def test_workers_are_made_ready_before_the_next_job_comes():
+    made = []
+    queue = JobQueue(lambda: made.append(Workers()) or made[-1])
+    for _ in range(2):
+        queue.review((), ())
+    (ready,) = made
+    job = started(queue, "a", work := Work())
+    until(lambda: job.result)
+    queue.close()
+    assert work.workers is ready
+
+
 def test_a_job_that_started_by_itself_ends_when_no_page_shows_it(queue, review):
     work = Work()
     job, shared = started(queue, "me", work), started(queue, EVERYONE, Work(), quick=False)

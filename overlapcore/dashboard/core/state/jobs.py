@@ -108,6 +108,7 @@ class JobQueue:
     ) -> None:
         self._make_workers, self._clock = make_workers, clock
         self._spare_workers: Any = None
+        """Kept ready for the next job, since new ones take seconds to start."""
         self._lock = RLock()
         self._active: list[Job] = []
         self._finished: TTLCache[Hashable, Job] = TTLCache(
@@ -189,6 +190,8 @@ class JobQueue:
                         self._finished.pop(job.key, None)
             if len(quick := self._in(Lane.QUICK)) > 1:
                 self._make_way(quick[0], now - quick[0].started)
+            elif not (quick or self._spare_workers or self._closed):
+                self._spare_workers = self._make_workers()
 
     def cancel(self, job: Job) -> None:
         """Stop a job. What it has finished stays."""
@@ -238,11 +241,9 @@ class JobQueue:
         for job in [first for lane in Lane for first in self._in(lane)[:1]]:
             if job.state == State.WAITING and not self._closed:
                 job.state, job.started = State.RUNNING, self._clock()
-                workers = None
-                if job.lane == Lane.QUICK:  # New workers take seconds to start.
-                    workers, self._spare_workers = self._spare_workers, None
-                thread = Thread(target=self._run, args=[job, job.work, job.stop, workers])
-                thread.daemon = True
+                workers, self._spare_workers = self._spare_workers, None
+                arguments = job, job.work, job.stop, workers
+                thread = Thread(target=self._run, args=arguments, daemon=True)
                 self._threads = [*filter(Thread.is_alive, self._threads), thread]
                 thread.start()
 
@@ -284,4 +285,10 @@ class JobQueue:
             self._finished.pop(old.key, None)
 
 
-JOBS = JobQueue(lambda: LocalWorkers(low_priority=True))
+def _started_workers() -> LocalWorkers:
+    workers = LocalWorkers(low_priority=True)
+    workers.submit(int)  # Any task starts them all.
+    return workers
+
+
+JOBS = JobQueue(_started_workers)

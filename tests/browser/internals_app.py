@@ -34,7 +34,8 @@ def take():
 
 
 def slow():
-    time.sleep(3)
+    with st.spinner():
+        time.sleep(3)
     st.session_state["note"] = "the slow callback finished"
 
 

@@ -47,17 +47,17 @@ def keep_address_private() -> None:
 
 @cache
 def let_callbacks_finish() -> None:
-    """Streamlit stops a callback at its next use of the session state if another rerun is asked
-    for, and never calls it again. An upload, a choice or a press would be lost.
+    """Streamlit stops a callback at its next use of the session state or of the page, if another
+    rerun is asked for, and never calls it again. An upload, a choice or a press would be lost.
     """
     run_callbacks = SafeSessionState.on_script_will_rerun
 
     def uninterrupted(state: SafeSessionState, *args: Any, **kwargs: Any) -> None:
-        stop_if_asked = vars(state)["_yield_callback"]
-        vars(state)["_yield_callback"] = lambda: None
+        runner = vars(state)["_yield_callback"].__self__
+        runner._execing = False  # It stops a script only while this is set.
         try:
             run_callbacks(state, *args, **kwargs)
         finally:
-            vars(state)["_yield_callback"] = stop_if_asked
+            runner._execing = True
 
     SafeSessionState.on_script_will_rerun = uninterrupted  # type: ignore[assignment,method-assign]

@@ -32,11 +32,15 @@ def test_a_rerun_that_is_asked_for_waits_for_the_callbacks():
         def on_script_will_rerun(self, *args, **kwargs):
             state["upload"] = "kept"
 
-    def stop():
-        raise InterruptedError
+    class Runner:
+        _execing = True
+
+        def stop(self):
+            if self._execing:
+                raise InterruptedError
 
     let_callbacks_finish()
-    state = SafeSessionState(values := OneCallback(), stop)
+    state = SafeSessionState(values := OneCallback(), Runner().stop)
     state.on_script_will_rerun(None)
     assert values == {"upload": "kept"}
     with pytest.raises(InterruptedError):

@@ -34,7 +34,7 @@ def download_button(
     """The file is made when the button is pressed, and only this visitor can fetch it."""
 
     def offer() -> None:
-        with st.spinner("Making the file…", show_time=True):
+        with st.spinner("Saving…", show_time=True):
             id, content = secrets.token_urlsafe(16), make()
         DOWNLOADS.put(visitor().id, id, (name() if callable(name) else name, content), len(content))
         session().ask_browser(download=f"{ROUTE}/download/{id}")

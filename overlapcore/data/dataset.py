@@ -172,9 +172,9 @@ class Dataset:
         if not pd.api.types.is_string_dtype(self.y):
             return self.y.to_numpy()
         # NumPy's own strings sort faster, but all take the room of the longest.
-        return self.y.to_numpy(
-            dtype=object if self.y.str.len().max() > _LONGEST_FIXED_LABEL else str
-        )
+        codes, names = self.y.factorize(use_na_sentinel=False)
+        is_long = names.str.len().max() > _LONGEST_FIXED_LABEL
+        return names.to_numpy(dtype=object if is_long else str)[codes]
 
     @cached_property
     def counts(self) -> dict[Any, int]:

@@ -148,16 +148,17 @@ def generate(name: str, settings: GeneratorSettings | None = None) -> Dataset:
     blocks = []
     for own, size in enumerate(sizes):
         uniform = _random_stream(settings.seed, own, size)
-        drawn_from = np.full(size, own)
         noisy = np.argsort(uniform[:, 3])[: round(settings.noise * size)]
-        drawn_from[noisy] = (own + 1 + noisy % (len(shapes) - 1)) % len(shapes)
-        blocks.append(
-            np.stack([shape.place(uniform) for shape in shapes])[drawn_from, np.arange(size)]
-        )
+        points = shapes[own].place(uniform)
+        drawn_from = (own + 1 + noisy % (len(shapes) - 1)) % len(shapes)
+        for other, shape in enumerate(shapes):
+            moved = noisy[drawn_from == other]
+            points[moved] = shape.place(uniform[moved])
+        blocks.append(points)
     names = CLASS_NAMES[: len(shapes)]
     return Dataset(
         X=pd.DataFrame(np.vstack(blocks), columns=list(FEATURES)),
-        y=pd.Series(np.repeat(names, sizes), name="label"),
+        y=pd.Series(names, name="label").repeat(sizes).reset_index(drop=True),
         source=Source("generated", name, generator=settings),
         positive=names[-1],
     )

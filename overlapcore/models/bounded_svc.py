@@ -1,6 +1,7 @@
 """An ``SVC`` whose work is bounded, and how to tell that any SVM in a model stopped early."""
 
 import warnings
+from functools import cache
 from typing import Any, Self
 
 import numpy as np
@@ -78,7 +79,17 @@ class BoundedSVC(SVC):
             return super()._dense_predict(X)
         return votes(-self._dense_decision_function(X), len(self.classes_)).argmax(axis=1)
 
+    def _validate_targets(self, y: Labels) -> Floats:
+        """`fit` has checked y's shape. Checking its labels again takes as long as a small fit."""
+        are_classes = isinstance(y, np.ndarray) and y.dtype.kind in "Ui" and (y != y[0]).any()
+        if self.class_weight is not None or not are_classes:
+            return super()._validate_targets(y)
+        self.classes_, codes = np.unique(y, return_inverse=True)
+        self.class_weight_ = np.ones(len(self.classes_))
+        return codes.astype(np.float64)
 
+
+@cache
 def pair_marks(classes: int) -> Floats:
     """Two tables of pairs × classes, which mark each pair's first class and its second."""
     return np.eye(classes)[np.array(np.triu_indices(classes, 1))]
@@ -87,4 +98,4 @@ def pair_marks(classes: int) -> Floats:
 def votes(margins: Floats, classes: int) -> Floats:
     """Each class's wins, from a margin for each pair that is positive for its second class."""
     first, second = pair_marks(classes)
-    return (margins < 0) @ first + (margins >= 0) @ second
+    return first.sum(axis=0) + (margins >= 0) @ (second - first)

@@ -11,11 +11,17 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import compute_class_weight
 
-from overlapcore.arrays import Floats, Labels
+from overlapcore.arrays import Floats, Indices, Labels
 from overlapcore.errors import InputError
+from overlapcore.models import libsvm
 from overlapcore.models.bounded_svc import STOPPED_EARLY, pair_marks, votes
+from overlapcore.models.kernel import unpacked
 from overlapcore.models.linear_solver import solve
 from overlapcore.models.rows import ReadsRows, Rows, checked_values
+
+_MANY_CLASSES, _FEW_ROWS, _LIBSVM_STEPS = 8, 2_000, 5_000
+_Planes = tuple[Floats, Floats, bool]
+"""Each pair of classes' w and b, and whether they all converged."""
 
 
 class LinearSVM(ReadsRows, ClassifierMixin, BaseEstimator):
@@ -45,13 +51,9 @@ class LinearSVM(ReadsRows, ClassifierMixin, BaseEstimator):
             costs *= compute_class_weight(self.class_weight, classes=self.classes_, y=labels)
         if not (costs > 0).all():
             raise InputError(f"Every class's weight must be positive, not {self.class_weight!r}.")
-        planes = []
-        for first, second in combinations(range(len(self.classes_)), 2):
-            own = (codes == first) | (codes == second)
-            planes.append(solve(rows[own], codes[own] == second, costs[[first, second]]))
-        self.coef_ = np.array([plane.w for plane in planes])
-        self.intercept_ = np.array([plane.b for plane in planes])
-        self.fit_status_ = int(not all(plane.converged for plane in planes))
+        found = _all_pairs_at_once(rows, codes, costs) or _pair_by_pair(rows, codes, costs)
+        self.coef_, self.intercept_, converged = found
+        self.fit_status_ = int(not converged)
         if self.fit_status_:
             warnings.warn(STOPPED_EARLY, ConvergenceWarning, stacklevel=2)
         return self
@@ -72,3 +74,25 @@ class LinearSVM(ReadsRows, ClassifierMixin, BaseEstimator):
     def _margins(self, X: ArrayLike) -> Floats:
         """For each pair of classes, positive for the second."""
         return checked_values(self, X) @ self.coef_.T + self.intercept_
+
+
+def _pair_by_pair(X: Floats, codes: Indices, costs: Floats) -> _Planes:
+    planes = []
+    for first, second in combinations(range(len(costs)), 2):
+        own = (codes == first) | (codes == second)
+        planes.append(solve(X[own], codes[own] == second, costs[[first, second]]))
+    w, b, _, converged = zip(*planes, strict=True)
+    return np.array(w), np.array(b), all(converged)
+
+
+def _all_pairs_at_once(X: Floats, codes: Indices, costs: Floats) -> _Planes | None:
+    """With many small classes, a call for each pair would take longer than the solving."""
+    if len(costs) < _MANY_CLASSES or len(X) > _FEW_ROWS:
+        return None
+    centre = X.mean(axis=0)
+    X = X - centre
+    settings = {"C": 1.0, "class_weight": costs, "max_iter": _LIBSVM_STEPS}
+    dual = libsvm.solve(libsvm.C_SVC, X @ X.T, codes, **settings)
+    w = -unpacked(dual.coefficients, dual.per_class).T @ X[dual.support]
+    b = -dual.intercepts - w @ centre
+    return (w, b, True) if dual.converged and np.isfinite(b).all() else None

@@ -132,10 +132,15 @@ class Rows:
         """For a precomputed kernel, whose columns must be those of the training rows."""
         return Rows(_safe_indexing(self.X, columns, axis=1), self.y, self.groups, shared=True)
 
-    def fork(self) -> Self:
-        """A copy that starts with this cache's entries, but adds new ones only to its own."""
+    def fork(self, *twins: "Rows") -> Self:
+        """A copy that starts with this cache's entries, but adds new ones only to its own.
+
+        It also gets the entries of `twins`, which must hold the same rows.
+        """
         fork = copy(self)
         fork._cache = dict(self._cache)
+        for twin in twins:
+            fork._cache |= twin._cache
         return fork
 
 

@@ -21,8 +21,7 @@ _LINES_OVER_ALL_ROWS = 70
 _LINES_SHARED_BY_CLASSES = 90
 _MOST_LINES_THROUGH_ROWS = 150
 
-_COARSE_CELLS = 44
-_REFINEMENTS = 2
+_COARSE_CELLS = 40
 # With dozens of classes nearly every point is near a border, and refining would take seconds.
 _MOST_POINTS_IN_A_REFINEMENT = 9000
 _SMOOTHING_CELLS = 1.0
@@ -37,8 +36,15 @@ class Grid:
 
     @classmethod
     def over(cls, projection: Projection, lines: int) -> "Grid":
-        """Evenly spaced lines across a projection's frame."""
-        return cls(np.linspace(*projection.x_range, lines), np.linspace(*projection.y_range, lines))
+        """Square cells over a projection's frame, with this many lines along its longer side."""
+        ranges = projection.x_range, projection.y_range
+        sides = np.ptp(ranges, axis=1)
+        counts = np.ceil((lines - 1) * sides / sides.max()).astype(int) + 1
+        return cls(*(np.linspace(*ends, count) for ends, count in zip(ranges, counts, strict=True)))
+
+    def halved(self) -> "Grid":
+        """An even grid, with another line between every two."""
+        return Grid(*(np.linspace(own[0], own[-1], 2 * len(own) - 1) for own in (self.xs, self.ys)))
 
     @property
     def points(self) -> Floats:
@@ -176,7 +182,7 @@ class DecisionRegions:
 
 
 def trace_regions(
-    predict: Callable[[Floats], Sequence[Labels]], projection: Projection
+    predict: Callable[[Floats], Sequence[Labels]], projection: Projection, refinements: int = 2
 ) -> list[DecisionRegions]:
     """The regions of several models, whose predictions `predict` gives together.
 
@@ -194,16 +200,16 @@ def trace_regions(
 
     grid = Grid.over(projection, _COARSE_CELLS + 1)
     codes = codes_at(grid.points).reshape(-1, len(grid.ys), len(grid.xs))
-    for _ in range(_REFINEMENTS):
+    for _ in range(refinements):
         corners = codes[:, :-1, :-1], codes[:, 1:, :-1], codes[:, :-1, 1:], codes[:, 1:, 1:]
         mixed = np.any([each != corners[0] for each in corners[1:]], axis=(0, 1))
         unsure = np.zeros((2 * len(grid.ys) - 1, 2 * len(grid.xs) - 1), dtype=bool)
         for down, across in np.ndindex(3, 3):
-            unsure[down : down + 2 * len(mixed) : 2, across : across + 2 * len(mixed) : 2] |= mixed
+            unsure[down::2, across::2][: len(mixed), : mixed.shape[1]] |= mixed
         unsure[::2, ::2] = False
         if not 0 < unsure.sum() <= _MOST_POINTS_IN_A_REFINEMENT:
             break
-        grid = Grid.over(projection, len(unsure))
+        grid = grid.halved()
         codes = codes.repeat(2, axis=1).repeat(2, axis=2)[:, :-1, :-1]
         down, across = np.nonzero(unsure)
         codes[:, down, across] = codes_at(np.column_stack([grid.xs[across], grid.ys[down]]))

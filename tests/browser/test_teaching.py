@@ -33,6 +33,27 @@ def test_a_bar_chooses_its_member_and_the_threshold_moves_the_matrix(visit):
     expect(plot).to_contain_text("finds 0 of 33", timeout=30_000)
 
 
+def test_a_held_slider_gives_a_draft_and_letting_go_the_full_fit(visit):
+    page = visit("/overlap?data=gaussians&rows=4000")
+    plot = live_plot(page, "overlap")
+    plot.get_by_role("slider", name="ν (nu)").hover(position={"x": 30, "y": 8})
+    page.mouse.down()
+    settle(page)
+    expect(plot.locator(".live-caption")).to_contain_text("A quick draft")
+    page.mouse.up()
+    expect(plot.locator(".live-caption")).to_contain_text("the numbers use all", timeout=60_000)
+    expect(plot).not_to_contain_text("draft")
+
+
+def test_a_row_keeps_its_cells_after_a_slider_moves(visit):
+    page = visit("/schemes?data=ionosphere")
+    plot = live_plot(page, "schemes")
+    plot.get_by_role("slider", name="C", exact=True).press("Home")
+    settle(page)
+    plot.locator(".x4y4 .point").last.hover(force=True)
+    expect(plot.locator(".live-cells")).to_be_visible()
+
+
 def test_pointing_at_a_row_rings_it_in_every_panel_and_shows_its_cells(visit):
     plot = live_plot(visit("/schemes?data=ionosphere"), "schemes")
     plot.locator(".x4y4 .point").last.hover(force=True)

@@ -3,14 +3,19 @@
 import json
 import warnings
 from dataclasses import replace
+from threading import Event
 
 import pytest
 from sklearn.exceptions import ConvergenceWarning
 
 from benchmarks.corners import PLOTS, corners
+from overlapcore.dashboard.core.controls import plot
+from overlapcore.dashboard.core.live.scene import Plot
 from overlapcore.dashboard.core.state.link import Link
+from overlapcore.dashboard.core.state.model_settings import LEARNER
 from overlapcore.dashboard.core.state.own_data import OwnTable
 from overlapcore.dashboard.core.state.snapshot import Snapshot
+from overlapcore.dashboard.schemes.scene import chosen_run
 from overlapcore.models.bounded_svc import STOPPED_EARLY
 from overlapcore.paths import APP_ROOT
 
@@ -25,9 +30,9 @@ def shown(frame):
 def moved(page, query, **changes):
     """The frame that the socket sends for these changes, and the one that a rerun then draws."""
     link = Link(page, query)
-    plot = replace(PLOTS[page], opening=PLOTS[page].frame(Snapshot(link)))
+    live = replace(PLOTS[page], opening=PLOTS[page].frame(Snapshot(link)))
     state = Snapshot(link.changed(changes))
-    return plot.redraw(state), plot.frame(state)
+    return live.redraw(state), live.frame(state)
 
 
 def drawn_ids(scene):
@@ -76,7 +81,7 @@ def test_a_large_table_gets_a_draft_of_the_same_rows_on_the_same_axes(page, chan
     frames = moved(page, LARGE, **change)
     assert [frame.needs_rerun for frame in frames] == [True, False]
     draft, final = map(shown, frames)
-    assert draft["caption"].startswith("A draft, fitted on ")
+    assert draft["caption"].startswith("A quick draft, fitted on ")
     assert "draft" not in final["caption"]
     assert drawn_ids(draft) == drawn_ids(final)
     assert draft["layout"]["xaxis"] == final["layout"]["xaxis"]
@@ -119,6 +124,41 @@ def test_cells_are_sent_again_only_if_they_changed():
         )
         assert final
         assert live == (final if is_sent else None)
+
+
+def test_a_draft_holds_the_place_of_a_slow_first_picture(page, monkeypatch):
+    drawn, draft_is_shown = [], Event()
+    frame, show = Plot.frame, plot._show
+
+    def slow_frame(self, state, **options):
+        assert state.hurried or draft_is_shown.wait(60)
+        return frame(self, state, **options)
+
+    def watched_show(each, key):
+        drawn.append(shown(each)["isDraft"])
+        show(each, key)
+        draft_is_shown.set()
+
+    monkeypatch.setattr(Plot, "frame", slow_frame)
+    monkeypatch.setattr(plot, "_show", watched_show)
+    run = page("overlap", **LARGE)
+    assert drawn == [True, False]
+    assert not run.scene("overlap")["isDraft"]
+
+
+def test_many_classes_get_fewer_trees_and_the_caption_says_so(table):
+    own = OwnTable("uploaded", "own", "Mine", table(**dict.fromkeys("abcdefgh", 9)))
+    query = {
+        "data": "uploaded",
+        "table": "own",
+        "learner": "boosted-trees",
+        "panels": "class-weights",
+    }
+    state = Snapshot(Link("schemes", query), own)
+    assert {model.estimator_.n_iter_ for model in chosen_run(state).models.values()} == {50}
+    assert "a class gets 50 trees" in shown(PLOTS["schemes"].frame(state))["caption"]
+    svm = state.choosing(LEARNER, "svm")
+    assert "trees" not in shown(PLOTS["schemes"].frame(svm))["caption"]
 
 
 def test_a_sampler_that_fails_leaves_the_other_panels(table):

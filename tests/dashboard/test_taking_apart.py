@@ -50,7 +50,7 @@ def test_the_flow_and_the_errors_are_those_of_a_scheme_fitted_alone():
     assert trained == [160, second, overlap.sum()]
     assert flow["decided"].tolist() == [np.sum(route == name) for name in flow.index]
     assert flow["wrong"].tolist() == [wrong[route == name].sum() for name in flow.index]
-    assert run.errors().loc["hierarchical"].tolist() == [wrong[inside].sum(), wrong[~inside].sum()]
+    assert run.errors("hierarchical") == (wrong[inside].sum(), wrong[~inside].sum())
     own = detector.membership(rows.test)[np.arange(80), (rows.test_labels == "B").astype(int)]
     assert run.coverage == own.mean()
 

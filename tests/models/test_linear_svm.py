@@ -1,3 +1,5 @@
+from itertools import combinations
+
 import numpy as np
 import pytest
 from sklearn.exceptions import ConvergenceWarning
@@ -49,6 +51,18 @@ def test_the_dual_certifies_the_optimum_at_any_c(table, C, monkeypatch):
     assert (np.abs((alpha * signs) @ X - w) < 1e-5 * (alpha @ np.abs(X))).all()
     primal = w @ w / 2 + costs @ np.maximum(0, 1 - signs * (X @ w + b))
     assert alpha.sum() - w @ w / 2 == pytest.approx(primal, rel=1e-5)
+
+
+@pytest.mark.parametrize("C", [1, 1000])
+def test_many_small_classes_get_the_planes_of_their_pairs(C):
+    X, y = blobs(400, np.arange(3, 12) / 63, columns=9)
+    model = LinearSVM(C=C, class_weight="balanced").fit(X, y)
+    weights = dict(enumerate(len(y) / (9 * np.bincount(y))))
+    for position, pair in enumerate(combinations(range(9), 2)):
+        own = np.isin(y, pair)
+        alone = LinearSVM(C=C, class_weight={k: weights[k] for k in pair}).fit(X[own], y[own])
+        margins = X[own] @ model.coef_[position] + model.intercept_[position]
+        assert margins == pytest.approx(alone.decision_function(X[own]), abs=0.05, rel=0.02)
 
 
 def test_an_intercept_that_no_row_pins_is_libsvms():

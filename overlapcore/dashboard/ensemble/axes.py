@@ -68,7 +68,9 @@ class ColumnAxes:
         majority = pd.DataFrame(self.holdout.train[committee.majority_rows_])
         means = majority.groupby(committee.clusters_).mean().to_numpy()
         # Four far corners give every cluster's cell an end, well outside the picture.
-        corners = 10 * np.abs(self._scaled_lines).max() * np.array([[1, 1], [1, -1]])
+        corners = (
+            10 * np.abs(np.concatenate(self._scaled_lines)).max() * np.array([[1, 1], [1, -1]])
+        )
         cells = Voronoi(np.vstack([means, corners, -corners]))
         between_means = (cells.ridge_points < len(means)).all(axis=1)
         ends = scaler.inverse_transform(cells.vertices)[np.array(cells.ridge_vertices)]
@@ -83,13 +85,14 @@ class ColumnAxes:
         last = len(self.run.subset_sizes) - 1
         members = np.unique(np.linspace(0, last, MOST_OUTLINES).round().astype(int))
         sparse = Grid(self.grid.xs[::2], self.grid.ys[::2])
-        lines = [sparse.outline(self.of_member(member)[::2, ::2]) for member in members]
+        svms = self.run.committee.estimators_
+        lines = [sparse.outline(self._of_svm(svms[member], step=2)) for member in members]
         return [curve(coarse(np.concatenate(lines)), FAINT, width=1.5)]
 
     @cached_property
     def of_models(self) -> dict[str, Floats]:
         committee = self.run.committee
-        total = np.zeros((_GRID_LINES, _GRID_LINES))
+        total = np.zeros((len(self.grid.ys), len(self.grid.xs)))
         for member, weight in enumerate(committee.weights_):
             score = self.of_member(member)
             total += weight * (score if committee.voting == "soft" else np.sign(score))
@@ -97,11 +100,12 @@ class ColumnAxes:
         return {SCE: total.round(DIGITS), **singles}
 
     @cached_property
-    def _scaled_lines(self) -> Floats:
-        return self.holdout.scaler.transform(np.column_stack([self.grid.xs, self.grid.ys])).T
+    def _scaled_lines(self) -> tuple[Floats, Floats]:
+        mean, scale = self.holdout.scaler.mean_, self.holdout.scaler.scale_
+        return (self.grid.xs - mean[0]) / scale[0], (self.grid.ys - mean[1]) / scale[1]
 
-    def _of_svm(self, svm: SVC) -> Floats:
-        xs, ys = self._scaled_lines
+    def _of_svm(self, svm: SVC, step: int = 1) -> Floats:
+        xs, ys = (lines[::step] for lines in self._scaled_lines)
         sums = rbf_grid_sums(xs, ys, svm.support_vectors_, svm.dual_coef_[0], svm.gamma)
         return (sums + svm.intercept_) * self.run.sign
 

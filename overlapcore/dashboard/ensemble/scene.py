@@ -11,7 +11,6 @@ from overlapcore.dashboard.core.fits.holdout_view import (
     holdout_in,
     noise_warning,
     score_choice,
-    stopping_note,
     whole_table_readout,
 )
 from overlapcore.dashboard.core.fits.threshold_view import ON_TRAINING, ThresholdView
@@ -39,6 +38,7 @@ from overlapcore.dashboard.ensemble.fits import (
     run_ensemble,
 )
 from overlapcore.experiments.metrics import METRICS
+from overlapcore.models.bounded_svc import STOPPED_EARLY, stopped_early
 from overlapcore.plotting.marks import MOST_DRAWN_ROWS
 from overlapcore.plotting.panels import MOST_ROWS_IN_A_PANEL
 from overlapcore.plotting.readout import Readout
@@ -138,7 +138,9 @@ def ensemble_scene(state: Snapshot) -> Scene:
     axes = _axes(view, chosen_settings(state), selected_data.palette(state))
     stage = _Stage(state, view, EnsemblePictures(axes))
     scene = _SCENES[state[STAGE]](stage)
-    notes = stage.drawing_note(state[STAGE]) + stopping_note(stage.run.models)
+    notes = stage.drawing_note(state[STAGE])
+    if stopped_early(list(stage.run.models.values())):
+        notes += f" {STOPPED_EARLY}"
     return view.labelled(replace(scene, caption=scene.caption + notes))
 
 

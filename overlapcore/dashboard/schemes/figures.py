@@ -167,23 +167,24 @@ class SchemePictures:
 
 def error_bars(run: SchemeRun) -> Figure:
     """Each method's wrong test rows, inside the overlap and outside it."""
-    errors, inside = run.errors(), run.test_in_overlap
+    inside = run.test_in_overlap
+    wrong_inside, wrong_outside = zip(*map(run.errors, run.models), strict=True)
     bars = [
         {
             "type": "bar",
             "orientation": "h",
             "name": f"{side} the overlap ({counted(rows, 'test row')})",
-            "x": errors[side].tolist(),
-            "y": [METHODS[key].label for key in errors.index],
+            "x": wrong,
+            "y": [METHODS[key].label for key in run.models],
             "marker": {"color": colour},
             "texttemplate": "%{x}",
             "textangle": 0,
             "textfont": {"size": 17},
             "hoverinfo": "skip",
         }
-        for side, rows, colour in (
-            ("inside", inside.sum(), OVERLAP),
-            ("outside", (~inside).sum(), GREY),
+        for side, rows, wrong, colour in (
+            ("inside", inside.sum(), wrong_inside, OVERLAP),
+            ("outside", (~inside).sum(), wrong_outside, GREY),
         )
     ]
     layout = {

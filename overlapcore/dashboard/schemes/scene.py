@@ -7,7 +7,6 @@ from overlapcore.dashboard.core.fits.holdout_view import (
     holdout_in,
     noise_warning,
     score_choice,
-    stopping_note,
     whole_table_readout,
 )
 from overlapcore.dashboard.core.fits.method_axes import Axes
@@ -175,7 +174,7 @@ def schemes_scene(state: Snapshot) -> Scene:
     if whole := view.whole:
         outcomes = named_outcomes(run_schemes(view.data, whole, settings))
         readouts.append(whole_table_readout(view, outcomes, metric))
-    return view.labelled(Scene(figure, " ".join(sentences) + stopping_note(run.models), readouts))
+    return view.labelled(Scene(figure, " ".join(sentences) + run.stopping_note, readouts))
 
 
 def named_outcomes(run: SchemeRun) -> dict[str, Outcome]:
@@ -255,7 +254,7 @@ def _model_readouts(run: SchemeRun, scheme: str) -> list[Readout]:
     )
     if scheme != ALL:
         return [*(_role(run, model) for model in run.schemes[scheme].models_), fallback_count]
-    inside, outside = run.errors().loc[PLAIN]
+    inside, outside = run.errors(PLAIN)
     detail = f"{inside:,} inside the overlap · {outside:,} outside it"
     return [Readout("The plain learner's errors", f"{inside + outside:,}", detail), fallback_count]
 

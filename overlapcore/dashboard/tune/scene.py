@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from overlapcore.dashboard.core.fits.holdout_view import holdout_in, stopping_note, tested_on
+from overlapcore.dashboard.core.fits.holdout_view import holdout_in, tested_on
 from overlapcore.dashboard.core.fits.method_axes import Axes
 from overlapcore.dashboard.core.fits.method_fits import SchemeSettings, run_schemes
 from overlapcore.dashboard.core.fits.pointing import with_cells
@@ -42,7 +42,7 @@ def model_scene(state: Snapshot) -> Scene:
     keys = class_keys(data.classes, palette, wrong=True)
     figure = maps([panel], grid_cells(1, 1, top=0.9), axes.frame, keys)
     figure["layout"]["meta"]["narrow"]["aspect"] = 0.75
-    caption = f"One split, with {tested_on(view.holdout)}.{stopping_note(run.models)}"
+    caption = f"One split, with {tested_on(view.holdout)}.{run.stopping_note}"
     return Scene(with_cells(figure, data), caption, draft_rows=view.draft_rows)
 
 

@@ -1,14 +1,20 @@
 """Draw a plot, or sliders. Both follow a drag without a rerun: see ``live/channel.py``."""
 
 from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 
+import streamlit as st
+
 from overlapcore.dashboard.core.live.channel import Handler
-from overlapcore.dashboard.core.live.scene import Plot, Scene, Sliders
+from overlapcore.dashboard.core.live.scene import Frame, Plot, Scene, Sliders
 from overlapcore.dashboard.core.page import channel, component, current
 from overlapcore.dashboard.core.state.link import ZOOM
 from overlapcore.dashboard.core.state.settings import Number, Text
 from overlapcore.dashboard.core.state.snapshot import Snapshot
+
+_SECONDS_WITHOUT_A_PICTURE = 1.5
 
 
 @dataclass(frozen=True)
@@ -52,17 +58,40 @@ def plot(
     }
     # A copy has its own log, so that what only the plot reads needs no rerun.
     drawn, state = Plot(scene, sliders, options), replace(current())
-    frame = drawn.frame(state, explain=False)
+    if callable(scene) and line.plot is None:
+        frame, place = _first_frame(drawn, state, key)
+    else:
+        frame, place = drawn.frame(state, explain=False), nullcontext()
     line.accept(zoom, *frame.sliders)
     if handler := (brush.on_event if brush else on_pick):
         line.handlers[key] = handler
     if callable(scene):
         line.plot = replace(drawn, opening=frame)
         line.run.plot_sliders, line.run.plot_asked = frame.sliders, state.asked
-    component("plot")(key=f"plot-{key}", data=f"{line.run.started}\n".encode() + frame.json)
+    with place:
+        _show(frame, key)
     if frame.error:
         line.run.reads_everything = True
         raise frame.error
+
+
+def _first_frame(
+    drawn: Plot, state: Snapshot, key: str
+) -> tuple[Frame, AbstractContextManager[object]]:
+    """A page's first frame, and where to put it. If it is slow to come, a draft holds its place."""
+    place: AbstractContextManager[object] = nullcontext()
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(drawn.frame, state, explain=False)
+        if not wait([coming], _SECONDS_WITHOUT_A_PICTURE).done:
+            draft = drawn.frame(replace(state, hurried=True))
+            if draft.needs_rerun and not (draft.error or coming.done()):
+                with (place := st.empty()):
+                    _show(draft, f"{key}-draft")
+        return coming.result(), place
+
+
+def _show(frame: Frame, key: str) -> None:
+    component("plot")(key=f"plot-{key}", data=f"{channel().run.started}\n".encode() + frame.json)
 
 
 def sliders(*settings: Number) -> None:

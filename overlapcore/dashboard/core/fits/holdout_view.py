@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
@@ -28,7 +27,6 @@ from overlapcore.dashboard.core.state.snapshot import Snapshot
 from overlapcore.data.dataset import Dataset
 from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.outcome import Outcome
-from overlapcore.models.bounded_svc import STOPPED_EARLY, stopped_early
 from overlapcore.plotting.panels import drawn_rows
 from overlapcore.plotting.projection import Projection, has_own_units
 from overlapcore.plotting.readout import Readout
@@ -160,11 +158,6 @@ def score_choice(metrics: Iterable[str], default: str) -> LenientChoice:
 def tested_on(holdout: Holdout) -> str:
     positives = np.sum(holdout.test_labels == holdout.positive)
     return f"{counted(len(holdout.test), 'test row')} ({positives:,} of class “{holdout.positive}”)"
-
-
-def stopping_note(models: Mapping[str, Any]) -> str:
-    """To follow a caption's last sentence."""
-    return f" {STOPPED_EARLY}" if stopped_early(list(models.values())) else ""
 
 
 def noise_warning(holdout: Holdout) -> str:

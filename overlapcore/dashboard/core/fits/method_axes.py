@@ -12,18 +12,22 @@ from overlapcore.dashboard.core.fits.holdout import ProjectedHoldout
 from overlapcore.dashboard.core.fits.holdout_view import HoldoutView
 from overlapcore.dashboard.core.fits.method_fits import PLAIN, SchemeRun
 from overlapcore.dashboard.core.fits.pointing import answers
+from overlapcore.dashboard.core.state.cache import cached
+from overlapcore.data.dataset import Dataset
 from overlapcore.experiments.methods import METHODS, SCHEMES
 from overlapcore.models.decision import class_scores
-from overlapcore.models.detector import regions_of
+from overlapcore.models.detector import OverlapDetector, regions_of
 from overlapcore.models.rows import Rows, as_input
 from overlapcore.plotting.marks import curve, shade
-from overlapcore.plotting.outlines import trace_boundaries, trace_regions
+from overlapcore.plotting.outlines import Boundaries, trace_boundaries, trace_regions
 from overlapcore.plotting.panels import region_marks, row_marks
 from overlapcore.plotting.projection import Projection
 from overlapcore.plotting.scores import ScoreScale, changes, halves, score_frame
 from overlapcore.plotting.theme import GREY, OVERLAP, Palette, Trace
 
 _FAR = 1e6
+_SMALL_PANELS = 3
+"""So many panels are too small to show a finer grid."""
 _SVDD_UNITS = 20
 """Brings SVDD scores to about the size of an SVM's."""
 _REGIONS = np.array(["Inside no boundary", "Inside one boundary", "In the overlap region"], object)
@@ -74,10 +78,12 @@ class Axes(ABC):
     def test_marks(self, method: str, own: Mask | slice = slice(None)) -> list[Trace]:
         """Test rows with the method's answers, or only those of its `own` sub-model."""
         run, label = self.run, METHODS[method].label
+        rows, wrong = self.placed(method, run.test)[own], run.wrong(method)[own]
+        if self.view.draft_rows:  # Hover text is half of a frame, and a draft is soon gone.
+            return row_marks(rows, self.palette, wrong)
         who = np.char.add(f"{label}’s ", run.deciders[method]) if method in run.schemes else label
         notes = self.region_names(run.test) + "<br>" + answers(who, run.predicted[method])
-        rows = self.placed(method, run.test)
-        return row_marks(rows[own], self.palette, run.wrong(method)[own], notes[own])
+        return row_marks(rows, self.palette, wrong, notes[own])
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,7 +123,7 @@ class ColumnAxes(Axes):
 
     def background(self) -> list[Trace]:
         """The SVDDs' boundaries and their overlap."""
-        found = trace_boundaries(self.run.detector, self.holdout.train_points, self.holdout.train)
+        found = _boundaries(self.view.data, self.holdout, self.run.detector)
         outlines = zip(found.outlines, self._colours.values(), strict=True)
         return [
             shade(found.overlap, OVERLAP, opacity=0.4),
@@ -128,7 +134,10 @@ class ColumnAxes(Axes):
         self, predict: Callable[[Rows], list[Labels]], colours: list[dict[str, str]]
     ) -> list[list[Trace]]:
         scale = self.holdout.scaler.transform
-        found = trace_regions(lambda points: predict(Rows(scale(points), shared=True)), self.frame)
+        refinements = 1 if len(colours) >= _SMALL_PANELS else 2
+        found = trace_regions(
+            lambda points: predict(Rows(scale(points), shared=True)), self.frame, refinements
+        )
         return [region_marks(*each) for each in zip(found, colours, strict=True)]
 
     @property
@@ -211,6 +220,11 @@ class ScoreAxes(Axes):
         """The second-highest SVDD score, which is at least zero in the overlap."""
         second = np.sort(rows.ask(self.run.detector, "scores"))[:, -2]
         return _SVDD_UNITS * second, second >= 0
+
+
+@cached
+def _boundaries(data: Dataset, holdout: ProjectedHoldout, detector: OverlapDetector) -> Boundaries:
+    return trace_boundaries(detector, holdout.train_points, holdout.train)
 
 
 def _from_threshold(scores: Floats, above: Mask) -> Floats:

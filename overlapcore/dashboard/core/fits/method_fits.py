@@ -1,7 +1,7 @@
 """The plain learner and some methods, fitted on one hold-out."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 from sklearn.dummy import DummyClassifier
+from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.multiclass import OneVsRestClassifier
 
 from overlapcore.arrays import Floats, Indices, Labels, Mask
@@ -24,6 +25,7 @@ from overlapcore.experiments.methods import METHODS, SCHEMES
 from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.outcome import Outcome
 from overlapcore.experiments.settings import Settings
+from overlapcore.models.bounded_svc import STOPPED_EARLY, stopped_early
 from overlapcore.models.detector import DetectorSettings, Region, regions_of
 from overlapcore.models.resampled import resample
 from overlapcore.models.rows import Rows, as_input, fit_on
@@ -31,8 +33,11 @@ from overlapcore.models.schemes.base import Scheme
 from overlapcore.models.schemes.learner import detect
 from overlapcore.models.schemes.submodel import SubModel
 from overlapcore.notices import Notice
+from overlapcore.text import counted
 
 PLAIN = "plain"
+_MOST_TREES, _USUAL_TREES = 400, 100
+"""In one model, and for one class."""
 
 
 class SchemeSettings(Settings):
@@ -90,6 +95,17 @@ class SchemeRun:
             key: Outcome.of(truth, predicted, positive) for key, predicted in self.predicted.items()
         }
 
+    @property
+    def stopping_note(self) -> str:
+        """If a fit was cut short, sentences to follow a caption's last."""
+        models, trees = list(self.models.values()), _trees_a_class(len(self.train.classes))
+        note = f" {STOPPED_EARLY}" if stopped_early(models) else ""
+        if trees < _USUAL_TREES and any(any(_growing_by_class(model)) for model in models):
+            note += (
+                f" For speed, a class gets {counted(trees, 'tree')}. Compare grows {_USUAL_TREES}."
+            )
+        return note
+
     def predict(self, methods: Iterable[str], rows: Rows) -> list[Labels]:
         """Each method's predictions. A sub-model that several share is asked once."""
         return [self.models[key].predict(as_input(self.models[key], rows)) for key in methods]
@@ -97,13 +113,10 @@ class SchemeRun:
     def wrong(self, method: str) -> Mask:
         return self.predicted[method] != self.holdout.test_labels
 
-    def errors(self) -> pd.DataFrame:
-        """Each method's wrong test rows, in the columns `inside` and `outside` the overlap."""
-        inside = self.test_in_overlap
-        counts = [
-            (self.wrong(key)[inside].sum(), self.wrong(key)[~inside].sum()) for key in self.models
-        ]
-        return pd.DataFrame(counts, index=list(self.models), columns=["inside", "outside"])
+    def errors(self, method: str) -> tuple[int, int]:
+        """Its wrong test rows inside the overlap, and outside it."""
+        wrong, inside = self.wrong(method), self.test_in_overlap
+        return int(wrong[inside].sum()), int(wrong[~inside].sum())
 
     def constant_prediction(self, model: SubModel) -> str | None:
         """The label, if a sub-model trained on several predicts one for all its training rows."""
@@ -139,9 +152,10 @@ def _unmatched(rows: Rows, others: Rows) -> Indices:
 def run_schemes(data: Dataset, holdout: Holdout, settings: SchemeSettings) -> SchemeRun:
     """Fit on the training rows. Only what a moved slider changes is fitted again."""
     without_svdds = settings.replace(**vars(DetectorSettings()), first_class=None, methods=())
-    train = _with_plain_learner(data, holdout, without_svdds).fork()
-    models, failures = {}, {}
-    for key in dict.fromkeys((PLAIN, *settings.methods)):
+    plain, fitted_on = _plain_learner(data, holdout, without_svdds)
+    train = fitted_on.fork(_with_svdds(data, holdout, settings.detector))
+    models, failures = {PLAIN: plain}, {}
+    for key in settings.methods:
         try:
             models[key] = _fitted(key, data, train, settings)
         except InputError as error:
@@ -154,10 +168,19 @@ def run_schemes(data: Dataset, holdout: Holdout, settings: SchemeSettings) -> Sc
 
 
 @cached
-def _with_plain_learner(data: Dataset, holdout: Holdout, settings: SchemeSettings) -> Rows:
-    train = Rows(holdout.train, holdout.train_labels, holdout.train_groups, shared=True)
-    _fitted(PLAIN, data, train, settings)
+def _plain_learner(data: Dataset, holdout: Holdout, settings: SchemeSettings) -> tuple[Any, Rows]:
+    train = _training_rows(holdout)
+    return _fitted(PLAIN, data, train, settings), train
+
+
+@cached
+def _with_svdds(data: Dataset, holdout: Holdout, settings: DetectorSettings) -> Rows:
+    detect(train := _training_rows(holdout), settings.build(data.classes))
     return train
+
+
+def _training_rows(holdout: Holdout) -> Rows:
+    return Rows(holdout.train, holdout.train_labels, holdout.train_groups, shared=True)
 
 
 def _fitted(key: str, data: Dataset, train: Rows, settings: SchemeSettings) -> Any:
@@ -167,12 +190,31 @@ def _fitted(key: str, data: Dataset, train: Rows, settings: SchemeSettings) -> A
     model = METHODS[key].build(EstimatorFactory(settings, data, train, settings.seed, aim, learner))
     if key == "hierarchical":
         model.set_params(first_class=settings.first_class)
+    if (trees := _trees_a_class(len(train.classes))) < _USUAL_TREES:
+        for part, parameter in _growing_by_class(model):
+            part.set_params(**{parameter: trees})
     if settings.sets_threshold:
         model = calibrated(model, settings, data, settings.budget_share(len(data.y)), settings.seed)
     try:
         return fit_on(model, train)
     except ValueError as error:
         raise InputError(f"{METHODS[key].label} failed. ", describe_error(error)) from error
+
+
+def _trees_a_class(classes: int) -> int:
+    """A hundred for each of 26 classes would keep a picture waiting for 20 seconds."""
+    return max(_MOST_TREES // classes, 1)
+
+
+def _growing_by_class(model: Any) -> Iterator[tuple[Any, str]]:
+    """The parts of a model that grow trees for each class, and the parameter that counts them."""
+    for part in (model, *model.get_params().values()):
+        if isinstance(part, HistGradientBoostingClassifier):
+            yield part, "max_iter"
+        elif isinstance(part, OneVsRestClassifier) and isinstance(
+            part.estimator, RandomForestClassifier
+        ):
+            yield part.estimator, "n_estimators"
 
 
 def is_readable(learner: str) -> bool:

@@ -27,16 +27,16 @@ def with_cells(figure: Figure, data: Dataset) -> Figure:
     They are sent once, however many panels have the row. A trace's own hover text is kept.
     """
     drawn = [trace["ids"] for trace in figure["data"] if "ids" in trace]
-    rows = np.flatnonzero(np.isin(ids_of(data), np.concatenate([[], *drawn])))
+    rows = np.flatnonzero(np.isin(ids_of(data), np.concatenate([np.empty(0, np.intp), *drawn])))
     meta = figure["layout"].get("meta", {}) | {"cells": _cells(data, tuple(rows.tolist()))}
     return figure | {"layout": figure["layout"] | {"meta": meta}}
 
 
 def answers(who: str | Labels, said: Labels) -> Labels:
     """Hover text for what a model, or each row's sub-model, answered."""
-    names = {name: plain(name) for name in set(said.tolist())}
-    pairs = zip(np.broadcast_to(who, len(said)).tolist(), said.tolist(), strict=True)
-    return np.array([f"{model} says {names[name]}" for model, name in pairs], dtype=object)
+    pairs = list(zip(np.broadcast_to(who, len(said)).tolist(), said.tolist(), strict=True))
+    texts = {pair: f"{pair[0]} says {plain(pair[1])}" for pair in set(pairs)}
+    return np.array([texts[pair] for pair in pairs], dtype=object)
 
 
 @cached

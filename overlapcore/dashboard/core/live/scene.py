@@ -93,7 +93,7 @@ class Plot:
 def _as_json(scene: Scene) -> dict[str, Any]:
     figure = scene.figure.to_dict() if isinstance(scene.figure, go.Figure) else scene.figure
     layout = {name: part for name, part in figure.get("layout", {}).items() if name != "template"}
-    draft = f"A draft, fitted on {scene.draft_rows:,} rows until you let go. "
+    draft = f"A quick draft, fitted on {scene.draft_rows:,} rows. "
     return {
         "data": figure["data"],
         "layout": layout,

@@ -18,7 +18,7 @@ class Snapshot:
     table: OwnTable | None = None
     """None if the link names no table of the visitor's, or one that is not here."""
     hurried: bool = False
-    """A slider is moving, so the scene of a large table may be a draft."""
+    """A slider is moving, or the page has no picture yet. A large table then gets a draft."""
     asked: dict[str, Setting[Any]] = field(default_factory=dict, init=False, compare=False)
     """A log of the settings that were read, for the address bar. No value depends on it."""
 

@@ -43,10 +43,18 @@ def typed_frame(X: Any) -> pd.DataFrame:
     """X with every column as floats or as text, as `Preprocessor` reads it."""
     table = as_frame(X)
     names, table = table.columns.map(str), table.set_axis(range(table.shape[1]), axis="columns")
-    numeric = [at for at, column in table.items() if holds_numbers(column)]
+    numeric = numeric_columns(table)
     numbers = dict(zip(numeric, numeric_values(table, numeric).T, strict=True))
     columns = {at: numbers[at] if at in numbers else category_text(table[at]) for at in table}
     return pd.DataFrame(columns).set_axis(names, axis="columns")
+
+
+def numeric_columns(table: pd.DataFrame) -> list[Any]:
+    return [
+        name
+        for name, kind in table.dtypes.items()
+        if kind.kind == "f" or holds_numbers(table[name])
+    ]
 
 
 def holds_numbers(column: pd.Series) -> bool:
@@ -55,14 +63,15 @@ def holds_numbers(column: pd.Series) -> bool:
         return False
     if column.dtype.kind in "biufmM" or isinstance(column.dtype, pd.PeriodDtype):
         return True
+    texts = [cell for cell in column.array[:20] if isinstance(cell, str) and cell not in _GAPS]
+    if pd.isna(pd.to_numeric(texts, errors="coerce")).any():  # Words show at once.
+        return False
     is_gap = column.isin(_GAPS)
     written = column[~is_gap].dropna()
     kind = pd.api.types.infer_dtype(written)
     if kind in (*_NUMBER_KINDS, "datetime", "date"):
         return True
-    if written.empty or not all(
-        pd.to_numeric(part, errors="coerce").notna().all() for part in (written.head(), written)
-    ):
+    if written.empty or pd.to_numeric(written, errors="coerce").hasnans:
         return False
     # Numbers that are stored as text and repeat are codes, unless a gap explains the text.
     return bool(is_gap.any() or written.nunique() > max(MOST_LEVELS, len(written) / 2))
@@ -78,8 +87,9 @@ def numeric_values(table: pd.DataFrame, names: list[Any]) -> Floats:
     }
     if odd:
         part = pd.DataFrame({name: odd.get(name, part[name]) for name in names})
-    numbers = part.to_numpy(dtype=float, na_value=np.nan)
-    return np.where(np.isinf(numbers), np.nan, numbers)
+    numbers = part.to_numpy(dtype=float, na_value=np.nan, copy=True)
+    numbers[np.isinf(numbers)] = np.nan
+    return numbers
 
 
 def _converted(column: pd.Series) -> pd.Series:
@@ -98,6 +108,12 @@ def _converted(column: pd.Series) -> pd.Series:
             ".",
         )
     return numbers.astype(float)
+
+
+def float_columns(table: pd.DataFrame) -> tuple[Mask, Floats]:
+    """Which columns of a `typed_frame` are numbers, and those in one array."""
+    is_float = np.array([kind.kind == "f" for kind in table.dtypes], dtype=bool)
+    return is_float, table.iloc[:, is_float].to_numpy(dtype=float)
 
 
 def category_text(column: pd.Series) -> pd.Series:
@@ -134,9 +150,10 @@ class Limits:
         limits, sentinels = [], []
         for position, column in enumerate(numbers.T):
             values, counts = np.unique(column[~np.isnan(column)], return_counts=True)
-            found = _are_sentinels(values, counts)
-            sentinels += [(position, value) for value in values[found].tolist()]
-            limits.append(_column_limits(values[~found], counts[~found]))
+            if (found := _are_sentinels(values, counts)).any():
+                sentinels += [(position, value) for value in values[found].tolist()]
+                values, counts = values[~found], counts[~found]
+            limits.append(_column_limits(values, counts))
         low, high, central_range = np.reshape(limits, (-1, 3)).T
         return cls(low, high, central_range, sentinels)
 
@@ -169,7 +186,7 @@ def _are_sentinels(values: Floats, counts: Indices) -> Mask:
     weights = counts if len(values) < _FEWEST_VALUES else np.ones_like(counts)
     low, high, reach = _column_limits(values, weights)
     found &= (values < low) | (values > high)
-    if found.sum() > 2 * _SENTINELS:  # a cluster of real values
+    if not 0 < found.sum() <= 2 * _SENTINELS:  # more are a cluster of real values
         return np.zeros_like(found)
     distances = np.abs(values[found, None] - values[~found]).min(axis=1)
     return np.isin(values, values[found][distances > reach])
@@ -181,7 +198,8 @@ def _column_limits(values: Floats, counts: Indices) -> tuple[float, float, float
         return -np.inf, np.inf, np.inf
     first, last = start, end = _central_values(counts)
     top = len(values) - 1
-    for _ in range(2):  # With few values, each side's range depends on where the other ends.
+    # With few values, each side's range depends on where the other ends.
+    for _ in range(2 if end - start + 1 < _FEW_LEVELS else 1):
         last = _last_inlier(values, counts, start, end, first)
         first = top - _last_inlier(-values[::-1], counts[::-1], top - end, top - start, top - last)
     if end - start + 1 < _FEW_LEVELS:
@@ -198,9 +216,12 @@ def _central_values(counts: Indices) -> tuple[int, int]:
     The outermost values are left out however common, since sentinels may fill many cells. The
     commonest counts no more than the next, so that a column of mostly zeros has a range too.
     """
-    median, top = int(np.searchsorted(counts.cumsum(), counts.sum() / 2)), len(counts) - 1
-    below = counts.clip(max=np.partition(counts, -2)[-2]).cumsum()
-    start, end = np.searchsorted(below, np.array([_TAIL, 1 - _TAIL]) * below[-1]).tolist()
+    totals, top = counts.cumsum(), len(counts) - 1
+    median, commonest = int(totals.searchsorted(totals[-1] / 2)), counts.argmax()
+    others = counts.copy()
+    others[commonest] = 0
+    totals[commonest:] -= counts[commonest] - others.max()
+    start, end = totals.searchsorted([_TAIL * totals[-1], (1 - _TAIL) * totals[-1]]).tolist()
     start, end = min(max(start, _SENTINELS), median), max(min(end, top - _SENTINELS), median)
     if start < end:
         return start, end
@@ -216,29 +237,33 @@ def _last_inlier(values: Floats, counts: Indices, start: int, end: int, first: i
         common = counts.sum() - counts.cumsum()[end:-1] > _TAIL * counts.sum()
         ranges = np.where(common, _OUTLIER_GAP_OF_A_COMMON_LEVEL, _OUTLIER_GAP)
         widest = ranges * (values[end:-1] - values[first])
-    return end + int(np.argmax(np.r_[np.diff(values[end:]) > widest, True]))
+    [wide] = (values[end + 1 :] - values[end:-1] > widest).nonzero()
+    return end + int(wide[0]) if len(wide) else len(values) - 1
 
 
 def outlier_notes(numbers: Floats, names: list[str]) -> list[str]:
     """A sentence that names the columns with sentinels, and one for those with other outliers."""
     limits = Limits.of(numbers)
-    others = limits.without_sentinels(numbers)
+    others = limits.without_sentinels(numbers) if limits.sentinels else numbers
     return _cells_note(
         "Repeated values, far from the rest of their column: ",
-        np.where(np.isnan(others), numbers, np.nan),
+        numbers,
+        np.isnan(others) & ~np.isnan(numbers),
         names,
         ". Models see them as blanks, each with a column that says where it stood.",
     ) + _cells_note(
         "Outliers, far from the rest of their column: ",
-        np.where(limits.beyond(others), numbers, np.nan),
+        numbers,
+        limits.beyond(others),
         names,
         ". Models see them pulled in to just beyond the other values, and not as missing.",
     )
 
 
-def _cells_note(opening: str, cells: Floats, names: list[str], treatment: str) -> list[str]:
-    """Count each column's cells that are not NaN, and quote the largest in size."""
-    outlying = ~np.isnan(cells)
+def _cells_note(
+    opening: str, cells: Floats, outlying: Mask, names: list[str], treatment: str
+) -> list[str]:
+    """Count each column's `outlying` cells, and quote the largest in size."""
     columns = np.flatnonzero(outlying.any(axis=0))
     if not len(columns):
         return []

@@ -15,7 +15,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from overlapcore.arrays import Labels
-from overlapcore.data.columns import as_frame, numeric_values, typed_frame
+from overlapcore.data.columns import as_frame, float_columns, numeric_values, typed_frame
 from overlapcore.data.duplicates import group_duplicates, joined_groups
 from overlapcore.data.likeness import Likeness, rows_to_measure
 from overlapcore.data.oversampled import continuous_columns, find_oversampled
@@ -104,7 +104,10 @@ def _with_columns_judged(data: Any) -> Any:
 
 def row_numbers(features: pd.DataFrame, y: Labels) -> list[str]:
     """The serial numbers that tell the label, unless the table has nothing else."""
-    found = [name for name in features if is_telling_row_number(features[name], y)]
+    is_float, numbers = float_columns(features)
+    whole = (numbers == numbers.round()).all(axis=0)
+    columns = zip(features.columns[is_float][whole], numbers.T[whole], strict=True)
+    found = [name for name, column in columns if is_telling_row_number(column, y)]
     return found if len(found) < features.shape[1] else []
 
 

@@ -1,5 +1,6 @@
 """The one test of related rows: are the pairs of rows that a candidate names unusually alike?"""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from overlapcore.arrays import Floats, Indices
+from overlapcore.data.columns import float_columns
 
 Pairs = tuple[Indices, Indices]
 
@@ -15,6 +17,7 @@ CLOSE = 0.05
 
 _STRETCHES, _STRETCH_ROWS = 100, 100
 _MOST_FEATURES = 40
+_NUMBERS_SCREENED = 8
 _MOST_PAIRS = 2000
 _RANDOM_PAIRS = 4000
 _STANDARD_ERRORS = 4
@@ -38,6 +41,16 @@ def excess(found: Any, by_chance: float) -> float:
     return float(gain / (1 - by_chance)) if gain > _STANDARD_ERRORS * error else 0.0
 
 
+def _first_of_each_row(table: pd.DataFrame) -> Indices:
+    """Rows can be equal only if their first few numbers are, so only those rows are compared."""
+    hashes = pd.util.hash_array(float_columns(table)[1][:, :_NUMBERS_SCREENED].ravel())
+    keys = hashes.reshape(len(table), -1).sum(axis=1)
+    repeats = pd.Series(keys).duplicated(keep=False).to_numpy(copy=True)
+    if repeats.any():
+        repeats[repeats] = pd.util.hash_pandas_object(table[repeats], index=False).duplicated()
+    return np.flatnonzero(~repeats)
+
+
 class Likeness:
     """Distances between the rows of a `typed_frame`, in ranks so that outliers count for little.
 
@@ -46,18 +59,22 @@ class Likeness:
     """
 
     def __init__(self, table: pd.DataFrame, y: ArrayLike) -> None:
-        self.rows = np.flatnonzero(~pd.util.hash_pandas_object(table, index=False).duplicated())
+        self.rows = _first_of_each_row(table)
         self.classes = pd.factorize(np.asarray(y)[self.rows])[0]
-        table = table.iloc[self.rows, :: 1 + table.shape[1] // _MOST_FEATURES]
-        self.names = table.columns
-        self.is_text = np.array([kind.kind != "f" for kind in table.dtypes])
-        self.values = np.column_stack(
+        self._table = table.iloc[:, :: 1 + table.shape[1] // _MOST_FEATURES]
+        self.names = self._table.columns
+        self.is_text = np.array([kind.kind != "f" for kind in self._table.dtypes])
+        self._rng = np.random.default_rng(0)
+
+    @cached_property
+    def values(self) -> Floats:
+        columns = zip(self.is_text, self._table.iloc[self.rows].items(), strict=True)
+        return np.column_stack(
             [
                 pd.factorize(column)[0] if is_text else column.rank(pct=True).fillna(0.5)
-                for is_text, (_, column) in zip(self.is_text, table.items(), strict=True)
+                for is_text, (_, column) in columns
             ]
         ).astype(float)
-        self._rng = np.random.default_rng(0)
 
     def distances(self, pairs: Pairs, without: Any = False) -> Floats:
         """Squared, and `without` the features of that mask."""

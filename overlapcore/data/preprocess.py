@@ -21,6 +21,7 @@ from overlapcore.data.columns import (
     as_frame,
     category_text,
     holds_numbers,
+    numeric_columns,
     numeric_values,
     outlier_notes,
 )
@@ -272,7 +273,7 @@ def _level_for_blanks(levels: pd.Series) -> str:
 def preprocessing_notes(X: Any) -> list[str]:
     """What a user should know of how `Preprocessor` will treat this table."""
     table = as_frame(X)
-    numeric = [name for name in table if holds_numbers(table[name])]
+    numeric = numeric_columns(table)
     notes = outlier_notes(numeric_values(table, numeric), list(map(str, numeric)))
     return notes + [
         f"Column {name!r} has {levels:,} categories, so models see each one's share of the classes "

@@ -1,5 +1,6 @@
 """The candidates for related rows: a column, a part of an ID, a date, and consecutive rows."""
 
+import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
@@ -9,6 +10,7 @@ from numpy.typing import ArrayLike
 from scipy.stats import chi2_contingency
 
 from overlapcore.arrays import Floats, Indices, Labels, Mask
+from overlapcore.data.columns import float_columns
 from overlapcore.data.likeness import CLOSE, Likeness, excess
 from overlapcore.data.names import named_like_birth_date, named_like_identifier
 from overlapcore.data.splitting import cut_folds, time_periods
@@ -26,6 +28,7 @@ _MANY_ENTITIES, _ROWS_OF_A_CATEGORY = 20, 10
 _LEAST_CODE = 1000  # Smaller numbers that repeat are mostly counts, ages and scores.
 # The share of the best evidence at which a coarser grouping wins: see `find_grouping`.
 _NEARLY_AS_STRONG = 0.6
+_CELLS_JUDGED = 200
 _WORDS = r"\d+|[^\W\d_]+"
 _MOST_WORDS = 8  # Each costs two more candidates, and longer texts are seldom IDs.
 # Rank correlations. A feature that tracks the date or the order makes neighbours alike by itself.
@@ -52,7 +55,8 @@ class Grouping:
     def keys(self, cells: pd.Series) -> pd.Series:
         if self.words is None:
             return cells
-        return cells.str.findall(_WORDS).str[self.words].str.join(" ").replace("", None)
+        words, find = self.words, re.compile(_WORDS).findall
+        return cells.map(lambda cell: " ".join(find(cell)[words]) or None, na_action="ignore")
 
     def question(self, as_group: str, as_feature: Notice) -> Notice:
         return Notice(
@@ -72,8 +76,29 @@ class Grouping:
 
 def numbered(keys: pd.Series) -> Indices:
     """Each row's level, from 0 and in order if the keys are numbers. A blank is its own level."""
-    codes = pd.factorize(keys, sort=keys.dtype == float)[0]
-    return np.where(codes < 0, codes.max() + np.cumsum(codes < 0), codes)
+    return _Levels(keys).of_rows
+
+
+class _Levels:
+    """A column's distinct keys, and how many rows have each."""
+
+    def __init__(self, keys: pd.Series) -> None:
+        self.name, self.is_number = keys.name, keys.dtype == float
+        cells = keys.to_numpy() if self.is_number else keys.array
+        codes, self.keys = pd.factorize(cells, sort=self.is_number)
+        self.sizes = np.bincount(codes[codes >= 0])
+        self.of_rows = np.where(codes < 0, len(self.keys) - 1 + np.cumsum(codes < 0), codes)
+
+    def repeat(self, fewest: int) -> bool:
+        """Whether there are enough, some repeat, and no placeholder or blank fills most rows."""
+        if len(self.sizes) < fewest or self.sizes.max() == 1:
+            return False
+        rows = len(self.of_rows)
+        return bool(2 * max(self.sizes.max(), rows - self.sizes.sum()) <= rows)
+
+    def count_up(self) -> bool:
+        """Whether they are numbers that count up from such as 0, 1 or 1001, with few gaps."""
+        return self.is_number and self.keys[0] % 100 <= 1 and (np.diff(self.keys) == 1).mean() > 0.8
 
 
 def find_grouping(
@@ -84,41 +109,42 @@ def find_grouping(
     `spare` are columns that are known to be IDs, and would otherwise go unused.
     """
     found = []
-    for name, cells in columns.iloc[rows.rows].items():
-        if _holds_fractions(cells):
-            continue
-        is_text = cells.dtype != float
-        is_unique = is_text and 2 * cells.nunique() > cells.count()
+    for name, cells in _without_fractions(columns.iloc[rows.rows]).items():
+        own = _Levels(cells)
+        is_unique = not own.is_number and 2 * len(own.sizes) > own.sizes.sum()
         # Measuring cannot tell 30 patients from 30 wards. A name settles that, and nothing else.
         is_id = is_unique or name in spare or named_like_identifier(name)
         for grouping in (Grouping(name), *(_parts(name, cells) if is_unique else ())):
-            keys = grouping.keys(cells)
-            strength, unclear = _evidence(rows, keys, is_id=is_id)
+            levels = _Levels(grouping.keys(cells)) if grouping.words else own
+            strength, unclear = _evidence(rows, levels, is_id=is_id)
             if strength:
-                measured = not (is_id or is_text or _counts_up(keys))
-                rank = unclear, measured, keys.nunique()
+                measured = own.is_number and not (is_id or own.count_up())
+                rank = unclear, measured, len(levels.sizes)
                 found.append((strength, rank, Grouping(name, grouping.words, unclear, measured)))
     if not found:
         # Too few rows may repeat to tell. An unused ID costs no feature as the group.
-        repeating = (name for name in spare if _repeats(columns[name], _FEWEST_IDS))
-        return next((Grouping(n) for n in repeating if not _holds_fractions(columns[n])), None)
+        unused = _without_fractions(columns[list(spare)])
+        return next((Grouping(n) for n in unused if _Levels(unused[n]).repeat(_FEWEST_IDS)), None)
     # A patient wins over their visits, which are finer, and their clinic, which is less alike.
     best = max(strength for strength, _, _ in found)
     strong = (each for each in found if each[0] >= _NEARLY_AS_STRONG * best)
     return min(strong, key=lambda each: each[1])[2]
 
 
-def _holds_fractions(cells: pd.Series) -> bool:
-    """Then they are measurements, even if some are words."""
-    return bool((pd.to_numeric(cells.dropna().head(200), errors="coerce") % 1 > 0).mean() > 0.2)
-
-
-def _repeats(keys: pd.Series, fewest: int) -> bool:
-    """Whether there are enough values, some repeat, and no placeholder or blank fills most rows."""
-    sizes = keys.value_counts()
-    if len(sizes) < fewest or sizes.max() == 1:
-        return False
-    return bool(2 * max(sizes.max(), keys.isna().sum()) <= len(keys))
+def _without_fractions(columns: pd.DataFrame) -> pd.DataFrame:
+    """Fractions among a column's first values are measurements, even if some others are words."""
+    is_float, numbers = float_columns(columns)
+    first = ~np.isnan(numbers)
+    first &= first.cumsum(axis=0) <= _CELLS_JUDGED
+    shares = np.zeros(len(is_float))
+    shares[is_float] = (first & (numbers > np.floor(numbers))).sum(axis=0) / first.sum(axis=0).clip(
+        1
+    )
+    for at in np.flatnonzero(~is_float):
+        texts = columns.iloc[:, at].dropna().array[:_CELLS_JUDGED].to_numpy()
+        numbers = pd.to_numeric(texts, errors="coerce")
+        shares[at] = (numbers > np.floor(numbers)).sum() / max(len(texts), 1)
+    return columns.iloc[:, shares <= 0.2]
 
 
 def _parts(name: str, cells: pd.Series) -> Iterator[Grouping]:
@@ -129,36 +155,31 @@ def _parts(name: str, cells: pd.Series) -> Iterator[Grouping]:
         yield Grouping(name, slice(end, end + 1))
 
 
-def _evidence(rows: Likeness, keys: pd.Series, *, is_id: bool) -> tuple[float, bool]:
+def _evidence(rows: Likeness, found: _Levels, *, is_id: bool) -> tuple[float, bool]:
     """How strongly the keys identify entities (0 if not at all), and whether that is unclear."""
-    if not _repeats(keys, _FEWEST_IDS if is_id else _FEWEST_ENTITIES):
+    if not found.repeat(_FEWEST_IDS if is_id else _FEWEST_ENTITIES):
         return 0, False
-    sizes, is_number = keys.value_counts(), keys.dtype == float
-    if is_number and ((sizes.index % 1 != 0).any() or keys.min() < 0):
+    sizes, is_number = found.sizes, found.is_number
+    if is_number and (found.keys[0] < 0 or (found.keys % 1).any()):
         return 0, False
-    is_code = is_id or not is_number or _counts_up(keys) or keys.min() >= _LEAST_CODE
+    counts_up = found.count_up()
+    is_code = is_id or not is_number or counts_up or found.keys[0] >= _LEAST_CODE
     # Equal levels, numbered in turn, are a study's design and no measurement.
-    is_design = is_number and _counts_up(keys) and (sizes == sizes.median()).mean() > 0.8
-    levels, may_be_measured = numbered(keys), is_number and not is_id
+    is_design = counts_up and (sizes == np.median(sizes)).mean() > 0.8
+    levels, may_be_measured = found.of_rows, is_number and not is_id
     label = _same_label(rows, levels, ordered=may_be_measured and not is_design)
-    if not is_code and label < _SAME_LABEL:
+    # A ward's rows are alike too, but it has many of them, with either label.
+    small = len(sizes) >= _MANY_ENTITIES and sizes.mean() < _ROWS_OF_A_CATEGORY
+    if label < _SAME_LABEL and not (is_id or (is_code and small)):
         return 0, False
-    features = _same_features(rows, levels, rows.names == keys.name, ordered=may_be_measured)
+    features = _same_features(rows, levels, rows.names == found.name, ordered=may_be_measured)
     if is_id:
         related = features >= _ALIKE_IF_EXPECTED or label >= _SAME_LABEL_IF_EXPECTED
         return (features + label if related else 0), False
     alike, one_label = features >= _ALIKE, label >= _SAME_LABEL
-    # A ward's rows are alike too, but it has many of them, with either label.
-    small = len(sizes) >= _MANY_ENTITIES and sizes.mean() < _ROWS_OF_A_CATEGORY
     if (alike and one_label) or (is_code and small and (alike or one_label)):
         return features + label, False
     return (label, True) if is_code and label == 1 else (0, False)
-
-
-def _counts_up(keys: pd.Series) -> bool:
-    """Whether the numbers count up from a start such as 0, 1 or 1001, with few gaps."""
-    distinct = np.sort(keys.dropna().unique())
-    return bool(distinct[0] % 100 <= 1 and (np.diff(distinct) == 1).mean() > 0.8)
 
 
 def _same_features(rows: Likeness, levels: Indices, own: Mask, *, ordered: bool) -> float:
@@ -247,13 +268,11 @@ def find_runs(rows: Likeness) -> Indices | None:
     return rows.rows[largest.index[largest >= largest.quantile(0.75) / 4]]
 
 
-def is_telling_row_number(column: pd.Series, y: ArrayLike) -> bool:
-    """Whether these are serial numbers, and some of their ranges hold more than their share.
+def is_telling_row_number(column: Floats, y: ArrayLike) -> bool:
+    """Whether these whole numbers are serial, and some ranges hold more than their share.
 
     Where whole measurements often differ by one, they are equal about half as often.
     """
-    if column.dtype != float or column.hasnans or (column % 1 != 0).any():
-        return False
     steps = np.diff(np.sort(column))
     fewest = _STEPS_IN_ORDER if (np.diff(column) > 0).mean() > 0.9 else _STEPS_IN_ANY_ORDER
     if (steps == 1).sum() < max(fewest, _STEPS_FOR_A_TIE * (1 + (steps == 0).sum())):

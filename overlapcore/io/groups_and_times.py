@@ -8,9 +8,9 @@ import pandas as pd
 from overlapcore.arrays import Floats, Labels
 from overlapcore.data.related import Grouping, numbered
 from overlapcore.errors import InputError
+from overlapcore.io.cells import NO_NUMBER, Written, looks_like_number, spread_sample
 from overlapcore.io.numerals import NumberReader
 from overlapcore.io.roles import DATE, DATES_FILLED
-from overlapcore.io.table import NO_NUMBER, looks_like_number, spread_sample
 from overlapcore.notices import Option, Private
 from overlapcore.text import fold
 
@@ -42,7 +42,7 @@ def read_times(cells: pd.Series, reader: NumberReader) -> Floats:
         raise _time_error(cells, blank, "has no time", "Fill it in, or delete the row")
     sample = spread_sample(cells, 300).tolist()
     if 2 * sum(looks_like_number(c) and not DATE.fullmatch(c) for c in sample) > len(sample):
-        times = reader.read(cells).values
+        times = pd.Series(reader.read(Written(cells)).values, cells.index)
         if times.hasnans:
             raise _time_error(cells, times.isna(), "is no number like the others", "Correct it")
     else:

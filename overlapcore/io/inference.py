@@ -13,10 +13,10 @@ from overlapcore.data.source import ReadOptions, Source
 from overlapcore.errors import InputError
 from overlapcore.io.groups_and_times import read_groups, read_times
 from overlapcore.io.labels import choose_positive, read_classes, regroup, suggest_label
-from overlapcore.io.limits import check_encoded
+from overlapcore.io.limits import MAX_ENCODED_COLUMNS, check_encoded
 from overlapcore.io.numerals import NumberReader
 from overlapcore.io.relations import Relations, judge_columns
-from overlapcore.io.roles import Column, Role, read_column
+from overlapcore.io.roles import Column, Role, read_columns
 from overlapcore.io.table import Table
 from overlapcore.notices import Notice, Option
 from overlapcore.text import counted, listed, quoted
@@ -53,20 +53,26 @@ def infer_dataset(table: Table, source: Source) -> Dataset:
     notices += about_labels + about_classes
 
     cells = table.cells if len(y) == len(table.cells) else table.cells.loc[y.index]
-    names = list(cells.columns.drop(label))
     if source.kind == "catalogue":  # published results use every column, constant or not
         for name in cells.columns.drop(table.label):
             roles.setdefault(name, "numeric")
     reader = NumberReader(table, options.decimal)
-    columns = {name: read_column(cells[name], roles.get(name), table, reader) for name in names}
+    others = (column for name, column in cells.items() if name != label)
+    columns = read_columns(others, roles, table, reader)
+    # By position, since numbers have no index.
+    features = {
+        n: getattr(c.values, "array", c.values) for n, c in columns.items() if c.values is not None
+    }
+    X = pd.DataFrame(features, y.index)
     found = Relations()
     # A painting's file must give the scores that its page gave.
     kind = "generated" if source.name == PAINTED.name else source.kind
     if kind in ("file", "memory"):
-        found = judge_columns(cells, columns, y, roles, reader)
+        found = judge_columns(cells, X, _ignored(columns), y, roles, reader)
     columns |= {name: Column(reason=reason) for name, reason in found.reasons.items()}
 
-    X, ignored, about_columns = _gather_features(columns, roles)
+    X = X.drop(columns=list(found.reasons), errors="ignore")
+    about_columns = _check_features(X, columns, roles)
     given = {role: cells[name] for name, role in roles.items() if name != label}
     return Dataset(
         X,
@@ -74,13 +80,27 @@ def infer_dataset(table: Table, source: Source) -> Dataset:
         source,
         positive,
         table.cells,
-        ignored,
+        _ignored(columns),
         (*table.notices, *notices, *found.notices, *about_columns),
         groups=read_groups(given["group"]) if "group" in given else found.groups,
         times=read_times(given["time"], reader) if "time" in given else found.times,
         related=found.related,
         read_as=kind,
     )
+
+
+def check_first_rows(head: Table, options: ReadOptions) -> None:
+    """Refuse a file whose first rows already show too many features, without reading the rest."""
+    roles, reader = chosen_roles(head, options), NumberReader(head, ".")
+    columns = read_columns((head.cells[name] for name in head.cells), roles, head, reader).values()
+    features = sum(column.values is not None for column in columns) - 1  # one is the label
+    if features > MAX_ENCODED_COLUMNS:
+        raise InputError(
+            f"The file has {features:,} columns of features, and the limit is "
+            f"{MAX_ENCODED_COLUMNS:,}. Keep fewer columns, or ignore some",
+            Option("ignore"),
+            ".",
+        )
 
 
 def choose_label(table: Table, options: ReadOptions) -> tuple[str, bool]:
@@ -97,20 +117,19 @@ def choose_label(table: Table, options: ReadOptions) -> tuple[str, bool]:
     return suggest_label(replace(table, cells=table.cells.drop(columns=list(roles)), label=None))
 
 
-def _gather_features(
-    columns: dict[str, Column], roles: dict[str, Role]
-) -> tuple[pd.DataFrame, dict[str, str], list[str]]:
-    features, ignored = {}, {}
-    notices: list[str] = []
-    for name, column in columns.items():
-        notices += column.notices
-        if column.values is None:
-            ignored[name] = column.reason
-        elif column.values.isna().all():
-            raise InputError(f"Column {name!r} has no {roles[name]} value. Give it another role.")
-        else:
-            features[name] = column.values
-    if not features:
+def _ignored(columns: dict[str, Column]) -> dict[str, str]:
+    return {name: column.reason for name, column in columns.items() if column.values is None}
+
+
+def _check_features(
+    X: pd.DataFrame, columns: dict[str, Column], roles: dict[str, Role]
+) -> list[str]:
+    """Refuse a table that models cannot take, and say how they will take this one."""
+    notices = [notice for column in columns.values() for notice in column.notices]
+    ignored, blanks = _ignored(columns), X.isna().sum()
+    for name in X.columns[blanks == len(X)]:
+        raise InputError(f"Column {name!r} has no {roles[name]} value. Give it another role.")
+    if X.empty:
         raise InputError(
             f"No column is usable as a feature: {_reasons(ignored)}. Give one a role",
             Option("numeric"),
@@ -119,19 +138,16 @@ def _gather_features(
         )
     if unused := {name: why for name, why in ignored.items() if why not in ("group", "time")}:
         notices.append(f"Ignored {counted(len(unused), 'column')}: {_reasons(unused)}.")
-    widths = {
-        name: 1 if x.dtype == float else min(x.nunique(), MOST_LEVELS)
-        for name, x in features.items()
-    }
-    check_encoded(len(next(iter(features.values()))), widths)
-    X = pd.DataFrame(features)
-    if gaps := int(X.isna().sum().sum()):
+    widths = {name: min(columns[name].levels, MOST_LEVELS) or 1 for name in X.columns.tolist()}
+    check_encoded(len(X), widths)
+    if gaps := int(blanks.sum()):
         notices.append(
             f"{counted(gaps, 'missing cell')} will be filled from the training rows, with the "
             f"column's median or commonest category. If a column has {FEWEST_BLANKS} or more, "
             "models also see where they are."
         )
-    return X, ignored, notices + preprocessing_notes(X)
+    few_levels = [name for name in widths if 0 < columns[name].levels <= MOST_LEVELS]
+    return notices + preprocessing_notes(X.drop(columns=few_levels))
 
 
 def _reasons(ignored: dict[str, str]) -> str:

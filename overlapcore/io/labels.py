@@ -10,23 +10,20 @@ from overlapcore.data.dataset import find_class, rarest_class
 from overlapcore.data.names import named_like_entity, named_like_id
 from overlapcore.data.source import ReadOptions
 from overlapcore.errors import InputError
-from overlapcore.io.limits import MAX_CLASSES
-from overlapcore.io.roles import (
-    gaps,
-    holds_dates,
-    is_letter_code,
-    speller,
-    why_no_category,
-)
-from overlapcore.io.table import (
+from overlapcore.io.categories import gaps, is_letter_code, speller
+from overlapcore.io.cells import (
     NO_CATEGORY,
     NO_NUMBER,
     NO_VALUE,
-    Table,
+    Written,
+    is_among,
     looks_like_number,
     rewrite,
     spread_sample,
 )
+from overlapcore.io.limits import MAX_CLASSES
+from overlapcore.io.roles import holds_dates, why_no_category
+from overlapcore.io.table import Table
 from overlapcore.notices import Notice, Option, Private
 from overlapcore.text import counted, fold, quoted, same_spellings, spell
 
@@ -49,22 +46,27 @@ def suggest_label(table: Table) -> tuple[str, bool]:
     if table.label is not None:
         return table.label, True
     cells = table.cells
-    own = (name for name in cells if name not in table.results)
-    names = [name for name in own if not cells[name].isin(NO_VALUE).all()] or list(cells)
-    sure = [name for name in cells if _SURE_NAME.fullmatch(fold(name))]
-    outcomes = [name for name in names if _OUTCOME_NAME.fullmatch(fold(name))]
-    coordinates = any(fold(name) == "x" for name in names)
+    folded = {name: fold(name) for name in cells.columns.tolist()}
+    own = [name for name in folded if name not in table.results]
+
+    def is_filled(name: str) -> bool:
+        return not is_among(cells[name], NO_VALUE).all()
+
+    sure = [name for name in folded if _SURE_NAME.fullmatch(folded[name])]
+    outcomes = [name for name in own if _OUTCOME_NAME.fullmatch(folded[name])]
+    coordinates = any(folded[name] == "x" and is_filled(name) for name in own)
     possible = [
         name
-        for name in names
-        if _POSSIBLE_NAME.fullmatch(fold(name)) or (fold(name) == "y" and not coordinates)
+        for name in own
+        if _POSSIBLE_NAME.fullmatch(folded[name]) or (folded[name] == "y" and not coordinates)
     ]
-    named = [name for name in names if name in sure + outcomes + possible and _classes(cells[name])]
+    named = [name for name in own if name in sure + outcomes + possible and _classes(cells[name])]
     if not sure and not named:
-        return _by_position(table, names), False
+        return _by_position(table, list(filter(is_filled, own)) or list(cells)), False
+    last = next(filter(is_filled, reversed(own)), None)
     label = (sure or named)[-1]
     rivals = [name for name in named if name != label and len(_classes(cells[name])) > 1]
-    if rivals and (label != names[-1] or not set(rivals) <= set(possible)):
+    if rivals and (label != last or not set(rivals) <= set(possible)):
         raise InputError(
             "More than one column is named like a label: "
             f"{quoted(name for name in cells if name in (label, *rivals))}. Choose the label "
@@ -74,7 +76,7 @@ def suggest_label(table: Table) -> tuple[str, bool]:
             Option("ignore"),
             ".",
         )
-    return label, not rivals and (label in sure or label == names[-1])
+    return label, not rivals and (label in sure or label == last)
 
 
 def is_continuous(values: list[str], rows: int) -> bool:
@@ -156,14 +158,14 @@ def _is_metadata(cells: pd.Series) -> bool:
     """Whether a column is a date, an ID or a note. Such columns often come after the label."""
     if named_like_id(str(cells.name)) and not _classes(cells):
         return True
-    written = cells[~cells.isin(NO_VALUE)]
-    sample = spread_sample(written, 300).tolist()
+    written = Written(cells, NO_VALUE)
+    sample = written.sample
     return holds_dates(sample) or (_is_text(set(sample)) and bool(why_no_category(written)))
 
 
 def _is_bookkeeping(cells: pd.Series) -> bool:
     """Whether a column is constant, or by its name holds remarks or says whose row it is."""
-    name, count = str(cells.name), cells[~cells.isin(NO_VALUE)].nunique()
+    name, count = str(cells.name), Written(cells, NO_VALUE).count_distinct()
     entities = named_like_entity(name) and count > _FEW_CLASSES
     return count == 1 or entities or bool(_NOTE_NAME.fullmatch(fold(name))) or _is_metadata(cells)
 
@@ -214,7 +216,7 @@ def read_classes(cells: pd.Series, declared: Collection[str] = ()) -> tuple[pd.S
 def regroup(y: pd.Series, options: ReadOptions) -> tuple[pd.Series, list[str]]:
     """Leave out and merge classes as asked, and check that what remains can be classified."""
     notices = []
-    classes = sorted(y.unique())
+    classes = sorted(y.unique()) if options.leave_out or options.merge else []
     left_out = [find_class(name, classes) for name in options.leave_out]
     if left_out:
         dropped = y.isin(left_out)
@@ -229,7 +231,8 @@ def regroup(y: pd.Series, options: ReadOptions) -> tuple[pd.Series, list[str]]:
         old: new if new in kept else spelling.setdefault(fold(new), new)
         for old, new in new_name.items()
     }
-    y = rewrite(y, lambda name: new_name.get(name, name))
+    if new_name:
+        y = rewrite(y, lambda name: new_name.get(name, name))
 
     counts = y.value_counts().sort_index()
     if len(counts) < 2:

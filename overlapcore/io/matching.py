@@ -10,10 +10,11 @@ from overlapcore.data.columns import BLANK
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.source import ReadOptions
 from overlapcore.errors import InputError
+from overlapcore.io.cells import NO_CATEGORY, Written, rewrite
 from overlapcore.io.numerals import NumberReader, are_percentages, decimal_marks, mark_to_write
 from overlapcore.io.roles import FILLED, blank_or_filled, numeric_column
 from overlapcore.io.shift import describe_shift
-from overlapcore.io.table import NO_CATEGORY, Table, column_names, rewrite
+from overlapcore.io.table import Table, column_names
 from overlapcore.notices import Notice, Option, Private
 from overlapcore.text import counted, find_name, fold, quoted, spell
 
@@ -132,8 +133,8 @@ def _decimal_mark(training: Dataset) -> str | None:
 
 
 def _numbers(cells: pd.Series, reader: NumberReader, notices: list[str]) -> pd.Series:
-    numbers = reader.read(cells)
-    if len(numbers.unreadable) > numbers.values.count():
+    numbers = reader.read(Written(cells))
+    if len(numbers.unreadable) > numbers.count:
         raise InputError(
             f"Column {cells.name!r} held numbers in the training data, but the file to predict "
             "has ",
@@ -141,7 +142,7 @@ def _numbers(cells: pd.Series, reader: NumberReader, notices: list[str]) -> pd.S
             " there.",
         )
     notices += numeric_column(numbers).notices
-    return numbers.values
+    return pd.Series(numbers.values, cells.index, name=cells.name)
 
 
 def _on_training_scale(

@@ -3,18 +3,22 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from overlapcore.arrays import Floats
 from overlapcore.errors import InputError
-from overlapcore.io.table import LIMIT_SIGN, NO_NUMBER, Table, spread_sample
+from overlapcore.io.cells import LIMIT_SIGN, Written, spread_sample
+from overlapcore.io.table import Table
 from overlapcore.notices import Option, Private
 
 _OTHER_MARK = {".": ",", ",": "."}
 _CURRENCY = "[$€£¥]"
-_AMBIGUOUS = r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}"
+_AMBIGUOUS = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _STORED = r"-?[0-9]+(?:\.[0-9]+)?(?:e[-+]?[0-9]+)?"
 _LARGEST = 1e150  # beyond this a variance overflows
 _UNIT = r"\d+(?:\.\d+)? ?(?:d|days?|h|hr|hours?|m|min|minutes?|s|sec|seconds?)"
@@ -33,13 +37,15 @@ def _pattern(mark: str) -> str:
 
 
 _PATTERNS = {mark: _pattern(mark) for mark in _OTHER_MARK}
+_NO_CELLS = pd.Series(dtype="str")
 
 
 @dataclass(frozen=True, eq=False)
 class ParsedNumbers:
     """A column read as numbers. Unreadable and infinite cells are NaN in `values`."""
 
-    values: pd.Series
+    name: str
+    values: Floats
     unreadable: pd.Series
     """The text of the cells that are neither numbers nor missing."""
     infinite: int
@@ -52,6 +58,10 @@ class ParsedNumbers:
     duration: str | None = None
     """An example, if the cells are durations, read as seconds."""
 
+    @property
+    def count(self) -> int:
+        return int(np.count_nonzero(~np.isnan(self.values)))
+
 
 class NumberReader:
     """Reads a table's columns. Where a column's 1,234 is unclear, the other columns decide.
@@ -62,60 +72,64 @@ class NumberReader:
 
     def __init__(self, table: Table, decimal: str | None, likely: str | None = None) -> None:
         self._table, self._decimal, self._likely = table, decimal, likely
+        self._typed = set(table.typed)
 
-    def read(self, cells: pd.Series) -> ParsedNumbers:
-        written = cells[~cells.isin(NO_NUMBER)]
-        values = self._read_plain(written)
+    def read(self, column: Written) -> ParsedNumbers:
         thousands = bare = limit = duration = None
-        if values is None and holds_durations(spread_sample(written, 100).tolist()):
-            values = _seconds(written)
-            duration = next(iter(written[values.index]), None)
-        elif values is None:
-            values, thousands = self._read_written(written)
-            limit = next(iter(written[values.index][written.str.match(LIMIT_SIGN)]), None)
-            signed = written.str.contains("%", regex=False)[values.index]
-            if are_percentages(values[~signed], values[signed]):
-                values, bare = values.where(signed, values / 100), written[signed.idxmin()]
-        infinite = values.abs() > _LARGEST
-        return ParsedNumbers(
-            values.mask(infinite).reindex(cells.index).rename(cells.name),
-            written[~written.index.isin(values.index)],
-            int(infinite.sum()),
-            thousands,
-            bare,
-            limit,
-            duration,
-        )
+        if column.plain and self._is_decimal_mark(column.plain.mark, column):
+            numbers, unreadable = column.plain.values, _NO_CELLS
+        else:
+            written = column.cells
+            if holds_durations(spread_sample(written, 100).tolist()):
+                values = _seconds(written)
+                duration = next(iter(written[values.index]), None)
+            else:
+                values, thousands = self._read_written(written)
+                limit = next(iter(written[values.index][written.str.match(LIMIT_SIGN)]), None)
+                signed = written.str.contains("%", regex=False)[values.index]
+                if are_percentages(values[~signed], values[signed]):
+                    values, bare = values.where(signed, values / 100), written[signed.idxmin()]
+            numbers = values.reindex(column.column.index).to_numpy(float)
+            unreadable = written[~written.index.isin(values.index)]
+        if infinite := int(np.count_nonzero(np.abs(numbers) > _LARGEST)):
+            numbers = np.where(np.abs(numbers) > _LARGEST, np.nan, numbers)
+        examples = thousands, bare, limit, duration
+        return ParsedNumbers(column.name, numbers, unreadable, infinite, *examples)
+
+    def _is_decimal_mark(self, mark: str, column: Written) -> bool:
+        """Whether the one mark among plain numbers is known not to group thousands."""
+        if not mark or (mark == "." and column.name in self._typed):
+            return True
+        if self._decimal:
+            return mark == self._decimal
+        return _proves(mark, column) or self._usual_mark == mark
+
+    @cached_property
+    def _marks(self) -> set[str]:
+        return decimal_marks(cells for _, cells in self._table.cells.items())
+
+    @property
+    def _usual_mark(self) -> str | None:
+        """The decimal mark of a column that does not show its own, if the table settles that."""
+        if self._marks:
+            return min(self._marks) if len(self._marks) == 1 else None
+        return "." if self._table.delimiter == "," else self._likely
 
     def _read_written(self, written: pd.Series) -> tuple[pd.Series, str | None]:
         """The cells that are numbers in any convention, and an example of a thousands mark."""
         # A number that was stored as one has a point, whatever was typed in the cells around it.
         stored = written[:0]
-        if written.name in self._table.typed:
+        if written.name in self._typed:
             stored = written[written.str.fullmatch(_STORED)]
         text, scale = _undecorated(written.drop(stored.index))
         marks = _proven_marks(text)
-        unclear = text[text.str.fullmatch(_AMBIGUOUS)]
+        unclear = text[text.str.fullmatch(_AMBIGUOUS.pattern)]
         mark = self._choose_mark(text, marks, unclear)
         grouped = not marks and len(unclear) and mark not in unclear.iloc[0]
         text = text[text.str.fullmatch(_PATTERNS[mark])]
         text = text.str.replace(f"[{_OTHER_MARK[mark]} '’]", "", regex=True)
         values = _beyond_limits(_cast(text.str.replace(",", ".")), written) / scale[text.index]
         return pd.concat([_cast(stored), values]), unclear.iloc[0] if grouped else None
-
-    def _read_plain(self, written: pd.Series) -> pd.Series | None:
-        """The fast path, for a column of unambiguous numbers in Python's notation; else None."""
-        try:
-            values = _cast(written)
-        except pa.ArrowInvalid:
-            return None
-        if (
-            written.name in self._table.typed
-            or self._decimal == "."
-            or not written.str.contains(".", regex=False).any()
-        ):
-            return values
-        return values if self._decimal is None and _proven_marks(written.head(50)) else None
 
     def _choose_mark(self, text: pd.Series, marks: dict[str, str], unclear: pd.Series) -> str:
         if self._decimal:
@@ -135,14 +149,9 @@ class NumberReader:
         if marks or unclear.empty:
             return next(iter(marks), ".")
         example = unclear.iloc[0]
-        elsewhere = decimal_marks(self._table.cells[name] for name in self._table.cells)
-        if len(elsewhere) == 1:
-            return elsewhere.pop()
-        if not elsewhere:
-            if self._table.delimiter == ",":
-                return "."
-            if self._likely:
-                return self._likely
+        if self._usual_mark:
+            return self._usual_mark
+        if not self._marks:
             # 850 beside 12.500 is how thousands look; decimals would be 850.000, or else 12.5.
             grouped = unclear.str.endswith("0").any() and text.str.fullmatch(r"[1-9][0-9]*").any()
             if "." in example and self._table.delimiter != ";" and not grouped:
@@ -199,11 +208,21 @@ def decimal_marks(columns: Iterable[pd.Series]) -> set[str]:
     """The decimal marks that these columns' numbers prove to be in use."""
     marks: set[str] = set()
     for cells in columns:
-        sample = spread_sample(cells[~cells.isin(NO_NUMBER)])
-        text, _ = _undecorated(sample)
+        written = Written(cells)
+        if plain := written.plain:
+            marks.update(mark for mark in plain.mark if _proves(mark, written))
+            continue
+        text, _ = _undecorated(spread_sample(written.cells))
         if text.str.fullmatch("|".join(_PATTERNS.values())).sum() > 0.9 * len(text):
             marks |= set(_proven_marks(text))
     return marks
+
+
+def _proves(mark: str, plain: Written) -> bool:
+    def shows(cell: str) -> bool:
+        return mark in cell and not _AMBIGUOUS.fullmatch(cell)
+
+    return any(map(shows, islice(plain, 20))) or any(map(shows, plain.sample))
 
 
 def mark_to_write(cells: pd.DataFrame | None, default: str | None) -> str:

@@ -11,10 +11,10 @@ from overlapcore.data.likeness import Likeness, rows_to_measure
 from overlapcore.data.names import named_like_identifier
 from overlapcore.data.related import Grouping, find_grouping, follows_time
 from overlapcore.errors import InputError
+from overlapcore.io.cells import NO_NUMBER
 from overlapcore.io.groups_and_times import guess_times, read_groups
 from overlapcore.io.numerals import NumberReader
-from overlapcore.io.roles import Column, Role
-from overlapcore.io.table import NO_NUMBER
+from overlapcore.io.roles import Role
 from overlapcore.notices import Notice, Option
 from overlapcore.text import counted
 
@@ -34,16 +34,15 @@ class Relations:
 
 def judge_columns(
     cells: pd.DataFrame,
-    columns: Mapping[str, Column],
+    X: pd.DataFrame,
+    ignored: Mapping[str, str],
     y: pd.Series,
     roles: Mapping[str, Role],
     reader: NumberReader,
 ) -> Relations:
-    """Measure what the user's `roles` leave open."""
+    """Measure what the user's `roles` leave open. `ignored` has the reasons found so far."""
     rows, found = rows_to_measure(len(y)), Relations()
-    labels = y.iloc[rows].to_numpy()
-    values = {name: c.values.iloc[rows] for name, c in columns.items() if c.values is not None}
-    features = pd.DataFrame(values)
+    features, labels = X.iloc[rows], y.iloc[rows].to_numpy()
     serials = [name for name in row_numbers(features, labels) if name not in roles]
     found.reasons = dict.fromkeys(serials, ROW_NUMBER)
     found.notices += map(_about_row_number, serials)
@@ -51,10 +50,10 @@ def judge_columns(
     if features.empty:
         return found
 
-    unused = [name for name, c in columns.items() if c.reason in _UNUSED]
+    unused = [name for name, reason in ignored.items() if reason in _UNUSED]
     written = cells[unused].iloc[rows]
-    candidates = written.mask(written.isin(NO_NUMBER)).join(features)
-    spare = [name for name in unused if columns[name].reason == "ID"]
+    candidates = written.mask(written.isin(NO_NUMBER)).join(features) if unused else features
+    spare = [name for name in unused if ignored[name] == "ID"]
     grouping = find_grouping(Likeness(features, labels), candidates, spare)
     if grouping and roles.get(grouping.column) == "ignore" and "group" not in roles.values():
         found.notices.append(_about_ignored(grouping.column))
@@ -69,7 +68,7 @@ def judge_columns(
             found.reasons[name] = "ID"
         features = features.drop(columns=list(found.reasons), errors="ignore")
 
-    dates = [name for name, column in columns.items() if column.reason == "date"]
+    dates = [name for name, reason in ignored.items() if reason == "date"]
     if dates and "time" not in roles.values():
         own = [cells[name].iloc[rows] for name, role in roles.items() if role == "group"]
         groups = None if found.groups is None else found.groups[rows]

@@ -1,27 +1,30 @@
 """Each column's role: numeric, category, group, time or ignored."""
 
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from statistics import median
 from typing import Literal
 
+import numpy as np
 import pandas as pd
 
+from overlapcore.arrays import Floats
 from overlapcore.data.columns import BLANK, FEWEST_BLANKS
 from overlapcore.data.names import ENTITY, INDEX_NAME, named_like_entity, named_like_id
-from overlapcore.io.numerals import NumberReader, ParsedNumbers, holds_durations
-from overlapcore.io.table import (
+from overlapcore.io.categories import gaps, read_categories
+from overlapcore.io.cells import (
     LIMIT_SIGN,
-    NO_CATEGORY,
     NO_NUMBER,
-    Table,
-    looks_like_number,
+    Written,
+    numbers_among,
     rewrite,
     spread_sample,
 )
+from overlapcore.io.numerals import NumberReader, ParsedNumbers, holds_durations
+from overlapcore.io.table import Table
 from overlapcore.notices import Notice, Option, Private
-from overlapcore.text import counted, quoted, same_spellings, spell
+from overlapcore.text import counted, quoted, spell
 
 Role = Literal["numeric", "category", "group", "time", "ignore"]
 
@@ -33,6 +36,7 @@ DATES_FILLED = 0.9
 # With fewer of its cells filled, such a column cannot be the time or the group either.
 _FILLED_ENOUGH = {"date": DATES_FILLED, "ID": 0.5, "free text": 0.5}
 
+_AS_THOUSANDS = Notice(" was taken to group thousands", Option("decimal"))
 _FEW_LEVELS = 12
 _MANY_LEVELS = 100
 _MIN_SERIAL_ROWS = 30
@@ -63,52 +67,57 @@ DATE = re.compile(rf"(?:{_DAY})(?:[ t,]+{_TIME})?|{_TIME}", re.IGNORECASE)
 class Column:
     """A feature's values, or the reason why the column is not a feature."""
 
-    values: pd.Series | None = None
+    values: Floats | pd.Series | None = None
     reason: str = ""
     notices: tuple[str, ...] = ()
+    levels: int = 0
+    """The number of categories; 0 for numbers."""
 
 
-def read_column(cells: pd.Series, role: Role | None, table: Table, reader: NumberReader) -> Column:
-    """Read a column in the role that it was given, or in the one that it seems to have."""
-    name = str(cells.name)
+def read_columns(
+    cells: Iterable[pd.Series], roles: Mapping[str, Role], table: Table, reader: NumberReader
+) -> dict[str, Column]:
+    """Read each column in the role that it was given, or in the one that it seems to have."""
+    columns = [Written(c, gaps(NO_NUMBER, table.declared.get(c.name, ()))) for c in cells]
+    return {each.name: _read_column(each, roles.get(each.name), table, reader) for each in columns}
+
+
+def _read_column(written: Written, role: Role | None, table: Table, reader: NumberReader) -> Column:
+    name, cells = written.name, written.column
     if role == "ignore":
         return Column(reason="by choice")
     if role in ("group", "time"):
         return Column(reason=role)
     if role == "numeric":
-        return numeric_column(reader.read(cells))
+        return numeric_column(reader.read(Written(cells)))
     if role == "category":
-        return _category_column(cells, table)
+        return _category_column(written, table)
     if name in table.unused:
         return Column(reason="not among the file's inputs")
     if name in table.results:
         return Column(reason="added by overlapcore")
-    first = name == table.cells.columns[0]
+    first = name == table.first_column
     if INDEX_NAME.fullmatch(name) or (first and table.has_header and name in table.unnamed):
         return Column(reason="row index")
-    written = cells[~cells.isin(gaps(NO_NUMBER, table.declared.get(name, ())))]
-    if written.empty:
+    if not len(written):
         return Column(reason="empty")
-    column = _as_it_seems(cells, written, table, reader)
+    column = _as_it_seems(written, table, reader)
     too_few = _FILLED_ENOUGH.get(column.reason, 0) * len(cells)
     if FEWEST_BLANKS <= len(written) < min(too_few, len(cells) - FEWEST_BLANKS):
         notice = Notice(
             f"Column {name!r} is often blank, and its values are no feature ({column.reason}), so "
             "models see only whether a cell is blank."
         )
-        return Column(blank_or_filled(cells), notices=(notice,))
+        return Column(blank_or_filled(cells), notices=(notice,), levels=2)
     return column
 
 
-def _as_it_seems(
-    cells: pd.Series, written: pd.Series, table: Table, reader: NumberReader
-) -> Column:
-    name = str(cells.name)
-    sample = spread_sample(written, 300).tolist()
-    if name not in table.categories and holds_durations(sample):
-        if name in table.typed or not _only_like_durations(sample):
-            return _unless_constant(numeric_column(reader.read(cells)))
-        if holds_dates(sample):
+def _as_it_seems(written: Written, table: Table, reader: NumberReader) -> Column:
+    name, is_plain = written.name, bool(written.plain)
+    if not is_plain and name not in table.categories and holds_durations(written.sample):
+        if name in table.typed or not _only_like_durations(written.sample):
+            return _unless_constant(numeric_column(reader.read(written)))
+        if holds_dates(written.sample):
             notice = Notice(
                 f"Column {name!r} was taken for times of day. If it holds durations, or the time "
                 "of day matters, make it numeric",
@@ -116,14 +125,14 @@ def _as_it_seems(
                 ".",
             )
             return Column(reason="date", notices=(notice,))
-    if holds_dates(sample):
+    if not is_plain and holds_dates(written.sample):
         return Column(reason="date")
-    if named_like_id(name) and not _holds_fractions(name, sample):
-        many = written.nunique() > min(_MANY_LEVELS, len(written) / 2)
-        return Column(reason="ID") if many else _unless_constant(_category_column(cells, table))
+    if named_like_id(name) and not _holds_fractions(name, written.sample):
+        many = written.count_distinct() > min(_MANY_LEVELS, len(written) / 2)
+        return Column(reason="ID") if many else _unless_constant(_category_column(written, table))
 
     notices: tuple[str, ...] = ()
-    if name not in table.categories and _holds_codes(written, sample):
+    if name not in table.categories and _holds_codes(written):
         notices = (
             Notice(
                 f"Column {name!r} has leading zeros, so it was read as codes and not as numbers",
@@ -131,10 +140,10 @@ def _as_it_seems(
                 ".",
             ),
         )
-    elif name not in table.categories and _holds_numbers(sample):
-        numbers = reader.read(cells)
+    elif name not in table.categories and (is_plain or _holds_numbers(written.sample)):
+        numbers = reader.read(written)
         if _is_numeric(numbers):
-            reason = _why_no_measurement(numbers.values.dropna(), sample, table)
+            reason = _why_no_measurement(numbers.values, written, table)
             return Column(reason=reason) if reason else _unless_constant(numeric_column(numbers))
         notices = (
             Notice(
@@ -147,7 +156,7 @@ def _as_it_seems(
         )
     if reason := why_no_category(written):
         return Column(reason=reason, notices=notices)
-    return _unless_constant(_category_column(cells, table, notices))
+    return _unless_constant(_category_column(written, table, notices))
 
 
 def blank_or_filled(cells: pd.Series) -> pd.Series:
@@ -156,16 +165,19 @@ def blank_or_filled(cells: pd.Series) -> pd.Series:
 
 def _holds_numbers(sample: list[str]) -> bool:
     """With no plain number beside them, <30 and >30 are the names of ranges."""
-    numbers = list(filter(looks_like_number, sample))
+    numbers = numbers_among(sample)
     return 2 * len(numbers) >= len(sample) and not all(re.match(LIMIT_SIGN, x) for x in numbers)
 
 
-def _holds_codes(written: pd.Series, sample: list[str]) -> bool:
+def _holds_codes(written: Written) -> bool:
     """Whether zero-padded numbers are names: few and far apart, or 0117 beside 117."""
-    padded = [cell for cell in sample if len(cell) > 2 and cell[0] == "0" and cell.isdecimal()]
-    if len(padded) < 0.02 * len(sample) or not all(map(str.isdecimal, sample)):
+    if not written.first.isdecimal():
         return False
-    distinct = written.drop_duplicates()
+    sample = written.sample
+    padded = (len(cell) > 2 and cell[0] == "0" for cell in sample)
+    if not all(map(str.isdecimal, sample)) or sum(padded) < 0.02 * len(sample):
+        return False
+    distinct = written.cells.drop_duplicates()
     if distinct.str.lstrip("0").duplicated().any():
         return True
     few = len(distinct) <= min(_MANY_LEVELS, len(written) / 2)
@@ -185,7 +197,7 @@ def _only_like_durations(sample: list[str]) -> bool:
 
 def numeric_column(numbers: ParsedNumbers) -> Column:
     """The values, with a notice for each thing that was not simply a number."""
-    name = numbers.values.name
+    name = numbers.name
     notices: list[str] = []
     if len(numbers.unreadable):
         notices.append(
@@ -202,12 +214,11 @@ def numeric_column(numbers: ParsedNumbers) -> Column:
             "missing."
         )
     as_percentages = " were taken for percentages, like those beside them"
-    as_thousands = Notice(" was taken to group thousands", Option("decimal"))
     readings = [
         ("numbers such as", numbers.bare_percentage, as_percentages),
         ("cells such as", numbers.limit, " were read as numbers just beyond that limit"),
         ("durations such as", numbers.duration, " were read as seconds"),
-        ("the mark in", numbers.thousands, as_thousands),
+        ("the mark in", numbers.thousands, _AS_THOUSANDS),
     ]
     notices += [
         Notice(f"In column {name!r}, {kind} ", Private(repr(example)), how, ".")
@@ -215,16 +226,6 @@ def numeric_column(numbers: ParsedNumbers) -> Column:
         if example
     ]
     return Column(numbers.values, notices=tuple(notices))
-
-
-def gaps(usual: frozenset[str], declared: Iterable[str]) -> frozenset[str]:
-    """The spellings of a missing value, but for those that the file declares to be values."""
-    return usual - (set(declared) - {"", "?"})
-
-
-def speller(declared: Collection[str]) -> Callable[[str], str]:
-    """`spell`, unless it would merge two of the values that a file declares."""
-    return spell if len(set(map(spell, declared))) == len(set(declared)) else str
 
 
 def _holds_fractions(name: str, sample: list[str]) -> bool:
@@ -237,116 +238,66 @@ def holds_dates(sample: list[str]) -> bool:
     return sum(DATE.fullmatch(cell) is not None for cell in sample) > 0.8 * len(sample)
 
 
-def why_no_category(written: pd.Series) -> str:
+def why_no_category(written: Written) -> str:
     """Why a text column is no feature ("ID" or "free text"), or "" if its values repeat."""
-    levels, rows = written.nunique(), len(written)
-    words = spread_sample(written).str.count(" ").mean() + 1
-    hardly_repeat = levels > 0.9 * rows or (
-        2 * levels > rows and (levels > _MANY_LEVELS or words > 4)
-    )
-    if rows < _ROWS_TO_JUDGE or not hardly_repeat:
+    levels, rows = written.count_distinct(), len(written)
+    if 2 * levels <= rows or rows < _ROWS_TO_JUDGE:
+        return ""
+    words = spread_sample(written.cells).str.count(" ").mean() + 1
+    if levels <= min(0.9 * rows, _MANY_LEVELS) and words <= 4:
         return ""
     return "free text" if words > 1.5 else "ID"
 
 
-def _category_column(cells: pd.Series, table: Table, notices: tuple[str, ...] = ()) -> Column:
-    declared, where = table.declared.get(str(cells.name), ()), f"In column {cells.name!r}, "
-    missing = gaps(NO_CATEGORY, declared)
-    levels = set(cells.unique().tolist())
-    others = levels - missing
-    # Among EU and AS, NA is North America.
-    if "NA" in levels & missing and others and all(re.fullmatch("[A-Z]{2}", x) for x in others):
-        missing -= {"NA"}
-        notices += (Notice(where, Private("'NA'"), " is a code like the others, not a gap."),)
-    name_of = speller(declared)
-    values = rewrite(cells, lambda cell: None if cell in missing else name_of(cell))
-    if declared:
-        return Column(values, "", notices)
-
-    spellings = same_spellings(values.value_counts().to_dict())
-    words = _spellings_of_words(spellings)
-    if codes := [texts for texts in spellings if len(texts) > 1 and texts[0] not in words]:
-        notices += (Notice(where, "codes such as ", Private(quoted(codes[0])), " are kept apart."),)
-    if words:
-        usual = {text: texts[0] for texts in words.values() for text in texts}
-        values = rewrite(values, lambda text: usual.get(text, text))
-        first, *more = words.values()
-        merged = Notice(
-            where, Private(quoted(first)), " are one category, ", Private(repr(first[0])), "."
-        )
-        if more:
-            merged += Notice(" Likewise ", Private(quoted((texts[0] for texts in more), 3)), ".")
-        notices += (merged,)
-    return Column(values, "", notices)
-
-
-def _spellings_of_words(spellings: list[list[str]]) -> dict[str, list[str]]:
-    """Those that are one word typed in several ways, by the commonest. In a code, case counts."""
-    varied = [texts for texts in spellings if len(texts) > 1]
-    if not varied:
-        return {}
-    initials = {texts[0].lower() for texts in spellings} in ({"y", "n"}, {"m", "f"}, {"t", "f"})
-    # "No" is a word beside "Yes", but "Co" may be a code beside "CO" and "Ni".
-    shortest = 2 if any(_has_word(texts[0], 3) for texts in spellings) else 3
-    return {
-        texts[0]: texts
-        for texts in varied
-        if initials or all(_has_word(text, shortest) for text in texts)
-    }
-
-
-def _has_word(text: str, shortest: int) -> bool:
-    return any(
-        word.isalpha()
-        and len(word) >= shortest
-        and (len(word) > 4 or word in (word.lower(), word.upper(), word.title()))
-        and not is_letter_code(word)
-        for word in re.split(r"[\W_]+", text)
-    )
-
-
-def is_letter_code(text: str) -> bool:
-    """Whether a text is made of repeated letters, like the genotype AaBb or the rating Aaa."""
-    return bool(re.fullmatch(r"(?:([a-z])\1++)+", text.lower()))
+def _category_column(written: Written, table: Table, notices: tuple[str, ...] = ()) -> Column:
+    values, levels, more = read_categories(written, table.declared.get(written.name, ()))
+    return Column(values, "", (*notices, *more), levels)
 
 
 def _unless_constant(column: Column) -> Column:
-    assert column.values is not None
-    present = column.values.dropna()
-    if len(present) and (present != present.iloc[0]).any():
+    if isinstance(column.values, np.ndarray):
+        if np.fmin.reduce(column.values) < np.fmax.reduce(column.values):
+            return column
+    elif column.levels > 1:
         return column
-    if min(len(present), len(column.values) - len(present)) >= FEWEST_BLANKS:  # a tick, or none
+    values = pd.Series(column.values)
+    present = values.dropna()
+    if min(len(present), len(values) - len(present)) >= FEWEST_BLANKS:  # a tick, or none
         mark = spell(str(present.iloc[0]))
-        ticks = column.values.isna().map({False: mark, True: BLANK})
-        return Column(ticks.astype("str"), notices=column.notices)
-    reason = "constant" if len(present) == len(column.values) else "constant where not missing"
+        ticks = values.isna().map({False: mark, True: BLANK})
+        return Column(ticks.astype("str"), notices=column.notices, levels=2)
+    reason = "constant" if len(present) == len(values) else "constant where not missing"
     return Column(reason=reason if len(present) else "empty", notices=column.notices)
 
 
 def _is_numeric(numbers: ParsedNumbers) -> bool:
     """A few stray words among numbers count as missing values, but 0, 1, 2, 3+ are categories."""
-    n_bad, count = len(numbers.unreadable), numbers.values.count()
-    if n_bad == 0 or (n_bad <= max(1, 0.02 * count) and count >= 4 * n_bad):
+    if not (n_bad := len(numbers.unreadable)):
         return True
-    return count >= 4 * n_bad and numbers.values.nunique() > _FEW_LEVELS
+    levels = pd.Series(numbers.values).nunique()
+    is_stray = n_bad <= max(1, 0.02 * numbers.count) or levels > _FEW_LEVELS
+    return numbers.count >= 4 * n_bad and is_stray
 
 
-def _why_no_measurement(values: pd.Series, sample: list[str], table: Table) -> str:
+def _why_no_measurement(numbers: Floats, written: Written, table: Table) -> str:
     """Why a column of numbers is no feature ("ID" or "date"), or "" if it is one."""
-    name = str(values.name)
-    first = name == table.cells.columns[0]
+    name, values = written.name, numbers[~np.isnan(numbers)]
+    first = name == table.first_column
     if len(values) < _ROWS_TO_JUDGE or table.sparse:
         return ""
     if _DATE_NAME.search(name) and not _RUNNING_TOTAL.search(name) and values.min() > 10_000:
         return "date"
-    if (values % 1 != 0).any() or values.min() < 0 or values.nunique() < 0.9 * len(values):
+    if values[0] % 1 or values.min() < 0 or (values != values.round()).any():
         return ""
-    counts_rows = first and values.iloc[0] <= 1 and (values.diff().iloc[1:] == 1).all()
+    steps = np.diff(np.sort(values))
+    if 1 + np.count_nonzero(steps) < 0.9 * len(values):
+        return ""
+    counts_rows = first and values[0] <= 1 and (np.diff(values) == 1).all()
     # A serial number may start anywhere, and is still found after sorting or a few deletions.
-    serial = len(values) >= _MIN_SERIAL_ROWS and (values.sort_values().diff() == 1).mean() > 0.9
-    long_code = first and not table.has_header and values.median() >= 100_000
-    zero_padded = any(re.fullmatch(r"0\d{3,}", cell) for cell in sample)
-    in_order = name.lower().endswith("number") and values.is_monotonic_increasing
+    serial = len(values) >= _MIN_SERIAL_ROWS and (steps == 1).sum() > 0.9 * len(values)
+    long_code = first and not table.has_header and np.median(values) >= 100_000
+    zero_padded = any(re.fullmatch(r"0\d{3,}", cell) for cell in written.sample)
+    in_order = name.lower().endswith("number") and (np.diff(values) >= 0).all()
     named = in_order or _SERIAL_NAME.search(name)
     numbered = (counts_rows or serial) and table.cells.shape[1] > 2
     return "ID" if numbered or long_code or zero_padded or named else ""

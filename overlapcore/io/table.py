@@ -2,10 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import chain, islice
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -13,12 +13,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from overlapcore.errors import InputError
+from overlapcore.io.cells import NO_VALUE, PADDING, in_one_piece, is_among, may_hold
 from overlapcore.io.limits import check_bytes, check_shape
 from overlapcore.io.writing import without_apostrophes
 from overlapcore.text import distinct_names, find_name, quoted
 
-PADDING = " \t\r\n\0\u00a0\u200b\u202f\u3000\ufeff"
-
+_TEXT = pd.StringDtype("pyarrow", np.nan)
 _CELLS_AT_ONCE = 200_000
 _REMARKS = r"(?: \((?:added|approximate)\))*"
 _RESULTS = re.compile(
@@ -26,46 +26,6 @@ _RESULTS = re.compile(
     rf"region(?:{_REMARKS}\nprobability(?:{_REMARKS}\nprobability of .+)*)?){_REMARKS}$",
     re.MULTILINE,
 )
-
-
-def _spellings(*words: str) -> frozenset[str]:
-    return frozenset(
-        form for word in words for form in (word, word.lower(), word.upper(), word.title())
-    )
-
-
-_SPREADSHEET_ERRORS = ("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!")
-
-NO_VALUE = _spellings("", "?", "<null>", "<NA>", "NaN", "null", "\\N", *_SPREADSHEET_ERRORS)
-"""Missing in any column, the label's included."""
-NO_CATEGORY = NO_VALUE | _spellings("NA", "N/A", "n.a.")
-NO_NUMBER = NO_CATEGORY | _spellings("None", "missing", "unknown", "-", "--", "–", "—", ".")
-
-LIMIT_SIGN = r"(?:[<>]=?|[≤≥]) ?"
-"""What a laboratory writes before the limit of what it can measure, as in <0.5."""
-_NUMBER_LIKE = re.compile(
-    rf"(?:{LIMIT_SIGN})?"
-    r"[-+−(]?[$€£¥]? ?-?(?:[.,]?\d(?:[\d.,'’]|\s(?=\d{3}))*(?:e[-+]?\d+)?|inf(?:inity)?)"
-    r"\s?[%$€£¥]?[-)]?",
-    re.IGNORECASE,
-)
-
-
-def looks_like_number(cell: str) -> bool:
-    """Whether a cell is a number in any notation. The `numerals` module finds its value."""
-    return _NUMBER_LIKE.fullmatch(unicodedata.normalize("NFKC", cell)) is not None
-
-
-def rewrite(cells: pd.Series, change: Callable[[str], str | None]) -> pd.Series:
-    """Apply a function once to each distinct cell. None makes the cell missing."""
-    codes, distinct = pd.factorize(cells)
-    changed = pd.array([change(cell) for cell in distinct.tolist()], dtype="str")
-    return pd.Series(changed.take(codes, allow_fill=True), index=cells.index, name=cells.name)
-
-
-def spread_sample(cells: pd.Series, size: int = 1000) -> pd.Series:
-    """About `size` cells, from all through the column."""
-    return cells.iloc[:: max(1, len(cells) // size)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,9 +66,13 @@ class Table:
         return len(self.unnamed) < self.cells.shape[1]
 
     @cached_property
+    def first_column(self) -> str:
+        return self.cells.columns[0]
+
+    @cached_property
     def results(self) -> frozenset[str]:
         """The columns that a diagnosis or a prediction added. They were made from the labels."""
-        runs = _RESULTS.findall("\n".join(self.cells))
+        runs = _RESULTS.findall("\n".join(self.cells.columns.tolist()))
         return frozenset(name for run in runs for name in run.split("\n"))
 
     def column(self, name: str) -> str:
@@ -135,6 +99,8 @@ class Table:
 
     def without_empty_columns(self) -> "Table":
         """Without the empty nameless columns that spreadsheets and trailing delimiters leave."""
+        if not self.unnamed:
+            return self
         kept = [n for n in self.cells if n not in self.unnamed or (self.cells[n] != "").any()]
         names = column_names(["" if name in self.unnamed else name for name in kept])
         renamed = dict(zip(kept, names, strict=True))
@@ -148,8 +114,11 @@ class Table:
 
     def without_empty_parts(self) -> "Table":
         """Without empty nameless columns, and without empty rows."""
-        filled = (self.cells != "").any(axis="columns")
-        cells = self.cells if filled.all() else self.cells[filled].reset_index(drop=True)
+        empty = np.ones(len(self.cells), dtype=bool)
+        for name in self.cells:
+            if empty.any():
+                empty &= is_among(self.cells[name], frozenset([""]))
+        cells = self.cells[~empty].reset_index(drop=True) if empty.any() else self.cells
         return replace(self, cells=cells).without_empty_columns()
 
 
@@ -159,30 +128,44 @@ def column_names(written: Sequence[str]) -> list[str]:
     return distinct_names(name or f"column {position}" for position, name in enumerate(tidy, 1))
 
 
-def cells_from_rows(rows: Iterable[Sequence[str]], names: Sequence[str]) -> pd.DataFrame:
-    """Gather rows of equal length, a batch at a time, so that few Python strings are ever alive."""
-    width, count, size = len(names), 0, 0
+def gather_rows(rows: Iterable[Sequence[str]], width: int) -> pa.Table:
+    """Rows of equal length, taken a batch at a time, so that few Python strings are ever alive."""
     check_shape(columns=width)
-    parts: list[list[pa.Array]] = [[] for _ in names]
-    rows = iter(rows)
+    schema = text_schema(width)
+    table, rows = schema.empty_table(), iter(rows)
+    size = 0
     while batch := list(islice(rows, _CELLS_AT_ONCE // width)):
-        cells = list(chain.from_iterable(batch))
-        count, size = count + len(batch), size + sum(map(len, cells))
-        check_shape(count, width)
+        columns = list(zip(*batch, strict=True))
+        size += sum(len("".join(column)) for column in columns)
+        check_shape(len(table) + len(batch), width)
         check_bytes(size, unpacked=True)
-        flat = without_apostrophes(pa.array(cells, pa.large_string()))
-        for position, part in enumerate(parts):
-            part.append(flat.take(np.arange(position, len(flat), width)))
-    names = without_apostrophes(pa.array(names, pa.large_string())).to_pylist()
-    return cells_from_columns(
-        (pa.chunked_array(parts.pop(0), pa.large_string()).combine_chunks() for _ in names), names
+        table = pa.concat_tables([table, pa.table(columns, schema=schema)])
+    return table
+
+
+def text_schema(width: int) -> pa.Schema:
+    return pa.schema((str(position), pa.large_string()) for position in range(width))
+
+
+def cells_from_rows(rows: Iterable[Sequence[str]], names: Sequence[str]) -> pd.DataFrame:
+    return cells_from_text(gather_rows(rows, len(names)), names)
+
+
+def cells_from_text(table: pa.Table, names: Sequence[str]) -> pd.DataFrame:
+    """Cells as a person or a spreadsheet wrote them, without apostrophes before formulas."""
+    header, *columns = (
+        without_apostrophes(text) if may_hold(text, "'") else text
+        for text in map(in_one_piece, [pa.array(names, pa.large_string()), *table.columns])
     )
+    return cells_from_columns(columns, header.to_pylist())
 
 
 def cells_from_columns(columns: Iterable[pa.Array], names: Sequence[str]) -> pd.DataFrame:
     """Write typed columns as text. Numbers keep every digit."""
-    texts = [_as_text(column) for column in columns]
-    return pa.table(texts, names=column_names(names)).to_pandas()
+    texts = (_as_text(column) for column in columns)
+    trimmed = (pc.utf8_trim(text, PADDING) if may_hold(text, PADDING) else text for text in texts)
+    arrays = (pd.arrays.ArrowStringArray(text, dtype=_TEXT) for text in trimmed)
+    return pd.DataFrame(dict(zip(column_names(names), arrays, strict=True)), copy=False)
 
 
 def cells_from_frame(frame: pd.DataFrame) -> pd.DataFrame:
@@ -219,6 +202,8 @@ def _as_arrow(column: pd.Series) -> pa.Array:
 
 
 def _as_text(column: pa.Array) -> pa.Array:
+    if column.type == pa.large_string() and not column.null_count:
+        return in_one_piece(column)
     if pa.types.is_boolean(column.type):
         column = pc.if_else(column, "True", "False")
     if pa.types.is_duration(column.type):  # Arrow would write a count of the file's own unit
@@ -230,7 +215,7 @@ def _as_text(column: pa.Array) -> pa.Array:
     if text is None:
         values = column.to_pylist()
         text = pa.array([None if v is None else _written(v) for v in values], pa.large_string())
-    return pc.utf8_trim(text.fill_null(""), PADDING)
+    return in_one_piece(text.fill_null(""))
 
 
 def _written(value: object) -> str:

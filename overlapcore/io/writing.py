@@ -40,9 +40,7 @@ def to_csv(table: pd.DataFrame, decimal: str = ".") -> bytes:
 
 def without_apostrophes(cells: pa.Array) -> pa.Array:
     """Remove the apostrophes that `to_csv`, or another program, put before formula-like text."""
-    if not pc.any(pc.match_substring(cells, "'")).as_py():
-        return cells
-    cells = pc.replace_substring_regex(cells, f"^'({_FORMULA})", r"\1")
+    cells = pc.replace_substring_regex(cells, f"^ *'({_FORMULA})", r"\1")
     return pc.replace_substring_regex(cells, f"({_BREAK})'({_INNER_FORMULA})", r"\1\2")
 
 

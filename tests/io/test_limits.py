@@ -6,10 +6,12 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+from python_calamine import CalamineWorkbook
 
 from overlapcore.errors import InputError
 from overlapcore.io import limits
 from overlapcore.io.loading import load_dataset
+from overlapcore.io.readers import csv_cells
 
 
 @pytest.mark.parametrize("index", [2_001, 2_000_000_000, 10**30])
@@ -45,14 +47,6 @@ def test_packed_files_are_measured_unpacked(read, monkeypatch):
             read(content)
 
 
-def test_a_cell_in_a_sheets_far_corner_is_refused(read):
-    book = openpyxl.Workbook()
-    book.active["A1"], book.active["XFD9000"] = "x", 1
-    book.save(content := io.BytesIO())
-    with pytest.raises(InputError, match="16,384 columns"):
-        read(content.getvalue())
-
-
 def test_the_row_limit(read, monkeypatch):
     with pytest.raises(InputError, match="more than 1,000,000 rows"):
         read(pd.DataFrame({"x": np.zeros(1_000_001, "int8")}).to_parquet())
@@ -80,3 +74,45 @@ def test_the_class_limit_counts_after_merging(read):
     with pytest.raises(InputError, match="51 classes, and the limit is 50"):
         read(text)
     assert len(read(text, merge={"c0": "c1"}).classes) == 50
+
+
+def wide_file(features, constants=0):
+    numbers = np.random.default_rng(0).normal(size=(120, features)).round(2)
+    table = pd.DataFrame(np.c_[numbers, np.ones((120, constants))]).add_prefix("x")
+    return table.assign(label=np.arange(120) % 2).to_csv(index=False)
+
+
+def test_too_many_columns_are_refused_before_the_later_rows_are_read(read):
+    with pytest.raises(InputError, match="2,001 columns of features, and the limit is 2,000"):
+        read(wide_file(2_001) + "1,a broken row\n")
+
+
+def test_columns_that_are_ignored_do_not_count(read):
+    assert read(wide_file(2_001, constants=3), ignore="x0").X.shape[1] == 2_000
+
+
+@pytest.mark.parametrize(("limit", "message"), [("MAX_ROWS", "rows"), ("MAX_CELLS", "cells")])
+def test_parsing_stops_at_the_limit(read, monkeypatch, limit, message):
+    counts = []
+    monkeypatch.setattr(limits, limit, 5_000)
+    monkeypatch.setattr(csv_cells, "_LONGEST_LINE", 250)  # so that a block has 250 rows
+    monkeypatch.setattr(
+        csv_cells,
+        "check_shape",
+        lambda *shape: (counts.append(shape[0]), limits.check_shape(*shape)),
+    )
+    with pytest.raises(InputError, match=f"{message}, the limit"):
+        read("x,label\n" + "1,a\n2,b\n" * 50_000)
+    assert max(counts) <= 5_250
+
+
+@pytest.mark.parametrize(
+    ("corner", "message"), [("XFD6000", "16,384 columns"), ("CV900000", "once unpacked")]
+)
+def test_a_sheet_is_measured_before_it_is_loaded(read, monkeypatch, corner, message):
+    book = openpyxl.Workbook()
+    book.active["A1"], book.active[corner] = "x", 1
+    book.save(content := io.BytesIO())
+    monkeypatch.setattr(CalamineWorkbook, "get_sheet_by_name", None)
+    with pytest.raises(InputError, match=message):
+        read(content.getvalue())

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 
 from overlapcore.errors import InputError
 from overlapcore.io.readers import arff
-from overlapcore.io.readers.delimited import split_rows
-from overlapcore.io.readers.grid import even_rows
+from overlapcore.io.readers.csv_cells import lines_of, read_body, without_padding
 from overlapcore.io.table import Table, cells_from_rows, column_names
 from overlapcore.text import find_name
 
@@ -18,7 +17,8 @@ def declares_attributes(first_line: str) -> bool:
     return re.match(r"@(relation|attribute)\s", first_line.strip(), re.IGNORECASE) is not None
 
 
-def read_attributes(lines: Iterator[str], suffix: str) -> Table:
+def read_attributes(text: str, suffix: str) -> Table:
+    lines = lines_of(text)
     header = _take_header(lines)
     types = _types_by_name(header)
     names = list(types)
@@ -30,17 +30,17 @@ def read_attributes(lines: Iterator[str], suffix: str) -> Table:
     }
     notices: list[str] = []
     if directions or suffix == ".dat":
-        rows = even_rows(split_rows(lines, ",", len(header) + 1), len(names), notices)
+        body = without_padding("\n" * len(header) + "".join(lines), ",")
+        cells = read_body(body, ",", 1, names, notices)
         label = directions.get("output", names)[-1]
         # KEEL has no way to tell these from a gap.
         levels = {name: [v for v in levels[name] if v not in ("?", "<null>")] for name in levels}
     else:
         # A sparse row leaves out zeros, and a category's first value counts as zero.
         omitted = [(levels.get(name) or ["0"])[0] for name in names]
-        rows = arff.read_rows(lines, len(header) + 1, omitted, notices)
+        cells = cells_from_rows(arff.read_rows(lines, len(header) + 1, omitted, notices), names)
         label = None  # ARFF does not say
     inputs = directions.get("input", names)
-    cells = cells_from_rows(rows, names)
     return Table(
         cells,
         label=label,

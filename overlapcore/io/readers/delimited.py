@@ -1,15 +1,17 @@
-"""CSV, TSV and columns set apart by spaces."""
+"""CSV, TSV and columns set apart by spaces: finds the delimiter."""
 
-import csv
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
-from itertools import chain, dropwhile
+from functools import partial
+from itertools import dropwhile
 
 from overlapcore.data.source import ReadOptions
 from overlapcore.errors import InputError
-from overlapcore.io.readers.grid import Row, read_grid, usual_width
-from overlapcore.io.table import PADDING, Table, looks_like_number
+from overlapcore.io.cells import PADDING, looks_like_number
+from overlapcore.io.readers.csv_cells import lines_of, read_body, split_rows, without_padding
+from overlapcore.io.readers.grid import read_grid, usual_width
+from overlapcore.io.table import Table
 
 DELIMITERS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "spaces"}
 """In order of preference: a comma or a space may well be part of a cell, a tab hardly."""
@@ -21,52 +23,14 @@ _HEAD_LINES = 100
 _HEAD_CHARACTERS = 2**20
 
 
-def read_delimited(lines: Iterator[str], options: ReadOptions, expected: Collection[str]) -> Table:
-    head = _take_head(lines)
-    hint = _EXCEL_HINT.fullmatch(head[0]) if head else None
-    if hint:
-        head[0] = "\n"
-    delimiter = options.delimiter or (hint[1] if hint else _find_delimiter(head))
-    table = read_grid(split_rows(chain(head, lines), delimiter), options.header, expected)
+def read_delimited(text: str, options: ReadOptions, expected: Collection[str]) -> Table:
+    if hint := _EXCEL_HINT.match(text):
+        text = text[hint.end() - 1 :]
+    delimiter = options.delimiter or (hint[1] if hint else _find_delimiter(text))
+    text = without_padding(text, delimiter)
+    rows = split_rows(lines_of(text), delimiter)
+    table = read_grid(rows, options, expected, partial(read_body, text, delimiter))
     return replace(table, delimiter=delimiter)
-
-
-def split_rows(
-    lines: Iterable[str], delimiter: str, first_line: int = 1, strict: bool = True
-) -> Iterator[Row]:
-    """Each row with the line that it starts on.
-
-    pandas would fill a short row with blanks and say nothing; this parser lets us count cells.
-    """
-    if delimiter == " ":
-        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
-    else:
-        lines = _without_spaces_after_quotes(lines, delimiter)
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
-    line = first_line
-    try:
-        for cells in reader:
-            if cells:
-                yield Row(line, cells)
-            line = first_line + reader.line_num
-    except csv.Error as error:
-        raise InputError(
-            f"Line {line} has a quotation mark that is not closed at the end of its cell, or a "
-            f"cell that is too long ({error}). Mend that line."
-        ) from error
-
-
-def _without_spaces_after_quotes(lines: Iterable[str], delimiter: str) -> Iterator[str]:
-    """The csv module refuses the space in ``"a" ,``. Spaces inside the quotes must stay."""
-    mark = re.escape(delimiter)
-    cell = re.compile(rf'((?:^|(?<={mark})) *+"(?:[^"]++|"")*+("?))(?: +(?={mark}|$))?')
-    open_quote = ""  # of a cell that continues on the next line
-    for line in lines:
-        if open_quote or '" ' in line or line.count('"') % 2:
-            cells = cell.findall(whole := open_quote + line)
-            line = cell.sub(r"\1", whole)[len(open_quote) :]
-            open_quote = '"' if cells and not cells[-1][1] else ""
-        yield line
 
 
 def _take_head(lines: Iterator[str]) -> list[str]:
@@ -79,8 +43,9 @@ def _take_head(lines: Iterator[str]) -> list[str]:
     return head
 
 
-def _find_delimiter(head: list[str]) -> str:
+def _find_delimiter(text: str) -> str:
     """The one that splits the lines most evenly, and of those, into the cleanest cells."""
+    head = _take_head(lines_of(text))
     fits = {delimiter: _delimiter_score(head, delimiter) for delimiter in DELIMITERS}
     best = max(fits, key=fits.__getitem__)
     return best if fits[best][0] else ","
@@ -88,6 +53,8 @@ def _find_delimiter(head: list[str]) -> str:
 
 def _delimiter_score(head: list[str], delimiter: str) -> tuple[float, float]:
     """How evenly a delimiter splits the lines, then how clean the cells are. Higher is better."""
+    if not any(delimiter in line or (delimiter == " " and "\t" in line) for line in head):
+        return 0, 0
     # Not strict: the head may end inside a quoted cell, and a wrong delimiter trips over quotes.
     try:
         split = list(split_rows(head, delimiter, strict=False))

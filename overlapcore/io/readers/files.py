@@ -2,8 +2,7 @@
 
 import codecs
 import io
-from collections.abc import Collection, Iterator
-from itertools import chain
+from collections.abc import Collection
 from pathlib import Path, PurePath
 
 import chardet
@@ -13,6 +12,7 @@ from overlapcore.errors import InputError
 from overlapcore.io.limits import MAX_ROWS, check_bytes, check_shape
 from overlapcore.io.readers import parquet, workbook
 from overlapcore.io.readers.attributes import declares_attributes, read_attributes
+from overlapcore.io.readers.csv_cells import lines_of
 from overlapcore.io.readers.delimited import read_delimited
 from overlapcore.io.readers.libsvm import is_libsvm, is_row_of_zeros, read_libsvm
 from overlapcore.io.table import Table
@@ -24,7 +24,6 @@ _JSON = "JSON, not a table. Save it as CSV"
 _REFUSED_STARTS = {
     (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05"): _PICKLE,
     (b"\x1f\x8b", b"BZh9", b"\xfd7zXZ", b"7z\xbc\xaf", b"Rar!"): _PACKED,
-    (b"\xd0\xcf\x11\xe0",): "an old .xls workbook, or has a password. Save it as .xlsx or CSV",
     (b"%PDF",): "a PDF document, not a table",
     (b"<!DOCTYPE", b"<!doctype", b"<html", b"<?xml"): "a web page or XML, not a table",
 }
@@ -44,7 +43,6 @@ _CANDIDATES = (
     "gb18030",
     "cp1252",
 )
-_LONGEST_LINE = 2**22
 _MOST_LINES = 5 * MAX_ROWS  # blank lines and cells of several lines are not rows
 
 
@@ -75,31 +73,28 @@ def read_table(
     )
     if refusal:
         raise InputError(f"The file is {refusal}.")
-    if content.startswith(workbook.SIGNATURE):
+    if content.startswith(workbook.SIGNATURES):
         return workbook.read_workbook(content, options, expected)
     if parquet.is_parquet(content):
         return parquet.read_parquet(content)
     encoding, notices = choose_encoding(content, options.encoding)
-    return _read_text(content, encoding, suffix, options, expected).with_notices(*notices)
+    return _read_text(_decoded(content, encoding), suffix, options, expected).with_notices(*notices)
 
 
-def _read_text(
-    content: bytes, encoding: str, suffix: str, options: ReadOptions, expected: Collection[str]
-) -> Table:
-    lines = read_lines(content, encoding)
-    head, statements = [], []
-    for line in lines:
-        head.append(line)
+def _read_text(text: str, suffix: str, options: ReadOptions, expected: Collection[str]) -> Table:
+    if (lines := text.count("\n")) > _MOST_LINES:
+        check_shape(rows=lines)
+    statements = []
+    for line in lines_of(text):
         if line.strip() and not line.lstrip().startswith(("%", "#")):
             statements.append(line)
         if len(statements) >= 3 and not is_row_of_zeros(statements[-1]):
             break
-    lines = chain(head, lines)
     if statements and declares_attributes(statements[0]):
-        return read_attributes(lines, suffix)
+        return read_attributes(text, suffix)
     if options.delimiter is None and is_libsvm(statements):
-        return read_libsvm(lines)
-    return read_delimited(lines, options, expected)
+        return read_libsvm(text.encode())
+    return read_delimited(text, options, expected)
 
 
 def choose_encoding(content: bytes, named: str | None) -> tuple[str, tuple[str, ...]]:
@@ -130,19 +125,15 @@ def choose_encoding(content: bytes, named: str | None) -> tuple[str, tuple[str, 
     return encoding, (Notice(f"The text was read as {shown}.", "" if named else advice),)
 
 
-def read_lines(content: bytes, encoding: str) -> Iterator[str]:
-    """Each line with its ending, which is always a line feed."""
-    stream = io.TextIOWrapper(io.BytesIO(content), encoding)
+def _decoded(content: bytes, encoding: str) -> str:
+    """Every line ends in a line feed. Files that were joined keep no byte-order marks."""
     try:
-        for number, line in enumerate(iter(lambda: stream.readline(_LONGEST_LINE), ""), start=1):
-            if len(line) == _LONGEST_LINE:
-                raise InputError(f"Line {number} is too long to be a row of a table.")
-            if number > _MOST_LINES:
-                check_shape(rows=number)
-            yield line.removeprefix("\ufeff")
+        text = io.TextIOWrapper(io.BytesIO(content), encoding).read()
     except UnicodeError as error:
         raise InputError(
             f"The file is not {encoding} text throughout. Set its encoding",
             Option("encoding"),
             ", or save it as UTF-8.",
         ) from error
+    text = text.removeprefix("\ufeff").replace("\n\ufeff", "\n")
+    return text if text.endswith("\n") else f"{text}\n"

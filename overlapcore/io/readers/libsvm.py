@@ -2,7 +2,6 @@
 
 import io
 import re
-from collections.abc import Iterable
 
 import pyarrow as pa
 from sklearn.datasets import load_svmlight_file
@@ -31,8 +30,7 @@ def is_libsvm(head: list[str]) -> bool:
     return labelled and any(":" in row for row in rows) and all(map(_LINE.fullmatch, rows))
 
 
-def read_libsvm(lines: Iterable[str]) -> Table:
-    text = "".join(lines).encode()
+def read_libsvm(text: bytes) -> Table:
     if several := _SEVERAL_LABELS.search(text):
         line = text.count(b"\n", 0, several.start()) + 1
         raise InputError(

@@ -1,65 +1,95 @@
-"""Excel workbooks (.xlsx)."""
+"""Workbooks: .xlsx, .xls, .xlsb and .ods."""
 
 import datetime
 import io
-import re
-import warnings
 import zipfile
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 
-import openpyxl
-from openpyxl.cell.read_only import EMPTY_CELL
-from openpyxl.utils import range_boundaries
+from python_calamine import (
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    MergedCellsNotSupported,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from overlapcore.data.source import ReadOptions
 from overlapcore.errors import InputError
-from overlapcore.io.limits import MAX_ROWS, check_bytes, check_shape
-from overlapcore.io.readers.grid import Row, read_grid
-from overlapcore.io.table import Table, looks_like_number
+from overlapcore.io.cells import looks_like_number
+from overlapcore.io.limits import MAX_CELLS, check_bytes, check_shape
+from overlapcore.io.readers.grid import read_grid
+from overlapcore.io.readers.header import Row
+from overlapcore.io.readers.xlsx_parts import extent, sheet_xml, zero_padded_cells
+from overlapcore.io.table import Table
 from overlapcore.notices import Notice, Option
 from overlapcore.text import find_name, fold, quoted
 
-SIGNATURE = b"PK\x03\x04"
-_LAST_EXCEL_ROW = 2**20
-_ROWS_THAT_SET_THE_WIDTH = 1000
+_ZIP = b"PK\x03\x04"
+SIGNATURES = (_ZIP, b"\xd0\xcf\x11\xe0")
 _ROWS_THAT_RANK_A_SHEET = 100
-_FLOATS = (float, datetime.timedelta)  # a duration is stored as a fraction of a day
-_ZERO_PADDED = re.compile(r"0[0 -]*0")
-_MERGED_RANGE = re.compile(rb"""mergeCell\s+ref=["']([A-Z]+\d+:[A-Z]+\d+)""")
 
 
-class _Merged(NamedTuple):
-    """A merged range's columns, as in a slice, and its last line."""
+class _Workbook:
+    def __init__(self, content: bytes) -> None:
+        self._archive = zipfile.ZipFile(io.BytesIO(content)) if content.startswith(_ZIP) else None
+        if self._archive:
+            check_bytes(sum(part.file_size for part in self._archive.infolist()), unpacked=True)
+        self._book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        sheets = [
+            each for each in self._book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet
+        ]
+        self.names = [each.name for each in sheets]
+        self.visible = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
 
-    start: int
-    stop: int
-    last_line: int
+    def sheet(self, name: str, *, merged: bool = False) -> CalamineSheet:
+        if self._archive:
+            _check_extent(*extent(sheet_xml(self._archive, name)))
+        try:
+            sheet = self._book.get_sheet_by_name(name, load_merged_cells=merged)
+        except MergedCellsNotSupported:
+            return self.sheet(name)
+        _check_extent(*(last + 1 for last in sheet.end or (0, 0)))
+        return sheet
+
+    def layouts(self, name: str) -> dict[int, dict[int, str]]:
+        return zero_padded_cells(self._archive, name) if self._archive else {}
+
+
+def _check_extent(lines: int, columns: int) -> None:
+    """calamine fills the whole rectangle, up to a stray cell in a far corner."""
+    check_shape(lines - _ROWS_THAT_RANK_A_SHEET, columns)  # titles are not rows
+    check_bytes(8 * lines * columns, unpacked=True)
 
 
 def sheet_names(content: bytes) -> list[str]:
     """The sheets to choose from; none if the file is not a workbook."""
-    if not content.startswith(SIGNATURE):
+    if not content.startswith(SIGNATURES):
         return []
-    with _open(content) as workbook:
-        return [sheet.title for sheet in workbook.worksheets]
+    with _naming_damage():
+        return _Workbook(content).names
 
 
 def read_workbook(content: bytes, options: ReadOptions, expected: Collection[str]) -> Table:
-    with _open(content) as workbook:
-        sheets = {sheet.title: sheet for sheet in workbook.worksheets}
+    with _naming_damage():
+        book = _Workbook(content)
         name: str | None
         if options.sheet is None:
-            name = _choose_sheet(sheets, expected)
-        elif (name := find_name(options.sheet, sheets)) is None:
+            name = _choose_sheet(book, expected)
+        elif (name := find_name(options.sheet, book.names)) is None:
             raise InputError(
-                f"There is no sheet {options.sheet!r}. The sheets are {quoted(sheets)}."
+                f"There is no sheet {options.sheet!r}. The sheets are {quoted(book.names)}."
             )
-        table = _read_sheet(sheets[name], options.header, expected)
-    others = [other for other in sheets if other != name]
+        sheet, layouts = book.sheet(name, merged=True), book.layouts(name)
+    with_floats: set[int] = set()
+    rows = _as_rows(_unmerged(_stored_rows(sheet, layouts), sheet), with_floats)
+    table = read_grid(rows, options, expected)
+    table = replace(table, typed=tuple(n for at, n in enumerate(table.cells) if at in with_floats))
+    others = [other for other in book.names if other != name]
     if options.sheet is None and others:
         return table.with_notices(
             Notice(f"Read the sheet {name!r}, and not {quoted(others)}", Option("sheet"), ".")
@@ -68,40 +98,28 @@ def read_workbook(content: bytes, options: ReadOptions, expected: Collection[str
 
 
 @contextmanager
-def _open(content: bytes) -> Iterator[Any]:
-    """openpyxl streams the rows, so a stray cell in a far corner allocates nothing."""
+def _naming_damage() -> Iterator[None]:
     try:
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            check_bytes(sum(part.file_size for part in archive.infolist()), unpacked=True)
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", module="openpyxl")  # about styles that it skips
-            workbook = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
-            with closing(workbook):
-                yield workbook
-    except (InputError, MemoryError):
+        yield
+    except (InputError, MemoryError, KeyboardInterrupt, SystemExit):
         raise
-    except Exception as error:  # a damaged workbook fails in the zip, XML or cell layer
+    except BaseException as error:  # a panic in calamine is no Exception
         raise InputError(
-            "The file is damaged, or is an archive but not an .xlsx workbook. Unpack it, or save "
-            "it as .xlsx or CSV."
+            f"The file is damaged, has a password or a sheet of over {MAX_CELLS:,} cells, or is an "
+            "archive but not a workbook. Unpack it, or save it as .xlsx or CSV."
         ) from error
 
 
-def _read_sheet(sheet: Any, header_line: int | None, expected: Collection[str]) -> Table:
-    with_floats: set[int] = set()
-    rows = _rows(sheet, with_floats, _merged_ranges(sheet))
-    table = read_grid(_padded(rows), header_line, expected)
-    return replace(table, typed=tuple(n for at, n in enumerate(table.cells) if at in with_floats))
-
-
-def _choose_sheet(sheets: dict[str, Any], expected: Collection[str]) -> str:
+def _choose_sheet(book: _Workbook, expected: Collection[str]) -> str:
     """The first long table, or else the longest. Summaries are short, and notes lack numbers."""
-    heads = {name: _first_rows(sheet) for name, sheet in sheets.items()}
+    if len(book.names) == 1:
+        return book.names[0]
+    heads = {name: _first_rows(book.sheet(name)) for name in book.names}
     tables = [name for name in heads if len(heads[name]) > 1]
     names = set(map(fold, expected))
     matching = [n for n in tables if names and any(names <= {*map(fold, r)} for r in heads[n][:10])]
-    visible = [name for name in matching or tables if sheets[name].sheet_state == "visible"]
-    candidates = visible or matching or tables or list(sheets)
+    visible = [name for name in matching or tables if name in book.visible]
+    candidates = visible or matching or tables or book.names
     numeric = [name for name in candidates if _holds_numbers(heads[name])]
     longest = max(candidates, key=lambda name: (len(heads[name]), name in numeric))
     if numeric and longest not in numeric:
@@ -113,77 +131,69 @@ def _choose_sheet(sheets: dict[str, Any], expected: Collection[str]) -> str:
     return longest
 
 
-def _first_rows(sheet: Any) -> list[list[str]]:
-    rows = islice(_rows(sheet, set(), {}), _ROWS_THAT_RANK_A_SHEET + 50)  # with room for titles
-    return [row.cells for row in rows if sum(map(bool, row.cells)) > 1][:_ROWS_THAT_RANK_A_SHEET]
+def _first_rows(sheet: CalamineSheet) -> list[list[str]]:
+    filled = (row.cells for row in _as_rows(_stored_rows(sheet, {}), set()) if any(row.cells))
+    rows = islice(filled, _ROWS_THAT_RANK_A_SHEET + 50)  # with room for titles
+    return [cells for cells in rows if sum(map(bool, cells)) > 1][:_ROWS_THAT_RANK_A_SHEET]
 
 
 def _holds_numbers(rows: list[list[str]]) -> bool:
     return len(rows) >= 10 and sum(any(map(looks_like_number, cells)) for cells in rows) > 5
 
 
-def _merged_ranges(sheet: Any) -> dict[int, list[_Merged]]:
-    """By their first line. openpyxl gives them only once it holds the whole sheet in memory."""
-    with sheet._get_source() as source:
-        references = _MERGED_RANGE.findall(source.read())
-    ranges: dict[int, list[_Merged]] = {}
-    for reference in references:
-        left, top, right, bottom = range_boundaries(reference.decode())
-        ranges.setdefault(top, []).append(_Merged(left - 1, right, bottom))
-    return ranges
+def _stored_rows(sheet: CalamineSheet, layouts: dict[int, dict[int, str]]) -> Iterator[list[Any]]:
+    """From cell A1 on, with the zeros that the cells' formats supply."""
+    if sheet.start is None:
+        return
+    for line, stored in enumerate(sheet.iter_rows(preserve_errors=True), start=1):
+        values: list[Any] = [*[""] * sheet.start[1], *stored]
+        for at, layout in layouts.get(line, {}).items():
+            digits = _as_text(values[at]) if values[at:] and type(values[at]) is float else ""
+            if digits.isdecimal() and len(digits) <= layout.count("0"):
+                values[at] = layout.replace("0", "{}").format(*digits.zfill(layout.count("0")))
+        yield values
 
 
-def _unmerged(rows: Iterable[Any], ranges: dict[int, list[_Merged]]) -> Iterator[Any]:
+def _unmerged(rows: Iterable[list[Any]], sheet: CalamineSheet) -> Iterator[list[Any]]:
     """Each merged cell fills its range, but for a title, and for rows with nothing of their own."""
-    active: list[tuple[_Merged, Any]] = []
-    for line, stored in enumerate(rows, start=1):
-        active = [(merged, cell) for merged, cell in active if line <= merged.last_line]
-        if not active and line not in ranges:
-            yield stored
+    ranges: dict[int, list[tuple[int, int, int]]] = {}
+    with suppress(MergedCellsNotSupported):
+        for (top, left), (bottom, right) in sheet.merged_cell_ranges:
+            ranges.setdefault(top, []).append((left, right + 1, bottom))
+    active: list[tuple[int, int, int, Any]] = []
+    for at, values in enumerate(rows):
+        if active or at in ranges:
+            own = len(values) - values.count("")
+            active = [merged for merged in active if at <= merged[2]] + [
+                (left, stop, bottom, values[left])
+                for left, stop, bottom in ranges.get(at, ())
+                if values[left : left + 1] not in ([], [""]) and (own > 1 or stop == left + 1)
+            ]
+            for left, stop, _, value in active if own else ():
+                values[left:stop] = [value] * len(values[left:stop])
+        yield values
+
+
+def _as_rows(rows: Iterable[list[Any]], with_floats: set[int]) -> Iterator[Row]:
+    """From the first that holds anything to the last. Notes where fractions are stored."""
+    previous = 0
+    for line, values in enumerate(rows, start=1):
+        if values.count("") == len(values):
             continue
-        own = {at: cell for at, cell in enumerate(stored) if cell.value is not None}
-        for merged in ranges.get(line, ()):
-            if merged.start in own and (len(own) > 1 or merged.stop == merged.start + 1):
-                active.append((merged, own[merged.start]))
-        if own:
-            own |= {at: cell for merged, cell in active for at in range(merged.start, merged.stop)}
-        yield [own.get(at, EMPTY_CELL) for at in range(max(own, default=-1) + 1)]
+        yield from (
+            Row(empty, [""] * len(values)) for empty in range(previous + 1, line) if previous
+        )
+        previous = line
+        with_floats.update(
+            at  # a duration is a fraction of a day
+            for at, value in enumerate(values)
+            if at not in with_floats
+            and (type(value) is datetime.timedelta or (type(value) is float and value % 1))
+        )
+        yield Row(line, list(map(_as_text, values)))
 
 
-def _rows(sheet: Any, with_floats: set[int], merged: dict[int, list[_Merged]]) -> Iterator[Row]:
-    """The rows that hold anything, without trailing blanks. Notes where fractions are stored."""
-    sheet.reset_dimensions()  # some programs declare a smaller range than they fill
-    for line, stored in enumerate(_unmerged(sheet.iter_rows(), merged), start=1):
-        if line > _LAST_EXCEL_ROW:
-            check_shape(rows=MAX_ROWS + 1)
-        with_floats.update(at for at, cell in enumerate(stored) if isinstance(cell.value, _FLOATS))
-        cells = [_as_text(cell) for cell in stored]
-        while cells and not cells[-1]:
-            cells.pop()
-        if cells:
-            check_shape(columns=len(cells))
-            yield Row(line, cells)
-
-
-def _padded(rows: Iterator[Row]) -> Iterator[Row]:
-    """Rows of one length, with the empty rows between them, as a CSV export would have."""
-    head = list(islice(rows, _ROWS_THAT_SET_THE_WIDTH))
-    width = max((len(row.cells) for row in head), default=0)
-    previous = head[0].line if head else 0
-    for part in (head, rows):
-        for line, cells in part:
-            yield from (Row(empty, [""] * width) for empty in range(previous + 1, line))
-            yield Row(line, cells + [""] * (width - len(cells)))
-            previous = line
-
-
-def _as_text(cell: Any) -> str:
-    value = cell.value
-    if type(value) is int and value >= 0:
-        # IDs and postcodes are often numbers whose format, such as 00000, supplies the zeros.
-        layout = cell.number_format.replace("\\", "")
-        if _ZERO_PADDED.fullmatch(layout) and len(str(value)) <= layout.count("0"):
-            return layout.replace("0", "{}").format(*str(value).zfill(layout.count("0")))
-    if isinstance(value, datetime.datetime):
-        return str(value).removesuffix(" 00:00:00")
-    return "" if value is None else str(value)
+def _as_text(value: Any) -> str:
+    if type(value) is float:
+        return str(value).removesuffix(".0")
+    return value.value if type(value) is CellError else str(value)

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from overlapcore.errors import InputError
@@ -176,3 +177,27 @@ def test_spaces_inside_quotes_are_kept(read, cell, padding):
 def test_a_last_row_called_total_is_data_if_it_has_a_class(read):
     rows = each_line(lambda n, line: f"{'Total' if n == 6 else f'firm {n}'},{line}")
     assert read(rows).y.tolist() == LABELS
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("delimiter", [",", ";", "；"])
+def test_rows_keep_their_order_and_lines_far_below_the_header(read, seed, delimiter):
+    rng = np.random.default_rng(seed)
+    numbers = rng.normal(size=1500).round(2).tolist()
+    labels = rng.choice(["no", f"a{delimiter}b", "two\nlines"], 1500).tolist()
+    endings = rng.choice(["", "", delimiter, " ", "\n", "\n# checked"], 1500)
+    text = f"x{delimiter}label\n" + "".join(
+        f'{number}{delimiter}"{label}"{ending}\n'
+        for number, label, ending in zip(numbers, labels, endings, strict=True)
+    )
+    data = read(text, delimiter=delimiter, encoding="utf-8")
+    assert (data.X["x"].tolist(), data.y.tolist()) == (numbers, labels)
+    line = text.count("\n") + 1
+    for broken, message in (("7\n", "has 1 cell"), (f'7{delimiter}"no"t\n', "has a quotation")):
+        with pytest.raises(InputError, match=f"Line {line} {message}"):
+            read(text + broken, delimiter=delimiter, encoding="utf-8")
+
+
+def test_two_stray_quotes_do_not_swallow_the_rows_between_them(read):
+    with pytest.raises(InputError, match="Line 1202 has a quotation mark"):
+        read(HEADER + ROWS * 200 + '1,2,"no\n' + ROWS * 3000 + '1,2,no"\n')

@@ -1,13 +1,17 @@
 import datetime
 import io
 import uuid
+import zipfile
+from pathlib import Path
 
 import openpyxl
 import pandas as pd
 import pytest
 
+from overlapcore.data.source import ReadOptions
 from overlapcore.errors import InputError
 from overlapcore.io.loading import load_dataset
+from overlapcore.io.readers.files import read_table
 from overlapcore.io.readers.workbook import sheet_names
 
 ROWS = [["x", "y", "label"], [1.125, 7, "a"], [2.375, 9, "b"], [3.625, 8, "a"], [4.125, 5, "b"]]
@@ -42,6 +46,63 @@ def test_a_workbooks_text_follows_its_convention_and_its_numbers_do_not(read):
     data = read(workbook(Sheet=rows))
     assert data.X.iloc[0].tolist() == [1.125, 7087, 0.7]
     assert data.ignored == {"day": "date"}
+
+
+def ods(rows, blank_rows=1):
+    """The least that OpenDocument asks of a spreadsheet."""
+
+    def cell(value):
+        kind = "string" if isinstance(value, str) else "float"
+        stored = f'office:value="{value}"' if kind == "float" else ""
+        start = f'<table:table-cell office:value-type="{kind}" {stored}>'
+        return f"{start}<text:p>{value}</text:p></table:table-cell>"
+
+    *first, last = (f"<table:table-row>{''.join(map(cell, row))}</table:table-row>" for row in rows)
+    gap = (
+        f'<table:table-row table:number-rows-repeated="{blank_rows}">'
+        "<table:table-cell/></table:table-row>"
+    )
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        sheet = f'<table:table table:name="S">{"".join(first)}{gap}{last}</table:table>'
+        archive.writestr("content.xml", sheet)
+    return buffer.getvalue()
+
+
+@pytest.mark.parametrize(
+    "content", [ods(ROWS), Path(__file__).with_name("rows.xls").read_bytes()], ids=["ods", "xls"]
+)
+def test_other_kinds_of_workbook_are_read(read, content):
+    data = read(content)
+    assert data.X.join(data.y).to_numpy().tolist() == ROWS[1:]
+    assert sheet_names(content) == ["S"]
+
+
+def test_an_ods_that_repeats_rows_past_the_limit_is_refused(read):
+    with pytest.raises(InputError, match="over 100,000,000 cells"):
+        read(ods([[1] * 200] * 2, blank_rows=900_000))
+
+
+def test_a_sheet_keeps_its_lines_errors_and_formats_wherever_the_table_starts(read):
+    book = openpyxl.Workbook()
+    rows = [["code", "x", "label"], [7, "#DIV/0!", "a"], [12, 2.5, "b"], [7, 1.5, "a"]]
+    for line, row in enumerate(rows, start=3):
+        for column, value in enumerate(row, start=2):
+            book.active.cell(line, column, value).number_format = "000" if column == 2 else "0.0"
+    book.save(buffer := io.BytesIO())
+    cells = read(buffer.getvalue(), header=3).original
+    assert cells.to_numpy().tolist() == [
+        ["007", "#DIV/0!", "a"],
+        ["012", "2.5", "b"],
+        ["007", "1.5", "a"],
+    ]
+
+
+def test_a_sheets_blank_rows_are_kept_only_between_others():
+    content = ods([["x", "y"], [1, 2], ["", ""], [3, 4], ["", ""], ["", ""]])
+    cells = read_table(content, "new.ods", ReadOptions(), ["x", "y"]).cells
+    assert cells["x"].tolist() == ["1", "", "3"]
 
 
 def test_parquet_keeps_ids_categories_and_gaps(read):

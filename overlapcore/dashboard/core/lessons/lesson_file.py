@@ -31,7 +31,7 @@ from overlapcore.errors import InputError
 from overlapcore.io.catalogue import CATALOGUE
 from overlapcore.io.inference import infer_dataset
 from overlapcore.io.limits import check_shape
-from overlapcore.io.readers.delimited import split_rows
+from overlapcore.io.readers.csv_cells import split_rows, without_padding
 from overlapcore.io.table import Table, cells_from_rows
 from overlapcore.notices import unnamed, worded
 from overlapcore.text import quoted, unused_name
@@ -210,7 +210,7 @@ def _csv(frame: pd.DataFrame) -> str:
 
 def _cells(text: str) -> pd.DataFrame:
     """The first line is the header and every other is a row, so nothing is guessed."""
-    rows = list(split_rows(StringIO(text), ","))
+    rows = list(split_rows(StringIO(without_padding(f"{text}\n", ",")), ","))
     if not rows:
         raise InputError("It has no rows.")
     names, *others = (row.cells for row in rows)

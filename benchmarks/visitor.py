@@ -64,9 +64,14 @@ class Visitor:
     def rest(self) -> None:
         """The page runs again if the server says that it must, and then has the same picture."""
         if self._reply["outdated"] > self._run["started"]:
-            dragged = self._scene
+            dragged = self._picture()
             self.rerun_page()
-            self.errors += self._scene != dragged
+            self.errors += self._picture() != dragged
+
+    def _picture(self) -> object:
+        """Without the numbers beside it, since in a crowd one of those waits for the rest."""
+        scene = json.loads(self._scene)["scene"]
+        return scene["data"], scene["caption"]
 
     def rerun_page(self, **state: Any) -> None:
         page = {"page_script_hash": self._page} if self._page else {"page_name": "overlap"}

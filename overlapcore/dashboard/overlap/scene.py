@@ -79,6 +79,7 @@ def overlap_scene(state: Snapshot) -> Scene:
         shows_bayes=bayes,
         shows_truth=truth,
         is_draft=is_draft,
+        with_coverage=not (is_draft or state.crowded),
     )
 
 
@@ -92,6 +93,7 @@ def _scene(
     shows_bayes: bool,
     shows_truth: bool,
     is_draft: bool,
+    with_coverage: bool,
 ) -> Scene:
     space = feature_space(data, view.fitted_features)
     drawn, fitted_as, placed = _drawn_rows(data, view)
@@ -119,10 +121,11 @@ def _scene(
         sentences.append(f"A sample of {len(drawn):,} rows is drawn; the numbers use all.")
     if overlap.detector.approximate_:
         sentences.append("The SVDDs are approximate at this size.")
-    held_out = coverage(data, view.fitted_features, settings) if sample is None else None
+    held_out = coverage(data, view.fitted_features, settings) if with_coverage else None
     readouts = _readouts(overlap, held_out, data.positive)
     draft_rows = 0 if sample is None else len(sample)
-    return Scene(figure, " ".join(filter(None, sentences)), readouts, draft_rows)
+    caption = " ".join(filter(None, sentences))
+    return Scene(figure, caption, readouts, draft_rows, lacks_a_number=not with_coverage)
 
 
 def _known(data: Dataset, with_truth: bool, with_bayes: bool) -> tuple[list[Trace], list[str]]:

@@ -1,10 +1,11 @@
 """Changes between reruns: what they alter, and when the rest of the page must follow."""
 
+import asyncio
 import json
 
 import pytest
 
-from overlapcore.dashboard.core.live.channel import audience
+from overlapcore.dashboard.core.live.channel import _reply, audience
 from overlapcore.dashboard.core.state.jobs import JOBS
 from overlapcore.dashboard.core.state.model_settings import GAMMA, NU, C
 from overlapcore.dashboard.core.state.selected_data import RATIO
@@ -47,6 +48,24 @@ def test_the_page_reruns_only_if_it_read_what_changed(page, tab, key, follows):
     channel = run.channel
     channel.set_value(key, "0.3")
     assert (reply(run)[0]["outdated"] > channel.run.started) == follows
+
+
+def test_only_in_a_crowd_does_the_coverage_wait_for_the_end_of_a_drag(page):
+    async def together(*runs):
+        return await asyncio.gather(*(_reply(run.channel, 1) for run in runs))
+
+    first, second = runs = [page("overlap", data="moons") for _ in range(2)]
+    for run in runs:
+        run.channel.set_value("nu", "0.3")
+    replies = [map(json.loads, text.split("\n")) for text in asyncio.run(together(*runs))]
+    (alone, whole), (crowded, partial) = replies
+    assert alone["outdated"] < first.channel.run.started
+    assert crowded["outdated"] > second.channel.run.started
+    assert partial["scene"]["data"] == whole["scene"]["data"]
+    lacking = [e for e in whole["scene"]["readouts"] if e not in partial["scene"]["readouts"]]
+    assert [each["label"] for each in lacking] == ["Held-out coverage"]
+    second.app.run()
+    assert second.scene("overlap")["readouts"] == whole["scene"]["readouts"]
 
 
 @pytest.mark.parametrize(("key", "text"), [("nu", "7"), ("nu", "nan"), ("data", "sonar")])

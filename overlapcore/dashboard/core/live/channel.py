@@ -12,7 +12,7 @@ import secrets
 import time
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from threading import Lock
 from typing import Any
@@ -51,6 +51,8 @@ class Run:
     heard: bool = False
     """Whether the snapshot could draw on what the browser has saved."""
     finished: bool = False
+    crowded: bool = False
+    """Whether a frame since has met another tab's. It stays set, or a number would flicker."""
     title: str = "overlapcore"
     shown_data: str = ""
     """What the page shows, if that is not the selected data."""
@@ -136,7 +138,7 @@ class Channel:
         changed, state, scene = self.changed, self.session.snapshot(), b""
         if plot := self.plot:
             try:
-                frame = plot.redraw(state)
+                frame = plot.redraw(replace(state, crowded=self.run.crowded))
                 scene, self.run.plot_asked = frame.json, frame.state.asked
                 if frame.needs_rerun:
                     self.outdated = self.changed
@@ -169,6 +171,8 @@ class Channel:
 # Weak references, so that a channel and its data are freed when the session ends.
 _by_token: WeakValueDictionary[str, Channel] = WeakValueDictionary()
 
+_drawing: set[Channel] = set()
+
 # The last event from each browser tab. One may come again after a cut, in a later session.
 _last_event: LRUCache[str, int] = LRUCache(10_000)
 _last_event_lock = Lock()
@@ -190,7 +194,7 @@ async def serve_socket(socket: WebSocket) -> None:
     async def answer() -> None:
         while await unanswered.wait() and await room.acquire():
             unanswered.clear()
-            await socket.send_text(await run_in_threadpool(_by_token[token].reply, last_id))
+            await socket.send_text(await _reply(_by_token[token], last_id))
 
     async def listen() -> None:
         nonlocal token, last_id
@@ -218,6 +222,15 @@ async def serve_socket(socket: WebSocket) -> None:
         finally:
             for task in tasks:
                 task.cancel()
+
+
+async def _reply(channel: Channel, last_id: int) -> str:
+    channel.run.crowded |= bool(_drawing)
+    _drawing.add(channel)
+    try:
+        return await run_in_threadpool(channel.reply, last_id)
+    finally:
+        _drawing.discard(channel)
 
 
 def _is_new(sender: str, id: int) -> bool:

@@ -32,6 +32,7 @@ class Scene:
     readouts: Sequence[Readout] = ()
     draft_rows: int = 0
     """If the scene is a draft, the number of rows that it was fitted on."""
+    lacks_a_number: bool = False
 
 
 class Frame(NamedTuple):
@@ -44,7 +45,7 @@ class Frame(NamedTuple):
     error: InputError | None
     """Why it is empty, if it is."""
     needs_rerun: bool
-    """To report the error on the page, or to replace a draft."""
+    """To report the error on the page, or to complete the scene."""
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,8 @@ class Plot:
         message = {"live": is_live, "failed": error is not None, "sliders": controls}
         message = {**self.options, **message, "scene": shown}
         json = to_json_plotly(message, engine="orjson").encode()
-        return Frame(json, state, sliders, cells, error, bool(error or scene.draft_rows))
+        needs_rerun = bool(error or scene.draft_rows or scene.lacks_a_number)
+        return Frame(json, state, sliders, cells, error, needs_rerun)
 
 
 def _as_json(scene: Scene) -> dict[str, Any]:

@@ -17,6 +17,8 @@ class Snapshot:
     link: Link = field(default_factory=Link)
     table: OwnTable | None = None
     """None if the link names no table of the visitor's, or one that is not here."""
+    crowded: bool = False
+    """Other visitors are dragging too, so a costly number beside the picture may wait."""
     hurried: bool = False
     """A slider is moving, or the page has no picture yet. A large table then gets a draft."""
     asked: dict[str, Setting[Any]] = field(default_factory=dict, init=False, compare=False)

@@ -34,6 +34,10 @@ STATIC = Path(__file__).with_name("static")
 
 # More replies under way than this would only queue up on a slow network.
 _MOST_UNSEEN = 2
+# Frames take turns, since threads that vie for the interpreter end unevenly. Two keep it busy.
+_turns = asyncio.Semaphore(2)
+_TURN_SECONDS = 0.1
+"""A slower frame passes its turn on, and goes on beside the others."""
 
 _log = logging.getLogger(__name__)
 
@@ -193,8 +197,11 @@ async def serve_socket(socket: WebSocket) -> None:
 
     async def answer() -> None:
         while await unanswered.wait() and await room.acquire():
-            unanswered.clear()
-            await socket.send_text(await _reply(_by_token[token], last_id))
+            async with _turns:
+                unanswered.clear()
+                reply = asyncio.create_task(_reply(_by_token[token], last_id))
+                await asyncio.wait([reply], timeout=_TURN_SECONDS)
+            await socket.send_text(await reply)
 
     async def listen() -> None:
         nonlocal token, last_id

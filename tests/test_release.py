@@ -23,6 +23,11 @@ REWORDED = {
     "“In overlap” and “coverage”": "The overlap region and the coverage",
     '"finding": "in the overlap"': '"finding": "mixed"',
 }
+# A study's tables have since gained SDs, with the room and the captions for them.
+SINCE_IN_LATEX = re.compile(
+    r" \{\\scriptsize.*?\$\}| \\textpm\{\} SD over the folds|p\{0\.\d+\\linewidth\}"
+    r"|(?<=Holm-adjusted).*?(?= The Friedman)"
+)
 # The calibration's optimiser stops a few millionths apart on different processors.
 TOLERANCE = 1e-4
 FILES = [
@@ -123,6 +128,8 @@ def test_a_released_program_writes_what_it_did(program, file):
     )
     if file.suffix == ".csv":
         table, released = pd.read_csv(BytesIO(content)), pd.read_csv(file)
+        if "metric" in table:  # Scores have since gained rows.
+            table = table.query("metric != 'balanced_accuracy'").reset_index(drop=True)
         if moved := program.get("moved"):
             cells = released.eval(moved["rows"]), moved["column"]
             assert (table.loc[cells] - released.loc[cells]).abs().max() < 0.1
@@ -131,4 +138,5 @@ def test_a_released_program_writes_what_it_did(program, file):
     elif file.suffix == ".json":
         assert_holds(json.loads(content), json.loads(in_todays_words(file.read_text("utf-8"))))
     else:
-        assert_same(content.decode(), file.read_text("utf-8"))
+        ours = SINCE_IN_LATEX.sub("", content.decode())
+        assert_same(ours, SINCE_IN_LATEX.sub("", file.read_text("utf-8")))

@@ -137,7 +137,7 @@ _COMPARE = Command(
             option(
                 "--against",
                 "Test the others against this one, by name or label. [default: each one's plain "
-                "learner]",
+                "learner; on several sets, every pair]",
                 "METHOD",
             ),
             *FITTING,

@@ -3,14 +3,13 @@
 import sys
 from concurrent.futures import Executor
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 from tqdm import tqdm
 
 from overlapcore.cli.commands import CHECKPOINTS
 from overlapcore.cli.output import (
-    Files,
     as_screen,
     check_outputs,
     check_report,
@@ -25,12 +24,11 @@ from overlapcore.data.dataset import Dataset
 from overlapcore.errors import InputError
 from overlapcore.experiments.evidence import describe_fit_notes
 from overlapcore.experiments.executors import open_executor
-from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.plan import NoPositiveClassError, Plan, make_plan
-from overlapcore.experiments.ranking import find_baseline
 from overlapcore.experiments.results import Results
 from overlapcore.experiments.runner import run_plan
-from overlapcore.experiments.spec import ExperimentSpec, Spec, StudySpec
+from overlapcore.experiments.spec import ExperimentSpec, StudySpec
+from overlapcore.experiments.standings import find_baseline
 from overlapcore.io.loading import load_source
 from overlapcore.io.writing import to_csv, write_file
 from overlapcore.reports.comparison_layout import comparison_layout
@@ -40,8 +38,6 @@ from overlapcore.reports.study_layout import study_layout
 from overlapcore.studies.runner import prepare_folder, run_study
 from overlapcore.studies.study import TABLE_FILES, Study
 from overlapcore.text import quoted
-
-AnySpec = TypeVar("AnySpec", bound=Spec)
 
 
 def run(
@@ -64,11 +60,12 @@ def run(
     **settings: Any,
 ) -> None:
     check_report(report, report_rows)
-    spec = measuring(spec_from(data, spec_file, settings, own_options), metric)
+    spec = spec_from(data, spec_file, settings, own_options).measuring(metric)
     if isinstance(spec, StudySpec):
-        _refuse("one data set", against=against, predictions=predictions)
+        _refuse("one data set", predictions=predictions)
     else:
         _refuse("several data sets", tables=tables, checkpoints=checkpoints)
+    find_baseline(spec.contenders, against)  # A wrong name should fail before the run.
     outputs = [out, predictions, report]
     if tables:
         prepare_folder(tables)
@@ -84,19 +81,19 @@ def run(
             download_sets({each.name for each in spec.sources if each.kind == "catalogue"})
         with open_executor(workers, scheduler) as executor:
             study = _run_study(spec, executor, checkpoints or CHECKPOINTS, details)
-        files: Files = {
+        files: dict[Path | None, Any] = {
             out: lambda: to_csv(study.scores),
-            report: lambda: html_report(study, rows=report_rows).encode(),
-            **({tables / name: each for name, each in study.files().items()} if tables else {}),
+            report: lambda: html_report(study, rows=report_rows, against=against).encode(),
         }
+        if tables:
+            files |= {tables / name: each for name, each in study.files(None, against).items()}
         with then_writing(files):
-            _print_study(study, details)
+            _print_study(study, against, details)
         return
 
     dataset = load_source(spec.source, download=download)
     notices = closing_notices(details)
     notices += dataset.notices
-    find_baseline(spec.contenders, against)  # A wrong name should fail before the run.
     plan = _plan(spec, dataset)
     notices += plan.notes
 
@@ -119,16 +116,6 @@ def _refuse(needs: str, **options: object) -> None:
     for name, value in options.items():
         if value is not None:
             raise InputError(f"--{name} needs {needs}.")
-
-
-def measuring(spec: AnySpec, metric: str | None) -> AnySpec:
-    """The spec, ranking by this metric if one is given, and calibrating if its metric needs it."""
-    spec = spec.replace(metric=metric or spec.metric)
-    if METRICS[spec.main_metric].calibrated and not spec.calibrates:
-        spec = spec.replace(calibrate=True)
-    if remedy := spec.why_unmeasured(spec.main_metric):
-        raise InputError(remedy)
-    return spec
 
 
 def _plan(spec: ExperimentSpec, dataset: Dataset) -> Plan:
@@ -177,11 +164,11 @@ def _run_study(spec: StudySpec, executor: Executor, checkpoints: Path, details: 
     return study
 
 
-def _print_study(study: Study, details: bool) -> None:
+def _print_study(study: Study, against: str | None, details: bool) -> None:
     """Raises, once all is printed, if a set was lost, so that a script can tell."""
     if study.fits["error"].notna().all():
         raise InputError("Nothing has a score. ", study.problems[0])
-    rankings = study.rankings()
+    rankings = study.rankings(against=against)
     print_notices(note for ranking in rankings for note in ranking.notes)
     click.echo(as_screen(study_layout(study, rankings), details))
     if lost := [name for name in study.left_out if name not in study.duplicates]:

@@ -158,6 +158,7 @@ LEARNER = option(
 )
 METRIC = option(
     "--metric",
-    f"What to judge by. [default: {defaults.METRIC}; cost with --cost; recall with --budget]",
-    type=click.Choice(list(METRICS)),
+    f"What to judge by: {', '.join(METRICS)}, or any scikit-learn scorer, such as neg_log_loss. "
+    f"[default: {defaults.METRIC}; cost with --cost; recall with --budget]",
+    "NAME",
 )

@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from overlapcore import defaults
-from overlapcore.cli.compare import measuring, run_with_progress
+from overlapcore.cli.compare import run_with_progress
 from overlapcore.cli.options import FORMAT, INPUT
 from overlapcore.cli.output import (
     as_screen,
@@ -147,7 +147,7 @@ def _winner(
     workers: int | None,
 ) -> tuple[Contender, str]:
     """Rerun the comparison, at its level of imbalance that is nearest to the data's own."""
-    spec, unthinned = measuring(spec, metric), spec.replace(ratios=(), kept=())
+    spec, unthinned = spec.measuring(metric), spec.replace(ratios=(), kept=())
     levels, (own,) = (make_plan(each, candidates, dataset).levels for each in (spec, unthinned))
     level = min(levels, key=lambda each: abs(log(each.ratio / own.ratio)))
     only = {

@@ -40,6 +40,7 @@ def compare(
     n_jobs: int | None = None,
     random_state: Any = 0,
     executor: Any = None,
+    metric: Any = None,
     cost: float | None = None,
     budget: float | None = None,
     **settings: Any,
@@ -82,6 +83,11 @@ def compare(
         splitters keep their own seeds.
     executor : concurrent.futures.Executor or distributed.Client, optional
         Where to run, in place of `n_jobs`.
+    metric : str or scorer, optional
+        What to rank by: a key of `METRICS`, which are all measured anyway, or any scikit-learn
+        scorer or its name. By default "macro_f1"; with a cost "cost", and with a budget "recall".
+        A scorer sees y and the model's answers, but not X. Of two classes, it describes `positive`
+        unless it has a ``pos_label``. If it needs probabilities, a method with none is calibrated.
     cost : float, optional
         The cost of missing a positive row, in false alarms. Every method is calibrated on inner
         folds, flags the rows above a probability of 1 / (1 + cost), and is ranked by its cost.
@@ -126,7 +132,7 @@ def compare(
     ['mine', 'better', 'line']
     """
     data = Dataset.from_arrays(X, y, groups, positive)
-    settings |= {"cost": cost, "budget": budget}
+    settings |= {"metric": metric, "cost": cost, "budget": budget}
     checked, contenders, cv = checked_arguments(
         methods, cv, ratios, preprocess, random_state, settings
     )
@@ -160,7 +166,7 @@ def checked_arguments(
         "regions", any(each.definition.family == Family.SCHEME for each in contenders)
     )
     levels = [] if ratios is None else np.atleast_1d(ratios).tolist()
-    checked = Settings(ratios=levels, seed=random_state, **settings)
+    checked = Settings(ratios=levels, seed=random_state, **settings).measuring()
     return checked, _with_baselines(contenders, checked.add_baselines), cv
 
 

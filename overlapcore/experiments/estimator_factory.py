@@ -33,6 +33,7 @@ REFERENCE_SCORINGS = {
     "g_mean": "g_mean",
     "mcc": "matthews_corrcoef",
     "accuracy": "accuracy",
+    "balanced_accuracy": "balanced_accuracy",
 }
 """The reference model's `scoring` for each metric; macro-F1 for the rest.
 

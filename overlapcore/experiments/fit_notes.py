@@ -1,4 +1,4 @@
-"""What a fitted model has to tell its user."""
+"""What a fitted model chose on inner folds, fell back on, or approximated, in words."""
 
 from typing import Any
 
@@ -6,6 +6,7 @@ from overlapcore.models.bounded_svc import STOPPED_EARLY, stopped_early
 from overlapcore.models.schemes.search import SEARCHES
 from overlapcore.notices import Detail
 
+BORROWED_PROBABILITIES = "It has no probabilities of its own, so it is calibrated on inner folds."
 APPROXIMATE_SVDD = "The SVDDs are approximate, since a class is large. They can be forced exact."
 _SPLIT_NOTES = {
     "none": "Inner folds chose not to split.",
@@ -27,7 +28,6 @@ def describe_choice(model: Any) -> str:
 
 
 def fit_notes(model: Any) -> tuple[str, ...]:
-    """What a fitted model chose on inner folds, fell back on, or approximated."""
     notes = [describe_choice(model), STOPPED_EARLY if stopped_early(model) else ""]
     if isinstance(model, SEARCHES):
         model = model.best_estimator_

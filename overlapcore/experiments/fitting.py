@@ -21,7 +21,7 @@ from overlapcore.data.preprocess import Preprocessor, array_preprocessor
 from overlapcore.errors import InputError, describe_error
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.estimator_factory import INNER_FOLDS, EstimatorFactory
-from overlapcore.experiments.fit_notes import APPROXIMATE_SVDD, fit_notes
+from overlapcore.experiments.fit_notes import APPROXIMATE_SVDD, BORROWED_PROBABILITIES, fit_notes
 from overlapcore.experiments.metrics import METRICS, Metric
 from overlapcore.experiments.outcome import Outcome
 from overlapcore.experiments.scorers import positive_score
@@ -130,6 +130,8 @@ class Fit:
         The positive class's margin or log odds, if the estimator has either.
     probability : ndarray or None
         The positive class's, if the run or the method itself calibrates on the training rows.
+    probabilities : ndarray or None
+        Every class's, if a metric asks for them: the method's own, unless it is calibrated.
     values : mapping
         Each metric's value, by its key.
     seconds : float
@@ -147,6 +149,7 @@ class Fit:
     predicted: NDArray[np.int32] = field(default_factory=lambda: np.empty(0, np.int32))
     score: Floats | None = None
     probability: Floats | None = None
+    probabilities: Floats | None = None
     values: Mapping[str, float] = field(default_factory=dict)
     seconds: float = np.nan
     notes: tuple[str, ...] = ()
@@ -178,14 +181,14 @@ def fit_and_score(
             warnings.simplefilter("always", ConvergenceWarning)
             labels = labels_for(contender, split.data.classes)
             own = split.relabelled(labels)
-            fit = _fit_and_score(contender, own, settings, metrics, calibrate)
+            fit = _fit(contender, own, settings, metrics, calibrate)
+            fit = _scored(fit, np.argsort(labels, kind="stable"), split, settings, metrics)
     except Exception as error:  # Whatever it is, it must not stop the other methods.
         return Fit(Notice(describe_error(error), _hint(contender, error)))
     unconverged = (str(each.message) for each in caught if each.category is ConvergenceWarning)
     given = [(each.category, str(each.message)) for each in caught if contender.runs_users_code]
     return replace(
         fit,
-        predicted=np.argsort(labels, kind="stable").astype(np.int32)[fit.predicted],
         notes=tuple(dict.fromkeys([*fit.notes, *unconverged])),
         warnings=tuple(dict.fromkeys(given)),
     )
@@ -255,7 +258,22 @@ def _one_thread() -> Iterator[None]:
         yield
 
 
-def _fit_and_score(
+def _scored(
+    fit: Fit, order: Indices, split: Split, settings: Settings, metrics: Mapping[str, Metric]
+) -> Fit:
+    """`order` has the place in the split's classes of each class that the model was given."""
+    predicted, data = order.astype(np.int32)[fit.predicted], split.data
+    every = None if fit.probabilities is None else fit.probabilities[:, np.argsort(order)]
+    values = {}
+    if metrics:
+        known = split.truth, predicted, len(data.classes), data.classes.index(data.positive)
+        scores = fit.score, fit.probability, settings.cost
+        outcome = Outcome(*known, *scores, classes=data.classes, probabilities=every)
+        values = {key: metric.value(outcome) for key, metric in metrics.items()}
+    return replace(fit, predicted=predicted, probabilities=every, values=values)
+
+
+def _fit(
     contender: Contender,
     split: Split,
     settings: Settings,
@@ -268,7 +286,9 @@ def _fit_and_score(
     model = contender.build(EstimatorFactory(settings, data, train, split.seed, aim))
     if takes_kernel(model) and not contender.preprocess:
         train, test = (side.with_columns(split.train) for side in (train, test))
-    if calibrate:
+    every_class = any(each.needs_probabilities for each in metrics.values())
+    borrows = every_class and not (calibrate or hasattr(model, "predict_proba"))
+    if calibrate := calibrate or borrows:
         model = calibrated(model, settings, data, split.budget, split.seed)
     # A shared fit's time is charged to every method that uses it, not only to the first.
     start = thread_time() + train.seconds_saved
@@ -276,23 +296,23 @@ def _fit_and_score(
     seconds = thread_time() + train.seconds_saved - start
 
     method = model.estimator_ if calibrate else model
-    score = probability = None
+    score = probability = probabilities = None
     if has_scores(method) and any(each.ranks for each in metrics.values()):
         scorer = ranker(model) if calibrate else model
         score = positive_score(scorer, as_input(scorer, test), data.positive)
         if np.isnan(score).any():
             raise InputError("Its scores are not numbers. Do any features vary?")
-    if calibrate or calibrates_itself(model):
-        is_positive = model.classes_ == data.positive
-        probability = model.predict_proba(as_input(model, test))[:, is_positive].sum(axis=1)
+    is_calibrated = calibrate or calibrates_itself(model)
+    if is_calibrated or every_class:
+        own = model.predict_proba(as_input(model, test))
+        table = np.zeros((len(own), len(data.classes)))  # The training rows may lack a class.
+        table[:, label_codes(model.classes_, data)] = own
+        probability = table[:, data.classes.index(data.positive)].copy() if is_calibrated else None
+        probabilities = table if every_class else None
     decider = model if settings.sets_threshold else method
     predicted = label_codes(decider.predict(as_input(decider, test)), data)
-    values = {}
-    if metrics:
-        classes = len(data.classes), data.classes.index(data.positive)
-        outcome = Outcome(split.truth, predicted, *classes, score, probability, settings.cost)
-        values = {key: metric.value(outcome) for key, metric in metrics.items()}
-    fit = Fit(None, predicted, score, probability, values, seconds, fit_notes(method), model=model)
+    notes = (*fit_notes(method), *([BORROWED_PROBABILITIES] if borrows else []))
+    fit = Fit(None, predicted, score, probability, probabilities, {}, seconds, notes, model=model)
     detector = getattr(method, "detector_", None)
     if contender.params and isinstance(detector, OverlapDetector):
         return _with_regions(fit, detector, test, split.y_test)

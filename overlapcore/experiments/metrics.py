@@ -6,8 +6,13 @@ from dataclasses import dataclass
 from operator import methodcaller
 from typing import TYPE_CHECKING, Any
 
+from overlapcore.errors import InputError
+from overlapcore.lazy import deferred
+
 if TYPE_CHECKING:
     from overlapcore.experiments.outcome import Outcome
+
+_scorer_metric = deferred("overlapcore.experiments.sklearn_metrics:scorer_metric")
 
 
 @dataclass(frozen=True)
@@ -22,6 +27,10 @@ class Metric:
         It describes the positive class, so test rows without that class leave it undefined.
     calibrated : bool
         It needs calibrated probabilities, so a comparison measures it only on request.
+    scorer : callable or None
+        The scikit-learn scorer that it stands for, if any.
+    needs_probabilities : bool
+        It may ask for every class's probability.
     """
 
     label: str
@@ -33,6 +42,8 @@ class Metric:
     highest: float = 1.0
     lower_is_better: bool = False
     calibrated: bool = False
+    scorer: Any = None
+    needs_probabilities: bool = False
 
     @property
     def sign(self) -> int:
@@ -46,7 +57,20 @@ class Metric:
         return math.nan if no_positives or no_scores else float(self.compute(outcome))
 
 
-METRICS = {
+class _Metrics(dict[str, Metric]):
+    """Holds the metrics that every run measures, and looks up scikit-learn's scorers too."""
+
+    def __missing__(self, key: str) -> Metric:
+        if metric := _scorer_metric(key):
+            return metric
+        raise InputError(
+            f"There is no metric {key!r}. Choose from {', '.join(self)}, or name one of "
+            "scikit-learn's scorers, such as neg_log_loss."
+        )
+
+
+METRICS = _Metrics()
+METRICS |= {
     "macro_f1": Metric("Macro-F1", "The mean of every class's F1.", methodcaller("macro_f1")),
     "f1": Metric(
         "Minority F1",
@@ -88,6 +112,9 @@ METRICS = {
     ),
     "accuracy": Metric(
         "Accuracy", "The share of right answers. It hides a minority.", methodcaller("accuracy")
+    ),
+    "balanced_accuracy": Metric(
+        "Balanced accuracy", "The mean of every class's recall.", methodcaller("balanced_accuracy")
     ),
     "brier": Metric(
         "Brier score",

@@ -5,7 +5,7 @@ This is the bootstrap bias correction of Tsamardinos, Greasidou and Borboudakis 
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -102,14 +102,19 @@ class Resamples:
     def pooled(self, fits: Sequence[Fit], metric: Metric) -> Outcome:
         """One setting's predictions for all the folds' test rows."""
         predicted = np.concatenate([fit.predicted for fit in fits])
-        score = probability = None
+        score = probability = every = None
         if metric.ranks and fits[0].score is not None:
             # Each fold's model has a scale of its own, so only places within a fold are pooled.
             score = np.concatenate([(rankdata(f.score) - 0.5) / len(f.predicted) for f in fits])
+            if metric.scorer:  # It may care for more than their order.
+                score = np.concatenate([np.asarray(fit.score) for fit in fits])
+        if metric.needs_probabilities:
+            every = np.concatenate([np.asarray(fit.probabilities) for fit in fits])
         if metric.calibrated:
             probability = np.concatenate([np.asarray(fit.probability) for fit in fits])
         classes = len(self.data.classes), self.data.classes.index(self.data.positive)
-        return Outcome(self.truth, predicted, *classes, score, probability, self.cost)
+        outcome = Outcome(self.truth, predicted, *classes, score, probability, self.cost)
+        return replace(outcome, classes=self.data.classes, probabilities=every)
 
     def _units(self) -> Indices:
         if self.data.times is not None and self.data.groups is None:

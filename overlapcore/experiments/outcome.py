@@ -19,7 +19,8 @@ class Outcome:
     true and no predicted row stays out of the means. `probability` is the positive class's,
     calibrated, and `cost` is that of missing a positive row, in false alarms. `weights` has
     a line for each of several resamples, with the times that it draws each row. The built-in
-    metrics then give a value for each resample.
+    metrics then give a value for each resample. A scikit-learn scorer may need the `classes`
+    themselves, and the `probabilities` of them all.
 
     Examples
     --------
@@ -36,6 +37,8 @@ class Outcome:
     probability: Floats | None = None
     cost: float | None = None
     weights: Floats | None = None
+    classes: tuple[Any, ...] = ()
+    probabilities: Floats | None = None
 
     @classmethod
     def of(
@@ -132,6 +135,9 @@ class Outcome:
 
     def accuracy(self) -> Floats:
         return self.hits.sum(axis=-1) / self.confusion.sum(axis=(-2, -1))
+
+    def balanced_accuracy(self) -> Floats:
+        return np.nanmean(self.class_recall, axis=-1)
 
     def brier(self) -> Floats | float:
         if self.probability is None:

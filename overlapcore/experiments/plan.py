@@ -47,7 +47,7 @@ class Plan:
     notes : tuple of str
         Sentences for the user on what had to be adapted to the data, such as fewer folds.
     metrics : Portable
-        Those of `METRICS` that are measured, so that workers also get any that the user added.
+        Those that are measured, so that workers also get the user's own.
     budget_share : float or None
         The budget as a share of the rows, before any were sampled or thinned out.
     """
@@ -119,6 +119,7 @@ def make_plan(
     if splits and all(train.max() < test.min() for train, test in splits):
         # The user's folds follow the order of the rows, so the inner folds will too.
         dataset = replace(dataset, times=np.arange(len(dataset.y), dtype=float))
+    keys = *METRICS, settings.main_metric
     return Plan(
         settings,
         tuple(contenders),
@@ -127,7 +128,7 @@ def make_plan(
         tuple(dict.fromkeys(notes)),
         given,
         protocol,
-        Portable({key: each for key, each in METRICS.items() if not settings.why_unmeasured(key)}),
+        Portable({str(key): METRICS[key] for key in keys if not settings.why_unmeasured(key)}),
         share,
     )
 

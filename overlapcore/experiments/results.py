@@ -160,7 +160,7 @@ class Results(Displayed):
         Parameters
         ----------
         metric : str, optional
-            One of `metrics`. By default "macro_f1"; with a cost "cost", and with a budget "recall".
+            One of `metrics`. By default, the run's own.
         against : str, optional
             The name of the method to test the others against.
 
@@ -169,7 +169,7 @@ class Results(Displayed):
         DataFrame
             One row per method, best first. With several imbalance levels, ``At`` names the level.
         """
-        metric = metric or self.settings.main_metric
+        metric = self.settings.metric_named(metric)
         tables = {lv.label: ranking_table(rank(self, metric, lv, against)) for lv in self.levels}
         table = pd.concat(tables, names=["At", None]).reset_index("At").reset_index(drop=True)
         return table if len(tables) > 1 else table.drop(columns="At")
@@ -180,7 +180,7 @@ class Results(Displayed):
         Parameters
         ----------
         metric : str, optional
-            One of `metrics`. By default "macro_f1"; with a cost "cost", and with a budget "recall".
+            One of `metrics`. By default, the run's own.
         against : str, optional
             The name of the method to test the others against.
 
@@ -189,7 +189,7 @@ class Results(Displayed):
         str
             One line per level of imbalance.
         """
-        metric = metric or self.settings.main_metric
+        metric = self.settings.metric_named(metric)
         return "\n".join(verdict(self, metric, level, against) for level in self.levels)
 
     def predictions(self) -> pd.DataFrame:

@@ -13,7 +13,7 @@ from overlapcore.experiments.metrics import METRICS, Metric
 from overlapcore.experiments.outcome import Outcome
 from overlapcore.models.decision import calibrate, class_scores, threshold_for_cost
 
-_BY_ROW = ("truth", "predicted", "score", "probability")
+_BY_ROW = ("truth", "predicted", "score", "probability", "probabilities")
 _TAKE_WEIGHTS = {each.compute for each in METRICS.values()}
 
 

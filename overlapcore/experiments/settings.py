@@ -16,6 +16,7 @@ from pydantic import (
 from overlapcore import defaults
 from overlapcore.errors import InputError, look_up
 from overlapcore.experiments.metrics import METRICS
+from overlapcore.experiments.sklearn_metrics import metric_key
 from overlapcore.models.detector import DetectorSettings, as_pairs
 from overlapcore.notices import Notice, Option
 
@@ -73,6 +74,7 @@ class Settings(BaseModel):
     cost: Positive | None = None
     budget: Annotated[Positive, AfterValidator(_share_or_count)] | None = None
     calibrate: bool = False
+    metric: Annotated[Any, AfterValidator(lambda m: m if m is None else metric_key(m))] = None
 
     def __init__(self, /, **settings: Any) -> None:
         try:
@@ -99,10 +101,46 @@ class Settings(BaseModel):
 
     @property
     def main_metric(self) -> str:
-        """What to rank by, unless the user names a metric."""
+        """What to rank by: `metric`, or else its default."""
+        if self.metric is not None:
+            return self.metric
         if self.cost is not None:
             return "cost"
         return defaults.METRIC if self.budget is None else "recall"
+
+    def metric_named(self, metric: Any = None) -> str:
+        """Get the key of a metric that a result is asked for.
+
+        Parameters
+        ----------
+        metric : str or scorer, optional
+            By default, `main_metric`.
+
+        Returns
+        -------
+        str
+        """
+        main = self.main_metric
+        return main if not metric or metric in (main, METRICS[main].scorer) else metric_key(metric)
+
+    def measuring(self, metric: Any = None) -> Self:
+        """Make a copy that ranks by a metric, and calibrates if that needs it.
+
+        Parameters
+        ----------
+        metric : str or scorer, optional
+            By default, the metric stays as it is.
+
+        Returns
+        -------
+        copy : the same type as self
+        """
+        copy = self.replace(metric=metric or self.metric)
+        if METRICS[copy.main_metric].calibrated and not copy.calibrates:
+            copy = copy.replace(calibrate=True)
+        if remedy := copy.why_unmeasured(copy.main_metric):
+            raise InputError(remedy)
+        return copy
 
     def budget_share(self, rows: int) -> float | None:
         """Get the budget as a share of a table's rows.
@@ -134,7 +172,12 @@ class Settings(BaseModel):
         """
         if metric == "cost" and self.cost is None:
             return Notice("Cost needs the cost of a miss, in false alarms", Option("cost"), ".")
-        wanted = look_up(METRICS, metric, "metric")
+        wanted = METRICS[metric]
+        if wanted.scorer and metric != self.metric:
+            problem = (
+                f"A scorer is measured only if it is the run's metric. Run again with {metric}"
+            )
+            return Notice(problem, Option("metric"), ".")
         if wanted.calibrated and not self.calibrates:
             problem = f"{wanted.label} needs calibrated probabilities: turn calibration on"
             return Notice(problem, Option("calibrate"), ".")

@@ -21,8 +21,8 @@ from overlapcore.errors import InputError
 from overlapcore.experiments.contenders import OWN_LEARNER, Contender, Portable, with_baselines
 from overlapcore.experiments.learners import LEARNERS
 from overlapcore.experiments.methods import METHODS, SCHEMES
-from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.settings import DISTINCT, Settings, first_fault, key_of
+from overlapcore.experiments.sklearn_metrics import ScorerKey
 from overlapcore.models.schemes.search import Params
 
 MethodKey = Annotated[str, key_of(METHODS, "method")]
@@ -62,7 +62,6 @@ class Spec(Settings):
     version: Literal[1] = 1
     methods: Annotated[tuple[MethodKey, ...], DISTINCT] = defaults.METHODS
     learners: Annotated[tuple[LearnerKey, ...], DISTINCT] = (defaults.LEARNER,)
-    metric: Annotated[str, key_of(METRICS, "metric")] | None = None
     tuned: Tuned | None = None
 
     if TYPE_CHECKING:  # Values are converted as they are checked: a list will do for a tuple.
@@ -71,6 +70,8 @@ class Spec(Settings):
 
     @model_validator(mode="after")
     def _check_methods(self) -> Self:
+        if isinstance(self.metric, ScorerKey):
+            raise InputError("A spec holds no code, so its metric must be a name, not a scorer.")
         if not self.methods:
             raise InputError("Choose at least one method.")
         if not self.learners and any(METHODS[key].takes_learner for key in self.methods):
@@ -84,11 +85,6 @@ class Spec(Settings):
         order["version"] = 0
         fields = [field for field in serialise(self).items() if field != ("tuned", None)]
         return dict(sorted(fields, key=lambda field: order.get(field[0], 1)))
-
-    @property
-    def main_metric(self) -> str:
-        """What to rank by: `metric`, or else its default."""
-        return self.metric or super().main_metric
 
     @property
     def contenders(self) -> tuple[Contender, ...]:
@@ -148,8 +144,9 @@ class ExperimentSpec(Spec):
     methods, learners : tuple of str
         Keys of `METHODS` and `LEARNERS`.
     metric : str, optional
-        What the methods are ranked by, and so which of them ``predict --spec`` fits. By default
-        it is "cost" with a cost, "recall" with a budget, and otherwise "macro_f1".
+        A key of `METRICS`, or the name of a scikit-learn scorer. The methods are ranked by it, and
+        so it decides which of them ``predict --spec`` fits. By default it is "cost" with a cost,
+        "recall" with a budget, and otherwise "macro_f1".
     ratios, kept : tuple of float
         Levels of imbalance: rows of the largest other class per positive row, or shares of the
         positive class to keep. Give one or neither; with neither the data is used as it is.

@@ -38,10 +38,9 @@ def tuned_spec(plan: Plan, dataset: Dataset, best: Params, metric: str) -> Exper
     return ExperimentSpec(
         **{name: getattr(settings, name) for name in Settings.model_fields}
         | changes
-        | {"regions": True},
+        | {"regions": True, "metric": metric},
         source=dataset.source,
         methods=[method.key],
         learners=[method.learner] if method.base_learner else [],
-        metric=metric,
         tuned=tuned | {"params": params, "data": data, "fingerprint": fingerprint},
     )

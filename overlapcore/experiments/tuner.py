@@ -11,7 +11,7 @@ from sklearn.exceptions import FitFailedWarning
 
 from overlapcore import defaults
 from overlapcore.data.dataset import Dataset
-from overlapcore.errors import InputError, look_up
+from overlapcore.errors import InputError
 from overlapcore.experiments import grids
 from overlapcore.experiments.comparison import checked_arguments, chosen_executor, one_method
 from overlapcore.experiments.contenders import Contender
@@ -32,7 +32,7 @@ def tune(
     y: ArrayLike | None = None,
     *,
     grid: Mapping[str, Any] | None = None,
-    metric: str | None = None,
+    metric: Any = None,
     cv: Any = defaults.TUNING_FOLDS,
     groups: ArrayLike | None = None,
     ratios: ArrayLike | None = None,
@@ -57,8 +57,8 @@ def tune(
         ``"estimator__max_depth"``. ``{"nu": {"sick": [0.05, 0.1], "well": [0.1, 0.3]}}`` tunes each
         class apart. By default a scheme gets 7 values of ν by 9 of the width, and an RBF SVM 7 of
         C by 9 of γ. That grid widens, up to three times, while its best setting is at an edge.
-    metric : str, optional
-        What to choose by. By default "macro_f1"; with a cost "cost", and with a budget "recall".
+    metric : str or scorer, optional
+        What to choose by, as for `compare`.
     cv : int, splitter or iterable of (train, test), default=5
     groups, positive, preprocess, n_jobs, random_state, executor
         As for `compare`.
@@ -113,13 +113,12 @@ def start_tuning(
     contenders: Sequence[Contender],
     dataset: Dataset,
     cv: Any = None,
-    metric: str | None = None,
+    metric: Any = None,
 ) -> Tuning:
     """A tuning of the first contender that has its plan and its usual grid, but no cell yet."""
-    metric, method = metric or settings.main_metric, contenders[0]
+    method = contenders[0]
     method = replace(method, params=None, tuned_on=(), baseline=_plain_learner(method))
-    calibrate = settings.calibrate or look_up(METRICS, metric, "metric").calibrated
-    settings = settings.replace(regions=False, calibrate=calibrate)
+    settings = settings.measuring(metric).replace(regions=False)
     plan = make_plan(settings, [method, *filter(None, [method.baseline])], dataset, cv)
     if len(plan.levels) > 1:
         raise InputError("A tuning is at one level of imbalance. Give one", Option("ratios"), ".")
@@ -127,7 +126,7 @@ def start_tuning(
     usual = grids.default_grid(parameters_of(estimator), features)
     if _chosen_inside(plan, estimator).intersection(usual):
         usual = {}
-    return Tuning(dataset, plan, metric, usual).with_metric(metric)
+    return Tuning(dataset, plan, settings.main_metric, usual)
 
 
 def search(

@@ -117,6 +117,7 @@ class Tuning(Displayed):
         -------
         Tuning
         """
+        metric = self.plan.settings.metric_named(metric)
         if remedy := self.plan.settings.why_unmeasured(metric):
             raise InputError(remedy)
         return replace(self, metric=metric)

@@ -13,7 +13,7 @@ from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.levels import Level
 from overlapcore.experiments.methods import METHODS, Family
 from overlapcore.experiments.metrics import METRICS
-from overlapcore.experiments.ranking import Standing
+from overlapcore.experiments.standings import Standing
 from overlapcore.plotting.theme import (
     COLOURS,
     GREY,

@@ -9,9 +9,9 @@ import pandas as pd
 from overlapcore.experiments.evidence import describe_folds, describe_rows, level_name
 from overlapcore.experiments.methods import PREDICTING_METHODS
 from overlapcore.experiments.metrics import METRICS
-from overlapcore.experiments.ranking import baseline_name
 from overlapcore.experiments.results import Results
 from overlapcore.experiments.settings import Settings
+from overlapcore.experiments.standings import baseline_name
 from overlapcore.notices import Notice
 from overlapcore.reports.blocks import (
     ABOUT_ROWS,

@@ -25,9 +25,10 @@ def as_text(
 
 
 def _lines(blocks: list[Block], word: Wording, width: int | None) -> Iterator[str]:
-    needs_gap = False
+    needs_gap = after_table = False
     for block in blocks:
-        if needs_gap and not isinstance(block, Text):
+        is_heading = isinstance(block, Text) and block.style == "heading"
+        if needs_gap and (not isinstance(block, Text) or (is_heading and after_table)):
             yield ""
         match block:
             case Text(style="code"):  # Never wrapped, so that it can be pasted.
@@ -41,7 +42,7 @@ def _lines(blocks: list[Block], word: Wording, width: int | None) -> Iterator[st
                     yield f"  {name}\n      {text}" if block.long else f"  {name:{widest}}  {text}"
             case Table():
                 yield "\n\n".join(_tables(block, word, width))
-        needs_gap = not (isinstance(block, Text) and block.style == "heading")
+        needs_gap, after_table = not is_heading, isinstance(block, Table)
 
 
 def wrapped(text: str, width: int | None, indent: str = "") -> str:

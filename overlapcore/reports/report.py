@@ -5,10 +5,9 @@ from pathlib import PurePath
 
 from overlapcore.data.source import Source, without_folders
 from overlapcore.diagnosis.result import Diagnosis
-from overlapcore.errors import InputError, look_up
+from overlapcore.errors import InputError
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.levels import Level
-from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.results import Results
 from overlapcore.experiments.tuning import Tuning
 from overlapcore.notices import Notice, Part, Private, as_flag, parts_of, worded
@@ -46,7 +45,7 @@ def html_report(
     metric : str, optional
         What a comparison, a study or a tuning is ranked by. By default, as in its `summary`.
     against : str, optional
-        The method that a comparison's others are tested against.
+        The method that the others of a comparison or a study are tested against.
     level : str or Level, optional
         The level of imbalance, such as "5:1", whose finding leads a comparison. By default the
         highest. The other levels follow it.
@@ -66,18 +65,16 @@ def html_report(
     >>> "Diagnosis of haberman" in html_report(diagnose(load_dataset("haberman")))
     True
     """
-    if metric:
-        look_up(METRICS, metric, "metric")
     if isinstance(result, Results):
         sources = [result.source]
         title = f"Comparison on {without_folders(*sources)[0].name}"
         layout = comparison_layout(ResultsView.of(result, metric, level, against))
-    elif against is not None or level is not None:
-        raise InputError("against and level are only for the Results of one comparison.")
+    elif level is not None or not (against is None or isinstance(result, Study)):
+        raise InputError("level is only for one comparison, and against for that or a study.")
     elif isinstance(result, Study):
         sources, methods = list(result.sources), counted(len(result.contenders), "method")
         title = f"A study of {methods} on {counted(len(result.finished), 'data set')}"
-        layout = study_layout(result, result.rankings(metric))
+        layout = study_layout(result, result.rankings(metric, against))
     elif isinstance(result, Tuning):
         sources = [result.dataset.source]
         title = f"Tuning on {without_folders(*sources)[0].name}"

@@ -12,17 +12,10 @@ from overlapcore.experiments.evidence import describe_folds, level_name, never_p
 from overlapcore.experiments.levels import Level
 from overlapcore.experiments.methods import Family
 from overlapcore.experiments.metrics import METRICS
-from overlapcore.experiments.ranking import (
-    Standing,
-    baseline_name,
-    find_baseline,
-    leaders,
-    rank,
-    ranking_table,
-    verdict,
-)
+from overlapcore.experiments.ranking import rank, ranking_table, verdict
 from overlapcore.experiments.results import Results
 from overlapcore.experiments.spec import ExperimentSpec
+from overlapcore.experiments.standings import Standing, baseline_name, find_baseline, leaders
 from overlapcore.notices import Notice, Option
 from overlapcore.plotting.readout import Readout
 from overlapcore.plotting.theme import Figure
@@ -52,7 +45,7 @@ class ResultsView:
         """From names. By default the run's main metric, at its highest level."""
         if isinstance(level, str):
             level = look_up({each.label: each for each in results.levels}, level, "level")
-        metric, level = metric or results.settings.main_metric, level or results.levels[-1]
+        metric, level = results.settings.metric_named(metric), level or results.levels[-1]
         return cls(results, metric, level, find_baseline(results.contenders, against))
 
     @cached_property

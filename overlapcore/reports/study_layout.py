@@ -1,6 +1,7 @@
 """What a study says, and in what order: for the prompt, the command, the page and a report."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from overlapcore.experiments.metrics import METRICS
 from overlapcore.plotting.readout import Readout
@@ -23,10 +24,13 @@ from overlapcore.studies.mean_ranks import MeanRanks, p_text
 from overlapcore.studies.study import Study
 from overlapcore.text import counted
 
+_FOLDED = "Add --against METHOD to test one against each rival, or --details for every pair."
+
 
 def study_layout(study: Study, rankings: Sequence[MeanRanks]) -> list[Section]:
     """`rankings` are those of the levels to show."""
     metric, sets = rankings[0].metric, Table(study.datasets, {"Rows": "{:,}"})
+    folded = Text(_FOLDED if rankings[0].against is None else "", only=Form.BRIEF)
     finding = [
         Text(scored_by(study.settings, metric), style="small"),
         Text(*(each.verdict for each in rankings), style="finding"),
@@ -40,9 +44,10 @@ def study_layout(study: Study, rankings: Sequence[MeanRanks]) -> list[Section]:
     ]
     return [
         Section("short", _short(study, rankings), Form.SHORT),
-        Section("sets", [sets], Form.TERMINAL),
+        Section("verdicts", [Text(*(each.verdict for each in rankings))], Form.TERMINAL),
         Section("finding", finding, Form.REPORT),
         *(Section("details", _level(study, each)) for each in rankings),
+        Section("sets", [sets, folded], Form.TERMINAL),
         Section("details", method, Form.GRAPHICAL),
         Section("rerun", rerun_from_settings(study.settings, metric, "compare_many"), Form.REPORT),
     ]
@@ -61,16 +66,18 @@ def _level(study: Study, ranking: MeanRanks) -> Iterator[Block]:
         yield ranks_picture(study, ranking)
     yield Table(ranking.summary(), {"Mean rank": "{:.2f}"})
     yield Text(*ranking.notes, only=Form.REPORT)
+    yield heading(f"{metric} on each data set{at}: mean ± SD over the folds", Form.FULL)
+    yield Table(ranking.scores_in_words().reset_index(allow_duplicates=True))
     if len(pairs := ranking.pairs()):
-        yield heading(f"Pair by pair{at}", Form.GRAPHICAL)
-        yield Table(pairs)
-    yield Text(ranking.verdict, only=Form.TERMINAL)
-    yield heading(f"{metric} on each data set{at}", Form.GRAPHICAL)
-    yield Table(ranking.means.reset_index(allow_duplicates=True), only=Form.GRAPHICAL)
+        title = f"{ranking.against} against each rival" if ranking.against else "Pair by pair"
+        forms = Form.FULL if ranking.against else Form.LONG
+        yield heading(title + at, forms)
+        yield Table(pairs, only=forms)
+        yield Text(ranking.how_tested, style="small", only=forms)
 
 
 def ranks_picture(study: Study, ranking: MeanRanks) -> Picture:
-    readouts = []
+    readouts, ranking = [], replace(ranking, against=None)  # The diagram is of every pair.
     if pairs := len(ranking.pairs()):
         mean, sets = ranking.ranks.mean(), counted(len(ranking.ranks), "data set")
         who = mean.index[0] if mean.iloc[0] < mean.iloc[1] else "A tie"
@@ -80,7 +87,7 @@ def ranks_picture(study: Study, ranking: MeanRanks) -> Picture:
                 "Pairs that differ clearly",
                 f"{len(ranking.clear_pairs)} of {pairs}",
                 f"Friedman {p_text(ranking.friedman.p_value)}" if pairs > 1 else "",
-                "By Wilcoxon's signed-rank test at 5%, with Holm's adjustment.",
+                "By Wilcoxon's signed-rank test at 5%, with Holm's adjustment for every pair.",
             ),
         ]
     figure = critical_difference_figure(ranking, study.contenders)

@@ -38,7 +38,7 @@ def plan_fingerprint(plan: Plan) -> str | None:
         current_versions(),
         code,
         joblib.hash((data.X, data.labels, data.groups, data.times, data.positive)),
-        plan.settings.model_dump(include=set(Settings.model_fields)),
+        plan.settings.model_dump(include=set(Settings.model_fields) - {"metric"}),
         plan.budget_share,
         [(fold.level, fold.rows_key) for fold in plan.folds()],
     )

@@ -21,6 +21,7 @@ _COMMANDS = {
     "`": "textasciigrave",
     "'": "textquotesingle",
     "·": "textperiodcentered",
+    "±": "textpm",
 }
 _SYMBOL_NAMES = (
     "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau "
@@ -39,6 +40,7 @@ _LIGATURE = re.compile(r"(?<=-)(?=-)|(?<=,)(?=,)")
 _CONTROLS = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
 _JOINT = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|(?<=[_/.])(?=[^\W\d])")
 _LONG_WORD = 10
+_DEVIATION = r" {{\scriptsize$\pm {:.3f}$}}"
 
 
 def escape(text: object) -> str:
@@ -86,13 +88,16 @@ def _table(caption: str, header: Sequence[str], rows: Iterable[Sequence[str]], a
 def latex_tables(ranking: MeanRanks, left_out: Mapping[str, str]) -> Iterator[str]:
     """The scores with the mean ranks, then the tests, in as many tables as it takes."""
     ranks = ranking.ranks
-    means, summary = ranking.means.loc[ranks.index], ranking.summary().set_index("Method")
+    summary = ranking.summary().set_index("Method")
     subject = ranking.subject
-    cells = means.map(lambda score: "--" if np.isnan(score) else f"${score:.3f}$")
+    cells, bold = (
+        ranking.scores_in_words(mean, _DEVIATION).loc[ranks.index].replace("", "--")
+        for mean in ("${:.3f}$", r"$\mathbf{{{:.3f}}}$")
+    )
     for name, best in ranks.eq(ranks.min(axis=1), axis=0).items():
-        cells.loc[best, name] = means.loc[best, name].map(r"$\mathbf{{{:.3f}}}$".format)
+        cells.loc[best, name] = bold.loc[best, name]
     caption = [
-        f"Mean {subject}, with the best of each row in bold.",
+        f"Mean {subject} ± SD over the folds, with the best of each row in bold.",
         ranking.verdict,
         *ranking.notes,
     ]
@@ -105,7 +110,7 @@ def latex_tables(ranking: MeanRanks, left_out: Mapping[str, str]) -> Iterator[st
             [r"\hline Mean rank", *("--" if np.isnan(r) else f"{r:.2f}" for r in mean_ranks)]
         )
         for part in _in_parts(rows, _MOST_ROWS):
-            align = r"p{0.25\linewidth}" + r"p{0.14\linewidth}" * len(methods)
+            align = r"p{0.21\linewidth}" + r"p{0.15\linewidth}" * len(methods)
             yield _table(" ".join(caption), ["Data set", *map(_wrapping, methods)], part, align)
             caption = [f"Mean {subject}, continued."]
 
@@ -116,8 +121,8 @@ def latex_tables(ranking: MeanRanks, left_out: Mapping[str, str]) -> Iterator[st
     test = ranking.friedman
     for part in _in_parts(rows, _MOST_ROWS):
         yield _table(
-            f"Wilcoxon signed-rank tests of {subject}, Holm-adjusted, with the sets won, tied and "
-            f"lost. The Friedman statistic is {test.statistic:.2f} ({p_text(test.p_value)}).",
+            f"{ranking.how_tested} W/T/L counts the sets won, tied and lost. "
+            f"The Friedman statistic is {test.statistic:.2f} ({p_text(test.p_value)}).",
             ["Method", "Against", "W/T/L", "Holm p", "Finding"],
             part,
             r"p{0.21\linewidth}" * 2 + "crl",

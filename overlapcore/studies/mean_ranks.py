@@ -1,6 +1,6 @@
 """Methods ranked across data sets at one level of imbalance, as Demšar (2006) advises."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations, count
 
@@ -38,12 +38,18 @@ class MeanRanks:
         Such as "5:1". Empty for the data as it is.
     complete : bool
         Whether the study ran to its end. If not, nothing is tested.
+    deviations : DataFrame or None
+        Beside each mean, the standard deviation of its folds' scores.
+    against : str or None
+        A method that is tested against each rival. Without one, every pair is tested.
     """
 
     means: pd.DataFrame
     metric: str
     level: str = ""
     complete: bool = True
+    deviations: pd.DataFrame | None = None
+    against: str | None = None
 
     @property
     def subject(self) -> str:
@@ -81,17 +87,23 @@ class MeanRanks:
         )
         return table.fillna({"Best on": 0}).astype({"Best on": int}).reset_index(names="Method")
 
+    def scores_in_words(self, mean: str = "{:.3f}", deviation: str = " ± {:.3f}") -> pd.DataFrame:
+        """Each mean with its standard deviation, in these formats. Empty where there is none."""
+        cells = _formatted(self.means, mean)
+        return cells if self.deviations is None else cells + _formatted(self.deviations, deviation)
+
     def pairs(self) -> pd.DataFrame:
-        """Wilcoxon's test of each method against each one with a worse mean rank."""
+        """Wilcoxon's tests: of `against` and each rival, or else of every pair."""
         return self._pairs.copy()
 
     @cached_property
     def _pairs(self) -> pd.DataFrame:
-        pairs = list(combinations(self.ranks.columns, 2)) if self.complete else []
+        pairs = self._tested_pairs if self.complete else []
         tests = [signed_ranks(self._signed[ours], self._signed[theirs]) for ours, theirs in pairs]
         adjusted = holm_adjusted([test.p_value for test in tests])
-        # Of two methods, Friedman's test would only count the wins.
-        any_differ = len(pairs) == 1 or self.friedman.p_value < ALPHA
+        # Of two methods, Friedman's test would only count the wins. A named method's tests were
+        # planned, and must not depend on how its rivals rank among themselves.
+        any_differ = len(pairs) == 1 or self.against is not None or self.friedman.p_value < ALPHA
         unclear = "too few sets" if len(self.ranks) < self.fewest_sets else _UNCLEAR
         rows = []
         for pair, test, p_value in zip(pairs, tests, adjusted, strict=True):
@@ -102,10 +114,23 @@ class MeanRanks:
         return pd.DataFrame(rows, columns=columns)
 
     @property
+    def _tested_pairs(self) -> list[tuple[str, str]]:
+        if self.against is None:
+            return list(combinations(self.ranks.columns, 2))
+        rivals = self.ranks.columns.drop(self.against) if self.against in self.ranks else []
+        return [(self.against, rival) for rival in rivals]
+
+    @property
+    def how_tested(self) -> str:
+        """A sentence on what `pairs` holds."""
+        tests = counted(len(self._tested_pairs), "pair" if self.against is None else "rival")
+        return f"Wilcoxon signed-rank tests of {self.subject}, Holm-adjusted for {tests}."
+
+    @property
     def fewest_sets(self) -> int:
         """With fewer, even winning on every set does not give an adjusted p-value under 0.05."""
-        methods = len(self.ranks.columns)
-        return next(sets for sets in count(1) if methods * (methods - 1) / 2**sets < ALPHA)
+        tests = len(self._tested_pairs)
+        return next(sets for sets in count(1) if 2 * tests / 2**sets < ALPHA)
 
     @cached_property
     def clear_pairs(self) -> list[tuple[str, str]]:
@@ -119,6 +144,8 @@ class MeanRanks:
     @cached_property
     def bars(self) -> list[list[str]]:
         """The longest runs of methods, in order of mean rank, of which no two differ clearly."""
+        if self.against is not None:
+            return replace(self, against=None).bars
         order = list(self.ranks) if self.complete else []
         runs: list[list[str]] = []
         for start in range(len(order)):
@@ -137,8 +164,8 @@ class MeanRanks:
         if self._pairs.empty:
             return text
         text += (
-            " A bar joins methods of which no two differ clearly by Wilcoxon's signed-rank "
-            "test, Holm-adjusted, at 5%. That test uses the scores and not the ranks, so bars "
+            " A bar joins methods of which no two differ clearly by Wilcoxon's signed-rank test, "
+            "Holm-adjusted for every pair, at 5%. It uses the scores and not the ranks, so bars "
             "vary in length. A bar does not prove that its methods are equal."
         )
         joined = {pair for bar in self.bars for pair in combinations(bar, 2)}
@@ -159,11 +186,31 @@ class MeanRanks:
         best = list(mean.index[np.isclose(mean, mean.iloc[0])])
         text = (
             f"On {counted(sets, 'data set')}{at}, {who_has(best)} the best mean rank by {label} "
-            f"({mean.iloc[0]:.2f} among {methods} methods). {self._tested(best[0])}"
+            f"({mean.iloc[0]:.2f} among {methods} methods). "
         )
+        text += self._tested(best[0]) if self.against is None else self._against_rivals()
         if lacking := self._signed.columns[self._signed.isna().any()].tolist():
             text += f" A missing score counts as last, which lowers {named_methods(lacking)}."
         return text
+
+    def _against_rivals(self) -> str:
+        pairs, method = self._pairs, self.against
+        if pairs.empty:
+            return f"{method} has no score to test."
+        if len(self.ranks) < self.fewest_sets:
+            return (
+                f"That is too few sets for a verdict: whatever the scores, {method} cannot differ "
+                f"clearly from any of {counted(len(pairs), 'rival')} on fewer than "
+                f"{self.fewest_sets}."
+            )
+        verbs = {
+            _BETTER: "clearly beats",
+            _WORSE: "clearly loses to",
+            _UNCLEAR: "does not differ clearly from",
+        }
+        rivals = {key: pairs["Against"][pairs["Finding"] == key].tolist() for key in verbs}
+        clauses = [f"{verbs[key]} {named_methods(own)}" for key, own in rivals.items() if own]
+        return f"{method} {'; it '.join(clauses)}."
 
     def _tested(self, leader: str) -> str:
         sets, methods = self.ranks.shape
@@ -209,6 +256,10 @@ class MeanRanks:
                 where = "any set" if missing.all() else quoted(missing.index[missing])
                 notes.append(f"{method} has no {label} on {where}, so {fate}.")
         return tuple(notes)
+
+
+def _formatted(table: pd.DataFrame, style: str) -> pd.DataFrame:
+    return table.map(lambda value: "" if np.isnan(value) else style.format(value))
 
 
 def p_text(value: float) -> str:

@@ -74,7 +74,7 @@ def compare_many(
         A folder in which each set's scores are saved as it ends, so that an interrupted study
         carries on. They are reused only for the same data, folds, settings, estimators and code.
     **settings
-        As for `compare`, such as `repeats`, `cost` and `budget`.
+        As for `compare`, such as `metric`, `repeats`, `cost` and `budget`.
 
     Returns
     -------

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,7 @@ from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.levels import Level
 from overlapcore.experiments.settings import Settings
 from overlapcore.experiments.spec import StudySpec
+from overlapcore.experiments.standings import find_baseline
 from overlapcore.io.writing import to_csv
 from overlapcore.notices import Notice
 from overlapcore.studies.checkpoints import StepResult
@@ -22,7 +24,7 @@ from overlapcore.studies.mean_ranks import MeanRanks
 from overlapcore.studies.sets import DuplicateSet
 from overlapcore.text import quoted
 
-TABLE_FILES = ("ranks.csv", "pairs.csv", "means.csv", "tables.tex")
+TABLE_FILES = ("ranks.csv", "pairs.csv", "means.csv", "deviations.csv", "tables.tex")
 
 _METHOD_ON_SET = ["dataset", "method", "learner"]
 _KEYS = [*_METHOD_ON_SET, "ratio", "repeat", "fold"]
@@ -120,7 +122,9 @@ class Study(Displayed):
         resumed = [name for name, each in self.finished.items() if each.resumed]
         return (f"Reused the scores of {quoted(resumed)}, from checkpoints.",) if resumed else ()
 
-    def rankings(self, metric: str | None = None) -> list[MeanRanks]:
+    def rankings(
+        self, metric: str | None = None, against: Contender | str | None = None
+    ) -> list[MeanRanks]:
         """Rank the methods across the sets, at each level of imbalance in turn.
 
         One set's levels share their rows, so they are never pooled as if they were more sets.
@@ -128,21 +132,25 @@ class Study(Displayed):
         Parameters
         ----------
         metric : str, optional
-            By default "macro_f1"; with a cost "cost", and with a budget "recall".
+            By default, the study's own.
+        against : str, optional
+            The name of one method, to test against each rival in place of every pair. Fewer tests
+            need less adjustment, so name it for a reason other than its scores.
 
         Returns
         -------
         list of MeanRanks
-            Each has the ``means``, the ``ranks``, the ``friedman`` test and its own ``notes``.
+            Each has ``means``, ``deviations``, ``ranks``, the ``friedman`` test and ``notes``.
         """
-        metric = metric or self.settings.main_metric
+        metric, named = self.settings.metric_named(metric), find_baseline(self.contenders, against)
         if remedy := self.settings.why_unmeasured(metric):
             raise InputError(remedy)
         rows = self.scores[self.scores["metric"] == metric]
-        return [
-            MeanRanks(self._means(rows, at), metric, label, self.complete)
-            for label, at in study_levels(self.settings).items()
-        ]
+        rankings, method = [], named.label if named else None
+        for label, at in study_levels(self.settings).items():
+            means, deviations = (self._over_folds(rows, at, each) for each in ("mean", "std"))
+            rankings.append(MeanRanks(means, metric, label, self.complete, deviations, method))
+        return rankings
 
     def summary(self, metric: str | None = None) -> pd.DataFrame:
         """Get the mean ranks.
@@ -158,12 +166,14 @@ class Study(Displayed):
         """
         return self._by_level(metric, MeanRanks.summary)
 
-    def pairs(self, metric: str | None = None) -> pd.DataFrame:
-        """Test every pair of methods with Wilcoxon's signed-rank test.
+    def pairs(self, metric: str | None = None, against: str | None = None) -> pd.DataFrame:
+        """Test every pair of methods, or one against each rival, with Wilcoxon's signed-rank test.
 
         Parameters
         ----------
         metric : str, optional
+        against : str, optional
+            As for `rankings`.
 
         Returns
         -------
@@ -171,7 +181,7 @@ class Study(Displayed):
             The sets won, tied and lost, the p-value before and after Holm's adjustment, and the
             finding.
         """
-        return self._by_level(metric, MeanRanks.pairs)
+        return self._by_level(metric, MeanRanks.pairs, against)
 
     def means(self, metric: str | None = None) -> pd.DataFrame:
         """Get each method's mean score on each data set.
@@ -185,55 +195,75 @@ class Study(Displayed):
         DataFrame
             A row for each set and a column for each method. NaN if it failed in any fold.
         """
-        return self._by_level(metric, lambda each: each.means.reset_index(allow_duplicates=True))
+        return self._by_level(metric, lambda each: _by_set(each.means))
 
-    def verdict(self, metric: str | None = None) -> str:
+    def deviations(self, metric: str | None = None) -> pd.DataFrame:
+        """Get the standard deviation of the folds' scores behind each of the `means`.
+
+        Parameters
+        ----------
+        metric : str, optional
+
+        Returns
+        -------
+        DataFrame
+            Folds share training rows, so this describes their spread and is no standard error.
+        """
+        return self._by_level(metric, lambda each: _by_set(each.deviations))
+
+    def verdict(self, metric: str | None = None, against: str | None = None) -> str:
         """Say which method ranks best, and whether the differences are significant.
 
         Parameters
         ----------
         metric : str, optional
+        against : str, optional
+            As for `rankings`.
 
         Returns
         -------
         str
             One line per level of imbalance.
         """
-        return "\n".join(each.verdict for each in self.rankings(metric))
+        return "\n".join(each.verdict for each in self.rankings(metric, against))
 
-    def to_latex(self, metric: str | None = None) -> str:
+    def to_latex(self, metric: str | None = None, against: str | None = None) -> str:
         """Write the scores, the mean ranks and the tests as LaTeX tables.
 
         Parameters
         ----------
         metric : str, optional
+        against : str, optional
+            As for `rankings`.
 
         Returns
         -------
         str
             ``table`` environments, which need no package.
         """
-        return "\n".join(
-            table for each in self.rankings(metric) for table in latex_tables(each, self.left_out)
-        )
+        rankings = self.rankings(metric, against)
+        return "\n".join(table for each in rankings for table in latex_tables(each, self.left_out))
 
-    def files(self, metric: str | None = None) -> dict[str, bytes]:
+    def files(self, metric: str | None = None, against: str | None = None) -> dict[str, bytes]:
         """Get the tables as the files that ``overlapcore compare --tables`` writes.
 
         Parameters
         ----------
         metric : str, optional
+        against : str, optional
+            As for `rankings`.
 
         Returns
         -------
         dict
-            The contents of ranks.csv, pairs.csv, means.csv and tables.tex, by name.
+            The contents of ranks.csv, pairs.csv, means.csv, deviations.csv and tables.tex, by name.
         """
         ranks = self._by_level(
             metric, lambda each: each.summary().assign(**{"Friedman p": each.friedman.p_value})
         )
-        tables = map(to_csv, (ranks, self.pairs(metric), self.means(metric)))
-        return dict(zip(TABLE_FILES, (*tables, self.to_latex(metric).encode()), strict=True))
+        tables = ranks, self.pairs(metric, against), self.means(metric), self.deviations(metric)
+        contents = *map(to_csv, tables), self.to_latex(metric, against).encode()
+        return dict(zip(TABLE_FILES, contents, strict=True))
 
     def _joined(self, table: str, columns: list[str]) -> pd.DataFrame:
         parts = [each.tables[table].assign(dataset=name) for name, each in self.finished.items()]
@@ -242,28 +272,37 @@ class Study(Displayed):
             columns = [*columns, "kept"]
         return joined.reindex(columns=[*_KEYS, *columns])
 
-    def _means(self, rows: pd.DataFrame, at: tuple[str, float] | None) -> pd.DataFrame:
+    def _over_folds(
+        self, rows: pd.DataFrame, at: tuple[str, float] | None, statistic: str
+    ) -> pd.DataFrame:
         failed = self.fits.dropna(subset="error")
         if at is not None:
             rows, failed = (table[table[at[0]] == at[1]] for table in (rows, failed))
-        means = rows.groupby(_METHOD_ON_SET)["value"].mean().to_dict()
+        cells = rows.groupby(_METHOD_ON_SET)["value"].agg(statistic).to_dict()
         # The folds that a method survived may be the easy ones.
-        means |= dict.fromkeys(failed[_METHOD_ON_SET].itertuples(index=False, name=None), np.nan)
+        cells |= dict.fromkeys(failed[_METHOD_ON_SET].itertuples(index=False, name=None), np.nan)
         return pd.DataFrame(
-            [[means[name, c.method, c.learner] for c in self.contenders] for name in self.finished],
+            [[cells[name, c.method, c.learner] for c in self.contenders] for name in self.finished],
             index=pd.Index(list(self.finished), name="Data set"),
             columns=[each.label for each in self.contenders],
             dtype=float,
         )
 
     def _by_level(
-        self, metric: str | None, table: Callable[[MeanRanks], pd.DataFrame]
+        self,
+        metric: str | None,
+        table: Callable[[MeanRanks], pd.DataFrame],
+        against: str | None = None,
     ) -> pd.DataFrame:
-        tables = {each.level: table(each) for each in self.rankings(metric)}
+        tables = {each.level: table(each) for each in self.rankings(metric, against)}
         joined = pd.concat(tables, names=["At", None])
         if len(tables) > 1:
             joined = joined.reset_index("At", allow_duplicates=True)
         return joined.reset_index(drop=True)
+
+
+def _by_set(table: Any) -> pd.DataFrame:
+    return table.reset_index(allow_duplicates=True)
 
 
 def study_levels(settings: Settings) -> dict[str, tuple[str, float] | None]:

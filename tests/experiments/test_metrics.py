@@ -25,6 +25,7 @@ def reference(truth, predicted, score, positive):
         "precision": metrics.precision_score(truth, predicted, **one),
         "recall": metrics.recall_score(truth, predicted, **one),
         "accuracy": metrics.accuracy_score(truth, predicted),
+        "balanced_accuracy": metrics.balanced_accuracy_score(truth, predicted),
     }
 
 

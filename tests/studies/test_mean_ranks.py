@@ -113,3 +113,27 @@ def test_latex_prints_users_text_as_it_is():
     assert escape("[5%]_a&b\n\\input{x}--^^M") == (
         r"[5\%]\_a\&b \textbackslash{}input\{x\}-{}-\textasciicircum{}\textasciicircum{}M"
     )
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_one_method_against_each_rival_agrees_with_scipy(seed):
+    noise = np.random.default_rng(seed).normal(size=(11, 4))
+    table = pd.DataFrame(0.03 * noise + [0.70, 0.74, 0.75, 0.80], columns=list("abcd"))
+    pairs = MeanRanks(table, "f1", against="c").pairs().sort_values("p", kind="stable")
+    assert set(pairs["Method"]) == {"c"} and sorted(pairs["Against"]) == list("abd")
+    p = np.array([stats.wilcoxon(table.c, table[each]).pvalue for each in pairs["Against"]])
+    holm = np.maximum.accumulate(p * [3, 2, 1]).clip(max=1)
+    assert pairs["p"].tolist() == pytest.approx(p)
+    assert pairs["Holm p"].tolist() == pytest.approx(holm)
+    assert (pairs["Finding"] != "no clear difference").tolist() == (holm < 0.05).tolist()
+
+
+def test_fewer_tests_need_fewer_sets():
+    # Winning all of seven sets gives p = 2/128. Three tests leave it under 0.05, and six do not.
+    table = ladder(7, "a", "b", "c", "d")
+    assert "too few sets" in MeanRanks(table, "f1").verdict
+    named = MeanRanks(table, "f1", against="b")
+    assert named.verdict.endswith("b clearly beats c and d; it clearly loses to a.")
+    assert "Holm-adjusted for 3 rivals" in "".join(latex_tables(named, {}))
+    assert "on fewer than 7" in MeanRanks(table[:6], "f1", against="b").verdict
+    assert "no score to test" in MeanRanks(table.assign(b=np.nan), "f1", against="b").verdict

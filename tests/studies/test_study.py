@@ -2,6 +2,7 @@ import errno
 import gzip
 import os
 import pickle
+import re
 import sys
 from dataclasses import replace
 from threading import Event, Lock
@@ -11,13 +12,16 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.exceptions import FitFailedWarning
-from sklearn.model_selection import KFold
+from sklearn.model_selection import KFold, cross_val_score
 from sklearn.naive_bayes import GaussianNB
 
-from overlapcore import compare, compare_many
+from overlapcore import compare, compare_many, html_report
 from overlapcore.data.source import Source
 from overlapcore.experiments import StudySpec, run_study
 from overlapcore.notices import as_flag, worded
+from overlapcore.reports.blocks import Form
+from overlapcore.reports.render_text import as_text
+from overlapcore.reports.study_layout import study_layout
 from overlapcore.studies.sets import set_names
 
 MINE = """
@@ -176,3 +180,24 @@ def test_a_full_disk_loses_no_scores(table, tmp_path, monkeypatch):
     assert [note[:3] for note in unsaved if "No space left" in note] == ["one", "two"]
     assert str(tmp_path) not in worded(unsaved[0], private=False)
     assert list(tmp_path.iterdir()) == []
+
+
+def test_every_table_gives_the_folds_standard_deviation_and_one_methods_tests(table):
+    sets = {f"set {seed}": table(seed=seed, well=30, ill=15) for seed in range(2)}
+    methods = {"mine": GaussianNB(), "line": "logistic", "near": "knn"}
+    study = compare_many(methods, sets, cv=KFold(3, shuffle=True, random_state=0), preprocess=False)
+    data = sets["set 1"]
+    scores = cross_val_score(
+        GaussianNB(),
+        data.X,
+        data.y,
+        cv=KFold(3, shuffle=True, random_state=0),
+        scoring="balanced_accuracy",
+    )
+    metric, mean, sd = "balanced_accuracy", scores.mean(), scores.std(ddof=1)
+    assert study.deviations(metric)["mine"][1] == pytest.approx(sd)
+    assert re.search(rf"{mean:.3f}\S* {{\\scriptsize\$\\pm {sd:.3f}", study.to_latex(metric))
+    text = as_text(study_layout(study, study.rankings(metric, "mine")), Form.BRIEF)
+    for shown in (text, html_report(study, metric=metric, against="mine")):
+        assert f"{mean:.3f} ± {sd:.3f}" in shown and "mine against each rival" in shown
+    assert study.pairs(against="near")["Method"].tolist() == ["near", "near"]

@@ -55,7 +55,12 @@ _MOST_SETS = 15
 """As many ids of uploaded tables as fit in one setting of a link."""
 _SIZE_OF_A_SCORE = 8
 """In the units of `Job.size`."""
-_LABELS = {"ranks.csv": "Mean ranks", "pairs.csv": "Pairs", "means.csv": "Means by set"}
+_LABELS = {
+    "ranks.csv": "Mean ranks",
+    "pairs.csv": "Pairs",
+    "means.csv": "Means by set",
+    "deviations.csv": "SDs by set",
+}
 
 
 @dataclass(frozen=True)
@@ -138,8 +143,19 @@ def _level_choice(settings: Settings) -> LenientChoice:
     return LenientChoice("study-level", "At", "Each level is ranked apart.", [*labels][-1], labels)
 
 
+def _against_choice(study: Study) -> LenientChoice:
+    help = "One method's tests need less adjustment. Choose it for a reason other than its scores."
+    options = {f"{e.method}.{e.learner}": f"{e.label} against each rival" for e in study.contenders}
+    return LenientChoice("study-test", "Test", help, "pairs", {"pairs": "Every pair"} | options)
+
+
+def _against(study: Study) -> str | None:
+    chosen = current()[_against_choice(study)]
+    return next((e.label for e in study.contenders if chosen == f"{e.method}.{e.learner}"), None)
+
+
 def _ranking(study: Study) -> MeanRanks:
-    rankings = {each.level: each for each in study.rankings(chosen_metric(current()))}
+    rankings = {e.level: e for e in study.rankings(chosen_metric(current()), _against(study))}
     return rankings[current()[_level_choice(study.settings)]]
 
 
@@ -175,11 +191,12 @@ def _details(study: Study) -> None:
     metric = chosen_metric(current())
     if not (study.spec and study.finished) or study.settings.why_unmeasured(metric):
         return
-    part = "" if study.complete else "unfinished-"
+    widgets.select(_against_choice(study), width=420)
+    part, against = "" if study.complete else "unfinished-", _against(study)
     with st.container(horizontal=True):
-        report_button(study, f"{part}study", metric=metric)
+        report_button(study, f"{part}study", metric=metric, against=against)
         for name in TABLE_FILES:
-            contents = partial(_file, study, metric, name)
+            contents = partial(_file, study, metric, against, name)
             download_button(_LABELS.get(name, "LaTeX"), contents, part + name)
         scores, spec = partial(to_csv, study.scores), study.spec.replace(metric=metric).to_json
         download_button("Scores", scores, f"{part}scores.csv")
@@ -188,5 +205,5 @@ def _details(study: Study) -> None:
     show_sections(study_layout(study, [_ranking(study)]), "details")
 
 
-def _file(study: Study, metric: str, name: str) -> bytes:
-    return study.files(metric)[name]
+def _file(study: Study, metric: str, against: str | None, name: str) -> bytes:
+    return study.files(metric, against)[name]

@@ -42,8 +42,9 @@ from overlapcore.experiments.evidence import scarce_class
 from overlapcore.experiments.methods import METHODS, Family
 from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.out_of_fold import predictions_with_probability
-from overlapcore.experiments.ranking import leaders, ranking_table, who_leads
+from overlapcore.experiments.ranking import ranking_table
 from overlapcore.experiments.spec import ExperimentSpec
+from overlapcore.experiments.standings import leaders, who_leads
 from overlapcore.io.writing import to_csv
 from overlapcore.reports import breakdown
 from overlapcore.reports.breakdown import confusion_figure, curves_figure, regions_figure

@@ -352,6 +352,9 @@ def test_a_study_takes_the_visitors_table_and_never_drops_one_that_is_missing(co
     alone = compare_many([("class-weights", "nb")], [own, "haberman"], cv=2)
     pd.testing.assert_frame_equal(run.job.result.means(), alone.means())
     assert run.scene("study")["caption"] == alone.verdict()
+    named = compare(own, sets="own,haberman", **query, **{"study-test": "plain.nb"})
+    assert named.scene("study")["caption"] == alone.verdict(against="plain") != alone.verdict()
+    assert "±" in named.app.dataframe[1].value.iloc[0, 1]
 
     stranger = compare(sets="own,haberman,sonar", **query)
     assert "This study lacks 1 data set" in stranger.app.error[0].value

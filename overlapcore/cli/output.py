@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TextIO
 
 import click
 from tqdm import tqdm
@@ -35,12 +36,12 @@ def check_report(path: Path | None, rows: bool) -> None:
 
 
 def as_screen(layout: Iterable[Section], details: bool) -> str:
-    return as_text(layout, Form.DETAILS if details else Form.BRIEF, as_flag, _width())
+    return as_text(layout, Form.DETAILS if details else Form.BRIEF, as_flag, _width(sys.stdout))
 
 
 def print_notices(notices: Iterable[str], details: bool = True, prefix: str = "note") -> None:
-    """On standard error, which leaves standard output to the result. A log gets one line each."""
-    width = _width() if sys.stderr.isatty() else None
+    """On standard error, which leaves standard output to the result."""
+    width = _width(sys.stderr)
     for notice in dict.fromkeys(notices if details else without_details(notices)):
         click.echo(wrapped(f"{prefix}: {worded(notice, as_flag)}", width, "  "), err=True)
 
@@ -60,10 +61,9 @@ def progress_bar(data: Dataset) -> tqdm:
     return tqdm(desc=f"Label {quoted([data.label])}", unit="fit", disable=None, leave=False)
 
 
-def _width() -> int:
-    if not sys.stdout.isatty():
-        return _WIDEST
-    return min(shutil.get_terminal_size().columns, _WIDEST)
+def _width(stream: TextIO) -> int | None:
+    """A pipe or a log gets whole lines, which can be searched."""
+    return min(shutil.get_terminal_size().columns, _WIDEST) if stream.isatty() else None
 
 
 def download_sets(names: Container[str]) -> None:

@@ -157,7 +157,7 @@ def test_a_saved_budget_carries_its_share_and_a_typed_one_counts_new_rows(compar
     pd.read_csv(table).drop_duplicates()[:60].to_csv(new := table.with_name("new.csv"), index=False)
     rows, notes = predicted(capsys, "--spec", spec, new)
     assert (rows["prediction"] == "died").sum() == 60 * 51 / 306
-    assert "same share as 51 rows of the training table's 306" in " ".join(notes.split())
+    assert "same share as 51 rows of the training table's 306" in notes
     rows, _ = predicted(capsys, "--spec", spec, new, "--budget", "51")
     assert (rows["prediction"] == "died").sum() == 51
 

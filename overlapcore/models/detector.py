@@ -142,7 +142,7 @@ class OverlapDetector(ReadsRows, BaseEstimator):
         for code, svdd in enumerate(self.svdds_):
             own = codes == code
             if isinstance(X, Rows) and X.searched and len(rows) <= _MOST_ROWS_KEPT:
-                svdd._kernels = X.once((KeptKernels, code), partial(KeptKernels, rows[own]))
+                svdd._kernels = X.once((KeptKernels, code), partial(KeptKernels, rows, own))
             others = rows[~own] if svdd.width == AUTO else None
             svdd._fit(rows[own], None if groups is None else np.asarray(groups)[own], others)
         fitted = list(zip(self.classes_.tolist(), self.svdds_, strict=True))

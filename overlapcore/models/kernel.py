@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy.spatial.distance import cdist
 from threadpoolctl import ThreadpoolController
 
-from overlapcore.arrays import Floats, Indices
+from overlapcore.arrays import Floats, Indices, Mask
 
 # A block of this many kernel values stays in the processor's cache between passes.
 _BLOCK_CELLS = 2**16
@@ -95,14 +95,28 @@ class RbfExpansions:
         return sums(self._shared, self._shared_weights) + own.T
 
 
-class KeptKernels:
-    """RBF kernels to fixed rows, for a search that asks about the same tables again and again.
+class SortedRows:
+    """Rows in an order that does not depend on the given one, with their origin at `middle`.
 
-    It keeps each table's kernel for the last γ. `rows` is sorted by `row_keys`.
+    `spread` is their root-mean-square pairwise distance.
     """
 
     def __init__(self, rows: Floats) -> None:
-        self.rows = rows[np.argsort(row_keys(rows), kind="stable")]
+        self.order = np.argsort(row_keys(rows), kind="stable")
+        self.rows = rows[self.order]
+        self.centred = self.rows - middle(rows)
+        self.spread = float(np.sqrt(2 * self.centred.var(axis=0).sum()))
+
+
+class KeptKernels(SortedRows):
+    """RBF kernels to fixed rows, for a search that asks about the same tables again and again.
+
+    It keeps each table's kernel for the last γ. The fixed rows are those of `table` that are `own`.
+    """
+
+    def __init__(self, table: Floats, own: Mask) -> None:
+        super().__init__(table[own])
+        self._table, self._positions = table, np.flatnonzero(own)[self.order]
         self._kept: dict[int, tuple[Floats, float, Floats]] = {}
 
     def to(self, X: Floats, gamma: float) -> Floats:
@@ -110,8 +124,13 @@ class KeptKernels:
         if id(X) not in self._kept or self._kept[id(X)][1] != gamma:
             self._kept.pop(id(X), None)  # Free the last kernel before making the next.
             # The entry keeps X alive, so that no other array can take its id.
-            self._kept[id(X)] = X, gamma, rbf_kernel(X, self.rows, gamma)
+            self._kept[id(X)] = X, gamma, self._compute(X, gamma)
         return self._kept[id(X)][2]
+
+    def _compute(self, X: Floats, gamma: float) -> Floats:
+        if X is self.rows:
+            return self.to(self._table, gamma)[self._positions]
+        return rbf_kernel(X, self.rows, gamma)
 
 
 def row_keys(X: Floats) -> NDArray[np.void]:

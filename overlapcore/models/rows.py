@@ -6,7 +6,7 @@ The results are the same as if each had been given the arrays. It is not part of
 import time
 from collections.abc import Callable, Hashable
 from copy import copy, deepcopy
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -26,6 +26,12 @@ T = TypeVar("T")
 
 class TakesRows:
     """Marks an estimator whose methods accept `Rows` as X."""
+
+    @classmethod
+    @cache
+    def _get_param_names(cls) -> list[str]:
+        """scikit-learn reads the signature on every call, which is a tenth of a small search."""
+        return super()._get_param_names()  # type: ignore[misc]
 
 
 class ReadsRows(TakesRows):

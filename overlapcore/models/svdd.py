@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from overlapcore import defaults
 from overlapcore.arrays import Floats, Labels
 from overlapcore.errors import InputError
-from overlapcore.models.kernel import KeptKernels, middle, rbf_grid_sums, rbf_sums, row_keys
+from overlapcore.models.kernel import KeptKernels, SortedRows, rbf_grid_sums, rbf_sums
 from overlapcore.models.svdd_solver import GAMMA, solve_approximately, solve_exactly, widest_kernel
 from overlapcore.models.width import (
     AUTO,
@@ -203,16 +203,15 @@ class SVDD(OutlierMixin, BaseEstimator):
         """`others` are the other classes' rows, which only the choice of a width looks at."""
         self._check_parameters()
         self.n_features_in_ = X.shape[1]
-        # Sorting makes the result independent of the order of the rows.
-        order = np.argsort(row_keys(X), kind="stable")
-        Z = X[order] - middle(X)
+        rows = self._kernels or SortedRows(X)
+        order = rows.order
         searching = self.width == AUTO and self.sigma is None
         self.width_search_ = (
             suggest_width(self, own_folds(X, groups, others), len(X)) if searching else None
         )
-        self.width_, self.sigma_ = self._width_and_sigma(Z)
+        self.width_, self.sigma_ = self._width_and_sigma(rows.spread, len(X))
         self.gamma_ = GAMMA / self.sigma_**2
-        Z /= self.sigma_
+        Z = rows.centred / self.sigma_
         self.approximate_ = len(X) > EXACT_UP_TO[self.solver] and self.nu * len(X) > _FEW_OUTSIDE
         if self.approximate_:
             solution = solve_approximately(Z, self.nu)
@@ -252,17 +251,16 @@ class SVDD(OutlierMixin, BaseEstimator):
         if self.solver not in EXACT_UP_TO:
             raise InputError(f"solver must be 'auto', 'fast' or 'exact', not {self.solver!r}.")
 
-    def _width_and_sigma(self, centred: Floats) -> tuple[float, float]:
-        spread = float(np.sqrt(2 * centred.var(axis=0).sum()))
+    def _width_and_sigma(self, spread: float, n_rows: int) -> tuple[float, float]:
         if self.sigma is None:
             width = float(self.width_search_.width if self.width_search_ else self.width)
             sigma = width * (spread or 1.0)
         else:
             width, sigma = float(self.sigma) / (spread or 1.0), float(self.sigma)
-        widest = widest_kernel(len(centred))
+        widest = widest_kernel(n_rows)
         if 0 < spread * widest < sigma:
             raise InputError(
-                f"The kernel is too wide to tell these {len(centred):,} rows apart. "
+                f"The kernel is too wide to tell these {n_rows:,} rows apart. "
                 f"Use a width of at most {widest:g}, which is σ = {spread * widest:.3g}."
             )
         if not 1e-150 < sigma < 1e150:

@@ -34,7 +34,8 @@ _SMALL_KERNEL = 400
 _KERNEL_SPEED_UP, _LARGE_KERNEL = 6, 4_500
 # With more features than this, the support vectors are mostly the rows furthest from the mean.
 _FEW_FEATURES = 3
-_TRIED_PER_OUTSIDE, _SPARE_ROWS = 2.5, 100
+# If more than this share of the rows must be tried, it is as quick to solve for all.
+_MOST_TRIED, _SPARE_ROWS = 0.7, 100
 _FEW_ROWS = 500
 _NARROW_WIDTH = 0.45
 _MAX_ITERATIONS = 20_000_000
@@ -104,9 +105,9 @@ def _solve_outermost(
     Rows inside the boundary have α = 0, so the optimum is that of all the rows.
     """
     order = np.argsort(-np.square(Z - Z.mean(axis=0)).sum(axis=1), kind="stable")
-    count, supports = int(_TRIED_PER_OUTSIDE * total), int(total)
+    count, supports = int(total + min(1.5 * total, len(Z) / 6)), int(total)
     while True:
-        count = len(Z) if count > len(Z) / 2 else count + _SPARE_ROWS
+        count = len(Z) if count > _MOST_TRIED * len(Z) else count + _SPARE_ROWS
         tried, rest, alpha = order[:count], order[count:], np.zeros(len(Z))
         alpha[tried] = solve(Z[tried], supports=supports)
         sums, supports = _sums(Z, alpha), int(np.count_nonzero(alpha))

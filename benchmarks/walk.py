@@ -244,6 +244,7 @@ def _finish(page: Page) -> None:
 
 
 def _differences(page: Page, fresh: Page) -> list[str]:
+    page.mouse.move(0, 0)  # A pointer that rests on a row shows that row's cells.
     loaded = None
     # On a busy machine, a step's run may only begin once the page has seemed settled.
     while loaded != page.url:

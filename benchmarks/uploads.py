@@ -89,7 +89,7 @@ def _open(page: Page, name: str, plot: str) -> None:
 
 
 def _library(name: str, state: Snapshot, data: Dataset) -> float:
-    """Seconds to the same first fold or surface, on new workers as in a script."""
+    """Seconds to the same first fold or surface, on all cores as the command uses them."""
     if name == "Compare":
         comparison = partial(run_experiment, chosen_spec(state, data, data), data)
         return _until(comparison, lambda results: results.done)
@@ -107,4 +107,9 @@ def _until(work: Callable[..., object], has_result: Callable[[Any], object]) -> 
             on_progress=lambda so_far: has_result(so_far) and enough.set(),
             cancel=enough,
         )
-        return time.perf_counter() - start
+        seconds = time.perf_counter() - start
+    before = 0.0
+    while time.process_time() - before > 0.05:  # A fold that runs in this process must end first.
+        before = time.process_time()
+        time.sleep(0.5)
+    return seconds

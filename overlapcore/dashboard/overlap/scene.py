@@ -209,7 +209,7 @@ def _coverage(held_out: Coverage | None) -> Readout:
     label = "Held-out coverage"
     help = "The share of unseen rows inside their own class's boundary, by 5-fold validation."
     if held_out is None:
-        return Readout(label, "…", "It comes with the full fit", help)
+        return Readout(label, "…", "It comes at rest", help)
     detail = _by_class(list(held_out.by_class), list(held_out.by_class.values()), ".0%")
     label += " (sample)" if held_out.sampled else ""
     return Readout(label, _number(held_out.overall, ".0%"), detail, help)

@@ -33,6 +33,8 @@ def test_a_dragged_plot_equals_a_fresh_load(page, name, query, key, text):
     (before,) = run.plots.values()
     run.channel.set_value(key, text)
     state, after = reply(run)
+    if (meta := after["scene"]["layout"].get("meta", {})).get("cells", "none to send") is None:
+        meta["cells"] = before["scene"]["layout"]["meta"]["cells"]  # The browser keeps these.
     fresh = page(name, **run.session.link.chosen)
     assert after == fresh.plots[before["key"]]
     assert after["scene"] != before["scene"]

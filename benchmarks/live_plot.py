@@ -126,9 +126,13 @@ def _key_press(empty: Page, page: Page, path: str, name: str) -> Measurement:
 
 
 def _redraw_ms(page: Page, name: str) -> float:
-    elapsed = _press(_slider(page, name), page.locator(".live-plot").first, _REDRAWN)
+    elapsed = _press(_slider(page, name), _live(page), _REDRAWN)
     settle(page)
     return elapsed
+
+
+def _live(page: Page) -> Locator:
+    return page.locator('.live-plot[data-live="true"]')
 
 
 def _slider(page: Page, name: str) -> Locator:
@@ -146,7 +150,7 @@ def _press(slider: Locator, watched: Locator, changes: list[object]) -> float:
 
 def drag(page: Page, name: str) -> float:
     """Redraws a second, as the slider crosses its track in `_DRAG_SECONDS`. It is then put back."""
-    slider, plot = _slider(page, name), page.locator('.live-plot[data-live="true"]')
+    slider, plot = _slider(page, name), _live(page)
     position, box = slider.input_value(), slider.bounding_box()
     assert box
     left, length = box["x"] + _THUMB_RADIUS, box["width"] - 2 * _THUMB_RADIUS

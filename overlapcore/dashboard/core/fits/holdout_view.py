@@ -98,9 +98,8 @@ class HoldoutView:
             readouts.append(Readout("How the rows were split", "", f"{self.split.protocol}."))
         if self.split.note:
             readouts.append(Readout("Fitted and tested on a sample", "", self.split.note))
-        return Scene(
-            with_cells(scene.figure, self.data), " ".join(sentences), readouts, self.draft_rows
-        )
+        figure = scene.figure if self.draft_rows else with_cells(scene.figure, self.data)
+        return Scene(figure, " ".join(sentences), readouts, self.draft_rows)
 
 
 def is_flat(data: Dataset) -> bool:

@@ -20,7 +20,6 @@ from overlapcore.data.columns import (
     Limits,
     as_frame,
     category_text,
-    holds_numbers,
     numeric_columns,
     numeric_values,
     outlier_notes,
@@ -175,7 +174,7 @@ class Preprocessor(TransformerMixin, BaseEstimator):
         validate_data(self, X, skip_check_array=True)
         table = as_frame(X)
         self.columns_ = table.columns
-        self.numeric_ = [name for name in table if holds_numbers(table[name])]
+        self.numeric_ = numeric_columns(table)
         numbers = numeric_values(table, self.numeric_)
         self.limits_ = Limits.of(numbers)
         ordinary = pd.DataFrame(self.limits_.without_sentinels(numbers))

@@ -149,7 +149,7 @@ class Limits:
         """Start at the last inlier on a side that has outliers, and otherwise where they would."""
         limits, sentinels = [], []
         for position, column in enumerate(numbers.T):
-            values, counts = np.unique(column[~np.isnan(column)], return_counts=True)
+            values, counts = _distinct(column)
             if (found := _are_sentinels(values, counts)).any():
                 sentinels += [(position, value) for value in values[found].tolist()]
                 values, counts = values[~found], counts[~found]
@@ -175,6 +175,16 @@ class Limits:
             (values - limit) / (reach + np.abs(values - limit))
         )
         return numbers
+
+
+def _distinct(column: Floats) -> tuple[Floats, Indices]:
+    """The values in order, without blanks, and their counts. ``np.unique`` makes more copies."""
+    ordered = np.sort(column)
+    ordered = ordered[: ordered.searchsorted(np.nan)]
+    is_bound = np.ones(len(ordered) + 1, dtype=bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=is_bound[1:-1])
+    [bounds] = is_bound.nonzero()
+    return ordered[bounds[:-1]], bounds[1:] - bounds[:-1]
 
 
 def _are_sentinels(values: Floats, counts: Indices) -> Mask:
@@ -244,17 +254,19 @@ def _last_inlier(values: Floats, counts: Indices, start: int, end: int, first: i
 def outlier_notes(numbers: Floats, names: list[str]) -> list[str]:
     """A sentence that names the columns with sentinels, and one for those with other outliers."""
     limits = Limits.of(numbers)
-    others = limits.without_sentinels(numbers) if limits.sentinels else numbers
+    at_sentinels = np.zeros_like(numbers, dtype=bool)
+    for column, value in limits.sentinels:
+        at_sentinels[:, column] |= numbers[:, column] == value
     return _cells_note(
         "Repeated values, far from the rest of their column: ",
         numbers,
-        np.isnan(others) & ~np.isnan(numbers),
+        at_sentinels,
         names,
         ". Models see them as blanks, each with a column that says where it stood.",
     ) + _cells_note(
         "Outliers, far from the rest of their column: ",
         numbers,
-        limits.beyond(others),
+        limits.beyond(numbers) & ~at_sentinels,
         names,
         ". Models see them pulled in to just beyond the other values, and not as missing.",
     )

@@ -310,6 +310,9 @@ def find_class(wanted: Any, classes: Sequence[Any]) -> Any:
 
 
 def rarest_class(y: pd.Series) -> Any:
+    return rarest_counted(y.value_counts())
+
+
+def rarest_counted(counts: pd.Series) -> Any:
     """The class with fewest rows. In a tie, the last in sorted order, like ``classes_[1]``."""
-    counts = y.value_counts()
     return max(counts.index[counts == counts.min()].tolist())

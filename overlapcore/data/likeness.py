@@ -43,8 +43,7 @@ def excess(found: Any, by_chance: float) -> float:
 
 def _first_of_each_row(table: pd.DataFrame) -> Indices:
     """Rows can be equal only if their first few numbers are, so only those rows are compared."""
-    hashes = pd.util.hash_array(float_columns(table)[1][:, :_NUMBERS_SCREENED].ravel())
-    keys = hashes.reshape(len(table), -1).sum(axis=1)
+    keys = float_columns(table)[1][:, :_NUMBERS_SCREENED].view(np.uint64).sum(axis=1)
     repeats = pd.Series(keys).duplicated(keep=False).to_numpy(copy=True)
     if repeats.any():
         repeats[repeats] = pd.util.hash_pandas_object(table[repeats], index=False).duplicated()

@@ -109,7 +109,8 @@ def find_grouping(
     `spare` are columns that are known to be IDs, and would otherwise go unused.
     """
     found = []
-    for name, cells in _without_fractions(columns.iloc[rows.rows]).items():
+    distinct = columns if len(rows.rows) == len(columns) else columns.iloc[rows.rows]
+    for name, cells in _without_fractions(distinct).items():
         own = _Levels(cells)
         is_unique = not own.is_number and 2 * len(own.sizes) > own.sizes.sum()
         # Measuring cannot tell 30 patients from 30 wards. A name settles that, and nothing else.
@@ -141,7 +142,8 @@ def _without_fractions(columns: pd.DataFrame) -> pd.DataFrame:
         1
     )
     for at in np.flatnonzero(~is_float):
-        texts = columns.iloc[:, at].dropna().array[:_CELLS_JUDGED].to_numpy()
+        cells = columns.iloc[:, at].array
+        texts = cells.take(np.flatnonzero(~cells.isna())[:_CELLS_JUDGED]).to_numpy()
         numbers = pd.to_numeric(texts, errors="coerce")
         shares[at] = (numbers > np.floor(numbers)).sum() / max(len(texts), 1)
     return columns.iloc[:, shares <= 0.2]

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache
+from itertools import compress, count
 from typing import NamedTuple
 
 import numpy as np
@@ -132,24 +133,24 @@ class Written:
         content, bounds = _as_bytes(self._text)
         self.rows = bounds[1:] > bounds[:-1]
         # No gap but the blank ends in a digit, which spares most columns of numbers the search.
-        ends = np.frombuffer(content, np.uint8).take(bounds[1:][self.rows] - 1)
+        ends = np.frombuffer(b"0" + content, np.uint8).take(bounds[1:])
         words = len(ends.tobytes().translate(None, b"0123456789"))
         if 2 * words > len(ends):
             codes, distinct = self.levels
             self.rows = ~is_among(pd.Series(distinct), gaps)[codes]
         elif words:
             self.rows = ~is_among(column, gaps)
-        self._places = self.rows.nonzero()[0]
+        self._count = int(np.count_nonzero(self.rows))
         self.first = next(iter(self), "")
         # Arrow goes on after a cell that it cannot convert, and slowly.
         is_number = looks_like_number(self.first)
         self.plain = _plain_numbers(content, bounds, self.rows) if is_number else None
 
     def __len__(self) -> int:
-        return len(self._places)
+        return self._count
 
     def __iter__(self) -> Iterator[str]:
-        return (self._text[place].as_py() for place in self._places)
+        return (self._text[place].as_py() for place in compress(count(), self.rows))
 
     @cached_property
     def cells(self) -> pd.Series:
@@ -158,7 +159,7 @@ class Written:
     @cached_property
     def sample(self) -> list[str]:
         """About 300, from all through the column."""
-        return self._text.take(self._places[:: max(1, len(self) // 300)]).to_pylist()
+        return self._text.take(self.rows.nonzero()[0][:: max(1, len(self) // 300)]).to_pylist()
 
     @cached_property
     def levels(self) -> tuple[Indices, pd.api.extensions.ExtensionArray]:

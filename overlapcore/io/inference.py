@@ -12,7 +12,7 @@ from overlapcore.data.preprocess import preprocessing_notes
 from overlapcore.data.source import ReadOptions, Source
 from overlapcore.errors import InputError
 from overlapcore.io.groups_and_times import read_groups, read_times
-from overlapcore.io.labels import choose_positive, read_classes, regroup, suggest_label
+from overlapcore.io.labels import read_classes, regroup, suggest_label
 from overlapcore.io.limits import MAX_ENCODED_COLUMNS, check_encoded
 from overlapcore.io.numerals import NumberReader
 from overlapcore.io.relations import Relations, judge_columns
@@ -48,8 +48,7 @@ def infer_dataset(table: Table, source: Source) -> Dataset:
             ".",
         )
     y, about_labels = read_classes(table.cells[label], table.declared.get(label, ()))
-    y, about_classes = regroup(y, options)
-    positive = choose_positive(y, options.positive)
+    y, positive, about_classes = regroup(y, options)
     notices += about_labels + about_classes
 
     cells = table.cells if len(y) == len(table.cells) else table.cells.loc[y.index]

@@ -4,9 +4,10 @@ import re
 from collections.abc import Collection
 from itertools import dropwhile, takewhile
 
+import numpy as np
 import pandas as pd
 
-from overlapcore.data.dataset import find_class, rarest_class
+from overlapcore.data.dataset import find_class, rarest_counted
 from overlapcore.data.names import named_like_entity, named_like_id
 from overlapcore.data.source import ReadOptions
 from overlapcore.errors import InputError
@@ -18,6 +19,7 @@ from overlapcore.io.cells import (
     Written,
     is_among,
     looks_like_number,
+    renamed,
     rewrite,
     spread_sample,
 )
@@ -172,7 +174,8 @@ def _is_bookkeeping(cells: pd.Series) -> bool:
 
 def read_classes(cells: pd.Series, declared: Collection[str] = ()) -> tuple[pd.Series, list[str]]:
     """The class of each row that has one, and notices. Declared values are taken as written."""
-    counts = cells.value_counts()
+    codes, distinct = cells.array.factorize()
+    counts = pd.Series(np.bincount(codes), distinct).sort_values(ascending=False, kind="stable")
     counts = counts[~counts.index.isin(gaps(NO_VALUE, declared))]
     if is_continuous(list(set(map(spell, counts.index.tolist()))), int(counts.sum())):
         raise InputError(
@@ -193,7 +196,7 @@ def read_classes(cells: pd.Series, declared: Collection[str] = ()) -> tuple[pd.S
         spellings += [[text] for text in texts] if exact else [texts]
     name_of = speller(declared)
     class_of = {text: name_of(texts[0]) for texts in spellings for text in texts}
-    y = rewrite(cells, class_of.get).dropna()
+    y = renamed(cells, codes, list(distinct), list(map(class_of.get, distinct))).dropna()
 
     notices: list[str] = [
         Notice("The labels ", Private(quoted(texts)), f" are one class, {class_of[texts[0]]!r}.")
@@ -213,8 +216,8 @@ def read_classes(cells: pd.Series, declared: Collection[str] = ()) -> tuple[pd.S
     return y, notices
 
 
-def regroup(y: pd.Series, options: ReadOptions) -> tuple[pd.Series, list[str]]:
-    """Leave out and merge classes as asked, and check that what remains can be classified."""
+def regroup(y: pd.Series, options: ReadOptions) -> tuple[pd.Series, str, list[str]]:
+    """Leave out and merge classes as asked, check what remains, and choose the positive class."""
     notices = []
     classes = sorted(y.unique()) if options.leave_out or options.merge else []
     left_out = [find_class(name, classes) for name in options.leave_out]
@@ -259,11 +262,9 @@ def regroup(y: pd.Series, options: ReadOptions) -> tuple[pd.Series, list[str]]:
                 ".",
             )
         )
-    return y, notices
-
-
-def choose_positive(y: pd.Series, wanted: str | None) -> str:
-    return rarest_class(y) if wanted is None else find_class(wanted, sorted(y.unique()))
+    if options.positive is None:
+        return y, rarest_counted(counts), notices
+    return y, find_class(options.positive, counts.index.tolist()), notices
 
 
 def _check_not_too_many(y: pd.Series, count: int, most: int) -> None:

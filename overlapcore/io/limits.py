@@ -6,6 +6,7 @@ from overlapcore.notices import Notice, Option
 MAX_MEGABYTES = 200
 MAX_BYTES = MAX_MEGABYTES * 2**20
 MAX_ROWS = 1_000_000
+MAX_LINES = 5 * MAX_ROWS  # blank lines and cells of several lines are not rows
 MAX_ENCODED_COLUMNS = 2_000
 MAX_CELLS = 100_000_000
 MAX_CLASSES = 50
@@ -22,6 +23,11 @@ def check_bytes(size: int, *, unpacked: bool = False) -> None:
             f"The file takes {size / 2**20:,.0f} MB{' once unpacked' if unpacked else ''}, and "
             f"the limit is {MAX_MEGABYTES} MB. Keep fewer rows or columns."
         )
+
+
+def check_lines(lines: int) -> None:
+    if lines > MAX_LINES:
+        check_shape(rows=lines)
 
 
 def check_shape(rows: int = 0, columns: int = 0) -> None:

@@ -116,3 +116,14 @@ def test_a_sheet_is_measured_before_it_is_loaded(read, monkeypatch, corner, mess
     monkeypatch.setattr(CalamineWorkbook, "get_sheet_by_name", None)
     with pytest.raises(InputError, match=message):
         read(content.getvalue())
+
+
+@pytest.mark.parametrize(
+    "start", ["x,label\n" + "1,a\n2,b\n" * 600, "1 1:1\n-1 1:2\n" * 2], ids=["csv", "libsvm"]
+)
+def test_endless_comments_count_as_rows(read, monkeypatch, start):
+    for module in (limits, csv_cells):
+        monkeypatch.setattr(module, "MAX_LINES", 3_000)
+    monkeypatch.setattr(limits, "MAX_ROWS", 2_000)
+    with pytest.raises(InputError, match="more than 2,000 rows"):
+        read(start + "# note\n" * 4_000)

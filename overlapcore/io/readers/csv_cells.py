@@ -14,7 +14,7 @@ import pyarrow.csv
 
 from overlapcore.errors import InputError
 from overlapcore.io.cells import PADDING, has_cell_over, looks_like_number
-from overlapcore.io.limits import check_shape
+from overlapcore.io.limits import MAX_LINES, check_lines, check_shape
 from overlapcore.io.readers.grid import left_out
 from overlapcore.io.readers.header import Row, first_cells
 from overlapcore.io.table import cells_from_text, gather_rows, text_schema
@@ -31,6 +31,7 @@ def lines_of(text: str) -> Iterator[str]:
     for number, line in enumerate(re.finditer(".*\n", text), start=1):
         if len(line[0]) > _LONGEST_LINE:
             raise InputError(f"Line {number} is too long to be a row of a table.")
+        check_lines(number)
         yield line[0]
 
 
@@ -115,7 +116,7 @@ def _parse(
 
     def set_aside(row: pyarrow.csv.InvalidRow) -> str:
         others.append((row.number - 1 - len(others), row.text))
-        return "skip"
+        return "skip" if len(others) <= MAX_LINES else "error"
 
     mark = delimiter if delimiter.isascii() else _UNIT_SEPARATOR
     text, schema = text.replace(delimiter, mark), text_schema(width)

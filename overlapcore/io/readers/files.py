@@ -9,7 +9,7 @@ import chardet
 
 from overlapcore.data.source import ReadOptions
 from overlapcore.errors import InputError
-from overlapcore.io.limits import MAX_ROWS, check_bytes, check_shape
+from overlapcore.io.limits import check_bytes
 from overlapcore.io.readers import parquet, workbook
 from overlapcore.io.readers.attributes import declares_attributes, read_attributes
 from overlapcore.io.readers.csv_cells import lines_of
@@ -43,7 +43,6 @@ _CANDIDATES = (
     "gb18030",
     "cp1252",
 )
-_MOST_LINES = 5 * MAX_ROWS  # blank lines and cells of several lines are not rows
 
 
 def read_path(path: Path, options: ReadOptions, expected: Collection[str] = ()) -> Table:
@@ -82,8 +81,6 @@ def read_table(
 
 
 def _read_text(text: str, suffix: str, options: ReadOptions, expected: Collection[str]) -> Table:
-    if (lines := text.count("\n")) > _MOST_LINES:
-        check_shape(rows=lines)
     statements = []
     for line in lines_of(text):
         if line.strip() and not line.lstrip().startswith(("%", "#")):

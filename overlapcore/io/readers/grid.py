@@ -23,7 +23,7 @@ BodyReader = Callable[[int, list[str], list[str]], pd.DataFrame]
 """Gives the cells from a line on, under these names, and adds to the notices."""
 
 _HEAD_ROWS = (100, 1000)
-_HEAD_CELLS = 30_000
+_HEAD_CELLS = 5_000
 _TOTALS = {"total", "totals", "grand total", "sum", "summe", "gesamt", "合计", "总计"}
 
 

@@ -7,7 +7,7 @@ import pyarrow as pa
 from sklearn.datasets import load_svmlight_file
 
 from overlapcore.errors import InputError
-from overlapcore.io.limits import MAX_ENCODED_COLUMNS, check_bytes, check_shape
+from overlapcore.io.limits import MAX_ENCODED_COLUMNS, check_bytes, check_lines, check_shape
 from overlapcore.io.table import Table, cells_from_columns
 from overlapcore.notices import Private
 from overlapcore.text import quoted
@@ -31,6 +31,7 @@ def is_libsvm(head: list[str]) -> bool:
 
 
 def read_libsvm(text: bytes) -> Table:
+    check_lines(text.count(b"\n"))
     if several := _SEVERAL_LABELS.search(text):
         line = text.count(b"\n", 0, several.start()) + 1
         raise InputError(

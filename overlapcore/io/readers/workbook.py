@@ -145,8 +145,9 @@ def _stored_rows(sheet: CalamineSheet, layouts: dict[int, dict[int, str]]) -> It
     """From cell A1 on, with the zeros that the cells' formats supply."""
     if sheet.start is None:
         return
-    for line, stored in enumerate(sheet.iter_rows(preserve_errors=True), start=1):
-        values: list[Any] = [*[""] * sheet.start[1], *stored]
+    rows: Iterator[list[Any]] = sheet.iter_rows(preserve_errors=True)
+    for line, stored in enumerate(rows, start=1):
+        values = [""] * sheet.start[1] + stored
         for at, layout in layouts.get(line, {}).items():
             digits = _as_text(values[at]) if values[at:] and type(values[at]) is float else ""
             if digits.isdecimal() and len(digits) <= layout.count("0"):

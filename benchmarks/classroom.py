@@ -16,7 +16,7 @@ from benchmarks.visitor import visit
 VISITORS = 20
 REDRAWS = 2000
 _REST_SECONDS = 0.35
-_LONG_COMPARISON = "compare?data=letter&methods=plain,separating&learners=rbf-svm&repeats=20"
+_LONG_COMPARISON = "compare?data=letter&methods=plain,separating&learners=rbf-svm&repeats=5"
 
 
 @dataclass(frozen=True)

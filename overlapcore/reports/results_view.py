@@ -150,7 +150,8 @@ class ResultsView:
         if metric.ranks and len(results.classes) > 2:
             notes.append(f"{metric.label} is for “{results.positive}” against the rest.")
         has_scheme = any(each.definition.family == Family.SCHEME for each in results.contenders)
-        if metric.ranks and has_scheme and not results.settings.calibrates:
+        calibrated = results.settings.calibrates or metric.needs_probabilities
+        if metric.ranks and has_scheme and not calibrated:
             problem = f"A scheme's sub-models have different scales, which distorts {metric.label}"
             notes.append(Notice(f"{problem}. Calibration gives them one", Option("calibrate"), "."))
         return notes

@@ -72,7 +72,7 @@ def _level(study: Study, ranking: MeanRanks) -> Iterator[Block]:
         title = f"{ranking.against} against each rival" if ranking.against else "Pair by pair"
         forms = Form.FULL if ranking.against else Form.LONG
         yield heading(title + at, forms)
-        yield Table(pairs, only=forms)
+        yield Table(pairs.drop(columns="Method") if ranking.against else pairs, only=forms)
         yield Text(ranking.how_tested, style="small", only=forms)
 
 

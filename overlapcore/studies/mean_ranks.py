@@ -209,7 +209,11 @@ class MeanRanks:
             _UNCLEAR: "does not differ clearly from",
         }
         rivals = {key: pairs["Against"][pairs["Finding"] == key].tolist() for key in verbs}
-        clauses = [f"{verbs[key]} {named_methods(own)}" for key, own in rivals.items() if own]
+        clauses = [
+            f"{verbs[key]} {named_methods(own, 'or' if key == _UNCLEAR else 'and')}"
+            for key, own in rivals.items()
+            if own
+        ]
         return f"{method} {'; it '.join(clauses)}."
 
     def _tested(self, leader: str) -> str:

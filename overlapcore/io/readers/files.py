@@ -5,8 +5,6 @@ import io
 from collections.abc import Collection
 from pathlib import Path, PurePath
 
-import chardet
-
 from overlapcore.data.source import ReadOptions
 from overlapcore.errors import InputError
 from overlapcore.io.limits import check_bytes
@@ -16,6 +14,7 @@ from overlapcore.io.readers.csv_cells import lines_of
 from overlapcore.io.readers.delimited import read_delimited
 from overlapcore.io.readers.libsvm import is_libsvm, is_row_of_zeros, read_libsvm
 from overlapcore.io.table import Table
+from overlapcore.lazy import deferred
 from overlapcore.notices import Notice, Option, private_path
 
 _PICKLE = "a pickle, which is never loaded, because loading one can run code. Save it as CSV"
@@ -98,7 +97,7 @@ def choose_encoding(content: bytes, named: str | None) -> tuple[str, tuple[str, 
     """The encoding, and a notice if it is not a UTF."""
     encoding = (
         named
-        or chardet.detect(
+        or deferred("chardet:detect")(
             content, include_encodings=_CANDIDATES, max_bytes=len(content), compat_names=False
         )["encoding"]
     )

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from overlapcore import load_dataset, tune
+from overlapcore import InputError, load_dataset, tune
 from overlapcore.dashboard.core.state.jobs import JOBS
 from overlapcore.dashboard.core.state.link import Link
 from overlapcore.dashboard.core.state.moved import moved
@@ -47,6 +47,21 @@ def test_the_surface_and_the_headline_are_the_library_s(tuned, query, settings):
     expected = tune(METHOD, load_dataset("haberman"), grid=grid, cv=2, n_jobs=1, **settings)
     np.testing.assert_allclose(scores.ravel(), expected.scores.score)
     assert expected.verdict() in words(run).replace("\N{WORD JOINER}", "")
+
+
+def test_a_cost_as_the_score_asks_for_one_before_any_search(page):
+    run = page("tune", **SMALL, score="cost")
+    assert [each.value.endswith("miss”\\)\\.") for each in run.app.error] == [True]
+    assert not JOBS.of(run.session.visitor.id)
+
+
+def test_an_error_in_drawing_a_job_is_shown_as_its_message(page, monkeypatch):
+    def refuse(*_):
+        raise InputError("No surface")
+
+    monkeypatch.setattr("overlapcore.dashboard.tune.panel.show_surface", refuse)
+    run = page("tune", **SMALL)
+    assert not run.app.exception and [each.value for each in run.app.error] == ["No surface"]
 
 
 def test_neither_the_sliders_nor_the_metric_fit_the_surface_again(tuned):

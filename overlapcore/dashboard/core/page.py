@@ -1,5 +1,6 @@
 """What a page's script can reach: its snapshot, and in a callback the session to change."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -11,9 +12,10 @@ from overlapcore.dashboard.core.markdown import md
 from overlapcore.dashboard.core.state.link import VERSION
 from overlapcore.dashboard.core.state.option_controls import control_of
 from overlapcore.dashboard.core.state.own_data import COOKIE, Visitor
+from overlapcore.dashboard.core.state.selected_data import MissingData
 from overlapcore.dashboard.core.state.session import Session
 from overlapcore.dashboard.core.state.snapshot import Snapshot
-from overlapcore.errors import InputError
+from overlapcore.errors import OUT_OF_MEMORY, InputError
 from overlapcore.notices import worded
 
 # WebKit fails on a top-level await in a module that two others import, so this has none.
@@ -79,6 +81,18 @@ def in_words(message: str | InputError) -> str:
 def for_page(message: str | InputError) -> str:
     """As `in_words`, for Markdown."""
     return md(in_words(message))
+
+
+def attempt(draw: Callable[[], object]) -> None:
+    """Draw a part of the page, or in its place what is wrong with its input."""
+    try:
+        draw()
+    except MissingData:
+        pass  # The shell says so, above the page.
+    except InputError as error:
+        st.error(for_page(error))
+    except MemoryError:
+        st.error(OUT_OF_MEMORY)
 
 
 def component(module: str) -> Any:

@@ -13,13 +13,12 @@ from overlapcore.dashboard.core.lessons import library, panel, save_menu
 from overlapcore.dashboard.core.lessons.lesson_file import Lesson, LessonPage
 from overlapcore.dashboard.core.live.channel import STATIC, Run
 from overlapcore.dashboard.core.markdown import md
-from overlapcore.dashboard.core.page import channel, component, for_page, session, visitor
+from overlapcore.dashboard.core.page import attempt, channel, component, for_page, session, visitor
 from overlapcore.dashboard.core.state import own_data, selected_data
 from overlapcore.dashboard.core.state.link import VERSION, Changes, Link
 from overlapcore.dashboard.core.state.moved import moved
 from overlapcore.dashboard.core.state.settings import Choice
 from overlapcore.dashboard.core.state.snapshot import Snapshot
-from overlapcore.errors import OUT_OF_MEMORY, InputError
 
 _WITHOUT_SIDEBAR = {"papers"}
 _TABS_WITH_THEIR_OWN_DATA = {"study"}
@@ -53,9 +52,9 @@ def show(path: str, page: Callable[[], object], paths: Sequence[str] = ()) -> No
         panel.show(lesson, lesson_slot, reminder)
     if path not in _WITHOUT_SIDEBAR:
         with st.sidebar:
-            _attempt(partial(sidebar, with_data=with_data))
+            attempt(partial(sidebar, with_data=with_data))
     with body:
-        _attempt(page)
+        attempt(page)
 
     with header:
         _header(run)
@@ -174,14 +173,3 @@ def _tell_browser(state: Snapshot, paths: Sequence[str]) -> None:
 @cache
 def _stylesheet() -> str:
     return f"<style>{(STATIC / 'style.css').read_text(encoding='utf-8')}</style>"
-
-
-def _attempt(draw: Callable[[], object]) -> None:
-    try:
-        draw()
-    except selected_data.MissingData:
-        pass  # `show` says so, above the page.
-    except InputError as error:
-        st.error(for_page(error))
-    except MemoryError:
-        st.error(OUT_OF_MEMORY)

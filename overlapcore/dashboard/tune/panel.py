@@ -29,6 +29,7 @@ from overlapcore.dashboard.core.state.spec_fields import chosen_metric
 from overlapcore.dashboard.tune import search
 from overlapcore.dashboard.tune.choices import SURFACE, WINDOW, Task
 from overlapcore.dashboard.tune.scene import surface_scene
+from overlapcore.errors import InputError
 from overlapcore.experiments.spec import ExperimentSpec
 from overlapcore.experiments.tuning import Tuning
 from overlapcore.reports.tuning_layout import tuning_layout
@@ -75,6 +76,8 @@ def window_of(task: Task) -> search.Ranges:
 def started_search(task: Task) -> Search | None:
     """A search that is not long starts unasked. A long one gets a forecast and a button."""
     spec, data, asked = task.untuned, task.table, runs.was_asked()
+    if remedy := spec.why_unmeasured(chosen_metric(task.state)):
+        raise InputError(remedy)
     limits = {name: (each.low, each.high) for name, each in task.sliders.items()}
     window, work = window_of(task), round(search.CELLS * _WORK_OF_A_CELL)
     cost = runs.forecast(spec, data, work)

@@ -5,7 +5,7 @@ from time import monotonic
 
 import streamlit as st
 
-from overlapcore.dashboard.core.page import channel, for_page, visitor
+from overlapcore.dashboard.core.page import attempt, channel, for_page, visitor
 from overlapcore.dashboard.core.state.jobs import EVERYONE, JOBS, Job, State
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.estimator_factory import INNER_FOLDS, TUNED_C, TUNED_GAMMA
@@ -83,7 +83,7 @@ def watch(job: Job, draw: Callable[[Job], None]) -> None:
     def poll() -> None:
         if polling and not job.active:
             st.rerun()
-        draw(job)
+        attempt(lambda: draw(job))  # The shell never sees a fragment's error.
 
     poll()
 

@@ -44,6 +44,7 @@ def control_of(link: Link, option: str) -> str:
         (reviewing and option in _READING)
         or (predicting and option in _ON_PREDICT_TAB)
         or (link.page == "ensemble" and option in _ON_ENSEMBLE)
+        or (link.page == "tune" and option in _COMPARING)
     ):
         return name
     if option in _READING:

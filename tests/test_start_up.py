@@ -131,7 +131,7 @@ def folder(tmp_path):
 
 
 def test_redirected_text_keeps_letters_that_the_code_page_lacks(folder):
-    assert "是" in on_a_code_page("inspect table.csv", folder).decode()
+    assert "是" in on_a_code_page("inspect table.csv --details", folder).decode()
     assert "γ" in on_a_code_page("compare --help", folder).decode()
 
 

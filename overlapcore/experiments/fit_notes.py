@@ -36,4 +36,4 @@ def fit_notes(model: Any) -> tuple[str, ...]:
     notes += getattr(model, "approximations_", ())
     if getattr(getattr(model, "detector_", None), "approximate_", False):
         notes.append(APPROXIMATE_SVDD)
-    return tuple(filter(None, notes))
+    return tuple(dict.fromkeys(filter(None, notes)))

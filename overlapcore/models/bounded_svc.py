@@ -35,11 +35,8 @@ def stopped_early(model: Any) -> bool:
     return parts.get("fit_status_") == 1 or stopped_early(list(parts.values()))
 
 
-class BoundedSVC(SVC):
-    """``SVC``, with `step_limit` for its default ``max_iter``.
-
-    It computes an RBF kernel by matrix products, several times faster than libsvm does.
-    """
+class MemberSVC(SVC):
+    """``SVC``, with `step_limit` for its default ``max_iter``. Its ensemble reports a stop."""
 
     max_iter: int
 
@@ -52,10 +49,30 @@ class BoundedSVC(SVC):
         finally:
             self.max_iter = given
 
+    def _warn_from_fit_status(self) -> None:
+        """A filter on warnings would also silence other threads."""
+
+    def _validate_targets(self, y: Labels) -> Floats:
+        """`fit` has checked y's shape. Checking its labels again takes as long as a small fit."""
+        are_classes = isinstance(y, np.ndarray) and y.dtype.kind in "Ui" and (y != y[0]).any()
+        if self.class_weight is not None or not are_classes:
+            return super()._validate_targets(y)
+        self.classes_, codes = np.unique(y, return_inverse=True)
+        self.class_weight_ = np.ones(len(self.classes_))
+        return codes.astype(np.float64)
+
+
+class BoundedSVC(MemberSVC):
+    """A bounded ``SVC`` that warns if it stops early, and makes an RBF kernel by matrix products.
+
+    That is several times faster than libsvm, unless there are few support vectors.
+    """
+
     def _dense_fit(
         self, X: Floats, y: Floats, weights: Floats, solver: int, kernel: str, random_seed: int
     ) -> None:
-        if kernel != "rbf" or len(X) > _MAX_KERNEL_ROWS:
+        # libsvm drops rows of no weight, and `support_` then numbers only those that are left.
+        if kernel != "rbf" or len(X) > _MAX_KERNEL_ROWS or (weights <= 0).any():
             super()._dense_fit(X, y, weights, solver, kernel, random_seed)
             return
         values = rbf_kernel(X, X, self._gamma)
@@ -78,15 +95,6 @@ class BoundedSVC(SVC):
         if self.kernel != "rbf":
             return super()._dense_predict(X)
         return votes(-self._dense_decision_function(X), len(self.classes_)).argmax(axis=1)
-
-    def _validate_targets(self, y: Labels) -> Floats:
-        """`fit` has checked y's shape. Checking its labels again takes as long as a small fit."""
-        are_classes = isinstance(y, np.ndarray) and y.dtype.kind in "Ui" and (y != y[0]).any()
-        if self.class_weight is not None or not are_classes:
-            return super()._validate_targets(y)
-        self.classes_, codes = np.unique(y, return_inverse=True)
-        self.class_weight_ = np.ones(len(self.classes_))
-        return codes.astype(np.float64)
 
 
 @cache

@@ -52,7 +52,8 @@ class LinearSVM(ReadsRows, ClassifierMixin, BaseEstimator):
         if not (costs > 0).all():
             raise InputError(f"Every class's weight must be positive, not {self.class_weight!r}.")
         found = _all_pairs_at_once(rows, codes, costs) or _pair_by_pair(rows, codes, costs)
-        self.coef_, self.intercept_, converged = found
+        w, b, converged = found
+        self.coef_, self.intercept_ = self._sign * w, self._sign * b
         self.fit_status_ = int(not converged)
         if self.fit_status_:
             warnings.warn(STOPPED_EARLY, ConvergenceWarning, stacklevel=2)
@@ -73,7 +74,12 @@ class LinearSVM(ReadsRows, ClassifierMixin, BaseEstimator):
 
     def _margins(self, X: ArrayLike) -> Floats:
         """For each pair of classes, positive for the second."""
-        return checked_values(self, X) @ self.coef_.T + self.intercept_
+        return (checked_values(self, X) @ self.coef_.T + self.intercept_) * self._sign
+
+    @property
+    def _sign(self) -> int:
+        """As in ``SVC``, the planes of three or more classes face each pair's first."""
+        return 1 if len(self.classes_) == 2 else -1
 
 
 def _pair_by_pair(X: Floats, codes: Indices, costs: Floats) -> _Planes:

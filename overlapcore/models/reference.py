@@ -1,5 +1,6 @@
 """The reference model: a strong, calibrated yardstick for how well classes can be told apart."""
 
+from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
@@ -19,6 +20,7 @@ from overlapcore.data.splitting import (
     places_in_class,
     without_times,
 )
+from overlapcore.errors import InputError
 from overlapcore.models.decision import (
     Calibration,
     by_class,
@@ -40,6 +42,7 @@ _UNCALIBRATED = (
     "inner folds."
 )
 _NOT_REFITTED = "The reference model's lesser members were fitted on all rows but one inner fold."
+_STOPPED_EARLY = "One of the reference model's SVMs reached its limit of work before it converged."
 
 _Fitted = dict[str, tuple[Margins, Indices]]
 """Each fitted member, with the classes that its training rows had."""
@@ -88,7 +91,7 @@ class ReferenceClassifier(TakesRows, ClassifierMixin, BaseEstimator):
     weights_ : dict of str to float
         Each member's share of the average.
     approximations_ : tuple of str
-        A sentence for each sample taken of a large table, or if there were too few rows for folds.
+        A sentence for each shortcut, such as a sample of a large table or an SVM stopped early.
     n_features_in_, feature_names_in_
         The number of features seen in `fit`, and their names if X had any.
 
@@ -199,6 +202,8 @@ class ReferenceClassifier(TakesRows, ClassifierMixin, BaseEstimator):
                 self.approximations_ += (_UNCALIBRATED,)
 
         self.approximations_ += (_NOT_REFITTED,) if spare else ()
+        if any(getattr(member, "stopped_early", False) for member, _ in self._members.values()):
+            self.approximations_ += (_STOPPED_EARLY,)
         self.rule_ = choose_rule(self._calibration(margins), positive, self.scoring, self.cost)
         self.threshold_ = self.rule_.threshold
         return self
@@ -240,6 +245,9 @@ class ReferenceClassifier(TakesRows, ClassifierMixin, BaseEstimator):
         check_scoring(self.scoring)
         if self.cost is not None:
             threshold_for_cost(self.cost)
+        rows = self.calibration_rows
+        if rows is not None and not (isinstance(rows, Integral) and int(rows) > 0):
+            raise InputError(f"calibration_rows must be a whole number from 1 up, not {rows!r}.")
 
     def _can_calibrate(self, training: Rows, tested: Mask) -> bool:
         groups = None if training.groups is None else without_times(training.groups[tested])

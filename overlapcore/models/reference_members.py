@@ -10,10 +10,10 @@ from sklearn.covariance import empirical_covariance
 from sklearn.ensemble import ExtraTreesClassifier, HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
-from sklearn.svm import SVC
 from sklearn.utils.extmath import randomized_svd
 
 from overlapcore.arrays import Floats, Indices
+from overlapcore.models.bounded_svc import MemberSVC
 from overlapcore.models.decision import log_odds
 from overlapcore.models.kernel import pair_weights, rbf_sums
 from overlapcore.models.relevance import column_relevance
@@ -98,24 +98,37 @@ def _gaussian_margins(gaussians: list[Any], axes: Floats, X: Floats) -> Floats:
     return np.arcsinh((logs - logs.max(axis=1, keepdims=True)) / 2)
 
 
-def _svm(X: Floats, y: Indices, seed: int, *, C: float, sharpness: float) -> Margins:
+class SvmMargins:
     """An RBF SVM with class weights. NumPy's kernels are several times faster than libsvm's."""
-    gamma = sharpness / max(X.var(axis=0).sum(), 1e-12)
-    model = SVC(C=C, kernel="precomputed", class_weight="balanced", random_state=seed)
-    norms, ones = (X**2).sum(axis=1), np.ones(len(X))
-    exponents = np.c_[2 * X, -norms, -ones] @ (gamma * np.c_[X, ones, norms].T)
-    model.fit(np.exp(exponents, out=exponents), y)
-    sums = partial(rbf_sums, centres=X[model.support_], weights=pair_weights(model), gamma=gamma)
-    return partial(_chained, sums, partial(_worst_margins, model.intercept_, len(model.classes_)))
 
+    def __init__(
+        self,
+        X: Floats,
+        y: Indices,
+        seed: int,
+        *,
+        C: float,
+        sharpness: float,
+        screen: Margins = np.asarray,
+    ) -> None:
+        X = screen(X)
+        gamma = sharpness / max(X.var(axis=0).sum(), 1e-12)
+        model = MemberSVC(C=C, kernel="precomputed", class_weight="balanced", random_state=seed)
+        norms, ones = (X**2).sum(axis=1), np.ones(len(X))
+        exponents = np.c_[2 * X, -norms, -ones] @ (gamma * np.c_[X, ones, norms].T)
+        model.fit(np.exp(exponents, out=exponents), y)
+        self._screen, self._expansion = screen, (X[model.support_], pair_weights(model), gamma)
+        self._intercepts, self._n_classes = model.intercept_, len(model.classes_)
+        self.stopped_early = bool(model.fit_status_)
 
-def _worst_margins(intercepts: Floats, n_classes: int, sums: Floats) -> Floats:
-    """Each class's least margin against any other, from the kernel sums of every pair."""
-    pairs, (first, second) = sums + intercepts, np.triu_indices(n_classes, 1)
-    if n_classes == 2:
-        return pairs[:, 0]
-    sides = (np.hstack([pairs[:, first == k], -pairs[:, second == k]]) for k in range(n_classes))
-    return np.column_stack([each.min(axis=1) for each in sides])
+    def __call__(self, X: Floats) -> Floats:
+        """Each class's least margin against any other."""
+        pairs = rbf_sums(self._screen(X), *self._expansion) + self._intercepts
+        if self._n_classes == 2:
+            return pairs[:, 0]
+        classes, (first, second) = range(self._n_classes), np.triu_indices(self._n_classes, 1)
+        sides = (np.hstack([pairs[:, first == k], -pairs[:, second == k]]) for k in classes)
+        return np.column_stack([each.min(axis=1) for each in sides])
 
 
 def _screened_svm(X: Floats, y: Indices, seed: int) -> Margins:
@@ -127,7 +140,7 @@ def _screened_svm(X: Floats, y: Indices, seed: int) -> Margins:
     screen = partial(_weighted_columns, columns, relevance[columns] ** 0.25)
     # The fewer the columns, the denser the rows, and the finer the detail that they can show.
     sharpness = float(np.clip(12 / len(columns), 1, 6))
-    return partial(_chained, screen, _svm(screen(X), y, seed, C=1, sharpness=sharpness))
+    return SvmMargins(X, y, seed, C=1, sharpness=sharpness, screen=screen)
 
 
 def _weighted_columns(columns: Indices, weights: Floats, X: Floats) -> Floats:
@@ -169,8 +182,8 @@ MEMBERS = {
     "logistic regression": Member(_logistic),
     "additive model": Member(_additive),
     "Gaussians": Member(_quadratic),
-    "smooth SVM": Member(partial(_svm, C=10, sharpness=0.2), KERNEL_ROWS),
-    "local SVM": Member(partial(_svm, C=3, sharpness=4), KERNEL_ROWS),
+    "smooth SVM": Member(partial(SvmMargins, C=10, sharpness=0.2), KERNEL_ROWS),
+    "local SVM": Member(partial(SvmMargins, C=3, sharpness=4), KERNEL_ROWS),
     "screened SVM": Member(_screened_svm, KERNEL_ROWS),
     "extra trees": Member(_extra_trees),
     "boosted trees": Member(_boosting),

@@ -8,14 +8,15 @@ from typing import Any, Self
 import numpy as np
 from numpy.random import RandomState
 from numpy.typing import ArrayLike, NDArray
+from sklearn import config_context
 from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clone
-from sklearn.svm import SVC
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from overlapcore.arrays import Floats, Indices, Labels
 from overlapcore.errors import InputError
+from overlapcore.models.bounded_svc import STOPPED_EARLY, MemberSVC
 from overlapcore.models.kernel import RbfExpansions
 from overlapcore.models.rows import Rows, TakesRows
 from overlapcore.models.sce_subsets import cluster_rows, committee_size, deal_subsets
@@ -263,9 +264,13 @@ class SCESVMClassifier(TakesRows, ClassifierMixin, BaseEstimator):
         self.estimators_, supports = [], []
         for rows in training:
             # The seed is unused; without one, SVC would draw from NumPy's global generator.
-            member = SVC(C=C, kernel=self.kernel, gamma=gamma, random_state=0)
-            self.estimators_.append(member.fit(X[rows], y[rows]))
+            member = MemberSVC(C=C, kernel=self.kernel, gamma=gamma, random_state=0)
+            # The rows have been checked, and the first member checks the parameters for all.
+            with config_context(assume_finite=True, skip_parameter_validation=bool(supports)):
+                self.estimators_.append(member.fit(X[rows], y[rows]))
             supports.append(rows[member.support_])
+        if any(member.fit_status_ for member in self.estimators_):
+            self.approximations_ += (STOPPED_EARLY,)
         self._expansions = None
         if self.kernel == "rbf":
             coefficients = [member.dual_coef_[0] for member in self.estimators_]

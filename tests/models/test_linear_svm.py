@@ -5,8 +5,15 @@ import pytest
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import SVC
 
-from overlapcore import SeparatingClassifier, compare, load_dataset
+from overlapcore import (
+    ReferenceClassifier,
+    SCESVMClassifier,
+    SeparatingClassifier,
+    compare,
+    load_dataset,
+)
 from overlapcore.data.preprocess import encode
+from overlapcore.experiments.fit_notes import fit_notes
 from overlapcore.models import bounded_svc, linear_solver
 from overlapcore.models.bounded_svc import STOPPED_EARLY, BoundedSVC, stopped_early
 from overlapcore.models.linear_solver import LIBSVM_ROWS, solve
@@ -31,6 +38,8 @@ def test_either_solver_gives_libsvms_answers(rows, shares, class_weight):
     theirs = SVC(kernel="linear", class_weight=class_weight, tol=1e-6).fit(X, y)
     assert (ours.predict(X) == theirs.predict(X)).mean() > 0.995
     assert np.quantile(np.abs(ours.decision_function(X) - theirs.decision_function(X)), 0.99) < 0.01
+    assert ours.coef_ == pytest.approx(theirs.coef_, abs=0.01)
+    assert ours.intercept_ == pytest.approx(theirs.intercept_, abs=0.05)
 
 
 @pytest.mark.parametrize("C", [1e-3, 1, 1e3, 1e6])
@@ -61,7 +70,7 @@ def test_many_small_classes_get_the_planes_of_their_pairs(C):
     for position, pair in enumerate(combinations(range(9), 2)):
         own = np.isin(y, pair)
         alone = LinearSVM(C=C, class_weight={k: weights[k] for k in pair}).fit(X[own], y[own])
-        margins = X[own] @ model.coef_[position] + model.intercept_[position]
+        margins = -(X[own] @ model.coef_[position] + model.intercept_[position])
         assert margins == pytest.approx(alone.decision_function(X[own]), abs=0.05, rel=0.02)
 
 
@@ -73,9 +82,10 @@ def test_an_intercept_that_no_row_pins_is_libsvms():
 
 @SHARES
 @pytest.mark.parametrize("settings", [{}, {"gamma": 2, "C": 10}, {"kernel": "linear"}], ids=str)
-def test_the_bounded_svc_is_svc_where_its_bound_is_slack(shares, settings):
+@pytest.mark.parametrize("weights", [None, [1, 2, 3] * 100, [0, 1, 2] * 100], ids=["", "1", "0"])
+def test_the_bounded_svc_is_svc_where_its_bound_is_slack(shares, settings, weights):
     X, y = blobs(300, shares)
-    ours, theirs = BoundedSVC(**settings).fit(X, y), SVC(**settings).fit(X, y)
+    ours, theirs = (kind(**settings).fit(X, y, weights) for kind in (BoundedSVC, SVC))
     assert ours.get_params() == theirs.get_params()
     assert (ours.predict(X) == theirs.predict(X)).all()
     assert ours.decision_function(X) == pytest.approx(theirs.decision_function(X), abs=1e-8)
@@ -93,3 +103,14 @@ def test_a_fit_that_stops_early_says_so(key, learner, monkeypatch):
     results = compare([("plain", key), ("merging", key)], X, y, cv=2)
     notes = results.fit_notes
     assert notes.loc[notes["note"] == STOPPED_EARLY, "folds"].tolist() == [2, 2]
+
+
+@pytest.mark.parametrize("ensemble", [SCESVMClassifier, ReferenceClassifier])
+def test_an_ensemble_says_once_that_its_svms_stopped_early(ensemble, monkeypatch):
+    X, y = blobs(100)
+    model = ensemble(random_state=0)
+    assert model.fit(X, y).approximations_ == ()
+    monkeypatch.setattr(bounded_svc, "step_limit", lambda rows: 5)
+    (sentence,) = model.fit(X, y).approximations_
+    assert "limit of work" in sentence
+    assert fit_notes(model) == (sentence,)

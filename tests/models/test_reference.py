@@ -179,3 +179,9 @@ def test_the_difference_of_two_nearly_equal_columns_is_found(rng, either_way):
     gap = y * rng.uniform(5, 15, 300) * (rng.choice([-1, 1], 300) if either_way else 1)
     X = np.c_[billed, billed - gap + rng.normal(0, 0.2, 300), rng.normal(size=300)]
     assert roc_auc_score(y, fit(X, y).oof_probabilities_[:, 1]) > 0.99
+
+
+@pytest.mark.parametrize("rows", [0, -1, 0.5, "many"])
+def test_calibration_rows_must_be_a_count(rng, rows):
+    with pytest.raises(InputError, match="calibration_rows must be a whole number"):
+        fit(*gaussians(rng, 20, 10)[:2], calibration_rows=rows)

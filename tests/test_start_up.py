@@ -74,6 +74,32 @@ def test_ctrl_c_while_the_libraries_load_ends_in_one_line(command):
     assert (done.returncode, done.stderr.decode().strip()) == (130, "overlapcore: interrupted")
 
 
+# The crash of a usual exit is a race, so this reports that exit instead.
+INTERRUPTED_FIT = """
+import atexit, runpy, sys, threading
+from overlapcore.cli import compare
+from overlapcore.experiments.executors import open_executor
+
+def run(**options):
+    started = threading.Event()
+    with open_executor() as executor:
+        executor.submit(lambda: (started.set(), threading.Event().wait()))
+        started.wait()
+        print("begun")
+        raise KeyboardInterrupt
+
+atexit.register(print, "BLAS is unloaded next", file=sys.stderr)
+compare.run = run
+runpy.run_module("overlapcore", run_name="__main__")
+"""
+
+
+def test_ctrl_c_during_a_fit_in_the_commands_own_process_ends_in_one_line():
+    done = python("-c", INTERRUPTED_FIT, "compare", "haberman")
+    assert (done.returncode, done.stderr.decode().strip()) == (130, "overlapcore: interrupted")
+    assert done.stdout.decode().strip() == "begun"
+
+
 def test_the_version_needs_no_installed_package(tmp_path):
     for package in (click, overlapcore):
         shutil.copytree(package.__path__[0], tmp_path / package.__name__)

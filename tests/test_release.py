@@ -132,9 +132,10 @@ def test_a_released_program_writes_what_it_did(program, file):
             table = table.query("metric != 'balanced_accuracy'").reset_index(drop=True)
         if moved := program.get("moved"):
             cells = released.eval(moved["rows"]), moved["column"]
-            assert (table.loc[cells] - released.loc[cells]).abs().max(axis=None) < 0.1
+            assert (table.loc[cells] - released.loc[cells]).abs().max() < 0.1
             table.loc[cells] = released.loc[cells]
-        pd.testing.assert_frame_equal(table, released, rtol=0, atol=TOLERANCE)
+        tolerance = program.get("tolerance", TOLERANCE)
+        pd.testing.assert_frame_equal(table, released, rtol=0, atol=tolerance)
     elif file.suffix == ".json":
         assert_holds(json.loads(content), json.loads(in_todays_words(file.read_text("utf-8"))))
     else:

@@ -74,7 +74,7 @@ class ReferenceClassifier(TakesRows, ClassifierMixin, BaseEstimator):
     calibration_rows : int, optional
         Fit no more inner folds once they have tested this many rows of every class, counting a
         group as one row. A member with less than an equal share of the weight then keeps its last
-        fold's fit, unless the rows are in time order. By default all folds are fitted.
+        fold's fit, unless that fold is in time order or leaves rows out. By default all are fitted.
 
     Attributes
     ----------
@@ -182,7 +182,8 @@ class ReferenceClassifier(TakesRows, ClassifierMixin, BaseEstimator):
                 members = fit_members(train, {})
                 margins[test], fold_of[test] = self._margins(members, rows[test]), fold
                 if self._can_calibrate(training, fold_of >= 0):
-                    spare = {} if has_times(training.groups) else members
+                    in_order = has_times(training.groups) or train.max() < test.min()
+                    spare = {} if in_order or len(train) + len(test) < len(rows) else members
                     break
             self.approximations_ = _sampling_notes(len(rows))
             self.oof_probabilities_ = np.full(margins.shape[:2], np.nan)

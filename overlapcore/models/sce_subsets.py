@@ -69,7 +69,9 @@ def _quick_seeds(points: Floats, counts: Indices, n_clusters: int, rng: RandomSt
 
     Random rows would crowd the dense parts, and so move every member's boundary.
     """
-    points = (points - middle(points)).astype(np.float32)
+    points = points - middle(points)
+    # A power of 2 brings any units within single precision's range, and changes no digit.
+    points = np.ldexp(points, -np.frexp(np.abs(points).max())[1]).astype(np.float32)
     chosen, new = np.empty(0, np.intp), rng.randint(len(points), size=1)
     norms, nearest = (points**2).sum(axis=1), np.full(len(points), np.inf)
     extended = np.vstack([points.T, np.ones_like(norms)])

@@ -7,6 +7,7 @@ from scipy.special import expit
 from scipy.stats import norm
 from sklearn.datasets import make_blobs
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
+from sklearn.model_selection import ShuffleSplit, TimeSeriesSplit
 from sklearn.svm import SVC
 
 from overlapcore import InputError, ReferenceClassifier, compare
@@ -65,6 +66,15 @@ def test_only_a_lesser_member_keeps_the_fit_of_a_fold(rng, monkeypatch, enough):
     lesser = {name for name, share in model.weights_.items() if enough and share < 1 / 8}
     assert last == {name: 400 if name in lesser else 500 for name in MEMBERS}
     assert bool(model.approximations_) == bool(lesser) == bool(enough)
+
+
+@pytest.mark.parametrize(
+    "cv", [TimeSeriesSplit(3), ShuffleSplit(3, test_size=0.3, train_size=0.3, random_state=0)]
+)
+def test_no_member_keeps_a_fit_that_lacks_the_latest_rows_or_most_of_them(rng, cv):
+    X, y, _ = gaussians(rng, 100, 100)
+    order = rng.permutation(200)
+    assert fit(X[order], y[order], cv=cv, calibration_rows=5).approximations_ == ()
 
 
 def test_a_sample_that_keeps_the_minority_leaves_the_probabilities_right(rng, monkeypatch):

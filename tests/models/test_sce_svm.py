@@ -7,7 +7,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.svm import SVC
 
 from overlapcore.errors import InputError
-from overlapcore.models import sce_svm
+from overlapcore.models import sce_subsets, sce_svm
 from overlapcore.models.sce_subsets import cluster_rows, committee_size, deal_subsets
 from overlapcore.models.sce_svm import SCESVMClassifier
 
@@ -162,3 +162,12 @@ def test_the_clusters_of_a_large_class_are_spread_as_those_of_a_small_one(monkey
     usual = mean_radius()
     monkeypatch.setattr("overlapcore.models.sce_subsets._MANY_DISTANCES", 1_200_000)
     assert mean_radius() == pytest.approx(usual, rel=0.07)
+
+
+@pytest.mark.parametrize("unit", [2.0**-100, 2.0**100])
+def test_the_quick_clusters_are_the_same_in_any_units(monkeypatch, unit):
+    monkeypatch.setattr(sce_subsets, "_MANY_DISTANCES", 0)
+    monkeypatch.setattr(sce_subsets, "row_keys", lambda rows: np.arange(len(rows)))
+    X, _ = imbalanced(200, 0)
+    one, other = (cluster_rows(rows, 20, np.random.RandomState(0)) for rows in (X, X * unit))
+    assert_array_equal(one[:, None] == one, other[:, None] == other)

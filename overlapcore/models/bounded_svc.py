@@ -26,13 +26,22 @@ def step_limit(rows: int) -> int:
 
 def stopped_early(model: Any) -> bool:
     """Whether this fitted model, or any SVM inside it, reached its limit of work."""
-    if isinstance(model, list | tuple):
-        return any(map(stopped_early, model))
-    if isinstance(model, type) or not hasattr(model, "fit"):
-        return False
-    # A scheme's sub-model keeps its estimator in a property.
-    parts = {"estimator": getattr(model, "estimator", None), **getattr(model, "__dict__", {})}
-    return parts.get("fit_status_") == 1 or stopped_early(list(parts.values()))
+    parts, seen = [model], set()
+    for part in parts:
+        if isinstance(part, (list, tuple)):
+            inner = part
+        elif hasattr(part, "fit") and not isinstance(part, type):
+            state = getattr(part, "__dict__", {})
+            if state.get("fit_status_") == 1:
+                return True
+            # A scheme's sub-model keeps its estimator in a property.
+            inner = [getattr(part, "estimator", None), *state.values()]
+        else:
+            continue
+        if id(part) not in seen:  # A user's model may refer to itself.
+            seen.add(id(part))
+            parts += inner
+    return False
 
 
 class MemberSVC(SVC):
@@ -54,8 +63,8 @@ class MemberSVC(SVC):
 
     def _validate_targets(self, y: Labels) -> Floats:
         """`fit` has checked y's shape. Checking its labels again takes as long as a small fit."""
-        are_classes = isinstance(y, np.ndarray) and y.dtype.kind in "Ui" and (y != y[0]).any()
-        if self.class_weight is not None or not are_classes:
+        are_classes = isinstance(y, np.ndarray) and (y.dtype.kind in "biu" or isinstance(y[0], str))
+        if self.class_weight is not None or not are_classes or (y == y[0]).all():
             return super()._validate_targets(y)
         self.classes_, codes = np.unique(y, return_inverse=True)
         self.class_weight_ = np.ones(len(self.classes_))

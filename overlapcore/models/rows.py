@@ -161,7 +161,9 @@ def checked_values(model: Any, X: Any, *, reset: bool = False) -> Floats:
     if not isinstance(X, Rows):
         return validate_data(model, X, reset=reset, dtype=np.float64)
     unnamed = X.table is X.values and not hasattr(model, "feature_names_in_")
-    if reset or not (unnamed and X.values.shape[1] == model.n_features_in_):
+    if unnamed and reset:
+        model.n_features_in_ = X.values.shape[1]
+    if not (unnamed and X.values.shape[1] == model.n_features_in_):
         validate_data(model, X.table, reset=reset, skip_check_array=True)
     return X.values
 

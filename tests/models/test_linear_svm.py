@@ -114,3 +114,22 @@ def test_an_ensemble_says_once_that_its_svms_stopped_early(ensemble, monkeypatch
     (sentence,) = model.fit(X, y).approximations_
     assert "limit of work" in sentence
     assert fit_notes(model) == (sentence,)
+
+
+def test_a_model_that_refers_to_itself_is_searched_once():
+    model = SVC().fit(*blobs(50))
+    model.stages_ = [("first", model)]
+    assert not stopped_early(model)
+    with pytest.warns(ConvergenceWarning):
+        model.stages_.append(SVC(max_iter=1).fit(*blobs(50)))
+    assert stopped_early(model)
+
+
+@pytest.mark.parametrize("kind", [bool, np.uint8, float, str, object])
+def test_the_bounded_svc_reads_labels_of_any_type_as_svc_does(kind):
+    X, y = blobs(60)
+    y = np.array(["b", "a"], object)[y] if kind is object else y.astype(kind)
+    ours, theirs = (model.fit(X, y).predict(X) for model in (BoundedSVC(), SVC()))
+    np.testing.assert_array_equal(ours, theirs, strict=True)
+    with pytest.raises(ValueError, match="1 class"):
+        BoundedSVC().fit(X[y == y[0]], y[y == y[0]])

@@ -55,7 +55,7 @@ class Wrapper(TakesRows, ClassifierMixin, BaseEstimator, ABC):
         """
         training = Rows.of(X, y, groups)
         self.classes_ = training.classes
-        validate_data(self, training.table, skip_check_array=True)
+        checked_values(self, training, reset=True)
         self._fit(training)
         return self
 

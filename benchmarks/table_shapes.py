@@ -52,14 +52,14 @@ def _over_the_release() -> Iterator[Measurement]:
 
 
 def _growth(name: str, work: Callable[..., Any]) -> Iterator[Measurement]:
-    """No target binds a result that says what it approximated, nor the largest exact SVDDs."""
-    for rows, target in ((500, 12), (2_000, None), (5_000, 12)):
+    """No target binds a result that says what it approximated."""
+    for rows in (500, 2_000, 5_000):
         (short, _), (long, notes) = (_timed(work, rows=each) for each in (rows, 10 * rows))
         said = " ".join(note for note in notes if "approximate" in note)
         yield Measurement(
             f"{name}, {10 * rows:,} rows over {rows:,}",
             long / short,
-            at_most=None if said else target,
+            at_most=None if said else 12,
             detail=f"{long:.1f} s against {short:.1f} s. {said}",
         )
 

@@ -107,7 +107,7 @@ def test_parsing_stops_at_the_limit(read, monkeypatch, limit, message):
 
 
 @pytest.mark.parametrize(
-    ("corner", "message"), [("XFD6000", "16,384 columns"), ("CV900000", "once unpacked")]
+    ("corner", "message"), [("XFD6000", "16,384 columns"), ("CV900000", "reaches row 900,000")]
 )
 def test_a_sheet_is_measured_before_it_is_loaded(read, monkeypatch, corner, message):
     book = openpyxl.Workbook()

@@ -29,7 +29,7 @@ from overlapcore.io.table import Table
 from overlapcore.reports.diagnosis_figures import short_names
 from overlapcore.text import counted
 
-FORMATS = "CSV, TSV, xlsx, xls, ods, Parquet, ARFF, KEEL, LIBSVM or UCI .data"
+FORMATS = "CSV, TSV, xlsx, Parquet, ARFF, KEEL, LIBSVM or UCI .data"
 _DRAFT = "draft-"
 _MOST_SET_ASIDE = 3
 _PREVIEW_ROWS = 100

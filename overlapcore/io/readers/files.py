@@ -23,6 +23,7 @@ _JSON = "JSON, not a table. Save it as CSV"
 _REFUSED_STARTS = {
     (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05"): _PICKLE,
     (b"\x1f\x8b", b"BZh9", b"\xfd7zXZ", b"7z\xbc\xaf", b"Rar!"): _PACKED,
+    (b"\xd0\xcf\x11\xe0",): "an old .xls workbook, or has a password. Save it as .xlsx or CSV",
     (b"%PDF",): "a PDF document, not a table",
     (b"<!DOCTYPE", b"<!doctype", b"<html", b"<?xml"): "a web page or XML, not a table",
 }
@@ -71,7 +72,7 @@ def read_table(
     )
     if refusal:
         raise InputError(f"The file is {refusal}.")
-    if content.startswith(workbook.SIGNATURES):
+    if content.startswith(workbook.SIGNATURE):
         return workbook.read_workbook(content, options, expected)
     if parquet.is_parquet(content):
         return parquet.read_parquet(content)

@@ -1,10 +1,14 @@
-"""Workbooks: .xlsx, .xls, .xlsb and .ods."""
+"""Excel workbooks (.xlsx).
+
+calamine reads .xls and .ods too, but fills every sheet up to its furthest cell as it opens them,
+so a small file can take all the memory. Only an .xlsx sheet can be measured first.
+"""
 
 import datetime
 import io
 import zipfile
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import islice
 from typing import Any
@@ -13,7 +17,6 @@ from python_calamine import (
     CalamineSheet,
     CalamineWorkbook,
     CellError,
-    MergedCellsNotSupported,
     SheetTypeEnum,
     SheetVisibleEnum,
 )
@@ -21,24 +24,26 @@ from python_calamine import (
 from overlapcore.data.source import ReadOptions
 from overlapcore.errors import InputError
 from overlapcore.io.cells import looks_like_number
-from overlapcore.io.limits import MAX_CELLS, check_bytes, check_shape
+from overlapcore.io.limits import MAX_BYTES, check_bytes, check_shape
 from overlapcore.io.readers.grid import read_grid
 from overlapcore.io.readers.header import Row
-from overlapcore.io.readers.xlsx_parts import extent, sheet_xml, zero_padded_cells
+from overlapcore.io.readers.xlsx_parts import extent, sheet_parts, zero_padded_cells
 from overlapcore.io.table import Table
 from overlapcore.notices import Notice, Option
 from overlapcore.text import find_name, fold, quoted
 
-_ZIP = b"PK\x03\x04"
-SIGNATURES = (_ZIP, b"\xd0\xcf\x11\xe0")
+SIGNATURE = b"PK\x03\x04"
+_MOST_CELLS_SPANNED = MAX_BYTES // 8
 _ROWS_THAT_RANK_A_SHEET = 100
 
 
 class _Workbook:
     def __init__(self, content: bytes) -> None:
-        self._archive = zipfile.ZipFile(io.BytesIO(content)) if content.startswith(_ZIP) else None
-        if self._archive:
-            check_bytes(sum(part.file_size for part in self._archive.infolist()), unpacked=True)
+        self._archive = zipfile.ZipFile(io.BytesIO(content))
+        check_bytes(sum(part.file_size for part in self._archive.infolist()), unpacked=True)
+        if {"content.xml", "xl/workbook.bin"}.intersection(self._archive.namelist()):
+            raise InputError("The file is an .ods or .xlsb workbook. Save it as .xlsx or CSV.")
+        self._parts = sheet_parts(self._archive)
         self._book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         sheets = [
             each for each in self._book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet
@@ -46,29 +51,26 @@ class _Workbook:
         self.names = [each.name for each in sheets]
         self.visible = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
 
-    def sheet(self, name: str, *, merged: bool = False) -> CalamineSheet:
-        if self._archive:
-            _check_extent(*extent(sheet_xml(self._archive, name)))
-        try:
-            sheet = self._book.get_sheet_by_name(name, load_merged_cells=merged)
-        except MergedCellsNotSupported:
-            return self.sheet(name)
-        _check_extent(*(last + 1 for last in sheet.end or (0, 0)))
-        return sheet
+    def sheet(self, name: str) -> CalamineSheet:
+        """Measured first, since calamine fills the whole rectangle up to the furthest cell."""
+        lines, columns = extent(self._archive.read(self._parts[name]))
+        check_shape(columns=columns)  # formulas that give no text may fill any number of rows
+        if lines * columns > _MOST_CELLS_SPANNED:
+            raise InputError(
+                f"The sheet {name!r} reaches row {lines:,} and column {columns:,}, and the limit "
+                f"is {_MOST_CELLS_SPANNED:,} cells. Delete stray cells, or choose another sheet",
+                Option("sheet"),
+                ".",
+            )
+        return self._book.get_sheet_by_name(name, load_merged_cells=True)
 
     def layouts(self, name: str) -> dict[int, dict[int, str]]:
-        return zero_padded_cells(self._archive, name) if self._archive else {}
-
-
-def _check_extent(lines: int, columns: int) -> None:
-    """calamine fills the whole rectangle, up to a stray cell in a far corner."""
-    check_shape(lines - _ROWS_THAT_RANK_A_SHEET, columns)  # titles are not rows
-    check_bytes(8 * lines * columns, unpacked=True)
+        return zero_padded_cells(self._archive, self._parts[name])
 
 
 def sheet_names(content: bytes) -> list[str]:
     """The sheets to choose from; none if the file is not a workbook."""
-    if not content.startswith(SIGNATURES):
+    if not content.startswith(SIGNATURE):
         return []
     with _naming_damage():
         return _Workbook(content).names
@@ -84,7 +86,7 @@ def read_workbook(content: bytes, options: ReadOptions, expected: Collection[str
             raise InputError(
                 f"There is no sheet {options.sheet!r}. The sheets are {quoted(book.names)}."
             )
-        sheet, layouts = book.sheet(name, merged=True), book.layouts(name)
+        sheet, layouts = book.sheet(name), book.layouts(name)
     with_floats: set[int] = set()
     rows = _as_rows(_unmerged(_stored_rows(sheet, layouts), sheet), with_floats)
     table = read_grid(rows, options, expected)
@@ -105,8 +107,8 @@ def _naming_damage() -> Iterator[None]:
         raise
     except BaseException as error:  # a panic in calamine is no Exception
         raise InputError(
-            f"The file is damaged, has a password or a sheet of over {MAX_CELLS:,} cells, or is an "
-            "archive but not a workbook. Unpack it, or save it as .xlsx or CSV."
+            "The file is damaged, or is an archive but not an .xlsx workbook. Unpack it, or save "
+            "it as .xlsx or CSV."
         ) from error
 
 
@@ -114,10 +116,15 @@ def _choose_sheet(book: _Workbook, expected: Collection[str]) -> str:
     """The first long table, or else the longest. Summaries are short, and notes lack numbers."""
     if len(book.names) == 1:
         return book.names[0]
-    heads = {name: _first_rows(book.sheet(name)) for name in book.names}
+    names, heads, matching = set(map(fold, expected)), {}, []
+    for name in book.names:
+        heads[name] = head = _first_rows(book.sheet(name))
+        if len(head) > 1 and any(names <= {*map(fold, row)} for row in head[:10]):
+            matching.append(name)
+            is_long = len(head) == _ROWS_THAT_RANK_A_SHEET
+            if is_long and name in book.visible and _holds_numbers(head):
+                return name  # no later sheet can win, so none is loaded
     tables = [name for name in heads if len(heads[name]) > 1]
-    names = set(map(fold, expected))
-    matching = [n for n in tables if names and any(names <= {*map(fold, r)} for r in heads[n][:10])]
     visible = [name for name in matching or tables if name in book.visible]
     candidates = visible or matching or tables or book.names
     numeric = [name for name in candidates if _holds_numbers(heads[name])]
@@ -158,9 +165,8 @@ def _stored_rows(sheet: CalamineSheet, layouts: dict[int, dict[int, str]]) -> It
 def _unmerged(rows: Iterable[list[Any]], sheet: CalamineSheet) -> Iterator[list[Any]]:
     """Each merged cell fills its range, but for a title, and for rows with nothing of their own."""
     ranges: dict[int, list[tuple[int, int, int]]] = {}
-    with suppress(MergedCellsNotSupported):
-        for (top, left), (bottom, right) in sheet.merged_cell_ranges:
-            ranges.setdefault(top, []).append((left, right + 1, bottom))
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges:
+        ranges.setdefault(top, []).append((left, right + 1, bottom))
     active: list[tuple[int, int, int, Any]] = []
     for at, values in enumerate(rows):
         if active or at in ranges:

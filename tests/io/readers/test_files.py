@@ -2,7 +2,6 @@ import datetime
 import io
 import uuid
 import zipfile
-from pathlib import Path
 
 import openpyxl
 import pandas as pd
@@ -48,40 +47,33 @@ def test_a_workbooks_text_follows_its_convention_and_its_numbers_do_not(read):
     assert data.ignored == {"day": "date"}
 
 
-def ods(rows, blank_rows=1):
-    """The least that OpenDocument asks of a spreadsheet."""
-
-    def cell(value):
-        kind = "string" if isinstance(value, str) else "float"
-        stored = f'office:value="{value}"' if kind == "float" else ""
-        start = f'<table:table-cell office:value-type="{kind}" {stored}>'
-        return f"{start}<text:p>{value}</text:p></table:table-cell>"
-
-    *first, last = (f"<table:table-row>{''.join(map(cell, row))}</table:table-row>" for row in rows)
-    gap = (
-        f'<table:table-row table:number-rows-repeated="{blank_rows}">'
-        "<table:table-cell/></table:table-row>"
-    )
+@pytest.mark.parametrize("part", ["content.xml", "xl/workbook.bin"])
+def test_a_workbook_that_cannot_be_measured_first_is_never_opened(read, part):
     with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
-        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
-        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
-        sheet = f'<table:table table:name="S">{"".join(first)}{gap}{last}</table:table>'
-        archive.writestr("content.xml", sheet)
-    return buffer.getvalue()
+        archive.writestr(part, "")
+    with pytest.raises(InputError, match=r"\.ods or \.xlsb workbook\. Save it as \.xlsx or CSV"):
+        read(buffer.getvalue())
+    with pytest.raises(InputError, match=r"old \.xls workbook.*Save it as \.xlsx or CSV"):
+        read(b"\xd0\xcf\x11\xe0" + bytes(512))
 
 
-@pytest.mark.parametrize(
-    "content", [ods(ROWS), Path(__file__).with_name("rows.xls").read_bytes()], ids=["ods", "xls"]
-)
-def test_other_kinds_of_workbook_are_read(read, content):
-    data = read(content)
-    assert data.X.join(data.y).to_numpy().tolist() == ROWS[1:]
-    assert sheet_names(content) == ["S"]
+def test_cells_that_are_not_the_tables_do_not_stop_a_workbook(read):
+    book = openpyxl.load_workbook(io.BytesIO(workbook(Data=[ROWS[0], *ROWS[1:] * 30], Notes=[])))
+    book["Data"]["A1048576"], book["Notes"]["CV900000"] = '=""', "stray"
+    book.save(buffer := io.BytesIO())
+    assert len(read(buffer.getvalue()).y) == 120
 
 
-def test_an_ods_that_repeats_rows_past_the_limit_is_refused(read):
-    with pytest.raises(InputError, match="over 100,000,000 cells"):
-        read(ods([[1] * 200] * 2, blank_rows=900_000))
+def test_a_workbook_part_with_a_number_in_its_name_is_measured_too(read):
+    book = openpyxl.Workbook()
+    book.active["A1"], book.active["CV300000"] = "x", 1
+    book.save(saved := io.BytesIO())
+    with zipfile.ZipFile(saved) as old, zipfile.ZipFile(buffer := io.BytesIO(), "w") as new:
+        for part in old.namelist():
+            content = old.read(part).replace(b"workbook.xml", b"workbook2.xml")
+            new.writestr(part.replace("workbook.xml", "workbook2.xml"), content)
+    with pytest.raises(InputError, match="reaches row 300,000"):
+        read(buffer.getvalue())
 
 
 def test_a_sheet_keeps_its_lines_errors_and_formats_wherever_the_table_starts(read):
@@ -100,8 +92,8 @@ def test_a_sheet_keeps_its_lines_errors_and_formats_wherever_the_table_starts(re
 
 
 def test_a_sheets_blank_rows_are_kept_only_between_others():
-    content = ods([["x", "y"], [1, 2], ["", ""], [3, 4], ["", ""], ["", ""]])
-    cells = read_table(content, "new.ods", ReadOptions(), ["x", "y"]).cells
+    content = workbook(S=[["x", "y"], [1, 2], ["", ""], [3, 4], ["", ""], ["", ""]])
+    cells = read_table(content, "new.xlsx", ReadOptions(), ["x", "y"]).cells
     assert cells["x"].tolist() == ["1", "", "3"]
 
 

@@ -192,6 +192,9 @@ def _are_sentinels(values: Floats, counts: Indices) -> Mask:
     found = counts >= FEWEST_BLANKS
     if not found.any():
         return found
+    steps = values[1:] - values[:-1]
+    if not len(steps) or steps.max() <= _OUTLIER_GAP * steps.min():  # as in a scale or a count
+        return np.zeros_like(found)
     # Where there are enough values, each counts once, so that a sentinel may fill most cells.
     weights = counts if len(values) < _FEWEST_VALUES else np.ones_like(counts)
     low, high, reach = _column_limits(values, weights)

@@ -20,11 +20,12 @@ from overlapcore.data.duplicates import group_duplicates, joined_groups
 from overlapcore.data.likeness import Likeness, rows_to_measure
 from overlapcore.data.oversampled import continuous_columns, find_oversampled
 from overlapcore.data.related import (
+    are_serial,
     find_grouping,
     find_runs,
     follows_time,
-    is_telling_row_number,
     numbered,
+    tells_label,
 )
 from overlapcore.data.splitting import cut_folds, groups_by_class
 from overlapcore.notices import Notice, Option
@@ -105,9 +106,10 @@ def _with_columns_judged(data: Any) -> Any:
 def row_numbers(features: pd.DataFrame, y: Labels) -> list[str]:
     """The serial numbers that tell the label, unless the table has nothing else."""
     is_float, numbers = float_columns(features)
-    whole = (numbers == numbers.round()).all(axis=0)
-    columns = zip(features.columns[is_float][whole], numbers.T[whole], strict=True)
-    found = [name for name, column in columns if is_telling_row_number(column, y)]
+    serial = (numbers == numbers.round()).all(axis=0)
+    serial[serial] = are_serial(numbers[:, serial])
+    columns = zip(features.columns[is_float][serial], numbers.T[serial], strict=True)
+    found = [name for name, column in columns if tells_label(column, y)]
     return found if len(found) < features.shape[1] else []
 
 

@@ -17,7 +17,6 @@ CLOSE = 0.05
 
 _STRETCHES, _STRETCH_ROWS = 100, 100
 _MOST_FEATURES = 40
-_NUMBERS_SCREENED = 8
 _MOST_PAIRS = 2000
 _RANDOM_PAIRS = 4000
 _STANDARD_ERRORS = 4
@@ -42,8 +41,9 @@ def excess(found: Any, by_chance: float) -> float:
 
 
 def _first_of_each_row(table: pd.DataFrame) -> Indices:
-    """Rows can be equal only if their first few numbers are, so only those rows are compared."""
-    keys = float_columns(table)[1][:, :_NUMBERS_SCREENED].view(np.uint64).sum(axis=1)
+    """Rows can be equal only if a checksum of their numbers is, so only those are compared."""
+    numbers = float_columns(table)[1]
+    keys = (numbers * np.random.default_rng(0).random(numbers.shape[1])).view(np.uint64).sum(axis=1)
     repeats = pd.Series(keys).duplicated(keep=False).to_numpy(copy=True)
     if repeats.any():
         repeats[repeats] = pd.util.hash_pandas_object(table[repeats], index=False).duplicated()
@@ -117,7 +117,9 @@ class Likeness:
 
     def correlations(self, order: Floats) -> Floats:
         """How closely each feature follows this order within the classes, from −1 to 1."""
-        by_class = pd.DataFrame(np.column_stack([order, self.values])).groupby(self.classes)
+        some = np.random.default_rng(0).permutation(len(order))[:_MOST_PAIRS]
+        columns = np.column_stack([order[some], self.values[some]])
+        by_class = pd.DataFrame(columns).groupby(self.classes[some])
         ranks = (by_class.rank() - 0.5) / by_class[0].transform("size").to_numpy()[:, None] - 0.5
         own, others = ranks.to_numpy()[:, 0], ranks.to_numpy()[:, 1:]
         return (own @ others) / np.sqrt((own @ own) * (others**2).sum(axis=0) + 1e-12)

@@ -29,6 +29,7 @@ _LEAST_CODE = 1000  # Smaller numbers that repeat are mostly counts, ages and sc
 # The share of the best evidence at which a coarser grouping wins: see `find_grouping`.
 _NEARLY_AS_STRONG = 0.6
 _CELLS_JUDGED = 200
+_NUMBERS_MEASURED, _FEATURES_SCREENED, _ROWS_SCREENED = 10, 10, 2000
 _WORDS = r"\d+|[^\W\d_]+"
 _MOST_WORDS = 8  # Each costs two more candidates, and longer texts are seldom IDs.
 # Rank correlations. A feature that tracks the date or the order makes neighbours alike by itself.
@@ -56,7 +57,9 @@ class Grouping:
         if self.words is None:
             return cells
         words, find = self.words, re.compile(_WORDS).findall
-        return cells.map(lambda cell: " ".join(find(cell)[words]) or None, na_action="ignore")
+        texts = cells.to_numpy(object, na_value="")
+        keys = [" ".join(find(text)[words]) or None for text in texts]
+        return pd.Series(keys, cells.index, "str", cells.name)
 
     def question(self, as_group: str, as_feature: Notice) -> Notice:
         return Notice(
@@ -110,7 +113,7 @@ def find_grouping(
     """
     found = []
     distinct = columns if len(rows.rows) == len(columns) else columns.iloc[rows.rows]
-    for name, cells in _without_fractions(distinct).items():
+    for name, cells in _likeliest(rows, _without_fractions(distinct)).items():
         own = _Levels(cells)
         is_unique = not own.is_number and 2 * len(own.sizes) > own.sizes.sum()
         # Measuring cannot tell 30 patients from 30 wards. A name settles that, and nothing else.
@@ -147,6 +150,29 @@ def _without_fractions(columns: pd.DataFrame) -> pd.DataFrame:
         numbers = pd.to_numeric(texts, errors="coerce")
         shares[at] = (numbers > np.floor(numbers)).sum() / max(len(texts), 1)
     return columns.iloc[:, shares <= 0.2]
+
+
+def _likeliest(rows: Likeness, columns: pd.DataFrame) -> pd.DataFrame:
+    """Of many columns of numbers, those whose equal values join the most alike labels or features.
+
+    A table of counts has thousands. Text, and columns that are named like an ID, always stay.
+    """
+    is_float, numbers = float_columns(columns)
+    if is_float.sum() <= 2 * _NUMBERS_MEASURED:
+        return columns
+    shuffled = np.random.default_rng(0).permutation(len(numbers))[:_ROWS_SCREENED]
+    order = shuffled[numbers.T[:, shuffled].argsort(axis=1)]
+    steps = np.diff(np.take_along_axis(numbers.T, order, axis=1))
+    tied = (steps == 0) & ((steps > 0).sum(axis=1, keepdims=True) >= _FEWEST_ENTITIES - 1)
+    column, first, second = tied.nonzero()[0], order[:, :-1][tied], order[:, 1:][tied]
+    ranks = rows.values.T[:: 1 + len(rows.names) // _FEATURES_SCREENED]
+    distances = sum((rank[first] - rank[second]) ** 2 for rank in ranks)
+    kept = ~is_float | [named_like_identifier(name) for name in columns.columns.tolist()]
+    for gaps in (distances, rows.classes[first] != rows.classes[second]):
+        totals = np.bincount(column, gaps - np.sum(gaps) / max(len(column), 1), len(order))
+        scores = totals / np.sqrt(1 + tied.sum(axis=1))
+        kept[np.flatnonzero(is_float)[scores.argsort()[:_NUMBERS_MEASURED]]] = True
+    return columns.iloc[:, kept]
 
 
 def _parts(name: str, cells: pd.Series) -> Iterator[Grouping]:
@@ -270,14 +296,19 @@ def find_runs(rows: Likeness) -> Indices | None:
     return rows.rows[largest.index[largest >= largest.quantile(0.75) / 4]]
 
 
-def is_telling_row_number(column: Floats, y: ArrayLike) -> bool:
-    """Whether these whole numbers are serial, and some ranges hold more than their share.
+def are_serial(numbers: Floats) -> Mask:
+    """Which columns hold serial numbers.
 
     Where whole measurements often differ by one, they are equal about half as often.
     """
-    steps = np.diff(np.sort(column))
-    fewest = _STEPS_IN_ORDER if (np.diff(column) > 0).mean() > 0.9 else _STEPS_IN_ANY_ORDER
-    if (steps == 1).sum() < max(fewest, _STEPS_FOR_A_TIE * (1 + (steps == 0).sum())):
-        return False
+    steps = np.diff(np.sort(numbers, axis=0), axis=0)
+    in_order = (np.diff(numbers, axis=0) > 0).sum(axis=0) > 0.9 * len(steps)
+    fewest = np.where(in_order, _STEPS_IN_ORDER, _STEPS_IN_ANY_ORDER)
+    for_ties = _STEPS_FOR_A_TIE * (1 + (steps == 0).sum(axis=0))
+    return (steps == 1).sum(axis=0) >= np.maximum(fewest, for_ties)
+
+
+def tells_label(column: Floats, y: ArrayLike) -> bool:
+    """Whether some ranges of a column hold more than their share of a class."""
     ranges = time_periods(column, round(len(column) ** 0.5))
     return bool(chi2_contingency(pd.crosstab(ranges, np.asarray(y))).pvalue < 0.01)

@@ -2,9 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cached_property, lru_cache
-from itertools import compress, count
 from typing import NamedTuple
 
 import numpy as np
@@ -130,7 +129,7 @@ class Written:
     def __init__(self, column: pd.Series, gaps: frozenset[str] = NO_NUMBER) -> None:
         self.column, self.name = column, str(column.name)
         self._text = in_one_piece(pa.array(column.array, pa.large_string()))
-        content, bounds = _as_bytes(self._text)
+        self._bytes = content, bounds = _as_bytes(self._text)
         self.rows = bounds[1:] > bounds[:-1]
         # No gap but the blank ends in a digit, which spares most columns of numbers the search.
         ends = np.frombuffer(b"0" + content, np.uint8).take(bounds[1:])
@@ -141,16 +140,13 @@ class Written:
         elif words:
             self.rows = ~is_among(column, gaps)
         self._count = int(np.count_nonzero(self.rows))
-        self.first = next(iter(self), "")
+        self.first = self._text[int(self.rows.argmax())].as_py() if self._count else ""
         # Arrow goes on after a cell that it cannot convert, and slowly.
         is_number = looks_like_number(self.first)
         self.plain = _plain_numbers(content, bounds, self.rows) if is_number else None
 
     def __len__(self) -> int:
         return self._count
-
-    def __iter__(self) -> Iterator[str]:
-        return (self._text[place].as_py() for place in compress(count(), self.rows))
 
     @cached_property
     def cells(self) -> pd.Series:
@@ -165,6 +161,22 @@ class Written:
     def levels(self) -> tuple[Indices, pd.api.extensions.ExtensionArray]:
         """Each row's place among the column's distinct cells, and those. Gaps are among them."""
         return self.column.array.factorize()
+
+    def has_leading_zeros(self) -> bool:
+        """Whether a cell of three characters or more starts with 0."""
+        content, bounds = self._bytes
+        starts = bounds[:-1][bounds[1:] - bounds[:-1] > 2]
+        return b"0" in np.frombuffer(content, np.uint8).take(starts).tobytes()
+
+    def proves_mark(self) -> bool:
+        """Whether the mark of a `plain` number cannot group thousands, as that of 1,234 could."""
+        if not self.plain or not self.plain.mark:
+            return False
+        (_, bounds), (values, mark) = self._bytes, self.plain
+        places = pc.find_substring(self._text, mark).to_numpy()
+        sizes, decimals = np.abs(values), bounds[1:] - bounds[:-1] - places - 1
+        proofs = (decimals != 3) | (sizes < 1) | (sizes >= 1000)
+        return bool((proofs & self.rows & (places >= 0)).any())
 
     def count_distinct(self) -> int:
         codes, distinct = self.levels

@@ -71,9 +71,11 @@ def _read_dates(cells: pd.Series) -> pd.Series:
     dated = text.str.contains(r"\d{4}") | (text.str.fullmatch(DATE.pattern, case=False) & ~clock)
     # Given dayfirst, pandas swaps a day and a month that do not fit. A format is strict.
     parts = text.str.extract(_YEAR_LAST).dropna()
+    plain = _seconds(text[dated].drop(parts.index, errors="ignore"))
+    if plain.count() == len(cells):
+        return plain
     days = parts["day"].str.replace(r"[-.]", "/", regex=True)
     time_of_day = _seconds("1970-01-01" + parts["time"])
-    plain = _seconds(text[dated].drop(parts.index, errors="ignore"))
 
     def read_as(*formats: str) -> pd.Series:
         return pd.concat([plain, _seconds(days, formats) + time_of_day]).reindex(cells.index)
@@ -100,6 +102,8 @@ def _seconds(text: pd.Series, formats: tuple[str, ...] = ("ISO8601", "mixed")) -
     for format in formats:
         times = pd.to_datetime(text[seconds.isna()], format=format, errors="coerce", utc=True)
         seconds = seconds.fillna(times.dropna().dt.as_unit("us").astype("int64") / 1e6)
+        if not seconds.hasnans:
+            break
     return seconds
 
 

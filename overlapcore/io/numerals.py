@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -102,7 +101,7 @@ class NumberReader:
             return True
         if self._decimal:
             return mark == self._decimal
-        return _proves(mark, column) or self._usual_mark == mark
+        return column.proves_mark() or self._usual_mark == mark
 
     @cached_property
     def _marks(self) -> set[str]:
@@ -210,19 +209,13 @@ def decimal_marks(columns: Iterable[pd.Series]) -> set[str]:
     for cells in columns:
         written = Written(cells)
         if plain := written.plain:
-            marks.update(mark for mark in plain.mark if _proves(mark, written))
+            if plain.mark not in marks and written.proves_mark():
+                marks.add(plain.mark)
             continue
         text, _ = _undecorated(spread_sample(written.cells))
         if text.str.fullmatch("|".join(_PATTERNS.values())).sum() > 0.9 * len(text):
             marks |= set(_proven_marks(text))
     return marks
-
-
-def _proves(mark: str, plain: Written) -> bool:
-    def shows(cell: str) -> bool:
-        return mark in cell and not _AMBIGUOUS.fullmatch(cell)
-
-    return any(map(shows, islice(plain, 20))) or any(map(shows, plain.sample))
 
 
 def mark_to_write(cells: pd.DataFrame | None, default: str | None) -> str:

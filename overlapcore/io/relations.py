@@ -54,7 +54,8 @@ def judge_columns(
     written = cells[unused].iloc[rows]
     candidates = written.mask(written.isin(NO_NUMBER)).join(features) if unused else features
     spare = [name for name in unused if ignored[name] == "ID"]
-    grouping = find_grouping(Likeness(features, labels), candidates, spare)
+    likeness = Likeness(features, labels)
+    grouping = find_grouping(likeness, candidates, spare)
     if grouping and roles.get(grouping.column) == "ignore" and "group" not in roles.values():
         found.notices.append(_about_ignored(grouping.column))
     if grouping and grouping.column not in roles and list(features) != [grouping.column]:
@@ -66,13 +67,13 @@ def judge_columns(
                 found.reasons[name] = "group"
         elif named_like_identifier(name):
             found.reasons[name] = "ID"
-        features = features.drop(columns=list(found.reasons), errors="ignore")
+        likeness = Likeness(features.drop(columns=list(found.reasons), errors="ignore"), labels)
 
     dates = [name for name, reason in ignored.items() if reason == "date"]
     if dates and "time" not in roles.values():
         own = [cells[name].iloc[rows] for name, role in roles.items() if role == "group"]
         groups = None if found.groups is None else found.groups[rows]
-        likeness, groups = Likeness(features, labels), read_groups(own[0]) if own else groups
+        groups = read_groups(own[0]) if own else groups
         for name in dates:
             times = guess_times(cells[name].iloc[rows], reader)
             if times is None or not follows_time(likeness, name, times, groups):

@@ -171,7 +171,7 @@ def _holds_numbers(sample: list[str]) -> bool:
 
 def _holds_codes(written: Written) -> bool:
     """Whether zero-padded numbers are names: few and far apart, or 0117 beside 117."""
-    if not written.first.isdecimal():
+    if not (written.first.isdecimal() and written.has_leading_zeros()):
         return False
     sample = written.sample
     padded = (len(cell) > 2 and cell[0] == "0" for cell in sample)

@@ -49,6 +49,16 @@ def test_a_label_that_never_changes_is_evidence_enough(label, spelling):
     )
 
 
+@pytest.mark.parametrize(("alike", "label"), [(True, "varying"), (False, "random")])
+def test_an_entity_is_found_among_many_columns_of_counts(alike, label):
+    random = np.random.default_rng(0)
+    personal = alike * 3 * random.normal(size=(50, 200))[WHO]
+    table = pd.DataFrame(100 + 5 * (random.normal(size=(300, 200)) + personal)).round()
+    table = table.add_prefix("count ").assign(label=visits(label=label)["label"])
+    table.insert(117, "ref", SPELLINGS["counted"])
+    assert load_dataset(table.sample(frac=1, random_state=0)).ignored == {"ref": "group"}
+
+
 def test_an_id_with_a_single_repeat_is_the_group(read_column):
     data = read_column([f"75{min(row, 18)}-VHV" for row in range(20)])
     assert data.groups.tolist() == [*range(19), 18]

@@ -66,9 +66,7 @@ class _ColumnProfile:
             numbers = numbers_among(values)
             if numbers and 2 * len(numbers) >= len(values):
                 self.numeric.add(position)
-                self.fractional = self.fractional or not all(
-                    cell.lstrip("-").isdigit() for cell in numbers
-                )
+                self.fractional |= not "".join(numbers).replace("-", "").isdigit()
             elif values and 2 * len(set(values)) <= len(values):
                 self.levels[position] = counts = Counter(column)
                 # A name that is merged down two header rows does not recur as a value does.

@@ -30,6 +30,7 @@ NO_VALUE = _spellings("", "?", "<null>", "<NA>", "NaN", "null", "\\N", *_SPREADS
 NO_CATEGORY = NO_VALUE | _spellings("NA", "N/A", "n.a.")
 NO_NUMBER = NO_CATEGORY | _spellings("None", "missing", "unknown", "-", "--", "–", "—", ".")
 
+_ROWS_AT_ONCE = 1000
 _TO_FLOATS = pc.CastOptions(pa.float64())
 
 LIMIT_SIGN = r"(?:[<>]=?|[≤≥]) ?"
@@ -170,17 +171,24 @@ class Written:
 
     def proves_mark(self) -> bool:
         """Whether the mark of a `plain` number cannot group thousands, as that of 1,234 could."""
-        if not self.plain or not self.plain.mark:
-            return False
-        (_, bounds), (values, mark) = self._bytes, self.plain
-        places = pc.find_substring(self._text, mark).to_numpy()
-        sizes, decimals = np.abs(values), bounds[1:] - bounds[:-1] - places - 1
-        proofs = (decimals != 3) | (sizes < 1) | (sizes >= 1000)
-        return bool((proofs & self.rows & (places >= 0)).any())
+        mark = self.plain.mark if self.plain else ""
+        starts = range(0, len(self._text), _ROWS_AT_ONCE) if mark else ()
+        parts = (slice(start, start + _ROWS_AT_ONCE) for start in starts)
+        return any((_are_proofs(self._text[part], mark) & self.rows[part]).any() for part in parts)
 
     def count_distinct(self) -> int:
         codes, distinct = self.levels
         return len(distinct) - len(pd.unique(codes[~self.rows]))
+
+
+def _are_proofs(text: pa.Array, mark: str) -> Mask:
+    """Which have the mark, but not after one to three digits (the first no 0) and before three."""
+    content, bounds = _as_bytes(text)
+    codes, starts = np.frombuffer(content + b"00", np.uint8), bounds[:-1]
+    places = starts + pc.find_substring(text, mark).to_numpy()
+    digits = starts + ((codes[starts] == ord("-")) | (codes[starts] == ord("+")))
+    may_group = (codes[digits] > ord("0")) & (places - digits <= 3) & (bounds[1:] - places == 4)
+    return (places >= starts) & ~may_group
 
 
 def _plain_numbers(content: bytes, bounds: NDArray[np.int64], rows: Mask) -> PlainNumbers | None:

@@ -26,9 +26,9 @@ def test_numbers_as_people_write_them(read_column, cells, values, delimiter):
     assert read_column(cells, delimiter).X["x"].tolist() == values
 
 
-@pytest.mark.parametrize("proof", ["1.25", "0.125", "1234.125"])
+@pytest.mark.parametrize("proof", ["1.25", "-0.125", "05.125", "1234.125"])
 def test_one_cell_anywhere_proves_the_decimal_mark_and_a_gap_does_not(read_column, proof):
-    cells = ["1.125", ".", "2.375", "n.a."] * 500
+    cells = ["1.125", ".", "-2.375", "n.a."] * 500
     with pytest.raises(InputError, match="Set the decimal mark"):
         read_column(cells, ";")
     cells[1001] = proof

@@ -261,7 +261,8 @@ class SCESVMClassifier(TakesRows, ClassifierMixin, BaseEstimator):
 
     def _fit_members(self, X: Floats, y: NDArray, training: list[Indices], C: float) -> None:
         gamma = self._shared_gamma(X)
-        self.estimators_, supports = [], []
+        self.estimators_: list[MemberSVC] = []
+        supports: list[Indices] = []
         for rows in training:
             # The seed is unused; without one, SVC would draw from NumPy's global generator.
             member = MemberSVC(C=C, kernel=self.kernel, gamma=gamma, random_state=0)

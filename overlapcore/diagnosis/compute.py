@@ -151,7 +151,7 @@ def diagnose(
 
     progress(0.25, "Finding neighbours")
     queries = np.arange(len(X)) if every_row else _query_rows(labels, len(sizes), seed)
-    n3, kdn, types = _neighbourhoods(X, codes, queries, group_of)
+    n3, kdn, types = measures.neighbourhoods(X, codes, queries, group_of)
     row_types = np.full(len(X), -1)
     row_types[queries] = types
     tree, n1 = _n1(X, codes, group_of, seed)
@@ -175,7 +175,7 @@ def diagnose(
             "n1": n1,
             "n3": class_means(n3, codes[queries]),
             "kdn": class_means(kdn, codes[queries]),
-            "balanced_kdn": _balanced_kdns(X, codes, group_of, seed),
+            "balanced_kdn": measures.balanced_kdns(X, codes, group_of, seed),
             **{
                 name: class_means(row_types[queries] == position, codes[queries])
                 for position, name in enumerate(ROW_TYPES)
@@ -305,18 +305,6 @@ def _table_notes(data: Dataset) -> list[str]:
     return notes
 
 
-def _neighbourhoods(
-    X: Floats, codes: Indices, queries: Indices, groups: Indices | None
-) -> tuple[Floats, Floats, Indices]:
-    """Each query row's N3, kDN and type."""
-    n3, kdn, same_class = measures.foreign_neighbours(X, codes, queries, groups)
-    kdn_of = np.full(len(X), np.nan)
-    kdn_of[queries] = kdn
-    needed = np.setdiff1d(same_class[(kdn > 0.5) & (same_class >= 0)], queries)
-    kdn_of[needed] = measures.foreign_neighbours(X, codes, needed, groups)[1]
-    return n3, kdn, measures.row_types(kdn, np.nan_to_num(kdn_of[same_class]))
-
-
 def _query_rows(labels: np.ndarray, n_classes: int, seed: int) -> Indices:
     if len(labels) <= ALL_ROWS_UP_TO:
         return np.arange(len(labels))
@@ -331,13 +319,6 @@ def _n1(X: Floats, codes: Indices, groups: Indices | None, seed: int) -> tuple[I
     on_border = measures.on_class_border(X[tree], codes[tree], rng, own)
     represented = np.bincount(codes[tree]) >= np.bincount(codes).clip(max=_TREE_ROWS_PER_CLASS)
     return tree, np.where(represented, class_means(on_border, codes[tree]), np.nan)
-
-
-def _balanced_kdns(X: Floats, codes: Indices, groups: Indices | None, seed: int) -> Floats:
-    rng, n_classes = np.random.default_rng(seed), codes.max() + 1
-    # Of two classes, either against the rest is the same comparison.
-    sides = (codes == code for code in range(n_classes if n_classes > 2 else 1))
-    return np.resize([measures.balanced_kdn(X, side, rng, groups) for side in sides], n_classes)
 
 
 def _notes(

@@ -111,6 +111,18 @@ def row_types(kdn: Floats, kdn_of_neighbour: Floats) -> Indices:
     return _TYPE_OF_COUNT[np.where((own == 4) & (neighbours < 4), 3, own)]
 
 
+def neighbourhoods(
+    X: Floats, codes: Indices, queries: Indices, groups: Indices | None
+) -> tuple[Floats, Floats, Indices]:
+    """Each query row's N3, kDN and type."""
+    n3, kdn, same_class = foreign_neighbours(X, codes, queries, groups)
+    kdn_of = np.full(len(X), np.nan)
+    kdn_of[queries] = kdn
+    needed = np.setdiff1d(same_class[(kdn > 0.5) & (same_class >= 0)], queries)
+    kdn_of[needed] = foreign_neighbours(X, codes, needed, groups)[1]
+    return n3, kdn, row_types(kdn, np.nan_to_num(kdn_of[same_class]))
+
+
 def on_class_border(
     X: Floats, codes: Indices, rng: np.random.Generator, groups: Indices | None = None
 ) -> Mask:
@@ -164,6 +176,13 @@ def balanced_kdn(
             return np.nan
         draws.append(foreign_neighbours(X[sample], codes, everyone, own)[1].mean())
     return float(np.mean(draws))
+
+
+def balanced_kdns(X: Floats, codes: Indices, groups: Indices | None, seed: int) -> Floats:
+    rng, n_classes = np.random.default_rng(seed), codes.max() + 1
+    # Of two classes, either against the rest is the same comparison.
+    sides = (codes == code for code in range(n_classes if n_classes > 2 else 1))
+    return np.resize([balanced_kdn(X, side, rng, groups) for side in sides], n_classes)
 
 
 def feature_overlap(X: pd.DataFrame, codes: Indices) -> pd.DataFrame:

@@ -74,11 +74,9 @@ def _lacks_positive_class(scorer: Any) -> bool:
 
 def _score(scorer: Any, of_positive: bool, outcome: Outcome) -> float:
     """With `of_positive` and two classes, the scorer sees 1 for the positive class and else 0."""
-    labels = np.arange(outcome.n_classes)
-    if of_positive and outcome.n_classes == 2:
-        labels = (labels == outcome.positive).astype(int)
-    elif not of_positive:
-        labels = np.array(outcome.classes)
+    labels = np.array(outcome.classes)
+    if of_positive and len(labels) == 2:
+        labels = (np.arange(2) == outcome.positive).astype(int)
     try:
         # A tuning calls it thousands of times.
         with (

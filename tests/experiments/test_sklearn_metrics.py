@@ -48,6 +48,7 @@ def profit(truth, predicted):
         ("top_k_accuracy", ("b", "a", "c")),
         ("f1_weighted", ("b", "a", "c")),
         ("jaccard", (1, 0)),
+        ("neg_mean_absolute_error", (10, 2, 3)),
         (make_scorer(fbeta_score, beta=2, pos_label="well"), ("ill", "well")),
         (make_scorer(profit), ("ill", "well")),
         (

@@ -13,8 +13,8 @@ from tests.release.programs import PROGRAMS, given_files, run_code, run_command,
 DECIMAL = re.compile(r"-?\d+\.\d+")
 # Results on sonar have since gained this note. Their figures are the same.
 SONAR_NOTE = re.compile(r"(sonar: )?Consecutive rows of this set are alike.*rows together\.")
-# The diagnosis has since given each number one name. Its figures are the same.
 REWORDED = {
+    # The diagnosis has since given each number one name. Its figures are the same.
     r"the best balanced error reached is (.*?\))": (
         r"the remaining error is \1 against 50% for guessing"
     ),
@@ -22,12 +22,13 @@ REWORDED = {
     "missed at best +in overlap": "remaining error overlap region",
     "“In overlap” and “coverage”": "The overlap region and the coverage",
     '"finding": "in the overlap"': '"finding": "mixed"',
+    # A study's tables have since gained SDs, with the room and the captions for them.
+    "(?=, with the best of each row in bold)": r" \\textpm{} SD over the folds",
+    "Holm-adjusted, with": "Holm-adjusted for 3 pairs. W/T/L counts",
+    r"p\{0\.25": "p{0.21",
+    r"p\{0\.14": "p{0.15",
 }
-# A study's tables have since gained SDs, with the room and the captions for them.
-SINCE_IN_LATEX = re.compile(
-    r" \{\\scriptsize.*?\$\}| \\textpm\{\} SD over the folds|p\{0\.\d+\\linewidth\}"
-    r"|(?<=Holm-adjusted).*?(?= The Friedman)"
-)
+DEVIATION_IN_LATEX = re.compile(r" \{\\scriptsize\$\\pm \d\.\d{3}\$\}")
 # The calibration's optimiser stops a few millionths apart on different processors.
 TOLERANCE = 1e-4
 FILES = [
@@ -139,5 +140,4 @@ def test_a_released_program_writes_what_it_did(program, file):
     elif file.suffix == ".json":
         assert_holds(json.loads(content), json.loads(in_todays_words(file.read_text("utf-8"))))
     else:
-        ours = SINCE_IN_LATEX.sub("", content.decode())
-        assert_same(ours, SINCE_IN_LATEX.sub("", file.read_text("utf-8")))
+        assert_same(DEVIATION_IN_LATEX.sub("", content.decode()), file.read_text("utf-8"))

@@ -22,7 +22,7 @@ def mixed_table(rows: int, numbers: int = 10, classes: int = 2, seed: int = 0) -
     """Numbers, four categories and last a `label`, whose largest class is 4 times its smallest.
 
     The seed changes only the rows, so two seeds give training and test rows of one problem.
-    With two classes, the best balanced error is about a fifth.
+    With two classes, the remaining error is about a fifth.
     """
     problem, rng = np.random.default_rng(12345), np.random.default_rng(seed)
     shares = np.geomspace(4, 1, classes)

@@ -119,7 +119,7 @@ def imported_by(command, folder=APP_ROOT):
     [
         *((f"{name} --help", 0) for name in ("", *command_line.commands)),
         ("inspect haberman --lable x", 2),
-        ("compare haberman --methods plain,sepparating", 2),
+        ("compare haberman --methods plain,sepparating", 1),
         ("predict a b --learner forest", 2),
     ],
 )

@@ -1,6 +1,6 @@
 """The options that several commands share. Like `commands`, this loads no library but Click."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -30,22 +30,25 @@ def switch(names: str, help: str) -> click.Option:
     return option(names, help, is_flag=True)
 
 
-def listed(text: str) -> list[str]:
+def comma_separated(text: str) -> list[str]:
     return [item.strip() for item in text.split(",") if item.strip()]
 
 
-def keys_of(table: Mapping[str, object], kind: str) -> Callable[[str], list[str]]:
-    """The type of an option that lists some of a table's keys."""
+def keys_option(name: str, table: Mapping[str, object], default: str) -> click.Option:
+    """An option that lists some of a table's keys."""
 
-    def convert(text: str) -> list[str]:
-        for key in listed(text):
-            try:
-                look_up(table, key, kind)
-            except ValueError as error:
-                raise click.BadParameter(str(error)) from None
-        return listed(text)
+    def check(context: click.Context, parameter: click.Parameter, keys: list[str]) -> list[str]:
+        for key in keys:
+            look_up(table, key, name)
+        return keys
 
-    return convert
+    help = f"Any of {', '.join(table)}."
+    return option(f"--{name}s", help, "A,B", type=comma_separated, default=default, callback=check)
+
+
+def metric_name(text: str) -> str:
+    _ = METRICS[text]  # Raises if it is unknown.
+    return text
 
 
 def _rows_or_share(text: str) -> float:
@@ -161,4 +164,5 @@ METRIC = option(
     f"What to judge by: {', '.join(METRICS)}, or any scikit-learn scorer, such as neg_log_loss. "
     f"[default: {defaults.METRIC}; cost with --cost; recall with --budget]",
     "NAME",
+    type=metric_name,
 )

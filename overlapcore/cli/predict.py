@@ -12,12 +12,7 @@ import click
 from overlapcore import defaults
 from overlapcore.cli.compare import run_with_progress
 from overlapcore.cli.options import FORMAT, INPUT
-from overlapcore.cli.output import (
-    as_screen,
-    check_outputs,
-    closing_notices,
-    then_writing,
-)
+from overlapcore.cli.output import as_screen, check_outputs, closing_notices, then_writing
 from overlapcore.cli.spec_options import spec_from
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.source import ReadOptions
@@ -25,10 +20,7 @@ from overlapcore.errors import InputError
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.methods import PREDICTING_METHODS
 from overlapcore.experiments.plan import make_plan, prepare
-from overlapcore.experiments.prediction import (
-    Predictions,
-    predict,
-)
+from overlapcore.experiments.prediction import Predictions, predict
 from overlapcore.experiments.prediction_notes import describe_fit
 from overlapcore.experiments.ranking import rank, verdict
 from overlapcore.experiments.spec import ExperimentSpec, StudySpec

@@ -8,7 +8,7 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from overlapcore.cli.options import OWN_OPTIONS, listed
+from overlapcore.cli.options import OWN_OPTIONS, comma_separated
 from overlapcore.data.source import ReadOptions, Source
 from overlapcore.errors import InputError
 from overlapcore.experiments.spec import ExperimentSpec, Spec, StudySpec, read_spec
@@ -20,7 +20,8 @@ from overlapcore.text import quoted
 def _by_class(text: str) -> str | dict[str, str]:
     if "=" not in text:
         return text
-    return {name: value for name, _, value in (item.rpartition("=") for item in listed(text))}
+    items = (item.rpartition("=") for item in comma_separated(text))
+    return {name: value for name, _, value in items}
 
 
 def spec_from(

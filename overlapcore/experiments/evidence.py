@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -69,9 +69,12 @@ def describe_fit_notes(results: Results) -> list[str]:
     counts: Counter[tuple[str, str]] = Counter()
     for row in results.fit_notes.itertuples():
         counts[results.label_of(row.method, row.learner), row.note] += row.folds
+    methods = defaultdict(list)
+    for (label, note), folds in counts.items():
+        methods[note, folds].append(label)
     return [
-        Notice(f"{label}, in {counted(folds, 'fold')}: ", note)
-        for (label, note), folds in counts.items()
+        Notice(f"{', '.join(labels)}, in {counted(folds, 'fold')}: ", note)
+        for (note, folds), labels in methods.items()
     ]
 
 

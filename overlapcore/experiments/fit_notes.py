@@ -6,7 +6,7 @@ from overlapcore.models.bounded_svc import STOPPED_EARLY, stopped_early
 from overlapcore.models.schemes.search import SEARCHES
 from overlapcore.notices import Detail
 
-BORROWED_PROBABILITIES = "It has no probabilities of its own, so it is calibrated on inner folds."
+BORROWED_PROBABILITIES = "A method with no probabilities of its own is calibrated on inner folds."
 APPROXIMATE_SVDD = "The SVDDs are approximate, since a class is large. They can be forced exact."
 _SPLIT_NOTES = {
     "none": "Inner folds chose not to split.",

@@ -103,6 +103,11 @@ def make_plan(
         dataset = replace(dataset, X=found.X)
     settings, dataset, notes = prepare(settings, contenders, dataset, check=cv is None, warn=warn)
     contenders = _tuned_here(contenders, given_data, notes)
+    if settings.plain_folds and cv is None and given_data.split_keys is not None:
+        notes.append(
+            "Plain folds do split related rows between training and testing, which can flatter "
+            "the scores."
+        )
     notes += _threshold_notes(settings, dataset.positive, share)
     levels = levels_of(settings, dataset)
     for level in levels:

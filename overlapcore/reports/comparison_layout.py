@@ -37,7 +37,7 @@ def comparison_layout(view: ResultsView, spec_file: PurePath | None = None) -> l
     views = [view, *(replace(view, level=each) for each in results.levels if each != view.level)]
     layout = [
         Section("short", _short(results), Form.SHORT),
-        Section("verdicts", _verdicts(views), Form.TERMINAL),
+        Section("verdicts", [Text(*(each.verdict for each in views))], Form.TERMINAL),
         Section("finding", _finding(views), Form.REPORT),
     ]
     for each in views:
@@ -71,10 +71,6 @@ def scored_by(settings: Settings, metric: str) -> str:
         rows = f"{100 * budget:g}% of the rows" if budget < 1 else counted(int(budget), "row")
         text += f" At most {rows} may be flagged."
     return text
-
-
-def _verdicts(views: list[ResultsView]) -> Iterator[Block]:
-    yield Text(*(each.verdict for each in views))
 
 
 def _protocol(views: list[ResultsView]) -> Iterator[Block]:

@@ -95,8 +95,9 @@ def to_compare(spec: ExperimentSpec) -> list[Block]:
         "folds": 5,
     }
     command = shell_command("compare", as_typed(spec.source), options)
-    # The rows that chose a setting cannot test it.
-    return next_command("To test it against others", command) if command and not spec.tuned else []
+    # The rows that chose a setting cannot test it, and tune hands its choice on as these flags.
+    tuned = spec.tuned or options.keys() & {"nu", "width", "C", "gamma"}
+    return next_command("To test it against others", command) if command and not tuned else []
 
 
 def method_options(method: Contender) -> dict[str, Any]:

@@ -30,7 +30,6 @@ _FOLDED = "Add --against METHOD to test one against each rival, or --details for
 def study_layout(study: Study, rankings: Sequence[MeanRanks]) -> list[Section]:
     """`rankings` are those of the levels to show."""
     metric, sets = rankings[0].metric, Table(study.datasets, {"Rows": "{:,}"})
-    folded = Text(_FOLDED if rankings[0].against is None else "", only=Form.BRIEF)
     finding = [
         Text(scored_by(study.settings, metric), style="small"),
         Text(*(each.verdict for each in rankings), style="finding"),
@@ -47,7 +46,7 @@ def study_layout(study: Study, rankings: Sequence[MeanRanks]) -> list[Section]:
         Section("verdicts", [Text(*(each.verdict for each in rankings))], Form.TERMINAL),
         Section("finding", finding, Form.REPORT),
         *(Section("details", _level(study, each)) for each in rankings),
-        Section("sets", [sets, folded], Form.TERMINAL),
+        Section("sets", _sets(study, rankings[0]), Form.TERMINAL),
         Section("details", method, Form.GRAPHICAL),
         Section("rerun", rerun_from_settings(study.settings, metric, "compare_many"), Form.REPORT),
     ]
@@ -57,6 +56,15 @@ def _short(study: Study, rankings: Sequence[MeanRanks]) -> Iterator[Block]:
     title = f"{METRICS[rankings[0].metric].label} across data sets"
     found = [line for each in rankings for line in (each.verdict, *each.notes)]
     yield from short_form(title, study.summary(), *found, *study.notes, *study.reuse)
+
+
+def _sets(study: Study, ranking: MeanRanks) -> Iterator[Block]:
+    """A split is a sentence, which a terminal's table cannot wrap."""
+    yield Table(study.datasets.drop(columns="Split"), {"Rows": "{:,}"})
+    for split, names in study.datasets.groupby("Split", sort=False)["Data set"]:
+        yield Text(f"{', '.join(names)}: {split}")
+    if ranking.against is None:
+        yield Text(_FOLDED, only=Form.BRIEF)
 
 
 def _level(study: Study, ranking: MeanRanks) -> Iterator[Block]:

@@ -29,6 +29,7 @@ from overlapcore.reports.tuning_figure import surface_figure, surface_table, tun
 from overlapcore.text import counted
 
 _TEXT = Form.SHORT | Form.TERMINAL
+_FOLDED = "Add --details for the untuned scores and the method."
 
 
 def tuning_layout(tuning: Tuning, spec_file: PurePath | None = None) -> list[Section]:
@@ -37,9 +38,9 @@ def tuning_layout(tuning: Tuning, spec_file: PurePath | None = None) -> list[Sec
         Section("surface", _surface(tuning), Form.ANY),
         Section("levels", _levels(tuning), ~Form.BRIEF),
         Section("short", [Text(tuning.plan.protocol, *tuning.notes)], Form.SHORT),
-        Section("protocol", _protocol(tuning), Form.BRIEF),
+        Section("protocol", [Text(tuning.plan.protocol, _FOLDED)], Form.BRIEF),
         Section("method", _method(tuning), Form.LONG),
-        Section("method", _notices(tuning), Form.GRAPHICAL),
+        Section("method", notices(*tuning.plan.dataset.notices, *tuning.notes), Form.GRAPHICAL),
         Section("predict", _predict(tuning, spec_file), Form.TERMINAL),
         Section("rerun", _rerun(tuning), Form.REPORT),
     ]
@@ -115,19 +116,9 @@ def _method(tuning: Tuning) -> Iterator[Block]:
     )
 
 
-def _notices(tuning: Tuning) -> Iterator[Block]:
-    yield from notices(*tuning.plan.dataset.notices, *tuning.notes)
-
-
-def _protocol(tuning: Tuning) -> Iterator[Block]:
-    yield Text(tuning.plan.protocol, "Add --details for the untuned scores and the method.")
-
-
 def _predict(tuning: Tuning, spec_file: PurePath | None) -> Iterator[Block]:
-    spec = tuning.spec
-    yield from to_predict(
-        "To predict new rows at this setting", spec, spec.contenders[0], spec_file
-    )
+    purpose, spec = "To predict new rows at this setting", tuning.spec
+    yield from to_predict(purpose, spec, spec.contenders[0], spec_file)
 
 
 def _rerun(tuning: Tuning) -> Iterator[Block]:

@@ -200,7 +200,7 @@ class MeanRanks:
         if len(self.ranks) < self.fewest_sets:
             return (
                 f"That is too few sets for a verdict: whatever the scores, {method} cannot differ "
-                f"clearly from any of {counted(len(pairs), 'rival')} on fewer than "
+                f"clearly from its {counted(len(pairs), 'rival')} on fewer than "
                 f"{self.fewest_sets}."
             )
         verbs = {

@@ -81,6 +81,13 @@ def test_the_command_after_a_comparison_fits_its_winner_with_its_settings():
     pd.testing.assert_frame_equal(pd.read_csv("predictions.csv"), pd.read_csv("typed.csv"))
 
 
+def test_no_command_leads_to_testing_a_setting_on_the_rows_that_chose_it():
+    lines = screen("tune 'my patients.csv' --learner svm --C 3,30 --folds 2")
+    [command] = (each for each in lines if each.startswith("  overlapcore predict"))
+    assert "--C " in command
+    assert "overlapcore compare" not in " ".join(screen(command.removeprefix("  overlapcore ")))
+
+
 @pytest.mark.parametrize(
     "arguments", ["inspect", "compare --folds 2", "tune --folds 2 --nu 0.1,0.3", "predict NEW.csv"]
 )
@@ -91,7 +98,32 @@ def test_a_leak_is_never_folded_away(patients, arguments):
     assert "'paid' alone gives the label away" in " ".join(" ".join(lines).split())
 
 
+@pytest.mark.parametrize("arguments", ["compare", "tune --nu 0.1,0.3 --width 1"])
+def test_plain_folds_warn_only_if_rows_are_related(patients, arguments):
+    patients.assign(ward=np.arange(300) % 30).to_csv("wards.csv", index=False)
+    line = f"{arguments} wards.csv --label stroke --folds 2 --plain-folds"
+    assert "do split related rows" in " ".join(screen(f"{line} --group ward"))
+    assert "do split related rows" not in " ".join(screen(f"{line} --ignore ward"))
+
+
 def test_notices_still_explain_a_failure(capsys):
     assert main(["compare", "my patients.csv", "--ratios", "900"]) == 1
     first, *_, last = capsys.readouterr().err.splitlines()
     assert "label column was taken" in first and "cannot reach 900:1" in last
+
+
+@pytest.mark.parametrize("command", ["compare haberman", "tune haberman", "predict a.csv b.csv"])
+def test_an_unknown_metric_is_a_usage_error(command, capsys):
+    assert main([*command.split(), "--metric", "logloss"]) == 2
+    assert "There is no metric 'logloss'" in capsys.readouterr().err
+
+
+def test_a_study_fits_the_width_and_gives_a_shared_note_once_a_set(patients):
+    patients.assign(ward=np.arange(300) % 30).to_csv("wards.csv", index=False)
+    own = "--for wards.csv group=ward --for wards.csv label=stroke"
+    options = "--methods plain,class-weights --folds 2 --metric neg_log_loss"
+    lines = screen(f"compare haberman wards.csv {own} {options}")
+    text = " ".join(" ".join(lines).split())
+    assert max(map(len, lines)) <= 100
+    assert text.count("no probabilities of its own") == 2
+    assert "wards: Stratified folds, keeping together" in text

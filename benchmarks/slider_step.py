@@ -33,8 +33,6 @@ STEPS = {
 _SLIDERS = ("overlap", "nu"), ("schemes", "nu"), ("hyperplanes", "nu"), ("ensemble", "C")
 _ALL_PLANES = {"plane-step": "4"}
 """The release's Hyperplanes opens on an earlier step."""
-_SMOOTH_SECONDS = 1 / 25
-"""A step this quick need be no quicker, whatever the release's took."""
 
 _IN_THE_RELEASE = """
 import json, sys, time
@@ -83,7 +81,7 @@ def run() -> Iterator[Measurement]:
         yield Measurement(
             f"a step of {key} on /{page}, on {table}, ÷ the release's",
             step / before,
-            at_most=max(0.25, round(_SMOOTH_SECONDS / before, 2)),
+            at_most=0.25,
             detail=f"{step:.3f} s against {before:.3f} s; the full fit takes {full:.3f} s",
         )
 

@@ -40,9 +40,11 @@ def test_a_held_slider_gives_a_draft_and_letting_go_the_full_fit(visit):
     page.mouse.down()
     settle(page)
     expect(plot.locator(".live-caption")).to_contain_text("A quick draft")
+    expect(plot.get_by_role("button", name="SVG")).to_be_disabled()
     page.mouse.up()
     expect(plot.locator(".live-caption")).to_contain_text("the numbers use all", timeout=60_000)
     expect(plot).not_to_contain_text("draft")
+    expect(plot.get_by_role("button", name="SVG")).to_be_enabled()
 
 
 def test_a_row_keeps_its_cells_after_a_slider_moves(visit):

@@ -1,6 +1,7 @@
 """A frame between two runs: at every corner of the sliders, and as a draft of a large table."""
 
 import json
+import re
 import warnings
 from dataclasses import replace
 from threading import Event
@@ -19,7 +20,8 @@ from overlapcore.dashboard.schemes.scene import chosen_run
 from overlapcore.models.bounded_svc import STOPPED_EARLY
 from overlapcore.paths import APP_ROOT
 
-LARGE = {"data": "gaussians", "rows": "6000", "ratio": "20"}
+LARGE = {"data": "gaussians", "rows": "6000", "ratio": "3"}
+RARE = LARGE | {"ratio": "20"}
 
 
 def shown(frame):
@@ -88,7 +90,7 @@ def test_a_large_table_gets_a_draft_of_the_same_rows_on_the_same_axes(page, chan
 
 
 def test_a_drafts_numbers_allow_for_the_rare_rows_that_its_sample_favours():
-    draft, final = (shown(frame)["readouts"] for frame in moved("overlap", LARGE, nu="0.2"))
+    draft, final = (shown(frame)["readouts"] for frame in moved("overlap", RARE, nu="0.2"))
     share, _, imbalance = (
         [
             float(each[at]["value"].rstrip("%").removesuffix(":1").replace("…", "nan"))
@@ -105,15 +107,50 @@ def test_a_drafts_numbers_allow_for_the_rare_rows_that_its_sample_favours():
     [
         ("overlap", {}, {"nu": "0.2"}),
         ("schemes", {"data": "german"}, {"nu": "0.2"}),
+        ("schemes", RARE, {"nu": "0.2"}),
         ("overlap", LARGE, {"data.zoom-overlap": "x_0,1,0,1"}),
         ("ensemble", LARGE | {"stage": "threshold"}, {"threshold": "0.5"}),
         ("ensemble", LARGE | {"stage": "members"}, {"member": "2"}),
     ],
 )
-def test_a_small_table_or_a_change_that_fits_nothing_gets_no_draft(page, query, change):
+def test_a_small_table_a_rare_class_or_no_new_fit_gets_no_draft(page, query, change):
     live, final = moved(page, query, **change)
     assert not live.needs_rerun
     assert shown(live)["data"] == shown(final)["data"]
+
+
+@pytest.mark.parametrize("page", ["schemes", "ensemble"])
+def test_a_draft_with_many_rows_a_feature_has_about_the_full_fits_scores(page):
+    draft, final = (
+        [float(each) for each in re.findall(r"\b0\.\d\d\b", shown(frame)["caption"])]
+        for frame in moved(page, LARGE, C="3")
+    )
+    assert [min(draft), max(draft)] == pytest.approx([min(final), max(final)], abs=0.05)
+
+
+@pytest.mark.parametrize(
+    ("page", "query", "change"),
+    [
+        ("overlap", {"data": "letter"}, {"nu": "0.2"}),
+        ("schemes", {"data": "letter"}, {"nu": "0.2"}),
+        ("schemes", {"data": "letter", "scheme": "separating"}, {"nu": "0.2"}),
+        ("tune", {"data": "letter"}, {"nu": "0.2"}),
+        ("ensemble", RARE, {"C": "3"}),
+        ("ensemble", RARE | {"stage": "threshold"}, {"C": "3"}),
+    ],
+)
+def test_a_draft_with_few_rows_a_feature_shows_no_number_from_its_fit(page, query, change):
+    def numbers(scene):
+        texts = [scene["caption"].removeprefix("A quick draft").partition(".")[2]]
+        texts += [each["text"] for each in scene["layout"].get("annotations", ())]
+        texts += [" ".join(each["text"]) for each in scene["data"] if each.get("mode") == "text"]
+        texts += [each["value"] + each["detail"] for each in scene["readouts"]]
+        return re.findall(r"\b\d+", " ".join(texts))
+
+    draft, final = map(shown, moved(page, query, **change))
+    assert drawn_ids(draft)
+    assert numbers(final)
+    assert numbers(draft) == []
 
 
 def test_cells_are_sent_again_only_if_they_changed():
@@ -126,7 +163,7 @@ def test_cells_are_sent_again_only_if_they_changed():
         assert live == (final if is_sent else None)
 
 
-def test_a_draft_holds_the_place_of_a_slow_first_picture(page, monkeypatch):
+def test_a_draft_holds_the_place_of_a_slow_picture_unless_a_slider_is_in_use(page, monkeypatch):
     drawn, draft_is_shown = [], Event()
     frame, show = Plot.frame, plot._show
 
@@ -145,6 +182,16 @@ def test_a_draft_holds_the_place_of_a_slow_first_picture(page, monkeypatch):
     assert drawn == [True, False]
     assert not run.scene("overlap")["isDraft"]
 
+    draft_is_shown.clear()
+    run.session.change({"nu": "0.3"})
+    run.app.run()
+    assert drawn[2:] == [True, False]
+
+    monkeypatch.setattr(plot, "_SECONDS_WITHOUT_A_PICTURE", 0)
+    run.channel.set_value("nu", "0.4")
+    run.app.run()
+    assert drawn[4:] == [False]
+
 
 def test_many_classes_get_fewer_trees_and_the_caption_says_so(table):
     own = OwnTable("uploaded", "own", "Mine", table(**dict.fromkeys("abcdefgh", 9)))
@@ -159,6 +206,12 @@ def test_many_classes_get_fewer_trees_and_the_caption_says_so(table):
     assert "a class gets 50 trees" in shown(PLOTS["schemes"].frame(state))["caption"]
     svm = state.choosing(LEARNER, "svm")
     assert "trees" not in shown(PLOTS["schemes"].frame(svm))["caption"]
+
+
+def test_a_draft_of_many_classes_gets_fewer_trees_still():
+    query = {"data": "letter", "learner": "boosted-trees", "panels": "class-weights"}
+    run = chosen_run(Snapshot(Link("schemes", query), hurried=True))
+    assert {model.estimator_.n_iter_ for model in run.models.values()} == {5}
 
 
 def test_a_sampler_that_fails_leaves_the_other_panels(table):

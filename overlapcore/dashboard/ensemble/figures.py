@@ -172,7 +172,7 @@ class EnsemblePictures:
         ring = RING | {"color": self.axes.palette[run.majority].colour}
         keys, n = [legend_entry("dealt before", marker=ring)], len(run.minority_rows)
         bars = Bars("Subset sizes", "Member", run.subset_sizes, ",", n, "balanced")
-        panel = Panel(f"Subset <b>{member + 1}</b>", traces)
+        panel = Panel(f"Subset {member + 1}", traces)
         return self._with_bars(panel, rows, keys, bars, member)
 
     def member(self, member: int) -> Figure:
@@ -183,7 +183,7 @@ class EnsemblePictures:
             self._dots(rows[run.committee.subsets_[member]], run.majority),
             self._dots(rows[run.minority_rows], run.minority),
         ]
-        panel = Panel(f"Member <b>{member + 1}</b>", traces)
+        panel = Panel(f"Member {member + 1}", traces)
         bars = Bars("Weights", "Member", weights, ".3g", 1 / len(weights), "equal")
         keys = [_line_key("other members")] if self.on_columns else []
         return self._with_bars(panel, rows, keys, bars, member)

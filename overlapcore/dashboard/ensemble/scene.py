@@ -64,6 +64,8 @@ STAGE = Choice(
         THRESHOLD: "5 Threshold",
     },
 )
+_DRAFT_RARE_ROWS = 20
+"""No SVDD needs more, and a committee's boundary holds with few."""
 THRESHOLD_SLIDER = Number(
     "threshold",
     "Threshold",
@@ -94,7 +96,7 @@ class _Member(Number):
 
 def chosen_holdout(state: Snapshot) -> HoldoutView:
     data = selected_data.two_class_dataset(state, selected_data.ROWS_TO_TEACH_WITH)
-    return holdout_in(state, data, SPLIT_SEED, rows_to_sample(data))
+    return holdout_in(state, data, SPLIT_SEED, rows_to_sample(data), rare_rows=_DRAFT_RARE_ROWS)
 
 
 def member_slider(state: Snapshot) -> Number:

@@ -15,6 +15,7 @@ from overlapcore.dashboard.core.fits.fitted_overlap import (
     project,
 )
 from overlapcore.dashboard.core.fits.holdout import FEWEST_FOR_A_FINDING
+from overlapcore.dashboard.core.live.draft import Draft
 from overlapcore.dashboard.core.live.scene import Scene
 from overlapcore.dashboard.core.state.cache import cached
 from overlapcore.dashboard.core.state.model_settings import DetectorControls
@@ -99,9 +100,11 @@ def _scene(
     drawn, fitted_as, placed = _drawn_rows(data, view)
     sample = _draft_sample(data, view) if is_draft else None
     if sample is None:
+        draft = None
         overlap, places = fit_overlap(data, view.fitted_features, settings), fitted_as
     else:
-        overlap = FittedOverlap.fit(space.values[sample], space.labels[sample], settings)
+        kept = space.values[sample], space.labels[sample]
+        draft, overlap = Draft.fitted_on(*kept), FittedOverlap.fit(*kept, settings)
         overlap, places = replace(overlap, sizes=space.sizes), np.searchsorted(sample, fitted_as)
     rows = MarkedRows(overlap, places, space.row_numbers[fitted_as], space.ids[fitted_as], palette)
     known_lines, known_sentences = _known(data, shows_truth, shows_bayes)
@@ -123,9 +126,8 @@ def _scene(
         sentences.append("The SVDDs are approximate at this size.")
     held_out = coverage(data, view.fitted_features, settings) if with_coverage else None
     readouts = _readouts(overlap, held_out, data.positive)
-    draft_rows = 0 if sample is None else len(sample)
     caption = " ".join(filter(None, sentences))
-    return Scene(figure, caption, readouts, draft_rows, lacks_a_number=not with_coverage)
+    return Scene(figure, caption, readouts, draft, lacks_a_number=not with_coverage)
 
 
 def _known(data: Dataset, with_truth: bool, with_bayes: bool) -> tuple[list[Trace], list[str]]:

@@ -43,7 +43,7 @@ def model_scene(state: Snapshot) -> Scene:
     figure = maps([panel], grid_cells(1, 1, top=0.9), axes.frame, keys)
     figure["layout"]["meta"]["narrow"]["aspect"] = 0.75
     caption = f"One split, with {tested_on(view.holdout)}.{run.stopping_note}"
-    return Scene(with_cells(figure, data), caption, draft_rows=view.draft_rows)
+    return Scene(with_cells(figure, data), caption, draft=view.draft)
 
 
 @cached

@@ -10,6 +10,7 @@ from overlapcore.dashboard.core.state.jobs import (
     MOST_WAITING,
     QUICK_SECONDS,
     SECONDS_AWAY,
+    SECONDS_AWAY_ALONE,
     SECONDS_UNWATCHED,
     TURN_SECONDS,
     Job,
@@ -168,10 +169,18 @@ def test_a_job_started_by_hand_ends_only_when_its_visitor_has_long_been_away(que
     until(lambda: job.result)
     for _ in range(2):
         review(1000, present=["me"])
-        review(SECONDS_AWAY, present=["you"])
+        review(SECONDS_AWAY_ALONE, present=["you"])
     assert job.active
     review(1, present=["you"])
     assert (found(queue, "me"), job.state, job.result) == (job, State.CANCELLED, "partial")
+
+
+def test_an_absent_visitors_job_ends_sooner_if_somebody_else_needs_its_place(queue, review):
+    mine, yours = (started(queue, who, Work(), quick=False, by_hand=True) for who in ("me", "you"))
+    review(SECONDS_AWAY, present=["you"])
+    assert (mine.state, yours.state) == (State.RUNNING, State.WAITING)
+    review(1, present=["you"])
+    assert (mine.state, yours.state) == (State.CANCELLED, State.RUNNING)
 
 
 def test_a_cancel_keeps_the_partial_result_and_touches_nobody_else(queue):

@@ -58,15 +58,15 @@ def plot(
     }
     # A copy has its own log, so that what only the plot reads needs no rerun.
     drawn, state = Plot(scene, sliders, options), replace(current())
-    if callable(scene) and line.plot is None:
-        frame, place = _first_frame(drawn, state, key)
+    if callable(scene) and not line.follows_a_hand:
+        frame, place = _awaited_frame(drawn, state, key)
     else:
         frame, place = drawn.frame(state, explain=False), nullcontext()
     line.accept(zoom, *frame.sliders)
     if handler := (brush.on_event if brush else on_pick):
         line.handlers[key] = handler
     if callable(scene):
-        line.plot = replace(drawn, opening=frame)
+        line.plot, line.plotted = replace(drawn, opening=frame), line.run.started
         line.run.plot_sliders, line.run.plot_asked = frame.sliders, state.asked
     with place:
         _show(frame, key)
@@ -75,16 +75,20 @@ def plot(
         raise frame.error
 
 
-def _first_frame(
+def _awaited_frame(
     drawn: Plot, state: Snapshot, key: str
 ) -> tuple[Frame, AbstractContextManager[object]]:
-    """A page's first frame, and where to put it. If it is slow to come, a draft holds its place."""
+    """A frame, and where to put it. If it is slow to come, a draft holds its place.
+
+    The draft is a plot of its own, so it must not come while a slider is in use.
+    """
     place: AbstractContextManager[object] = nullcontext()
     with ThreadPoolExecutor(1) as pool:
         coming = pool.submit(drawn.frame, state, explain=False)
         if not wait([coming], _SECONDS_WITHOUT_A_PICTURE).done:
             draft = drawn.frame(replace(state, hurried=True))
-            if draft.needs_rerun and not (draft.error or coming.done()):
+            is_needed = not (coming.done() or channel().follows_a_hand)
+            if is_needed and draft.needs_rerun and not draft.error:
                 with (place := st.empty()):
                     _show(draft, f"{key}-draft")
         return coming.result(), place

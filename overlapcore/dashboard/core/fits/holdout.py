@@ -1,6 +1,6 @@
 """One split into training and test rows, on all features or on the two of a picture."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -73,9 +73,10 @@ class Holdout:
     test_rows: Indices
     features: tuple[str, ...]
     units: Floats
+    is_draft: bool = field(default=False, kw_only=True)
 
     def training_on(self, kept: Indices) -> Self:
-        """With only some of the training rows, but the same units and test rows."""
+        """For a draft: only some of the training rows, but the same units and test rows."""
         groups = None if self.train_groups is None else self.train_groups[kept]
         return replace(
             self,
@@ -83,6 +84,7 @@ class Holdout:
             train_labels=self.train_labels[kept],
             train_groups=groups,
             train_rows=self.train_rows[kept],
+            is_draft=True,
         )
 
 

@@ -18,6 +18,7 @@ from overlapcore.dashboard.core.fits.holdout import (
     split_dataset,
 )
 from overlapcore.dashboard.core.fits.pointing import ids_of, with_cells
+from overlapcore.dashboard.core.live.draft import Draft
 from overlapcore.dashboard.core.live.scene import Scene
 from overlapcore.dashboard.core.state import link, selected_data
 from overlapcore.dashboard.core.state.cache import cached
@@ -34,7 +35,8 @@ from overlapcore.text import counted
 
 _DRAFT_ROWS = 400
 _DRAFT_ROWS_A_CLASS = 25
-_FEWEST_OF_A_CLASS = 10
+_RARE_ROWS = 100
+"""Divided by the classes, the fewest that a draft leaves to the rarest, whose SVDD needs them."""
 
 _split = cached(split_dataset)
 _best_feature_pair = cached(best_feature_pair)
@@ -58,8 +60,8 @@ class HoldoutView:
     data: Dataset
     split: Partition
     holdout: Holdout
-    draft_rows: int = 0
-    """If `holdout` has been cut down for a draft, its number of training rows."""
+    draft: Draft | None = None
+    """If `holdout` has been cut down for one."""
 
     @property
     def projected(self) -> ProjectedHoldout | None:
@@ -68,11 +70,9 @@ class HoldoutView:
 
     @property
     def whole(self) -> Holdout | None:
-        """The same split on all features, if the picture is of a refit."""
-        if not self.projected or is_flat(self.data):
-            return None
-        whole = _on_all_features(self.data, self.split)
-        return _for_draft(self.data, whole) if self.draft_rows else whole
+        """The same split on all features, if the picture is of a refit and is no draft."""
+        is_refit = self.projected and not is_flat(self.data)
+        return _on_all_features(self.data, self.split) if is_refit and not self.draft else None
 
     @property
     def all_features(self) -> str:
@@ -98,8 +98,8 @@ class HoldoutView:
             readouts.append(Readout("How the rows were split", "", f"{self.split.protocol}."))
         if self.split.note:
             readouts.append(Readout("Fitted and tested on a sample", "", self.split.note))
-        figure = scene.figure if self.draft_rows else with_cells(scene.figure, self.data)
-        return Scene(figure, " ".join(sentences), readouts, self.draft_rows)
+        figure = scene.figure if self.draft else with_cells(scene.figure, self.data)
+        return Scene(figure, " ".join(sentences), readouts, self.draft)
 
 
 def is_flat(data: Dataset) -> bool:
@@ -125,6 +125,7 @@ def holdout_in(
     most_rows: int = SAMPLE_ROWS,
     *,
     may_refit: bool = True,
+    rare_rows: int = _RARE_ROWS,
 ) -> HoldoutView:
     split = _split(data, seed, most_rows)
     holdout: Holdout
@@ -134,8 +135,11 @@ def holdout_in(
         holdout = _on_two_features(data, split, (across, up))
     else:
         holdout = _on_all_features(data, split)
-    drawn = _for_draft(data, holdout) if state.hurried else holdout
-    return HoldoutView(data, split, drawn, 0 if drawn is holdout else len(drawn.train))
+    size = _draft_size(data, rare_rows)
+    if not state.hurried or len(holdout.train) <= 2 * size:
+        return HoldoutView(data, split, holdout)
+    sample = _for_draft(data, holdout, size)
+    return HoldoutView(data, split, sample, Draft.fitted_on(sample.train, sample.train_labels))
 
 
 def holdout_axes(
@@ -170,13 +174,16 @@ def whole_table_readout(view: HoldoutView, outcomes: Mapping[str, Outcome], metr
     return Readout(f"{METRICS[metric].label} on {view.all_features}", "", scores)
 
 
+def _draft_size(data: Dataset, rare_rows: int) -> int:
+    classes, rarest = len(data.classes), min(data.counts.values())
+    for_rarest = rare_rows * len(data.y) // (classes * rarest)
+    return max(_DRAFT_ROWS, _DRAFT_ROWS_A_CLASS * classes, for_rarest)
+
+
 @cached
-def _for_draft(data: Dataset, holdout: Holdout) -> Holdout:
-    """The hold-out itself, unless a draft would leave out over half of its training rows."""
-    size = max(_DRAFT_ROWS, _DRAFT_ROWS_A_CLASS * len(data.classes))
-    if len(holdout.train) <= 2 * size:
-        return holdout
-    return holdout.training_on(drawn_rows(holdout.train_labels, size, _FEWEST_OF_A_CLASS))
+def _for_draft(data: Dataset, holdout: Holdout, size: int) -> Holdout:
+    """The classes keep their shares, since the imbalance is what the pictures are about."""
+    return holdout.training_on(drawn_rows(holdout.train_labels, size, at_least=1))
 
 
 @cached

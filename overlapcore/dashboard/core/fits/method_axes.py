@@ -79,7 +79,7 @@ class Axes(ABC):
         """Test rows with the method's answers, or only those of its `own` sub-model."""
         run, label = self.run, METHODS[method].label
         rows, wrong = self.placed(method, run.test)[own], run.wrong(method)[own]
-        if self.view.draft_rows:  # Hover text is half of a frame, and a draft is soon gone.
+        if self.view.draft:  # Hover text is half of a frame, and a draft is soon gone.
             return row_marks(rows, self.palette, wrong)
         who = np.char.add(f"{label}’s ", run.deciders[method]) if method in run.schemes else label
         notes = self.region_names(run.test) + "<br>" + answers(who, run.predicted[method])

@@ -98,7 +98,7 @@ class SchemeRun:
     @property
     def stopping_note(self) -> str:
         """If a fit was cut short, sentences to follow a caption's last."""
-        models, trees = list(self.models.values()), _trees_a_class(len(self.train.classes))
+        models, trees = list(self.models.values()), _trees_a_class(self.holdout)
         note = f" {STOPPED_EARLY}" if stopped_early(models) else ""
         if trees < _USUAL_TREES and any(any(_growing_by_class(model)) for model in models):
             note += (
@@ -157,7 +157,7 @@ def run_schemes(data: Dataset, holdout: Holdout, settings: SchemeSettings) -> Sc
     models, failures = {PLAIN: plain}, {}
     for key in settings.methods:
         try:
-            models[key] = _fitted(key, data, train, settings)
+            models[key] = _fitted(key, data, holdout, train, settings)
         except InputError as error:
             failures[key] = error.notice
     if failures.keys() >= set(settings.methods):
@@ -170,7 +170,7 @@ def run_schemes(data: Dataset, holdout: Holdout, settings: SchemeSettings) -> Sc
 @cached
 def _plain_learner(data: Dataset, holdout: Holdout, settings: SchemeSettings) -> tuple[Any, Rows]:
     train = _training_rows(holdout)
-    return _fitted(PLAIN, data, train, settings), train
+    return _fitted(PLAIN, data, holdout, train, settings), train
 
 
 @cached
@@ -183,14 +183,16 @@ def _training_rows(holdout: Holdout) -> Rows:
     return Rows(holdout.train, holdout.train_labels, holdout.train_groups, shared=True)
 
 
-def _fitted(key: str, data: Dataset, train: Rows, settings: SchemeSettings) -> Any:
+def _fitted(
+    key: str, data: Dataset, holdout: Holdout, train: Rows, settings: SchemeSettings
+) -> Any:
     """As `compare` builds and fits it."""
     learner = LEARNERS[settings.learner]
     aim = METRICS[settings.tune_metric]
     model = METHODS[key].build(EstimatorFactory(settings, data, train, settings.seed, aim, learner))
     if key == "hierarchical":
         model.set_params(first_class=settings.first_class)
-    if (trees := _trees_a_class(len(train.classes))) < _USUAL_TREES:
+    if (trees := _trees_a_class(holdout)) < _USUAL_TREES:
         for part, parameter in _growing_by_class(model):
             part.set_params(**{parameter: trees})
     if settings.sets_threshold:
@@ -201,9 +203,13 @@ def _fitted(key: str, data: Dataset, train: Rows, settings: SchemeSettings) -> A
         raise InputError(f"{METHODS[key].label} failed. ", describe_error(error)) from error
 
 
-def _trees_a_class(classes: int) -> int:
-    """A hundred for each of 26 classes would keep a picture waiting for 20 seconds."""
-    return max(_MOST_TREES // classes, 1)
+def _trees_a_class(holdout: Holdout) -> int:
+    """A hundred for each of 26 classes would keep a picture waiting for 20 seconds.
+
+    Fewer rows make a small tree hardly any quicker, so a draft has fewer trees as well.
+    """
+    trees = _MOST_TREES // len(np.unique(holdout.train_labels))
+    return max(trees // 3 if holdout.is_draft and trees < _USUAL_TREES else trees, 1)
 
 
 def _growing_by_class(model: Any) -> Iterator[tuple[Any, str]]:

@@ -85,6 +85,8 @@ class Channel:
     token: str = field(default_factory=lambda: secrets.token_urlsafe(24))
     plot: Plot | None = None
     """The live one. Like `settings` and `handlers`, it stays in use while the next run begins."""
+    plotted: float = 0.0
+    """When the run began that drew it."""
     settings: dict[str, Setting[Any]] = field(default_factory=dict)
     handlers: dict[str, Handler] = field(default_factory=dict)
     """What to call for the clicks or strokes on each plot, by the plot's key."""
@@ -113,6 +115,11 @@ class Channel:
         if self.run.plot_sliders is None:
             self.plot = None
         return self._news() | {"started": self.run.started, "token": self.token if ready else None}
+
+    @property
+    def follows_a_hand(self) -> bool:
+        """Whether the live plot has had a change through the socket since a run drew it."""
+        return self.plot is not None and self.changed > self.plotted
 
     def accept(self, *settings: Setting[Any]) -> None:
         """Let the browser send values for these."""

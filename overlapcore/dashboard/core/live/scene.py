@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 from plotly.io.json import to_json_plotly
 from sklearn import config_context
 
+from overlapcore.dashboard.core.live.draft import Draft
 from overlapcore.dashboard.core.state.option_controls import control_of
 from overlapcore.dashboard.core.state.selected_data import data_sliders
 from overlapcore.dashboard.core.state.settings import Number
@@ -30,8 +31,7 @@ class Scene:
     figure: Figure | go.Figure
     caption: str = ""
     readouts: Sequence[Readout] = ()
-    draft_rows: int = 0
-    """If the scene is a draft, the number of rows that it was fitted on."""
+    draft: Draft | None = None
     lacks_a_number: bool = False
 
 
@@ -88,18 +88,17 @@ class Plot:
         message = {"live": is_live, "failed": error is not None, "sliders": controls}
         message = {**self.options, **message, "scene": shown}
         json = to_json_plotly(message, engine="orjson").encode()
-        needs_rerun = bool(error or scene.draft_rows or scene.lacks_a_number)
+        needs_rerun = bool(error or scene.draft or scene.lacks_a_number)
         return Frame(json, state, sliders, cells, error, needs_rerun)
 
 
 def _as_json(scene: Scene) -> dict[str, Any]:
     figure = scene.figure.to_dict() if isinstance(scene.figure, go.Figure) else scene.figure
     layout = {name: part for name, part in figure.get("layout", {}).items() if name != "template"}
-    draft = f"A quick draft, fitted on {scene.draft_rows:,} rows. "
-    return {
+    shown = {
         "data": figure["data"],
         "layout": layout,
-        "caption": draft + scene.caption if scene.draft_rows else scene.caption,
-        "isDraft": bool(scene.draft_rows),
+        "caption": scene.caption,
         "readouts": [asdict(readout) for readout in scene.readouts],
     }
+    return (scene.draft.marked(shown) if scene.draft else shown) | {"isDraft": bool(scene.draft)}

@@ -26,8 +26,9 @@ TURN_SECONDS = 3
 """A job makes way this soon, if it can do so without starting again."""
 SECONDS_UNWATCHED = 5
 """How long a job that started by itself outlives the last page that showed it."""
-SECONDS_AWAY = 120
-"""How long a job that was started by hand outlives its visitor's last tab."""
+SECONDS_AWAY, SECONDS_AWAY_ALONE = 120, 3600
+"""How long a job that was started by hand outlives its visitor's last tab: if another needs its
+place, and if none does. A laptop that sleeps over lunch has no tab either."""
 MOST_WAITING = 50
 MOST_KEPT = 30_000_000
 """The sizes of all finished jobs together. A unit is one prediction, of about 12 bytes."""
@@ -184,7 +185,7 @@ class JobQueue:
                 is_wanted = job.visitor in present if job.by_hand else job.key in shown
                 if is_wanted or job.visitor == EVERYONE:
                     job.awaited = now
-                elif now - job.awaited > (SECONDS_AWAY if job.by_hand else SECONDS_UNWATCHED):
+                elif now - job.awaited > self._patience(job):
                     self.cancel(job)
                     if not job.by_hand:  # Its page will start it again.
                         self._finished.pop(job.key, None)
@@ -223,6 +224,12 @@ class JobQueue:
 
     def _in(self, lane: Lane) -> list[Job]:
         return [job for job in self._active if job.lane == lane]
+
+    def _patience(self, job: Job) -> float:
+        if not job.by_hand:
+            return SECONDS_UNWATCHED
+        is_in_the_way = any(each.visitor != job.visitor for each in self._in(job.lane))
+        return SECONDS_AWAY if is_in_the_way else SECONDS_AWAY_ALONE
 
     def _make_way(self, job: Job, seconds: float) -> None:
         """It carries on in the overrun lane or, if that is taken, starts again in its turn."""

@@ -20,7 +20,7 @@ class Snapshot:
     crowded: bool = False
     """Other visitors are dragging too, so a costly number beside the picture may wait."""
     hurried: bool = False
-    """A slider is moving, or the page has no picture yet. A large table then gets a draft."""
+    """A slider is moving, or the full picture is slow to come. A large table then gets a draft."""
     asked: dict[str, Setting[Any]] = field(default_factory=dict, init=False, compare=False)
     """A log of the settings that were read, for the address bar. No value depends on it."""
 

@@ -34,12 +34,14 @@ class LivePlot {
     this.legend = new Legend(() => this.draw());
     this.caption = element("p", { className: "live-caption" });
     this.readouts = element("div", { className: "live-readouts" });
+    this.downloads = ["SVG", "PNG"].map((name) =>
+      button(name, `Download this figure as ${name}`, () => this.download(name.toLowerCase())),
+    );
     const actions = element(
       "span",
       { className: "live-actions" },
       button("Reset view", "Drag on the plot to zoom; this undoes it", () => this.zoomTo("")),
-      button("SVG", "Download this figure as SVG", () => this.download("svg")),
-      button("PNG", "Download this figure as PNG", () => this.download("png")),
+      ...this.downloads,
     );
     this.panel = element("div", { className: "live-panel" });
     this.sliders = new Sliders(this.panel);
@@ -145,6 +147,8 @@ class LivePlot {
   showWords() {
     const { caption, readouts, layout, isDraft } = this.message.scene;
     this.root.classList.toggle("live-draft", isDraft);
+    // A file has no caption to say that it is a draft.
+    for (const each of this.downloads) each.toggleAttribute("disabled", isDraft);
     setText(this.caption, caption);
     this.painter.graph.ariaLabel = caption;
     showReadouts(this.readouts, readouts);

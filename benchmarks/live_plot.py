@@ -41,7 +41,7 @@ SLIDERS = {
 }
 """By page. The first of each plain page is also the one that is pressed."""
 
-_MOST_DRAGS = 3
+_NEAR_TARGET = 0.2
 _DRAG_SECONDS = 1.0
 _THUMB_RADIUS = 8
 _PRESSES = 7
@@ -89,17 +89,18 @@ def run() -> Iterator[Measurement]:
 
 
 def _redraws(page: Page, url: str, path: str, name: str) -> Measurement:
-    """Other work can only slow a drag, so one that falls short is tried again with a new seed."""
+    """A rate near its target, on either side, is the median of three drags with new seeds."""
     rates, target = [drag(page, name)], _target(path, name)
-    while max(rates) < target and len(rates) < _MOST_DRAGS:
-        rates.append(drag(open_afresh(page, url, path), name))
-    detail = f"the best of {len(rates)} drags" if len(rates) > 1 else ""
-    return Measurement(f"redraws a second, {name} on /{path}", max(rates), target, detail=detail)
+    if abs(rates[0] / target - 1) < _NEAR_TARGET:
+        rates += [drag(open_afresh(page, url, path), name) for _ in range(2)]
+    return Measurement(f"redraws a second, {name} on /{path}", median(rates), target)
 
 
 def _target(path: str, name: str) -> int:
     if "data=" in path:
         return 8 if "german" in path else 15
+    if path.startswith("hyperplanes") and name == "Imbalance":
+        return 45
     return 30 if path == "overlap" and name in DETECTOR else 25
 
 

@@ -1,4 +1,4 @@
-"""`compare` and `tune` on overlapped tables of several shapes, in processor time on one core."""
+"""Each command's work on overlapped tables of several shapes, in processor time on one core."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks.harness import Measurement
 from benchmarks.release import THIS, previous_release, run_python
 from benchmarks.tables import SHAPES, mixed_table, write_shape
-from overlapcore import compare, load_dataset, tune
+from overlapcore import compare, diagnose, fit_model, load_dataset, tune
 
 DEFAULT_COMPARE = """
 import sys, time
@@ -30,6 +30,8 @@ GRID = {"nu": [0.05, 0.1, 0.3], "width": [0.5, 1.0]}
 WORK: dict[str, Callable[..., Any]] = {
     "compare": partial(compare, ["plain", "class-weights", "separating"]),
     "tune": partial(tune, "separating", grid=GRID, cv=3),
+    "inspect": diagnose,
+    "predict": partial(fit_model, "reference"),
 }
 
 
@@ -37,9 +39,8 @@ def run() -> Iterator[Measurement]:
     yield from _over_the_release()
     for name, work in WORK.items():
         yield from _growth(name, work)
-    for shape in ("many classes", "wide"):
-        seconds, _ = _timed(WORK["tune"], **SHAPES[shape])
-        yield Measurement(f"tune, {shape}, seconds", seconds)
+        for shape in ("many classes", "wide"):
+            yield Measurement(f"{name}, {shape}, seconds", _timed(work, **SHAPES[shape])[0])
 
 
 def _over_the_release() -> Iterator[Measurement]:
@@ -68,5 +69,6 @@ def _timed(work: Callable[..., Any], **shape: int) -> tuple[float, tuple[str, ..
     data = load_dataset(mixed_table(**shape))
     with threadpool_limits(1):
         start = time.process_time()
-        notes = work(data).notes
+        result = work(data)
+        notes = result.notes_ if hasattr(result, "notes_") else result.notes
         return time.process_time() - start, notes

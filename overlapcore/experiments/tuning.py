@@ -239,7 +239,7 @@ class Tuning(Displayed):
         return self._gain_over(self._untuned(self.contender.baseline))
 
     def fit(self) -> TableClassifier:
-        """Fit the best setting on all rows. They are not undersampled, whatever the ratio.
+        """Fit the best setting on all rows. They are not sampled, whatever the search used.
 
         Returns
         -------
@@ -248,7 +248,8 @@ class Tuning(Displayed):
         """
         method = replace(self.contender, params=Portable(self._best.params))
         positive = self.dataset.source.options.positive
-        return TableClassifier(method, self.plan.settings, positive).fit(self.dataset)
+        settings = self.plan.settings.replace(sample=None)
+        return TableClassifier(method, settings, positive).fit(self.dataset)
 
     @property
     def spec(self) -> ExperimentSpec:

@@ -261,3 +261,8 @@ def test_the_figure_and_the_text_show_the_scores(grid):
         found.best_score
     )
     assert f"{found.best_score:.3f}*" in repr(found)
+
+
+def test_the_kept_model_has_all_rows_though_the_search_had_a_sample():
+    found = tune(KNeighborsClassifier(), X, y, grid={"n_neighbors": [1, 9]}, sample=100)
+    assert len(found.plan.dataset.y) < len(y) == found.fit().estimator_.n_samples_fit_

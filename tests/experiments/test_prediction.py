@@ -34,10 +34,11 @@ def test_every_method_tells_distant_classes_apart(method):
 def test_the_score_is_the_positive_class_of_two_and_the_predicted_of_more(name):
     data = load_dataset(name)
     scaled = (data.X - data.X.mean()) / data.X.std(ddof=0)
-    margins = SVC(kernel="linear").fit(scaled, data.y).decision_function(scaled[::9])
+    # However small its tolerance, libsvm keeps the kernel in single precision.
+    margins = SVC(kernel="linear", tol=1e-9).fit(scaled, data.y).decision_function(scaled[::9])
     expected = -margins if name == "haberman" else margins.max(axis=1)
     np.testing.assert_allclose(
-        run(data, data.X[::9], learner="svm").rows["score"], expected, atol=1e-6
+        run(data, data.X[::9], learner="svm").rows["score"], expected, atol=1e-4
     )
 
 

@@ -93,9 +93,12 @@ def forget_visitor(page, origins):
             other.close()
     page.mouse.up()
     page.emulate_media(color_scheme="light")
-    for origin in origins:
-        page.goto(f"{origin}/_stcore/health")
-        page.evaluate("localStorage.clear(), sessionStorage.clear()")
+    # Without an icon of its own, a page asks for one, and a late answer gives the cookie back.
+    blank = {"content_type": "text/html", "body": '<link rel="icon" href="data:,">'}
+    with page.route("**/blank", lambda route: route.fulfill(**blank)):
+        for origin in origins:
+            page.goto(f"{origin}/blank")
+            page.evaluate("localStorage.clear(), sessionStorage.clear()")
     page.context.clear_cookies()
     devtools = page.context.new_cdp_session(page)
     devtools.send("Page.resetNavigationHistory")

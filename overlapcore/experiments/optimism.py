@@ -20,6 +20,7 @@ from overlapcore.experiments.metrics import Metric
 from overlapcore.experiments.outcome import Outcome
 from overlapcore.experiments.scorers import on_resamples
 from overlapcore.experiments.statistics import ALPHA
+from overlapcore.models.schemes.search import best_first
 
 _MOST_RESAMPLES, _FEWEST_RESAMPLES = 500, 100
 _MOST_WEIGHTS = 250_000
@@ -131,7 +132,7 @@ class Correction:
     Attributes
     ----------
     means : ndarray
-        Each setting's mean over the folds. Ties go to the first.
+        Each setting's mean over the folds.
     resampled : ndarray
         Each setting's `Resamples.score`.
     """
@@ -140,9 +141,13 @@ class Correction:
     resampled: Floats
 
     @cached_property
+    def best(self) -> int:
+        return int(best_first(self.means)[0])
+
+    @cached_property
     def _left_out(self) -> Floats:
         """Each resample's own best setting, on the rows that it left out."""
-        chosen = np.nan_to_num(self.resampled[:, 0], nan=-np.inf).argmax(axis=0)
+        chosen = best_first(self.resampled[:, 0])[0]
         return self.resampled[chosen, 1, np.arange(len(chosen))]
 
     @cached_property
@@ -150,8 +155,8 @@ class Correction:
         """The best mean, less what a choice loses on rows that had no part in it."""
         if not self._left_out.size:
             return np.nan
-        optimism = np.nanmean(self.resampled[self.means.argmax(), 1] - self._left_out)
-        return float(self.means.max() - max(optimism, 0))
+        optimism = np.nanmean(self.resampled[self.best, 1] - self._left_out)
+        return float(self.means[self.best] - max(optimism, 0))
 
     def gain(self, mean: float = 0, resampled: Floats | None = None) -> Gain:
         """Over a setting with this mean and these resampled scores; by default, over zero."""
@@ -168,5 +173,5 @@ class Correction:
         if not self._left_out.size:
             return np.ones(len(self.means), dtype=bool)
         drawn = self.resampled[:, 0]
-        noise = np.nanstd(drawn - drawn[self.means.argmax()], axis=1)
+        noise = np.nanstd(drawn - drawn[self.best], axis=1)
         return self.score - self.means <= norm.isf(ALPHA / 2) * noise + 1e-12

@@ -309,7 +309,7 @@ class Tuning(Displayed):
 
     @cached_property
     def _scored(self) -> list[Cell]:
-        """The cells that have a score, from the middle of the grid outwards."""
+        """The cells that have a score, from the middle outwards: a tie is safest there."""
         middle = np.array([(len(values) - 1) / 2 for values in self.grid.values()])
         scored = [cell for cell in self.cells if not np.isnan(self._mean(cell))]
         if not scored:
@@ -320,7 +320,7 @@ class Tuning(Displayed):
 
     @property
     def _best(self) -> Cell:
-        return self._scored[self._correction.means.argmax()]
+        return self._scored[self._correction.best]
 
     @cached_property
     def _resamples(self) -> Resamples:

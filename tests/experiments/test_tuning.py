@@ -37,7 +37,7 @@ from overlapcore.experiments import METRICS, Metric
 from overlapcore.experiments.outcome import Outcome
 from overlapcore.experiments.scorers import on_resamples
 from overlapcore.models.linear_svm import LinearSVM
-from overlapcore.models.schemes.search import TunedClassifier
+from overlapcore.models.schemes.search import TunedClassifier, best_first
 
 X, y = make_moons((110, 50), noise=0.35, random_state=0)
 CV = StratifiedKFold(4, shuffle=True, random_state=1)
@@ -266,3 +266,12 @@ def test_the_figure_and_the_text_show_the_scores(grid):
 def test_the_kept_model_has_all_rows_though_the_search_had_a_sample():
     found = tune(KNeighborsClassifier(), X, y, grid={"n_neighbors": [1, 9]}, sample=100)
     assert len(found.plan.dataset.y) < len(y) == found.fit().estimator_.n_samples_fit_
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_settings_are_ranked_by_score_then_by_place_and_unscored_ones_last(seed):
+    scores = np.random.default_rng(seed).choice([-1, 0, 0.5, 0.7, np.nan], (9, 3))
+    for column, ranked in zip(scores.T, best_first(scores).T, strict=True):
+        scored = [at for at in range(9) if not np.isnan(column[at])]
+        expected = sorted(scored, key=lambda at, column=column: (-column[at], at))
+        assert ranked[: len(scored)].tolist() == expected

@@ -14,7 +14,7 @@ from overlapcore.models.detector import OverlapDetector, Region, regions_of
 from overlapcore.models.rows import Rows
 from overlapcore.models.schemes.base import Scheme
 from overlapcore.models.schemes.four import SeparatingClassifier
-from overlapcore.models.schemes.search import mean_scores
+from overlapcore.models.schemes.search import best_first, mean_scores
 from overlapcore.models.schemes.submodel import Builder
 
 # The rarest class's largest ν in a split by class: a larger ν shrinks only the other boundaries.
@@ -101,14 +101,14 @@ def weigh(means: NDArray, n_best: int, min_gain: float) -> NDArray:
     highest share it, but none that scored below the first. Of equal scores only the earliest
     counts: they nearly always come from the same regions.
     """
+    ranked = best_first(means)
+    distinct = ranked[np.diff(means[ranked], prepend=np.inf) != 0]
+    best = distinct[means[distinct] >= means[0]][:n_best]
     weights = np.zeros(len(means))
-    scored = np.flatnonzero(means >= means[0])  # NaN is never chosen
-    if len(scored) == 0 or means[scored].max() - means[0] <= min_gain:
+    if len(best) == 0 or means[best[0]] - means[0] <= min_gain:
         weights[0] = 1
         return weights
-    _, ascending = np.unique(means[scored], return_index=True)
-    best = scored[ascending[-n_best:]]
-    weights[best] = np.exp((means[best] - means[best].max()) / _WEIGHT_SCALE)
+    weights[best] = np.exp((means[best] - means[best[0]]) / _WEIGHT_SCALE)
     return weights / weights.sum()
 
 

@@ -1,7 +1,7 @@
 """The one search, behind `tune`, `SeparatingClassifierCV` and ``tune_svm``.
 
-It lists a grid's settings, tries them on each fold, and averages their scores. `tune` gives its
-folds to the engine's workers. An estimator runs its inner folds itself, by `inner_scores`.
+It lists a grid's settings, tries them on each fold, averages their scores and ranks them. `tune`
+gives its folds to the engine's workers. An estimator runs its inner folds by `inner_scores`.
 """
 
 import re
@@ -99,6 +99,14 @@ def mean_scores(scores: ArrayLike) -> Floats:
     return np.ma.filled(np.ma.masked_where(np.isnan(scores), scores).mean(axis=0), np.nan)
 
 
+def best_first(scores: Floats) -> Indices:
+    """The settings' positions down the first axis, by falling score, with NaN last.
+
+    A tie goes to the earlier setting, so each search lists the ones that it prefers first.
+    """
+    return np.argsort(-scores, axis=0, kind="stable")
+
+
 def inner_scores(
     training: Rows,
     folds: Iterable[RowSplit],
@@ -124,7 +132,7 @@ def inner_scores(
 
 
 class TunedClassifier(Wrapper):
-    """A classifier at the setting that scores best on inner folds. Ties go to the first."""
+    """A classifier at the setting that scores best on inner folds."""
 
     def __init__(self, estimator: Any, grid: Grid, scoring: Any, cv: Any) -> None:
         self.estimator = estimator
@@ -144,7 +152,7 @@ class TunedClassifier(Wrapper):
         candidates = [with_params(clone(self.estimator), each, self.classes_) for each in settings]
         folds = self.cv.split(training.table, training.labels, training.groups)
         scores = inner_scores(training, folds, settings, candidates, self.scoring)
-        best = np.nan_to_num(mean_scores(scores), nan=-np.inf).argmax()
+        best = best_first(mean_scores(scores))[0]
         self.best_params_, self.best_estimator_ = settings[best], fit_on(candidates[best], training)
         self.fallbacks_ = ()
 

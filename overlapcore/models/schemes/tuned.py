@@ -25,7 +25,7 @@ from overlapcore.models.schemes.base import (
     learner_has,
 )
 from overlapcore.models.schemes.candidates import Candidate, results_table, rows_to_search, weigh
-from overlapcore.models.schemes.search import inner_scores, mean_scores
+from overlapcore.models.schemes.search import best_first, inner_scores, mean_scores
 from overlapcore.models.schemes.submodel import Fallback
 
 
@@ -198,7 +198,7 @@ class SeparatingClassifierCV(Wrapper):
         scores = inner_scores(training, folds, settings, schemes, scorer)
         means = mean_scores(scores)
         weights = weigh(means, self.n_best, self.min_gain)
-        chosen = np.argsort(-weights)[: np.count_nonzero(weights)]
+        chosen = best_first(weights)[: np.count_nonzero(weights)]
 
         self.cv_results_ = results_table(settings, scores, weights)
         self.best_params_ = dict(settings[chosen[0]])

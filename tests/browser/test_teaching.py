@@ -61,7 +61,7 @@ def test_pointing_at_a_row_rings_it_in_every_panel_and_shows_its_cells(visit):
     plot.locator(".x4y4 .point").last.hover(force=True)
     expect(plot.locator(".live-rings")).to_have_attribute("data-rings", "4")
     expect(plot.locator(".hoverlayer")).to_contain_text(re.compile(r"Row \d+ is.*Separating’s M"))
-    expect(plot.locator(".live-caption")).to_contain_text("V34:")
+    expect(plot.locator(".live-note")).to_contain_text("V34:")
     plot.page.mouse.move(0, 0)
     expect(plot.locator(".live-rings")).to_be_hidden()
     expect(plot.locator(".live-caption")).to_contain_text("for Linear SVM alone")

@@ -40,9 +40,10 @@ class _DataMenu(Choice):
 
 
 def sidebar(*, with_data: bool) -> None:
+    widgets.add_more_settings()
     if with_data:
         _data_controls()
-    with st.container(horizontal=True, key="rows-and-seed"):
+    with widgets.more_settings(), st.container(horizontal=True, key="rows-and-seed"):
         if with_data and current()[DATA] in GENERATORS:
             widgets.box(ROWS)
         widgets.box(SEED)

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from uuid import uuid4
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from overlapcore.dashboard.core.markdown import md
 from overlapcore.dashboard.core.page import current, session
@@ -22,6 +23,17 @@ from overlapcore.dashboard.core.state.settings import (
 from overlapcore.text import unused_name
 
 T = TypeVar("T")
+_MORE = "more-settings"
+
+
+def add_more_settings() -> None:
+    """Draw the sidebar's one expander, which the stylesheet keeps last."""
+    st.session_state[f"{_MORE}-place"] = st.sidebar.container(key=_MORE).expander("More settings")
+
+
+def more_settings() -> DeltaGenerator:
+    """The place for secondary controls: ``with more_settings(): ...``. They run when closed too."""
+    return st.session_state[f"{_MORE}-place"]
 
 
 def box(setting: Number, **options: Any) -> float:

@@ -40,6 +40,7 @@ class Draft:
             "data": [_without_counts(trace) for trace in scene["data"]],
             "layout": scene["layout"] | {"annotations": titles},
             "caption": f"{opening} The numbers come with the full fit.",
+            "note": "",
             "readouts": [
                 each | {"value": "…", "detail": ""} for each in scene["readouts"] if each["value"]
             ],

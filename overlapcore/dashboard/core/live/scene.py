@@ -26,13 +26,15 @@ Sliders = Callable[[Snapshot], Sequence[Number]]
 
 @dataclass(frozen=True)
 class Scene:
-    """A figure, the computed sentence under it (plain text), and the numbers beside it."""
+    """A figure, with the answer above it in one sentence (plain text), and numbers beside it."""
 
     figure: Figure | go.Figure
     caption: str = ""
     readouts: Sequence[Readout] = ()
     draft: Draft | None = None
     lacks_a_number: bool = False
+    note: str = ""
+    """A small line under the figure, on what was computed."""
 
 
 class Frame(NamedTuple):
@@ -99,6 +101,7 @@ def _as_json(scene: Scene) -> dict[str, Any]:
         "data": figure["data"],
         "layout": layout,
         "caption": scene.caption,
+        "note": scene.note,
         "readouts": [asdict(readout) for readout in scene.readouts],
     }
     return (scene.draft.marked(shown) if scene.draft else shown) | {"isDraft": bool(scene.draft)}

@@ -11,7 +11,7 @@ import { readTheme, recolour, template } from "./theme.js";
 
 const LATE_MS = 900;
 const NARROW_PX = 480;
-const CAPTION_PX = 72;
+const NOTE_PX = 44;
 const SLIDER_PX = 60;
 const LEAST_HEIGHT_PX = 250;
 const touchOnly = matchMedia("(hover: none)");
@@ -33,6 +33,7 @@ class LivePlot {
     });
     this.legend = new Legend(() => this.draw());
     this.caption = element("p", { className: "live-caption" });
+    this.note = element("p", { className: "live-note" });
     this.readouts = element("div", { className: "live-readouts" });
     this.downloads = ["SVG", "PNG"].map((name) =>
       button(name, `Download this figure as ${name}`, () => this.download(name.toLowerCase())),
@@ -47,7 +48,7 @@ class LivePlot {
     this.sliders = new Sliders(this.panel);
     this.panel.append(this.readouts);
     this.head = element("div", { className: "live-head" }, this.legend.root, actions);
-    this.main = element("div", { className: "live-main" }, this.head, this.stage, this.caption);
+    this.main = element("div", { className: "live-main" }, this.caption, this.head, this.stage, this.note);
     this.body = element("div", { className: "live-body" }, this.main, this.panel);
     this.root = element("div", { className: "live-plot" }, this.body);
     parent.append(this.root);
@@ -91,6 +92,7 @@ class LivePlot {
     if (brush) this.brush ??= new Brush(this, brush.colours);
     else this.dropBrush();
     this.brush?.update(brush);
+    if (!this.width) setText(this.caption, scene.caption); // It decides how much room is left.
     if (isNew) this.draw();
   }
 
@@ -121,7 +123,7 @@ class LivePlot {
     const sliders = isStacked ? this.sliders.root.offsetHeight : 0;
     const room = document.documentElement.clientHeight;
     // On a phone the first sliders are in view as the page opens, and the words come later.
-    const left = room - top - (width < NARROW_PX ? Math.min(sliders, SLIDER_PX) : sliders + CAPTION_PX);
+    const left = room - top - (width < NARROW_PX ? Math.min(sliders, SLIDER_PX) : sliders + NOTE_PX);
     return Math.min(shaped, Math.max(left, width < NARROW_PX ? 0.95 * width : LEAST_HEIGHT_PX));
   }
 
@@ -145,11 +147,12 @@ class LivePlot {
 
   // Written in the frame that draws their figure, so that the two never disagree.
   showWords() {
-    const { caption, readouts, layout, isDraft } = this.message.scene;
+    const { caption, note, readouts, layout, isDraft } = this.message.scene;
     this.root.classList.toggle("live-draft", isDraft);
     // A file has no caption to say that it is a draft.
     for (const each of this.downloads) each.toggleAttribute("disabled", isDraft);
-    setText(this.caption, caption);
+    showFitted(this.caption, caption);
+    setText(this.note, note);
     this.painter.graph.ariaLabel = caption;
     showReadouts(this.readouts, readouts);
     if (layout.meta?.marker) (this.marker ??= new Marker(this)).update(layout.meta.marker);
@@ -157,11 +160,11 @@ class LivePlot {
     this.endLateness();
   }
 
-  // In the caption's place, where they hide no panel.
+  // In the note's place, where they hide no panel.
   showCells(cells) {
-    this.caption.style.minHeight = cells ? `${this.caption.offsetHeight}px` : "";
-    this.caption.classList.toggle("live-cells", Boolean(cells));
-    setText(this.caption, cells ?? this.message.scene.caption);
+    this.note.style.minHeight = cells ? `${this.note.offsetHeight}px` : "";
+    this.note.classList.toggle("live-cells", Boolean(cells));
+    setText(this.note, cells ?? this.message.scene.note);
   }
 
   showBusy() {
@@ -224,6 +227,15 @@ function merged(base, patch) {
   const copy = Array.isArray(base) ? [...base] : { ...base };
   for (const [name, part] of Object.entries(patch)) copy[name] = merged(base[name], part);
   return copy;
+}
+
+// A live caption's box keeps its height, so that the picture holds still. A long one is set smaller.
+function showFitted(node, text) {
+  setText(node, text);
+  for (const size of ["", "1rem", "0.9rem", "0.8rem", "0.7rem"]) {
+    node.style.fontSize = size;
+    if (node.scrollHeight <= node.clientHeight + 2) return;
+  }
 }
 
 function showReadouts(root, readouts) {

@@ -22,6 +22,7 @@ REWORDED = {
     "missed at best +in overlap": "remaining error overlap region",
     "“In overlap” and “coverage”": "The overlap region and the coverage",
     '"finding": "in the overlap"': '"finding": "mixed"',
+    "each row and its copies": "each row and its duplicates",
     # A study's tables have since gained SDs, with the room and the captions for them.
     "(?=, with the best of each row in bold)": r" \\textpm{} SD over the folds",
     "Holm-adjusted, with": "Holm-adjusted for 3 pairs. W/T/L counts",

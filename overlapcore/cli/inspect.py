@@ -37,10 +37,10 @@ def run(
     suspects: Path | None,
     report: Path | None,
     report_rows: bool,
-    **reading: Any,
+    **read_options: Any,
 ) -> None:
     check_report(report, report_rows)
-    dataset = load_dataset(data, **reading)
+    dataset = load_dataset(data, **read_options)
     closing_notices(details).extend(dataset.notices)
     check_outputs([out, suspects, report], dataset.source)
     diagnosis = diagnose(dataset, nu=nu, width=width, exact=exact)

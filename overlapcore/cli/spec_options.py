@@ -37,7 +37,7 @@ def spec_from(
         for name, value in options.items()
         if origin(name) is ParameterSource.COMMANDLINE
     }
-    reading: dict[str, Any] = {
+    read_options: dict[str, Any] = {
         each.name: typed.pop(each.name) for each in fields(ReadOptions) if each.name in typed
     }
     # Among several sets, a missing file is reported with the results, and the others run.
@@ -48,15 +48,17 @@ def spec_from(
         sources = [_read_as_before(each, earlier) for each in sources] or list(earlier)
         if "ratios" in typed or "kept" in typed:
             typed = {"ratios": (), "kept": ()} | typed
-        if "positive" in reading and saved.against_rest is not None:
-            typed = {"against_rest": reading["positive"]} | typed
+        if "positive" in read_options and saved.against_rest is not None:
+            typed = {"against_rest": read_options["positive"]} | typed
         if saved.tuned and not saved.tuned.params and set(saved.tuned.settings) <= set(typed):
             typed["tuned"] = None
         typed = {name: getattr(saved, name) for name in Spec.model_fields} | typed
     if not sources:
         raise InputError("Give DATA, a catalogue name or a file, or else --spec FILE.")
     own = _own_reading(own_options, [each.name for each in sources])
-    sources = [replace(e, options=replace(e.options, **reading | own[e.name])) for e in sources]
+    sources = [
+        replace(e, options=replace(e.options, **read_options | own[e.name])) for e in sources
+    ]
     if len(sources) > 1:
         return StudySpec(sources=sources, **typed)
     return ExperimentSpec(source=sources[0], **typed)

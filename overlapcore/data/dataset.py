@@ -48,13 +48,13 @@ class Dataset:
     notices : tuple of str
         What was guessed or left out while reading.
     groups : ndarray or None
-        Each row's group. Rows of one group are never split between training and testing.
+        Each row's group. By default, the rows of one group stay in one fold.
     times : ndarray of float or None
         Each row's place in time. Rows are tested only by models of earlier rows.
     copies : int or None
-        In `grouped`, how many rows were put into a group as copies of others. None elsewhere.
+        In `grouped`, how many rows were put into a group as duplicates. None elsewhere.
     grouped : Dataset
-        The same rows after the check for leaks. Copies and other related rows share a group.
+        The same rows after the check for leaks. Duplicates and other related rows share a group.
     checked : Dataset
         `grouped` without the rows that oversampling made: what is trained on and scored.
     related : str
@@ -248,7 +248,7 @@ class Dataset:
         elif "group" in column or (self.groups is not None and not self.copies):
             together.append(f"the rows of each {column.get('group', 'group')}")
         if self.copies:
-            together.append(f"each row and its copies ({self.copies:,} in all)")
+            together.append(f"each row and its duplicates ({self.copies:,} in all)")
         how = "Stratified folds"
         if self.times is not None:
             how = f"Folds in the order of {column.get('time', 'time')}, training on earlier rows"

@@ -30,8 +30,10 @@ def group_duplicates(X: Any, y: ArrayLike, groups: ArrayLike | None = None) -> I
     if judged.sum() == pattern.max() + 1:
         return None
     codes = pd.factorize(np.asarray(y))[0]
-    copied = np.isin(pattern, _copied_patterns(hashes[:, judged], pattern[judged], codes[judged]))
-    return joined_groups(group_of, pattern, copied) if copied.any() else None
+    duplicated = np.isin(
+        pattern, _duplicated_patterns(hashes[:, judged], pattern[judged], codes[judged])
+    )
+    return joined_groups(group_of, pattern, duplicated) if duplicated.any() else None
 
 
 def joined_groups(groups: Indices, others: Indices, linked: Mask) -> Indices:
@@ -42,7 +44,7 @@ def joined_groups(groups: Indices, others: Indices, linked: Mask) -> Indices:
     return connected_components(graph, directed=False)[1][groups].astype(np.intp)
 
 
-def _copied_patterns(hashes: NDArray[np.uint64], pattern: Indices, codes: Indices) -> Indices:
+def _duplicated_patterns(hashes: NDArray[np.uint64], pattern: Indices, codes: Indices) -> Indices:
     sizes = np.bincount(pattern)
     # One row that fills much of the table, such as all zeros, is a default and not a copy.
     typical = (
@@ -57,13 +59,13 @@ def _copied_patterns(hashes: NDArray[np.uint64], pattern: Indices, codes: Indice
     for draw, rows in product(shuffled, members):
         draw[rows] = rng.permuted(hashes[:, rows], axis=1).sum(axis=0)
 
-    def is_copied(rows: Mask) -> bool:
+    def is_duplicated(rows: Mask) -> bool:
         repeats, by_chance = _repeats(pattern[rows]), np.mean([_repeats(d[rows]) for d in shuffled])
         return bool(repeats > 2 * by_chance + 2 * by_chance**0.5) or _repeats_alone(
             pattern[rows], pattern[~rows], rng
         )
 
-    suspect = [rows for rows in (*members, np.ones(len(codes), dtype=bool)) if is_copied(rows)]
+    suspect = [rows for rows in (*members, np.ones(len(codes), dtype=bool)) if is_duplicated(rows)]
     found = np.unique(pattern[np.any(suspect, axis=0)]) if suspect else pattern[:0]
     return found[sizes[found] > 1]
 
@@ -71,7 +73,7 @@ def _copied_patterns(hashes: NDArray[np.uint64], pattern: Indices, codes: Indice
 def _repeats_alone(own: Indices, others: Indices, rng: np.random.Generator) -> bool:
     """Whether most of a class's rows repeat, and the other classes' hardly do.
 
-    With few columns or many copies, shuffled copies collide almost as often as the copies do.
+    With few columns or many duplicates, shuffled rows collide almost as often as the real ones.
     """
     sizes = np.unique(own, return_counts=True)[1]
     if len(sizes) <= 2 or 2 * len(sizes) > len(own) or len(others) == 0:
@@ -106,5 +108,5 @@ def _cell_hashes(X: Any) -> NDArray[np.uint64]:
 
 
 def _is_serial(values: pd.Index, at: Indices) -> bool:
-    """Text or whole numbers that never repeat would tell copies apart, as an ID does."""
+    """Text or whole numbers that never repeat would tell duplicates apart, as an ID does."""
     return len(values) == len(at) and (values.dtype != float or bool((values % 1 == 0).all()))

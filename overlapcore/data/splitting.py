@@ -309,7 +309,7 @@ def stratified_sample(y: ArrayLike, size: int, seed: int = 0, *, at_least: int =
 
 
 def capped_sample(y: ArrayLike, size: int, seed: int = 0, *, at_least: int = 1) -> Indices:
-    """About `size` rows. Only the largest classes are cut, all to one size."""
+    """About `size` rows. Only the largest classes are undersampled, all to one size."""
     _, codes, counts = np.unique(np.asarray(y), return_inverse=True, return_counts=True)
     sizes = np.sort(counts)
     left = size - (sizes.cumsum() - sizes)

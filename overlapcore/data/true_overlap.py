@@ -35,7 +35,7 @@ class TrueOverlap:
         return cls(surfaces, second)
 
     def holds(self, points: Floats) -> Mask:
-        """Whether each point is in the overlap."""
+        """Whether each point is in the true overlap."""
         cells = (points.T[::-1] - AXIS[0]) / (AXIS[1] - AXIS[0])
         inside = [map_coordinates(each, cells, order=1, cval=-1) > 0 for each in self.classes]
         return np.sum(inside, axis=0) >= 2

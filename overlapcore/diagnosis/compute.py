@@ -52,7 +52,7 @@ ALL_ROWS_UP_TO = 20_000
 _QUERY_ROWS = 6_000
 # N1's minimum spanning tree takes rows² × columns steps. Above this many, it uses a sample.
 _TREE_STEPS = 1.6e10
-# A class that the tree's sample cuts to fewer rows than this gets no N1.
+# A class that the tree's sample reduces to fewer rows than this gets no N1.
 _TREE_ROWS_PER_CLASS = 10
 _COVERAGE_ROWS_PER_CLASS = 4_000
 _PERIODS = 6
@@ -91,7 +91,7 @@ def diagnose(
         The SVDDs' ν, as for `OverlapDetector`. The verdict depends on neither it nor the width.
     width : float, "auto" or dict of class to either, default="auto"
         Their kernel width. "auto" chooses each class's as `OverlapDetector` does, on folds that
-        follow the table's copies, groups and time.
+        follow the table's duplicates, groups and time.
     exact : bool, default=False
         Never approximate an SVDD, however large its class.
     every_row : bool, optional
@@ -135,12 +135,14 @@ def diagnose(
     sizes = np.bincount(codes)
 
     progress(0.0, "Testing boundaries on unseen rows")
-    cut = partial(
+    make_folds = partial(
         coverage_folds, dataset.X, labels, array_preprocessor(), split_keys=dataset.split_keys
     )
-    folds = cut(rows_per_class=_COVERAGE_ROWS_PER_CLASS, seed=seed)
+    folds = make_folds(rows_per_class=_COVERAGE_ROWS_PER_CLASS, seed=seed)
     searches = settle_widths(
-        detector, folds.classes, lambda: folds if sizes.max() <= SEARCHED_ROWS else cut(seed=seed)
+        detector,
+        folds.classes,
+        lambda: folds if sizes.max() <= SEARCHED_ROWS else make_folds(seed=seed),
     )
     coverage = folds.coverage(detector)
 
@@ -296,7 +298,7 @@ def _protocol(data: Dataset, held: HeldOut | None) -> str:
 def _table_notes(data: Dataset) -> list[str]:
     notes = preprocessing_notes(data.X) if data.original is None else []
     if data.split_keys is not None:
-        apart = [] if data.groups is None else ["its copies or its group"]
+        apart = [] if data.groups is None else ["its duplicates or its group"]
         if data.times is not None:
             apart.append(f"its own period, of {_PERIODS}")
         notes.append(

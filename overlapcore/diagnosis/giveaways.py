@@ -63,7 +63,7 @@ def giveaway_notes(data: Dataset) -> list[str]:
 
 
 def find_key_columns(data: Dataset) -> KeyColumns | None:
-    """A give-away is a record of the label: a code for it, flags of it, or the number cut for it.
+    """A give-away is a record of the label: a code for it, flags of it, or its source number.
 
     Measurements that merely lie far apart are none, so the most that they get is a question.
     """
@@ -130,7 +130,7 @@ def _held_out_evidence(column: pd.Series, codes: Indices, splits: list[RowSplit]
 
 
 def _records_label(column: pd.Series, codes: Indices) -> bool:
-    """Of a column that parts the classes: is it categories, or was it cut with no gap left?"""
+    """Of a column that parts the classes: is it categories, or a number under a threshold?"""
     if not pd.api.types.is_numeric_dtype(column):
         return True
     by_class = column.groupby(codes)
@@ -139,7 +139,7 @@ def _records_label(column: pd.Series, codes: Indices) -> bool:
         return True
     ranges = by_class.quantile(np.array([0, 0.05, 0.25, 0.75, 0.95, 1])).unstack()
     least, low, first, third, high, most = ranges.sort_values(by=0).to_numpy().T
-    # Measured classes thin out towards each other. Those that were cut stay dense up to the cut.
+    # Measured classes grow sparse near each other. Those made by a threshold stay dense up to it.
     nearest_twentieth, next_fifth = low[1:] - high[:-1], (first - low)[1:] + (high - third)[:-1]
     return bool((most[:-1] < least[1:]).all() and (nearest_twentieth < 0.6 * next_fifth).all())
 

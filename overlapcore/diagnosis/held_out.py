@@ -122,7 +122,7 @@ def class_means(values: np.ndarray, codes: Indices) -> Floats:
 
 
 def sample_keeping_small_classes(data: Dataset, seed: int) -> Dataset:
-    """At most about `MOST_ROWS` rows. Only the largest classes are cut, all to one size."""
+    """At most about `MOST_ROWS` rows. Only the largest classes are undersampled, to one size."""
     return data.take(capped_sample(data.labels, MOST_ROWS, seed, at_least=FEWEST_ROWS))
 
 

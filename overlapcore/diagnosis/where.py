@@ -1,4 +1,4 @@
-"""Where the overlap is, in the table's own terms: rules, columns and suspect rows."""
+"""Where the classes mix, in the table's own terms: rules, columns and suspect rows."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -186,11 +186,13 @@ def _leaves(data: Dataset, seed: int) -> Iterator[dict[str, _Condition]]:
             sides = replace(so_far, other_than=(*so_far.other_than, level)), _Condition(level=level)
         else:
             below, above = (data.X[name][reached[:, each]].dropna() for each in (left, right))
-            cut = _round_cut(below, above) if len(above) else np.inf
+            threshold = _round_threshold(below, above) if len(above) else np.inf
             gaps_left = bool(tree.missing_go_to_left[node])
             sides = (
-                replace(so_far, high=min(cut, so_far.high), missing=so_far.missing and gaps_left),
-                replace(so_far, low=cut, missing=so_far.missing and not gaps_left),
+                replace(
+                    so_far, high=min(threshold, so_far.high), missing=so_far.missing and gaps_left
+                ),
+                replace(so_far, low=threshold, missing=so_far.missing and not gaps_left),
             )
         for child, side in zip((left, right), sides, strict=True):
             yield from descend(child, conditions | {name: side})
@@ -198,12 +200,12 @@ def _leaves(data: Dataset, seed: int) -> Iterator[dict[str, _Condition]]:
     return descend(0, {})
 
 
-def _round_cut(below: pd.Series, above: pd.Series) -> float:
+def _round_threshold(below: pd.Series, above: pd.Series) -> float:
     """A number of few digits that parts the two, but for a few rows if they are many."""
     low, high = below.quantile(1 - _LEEWAY, "higher"), above.quantile(_LEEWAY, "lower")
     near = (float(f"{x:.{digits}g}") for digits in range(1, 18) for x in ((low + high) / 2, low))
-    cut = next(x for x in near if low <= x < high)
-    return cut // 1 if (pd.concat([below, above]) % 1 == 0).all() else cut
+    threshold = next(x for x in near if low <= x < high)
+    return threshold // 1 if (pd.concat([below, above]) % 1 == 0).all() else threshold
 
 
 def _written(value: float | str) -> str:

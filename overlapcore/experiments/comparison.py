@@ -62,7 +62,7 @@ def compare(
         The classes. Leave it out if X is a `Dataset`. A loaded data set's X and y bring its groups,
         times and positive class with them.
     cv : int, splitter or iterable of (train, test), default=10
-        A count gives shuffled stratified folds that keep each group, and each row's copies,
+        A count gives shuffled stratified folds that keep each group, and each row's duplicates,
         together. The built-in methods' inner folds keep groups together too, and if every fold
         trains on earlier rows than it tests, so do they.
     groups : array-like of shape (n_samples,), optional

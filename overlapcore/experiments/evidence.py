@@ -79,7 +79,7 @@ def describe_fit_notes(results: Results) -> list[str]:
 
 
 def level_name(results: Results, level: Level) -> str:
-    """The level's label or, if thinning missed the ratio that was asked, the ratio it reached."""
+    """The level's label or, if undersampling missed the level's ratio, the ratio it reached."""
     counts = _rows_used(results, level)
     if level.thinned and counts[results.positive]:
         reached = counts.drop(results.positive).max() / counts[results.positive]
@@ -94,7 +94,7 @@ def describe_rows(results: Results, level: Level) -> str:
     if not counts[positive]:
         return ""
     others = counts.drop(positive)
-    subject = "A training fold has" if _thins_training(results, level) else "The run has"
+    subject = "A training fold has" if _undersamples_training(results, level) else "The run has"
     largest = f"“{others.idxmax()}”" + (", the largest other class," if len(others) > 1 else "")
     text = (
         f"{subject} {counted(counts.sum(), 'row')}: {others.max():,} of {largest} to "
@@ -109,17 +109,17 @@ def describe_rows(results: Results, level: Level) -> str:
     return text
 
 
-def _thins_training(results: Results, level: Level) -> bool:
+def _undersamples_training(results: Results, level: Level) -> bool:
     return results.settings.thin_training_only and (level.thinned or level.kept is not None)
 
 
 def _rows_used(results: Results, level: Level) -> pd.Series:
-    """By class, the rows that were thinned to the level, in the fold that has the most."""
+    """By class, the rows that were undersampled to the level, in the fold that has the most."""
     folds = finished_folds(results, level)
     if not folds:
         return class_counts(results, [])
     fold = max(folds, key=lambda each: each.n_train + len(each.test))
-    rows = [fold.train] if _thins_training(results, level) else [fold.train, fold.test]
+    rows = [fold.train] if _undersamples_training(results, level) else [fold.train, fold.test]
     return class_counts(results, rows)
 
 

@@ -78,8 +78,9 @@ def count_folds(level: Level, settings: Settings, data: Dataset, notes: list[str
     if sizes[smallest] < 2:
         remedy = f"Use {other_ratio}" if undersampled else "Add rows from other groups"
         raise InputError(
-            f"{subject} “{smallest}” lies in only one group, or is copies of one row, so it cannot "
-            f"be both trained on and tested. {remedy}, choose a group column with smaller groups",
+            f"{subject} “{smallest}” lies in only one group, or is duplicates of one row, so it "
+            f"cannot be both trained on and tested. {remedy}, choose a group column with smaller "
+            "groups",
             Option("group"),
             ", or ignore the groups",
             Option("plain_folds"),
@@ -118,7 +119,7 @@ def _count_periods(level: Level, settings: Settings, data: Dataset, notes: list[
         tested = sum(len(test) for _, test in by_repeat[0])
         notes.append(
             f"At {level.label}, {tested:,} rows are tested: only later ones whose group, or "
-            "copy, is not trained on."
+            "duplicate, is not trained on."
         )
     return found
 

@@ -19,7 +19,7 @@ RATIO_TOLERANCE = 0.03
 
 @dataclass(frozen=True)
 class Level:
-    """One level of imbalance, reached by thinning (randomly undersampling) the data.
+    """One level of imbalance, reached by randomly undersampling the data.
 
     With `kept` None and `thinned` False, it is the data as it is.
 
@@ -47,7 +47,7 @@ class Level:
         return f"{self.ratio if self.thinned else round(self.ratio, 1):g}:1"
 
     def quotas(self, counts: Mapping[Any, int], positive: Any) -> dict[Any, int]:
-        """How many rows each class keeps. A ratio below the data's own thins the majority."""
+        """How many rows each class keeps. A ratio below the data's own shrinks the majority."""
         if self.kept is not None:
             return {**counts, positive: round(self.kept * counts[positive])}
         if not self.thinned:
@@ -80,7 +80,7 @@ def levels_of(settings: Settings, dataset: Dataset) -> list[Level]:
 
 
 def check_level(level: Level, dataset: Dataset, notes: list[str]) -> None:
-    """Raise if the data cannot reach a level. Note a thinned majority or an inexact ratio."""
+    """Raise if the data cannot reach a level. Note a smaller majority or an inexact ratio."""
     counts, positive = dataset.counts, dataset.positive
     quotas = level.quotas(counts, positive)
     _refuse_tiny_classes(level, counts, quotas, positive)
@@ -88,7 +88,7 @@ def check_level(level: Level, dataset: Dataset, notes: list[str]) -> None:
     if left < largest:
         notes.append(
             f"The data is already at {_ratio(counts, positive):.1f}:1, so {level.label} was "
-            f"reached by thinning the majority, from {largest:,} rows to {left:,}."
+            f"reached by undersampling the majority, from {largest:,} rows to {left:,}."
         )
     reached = _ratio(quotas, positive)
     if level.thinned and abs(reached / level.ratio - 1) > RATIO_TOLERANCE:

@@ -162,16 +162,16 @@ METHODS = {
         binary_only=True,
     ),
     "discarding": _scheme(
-        "Discarding", DiscardingClassifier, "One model, without the overlap's rows.", 0.3
+        "Discarding", DiscardingClassifier, "One model, without the overlap region's rows.", 0.3
     ),
     "merging": _scheme(
-        "Merging", MergingClassifier, "The overlap as a class, then a model inside it.", 2
+        "Merging", MergingClassifier, "The overlap region as a class, then a model inside it.", 2
     ),
     "hierarchical": _scheme(
-        "Hierarchical", HierarchicalClassifier, "Three models in turn narrow to the overlap.", 2
+        "Hierarchical", HierarchicalClassifier, "Three models narrow to the overlap region.", 2
     ),
     "separating": _scheme(
-        "Separating", SeparatingClassifier, "One model in the overlap, one outside it.", 1
+        "Separating", SeparatingClassifier, "One model in the overlap region, one outside it.", 1
     ),
     "separating-tuned": Method(
         "Separating, tuned",
@@ -310,7 +310,7 @@ METHODS = {
     "separating-random": Method(
         "Separating, random region",
         Family.ABLATION,
-        "Separating, with a random half-space of the overlap's size.",
+        "Separating, with a random half-space of the overlap region's size.",
         lambda factory: factory.scheme(RandomRegionClassifier, random_state=factory.seed),
         shares_fits=True,
     ),

@@ -49,7 +49,7 @@ class Plan:
     metrics : Portable
         Those that are measured, so that workers also get the user's own.
     budget_share : float or None
-        The budget as a share of the rows, before any were sampled or thinned out.
+        The budget as a share of the rows, before any were sampled or undersampled.
     """
 
     settings: Settings
@@ -233,8 +233,8 @@ def _threshold_notes(settings: Settings, positive: Any, share: float | None) -> 
         )
     if settings.calibrates and settings.thin_training_only and (settings.ratios or settings.kept):
         notes.append(
-            "Probabilities are calibrated on thinned rows, so they do not fit the class shares of "
-            "the untouched test rows."
+            "Probabilities are calibrated on undersampled rows, so they do not fit the class "
+            "shares of the untouched test rows."
         )
     return notes
 
@@ -247,7 +247,7 @@ def _leak_notes(found: Dataset, splits: list[RowSplit]) -> list[str]:
     groups = found.groups
     if groups is not None and any(set(groups[a]) & set(groups[b]) for a, b in splits):
         notes.append(
-            "These folds put copies of a row, or rows of one group, on both sides, which can "
+            "These folds put duplicates of a row, or rows of one group, on both sides, which can "
             "flatter the scores. A count of folds (cv=10) keeps them together."
         )
     if found.made is not None:
@@ -262,7 +262,7 @@ def _protocol(settings: Settings, data: Dataset, cv: Any) -> str:
     if cv is not None:
         how = f"Folds by {type(cv).__name__}" if hasattr(cv, "split") else "Folds as given"
     elif settings.plain_folds:
-        how = "Plain stratified folds, which ignore copies, groups and time"
+        how = "Plain stratified folds, which ignore duplicates, groups and time"
     else:
         how = data.describe_folds()
     return f"{how}. The label is {data.label!r}."

@@ -46,7 +46,7 @@ def describe_fit(spec: ExperimentSpec, training: Dataset) -> str:
     if spec.against_rest is not None and len(training.classes) > 2:
         text += f" Class {spec.against_rest!r} stands against the rest."
     if spec.ratios or spec.kept:
-        text += " The rows are not thinned as in the comparison, so the class shares stay true."
+        text += " The rows are not undersampled, so the class shares stay true."
     return text
 
 

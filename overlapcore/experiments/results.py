@@ -131,7 +131,9 @@ class Results(Displayed):
         """What applies to the whole run. Show these wherever the results appear."""
         notes = list(self.plan_notes)
         for fit in (fit for (_, contender), fit in self.done.items() if contender is None):
-            notes += [Notice("The overlap is unknown. ", fit.error)] if fit.error else fit.notes
+            notes += (
+                [Notice("The overlap region is unknown. ", fit.error)] if fit.error else fit.notes
+            )
         folds, positive = {fold for fold, _ in self.done}, self.classes.index(self.positive)
         if lacking := sum(not (self._codes[fold.test] == positive).any() for fold in folds):
             notes.append(
@@ -144,7 +146,7 @@ class Results(Displayed):
                 who = f"{listed(blind, 3)} never {'answers' if len(blind) == 1 else 'answer'}"
                 notes.append(f"At {level.label}, {who} “{self.positive}”.")
         if len({(fold.level, fold.rows_key) for fold in folds}) < len(folds):
-            notes.append("Repeats cut the same folds again. The intervals count each fold once.")
+            notes.append("Repeats draw the same folds again. The intervals count each fold once.")
         return tuple(dict.fromkeys(notes))
 
     @property

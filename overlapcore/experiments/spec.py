@@ -176,9 +176,9 @@ class ExperimentSpec(Spec):
     tune_svm : bool
         Choose C and γ of SCE-SVM and of the RBF SVM learner on inner folds.
     regions : bool
-        Record which test rows lie in the overlap, even if no method needs the SVDDs.
+        Record which test rows lie in the overlap region, even if no method needs the SVDDs.
     plain_folds : bool
-        Use plain stratified folds, as the papers do, even where copies, groups or time call for
+        Use plain stratified folds, as the papers do, even where duplicates, groups or time call for
         others.
     add_baselines : bool
         Also run each method's baseline, the plain form of its learner, if it is not in `methods`.

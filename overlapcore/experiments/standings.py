@@ -100,7 +100,7 @@ def fold_scores(
 
 def mean_over_folds(values: dict[Fold, float]) -> Estimate:
     test_to_train = sum(len(fold.test) for fold in values) / sum(fold.n_train for fold in values)
-    # A fold that a repeat has cut again is no new evidence.
+    # A fold that a repeat has drawn again is no new evidence.
     by_rows = pd.Series(list(values.values())).groupby(
         np.array([fold.rows_key for fold in values]), sort=False
     )

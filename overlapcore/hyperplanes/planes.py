@@ -30,17 +30,17 @@ class Hyperplanes:
     h1 : Plane
         Fitted on the balanced data.
     h2 : Plane
-        On the thinned data: the same, with only a share of the positive class.
+        On the undersampled data: the same, with only a share of the positive class.
     h3, h4 : Plane
-        On the thinned data's rows outside the overlap, and inside it.
+        On the undersampled data's rows outside the overlap region, and inside it.
     detector : detector
-        Fitted on the thinned data.
+        Fitted on the undersampled data.
     balanced : ndarray of shape (n_balanced, n_features)
         The balanced data.
     centre : ndarray of shape (n_features,)
         Its mean.
     kept : ndarray of int
-        The indices in X of the thinned data.
+        The indices in X of the undersampled data.
 
     See Also
     --------
@@ -77,7 +77,7 @@ class Hyperplanes:
 
     @property
     def kept(self) -> Indices:
-        """The thinned data's positions in X."""
+        """The undersampled data's positions in X."""
         return self.h2.rows
 
     def offset(self, name: str) -> float:
@@ -158,7 +158,7 @@ class Hyperplanes:
         return bool(lies_nearer(self.distance(name), self.angle(name), self.distance("h2")))
 
     def separating(self, X: ArrayLike) -> Mask:
-        """Predict as the separating scheme does: with h4 in the overlap, and h3 outside it.
+        """Predict as the separating scheme does: with h4 in the overlap region, and h3 outside it.
 
         As in `SeparatingClassifier`, h2 replaces a plane that has no training rows.
 
@@ -197,9 +197,9 @@ def fit_hyperplanes(
 ) -> Hyperplanes:
     """Fit the linear SVMs h1–h4, which show how imbalance and overlap move a boundary.
 
-    h1 is fitted on balanced data, and h2 on the same data with the positive class thinned (randomly
-    undersampled). h3 and h4 are fitted on the thinned rows outside and inside the overlap. The
-    input is not scaled.
+    h1 is fitted on balanced data, and h2 on the same data with the positive class randomly
+    undersampled. h3 and h4 are fitted on the undersampled rows outside and inside the overlap
+    region. The input is not scaled.
 
     Parameters
     ----------
@@ -208,7 +208,7 @@ def fit_hyperplanes(
         Class labels. If the positive and negative sides differ in size, the larger is first sampled
         down.
     positive : label
-        The class to thin. All the others are the negative class.
+        The class to undersample. All the others are the negative class.
     keep : float in (0, 1]
         The share of it to keep, at least one row. With one `random_state`, the rows kept at 0.2 are
         among those kept at 0.4.
@@ -220,7 +220,7 @@ def fit_hyperplanes(
         By default ``OverlapDetector()``. A clone is fitted on y's labels, or, if y has more than
         two, on True for the positive class and False for the rest.
     random_state : int or None, default=0
-        Seeds the balancing and the thinning.
+        Seeds the balancing and the undersampling.
 
     Returns
     -------

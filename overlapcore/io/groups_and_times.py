@@ -80,12 +80,12 @@ def _read_dates(cells: pd.Series) -> pd.Series:
     def read_as(*formats: str) -> pd.Series:
         return pd.concat([plain, _seconds(days, formats) + time_of_day]).reindex(cells.index)
 
-    readings = [read_as("%d/%m/%Y", "%d/%m/%y"), read_as("%m/%d/%Y", "%m/%d/%y")]
+    candidates = [read_as("%d/%m/%Y", "%d/%m/%y"), read_as("%m/%d/%Y", "%m/%d/%y")]
     # 24/01/31 may start with its year. Days taken for years would spread over decades.
     year_first = read_as("%y/%m/%d")
-    if all(each.hasnans or np.ptp(year_first) < np.ptp(each) for each in readings):
-        readings.append(year_first)
-    best, *others = sorted(readings, key=lambda times: times.isna().sum())
+    if all(each.hasnans or np.ptp(year_first) < np.ptp(each) for each in candidates):
+        candidates.append(year_first)
+    best, *others = sorted(candidates, key=lambda times: times.isna().sum())
     remedy = "Write the dates year first, as in 2024-01-31"
     if best.hasnans:
         raise _time_error(cells, best.isna(), "is no date like the others", remedy)

@@ -104,7 +104,7 @@ def _groups(cells: pd.Series, grouping: Grouping, notices: list[str]) -> Labels:
             "Column" if grouping.words is None else "The repeating part of column",
             f" {name!r} was taken for the group, with {len(pd.unique(groups[is_written])):,} "
             f"values in {counted(is_written.sum(), 'row')}. Rows that share a value are alike, so "
-            "they are never split between training and testing",
+            "by default they stay in one fold",
             role,
             ".",
         )
@@ -132,8 +132,8 @@ def _about_ignored(name: str) -> Notice:
 
 def _about_time(name: str) -> Notice:
     return Notice(
-        f"Column {name!r} was taken for the time, because rows near in time are alike. Rows are "
-        "tested only by models of earlier rows. If it is not their time, ignore it",
+        f"Column {name!r} was taken for the time, because rows near in time are alike. By default, "
+        "rows are tested only by models of earlier rows. If it is not their time, ignore it",
         Option("ignore"),
         ".",
     )

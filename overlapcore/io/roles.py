@@ -214,7 +214,7 @@ def numeric_column(numbers: ParsedNumbers) -> Column:
             "missing."
         )
     as_percentages = " were taken for percentages, like those beside them"
-    readings = [
+    conversions = [
         ("numbers such as", numbers.bare_percentage, as_percentages),
         ("cells such as", numbers.limit, " were read as numbers just beyond that limit"),
         ("durations such as", numbers.duration, " were read as seconds"),
@@ -222,7 +222,7 @@ def numeric_column(numbers: ParsedNumbers) -> Column:
     ]
     notices += [
         Notice(f"In column {name!r}, {kind} ", Private(repr(example)), how, ".")
-        for kind, example, how in readings
+        for kind, example, how in conversions
         if example
     ]
     return Column(numbers.values, notices=tuple(notices))

@@ -17,7 +17,7 @@ from overlapcore.models.schemes.learner import detect
 
 
 class RandomRegionClassifier(SeparatingClassifier):
-    """Separating, with a random half-space that holds as many training rows as the overlap does.
+    """Separating, with a random half-space that holds as many training rows as the overlap region.
 
     Any split gives a simple learner two models in place of one. This measures that gain alone.
 

@@ -50,8 +50,8 @@ def regions_of(membership: Mask) -> Indices:
 class OverlapDetector(ReadsRows, BaseEstimator):
     """Find the region where classes overlap, with one SVDD per class.
 
-    A point inside two or more boundaries is in the overlap, whatever its label. The input is not
-    scaled.
+    A point inside two or more boundaries is in the overlap region, whatever its label. The input
+    is not scaled.
 
     Parameters
     ----------
@@ -84,7 +84,7 @@ class OverlapDetector(ReadsRows, BaseEstimator):
     See Also
     --------
     SVDD : The boundary of one class.
-    SeparatingClassifier : Fits one model inside the overlap and one outside it.
+    SeparatingClassifier : Fits one model inside the overlap region and one outside it.
 
     References
     ----------

@@ -75,7 +75,7 @@ def _quadratic(X: Floats, y: Indices, seed: int) -> Margins:
 
 
 def _principal_axes(X: Floats, y: Indices, seed: int) -> Floats:
-    """A thin axis is stretched to a variance of 1 if the classes clearly differ along it.
+    """A low-variance axis is stretched to variance 1 if the classes clearly differ along it.
 
     The ridge would otherwise drown the difference of two nearly equal columns. Stretching every
     axis would let noise into a small table's Gaussians.

@@ -207,7 +207,7 @@ CLAIMS = {
         paper.XIONG,
         "With an SVM, its gain grows with imbalance",
         "A data set counts if the least-squares line of the gain rises as the minority is "
-        "thinned, and the gain with 20% kept is above zero. Holds if at least 80% of the sets "
+        "undersampled, and the gain with 20% kept is above zero. Holds if at least 80% of the sets "
         "count. Holds in part if more than half do.",
         ("defaults",),
         lambda scores, _: tables.svm_gain_by_kept(scores),

@@ -136,7 +136,7 @@ class PlaneOffsets:
 
 @dataclass(frozen=True)
 class OverlapSetting:
-    """A setting, and the share of all the rows that it puts in the overlap."""
+    """A setting, and the share of all the rows that it puts in the overlap region."""
 
     nu: float
     width: float

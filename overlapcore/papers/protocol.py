@@ -26,7 +26,7 @@ class Mode:
     tuned_scheme_sets: tuple[str, ...]
     tuned_svm_sets: tuple[str, ...]
     plain_folds: bool = True
-    """The papers split rows without regard to copies, and by default so does the rerun."""
+    """The papers split rows without regard to duplicates, and by default so does the rerun."""
 
 
 MODES = {

@@ -119,8 +119,9 @@ def _data(data: Dataset) -> Iterator[Block]:
         f"{data.name}: {len(data.X):,} rows, {counted(data.X.shape[1], 'feature')}, "
         f"{counted(data.X.isna().to_numpy().sum(), 'missing cell')}. Label: {data.label}."
     )
-    if ignored := ", ".join(f"{name} ({reason})" for name, reason in data.ignored.items()):
-        text += f" Not features: {ignored}."
+    for name, role in data.ignored.items():
+        if role in ("group", "time"):  # A notice names the columns that play no part.
+            text += f" {role.capitalize()}: {name}."
     yield Text(text, style="small")
 
 
@@ -288,8 +289,8 @@ def _classes(found: Diagnosis) -> Iterator[Block]:
         yield Table(_by_class(found, *columns), _FORMATS, missing="n/a")
     yield Terms(_MEASURES)
     yield Text(
-        f"Duplicate rows: {found.duplicate_rows:,}. Rows with a twin of another class, which no "
-        f"model can tell apart: {found.conflicting_rows:,}."
+        f"Duplicate rows: {found.duplicate_rows:,}. Rows with a duplicate in another class, which "
+        f"no model can tell apart: {found.conflicting_rows:,}."
     )
 
 

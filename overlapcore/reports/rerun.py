@@ -23,7 +23,7 @@ _UNQUOTABLE = re.compile(r'["$`\\!%*?\[~]')
 
 def diagnosis_code(found: Diagnosis) -> str:
     [source] = without_folders(found.dataset.source)
-    reading = changed(asdict(source.options), asdict(ReadOptions()))
+    read_options = changed(asdict(source.options), asdict(ReadOptions()))
     settings = {
         name: dict(value) if isinstance(value, tuple) else value
         for name, value in asdict(found.settings).items()
@@ -34,8 +34,8 @@ def diagnosis_code(found: Diagnosis) -> str:
         settings["every_row"] = found.every_row
     by_class = any(isinstance(value, dict) for value in settings.values())
     has_flags = not (by_class or {"every_row", "random_state"} & {*settings})
-    command = shell_command("inspect", source, reading | settings) if has_flags else ""
-    return command or _script(found, source, reading, settings)
+    command = shell_command("inspect", source, read_options | settings) if has_flags else ""
+    return command or _script(found, source, read_options, settings)
 
 
 def predict_command(found: Diagnosis, source: Source) -> str:
@@ -49,8 +49,8 @@ def predict_command(found: Diagnosis, source: Source) -> str:
             numeric=tuple(name for name in options.numeric if name not in leaks),
             category=tuple(name for name in options.category if name not in leaks),
         )
-    reading = changed(asdict(options), asdict(ReadOptions()))
-    wanted = reading | found.predict_settings | TO_FILE
+    read_options = changed(asdict(options), asdict(ReadOptions()))
+    wanted = read_options | found.predict_settings | TO_FILE
     return shell_command("predict", as_typed(source), wanted, "NEW.csv")
 
 
@@ -119,15 +119,15 @@ def for_any_shell(words: list[str]) -> str:
 
 
 def _script(
-    found: Diagnosis, source: Source, reading: dict[str, Any], settings: dict[str, Any]
+    found: Diagnosis, source: Source, read_options: dict[str, Any], settings: dict[str, Any]
 ) -> str:
     data = found.dataset
     if source.kind == "generated":
-        reading = asdict(source.generator) | reading
+        read_options = asdict(source.generator) | read_options
     if source.kind != "memory":
-        given = f"load_dataset({_name(source)!r}{_keywords(reading)})"
+        given = f"load_dataset({_name(source)!r}{_keywords(read_options)})"
     elif data.original is not None:
-        given = f"load_dataset(table{_keywords(reading)})"
+        given = f"load_dataset(table{_keywords(read_options)})"
     elif data.groups is not None and not (data.copies or data.related):
         given = "X, y, groups=groups"
     else:

@@ -105,7 +105,7 @@ def method_options(method: Contender) -> dict[str, Any]:
 
 
 def _fitting_options(spec: ExperimentSpec) -> dict[str, Any]:
-    """The flags for a spec's reading, and for the settings that shape a fit."""
+    """The flags for a spec's read options, and for the settings that shape a fit."""
     defaults = dict(Settings())
     options = changed(asdict(spec.source.options), asdict(ReadOptions()))
     for name, value in changed({n: getattr(spec, n) for n in _FITTING.split()}, defaults).items():

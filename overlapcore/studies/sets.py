@@ -70,7 +70,7 @@ def plan_set(
 def plan_all(
     sets: Mapping[str, Any], positive: Any, plan: Callable[[Dataset], Plan]
 ) -> tuple[dict[str, Plan], dict[str, str]]:
-    """Each usable set's plan, and why the others are left out. A copy would count twice."""
+    """Each usable set's plan, and why the others are left out. A duplicate counts twice."""
     plans: dict[str, Plan] = {}
     left_out: dict[str, str] = {}
     by_features: dict[str, str] = {}

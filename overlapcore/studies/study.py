@@ -41,9 +41,9 @@ class Study(Displayed):
     datasets : DataFrame
         Each set that ran: its size, its positive class, and how its rows were split.
     left_out : dict
-        By name, why a set has no scores: it was unreadable, unsuitable, or a copy of another.
+        By name, why a set has no scores: it was unreadable, unsuitable, or a duplicate.
     duplicates : list of str
-        The sets that were left out as copies.
+        The sets that were left out as duplicates.
     problems : tuple of str
         A line for each set that was left out, and for each method that failed on a set.
     notes : tuple of str

@@ -45,7 +45,7 @@ def test_one_row_per_score_with_the_agreed_columns(capsys):
     assert scores.notna().all(axis=None)
     printed = capsys.readouterr()
     assert "At 10:1, " in printed.out
-    assert "2:1 was reached by thinning the majority" in printed.err
+    assert "2:1 was reached by undersampling the majority" in printed.err
     assert "\r" not in printed.err
 
 

@@ -66,7 +66,7 @@ def test_the_answer_leads_the_next_command_runs_and_details_have_the_rest(
     lines = screen(line)
     assert sum(max(1, ceil(len(each) / 100)) for each in lines) <= 35
     assert lines[0].startswith(answer)
-    assert "note: Ignored 1 column: 'id' (ID)." in lines
+    assert [each for each in lines if "(ID)" in each] == ["note: Ignored 1 column: 'id' (ID)."]
     assert folded not in " ".join(lines)
     assert folded in " ".join(" ".join(screen(f"{line} --details")).split())
     [command] = (each for each in lines if each.startswith("  overlapcore "))
@@ -127,3 +127,13 @@ def test_a_study_fits_the_width_and_gives_a_shared_note_once_a_set(patients):
     assert max(map(len, lines)) <= 100
     assert text.count("no probabilities of its own") == 2
     assert "wards: Stratified folds, keeping together" in text
+
+
+def test_plain_folds_get_no_promise_that_a_guessed_group_stays_together(patients):
+    visits = patients.head(60).loc[np.repeat(range(60), 4)]
+    visits.assign(age=visits.age + np.tile([0, 0.1, 0.2, 0.3], 60)).to_csv("v.csv", index=False)
+    line = "compare v.csv --methods plain --learners nb --folds 2 --plain-folds"
+    said = " ".join(" ".join(screen(line)).split())
+    assert "'id' was taken for the group" in said
+    assert "so by default they stay in one fold" in said
+    assert "Plain folds do split related rows" in said

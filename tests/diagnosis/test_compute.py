@@ -140,7 +140,7 @@ def test_a_rows_copies_are_not_its_neighbours():
     rows = np.repeat(np.arange(200), 4)
     found = diagnose(np.random.default_rng(0).normal(size=(200, 5))[rows], rows % 2)
     assert found.classes["n3"].mean() == pytest.approx(0.5, abs=0.1)
-    assert "its copies" in found.notes[0]
+    assert "its duplicates" in found.notes[0]
 
 
 def test_with_a_time_column_coverage_is_of_later_rows():

@@ -274,7 +274,7 @@ def test_a_method_faces_its_very_own_learner():
 def test_a_splitter_that_parts_copies_is_said_to():
     twice = np.tile(np.arange(240), 2)
     (note,) = compare(["knn"], X.iloc[twice], y[twice], cv=StratifiedKFold(2)).notes
-    assert "copies of a row" in note
+    assert "duplicates of a row" in note
 
 
 def test_the_corrected_test_uses_the_real_ratio_of_test_to_training_rows():

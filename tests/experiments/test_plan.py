@@ -27,7 +27,7 @@ def test_each_ratio_is_reached_and_thinning_the_majority_is_said(spec, table):
         {"big": 120, "small": 12},
     ]
     assert plan.notes == (
-        "The data is already at 3.0:1, so 2:1 was reached by thinning the majority, "
+        "The data is already at 3.0:1, so 2:1 was reached by undersampling the majority, "
         "from 120 rows to 80.",
     )
 

@@ -1,4 +1,4 @@
-"""The schemes: classifiers that treat the rows in the overlap differently from the others."""
+"""The schemes: classifiers that treat the rows in the overlap region differently."""
 
 from overlapcore.models.schemes.base import Scheme
 from overlapcore.models.schemes.four import (

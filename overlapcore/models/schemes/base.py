@@ -39,7 +39,7 @@ class Wrapper(TakesRows, ClassifierMixin, BaseEstimator, ABC):
         """Set the fitted attributes, `fallbacks_` last."""
 
     def fit(self, X: Any, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        """Find the overlap in the training rows, then fit the scheme's sub-models.
+        """Find the overlap region in the training rows, then fit the scheme's sub-models.
 
         Parameters
         ----------

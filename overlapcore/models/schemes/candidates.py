@@ -44,13 +44,13 @@ class NoSplit(Scheme):
 class SeparatingByClass(Scheme):
     """Separating, with the non-overlap divided by the one boundary that a row is inside.
 
-    M1 learns the overlap. M2 predicts outside every boundary; few training rows lie there, so it
-    learns from all. M3, M4… each learn the rows inside one class's boundary alone.
+    M1 learns the overlap region. M2 predicts outside every boundary; few training rows lie
+    there, so it learns from all. M3, M4… each learn the rows inside one class's boundary alone.
     """
 
     def _build(self, builder: Builder) -> None:
         regions = self._regions(Rows(builder.training.table))
-        builder.add("the rows in the overlap", regions == _OVERLAP)
+        builder.add("the rows in the overlap region", regions == _OVERLAP)
         builder.add("all rows, for use outside every boundary")
         for region, name in enumerate(builder.names[:-1], start=_FIRST_CLASS):
             builder.add(f"the rows inside the boundary of “{name}” alone", regions == region)
@@ -66,7 +66,7 @@ class SeparatingByClass(Scheme):
 
 @dataclass(frozen=True)
 class Candidate:
-    """One candidate: no split, the paper's two regions, or the overlap and one region per class."""
+    """One candidate: no split, the paper's two regions, or the overlap region and one per class."""
 
     regions: Literal["none", "two", "by class"]
     nu: float | None = None

@@ -12,7 +12,7 @@ from overlapcore.models.schemes.submodel import Builder, Fallback
 
 
 class DiscardingClassifier(Scheme):
-    """Drop the training rows in the overlap, and fit one model (M1) on the rest.
+    """Drop the training rows in the overlap region, and fit one model (M1) on the rest.
 
     Parameters
     ----------
@@ -27,18 +27,18 @@ class DiscardingClassifier(Scheme):
     detector_ : detector
         The fitted detector.
     in_overlap_ : ndarray of bool, of shape (n_samples,)
-        Which training rows lie in the overlap.
+        Which training rows lie in the overlap region.
     models_ : tuple of SubModel
         M1 alone.
     fallbacks_ : tuple of Fallback
         A sentence for each departure from the scheme that the data forced, such as a class that lay
-        wholly in the overlap.
+        wholly in the overlap region.
     n_features_in_, feature_names_in_
         The number of features seen in `fit`, and their names if X had any.
 
     See Also
     --------
-    SeparatingClassifier : One model inside the overlap and one outside it.
+    SeparatingClassifier : One model inside the overlap region and one outside it.
 
     References
     ----------
@@ -56,7 +56,7 @@ class DiscardingClassifier(Scheme):
     """
 
     def _build(self, builder: Builder) -> None:
-        model = builder.add("the rows outside the overlap", ~self.in_overlap_)
+        model = builder.add("the rows outside the overlap region", ~self.in_overlap_)
         for code in np.setdiff1d(np.arange(len(self.classes_)), model.fit.codes):
             builder.fallbacks.append(Fallback("class discarded", label=builder.names[code]))
 
@@ -65,10 +65,10 @@ class DiscardingClassifier(Scheme):
 
 
 class MergingClassifier(Scheme):
-    """Treat the overlap as an extra class, and classify its rows with a second model.
+    """Treat the overlap region as an extra class, and classify its rows with a second model.
 
-    M1 is fitted on all rows, with those in the overlap relabelled "overlap". Where it predicts that
-    class, M2 decides. M2 is fitted on the overlap's rows with their true labels.
+    M1 is fitted on all rows, with those in the overlap region relabelled "overlap". Where it
+    predicts that class, M2 decides. M2 is fitted on those rows with their true labels.
 
     Parameters
     ----------
@@ -83,7 +83,7 @@ class MergingClassifier(Scheme):
     detector_ : detector
         The fitted detector.
     in_overlap_ : ndarray of bool, of shape (n_samples,)
-        Which training rows lie in the overlap.
+        Which training rows lie in the overlap region.
     models_ : tuple of SubModel
         M1 and M2.
     fallbacks_ : tuple of Fallback
@@ -93,8 +93,8 @@ class MergingClassifier(Scheme):
 
     See Also
     --------
-    HierarchicalClassifier : Reaches the overlap in two steps instead of one.
-    SeparatingClassifier : One model inside the overlap and one outside it.
+    HierarchicalClassifier : Reaches the overlap region in two steps instead of one.
+    SeparatingClassifier : One model inside the overlap region and one outside it.
 
     References
     ----------
@@ -112,15 +112,15 @@ class MergingClassifier(Scheme):
 
     def _build(self, builder: Builder) -> None:
         merged = np.where(self.in_overlap_, len(self.classes_), builder.training.codes)
-        builder.add("all rows, with the overlap as an extra class", targets=merged)
-        builder.add("the rows in the overlap", self.in_overlap_)
+        builder.add("all rows, with the overlap region as an extra class", targets=merged)
+        builder.add("the rows in the overlap region", self.in_overlap_)
 
     def _decide(self, X: Rows) -> tuple[Indices, Indices]:
         return self._follow(X, len(self.classes_))
 
 
 class HierarchicalClassifier(Scheme):
-    """Classify with a chain of three models, for a first class A and the overlap O.
+    """Classify with a chain of three models, for a first class A and the overlap region O.
 
     M1 separates A-or-O from each other class, M2 separates A from O, and M3 classifies within O.
 
@@ -131,7 +131,7 @@ class HierarchicalClassifier(Scheme):
     detector : detector, optional
         Anything with ``fit(X, y)`` and ``in_overlap(X)``. By default ``OverlapDetector()``.
     first_class : label, optional
-        The class A. By default the one with most rows in the overlap; in a tie, the larger class.
+        The class A. By default the one with most rows in the overlap region; in a tie, the larger.
 
     Attributes
     ----------
@@ -139,7 +139,7 @@ class HierarchicalClassifier(Scheme):
     detector_ : detector
         The fitted detector.
     in_overlap_ : ndarray of bool, of shape (n_samples,)
-        Which training rows lie in the overlap.
+        Which training rows lie in the overlap region.
     models_ : tuple of SubModel
         M1, M2 and M3.
     fallbacks_ : tuple of Fallback
@@ -151,8 +151,8 @@ class HierarchicalClassifier(Scheme):
 
     See Also
     --------
-    MergingClassifier : Treats the overlap as one extra class.
-    SeparatingClassifier : One model inside the overlap and one outside it.
+    MergingClassifier : Treats the overlap region as one extra class.
+    SeparatingClassifier : One model inside the overlap region and one outside it.
 
     References
     ----------
@@ -180,17 +180,17 @@ class HierarchicalClassifier(Scheme):
         self.first_class_ = self.classes_[first]
         name = builder.names[first]
         builder.add(
-            f"all rows, with “{name}” and the overlap as one class",
+            f"all rows, with “{name}” and the overlap region as one class",
             targets=np.where(overlap, first, codes),
             renamed={first: f"{name} or {builder.names[-1]}"},
         )
         builder.add(
-            f"“{name}” against the overlap",
+            f"“{name}” against the overlap region",
             # With no overlap, a constant M2 would flatten the scores of all that M1 calls A.
             (overlap | (codes == first)) & overlap.any(),
             targets=np.where(overlap, len(self.classes_), codes),
         )
-        builder.add("the rows in the overlap", overlap)
+        builder.add("the rows in the overlap region", overlap)
 
     def _decide(self, X: Rows) -> tuple[Indices, Indices]:
         return self._follow(X, self._first_code, len(self.classes_))
@@ -209,7 +209,7 @@ class HierarchicalClassifier(Scheme):
 
 
 class SeparatingClassifier(Scheme):
-    """Fit one model (M1) on the rows in the overlap, and another (M2) on the rest.
+    """Fit one model (M1) on the rows in the overlap region, and another (M2) on the rest.
 
     The detector routes each new row to one of them.
 
@@ -226,7 +226,7 @@ class SeparatingClassifier(Scheme):
     detector_ : detector
         The fitted detector.
     in_overlap_ : ndarray of bool, of shape (n_samples,)
-        Which training rows lie in the overlap.
+        Which training rows lie in the overlap region.
     models_ : tuple of SubModel
         M1 and M2.
     fallbacks_ : tuple of Fallback
@@ -255,8 +255,8 @@ class SeparatingClassifier(Scheme):
     """
 
     def _build(self, builder: Builder) -> None:
-        builder.add("the rows in the overlap", self.in_overlap_)
-        builder.add("the rows outside the overlap", ~self.in_overlap_)
+        builder.add("the rows in the overlap region", self.in_overlap_)
+        builder.add("the rows outside the overlap region", ~self.in_overlap_)
 
     def _decide(self, X: Rows) -> tuple[Indices, Indices]:
         return self._dispatch(X, np.where(X.ask(self.detector_, "in_overlap"), 0, 1))

@@ -27,7 +27,7 @@ class Fit:
     """A fitted learner, with the classes that it saw and any setting that was changed for it.
 
     A class's code is its index in the scheme's ``classes_``. The code ``len(classes_)`` stands
-    for the overlap as an extra class.
+    for the overlap region as an extra class.
 
     Attributes
     ----------
@@ -48,7 +48,7 @@ class Fit:
 
 
 def detect(training: Rows, detector: Any = None) -> tuple[Any, Mask]:
-    """The fitted detector, and which training rows it puts in the overlap."""
+    """The fitted detector, and which training rows it puts in the overlap region."""
     detector = OverlapDetector() if detector is None else detector
 
     def fit() -> tuple[Any, Mask]:
@@ -110,7 +110,7 @@ def needs_codes(estimator: Any) -> bool:
 
 
 def _labels(targets: Indices, classes: NDArray, learner: Any) -> NDArray:
-    """The user's labels; or codes if the overlap is a class, as any name for it might be taken."""
+    """The user's labels; or codes if the overlap region is a class, whose name might be taken."""
     if needs_codes(learner):
         return np.unique(targets, return_inverse=True)[1]
     return targets if targets.max() == len(classes) else classes[targets]

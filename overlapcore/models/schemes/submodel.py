@@ -20,9 +20,9 @@ _SENTENCES = {
     "takes its place.",
     "one class": "{model} ({description}) has only “{label}” rows, so it always answers that.",
     "identical rows": "{model} always answers its rows' commonest class.",
-    "smaller k": "{model} has only {rows} rows, so k-NN's k was cut to {rows}.",
-    "class discarded": "Every row of “{label}” lies in the overlap and was discarded, so that "
-    "class is never predicted.",
+    "smaller k": "{model} has only {rows} rows, so k-NN's k was lowered to {rows}.",
+    "class discarded": "Every row of “{label}” lies in the overlap region and was discarded, so "
+    "that class is never predicted.",
     "no folds": "Tuning found no fold with every class to train on and two to test on, so the "
     "rows were not split.",
     "fewer folds": "Tuning used {folds} of {wanted} folds, since a class is too small for more.",
@@ -43,11 +43,11 @@ class Fallback(Notice):
 
     Examples
     --------
-    >>> fallback = Fallback("one class", model="M1", description="the overlap", label="a")
+    >>> fallback = Fallback("one class", model="M1", description="the overlap region", label="a")
     >>> fallback.kind, fallback.details["model"]
     ('one class', 'M1')
     >>> print(fallback)
-    M1 (the overlap) has only “a” rows, so it always answers that.
+    M1 (the overlap region) has only “a” rows, so it always answers that.
     """
 
     kind: str

@@ -74,7 +74,7 @@ def test_the_page_and_the_command_give_the_same_numbers(compare, tmp_path, monke
     assert shown.tolist() == pytest.approx(sorted(means, reverse=True))
     scene = run.scene("compare")
     assert f"({means.max():.3f})" in scene["caption"]
-    assert "thinning the majority" in text(run)
+    assert "undersampling the majority" in text(run)
 
 
 def test_a_result_belongs_to_its_settings_and_comes_back_with_them(compare):

@@ -153,7 +153,7 @@ def test_a_one_class_region_answers_that_class_with_certainty(band, label, margi
     assert model.decision_function(column(5.5)) == margin
     assert model.predict_proba(column(5.5)).tolist() == [[label == "a", label == "b"]]
     assert model.fallbacks_ == (
-        f"M1 (the rows in the overlap) has only “{label}” rows, so it always answers that.",
+        f"M1 (the rows in the overlap region) has only “{label}” rows, so it always answers that.",
     )
 
 

@@ -180,7 +180,7 @@ def test_discarding_names_a_lost_class():
 def test_k_shrinks_to_the_rows_there_are(learner):
     model = SeparatingClassifier(learner, Band()).fit(X, Y)
     assert model.predict_proba(column(5))[0] == pytest.approx([1 / 3, 2 / 3])
-    assert "cut to 3" in model.fallbacks_[0]
+    assert "lowered to 3" in model.fallbacks_[0]
     assert "n_neighbors" not in repr(learner)
 
 

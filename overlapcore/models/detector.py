@@ -179,7 +179,8 @@ class OverlapDetector(ReadsRows, BaseEstimator):
         inside : ndarray of bool, of shape (n_samples, n_classes)
             Columns are in the order of `classes_`.
         """
-        return self.scores(X) >= 0
+        rows = checked_values(self, X)
+        return np.column_stack([svdd._is_inside(rows) for svdd in self.svdds_])
 
     def in_overlap(self, X: ArrayLike) -> Mask:
         """Test whether each row is inside at least two classes' boundaries.
@@ -192,7 +193,9 @@ class OverlapDetector(ReadsRows, BaseEstimator):
         -------
         in_overlap : ndarray of bool, of shape (n_samples,)
         """
-        return regions_of(self.membership(X)) == Region.OVERLAP
+        is_kept = isinstance(X, Rows) and X.shared
+        inside = Rows.of(X).ask(self, "membership") if is_kept else self.membership(X)
+        return regions_of(inside) == Region.OVERLAP
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -23,6 +23,7 @@ _MAX_SINGLE_NORM = 20
 _PRODUCTS_PER_KERNEL = 64
 # This floor keeps products of two kernel values clear of subnormal numbers, which are very slow.
 _LOWEST_EXPONENT = -300.0
+_ROUND_OFF = 1e-9
 
 
 def rbf_sums(
@@ -42,6 +43,22 @@ def rbf_sums(
             X, centres, weights = (each.astype("f4") for each in (X - origin, offsets, weights))
     for rows, block in _exponent_blocks(X, centres, gamma):
         sums[rows] = np.exp(block, out=block) @ weights
+    return sums
+
+
+def rbf_sums_below(
+    level: float, X: Floats, centres: Floats, shares: Floats, gamma: float
+) -> Floats:
+    """`rbf_sums` where they are below `level`. Elsewhere a value between `level` and the sum.
+
+    The weights must be `shares` of 1. By Jensen's inequality a sum is then at least the kernel of
+    the mean squared distance, which costs no more than one centre, and settles most inner rows.
+    """
+    mean = [shares @ centres]
+    spread = shares @ cdist(centres, mean, "sqeuclidean")[:, 0]
+    sums = np.exp(-gamma * (cdist(X, mean, "sqeuclidean")[:, 0] + spread)) * (1 - _ROUND_OFF)
+    unsettled = ~(sums > level)
+    sums[unsettled] = rbf_sums(X[unsettled], centres, shares, gamma)
     return sums
 
 

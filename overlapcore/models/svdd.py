@@ -12,9 +12,15 @@ from sklearn.utils import check_consistent_length
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from overlapcore import defaults
-from overlapcore.arrays import Floats, Labels
+from overlapcore.arrays import Floats, Labels, Mask
 from overlapcore.errors import InputError
-from overlapcore.models.kernel import KeptKernels, SortedRows, rbf_grid_sums, rbf_sums
+from overlapcore.models.kernel import (
+    KeptKernels,
+    SortedRows,
+    rbf_grid_sums,
+    rbf_sums,
+    rbf_sums_below,
+)
 from overlapcore.models.svdd_solver import GAMMA, solve_approximately, solve_exactly, widest_kernel
 from overlapcore.models.width import (
     AUTO,
@@ -241,6 +247,12 @@ class SVDD(OutlierMixin, BaseEstimator):
             sums = self._kernels.to(X, self.gamma_) @ self._sorted_alpha
         return 2 * (sums - self._threshold)
 
+    def _is_inside(self, X: Floats) -> Mask:
+        if self._kernels or self.approximate_:
+            return self._decision(X) >= 0
+        level = self._threshold
+        return rbf_sums_below(level, X, self._centres, self._weights, self.gamma_) >= level
+
     def _check_parameters(self) -> None:
         if not (_is_positive(self.nu) and self.nu <= 1):
             raise InputError(f"nu must be above 0 and at most 1, not {self.nu!r}.")
@@ -298,7 +310,7 @@ def suggest_width(svdd: SVDD, splits: Splits, n_rows: int) -> WidthSearch:
 
 
 def _share_inside(tests: Iterable[tuple[SVDD, Floats]]) -> float:
-    inside = [svdd._decision(held) >= 0 for svdd, held in tests]
+    inside = [svdd._is_inside(held) for svdd, held in tests]
     return float(np.concatenate(inside).mean()) if inside else np.nan
 
 

@@ -20,7 +20,7 @@ from sklearn.svm import OneClassSVM
 from overlapcore.arrays import Floats, Indices
 from overlapcore.errors import InputError
 from overlapcore.models import libsvm
-from overlapcore.models.kernel import rbf_kernel, rbf_sums
+from overlapcore.models.kernel import rbf_kernel, rbf_sums, rbf_sums_below
 
 # γ = 1/(2σ²), and the rows come in units of σ.
 GAMMA = 0.5
@@ -60,7 +60,7 @@ class Solution:
     """A solved dual. A point x is inside if Σⱼ weights[j]·K(x, Z[centres[j]]) ≥ level − slack.
 
     `alpha` and `sums` hold α and that sum for each training row. In an exact solution the centres
-    are the support vectors, and the weights their α.
+    are the support vectors, the weights their α, and the sum of an inner row may be understated.
     """
 
     alpha: Floats
@@ -91,7 +91,7 @@ def solve_exactly(Z: Floats, nu: float, kernel: Floats | None = None) -> Solutio
         alpha, sums = _solve_outermost(Z, solve, nu * n, slack)
     else:
         alpha = solve(Z, kernel=kernel)
-        sums = _sums(Z, alpha) if kernel is None else kernel @ alpha
+        sums = rbf_sums(Z, *_expansion(Z, alpha)) if kernel is None else kernel @ alpha
     support = alpha > 0
     level = _level(sums, support, bounded=alpha * nu * n > 1 - 1e-12)
     return Solution(alpha, sums, level, slack, np.flatnonzero(support), alpha[support])
@@ -110,16 +110,22 @@ def _solve_outermost(
         count = len(Z) if count > _MOST_TRIED * len(Z) else count + _SPARE_ROWS
         tried, rest, alpha = order[:count], order[count:], np.zeros(len(Z))
         alpha[tried] = solve(Z[tried], supports=supports)
-        sums, supports = _sums(Z, alpha), int(np.count_nonzero(alpha))
-        outside = int(np.count_nonzero(sums[rest] < sums[alpha > 0].max() - slack))
+        support, sums = alpha > 0, np.empty(len(Z))
+        expansion, supports = _expansion(Z, alpha), int(support.sum())
+        sums[support] = rbf_sums(Z[support], *expansion)
+        level = sums[support].max()
+        # A sample's sums also rank its rows, for `solve_approximately`, so they must be exact.
+        needed_below = level if len(Z) > MAX_PRECOMPUTED_ROWS else np.inf
+        sums[~support] = rbf_sums_below(needed_below, Z[~support], *expansion)
+        outside = int(np.count_nonzero(sums[rest] < level - slack))
         if not outside:
             return alpha, sums
         order[count:] = rest[np.argsort(sums[rest], kind="stable")]
         count += 2 * outside
 
 
-def _sums(Z: Floats, alpha: Floats) -> Floats:
-    return rbf_sums(Z, Z[alpha > 0], alpha[alpha > 0], GAMMA)
+def _expansion(Z: Floats, alpha: Floats) -> tuple[Floats, Floats, float]:
+    return Z[alpha > 0], alpha[alpha > 0], GAMMA
 
 
 def _contrast(Z: Floats) -> float:

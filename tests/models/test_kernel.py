@@ -5,7 +5,13 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy.spatial.distance import cdist
 
-from overlapcore.models.kernel import RbfExpansions, rbf_grid_sums, rbf_sums, row_keys
+from overlapcore.models.kernel import (
+    RbfExpansions,
+    rbf_grid_sums,
+    rbf_sums,
+    rbf_sums_below,
+    row_keys,
+)
 
 
 def by_definition(X, centres, weights, gamma):
@@ -19,6 +25,21 @@ def test_sums_match_the_definition_across_blocks(shift, gamma):
     expected = by_definition(X, X[:300], weights, gamma)
     assert_allclose(rbf_sums(X, X[:300], weights, gamma), expected, atol=1e-10)
     assert_allclose(rbf_sums(X, X[:300], weights, gamma, single=True), expected, atol=1e-4)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_sums_below_a_level_are_exact_and_the_others_stay_between_it_and_the_truth(seed):
+    rng = np.random.default_rng(seed)
+    features = rng.choice([2, 30])
+    X, gamma = rng.normal(size=(500, features)), rng.choice([0.05, 0.2]) / features
+    shares = rng.dirichlet(np.ones(40))
+    true = by_definition(X, X[:40], shares, gamma)
+    level = np.quantile(true, 0.1)
+    sums = rbf_sums_below(level, X, X[:40], shares, gamma)
+    assert_allclose(sums[true < level], true[true < level], atol=1e-12)
+    assert ((sums > level) == (true > level)).all()
+    assert (sums <= true + 1e-12).all()
+    assert (sums < true - 1e-10).mean() > 0.5  # Most were settled without their kernels.
 
 
 def test_sums_never_hold_the_whole_kernel_matrix():

@@ -73,9 +73,9 @@ def test_a_kernel_too_narrow_to_approximate_is_refused():
 
 
 @pytest.mark.parametrize(("nu", "width"), [(0.02, 1), (0.1, 0.5), (0.1, 0.2), (0.6, 0.5), (1, 0.5)])
-@pytest.mark.parametrize("clusters", [1, 5])
-def test_solving_for_the_outer_rows_gives_the_optimum_of_all(nu, width, clusters):
-    X = make_blobs(900, n_features=6, centers=clusters, random_state=0)[0]
+@pytest.mark.parametrize(("rows", "clusters"), [(900, 1), (900, 5), (2_100, 1)])
+def test_solving_for_the_outer_rows_gives_the_optimum_of_all(nu, width, rows, clusters):
+    X = make_blobs(rows, n_features=6, centers=clusters, random_state=0)[0]
     X[:50] = X[50:100]
     svdd = SVDD(nu, width).fit(X)
     kernel = np.exp(-svdd.gamma_ * cdist(X, X, "sqeuclidean"))
@@ -86,3 +86,12 @@ def test_solving_for_the_outer_rows_gives_the_optimum_of_all(nu, width, clusters
     assert svdd.dual_coef_.max() <= (1 + 1e-9) / (nu * len(X))
     # No weight can move to a row with a lower sum, which is what makes α optimal.
     assert (sums[below_bound] > sums[svdd.support_].max() - 2e-6).all()
+    assert ((svdd.row_kinds_ == OUTER) == (svdd.decision_function(X) < 0)).all()
+
+
+@pytest.mark.parametrize("width", [0.2, 0.5, 3, 1e3])
+@pytest.mark.parametrize("features", [2, 20])
+def test_membership_is_the_sign_of_the_scores(features, width):
+    X, y = make_blobs(1_200, n_features=features, centers=3, cluster_std=6, random_state=1)
+    detector = OverlapDetector(width=width).fit(X[:600], y[:600])
+    assert (detector.membership(X) == (detector.scores(X) >= 0)).all()

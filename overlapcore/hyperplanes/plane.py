@@ -115,8 +115,9 @@ def fit_plane(
         answer = bool(targets[0])
         return Plane(zero, 1.0 if answer else -1.0, ONE_CLASS, rows, rows[:0], answer)
 
-    classes = np.array([False, True])
-    costs = float(C) * compute_class_weight(class_weight, classes=classes, y=targets)
+    costs = np.full(2, float(C))
+    if class_weight is not None:
+        costs *= compute_class_weight(class_weight, classes=np.array([False, True]), y=targets)
     centre = X[rows].mean(axis=0)
     centred = X[rows] - centre
     w, intercept, alpha, converged = solve(centred, targets, costs, _TOLERANCE)

@@ -15,6 +15,7 @@ from overlapcore.data.splitting import draw_by_class, undersample
 from overlapcore.errors import InputError
 from overlapcore.hyperplanes.plane import NO_ROWS, ClassWeight, Plane, fit_plane
 from overlapcore.models.detector import OverlapDetector
+from overlapcore.models.rows import Rows, as_input
 
 PLANE_NAMES = ("h1", "h2", "h3", "h4")
 # Past this many degrees, a plane is closer to perpendicular to h1 than to parallel.
@@ -273,7 +274,8 @@ def split_at_overlap(
     detector: Any, X: Floats, y: Labels, kept: Indices
 ) -> tuple[Any, Indices, Indices]:
     """The detector, fitted on h2's rows, with the rows of h3 and of h4."""
-    inside = detector.fit(X[kept], y[kept]).in_overlap(X[kept])
+    rows = as_input(detector, Rows(X[kept], y[kept]))
+    inside = detector.fit(rows, y[kept]).in_overlap(rows)
     return detector, kept[~inside], kept[inside]
 
 

@@ -43,17 +43,24 @@ def answers(who: str | Labels, said: Labels) -> Labels:
 def _cells(data: Dataset, rows: tuple[int, ...]) -> Mapping[str, tuple[str, str]]:
     """By id: a heading in Plotly's markup, and the cells as plain text."""
     chosen, shown = list(rows), data.X.iloc[list(rows), :_MOST_CELLS]
-    columns = [[_cell(name, value) for value in shown[name].tolist()] for name in shown]
+    columns = [_column_cells(name, shown[name]) for name in shown]
     if others := data.X.shape[1] - len(columns):
         columns.append([f"and {others:,} more"] * len(rows))
+    names = {label: plain(label) for label in data.classes}
     headings = (
-        f"<b>Row {number + 1} is {plain(label)}</b>"
-        for number, label in zip(shown.index, data.labels[chosen].tolist(), strict=True)
+        f"<b>Row {number + 1} is {names[label]}</b>"
+        for number, label in zip(shown.index.tolist(), data.labels[chosen].tolist(), strict=True)
     )
     texts = map(" · ".join, zip(*columns, strict=True))
-    return dict(zip(map(str, ids_of(data)[chosen]), zip(headings, texts, strict=True), strict=True))
+    ids = map(str, ids_of(data)[chosen].tolist())
+    return dict(zip(ids, zip(headings, texts, strict=True), strict=True))
 
 
-def _cell(name: str, value: Any) -> str:
-    text = f"{value:.7g}" if isinstance(value, float) else clipped(str(value), _LONGEST)
-    return f"{clipped(name, _LONGEST)}:\xa0{'(blank)' if pd.isna(value) else text}"
+def _column_cells(name: str, values: pd.Series) -> list[str]:
+    start = f"{clipped(name, _LONGEST)}:\xa0"
+    cells = zip(values.tolist(), values.isna().tolist(), strict=True)
+    return [start + ("(blank)" if is_blank else _text(value)) for value, is_blank in cells]
+
+
+def _text(value: Any) -> str:
+    return f"{value:.7g}" if isinstance(value, float) else clipped(str(value), _LONGEST)

@@ -8,6 +8,9 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any, ClassVar, Generic, TypeVar
 
+import numpy as np
+
+from overlapcore.arrays import Floats
 from overlapcore.dashboard.core.state.link import DATA_BOUND, LONGEST_TEXT, Changes, Link
 
 T = TypeVar("T")
@@ -118,17 +121,17 @@ class Number(Setting[float]):
     def slider(self, value: float) -> dict[str, Any]:
         """What the browser needs to draw a slider. A link's value may lie between two stops."""
         stops, texts, labels = _track(self)
-        position = min(range(len(stops)), key=lambda each: abs(stops[each] - value))
+        position = int(np.abs(stops - value).argmin())
         about = {"key": self.key, "label": self.label, "help": self.help, "plays": self.plays}
         track = {"stops": texts, "labels": labels}
         return about | track | {"position": position, "shown": self.shown(value)}
 
 
 @lru_cache(256)
-def _track(setting: Number) -> tuple[list[float], list[str], list[str]]:
+def _track(setting: Number) -> tuple[Floats, list[str], list[str]]:
     """A slider's stops: as numbers, as URL text, and as they are shown."""
     stops = setting.stops()
-    return stops, list(map(setting.format, stops)), list(map(setting.shown, stops))
+    return np.array(stops), list(map(setting.format, stops)), list(map(setting.shown, stops))
 
 
 @dataclass(frozen=True)

@@ -24,10 +24,15 @@ with st.sidebar:
     view = scene.chosen_holdout(state)
     if state[scene.STAGE] == scene.THRESHOLD:
         decision_controls()
-    widgets.select(scene.SCORE)
-    widgets.buttons(scene.COMMITTEE_VOTING)
 with controls:
     stage = widgets.buttons(scene.STAGE, label_visibility="collapsed")
+    if stage == scene.THRESHOLD:
+        widgets.select(scene.chart_choice(state), width=220, label_visibility="collapsed")
+with widgets.more_settings():
+    if stage == scene.VOTE or tab == "scores":
+        widgets.select(scene.SCORE)
+    if stage in (scene.VOTE, scene.THRESHOLD) or tab == "scores":
+        widgets.buttons(scene.COMMITTEE_VOTING)
 with picture:
     on_pick = scene.choose_member if stage in scene.BY_MEMBER else None
     plot(scene.ensemble_scene, key="ensemble", sliders=scene.sliders, on_pick=on_pick)

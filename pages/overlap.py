@@ -7,10 +7,11 @@ from overlapcore.dashboard.core.controls.plot import plot
 from overlapcore.dashboard.core.controls.stage import tabbed_stage
 from overlapcore.dashboard.core.page import current, page_title, shows_instead
 from overlapcore.dashboard.core.state import selected_data
+from overlapcore.dashboard.core.state.model_settings import EXACT
 from overlapcore.dashboard.overlap import views
 from overlapcore.dashboard.overlap.painting import brush
-from overlapcore.dashboard.overlap.scene import TRUTH, detector_controls, overlap_scene, sliders
-from overlapcore.dashboard.overlap.tabs import TAB, show_tab, suggest_button
+from overlapcore.dashboard.overlap.scene import MARKS, TRUTH, overlap_scene, scope_choice, sliders
+from overlapcore.dashboard.overlap.tabs import TAB, show_tab
 
 state = current()
 page_title("Where do the classes overlap?")
@@ -22,16 +23,21 @@ with controls:
     if choice := views.view_choice(state, data):
         widgets.buttons(choice, label_visibility="collapsed")
     painting = widgets.toggle(selected_data.PAINT)
-    if view == views.CANVAS_VIEW and data.source.kind == "generated":
-        widgets.toggle(TRUTH)
-        widgets.toggle(selected_data.BAYES)
-    suggest_button(data, view)
 with st.sidebar:
     if view.kind == views.PROJECTION:
         widgets.select(views.PROJECTION_AXES)
     for axis in views.axis_choices(state, data):
         widgets.select(axis)
-    widgets.select(detector_controls(state).scope)
+with widgets.more_settings():
+    if view == views.CANVAS_VIEW and data.source.kind == "generated":
+        widgets.toggle(TRUTH)
+        widgets.toggle(selected_data.BAYES)
+    widgets.toggle(MARKS)
+    widgets.toggle(EXACT, wrap=True)
+# Once classes have their own values, this says whose the sliders are, so it stays in view.
+scope = scope_choice(state)
+with widgets.more_settings() if state[scope] == scope.default else st.sidebar:
+    widgets.select(scope)
 if views.is_blank(state, data):
     shows_instead("a blank canvas")
 

@@ -35,16 +35,16 @@ class ScoreScale:
         rank = np.interp(size, self._sizes, self._ranks)
         return np.sign(scores) * (size / (1 + size) + rank) / 2
 
-    def places(self, scores: Floats, above: Mask, line: float = 0.0, seed: int = 0) -> Floats:
+    def places(self, scores: Floats, above: Mask, seed: int = 0) -> Floats:
         """The rows that the model puts `above` the line are above it, even if they tie with it.
 
         Tied rows, such as a tree's or 5-NN's, are spread a little, or they would hide each other.
         """
         _, value, counts = np.unique(scores.round(5), return_inverse=True, return_counts=True)
         spread = np.random.default_rng(seed).uniform(0, _SPREAD_OF_TIES, len(scores))
-        side, height = np.where(above, 1, -1), self(line)
-        distance = np.maximum(side * (self(scores) - height), _CLEAR_OF_THE_LINE)
-        return height + side * (distance + spread * (counts[value] > 1))
+        side = np.where(above, 1, -1)
+        distance = np.maximum(side * self(scores), _CLEAR_OF_THE_LINE)
+        return side * (distance + spread * (counts[value] > 1))
 
 
 def score_frame(across: Sequence[str], up: Sequence[str]) -> Projection:
@@ -70,12 +70,12 @@ def side_names(below: str, above: str) -> tuple[str, str]:
     return f"← {below}", f"{above} →"
 
 
-def halves(colours: Sequence[str], height: float = 0.0) -> list[Trace]:
+def halves(colours: Sequence[str]) -> list[Trace]:
     """Both axes' lines, and the `colours` below the horizontal one and above it."""
     return [
-        *map(_band, colours, ((-_UP, height), (height, _UP))),
+        *map(_band, colours, ((-_UP, 0), (0, _UP))),
         curve(np.array([[0, -1], [0, 1]]), GREY, width=2, dash="dash"),
-        curve(np.array([[-_ACROSS, height], [_ACROSS, height]]), INK, width=2),
+        curve(np.array([[-_ACROSS, 0], [_ACROSS, 0]]), INK, width=2),
     ]
 
 

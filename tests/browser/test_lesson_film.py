@@ -16,7 +16,7 @@ def test_a_student_follows_a_lesson_from_home_and_plays_the_film(visit):
 
     plot.get_by_role("button", name="Play").click()
     page.wait_for_url("**thin=20**", timeout=90_000)
-    expect(plot).to_contain_text("With 10 of 200 rows of “B” left")
+    expect(plot).to_contain_text("“B” keeps 10 of its 200 training rows")
 
     expect(page.get_by_text(lesson.answer[:40])).to_be_hidden()
     page.get_by_role("button", name="Answer").click()

@@ -18,7 +18,7 @@ def test_the_flow_chart_follows_nu_and_downloads(visit):
     expect(page.get_by_text("M1 has no rows to learn from")).to_be_visible()
     with page.expect_download() as download:
         plot.get_by_role("button", name="SVG").click()
-    assert "in the overlap, by the SVDDs?" in download.value.path().read_text(encoding="utf-8")
+    assert "in the overlap region?" in download.value.path().read_text(encoding="utf-8")
 
 
 def test_a_bar_chooses_its_member_and_the_threshold_moves_the_matrix(visit):
@@ -42,7 +42,7 @@ def test_a_held_slider_gives_a_draft_and_letting_go_the_full_fit(visit):
     expect(plot.locator(".live-caption")).to_contain_text("A quick draft")
     expect(plot.get_by_role("button", name="SVG")).to_be_disabled()
     page.mouse.up()
-    expect(plot.locator(".live-caption")).to_contain_text("the numbers use all", timeout=60_000)
+    expect(plot.locator(".live-note")).to_contain_text("the numbers use all", timeout=60_000)
     expect(plot).not_to_contain_text("draft")
     expect(plot.get_by_role("button", name="SVG")).to_be_enabled()
 
@@ -50,7 +50,10 @@ def test_a_held_slider_gives_a_draft_and_letting_go_the_full_fit(visit):
 def test_a_row_keeps_its_cells_after_a_slider_moves(visit):
     page = visit("/schemes?data=ionosphere")
     plot = live_plot(page, "schemes")
-    plot.get_by_role("slider", name="C", exact=True).press("Home")
+    before = plot.locator(".live-caption").text_content()
+    page.get_by_text("More settings").click()
+    page.get_by_role("slider", name="C", exact=True).press("Home")
+    expect(plot.locator(".live-caption")).not_to_have_text(before, timeout=30_000)
     settle(page)
     plot.locator(".x4y4 .point").last.hover(force=True)
     expect(plot.locator(".live-cells")).to_be_visible()
@@ -64,7 +67,7 @@ def test_pointing_at_a_row_rings_it_in_every_panel_and_shows_its_cells(visit):
     expect(plot.locator(".live-note")).to_contain_text("V34:")
     plot.page.mouse.move(0, 0)
     expect(plot.locator(".live-rings")).to_be_hidden()
-    expect(plot.locator(".live-caption")).to_contain_text("for Linear SVM alone")
+    expect(plot.locator(".live-caption")).to_contain_text("for the plain Linear SVM")
 
 
 def test_columns_chosen_on_another_page_do_not_bring_the_refit(visit):
@@ -96,4 +99,8 @@ def test_titles_that_start_in_bold_stay_whole_while_the_planes_play(visit):
           return moving.length && [...moving].map((title) => title.textContent);
         }"""
     )
-    assert titles.json_value() == ["h2, thinned", "h3, outside the overlap", "h4, in the overlap"]
+    assert titles.json_value() == [
+        "h2, undersampled",
+        "h3, outside the region",
+        "h4, in the overlap region",
+    ]

@@ -48,7 +48,7 @@ def test_teaching_starts_on_the_rarest_class_with_enough_rows(page, name):
 
 def test_classes_named_by_numbers_are_set_apart_from_counts(page):
     run = page("hyperplanes", table({"0": 60, "1": 30}), **{"plane-step": 3})
-    assert "rows of “0” and " in run.scene("hyperplanes")["caption"]
+    assert "Rows of “0” to rows of " in run.scene("hyperplanes")["readouts"][0]["detail"]
 
 
 def test_choosing_a_real_table_puts_the_brush_away(page):
@@ -57,7 +57,7 @@ def test_choosing_a_real_table_puts_the_brush_away(page):
     assert run.plots["overlap"]["brush"]
     run.app.sidebar.selectbox[0].select("haberman").run()
     assert not run.plots["overlap"]["brush"]
-    assert "of 306 rows" in run.scene("overlap")["caption"]
+    assert "of 306 rows" in run.scene("overlap")["readouts"][0]["help"]
 
 
 def test_a_blank_canvas_has_no_numbers_from_the_table_behind_it(page):

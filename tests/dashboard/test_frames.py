@@ -203,9 +203,9 @@ def test_many_classes_get_fewer_trees_and_the_caption_says_so(table):
     }
     state = Snapshot(Link("schemes", query), own)
     assert {model.estimator_.n_iter_ for model in chosen_run(state).models.values()} == {50}
-    assert "a class gets 50 trees" in shown(PLOTS["schemes"].frame(state))["caption"]
+    assert "a class gets 50 trees" in shown(PLOTS["schemes"].frame(state))["note"]
     svm = state.choosing(LEARNER, "svm")
-    assert "trees" not in shown(PLOTS["schemes"].frame(svm))["caption"]
+    assert "trees" not in shown(PLOTS["schemes"].frame(svm))["note"]
 
 
 def test_a_draft_of_many_classes_gets_fewer_trees_still():
@@ -226,8 +226,8 @@ def test_a_sampler_that_fails_leaves_the_other_panels(table):
         "Plain",
         "Tomek",
     ]
-    assert "SMOTE needs 2 training rows of every class" in scene["caption"]
-    assert "two classes" not in scene["caption"]
+    assert "SMOTE needs 2 training rows of every class" in scene["note"]
+    assert "two classes" not in scene["note"]
     assert "SMOTE needs 2 training rows" in str(frame("smote").error)
 
 
@@ -235,7 +235,8 @@ def test_a_sampler_that_fails_leaves_the_other_panels(table):
 def test_a_page_says_that_a_fit_stopped_early(page, monkeypatch):
     def caption(seed):
         query = {"data": "moons", "rows": "1000", "ratio": "1", "seed": seed}
-        return shown(PLOTS[page].frame(Snapshot(Link(page, query))))["caption"]
+        scene = shown(PLOTS[page].frame(Snapshot(Link(page, query))))
+        return scene["caption"] + scene["note"]
 
     assert STOPPED_EARLY not in caption("4101")
     monkeypatch.setattr("overlapcore.models.linear_solver._MAX_STEPS", 2)

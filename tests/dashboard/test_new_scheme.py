@@ -44,9 +44,9 @@ def words(scene):
     return "|".join(re.sub("<.*?>", "", note["text"]) for note in scene["layout"]["annotations"])
 
 
-def test_it_has_a_panel_and_a_row_of_scores(page):
+def test_it_has_a_panel_and_a_column_of_scores(page):
     run = page("schemes", **{"schemes-tab": "scores"})
-    score = float(run.app.table[0].value.loc["Halves", "Macro-F1"])
+    score = float(run.app.table[-1].value.loc["Macro-F1", "Halves"])
     shown = re.search(r"Halves (\d\.\d\d)", words(run.scene("schemes")))[1]
     assert float(shown) == pytest.approx(score, abs=0.0056)
 

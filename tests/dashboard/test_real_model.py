@@ -90,7 +90,9 @@ def test_schemes_draws_and_scores_the_models_on_all_columns(name):
     cv = [(view.split.train, view.split.test)]
     scores = oc.compare(["plain", "separating"], data, cv=cv, n_jobs=1).scores
     before, after = scores.query("metric == 'macro_f1'").value
-    assert scene.readouts[0].detail == f"Macro-F1 {after:.2f}, against {before:.2f} plain"
+    assert f"Macro-F1: {after:.2f}, against {before:.2f} for the plain" in scene.caption
+    gain = round(after, 2) - round(before, 2)
+    assert f"{'loses' if gain < 0 else 'gains'} {abs(gain):.2f}" in scene.caption
 
 
 @pytest.mark.parametrize("name", [*BUNDLED, "with categories"])
@@ -168,7 +170,7 @@ def test_a_tuned_threshold_is_the_line_and_a_method_for_two_classes_is_left_out_
     assert drawn.corr("spearman").loc["x", "y"] > 0.95
     assert drawn.y[drawn.y > 0].std() > 0.02
     scene = schemes.schemes_scene(snapshot("schemes", "glass", panels="tuned-threshold,smote"))
-    assert "Left out, for taking only two classes: Tuned threshold." in scene.caption
+    assert "Left out, for taking only two classes: Tuned threshold." in scene.note
 
 
 def test_pointing_at_a_row_gives_its_cells():
@@ -187,12 +189,11 @@ def test_pointing_at_a_row_gives_its_cells():
 @pytest.mark.parametrize("seed", range(10))
 def test_a_scale_keeps_the_order_and_the_sides_of_any_scores(seed):
     rng = np.random.default_rng(seed)
-    scores, line = np.sort(rng.normal(size=50) * 10.0 ** rng.integers(7)), rng.normal()
-    scale = ScoreScale(scores)
-    places = scale.places(scores, scores > line, line)
+    scores = np.sort(rng.normal(size=50) * 10.0 ** rng.integers(7))
+    places = ScoreScale(scores).places(scores, scores > 0)
     assert (np.diff(places) >= 0).all()
     assert np.abs(places).max() < 1.05
-    np.testing.assert_array_equal(places > scale(line), scores > line)
+    np.testing.assert_array_equal(places > 0, scores > 0)
 
 
 @pytest.mark.parametrize("page", ["schemes", "hyperplanes", "ensemble"])

@@ -100,7 +100,7 @@ def test_unanimous_hard_votes_do_not_pass_a_threshold_of_one(page):
     area = sum(x @ np.roll(y, -1) - y @ np.roll(x, -1) for x, y in shaded) / 2
     width, height = (np.ptp(scene["layout"][axis]["range"]) for axis in ("xaxis", "yaxis"))
     assert area == pytest.approx(width * height, rel=0.01)
-    assert "finds 0 of" in scene["caption"]
+    assert "finds 0 of" in scene["note"]
 
 
 def test_a_tree_names_the_overlap_and_not_its_code():

@@ -7,6 +7,9 @@ import pandas as pd
 import plotly.graph_objects as go
 import pytest
 
+from benchmarks.corners import PLOTS
+from overlapcore.dashboard.core.state.link import Link
+from overlapcore.dashboard.core.state.snapshot import Snapshot
 from overlapcore.dashboard.overlap.painting import Painting
 from overlapcore.data.dataset import Dataset, rarest_class
 from overlapcore.data.source import Source
@@ -63,7 +66,7 @@ def test_every_learner_and_every_scheme_gives_a_valid_figure(page, learner, sche
     run = page("schemes", **query)
     for key in ("schemes", "scheme-errors"):
         assert go.Figure(run.scene(key)["data"], run.scene(key)["layout"]).data
-    assert "With only 40 test rows (10 of class “B”)" in run.scene("schemes")["caption"]
+    assert "With only 40 test rows (10 of class “B”)" in run.scene("schemes")["note"]
 
 
 def test_the_flow_chart_accounts_for_every_test_row(page):
@@ -110,7 +113,8 @@ def test_a_nudge_of_the_data_keeps_the_rows_and_the_axes(page, name, rows):
 
 def test_fallbacks_are_listed(page):
     run = page("schemes", scheme="separating", overlap=0, nu=0.5)
-    assert readouts(run.scene("schemes"))["Fallbacks taken"]["value"] == "1"
+    assert "fallbacks" in run.scene("schemes")["note"]
+    assert "allback" not in str(page("schemes").scene("schemes"))
     assert "M1 has no rows to learn from" in run.app.info[0].value
 
 
@@ -134,8 +138,37 @@ def test_a_refit_says_so_and_is_scored_on_all_features_too(page, name):
     scene, (drawn, whole) = run.scene(name), (each.value for each in run.app.table)
     assert scene["caption"].startswith("Refitted on these two features alone.")
     assert not drawn.equals(whole)
-    shown = re.findall(r"\d\.\d\d", readouts(scene)["G-mean on all 34 features"]["detail"])
-    assert np.array(shown, float) == pytest.approx(whole["G-mean"].astype(float), abs=0.0056)
+    real = whole.loc["G-mean"].astype(float)
+    label, expected = "SCE-SVM on all 34 features", real.iloc[0]
+    if name == "schemes":
+        label, expected = "Gain on all 34 features", real["Separating"] - real["Plain"]
+    assert float(readouts(scene)[label]["value"]) == pytest.approx(expected, abs=0.011)
+
+
+def test_the_scores_table_counts_the_positive_rows_found_and_missed(page):
+    (scores,) = (each.value for each in page("ensemble", **{"ensemble-tab": "scores"}).app.table)
+    found, missed, alarms = scores.loc[["Found", "Missed", "False alarms"]].astype(int).to_numpy()
+    assert set(found + missed) == {30}
+    precision = scores.loc["Precision"].astype(float).tolist()
+    assert precision == pytest.approx(found / (found + alarms), abs=0.0006)
+
+
+@pytest.mark.parametrize("data", ["gaussians", "ionosphere", "glass"])
+@pytest.mark.parametrize(
+    ("name", "query"),
+    [
+        ("overlap", {}),
+        *(("schemes", {"scheme": scheme}) for scheme in SCHEMES),
+        *(("hyperplanes", {"plane-step": step}) for step in "1234"),
+        *(("ensemble", {"stage": stage}) for stage in STAGES),
+    ],
+    ids=str,
+)
+def test_the_answer_is_short_and_gives_the_largest_number(name, query, data):
+    scene = PLOTS[name].scene(Snapshot(Link(name, query | {"data": data})))
+    assert len(scene.caption.split()) <= 30
+    assert scene.readouts[0].value in scene.caption
+    assert sum(bool(each.value) for each in scene.readouts) <= 4
 
 
 @pytest.mark.parametrize("stage", STAGES)
@@ -157,15 +190,30 @@ def test_a_committee_of_hundreds_shows_every_size_and_the_unbalanced_last(page):
 def test_the_threshold_moves_the_matrix_and_the_point_on_the_curve_together(page):
     recalls = []
     for threshold in (-1, 0.5):
-        scene = page("ensemble", stage="threshold", threshold=threshold, ratio=3).scene("ensemble")
-        (cells,) = (t["text"] for t in scene["data"] if t.get("meta") == "counts")
+        query = {"stage": "threshold", "threshold": threshold, "ratio": 3}
+        counted, scene = (
+            page("ensemble", chart=chart, **query).scene("ensemble")
+            for chart in ("counts", "precision")
+        )
+        (cells,) = (t["text"] for t in counted["data"] if t.get("meta") == "counts")
         found, missed, alarms, _ = (int(re.sub("<.*?>", "", cell)) for cell in cells)
         (point,) = (t for t in scene["data"] if t.get("name") == "this threshold")
         assert found + missed == 33
         assert point["x"] + point["y"] == pytest.approx([found / 33, found / (found + alarms)])
         recalls.append(found)
     assert recalls[0] > recalls[1]
-    assert "flatters" in scene["caption"]
+    assert "flatters" in scene["note"]
+
+
+@pytest.mark.parametrize("threshold", [-0.6, 0.6])
+def test_at_any_threshold_the_flagged_rows_are_on_the_side_that_is_labelled_so(page, threshold):
+    scene = page("ensemble", data="german", stage="threshold", threshold=threshold).scene(
+        "ensemble"
+    )
+    assert scene["layout"]["yaxis"]["ticktext"] == ["← good", "bad →"]
+    rows = [zip(t["y"], t["hovertext"], strict=True) for t in scene["data"] if "ids" in t]
+    sides = {(y > 0, note.rpartition(" ")[2]) for each in rows for y, note in each}
+    assert sides == {(True, "bad"), (False, "good")}
 
 
 def test_a_dearer_miss_lowers_the_threshold_even_after_it_was_dragged(page):
@@ -175,7 +223,7 @@ def test_a_dearer_miss_lowers_the_threshold_even_after_it_was_dragged(page):
         run.app.number_input(key="setting-cost").set_value(cost).run()
         thresholds.append(float(run.sliders("ensemble")["Threshold"]))
         total = readouts(run.scene("ensemble"))["Total cost"]
-        assert total["detail"] == f"{total['value']} at a threshold from training rows"
+        assert not total["detail"], "it is the cost at the threshold from training rows"
     assert 1.5 > thresholds[0] > thresholds[1]
 
 
@@ -194,7 +242,7 @@ def test_awkward_data_is_drawn_and_its_words_stay_words(page, name):
         cells = scene["layout"]["meta"].pop("cells")  # Only their headings go to Plotly.
         assert not any(MARKUP in heading for heading, _ in cells.values())
         assert MARKUP not in str([scene["data"], scene["layout"]])
-        assert "nan" not in str([scene["caption"], scene["readouts"], words(scene)])
+        assert "nan" not in str([scene["caption"], scene["note"], scene["readouts"], words(scene)])
 
 
 @pytest.mark.parametrize("name", ["schemes", "ensemble"])

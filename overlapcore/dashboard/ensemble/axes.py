@@ -136,10 +136,11 @@ class ScoreAxes:
     def tested(self, model: str, threshold: float = 0.0, *, with_members: bool = False) -> Map:
         run, truth = self.run, self.run.outcome(model).truth
         before, after = run.scores[PLAIN] > 0, run.scores[model] > threshold
-        scale = ScoreScale(run.scores[model])
-        up = scale.places(run.scores[model], after, threshold, seed=1)
+        # The rows move and the line stays, so that the axis's two labels keep their sides.
+        scale = ScoreScale(run.scores[model] - threshold)
+        up = scale.places(run.scores[model] - threshold, after, seed=1)
         points = np.column_stack([_places(run.scores[PLAIN]), up])
-        behind = halves(self._colours, scale(threshold))
+        behind = halves(self._colours)
         # Hard votes are on another scale than the members' scores.
         if with_members and run.committee.voting == "soft":
             behind.append(curve(self._spread(points[:, 0], scale), translucent(GREY, 0.4), width=1))

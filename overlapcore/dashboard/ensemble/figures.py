@@ -153,7 +153,7 @@ class EnsemblePictures:
             self._dots(rows[committee.majority_rows_], run.majority, size=6),
         ]
         sizes, m = np.sort(np.bincount(committee.clusters_))[::-1], len(committee.weights_)
-        bars = Bars("Cluster sizes", "Cluster", sizes, ",", m, f"m = {m:,}")
+        bars = Bars("Cluster sizes", "Cluster", sizes, ",", m, "a row for each member")
         title = f"<b>{len(sizes):,}</b> {plural(len(sizes), 'cluster')} of {short(run.majority)}"
         key = _line_key("cluster border" if self.on_columns else "one cluster")
         return self._with_bars(Panel(title, traces), rows, [key], bars)
@@ -172,7 +172,7 @@ class EnsemblePictures:
         ring = RING | {"color": self.axes.palette[run.majority].colour}
         keys, n = [legend_entry("dealt before", marker=ring)], len(run.minority_rows)
         bars = Bars("Subset sizes", "Member", run.subset_sizes, ",", n, "balanced")
-        panel = Panel(f"Subset {member + 1}", traces)
+        panel = Panel(f"Member {member + 1}’s subset", traces)
         return self._with_bars(panel, rows, keys, bars, member)
 
     def member(self, member: int) -> Figure:

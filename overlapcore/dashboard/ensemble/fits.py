@@ -21,7 +21,7 @@ from overlapcore.models.calibrated import CalibratedThresholdClassifier
 from overlapcore.models.rows import Rows, fit_on
 from overlapcore.models.sce_svm import SCESVMClassifier
 
-SCE, PLAIN, WEIGHTED = "SCE-SVM", "Plain SVM", "Class-weighted SVM"
+SCE, PLAIN, WEIGHTED = "SCE-SVM", "Plain SVM", "Class weights"
 
 _CALIBRATION_FOLDS = 3
 _MINORITY_ROWS_WANTED = 150

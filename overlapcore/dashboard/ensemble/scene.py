@@ -11,9 +11,8 @@ from overlapcore.dashboard.core.fits.holdout_view import (
     holdout_in,
     noise_warning,
     score_choice,
-    whole_table_readout,
 )
-from overlapcore.dashboard.core.fits.threshold_view import ON_TRAINING, ThresholdView
+from overlapcore.dashboard.core.fits.threshold_view import CHARTS, ON_TRAINING, ThresholdView
 from overlapcore.dashboard.core.live.scene import Scene
 from overlapcore.dashboard.core.state import selected_data
 from overlapcore.dashboard.core.state.cache import cached
@@ -31,7 +30,9 @@ from overlapcore.dashboard.core.state.snapshot import Snapshot
 from overlapcore.dashboard.ensemble.axes import MOST_OUTLINES, ColumnAxes, ScoreAxes
 from overlapcore.dashboard.ensemble.figures import EnsemblePictures, rival_curves
 from overlapcore.dashboard.ensemble.fits import (
+    PLAIN,
     SCE,
+    WEIGHTED,
     EnsembleRun,
     EnsembleSettings,
     rows_to_sample,
@@ -44,7 +45,7 @@ from overlapcore.plotting.panels import MOST_ROWS_IN_A_PANEL
 from overlapcore.plotting.readout import Readout
 from overlapcore.plotting.theme import Palette
 from overlapcore.reports.comparison_figures import colour_of
-from overlapcore.text import counted, plural
+from overlapcore.text import counted
 
 CLUSTERS, SUBSETS, MEMBERS, VOTE, THRESHOLD = "clusters", "subsets", "members", "vote", "threshold"
 BY_MEMBER = SUBSETS, MEMBERS
@@ -115,6 +116,11 @@ def threshold_slider(state: Snapshot) -> Number:
     return replace(THRESHOLD_SLIDER, default=run.threshold_for(*_terms(state, view)))
 
 
+def chart_choice(state: Snapshot) -> Choice:
+    default = "cost" if state[COST] or state[BUDGET] else "precision"
+    return Choice("chart", "Chart", "What to draw beside the rows.", default, CHARTS)
+
+
 def sliders(state: Snapshot) -> list[Number]:
     if state[STAGE] in BY_MEMBER:
         return [member_slider(state), *((C, GAMMA) if state[STAGE] == MEMBERS else ())]
@@ -143,7 +149,7 @@ def ensemble_scene(state: Snapshot) -> Scene:
     notes = stage.drawing_note(state[STAGE])
     if stopped_early(list(stage.run.models.values())):
         notes += f" {STOPPED_EARLY}"
-    return view.labelled(replace(scene, caption=scene.caption + notes))
+    return view.labelled(replace(scene, note=scene.note + notes))
 
 
 @cached
@@ -175,36 +181,34 @@ class _Stage:
     def clusters(self) -> Scene:
         run, sizes = self.run, np.bincount(self.run.committee.clusters_)
         s, n, m = sizes.sum(), len(run.minority_rows), len(run.subset_sizes)
-        caption = f"K-means cuts the {counted(s, 'training row')} of “{run.majority}” into "
-        caption += counted(len(sizes), "cluster")
-        if len(sizes) == n:
-            caption += f", one for each row of “{run.minority}”."
-        else:
-            caption += f": too few of them differ to make {n:,}."
+        why = f"one for each row of “{run.minority}”"
+        if len(sizes) < n:
+            why = f"as too few differ to make one for each row of “{run.minority}”"
+        caption = (
+            f"K-means cuts the {counted(s, 'training row')} of “{run.majority}” into "
+            f"{counted(len(sizes), 'cluster')}, {why}."
+        )
+        note = "Each member of the committee needs a row from every cluster."
         if (sizes != m).any():
-            caption += (
-                " Each member needs a row from every cluster: "
-                f"{np.sum(sizes < m):,} will run out, and {np.sum(sizes > m):,} will have spares."
-            )
+            note += f" {np.sum(sizes < m):,} will run out, and {np.sum(sizes > m):,} have spares."
         readouts = [
             Readout("Clusters", f"{len(sizes):,}"),
-            Readout("Majority, s", f"{s:,}", f"{plural(s, 'training row')} of “{run.majority}”"),
-            Readout("Minority, n", f"{n:,}", f"{plural(n, 'training row')} of “{run.minority}”"),
-            Readout("Members, m", f"{m:,}", f"s/n = {s / n:,.2f}, rounded up to an odd number"),
+            Readout(f"Rows of “{run.majority}”", f"{s:,}"),
+            Readout(f"Rows of “{run.minority}”", f"{n:,}"),
+            Readout("Members", f"{m:,}", "Their ratio, rounded up to an odd number"),
         ]
-        return Scene(self.pictures.clusters(), caption, readouts)
+        return Scene(self.pictures.clusters(), caption, readouts, note=note)
 
     def subsets(self) -> Scene:
-        run, sizes, n = self.run, self.run.subset_sizes, len(self.run.minority_rows)
-        size, left_over = sizes[self.member], sizes[-1] - run.committee.clusters_.max() - 1
-        caption = "Each subset is dealt one row from every cluster. " + (
-            f"The last also takes the {left_over:,} left over: {sizes[-1]:,} rows of "
-            f"“{run.majority}” against {n:,} of “{run.minority}”."
-            if left_over
-            else "Here no row is left over for the last one."
+        run, size = self.run, self.run.subset_sizes[self.member]
+        n = len(run.minority_rows)
+        extra = ", and all that are left over" if size > run.committee.clusters_.max() + 1 else ""
+        caption = (
+            f"Member {self.member + 1} is dealt a row from every cluster{extra}: "
+            f"{counted(size, 'row')} of “{run.majority}”, against {n:,} of “{run.minority}”."
         )
         readouts = [
-            Readout(f"Rows of “{run.majority}”", f"{size:,}", f"{size / n:,.1f}:1 to the minority"),
+            Readout(f"Rows of “{run.majority}”", f"{size:,}"),
             Readout(f"Rows of “{run.minority}”", f"{n:,}", "Every member gets them all"),
             Readout(
                 "Dealt before",
@@ -212,56 +216,49 @@ class _Stage:
                 "A cluster that has run out gives a row again",
             ),
         ]
-        return Scene(self.pictures.subset(self.member), caption, readouts)
+        note = "The last member also takes any rows that are left over."
+        return Scene(self.pictures.subset(self.member), caption, readouts, note=note)
 
     def members(self) -> Scene:
         committee, holdout = self.run.committee, self.run.holdout
         weights = committee.weights_
-        right = np.sum(
-            committee.estimators_[self.member].predict(holdout.train) == holdout.train_labels
-        )
+        said = committee.estimators_[self.member].predict(holdout.train)
+        right, weight = f"{np.sum(said == holdout.train_labels):,}", f"{weights[self.member]:.3g}"
         caption = (
-            "Each member is an SVM on its subset and the whole minority, weighted by its right "
-            "answers on all training rows. "
-        ) + (
-            f"No weight is more than {np.abs(weights * len(weights) - 1).max():.1%} from equal."
-            if len(weights) > 1
-            else "The classes are equal, so there is one member: a plain SVM."
+            f"Member {self.member + 1} is an SVM on the rows that it was dealt. Its {right} right "
+            f"answers give its vote a weight of {weight}."
         )
+        note = "The classes are equal, so there is one member: a plain SVM."
+        if len(weights) > 1:
+            spread = np.abs(weights * len(weights) - 1).max()
+            note = f"No weight is more than {spread:.1%} from equal."
         readouts = [
-            Readout("Right answers", f"{right:,}", f"of all {len(holdout.train):,} training rows"),
-            Readout(
-                "Weight",
-                f"{weights[self.member]:.3g}",
-                f"Its share of all members' right answers. Equal would be {1 / len(weights):.3g}",
-            ),
+            Readout("Weight", weight, "Its share of all members' right answers"),
+            Readout("Right answers", right, f"of all {len(holdout.train):,} training rows"),
         ]
-        return Scene(self.pictures.member(self.member), caption, readouts)
+        return Scene(self.pictures.member(self.member), caption, readouts, note=note)
 
     def vote(self) -> Scene:
-        metric, outcomes = METRICS[self.state[SCORE]], self.run.outcomes
-        sce, plain, weighted = (f"{metric.compute(each):.2f}" for each in outcomes.values())
-        voting = self.state[COMMITTEE_VOTING]
+        metric = METRICS[self.state[SCORE]]
+        scores = {name: f"{metric.compute(each):.2f}" for name, each in self.run.outcomes.items()}
         caption = (
-            f"{metric.label} is {sce} for the weighted {voting} vote, {plain} for "
-            f"one plain SVM and {weighted} with class weights. {noise_warning(self.run.holdout)}"
+            f"{metric.label} is {scores[SCE]} for SCE-SVM, a committee of SVMs. It is "
+            f"{scores[PLAIN]} for a plain SVM, and {scores[WEIGHTED]} for one with class weights."
         )
-        readouts = []
-        for name, outcome in outcomes.items():
-            (_, alarms), (missed, found) = outcome.confusion
-            detail = f"{found:,} found · {missed:,} missed · {counted(alarms, 'false alarm')}"
-            readouts.append(Readout(name, f"{metric.compute(outcome):.2f}", detail, metric.help))
+        readouts = [Readout(name, score, help=metric.help) for name, score in scores.items()]
         if whole := self.view.whole:
-            on_all = run_ensemble(whole, chosen_settings(self.state)).outcomes
-            readouts.append(whole_table_readout(self.view, on_all, self.state[SCORE]))
-        return Scene(self.pictures.vote(metric), caption, readouts)
+            real = metric.compute(run_ensemble(whole, chosen_settings(self.state)).outcome(SCE))
+            readouts.append(Readout(f"{SCE} on {self.view.all_features}", f"{real:.2f}"))
+        note = f"{metric.label}: {metric.help} {noise_warning(self.run.holdout)}"
+        return Scene(self.pictures.vote(metric), caption, readouts, note=note)
 
     def threshold(self) -> Scene:
         run, slider, terms = self.run, threshold_slider(self.state), _terms(self.state, self.view)
         cut, rule = self.state[slider], ON_TRAINING if any(terms) else "at threshold 0"
         about = run.holdout.positive, colour_of("sce-svm"), rule
         view = ThresholdView(run.tested(slider.default), run.ranked[SCE], *about, *terms)
-        return view.scene(cut, self.pictures.threshold_map(cut), rival_curves(run))
+        chart = self.state[chart_choice(self.state)]
+        return view.scene(cut, [chart], self.pictures.threshold_map(cut), rival_curves(run))
 
     def drawing_note(self, name: str) -> str:
         if name in (VOTE, THRESHOLD):

@@ -58,5 +58,5 @@ def _guide() -> None:
 
 def _scores(view: HoldoutView) -> None:
     settings = chosen_settings(current())
-    score_tables(view, lambda each: run_ensemble(each, settings).outcomes, SCORE.options)
+    score_tables(view, lambda each: run_ensemble(each, settings).outcomes, SCORE)
     st.caption("All at the threshold 0, whatever the slider says.")

@@ -9,8 +9,8 @@ from overlapcore.dashboard.hyperplanes.figures import (
     BALANCE,
     FIND_OVERLAP,
     SEPARATE,
-    THIN,
     TRAINED_ON,
+    UNDERSAMPLE,
     PlanesView,
 )
 from overlapcore.dashboard.hyperplanes.fits import (
@@ -28,16 +28,33 @@ from overlapcore.plotting.readout import Readout
 from overlapcore.text import counted
 
 _RECALL = "The share of the minority's unseen rows that it finds."
-_DISTANCE = "The change in a row's distance to the boundary, from h1's: its root mean square."
 
 
-def caption(view: PlanesView, fit: RatioFit, asked: float) -> str:
-    sentences = [_STEP_CAPTIONS[view.step](view, fit)]
-    notes = {name: _note(view, fit.planes, name) for name in view.shown}
-    for note in dict.fromkeys(filter(None, notes.values())):
-        first, *others = (name for name in notes if notes[name] == note)
-        verb = "is" if note.startswith("is ") else "does"
-        sentences += [f"{first} {note}.", *(f"So {verb} {name}." for name in others)]
+def answer(view: PlanesView, fit: RatioFit) -> tuple[str, list[Readout]]:
+    """The step's sentence, and the same numbers as readouts."""
+    if view.step == FIND_OVERLAP:
+        return _overlap(view, fit)
+    about = {name: TRAINED_ON[name] for name in view.shown[:2]}
+    if view.step == SEPARATE:
+        about[SEPARATING] = "h4 in the overlap region, h3 outside it"
+    recalls = {name: f"{fit.scores[name].recall:.0%}" for name in about}
+    readouts = [Readout(f"Recall of {name}", recalls[name], about[name], _RECALL) for name in about]
+    return _recall_sentence(view, fit, recalls), readouts[::-1]
+
+
+def caveats(view: PlanesView, fit: RatioFit, asked: float) -> str:
+    """What the recalls rest on, and which planes are not to be trusted."""
+    flaws = {name: _flaw(view, fit.planes, name) for name in view.shown}
+    sentences = [
+        f"{', '.join(name for name in flaws if flaws[name] == flaw)}: {flaw}."
+        for flaw in dict.fromkeys(filter(None, flaws.values()))
+    ]
+    if view.step != FIND_OVERLAP:
+        everyone = counted(len(fit.planes.h1.rows) // 2, "training row")
+        sentences.append(
+            f"“{view.positive}” keeps {fit.kept_positives} of its {everyone}. "
+            f"Recall is the share of {counted(fit.tested_positives, 'unseen one')} that is found."
+        )
     if asked > fit.ratio and fit.kept_positives == 1:
         sentences.append(f"So few rows can't go past {to_one(fit.ratio)}; more rows would.")
     if view.inspected in TRAINED_ON and view.inspected not in view.shown:
@@ -45,22 +62,6 @@ def caption(view: PlanesView, fit: RatioFit, asked: float) -> str:
     if not all(fit.planes[name].converged for name in view.shown):
         sentences.append(STOPPED_EARLY)
     return " ".join(sentences)
-
-
-def plane_readouts(view: PlanesView, fit: RatioFit) -> list[Readout]:
-    """The recall of each step so far, the latest first, and the planes' distances from h1."""
-    about = {name: TRAINED_ON[name] for name in view.shown[:2]}
-    if view.step == SEPARATE:
-        about[SEPARATING] = f"h3 {TRAINED_ON['h3']}, h4 inside it"
-    readouts = [
-        Readout(f"Recall of {name}", f"{fit.scores[name].recall:.0%}", about[name], _RECALL)
-        for name in reversed(about)
-    ]
-    distances = {name: fit.planes.distance(name) for name in view.shown[1:]}
-    known = [f"{name}\u00a0{each:.2f}" for name, each in distances.items() if not np.isnan(each)]
-    if known:
-        readouts.append(Readout("Each plane's distance from h1", "", " · ".join(known), _DISTANCE))
-    return readouts
 
 
 def row_notes(view: PlanesView, fit: RatioFit, holdout: Holdout) -> Labels:
@@ -99,47 +100,40 @@ def to_one(ratio: float) -> str:
     return f"{round(ratio, 1):g}:1"
 
 
-def _balanced(view: PlanesView, fit: RatioFit) -> str:
-    return (
-        f"h1 is a linear SVM on {counted(len(fit.planes.h1.rows) // 2, 'row')} of each class. "
-        f"It finds {fit.scores['h1'].recall:.0%} of "
-        f"{counted(fit.tested_positives, 'unseen row')} of “{view.positive}”."
+def _recall_sentence(view: PlanesView, fit: RatioFit, recalls: dict[str, str]) -> str:
+    planes, ratio = fit.planes, to_one(fit.ratio)
+    first = (
+        f"On balanced classes, a linear SVM (h1) has {recalls['h1']} recall of “{view.positive}”."
     )
-
-
-def _thinned(view: PlanesView, fit: RatioFit) -> str:
-    planes, everyone = fit.planes, len(fit.planes.h1.rows) // 2
-    kept = f"With {fit.kept_positives} of {counted(everyone, 'row')} of “{view.positive}” left"
-    before, after = (fit.scores[name].recall for name in ("h1", "h2"))
-    tested = counted(fit.tested_positives, "unseen row")
+    if view.step == BALANCE:
+        return first
+    if view.step == SEPARATE:
+        return (
+            f"{first} At {ratio} it has {recalls['h2']} (h2), or {recalls[SEPARATING]} if split "
+            f"at the overlap region ({SEPARATING})."
+        )
     offset, moved = round(planes.offset("h2"), 2), ""
     if offset and planes.angle("h2") <= MOST_TURN:
-        moved = f"h2 has moved towards “{view.class_name(offset > 0)}”, and "
-    return f"{kept}, {moved}recall on {tested} goes from {before:.0%} to {after:.0%}."
+        moved = f"moves towards “{view.class_name(offset > 0)}”, and "
+    return f"{first} At {ratio} it {moved}has {recalls['h2']} (h2)."
 
 
-def _overlap(view: PlanesView, fit: RatioFit) -> str:
+def _overlap(view: PlanesView, fit: RatioFit) -> tuple[str, list[Readout]]:
     negatives, positives = _class_sizes(view, fit.planes.h4)
+    inside, whole = f"{negatives} to {positives}", to_one(fit.ratio)
+    if min(negatives, positives) >= FEWEST_FOR_A_FINDING:
+        inside = to_one(negatives / positives)
+    about = f"Rows of “{view.negative}” to rows of “{view.positive}”"
+    readouts = [
+        Readout("Imbalance in the region", inside, about),
+        Readout("Imbalance in all rows", whole),
+    ]
     if not negatives + positives:
-        return "An SVDD is fitted round each class of the thinned data. No row lies inside both."
-    enough = min(negatives, positives) >= FEWEST_FOR_A_FINDING
-    ratio = f", which is {to_one(negatives / positives)}" if enough else ""
+        return "The overlap region is empty: no row is inside both classes' boundaries.", readouts
     return (
-        f"An SVDD is fitted round each class. Both boundaries hold {counted(negatives, 'row')} of "
-        f"“{view.negative}” and {positives} of “{view.positive}”{ratio}; the thinned data as a "
-        f"whole is {to_one(fit.ratio)}."
-    )
-
-
-def _separated(view: PlanesView, fit: RatioFit) -> str:
-    h1, h2, both = (f"{fit.scores[name].recall:.0%}" for name in ("h1", "h2", SEPARATING))
-    return (
-        f"At {to_one(fit.ratio)}, h2 finds {h2} of “{view.positive}” and {SEPARATING} find {both}, "
-        f"against h1's {h1}."
-    )
-
-
-_STEP_CAPTIONS = {BALANCE: _balanced, THIN: _thinned, FIND_OVERLAP: _overlap, SEPARATE: _separated}
+        f"In the overlap region, inside both classes' boundaries, the imbalance is {inside}. "
+        f"In all rows it is {whole}."
+    ), readouts
 
 
 def _class_sizes(view: PlanesView, plane: Plane) -> tuple[int, int]:
@@ -148,27 +142,22 @@ def _class_sizes(view: PlanesView, plane: Plane) -> tuple[int, int]:
     return len(plane.rows) - positives, positives
 
 
-def _note(view: PlanesView, planes: Hyperplanes, name: str) -> str:
-    """How a plane is degenerate or turned or, for h3 and h4, whether it came back towards h1."""
+def _flaw(view: PlanesView, planes: Hyperplanes, name: str) -> str:
+    """How a plane is degenerate, turned or short of rows, if it is."""
     plane, angle = planes[name], planes.angle(name)
     if plane.answers_positive is not None:
         said = view.class_name(plane.answers_positive)
         if plane.w.any():
-            return f"says “{said}” for all the rows that it was trained on"
-        return f"says only “{said}”: {plane.degenerate}"
+            return f"“{said}” for every training row"
+        return f"always “{said}”, as {plane.degenerate}"
     if plane.degenerate:
-        return f"is missing: {plane.degenerate}"
-    if name == "h1" or (name == "h2" and view.step != THIN):
+        return f"no plane, as {plane.degenerate}"
+    if name == "h1" or (name == "h2" and view.step != UNDERSAMPLE):
         return ""
     sizes = _class_sizes(view, plane)
     fewest, label = min(zip(sizes, (view.negative, view.positive), strict=True))
     if name != "h2" and fewest < FEWEST_FOR_A_FINDING:
-        return f"rests on {counted(fewest, 'row')} of “{label}”, too few to judge it by"
+        return f"only {counted(fewest, 'row')} of “{label}”, too few to judge by"
     if angle > MOST_TURN:
-        return "is reversed" if angle > 180 - MOST_TURN else "lies across h1"
-    own, h2 = (round(planes.distance(each), 2) for each in (name, "h2"))
-    if name == "h2" or np.isnan(own + h2):
-        return ""
-    if own == h2:
-        return "is as far from h1 as h2 is"
-    return f"is {'nearer' if planes.is_nearer(name) else 'further from'} h1 than h2 is"
+        return "facing the other way from h1" if angle > 180 - MOST_TURN else "turned across h1"
+    return ""

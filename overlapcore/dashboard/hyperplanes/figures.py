@@ -33,13 +33,13 @@ from overlapcore.plotting.theme import (
 
 _TIE = 1e-9
 
-BALANCE, THIN, FIND_OVERLAP, SEPARATE = 1, 2, 3, 4
-FIRST_STEP = {"h1": BALANCE, "h2": THIN, "h3": SEPARATE, "h4": SEPARATE}
+BALANCE, UNDERSAMPLE, FIND_OVERLAP, SEPARATE = 1, 2, 3, 4
+FIRST_STEP = {"h1": BALANCE, "h2": UNDERSAMPLE, "h3": SEPARATE, "h4": SEPARATE}
 TRAINED_ON = {
     "h1": "balanced",
-    "h2": "thinned",
-    "h3": "outside the overlap",
-    "h4": "in the overlap",
+    "h2": "undersampled",
+    "h3": "outside the region",
+    "h4": "in the overlap region",
 }
 PLANE_COLOURS = {"h1": INK, "h2": "#dc3545", "h3": "#0a9668", "h4": OVERLAP}
 
@@ -124,7 +124,7 @@ def planes_figure(
             *_predictions(view, section, found),
             curve(trail, translucent(PLANE_COLOURS["h2"], 0.3), width=1.5) | {"meta": "trail"},
             *_rows(view, section, notes),
-            *([] if bayes is None else [curve(bayes, GREY, "Bayes", dash="7px,6px")]),
+            *([] if bayes is None else [curve(bayes, GREY, "fewest errors", dash="7px,6px")]),
             *_margins(view, section),
             *_lines(section),
             *([] if view.on_columns else _no_line(section)),
@@ -146,14 +146,14 @@ def _overlap(
     view: PlanesView, planes: Hyperplanes, section: Section, found: Boundaries | None
 ) -> list[Trace]:
     if view.step == SEPARATE and found and planes.h4.answers_positive is None:
-        return [shade(found.overlap, OVERLAP, "overlap", 0.16)]
+        return [shade(found.overlap, OVERLAP, "overlap region", 0.16)]
     if view.step != FIND_OVERLAP:
         return []
     if not found:
-        return [_rings(section.rows[planes.h4.rows], OVERLAP, "in the overlap")]
+        return [_rings(section.rows[planes.h4.rows], OVERLAP, "in the overlap region")]
     outlines = zip(planes.detector.classes_.tolist(), found.outlines, strict=True)
     return [
-        shade(found.overlap, OVERLAP, "overlap", 0.35),
+        shade(found.overlap, OVERLAP, "overlap region", 0.35),
         *(curve(outline, view.palette[name].colour, width=2) for name, outline in outlines),
     ]
 

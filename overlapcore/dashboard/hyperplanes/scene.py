@@ -10,15 +10,15 @@ from overlapcore.dashboard.core.live.scene import Scene
 from overlapcore.dashboard.core.state import selected_data
 from overlapcore.dashboard.core.state.cache import cached
 from overlapcore.dashboard.core.state.link import Changes, Link
-from overlapcore.dashboard.core.state.model_settings import NU, WIDTH, DetectorControls
+from overlapcore.dashboard.core.state.model_settings import NU, WIDTH, C, DetectorControls
 from overlapcore.dashboard.core.state.settings import Choice, Number, Switch, pick_features
 from overlapcore.dashboard.core.state.snapshot import Snapshot
-from overlapcore.dashboard.hyperplanes.captions import caption, plane_readouts, row_notes, to_one
+from overlapcore.dashboard.hyperplanes.captions import answer, caveats, row_notes, to_one
 from overlapcore.dashboard.hyperplanes.figures import (
     BALANCE,
     FIND_OVERLAP,
     SEPARATE,
-    THIN,
+    UNDERSAMPLE,
     BayesOdds,
     PlanesView,
     planes_figure,
@@ -47,8 +47,8 @@ STEP = Choice(
     str(SEPARATE),
     {
         str(BALANCE): "1 Balanced",
-        str(THIN): "2 Thin",
-        str(FIND_OVERLAP): "3 Find overlap",
+        str(UNDERSAMPLE): "2 Undersample",
+        str(FIND_OVERLAP): "3 Find the region",
         str(SEPARATE): "4 Separate",
     },
 )
@@ -65,12 +65,12 @@ WEIGHTED = Switch(
     "Each plane weighs its two classes alike, however few rows one has.",
     False,
 )
-COST = Number(
-    "plane-c", "C", "What a margin error costs. All four planes share it.", 1, 0.01, 10, 0.01, True
+COST = replace(
+    C, key="plane-c", help="What a margin error costs. All four planes share it.", high=10
 )
 BAYES = replace(selected_data.BAYES, default=True)
 # Nearly round boundaries make the overlap one large region, with enough rows for a plane.
-PLANE_NU, PLANE_WIDTH = replace(NU, default=0.01), replace(WIDTH, default=3.0)
+PLANE_NU, PLANE_WIDTH = replace(NU, default=0.01, folded=True), replace(WIDTH, default=3.0)
 
 MOST_THINNING = 20
 _TRAIL_RATIOS = (1.5, 2, 3, 4, 6, 8, 11, 15)
@@ -118,7 +118,7 @@ class PlaneSetup:
     def thinning(self) -> Number:
         """The page's one imbalance control. It starts at the other pages' imbalance."""
         start = min(self.state[selected_data.RATIO], MOST_THINNING)
-        about = selected_data.THINNING_KEY, "Imbalance", "Thins the minority, by removing rows."
+        about = selected_data.THINNING_KEY, "Imbalance", "Undersamples the minority."
         rows = rows_a_class(self.holdout)
         return _Thinning(*about, start, 1, MOST_THINNING, 0.25, log=True, plays=True, rows=rows)
 
@@ -160,8 +160,10 @@ def chosen_setup(state: Snapshot) -> PlaneSetup:
 
 def sliders(state: Snapshot) -> list[Number]:
     step = int(state[STEP])
-    thinning = [chosen_setup(state).thinning] if step >= THIN else []
-    return [*thinning, COST, *(detector_controls(state).sliders if step >= FIND_OVERLAP else ())]
+    if step == BALANCE:
+        return [COST]
+    svdds = detector_controls(state).sliders if step >= FIND_OVERLAP else ()
+    return [chosen_setup(state).thinning, replace(COST, folded=True), *svdds]
 
 
 def planes_scene(state: Snapshot) -> Scene:
@@ -175,14 +177,14 @@ def planes_scene(state: Snapshot) -> Scene:
             found = trace_boundaries(fit.planes.detector, holdout.train_points, holdout.train)
         if data.source.kind == "generated" and state[BAYES]:
             bayes = _bayes_odds(data, rows).boundary(fit.ratio)
-        if step == THIN:
+        if step == UNDERSAMPLE:
             earlier = (each for each in _TRAIL_RATIOS if each < ratio)
             trail = [earlier_h2(holdout, each, setup.settings) for each in earlier]
     else:
         rows = unplaced_rows(fit.planes.h1, holdout, ids_of(data))
     view = PlanesView(rows, *classes, selected_data.palette(state), step, state[MARGINS])
     figure = planes_figure(view, fit.planes, row_notes(view, fit, holdout), found, trail, bayes)
-    said = caption(view, fit, ratio)
+    said, readouts = answer(view, fit)
     if view.on_columns and selected_data.has_more_features(data):
         said = f"Refitted on these two features alone. {said}"
-    return Scene(with_cells(figure, data), said, plane_readouts(view, fit))
+    return Scene(with_cells(figure, data), said, readouts, note=caveats(view, fit, ratio))

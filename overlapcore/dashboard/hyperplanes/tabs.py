@@ -10,7 +10,6 @@ from overlapcore.dashboard.core.controls import widgets
 from overlapcore.dashboard.core.controls.plot import plot
 from overlapcore.dashboard.core.live.scene import Scene
 from overlapcore.dashboard.core.markdown import md
-from overlapcore.dashboard.core.state import selected_data
 from overlapcore.dashboard.core.state.cache import cached
 from overlapcore.dashboard.core.state.settings import Choice
 from overlapcore.dashboard.hyperplanes.captions import method_note, to_one
@@ -34,7 +33,7 @@ TAB = Choice(
     {
         "guide": "Picture",
         "seeds": f"Is it luck? {SEEDS} seeds",
-        "equations": "Why it drifts: equations 11–15",
+        "equations": "Equations",
         "numbers": "All the numbers",
     },
 )
@@ -60,17 +59,17 @@ def show_tab(name: str, setup: PlaneSetup) -> None:
 def _guide() -> None:
     st.markdown(
         "1. **h1** is a linear SVM on balanced data: the yardstick.\n"
-        "2. **Thin** the minority, and refit: that is **h2**. Where the classes overlap, giving "
-        "up a few minority rows now costs less than crossing many majority ones, so h2 drifts "
-        "into the minority. At this step, faint red lines show where it has been.\n"
-        "3. **Find the overlap** of the thinned data, with one SVDD a class.\n"
-        "4. **Separate**: **h3** learns the rows outside the overlap and **h4** those inside. "
+        "2. **Undersample** the minority, and refit: that is **h2**. Where the classes overlap, "
+        "giving up a few minority rows now costs less than crossing many majority ones, so h2 "
+        "drifts into the minority. At this step, faint red lines show where it has been.\n"
+        "3. **Find the overlap region** of the rows that are left, with one SVDD a class.\n"
+        "4. **Separate**: **h3** learns the rows outside the region and **h4** those inside. "
         "Xiong et al. (2013) argue that both return towards h1.\n\n"
-        "The **kernel width** decides. A wide kernel gives a large overlap, in which h4 is much "
+        "The **kernel width** decides. A wide kernel gives a large region, in which h4 is much "
         "like h2. A narrower one leaves only the mixed rows, and the best that h4 can do is often "
         "to answer “majority” for all of them. It is then **degenerate**, and its answer is "
         "shaded. Balanced class weights give it a line again, though not always one near h1.\n\n"
-        "The dashed **Bayes** boundary, known for generated data, makes the fewest errors at each "
+        "The dashed Bayes boundary, known for generated data, makes the fewest errors at each "
         "imbalance. It moves too: drifting is right for accuracy, and bad for the minority."
     )
     with st.expander("How the planes are measured"):
@@ -84,8 +83,8 @@ def _guide() -> None:
             "Distances are in the units of the axes if those are columns, and else standardised.\n"
             "- With more columns, a panel shows the only two directions that h1 and its plane "
             "depend on. So the angle is true, and every row is on its true side of both lines.\n"
-            "- Thinning is nested: the rows kept at 5:1 are among those kept at 2:1.\n"
-            "- F1 depends on the imbalance, so even h1's falls as the minority thins."
+            "- Undersampling is nested: the rows kept at 5:1 are among those kept at 2:1.\n"
+            "- F1 depends on the imbalance, so even h1's falls as the minority shrinks."
         )
 
 
@@ -95,20 +94,19 @@ def _seeds(setup: PlaneSetup) -> None:
         summary = summarise_seeds(_distances_over_seeds(data, setup.settings))
     ratio = min(summary.index.unique("ratio"), key=lambda each: abs(np.log(each / shown)))
     there = summary.xs(ratio, level="ratio")
-    space = f", in all {data.X.shape[1]} features" if selected_data.has_more_features(data) else ""
     caption = (
-        f"At {to_one(ratio)}{space}, h2 has moved into the minority in "
-        f"{there.loc['h2', 'drifted']} of {SEEDS} seeds. h3 is nearer h1 than h2 is in "
-        f"{there.loc['h3', 'nearer']}, and h4 in {there.loc['h4', 'nearer']}. "
-        f"h4 is degenerate in {there.loc['h4', 'degenerate']}."
+        f"At {to_one(ratio)}, h2 moves into the minority in {there.loc['h2', 'drifted']} of "
+        f"{SEEDS} seeds. h3 is nearer h1 than h2 is in {there.loc['h3', 'nearer']}, and h4 in "
+        f"{there.loc['h4', 'nearer']}."
     )
-    plot(Scene(seeds_figure(summary), caption), key="over-seeds", height=350)
-    anew = "draws new rows" if data.source.kind == "generated" else "splits and thins the rows anew"
-    st.caption(
-        f"Each seed {anew}. A line is the median of the planes that exist, if at least "
-        f"{FEWEST_SEEDS} do, and its band holds their middle half. Where many are degenerate, the "
-        "line shows only the lucky ones."
+    anew = "draws new rows" if data.source.kind == "generated" else "splits and undersamples anew"
+    note = (
+        f"h4 is degenerate, with one answer for all rows, in {there.loc['h4', 'degenerate']}. "
+        f"Each seed {anew}, on all features. A line is the median of the other planes, if there "
+        f"are {FEWEST_SEEDS} or more, and its band holds their middle half: where many are "
+        "degenerate, it shows only the lucky ones."
     )
+    plot(Scene(seeds_figure(summary), caption, note=note), key="over-seeds", height=330)
 
 
 def _equations(setup: PlaneSetup) -> None:
@@ -126,7 +124,7 @@ def _equations(setup: PlaneSetup) -> None:
         r"An SVM gives each row a pull $\alpha$ between 0 and $C$. The two classes must pull "
         "equally hard, so the smaller one may have a larger share of its rows at the limit: "
         "its **margin errors**, inside the margin or on the wrong side. Class weights give "
-        "each class its own $C$, which evens the shares out."
+        "each class its own $C$, which evens the shares out. The numbering is that of Xiong et al."
     )
 
 

@@ -36,6 +36,7 @@ _SCORE_TICKS = (-1, -0.1, -0.01, 0, 0.01, 0.1)
 _SCORE_LIMITS = (-2.2, 0.7)
 _LINEAR_WITHIN = 0.005
 _MOST_LABELLED_CLASSES = 12
+_CROSS = {"symbol": "x-thin", "size": 6, "line": {"color": INK, "width": 1.3}}
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,13 +48,15 @@ class MarkedRows:
     row_numbers: NDArray[np.intp]
     ids: NDArray[np.intp]
     palette: Palette
+    with_marks: bool
+    """Also mark the rows on a boundary, and those inside none."""
 
 
 def boundary_map(
     rows: MarkedRows, projection: Projection, found: Boundaries, known: Sequence[Trace]
 ) -> Figure:
     """The model's own two features, with its boundaries, their overlap and any `known` lines."""
-    traces = [shade(found.overlap, OVERLAP, "overlap", 0.28)]
+    traces = [shade(found.overlap, OVERLAP, "overlap region", 0.28)]
     for name, outline in zip(rows.overlap.classes, found.outlines, strict=True):
         traces.append(curve(outline, rows.palette[name].colour))
     # Lines go over the dots, which would bury them, and under the few marks.
@@ -67,7 +70,8 @@ def projection_figure(rows: MarkedRows, projection: Projection) -> Figure:
     inside = rows.overlap.in_overlap[rows.drawn]
     halo = ClassStyle(translucent(OVERLAP, 0.4), "circle")
     traces = [
-        dots(projection.points[inside], halo, "in the overlap", size=17) | {"hoverinfo": "skip"}
+        dots(projection.points[inside], halo, "in the overlap region", size=17)
+        | {"hoverinfo": "skip"}
     ]
     traces += _row_traces(rows, projection.points)
     return _on_axes(traces, projection)
@@ -90,7 +94,7 @@ def score_plane(rows: MarkedRows, across: int, up: int) -> Figure:
         "range": [low, high],
     }
     layout = {
-        axis: ticks | {"title": {"text": f"Score f of “{short(name, 20)}” (inside from 0)"}}
+        axis: ticks | {"title": {"text": f"Score of “{short(name, 20)}” (inside from 0)"}}
         for axis, name in zip(("xaxis", "yaxis"), names, strict=True)
     }
     narrow = {
@@ -116,7 +120,7 @@ def _stretch(scores: Floats) -> Floats:
 
 
 def _row_traces(rows: MarkedRows, shown: Floats) -> list[Trace]:
-    """Every drawn row as a dot, with the few that are not inner marked on top."""
+    """Every drawn row as a dot, with those left outside their own boundary hollow."""
     overlap, fitted, ids = rows.overlap, rows.drawn, rows.ids
     codes, kinds = overlap.codes[fitted], overlap.kinds[fitted]
 
@@ -132,10 +136,11 @@ def _row_traces(rows: MarkedRows, shown: Floats) -> list[Trace]:
         ]
     )
     scores = "".join(
-        f"<br>f of {plain(name)}: %{{customdata[{column}]}}"
+        f"<br>Score of {plain(name)}: %{{customdata[{column}]}}"
         for column, name in enumerate(overlap.classes, start=2)
     )
-    layers: dict[int, list[Trace]] = {INNER: [], OUTER: [], BOUNDARY: []}
+    keys = {OUTER: "left outside"} | ({BOUNDARY: "on a boundary"} if rows.with_marks else {})
+    layers: dict[int, list[Trace]] = {kind: [] for kind in (INNER, *keys)}
     for code in np.argsort(-overlap.sizes, kind="stable").tolist():
         name, own = overlap.classes[code], codes == code
         heading = f"Row %{{customdata[0]}}: {plain(name)}, %{{customdata[1]}}"
@@ -144,18 +149,16 @@ def _row_traces(rows: MarkedRows, shown: Floats) -> list[Trace]:
             | {"customdata": details[own].tolist(), "legendrank": code, "hoverinfo": "all"}
             | {"hovertemplate": f"{heading}{scores}<extra></extra>"}
         )
-        for kind in (OUTER, BOUNDARY):
+        for kind in keys:
             marked = marks(own & (kinds == kind), _marker(kind, rows.palette[name]))
             layers[kind].append(marked | {"meta": f"{ROW_KINDS[kind]} rows"})
 
+    traces = [trace for layer in layers.values() for trace in layer]
     neutral = ClassStyle(GREY, "circle")
-    cross = {"symbol": "x-thin", "size": 6, "line": {"color": INK, "width": 1.3}}
-    keys = {ROW_KINDS[kind]: _marker(kind, neutral) for kind in (BOUNDARY, OUTER)}
-    return [
-        *(trace for layer in layers.values() for trace in layer),
-        marks(overlap.regions[fitted] == Region.NONE, cross),
-        *(legend_entry(name, marker=own) for name, own in (keys | {"inside none": cross}).items()),
-    ]
+    traces += [legend_entry(name, marker=_marker(kind, neutral)) for kind, name in keys.items()]
+    if rows.with_marks:
+        traces.append(marks(overlap.regions[fitted] == Region.NONE, _CROSS, "inside none"))
+    return traces
 
 
 def _marker(kind: int, style: ClassStyle) -> dict[str, object]:
@@ -170,7 +173,7 @@ def _marker(kind: int, style: ClassStyle) -> dict[str, object]:
 def width_curves(
     coverages: Mapping[str, Sequence[float]], searches: Mapping[str, WidthSearch], palette: Palette
 ) -> Figure:
-    """Each class's held-out coverage at `WIDTHS`, with its bar, and a ring at the suggestion."""
+    """Each class's held-out coverage at `WIDTHS`, with its target, and a ring at the suggestion."""
     traces = []
     ring = {"symbol": "circle-open", "size": 22, "line": {"width": 3}}
     for name, search in searches.items():
@@ -186,7 +189,7 @@ def width_curves(
         ]
     for bar in sorted({search.bar for search in searches.values()}):
         ends = np.array([[WIDTHS[0], bar], [WIDTHS[-1], bar]])
-        traces.append(curve(ends, INK, f"the bar, {bar:.0%}", dash="dot", width=2))
+        traces.append(curve(ends, INK, f"target, {bar:.0%}", dash="dot", width=2))
     ticks = {"type": "log", "tickvals": [0.05, 0.1, 0.25, 0.5, 1, 3]}
     layout = {
         "xaxis": {"title": {"text": "Kernel width"}} | ticks,
@@ -207,7 +210,7 @@ def pairwise_matrix(shares: Floats, classes: Sequence[str]) -> Figure:
     if len(names) > _MOST_LABELLED_CLASSES:
         cells |= {"texttemplate": "", "showscale": True, "colorbar": {"tickformat": ".0%"}}
     axis = {"type": "category", "showgrid": False, "dtick": 1, "constrain": "domain"}
-    layout = {"xaxis": axis, "yaxis": axis | {"autorange": "reversed"}}
+    layout = {"xaxis": axis, "yaxis": axis | {"autorange": "reversed"}, "margin": {"t": 6}}
     return {"data": [cells], "layout": layout}
 
 

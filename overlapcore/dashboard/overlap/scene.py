@@ -1,11 +1,10 @@
 """The Overlap page's main figure, with its caption and readouts."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from overlapcore.arrays import Indices, Mask
+from overlapcore.arrays import Indices
 from overlapcore.dashboard.core.fits.bayes import bayes_rule
 from overlapcore.dashboard.core.fits.fitted_overlap import (
     FittedOverlap,
@@ -20,7 +19,7 @@ from overlapcore.dashboard.core.live.scene import Scene
 from overlapcore.dashboard.core.state.cache import cached
 from overlapcore.dashboard.core.state.model_settings import DetectorControls
 from overlapcore.dashboard.core.state.selected_data import BAYES, DATA, dataset, palette
-from overlapcore.dashboard.core.state.settings import Number, Switch
+from overlapcore.dashboard.core.state.settings import Choice, Number, Switch
 from overlapcore.dashboard.core.state.snapshot import Snapshot
 from overlapcore.dashboard.overlap import views
 from overlapcore.dashboard.overlap.figures import (
@@ -40,7 +39,7 @@ from overlapcore.plotting.marks import MOST_DRAWN_ROWS, curve
 from overlapcore.plotting.outlines import Grid, trace_boundaries
 from overlapcore.plotting.panels import drawn_rows
 from overlapcore.plotting.readout import Readout
-from overlapcore.plotting.theme import INK, Palette, Trace, clipped
+from overlapcore.plotting.theme import INK, Palette, Trace
 from overlapcore.text import counted
 
 BLANK = Scene(blank_canvas(), "The canvas is blank. Paint two classes that run together.")
@@ -51,7 +50,13 @@ TRUTH = Switch(
     f"{1 - DENSEST:.1f}.",
     False,
 )
-_MOST_CLASSES_LISTED = 4
+MARKS = Switch(
+    "marks",
+    "Mark more rows",
+    "Rings the rows that hold a boundary up, and crosses those inside no boundary.",
+    False,
+)
+_HARDLY_ANY = 0.1
 _DRAFT_ROWS = 1500
 _DRAFT_ROWS_A_CLASS = 200
 
@@ -60,8 +65,23 @@ def detector_controls(state: Snapshot) -> DetectorControls:
     return DetectorControls(state, dataset(state, even_unfinished=True).classes)
 
 
-def sliders(state: Snapshot) -> tuple[Number, Number]:
-    return detector_controls(state).sliders
+def sliders(state: Snapshot) -> list[Number]:
+    """Two classes with values of their own both have their sliders in view."""
+    controls = detector_controls(state)
+    if controls.scoped_class is None or len(controls.classes) != 2:
+        return list(controls.sliders)
+    return [controls.own(each, code) for each in (controls.nu, controls.width) for code in (0, 1)]
+
+
+def scope_choice(state: Snapshot) -> Choice:
+    """With both classes' sliders in view, there is no class to choose."""
+    controls = detector_controls(state)
+    scope = controls.scope
+    if len(controls.classes) != 2:
+        return scope
+    apart = "1" if controls.scoped_class is None else state[scope]
+    options = {scope.default: scope.options[scope.default], apart: "each class apart"}
+    return replace(scope, help="Each class can have its own values.", options=options)
 
 
 def overlap_scene(state: Snapshot) -> Scene:
@@ -79,6 +99,7 @@ def overlap_scene(state: Snapshot) -> Scene:
         palette(state),
         shows_bayes=bayes,
         shows_truth=truth,
+        with_marks=state[MARKS],
         is_draft=is_draft,
         with_coverage=not (is_draft or state.crowded),
     )
@@ -93,6 +114,7 @@ def _scene(
     *,
     shows_bayes: bool,
     shows_truth: bool,
+    with_marks: bool,
     is_draft: bool,
     with_coverage: bool,
 ) -> Scene:
@@ -106,7 +128,8 @@ def _scene(
         kept = space.values[sample], space.labels[sample]
         draft, overlap = Draft.fitted_on(*kept), FittedOverlap.fit(*kept, settings)
         overlap, places = replace(overlap, sizes=space.sizes), np.searchsorted(sample, fitted_as)
-    rows = MarkedRows(overlap, places, space.row_numbers[fitted_as], space.ids[fitted_as], palette)
+    numbers, ids = space.row_numbers[fitted_as], space.ids[fitted_as]
+    rows = MarkedRows(overlap, places, numbers, ids, palette, with_marks)
     known_lines, known_sentences = _known(data, shows_truth, shows_bayes)
     if view.kind == views.SCORES and view.pair:
         figure = score_plane(rows, *view.pair)
@@ -117,7 +140,7 @@ def _scene(
         found = trace_boundaries(overlap.detector, projection.points, space.values)
         figure = boundary_map(rows, projection[drawn], found, known_lines)
 
-    sentences = [_what_it_shows(data, view, overlap), *known_sentences, overlap.one_class_note()]
+    sentences = [_how_to_read(data, view, overlap), *known_sentences]
     if placed < len(data.y):
         sentences.append(f"A missing value leaves out {counted(len(data.y) - placed, 'row')}.")
     if len(drawn) < placed and sample is None:
@@ -126,8 +149,8 @@ def _scene(
         sentences.append("The SVDDs are approximate at this size.")
     held_out = coverage(data, view.fitted_features, settings) if with_coverage else None
     readouts = _readouts(overlap, held_out, data.positive)
-    caption = " ".join(filter(None, sentences))
-    return Scene(figure, caption, readouts, draft, lacks_a_number=not with_coverage)
+    caption, note = _answer(view, overlap), " ".join(sentences)
+    return Scene(figure, caption, readouts, draft, lacks_a_number=not with_coverage, note=note)
 
 
 def _known(data: Dataset, with_truth: bool, with_bayes: bool) -> tuple[list[Trace], list[str]]:
@@ -137,9 +160,9 @@ def _known(data: Dataset, with_truth: bool, with_bayes: bool) -> tuple[list[Trac
         truth = TrueOverlap.of(data.source)
         outline = Grid(AXIS, AXIS).outline(truth.shared)
         lines.append(curve(outline, INK, "true overlap" if len(outline) else ""))
-        count = truth.holds(data.X.to_numpy()).sum()
+        share = truth.holds(data.X.to_numpy()).mean()
         sentences.append(
-            f"The true overlap holds {count:,} ({count / len(data.y):.0%})."
+            f"The true overlap holds {share:.0%} of the rows."
             if len(outline)
             else "There is no true overlap."
         )
@@ -171,92 +194,67 @@ def _draft_sample(data: Dataset, view: OverlapView) -> Indices | None:
     return np.union1d(drawn_rows(labels, size), _drawn_rows(data, view)[1])
 
 
-def _what_it_shows(data: Dataset, view: OverlapView, overlap: FittedOverlap) -> str:
+def _answer(view: OverlapView, overlap: FittedOverlap) -> str:
     if len(overlap.classes) < 2:
         return "One class has nothing to overlap with. Paint another."
-    count = _rows_lie(overlap, overlap.in_overlap)
-    inside = f"inside {'both' if len(overlap.classes) == 2 else 'two or more'} boundaries"
-    features = f"all {data.X.shape[1]} features" if data.X.shape[1] > 1 else "the one feature"
-    if view.kind == views.REFIT:
-        return f"Refitted on these two features alone, not on {features}: {count} {inside}."
-    if view.kind == views.PROJECTION:
+    inside = overlap.in_overlap
+    opening = "Refitted on these two features alone, " if view.kind == views.REFIT else ""
+    opening += f"{overlap.share(inside):.0%} of the rows are in the overlap region"
+    shares, counts = overlap.share_by_class(inside), overlap.count_by_class(inside)
+    most = counts.argmax()
+    others, their_share = counts.sum() - counts[most], np.delete(shares, most).max()
+    # A wide kernel bridges a class's separate parts, and takes in all that lies between them.
+    if others < _HARDLY_ANY * counts[most] and their_share < _HARDLY_ANY * shares[most]:
         return (
-            f"{count} {inside} in {features}. This is only a shadow of them, "
-            "so no boundary can be drawn."
+            f"{opening}, but {'nearly ' if others else ''}all are “{overlap.classes[most]}”: "
+            "another class's boundary reaches over them. Try a narrower kernel."
         )
-    if view.kind == views.SCORES and view.pair:
-        both = overlap.scores[:, list(view.pair)].min(axis=1) >= 0
-        first, second = (overlap.classes[code] for code in view.pair)
-        quadrant = (
-            f"{_rows_lie(overlap, both)} in the shaded quadrant: inside the "
-            f"boundaries of both “{first}” and “{second}”, in {features}."
-        )
-        if len(overlap.classes) > 2:
-            quadrant += (
-                f" The whole overlap, of any two of the {len(overlap.classes)} classes, holds "
-                f"{overlap.count(overlap.in_overlap):,} ({overlap.share(overlap.in_overlap):.0%})."
-            )
-        return f"{quadrant} The axes are logarithmic."
-    return f"{count} in the shaded overlap, {inside}."
+    whose = "both" if len(overlap.classes) == 2 else "two or more"
+    return f"{opening}: inside {whose} classes' boundaries."
 
 
-def _rows_lie(overlap: FittedOverlap, chosen: Mask) -> str:
-    some, total = overlap.count(chosen), overlap.sizes.sum()
-    about = "≈" if len(chosen) < total else ""
-    return f"{about}{some:,} of {total:,} rows {'lies' if some == 1 else 'lie'}"
-
-
-def _coverage(held_out: Coverage | None) -> Readout:
-    """It takes five more fits a class, so a draft has none."""
-    label = "Held-out coverage"
-    help = "The share of unseen rows inside their own class's boundary, by 5-fold validation."
-    if held_out is None:
-        return Readout(label, "…", "It comes at rest", help)
-    detail = _by_class(list(held_out.by_class), list(held_out.by_class.values()), ".0%")
-    label += " (sample)" if held_out.sampled else ""
-    return Readout(label, _number(held_out.overall, ".0%"), detail, help)
+def _how_to_read(data: Dataset, view: OverlapView, overlap: FittedOverlap) -> str:
+    features = f"all {data.X.shape[1]} features" if data.X.shape[1] > 1 else "the one feature"
+    if view.kind == views.PROJECTION:
+        return f"The boundaries are in {features}, so a projection cannot draw them."
+    if view.kind != views.SCORES or not view.pair:
+        return "Each boundary is an SVDD: it leaves at most a share ν of its class outside."
+    axes = f"Each axis is a row's depth inside a class's boundary in {features}, on a log scale."
+    if len(overlap.classes) == 2:
+        return axes
+    both = overlap.scores[:, list(view.pair)].min(axis=1) >= 0
+    return f"{axes} {overlap.share(both):.0%} of the rows are inside these two."
 
 
 def _readouts(overlap: FittedOverlap, held_out: Coverage | None, positive: str) -> list[Readout]:
-    classes, inside, svdds = overlap.classes, overlap.in_overlap, overlap.detector.svdds_
+    """Coverage takes five more fits a class, so a draft has none."""
+    inside, covered = overlap.in_overlap, "…"
+    if held_out:
+        covered = "–" if np.isnan(held_out.overall) else f"{held_out.overall:.0%}"
     return [
         Readout(
-            "In the overlap",
+            "In the overlap region",
             f"{overlap.share(inside):.0%}",
-            _by_class(classes, overlap.share_by_class(inside).tolist(), ".0%"),
-            "The share of rows that are inside at least two boundaries.",
+            help=f"{overlap.count(inside):,} of {overlap.sizes.sum():,} rows.",
         ),
-        _coverage(held_out),
         Readout(
-            "Imbalance in the overlap",
+            "Held-out coverage" + (" (sample)" if held_out and held_out.sampled else ""),
+            covered,
+            "Unseen rows inside their own boundary",
+            "By 5-fold validation. If it is low, the boundaries have memorised their rows.",
+        ),
+        Readout(
+            "Imbalance in the region",
             _ratio(*overlap.imbalance(inside, positive)),
-            f"{_ratio(*overlap.imbalance(~inside, positive))} outside it",
-            f"Rows of the largest other class per row of {positive}. With under "
-            f"{FEWEST_FOR_A_FINDING} rows of either, the two counts are given.",
+            help=f"Rows of the largest other class per row of {positive} or, if they are few, the "
+            f"two counts. Outside the region: {_ratio(*overlap.imbalance(~inside, positive))}.",
         ),
         Readout(
             "Inside no boundary",
             f"{overlap.share(overlap.regions == Region.NONE):.0%}",
-            help="These rows count as non-overlap.",
-        ),
-        Readout(
-            f"σ of {_by_class(classes, [svdd.sigma_ for svdd in svdds], '.3g')}",
-            "",
-            f"γ of {_by_class(classes, [svdd.gamma_ for svdd in svdds], '.3g')}",
-            "The kernel's σ in standardised units, and γ = 1/(2σ²).",
+            help="These rows are outside the overlap region.",
         ),
     ]
-
-
-def _by_class(classes: Sequence[str], values: Sequence[float], style: str) -> str:
-    if len(classes) > _MOST_CLASSES_LISTED:
-        return f"the classes: {np.nanmin(values):{style}} to {np.nanmax(values):{style}}"
-    pairs = zip(classes, values, strict=True)
-    return " · ".join(f"{clipped(name, 12)}: {_number(value, style)}" for name, value in pairs)
-
-
-def _number(value: float, style: str) -> str:
-    return "–" if np.isnan(value) else format(value, style)
 
 
 def _ratio(others: int, positives: int) -> str:

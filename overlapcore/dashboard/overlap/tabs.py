@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 import streamlit as st
 
-from overlapcore.dashboard.core.controls import widgets
 from overlapcore.dashboard.core.controls.files import download_button
 from overlapcore.dashboard.core.controls.plot import plot
 from overlapcore.dashboard.core.fits.fitted_overlap import (
@@ -19,7 +18,7 @@ from overlapcore.dashboard.core.markdown import md
 from overlapcore.dashboard.core.page import current, session
 from overlapcore.dashboard.core.state import selected_data
 from overlapcore.dashboard.core.state.cache import cached
-from overlapcore.dashboard.core.state.model_settings import EXACT, DetectorControls
+from overlapcore.dashboard.core.state.model_settings import DetectorControls
 from overlapcore.dashboard.core.state.own_data import CARRIED
 from overlapcore.dashboard.core.state.settings import Choice
 from overlapcore.dashboard.overlap import views
@@ -29,6 +28,7 @@ from overlapcore.errors import InputError
 from overlapcore.io.writing import to_csv
 from overlapcore.models.detector import DetectorSettings
 from overlapcore.models.width import AUTO, WIDTHS, WidthSearch
+from overlapcore.text import listed
 
 GUIDE, SUGGESTION = "guide", "width"
 TAB = Choice(
@@ -58,21 +58,14 @@ def show_tab(name: str, data: Dataset, view: views.OverlapView) -> None:
         {SUGGESTION: _suggestion, "classes": _classes}[name](data, view, controls)
 
 
-def suggest_button(data: Dataset, view: views.OverlapView) -> None:
-    def suggest() -> None:
-        # A drag may have changed the data since the button was drawn.
-        state = session().snapshot()
-        now = selected_data.dataset(state, even_unfinished=True)
-        controls = DetectorControls(state, now.classes)
-        session().choose(TAB, SUGGESTION)
-        with suppress(InputError):  # The tab gives the reason.
-            searches = suggest_widths(now, view.fitted_features, controls.settings())
-            widths = {name: search.width for name, search in searches.items()}
-            session().change(controls.with_widths(widths))
-
-    help = "Give each class a kernel width that holds its unseen rows, but swallows no other class."
-    unfit = len(data.classes) < 2 or views.is_blank(current(), data)
-    st.button("Suggest", help=help, on_click=suggest, disabled=unfit)
+def _use_suggestion(pair: tuple[int, int] | None) -> None:
+    # A drag may have changed the data since the button was drawn.
+    state = session().snapshot()
+    data = selected_data.dataset(state, even_unfinished=True)
+    controls = DetectorControls(state, data.classes)
+    with suppress(InputError):  # The tab gives the reason.
+        searches = suggest_widths(data, pair, controls.settings())
+        session().change(controls.with_widths({name: s.width for name, s in searches.items()}))
 
 
 def _suggestion(data: Dataset, view: views.OverlapView, controls: DetectorControls) -> None:
@@ -80,17 +73,18 @@ def _suggestion(data: Dataset, view: views.OverlapView, controls: DetectorContro
     with st.spinner("Trying widths…"):
         searches = suggest_widths(data, pair, settings)
         curves = _coverage_curves(data, pair, replace(settings, width=AUTO))
-    caption = (
-        "A narrow kernel follows a class's shape, but too narrow a one misses its unseen rows. "
-        "Suggest takes the narrowest that reaches the bar, unless that swallows another class."
-    )
+    widths = listed(f"{search.width:g} for “{name}”" for name, search in searches.items())
+    st.markdown(f"The suggested kernel widths are {md(widths)}.")
+    st.button("Use these widths", type="primary", on_click=_use_suggestion, args=(pair,))
     if curves:
         figure = width_curves(curves, searches, selected_data.palette(current()))
-        plot(Scene(figure, caption), key="width-curves", height=270)
-    else:
-        st.markdown(caption)
-    st.markdown("\n".join(f"- {md(_reason(name, own))}" for name, own in searches.items()))
-    st.caption("Once classes have their own widths, the sidebar says whose the sliders move.")
+        plot(Scene(figure), key="width-curves", height=250)
+    st.caption(
+        "Each is the narrowest that holds enough of its class's unseen rows, unless that takes in "
+        "another class."
+    )
+    with st.expander("Why these widths"):
+        st.markdown("\n".join(f"- {md(_reason(name, own))}" for name, own in searches.items()))
 
 
 def _reason(name: str, search: WidthSearch) -> str:
@@ -118,16 +112,13 @@ def _coverage_curves(
 
 def _guide() -> None:
     st.markdown(
-        "Each class gets its own boundary, an **SVDD**. The **overlap** is where two or more "
-        "meet, whatever the labels of the rows there.\n\n"
-        "- **Inner** rows have no say in the boundary, **boundary** rows hold it up, and "
-        "**outer** rows are left outside: at most a share ν of the class.\n"
-        "- The overlap share depends on the settings as much as on the data. Read it with "
-        "**held-out coverage**: if few unseen rows fall inside their own class's boundary, the "
-        "boundary has memorised its rows.\n"
-        "- Hover over a row for its number and its scores. Drag across the plot to zoom."
+        "- Each class gets its own boundary. The **overlap region** is where two or more meet, "
+        "whatever the labels of the rows there.\n"
+        "- Its share depends on ν and the kernel width as much as on the data. Read it with "
+        "**held-out coverage**: if that is low, the boundaries have memorised their rows.\n"
+        "- Point at a row for its number and its scores. Drag across the plot to zoom."
     )
-    with st.expander("The formulas, and large tables"):
+    with st.expander("The formulas"):
         st.latex(
             r"\min_{R,a,\xi}\; R^2 + \frac{1}{n\nu}\sum_i \xi_i \quad\text{subject to}\quad "
             r"\|\Phi(x_i)-a\|^2 \le R^2 + \xi_i,\;\; \xi_i \ge 0"
@@ -136,31 +127,33 @@ def _guide() -> None:
             r"f(x) = R^2 - \|\Phi(x)-a\|^2, \qquad K(x,y) = e^{-\|x-y\|^2/(2\sigma^2)}, \qquad "
             r"\sigma = \text{width}\cdot\sqrt{2\textstyle\sum_j \operatorname{var}_j}"
         )
-        st.markdown("Features are standardised first. A row is inside where f is 0 or more.")
-        widgets.toggle(EXACT)
+        st.markdown("Features are standardised. A row is inside if its score f is 0 or more.")
 
 
 def _classes(data: Dataset, view: views.OverlapView, controls: DetectorControls) -> None:
     settings = controls.settings()
     overlap = fit_overlap(data, view.fitted_features, settings)
     held_out = coverage(data, view.fitted_features, settings)
-    table = overlap.by_class().assign(**{"held-out coverage": list(held_out.by_class.values())})
-    shares = dict.fromkeys(["in the overlap", "held-out coverage"], "{:.1%}")
-    numbers = dict.fromkeys(["ν", "width", "σ", "γ"], "{:.3g}")
-    st.dataframe(table.style.format(shares | numbers, na_rep="–"), hide_index=True)
-    if overlap.detector.approximate_:
-        st.caption("The SVDDs are approximate at this size.")
+    table = overlap.by_class()
+    table.insert(2, "held-out coverage", list(held_out.by_class.values()))
+    main, kernels = table.iloc[:, :4], table.drop(columns=table.columns[1:4])
+    st.dataframe(main.style.format("{:.1%}", list(main)[1:3], na_rep="–"), hide_index=True)
+    with st.expander("Kernels and support vectors"):
+        st.dataframe(kernels.style.format("{:.3g}", ["ν", "width", "σ", "γ"]), hide_index=True)
+        st.caption(
+            "σ is in standardised units, and γ = 1/(2σ²). Inner rows have no say in the boundary, "
+            "boundary rows hold it up, and outer rows are left outside."
+        )
     if len(overlap.classes) > 2:
         pairs = overlap.pairwise()
         most = np.unravel_index(np.nanargmax(pairs), pairs.shape)
         first, second = (overlap.classes[code] for code in most)
-        caption = "Each cell is the share of two classes' rows inside both their boundaries. " + (
-            f"“{first}” and “{second}” overlap most: {pairs[most]:.0%}."
-            if pairs[most]
-            else "No two classes overlap."
-        )
-        figure = pairwise_matrix(pairs, overlap.classes)
-        plot(Scene(figure, caption), key="pairwise-overlap", height=280 + 16 * len(pairs))
+        caption = "No row is inside two boundaries."
+        if pairs[most]:
+            caption = f"“{first}” and “{second}” share the most rows: {pairs[most]:.0%}."
+        note = "Each cell is the share of two classes' rows inside both their boundaries."
+        scene = Scene(pairwise_matrix(pairs, overlap.classes), caption, note=note)
+        plot(scene, key="pairwise-overlap", height=220 + 16 * len(pairs))
 
 
 def _share(data: Dataset) -> None:

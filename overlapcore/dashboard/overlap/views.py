@@ -20,7 +20,7 @@ _VIEW = Choice(
     "View",
     "The score plane and the projection show the model of all features. Only the last view refits.",
     SCORES,
-    {SCORES: "Score plane", PROJECTION: "Projection", REFIT: "Use only two features"},
+    {SCORES: "Score plane", PROJECTION: "Projection", REFIT: "Refit on two features"},
 )
 _TWO_FEATURE_VIEW = replace(
     _VIEW,

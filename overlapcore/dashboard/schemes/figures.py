@@ -39,7 +39,9 @@ from overlapcore.plotting.theme import (
 from overlapcore.text import counted
 
 _OVERLAP_STYLE = ClassStyle(OVERLAP, "cross")
-_OVERLAP_KEY = legend_entry("overlap", marker={"color": OVERLAP, "symbol": "square", "size": 14})
+_OVERLAP_KEY = legend_entry(
+    "overlap region", marker={"color": OVERLAP, "symbol": "square", "size": 14}
+)
 _REMOVED = {"symbol": "x-thin", "size": 8, "line": {"color": INK, "width": 1.5}}
 _MADE: dict[str, Any] = {"symbol": "circle-open", "size": 7, "line": {"width": 1.5}}
 _PLAIN_LINE = {"color": INK, "width": 1.5, "dash": "dot"}
@@ -65,7 +67,7 @@ class SchemePictures:
         keys = self._keys
         if self.axes.view.projected and run.schemes:
             rows = row_marks(self.axes.placed(PLAIN, self._rows), self.palette, notes=self._regions)
-            panels.append(Panel("The overlap", [*self.axes.background(), *rows]))
+            panels.append(Panel("Overlap region", [*self.axes.background(), *rows]))
             keys.append(_OVERLAP_KEY)
         backgrounds, plain_line = self.axes.behind_methods(self.testing), []
         if self.axes.view.projected and not run.schemes:
@@ -173,7 +175,7 @@ def error_bars(run: SchemeRun) -> Figure:
         {
             "type": "bar",
             "orientation": "h",
-            "name": f"{side} the overlap ({counted(rows, 'test row')})",
+            "name": f"{side} the region ({counted(rows, 'test row')})",
             "x": wrong,
             "y": [METHODS[key].label for key in run.models],
             "marker": {"color": colour},

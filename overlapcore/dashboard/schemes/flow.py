@@ -91,7 +91,7 @@ def _fork_chart(flow: pd.DataFrame, columns: Sequence[float], *, by_svdds: bool)
     chart = _models(flow, columns)
     source, branches = rows_text(flow["decided"].sum(), "test row"), [""] * len(columns)
     if by_svdds:
-        source, branches = f"{source}: in the overlap, by the SVDDs?", ["yes: ", "no: "]
+        source, branches = f"{source}: in the overlap region?", ["yes: ", "no: "]
     fill = translucent(OVERLAP, 0.25) if by_svdds else _NEUTRAL
     chart.box(0.5, _SOURCE, 0.78, source, fill)
     for x, branch, count in zip(columns, branches, flow["decided"], strict=True):

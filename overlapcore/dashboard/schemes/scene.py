@@ -1,13 +1,13 @@
 """The Schemes page's settings and its main figure, with the caption and readouts."""
 
 from dataclasses import replace
+from operator import sub
 
 from overlapcore.dashboard.core.fits.holdout_view import (
     HoldoutView,
     holdout_in,
     noise_warning,
     score_choice,
-    whole_table_readout,
 )
 from overlapcore.dashboard.core.fits.method_axes import Axes
 from overlapcore.dashboard.core.fits.method_fits import (
@@ -39,7 +39,6 @@ from overlapcore.models.schemes.submodel import SubModel
 from overlapcore.plotting.panels import MOST_ROWS_IN_A_PANEL
 from overlapcore.plotting.readout import Readout
 from overlapcore.plotting.theme import Figure, Palette
-from overlapcore.text import counted
 
 ALL = "all"
 _AUTOMATIC = "auto"
@@ -55,6 +54,12 @@ _DRAWN = Choice(
 )
 
 MOST_PANELS = 8
+_IDEAS = {
+    "discarding": "drops the overlap region's rows",
+    "merging": "learns the overlap region as one more class",
+    "hierarchical": "narrows down to the overlap region in stages",
+    "separating": "gives the overlap region its own model",
+}
 
 
 def panels_choice() -> Choices:
@@ -107,7 +112,9 @@ def uses_svdds(state: Snapshot) -> bool:
 
 def sliders(state: Snapshot) -> list[Number]:
     svdds = DetectorControls(state, selected_data.dataset(state).classes)
-    return [*(svdds.sliders if uses_svdds(state) else ()), *_svm_sliders(state)]
+    if not uses_svdds(state):
+        return _svm_sliders(state)
+    return [*svdds.sliders, *(replace(each, folded=True) for each in _svm_sliders(state))]
 
 
 def _svm_sliders(state: Snapshot) -> list[Number]:
@@ -144,9 +151,9 @@ def first_class(classes: tuple[str, ...]) -> Choice:
     return Choice(
         f"{DATA_BOUND}first",
         "Hierarchical's first class",
-        "M1 joins this class with the overlap, and M2 tells the two apart. The paper calls it A.",
+        "M1 joins this class, the paper's A, with the overlap region. M2 tells the two apart.",
         _AUTOMATIC,
-        {_AUTOMATIC: "the one with most rows in the overlap"}
+        {_AUTOMATIC: "the commonest in the overlap region"}
         | {str(position): name for position, name in enumerate(classes)},
     )
 
@@ -157,24 +164,45 @@ def schemes_scene(state: Snapshot) -> Scene:
     testing = state[drawn_rows_choice(state)] == "test"
     figure = _figure(view, settings, selected_data.palette(state), testing, scheme, metric)
 
-    sentences = [_scores(run, metric, settings.learner), noise_warning(view.holdout)]
+    # Separating, which paper 1 favours, or else the first method. The best one would flatter.
+    key = "separating" if "separating" in run.models else list(run.models)[1]
+    own, plain = _scores(run, key, metric)
+    name, about = METHODS[key].label, METRICS[metric]
+    verb, change = "gains" if own >= plain else "loses", f"{abs(own - plain):.2f}"
+    caption = f"{name} {_IDEAS[key]}. It" if key in _IDEAS else name
+    caption += (
+        f" {verb} {change} in {about.label}: {own:.2f}, against {plain:.2f} for the plain "
+        f"{LEARNERS[settings.learner].label}."
+    )
+    readouts = [
+        Readout(f"{name} {verb}", change, help=f"In {about.label}, against the plain learner."),
+        Readout(name, f"{own:.2f}", help=about.help),
+        Readout("Plain", f"{plain:.2f}", help="The same learner on all rows, with no scheme."),
+    ]
+    if whole := view.whole:
+        gain = sub(*_scores(run_schemes(view.data, whole, settings), key, metric))
+        readouts.append(Readout(f"Gain on {view.all_features}", f"{gain:+.2f}".replace("-", "−")))
+    if scheme != ALL:
+        readouts += [_role(run, model) for model in run.schemes[scheme].models_]
+    elif uses_svdds(state):
+        readouts.append(_overlap(run))
+    return view.labelled(Scene(figure, caption, readouts, note=_note(state, view, run, testing)))
+
+
+def _note(state: Snapshot, view: HoldoutView, run: SchemeRun, testing: bool) -> str:
+    scheme, sentences = state[scheme_choice()], [noise_warning(view.holdout)]
     if view.projected and testing and scheme not in (ALL, "discarding"):
-        sentences.insert(1, "A panel is blank where another sub-model decides.")
+        sentences.append("A panel is blank where another sub-model decides.")
     chosen = state[panels_choice()][:MOST_PANELS] if scheme == ALL else ()
-    if unsuited := set(chosen) - set(settings.methods):
+    if unsuited := set(chosen) - set(shown_methods(state)):
         labels = ", ".join(sorted(METHODS[key].label for key in unsuited))
         sentences.append(f"Left out, for taking only two classes: {labels}.")
     sentences += map(str, run.failures.values())
+    if fallbacks(run):
+        sentences.append("A region is empty, tiny or of one class: see the fallbacks.")
     if len(view.holdout.test if testing else view.holdout.train) > MOST_ROWS_IN_A_PANEL:
         sentences.append("Not every row is drawn.")
-    readouts = [_gain(run, metric)]
-    if uses_svdds(state):
-        readouts += [_overlap(run), *_model_readouts(run, scheme)]
-    readouts += [_resampling(run, key) for key in run.models if METHODS[key].is_sampler]
-    if whole := view.whole:
-        outcomes = named_outcomes(run_schemes(view.data, whole, settings))
-        readouts.append(whole_table_readout(view, outcomes, metric))
-    return view.labelled(Scene(figure, " ".join(sentences) + run.stopping_note, readouts))
+    return " ".join(sentences) + run.stopping_note
 
 
 def named_outcomes(run: SchemeRun) -> dict[str, Outcome]:
@@ -206,57 +234,17 @@ def _figure(
     return pictures.side_by_side(METRICS[metric]) if scheme == ALL else pictures.taken_apart(scheme)
 
 
-def _scores(run: SchemeRun, metric: str, learner: str) -> str:
-    scores = {key: METRICS[metric].compute(outcome) for key, outcome in run.outcomes.items()}
-    alone = f"{scores.pop(PLAIN):.2f} for {LEARNERS[learner].label} alone"
-    low, high = (f"{extreme(scores.values()):.2f}" for extreme in (min, max))
-    whose = "the schemes" if scores.keys() <= SCHEMES.keys() else "the other methods"
-    if len(scores) == 1:
-        (key,) = scores
-        whose = key if key in SCHEMES else METHODS[key].label
-    theirs = low if low == high else f"{low} to {high}"
-    return f"{METRICS[metric].label} is {alone}, and {theirs} for {whose}."
-
-
-def _gain(run: SchemeRun, metric: str) -> Readout:
-    """Separating's, which paper 1 favours, or the first method's. The best one's would flatter."""
-    key = "separating" if "separating" in run.models else list(run.models)[1]
-    own, plain = (round(METRICS[metric].compute(run.outcomes[each]), 2) for each in (key, PLAIN))
-    detail = f"{METRICS[metric].label} {own:.2f}, against {plain:.2f} plain"
-    gain = f"{own - plain:+.2f}".replace("-", "−")
-    return Readout(f"{METHODS[key].label} gains", gain, detail, METRICS[metric].help)
-
-
-def _resampling(run: SchemeRun, method: str) -> Readout:
-    removed, made = run.resampling(method)
-    detail = f"{counted(len(removed), 'training row')} removed · {len(made.y):,} made"
-    return Readout(METHODS[method].label, "", detail)
+def _scores(run: SchemeRun, method: str, metric: str) -> list[float]:
+    """The method's and the plain learner's, rounded so that they differ by what is shown."""
+    return [round(METRICS[metric].compute(run.outcomes[key]), 2) for key in (method, PLAIN)]
 
 
 def _overlap(run: SchemeRun) -> Readout:
-    inside = run.train_in_overlap
     return Readout(
-        "Training rows in the overlap",
-        f"{inside.mean():.0%}",
-        f"{inside.sum():,} of {len(inside):,} · held-out coverage {run.coverage:.0%}",
-        "Held-out coverage is the share of test rows inside their own class's boundary.",
+        "In the overlap region",
+        f"{run.train_in_overlap.mean():.0%}",
+        help=f"Of the training rows. Held-out coverage is {run.coverage:.0%}.",
     )
-
-
-def _model_readouts(run: SchemeRun, scheme: str) -> list[Readout]:
-    """Side by side, where the plain learner errs; for one scheme, what each sub-model is."""
-    taken = len(fallbacks(run))
-    fallback_count = Readout(
-        "Fallbacks taken",
-        str(taken),
-        "A region is empty, tiny or of one class" if taken else "",
-        "What a scheme does when a region is empty, or holds one class or very few rows.",
-    )
-    if scheme != ALL:
-        return [*(_role(run, model) for model in run.schemes[scheme].models_), fallback_count]
-    inside, outside = run.errors(PLAIN)
-    detail = f"{inside:,} inside the overlap · {outside:,} outside it"
-    return [Readout("The plain learner's errors", f"{inside + outside:,}", detail), fallback_count]
 
 
 def _role(run: SchemeRun, model: SubModel) -> Readout:

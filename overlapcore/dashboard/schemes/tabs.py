@@ -59,19 +59,16 @@ line is the method's answer or, with more than two classes, whether that answer 
 a row to see its cells.
 """
 _GUIDE = """
-One SVDD a class is fitted on the training rows, and the **overlap** is where two or more meet.
-Each scheme then treats the overlap's rows in its own way.
-
 | Scheme | Training | A new row | Look for |
 | --- | --- | --- | --- |
-| **Discarding** | M1 learns the rows outside the overlap. | M1 decides. | \
-Does the boundary move once the muddled rows are gone? |
-| **Merging** | M1 learns the overlap as one more class. M2 learns its rows' true classes. | \
-M1 decides, unless it says “overlap”; then M2 does. | Can this learner draw the overlap's shape? |
-| **Hierarchical** | M1 learns one class, A, and the overlap as one. M2 tells A from the overlap. \
-M3 learns the overlap's true classes. | M1, then M2, then M3, until one names a class. | \
+| **Discarding** | M1 learns the rows outside the overlap region. | M1 decides. | \
+Does the boundary move once the region's rows are gone? |
+| **Merging** | M1 learns the region as one more class. M2 learns its rows' true classes. | \
+M1 decides, unless it says “overlap”; then M2 does. | Can this learner draw the region's shape? |
+| **Hierarchical** | M1 learns one class, A, and the region as one. M2 tells A from the region. \
+M3 learns the region's true classes. | M1, then M2, then M3, until one names a class. | \
 A row that M1 sends the wrong way never comes back. |
-| **Separating** | M1 learns the overlap's rows, and M2 all the others. | \
+| **Separating** | M1 learns the region's rows, and M2 all the others. | \
 The SVDDs choose the model. | Does M1 find a boundary, or give one answer throughout? |
 
 Only separating asks the SVDDs about a new row. Choose a scheme above, and switch between
@@ -86,8 +83,9 @@ def show_tab(name: str, view: HoldoutView) -> None:
     settings = chosen_settings(state).replace(methods=methods)
     if name == "scores":
         score_tables(
-            view, lambda each: named_outcomes(run_schemes(view.data, each, settings)), SCORE.options
+            view, lambda each: named_outcomes(run_schemes(view.data, each, settings)), SCORE
         )
+        _resampled(run_schemes(view.data, view.holdout, settings))
     elif name == "errors":
         _errors(run_schemes(view.data, view.holdout, settings))
     elif name == "rules" and is_readable(settings.learner):
@@ -95,7 +93,7 @@ def show_tab(name: str, view: HoldoutView) -> None:
     elif name == "rules":
         _readable_learner_buttons()
     if taken := fallbacks(chosen_run(state)):
-        st.info("\n".join(f"- {md(sentence)}" for sentence in taken))
+        st.info("\n".join(f"- {md(sentence)}" for sentence in taken), title="Fallbacks")
     if name == GUIDE:
         st.markdown(_GUIDE if view.projected else _SCORE_AXES + _GUIDE)
     compared = COMPARED_METHODS.format((PLAIN, *methods))
@@ -104,12 +102,20 @@ def show_tab(name: str, view: HoldoutView) -> None:
 
 def _errors(run: SchemeRun) -> None:
     inside, wrong = run.test_in_overlap, run.wrong(PLAIN)
-    caption = f"The overlap holds {inside.sum():,} of the {len(inside):,} test rows" + (
+    caption = f"The overlap region holds {inside.sum():,} of the {len(inside):,} test rows" + (
         f", and {wrong[inside].sum():,} of the plain learner's {counted(wrong.sum(), 'error')}."
         if wrong.any()
         else ". The plain learner makes no error."
     )
-    plot(Scene(error_bars(run), caption), key="scheme-errors", height=320)
+    note = f"Held-out coverage: {run.coverage:.0%} of test rows are inside their own boundary."
+    plot(Scene(error_bars(run), caption, note=note), key="scheme-errors", height=300)
+
+
+def _resampled(run: SchemeRun) -> None:
+    for key in (key for key in run.models if METHODS[key].is_sampler):
+        removed, made = run.resampling(key)
+        rows = counted(len(removed), "training row")
+        st.caption(f"{METHODS[key].label} removed {rows}, and made {len(made.y):,}.")
 
 
 def _rules(run: SchemeRun) -> None:

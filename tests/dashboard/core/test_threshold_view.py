@@ -51,3 +51,12 @@ def test_no_point_of_the_reliability_curve_rests_on_a_handful_of_rows():
 def test_no_threshold_moves_the_axes():
     shown = view([1, 0, 0], [0.9, 0.5, 0.1], [1, 0, 0], cost=3)
     assert shown.scene(0).figure["layout"] == shown.scene(1).figure["layout"]
+
+
+def test_the_marker_of_a_high_cost_is_at_its_place_on_the_axis():
+    # Flagging all 21 rows makes 20 errors, and flagging none makes 1.
+    figure = view([1] + [0] * 20, np.full(21, 0.5), np.zeros(21)).scene(0).figure
+    axis = figure["layout"]["yaxis3"]
+    (marker,) = (t for t in figure["data"] if t["yaxis"] == "y3" and t["mode"] == "markers")
+    assert marker["y"] == pytest.approx([axis["tickvals"][axis["ticktext"].index("20")]], abs=1e-3)
+    assert marker["y"][0] < axis["range"][1]

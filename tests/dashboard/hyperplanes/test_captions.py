@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from overlapcore.dashboard.core.state.selected_data import RATIO
-from overlapcore.dashboard.hyperplanes.captions import caption, plane_readouts
+from overlapcore.dashboard.hyperplanes.captions import answer, caveats
 from overlapcore.dashboard.hyperplanes.figures import PlanesView
 from overlapcore.dashboard.hyperplanes.fits import (
     PlaneSettings,
@@ -37,7 +37,6 @@ class Measured:
     has_normal: bool
     offset: float = np.nan
     angle: float = np.nan
-    distance: float = np.nan
 
 
 def measure(plane, h1, holdout):
@@ -52,11 +51,9 @@ def measure(plane, h1, holdout):
     )
     if len(found.answers) == 2 and not h1.degenerate:
         own, first = (np.append(each.w, each.b) / np.hypot(*each.w) for each in (plane, h1))
-        centre, change = np.append(points.mean(axis=0), 1), own - first
+        centre = np.append(points.mean(axis=0), 1)
         found.offset = -(own @ centre - (first @ centre) * (own[:2] @ first[:2]))
         found.angle = np.degrees(np.arccos(np.clip(own[:2] @ first[:2], -1, 1)))
-        spread = change[:2] @ np.cov(points.T, bias=True) @ change[:2]
-        found.distance = np.sqrt(spread + (change @ centre) ** 2)
     return found
 
 
@@ -66,63 +63,41 @@ def numbers(text):
     return [float(each) for each in re.findall(r"-?\d+(?:\.\d+)?", text)]
 
 
-def first_sentence(text):
-    return re.split(r"\.(?: |$)", text)[0]
-
-
-def check_thinning(text, h1, h2, tested, view):
-    said = numbers(text)
-    assert said[:2] == [h2.positives, h1.positives]
-    assert said[-3:] == pytest.approx([tested, 100 * h1.recall, 100 * h2.recall], abs=0.501)
-    assert ("moved" in text) == (h2.angle <= 45 and abs(h2.offset) > 0.005)
-    if "moved" in text:
+def check_undersampling(text, h1, h2, view):
+    expected = [100 * h1.recall, h2.negatives / h2.positives, 100 * h2.recall]
+    assert numbers(text) == pytest.approx(expected, abs=0.501)
+    assert ("moves" in text) == (h2.angle <= 45 and abs(h2.offset) > 0.005)
+    if "moves" in text:
         assert f"towards “{view.positive if h2.offset > 0 else view.negative}”" in text
 
 
 def check_overlap(text, h2, h4):
-    expected = [h4.negatives, h4.positives] if h4.answers else []
-    if min(h4.negatives, h4.positives) >= 5:
-        expected.append(h4.negatives / h4.positives)
-    if h4.answers:
-        expected.append(h2.negatives / h2.positives)
+    expected = [h4.negatives, h4.positives]
+    if min(expected) >= 5:
+        expected = [h4.negatives / h4.positives]
+    expected = [*expected, h2.negatives / h2.positives] if h4.answers else []
     assert numbers(text) == pytest.approx(expected, abs=0.0501)
 
 
-def expected_note(name, own, h2, view):
+def expected_flaw(name, own, view):
     if not own.answers:
-        return "is missing"
+        return "no plane"
     if len(own.answers) == 1:
         said = view.positive if True in own.answers else view.negative
-        return f"says “{said}” for all the rows" if own.has_normal else f"says only “{said}”"
+        return f"“{said}” for every training row" if own.has_normal else f"always “{said}”"
     if name in ("h3", "h4") and (fewest := min(own.positives, own.negatives)) < 5:
-        return f"rests on {fewest} row"
+        return f"only {fewest} row"
     if own.angle > 45 and (name != "h2" or view.step == 2):
-        return "is reversed" if own.angle > 135 else "lies across"
-    if name in ("h1", "h2") or np.isnan(own.distance + h2.distance):
-        return None
-    if round(own.distance, 2) == round(h2.distance, 2):
-        return "is as far from"
-    return "is nearer" if own.distance < h2.distance else "is further"
+        return "facing the other way" if own.angle > 135 else "turned across"
+    return None
 
 
-def check_notes(text, planes, view):
-    notes = {}
-    for sentence in text.split(". ")[1:]:
-        if again := re.match(r"So (?:is|does) (h\d)", sentence):
-            notes[again[1]] = list(notes.values())[-1]
-        elif re.match(r"h\d ", sentence):
-            notes[sentence[:2]] = sentence[3:]
+def check_flaws(text, planes, view):
+    found = (re.match(r"(h\d(?:, h\d)*): (.*)", sentence) for sentence in text.split(". "))
+    flaws = {name: each[2] for each in found if each for name in each[1].split(", ")}
     for name in view.shown:
-        expected = expected_note(name, planes[name], planes["h2"], view)
-        assert notes[name].startswith(expected) if expected else name not in notes
-
-
-def check_readouts(readouts, planes):
-    recalls = [numbers(each.value)[0] for each in readouts[1:3]]
-    assert recalls == pytest.approx([100 * planes[key].recall for key in ("h2", "h1")], abs=0.501)
-    distances = [planes[key].distance for key in ("h2", "h3", "h4")]
-    said = [number for each in readouts[3:] for number in numbers(each.detail)]
-    assert said == pytest.approx([each for each in distances if not np.isnan(each)], abs=0.00501)
+        expected = expected_flaw(name, planes[name], view)
+        assert flaws[name].startswith(expected) if expected else name not in flaws
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -143,11 +118,15 @@ def test_every_frame_says_what_its_planes_do(name):
         fit = fit_ratio(holdout, asked, settings)
         planes = {key: measure(fit.planes[key], fit.planes.h1, holdout) for key in views[3].shown}
         h1, h2, _, h4 = planes.values()
-        balanced, thinned, overlap, separated = (caption(view, fit, asked) for view in views)
-        expected = [h1.positives, 100 * h1.recall, tested]
-        assert numbers(balanced)[:3] == pytest.approx(expected, abs=0.501)
-        check_thinning(first_sentence(thinned), h1, h2, tested, views[1])
-        check_overlap(first_sentence(overlap.split(". ", 1)[1]), h2, h4)
-        check_notes(thinned, planes, views[1])
-        check_notes(separated, planes, views[3])
-        check_readouts(plane_readouts(views[3], fit), planes)
+        balanced, undersampled, overlap, separated = (answer(view, fit)[0] for view in views)
+        assert numbers(balanced) == pytest.approx([100 * h1.recall], abs=0.501)
+        check_undersampling(undersampled, h1, h2, views[1])
+        check_overlap(overlap, h2, h4)
+        assert numbers(separated)[:3] == numbers(undersampled)
+        recalls = [numbers(each.value)[0] for each in answer(views[3], fit)[1]]
+        assert recalls == [numbers(separated)[at] for at in (3, 2, 0)]
+        for view in (views[1], views[3]):
+            note = caveats(view, fit, asked)
+            check_flaws(note, planes, view)
+            rows = re.search(r"keeps (\d+) of its (\d+) .* share of ([\d,]+)", note).groups()
+            assert numbers(" ".join(rows)) == [h2.positives, h1.positives, tested]

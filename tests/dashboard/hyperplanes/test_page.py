@@ -34,7 +34,7 @@ def test_it_opens_on_four_lines_with_recall_first_and_one_imbalance_control(page
     run = page("hyperplanes")
     scene = on_show(run)
     go.Figure(scene["data"], scene["layout"])
-    assert PLANES | {"Bayes", "not trained on"} <= set(parts(scene))
+    assert PLANES | {"fewest errors", "not trained on"} <= set(parts(scene))
     assert scene["readouts"][0]["label"] == "Recall of h3 + h4"
     labels = imbalance(run)["labels"]
     assert (labels[0], labels[-1]) == ("1:1", "20:1")
@@ -55,7 +55,7 @@ def test_an_address_from_before_it_opened_on_four_shows_what_it_showed(page):
 def test_another_pages_imbalance_thins_the_minority_and_costs_no_other_rows(page):
     run = page("hyperplanes", ratio=20, **{"plane-step": 2})
     assert imbalance(run)["shown"] == "20:1"
-    assert "With 10 of 200 rows" in on_show(run)["caption"]
+    assert "keeps 10 of its 200 training rows" in on_show(run)["note"]
 
 
 @pytest.mark.parametrize(
@@ -65,7 +65,7 @@ def test_each_step_adds_to_the_picture(page, step, planes):
     query = {"margins": "h2", "plane-step": step, "plane-weights": 1}
     drawn = set(parts(on_show(page("hyperplanes", **query))))
     assert drawn & PLANES == planes
-    assert ("overlap" in drawn) == (step >= 3)
+    assert ("overlap region" in drawn) == (step >= 3)
     assert ({"margins", "support vectors", "not trained on"} <= drawn) == (step >= 2)
     assert ("trail" in drawn) == (step == 2)
 
@@ -74,7 +74,7 @@ def test_a_plane_with_no_direction_is_shaded_and_explained_but_has_no_line(page)
     scene = on_show(page("hyperplanes", data="gaussians", width=1, thin=8, margins="h4"))
     assert not {"h4", "margins", "h4 says B"} & set(parts(scene))
     assert "h4 says A" in parts(scene)
-    assert "h4 says only “A”" in scene["caption"]
+    assert "h4: always “A”" in scene["note"]
 
 
 @pytest.mark.parametrize(("step", "panels"), [(1, 1), (2, 1), (3, 1), (4, 3)])
@@ -84,10 +84,10 @@ def test_real_data_is_drawn_against_h1_unless_the_link_names_two_columns(page, s
     scene = on_show(run)
     assert len(scene["layout"]["annotations"]) == panels
     assert scene["layout"]["xaxis"]["title"]["text"] == "Distance from h1"
-    assert ("in the overlap" in parts(scene)) == (step == 3)
-    headline = scene["readouts"][0]
-    recall = run.app.table[0].value.loc[headline["label"].removeprefix("Recall of "), "recall"]
-    assert headline["value"] == f"{recall:.0%}"
+    assert ("in the overlap region" in parts(scene)) == (step == 3)
+    for readout in scene["readouts"] if step != 3 else ():
+        recall = run.app.table[0].value.loc[readout["label"].removeprefix("Recall of "), "recall"]
+        assert readout["value"] == f"{recall:.0%}"
     refit = on_show(page("hyperplanes", **query, **{"data.x": 2, "data.y": 4}))
     assert refit["caption"].startswith("Refitted on these two features")
     assert len(refit["layout"]["annotations"]) == 1
@@ -106,7 +106,7 @@ def test_a_small_painting_says_how_far_it_can_be_thinned(page):
     x1, x2 = np.random.default_rng(0).normal(size=(2, 18))
     painting = table({"x1": x1, "x2": x2}, ["A"] * 12 + ["B"] * 6, PAINTED)
     run = page("hyperplanes", painting, thin=20)
-    assert "can't go past 4:1" in on_show(run)["caption"]
+    assert "can't go past 4:1" in on_show(run)["note"]
     assert "6 held" in run.app.caption[0].value
 
 
@@ -136,7 +136,7 @@ def test_every_ratio_named_is_one_that_whole_rows_reach(page):
     x1, x2 = np.random.default_rng(0).normal(size=(2, 58))
     own = table({"x1": x1, "x2": x2}, ["A"] * 29 + ["B"] * 29)
     run = page("hyperplanes", own, thin=13, **{"plane-step": 2})
-    assert "With 1 of 19 rows" in on_show(run)["caption"]
+    assert "keeps 1 of its 19 training rows" in on_show(run)["note"]
     assert imbalance(run)["shown"] == "19:1"
     run = page("hyperplanes", own, thin=8, **{"hyperplanes-tab": "seeds"})
     assert run.scene("over-seeds")["caption"].startswith("At 9.5:1")

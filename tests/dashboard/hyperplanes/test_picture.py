@@ -144,17 +144,17 @@ def test_pointing_at_a_row_gives_its_region_and_the_answer_of_that_regions_plane
     notes = {
         id: text for own in traces for id, text in zip(own["ids"], own["hovertext"], strict=True)
     }
-    for name, region in {"h3": "Outside the overlap", "h4": "In the overlap"}.items():
+    for name, region in {"h3": "Outside the region", "h4": "In the overlap region"}.items():
         for row in planes[name].rows:
             is_positive = planes[name].decision_function(setup.holdout.train[row]) > 0
             assert notes[ids[row]] == f"{region}: {name} says {'bad' if is_positive else 'good'}"
     assert set(scene.figure["layout"]["meta"]["cells"]) == set(map(str, ids))
 
 
-def test_a_panel_without_its_line_says_so_and_the_caption_gives_one_reason_once():
+def test_a_panel_without_its_line_says_so_and_the_note_gives_one_reason_once():
     scene = planes_scene(snapshot("haberman"))
     words = [[own["text"] for own in each if own["mode"] == "text"] for each in panels(scene)]
     assert [list(lines(each)) for each in panels(scene)] == [["h1"], ["h1", "h3"], ["h1"]]
     assert words == [[["h2: no line"]], [], [["h4: no line"]]]
-    assert scene.caption.count("w = 0") == 1
-    assert "w = 0. So does h4." in scene.caption
+    assert scene.note.count("w = 0") == 1
+    assert scene.note.startswith("h2, h4: always “survived”")

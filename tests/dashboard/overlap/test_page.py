@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -21,7 +23,7 @@ def readouts(run):
 def test_every_generator_gives_a_valid_figure_with_its_bayes_boundary(page, name):
     scene = page("overlap", data=name, bayes=1).scene("overlap")
     names = [trace.name for trace in go.Figure(scene["data"], scene["layout"]).data]
-    assert {"overlap", "Bayes boundary"} <= set(names)
+    assert {"overlap region", "Bayes boundary"} <= set(names)
 
 
 def test_only_the_view_that_says_so_refits(page):
@@ -37,21 +39,46 @@ def test_only_the_view_that_says_so_refits(page):
 def test_each_class_can_have_its_own_settings(page):
     own = {"data.scope": 1, "data.nu.1": 0.5, "data.width.1": 2, "overlap-tab": "classes"}
     run = page("overlap", **own)
-    assert list(run.sliders("overlap").values())[:2] == ["0.5", "2"]
-    classes = run.app.dataframe[0].value
+    assert list(run.sliders("overlap").items())[:4] == [
+        ("ν (nu) of A", "0.1"),
+        ("ν (nu) of B", "0.5"),
+        ("Kernel width of A", "0.5"),
+        ("Kernel width of B", "2"),
+    ]
+    main, classes = (each.value for each in run.app.dataframe)
+    assert list(main) == ["class", "in the overlap region", "held-out coverage", "rows"]
     assert classes[["ν", "width"]].to_numpy().tolist() == [[0.1, 0.5], [0.5, 2]]
     assert 45 <= classes["outer"][1] <= 50
 
 
 def test_suggest_parts_small_clusters_and_says_why(page):
-    run = page("overlap", data="clusters", overlap=0)
-    assert int(readouts(run)["In the overlap"]["value"][:-1]) > 50
-    run.press("Suggest")
-    assert readouts(run)["In the overlap"]["value"] == "0%"
-    width = run.sliders("overlap")["Kernel width of B"]
-    held = readouts(run)["Held-out coverage"]["detail"].rpartition(" ")[2]
-    assert f"“B”: {width} holds {held}" in run.app.main.markdown[-1].value.replace("\\", "")
-    assert "the bar, 80%" in [trace["name"] for trace in run.scene("width-curves")["data"]]
+    run = page("overlap", data="clusters", overlap=0, **{"overlap-tab": "width"})
+    assert int(readouts(run)["In the overlap region"]["value"][:-1]) > 50
+    run.press("Use these widths")
+    assert readouts(run)["In the overlap region"]["value"] == "0%"
+    first, second = (run.sliders("overlap")[f"Kernel width of {name}"] for name in "AB")
+    said = " ".join(each.value for each in run.app.main.markdown).replace("\\", "")
+    assert f"widths are {first} for “A”, {second} for “B”" in said
+    assert f"“B”: {second} holds" in said
+    assert "target, 80%" in [trace["name"] for trace in run.scene("width-curves")["data"]]
+
+
+@pytest.mark.parametrize("ratio", [1, 5, 20])
+def test_the_answer_says_when_one_boundary_swallows_another_class(page, ratio):
+    def answer(**query):
+        return page("overlap", ratio=ratio, **query).scene("overlap")["caption"]
+
+    assert "but all are “A”" in answer(data="clusters", overlap=0)
+    assert answer(data="clusters", overlap=0, width=0.25).startswith("0% of the rows")
+    assert "but" not in answer(data="gaussians", overlap=0.6)
+
+
+def test_rows_on_a_boundary_and_inside_none_are_marked_on_request(page):
+    plain, marked = (
+        {trace.get("name") for trace in page("overlap", marks=marks).scene("overlap")["data"]}
+        for marks in (0, 1)
+    )
+    assert marked - plain == {"on a boundary", "inside none"}
 
 
 def test_three_classes_get_the_pairwise_matrix(page):
@@ -61,10 +88,10 @@ def test_three_classes_get_the_pairwise_matrix(page):
 
 @pytest.mark.parametrize("exact", [0, 1])
 def test_a_large_table_says_what_is_sampled_and_what_is_approximate(page, exact):
-    caption = page("overlap", rows=4000, exact=exact).scene("overlap")["caption"]
-    assert "of 4,000 rows" in caption
-    assert ("approximate" in caption) != bool(exact)
-    assert "A sample of 1,500 rows is drawn" in caption
+    scene = page("overlap", rows=4000, exact=exact).scene("overlap")
+    assert "of 4,000 rows" in scene["readouts"][0]["help"]
+    assert ("approximate" in scene["note"]) != bool(exact)
+    assert "A sample of 1,500 rows is drawn" in scene["note"]
 
 
 @pytest.mark.parametrize(
@@ -105,10 +132,12 @@ def test_gaps_categories_and_a_class_of_one_row_are_drawn(page, view):
 
 def test_one_feature_is_shown_on_the_score_plane(page):
     run = page("overlap", table({"a": np.arange(8.0)}, list("ppqpqpqq")))
-    assert "in the one feature" in run.scene("overlap")["caption"]
+    assert "in the one feature" in run.scene("overlap")["note"]
 
 
 def test_a_score_plane_of_two_classes_in_four_also_gives_the_whole_overlap(page):
     scene = page("overlap", data="vehicle").scene("overlap")
-    assert "any two of the 4 classes" in scene["caption"]
-    assert f"({scene['readouts'][0]['value']})" in scene["caption"]
+    whole = scene["readouts"][0]["value"]
+    assert scene["caption"].startswith(f"{whole} of the rows")
+    pair = re.search(r"(\d+)% of the rows are inside these two", scene["note"])[1]
+    assert 0 < int(pair) < int(whole[:-1])

@@ -1,12 +1,13 @@
 """What the teaching pages draw round their picture."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from overlapcore.dashboard.core.controls import widgets
+from overlapcore.dashboard.core.controls.plot import sliders
 from overlapcore.dashboard.core.fits.holdout import Holdout
 from overlapcore.dashboard.core.fits.holdout_view import (
     PICTURE,
@@ -17,10 +18,12 @@ from overlapcore.dashboard.core.fits.holdout_view import (
 from overlapcore.dashboard.core.markdown import md
 from overlapcore.dashboard.core.page import choices, current
 from overlapcore.dashboard.core.state.model_settings import RATIOS
-from overlapcore.dashboard.core.state.settings import Choice
+from overlapcore.dashboard.core.state.settings import Choice, Number
 from overlapcore.data.dataset import Dataset
 from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.outcome import Outcome
+
+_MOST_COLUMNS = 5
 
 
 def tabbed_stage(tab: Choice) -> tuple[str, DeltaGenerator, DeltaGenerator, DeltaGenerator]:
@@ -50,27 +53,45 @@ def picture_controls(data: Dataset, axes: Sequence[Choice]) -> None:
         widgets.select(axis)
 
 
+def folded_sliders(settings: Sequence[Number]) -> None:
+    """Those of a plot's sliders that belong under More settings."""
+    if folded := [each for each in settings if each.folded]:
+        with widgets.more_settings():
+            sliders(*folded)
+
+
 def score_tables(
-    view: HoldoutView,
-    outcomes_of: Callable[[Holdout], Mapping[str, Outcome]],
-    metrics: Collection[str],
+    view: HoldoutView, outcomes_of: Callable[[Holdout], Mapping[str, Outcome]], score: Choice
 ) -> None:
-    """The picture's test scores and, if it is of a refit, the real models' too."""
+    """The picture's test scores, the chosen one first, and for a refit the real models' too."""
+    metrics = [METRICS[key] for key in dict.fromkeys([current()[score], *score.options])]
     holdouts = {"As in the picture": view.holdout, f"On {view.all_features}": view.whole}
     for title, holdout in holdouts.items():
         if holdout is None:
             continue
-        outcomes = outcomes_of(holdout)
-        scores = {
-            METRICS[key].label: [f"{METRICS[key].compute(each):.3f}" for each in outcomes.values()]
-            for key in metrics
+        columns = {
+            name: {metric.label: f"{metric.compute(outcome):.3f}" for metric in metrics}
+            | _counts(outcome)
+            for name, outcome in outcomes_of(holdout).items()
         }
         st.markdown(f"**{md(title)}**: {md(tested_on(holdout))}.")
-        st.table(pd.DataFrame(scores, index=list(outcomes)))
+        table = pd.DataFrame(columns)
+        for start in range(0, len(columns), _MOST_COLUMNS):
+            st.table(table.iloc[:, start : start + _MOST_COLUMNS])
+    if view.split.protocol:
+        st.caption(f"{md(view.split.protocol)}.")
+
+
+def _counts(outcome: Outcome) -> dict[str, str]:
+    """Of the positive class."""
+    confusion, own = outcome.confusion, outcome.positive
+    found = confusion[own, own]
+    missed, alarms = confusion[own].sum() - found, confusion[:, own].sum() - found
+    return {"Found": f"{found:,}", "Missed": f"{missed:,}", "False alarms": f"{alarms:,}"}
 
 
 def compare_link(settings: Mapping[str, str]) -> None:
-    """A link to Compare for this page's data, unthinned, with these settings on top."""
+    """A link to Compare for this page's data, without undersampling, with these settings on top."""
     st.page_link(
         "pages/compare.py",
         label="One split can mislead. **Cross-validate these methods in Compare**",

@@ -136,13 +136,6 @@ class FittedOverlap:
     def share(self, chosen: NDArray[np.bool_]) -> float:
         return float(self.count(chosen) / self.sizes.sum())
 
-    def one_class_note(self) -> str:
-        """A sentence, if the overlap holds rows of only one class, and so shows no mixing."""
-        present = np.flatnonzero(self.count_by_class(self.in_overlap))
-        if len(present) != 1:
-            return ""
-        return f"The overlap holds only “{self.classes[present[0]]}”: no classes mix there."
-
     def imbalance(self, chosen: NDArray[np.bool_], positive: str) -> tuple[int, int]:
         """Among the chosen rows, those of the largest other class, and the positive ones."""
         counts = dict(zip(self.classes, self.count_by_class(chosen).tolist(), strict=True))
@@ -166,13 +159,13 @@ class FittedOverlap:
         return pd.DataFrame(
             {
                 "class": self.classes,
+                "in the overlap region": self.share_by_class(self.in_overlap),
                 "rows": self.sizes,
                 "ν": [svdd.nu for svdd in svdds],
                 "width": [svdd.width_ for svdd in svdds],
                 "σ": [svdd.sigma_ for svdd in svdds],
                 "γ": [svdd.gamma_ for svdd in svdds],
                 **{kind: self.count_by_class(self.kinds == i) for i, kind in enumerate(ROW_KINDS)},
-                "in the overlap": self.share_by_class(self.in_overlap),
             }
         )
 

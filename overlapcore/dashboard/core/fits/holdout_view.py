@@ -1,6 +1,6 @@
 """The hold-out on a teaching page: the settings that choose it, and its captions."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -27,10 +27,8 @@ from overlapcore.dashboard.core.state.settings import Choice, LenientChoice, pic
 from overlapcore.dashboard.core.state.snapshot import Snapshot
 from overlapcore.data.dataset import Dataset
 from overlapcore.experiments.metrics import METRICS
-from overlapcore.experiments.outcome import Outcome
 from overlapcore.plotting.panels import drawn_rows
 from overlapcore.plotting.projection import Projection, has_own_units
-from overlapcore.plotting.readout import Readout
 from overlapcore.text import counted
 
 _DRAFT_ROWS = 400
@@ -87,19 +85,15 @@ class HoldoutView:
 
     def labelled(self, scene: Scene) -> Scene:
         """The scene, with notes on any features or rows of the table that it leaves out."""
-        sentences, readouts = [scene.caption], list(scene.readouts)
+        caption, notes = scene.caption, [scene.note]
         if self.projected and selected_data.has_more_features(self.data):
-            sentences.insert(0, "Refitted on these two features alone.")
+            caption = f"Refitted on these two features alone. {caption}"
         if self.projected and self.projected.unplaced:
-            sentences.append(
-                f"A missing value leaves out {counted(self.projected.unplaced, 'row')}."
-            )
-        if self.split.protocol:
-            readouts.append(Readout("How the rows were split", "", f"{self.split.protocol}."))
+            notes.append(f"A missing value leaves out {counted(self.projected.unplaced, 'row')}.")
         if self.split.note:
-            readouts.append(Readout("Fitted and tested on a sample", "", self.split.note))
+            notes.append(f"Fitted and tested on {self.split.note}")
         figure = scene.figure if self.draft else with_cells(scene.figure, self.data)
-        return Scene(figure, " ".join(sentences), readouts, self.draft)
+        return Scene(figure, caption, scene.readouts, self.draft, note=" ".join(notes).strip())
 
 
 def is_flat(data: Dataset) -> bool:
@@ -164,14 +158,7 @@ def tested_on(holdout: Holdout) -> str:
 
 
 def noise_warning(holdout: Holdout) -> str:
-    return f"With only {tested_on(holdout)}, a gap may be noise: check in Compare."
-
-
-def whole_table_readout(view: HoldoutView, outcomes: Mapping[str, Outcome], metric: str) -> Readout:
-    """Each model's score on all features. The keys of `outcomes` are the names to show."""
-    compute = METRICS[metric].compute
-    scores = " · ".join(f"{name}\u00a0{compute(each):.2f}" for name, each in outcomes.items())
-    return Readout(f"{METRICS[metric].label} on {view.all_features}", "", scores)
+    return f"With only {tested_on(holdout)}, a gap may be noise."
 
 
 def _draft_size(data: Dataset, rare_rows: int) -> int:

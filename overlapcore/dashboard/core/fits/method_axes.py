@@ -161,7 +161,7 @@ class ScoreAxes(Axes):
         if self.alone is None:
             return score_frame((f"Plain {verb}", *sides), (f"The method {verb}", *sides))
         up = f"{METHODS[self.alone].label} {verb}", *sides
-        return score_frame(("In the overlap?", "no", "yes"), up)
+        return score_frame(("In the overlap region?", "no", "yes"), up)
 
     def points(self, method: str, rows: Rows) -> Floats:
         """Rows that a sampler made are on the training rows' scale."""

@@ -26,16 +26,25 @@ _BINS = 10
 _FEWEST_IN_A_BIN = 25
 _SQUARE = np.array([[0, 0], [1, 0], [1, 1], [0, 1]])
 
-# The matrix, precision and recall, cost, and reliability. A map, if there is one, is top left.
-MAP: Cell = (0.0, 0.3), (0.52, 0.93)
-MAP_ON_PHONES: Cell = (0.0, 1.0), (0.76, 1.0)
+CHARTS = {
+    "counts": "Counts",
+    "precision": "Precision and recall",
+    "cost": "Relative cost",
+    "reliability": "Reliability",
+}
+_COST_TICKS = np.array([0, 0.5, 1, 3, 20])
+
+MAP: Cell = (0.0, 0.5), (0.0, 0.93)
+MAP_ON_PHONES: Cell = (0.0, 1.0), (0.56, 1.0)
+_BESIDE_THE_MAP: Cell = (0.6, 1.0), (0.0, 0.93)
+_UNDER_THE_MAP: Cell = (0.0, 1.0), (0.0, 0.36)
+# Of all the charts together.
 _PLACES = [
     ((0.0, 0.3), (0.0, 0.93)),
     ((0.39, 0.68), (0.0, 0.93)),
     ((0.77, 1.0), (0.62, 0.93)),
     ((0.77, 1.0), (0.0, 0.33)),
 ]
-_UNDER_THE_MAP: Cell = (0.0, 0.3), (0.0, 0.31)
 _PLACES_ON_PHONES = [
     (across, up) for up in ((0.65, 0.94), (0.0, 0.29)) for across in ((0.0, 0.42), (0.58, 1.0))
 ]
@@ -100,23 +109,44 @@ class ThresholdView:
     budget: float | None = None
 
     def scene(
-        self, threshold: float, beside: Figure | None = None, rivals: Sequence[Trace] = ()
+        self,
+        threshold: float,
+        charts: Sequence[str] = tuple(CHARTS),
+        beside: Figure | None = None,
+        rivals: Sequence[Trace] = (),
     ) -> Scene:
-        """`beside` is a map at `MAP`, and `rivals` are other models' precision by recall."""
+        """All the charts, or one `beside` a map at `MAP`.
+
+        `rivals` are other models' precision by recall.
+        """
         flagged, found = self.ranked.above(threshold)
-        panels = [
-            ("Test rows", self._matrix(flagged, found), _hidden_axes()),
-            ("Precision", [*rivals, *self._precision(flagged, found)], _axes("Recall")),
-            (self._cost_title, self._costs(flagged, found), _axes("Share flagged", 1.55)),
-            ("Reliability", self._reliability, _axes("Probability")),
-        ]
-        caption = (
-            f"Above {threshold:.3g}, it finds {self._count(found)} of "
-            f"{counted(round(self._positives / self.tested.repeats), 'test row')} of "
-            f"“{self.positive}”, and wrongly flags {self._count(flagged - found)}. A threshold "
-            f"picked by looking at these rows flatters: report the scores {self.own_rule}."
+        precision = [*rivals, *self._precision(flagged, found)]
+        panels = {
+            "counts": ("Test rows", self._matrix(flagged, found), _hidden_axes()),
+            "precision": ("Precision", precision, _axes("Recall")),
+            "cost": (self._cost_title, self._costs(flagged, found), _cost_axes()),
+            "reliability": ("Reliability", self._reliability, _axes("Probability")),
+        }
+        readouts = self._readouts(flagged, found)
+        values = {each.label: each.value for each in readouts}
+        caption = f"At a threshold of {threshold:.3g}, no row is flagged as “{self.positive}”."
+        if flagged:
+            caption = (
+                f"At a threshold of {threshold:.3g}, recall of “{self.positive}” is "
+                f"{values['Recall']} and precision is {values['Precision']}."
+            )
+        if self.cost:
+            caption += f" The total cost is {values['Total cost']}."
+        note = (
+            f"It finds {self._count(found)} of "
+            f"{counted(round(self._positives / self.tested.repeats), 'test row')}, and wrongly "
+            f"flags {self._count(flagged - found)}. A threshold picked by looking at these rows "
+            f"flatters: report the scores {self.own_rule}."
         )
-        return Scene(_figure(panels, beside), caption, self._readouts(flagged, found))
+        if "reliability" in charts:
+            readouts.append(self._brier)
+        figure = _figure([panels[name] for name in charts], beside)
+        return Scene(figure, caption, readouts, note=note)
 
     @cached_property
     def _positives(self) -> int:
@@ -138,7 +168,8 @@ class ThresholdView:
         both = (flagged, found), (tested.flagged.sum(), (tested.flagged & tested.truth).sum())
 
         def readout(label: str, values: list[str], help: str) -> Readout:
-            return Readout(label, values[0], f"{values[1]} {self.own_rule}", help)
+            detail = "" if both[0] == both[1] else f"{values[1]} {self.own_rule}"
+            return Readout(label, values[0], detail, help)
 
         def share(key: str, parts: list[tuple[float, float]]) -> Readout:
             values = [f"{part / whole:.2f}" if whole else "–" for part, whole in parts]
@@ -156,9 +187,13 @@ class ThresholdView:
         if self.budget:
             label = f"Flagged, of {self._count(round(self.budget * rows))} allowed"
             shown.append(readout(label, [self._count(called) for called, _ in both], ""))
-        brier = np.mean((tested.probability - tested.truth) ** 2)
-        calibrated = f"Probabilities are calibrated on {tested.calibrated_on}."
-        return [*shown, Readout("Brier score", f"{brier:.3f}", calibrated, METRICS["brier"].help)]
+        return shown
+
+    @cached_property
+    def _brier(self) -> Readout:
+        brier = np.mean((self.tested.probability - self.tested.truth) ** 2)
+        calibrated = f"Probabilities are calibrated on {self.tested.calibrated_on}."
+        return Readout("Brier score", f"{brier:.3f}", calibrated, METRICS["brier"].help)
 
     def _matrix(self, flagged: float, found: float) -> list[Trace]:
         """The positive class's rows are above, and the flagged ones on the left."""
@@ -192,12 +227,12 @@ class ThresholdView:
         """As a share of what flagging no row or every row costs, whichever is less."""
         rows, steps = len(self.tested.truth), self.ranked.steps
         trivial = max(min(self._cost_of(0, 0), self._cost_of(rows, self._positives)), 1)
-        line = np.column_stack([steps[0] / rows, self._cost_of(*steps) / trivial])
-        place = [flagged / rows, min(self._cost_of(flagged, found) / trivial, 1.5)]
-        level = curve(np.array([[0, 1], [1, 1]]), GREY, width=1.5, dash="dot")
+        line = np.column_stack([steps[0] / rows, _bounded(self._cost_of(*steps) / trivial)])
+        place = [flagged / rows, _bounded(self._cost_of(flagged, found) / trivial)]
+        level = curve(np.array([[0, _bounded(1)], [1, _bounded(1)]]), GREY, width=1.5, dash="dot")
         traces = [level, curve(line, self.colour), self._marker(place)]
         if self.budget:
-            limit = np.array([[self.budget, 0], [self.budget, 2]])
+            limit = np.array([[self.budget, 0], [self.budget, 1]])
             traces.append(curve(limit, INK, "budget", width=2, dash="dash"))
         return traces
 
@@ -244,10 +279,21 @@ def _hidden_axes() -> tuple[dict[str, Any], dict[str, Any]]:
     return {"range": [0, 2], "visible": False}, {"range": [0, 2], "visible": False}
 
 
-def _axes(across: str, top: float = 1.04) -> tuple[dict[str, Any], dict[str, Any]]:
+def _axes(across: str) -> tuple[dict[str, Any], dict[str, Any]]:
     ticks = {"tickvals": [0, 0.5, 1], "tickfont": {"size": 14}}
     title = {"title": {"text": across, "standoff": 0, "font": {"size": 15}}}
-    return ticks | title | {"range": [-0.04, 1.04]}, ticks | {"range": [-0.04, top]}
+    return ticks | title | {"range": [-0.04, 1.04]}, ticks | {"range": [-0.04, 1.04]}
+
+
+def _bounded(cost: Any) -> Any:
+    """A relative cost has no limit. This brings it under 1, so that the axis can hold still."""
+    return cost / (1 + cost)
+
+
+def _cost_axes() -> tuple[dict[str, Any], dict[str, Any]]:
+    across, up = _axes("Share flagged")
+    labels = [f"{tick:g}" for tick in _COST_TICKS]
+    return across, up | {"tickvals": _bounded(_COST_TICKS).tolist(), "ticktext": labels}
 
 
 def _figure(panels: list[tuple[str, list[Trace], Any]], beside: Figure | None) -> Figure:
@@ -259,8 +305,7 @@ def _figure(panels: list[tuple[str, list[Trace], Any]], beside: Figure | None) -
     if beside:
         data, layout = list(beside["data"]), dict(beside["layout"])
         narrow = dict(layout["meta"]["narrow"]["layout"])
-        places = [_UNDER_THE_MAP, *places[1:]]
-        narrow_places = [(x, (0.64 * low, 0.64 * high)) for x, (low, high) in narrow_places]
+        places, narrow_places = [_BESIDE_THE_MAP], [_UNDER_THE_MAP]
     for position, (title, traces, (across, up)) in enumerate(panels):
         number = position + 1 + bool(beside)
         x, y = (f"{axis}{number}" if number > 1 else axis for axis in "xy")
@@ -279,5 +324,5 @@ def _figure(panels: list[tuple[str, list[Trace], Any]], beside: Figure | None) -
     narrow |= {"margin": {"l": 40 if beside else 28, "b": 40}}
     frame = {"showlegend": True, "legend": {"itemclick": False}}
     margin = {"l": 48 if beside else 4, "r": 8, "t": 4, "b": 44}
-    meta = {"aspect": 0.55} | on_phones(1.5 if beside else 1.05, narrow)
+    meta = {"aspect": 0.55} | on_phones(1.3 if beside else 1.05, narrow)
     return {"data": data, "layout": layout | frame | {"margin": margin, "meta": meta}}

@@ -86,7 +86,9 @@ class Plot:
         if (cells := meta.get("cells")) and cells == known_cells:  # They are half of a frame.
             shown["layout"]["meta"] = meta | {"cells": None}
         # The data's sliders are in the sidebar, and show here only while that is closed.
-        controls = [each.slider(state[each]) | {"spare": each in spare} for each in sliders]
+        controls = [
+            each.slider(state[each]) | {"spare": each.folded or each in spare} for each in sliders
+        ]
         message = {"live": is_live, "failed": error is not None, "sliders": controls}
         message = {**self.options, **message, "scene": shown}
         json = to_json_plotly(message, engine="orjson").encode()

@@ -262,7 +262,7 @@ class DetectorControls:
         scope = self.state[self.scope]
         if scope == _ALL_CLASSES:
             return self.nu, self.width
-        return self._own(self.nu, int(scope)), self._own(self.width, int(scope))
+        return self.own(self.nu, int(scope)), self.own(self.width, int(scope))
 
     def settings(self, fitted_on: Dataset | None = None) -> DetectorSettings:
         """A class that only `fitted_on` has, such as "not A", gets the shared values."""
@@ -275,7 +275,7 @@ class DetectorControls:
     def width_is_chosen(self) -> bool:
         """Whether the visitor set a width that is in use."""
         own = range(len(self.classes)) if self.state[self.scope] != _ALL_CLASSES else ()
-        widths = self.width, *(self._own(self.width, position) for position in own)
+        widths = self.width, *(self.own(self.width, position) for position in own)
         return any(each.chosen_text(self.state.link) is not None for each in widths)
 
     def with_widths(self, widths: Mapping[str, float]) -> Changes:
@@ -284,9 +284,9 @@ class DetectorControls:
         if self.state[self.scope] == _ALL_CLASSES:
             changes[self.scope.key] = str(len(self.classes) - 1)
             for position in range(len(self.classes)):  # Earlier values would come back into use.
-                changes[self._own(self.nu, position).key] = None
+                changes[self.own(self.nu, position).key] = None
         for name, width in widths.items():
-            changes[self._own(self.width, self.classes.index(name)).key] = self.width.format(width)
+            changes[self.own(self.width, self.classes.index(name)).key] = self.width.format(width)
         return changes
 
     def settings_at(self, nu: float, width: float) -> DetectorSettings:
@@ -303,10 +303,11 @@ class DetectorControls:
     def _values(self, shared: Number, names: tuple[str, ...]) -> PerClass:
         if self.state[self.scope] == _ALL_CLASSES:
             return self.state[shared]
-        own = {name: self.state[self._own(shared, i)] for i, name in enumerate(self.classes)}
+        own = {name: self.state[self.own(shared, i)] for i, name in enumerate(self.classes)}
         return tuple((name, own.get(name, self.state[shared])) for name in names)
 
-    def _own(self, shared: Number, position: int) -> Number:
+    def own(self, shared: Number, position: int) -> Number:
+        """One class's ν or width."""
         return replace(
             shared,
             key=f"{DATA_BOUND}{shared.key}.{position}",

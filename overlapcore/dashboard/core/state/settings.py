@@ -92,6 +92,8 @@ class Number(Setting[float]):
     """Its slider has a Play button."""
     refits: bool = True
     """False if it only chooses what to show of a fitted model, and so needs no draft."""
+    folded: bool = False
+    """Its slider is under More settings, and beside the plot only while the sidebar is closed."""
 
     def parse(self, text: str) -> float:
         value = int(text) if isinstance(self.step, int) else float(text)

@@ -55,7 +55,7 @@ def test_choosing_a_real_table_puts_the_brush_away(page):
     run = page("overlap", paint=1)
     run.app.selectbox(key="setting-data").select("moons").run()
     assert run.plots["overlap"]["brush"]
-    run.app.sidebar.selectbox[0].select("haberman").run()
+    run.app.selectbox(key="setting-data").select("haberman").run()
     assert not run.plots["overlap"]["brush"]
     assert "of 306 rows" in run.scene("overlap")["readouts"][0]["help"]
 

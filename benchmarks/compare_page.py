@@ -11,18 +11,19 @@ from sklearn.preprocessing import StandardScaler
 
 from benchmarks.browser import PROJECTOR, chromium, serve
 from benchmarks.harness import Measurement
-from overlapcore.dashboard.core.state.model_settings import COMPARED_METHODS
 from overlapcore.data.source import Source
 from overlapcore.experiments.estimator_factory import EstimatorFactory
 from overlapcore.experiments.executors import open_executor
+from overlapcore.experiments.methods import SCHEMES
 from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.spec import ExperimentSpec
 from overlapcore.experiments.winner_map import DRAWS, PLACES, CellSpec, run_winner_map
 from overlapcore.models.rows import Rows
 
 _VISITS = 5
+_MAPPED = ("plain", "class-weights", *SCHEMES, "sce-svm")
 _DRAWN = '.live-plot[data-key="overlap"][data-draws]'
-_FINISHED = '.live-plot[data-key="compare"] .live-caption:has-text("has the highest")'
+_FINISHED = '.live-plot[data-key="compare"] .live-caption:has-text("has the best")'
 
 
 def run() -> Iterator[Measurement]:
@@ -68,7 +69,7 @@ def load_seconds(browser: Browser, url: str, selector: str) -> float:
 
 
 def winner_map() -> Iterator[Measurement]:
-    spec = ExperimentSpec(source=Source("generated", "rings"), methods=COMPARED_METHODS.default)
+    spec = ExperimentSpec(source=Source("generated", "rings"), methods=_MAPPED)
     with open_executor() as executor:
         # The dashboard's workers are running already, and have imported the libraries.
         run_winner_map(spec.replace(methods=["plain"], learners=["nb"]), executor)

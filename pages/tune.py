@@ -4,8 +4,8 @@ from functools import partial
 
 import streamlit as st
 
-from overlapcore.dashboard.core.controls import widgets
-from overlapcore.dashboard.core.controls.fit_settings import decision_controls
+from overlapcore.dashboard.core.controls import runs, widgets
+from overlapcore.dashboard.core.controls.fit_settings import score_controls
 from overlapcore.dashboard.core.controls.plot import plot, sliders
 from overlapcore.dashboard.core.controls.progress import watch
 from overlapcore.dashboard.core.controls.sidebar import choose_two_classes
@@ -13,40 +13,37 @@ from overlapcore.dashboard.core.page import current, page_title
 from overlapcore.dashboard.core.state import model_settings
 from overlapcore.dashboard.core.state.jobs import State
 from overlapcore.dashboard.core.state.model_settings import GAMMA, LEARNER, SWITCHES, C
-from overlapcore.dashboard.core.state.spec_fields import metric_choice
 from overlapcore.dashboard.tune import choices, panel, scene
 from overlapcore.experiments.learners import LEARNERS
 
 state = current()
 page_title("Does tuning buy anything?")
 task = choices.Task(state)
-controls = st.container(horizontal=True, vertical_alignment="center", key="stage-controls")
 headline = st.container(key="headline")
+controls = st.container(horizontal=True, vertical_alignment="bottom", key="stage-controls")
 surface, picture = st.columns(2, gap="medium")
 
-with st.sidebar:
-    if task.needs_two_classes:
+if task.needs_two_classes:
+    with st.sidebar:
         choose_two_classes()
-    widgets.select(metric_choice(state))
-    if task.is_scheme:
-        widgets.select(task.svdds.scope)
-    decision_controls()
-    if task.table.source.kind != "generated" or state[choices.RATIO]:
-        widgets.box(choices.RATIO, format="%g")
-    with st.expander("Folds and fitting"):
-        widgets.box(choices.TUNING_FOLDS)
-        widgets.box(model_settings.SAMPLE)
-        widgets.toggle(SWITCHES["plain_folds"], wrap=True)
-        widgets.toggle(SWITCHES["one_against_all"], wrap=True)
-        if task.is_scheme:
-            widgets.toggle(SWITCHES["weighted"], wrap=True)
-            if held := [each for each in (C, GAMMA) if each.key in LEARNERS[task.learner].takes]:
-                sliders(*held)
 with controls:
     widgets.select(choices.method_choice(), width=140, label_visibility="collapsed")
     if task.is_scheme:
         widgets.select(LEARNER, width=150, label_visibility="collapsed")
-        widgets.buttons(choices.SURFACE, label_visibility="collapsed")
+    score_controls()
+with widgets.more_settings():
+    if task.is_scheme:
+        widgets.select(choices.SURFACE)
+        widgets.select(task.svdds.scope)
+        widgets.toggle(SWITCHES["weighted"], wrap=True)
+        if held := [each for each in (C, GAMMA) if each.key in LEARNERS[task.learner].takes]:
+            sliders(*held)
+    if task.table.source.kind != "generated" or state[choices.RATIO]:
+        widgets.box(choices.RATIO, format="%g")
+    widgets.box(choices.TUNING_FOLDS)
+    widgets.box(model_settings.SAMPLE)
+    widgets.toggle(SWITCHES["plain_folds"], wrap=True)
+    widgets.toggle(SWITCHES["one_against_all"], wrap=True)
 with headline:
     found = panel.started_search(task)
 with picture:
@@ -57,9 +54,11 @@ if found:
         watch(found.job, partial(panel.show_headline, found))
     with surface:
         watch(found.job, partial(panel.show_surface, found))
-with controls:
-    panel.show_buttons(task, found)
-if found and found.is_done and found.tuning:
-    panel.show_next_steps(task, found.tuning)
-elif found and found.job.state == State.DONE:  # It ended too soon for `watch` to see.
-    st.rerun()
+    with controls:
+        runs.run_button(found.job)
+    if found.is_done and found.tuning:
+        with controls:
+            panel.show_actions(task, found.tuning)
+        panel.show_details(found.tuning)
+    elif found.job.state == State.DONE:  # It ended too soon for `watch` to see.
+        st.rerun()

@@ -180,7 +180,7 @@ def regions_figure(scores: pd.DataFrame, metric: str) -> Figure:
         {
             "type": "scatter",
             "mode": "markers",
-            "name": f"{column.capitalize()} the overlap",
+            "name": f"{column.capitalize()} the overlap region",
             "x": scores[column].tolist(),
             "y": names,
             "marker": {"color": colour, "symbol": symbol, "size": 14},

@@ -70,6 +70,8 @@ _DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
 _MOST_LABELS = 13
 """As many labels as fit beside a plot, one above another."""
 _LONGEST_LABEL = 34
+_FEW_LINES = 6
+"""So few are set large, and need no legend by which to pick one out."""
 _LEGEND_BESIDE = {"orientation": "v", "x": 1.02, "xanchor": "left", "y": 1, "yanchor": "top"}
 # Long enough for a dash to show beside the marker.
 _LONG_KEYS: dict[str, Any] = {"itemwidth": 60}
@@ -228,7 +230,9 @@ def _lines(
         labels = _end_labels(traces, end, limits)
         longest = max(len(each["text"][1]) for each in labels)
         traces += labels
-        layout |= {"legend": _LONG_KEYS, "margin": {"t": 6, "r": 20 + 7.5 * longest}}
+        size = 20 if (is_few := len(labels) <= _FEW_LINES) else 16
+        layout |= {"legend": _LONG_KEYS, "showlegend": not is_few, "font": {"size": size}}
+        layout["margin"] = {"t": 6, "r": 20 + 0.47 * size * longest}
         small["margin"] = {"l": 40, "r": 14 + 5.6 * longest}
     if marked in levels:
         at = levels.index(marked)
@@ -241,7 +245,7 @@ def _lines(
 def _end_labels(lines: Sequence[Trace], x: float, limits: Sequence[float]) -> list[Trace]:
     """Each line's name, as near its last point as the others allow, with a thread to that point."""
     ordered = sorted(lines, key=lambda line: line["y"][-1])
-    gap = (limits[1] - limits[0]) / (_MOST_LABELS + 1)
+    gap = (limits[1] - limits[0]) / (max(len(lines), 10) + 1)
     steps = gap * np.arange(len(ordered))
     heights = steps + isotonic_regression(
         np.array([line["y"][-1] for line in ordered]) - steps,

@@ -101,7 +101,7 @@ def _finding(views: list[ResultsView]) -> Iterator[Block]:
     yield from ABOUT_ROWS
     if any(standing.scored for each in views for standing in each.standings):
         caption = f"Each method's mean {metric} on held-out rows, with its 95% interval."
-        yield Picture(view.scores_figure(), caption, 400, view.readouts())
+        yield Picture(view.scores_figure(), caption, 400, view.readouts() + view.overlap_readouts())
     if differences := view.differences_figure():
         caption = "Each method's gain over its baseline on the same folds, with its interval."
         yield Picture(differences, caption, 400)

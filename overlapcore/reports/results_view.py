@@ -22,7 +22,6 @@ from overlapcore.plotting.theme import Figure
 from overlapcore.reports.breakdown import contenders_with_predictions, overlap_shares
 from overlapcore.reports.comparison_figures import gain_figure, scores_figure
 from overlapcore.reports.spec_commands import RUN_SPEC
-from overlapcore.text import counted
 
 
 @dataclass(frozen=True)
@@ -63,6 +62,43 @@ class ResultsView:
         return verdict(self.results, self.metric, self.level, self.against)
 
     @property
+    def answer(self) -> str:
+        """The verdict in brief: whether the leader clearly beats its rival."""
+        if (duel := self._duel) is None or duel.against is None:
+            return self.verdict
+        metric, rival = METRICS[self.metric], duel.against.label
+        if self.against is None and _is_simple(duel.against) and not _is_simple(duel.contender):
+            rival = f"the best simple method, {rival}"
+        has = "has" if len(leaders(self._fair)) == 1 else "shares"
+        beats = "and clearly beats" if duel.finding == "better" else "but does not clearly beat"
+        return (
+            f"At {level_name(self.results, self.level)}, {duel.contender.label} {has} the "
+            f"{self._best_name} {metric.label}, {duel.mean:.3f}, {beats} {rival}."
+        )
+
+    @property
+    def _fair(self) -> list[Standing]:
+        return [each for each in self.standings if each.scored and not each.contender.tuned_on]
+
+    @property
+    def _best_name(self) -> str:
+        is_tuned = any(each.tuned_on for each in self.results.contenders)
+        return "best untuned" if is_tuned else "best"
+
+    @cached_property
+    def _duel(self) -> Standing | None:
+        """The leader, tested against the chosen baseline, or the best simple method, or the next.
+
+        The test allows for every method that might have led.
+        """
+        if len(self._fair) < 2:
+            return None
+        leader, *others = (each.contender for each in self._fair)
+        rival = min(others, key=lambda each: (each != self.against, not _is_simple(each)))
+        retested = replace(self, against=rival).standings
+        return next(each for each in retested if each.contender == leader)
+
+    @property
     def best_with_predictions(self) -> Contender | None:
         usable = contenders_with_predictions(self.results, self.level)
         return next((each.contender for each in self.standings if each.contender in usable), None)
@@ -86,50 +122,29 @@ class ResultsView:
         return table.loc[:, (table.notna() & table.ne("")).any()]
 
     def readouts(self) -> list[Readout]:
-        readouts, standings = [], self.standings
-        fair = [each for each in standings if not each.contender.tuned_on]
-        if self.results.complete and (best := leaders(fair)):
-            metric, score = METRICS[self.metric], f"{best[0].mean:.3f}"
+        readouts, standings, metric = [], self.standings, METRICS[self.metric]
+        if self.results.complete and (best := leaders(self._fair)):
             who = best[0].contender.label if len(best) == 1 else f"A tie of {len(best)} methods"
-            detail = f"{who}, {self.basis}"
-            name = "Best" if len(fair) == len(standings) else "Best untuned"
-            readouts.append(Readout(f"{name} {metric.label}", score, detail, metric.help))
+            name = f"{self._best_name.capitalize()} {metric.label}"
+            readouts.append(Readout(name, f"{best[0].mean:.3f}", who, metric.help))
+        if (duel := self._duel) and duel.against and (gap := duel.difference):
+            low, high = sorted(duel.sign * end for end in (gap.low, gap.high))
+            interval = f"from {duel.against.label} ({low:+z.3f} to {high:+z.3f})"
+            readouts.append(Readout("Its difference", f"{duel.sign * gap.mean:+z.3f}", interval))
         if tested := [each.finding for each in standings if each.difference is not None]:
-            baseline = baseline_name(self.results, self.against)
-            readouts.append(
-                Readout(
-                    "Clearly better",
-                    f"{tested.count('better')} of {len(tested)}",
-                    f"than {baseline}, allowing for {counted(len(tested), 'test')}",
-                    "By a corrected paired t-test at 5%, with Bonferroni's adjustment.",
-                )
-            )
+            name = f"Clearly beat {baseline_name(self.results, self.against)}"
+            help = "By a corrected paired t-test at 5%, with Bonferroni's adjustment."
+            readouts.append(Readout(name, f"{tested.count('better')} of {len(tested)}", help=help))
         if blind := never_positive(self.results, self.level):
-            detail = f"They never answer “{self.results.positive}”."
-            help = f"{', '.join(blind)}."
-            readouts.append(
-                Readout("Miss the whole class", f"{len(blind)} of {len(standings)}", detail, help)
-            )
-        if shares := overlap_shares(self.results, self.level):
-            inside, covered = shares
-            readouts.append(
-                Readout(
-                    "Test rows in the overlap region",
-                    f"{inside:.0%}",
-                    f"{covered:.0%} lie inside their own class's boundary",
-                    "By the SVDDs of each fold's training rows.",
-                )
-            )
+            name, help = f"Never predict “{self.results.positive}”", f"{', '.join(blind)}."
+            readouts.append(Readout(name, f"{len(blind)} of {len(standings)}", help=help))
         return readouts
 
-    def largest_gain(self) -> list[Readout]:
-        gaps = [(each, each.difference) for each in self.standings if each.difference]
-        if not gaps:
-            return []
-        best, gap = max(gaps, key=lambda pair: pair[1].mean)
-        label = "Largest gain" if best.sign > 0 else "Best difference"
-        value = f"{best.sign * gap.mean:+.3f}".replace("-", "−")
-        return [Readout(label, value, f"{best.contender.label}: {best.finding}")]
+    def overlap_readouts(self) -> list[Readout]:
+        names = "Test rows in the overlap region", "Inside their own class's boundary"
+        shares = zip(names, overlap_shares(self.results, self.level) or (), strict=False)
+        help = "By the SVDDs of each fold's training rows."
+        return [Readout(name, f"{share:.0%}", help=help) for name, share in shares]
 
     def added_baselines(self) -> str:
         spec = self.results.settings
@@ -166,3 +181,7 @@ class ResultsView:
         if self.against:
             words.append(f'--against "{self.against.label}"')
         return " ".join(words)
+
+
+def _is_simple(contender: Contender) -> bool:
+    return contender.definition.family == Family.SIMPLE

@@ -2,7 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
-from benchmarks.browser import live_plot, settle
+from benchmarks.browser import PHONE, PROJECTOR, live_plot, settle
 
 PATIENCE = {"timeout": 90_000}
 # Minutes of work, in folds of under a second.
@@ -19,6 +19,7 @@ def test_a_run_survives_changes_and_a_reload_until_its_owner_cancels(visit):
     button(page, "Run").click()
     expect(live_plot(page, "compare")).to_contain_text("has no verdict", **PATIENCE)
 
+    page.get_by_text("More settings").click()
     page.get_by_role("spinbutton", name="Seed").fill("7")
     page.keyboard.press("Enter")
     expect(page.get_by_text("Not run yet")).to_be_visible(**PATIENCE)
@@ -44,21 +45,32 @@ def test_a_run_survives_changes_and_a_reload_until_its_owner_cancels(visit):
     button(page, "Cancel").click()
     expect(page.get_by_text("Cancelled at")).to_be_visible(**PATIENCE)
     expect(live_plot(page, "compare")).to_contain_text("has no verdict")
+    page.get_by_text("Every score, and how it was tested").click()
     expect(page.get_by_text("Nothing is tested until the run is complete")).to_be_visible()
 
 
-def test_the_page_opens_on_labelled_lines_that_the_keyboard_can_pick_out(visit):
-    page = visit("/compare")
+def test_the_page_opens_on_its_answer_its_choices_and_lines_named_once(visit):
+    for size in (PROJECTOR, PHONE):
+        page = visit("/compare", viewport=size)
+        plot = live_plot(page, "compare")
+        expect(plot.locator(".live-caption")).to_contain_text("has the best Macro-F1", **PATIENCE)
+        expect(plot.locator(".live-caption")).to_be_in_viewport()
+        for name in ("Methods", "Ratios"):
+            expect(page.get_by_role("combobox", name=re.compile(name))).to_be_in_viewport()
+        expect(plot.locator(".live-main").get_by_text("Separating")).to_have_count(1)
+        expect(button(page, "Run")).to_have_count(0)
+
+
+def test_the_keyboard_can_pick_out_one_of_many_lines(visit):
+    page = visit("/compare?learners=svm&methods=class-weights,merging,separating,sce-svm&folds=2")
     plot = live_plot(page, "compare")
-    caption = plot.locator(".live-caption")
-    expect(caption).to_contain_text("has the highest Macro-F1", **PATIENCE)
-    expect(caption).to_be_in_viewport(ratio=1)
-    expect(plot.locator(".textpoint", has_text="SCE-SVM")).to_be_in_viewport()
+    expect(plot.locator(".live-caption")).to_contain_text("the best Macro-F1", **PATIENCE)
+    settle(page)
     button(plot, "Separating").press("Enter")
     traces = plot.locator(".scatterlayer .trace")
     expect(traces.filter(has_text="SCE-SVM")).to_have_css("opacity", "0.15")
     expect(traces.filter(has_text="Separating")).to_have_css("opacity", "1")
-    page.get_by_role("radio", name="Paired differences").press("Space")
+    page.get_by_role("radio", name="Differences").press("Space")
     expect(plot).to_contain_text("Gain in Macro-F1", **PATIENCE)
     expect(page).to_have_url(re.compile("show=differences"))
     page.get_by_role("tab", name="Downloads").click()
@@ -79,8 +91,8 @@ def test_a_cell_of_the_map_opens_its_data_by_mouse_or_by_keyboard(visit):
     page.go_back()
     expect(plot).to_contain_text("of 49 cells", **PATIENCE)
     assert "overlap=0.2&" not in page.url
-    page.get_by_role("link", name="Open this cell on Ensemble").press("Enter")
-    expect(page).to_have_url(re.compile(r"/ensemble\?(?=.*overlap=0.5&)(?=.*ratio=3&)"), **PATIENCE)
+    page.get_by_role("link", name="Open this cell").press("Enter")
+    expect(page).to_have_url(re.compile(r"/schemes\?(?=.*overlap=0.5&)(?=.*ratio=3&)"), **PATIENCE)
 
 
 def test_a_link_from_ensemble_compares_that_pages_data_as_it_is(visit):
@@ -92,10 +104,11 @@ def test_a_link_from_ensemble_compares_that_pages_data_as_it_is(visit):
 
 def test_the_tabs_and_the_address_follow_the_level_and_a_reload_keeps_it(visit):
     page = visit("/compare?data=haberman&learners=nb&folds=3&ratios=3,6")
+    page.get_by_text("Every score, and how it was tested").click(**PATIENCE)
     # Escaping for Markdown puts an invisible word joiner after the colon.
     expect(page.get_by_text("Mean Macro-F1 at 6:\u20601, on 3 folds")).to_be_visible(**PATIENCE)
-    page.get_by_role("combobox", name="At", exact=True).click()
-    page.get_by_role("option", name="At 3:1").click()
+    page.get_by_role("combobox", name="Answer for", exact=True).click()
+    page.get_by_role("option", name="Answer for 3:1").click()
     expect(page).to_have_url(re.compile("level=3"), **PATIENCE)
     expect(page.get_by_text("Mean Macro-F1 at 3:\u20601")).to_be_visible(**PATIENCE)
     page.reload()

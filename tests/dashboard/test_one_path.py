@@ -53,7 +53,8 @@ def quirky_table(kind):
 def on_the_page(page, data):
     query = {"methods": ",".join(METHODS), "learners": "nb", "folds": 4, "cost": 2}
     run = page("compare", data, **query)
-    next(button for button in run.app.button if button.label == "Run").click().run()
+    if not JOBS.of(run.session.visitor.id):  # A quick run starts by itself.
+        run.press("Run")
     visitor = run.session.visitor.id
     while any(job.active for job in JOBS.of(visitor)):
         time.sleep(0.01)

@@ -46,13 +46,20 @@ def test_the_surface_and_the_headline_are_the_library_s(tuned, query, settings):
     grid = {"nu": nus, "width": widths}
     expected = tune(METHOD, load_dataset("haberman"), grid=grid, cv=2, n_jobs=1, **settings)
     np.testing.assert_allclose(scores.ravel(), expected.scores.score)
-    assert expected.verdict() in words(run).replace("\N{WORD JOINER}", "")
+    headline = re.search(r"Tuning .*? on new rows", words(run))[0]
+    assert f"{expected.score:.3f}" in headline
+    assert ("bought nothing" in headline) == expected.gain_over_default.is_nothing
+    assert ("Tuning helps" in headline) == expected.gain_over_default.clear
+    numbers = expected.score, expected.best_score, expected.default_score, expected.plain_score
+    shown = [each["value"] for each in run.scene("surface")["readouts"]]
+    assert shown == [f"{each:.3f}" for each in numbers]
 
 
 def test_a_cost_as_the_score_asks_for_one_before_any_search(page):
     run = page("tune", **SMALL, score="cost")
     assert [each.value.endswith("miss”\\)\\.") for each in run.app.error] == [True]
     assert not JOBS.of(run.session.visitor.id)
+    assert run.app.main.number_input[0].label == "Cost of a miss"
 
 
 def test_an_error_in_drawing_a_job_is_shown_as_its_message(page, monkeypatch):

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
 from overlapcore.dashboard.core.controls import widgets
 from overlapcore.dashboard.core.controls.fit_settings import (
-    decision_controls,
     scheme_controls,
     svm_controls,
 )
@@ -23,7 +23,7 @@ from overlapcore.dashboard.core.state.jobs import EVERYONE, JOBS, QUICK_SECONDS,
 from overlapcore.dashboard.core.state.link import Link
 from overlapcore.dashboard.core.state.model_settings import BUDGET, COST, SWITCHES
 from overlapcore.dashboard.core.state.selected_data import ROWS_TO_TEACH_WITH
-from overlapcore.dashboard.core.state.settings import Choice, Choices, NumberList
+from overlapcore.dashboard.core.state.settings import Choice, Choices, NumberList, Switch
 from overlapcore.dashboard.core.state.snapshot import Snapshot
 from overlapcore.dashboard.core.state.spec_fields import (
     chosen_metric,
@@ -43,6 +43,8 @@ UNLABELLED: dict[str, Any] = {"label_visibility": "collapsed"}
 """For the controls above a picture, whose options say what they are."""
 
 _HIGHEST_DEFAULT = 20
+_GUIDE = Switch("method-guide", "Explain the methods", "", False)
+_DRAWN_RATIO = replace(selected_data.RATIO, label="Imbalance before undersampling")
 
 
 @dataclass(frozen=True)
@@ -54,37 +56,48 @@ class RunRequest:
     choices: Mapping[str, str] = field(default_factory=dict, compare=False)
 
 
-def sidebar_controls(data: Dataset | None, *, with_costs: bool) -> None:
-    """What to run on the data or, with None, in a study.
-
-    The sidebar scrolls by itself, so the picture stays in view.
-    """
-    widgets.multiselect(_methods(data), wrap=True)
-    widgets.multiselect(model_settings.COMPARED_LEARNERS, wrap=True)
-    by = _by(current())
-    levels = model_settings.KEPT if current()[by] == "kept" else _ratios(data)
-    widgets.numbers(levels, wrap=True, placeholder="As the data is")
-    if with_costs:
-        decision_controls()
-    with st.expander("Folds and sampling"):
-        widgets.box(model_settings.FOLDS)
-        widgets.box(model_settings.REPEATS)
-        widgets.box(model_settings.SAMPLE)
-        widgets.buttons(by)
-        widgets.toggle(SWITCHES["thin_training_only"], wrap=True)
-        widgets.toggle(SWITCHES["plain_folds"], wrap=True)
+def run_controls(data: Dataset | None, *, with_folds: bool = True) -> None:
+    """What to run on the data or, with None, in a study. Methods and ratios are on the page."""
+    state, by = current(), _by(current())
+    with st.container(horizontal=True, key="compared"):
+        widgets.multiselect(_methods(data), wrap=True)
+        if with_folds:
+            levels = model_settings.KEPT if state[by] == "kept" else _ratios(data)
+            widgets.numbers(levels, wrap=True, placeholder="As the data is")
+    with st.sidebar, st.container(key="learners"):
+        widgets.multiselect(_learners(data), wrap=True)
+        # The guide was once a tab, which stored links name.
+        guide = replace(_GUIDE, default=state.link.chosen.get("compare-tab") == "methods")
+        is_explained = widgets.toggle(guide)
+    if is_explained:
+        rows = [(each.label, str(each.family), each.help) for each in METHODS.values()]
+        table = pd.DataFrame(rows, columns=["Method", "Family", "What it does"])
+        st.dataframe(table, hide_index=True)
+    with widgets.more_settings():
+        if with_folds:
+            _fold_controls(data, by)
         if data and len(data.classes) > 2:
             widgets.toggle(model_settings.AGAINST_REST, wrap=True)
         widgets.toggle(model_settings.ADD_BASELINES, wrap=True)
-    with st.expander("Schemes"):
-        if data:
-            scheme_controls(data)
-        else:
-            sliders(model_settings.NU, model_settings.WIDTH)
-            for switch in (SWITCHES["weighted"], SWITCHES["one_against_all"], model_settings.EXACT):
-                widgets.toggle(switch, wrap=True)
-    with st.expander("SVMs and tuning"):
+        scheme_controls(data)
         svm_controls()
+
+
+def _fold_controls(data: Dataset | None, by: Choice) -> None:
+    if data and data.source.kind == "generated":
+        sliders(_DRAWN_RATIO)
+    widgets.buttons(by)
+    for number in (model_settings.FOLDS, model_settings.REPEATS, model_settings.SAMPLE):
+        widgets.box(number)
+    widgets.toggle(SWITCHES["thin_training_only"], wrap=True)
+    widgets.toggle(SWITCHES["plain_folds"], wrap=True)
+
+
+def _learners(data: Dataset | None) -> Choices:
+    """Generated data starts on SCE-SVM's own learner, so that every line has the same baseline."""
+    setting = model_settings.COMPARED_LEARNERS
+    is_generated = data and data.source.kind == "generated"
+    return replace(setting, default=("rbf-svm",)) if is_generated else setting
 
 
 def _methods(data: Dataset | None) -> Choices:
@@ -136,7 +149,7 @@ def _what_to_run(state: Snapshot, data: Dataset | None) -> dict[str, Any]:
     needs_calibration = METRICS[chosen_metric(state)].calibrated
     return {
         "methods": state[_methods(data)],
-        "learners": state[model_settings.COMPARED_LEARNERS],
+        "learners": state[_learners(data)],
         "ratios": () if by_share else state[_ratios(data)],
         "kept": state[model_settings.KEPT] if by_share else (),
         "repeats": state[model_settings.REPEATS],

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import partial
 from threading import Lock
 
-import pandas as pd
 import streamlit as st
 from cachetools import LRUCache, cached
 from loky import cpu_count
@@ -13,9 +12,11 @@ from loky import cpu_count
 from overlapcore.dashboard.compare import controls
 from overlapcore.dashboard.compare.controls import UNLABELLED, RunRequest
 from overlapcore.dashboard.compare.other_runs import show_other_runs
+from overlapcore.dashboard.compare.overview import choose_level, contender_key, contender_of
 from overlapcore.dashboard.core.controls import runs, widgets
 from overlapcore.dashboard.core.controls.blocks import show_sections
 from overlapcore.dashboard.core.controls.files import download_button
+from overlapcore.dashboard.core.controls.fit_settings import score_controls
 from overlapcore.dashboard.core.controls.plot import plot
 from overlapcore.dashboard.core.controls.progress import (
     find_job,
@@ -25,11 +26,10 @@ from overlapcore.dashboard.core.controls.progress import (
 )
 from overlapcore.dashboard.core.controls.report_button import report_button
 from overlapcore.dashboard.core.live.scene import Scene
-from overlapcore.dashboard.core.markdown import md
 from overlapcore.dashboard.core.page import current, for_page, shows_instead, visitor
 from overlapcore.dashboard.core.state.jobs import JOBS, QUICK_SECONDS, Job
 from overlapcore.dashboard.core.state.settings import Choices, LenientChoice
-from overlapcore.dashboard.core.state.spec_fields import chosen_metric, metric_choice
+from overlapcore.dashboard.core.state.spec_fields import chosen_metric
 from overlapcore.data.dataset import Dataset
 from overlapcore.errors import InputError
 from overlapcore.experiments.metrics import METRICS
@@ -72,8 +72,7 @@ class _SetChoices(Choices):
 
 def show_study(asked: bool) -> None:
     """Raises `InputError` if the chosen sets cannot make a study."""
-    with st.sidebar, st.container(key="compared"):
-        controls.sidebar_controls(None, with_costs=True)
+    controls.run_controls(None)
     datasets = _choose_sets()
     spec = controls.chosen_study(datasets)
     fingerprints = " ".join(each.fingerprint for each in datasets)
@@ -86,16 +85,14 @@ def show_study(asked: bool) -> None:
         job = JOBS.start(Job(visitor().id, STUDY, request, work, quick, size, asked))
 
     with st.container(horizontal=True, vertical_alignment="bottom", key="run-row"):
-        widgets.select(metric_choice(current()), width=150, **UNLABELLED)
-        if len((level := _level_choice(spec)).options) > 1:
-            widgets.select(level, width=150, **UNLABELLED)
+        score_controls()
+        choose_level(_level_choice(spec))
         runs.run_button(job)
         show_other_runs(job)
     if job is None:
         runs.show_wait(seconds)
-        _show_sets(datasets)
         return
-    watch(job, partial(_follow, datasets))
+    watch(job, _follow)
     if not job.active and job.result is not None:
         _details(job.result)
 
@@ -139,19 +136,19 @@ def _forecast(request: RunRequest, datasets: list[Dataset]) -> float:
 
 
 def _level_choice(settings: Settings) -> LenientChoice:
-    labels = {label: f"At {label}" for label in study_levels(settings)}
-    return LenientChoice("study-level", "At", "Each level is ranked apart.", [*labels][-1], labels)
+    labels = {label: f"Answer for {label}" for label in study_levels(settings)}
+    return LenientChoice("study-level", "Answer for", "", [*labels][-1], labels)
 
 
 def _against_choice(study: Study) -> LenientChoice:
     help = "One method's tests need less adjustment. Choose it for a reason other than its scores."
-    options = {f"{e.method}.{e.learner}": f"{e.label} against each rival" for e in study.contenders}
+    options = {contender_key(e): f"{e.label} against each rival" for e in study.contenders}
     return LenientChoice("study-test", "Test", help, "pairs", {"pairs": "Every pair"} | options)
 
 
 def _against(study: Study) -> str | None:
-    chosen = current()[_against_choice(study)]
-    return next((e.label for e in study.contenders if chosen == f"{e.method}.{e.learner}"), None)
+    chosen = contender_of(current()[_against_choice(study)], study.contenders)
+    return chosen.label if chosen else None
 
 
 def _ranking(study: Study) -> MeanRanks:
@@ -159,28 +156,19 @@ def _ranking(study: Study) -> MeanRanks:
     return rankings[current()[_level_choice(study.settings)]]
 
 
-def _show_sets(datasets: list[Dataset]) -> None:
-    """What there is to see before the first set has finished."""
-    rows = [(each.name, *each.X.shape, len(each.classes)) for each in datasets]
-    table = pd.DataFrame(rows, columns=["Data set", "Rows", "Features", "Classes"])
-    st.dataframe(table, hide_index=True, height="content", width="content")
-
-
-def _follow(datasets: list[Dataset], job: Job) -> None:
+def _follow(job: Job) -> None:
     with st.container(key="run-status"):
         status(job)
     study = job.result
     if study is None or not study.finished:
         st.caption("Results appear here, set by set." if job.active else "No set finished.")
-        _show_sets(datasets)
     elif remedy := study.settings.why_unmeasured(chosen_metric(current())):
         st.info(for_page(remedy))
     else:
         ranking = _ranking(study)
         picture = ranks_picture(study, ranking)
-        scene = Scene(picture.figure, ranking.verdict, picture.readouts)
+        scene = Scene(picture.figure, ranking.verdict, picture.readouts, note=picture.caption)
         plot(scene, key=STUDY, height=picture.height)
-        st.caption(md(picture.caption))
         for note in ranking.notes:
             st.warning(for_page(note))
     for problem in study.problems if study else ():

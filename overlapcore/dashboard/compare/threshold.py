@@ -2,22 +2,18 @@
 
 from collections.abc import Hashable
 from dataclasses import replace
-from functools import partial
 from weakref import WeakKeyDictionary
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from overlapcore.dashboard.compare.overview import contender_choice, contender_of
-from overlapcore.dashboard.core.controls import widgets
+from overlapcore.dashboard.compare.overview import choose_contender
 from overlapcore.dashboard.core.controls.fit_settings import predict_query
 from overlapcore.dashboard.core.controls.plot import plot
 from overlapcore.dashboard.core.fits.threshold_view import ON_TRAINING, Ranked, ThresholdView
-from overlapcore.dashboard.core.live.scene import Scene
 from overlapcore.dashboard.core.markdown import md
 from overlapcore.dashboard.core.page import choices, current
 from overlapcore.dashboard.core.state.settings import Number
-from overlapcore.dashboard.core.state.snapshot import Snapshot
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.levels import Level
 from overlapcore.experiments.methods import PREDICTING_METHODS
@@ -48,17 +44,15 @@ _views: WeakKeyDictionary[Results, dict[Hashable, tuple[ThresholdView, float]]] 
 
 def show_threshold(view: ResultsView, controls: DeltaGenerator) -> None:
     results, level = view.results, view.level
-    contenders = contenders_with_predictions(results, level)
-    best = view.best_with_predictions or contenders[0]
-    choice = contender_choice("decider", "Method", "Whose rows to show.", contenders, best)
     with controls:
-        contender = contender_of(widgets.select(choice, width=250), contenders) or best
+        contenders = contenders_with_predictions(results, level)
+        contender = choose_contender("decider", contenders, view.best_with_predictions)
     views = _views.setdefault(results, {})
     if (contender, level) not in views:
         views[contender, level] = _view(results, contender, level)
     shown, start = views[contender, level]
     cut = replace(CUT, default=start)
-    plot(partial(_scene, shown, cut), key="threshold", sliders=partial(_only, cut))
+    plot(lambda state: shown.scene(state[cut]), key="threshold", sliders=lambda _: [cut])
     with st.container(horizontal=True, vertical_alignment="center"):
         predict_link(results, contender, "Predict with this method")
         how = "change the cost or the budget" if results.settings.sets_threshold else "give a cost"
@@ -68,14 +62,6 @@ def show_threshold(view: ResultsView, controls: DeltaGenerator) -> None:
         "1 for flagging no row or every row, whichever is cheaper. Reliability is the share of "
         "rows that are positive at each probability: it should follow the dotted line."
     )
-
-
-def _scene(view: ThresholdView, cut: Number, state: Snapshot) -> Scene:
-    return view.scene(state[cut])
-
-
-def _only(slider: Number, _: Snapshot) -> list[Number]:
-    return [slider]
 
 
 def predict_link(results: Results, contender: Contender, label: str) -> None:

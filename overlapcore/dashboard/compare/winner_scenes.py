@@ -65,10 +65,7 @@ def winners_scene(found: WinnerMap, metric: str) -> Scene:
     ]
     wins, ties = Counter(winners.values()).most_common(), len(leaders) - len(winners)
     readouts = [
-        *(
-            Readout(names[position], str(count), "clear wins", _RULE)
-            for position, count in wins[:4]
-        ),
+        *(Readout(names[at], str(count), "clear wins", _RULE) for at, count in wins[:3]),
         Readout("Ties", str(ties), f"of {counted(len(leaders), 'cell')}", _RULE),
     ]
     caption = f"No method clearly has the best {label} in any cell."
@@ -76,9 +73,7 @@ def winners_scene(found: WinnerMap, metric: str) -> Scene:
         *first, last = (names[position] for position, count in wins if count == wins[0][1])
         who = f"{', '.join(first)} and {last} each have" if first else f"{last} has"
         caption = f"{who} the best {label}, clear of all others, in {counted(wins[0][1], 'cell')}."
-    return _scene(
-        found, figure, f"{caption} Grey cells are ties, between the methods marked.", readouts
-    )
+    return _scene(found, figure, caption, readouts, "Grey cells are ties, between those marked.")
 
 
 def gain_scene(found: WinnerMap, metric: str, position: int, over: int) -> Scene:
@@ -106,10 +101,11 @@ def gain_scene(found: WinnerMap, metric: str, position: int, over: int) -> Scene
         readouts.append(Readout(label, texts[best], f"at {_name(best)}"))
     ours, theirs = (found.contenders[each].label for each in (position, over))
     caption = (
-        f"{METRICS[metric].label} of {ours}, minus that of {theirs}: clearly better in "
-        f"{counted(len(gains), 'cell')}, and clearly worse in {losses}."
+        f"{ours} clearly gains on {theirs} in {counted(len(gains), 'cell')} of {len(gaps)}, and "
+        f"clearly loses in {losses}."
     )
-    return _scene(found, _figure(cells), caption, readouts)
+    note = f"Each cell is the first's {METRICS[metric].label} minus the second's."
+    return _scene(found, _figure(cells), caption, readouts, note)
 
 
 def bayes_scene(found: WinnerMap, metric: str, position: int) -> Scene:
@@ -120,26 +116,27 @@ def bayes_scene(found: WinnerMap, metric: str, position: int) -> Scene:
     cells = _cells(means, texts, found, metric)
     cells |= {"zmin": 0, "zmax": max([_LEAST_SCALE, *means.values()])}
     cells["colorscale"] = [[0, translucent(_LOSS, 0.05)], [1, translucent(_LOSS, 0.7)]]
-    readouts, label = [], METRICS[metric].label
+    caption, readouts, label = "", [], METRICS[metric].label
     if means:
         worst, mean = max(means, key=means.__getitem__), np.mean(list(means.values()))
         readouts = [
             Readout("Mean distance", f"{mean:.2f}", f"over {counted(len(means), 'cell')}"),
             Readout("Largest", texts[worst], f"at {_name(worst)}"),
         ]
-    caption = (
-        f"How far {found.contenders[position].label} falls short of the Bayes rule, which knows "
-        f"the true densities and sets its threshold for {label}. At 0 nothing is left to gain."
-    )
-    return _scene(found, _figure(cells), caption, readouts)
+        who = found.contenders[position].label
+        caption = f"{who} is a mean distance of {mean:.2f} from the best possible {label}."
+    note = "The best possible is the Bayes rule's, which knows the true densities."
+    return _scene(found, _figure(cells), caption, readouts, note)
 
 
-def _scene(found: WinnerMap, figure: Figure, caption: str, readouts: list[Readout]) -> Scene:
+def _scene(
+    found: WinnerMap, figure: Figure, caption: str, readouts: list[Readout], note: str
+) -> Scene:
     if not found.cells:
         return Scene(figure, "Cells appear here as they finish.", readouts)
     if found.progress < 1:
-        caption = f"After {counted(len(found.cells), 'cell')}: {caption}"
-    return Scene(figure, f"{caption} Click a cell to see its data.", readouts)
+        caption = f"So far: {caption}"
+    return Scene(figure, caption, readouts, note=f"{note} Click a cell to see its data.")
 
 
 def _defined(gaps: Mapping[Place, Estimate]) -> dict[Place, Estimate]:

@@ -8,10 +8,8 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
-from overlapcore.dashboard.compare.controls import (
-    UNLABELLED,
-)
-from overlapcore.dashboard.compare.overview import baseline_choice, contender_choice, contender_of
+from overlapcore.dashboard.compare.controls import UNLABELLED
+from overlapcore.dashboard.compare.overview import baseline_choice, choose_contender, contender_of
 from overlapcore.dashboard.compare.winner_scenes import (
     bayes_scene,
     centre_of,
@@ -24,7 +22,6 @@ from overlapcore.dashboard.core.controls.progress import duration, find_job, sta
 from overlapcore.dashboard.core.controls.runs import LONG_SECONDS, forecast, needs_starting
 from overlapcore.dashboard.core.fits.holdout_view import score_choice
 from overlapcore.dashboard.core.lessons.library import LESSON_KEY
-from overlapcore.dashboard.core.live.scene import Scene
 from overlapcore.dashboard.core.markdown import md
 from overlapcore.dashboard.core.page import choices, for_page, visitor
 from overlapcore.dashboard.core.state import model_settings, selected_data
@@ -87,6 +84,8 @@ def show_winners(spec: ExperimentSpec) -> None:
         scores = score_choice(mapped_metrics(spec), spec.main_metric)
         metric = widgets.select(scores, width=150, **UNLABELLED)
         shown, over = _choose_methods(spec.contenders, cells)
+        with widgets.more_settings():
+            widgets.box(model_settings.COST, format="%g")
         job = _job(spec, METRICS[metric].ranks)
     draw = partial(_draw, spec, metric, cells, shown, over)
     with st.container():
@@ -94,7 +93,7 @@ def show_winners(spec: ExperimentSpec) -> None:
             watch(job, draw)
         else:
             draw(None)
-    _cell_links(spec, metric, shown)
+    _cell_link(spec, metric, shown)
     made = spec.source.generator
     st.caption(
         f"Each cell trains on {DRAWS} draws of {made.rows:,} rows, from seed {made.seed} up, and "
@@ -111,9 +110,8 @@ def _choose_methods(
         return None, None
     options = [each for each in contenders if each.baseline or cells == "bayes"] or contenders
     first = next((each for each in options if each.key == "separating"), options[0])
-    choice = contender_choice("mapped", "Method", "", options, first)
-    shown = contender_of(widgets.select(choice, width=230, **UNLABELLED), contenders)
-    if cells == "bayes" or shown is None:
+    shown = choose_contender("mapped", options, first)
+    if cells == "bayes":
         return shown, None
     against = widgets.select(baseline_choice(contenders), width=230, **UNLABELLED)
     return shown, contender_of(against, contenders) or shown.baseline
@@ -155,13 +153,12 @@ def _draw(
             status(job)
     found: WinnerMap = (job and job.result) or WinnerMap(spec)
     position = found.contenders.index
-    scene: Scene
     if shown is None:
         scene = winners_scene(found, metric)
     elif cells == "bayes":
         scene = bayes_scene(found, metric, position(shown))
     elif over is None or over == shown:
-        st.info("A gain needs two methods. Add one in the sidebar, or choose another baseline.")
+        st.info("A gain needs two methods. Add one under Methods, or choose another baseline.")
         return
     else:
         scene = gain_scene(found, metric, position(shown), position(over))
@@ -183,9 +180,7 @@ def _open_cell(
         return None
     best = [found.contenders[at] for at, _ in found.cells[place].ranking(metric)]
     subject = shown or next(iter(best), None)
-    query = _query(tab.link.chosen, found.spec, place, metric, subject)
-    if (page := _page_for(found.spec, metric, subject)) == "compare":
-        query |= {"compare-tab": "ranking", model_settings.RATIOS.key: "", KEPT.key: ""}
+    page, query = _destination(tab.link.chosen, found.spec, place, metric, subject)
     return f"{page}?{urlencode(query)}"
 
 
@@ -198,25 +193,24 @@ def _page_for(spec: ExperimentSpec, metric: str, subject: Contender | None) -> s
     return "compare" if METRICS[metric].ranks else "schemes"
 
 
-def _cell_links(spec: ExperimentSpec, metric: str, shown: Contender | None) -> None:
+def _cell_link(spec: ExperimentSpec, metric: str, shown: Contender | None) -> None:
     """The keyboard's way into a cell."""
     with st.container(horizontal=True, vertical_alignment="center"):
         overlap = widgets.select(_CELL_OVERLAP, width=150, **UNLABELLED)
         ratio = widgets.select(_CELL_RATIO, width=100, **UNLABELLED)
-        query = _query(choices(), spec, (float(overlap), float(ratio)), metric, shown)
-        for page in ("schemes", "ensemble"):
-            label, icon = f"Open this cell on {page.capitalize()}", ":material/arrow_forward:"
-            st.page_link(f"pages/{page}.py", label=label, icon=icon, query_params=query)
+        page, query = _destination(choices(), spec, (float(overlap), float(ratio)), metric, shown)
+        icon = ":material/arrow_forward:"
+        st.page_link(f"pages/{page}.py", label="Open this cell", icon=icon, query_params=query)
 
 
-def _query(
+def _destination(
     chosen: Mapping[str, str],
     spec: ExperimentSpec,
     place: Place,
     metric: str,
     subject: Contender | None,
-) -> dict[str, str]:
-    """The visitor's choices, with the data of the cell's first draw, its score and its learner."""
+) -> tuple[str, dict[str, str]]:
+    """A page, and the visitor's choices with the cell's first draw, its score and its learner."""
     made = replace(spec.source.generator, overlap=place[0], ratio=place[1])
     numbers = selected_data.OVERLAP, selected_data.RATIO, selected_data.ROWS, selected_data.NOISE
     query = {"v": VERSION, **chosen, selected_data.DATA.key: spec.source.name, METRIC.key: metric}
@@ -227,4 +221,6 @@ def _query(
     query = {key: text for key, text in query.items() if key not in _LEFT_BEHIND}
     if subject and subject.key not in ("plain", *SCHEMES):
         query["panels"] = subject.method
-    return query
+    if (page := _page_for(spec, metric, subject)) == "compare":
+        query |= {"compare-tab": "ranking", model_settings.RATIOS.key: "", KEPT.key: ""}
+    return page, query

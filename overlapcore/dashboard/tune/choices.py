@@ -40,11 +40,11 @@ RATIO = Number(
 )
 SURFACE = Choice(
     "surface",
-    "Surface",
+    "The surface shows",
     "The cross-validated score, the share of held-out rows in the overlap region, or the share "
     "that is inside its own class's boundary.",
     "score",
-    {"score": "Score", "overlap": "Overlap", "coverage": "Coverage"},
+    {"score": "Score", "overlap": "Rows in the overlap region", "coverage": "Coverage"},
 )
 WINDOW = tuple(
     NumberList(f"{DATA_BOUND}window-{axis}", "The zoom", "", (), 1e-6, 1e6, (), "") for axis in "yx"
@@ -110,12 +110,13 @@ class Task:
     @cached_property
     def sliders(self) -> dict[str, Number]:
         """By their names in the grid: up, and then across. Moving one counts as tuning."""
-        sliders = {"C": C, "gamma": GAMMA}
+        pair, own = SVM_PAIR, ""
+        sliders: tuple[Number, Number] = C, GAMMA
         if self.is_scheme:
+            pair, sliders = SVDD_PAIR, self.svdds.sliders
             own = "" if (name := self.svdds.scoped_class) is None else f"[{name}]"
-            sliders = dict(zip((f"nu{own}", f"width{own}"), self.svdds.sliders, strict=True))
-        mark = tuned_mark(self.table, SVDD_PAIR if self.is_scheme else SVM_PAIR)
-        return {name: replace(each, sets=(mark,)) for name, each in sliders.items()}
+        marked = (replace(each, sets=(tuned_mark(self.table, pair),)) for each in sliders)
+        return {name + own: slider for name, slider in zip(pair, marked, strict=True)}
 
     def choosing(self, params: dict[str, Any]) -> Changes:
         """The changes that put the sliders on a cell."""

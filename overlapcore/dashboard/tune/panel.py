@@ -19,16 +19,11 @@ from overlapcore.dashboard.core.markdown import md
 from overlapcore.dashboard.core.page import choices, session, visitor
 from overlapcore.dashboard.core.state.jobs import EVERYONE, JOBS, QUICK_SECONDS, Job, State
 from overlapcore.dashboard.core.state.link import Link
-from overlapcore.dashboard.core.state.model_settings import (
-    COMPARED_LEARNERS,
-    COMPARED_METHODS,
-    RATIOS,
-)
 from overlapcore.dashboard.core.state.snapshot import Snapshot
 from overlapcore.dashboard.core.state.spec_fields import chosen_metric
 from overlapcore.dashboard.tune import search
 from overlapcore.dashboard.tune.choices import SURFACE, WINDOW, Task
-from overlapcore.dashboard.tune.scene import surface_scene
+from overlapcore.dashboard.tune.scene import answer, surface_scene
 from overlapcore.errors import InputError
 from overlapcore.experiments.spec import ExperimentSpec
 from overlapcore.experiments.tuning import Tuning
@@ -38,7 +33,7 @@ _KIND = "tuning"
 _WORK_OF_A_CELL = 0.4
 """As a share of a comparison's, since the cells share distances, kernels and sub-models."""
 _SECONDS_FOR_A_FIRST_SURFACE = 1.0
-_SURFACE_HEIGHT = 310
+_SURFACE_HEIGHT = 290
 _FIRST_WINDOW = 6
 """The ratio of a zoomed axis's two ends. Each further zoom takes its square root."""
 
@@ -122,7 +117,7 @@ def await_first_surface(found: Search) -> None:
 
 def show_headline(found: Search, job: Job) -> None:
     if tuning := found.tuning:
-        st.markdown(("" if found.is_done else "**So far:** ") + md(tuning.verdict()))
+        st.markdown(("" if found.is_done else "**So far:** ") + md(answer(tuning)))
     elif job.active:
         st.markdown("Cross-validating a first few settings…")
 
@@ -137,19 +132,18 @@ def show_surface(found: Search, job: Job) -> None:
     status(job)
 
 
-def show_buttons(task: Task, found: Search | None) -> None:
-    if found and runs.needs_starting(found.job):
-        runs.run_button(found.job)
-    tuning = found.tuning if found and found.is_done else None
-    best = task.choosing(tuning.best_params) if tuning else {}
-    help = "Move the sliders to the star. They go with you to every other page."
-    use = partial(session().change, best)
-    st.button("Use the best", type="primary", help=help, on_click=use, disabled=not tuning)
-    help = "Try finer settings around the ring."
-    st.button("Zoom in", help=help, on_click=_zoom_in, disabled=not tuning)
+def show_actions(task: Task, tuning: Tuning) -> None:
+    help = "Move the ring to the star. The setting goes with you to every other page."
+    best = task.choosing(tuning.best_params)
+    st.button("Use the best", help=help, on_click=session().change, args=[best])
+    st.button("Zoom in", help="Try finer settings around the ring.", on_click=_zoom_in)
     if window_of(task):
         whole = dict.fromkeys(each.key for each in WINDOW)
         st.button("Zoom out", on_click=session().change, args=[whole])
+    query = task.state.link.example | choices() | predict_query(tuning.spec, tuning.contender)
+    query |= {key: text for key, text in best.items() if text}  # Wherever the ring is.
+    label, icon = "**Predict with the best**", ":material/arrow_forward:"
+    st.page_link("pages/data.py", label=label, icon=icon, query_params=query)
 
 
 def _zoom_in() -> None:
@@ -162,25 +156,10 @@ def _zoom_in() -> None:
         session().choose(axis, (float(f"{low:.3g}"), float(f"{low * ratio:.3g}")))
 
 
-def show_next_steps(task: Task, tuning: Tuning) -> None:
-    """Each carries the best setting, wherever the ring is."""
-    best = {key: text for key, text in task.choosing(tuning.best_params).items() if text}
-    spec, contender = tuning.spec, tuning.contender
-    query, icon = task.state.link.example | choices() | best, ":material/arrow_forward:"
-    compared = {
-        COMPARED_METHODS.key: task.method,
-        COMPARED_LEARNERS.key: task.learner,
-        RATIOS.key: RATIOS.format(spec.ratios),
-    }
+def show_details(tuning: Tuning) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        for page, label, own in (
-            ("data", "Predict with the best", predict_query(spec, contender)),
-            ("compare", "Compare it", compared),
-        ):
-            st.page_link(
-                f"pages/{page}.py", label=f"**{label}**", icon=icon, query_params=query | own
-            )
-        download_button("Save its spec", spec.to_json, "spec.json")
+        download_button("Save its spec", tuning.spec.to_json, "spec.json")
         report_button(tuning, "tuning")
-    for section in ("levels", "method"):
-        show_sections(tuning_layout(tuning), section)
+    with st.expander("The gains, and how they were scored"):
+        for section in ("finding", "levels", "method"):
+            show_sections(tuning_layout(tuning), section)

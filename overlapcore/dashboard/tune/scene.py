@@ -13,12 +13,14 @@ from overlapcore.dashboard.core.state.settings import Number
 from overlapcore.dashboard.core.state.snapshot import Snapshot
 from overlapcore.dashboard.tune.choices import Task
 from overlapcore.data.dataset import Dataset
+from overlapcore.experiments import grids
 from overlapcore.experiments.levels import Level
 from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.settings import Settings
 from overlapcore.experiments.tuning import Tuning
 from overlapcore.models.schemes.search import Grid
 from overlapcore.plotting.panels import Panel, class_keys, grid_cells, maps
+from overlapcore.plotting.readout import Readout
 from overlapcore.plotting.theme import on_phones
 from overlapcore.reports.tuning_figure import surface_figure
 
@@ -42,8 +44,10 @@ def model_scene(state: Snapshot) -> Scene:
     keys = class_keys(data.classes, palette, wrong=True)
     figure = maps([panel], grid_cells(1, 1, top=0.9), axes.frame, keys)
     figure["layout"]["meta"]["narrow"]["aspect"] = 0.75
-    caption = f"One split, with {tested_on(view.holdout)}.{run.stopping_note}"
-    return Scene(with_cells(figure, data), caption, draft=view.draft)
+    note = (
+        f"The model at the ring, on one split, with {tested_on(view.holdout)}.{run.stopping_note}"
+    )
+    return Scene(with_cells(figure, data), draft=view.draft, note=note)
 
 
 @cached
@@ -60,6 +64,29 @@ def surface_scene(task: Task, tuning: Tuning, show: str, grid: Grid) -> Scene:
     layout["meta"] = {"marker": marker} | on_phones(0.8, {"font": {"size": 13}})
     for axis in ("xaxis", "yaxis"):
         layout[axis] = layout[axis] | {"fixedrange": True}
-    label, best = METRICS[tuning.metric].label, f"{tuning.best_score:.3f}"
-    caption = f"Drag the ring. The star's {label}, {best}, is on the folds that chose it."
-    return Scene(figure | {"layout": layout}, caption)
+    note = "Each cell is a setting, and the star is the best. Drag the ring to try one."
+    return Scene(figure | {"layout": layout}, readouts=_readouts(tuning), note=note)
+
+
+def _readouts(tuning: Tuning) -> list[Readout]:
+    scores = {
+        f"{METRICS[tuning.metric].label} on new rows": tuning.score,
+        "The star, on the folds that chose it": tuning.best_score,
+        "Default setting": tuning.default_score,
+        "Plain learner": tuning.plain_score,
+    }
+    return [Readout(name, f"{score:.3f}") for name, score in scores.items() if not np.isnan(score)]
+
+
+def answer(tuning: Tuning) -> str:
+    """The verdict in brief, unless the score needs one of its warnings."""
+    if (gain := tuning.gain_over_default) is None or tuning.follows_a_tuning:
+        return tuning.verdict()
+    low, high = tuning.interval
+    label, best = METRICS[tuning.metric].label, grids.describe(tuning.best_params)
+    expect = f"at {best}, expect {label} {tuning.score:.3f} ({low:.2f} to {high:.2f}) on new rows"
+    if gain.is_nothing:
+        return f"Tuning bought nothing: {expect}."
+    if (plain := tuning.gain_over_plain) and not plain.clear:
+        expect += f", {'no' if plain.is_nothing else 'not clearly'} better than the plain learner"
+    return f"Tuning {'helps' if gain.clear else 'shows no clear gain'}: {expect}."

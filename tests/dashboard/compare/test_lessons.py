@@ -5,12 +5,13 @@ import pytest
 from overlapcore import OverlapDetector
 from overlapcore.dashboard.core.lessons.library import LESSONS
 from overlapcore.dashboard.core.state.examples import EXAMPLES
+from overlapcore.dashboard.core.state.model_settings import COMPARED_METHODS
 from overlapcore.data.generators import generate
 from overlapcore.data.source import GeneratorSettings, Source
-from overlapcore.experiments.ranking import rank
 from overlapcore.experiments.runner import run_experiment
 from overlapcore.experiments.spec import ExperimentSpec
 from overlapcore.experiments.winner_map import DRAWS, CellSpec, is_clear, score_cell
+from overlapcore.reports.results_view import ResultsView
 
 SEEDS = range(0, 3 * DRAWS, DRAWS)
 PLAIN, SEPARATING = "Plain · Linear SVM", "Separating · Linear SVM"
@@ -66,9 +67,15 @@ def test_an_rbf_svm_needs_separating_only_in_place_of_class_weights(seed):
 def test_the_opening_verdict_is_not_a_lucky_seed(seed):
     example = EXAMPLES["compare"]
     made = GeneratorSettings(example.overlap, example.ratio, example.rows, example.noise, seed)
-    source, methods = Source("generated", example.data, made), ["separating", "sce-svm"]
-    results = run_experiment(ExperimentSpec(source=source, methods=methods, ratios=[10], seed=seed))
-    found = {each.contender.label: each for each in rank(results, "macro_f1", results.levels[0])}
-    assert found[SEPARATING].finding == "better"
-    assert found["SCE-SVM"].finding == "no clear difference"
-    assert min(found[SEPARATING].mean, found["SCE-SVM"].mean) > found[PLAIN].mean + 0.2
+    spec = ExperimentSpec(
+        source=Source("generated", example.data, made),
+        methods=COMPARED_METHODS.default,
+        learners=["rbf-svm"],
+        ratios=[20],
+        seed=seed,
+    )
+    view = ResultsView.of(run_experiment(spec), against="class-weights")
+    assert "better" not in [each.finding for each in view.standings]
+    *remedies, plain = view.standings
+    assert plain.contender.key == "plain"
+    assert min(each.mean for each in remedies) > plain.mean + 0.05

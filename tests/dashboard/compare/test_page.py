@@ -16,9 +16,9 @@ from overlapcore.dashboard.compare import controls
 from overlapcore.dashboard.core.controls import runs
 from overlapcore.dashboard.core.state.jobs import JOBS
 from overlapcore.dashboard.papers.stored import query_for
-from overlapcore.experiments.ranking import verdict
 from overlapcore.experiments.spec import ExperimentSpec
 from overlapcore.io.loading import load_dataset
+from overlapcore.reports.results_view import ResultsView
 
 QUICK = {"methods": "plain,class-weights,separating", "learners": "nb", "folds": 3}
 
@@ -60,6 +60,11 @@ def text(run):
     return " ".join(each.value for each in elements).replace("\\", "").replace("\u2060", "")
 
 
+def full_verdict(run):
+    (folded,) = run.app.main.expander
+    return folded.markdown[0].value.replace("\\", "").replace("\u2060", "")
+
+
 def test_the_page_and_the_command_give_the_same_numbers(compare, tmp_path, monkeypatch):
     monkeypatch.setattr("overlapcore.cli.compare.open_executor", lambda *_: nullcontext())
     options = QUICK | {"methods": "plain,separating,sce-svm", "ratios": "2,10", "seed": 3}
@@ -73,7 +78,7 @@ def test_the_page_and_the_command_give_the_same_numbers(compare, tmp_path, monke
     shown = run.app.dataframe[0].value["Score"]
     assert shown.tolist() == pytest.approx(sorted(means, reverse=True))
     scene = run.scene("compare")
-    assert f"({means.max():.3f})" in scene["caption"]
+    assert f" {means.max():.3f}, " in scene["caption"]
     assert "undersampling the majority" in text(run)
 
 
@@ -94,9 +99,10 @@ def test_a_long_run_is_hidden_under_other_settings_and_can_be_opened_again(compa
     run = press(compare(data="haberman", **QUICK), "Run")
     scene = run.scene("compare")
     run.app.number_input(key="setting-seed").set_value(4)
-    assert (list(finish(run).plots), len(run.app.dataframe)) == (["sizes"], 0)
+    assert (list(finish(run).plots), len(run.app.dataframe)) == ([], 0)
     assert "Not run yet" in text(run)
     assert press(run, "Open").scene("compare") == scene
+    assert "Run" not in [each.label for each in run.app.button]
 
 
 def test_an_impossible_ratio_is_explained_with_no_result_under_it(compare):
@@ -114,12 +120,11 @@ def test_the_command_and_the_script_print_the_verdict_on_screen(
     monkeypatch.setattr("overlapcore.cli.compare.open_executor", lambda *_: nullcontext())
     view = {"score": "recall", "against": "separating.nb"}
     run = compare(data="haberman", **QUICK, **levels, **view)
-    shown = run.scene("compare")["caption"]
+    shown = full_verdict(run)
     assert "Recall" in shown
     assert "Separating" in shown
-    assert shown in text(open_tab(run, "downloads"))
     (tmp_path / "spec.json").write_text(run.job.result.spec.to_json())
-    command, script = (each.value for each in run.app.code)
+    command, script = open_tab(run, "downloads").app.code[0].value, run.download("Python script")[1]
     assert main(shlex.split(command)[1:]) == 0
     exec(script, {})
     printed = capsys.readouterr().out.splitlines()
@@ -137,15 +142,15 @@ def test_a_missing_baseline_is_added_and_named_or_else_no_column_is_blank(compar
 def test_regions_with_a_handful_of_rows_get_their_counts_and_no_conclusion(compare):
     run = compare(data="sonar", ratios=10, **QUICK, **{"compare-tab": "regions"})
     inside = run.job.result.predictions().query("method == 'plain' and in_overlap")
-    caption = run.scene("regions")["caption"]
-    assert f"holds {len(inside)} test row" in caption
-    assert caption.endswith("too few to compare the regions.")
+    scene = run.scene("regions")
+    assert f"holds {len(inside)} test row" in scene["note"]
+    assert scene["caption"].endswith("too few to compare the regions.")
 
 
 def test_the_regions_rows_add_up_to_the_table_over_repeats(compare):
     run = compare(data="haberman", repeats=4, **QUICK, **{"compare-tab": "regions"})
     inside = run.job.result.predictions().query("method == 'plain'")["in_overlap"].sum() / 4
-    counts = re.search(r"holds (\d+) test rows.* the rest (\d+)", run.scene("regions")["caption"])
+    counts = re.search(r"holds (\d+) test rows.* the rest (\d+)", run.scene("regions")["note"])
     assert int(counts[1]) == pytest.approx(inside, abs=1)
     assert int(counts[1]) + int(counts[2]) == 306
 
@@ -157,7 +162,7 @@ def test_a_difference_in_cost_has_one_sign_in_the_plot_the_readout_and_the_table
     expected, scene = costs["discarding"] - costs["plain"], run.scene("compare")
     assert abs(expected) > 0.01
     assert scene["data"][0]["x"] == pytest.approx([expected])
-    assert scene["readouts"][0]["value"] == f"{expected:+.3f}".replace("-", "−")
+    assert scene["readouts"][1]["value"] == f"{-abs(expected):+.3f}"  # The cheaper one's.
     assert run.app.dataframe[0].value["Difference"].dropna().item() == pytest.approx(expected)
     assert "give a cost" not in text(open_tab(run, "threshold"))
 
@@ -183,12 +188,12 @@ def test_every_tab_draws_and_the_script_runs_with_awkward_names(
     run = compare(load_dataset(name, label), **QUICK | {"methods": "separating,sce-svm"})
     assert run.job.result.classes == (ill, f"not {ill}")
     assert "print" not in run.session.link.query({})
-    verdict = run.scene("compare")["caption"]
+    verdict = full_verdict(run)
     for tab in ("ranking", "classes", "curves", "regions"):
         (message,) = open_tab(run, tab).plots.values()
         scene = message["scene"]
         assert "<b>" not in str(go.Figure(scene["data"], scene["layout"]).to_dict())
-    exec(open_tab(run, "downloads").app.code[1].value, {})
+    exec(open_tab(run, "downloads").download("Python script")[1], {})
     assert verdict in capsys.readouterr().out
 
 
@@ -216,7 +221,7 @@ def test_the_defaults_suit_the_data(page, monkeypatch, query, ratios, has_commit
 
 def test_a_score_that_needs_probabilities_gets_them(compare):
     run = compare(data="haberman", ratios="3,5", score="brier", show="differences", **QUICK)
-    assert "the lowest Brier score" in run.scene("compare")["caption"]
+    assert "the best Brier score" in run.scene("compare")["caption"]
     # Class weights only shift naive Bayes's log odds, which calibration undoes.
     means = run.job.result.scores.query("metric == 'brier'").groupby("method").value.mean()
     assert means["class-weights"] == pytest.approx(means["plain"], abs=0.0005)
@@ -233,13 +238,52 @@ def test_all_visitors_open_on_the_one_comparison_that_the_server_prepared(compar
         time.sleep(0.01)
     for run in (compare(), compare(show="differences")):
         assert run.job is None
-        assert run.scene("compare")["caption"] == verdict(
-            job.result, "macro_f1", job.result.levels[3]
-        )
-    assert run.scene("compare")["readouts"][0]["detail"] == "Separating · Linear SVM: better"
+        assert run.scene("compare")["caption"] == ResultsView.of(job.result).answer
+    scene = compare().scene("compare")
+    assert len(scene["caption"].split()) <= 25
+    assert not scene["layout"]["showlegend"]
+    assert len([each for each in scene["data"] if "text" in each]) == 4
     JOBS.cancel(job)
     JOBS.forget(run.session.visitor.id)
     assert controls.prepare_opening() is job
+
+
+@pytest.mark.parametrize(
+    ("stored", "tab", "plot"),
+    [
+        ("classes", "Errors", "confusion"),
+        ("threshold", "Errors", "threshold"),
+        ("curves", "Errors", "curves"),
+        ("regions", "Errors", "regions"),
+        ("methods", "Ranking", "compare"),
+    ],
+)
+def test_a_link_to_a_tab_that_was_folded_opens_on_its_content(compare, stored, tab, plot):
+    run = compare(data="haberman", **QUICK, **{"compare-tab": stored})
+    assert (len(run.app.tabs), run.app.session_state["setting-compare-tab"]) == (5, tab)
+    assert list(run.plots) == [plot]
+    assert not run.app.warning
+    assert any("What it does" in each.value for each in run.app.dataframe) == (stored == "methods")
+
+
+def test_a_link_to_the_earlier_example_keeps_its_methods_its_learner_and_its_level(
+    page, monkeypatch
+):
+    specs = []
+    monkeypatch.setattr(controls, "comparison_job", lambda spec, *_: specs.append(spec))
+    methods = "plain,class-weights,discarding,merging,hierarchical,separating,sce-svm"
+    run = page("compare", v=1, methods=methods, learners="svm", level=10, chosen="none")
+    assert (",".join(specs[0].methods), specs[0].learners) == (methods, ("svm",))
+    assert run.app.selectbox(key="setting-level").value == "10"
+
+
+@pytest.mark.parametrize(
+    ("query", "on_page"),
+    [({"score": "cost"}, True), ({"compare-tab": "threshold"}, True), ({"cost": 2}, False)],
+)
+def test_the_cost_is_on_the_page_where_it_is_needed(compare, query, on_page):
+    boxes = compare(data="haberman", **QUICK, **query).app.main.number_input
+    assert ("Cost of a miss" in [each.label for each in boxes]) == on_page
 
 
 def click_a_cell(run):

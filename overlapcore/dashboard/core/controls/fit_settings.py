@@ -1,5 +1,6 @@
 """How a method is fitted: the controls that Compare, Tune and the Data page share."""
 
+from contextlib import nullcontext
 from typing import Any
 
 from overlapcore import defaults
@@ -15,6 +16,7 @@ from overlapcore.dashboard.core.state.model_settings import (
     DetectorControls,
 )
 from overlapcore.dashboard.core.state.settings import Choice, Switch
+from overlapcore.dashboard.core.state.spec_fields import metric_choice
 from overlapcore.data.dataset import Dataset
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.methods import PREDICTING_METHODS
@@ -41,10 +43,20 @@ def decision_controls(**options: Any) -> None:
     widgets.box(BUDGET, **options)
 
 
-def scheme_controls(data: Dataset) -> None:
-    detector = DetectorControls(current(), data.classes)
-    widgets.select(detector.scope)
-    sliders(*detector.sliders)
+def score_controls() -> None:
+    """The score. A cost is beside it if the score needs one, and otherwise folded away."""
+    widgets.select(metric_choice(current()), width=150, label_visibility="collapsed")
+    needs_cost = current().link.chosen.get(model_settings.METRIC.key) == "cost"
+    with nullcontext() if needs_cost else widgets.more_settings():
+        decision_controls(width=130 if needs_cost else "stretch")
+
+
+def scheme_controls(data: Dataset | None) -> None:
+    """A study has no one data set, and so no class with values of its own."""
+    if data:
+        detector = DetectorControls(current(), data.classes)
+        widgets.select(detector.scope)
+    sliders(*detector.sliders if data else (model_settings.NU, model_settings.WIDTH))
     widgets.toggle(SWITCHES["weighted"], wrap=True)
     widgets.toggle(SWITCHES["one_against_all"], wrap=True)
     widgets.toggle(model_settings.EXACT, wrap=True)

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from threading import Lock
-from typing import Any
 
 import streamlit as st
 from cachetools import LRUCache, cached
@@ -62,8 +61,8 @@ def needs_starting(job: Job | None) -> bool:
 
 
 def run_button(job: Job | None) -> None:
-    kind: Any = "primary" if needs_starting(job) else "secondary"
-    st.button("Run", key="run", type=kind, on_click=_ask)
+    if needs_starting(job):
+        st.button("Run", key="run", type="primary", on_click=_ask)
 
 
 def was_asked() -> bool:
@@ -75,20 +74,15 @@ def show_forecast(spec: ExperimentSpec, data: Dataset, cells: int = 1) -> None:
     seconds = forecast(spec, data, cells).seconds
     with st.container(horizontal=True, vertical_alignment="center"):
         show_wait(seconds)
-        if seconds > LONG_SECONDS:
-            _sample_button(spec, data, cells)
+        if seconds > LONG_SECONDS and (rows := _quicker_sample(spec, data, cells)):
+            sooner = duration(forecast(spec.replace(sample=rows), data, cells).seconds)
+            label = f"Run on a stratified sample of {rows:,} rows ({sooner})"
+            st.button(label, on_click=_ask, args=[rows])
 
 
 def show_wait(seconds: float) -> None:
     text = f":orange-background[Not run yet. A run will take {duration(seconds)}.]"
     st.markdown(text, width="content")
-
-
-def _sample_button(spec: ExperimentSpec, data: Dataset, cells: int) -> None:
-    if rows := _quicker_sample(spec, data, cells):
-        sooner = duration(forecast(spec.replace(sample=rows), data, cells).seconds)
-        label = f"Run on a stratified sample of {rows:,} rows ({sooner})"
-        st.button(label, on_click=_ask, args=[rows])
 
 
 def _ask(sample: int | None = None) -> None:

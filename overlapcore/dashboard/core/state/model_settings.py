@@ -104,7 +104,7 @@ COMPARED_METHODS = Choices(
     "methods",
     "Methods",
     "All run on the same folds. Each is tested against its own plain learner, added if need be.",
-    ("plain", "class-weights", "discarding", "merging", "hierarchical", "separating", "sce-svm"),
+    ("plain", "class-weights", "separating", "sce-svm"),
     METHOD_LABELS,
 )
 COMPARED_LEARNERS = Choices(
@@ -127,7 +127,7 @@ VOTING = Choice(
 RATIOS = NumberList(
     "ratios",
     "Ratios",
-    "Majority rows per minority row, reached by thinning. Pick several, or type your own.",
+    "Majority rows per minority row, reached by undersampling. Pick several, or type your own.",
     default=(),
     low=1,
     high=10_000,
@@ -176,7 +176,7 @@ FOLDS = Number(
 REPEATS = Number(
     "repeats",
     "Repeats",
-    "Times to thin and cut the folds afresh.",
+    "Times to undersample and cut the folds afresh.",
     default=1,
     low=1,
     high=20,
@@ -187,7 +187,7 @@ TUNE_METRIC = Choice(
 )
 SWITCHES = {
     "thin_training_only": Switch(
-        "thin-training", "Thin only the training folds", "Test on untouched rows.", False
+        "thin-training", "Undersample only the training folds", "Test on untouched rows.", False
     ),
     "weighted": Switch(
         "weighted-schemes", "Class weights in the schemes", "Wrap a weighted learner.", False
@@ -195,7 +195,7 @@ SWITCHES = {
     "plain_folds": Switch(
         "plain-folds",
         LABELS["plain_folds"],
-        "Ignore copies, groups and time. A row may then be tested on its own copy.",
+        "Ignore duplicates, groups and time. A row may then be tested on its duplicate.",
         False,
     ),
     "one_against_all": ONE_AGAINST_ALL,

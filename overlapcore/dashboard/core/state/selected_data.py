@@ -122,6 +122,8 @@ def data_sliders(state: Snapshot) -> tuple[Number, ...]:
     """The settings of generated data that can be dragged on this page."""
     if state[DATA] not in GENERATORS:
         return ()
+    if state.link.page == "compare":  # It has its own ratios, and its map tries every overlap.
+        return (NOISE,) if state.link.chosen.get("compare-tab") == "winners" else (OVERLAP, NOISE)
     return (OVERLAP, NOISE) if example_of(state.link.page).thins else (OVERLAP, RATIO, NOISE)
 
 

@@ -28,7 +28,8 @@ _CHUNK_CELLS = 2**24
 # Above this many rows, the "auto" solver keeps to the three limits below.
 _EXACT_UP_TO = 20_000
 _MOST_MINORITY_ROWS = 400
-_MOST_MEMBERS_PER_PART = 1_001
+_MOST_MEMBERS_PER_PART = 101, 1_001
+"""The lower limit holds if its members see `_EXACT_UP_TO` majority rows between them."""
 _MOST_WEIGHING_ROWS = 2_000
 
 _Part = tuple[Indices, Indices]
@@ -60,8 +61,8 @@ class SCESVMClassifier(TakesRows, ClassifierMixin, BaseEstimator):
     solver : {"auto", "exact"}, default="auto"
         The exact fit takes time quadratic in the rows. Above 20,000 rows, "auto" deals them into
         k random parts of at most 400 minority rows, and pools the parts' members, which are
-        trained with k·C. It also samples the majority down to 1,001 members a part, and measures
-        accuracy on 2,000 random rows.
+        trained with k·C. It also samples the majority down to about 20,000 rows, keeping from 101
+        to 1,001 for each minority row, and measures accuracy on 2,000 random rows.
 
     Attributes
     ----------
@@ -222,11 +223,12 @@ class SCESVMClassifier(TakesRows, ClassifierMixin, BaseEstimator):
     def _deal_parts(self, majority: Indices, minority: Indices, rng: RandomState) -> list[_Part]:
         """A large table as small ones with the same class ratio, unless that ratio is extreme."""
         majority, minority = rng.permutation(majority), rng.permutation(minority)
-        if len(majority) > (most := _MOST_MEMBERS_PER_PART * len(minority)):
-            majority = majority[:most]
+        members = int(np.clip(_EXACT_UP_TO // len(minority), *_MOST_MEMBERS_PER_PART)) | 1
+        if len(majority) > members * len(minority):
+            majority = majority[: members * len(minority)]
             self.approximations_ += (
-                f"SCE-SVM used {_MOST_MEMBERS_PER_PART:,} random majority rows for each minority "
-                "row, since the minority is very rare.",
+                f"SCE-SVM used {members:,} random majority rows for each minority row, "
+                "since the minority is very rare.",
             )
         k = -(-len(minority) // _MOST_MINORITY_ROWS)
         if k > 1:

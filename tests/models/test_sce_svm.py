@@ -106,8 +106,15 @@ def test_few_distinct_rows_give_few_clusters():
 def small_limits(monkeypatch):
     monkeypatch.setattr(sce_svm, "_EXACT_UP_TO", 500)
     monkeypatch.setattr(sce_svm, "_MOST_MINORITY_ROWS", 100)
-    monkeypatch.setattr(sce_svm, "_MOST_MEMBERS_PER_PART", 21)
+    monkeypatch.setattr(sce_svm, "_MOST_MEMBERS_PER_PART", (7, 21))
     monkeypatch.setattr(sce_svm, "_MOST_WEIGHING_ROWS", 300)
+
+
+@pytest.mark.parametrize(("rare", "members"), [(5, 21), (40, 13), (100, 7)])
+def test_a_large_tables_committee_is_bounded_and_says_so(small_limits, rare, members):
+    model = SCESVMClassifier(random_state=0).fit(*imbalanced(1_000, rare))
+    assert (len(model.estimators_), len(model.majority_rows_)) == (members, members * rare)
+    assert f"used {members} random majority rows" in model.approximations_[0]
 
 
 def test_a_large_table_is_fitted_in_parts_that_use_every_row(small_limits):

@@ -23,11 +23,10 @@ with st.sidebar:
     picture_controls(data, holdout_axes(state, data, scene.SPLIT_SEED, rows_to_sample(data)))
     view = scene.chosen_holdout(state)
     if state[scene.STAGE] == scene.THRESHOLD:
+        widgets.select(scene.chart_choice(state))
         decision_controls()
 with controls:
     stage = widgets.buttons(scene.STAGE, label_visibility="collapsed")
-    if stage == scene.THRESHOLD:
-        widgets.select(scene.chart_choice(state), width=220, label_visibility="collapsed")
 with widgets.more_settings():
     if stage == scene.VOTE or tab == "scores":
         widgets.select(scene.SCORE)

@@ -126,7 +126,7 @@ def test_painting_adds_erases_undoes_and_downloads(visit):
     assert graph(page).evaluate(ROWS) == painted
 
     page.get_by_role("tab", name="Share").click()
-    page.get_by_text("can't carry painted data. Send").wait_for()
+    page.get_by_text("can't carry your own rows. Send").wait_for()
     with page.expect_download() as download:
         page.get_by_role("button", name="Download these rows").click()
     saved = pd.read_csv(io.BytesIO(download.value.path().read_bytes()))

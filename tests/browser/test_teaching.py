@@ -90,6 +90,20 @@ def test_many_panels_keep_their_long_titles_apart_and_their_axes_named(visit, vi
     expect(plot.locator(".ytitle")).to_have_text("The method is")
 
 
+def test_a_phone_names_the_axis_of_a_scheme_s_three_panels_once(visit):
+    page = visit("/schemes?data=glass&scheme=hierarchical", viewport=PHONE)
+    expect(live_plot(page, "schemes").get_by_text("In the overlap region?")).to_have_count(1)
+
+
+def test_after_the_suggestion_each_class_has_its_width_slider(visit):
+    page = visit("/overlap?data=clusters&overlap=0&overlap-tab=width")
+    plot = live_plot(page, "overlap")
+    expect(plot).to_contain_text("but all are “A”")
+    page.get_by_role("button", name="Use these widths").click()
+    expect(plot.locator(".live-caption")).to_contain_text(re.compile("^0% of"), timeout=60_000)
+    expect(plot.get_by_role("slider", name="Kernel width of")).to_have_count(2)
+
+
 def test_titles_that_start_in_bold_stay_whole_while_the_planes_play(visit):
     plot = live_plot(visit("/hyperplanes?data=ionosphere"), "hyperplanes")
     plot.get_by_role("button", name="Play").click()

@@ -125,9 +125,10 @@ def test_each_sub_model_prints_its_rules(page):
     assert "A or overlap" in listings[0]
 
 
-def test_a_learner_without_rules_offers_one_that_has_them(page):
+def test_a_learner_without_rules_names_one_that_has_them(page):
     run = page("schemes", **{"schemes-tab": "rules"})
-    run.press("Use C4.5")
+    assert any("Choose C4.5 or RIPPER" in each.value for each in run.app.markdown)
+    run.app.selectbox(key="setting-learner").select("c45").run()
     assert "x1 <=" in run.app.code[0].value
 
 

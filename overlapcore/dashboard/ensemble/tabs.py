@@ -19,18 +19,11 @@ _ON_COMPARE = {
 _GUIDE = """
 One SVM on imbalanced rows leans towards the majority. Dropping majority rows cures that, but
 wastes them. **SCE-SVM** trains several SVMs on balanced parts, so that every row is used.
+Their answers are added up, by weight. Does that beat one SVM with class weights?
 
-1. **Cluster.** K-means cuts the majority into as many clusters as the minority has rows.
-2. **Deal.** Each subset gets one row from every cluster, so it is as large as the minority and
-   spread like the majority. The last takes all that is left, so it is usually not balanced.
-3. **Train.** One SVM learns each subset with the whole minority. Its weight follows how many
-   training rows it gets right.
-4. **Vote.** The members' answers are added up, by weight. Does that beat simply giving one SVM
-   class weights? Raise the imbalance, change the seed, and see.
-5. **Threshold.** Lowering it finds more of the positive class, and raises more false alarms. Where
-   two models' curves lie together, a threshold can turn one into the other. Give the **cost of a
-   miss** in the sidebar to see which threshold is cheapest: relative cost is 1 for flagging no row
-   or every row, whichever costs less.
+At step 5, where two models' curves lie together, a threshold can turn one into the other. Give the
+**cost of a miss** to see which threshold is cheapest. Relative cost is 1 for flagging no row or
+every row, whichever costs less. Reliability should follow the dotted line.
 """
 
 

@@ -14,10 +14,8 @@ from overlapcore.dashboard.hyperplanes.figures import (
     PlanesView,
 )
 from overlapcore.dashboard.hyperplanes.fits import (
-    MOST_TRAINING_ROWS,
     SEPARATING,
     RatioFit,
-    negative_class,
     rows_a_class,
 )
 from overlapcore.data.dataset import Dataset
@@ -83,14 +81,7 @@ def row_notes(view: PlanesView, fit: RatioFit, holdout: Holdout) -> Labels:
 
 def method_note(data: Dataset, holdout: Holdout, protocol: str) -> str:
     """How the rows were chosen, and what the scores are of."""
-    size, counts = rows_a_class(holdout), data.counts
-    if size == MOST_TRAINING_ROWS < min(counts.values()):
-        rows = f"Trained on a sample of {size} rows a class."
-    elif counts[holdout.positive] != counts[negative_class(holdout)]:
-        larger = max(counts, key=counts.__getitem__)
-        rows = f"To start balanced, “{larger}” was sampled down to {counted(size, 'row')}."
-    else:
-        rows = f"Trained on {counted(size, 'row')} a class."
+    rows = f"h1 is trained on a sample of {counted(rows_a_class(holdout), 'row')} a class."
     kind = "fresh" if data.source.kind == "generated" else "held-out"
     scores = f"Scores are on {len(holdout.test):,} {kind} rows, weighted to the imbalance shown."
     return f"{rows} {scores}" + (f" {protocol}." if protocol else "")

@@ -163,7 +163,7 @@ def sliders(state: Snapshot) -> list[Number]:
     if step == BALANCE:
         return [COST]
     svdds = detector_controls(state).sliders if step >= FIND_OVERLAP else ()
-    return [chosen_setup(state).thinning, replace(COST, folded=True), *svdds]
+    return [chosen_setup(state).thinning, *svdds[::-1], replace(COST, folded=True)]
 
 
 def planes_scene(state: Snapshot) -> Scene:

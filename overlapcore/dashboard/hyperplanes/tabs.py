@@ -32,9 +32,9 @@ TAB = Choice(
     "guide",
     {
         "guide": "Picture",
-        "seeds": f"Is it luck? {SEEDS} seeds",
+        "seeds": f"Over {SEEDS} seeds",
         "equations": "Equations",
-        "numbers": "All the numbers",
+        "numbers": "Numbers",
     },
 )
 EXPLAINED = Choice(
@@ -58,19 +58,13 @@ def show_tab(name: str, setup: PlaneSetup) -> None:
 
 def _guide() -> None:
     st.markdown(
-        "1. **h1** is a linear SVM on balanced data: the yardstick.\n"
-        "2. **Undersample** the minority, and refit: that is **h2**. Where the classes overlap, "
-        "giving up a few minority rows now costs less than crossing many majority ones, so h2 "
-        "drifts into the minority. At this step, faint red lines show where it has been.\n"
-        "3. **Find the overlap region** of the rows that are left, with one SVDD a class.\n"
-        "4. **Separate**: **h3** learns the rows outside the region and **h4** those inside. "
-        "Xiong et al. (2013) argue that both return towards h1.\n\n"
-        "The **kernel width** decides. A wide kernel gives a large region, in which h4 is much "
-        "like h2. A narrower one leaves only the mixed rows, and the best that h4 can do is often "
-        "to answer “majority” for all of them. It is then **degenerate**, and its answer is "
-        "shaded. Balanced class weights give it a line again, though not always one near h1.\n\n"
-        "The dashed Bayes boundary, known for generated data, makes the fewest errors at each "
-        "imbalance. It moves too: drifting is right for accuracy, and bad for the minority."
+        "- **Why h2 drifts.** Where classes overlap, giving up a few minority rows costs less than "
+        "crossing many majority ones. At step 2, faint red lines show where h2 has been.\n"
+        "- **Does separating bring it back?** Xiong et al. (2013) argue that h3 and h4 both return "
+        "towards h1. With a wide kernel, h4 is much like h2. A narrow one leaves only mixed rows, "
+        "and h4 often answers “majority” for them all: it is **degenerate**, and shaded.\n"
+        "- **The dashed line**, known for generated data, is the Bayes boundary. It moves too: "
+        "drifting is right for accuracy, and bad for the minority."
     )
     with st.expander("How the planes are measured"):
         st.markdown(

@@ -94,14 +94,10 @@ def score_plane(rows: MarkedRows, across: int, up: int) -> Figure:
         "range": [low, high],
     }
     layout = {
-        axis: ticks | {"title": {"text": f"Score of “{short(name, 20)}” (inside from 0)"}}
+        axis: ticks | {"title": {"text": f"Score of “{short(name, 12)}”"}}
         for axis, name in zip(("xaxis", "yaxis"), names, strict=True)
     }
-    narrow = {
-        axis: {"title": {"text": f"Score of “{short(name, 12)}”"}}
-        for axis, name in zip(layout, names, strict=True)
-    }
-    frame = {"legend": {"itemclick": False}, "margin": {"t": 6}, "meta": on_phones(0.85, narrow)}
+    frame = {"legend": {"itemclick": False}, "margin": {"t": 6}, "meta": on_phones(0.85, {})}
     return {"data": traces, "layout": layout | frame}
 
 

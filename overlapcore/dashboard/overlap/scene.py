@@ -56,7 +56,6 @@ MARKS = Switch(
     "Rings the rows that hold a boundary up, and crosses those inside no boundary.",
     False,
 )
-_HARDLY_ANY = 0.1
 _DRAFT_ROWS = 1500
 _DRAFT_ROWS_A_CLASS = 200
 
@@ -204,10 +203,10 @@ def _answer(view: OverlapView, overlap: FittedOverlap) -> str:
     most = counts.argmax()
     others, their_share = counts.sum() - counts[most], np.delete(shares, most).max()
     # A wide kernel bridges a class's separate parts, and takes in all that lies between them.
-    if others < _HARDLY_ANY * counts[most] and their_share < _HARDLY_ANY * shares[most]:
+    if shares[most] > 0.5 and their_share < 0.25 and others < 0.1 * counts[most]:
         return (
             f"{opening}, but {'nearly ' if others else ''}all are “{overlap.classes[most]}”: "
-            "another class's boundary reaches over them. Try a narrower kernel."
+            "another class's boundary encloses them. Try a narrower kernel."
         )
     whose = "both" if len(overlap.classes) == 2 else "two or more"
     return f"{opening}: inside {whose} classes' boundaries."
@@ -219,7 +218,7 @@ def _how_to_read(data: Dataset, view: OverlapView, overlap: FittedOverlap) -> st
         return f"The boundaries are in {features}, so a projection cannot draw them."
     if view.kind != views.SCORES or not view.pair:
         return "Each boundary is an SVDD: it leaves at most a share ν of its class outside."
-    axes = f"Each axis is a row's depth inside a class's boundary in {features}, on a log scale."
+    axes = f"A score, on a log scale, is 0 or more inside a class's boundary in {features}."
     if len(overlap.classes) == 2:
         return axes
     both = overlap.scores[:, list(view.pair)].min(axis=1) >= 0

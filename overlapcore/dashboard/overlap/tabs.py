@@ -19,7 +19,6 @@ from overlapcore.dashboard.core.page import current, session
 from overlapcore.dashboard.core.state import selected_data
 from overlapcore.dashboard.core.state.cache import cached
 from overlapcore.dashboard.core.state.model_settings import DetectorControls
-from overlapcore.dashboard.core.state.own_data import CARRIED
 from overlapcore.dashboard.core.state.settings import Choice
 from overlapcore.dashboard.overlap import views
 from overlapcore.dashboard.overlap.figures import pairwise_matrix, width_curves
@@ -158,15 +157,9 @@ def _classes(data: Dataset, view: views.OverlapView, controls: DetectorControls)
 
 def _share(data: Dataset) -> None:
     name = current()[selected_data.DATA]
-    if name in (selected_data.UPLOADED, selected_data.PAINTED):
-        st.markdown(f"A link carries the settings, but can't carry {name} data. Send the file too.")
-    elif name == CARRIED:
-        st.markdown("A link carries the settings. The rows come with the lesson: share that too.")
-    else:
-        st.markdown(
-            "The address bar holds the data set, the seed and every setting. Copy it, and it "
-            "opens this same picture in any browser."
-        )
+    st.markdown("The address holds every setting: copy it to open this picture in any browser.")
+    if name in selected_data.OWN_TITLES:
+        st.markdown("It can't carry your own rows. Send their file, or their lesson, too.")
     if name != selected_data.UPLOADED:
         download_button(
             "Download these rows as CSV",

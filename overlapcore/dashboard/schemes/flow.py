@@ -49,6 +49,10 @@ class FlowChart:
         hidden = {"visible": False, "fixedrange": True}
         band, count = [FLOW_BOTTOM, 1], len(layout["annotations"]) + len(self.annotations)
         small = {"annotations": [{"font": {"size": 11}}] * count, "margin": {"l": 36, "b": 40}}
+        # The panels share an axis, and a phone has room for its title only once.
+        panels = [name for name in layout if name.startswith("xaxis")]
+        titled = panels[(len(panels) - 1) // 2]
+        small |= {name: {"title": {"text": ""}} for name in panels if name != titled}
         return layout | {
             "xaxis9": hidden | {"domain": [0, 1], "range": [0, 1], "anchor": "y9"},
             "yaxis9": hidden | {"domain": band, "range": band, "anchor": "x9"},

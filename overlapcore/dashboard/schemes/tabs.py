@@ -15,7 +15,7 @@ from overlapcore.dashboard.core.fits.method_fits import (
 )
 from overlapcore.dashboard.core.live.scene import Scene
 from overlapcore.dashboard.core.markdown import md
-from overlapcore.dashboard.core.page import current, session
+from overlapcore.dashboard.core.page import current
 from overlapcore.dashboard.core.state.model_settings import (
     COMPARED_LEARNERS,
     COMPARED_METHODS,
@@ -43,12 +43,7 @@ TAB = Choice(
     "The open tab",
     "",
     GUIDE,
-    {
-        GUIDE: "Picture",
-        "scores": "Scores",
-        "errors": "Where the errors fall",
-        "rules": "Trees and rules",
-    },
+    {GUIDE: "Picture", "scores": "Scores", "errors": "Errors", "rules": "Trees and rules"},
 )
 _LONGEST_LISTING = 16
 
@@ -59,20 +54,18 @@ line is the method's answer or, with more than two classes, whether that answer 
 a row to see its cells.
 """
 _GUIDE = """
-| Scheme | Training | A new row | Look for |
-| --- | --- | --- | --- |
-| **Discarding** | M1 learns the rows outside the overlap region. | M1 decides. | \
-Does the boundary move once the region's rows are gone? |
+| Scheme | Training | A new row |
+| --- | --- | --- |
+| **Discarding** | M1 learns the rows outside the overlap region. | M1 decides. |
 | **Merging** | M1 learns the region as one more class. M2 learns its rows' true classes. | \
-M1 decides, unless it says “overlap”; then M2 does. | Can this learner draw the region's shape? |
+M1 decides, unless it says “overlap”; then M2 does. |
 | **Hierarchical** | M1 learns one class, A, and the region as one. M2 tells A from the region. \
-M3 learns the region's true classes. | M1, then M2, then M3, until one names a class. | \
-A row that M1 sends the wrong way never comes back. |
+M3 learns the region's true classes. | M1, then M2, then M3, until one names a class. |
 | **Separating** | M1 learns the region's rows, and M2 all the others. | \
-The SVDDs choose the model. | Does M1 find a boundary, or give one answer throughout? |
+The SVDD boundaries choose the model. |
 
-Only separating asks the SVDDs about a new row. Choose a scheme above, and switch between
-**Training rows** and **Test rows** to see what each sub-model learnt and which rows it decided.
+Choose a scheme above, and switch between **Training rows** and **Test rows** to see what each
+sub-model learnt and which rows it decided.
 """
 
 
@@ -91,7 +84,8 @@ def show_tab(name: str, view: HoldoutView) -> None:
     elif name == "rules" and is_readable(settings.learner):
         _rules(chosen_run(state))
     elif name == "rules":
-        _readable_learner_buttons()
+        readable = " or ".join(label for key, label in LEARNER.options.items() if is_readable(key))
+        st.markdown(f"This learner has no tree or rules to read. Choose {readable} above.")
     if taken := fallbacks(chosen_run(state)):
         st.info("\n".join(f"- {md(sentence)}" for sentence in taken), title="Fallbacks")
     if name == GUIDE:
@@ -129,17 +123,6 @@ def _rules(run: SchemeRun) -> None:
         st.markdown(f"**{md(title)}**")
         st.code(text, None, height=400 if text.count("\n") > _LONGEST_LISTING else "content")
     st.caption(
-        "Thresholds are in the data's own units, and the counts are of training rows."
-        + (
-            " Choose a scheme above to read its sub-models."
-            if current()[scheme_choice()] == ALL
-            else ""
-        )
+        "Thresholds are in the data's own units, and the counts are of training rows. "
+        "Each scheme above lists its own sub-models."
     )
-
-
-def _readable_learner_buttons() -> None:
-    st.markdown(f"{LEARNER.options[current()[LEARNER]]} has no tree or rules to read. These do:")
-    with st.container(horizontal=True):
-        for key in filter(is_readable, LEARNER.options):
-            st.button(f"Use {LEARNER.options[key]}", on_click=session().choose, args=(LEARNER, key))

@@ -140,7 +140,7 @@ class ThresholdView:
         note = (
             f"It finds {self._count(found)} of "
             f"{counted(round(self._positives / self.tested.repeats), 'test row')}, and wrongly "
-            f"flags {self._count(flagged - found)}. A threshold picked by looking at these rows "
+            f"flags {self._count(flagged - found)}. A threshold picked on these rows "
             f"flatters: report the scores {self.own_rule}."
         )
         if "reliability" in charts:

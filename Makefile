@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
+AXE := .venv/npm/node_modules/axe-core/axe.min.js
 
 .PHONY: run test test-browser lint wheel-check newest-check benchmarks
 
@@ -10,7 +11,7 @@ run: .venv/.run
 test: .venv/.dev
 	$(PYTEST) --ignore tests/browser
 
-test-browser: .venv/.dev
+test-browser: .venv/.dev $(AXE)
 	$(PYTEST) tests/browser
 
 lint: .venv/.dev
@@ -31,6 +32,10 @@ newest-check: .venv/.dev
 
 benchmarks: .venv/.dev
 	$(BIN)/python -m benchmarks
+
+# Without npm the accessibility tests skip, except in CI, where they fail.
+$(AXE): Makefile
+	-npm install --silent --no-save --ignore-scripts --prefix .venv/npm axe-core@4.14.1 && touch $@
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -25,7 +25,7 @@ from overlapcore.experiments.learners import LEARNERS
 from overlapcore.io.catalogue import CATALOGUE, External
 
 PLOTS = {
-    "": Plot(home.opening_scene),
+    "": Plot(home.opening_scene, home.sliders),
     "overlap": Plot(overlap.overlap_scene, overlap.sliders),
     "schemes": Plot(schemes.schemes_scene, schemes.sliders),
     "hyperplanes": Plot(hyperplanes.planes_scene, hyperplanes.sliders),

@@ -22,7 +22,7 @@ from benchmarks.harness import Measurement
 DATA = ("Overlap", "Imbalance", "Label noise")
 DETECTOR = ("ν (nu)", "Kernel width")
 SLIDERS = {
-    "": DATA,
+    "": ("How much they overlap", "How imbalanced they are", "Label noise"),
     "overlap": (*DETECTOR, *DATA),
     "schemes": (*DETECTOR, "C", *DATA),
     "schemes?data=ionosphere": (*DETECTOR, "C"),
@@ -108,6 +108,8 @@ def open_afresh(page: Page, url: str, path: str) -> Page:
     """The page's example with a new seed."""
     page.goto(f"{url}/{path}{'&' if '?' in path else '?'}seed={next(_seeds)}")
     page.get_by_text("More settings").click()  # Some of the sliders are there.
+    settle(page)
+    page.get_by_text("More settings").click()
     settle(page)
     return page
 

@@ -1,42 +1,32 @@
-"""The Home page: what class overlap is, where to go, and the lessons."""
+"""The Home page: what overlap and imbalance are, three ways on, and the lessons."""
 
 import streamlit as st
 
 from overlapcore.dashboard.core.controls.plot import plot
 from overlapcore.dashboard.core.page import current, page_title, shows_instead
 from overlapcore.dashboard.core.state import selected_data
-from overlapcore.dashboard.home.lessons import show_lessons
-from overlapcore.dashboard.home.scene import opening_scene
+from overlapcore.dashboard.home.lessons import card, show_lessons
+from overlapcore.dashboard.home.scene import opening_scene, sliders
 from overlapcore.data.generators import GENERATORS
 
-PLACES = {
-    "data": "load your own table, and diagnose it",
-    "overlap": "draw the boundaries, or paint rows",
-    "schemes": "four ways to treat the overlap",
-    "hyperplanes": "watch an SVM drift",
-    "ensemble": "SCE-SVM, step by step",
-    "tune": "see the score of every setting",
-    "compare": "cross-validate every method",
-    "papers": "which published claims hold?",
-}
-
-state = current()
 page_title("When classes overlap, the rare one loses")
-if state[selected_data.DATA] not in GENERATORS:
+if current()[selected_data.DATA] not in GENERATORS:
     shows_instead("an example")
-invitation = (
-    " Drag **Overlap** and **Imbalance**, and see." if selected_data.data_sliders(state) else ""
-)
 st.markdown(
-    "**Class overlap** is a region that two classes share, where no classifier can always be "
-    "right. If one class is also **rare**, the fewest errors come from predicting the other there."
-    + invitation
+    "Classes **overlap** where their rows lie among each other. "
+    "They are **imbalanced** when one has far fewer rows."
 )
-plot(opening_scene, key="class-overlap")
+plot(opening_scene, key="class-overlap", sliders=sliders)
 
 with st.container(key="home"):
+    learn, teach, bring = map(card, st.columns(3))
+    with learn:
+        st.page_link("pages/overlap.py", label=":primary[**Learn →**]")
+        st.markdown("Take the pages in turn, one idea each.")
+    with teach:
+        st.markdown("[:primary[**Teach ↓**]](#lessons)")
+        st.markdown("Project a lesson, or save your own.")
+    with bring:
+        st.page_link("pages/data.py", label=":primary[**Bring a table →**]")
+        st.markdown("Find out what makes it hard, and predict.")
     show_lessons()
-    st.subheader("Pages", anchor=False)
-    with st.container(gap="xsmall"):
-        for page, purpose in PLACES.items():
-            st.page_link(f"pages/{page}.py", label=f":primary[**{page.title()}**]: {purpose}")

@@ -19,19 +19,20 @@ from overlapcore.io.limits import check_bytes
 from overlapcore.io.readers.files import read_path, read_table
 from overlapcore.io.table import cells_from_frame
 from overlapcore.io.writing import write_file
-from overlapcore.notices import Notice, Option, Private, private_path, unnamed, worded
+from overlapcore.notices import Option, Private, private_path, unnamed, worded
 from overlapcore.paths import SAMPLE_DATA
 
 LABEL = "label"
 _LIBSVM_SETS = "https://www.csie.ntu.edu.tw/~cjlin/libsvmtools/datasets/binary"
 _OPENML_FILES = "https://openml.org/data/v1/download"
+_DEFAULT_FOLDER = "~/.cache/overlapcore"
 _SILENT_SECONDS = 20
 _DOWNLOAD_SECONDS = 120
 
 
 def data_folder() -> Path:
     """Where the sets that cannot be bundled are looked for, and downloaded to."""
-    return Path(os.environ.get("OVERLAPCORE_DATA") or "~/.cache/overlapcore").expanduser()
+    return Path(os.environ.get("OVERLAPCORE_DATA") or _DEFAULT_FOLDER).expanduser()
 
 
 @dataclass(frozen=True)
@@ -123,12 +124,11 @@ class External(Entry):
         files = (data_folder() / f"{self.name}{suffix}" for suffix in (".csv", self.suffix, ""))
         return next((file for file in files if file.is_file()), None)
 
-    def by_hand(self) -> Notice:
-        """Where to get the file, and where to put it."""
-        return Notice(
-            f"Offline, get it from {self.home} and save it as {self.name}{self.suffix} in ",
-            Private(str(data_folder()), "the data folder", folder=True),
-            ", or in another folder that OVERLAPCORE_DATA names.",
+    def by_hand(self) -> str:
+        """Where to get the file and where to put it, with no path that is this machine's own."""
+        return (
+            f"Offline, get it from {self.home} and save it as {self.name}{self.suffix} in the "
+            f"data folder: {_DEFAULT_FOLDER}, unless OVERLAPCORE_DATA names another."
         )
 
     def _checked(self, table: pd.DataFrame, origin: str | Private) -> pd.DataFrame:

@@ -32,11 +32,11 @@ def pixels(locator):
 def test_the_picture_follows_the_hand_and_plotly_takes_over_unchanged(visit, path):
     page = visit(f"/{path}")
     stage, caption = page.locator(".live-stage").first, page.locator(".live-caption").first
-    overlap = page.get_by_role("slider", name="Overlap", exact=True)
+    overlap = page.get_by_role("slider", name="Overlap" if path else "they overlap").first
     for part in (stage, caption, *page.get_by_role("slider").all()):
         expect(part).to_be_in_viewport(ratio=1)
     expect(page.get_by_test_id("stMain")).to_contain_text("Example: ")
-    before, words = pixels(stage), caption.inner_text()
+    before, words, place = pixels(stage), caption.inner_text(), stage.bounding_box()
 
     page.mouse.move(*spot(overlap, 0.5))
     page.mouse.down()
@@ -44,6 +44,7 @@ def test_the_picture_follows_the_hand_and_plotly_takes_over_unchanged(visit, pat
     settle(page)
     expect(stage.locator(".live-canvas")).to_be_visible()
     during, said = pixels(stage), caption.inner_text()
+    assert stage.bounding_box() == pytest.approx(place, abs=2)
     page.mouse.up()
     settle(page)
     expect(stage.locator(".live-canvas")).to_be_hidden()
@@ -54,7 +55,7 @@ def test_the_picture_follows_the_hand_and_plotly_takes_over_unchanged(visit, pat
 
     assert words != said == caption.inner_text()
     assert unlike(during, after) < unlike(before, after) / 10
-    page.get_by_role("button", name="Example", exact=True).click()
+    page.get_by_role("button", name="Use the example", exact=True).click()
     expect(caption).to_have_text(words, timeout=60_000)
 
 

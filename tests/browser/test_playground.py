@@ -82,8 +82,9 @@ def test_the_plot_follows_a_drag_keeps_its_zoom_and_its_link_reopens_it(visit):
     fresh = visit(page.url)
     assert picture(fresh) == picture(page)
     assert graph(fresh).evaluate(RANGE) == pytest.approx(zoomed)
-    press(page, "Reset view")
+    press(page, "Zoom out")
     assert graph(page).evaluate(RANGE) == pytest.approx(whole)
+    assert page.get_by_role("button", name="Zoom out").count() == 0
 
 
 def test_a_slider_moves_one_class_and_is_not_lost_by_leaving_at_once(visit):
@@ -169,6 +170,7 @@ def test_a_figure_follows_the_theme_and_downloads_for_slides(visit):
         paper,
     )
     for kind, start in (("SVG", b"<svg"), ("PNG", b"\x89PNG")):
+        page.get_by_text("Save image").first.click()
         with page.expect_download() as download:
             live_plot(page, "overlap").get_by_role("button", name=kind).click()
         assert download.value.path().read_bytes().startswith(start)

@@ -16,6 +16,7 @@ def test_the_flow_chart_follows_nu_and_downloads(visit):
     expect(routed).to_have_text("yes: 0 rows", timeout=30_000)
     settle(page)
     expect(page.get_by_text("M1 has no rows to learn from")).to_be_visible()
+    plot.get_by_text("Save image").click()
     with page.expect_download() as download:
         plot.get_by_role("button", name="SVG").click()
     assert "in the overlap region?" in download.value.path().read_text(encoding="utf-8")
@@ -40,11 +41,11 @@ def test_a_held_slider_gives_a_draft_and_letting_go_the_full_fit(visit):
     page.mouse.down()
     settle(page)
     expect(plot.locator(".live-caption")).to_contain_text("A quick draft")
-    expect(plot.get_by_role("button", name="SVG")).to_be_disabled()
+    expect(plot.get_by_text("SVG", exact=True)).to_be_disabled()
     page.mouse.up()
     expect(plot.locator(".live-note")).to_contain_text("the numbers use all", timeout=60_000)
     expect(plot).not_to_contain_text("draft")
-    expect(plot.get_by_role("button", name="SVG")).to_be_enabled()
+    expect(plot.get_by_text("SVG", exact=True)).to_be_enabled()
 
 
 def test_a_row_keeps_its_cells_after_a_slider_moves(visit):

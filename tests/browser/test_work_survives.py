@@ -190,7 +190,7 @@ def test_a_large_upload_is_never_written_to_a_file(visit, server):
 def test_back_undoes_a_reset(visit):
     page = visit("/overlap?data=moons&nu=0.3")
     caption = live_plot(page, "overlap").locator(".live-caption").inner_text()
-    press(page, "Example")
+    press(page, "Use the example")
     page.wait_for_url("**chosen=none*")
     page.go_back()
     shows(page, caption)

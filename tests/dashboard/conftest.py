@@ -88,7 +88,7 @@ def _script(path):
 
     from overlapcore.dashboard.core.shell import show
 
-    show(path.stem, lambda: runpy.run_path(str(path)))
+    show("" if path.stem == "home" else path.stem, lambda: runpy.run_path(str(path)))
 
 
 @pytest.fixture

@@ -97,7 +97,7 @@ def test_changing_a_part_of_the_example_chooses_all_of_it_until_it_is_given_up(p
     chosen = {"data": "rings", "overlap": "0.5", "ratio": "1", "noise": "0", "rows": "200"}
     assert link(run).chosen == chosen
     assert name_shown(page("ensemble", **chosen)).startswith("Data: **Rings")
-    run.press("Example")
+    run.press("Use the example")
     assert link(run).chosen == {}
 
 
@@ -129,6 +129,6 @@ def test_a_link_to_an_earlier_example_opens_on_that_data(page):
 def test_reset_undoes_the_settings_that_hide_an_examples_point(page):
     run, fresh = page("schemes", width=0.1, **{"schemes-tab": "scores"}), page("schemes")
     assert run.scene("schemes") != fresh.scene("schemes")
-    run.press("Reset")
+    run.press("Reset settings")
     assert run.scene("schemes") == fresh.scene("schemes")
     assert run.session.link.chosen == {"schemes-tab": "scores"}

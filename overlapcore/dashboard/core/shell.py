@@ -3,10 +3,12 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
+from itertools import pairwise
 from typing import get_args
 
 import streamlit as st
 
+from overlapcore.dashboard.core.controls import widgets
 from overlapcore.dashboard.core.controls.sidebar import FORGOTTEN, sidebar
 from overlapcore.dashboard.core.internals import came_by_history
 from overlapcore.dashboard.core.lessons import library, panel, save_menu
@@ -23,6 +25,17 @@ from overlapcore.dashboard.core.state.snapshot import Snapshot
 _WITHOUT_SIDEBAR = {"papers"}
 _TABS_WITH_THEIR_OWN_DATA = {"study"}
 _VERSION = Choice("v", "the link's version", "", VERSION, {VERSION: VERSION})
+_TOUR = {
+    "": "",
+    "overlap": "find where the classes overlap",
+    "schemes": "four ways to treat that region",
+    "hyperplanes": "how imbalance moves a boundary",
+    "ensemble": "whether a committee cures imbalance",
+    "tune": "what the best settings gain",
+    "compare": "every method on the same data",
+    "papers": "which published claims hold",
+}
+_NEXT = dict(pairwise(_TOUR))
 
 
 def show(path: str, page: Callable[[], object], paths: Sequence[str] = ()) -> None:
@@ -48,13 +61,19 @@ def show(path: str, page: Callable[[], object], paths: Sequence[str] = ()) -> No
     if with_data:
         with notices:
             _say_what_is_missing(state, lesson)
-    if lesson and library.page_of(lesson) == path:
-        panel.show(lesson, lesson_slot, reminder)
+    taught = lesson if lesson and library.page_of(lesson) == path else None
+    if taught:
+        panel.show(taught, lesson_slot, reminder)
     if path not in _WITHOUT_SIDEBAR:
+        widgets.add_more_settings(is_open=bool(taught))  # Its task may name any control.
         with st.sidebar:
             attempt(partial(sidebar, with_data=with_data))
     with body:
         attempt(page)
+    if following := _NEXT.get(path):
+        label = f":primary[**Next: {following.title()}**], {_TOUR[following]} →"
+        with st.container(key="next-page"):
+            st.page_link(f"pages/{following}.py", label=label)
 
     with header:
         _header(run)
@@ -110,10 +129,10 @@ def _header(run: Run) -> None:
     is_example = bool(state.link.example) and not instead
     name = md(instead or selected_data.title(state))
     st.markdown(f"{'Example' if is_example else 'Data'}: **{name}**", width="stretch")
-    if not (instead or state.table):
+    if not (instead or (state.table and state.link.page == "data")):
         # Always drawn: if it came with the first change, that change would need a rerun.
         help = "Go back to this page's own example, and its settings. The browser's Back undoes it."
-        label = "Reset" if is_example else "Example"
+        label = "Reset settings" if is_example else "Use the example"
         st.button(label, key="example", help=help, type="tertiary", on_click=_start_again)
     as_lesson = state.link.page in get_args(LessonPage)
     if (as_lesson or run.plot_sliders) and not selected_data.is_missing(state):

@@ -3,28 +3,37 @@
 from collections.abc import Mapping
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from overlapcore.dashboard.core.controls.files import file_control
 from overlapcore.dashboard.core.lessons import library
 from overlapcore.dashboard.core.lessons.lesson_file import Lesson
-from overlapcore.dashboard.core.markdown import md, with_bold
+from overlapcore.dashboard.core.markdown import md
 from overlapcore.dashboard.core.page import session, visitor
 from overlapcore.errors import InputError
 
 _COLUMNS = 3
 
 
+def card(column: DeltaGenerator) -> DeltaGenerator:
+    return column.container(border=True, gap=None, height="stretch")
+
+
 def show_lessons() -> None:
+    st.subheader("Lessons", anchor="lessons")
+    st.markdown(
+        "Each opens a page with a task and its answer. To make your own, or a web page that works "
+        "offline, set up any page and press **Save** at its top right."
+    )
     course, faults = library.course()
     if course or faults:
-        st.subheader("This course's lessons", anchor=False)
+        st.markdown("**This course's lessons**")
         _cards(course)
         for fault in faults:
             st.warning(md(fault))
-    st.subheader("Built-in lessons" if course or faults else "Lessons", anchor=False)
+        st.markdown("**Built-in lessons**")
     _cards(library.LESSONS)
-    help = "Make one with Save, at the top right of a teaching page or Compare."
-    file_control("Open a lesson file", help, _open)
+    file_control("Open a lesson file", "A file made with Save as a lesson.", _open)
     _cards(library.opened(visitor()), numbered=False)
 
 
@@ -41,12 +50,11 @@ def _cards(by_key: Mapping[str, Lesson], *, numbered: bool = True) -> None:
         if position % _COLUMNS == 0:
             columns = st.columns(_COLUMNS)
         number = f"{position + 1}\\. " if numbered else ""
-        with columns[position % _COLUMNS].container(border=True, gap="xxsmall", height="stretch"):
+        with card(columns[position % _COLUMNS]):
             st.page_link(
                 f"pages/{lesson.page}.py",
                 label=f":primary[**{number}{md(lesson.question)}**]",
                 query_params={library.LESSON_KEY: key},
             )
-            st.markdown(with_bold(lesson.task))
             if lesson.needs:
                 st.caption(f"It needs the file {md(lesson.needs.name)}.")

@@ -1,39 +1,51 @@
 """The Home page's opening picture: what is true of generated data, with no model fitted."""
 
+from dataclasses import replace
+
 from overlapcore.arrays import Floats
 from overlapcore.dashboard.core.fits.bayes import bayes_rule
 from overlapcore.dashboard.core.live.scene import Scene
 from overlapcore.dashboard.core.state import selected_data
 from overlapcore.dashboard.core.state.cache import cached
 from overlapcore.dashboard.core.state.examples import example_of
+from overlapcore.dashboard.core.state.selected_data import OVERLAP, RATIO
+from overlapcore.dashboard.core.state.settings import Number
 from overlapcore.dashboard.core.state.snapshot import Snapshot
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.generators import AXIS, CLASS_NAMES, GENERATORS, generate
 from overlapcore.data.source import GeneratorSettings
 from overlapcore.data.true_overlap import DENSEST, TrueOverlap
+from overlapcore.plotting import theme
 from overlapcore.plotting.marks import class_dots, curve, shade
 from overlapcore.plotting.outlines import Grid
 from overlapcore.plotting.panels import drawn_rows
 from overlapcore.plotting.projection import Projection, on_canvas
 from overlapcore.plotting.readout import Readout
-from overlapcore.plotting.theme import INK, OVERLAP, Figure, Palette, geometry_axes
-from overlapcore.text import counted
+from overlapcore.plotting.theme import INK, Figure, Palette, geometry_axes
 
 _MOST_DRAWN_ROWS = 1000
 _NEARLY_ALL = 0.9
 """With no line in the picture, a class that is missed this often is never predicted in it."""
+_SLIDERS = (
+    replace(OVERLAP, label="How much they overlap"),
+    replace(RATIO, label="How imbalanced they are"),
+)
+
+
+def sliders(state: Snapshot) -> tuple[Number, ...]:
+    return _SLIDERS
 
 
 def opening_scene(state: Snapshot) -> Scene:
     """The selected data if it is generated, and an example if not."""
-    is_generated = state[selected_data.DATA] in GENERATORS
-    return _scene(selected_data.dataset(state) if is_generated else _example())
+    if state[selected_data.DATA] in GENERATORS:
+        return _scene(selected_data.dataset(state))
+    return _scene(_example(state[OVERLAP], state[RATIO]))
 
 
 @cached
-def _example() -> Dataset:
-    example = example_of("")
-    return generate(example.data, GeneratorSettings(example.overlap, example.ratio))
+def _example(overlap: float, ratio: float) -> Dataset:
+    return generate(example_of("").data, GeneratorSettings(overlap, ratio))
 
 
 @cached
@@ -42,46 +54,36 @@ def _scene(data: Dataset) -> Scene:
     drawn = rows[drawn_rows(rows.labels, _MOST_DRAWN_ROWS)]
     missed = dict(zip(data.classes, rule.missed, strict=True))
     rarest_first = data.positive, *(name for name in data.classes if name != data.positive)
+    exact = "Computed from how the rows are generated, so it does not depend on those drawn."
     readouts = [
-        Readout(
-            f"Missed of “{name}”",
-            f"{missed[name]:.0%}",
-            f"It has {counted(data.counts[name], 'row')}",
-            "Computed from the true densities, so it does not depend on the rows drawn.",
-        )
-        for name in rarest_first
+        Readout(f"Missed of “{name}”", f"{missed[name]:.0%}", help=exact) for name in rarest_first
     ]
-    share = Readout(
-        "Rows in the overlap",
-        f"{truth.holds(rows.points).mean():.0%}",
-        f"Each outline holds its class's densest {DENSEST:.0%}",
-        "Generated data has a known overlap. The Overlap page estimates it from the rows alone.",
-    )
+    readouts.append(Readout("Rows in the true overlap", f"{truth.holds(rows.points).mean():.0%}"))
     in_frame = (abs(rule.boundary) < (rows.x_range[1], rows.y_range[1])).all(axis=1).any()
     line = rule.boundary if in_frame else rule.boundary[:0]
     caption = _rule_sentence({name: missed[name] for name in rarest_first}, bool(in_frame))
+    note = f"Each outline holds {DENSEST:.0%} of its class. Where they meet is the true overlap."
     if len(drawn.rows) < len(data.y):
-        caption += " Not every row is drawn."
-    return Scene(_overlap_figure(drawn, truth, line), caption, [*readouts, share])
+        note += " Not every row is drawn."
+    return Scene(_overlap_figure(drawn, truth, line), caption, readouts, note=note)
 
 
 def _rule_sentence(missed: dict[str, float], has_line: bool) -> str:
     *first, last = (f"{share:.0%} of “{name}”" for name, share in missed.items())
+    misses = f"misses {', '.join(first)} and {last}"
     said = [f"“{name}”" for name, share in sorted(missed.items()) if share < _NEARLY_ALL]
     if has_line:
-        rule = "The dashed line is the rule with the fewest errors there can be."
-    elif len(said) == 1:
-        rule = f"There is no line to draw: the fewest errors come from always saying {said[0]}."
-    else:
-        rule = f"There is no line to draw: no rule beats a guess between {' and '.join(said)}."
-    return f"{rule} That misses {', '.join(first)} and {last}."
+        return f"The dashed line makes the fewest errors there can be, and it {misses}."
+    if len(said) == 1:
+        return f"The fewest errors come from always saying {said[0]}, which {misses}."
+    return f"No line beats a guess between {' and '.join(said)}. That {misses}."
 
 
 def _overlap_figure(rows: Projection, truth: TrueOverlap, line: Floats) -> Figure:
     palette, grid = Palette(CLASS_NAMES), Grid(AXIS, AXIS)
     surfaces = zip(CLASS_NAMES, truth.classes, strict=False)
     traces = [
-        shade(grid.area(truth.shared), OVERLAP, "overlap", 0.4),
+        shade(grid.area(truth.shared), theme.OVERLAP, "true overlap", 0.4),
         *class_dots(rows, palette, size=7),
         *(curve(grid.outline(surface), palette[name].colour) for name, surface in surfaces),
         curve(line, INK, "fewest errors" if len(line) else "", dash="dash"),

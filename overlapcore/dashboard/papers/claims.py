@@ -34,31 +34,22 @@ CLAIM = Choice(
 SETTING = Choice(
     "claim-setting",
     "Setting",
-    "The papers give no parameters. Printed overlap sets ν and the width to match their overlap "
-    "shares. Tuned chooses settings on inner folds, where the time allows. Wide kernel makes "
-    "each boundary nearly a ball round its whole class.",
+    "The papers give no parameters, so we tried more than one choice.",
     "defaults",
     {key: SETTINGS[key] for key in tables.SCHEME_EXPERIMENTS},
 )
-_LIST_STYLE = """<style>
-[data-testid="stColumn"]:has([class*="st-key-setting-claim"]) {
-  min-width: min(24rem, 100%);
+_MEANINGS = {
+    "matched": "makes the overlap region as large as the paper reports",
+    "tuned": "chooses the settings by cross-validation, where the time allows",
+    "wide": f"makes each class's boundary nearly a ball (width {WIDE_WIDTH:g}, ν {WIDE_NU:g}), "
+    "so h4 gains rows and h3 loses them",
 }
-:is(.st-key-setting-claim, [class*="st-key-setting-claim--"]) [role="radiogroup"] {
-  gap: 0.45rem;
-  :is(p, span) { font-size: 1.1rem !important; }
-}
-</style>"""
 _BADGES = {Grade.HOLDS: "green", Grade.IN_PART: "orange", Grade.FAILS: "red"}
 _PLANES = (
-    "h1 is a linear SVM's boundary on balanced data, and h2 the same once the minority is thinned. "
-    "h3 is fitted on the thinned rows outside the overlap, and h4 on those inside it. A plane's "
-    "offset is how far it has shifted from h1. A degenerate plane is no boundary at all: it had "
-    "only one class to learn from, or gives every row the same answer. A wide kernel "
-    f"(width {WIDE_WIDTH:g}, ν {WIDE_NU:g}) enlarges the overlap: h4 gains rows, and h3 loses them."
+    "h1 is a linear SVM's boundary on balanced data, and h2 the same once the minority is "
+    "undersampled. h3 is fitted on those rows outside the overlap region, and h4 on those inside."
 )
-TERMS = {5: _PLANES, 6: _PLANES}
-"""What a reader must know to follow a claim."""
+_DEGENERATE = "A degenerate plane had one class to learn from, or gives every row the same answer."
 
 
 def _scheme_wins(table: pd.DataFrame) -> Figure:
@@ -82,29 +73,47 @@ _FIGURES: dict[int, Callable[[pd.DataFrame], Figure]] = {
 }
 
 
+def _grades(number: int) -> dict[str, Grade]:
+    return {each: stored.claim_verdict(number, each).grade for each in CLAIMS[number].settings}
+
+
+def _depends_on_settings(number: int) -> bool:
+    return len(set(_grades(number).values())) > 1
+
+
+def answer() -> str:
+    holding = sum(_grades(number)["defaults"] == Grade.HOLDS for number in CLAIMS)
+    return (
+        f"At our default settings, **{holding} of the {len(CLAIMS)} claims hold**. The papers give "
+        f"no settings, and others change {sum(map(_depends_on_settings, CLAIMS))} verdicts (*)."
+    )
+
+
+def meaning(setting: str) -> str:
+    return f"“{SETTINGS[setting]}” {_MEANINGS[setting]}." if setting in _MEANINGS else ""
+
+
 def _entry(number: int) -> str:
-    """A claim's line in the list: its verdict at our defaults, and any that differs elsewhere."""
-    claim, grade = CLAIMS[number], stored.claim_verdict(number, "defaults").grade
-    entry = f"**{number}.** {claim.text} :{_BADGES[grade]}-badge[{grade.capitalize()}]"
-    for setting in claim.settings:
-        if (other := stored.claim_verdict(number, setting).grade) != grade:
-            entry += f"  \n:gray[{SETTINGS[setting]}: {other}]"
-    return entry
+    grade = _grades(number)["defaults"]
+    star = " \\*" if _depends_on_settings(number) else ""
+    badge = f":{_BADGES[grade]}-badge[{grade.capitalize()}]"
+    return f"**{number}.** {CLAIMS[number].text} {badge}{star}"
 
 
 def choose_claim() -> int:
     options = {str(number): _entry(number) for number in CLAIMS}
-    st.html(_LIST_STYLE)
-    return int(widgets.select(replace(CLAIM, options=options), st.radio))
+    chosen = widgets.select(replace(CLAIM, options=options), st.radio, label_visibility="collapsed")
+    return int(chosen)
 
 
 def show_evidence(number: int) -> None:
-    claim = CLAIMS[number]
-    grades = {setting: stored.claim_verdict(number, setting).grade for setting in claim.settings}
-    options = {setting: f"{SETTINGS[setting]}: {grade}" for setting, grade in grades.items()}
-    control = replace(
-        SETTING, key=f"{SETTING.key}.{number}", label="Verdict by setting", options=options
-    )
-    setting = widgets.buttons(control)
+    claim, is_of_planes = CLAIMS[number], "wide" in CLAIMS[number].settings
+    options = {each: f"{SETTINGS[each]}: {grade}" for each, grade in _grades(number).items()}
+    control = replace(SETTING, key=f"{SETTING.key}.{number}", options=options)
+    setting = widgets.buttons(control, label_visibility="collapsed")
+    note = " ".join([_PLANES if is_of_planes else "", *map(meaning, claim.settings)])
     figure = _FIGURES[number](stored.evidence(number, setting))
-    plot(Scene(figure, stored.claim_verdict(number, setting).reason), key="papers", height=400)
+    reason = stored.claim_verdict(number, setting).reason
+    plot(Scene(figure, reason, note=note), key="papers", height=300)
+    with st.expander(f"How claim {number} is judged"):
+        st.markdown(f"{claim.rule} {_DEGENERATE}" if is_of_planes else claim.rule)

@@ -10,7 +10,7 @@ from overlapcore.experiments.learners import LEARNERS
 from overlapcore.experiments.methods import METHODS
 from overlapcore.hyperplanes.planes import MOST_TURN
 from overlapcore.papers.tables import plane_angles
-from overlapcore.plotting.theme import COLOURS, GREY, INK, Figure, Trace
+from overlapcore.plotting.theme import COLOURS, GREY, INK, Figure, Trace, on_phones
 from overlapcore.reports.comparison_figures import colour_of, titled_axis
 
 _SEPARATING = colour_of("separating")
@@ -85,7 +85,8 @@ def share_figure(table: pd.DataFrame) -> Figure:
         | {"tickformat": ".0%", "range": _with_room(table["share"])},
         "yaxis": _gain_axis(),
     }
-    return {"data": [trace], "layout": axes | {"showlegend": False}}
+    phone = on_phones(1.1, {"margin": {"r": 45}})
+    return {"data": [trace], "layout": axes | {"showlegend": False, "meta": phone}}
 
 
 def _with_room(values: pd.Series) -> list[float]:
@@ -103,7 +104,7 @@ def _free_sides(points: np.ndarray) -> list[str]:
 
 
 def imbalance_figure(gains: pd.DataFrame) -> Figure:
-    """Separating's gain as the minority is thinned, one line a data set."""
+    """Separating's gain as the minority is undersampled, one line a data set."""
     data = [
         _points(str(name), row, COLOURS[position], position, mode="lines+markers")
         for position, (name, row) in enumerate(gains.iterrows())
@@ -136,12 +137,12 @@ def figure_7(gains: pd.DataFrame, shares: Mapping[str, float], learner: str) -> 
     """One learner's plain and separating scores, by rising overlap share."""
     rows = gains[gains["learner"] == learner].set_index("dataset")
     order = sorted(rows.index, key=shares.__getitem__)
-    rows = rows.loc[order].rename(lambda name: f"{name}<br>{shares[name]:.0%}")
+    rows = rows.loc[order].rename(lambda name: f"{name} {shares[name]:.0%}")
     return _pair(rows, learner, titled_axis("Data set and its overlap share"), "markers")
 
 
 def figure_8(thinning: pd.DataFrame, dataset: str, learner: str) -> Figure:
-    """One learner's plain and separating scores on one set, as its minority is thinned."""
+    """One learner's plain and separating scores on one set, as its minority is undersampled."""
     chosen = (thinning["dataset"] == dataset) & (thinning["learner"] == learner)
     rows = thinning[chosen].set_index("kept")
     return _pair(rows, learner, _kept_axis(rows.index), "lines+markers")

@@ -3,7 +3,7 @@
 The tables are cached for all visitors, so callers must not change them.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 
 import pandas as pd
@@ -12,6 +12,7 @@ from overlapcore.dashboard.core.state import model_settings, selected_data
 from overlapcore.dashboard.core.state.link import DATA_BOUND
 from overlapcore.dashboard.core.state.settings import Setting
 from overlapcore.experiments.spec import ExperimentSpec
+from overlapcore.io.catalogue import CATALOGUE
 from overlapcore.io.loading import load_dataset
 from overlapcore.papers import claims, protocol, tables
 from overlapcore.papers import published as paper
@@ -80,6 +81,11 @@ def committee_query(setting: str, dataset: str, metric: str) -> dict:
     spec = protocol.committee_spec(dataset, mode, record.seed, tuned=setting == "tuned")
     classes = _classes(dataset) if dataset in paper.AGAINST_REST else ()
     return query_for(spec, classes) | {model_settings.METRIC.key: metric}
+
+
+def can_open(query: Mapping[str, str]) -> bool:
+    """Whether its data is on this machine. Some sets may not be bundled."""
+    return CATALOGUE[query[selected_data.DATA.key]].available
 
 
 def query_for(spec: ExperimentSpec, classes: Sequence[str] = ()) -> dict[str, str]:

@@ -17,7 +17,7 @@ from overlapcore.dashboard.core.controls.plot import plot
 from overlapcore.dashboard.core.live.scene import Scene
 from overlapcore.dashboard.core.state.settings import Choice
 from overlapcore.dashboard.papers import stored
-from overlapcore.dashboard.papers.claims import SETTING
+from overlapcore.dashboard.papers.claims import SETTING, meaning
 from overlapcore.dashboard.papers.figures import figure_7, figure_8
 from overlapcore.experiments.learners import LEARNERS
 from overlapcore.experiments.methods import METHODS
@@ -25,16 +25,6 @@ from overlapcore.experiments.metrics import METRICS
 from overlapcore.io.writing import to_csv
 from overlapcore.papers import published as paper
 from overlapcore.papers import tables
-
-_STYLE = """<style>
-.sheet { overflow-x: auto; }
-.sheet table { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nums; }
-.sheet :is(th, td) { padding: 0.25rem 0.5rem; text-align: right; border-bottom: 1px solid #8884; }
-.sheet th:first-child { text-align: left; }
-.sheet a { display: block; color: inherit; text-decoration: underline dotted #888; }
-.sheet td:has(a:hover, a:focus) { background: #8883; }
-.sheet small { opacity: 0.75; font-size: 0.9em; white-space: nowrap; }
-</style>"""
 
 CAVEATS = {
     "Paper 1: Xiong, Wu, Liu and Liu (2013)": (
@@ -61,7 +51,7 @@ _BRACKETS = "Ours, with the printed figure in brackets."
 _HOW_TO_READ = f"{_BRACKETS} Click an underlined one to compute it again in Compare."
 _SETTING_NOTES = {
     "defaults": "",
-    "matched": "With several classes the learner is one against all, as in the paper.",
+    "matched": f"{meaning('matched')} With several classes the learner is one against all.",
     "tuned": "Only separating is tuned, and only with naive Bayes, 5-NN and the SVM. "
     + METHODS["separating-tuned"].help,
 }
@@ -102,7 +92,7 @@ class TableCell:
         text = _bold(self.ours, self.marked)
         if self.printed:
             text += f" <small>({_bold(self.printed, self.printed_marked)})</small>"
-        if self.query is not None:
+        if self.query is not None and stored.can_open(self.query):
             address = escape(f"compare?{urlencode(self.query, safe=',')}")
             text = f'<a href="{address}" title="Open in Compare">{text}</a>'
         return f"<td>{text}</td>"
@@ -119,7 +109,7 @@ def _show_table(heads: Sequence[str], rows: Mapping[str, Sequence[TableCell]]) -
         f'<tr><th scope="row">{escape(name)}</th>{"".join(cell.html() for cell in cells)}</tr>'
         for name, cells in rows.items()
     )
-    st.html(f'{_STYLE}<div class="sheet"><table><tr>{top}</tr>{body}</table></div>')
+    st.html(f'<div class="sheet"><table><tr>{top}</tr>{body}</table></div>')
 
 
 def _about() -> None:
@@ -134,7 +124,7 @@ def _about() -> None:
     st.markdown(
         f"**This run** used seed {record.seed} and {record.cpu_seconds / 60:.0f} minutes of "
         f"processor time, with {versions}. Its folds are plain and stratified, as in the "
-        "papers, so a row may be tested on its own copy. To check it, run "
+        "papers, so a row may be tested on its own duplicate. To check it, run "
         "`overlapcore reproduce`, or `overlapcore reproduce --quick` for a rough answer."
     )
     download_button(
@@ -266,15 +256,17 @@ def _imbalance() -> None:
     sets = {name: name for name in paper.THINNED_SETS}
     with _controls():
         name = widgets.select(
-            Choice("papers-set", "Data set", "The set to thin.", "ionosphere", sets), width=170
+            Choice("papers-set", "Data set", "To be undersampled.", "ionosphere", sets),
+            width=170,
         )
         learner = _learner("imbalance-learner", paper.BOUNDARY_LEARNERS)
         query = stored.thinning_query(name, learner)
-        st.page_link("pages/compare.py", label="Open in Compare", query_params=query)
+        if stored.can_open(query):
+            st.page_link("pages/compare.py", label="Open in Compare", query_params=query)
     gain = stored.thinning().set_index(["dataset", "learner", "kept"]).loc[name, learner]["gain"]
     steps = ", ".join(f"{gain[kept]:+.3f} at {kept:.0%}" for kept in paper.SHARES_KEPT)
-    caption = f"Separating's gain is {steps}. The paper's figure prints no values."
-    plot(Scene(figure_8(stored.thinning(), name, learner), caption), key="figure-8")
+    figure, note = figure_8(stored.thinning(), name, learner), "The paper prints no values."
+    plot(Scene(figure, f"Separating's gain is {steps}.", note=note), key="figure-8", height=340)
 
 
 def _committee() -> None:
@@ -282,11 +274,10 @@ def _committee() -> None:
         setting = widgets.buttons(_COMMITTEE_SETTING)
     cells = stored.cells().query(f"paper == '{paper.DU}'")
     spread = stored.evidence(7, "defaults")["spread"]
+    untuned = "The boosters are not tuned, nor is letter, for time." if setting == "tuned" else ""
     st.caption(
         f"{_HOW_TO_READ} The best of a row is bold. Spread is SCE-SVM's standard deviation over "
-        "seeds, at the defaults. Plain, cluster centroids and SMOTE use an RBF SVM."
-        + " The boosters are not tuned, nor is letter, for time."
-        * (setting == "tuned")
+        f"seeds, at the defaults. Plain, cluster centroids and SMOTE use an RBF SVM. {untuned}"
     )
     heads = [METHODS[key].label for key in paper.DU_METHODS]
     for (number, metric), table in cells.groupby(["table", "metric"]):

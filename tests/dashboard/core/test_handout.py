@@ -51,8 +51,25 @@ def test_a_large_picture_gets_fewer_stops_and_an_impossible_one_a_message(page, 
 def test_only_what_holds_still_is_said_to_be_fixed(page):
     html = saved(page("ensemble", stage="threshold", cost=5, rows=60, ratio=2), "C")
     footer = re.search("<footer>(.*?)</footer>", html, flags=re.S)[1]
-    assert "Imbalance\xa02:1" in footer
-    assert "Threshold" not in footer
+    assert "Imbalance: 2:1" in footer
+    assert "Threshold:" not in footer
+
+
+@pytest.mark.parametrize(
+    ("name", "query", "said"),
+    [
+        (
+            "hyperplanes",
+            {"plane-weights": 1, "seed": 4},
+            ["weights: on", "Seed: 4", "Rows: 60"],
+        ),
+        ("ensemble", {"stage": "threshold", "cost": 5, "ratio": 2}, ["Cost of a miss: 5"]),
+    ],
+)
+def test_a_saved_page_names_every_setting_that_decides_it(page, name, query, said):
+    html = saved(page(name, rows=60, **query), "C")
+    footer = re.search("<footer>(.*?)</footer>", html, flags=re.S)[1]
+    assert [each for each in said if each not in footer] == []
 
 
 def test_users_text_stays_text(page, table):

@@ -11,7 +11,7 @@ from overlapcore.dashboard.core.lessons.library import LESSONS
 @pytest.mark.parametrize("data", ["three-classes", "sonar"])
 def test_home_always_has_its_picture(page, data):
     scene = page("home", data=data).scene("class-overlap")
-    assert {"A", "B", "overlap"} <= {trace.name for trace in go.Figure(scene["data"]).data}
+    assert {"A", "B", "true overlap"} <= {trace.name for trace in go.Figure(scene["data"]).data}
 
 
 @pytest.mark.parametrize("name", LESSONS)
@@ -38,6 +38,14 @@ def test_a_lesson_stays_on_its_own_page_until_it_is_closed(page):
 
 def test_an_unknown_lesson_is_reported(page):
     assert "lesson is not on this server" in page("home", lesson="nonesuch").app.warning[0].value
+
+
+@pytest.mark.parametrize("data", ["moons", "sonar"])
+def test_both_sliders_are_beside_the_picture_whatever_the_data(page, data):
+    apart, mixed = (page("home", data=data, overlap=each, ratio=4) for each in (0, 1))
+    shown = {"How much they overlap": "1", "How imbalanced they are": "4:1"}
+    assert shown.items() <= mixed.sliders("class-overlap").items()
+    assert overlap_readout(apart) != overlap_readout(mixed)
 
 
 def overlap_readout(run):

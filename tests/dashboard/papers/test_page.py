@@ -2,7 +2,8 @@ import plotly.graph_objects as go
 import pytest
 
 from overlapcore.dashboard.papers import stored
-from overlapcore.papers.claims import CLAIMS
+from overlapcore.io.catalogue import External
+from overlapcore.papers.claims import CLAIMS, verdicts
 
 
 @pytest.mark.parametrize(
@@ -14,7 +15,7 @@ def test_each_claim_shows_its_figure_its_reason_and_its_rule(page, number, setti
     scene = run.scene("papers")
     assert all(len(trace.x) for trace in go.Figure(scene["data"], scene["layout"]).data)
     assert scene["caption"] == CLAIMS[number].judge(stored.run().scores, setting).reason
-    assert any(CLAIMS[number].rule in caption.value for caption in run.app.caption)
+    assert any(CLAIMS[number].rule in each.value for each in run.app.markdown)
 
 
 @pytest.mark.parametrize(
@@ -31,7 +32,8 @@ def test_each_claim_shows_its_figure_its_reason_and_its_rule(page, number, setti
         ({"papers-tab": "about"}, 0),
     ],
 )
-def test_each_tab_links_the_cells_that_compare_can_show(page, query, cells):
+def test_each_tab_links_the_cells_that_compare_can_show(page, monkeypatch, query, cells):
+    monkeypatch.setattr(External, "available", True)
     run = page("papers", **query)
     assert not run.app.error
     assert not run.app.warning
@@ -44,3 +46,22 @@ def test_a_cell_stands_beside_its_printed_figure_and_links_to_its_own_settings(p
     assert text.endswith("(0.607)")
     assert (query["data"], query["learners"], query["score"]) == ("ionosphere", "nb", "f1")
     assert float(query["nu"]) == stored.overlaps("matched").loc["ionosphere", "nu"] > 0.1
+
+
+def test_the_page_leads_with_how_many_claims_hold(page):
+    table = verdicts(stored.run().scores)
+    holding = len(table.query("setting == 'defaults' and verdict == 'holds'"))
+    changing = (table.groupby("claim")["verdict"].nunique() > 1).sum()
+    answer = page("papers").app.main.markdown[1].value
+    assert f"{holding} of the 7 claims hold" in answer
+    assert f"change {changing} verdicts" in answer
+
+
+def test_a_set_that_is_not_here_has_no_link_and_no_page_shows_the_servers_folder(
+    page, monkeypatch, tmp_path
+):
+    monkeypatch.setenv("OVERLAPCORE_DATA", str(tmp_path / "SECRET"))
+    assert len(page("papers").links) == 40 - 12
+    [error] = page("compare", data="fourclass").app.main.error
+    assert "not bundled" in error.value
+    assert "SECRET" not in error.value

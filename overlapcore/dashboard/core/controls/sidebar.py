@@ -12,7 +12,14 @@ from overlapcore.dashboard.core.state import selected_data
 from overlapcore.dashboard.core.state.examples import example_of
 from overlapcore.dashboard.core.state.link import Changes, Link
 from overlapcore.dashboard.core.state.own_data import CARRIED, UPLOADED
-from overlapcore.dashboard.core.state.selected_data import DATA, OWN_TITLES, ROWS, SEED, selection
+from overlapcore.dashboard.core.state.selected_data import (
+    DATA,
+    NOISE,
+    OWN_TITLES,
+    ROWS,
+    SEED,
+    selection,
+)
 from overlapcore.dashboard.core.state.settings import Choice
 from overlapcore.dashboard.core.state.store import HOURS_KEPT
 from overlapcore.data.dataset import Dataset
@@ -40,7 +47,6 @@ class _DataMenu(Choice):
 
 
 def sidebar(*, with_data: bool) -> None:
-    widgets.add_more_settings()
     if with_data:
         _data_controls()
     with widgets.more_settings(), st.container(horizontal=True, key="rows-and-seed"):
@@ -74,7 +80,10 @@ def _data_controls() -> None:
     widgets.select(_DataMenu(DATA.key, DATA.label, DATA.help, DATA.default, options))
     name = state[DATA]
     if name in GENERATORS:
-        sliders(*selected_data.data_sliders(state))
+        if main := [each for each in selected_data.data_sliders(state) if not each.folded]:
+            sliders(*main)
+        with widgets.more_settings():
+            sliders(NOISE)
     elif name in CATALOGUE:
         rows, features = CATALOGUE[name].shape
         st.markdown(f"{md(CATALOGUE[name].description)} {rows:,} rows, {features} features.")

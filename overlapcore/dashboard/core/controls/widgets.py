@@ -26,9 +26,10 @@ T = TypeVar("T")
 _MORE = "more-settings"
 
 
-def add_more_settings() -> None:
+def add_more_settings(*, is_open: bool) -> None:
     """Draw the sidebar's one expander, which the stylesheet keeps last."""
-    st.session_state[f"{_MORE}-place"] = st.sidebar.container(key=_MORE).expander("More settings")
+    place = st.sidebar.container(key=_MORE).expander("More settings", expanded=is_open)
+    st.session_state[f"{_MORE}-place"] = place
 
 
 def more_settings() -> DeltaGenerator:

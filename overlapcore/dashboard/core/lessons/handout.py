@@ -8,7 +8,7 @@ import gzip
 import re
 import time
 from base64 import b64encode
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from html import escape
 from typing import Any
 
@@ -17,6 +17,7 @@ import orjson
 from overlapcore import __version__
 from overlapcore.dashboard.core.live.channel import STATIC
 from overlapcore.dashboard.core.live.scene import Plot
+from overlapcore.dashboard.core.state.selected_data import DATA
 from overlapcore.dashboard.core.state.settings import Number
 from overlapcore.dashboard.core.state.snapshot import Snapshot
 from overlapcore.errors import InputError
@@ -48,12 +49,17 @@ def web_page(plot: Plot, state: Snapshot, setting: Number, title: str, data: str
     They are evenly spaced along its track, and include its present value.
     """
     frames: dict[float, Message] = {}
+    readings: list[list[str]] = []
     deadline, page = time.monotonic() + _SECONDS / 2, b""
     stops, start, zooms = setting.stops(), state[setting], state.link.zooms
     for stride in _STRIDES:
         for value in {start, *stops[::stride], stops[-1]} - set(frames):
-            frames[value] = orjson.loads(plot.frame(state.choosing(setting, value)).json)
-        finer = _document(title, data, setting, dict(sorted(frames.items())), start, zooms)
+            frame = plot.frame(state.choosing(setting, value))
+            frames[value] = orjson.loads(frame.json)
+            readings.append(_readings(frame.state))
+        # A setting that was left alone may follow the slider, as a threshold follows C.
+        fixed = [text for text in readings[0] if all(text in others for others in readings)]
+        finer = _document(title, data, setting, dict(sorted(frames.items())), start, zooms, fixed)
         if len(finer) > MOST_BYTES:
             break
         page = finer
@@ -64,6 +70,12 @@ def web_page(plot: Plot, state: Snapshot, setting: Number, title: str, data: str
     return page
 
 
+def _readings(state: Snapshot) -> list[str]:
+    """Every setting that a scene has read, but for the data's name, which is in the heading."""
+    read = [each for each in state.asked.values() if each.key != DATA.key]
+    return [f"{each.label}: {each.in_words(state[each])}" for each in read]
+
+
 def _document(
     title: str,
     data: str,
@@ -71,6 +83,7 @@ def _document(
     frames: Mapping[float, Message],
     start: float,
     zooms: Mapping[str, str],
+    fixed: Sequence[str],
 ) -> bytes:
     values, opening = list(frames), frames[start]
     track = {"stops": values, "labels": list(map(setting.shown, values))}
@@ -80,10 +93,7 @@ def _document(
         for position, (value, frame) in enumerate(frames.items())
     )
     packed = b64encode(gzip.compress(b"\n".join(messages), compresslevel=6)).decode()
-    # A setting that was left alone may follow the slider, as a threshold follows C.
-    readings = [[f"{s['label']} {s['shown']}" for s in each["sliders"]] for each in frames.values()]
-    fixed = (text for text in readings[0] if all(text in others for others in readings))
-    held = " · ".join(text.replace(" ", "\xa0") for text in fixed)
+    held = " · ".join(fixed)
     body = [
         f"<h1>{escape(title)}</h1>",
         f"<p>Data: {escape(data)}</p>",

@@ -12,7 +12,7 @@ from overlapcore.dashboard.core.page import session
 def show(lesson: Lesson, slot: DeltaGenerator, reminder: DeltaGenerator) -> None:
     question, task = f":primary[**{md(lesson.question)}**]", with_bold(lesson.task)
     # Shown only while the sidebar is closed, as it is on a phone.
-    hint = " The sidebar has the answer." if lesson.answer else ""
+    hint = " The answer is in the sidebar." if lesson.answer else ""
     reminder.markdown(f"{question} {task}{hint}")
     with slot, st.container(gap="xsmall"):
         st.markdown(question)

@@ -85,6 +85,7 @@ NOISE = Number(
     high=0.4,
     step=0.005,
     style="{:.1%}",
+    folded=True,
 )
 ROWS = Number(
     "rows",
@@ -119,12 +120,15 @@ def back_to_example(link: Link) -> Changes:
 
 
 def data_sliders(state: Snapshot) -> tuple[Number, ...]:
-    """The settings of generated data that can be dragged on this page."""
+    """The settings of generated data that the sidebar has sliders for on this page."""
     if state[DATA] not in GENERATORS:
         return ()
-    if state.link.page == "compare":  # It has its own ratios, and its map tries every overlap.
-        return (NOISE,) if state.link.chosen.get("compare-tab") == "winners" else (OVERLAP, NOISE)
-    return (OVERLAP, NOISE) if example_of(state.link.page).thins else (OVERLAP, RATIO, NOISE)
+    page = state.link.page
+    # Home has its own beside the picture. Compare has its own ratios, and a map of every overlap.
+    if page == "" or (page == "compare" and state.link.chosen.get("compare-tab") == "winners"):
+        return (NOISE,)
+    has_own_ratio = page == "compare" or example_of(page).thins
+    return (OVERLAP, NOISE) if has_own_ratio else (OVERLAP, RATIO, NOISE)
 
 
 def dataset(state: Snapshot, *, even_unfinished: bool = False) -> Dataset:

@@ -42,6 +42,10 @@ class Setting(ABC, Generic[T]):
     def format(self, value: T) -> str:
         return str(value)
 
+    def in_words(self, value: T) -> str:
+        """A value as its control shows it."""
+        return self.format(value)
+
     def chosen_text(self, link: Link) -> str | None:
         """The visitor's choice, or a default of the link's that is no longer the default."""
         if self.key in link.chosen:
@@ -108,6 +112,9 @@ class Number(Setting[float]):
         """A value as its slider writes it."""
         return self.style.format(value)
 
+    def in_words(self, value: float) -> str:
+        return self.shown(value)
+
     def stops(self) -> list[float]:
         """The values that its slider can take, from left to right."""
         if not self.log:
@@ -144,6 +151,9 @@ class Switch(Setting[bool]):
     def format(self, value: bool) -> str:
         return str(int(value))
 
+    def in_words(self, value: bool) -> str:
+        return "on" if value else "off"
+
 
 @dataclass(frozen=True)
 class Choice(Setting[str]):
@@ -155,6 +165,9 @@ class Choice(Setting[str]):
         if text not in self.options:
             raise ValueError(text)
         return text
+
+    def in_words(self, value: str) -> str:
+        return self.options[value]
 
 
 @dataclass(frozen=True)
@@ -179,6 +192,9 @@ class Choices(Setting[tuple[str, ...]]):
 
     def format(self, value: tuple[str, ...]) -> str:
         return ",".join(value)
+
+    def in_words(self, value: tuple[str, ...]) -> str:
+        return ", ".join(self.options[each] for each in value) or "none"
 
 
 @dataclass(frozen=True)

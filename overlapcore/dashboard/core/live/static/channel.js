@@ -2,7 +2,7 @@
 // A change is kept until a reply covers it, and is sent again after a cut.
 import { element } from "./dom.js";
 import { Hand } from "./hand.js";
-import { followAddress, isConnected, isRunning, onConnectionChange } from "./streamlit.js";
+import { followAddress, isConnected, isRunning, onConnectionChange, watchTables } from "./streamlit.js";
 
 const RETRY_MS = 1500;
 const ADDRESS_MS = 120; // Browsers limit how often a page may rewrite its address.
@@ -173,6 +173,7 @@ class Channel extends Hand {
 }
 
 export const channel = new Channel();
+watchTables();
 
 // After a cut the session may be gone, so the page runs again, on the address as it is by then.
 let wasConnected = true;

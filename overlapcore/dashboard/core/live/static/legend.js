@@ -43,6 +43,10 @@ export class Legend {
     this.onPick = onPick;
   }
 
+  get names() {
+    return [...this.root.children].map((entry) => entry.textContent);
+  }
+
   // Returns the traces, with all but the picked one faded.
   update(data, layout) {
     const keys = keysOf(data, layout);

@@ -1,7 +1,7 @@
 // The live plot: a figure with its legend, caption, sliders and numbers. See scene.py.
 import { Brush } from "./brush.js";
 import { channel } from "./channel.js";
-import { button, element, persistent, setText } from "./dom.js";
+import { button, element, persistent, piecesOf, setText } from "./dom.js";
 import { Legend } from "./legend.js";
 import { Marker } from "./marker.js";
 import { Painter, digestOf } from "./painter.js";
@@ -11,7 +11,6 @@ import { readTheme, recolour, template } from "./theme.js";
 
 const LATE_MS = 900;
 const NARROW_PX = 480;
-const NOTE_PX = 44;
 const SLIDER_PX = 60;
 const LEAST_HEIGHT_PX = 250;
 const touchOnly = matchMedia("(hover: none)");
@@ -38,16 +37,15 @@ class LivePlot {
     this.downloads = ["SVG", "PNG"].map((name) =>
       button(name, `Download this figure as ${name}`, () => this.download(name.toLowerCase())),
     );
-    const actions = element(
-      "span",
-      { className: "live-actions" },
-      button("Reset view", "Drag on the plot to zoom; this undoes it", () => this.zoomTo("")),
-      ...this.downloads,
-    );
+    const menu = element("span", { onclick: () => (saving.open = false) }, ...this.downloads);
+    const saving = element("details", { className: "live-saving" }, element("summary", {}, "Save image"), menu);
+    this.zoomOut = button("Zoom out", "Show the whole picture again", () => this.zoomTo(""));
+    Object.assign(this.zoomOut, { className: "live-zoom-out", hidden: true });
+    this.stage.append(this.zoomOut);
     this.panel = element("div", { className: "live-panel" });
     this.sliders = new Sliders(this.panel);
     this.panel.append(this.readouts);
-    this.head = element("div", { className: "live-head" }, this.legend.root, actions);
+    this.head = element("div", { className: "live-head" }, this.legend.root, saving);
     this.main = element("div", { className: "live-main" }, this.caption, this.head, this.stage, this.note);
     this.body = element("div", { className: "live-body" }, this.main, this.panel);
     this.root = element("div", { className: "live-plot" }, this.body);
@@ -122,8 +120,9 @@ class LivePlot {
     const isStacked = getComputedStyle(this.main).display === "contents";
     const sliders = isStacked ? this.sliders.root.offsetHeight : 0;
     const room = document.documentElement.clientHeight;
-    // On a phone the first sliders are in view as the page opens, and the words come later.
-    const left = room - top - (width < NARROW_PX ? Math.min(sliders, SLIDER_PX) : sliders + NOTE_PX);
+    const below = Number(getComputedStyle(this.root).getPropertyValue("--pixels-below"));
+    // On a phone the first sliders are in view as the page opens, and the numbers come later.
+    const left = room - top - (width < NARROW_PX ? Math.min(sliders, SLIDER_PX) : sliders + below);
     return Math.min(shaped, Math.max(left, width < NARROW_PX ? 0.95 * width : LEAST_HEIGHT_PX));
   }
 
@@ -138,6 +137,7 @@ class LivePlot {
     this.zoom = channel.setting(this.message.zoomKey);
     const [axes, shares = ""] = this.zoom.split("_");
     const zoom = axes && axes === digestOf(scene) ? shares : "";
+    this.zoomOut.hidden = !zoom;
     // On a touch screen, a swipe scrolls the page.
     const dragmode = touchOnly.matches ? false : layout.dragmode;
     const sized = { ...layout, width, height, template, dragmode };
@@ -153,7 +153,7 @@ class LivePlot {
     for (const each of this.downloads) each.toggleAttribute("disabled", isDraft);
     showFitted(this.caption, caption);
     setText(this.note, note);
-    this.painter.graph.ariaLabel = caption;
+    this.painter.graph.ariaLabel = `${described(layout, this.legend.names)} ${caption}`;
     showReadouts(this.readouts, readouts);
     if (layout.meta?.marker) (this.marker ??= new Marker(this)).update(layout.meta.marker);
     this.root.dataset.draws = ++this.draws;
@@ -227,6 +227,13 @@ function merged(base, patch) {
   const copy = Array.isArray(base) ? [...base] : { ...base };
   for (const [name, part] of Object.entries(patch)) copy[name] = merged(base[name], part);
   return copy;
+}
+
+// What a figure draws, for those who cannot see it.
+function described({ xaxis, yaxis }, names) {
+  const axes = [yaxis, xaxis].map((axis) => piecesOf(axis?.title?.text ?? "").join(" ")).filter(Boolean);
+  const parts = [axes.length && ` of ${axes.join(" against ")}`, names.length && `, showing ${names.join(", ")}`];
+  return `A chart${parts.filter(Boolean).join("")}.`;
 }
 
 // A live caption's box keeps its height, so that the picture holds still. A long one is set smaller.

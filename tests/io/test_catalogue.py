@@ -97,7 +97,7 @@ def test_ionosphere():
 def test_nothing_is_downloaded_unasked(home, folder):
     with pytest.raises(InputError, match=r"download=.*openml\.org/d/37.*pima\.arff") as error:
         load_dataset("pima")
-    assert str(folder) in str(error.value)
+    assert str(folder) not in str(error.value)  # A page shows this message to any visitor.
     assert not CATALOGUE["pima"].available
     assert home.requests == 0
 

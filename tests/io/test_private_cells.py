@@ -158,7 +158,6 @@ def test_a_folder_is_marked(tmp_path, monkeypatch):
     (folder / "splice.csv").write_text("x,label\n1,a\n2,b\n")
     for read in (
         partial(read_path, folder / "absent.csv", ReadOptions()),
-        partial(load_dataset, "pima"),
         partial(load_dataset, "splice"),
     ):
         said = messages(read)

@@ -102,13 +102,15 @@ def test_cells_are_there_only_when_asked_and_names_stay_text(results, path, kind
         assert not re.search(r"<img|<u>|%\{x\} \$", json.dumps(figures))
 
 
-def test_a_folder_that_holds_none_of_the_sets_stays_out_with_rows_too(monkeypatch, tmp_path):
+def test_the_folder_of_a_damaged_set_stays_out_with_rows_too(monkeypatch, tmp_path):
     monkeypatch.setenv("OVERLAPCORE_DATA", str(tmp_path / "SECRET"))
+    (tmp_path / "SECRET").mkdir()
+    (tmp_path / "SECRET" / "fourclass.csv").write_text("x,label\n1,a\n2,b\n")
     with pytest.warns(FitFailedWarning):
         study = compare_many(["nb"], ["haberman", "fourclass"], cv=2)
     assert "SECRET" in study.problems[0]
     page = Page(html_report(study, rows=True))
-    assert "the data folder" in page.text and "SECRET" not in page.html
+    assert "fourclass.csv" in page.text and "SECRET" not in page.html
 
 
 class Choosy(DummyClassifier):

@@ -25,7 +25,9 @@ REVIEW, PREDICT = {"data.draft": "1"}, {"data-tab": "predict"}
         ("data", {}, "plain_folds", " (“Plain folds, as in the papers” on the Compare page)"),
         ("compare", REVIEW, "group", " (“Columns” under “Change how it is read” on the Data page)"),
         ("compare", {}, "calibrate", " (“Score”)"),
-        ("ensemble", {}, "budget", " (“Rows to review”)"),
+        ("ensemble", {}, "budget", " (“Rows to review” in the sidebar)"),
+        ("tune", {}, "budget", " (“Rows to review” in the sidebar's “More settings”)"),
+        ("compare", {"score": "cost"}, "cost", " (“Cost of a miss”)"),
         ("overlap", {}, "download", " (“Download” on the Data page)"),
         ("compare", {}, "preprocess", ""),
     ],
@@ -49,7 +51,7 @@ def test_a_failed_job_names_the_control(page, monkeypatch):
     while any(job.active for job in JOBS.of(app.session_state["session"].visitor.id)):
         time.sleep(0.05)
     errors = [each.value.replace("\\", "") for each in app.run().error]
-    assert errors == ["Set it (“Cost of a miss”)."]
+    assert errors == ["Set it (“Cost of a miss” in the sidebar's “More settings”)."]
 
 
 def test_a_live_plot_and_a_click_name_the_control(page, monkeypatch):

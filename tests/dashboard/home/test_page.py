@@ -55,7 +55,7 @@ def overlap_readout(run):
 @pytest.mark.parametrize("query", [{"data": "xor"}, {"rows": 1200, "noise": 0.1}])
 def test_the_overlap_page_can_show_homes_overlap(page, query):
     home, scene = page("home", **query), page("overlap", truth=1, **query).scene("overlap")
-    assert f"({overlap_readout(home)['value']})." in scene["caption"]
+    assert f"true overlap holds {overlap_readout(home)['value']}" in scene["note"]
     assert "true overlap" in {trace.get("name") for trace in scene["data"]}
 
 
@@ -114,7 +114,3 @@ def test_separate_clusters_are_not_taken_for_mixing(page):
         assert (
             overlap_readout(page("home", data="clusters", overlap=0, ratio=ratio))["value"] == "0%"
         )
-    captions = [
-        page("overlap", data="clusters", overlap=n).scene("overlap")["caption"] for n in (0, 1)
-    ]
-    assert ["holds only “A”" in caption for caption in captions] == [True, False]

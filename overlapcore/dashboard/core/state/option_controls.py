@@ -30,7 +30,7 @@ _COMPARING = {
 LABELS = _READING | _COMPARING | {"download": "Download"}
 
 _ON_PREDICT_TAB = {*_LAYOUT, "cost", "budget", "plain_folds"}
-_ON_ENSEMBLE = {"cost", "budget"}
+_OF_A_DECISION = {"cost", "budget"}
 
 
 def control_of(link: Link, option: str) -> str:
@@ -40,14 +40,19 @@ def control_of(link: Link, option: str) -> str:
     name = f"“{LABELS[option]}”"
     reviewing = link.page == "data" and DRAFT_KEY in link.chosen
     predicting = link.page == "data" and link.chosen.get("data-tab") == "predict"
-    if (
-        (reviewing and option in _READING)
-        or (predicting and option in _ON_PREDICT_TAB)
-        or (link.page == "ensemble" and option in _ON_ENSEMBLE)
-        or (link.page == "tune" and option in _COMPARING)
-    ):
+    if (reviewing and option in _READING) or (predicting and option in _ON_PREDICT_TAB):
         return name
+    if link.page == "ensemble" and option in _OF_A_DECISION:
+        return f"{name} in the sidebar"
+    if link.page in ("compare", "tune") and option in _COMPARING:
+        return f"{name} in the sidebar's “More settings”" if _is_folded(link, option) else name
     if option in _READING:
         name += f" under “{REOPEN_LABEL}”"
     home = "compare" if option in _COMPARING else "data"
     return name if link.page == home else f"{name} on the {home.title()} page"
+
+
+def _is_folded(link: Link, option: str) -> bool:
+    on_threshold = link.page == "compare" and link.chosen.get("compare-tab") == "threshold"
+    needs_cost = on_threshold or link.chosen.get("score") == "cost"
+    return option == "plain_folds" or (option in _OF_A_DECISION and not needs_cost)

@@ -44,7 +44,7 @@ TRAINED_ON = {
 PLANE_COLOURS = {"h1": INK, "h2": "#dc3545", "h3": "#0a9668", "h4": OVERLAP}
 
 # How far along its line each name sits, so that planes that coincide can all be read.
-_NAME_AT = {"h1": 0.93, "h2": 0.8, "h3": 0.2, "h4": 0.07}
+_NAME_AT = {"h1": 0.87, "h2": 0.64, "h3": 0.36, "h4": 0.13}
 _LOOK = "mode", "marker", "line", "fill", "fillcolor", "legendrank"
 _SYMBOLS = {"h2": "circle", "h3": "square", "h4": "triangle-up"}
 

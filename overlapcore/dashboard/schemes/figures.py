@@ -82,9 +82,11 @@ class SchemePictures:
             keys.append(legend_entry("made", marker=_MADE | {"color": GREY, "size": 10}))
         keys.append(score_key(metric.label if self.testing else f"test {metric.label}"))
         count = len(panels)
-        rows_of_panels, half = 1 if count < 3 else 2, math.ceil(count / 2)
+        rows_of_panels = 1 if count < 3 else 2
         places = grid_cells(rows_of_panels, math.ceil(count / rows_of_panels), 0.93)
-        narrow = grid_cells(half, min(count, 2), 0.94, 0.08)
+        # Only the schemes' own titles are short enough for three across a phone.
+        across = 3 if count > 4 and len(run.schemes) == len(run.models) - 1 else min(count, 2)
+        narrow = grid_cells(math.ceil(count / across), across, 0.92, 0.1)
         return maps(panels, places[:count], self.axes.frame, keys, narrow[:count])
 
     def taken_apart(self, key: str) -> Figure:

@@ -51,7 +51,9 @@ def test_the_picture_follows_the_hand_and_plotly_takes_over_unchanged(visit, pat
     after = pixels(stage)
 
     def unlike(first, second):
-        return (np.abs(first - second).max(axis=2) > 90).sum()
+        """Pixels with no match within one pixel, since Plotly may round a panel's place anew."""
+        shifted = (np.roll(second, (x, y), axis=(0, 1)) for x in (-1, 0, 1) for y in (-1, 0, 1))
+        return np.all([np.abs(first - each).max(axis=2) > 90 for each in shifted], axis=0).sum()
 
     assert words != said == caption.inner_text()
     assert unlike(during, after) < unlike(before, after) / 10

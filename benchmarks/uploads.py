@@ -39,6 +39,7 @@ def run() -> Iterator[Measurement]:
 def _pages(server: Server, page: Page, shape: str, file: Path) -> Iterator[Measurement]:
     page.goto(f"{server.url}/data")
     page.get_by_role("button", name="Download annotated rows").wait_for()
+    page.get_by_role("radio", name="1 Upload").click()
     server.wait_until_idle()
     ours = best_time(partial(_upload, page, file), 1)
     library = best_time(lambda: diagnose(load_dataset(file)), 1)
@@ -72,7 +73,6 @@ def _ratio(
 def _upload(page: Page, file: Path) -> None:
     page.locator("input[type=file]").set_input_files(file)
     page.get_by_role("button", name="Use this data").click()
-    page.get_by_role("button", name="Change how it is read").wait_for()
     page.get_by_role("button", name="Download annotated rows").wait_for()
 
 

@@ -138,9 +138,7 @@ MODELS = [
     ),
 ]
 SPLITTING = [
-    option(
-        "--repeats", "Times to undersample and draw the folds afresh.", default=defaults.REPEATS
-    ),
+    option("--repeats", "Times to undersample and draw new folds.", default=defaults.REPEATS),
     switch("--plain-folds", "Ignore duplicates, groups and time, as the papers do. Rows may leak."),
 ]
 REPORT = [

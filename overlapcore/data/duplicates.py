@@ -30,9 +30,8 @@ def group_duplicates(X: Any, y: ArrayLike, groups: ArrayLike | None = None) -> I
     if judged.sum() == pattern.max() + 1:
         return None
     codes = pd.factorize(np.asarray(y))[0]
-    duplicated = np.isin(
-        pattern, _duplicated_patterns(hashes[:, judged], pattern[judged], codes[judged])
-    )
+    found = _duplicated_patterns(hashes[:, judged], pattern[judged], codes[judged])
+    duplicated = np.isin(pattern, found)
     return joined_groups(group_of, pattern, duplicated) if duplicated.any() else None
 
 

@@ -186,13 +186,11 @@ def _leaves(data: Dataset, seed: int) -> Iterator[dict[str, _Condition]]:
             sides = replace(so_far, other_than=(*so_far.other_than, level)), _Condition(level=level)
         else:
             below, above = (data.X[name][reached[:, each]].dropna() for each in (left, right))
-            threshold = _round_threshold(below, above) if len(above) else np.inf
+            limit = _round_threshold(below, above) if len(above) else np.inf
             gaps_left = bool(tree.missing_go_to_left[node])
             sides = (
-                replace(
-                    so_far, high=min(threshold, so_far.high), missing=so_far.missing and gaps_left
-                ),
-                replace(so_far, low=threshold, missing=so_far.missing and not gaps_left),
+                replace(so_far, high=min(limit, so_far.high), missing=so_far.missing and gaps_left),
+                replace(so_far, low=limit, missing=so_far.missing and not gaps_left),
             )
         for child, side in zip((left, right), sides, strict=True):
             yield from descend(child, conditions | {name: side})

@@ -146,7 +146,7 @@ class Results(Displayed):
                 who = f"{listed(blind, 3)} never {'answers' if len(blind) == 1 else 'answer'}"
                 notes.append(f"At {level.label}, {who} “{self.positive}”.")
         if len({(fold.level, fold.rows_key) for fold in folds}) < len(folds):
-            notes.append("Repeats draw the same folds again. The intervals count each fold once.")
+            notes.append("Repeats use the same folds again. The intervals count each fold once.")
         return tuple(dict.fromkeys(notes))
 
     @property

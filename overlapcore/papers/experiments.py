@@ -33,9 +33,7 @@ EXPERIMENTS = {
     "schemes-tuned": PaperExperiment(
         "Separating, tuned on inner folds.", partial(_jobs("schemes"), "schemes-tuned")
     ),
-    "imbalance": PaperExperiment(
-        "Paper 1, figure 8: the minority undersampled.", _jobs("imbalance")
-    ),
+    "imbalance": PaperExperiment("Paper 1, figure 8: undersampling.", _jobs("imbalance")),
     "hyperplanes": PaperExperiment("Paper 1, figures 9 and 10: h1 to h4.", _jobs("planes")),
     "hyperplanes-wide": PaperExperiment(
         "The same, with a wide kernel.", partial(_jobs("planes"), nu=WIDE_NU, width=WIDE_WIDTH)

@@ -36,10 +36,11 @@ _MOST_CATEGORIES = 15
 
 def error_parts(errors: ErrorSplit) -> Figure:
     """A bar for each model. Each has one part fewer than the bar above it, plus any harm it did."""
+    gain = errors.threshold
     parts = [
-        ("remaining error", errors.best, OVERLAP, True),
-        ("learner", errors.learner.part, GREY, errors.learner.clear),
-        ("threshold (imbalance)", errors.threshold.part, "#c9ccd3", errors.threshold.clear),
+        ("remaining error", errors.best, errors.interval, OVERLAP),
+        ("learner", errors.learner.part, (errors.learner.low, errors.learner.high), GREY),
+        ("threshold (imbalance)", gain.part, (gain.low, gain.high), "#c9ccd3"),
     ]
     traces: list[Trace] = [
         {
@@ -49,10 +50,10 @@ def error_parts(errors: ErrorSplit) -> Figure:
             "x": [size] * (3 - position),
             "y": list(range(3 - position)),
             "width": 0.46,
-            "marker": {"color": colour, "pattern": {"shape": "" if clear else "/"}},
-            "hovertemplate": f"%{{x:.1%}}: {name}<extra></extra>",
+            "marker": {"color": colour, "pattern": {"shape": "/" if position and low <= 0 else ""}},
+            "hovertemplate": f"%{{x:.1%}} ({low:.1%} to {high:.1%}): {name}<extra></extra>",
         }
-        for position, (name, size, colour, clear) in enumerate(parts)
+        for position, (name, size, (low, high), colour) in enumerate(parts)
     ]
     harm = [0, *(max(0, -gain.measured) for gain in (errors.threshold, errors.learner))]
     if any(harm):

@@ -7,7 +7,6 @@ import pandas as pd
 
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.source import without_folders
-from overlapcore.diagnosis.error_split import Gain
 from overlapcore.diagnosis.measures import ROW_TYPES
 from overlapcore.diagnosis.result import Diagnosis
 from overlapcore.diagnosis.where import MISLABELLED, MIXED, Rule
@@ -80,6 +79,7 @@ def diagnosis_layout(found: Diagnosis, *, for_shell: bool = False) -> list[Secti
         Section("short", _short(found), Form.SHORT),
         Section("data", _data(found.dataset), Form.GRAPHICAL),
         Section("finding", _finding(found)),
+        Section("picture", _picture(found), Form.REPORT),
         Section("predict", _predict(found, predict_command(found, shared)), Form.REPORT),
         Section("errors", chain(_data(found.dataset), _errors(found)), Form.TERMINAL),
         Section("highlights", _highlights(found), Form.BRIEF),
@@ -128,6 +128,9 @@ def _data(data: Dataset) -> Iterator[Block]:
 def _finding(found: Diagnosis) -> Iterator[Block]:
     yield Text(found.verdict, style="finding")
     yield Text(Notice("Next step: ", found.next_step))
+
+
+def _picture(found: Diagnosis) -> Iterator[Block]:
     yield from ABOUT_ROWS
     yield main_picture(found, Palette(found.dataset.classes))
 
@@ -143,16 +146,15 @@ def main_picture(found: Diagnosis, palette: Palette) -> Picture:
     data, errors = found.dataset, found.errors
     if errors is None:
         return sizes_picture(data, palette)
-    basis = f"{errors.interval_text}{_on_tested_rows(found)}. Guessing gives {errors.chance:.0%}"
+    basis = f"What the best model still gets wrong{_on_tested_rows(found)}"
     readouts = [
-        Readout("Remaining error", f"{errors.best:.1%}", basis, _ABOUT_BALANCED_ERROR),
-        _gain("Gain from a threshold", errors.threshold, "One that counts all classes alike"),
-        _gain("Gain from a better learner", errors.learner, "Our reference model"),
+        Readout("Remaining error", f"{errors.best:.1%}", basis, errors.interval_text),
+        Readout("Guessing", f"{errors.chance:.0%}", help="The error of a random answer."),
         _imbalance(data),
     ]
     if found.key_columns and (without := found.errors_without):
         label = f"Error without {quoted(found.key_columns.names, 1)}"
-        readout = Readout(label, f"{without.best:.1%}", without.interval_text)
+        readout = Readout(label, f"{without.best:.1%}", help=without.interval_text)
         readouts.insert(0 if found.giveaways else 1, readout)
     if errors.bayes is not None:
         detail = "The least possible, known for generated data"
@@ -188,13 +190,6 @@ def _imbalance(data: Dataset) -> Readout:
         f"{counted(most, 'row')} against {fewest:,}",
         "The largest class's rows for each row of the smallest.",
     )
-
-
-def _gain(label: str, gain: Gain, how: str) -> Readout:
-    if not gain.clear:
-        how += ": within noise" if gain.part else ": no gain"
-    help = f"Points of balanced error. 95% interval: {100 * gain.low:.1f} to {100 * gain.high:.1f}."
-    return Readout(label, f"{100 * gain.part:.1f} points", how, help)
 
 
 def _errors(found: Diagnosis) -> Iterator[Block]:
@@ -243,9 +238,7 @@ def _mislabelled(found: Diagnosis) -> Notice:
 
 def _where(found: Diagnosis) -> Iterator[Block]:
     yield heading("Where the classes mix")
-    sizes = listed(f"{count:,} “{name}”" for name, count in found.dataset.counts.items())
-    yield Text(f"Rows by class: {sizes}.", only=Form.PAGE)
-    yield Text(_best_columns(found, most=5))
+    yield Text(_best_columns(found, most=5), only=~Form.PAGE)
     if not found.rules:
         yield Text("No short rule tells the classes apart.", only=Form.GRAPHICAL)
         return

@@ -13,7 +13,7 @@ def test_a_downloaded_report_draws_offline_and_has_rows_only_when_ticked(visit, 
         return path
 
     private = saved()
-    caption = page.locator(".live-caption").first.inner_text()
+    verdict = page.locator(".st-key-finding p").first.inner_text()
     page.get_by_text("with rows").click()
     settle(page)
     assert "likelier label</th>" in saved().read_text("utf-8")
@@ -25,7 +25,7 @@ def test_a_downloaded_report_draws_offline_and_has_rows_only_when_ticked(visit, 
         report.on("pageerror", lambda error: faults.append(error.message))
         report.goto(private.as_uri())
         expect(report.locator("figure img:visible")).to_have_count(2)
-        assert caption.startswith(report.locator(".finding").inner_text())
+        assert verdict == report.locator(".finding").inner_text()
         assert report.evaluate("document.documentElement.scrollWidth") == 390
         assert faults == []
 

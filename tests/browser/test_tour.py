@@ -57,7 +57,7 @@ def test_an_uploaded_file_is_shown_on_every_page_and_its_words_stay_text(visit, 
     }
     pd.DataFrame(table).to_csv(tmp_path / "mine.csv", index=False)
 
-    page = visit("/data")
+    page = visit("/data?data-tab=upload")
     page.locator("input[type=file]").first.set_input_files(tmp_path / "mine.csv")
     page.get_by_role("button", name="Use this data").click()
     settle(page)

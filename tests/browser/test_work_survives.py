@@ -13,17 +13,28 @@ from benchmarks.browser import live_plot, settle
 from tests.browser.test_playground import RANGE, ROWS, drag, graph, query, spot
 
 SLOW = {"timeout": 60_000}
+NEW_ROWS = "New rows to predict"
 VISITS = [["dose", "ward", "age", "outcome", "target"]] + [
     [n % 7 + 9 * (n < 12), n % 3, 20 + n * 7 % 31, "ill" if n < 12 else "well", "xy"[n % 2]]
     for n in range(40)
 ]
 
 
-def send(page, name, rows, position=0):
+def open_step(page, name):
+    settle(page)
+    page.get_by_role("radio", name=name).click()
+    expect(page.get_by_role("radio", name=name)).to_be_checked(**SLOW)
+    settle(page)
+
+
+def send(page, name, rows, box="Your own table"):
     csv.writer(text := io.StringIO()).writerows(rows)
     file = {"name": name, "mimeType": "text/csv", "buffer": text.getvalue().encode()}
     settle(page)
-    page.locator("input[type=file]").nth(position).set_input_files(file)
+    uploader = page.get_by_test_id("stFileUploader").filter(has_text=box)
+    if box == "Your own table" and not uploader.count():
+        open_step(page, "1 Upload")
+    uploader.locator("input[type=file]").set_input_files(file)
 
 
 def press(page, label):
@@ -47,7 +58,7 @@ def upload_and_choose(page):
     page.get_by_role("option", name="outcome").click()
     shows(page, "0 columns ignored")
     settle(page)
-    grid = page.get_by_test_id("stDataFrame").nth(1)
+    grid = page.get_by_test_id("stDataFrame").first
     grid.scroll_into_view_if_needed()
     grid.dblclick(position={"x": grid.bounding_box()["width"] / 2, "y": 88}, delay=60)
     page.get_by_role("option", name="ignore").click()
@@ -62,9 +73,9 @@ def test_an_upload_and_its_predictions_outlive_reload_and_back_until_forgotten(v
     page.wait_for_url("**chosen=*")
     go(page, "Data")
     upload_and_choose(page)
-    page.get_by_role("tab", name="Predict another file").click()
+    open_step(page, "4 Predict")
     shows(page, "The label may be absent")
-    send(page, "new.csv", [["dose", "age", "target"], [14, 30, "x"], [1, 30, "y"]], position=1)
+    send(page, "new.csv", [["dose", "age", "target"], [14, 30, "x"], [1, 30, "y"]], NEW_ROWS)
     shows(page, "Predict 2 rows")
     press(page, "Predict 2 rows")
     shows(page, "1 as “ill”")
@@ -150,12 +161,12 @@ def test_files_of_one_name_and_drafts_in_two_tabs_stay_apart(visit):
     shows(first, "18 rows against 12")
     press(second, "Use this data")
     shows(second, "Data: visits.csv (2)")
-    second.get_by_role("tab", name="Predict another file").click()
+    open_step(second, "4 Predict")
     shows(second, "The label may be absent")
     shows(second, "28 rows against 12")
-    send(second, "new.csv", [["dose", "ward", "age"], [14, 1, 30]], position=1)
+    send(second, "new.csv", [["dose", "ward", "age"], [14, 1, 30]], NEW_ROWS)
     shows(second, "Predict 1 row")
-    first.get_by_role("tab", name="Predict another file").click()
+    open_step(first, "4 Predict")
     shows(first, "The label may be absent")
 
 

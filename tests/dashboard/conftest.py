@@ -42,6 +42,16 @@ class Run:
     def press(self, label):
         next(button for button in self.app.button if button.label == label).click().run()
 
+    def go_to(self, step):
+        """Open one of the Data page's steps."""
+        [steps] = (each for each in self.app.segmented_control if each.label == "Step")
+        assert not steps.set_value(step).run().exception
+        return self
+
+    def upload(self, name, content, step="1 Upload"):
+        assert not self.go_to(step).app.file_uploader[0].upload(name, content).run().exception
+        return self
+
     @property
     def session(self):
         return self.app.session_state["session"]

@@ -1,24 +1,25 @@
 """The diagnosis as a background job, on a worker process."""
 
 from collections.abc import Callable
-from concurrent.futures import BrokenExecutor, CancelledError, Executor
+from concurrent.futures import CancelledError, Executor
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from multiprocessing import Pipe
 from threading import Event
 from typing import Any, NamedTuple
 
-from overlapcore.dashboard.core.controls.progress import find_job
+import streamlit as st
+
+from overlapcore.dashboard.core.controls.progress import find_job, status, watch
 from overlapcore.dashboard.core.page import current, visitor
 from overlapcore.dashboard.core.state import selected_data
 from overlapcore.dashboard.core.state.cache import cached
-from overlapcore.dashboard.core.state.jobs import JOBS, MOST_KEPT, Job
+from overlapcore.dashboard.core.state.jobs import JOBS, MOST_KEPT, Job, State
 from overlapcore.dashboard.core.state.model_settings import DetectorControls
 from overlapcore.dashboard.core.state.settings import Switch
 from overlapcore.data.dataset import Dataset
 from overlapcore.diagnosis.compute import diagnose
 from overlapcore.diagnosis.result import Diagnosis
-from overlapcore.errors import InputError
 from overlapcore.models.detector import DetectorSettings
 from overlapcore.models.width import AUTO
 
@@ -53,7 +54,19 @@ class _Runner:
     cancel: Event = field(compare=False)
 
 
-def diagnosis_job(data: Dataset, *, again: bool = False) -> Job:
+def diagnosis_with_progress(data: Dataset) -> Diagnosis | None:
+    """The diagnosis if it is ready. Until then, this draws its progress."""
+    job = _job(data)
+    if job.state == State.DONE:
+        return job.result.found
+    watch(job, status)
+    if job.state in (State.CANCELLED, State.FAILED) and st.button("Diagnose", type="primary"):
+        _job(data, again=True)
+        st.rerun()
+    return None
+
+
+def _job(data: Dataset, *, again: bool = False) -> Job:
     """The job for this data and the visitor's settings. One that ended early waits for `again`."""
     controls = DetectorControls(current(), data.classes)
     settings = controls.settings()
@@ -67,13 +80,8 @@ def diagnosis_job(data: Dataset, *, again: bool = False) -> Job:
     return JOBS.start(Job(visitor().id, _KIND, key, work, size=size, by_hand=again))
 
 
-def _work(data: Dataset, request: _Request, **runner: Any) -> Progress | None:
-    try:
-        return Progress(1, _diagnose(data, request, _Runner(**runner)))
-    except CancelledError:
-        return None
-    except BrokenExecutor as error:
-        raise InputError("The diagnosis stopped, perhaps for want of memory.") from error
+def _work(data: Dataset, request: _Request, **runner: Any) -> Progress:
+    return Progress(1, _diagnose(data, request, _Runner(**runner)))
 
 
 @cached

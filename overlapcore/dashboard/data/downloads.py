@@ -3,9 +3,9 @@
 import streamlit as st
 
 from overlapcore.dashboard.core.markdown import md
-from overlapcore.dashboard.core.page import current, for_page, session
+from overlapcore.dashboard.core.page import current, for_page
 from overlapcore.dashboard.core.state import selected_data
-from overlapcore.dashboard.core.state.option_controls import LABELS
+from overlapcore.dashboard.core.state.option_controls import LABELS, STEP_KEY
 from overlapcore.errors import InputError
 from overlapcore.io.catalogue import CATALOGUE, External
 
@@ -19,28 +19,18 @@ def absent() -> External | None:
 
 
 def show_all() -> None:
-    st.markdown("These sets may not be redistributed. Each can be fetched from its public home.")
-    for entry in _EXTERNAL:
-        show_entry(entry)
+    with st.expander("More data sets", current().link.chosen.get(STEP_KEY) == "more"):
+        st.markdown("These may not be redistributed. Download one, then choose it in the sidebar.")
+        for entry in _EXTERNAL:
+            show_entry(entry)
 
 
 def show_entry(entry: External) -> None:
     rows, features = entry.shape
+    help = f"The server fetches it from {md(entry.home)} and keeps it."
     with st.container(horizontal=True, vertical_alignment="center"):
-        if entry.available:
-            st.button(
-                "Use",
-                key=f"use-{entry.name}",
-                width=120,
-                on_click=session().choose,
-                args=[selected_data.DATA, entry.name],
-            )
-            wanted = False
-        else:
-            help = f"The server fetches it from {md(entry.home)} and keeps it."
-            wanted = st.button(
-                LABELS["download"], key=f"download-{entry.name}", width=120, help=help
-            )
+        label = "Downloaded" if entry.available else LABELS["download"]
+        wanted = st.button(label, f"download-{entry.name}", help, disabled=entry.available)
         st.markdown(f"**{entry.title}.** {entry.description} {rows:,} rows, {features} features.")
     if not wanted:
         return

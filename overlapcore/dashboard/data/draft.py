@@ -190,6 +190,9 @@ class Draft:
         draft = replace(self, other_labels={**self.other_labels, self.label: left})
         return draft.with_options(label=label, **dropped | {**draft.other_labels.get(label, {})})
 
+    def with_positive(self, name: str) -> "Draft":
+        return self.with_options(positive=name)
+
     def with_roles(self, roles: Mapping[str, str]) -> "Draft":
         """Only one column is the group, and one the time: giving the role to another moves it."""
         changes: dict[str, Any] = {}

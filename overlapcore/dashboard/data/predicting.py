@@ -1,9 +1,9 @@
 """Fit a method on the visitor's data, and predict a second file."""
 
-from concurrent.futures import BrokenExecutor, Executor, wait
+from concurrent.futures import Executor, wait
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 from pathlib import PurePath
 from threading import Event
 from typing import Any
@@ -33,18 +33,23 @@ from overlapcore.dashboard.core.markdown import md
 from overlapcore.dashboard.core.page import current, for_page, session, visitor
 from overlapcore.dashboard.core.state import selected_data
 from overlapcore.dashboard.core.state.jobs import JOBS, MOST_KEPT, QUICK_SECONDS, Job, State
-from overlapcore.dashboard.core.state.model_settings import AGAINST_REST, LEARNER, SAMPLE, SWITCHES
+from overlapcore.dashboard.core.state.model_settings import (
+    AGAINST_REST,
+    BUDGET,
+    COST,
+    LEARNER,
+    SAMPLE,
+    SWITCHES,
+)
 from overlapcore.dashboard.core.state.spec_fields import fit_settings
 from overlapcore.dashboard.core.state.store import STORE, memory_of
+from overlapcore.dashboard.data.diagnosing import diagnosis_with_progress
 from overlapcore.dashboard.data.draft import Upload, result_or_error
-from overlapcore.dashboard.data.review import (
-    FORMATS,
-    keep,
-    layout_controls,
-    show_notices,
-    show_preview,
-)
+from overlapcore.dashboard.data.drafts import FORMATS, keep
+from overlapcore.dashboard.data.review import layout_controls, show_notices, show_preview
 from overlapcore.data.dataset import Dataset
+from overlapcore.defaults import PREDICTING_METHOD
+from overlapcore.diagnosis.result import Diagnosis
 from overlapcore.errors import InputError
 from overlapcore.experiments.methods import METHODS
 from overlapcore.experiments.plan import make_plan
@@ -54,8 +59,12 @@ from overlapcore.experiments.spec import ExperimentSpec
 from overlapcore.io.matching import NewRows, read_new_rows
 from overlapcore.io.readers.files import read_table
 from overlapcore.io.writing import to_csv
-from overlapcore.text import counted
+from overlapcore.text import counted, listed
 
+_BEST = "best"
+_METHOD = replace(
+    PREDICT_WITH, default=_BEST, options={_BEST: "The answer's best model", **PREDICT_WITH.options}
+)
 _KIND = "predict"
 _IN_USE, _OFFERED = "to-predict", "offered-to-predict"
 """A new file, or a new layout, takes the place of the one in use only once it can be read."""
@@ -68,19 +77,28 @@ class _NewFile:
     """The reading and fingerprint of the data for which `rows` were read."""
     rows: NewRows | InputError | None = None
 
-    @cached_property
-    def nbytes(self) -> int:
-        rows = self.rows
-        read = memory_of(rows.X, rows.original) if isinstance(rows, NewRows) else 0
-        return len(self.upload.content) + read
+
+def _keep(kind: str, file: _NewFile) -> None:
+    read = memory_of(file.rows.X, file.rows.original) if isinstance(file.rows, NewRows) else 0
+    keep(_slot(kind), file, len(file.upload.content) + read)
 
 
-def show_prediction_tab(data: Dataset) -> None:
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        file_control("Rows to predict", f"{FORMATS}.", lambda *file: _offer(Upload(*file)))
-        task = _choose_method(data)
-    _more_settings(data)
-    spec = _chosen_spec(data, task)
+def show_prediction(data: Dataset) -> None:
+    controls, remarks = st.container(horizontal=True, vertical_alignment="bottom"), st.container()
+    with controls:
+        file_control("New rows to predict", f"{FORMATS}.", lambda *file: _offer(Upload(*file)))
+        method = widgets.select(_METHOD, width=220)
+    with remarks:
+        found = _diagnosis(data) if method == _BEST else None
+    if method == _BEST and found is None:
+        return
+    with controls:
+        settings = _best_settings(found) if found else _chosen_settings(data, method)
+    if not settings.get("sample") and len(data.y) > SAMPLE_ROWS:
+        with widgets.more_settings():
+            if widgets.toggle(FIT_ON_SAMPLE, wrap=True):
+                settings["sample"] = SAMPLE_ROWS
+    spec = ExperimentSpec(add_baselines=False, calibrate=True, **settings)
     st.markdown(f"**Predicts with** {md(describe_fit(spec, data))}")
     file = _file_in_use(data)
     if file is None or not isinstance(rows := file.rows, NewRows):
@@ -111,12 +129,10 @@ def _file_in_use(data: Dataset) -> _NewFile | None:
     offered = _matched(_OFFERED, data)
     if offered and isinstance(offered.rows, NewRows):
         _withdraw()
-        keep(_slot(_IN_USE), offered, offered.nbytes)
+        _keep(_IN_USE, offered)
     file = _matched(_IN_USE, data)
     if (newest := offered or file) is None:
-        st.markdown(
-            "The file needs this data's feature columns, in any order. The label may be absent."
-        )
+        st.markdown("The file needs this data's columns, in any order. The label may be absent.")
         return None
     upload, rows = newest.upload, newest.rows
     with (
@@ -139,13 +155,12 @@ def _matched(kind: str, data: Dataset) -> _NewFile | None:
         upload = file.upload
         read = partial(read_table, upload.content, upload.name)
         rows = result_or_error(lambda: read_new_rows(data, read, upload.layout))
-        file = _NewFile(upload, training, rows)
-        keep(_slot(kind), file, file.nbytes)
+        _keep(kind, _NewFile(upload, training, rows))
     return STORE.get(visitor().id, _slot(kind))
 
 
 def _offer(upload: Upload) -> None:
-    keep(_slot(_OFFERED), _NewFile(upload), len(upload.content))
+    _keep(_OFFERED, _NewFile(upload))
 
 
 def _withdraw() -> None:
@@ -159,43 +174,46 @@ def _change_layout(upload: Upload, **changes: Any) -> None:
     _offer(Upload(upload.name, upload.content, replace(layout, **changes)))
 
 
-def _choose_method(data: Dataset) -> Dataset:
-    """Draw the main controls. Returns the data as the method will see it."""
-    method = METHODS[widgets.select(PREDICT_WITH, width=220)]
-    if method.takes_learner:
-        widgets.select(LEARNER, width=165)
-    against_rest = method.binary_only or (len(data.classes) > 2 and current()[AGAINST_REST])
+def _diagnosis(data: Dataset) -> Diagnosis | None:
+    """With a warning, if its best model cannot be trusted."""
+    found = diagnosis_with_progress(data)
+    if found and found.key_columns and found.giveaways:
+        st.warning(for_page(found.key_columns.notice))
+    elif found and not found.predict_settings:
+        st.warning(md(found.verdict))
+    return found
+
+
+def _best_settings(found: Diagnosis) -> dict[str, Any]:
+    """Draws the cost, which starts at the best model's unless there is a budget, and the budget."""
+    best = dict(found.predict_settings)
+    cost = replace(COST, default=0 if current()[BUDGET] else best.get("cost", 0))
+    method, learner = best.pop("method", PREDICTING_METHOD), best.pop("learner", None)
+    return best | {
+        "cost": widgets.box(cost, format="%g", width=130) or None,
+        "budget": widgets.box(BUDGET, width=130) or None,
+        "methods": [method],
+        "learners": [learner] if learner else [],
+        "source": found.dataset.source,
+        "seed": found.random_state,
+    }
+
+
+def _chosen_settings(data: Dataset, key: str) -> dict[str, Any]:
+    """Draws the controls that bear on this method. Compare shares their values."""
+    method, several = METHODS[key], len(data.classes) > 2
+    learners = [widgets.select(LEARNER, width=165)] if method.takes_learner else []
+    against_rest = method.binary_only or (several and current()[AGAINST_REST])
     task = choose_two_classes() if against_rest else data
     decision_controls(width=130)
-    return task
-
-
-def _more_settings(data: Dataset) -> None:
-    with st.expander("More settings, shared with Compare"):
-        rows, schemes, svms = st.columns(3)
-        with rows:
-            if not widgets.box(SAMPLE) and len(data.y) > SAMPLE_ROWS:
-                widgets.toggle(FIT_ON_SAMPLE, wrap=True)
-            if len(data.classes) > 2:
-                widgets.toggle(AGAINST_REST, wrap=True)
-            widgets.toggle(SWITCHES["plain_folds"], wrap=True)
-        with schemes:
-            scheme_controls(data)
-        with svms:
-            svm_controls()
-
-
-def _chosen_spec(data: Dataset, task: Dataset) -> ExperimentSpec:
-    settings = fit_settings(current(), data, task)
-    if not current()[SAMPLE] and len(data.y) > SAMPLE_ROWS and current()[FIT_ON_SAMPLE]:
-        settings["sample"] = SAMPLE_ROWS
-    return ExperimentSpec(
-        methods=[current()[PREDICT_WITH]],
-        learners=[current()[LEARNER]] if METHODS[current()[PREDICT_WITH]].takes_learner else [],
-        add_baselines=False,
-        calibrate=True,
-        **settings,
-    )
+    with widgets.more_settings():
+        widgets.box(SAMPLE)
+        if several:
+            widgets.toggle(AGAINST_REST, wrap=True)
+        widgets.toggle(SWITCHES["plain_folds"], wrap=True)
+        scheme_controls(data)
+        svm_controls()
+    return fit_settings(current(), data, task) | {"methods": [key], "learners": learners}
 
 
 def _predict_button(request: object, spec: ExperimentSpec, data: Dataset, rows: NewRows) -> None:
@@ -225,15 +243,12 @@ def _predict_on_worker(
     future = executor.submit(predict, spec, data, rows, budget_counts_new_rows=True)
     while not (future.done() or cancel.is_set()):
         wait([future], timeout=0.1)
-    try:
-        return None if cancel.is_set() else future.result()
-    except BrokenExecutor as error:
-        raise InputError("The fit stopped, perhaps for want of memory. Try a sample.") from error
+    return None if cancel.is_set() else future.result()
 
 
 def _show_result(predictions: Predictions, name: str, decimal: str) -> None:
     counts = predictions.predicted.value_counts()
-    tally = ", ".join(f"{count:,} as “{label}”" for label, count in counts.head(8).items())
+    tally = listed((f"{count:,} as “{label}”" for label, count in counts.items()), 8)
     with st.container(horizontal=True, vertical_alignment="center"):
         download_button(
             "Download predictions",
@@ -241,9 +256,7 @@ def _show_result(predictions: Predictions, name: str, decimal: str) -> None:
             f"{PurePath(name).stem}-predictions.csv",
             type="primary",
         )
-        st.markdown(md(f"Predicted: {tally}{', …' if len(counts) > 8 else '.'}"))
-    if predictions.chosen:
-        st.markdown(md(predictions.chosen))
+        st.markdown(md(f"Predicted: {tally}."))
+    st.caption(md(" ".join(filter(None, (predictions.chosen, *predictions.notes)))))
     names, added = list(predictions.rows), predictions.added
-    show_preview(predictions.rows[names[-added:] + names[:-added]], height=320)
-    st.caption(md(" ".join(predictions.notes)))
+    show_preview(predictions.rows[names[-added:] + names[:-added]])

@@ -25,7 +25,7 @@ def buttons(run):
 @pytest.fixture
 def edited(page):
     run = page("data", data="haberman")
-    run.app.file_uploader[0].upload("good.csv", GOOD.encode()).run()
+    run.upload("good.csv", GOOD.encode())
     assert label(run).value == "kind"
     label(run).select("floor").run()
     return run
@@ -34,7 +34,7 @@ def edited(page):
 @pytest.mark.parametrize("wrong", WRONG)
 def test_a_wrong_file_during_a_review_leaves_the_edits(edited, wrong):
     for _ in range(2):
-        edited.app.file_uploader[0].upload("wrong.csv", WRONG[wrong]).run()
+        edited.upload("wrong.csv", WRONG[wrong])
     edited.press("Go back to good\\.csv")
     assert label(edited).value == "floor"
 
@@ -44,7 +44,7 @@ def test_cancel_keeps_a_review_only_if_it_holds_choices(edited):
     edited.press("Go back to good\\.csv")
     assert label(edited).value == "floor"
     edited.press("Use this data")
-    edited.press("Change how it is read")
+    edited.go_to("2 Columns")
     edited.press("Cancel")
     assert "Go back to good.csv" not in buttons(edited)
 
@@ -61,14 +61,14 @@ def test_a_review_that_was_set_aside_can_be_discarded(edited):
 def test_a_wrong_file_to_predict_leaves_the_good_one_and_its_predictions(edited, wrong):
     edited.press("Use this data")
     edited.session.change({"data-tab": "predict", "method": "plain", "learner": "nb"})
-    edited.app.run().file_uploader[1].upload("new.csv", b"size,kind\n1,a\n9,b\n").run()
+    edited.upload("new.csv", b"size,kind\n1,a\n9,b\n", "4 Predict")
     edited.press("Predict 2 rows")
     while any(job.active for job in JOBS.of(edited.session.visitor.id)):
         time.sleep(0.05)
     edited.app.run()
     predictions = edited.download("Download predictions")
 
-    edited.app.file_uploader[1].upload("wrong.csv", WRONG[wrong]).run()
+    edited.upload("wrong.csv", WRONG[wrong], "4 Predict")
     assert edited.app.error
     assert edited.download("Download predictions") == predictions
     edited.press("Keep new\\.csv, which is still in use below")

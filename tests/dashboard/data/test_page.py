@@ -1,4 +1,5 @@
 import gc
+import re
 import time
 import weakref
 from unittest.mock import Mock
@@ -14,6 +15,7 @@ from overlapcore.dashboard.core import internals
 from overlapcore.dashboard.core.controls.files import file_control
 from overlapcore.dashboard.core.state import selected_data
 from overlapcore.dashboard.core.state.jobs import JOBS
+from overlapcore.dashboard.core.state.own_data import PAINTED, OwnTable, painted_dataset
 from overlapcore.dashboard.core.state.store import STORE
 from overlapcore.dashboard.data.diagnosis import TAB
 from overlapcore.io.loading import load_dataset
@@ -56,16 +58,48 @@ def test_every_tab_opens_under_the_diagnosis(page):
         assert run.channel.used()[TAB.key] == tab
         assert [error.value for error in run.app.error] == []
         assert next(iter(readouts(run))) == "Remaining error"
-        assert run.scene("diagnosis")["caption"].startswith("Both overlap and imbalance")
+        assert run.app.main.markdown[1].value.startswith("Both overlap and imbalance")
         assert readouts(run)["Imbalance"] == "2.8:1"
 
 
-def test_a_button_opens_the_predict_tab_with_the_best_models_threshold(page):
-    run = diagnosed(page("data", data="haberman", budget="20"))
-    press(run, "Predict with the model that reached 35.8%")
-    said = next(each.value for each in run.app.markdown if "Predicts with" in each.value)
-    # 225 rows against 81.
-    assert "(a miss costs 2.78, seed 0)" in said.replace("\\", "").replace("\u2060", "")
+def plain(markdown):
+    return markdown.replace("\\", "").replace("\u2060", "")
+
+
+def test_the_answer_opens_with_the_reports_verdict_and_next_step(page):
+    run = diagnosed(page("data", data="haberman"))
+    report = run.download("Download report")[1]
+    _, verdict, step = (plain(each.value) for each in run.app.main.markdown[:3])
+    assert re.findall("<p>(.*?)</p>", report.partition("</h1>")[2])[1:3] == [verdict, step]
+
+
+@pytest.mark.parametrize(
+    ("chosen", "fitted"),
+    [
+        ({"C": 10, "data.sample": 150}, "(a miss costs 2.78, seed 0), fitted on all"),  # 225 ÷ 81
+        ({"cost": 4}, "(a miss costs 4, seed 0)"),
+        ({"budget": 40}, "(a budget of 40 rows, seed 0)"),
+    ],
+)
+def test_predict_starts_on_the_answers_best_model(page, chosen, fitted):
+    run = diagnosed(page("data", data="haberman", **chosen)).go_to("4 Predict")
+    assert fitted in next(plain(e.value) for e in run.app.markdown if "Predicts with" in e.value)
+    assert [each.label for each in run.app.file_uploader] == ["New rows to predict"]
+
+
+@pytest.mark.parametrize(
+    ("tab", "content"),
+    [
+        ("features", "A separation of 100%"),
+        ("rows", "the positive class is “died”"),
+        ("predict", "Predicts with"),
+        ("more", "may not be redistributed"),
+    ],
+)
+def test_a_stored_link_to_a_former_tab_opens_its_content(page, tab, content):
+    app = diagnosed(page("data", data="haberman", **{"data-tab": tab})).app
+    assert any(content in plain(each.value) for each in (*app.markdown, *app.caption))
+    assert not app.warning
 
 
 def test_the_counts_come_first_and_a_cancelled_diagnosis_waits_to_be_asked(page, held_jobs):
@@ -86,9 +120,9 @@ def test_long_names_stay_apart_in_the_editors(page, held_jobs):
         "b\n", f"{south}\n"
     )
     run = page("data")
-    run.app.file_uploader[0].upload("long.csv", content.encode()).run()
+    run.upload("long.csv", content.encode())
     assert "example" not in [button.key for button in run.app.button], "it would drop the file"
-    _, roles, classes = (each.value for each in run.app.dataframe)
+    roles, classes, _ = (each.value for each in run.app.dataframe)
     assert len(roles["column"][0]) < 24
     assert classes["class"].str.extract("(north|south)")[0].tolist() == ["north", "south"]
     assert classes["call it"].tolist() == [north, south]
@@ -96,7 +130,7 @@ def test_long_names_stay_apart_in_the_editors(page, held_jobs):
 
 def test_an_unclear_file_is_mended_with_a_control_and_only_then_used(page, held_jobs):
     run = page("data", data="haberman")
-    run.app.file_uploader[0].upload("odd.csv", f"x;label\n{ROWS}".encode()).run()
+    run.upload("odd.csv", f"x;label\n{ROWS}".encode())
     assert "could be" in run.app.error[0].value
     assert "--" not in run.app.error[0].value.replace("\\", "").replace("\u2060", "")
     control(run, "Decimal mark").select(",").run()
@@ -107,16 +141,16 @@ def test_an_unclear_file_is_mended_with_a_control_and_only_then_used(page, held_
     own = stored["uploaded-" + run.session.link.chosen["table"]].data
     assert (own.X["x"][0], own.positive) == (1234, "a")
     assert readouts(run)["Imbalance"] == "3.0:1"
-    press(run, "Change how it is read")
+    run.go_to("2 Columns")
     assert control(run, "Decimal mark").value == ","
 
 
 def test_forgetting_frees_the_table_and_its_jobs(page, held_jobs):
-    run = page("data", **{"data-tab": "predict"})
+    run = page("data", method="plain")
     content = f"x;label\n{ROWS}".replace(".234", ".5").encode()
-    run.app.file_uploader[0].upload("own.csv", content).run()
+    run.upload("own.csv", content)
     press(run, "Use this data")
-    run.app.file_uploader[1].upload("new.csv", b"x\n1.5\n2.5\n").run()
+    run.upload("new.csv", b"x\n1.5\n2.5\n", "4 Predict")
     press(run, "Predict 2 rows")
     visitor = run.session.visitor.id
     name = "uploaded-" + run.session.link.chosen["table"]
@@ -132,7 +166,7 @@ def test_forgetting_frees_the_table_and_its_jobs(page, held_jobs):
 def test_a_guessed_encoding_is_named_beside_the_preview(page, held_jobs):
     run = page("data")
     content = ("x;catégorie\n" + ROWS.replace(".234", "")).encode("cp1252")
-    run.app.file_uploader[0].upload("old.csv", content).run()
+    run.upload("old.csv", content)
     assert "1252" in run.app.info[0].value
     control(run, "Encoding").select("cp1251").run()
     assert control(run, "Label column").value == "catйgorie"
@@ -190,8 +224,18 @@ def test_a_file_that_was_handed_over_already_is_not_read_again(monkeypatch):
 def test_a_give_away_is_named_above_the_figures(page):
     table = pd.DataFrame({"x": np.random.default_rng(0).normal(size=80), "label": [0, 1] * 40})
     run = diagnosed(page("data", load_dataset(table.assign(flag=table["label"]), label="label")))
-    assert "alone gives the label away" in run.app.warning[0].value
-    assert run.scene("diagnosis")["caption"].startswith("Next step")
+    assert "alone gives the label away" in run.app.main.markdown[1].value
+    assert next(iter(readouts(run))).startswith("Error without")
+    assert "alone gives the label away" in run.go_to("4 Predict").app.warning[0].value
+
+
+def test_one_button_leaves_out_a_files_give_away(page):
+    table = pd.DataFrame({"x": np.random.default_rng(0).normal(size=80), "label": [0, 1] * 40})
+    content = table.assign(paid=100 * table["label"]).to_csv(index=False).encode()
+    run = diagnosed(page("data", data="haberman").upload("own.csv", content).go_to("3 Answer"))
+    next(each for each in run.app.button if each.label.startswith("Leave out")).click().run()
+    assert list(run.session.table().data.X) == ["x"]
+    assert diagnosed(run).app.main.markdown[1].value.startswith("No signal found")
 
 
 @pytest.fixture
@@ -211,3 +255,52 @@ def test_the_teaching_pages_get_no_made_rows(page, oversampled):
     run = page("overlap", oversampled)
     assert selected_data.dataset(run.session.snapshot()).counts == {"False": 200, "True": 20}
     assert any("180 were made by" in each.value for each in run.app.sidebar.markdown)
+
+
+KINDS = (
+    "size,floor,kind\n" + "".join(f"{n}.5,{n % 2},{'abc'[n % 3]}\n" for n in range(30))
+).encode()
+
+
+def titles(run):
+    return [table.title for table in run.session.visitor.tables()]
+
+
+def test_going_on_from_the_columns_uses_the_file(page, held_jobs):
+    run = page("data", data="haberman").upload("flats.csv", KINDS).go_to("3 Answer")
+    assert run.scene("diagnosis")["data"][0]["x"] == [10, 10, 10]
+
+
+def test_a_file_that_cannot_be_read_keeps_the_columns_open(page, held_jobs):
+    run = page("data", data="haberman").upload("one.csv", b"x,y\n1,a\n2,a\n").go_to("3 Answer")
+    assert run.app.error and not run.plots
+    assert run.app.segmented_control[0].value == "2 Columns"
+
+
+def test_a_file_is_listed_once_for_each_label_and_old_addresses_still_open(page, held_jobs):
+    run = page("data").upload("flats.csv", KINDS)
+    press(run, "Use this data")
+    first = dict(run.session.link.chosen)
+    positive = run.session.table().data.positive
+    for name, value in (("Positive class", "b"), ("Label column", "floor")):
+        control(run.go_to("2 Columns"), name).select(value).run()
+        press(run, "Use this data")
+    assert titles(run) == ["flats.csv", "flats.csv, by floor"]
+    run.session.change(first)
+    assert run.session.table().data.positive == positive != "b"
+
+
+def test_one_table_can_be_removed_alone(page, held_jobs):
+    run = page("data")
+    who = run.session.visitor
+    who.keep(OwnTable(PAINTED, "abc123", "Your painting", painted_dataset([[0, 0]], ["A"])), 0)
+    for name, content in (("first.csv", KINDS), ("second.csv", KINDS + b"7.5,1,a\n")):
+        press(run.upload(name, content), "Use this data")
+    press(run, "Remove only Your painting")
+    who.hear_from_browser({"painted-abc123": '{"version": 1, "from": "another tab"}'})
+    assert who.recall("painted-abc123") is None
+    press(run, "Remove only second\\.csv")
+    assert titles(run) == ["first.csv"]
+    assert run.session.link.example
+    press(run, "Remove only first\\.csv")
+    assert not who.has_data()

@@ -15,7 +15,7 @@ from overlapcore.io.writing import to_csv
 def test_rows_to_review_counts_the_rows_of_the_file_to_predict(page):
     chosen = {"data-tab": "predict", "method": "plain", "learner": "logistic", "budget": 12}
     run = page("data", data="sonar", **chosen)
-    run.app.file_uploader[1].upload("new.csv", to_csv(load_dataset("sonar").X[::4])).run()
+    run.upload("new.csv", to_csv(load_dataset("sonar").X[::4]), "4 Predict")
     run.press("Predict 52 rows")
     while any(job.active for job in JOBS.of(run.session.visitor.id)):
         time.sleep(0.05)
@@ -35,7 +35,7 @@ def test_the_link_from_a_comparison_fits_what_was_compared(page, monkeypatch):
     said = next(each.value for each in run.app.markdown if "Predicts with" in each.value)
     assert "class weights, ν 0.3, width 0.5, C 10" in said.replace("\\", "").replace("\u2060", "")
     in_cents = data.X[:3].assign(alcohol=data.X["alcohol"][:3] * 100)
-    run.app.file_uploader[1].upload("new.csv", to_csv(in_cents)).run()
+    run.upload("new.csv", to_csv(in_cents), "4 Predict")
     assert "alcohol" in run.app.warning[0].value
     next(each for each in run.app.button if each.label == "Predict 3 rows").click().run()
     (job,) = (e for e in JOBS.of(run.session.visitor.id) if e.kind == "predict")

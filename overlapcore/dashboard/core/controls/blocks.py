@@ -27,7 +27,7 @@ def show_sections(layout: Iterable[Section], key: str) -> None:
             case Table():
                 _table(block)
             case Picture():
-                scene = Scene(block.figure, block.caption, block.readouts)
+                scene = Scene(block.figure, readouts=block.readouts, note=block.caption)
                 plot(scene, key=key, height=block.height)
 
 

@@ -7,7 +7,7 @@ import streamlit as st
 from overlapcore.dashboard.core.controls import widgets
 from overlapcore.dashboard.core.controls.plot import sliders
 from overlapcore.dashboard.core.markdown import md
-from overlapcore.dashboard.core.page import current, visitor
+from overlapcore.dashboard.core.page import current, session, visitor
 from overlapcore.dashboard.core.state import selected_data
 from overlapcore.dashboard.core.state.examples import example_of
 from overlapcore.dashboard.core.state.link import Changes, Link
@@ -59,6 +59,10 @@ def sidebar(*, with_data: bool) -> None:
                 "Remove your files, paintings and results from the server and this browser?"
             )
             st.button("Yes, forget them", type="primary", on_click=_forget)
+            for table in visitor().tables():
+                if table.kind != CARRIED:
+                    label = f"Remove only {md(table.title)}"
+                    st.button(label, on_click=_remove, args=[table.kind, table.id])
 
 
 def choose_two_classes(fewest_rows: int = 1) -> Dataset:
@@ -95,6 +99,14 @@ def _data_controls() -> None:
         kept = f"The server keeps it in memory for {HOURS_KEPT} hours after its last use."
         if table.kind != CARRIED:
             st.caption(f"Only this browser can open it. {kept if table.kind == UPLOADED else ''}")
+
+
+def _remove(kind: str, id: str) -> None:
+    if (table := visitor().find(kind, id)) is None:
+        return
+    if (in_use := session().table()) and in_use.subject == table.subject:
+        session().change(selected_data.back_to_example(session().link))
+    visitor().remove(table)
 
 
 def _forget() -> None:

@@ -6,6 +6,7 @@ cannot show another visitor's result, or a result for other settings or other da
 
 import logging
 from collections.abc import Callable, Container, Hashable
+from concurrent.futures import BrokenExecutor, CancelledError
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 from threading import Event, RLock, Thread
@@ -268,6 +269,8 @@ class JobQueue:
             error = raised.notice
         except MemoryError:
             error = OUT_OF_MEMORY
+        except (BrokenExecutor, CancelledError):
+            error = "The run stopped, perhaps for want of memory. Try a sample of the rows."
         except Exception as raised:
             _log.exception("A job failed")
             error = f"The run stopped with {type(raised).__name__}. The server's log has more."

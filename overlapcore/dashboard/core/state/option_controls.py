@@ -4,7 +4,8 @@ from overlapcore.dashboard.core.state.link import DATA_BOUND, Link
 
 DRAFT_KEY = f"{DATA_BOUND}draft"
 """The link's key for the upload that is being checked, so that each tab has its own."""
-REOPEN_LABEL = "Change how it is read"
+STEP_KEY = "data-tab"
+COLUMNS_STEP = "2 Columns"
 
 _LAYOUT = {
     "sheet": "Sheet",
@@ -17,7 +18,7 @@ _READING = {
     **_LAYOUT,
     "label": "Label column",
     "positive": "Positive class",
-    **dict.fromkeys(("numeric", "category", "ignore", "group", "time"), "Columns"),
+    **dict.fromkeys(("numeric", "category", "ignore", "group", "time"), "Roles"),
     **dict.fromkeys(("merge", "leave_out"), "Classes"),
 }
 _COMPARING = {
@@ -38,16 +39,16 @@ def control_of(link: Link, option: str) -> str:
     if option not in LABELS:
         return ""
     name = f"“{LABELS[option]}”"
-    reviewing = link.page == "data" and DRAFT_KEY in link.chosen
-    predicting = link.page == "data" and link.chosen.get("data-tab") == "predict"
-    if (reviewing and option in _READING) or (predicting and option in _ON_PREDICT_TAB):
+    step = link.chosen.get(STEP_KEY) if link.page == "data" else None
+    reviewing = step == "rows" or (link.page == "data" and DRAFT_KEY in link.chosen)
+    if (reviewing and option in _READING) or (step == "predict" and option in _ON_PREDICT_TAB):
         return name
     if link.page == "ensemble" and option in _OF_A_DECISION:
         return f"{name} in the sidebar"
     if link.page in ("compare", "tune") and option in _COMPARING:
         return f"{name} in the sidebar's “More settings”" if _is_folded(link, option) else name
     if option in _READING:
-        name += f" under “{REOPEN_LABEL}”"
+        name += f" under “{COLUMNS_STEP}”"
     home = "compare" if option in _COMPARING else "data"
     return name if link.page == home else f"{name} on the {home.title()} page"
 

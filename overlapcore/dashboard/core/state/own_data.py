@@ -41,10 +41,20 @@ class OwnTable:
     id: str
     """Stands for the table in a link. It finds nothing in another browser."""
     title: str
-    """No other table of the visitor's has it."""
+    """Only a table with the same `subject` shares it."""
     data: Dataset
     origin: Any = None
     """What its page needs to change it again: a file and its choices, or an undo history."""
+
+    @property
+    def file(self) -> str:
+        """The same for every way of reading one upload."""
+        return self.id.partition(".")[0] if self.kind == UPLOADED else self.id
+
+    @property
+    def subject(self) -> tuple[str | None, ...]:
+        """A file that is read again for the same label takes the earlier reading's place."""
+        return self.kind, self.file, self.data.source.options.sheet, self.data.label
 
 
 @dataclass
@@ -72,11 +82,13 @@ class Visitor:
         return cls(str(cookie) if valid else secrets.token_hex(24))
 
     def tables(self) -> list[OwnTable]:
+        """The last used of each subject. An address that names an earlier one still finds it."""
         for name in self.saved.texts:
             if name.startswith(f"{PAINTED}-"):
                 self.find(*name.split("-", 1))
         found = [each for each in STORE.of(self.id).values() if isinstance(each, OwnTable)]
-        return sorted(found, key=lambda table: (table.kind, table.title, table.id))
+        latest = {table.subject: table for table in found}
+        return sorted(latest.values(), key=lambda table: (table.kind, table.title, table.id))
 
     def find(self, kind: str, id: str) -> OwnTable | None:
         """From the server's memory or else, for a painting, as the browser saved it."""
@@ -91,10 +103,11 @@ class Visitor:
 
     def keep(self, table: OwnTable, size: int) -> OwnTable:
         """A new table gets a title that no other has, and a changed one keeps its title."""
-        if earlier := self.find(table.kind, table.id):
-            title = earlier.title
-        else:
-            title = unused_name(table.title, {each.title for each in self.tables()})
+        titles = {each.subject: each.title for each in self.tables()}
+        wanted = table.title
+        if any(subject[:3] == table.subject[:3] for subject in titles):
+            wanted += f", by {table.data.label}"
+        title = titles.get(table.subject) or unused_name(wanted, titles.values())
         table = self._hold(replace(table, title=title), size)
         if table.kind == PAINTED:
             rows = {"points": table.data.X.to_numpy().tolist(), "labels": table.data.y.str.cat()}
@@ -147,7 +160,17 @@ class Visitor:
 
     def has_data(self) -> bool:
         """Whether there is anything to forget."""
-        return bool(self.saved.texts or STORE.of(self.id).keys() - {_BROWSER})
+        return bool(any(self.saved.texts.values()) or STORE.of(self.id).keys() - {_BROWSER})
+
+    def remove(self, table: OwnTable) -> None:
+        """Drop one table, with its earlier readings. An empty text has the browser drop its own."""
+        held = STORE.of(self.id)
+        gone = [name for name in held if getattr(held[name], "subject", None) == table.subject]
+        if sum(each.file == table.file for each in self.tables()) == 1:
+            # Also its painted rows or its choices in the browser, and its file to predict.
+            gone += (name for name in (*held, *self.saved.texts) if table.file in name)
+        STORE.remove(self.id, *gone)
+        self.saved.texts.update(dict.fromkeys(self.saved.texts.keys() & gone, ""))
 
     def forget(self) -> None:
         """Drop the tables, their cached results and jobs, and the copy of what is saved."""

@@ -203,10 +203,8 @@ def why_missing(state: Snapshot) -> str:
             "link cannot carry it. Upload its CSV file, or choose other data in the sidebar."
         )
     return (
-        "This page's file is not here. A link cannot carry a file, and the server keeps one only "
-        f"for the browser that sent it, until it is forgotten, lies unused for {HOURS_KEPT} hours, "
-        "or the server restarts or needs the room. Upload it again. It is read as before, if "
-        "this browser read it and has not been told to forget it."
+        "This page's file is not here, so upload it again. A link cannot carry a file. The server "
+        f"keeps one only for the browser that sent it, and at most {HOURS_KEPT} hours unused."
     )
 
 

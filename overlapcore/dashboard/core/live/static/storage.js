@@ -21,7 +21,8 @@ function exchange({ texts, forgotten }) {
     for (const name of savedNames()) localStorage.removeItem(PREFIX + name);
   }
   for (const [name, text] of Object.entries(texts)) {
-    if (written.get(name) !== text) localStorage.setItem(PREFIX + name, text);
+    if (!text) localStorage.removeItem(PREFIX + name);
+    else if (written.get(name) !== text) localStorage.setItem(PREFIX + name, text);
     written.set(name, text);
   }
   const unknown = savedNames().filter((name) => !(name in texts));

@@ -27,39 +27,44 @@ def go_on(key: str, open_step: str) -> None:
     session().change({STEP_KEY: next((text for text in LINKED if LINKED[text] == step), None)})
 
 
-state, draft = current(), drafts.pending()
-has_no_table = selected_data.is_missing(state) and not draft
-step = UPLOAD if has_no_table else LINKED.get(state.link.chosen.get(STEP_KEY, ""), ANSWER)
-if draft:
-    step = UPLOAD if step == UPLOAD else COLUMNS
-    shows_instead(f"{draft.upload.name} (not yet in use)")
+def show_path() -> str:
+    """Draw the title and the steps, and return the one that is open."""
+    state, draft = current(), drafts.pending()
+    has_no_table = selected_data.is_missing(state) and not draft
+    step = UPLOAD if has_no_table else LINKED.get(state.link.chosen.get(STEP_KEY, ""), ANSWER)
+    if draft:
+        step = UPLOAD if step == UPLOAD else COLUMNS
+        shows_instead(f"{draft.upload.name} (not yet in use)")
 
-page_title(TITLES[step])
-st.segmented_control(
-    "Step",
-    list(TITLES),
-    default=step,
-    required=True,
-    key=f"step-{step}",
-    on_change=go_on,
-    args=(f"step-{step}", step),
-    disabled=has_no_table,
-    label_visibility="collapsed",
-)
-with st.container(horizontal=True, key="set-aside"):
-    drafts.resume_buttons()
+    page_title(TITLES[step])
+    st.segmented_control(
+        "Step",
+        list(TITLES),
+        default=step,
+        required=True,
+        key=f"step-{step}",
+        on_change=go_on,
+        args=(f"step-{step}", step),
+        disabled=has_no_table,
+        label_visibility="collapsed",
+    )
+    with st.container(horizontal=True, key="set-aside"):
+        drafts.resume_buttons()
+    return step
 
+
+step = show_path()
 if step == UPLOAD:
     drafts.uploader()
     downloads.show_all()
-elif step == COLUMNS and (in_review := drafts.in_review()):
-    review.show_review(in_review)
+elif step == COLUMNS and drafts.in_review():
+    review.show_review()
 elif absent := downloads.absent():
     st.info(md(f"{absent.title} is not on this machine yet. {absent.by_hand()}"))
     downloads.show_entry(absent)
 elif step == COLUMNS:
-    review.show_as_read(selected_data.dataset_as_read(state))
+    review.show_as_read(selected_data.dataset_as_read(current()))
 elif step == ANSWER:
-    diagnosis.show_answer(selected_data.dataset_as_read(state))
+    diagnosis.show_answer(selected_data.dataset_as_read(current()))
 else:
-    predicting.show_prediction(selected_data.dataset_as_read(state))
+    predicting.show_prediction(selected_data.dataset_as_read(current()))

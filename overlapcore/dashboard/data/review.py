@@ -44,7 +44,9 @@ _NAME_WIDTH = 170
 _LONGEST_NAME = 22
 
 
-def show_review(draft: Draft) -> None:
+def show_review() -> None:
+    draft = drafts.in_review()
+    assert draft
     with st.spinner("Reading…", show_time=True):
         table, data = draft.upload.table, draft.dataset
     if drafts.pending() is draft:
@@ -118,7 +120,9 @@ def _label_controls(draft: Draft, table: Table) -> None:
         st.selectbox(
             LABELS[option],
             names,
-            format_func=dict(zip(names, short_names(names, _LONGEST_NAME), strict=True)).get,
+            format_func=dict(
+                zip(names, short_names(names, _LONGEST_NAME), strict=True)
+            ).__getitem__,
             index=None if now is None else names.index(now),
             key=key,
             help=help,

@@ -117,12 +117,11 @@ def _change_layout(**changes: Any) -> None:
 def _label_controls(draft: Draft, table: Table) -> None:
     def select(option: str, names: list[str], now: str | None, change: _Change, help: str) -> None:
         key = f"{option}-{draft.upload.id}-{hash((draft.label, *names, now))}"
+        shown = dict(zip(names, short_names(names, _LONGEST_NAME), strict=True))
         st.selectbox(
             LABELS[option],
             names,
-            format_func=dict(
-                zip(names, short_names(names, _LONGEST_NAME), strict=True)
-            ).__getitem__,
+            format_func=shown.__getitem__,
             index=None if now is None else names.index(now),
             key=key,
             help=help,

@@ -27,6 +27,7 @@ with st.container(key="home"):
         st.markdown("[:primary[**Teach ↓**]](#lessons)")
         st.markdown("Project a lesson, or save your own.")
     with bring:
-        st.page_link("pages/data.py", label=":primary[**Bring a table →**]")
+        label = ":primary[**Bring a table →**]"
+        st.page_link("pages/data.py", label=label, query_params={"data-tab": "upload"})
         st.markdown("Find out what makes it hard, and predict.")
     show_lessons()

@@ -153,7 +153,7 @@ class LivePlot {
     for (const each of this.downloads) each.toggleAttribute("disabled", isDraft);
     showFitted(this.caption, caption);
     setText(this.note, note);
-    this.painter.graph.ariaLabel = `${described(layout, this.legend.names)} ${caption}`;
+    this.painter.graph.ariaLabel = `${described(layout, this.legend.names)} ${caption || note}`;
     showReadouts(this.readouts, readouts);
     if (layout.meta?.marker) (this.marker ??= new Marker(this)).update(layout.meta.marker);
     this.root.dataset.draws = ++this.draws;

@@ -119,7 +119,7 @@ def test_a_threshold_is_dragged_and_its_method_goes_on_to_predict(visit):
     query = "data=haberman&methods=class-weights&learners=logistic&folds=3&cost=4"
     page = visit(f"/compare?{query}&compare-tab=threshold&decider=class-weights.logistic")
     plot = live_plot(page, "threshold")
-    expect(plot).to_contain_text("Above 0.2, it finds", timeout=90_000)
+    expect(plot).to_contain_text("At a threshold of 0.2,", timeout=90_000)
     plot.get_by_role("slider", name="Threshold").press("End")
     # Haberman has 81 positives, and at threshold 1 each is a miss that costs 4.
     expect(plot.locator(".live-readout b").first).to_have_text("324")

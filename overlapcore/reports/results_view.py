@@ -87,14 +87,14 @@ class ResultsView:
 
     @cached_property
     def _duel(self) -> Standing | None:
-        """The leader, tested against the chosen baseline, or the best simple method, or the next.
-
-        The test allows for every method that might have led.
+        """The leader, tested against the chosen baseline, or else the best of the other kind:
+        simple or not. The test allows for every method that might have led.
         """
         if len(self._fair) < 2:
             return None
         leader, *others = (each.contender for each in self._fair)
-        rival = min(others, key=lambda each: (each != self.against, not _is_simple(each)))
+        unlike = [each for each in others if _is_simple(each) != _is_simple(leader)]
+        rival = self.against if self.against in others else (unlike or others)[0]
         retested = replace(self, against=rival).standings
         return next(each for each in retested if each.contender == leader)
 

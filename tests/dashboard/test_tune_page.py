@@ -144,6 +144,8 @@ def test_compare_does_not_test_a_setting_that_was_tuned_on_its_rows(page, tuned)
         while job.active:
             time.sleep(0.02)
         marked = {each.method for each in job.result.contenders if each.tuned_on}
+        compared.app.run()
+        assert ("too high to test" in compared.scene("compare")["note"]) == bool(marked)
         best = ResultsView.of(job.result).readouts()[0]
         assert not (marked and re.search("Merging|Separating", best.detail))
         return marked

@@ -26,6 +26,11 @@ def test_a_gain_over_the_plain_learner_is_no_win_if_a_simple_method_does_as_well
     assert chosen.answer.endswith("and clearly beats Plain · Linear SVM.")
 
 
+def test_a_simple_leader_is_set_against_a_method_that_is_not_simple(rings):
+    answer = ResultsView.of(rings(("plain", "rbf-svm"), "class-weights", "discarding")).answer
+    assert answer.endswith("and clearly beats Discarding · Linear SVM.")
+
+
 def test_too_few_rows_give_no_winner():
     results = compare(["plain", "class-weights"], load_dataset("haberman"), cv=3, ratios=[40])
     assert ResultsView.of(results).answer.endswith("too few for a verdict.")

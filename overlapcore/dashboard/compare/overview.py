@@ -102,11 +102,11 @@ def show_overview(results: Results) -> None:
 
 
 def _scene(view: ResultsView) -> Scene:
-    figure, note = view.scores_figure(), ""
-    if current()[SHOW] == "differences":
-        differences = view.differences_figure()
-        figure = differences or figure
-        note = "" if differences else "No difference has been tested, so these are the scores."
+    tuned = ", ".join(each.label for each in view.results.contenders if each.tuned_on)
+    note = f"Tuned on these rows, and so scoring too high to test: {tuned}." if tuned else ""
+    figure = view.differences_figure() if current()[SHOW] == "differences" else view.scores_figure()
+    if figure is None:
+        figure, note = view.scores_figure(), f"{note} No difference has been tested."
     return Scene(figure, view.answer, view.readouts(), note=note)
 
 

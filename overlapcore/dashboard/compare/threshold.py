@@ -53,15 +53,15 @@ def show_threshold(view: ResultsView, controls: DeltaGenerator) -> None:
     shown, start = views[contender, level]
     cut = replace(CUT, default=start)
     plot(lambda state: shown.scene(state[cut]), key="threshold", sliders=lambda _: [cut])
-    with st.container(horizontal=True, vertical_alignment="center"):
-        predict_link(results, contender, "Predict with this method")
-        how = "change the cost or the budget" if results.settings.sets_threshold else "give a cost"
-        st.caption(f"That predicts {shown.own_rule}. To move its threshold, {how}.")
     st.caption(
         f"Every row was scored by a model that had not seen it, {md(view.basis)}. Relative cost is "
         "1 for flagging no row or every row, whichever is cheaper. Reliability is the share of "
         "rows that are positive at each probability: it should follow the dotted line."
     )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        predict_link(results, contender, "Predict with this method")
+        how = "change the cost or the budget" if results.settings.sets_threshold else "give a cost"
+        st.caption(f"That predicts {shown.own_rule}. To move its threshold, {how}.")
 
 
 def predict_link(results: Results, contender: Contender, label: str) -> None:

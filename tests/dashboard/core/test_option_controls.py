@@ -58,9 +58,9 @@ def test_a_failed_job_names_the_control(page, monkeypatch):
 def test_a_live_plot_and_a_click_name_the_control(page, monkeypatch):
     app = page("overlap").app
     channel, named = app.session_state["channel"], "Set it (“Cost of a miss” on the Compare page)."
-    monkeypatch.setattr("overlapcore.dashboard.overlap.scene.dataset", refuse)
-    assert named in channel.reply(1)
-    monkeypatch.undo()
+    with monkeypatch.context() as patch:
+        patch.setattr("overlapcore.dashboard.overlap.scene.dataset", refuse)
+        assert named in channel.reply(1)
     channel.handlers["plot"] = refuse
     channel.handle({"plot": "plot"})
     assert [each.value.replace("\\", "") for each in app.run().toast] == [named]

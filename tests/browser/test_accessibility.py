@@ -54,7 +54,8 @@ def findings(page, axe):
     ("path", "viewport"),
     [
         *((path, PROJECTOR) for path in OPENINGS),
-        ("overlap?lesson=nu", PROJECTOR),
+        ("overlap?lesson=nu", PHONE),
+        ("compare?compare-tab=downloads", PROJECTOR),
         ("papers?papers-tab=overlap", PHONE),
     ],
 )

@@ -33,10 +33,10 @@ addEventListener("click", ({ target }) => {
   if (isLow && innerWidth <= NARROW_PX) group.scrollIntoView();
 }, true);
 
-// A table that is cut off gets a cue, and a stop for the keyboard, which can then scroll it.
+// A table, a formula or code that is cut off gets a cue, and a stop for the keyboard to scroll it.
 function markCutTables() {
-  for (const table of document.querySelectorAll("[data-testid=stMain] table:not(canvas *), .dvn-scroller")) {
-    const box = table.matches("table") ? table.parentElement : table;
+  for (const node of document.querySelectorAll("table:not(canvas *), .dvn-scroller, .katex-display, pre")) {
+    const box = node.matches("table") ? node.parentElement : node;
     const isCut = box.scrollWidth > box.clientWidth + 2;
     box.closest(".stElementContainer")?.toggleAttribute("data-cut", isCut);
     if (isCut) box.tabIndex = 0;

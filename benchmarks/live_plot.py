@@ -107,7 +107,6 @@ def _target(path: str, name: str) -> int:
 def open_afresh(page: Page, url: str, path: str) -> Page:
     """The page's example with a new seed."""
     page.goto(f"{url}/{path}{'&' if '?' in path else '?'}seed={next(_seeds)}")
-    page.get_by_text("More settings").click()  # Some of the sliders are there.
     settle(page)
     page.get_by_text("More settings").click()
     settle(page)

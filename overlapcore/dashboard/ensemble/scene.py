@@ -189,8 +189,6 @@ class _Stage:
             f"{counted(len(sizes), 'cluster')}, {why}."
         )
         note = "Each member of the committee needs a row from every cluster."
-        if (sizes != m).any():
-            note += f" {np.sum(sizes < m):,} will run out, and {np.sum(sizes > m):,} have spares."
         readouts = [
             Readout("Clusters", f"{len(sizes):,}"),
             Readout(f"Rows of “{run.majority}”", f"{s:,}"),

@@ -111,10 +111,8 @@ def _coverage_curves(
 
 def _guide() -> None:
     st.markdown(
-        "- Each class gets its own boundary. The **overlap region** is where two or more meet, "
-        "whatever the labels of the rows there.\n"
-        "- Its share depends on ν and the kernel width as much as on the data. Read it with "
-        "**held-out coverage**: if that is low, the boundaries have memorised their rows.\n"
+        "- The region's share depends on ν and the kernel width as much as on the data. Read it "
+        "with **held-out coverage**: if that is low, the boundaries have memorised their rows.\n"
         "- Point at a row for its number and its scores. Drag across the plot to zoom."
     )
     with st.expander("The formulas"):

@@ -109,7 +109,6 @@ def describe_rule(
         if flagged.sum() < allowed and left.max() > least:
             unspent = (
                 f" The budget is not used up, because the next {(left == left.max()).sum():,} rows "
-                "have the same probability and do not all fit. Raise it, or use a method with "
-                "finer scores, such as the reference model."
+                "have the same probability and do not all fit. Raise it to include them."
             )
     return f"{describe_flagged(positive, predicted)}: those {' and '.join(which)}.{unspent}"

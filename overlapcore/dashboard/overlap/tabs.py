@@ -158,7 +158,7 @@ def _share(data: Dataset) -> None:
     st.markdown("The address holds every setting: copy it to open this picture in any browser.")
     if name in selected_data.OWN_TITLES:
         st.markdown("It can't carry your own rows. Send their file, or their lesson, too.")
-    if name != selected_data.UPLOADED:
+    if name != selected_data.UPLOADED and not views.is_blank(current(), data):
         download_button(
             "Download these rows as CSV",
             lambda: to_csv(data.X.join(data.y)),

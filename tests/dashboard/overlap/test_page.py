@@ -141,3 +141,9 @@ def test_a_score_plane_of_two_classes_in_four_also_gives_the_whole_overlap(page)
     assert scene["caption"].startswith(f"{whole} of the rows")
     pair = re.search(r"(\d+)% of the rows are inside these two", scene["note"])[1]
     assert 0 < int(pair) < int(whole[:-1])
+
+
+@pytest.mark.parametrize("paint", [0, 1])
+def test_a_blank_canvas_offers_no_rows_of_the_table_behind_it(page, paint):
+    run = page("overlap", data="ionosphere", paint=paint, **{"overlap-tab": "share"})
+    assert any("these rows" in each.label for each in run.app.button) != paint

@@ -52,7 +52,7 @@ _DEFAULT_SETS = (
     *("breast-cancer", "glass", "balance", "vehicle", "wine"),
 )
 _MOST_SETS = 15
-"""As many ids of uploaded tables as fit in one setting of a link."""
+"""So many ids of uploaded tables fit in one setting of a link."""
 _SIZE_OF_A_SCORE = 8
 """In the units of `Job.size`."""
 _LABELS = {

@@ -15,6 +15,8 @@ from overlapcore.cli import main
 from overlapcore.dashboard.compare import controls
 from overlapcore.dashboard.core.controls import runs
 from overlapcore.dashboard.core.state.jobs import JOBS
+from overlapcore.dashboard.core.state.link import Link
+from overlapcore.dashboard.core.state.model_settings import COMPARED_METHODS
 from overlapcore.dashboard.papers.stored import query_for
 from overlapcore.experiments.spec import ExperimentSpec
 from overlapcore.io.loading import load_dataset
@@ -284,6 +286,12 @@ def test_a_link_to_the_earlier_example_keeps_its_methods_its_learner_and_its_lev
 def test_the_cost_is_on_the_page_where_it_is_needed(compare, query, on_page):
     boxes = compare(data="haberman", **QUICK, **query).app.main.number_input
     assert ("Cost of a miss" in [each.label for each in boxes]) == on_page
+
+
+def test_a_link_can_hold_every_method():
+    every = tuple(COMPARED_METHODS.options)
+    link = Link.parse("compare", {"methods": COMPARED_METHODS.format(every)})
+    assert COMPARED_METHODS.value_in(link) == every
 
 
 def click_a_cell(run):

@@ -20,7 +20,7 @@ _PAGES_THAT_REFIT = "schemes", "hyperplanes", "ensemble"
 CHOSEN = "chosen"
 """Lists the keys that are choices. The rest are defaults. Without it, all are choices."""
 MOST_SETTINGS = 200
-LONGEST_TEXT = 300
+LONGEST_TEXT = 500
 
 Changes = dict[str, str | None]
 """New texts by key. None drops a choice."""

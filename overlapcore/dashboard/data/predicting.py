@@ -61,10 +61,6 @@ from overlapcore.io.readers.files import read_table
 from overlapcore.io.writing import to_csv
 from overlapcore.text import counted, listed
 
-_BEST = "best"
-_METHOD = replace(
-    PREDICT_WITH, default=_BEST, options={_BEST: "The answer's best model", **PREDICT_WITH.options}
-)
 _KIND = "predict"
 _IN_USE, _OFFERED = "to-predict", "offered-to-predict"
 """A new file, or a new layout, takes the place of the one in use only once it can be read."""
@@ -87,10 +83,10 @@ def show_prediction(data: Dataset) -> None:
     controls, remarks = st.container(horizontal=True, vertical_alignment="bottom"), st.container()
     with controls:
         file_control("New rows to predict", f"{FORMATS}.", lambda *file: _offer(Upload(*file)))
-        method = widgets.select(_METHOD, width=220)
+        method = widgets.select(PREDICT_WITH, width=220)
     with remarks:
-        found = _diagnosis(data) if method == _BEST else None
-    if method == _BEST and found is None:
+        found = _diagnosis(data) if method not in METHODS else None
+    if method not in METHODS and found is None:
         return
     with controls:
         settings = _best_settings(found) if found else _chosen_settings(data, method)

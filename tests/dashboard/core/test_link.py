@@ -59,7 +59,7 @@ def test_what_cannot_be_read_is_named_once_and_leaves_the_link(page):
 def test_other_data_ends_a_lesson(page):
     lesson = LESSONS["nu"]
     run = page(lesson.page, lesson="nu")
-    run.app.sidebar.selectbox[0].select("haberman").run()
+    run.app.selectbox(key="setting-data").select("haberman").run()
     assert not any(lesson.question[:-1] in each.value for each in run.app.sidebar.markdown)
     assert "lesson" not in address_of(run)
     assert any("Haberman" in each.value for each in run.app.main.markdown)

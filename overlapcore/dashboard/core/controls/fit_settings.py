@@ -3,7 +3,6 @@
 from contextlib import nullcontext
 from typing import Any
 
-from overlapcore import defaults
 from overlapcore.dashboard.core.controls import widgets
 from overlapcore.dashboard.core.controls.plot import sliders
 from overlapcore.dashboard.core.page import current
@@ -26,8 +25,9 @@ PREDICT_WITH = Choice(
     "method",
     "Method",
     "The Compare page shows which method suits this data.",
-    defaults.PREDICTING_METHOD,
-    {key: model_settings.METHOD_LABELS[key] for key in PREDICTING_METHODS},
+    "best",
+    {"best": "The answer's best model"}
+    | {key: model_settings.METHOD_LABELS[key] for key in PREDICTING_METHODS},
 )
 SAMPLE_ROWS = 10_000
 FIT_ON_SAMPLE = Switch(

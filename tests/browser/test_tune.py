@@ -33,6 +33,8 @@ def test_the_ring_moves_the_sliders_and_the_picture_and_they_move_it(visit):
     page.mouse.move(*middle(ring))
     page.mouse.down()
     page.mouse.move(x, y, steps=6)
+    expect(page.locator("body")).to_have_attribute("data-outdated", "true")
+    expect(surface).to_have_css("opacity", "1")
     page.mouse.up()
     settle(page)
     assert shown(page) == [0.3, 0.25]

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from overlapcore.lazy import public_name
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 __all__ = [
     "SVDD",

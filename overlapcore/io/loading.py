@@ -38,7 +38,8 @@ def load_dataset(
     download : bool, default=False
         Whether a catalogue set that is not on this machine may be downloaded.
     **options
-        The fields of `ReadOptions` and, for a generator, of `GeneratorSettings`.
+        `positive`, `numeric`, `category`, `ignore`, `group`, `time`, `merge`, `leave_out` and the
+        other fields of `ReadOptions`. A generator takes those of `GeneratorSettings`.
 
     Returns
     -------

@@ -1,6 +1,6 @@
 """A lesson's file: TOML that holds text, settings and rows, and never a path or code.
 
-docs/teaching.md describes the format.
+docs/formats.md describes the format.
 """
 
 import math

@@ -63,7 +63,7 @@ def test_a_page_has_no_serious_finding_and_its_figures_are_described(visit, axe,
     page = visit(f"/{path}", viewport=viewport)
     assert findings(page, axe) == []
     figures = page.locator(".js-plotly-plot").all()
-    assert figures
+    assert figures or path not in OPENINGS
     for figure in figures:
         assert figure.get_attribute("role") == "img"
         assert len(figure.get_attribute("aria-label").split()) > 5

@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
-from benchmarks.browser import serve, settle
+from benchmarks.browser import PHONE, serve, settle
 from overlapcore.dashboard.core.live.channel import STATIC
 from overlapcore.paths import APP_ROOT
 
@@ -112,7 +112,7 @@ def test_streamlit_can_be_made_to_follow_the_address(visit):
 
 def test_the_box_that_scrolls_is_found(visit):
     page = visit("/")
-    page.get_by_role("heading", name="Pages").scroll_into_view_if_needed()
+    page.get_by_role("link", name="Next: Overlap").scroll_into_view_if_needed()
     code = "module => module.scrollerOf(document.querySelector('.live-plot')).scrollTop"
     assert page.evaluate(ASK, code) > 0
 
@@ -130,7 +130,8 @@ def test_streamlit_still_has_every_test_id_that_the_styles_select(visit):
     text = "".join(source.read_text(encoding="utf-8") for source in sources)
     missing = set(re.findall(r'data-testid="(\w+)"', text))
     missing.remove("stProgress")  # It shows only while a job runs.
-    for path in ("/", "/overlap", "/data", "/compare", "/papers"):
-        found = visit(path).locator("[data-testid]")
+    pages = [visit(path) for path in ("/", "/overlap", "/data", "/compare", "/papers")]
+    for page in (*pages, visit("/papers", viewport=PHONE)):  # There the sidebar is closed.
+        found = page.locator("[data-testid]")
         missing -= set(found.evaluate_all("nodes => nodes.map(node => node.dataset.testid)"))
     assert missing == set()

@@ -73,7 +73,7 @@ def test_pointing_at_a_row_rings_it_in_every_panel_and_shows_its_cells(visit):
 
 def test_columns_chosen_on_another_page_do_not_bring_the_refit(visit):
     page = visit("/overlap?data=ionosphere&data.x=2&data.y=4")
-    page.get_by_role("link", name="Schemes").click()
+    page.get_by_role("link", name="Schemes", exact=True).click()
     for arrive in (lambda: None, page.reload):
         arrive()
         expect(live_plot(page, "schemes")).to_contain_text("Plain says", timeout=60_000)

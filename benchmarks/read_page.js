@@ -28,7 +28,13 @@
     if (node.matches("[data-testid=InputInstructions], [aria-live], [role=status]:empty")) return;
     // Why a file was refused is said once.
     if (node.matches("[class*=st-key-refused-]")) return;
-    if (node.matches("details")) return lines.push(node.querySelector("summary p")?.textContent ?? "");
+    if (node.matches("details")) {
+      const title = node.querySelector("summary p")?.textContent ?? "";
+      lines.push(title);
+      // These controls are drawn even while folded.
+      if (title === "More settings") read(node.querySelector("[data-testid=stExpanderDetails]"));
+      return;
+    }
     if (node.matches(".live-graph")) return readFigure(node);
     if (node.matches("input:not([type=file])")) {
       lines.push(`${node.ariaLabel ?? node.type}: ${node.value} ${node.checked}`);

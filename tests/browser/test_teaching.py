@@ -48,6 +48,15 @@ def test_a_held_slider_gives_a_draft_and_letting_go_the_full_fit(visit):
     expect(plot.get_by_text("SVG", exact=True)).to_be_enabled()
 
 
+def test_a_long_answer_is_whole_and_readable_on_a_phone(visit):
+    page = visit("/hyperplanes?data=ionosphere&data.picture=columns", viewport=PHONE)
+    caption = live_plot(page, "hyperplanes").locator(".live-caption")
+    expect(caption).to_contain_text("Refitted on these two features alone")
+    size = caption.evaluate("node => parseFloat(getComputedStyle(node).fontSize)")
+    assert size >= 16
+    assert caption.evaluate("node => node.scrollHeight - node.clientHeight") < size / 2
+
+
 def test_a_row_keeps_its_cells_after_a_slider_moves(visit):
     page = visit("/schemes?data=ionosphere")
     plot = live_plot(page, "schemes")

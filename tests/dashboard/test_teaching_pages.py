@@ -111,9 +111,21 @@ def test_a_nudge_of_the_data_keeps_the_rows_and_the_axes(page, name, rows):
     assert (first["xaxis"], first["yaxis"]) == (second["xaxis"], second["yaxis"])
 
 
+def test_a_scheme_with_no_region_claims_neither_a_model_of_it_nor_a_gain(page):
+    caption = page("schemes", data="gaussians", overlap=0).scene("schemes")["caption"]
+    assert caption.startswith("Separating ties with the plain Linear SVM: both score ")
+    assert "its own model. It gains" in page("schemes").scene("schemes")["caption"]
+
+
+def test_the_cleaning_lesson_leads_with_the_threshold_and_explains_its_score(page):
+    scene = page("schemes", lesson="cleaning").scene("schemes")
+    assert scene["caption"].startswith("Tuned threshold gains")
+    assert scene["note"].startswith("Macro-F1: The mean of every class's F1.")
+
+
 def test_fallbacks_are_listed(page):
     run = page("schemes", scheme="separating", overlap=0, nu=0.5)
-    assert "fallbacks" in run.scene("schemes")["note"]
+    assert "Fallbacks" in run.scene("schemes")["note"]
     assert "allback" not in str(page("schemes").scene("schemes"))
     assert "M1 has no rows to learn from" in run.app.info[0].value
 

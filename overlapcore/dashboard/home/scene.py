@@ -56,7 +56,7 @@ def _scene(data: Dataset) -> Scene:
     rarest_first = data.positive, *(name for name in data.classes if name != data.positive)
     exact = "Computed from how the rows are generated, so it does not depend on those drawn."
     readouts = [
-        Readout(f"Missed of “{name}”", f"{missed[name]:.0%}", help=exact) for name in rarest_first
+        Readout(f"“{name}” rows missed", f"{missed[name]:.0%}", help=exact) for name in rarest_first
     ]
     readouts.append(Readout("Rows in the true overlap", f"{truth.holds(rows.points).mean():.0%}"))
     in_frame = (abs(rule.boundary) < (rows.x_range[1], rows.y_range[1])).all(axis=1).any()

@@ -228,6 +228,8 @@ def _how_to_read(data: Dataset, view: OverlapView, overlap: FittedOverlap) -> st
 def _readouts(overlap: FittedOverlap, held_out: Coverage | None, positive: str) -> list[Readout]:
     """Coverage takes five more fits a class, so a draft has none."""
     inside, covered = overlap.in_overlap, "…"
+    others = [name for name in overlap.classes if name != positive]
+    other = f"“{others[0]}”" if len(others) == 1 else "the commonest other class"
     if held_out:
         covered = "–" if np.isnan(held_out.overall) else f"{held_out.overall:.0%}"
     return [
@@ -245,8 +247,8 @@ def _readouts(overlap: FittedOverlap, held_out: Coverage | None, positive: str) 
         Readout(
             "Imbalance in the region",
             _ratio(*overlap.imbalance(inside, positive)),
-            help=f"Rows of the largest other class per row of {positive} or, if they are few, the "
-            f"two counts. Outside the region: {_ratio(*overlap.imbalance(~inside, positive))}.",
+            f"Rows of {other} to rows of “{positive}”",
+            f"Outside the region: {_ratio(*overlap.imbalance(~inside, positive))}.",
         ),
         Readout(
             "Inside no boundary",

@@ -83,9 +83,10 @@ def _depends_on_settings(number: int) -> bool:
 
 def answer() -> str:
     holding = sum(_grades(number)["defaults"] == Grade.HOLDS for number in CLAIMS)
+    changing = sum(map(_depends_on_settings, CLAIMS))
     return (
         f"At our default settings, **{holding} of the {len(CLAIMS)} claims hold**. The papers give "
-        f"no settings, and others change {sum(map(_depends_on_settings, CLAIMS))} verdicts (*)."
+        f"no settings, and {changing} verdicts (*) change with the choice."
     )
 
 
@@ -111,9 +112,9 @@ def show_evidence(number: int) -> None:
     options = {each: f"{SETTINGS[each]}: {grade}" for each, grade in _grades(number).items()}
     control = replace(SETTING, key=f"{SETTING.key}.{number}", options=options)
     setting = widgets.buttons(control, label_visibility="collapsed")
-    note = " ".join([_PLANES if is_of_planes else "", *map(meaning, claim.settings)])
+    finding, _, details = stored.claim_verdict(number, setting).reason.partition(". ")
+    note = " ".join([details, _PLANES if is_of_planes else "", *map(meaning, claim.settings)])
     figure = _FIGURES[number](stored.evidence(number, setting))
-    reason = stored.claim_verdict(number, setting).reason
-    plot(Scene(figure, reason, note=note), key="papers", height=300)
+    plot(Scene(figure, f"{finding.removesuffix('.')}.", note=note), key="papers", height=300)
     with st.expander(f"How claim {number} is judged"):
         st.markdown(f"{claim.rule} {_DEGENERATE}" if is_of_planes else claim.rule)

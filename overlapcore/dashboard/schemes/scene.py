@@ -169,10 +169,14 @@ def schemes_scene(state: Snapshot) -> Scene:
     own, plain = _scores(run, key, metric)
     name, about = METHODS[key].label, METRICS[metric]
     verb, change = "gains" if own >= plain else "loses", f"{abs(own - plain):.2f}"
-    caption = f"{name} {_IDEAS[key]}. It" if key in _IDEAS else name
+    # A scheme that took a fallback did not carry out its idea.
+    as_planned = key in _IDEAS and not run.schemes[key].fallbacks_
+    caption = f"{name} {_IDEAS[key]}. It" if as_planned else name
+    rival = f"the plain {LEARNERS[settings.learner].label}"
     caption += (
-        f" {verb} {change} in {about.label}: {own:.2f}, against {plain:.2f} for the plain "
-        f"{LEARNERS[settings.learner].label}."
+        f" ties with {rival}: both score {own:.2f} in {about.label}."
+        if own == plain
+        else f" {verb} {change} in {about.label}: {own:.2f}, against {plain:.2f} for {rival}."
     )
     readouts = [
         Readout(f"{name} {verb}", change, help=f"In {about.label}, against the plain learner."),
@@ -190,7 +194,8 @@ def schemes_scene(state: Snapshot) -> Scene:
 
 
 def _note(state: Snapshot, view: HoldoutView, run: SchemeRun, testing: bool) -> str:
-    scheme, sentences = state[scheme_choice()], [noise_warning(view.holdout)]
+    scheme, metric = state[scheme_choice()], METRICS[state[SCORE]]
+    sentences = [f"{metric.label}: {metric.help}", noise_warning(view.holdout)]
     if view.projected and testing and scheme not in (ALL, "discarding"):
         sentences.append("A panel is blank where another sub-model decides.")
     chosen = state[panels_choice()][:MOST_PANELS] if scheme == ALL else ()
@@ -199,7 +204,7 @@ def _note(state: Snapshot, view: HoldoutView, run: SchemeRun, testing: bool) -> 
         sentences.append(f"Left out, for taking only two classes: {labels}.")
     sentences += map(str, run.failures.values())
     if fallbacks(run):
-        sentences.append("A region is empty, tiny or of one class: see the fallbacks.")
+        sentences.append("A scheme could not run as designed: see “Fallbacks”.")
     if len(view.holdout.test if testing else view.holdout.train) > MOST_ROWS_IN_A_PANEL:
         sentences.append("Not every row is drawn.")
     return " ".join(sentences) + run.stopping_note

@@ -87,7 +87,7 @@ def test_the_dashed_line_is_named_only_if_it_is_drawn(page, query, words):
 def test_every_class_has_its_misses(page):
     scene = page("home", data="three-classes").scene("class-overlap")
     for readout, name in zip(scene["readouts"], "CAB", strict=False):
-        assert readout["label"] == f"Missed of “{name}”"
+        assert readout["label"] == f"“{name}” rows missed"
         assert f"{readout['value']} of “{name}”" in scene["caption"]
 
 

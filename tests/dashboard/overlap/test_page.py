@@ -26,6 +26,14 @@ def test_every_generator_gives_a_valid_figure_with_its_bayes_boundary(page, name
     assert {"overlap region", "Bayes boundary"} <= set(names)
 
 
+@pytest.mark.parametrize(
+    ("data", "whose"),
+    [("moons", "“A” to rows of “B”"), ("three-classes", "commonest other class to rows of “C”")],
+)
+def test_the_imbalance_says_which_classes_it_counts(page, data, whose):
+    assert whose in readouts(page("overlap", data=data))["Imbalance in the region"]["detail"]
+
+
 def test_only_the_view_that_says_so_refits(page):
     runs = {
         view: page("overlap", data="sonar", **{"data.view": view})

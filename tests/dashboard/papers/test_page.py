@@ -14,7 +14,9 @@ def test_each_claim_shows_its_figure_its_reason_and_its_rule(page, number, setti
     run = page("papers", claim=number, **{f"claim-setting.{number}": setting})
     scene = run.scene("papers")
     assert all(len(trace.x) for trace in go.Figure(scene["data"], scene["layout"]).data)
-    assert scene["caption"] == CLAIMS[number].judge(stored.run().scores, setting).reason
+    reason = CLAIMS[number].judge(stored.run().scores, setting).reason
+    assert f"{scene['caption']} {scene['note']}".startswith(reason)
+    assert len(scene["caption"].split()) <= 25
     assert any(CLAIMS[number].rule in each.value for each in run.app.markdown)
 
 

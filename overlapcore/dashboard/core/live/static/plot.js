@@ -101,6 +101,7 @@ class LivePlot {
   resize() {
     const width = Math.floor(this.stage.getBoundingClientRect().width);
     if (!width || !this.message) return;
+    if (width !== this.width) this.caption.style.minHeight = "";
     const height = Math.round(this.fittingHeight(width));
     if (width === this.width && height === this.height) return;
     Object.assign(this, { width, height });
@@ -151,7 +152,7 @@ class LivePlot {
     this.root.classList.toggle("live-draft", isDraft);
     // A file has no caption to say that it is a draft.
     for (const each of this.downloads) each.toggleAttribute("disabled", isDraft);
-    showFitted(this.caption, caption);
+    showFitted(this.caption, caption, isDraft);
     setText(this.note, note);
     this.painter.graph.ariaLabel = `${described(layout, this.legend.names)} ${caption || note}`;
     showReadouts(this.readouts, readouts);
@@ -236,13 +237,15 @@ function described({ xaxis, yaxis }, names) {
   return `A chart${parts.filter(Boolean).join("")}.`;
 }
 
-// A live caption's box keeps its height, so that the picture holds still. A long one is set smaller.
-function showFitted(node, text) {
+// A live caption's box keeps its height, so that the picture holds still. If an answer is too long
+// for it at a readable size, the box grows and stays so. A draft soon goes, so it may be set smaller.
+function showFitted(node, text, isDraft) {
   setText(node, text);
-  for (const size of ["", "1rem", "0.9rem", "0.8rem", "0.7rem"]) {
+  for (const size of ["", "1rem", ...(isDraft ? ["0.9rem", "0.8rem", "0.7rem"] : [])]) {
     node.style.fontSize = size;
     if (node.scrollHeight <= node.clientHeight + 2) return;
   }
+  node.style.minHeight = `${node.scrollHeight}px`;
 }
 
 function showReadouts(root, readouts) {

@@ -28,11 +28,10 @@ export function persistent(View) {
   return ({ parentElement, data }) => {
     if (!views.has(parentElement)) views.set(parentElement, new View(parentElement));
     const view = views.get(parentElement);
-    const call = (view.lastCall = {});
     view.update(data);
     return () => {
-      // Streamlit also cleans up after a call that a newer one overtook while its module loaded.
-      if (view.lastCall !== call) return;
+      // Streamlit also cleans up after a call that a newer one overtook, and calls come in any order.
+      if (parentElement.isConnected || views.get(parentElement) !== view) return;
       views.delete(parentElement);
       view.close();
     };

@@ -16,7 +16,7 @@ from sklearn.utils.validation import validate_data
 from overlapcore.arrays import Floats, Indices, Labels, Mask
 from overlapcore.errors import InputError
 from overlapcore.models.kernel import KeptKernels
-from overlapcore.models.rows import ReadsRows, Rows, checked_values
+from overlapcore.models.rows import ReadsRows, Rows, checked_values, takes_rows
 from overlapcore.models.svdd import DEFAULT_NU, DEFAULT_WIDTH, SVDD
 from overlapcore.models.width import AUTO, Width
 
@@ -179,6 +179,8 @@ class OverlapDetector(ReadsRows, BaseEstimator):
         inside : ndarray of bool, of shape (n_samples, n_classes)
             Columns are in the order of `classes_`.
         """
+        if not takes_rows(self):  # A subclass may have scores of its own.
+            return self.scores(X) >= 0
         rows = checked_values(self, X)
         return np.column_stack([svdd._is_inside(rows) for svdd in self.svdds_])
 

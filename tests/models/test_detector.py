@@ -53,3 +53,11 @@ def test_reordered_columns_are_refused():
     table = pd.DataFrame({"p": X[:, 0], "q": -X[:, 0]})
     with pytest.raises(ValueError, match="feature names"):
         OverlapDetector().fit(table, Y).scores(table[["q", "p"]])
+
+
+def test_a_subclass_s_own_scores_decide_what_is_inside():
+    class Generous(OverlapDetector):
+        def scores(self, X):
+            return super().scores(X) + 2
+
+    assert Generous(width=5).fit(X, Y).in_overlap([[1], [20]]).all()

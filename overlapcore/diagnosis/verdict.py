@@ -26,7 +26,7 @@ def judge(ratio: float, errors: ErrorSplit | None, unjudged: Sequence[str] = ())
     `ratio` is the largest class to the smallest. `errors` leave out the `unjudged` classes.
     """
     imbalanced = ratio >= IMBALANCED_FROM
-    balance = f"the largest class has {ratio:,.1f} times the rows of the smallest"
+    balance = f"the imbalance is {'' if imbalanced else 'only '}{ratio:,.1f}:1"
     if round(ratio, 1) == 1:
         balance = f"the classes are {'equal' if ratio == 1 else 'nearly equal'} in size"
     trouble, headline = ("imbalance", "Imbalance") if imbalanced else ("unknown", "No imbalance")

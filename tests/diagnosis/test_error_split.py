@@ -89,7 +89,8 @@ def test_there_is_a_signal_exactly_if_the_interval_shown_excludes_guessing(misse
 
 
 @pytest.mark.parametrize(
-    ("ratio", "words"), [(1, "are equal in"), (1.04, "are nearly equal in"), (4, "4.0 times")]
+    ("ratio", "words"),
+    [(1, "are equal in"), (1.04, "are nearly equal in"), (1.5, "is only 1.5:1"), (4, "is 4.0:1")],
 )
 def test_the_class_sizes_are_compared_in_plain_words(ratio, words):
     assert words in judge(ratio, None)[1]

@@ -59,6 +59,6 @@ if found:
     if found.is_done and found.tuning:
         with controls:
             panel.show_actions(task, found.tuning)
-        panel.show_details(found.tuning)
+        panel.show_details(task, found.tuning)
     elif found.job.state == State.DONE:  # It ended too soon for `watch` to see.
         st.rerun()

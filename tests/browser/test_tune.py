@@ -79,3 +79,11 @@ def test_on_a_phone_a_tap_moves_the_ring_and_a_swipe_does_not(visit):
     settle(page)
     assert middle(swiped)[1] < y
     assert shown(page) == chosen
+
+
+def test_one_press_compares_the_best_setting_on_the_same_rows(visit):
+    page = searched(visit("/tune?tuned=merging&learner=nb&folds=2"))
+    page.get_by_role("link", name="Compare the best").click()
+    note = live_plot(page, "compare").locator(".live-note")
+    expect(note).to_contain_text("too high to test: Merging · Naive Bayes", timeout=90_000)
+    expect(page.get_by_text("Results for clusters")).to_be_visible()

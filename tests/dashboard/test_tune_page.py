@@ -16,8 +16,10 @@ from overlapcore.dashboard.core.state.moved import moved
 from overlapcore.dashboard.core.state.selected_data import DATA
 from overlapcore.dashboard.core.state.spec_fields import tuned_record
 from overlapcore.dashboard.tune.choices import Task
+from overlapcore.dashboard.tune.scene import answer
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.source import Source
+from overlapcore.experiments.optimism import Gain
 from overlapcore.paths import LESSONS_VARIABLE
 from overlapcore.reports.results_view import ResultsView
 
@@ -53,6 +55,13 @@ def test_the_surface_and_the_headline_are_the_library_s(tuned, query, settings):
     numbers = expected.score, expected.best_score, expected.default_score, expected.plain_score
     shown = [each["value"] for each in run.scene("surface")["readouts"]]
     assert shown == [f"{each:.3f}" for each in numbers]
+
+
+@pytest.mark.parametrize("over_default", [Gain(0, -0.02, 0.02), Gain(0.05, 0.02, 0.08)])
+def test_the_headline_says_when_the_plain_learner_is_clearly_better(over_default):
+    found = tune(METHOD, load_dataset("haberman"), grid={"nu": [0.1, 0.2]}, cv=2, n_jobs=1)
+    vars(found).update(gain_over_default=over_default, gain_over_plain=Gain(-0.1, -0.15, -0.05))
+    assert answer(found).endswith("on new rows, 0.100 worse than the plain learner.")
 
 
 def test_a_cost_as_the_score_asks_for_one_before_any_search(page):

@@ -19,6 +19,11 @@ from overlapcore.dashboard.core.markdown import md
 from overlapcore.dashboard.core.page import choices, session, visitor
 from overlapcore.dashboard.core.state.jobs import EVERYONE, JOBS, QUICK_SECONDS, Job, State
 from overlapcore.dashboard.core.state.link import Link
+from overlapcore.dashboard.core.state.model_settings import (
+    COMPARED_LEARNERS,
+    COMPARED_METHODS,
+    RATIOS,
+)
 from overlapcore.dashboard.core.state.snapshot import Snapshot
 from overlapcore.dashboard.core.state.spec_fields import chosen_metric
 from overlapcore.dashboard.tune import search
@@ -140,10 +145,15 @@ def show_actions(task: Task, tuning: Tuning) -> None:
     if window_of(task):
         whole = dict.fromkeys(each.key for each in WINDOW)
         st.button("Zoom out", on_click=session().change, args=[whole])
-    query = task.state.link.example | choices() | predict_query(tuning.spec, tuning.contender)
-    query |= {key: text for key, text in best.items() if text}  # Wherever the ring is.
-    label, icon = "**Predict with the best**", ":material/arrow_forward:"
-    st.page_link("pages/data.py", label=label, icon=icon, query_params=query)
+    own = predict_query(tuning.spec, tuning.contender)
+    _link_with_best("data", "Predict with the best", own, task, tuning)
+
+
+def _link_with_best(page: str, label: str, own: dict[str, str], task: Task, tuning: Tuning) -> None:
+    """It carries these rows and the best setting, wherever the ring is."""
+    best = {key: text for key, text in task.choosing(tuning.best_params).items() if text}
+    query, icon = task.state.link.example | choices() | best | own, ":material/arrow_forward:"
+    st.page_link(f"pages/{page}.py", label=f"**{label}**", icon=icon, query_params=query)
 
 
 def _zoom_in() -> None:
@@ -156,8 +166,14 @@ def _zoom_in() -> None:
         session().choose(axis, (float(f"{low:.3g}"), float(f"{low * ratio:.3g}")))
 
 
-def show_details(tuning: Tuning) -> None:
+def show_details(task: Task, tuning: Tuning) -> None:
+    compared = {
+        COMPARED_METHODS.key: task.method,
+        COMPARED_LEARNERS.key: task.learner,
+        RATIOS.key: RATIOS.format(tuning.spec.ratios),
+    }
     with st.container(horizontal=True, vertical_alignment="center"):
+        _link_with_best("compare", "Compare the best", compared, task, tuning)
         download_button("Save its spec", tuning.spec.to_json, "spec.json")
         report_button(tuning, "tuning")
     with st.expander("The gains, and how they were scored"):

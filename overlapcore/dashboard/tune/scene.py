@@ -85,8 +85,8 @@ def answer(tuning: Tuning) -> str:
     low, high = tuning.interval
     label, best = METRICS[tuning.metric].label, grids.describe(tuning.best_params)
     expect = f"at {best}, expect {label} {tuning.score:.3f} ({low:.2f} to {high:.2f}) on new rows"
+    if (plain := tuning.gain_over_plain) and (plain.is_nothing or not plain.clear):
+        expect += f", {plain.in_words} the plain learner"
     if gain.is_nothing:
         return f"Tuning bought nothing: {expect}."
-    if (plain := tuning.gain_over_plain) and not plain.clear:
-        expect += f", {'no' if plain.is_nothing else 'not clearly'} better than the plain learner"
     return f"Tuning {'helps' if gain.clear else 'shows no clear gain'}: {expect}."

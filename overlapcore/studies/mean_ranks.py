@@ -174,6 +174,25 @@ class MeanRanks:
         return text
 
     @property
+    def answer(self) -> str:
+        """The verdict in one sentence, unless it needs one of its warnings."""
+        mean, rivals = self.ranks.mean(), self.ranks.shape[1] - 1
+        is_tested = self.complete and rivals > 1 and len(self.ranks) >= self.fewest_sets
+        if not is_tested or self._signed.isna().any(axis=None):
+            return self.verdict
+        at = f" at {self.level}" if self.level else ""
+        sets = f"On {counted(len(self.ranks), 'data set')}{at}"
+        if self.against is not None:
+            return f"{sets}, {self._against_rivals()}"
+        has = "shares" if np.isclose(mean.iloc[0], mean.iloc[1]) else "has"
+        beaten = sum(better == mean.index[0] for better, _ in self.clear_pairs)
+        beats = f"and clearly beats {beaten}" if beaten else "but clearly beats none"
+        return (
+            f"{sets}, {mean.index[0]} {has} the best mean rank by {METRICS[self.metric].label}, "
+            f"{mean.iloc[0]:.2f}, {beats} of its {rivals} rivals."
+        )
+
+    @property
     def verdict(self) -> str:
         """The finding in plain words. It names a winner only if the tests do."""
         (sets, methods), label = self.ranks.shape, METRICS[self.metric].label

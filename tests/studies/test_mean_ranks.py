@@ -137,3 +137,19 @@ def test_fewer_tests_need_fewer_sets():
     assert "Holm-adjusted for 3 rivals" in "".join(latex_tables(named, {}))
     assert "on fewer than 7" in MeanRanks(table[:6], "f1", against="b").verdict
     assert "no score to test" in MeanRanks(table.assign(b=np.nan), "f1", against="b").verdict
+
+
+def test_the_answer_is_one_sentence_unless_the_verdict_has_a_warning():
+    clear = ladder(10, "a", "b", "c")
+    assert MeanRanks(clear, "recall").answer == (
+        "On 10 data sets, a has the best mean rank by Recall, 1.00, "
+        "and clearly beats 2 of its 2 rivals."
+    )
+    tied = MeanRanks(clear.assign(b=clear.a, c=clear.a), "recall").answer
+    assert "a shares the best mean rank by Recall, 2.00, but clearly beats none" in tied
+    assert MeanRanks(clear, "brier").answer.startswith("On 10 data sets, c has")
+    planned = MeanRanks(clear, "recall", against="b").answer
+    assert planned == "On 10 data sets, b clearly beats c; it clearly loses to a."
+    assert "too few sets" in MeanRanks(clear.head(3), "recall").answer
+    assert "counts as last" in MeanRanks(clear.assign(c=clear.c.shift()), "recall").answer
+    assert "unfinished" in MeanRanks(clear, "recall", complete=False).answer

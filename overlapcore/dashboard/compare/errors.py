@@ -63,10 +63,11 @@ def show_regions(view: ResultsView) -> None:
         f"of “{results.positive}”) and the rest {rows['outside']:,} ({positives['outside']:,}). "
     )
     gap = (scores["outside"] - scores["inside"]).mean()
-    caption, side = "", "lower" if gap > 0 else "higher"
+    caption = ""
     if results.complete and not np.isnan(gap):
-        score = f"Averaged over the methods, {METRICS[view.metric].label}"
-        caption = f"{score} is {abs(gap):.3f} {side} in the overlap region than outside it."
+        side = f"{abs(gap):.3f} {'lower' if gap > 0 else 'higher'}" if round(gap, 3) else "no lower"
+        score = f"At {view.level.label}, the methods' mean {METRICS[view.metric].label}"
+        caption = f"{score} is {side} in the overlap region than outside it."
     for region in counts:
         for label, few in scarce_class(results, counts[region], view.metric).items():
             scarce = f"{counted(few, 'row')} of “{label}” {region} the overlap region"

@@ -44,10 +44,10 @@ _DESCRIBED = {
 }
 
 
-def chosen_view(results: Results) -> ResultsView:
+def chosen_view(results: Results, shown: str) -> ResultsView:
     """The results, with the metric, imbalance level and baseline that the visitor chose."""
     against = contender_of(current()[baseline_choice(results.contenders)], results.contenders)
-    choice = level_choice(results.levels)
+    choice = level_choice(results.levels, shown)
     level = results.levels[list(choice.options).index(current()[choice])]
     return ResultsView(results, chosen_metric(current()), level, against)
 
@@ -74,9 +74,12 @@ def choose_level(choice: Choice) -> None:
         widgets.select(choice, width=175, **UNLABELLED)
 
 
-def level_choice(levels: Sequence[Level]) -> LenientChoice:
+def level_choice(levels: Sequence[Level], shown: str = "") -> LenientChoice:
+    """The highest ratio, but the lowest where the regions are `shown`: each needs enough rows."""
     options = {f"{level.ratio:.12g}": f"Answer for {level.label}" for level in levels}
-    return LenientChoice("level", "Answer for", "", list(options)[-1], options)
+    return LenientChoice(
+        "level", "Answer for", "", list(options)[0 if shown == "regions" else -1], options
+    )
 
 
 def baseline_choice(contenders: Iterable[Contender]) -> LenientChoice:
@@ -87,8 +90,8 @@ def baseline_choice(contenders: Iterable[Contender]) -> LenientChoice:
     return LenientChoice("against", "Differences from", help, _PLAIN, options)
 
 
-def show_overview(results: Results) -> None:
-    view, rows = chosen_view(results), len(results.contenders)
+def show_overview(view: ResultsView) -> None:
+    results, rows = view.results, len(view.results.contenders)
     if remedy := results.settings.why_unmeasured(view.metric):
         st.info(for_page(remedy))
         return

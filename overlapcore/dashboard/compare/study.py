@@ -167,7 +167,7 @@ def _follow(job: Job) -> None:
     else:
         ranking = _ranking(study)
         picture = ranks_picture(study, ranking)
-        scene = Scene(picture.figure, ranking.verdict, picture.readouts, note=picture.caption)
+        scene = Scene(picture.figure, ranking.answer, picture.readouts, note=picture.caption)
         plot(scene, key=STUDY, height=picture.height)
         for note in ranking.notes:
             st.warning(for_page(note))

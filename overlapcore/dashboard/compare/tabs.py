@@ -133,7 +133,7 @@ def _show_run(tab: str, spec: ExperimentSpec, data: Dataset, asked: bool) -> Non
             watch(job, partial(_follow, tab))
     if job and not job.active and _has_folds(job):
         with picture if tab in _ERRORS.options else nullcontext():
-            _show_results(tab, chosen_view(job.result), above)
+            _show_results(tab, chosen_view(job.result, tab), above)
     st.caption(md(f"{'Results for' if job else 'Settings:'} {describe_spec(spec)}"))
 
 
@@ -145,7 +145,7 @@ def _view_controls(tab: str, spec: ExperimentSpec, data: Dataset) -> None:
     else:
         with nullcontext() if tab == "threshold" else widgets.more_settings():
             decision_controls(width=130)
-    choose_level(level_choice(runs.forecast(spec, data).levels))
+    choose_level(level_choice(runs.forecast(spec, data).levels, tab))
     if tab in ("ranking", "downloads"):
         widgets.select(baseline_choice(spec.contenders), width=200, **UNLABELLED)
 
@@ -157,7 +157,7 @@ def _follow(tab: str, job: Job) -> None:
     if not _has_folds(job):
         st.markdown("Scores appear here, fold by fold." if job.active else "No fold finished.")
     elif tab == "ranking" or job.active:
-        show_overview(job.result)
+        show_overview(chosen_view(job.result, tab))
 
 
 def _has_folds(job: Job) -> bool:

@@ -149,6 +149,12 @@ def test_regions_with_a_handful_of_rows_get_their_counts_and_no_conclusion(compa
     assert scene["caption"].endswith("too few to compare the regions.")
 
 
+def test_the_regions_open_on_the_ratio_that_has_most_rows(compare):
+    run = compare(data="haberman", ratios="3,30", **QUICK, **{"compare-tab": "regions"})
+    assert run.scene("regions")["caption"].startswith("At 3:1, the methods' mean Macro-F1 is")
+    assert open_tab(run, "ranking").scene("compare")["caption"].startswith("At 28.1:1")
+
+
 def test_the_regions_rows_add_up_to_the_table_over_repeats(compare):
     run = compare(data="haberman", repeats=4, **QUICK, **{"compare-tab": "regions"})
     inside = run.job.result.predictions().query("method == 'plain'")["in_overlap"].sum() / 4

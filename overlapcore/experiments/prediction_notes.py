@@ -36,8 +36,11 @@ def describe_expected(positive: Any, truth: Labels, answers: Labels) -> str:
 
 def describe_fit(spec: ExperimentSpec, training: Dataset) -> str:
     """What `predict` fits: the method, every setting that reaches it, and the rows."""
-    settings, rows = _settings_in_use(spec), counted(len(training.y), "row")
-    sampled = spec.sample is not None and spec.sample < len(training.y)
+    kept = len((training if spec.plain_folds else training.checked).y)
+    settings, rows = _settings_in_use(spec), counted(kept, "row")
+    if kept < len(training.y):
+        rows += " that oversampling did not make"
+    sampled = spec.sample is not None and spec.sample < kept
     fitted_on = f"a stratified sample of about {spec.sample:,} of" if sampled else "all"
     text = (
         f"{spec.contenders[0].label} ({', '.join(settings)}), fitted on {fitted_on} {rows}. "

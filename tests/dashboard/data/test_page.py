@@ -251,6 +251,13 @@ def test_made_rows_are_not_counted_even_before_the_diagnosis(page, oversampled, 
     assert run.scene("diagnosis")["readouts"][0]["value"] == "10.0:1"
 
 
+@pytest.mark.parametrize(("plain_folds", "rows"), [(0, "220 rows that"), (1, "400 rows.")])
+def test_predict_counts_only_the_rows_that_it_fits_on(page, oversampled, plain_folds, rows):
+    query = {"data-tab": "predict", "method": "plain", "plain-folds": plain_folds}
+    shown = " ".join(plain(each.value) for each in page("data", oversampled, **query).app.markdown)
+    assert f"fitted on all {rows}" in shown
+
+
 def test_the_teaching_pages_get_no_made_rows(page, oversampled):
     run = page("overlap", oversampled)
     assert selected_data.dataset(run.session.snapshot()).counts == {"False": 200, "True": 20}

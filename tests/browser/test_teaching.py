@@ -105,6 +105,14 @@ def test_a_phone_names_the_axis_of_a_scheme_s_three_panels_once(visit):
     expect(live_plot(page, "schemes").get_by_text("In the overlap region?")).to_have_count(1)
 
 
+def test_a_flow_chart_beside_a_tab_keeps_clear_of_its_panels_titles(visit):
+    path = "/schemes?data=gaussians&scheme=hierarchical&schemes-tab=scores"
+    words = live_plot(visit(path), "schemes").locator(".annotation-text")
+    above, title = (words.filter(has_text=each).first for each in ("decides", "training rows"))
+    box = above.bounding_box()
+    assert box["y"] + box["height"] / 2 < title.bounding_box()["y"] - box["height"] / 8
+
+
 def test_after_the_suggestion_each_class_has_its_width_slider(visit):
     page = visit("/overlap?data=clusters&overlap=0&overlap-tab=width")
     plot = live_plot(page, "overlap")

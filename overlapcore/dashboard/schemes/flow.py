@@ -16,6 +16,8 @@ _MODELS_WIDTH = 0.3
 _SOURCE, _MODELS, _DECISIONS = 0.955, 0.79, 0.655
 """The heights of the chart's three rows, as shares of the figure's."""
 FLOW_BOTTOM = 0.6
+_LEAST_PIXELS = 340
+"""In a lower figure, the chart's words run into the panels' titles."""
 _SMALL = {"size": 15}
 _NEUTRAL = translucent(GREY, 0.16)
 
@@ -58,7 +60,7 @@ class FlowChart:
             "yaxis9": hidden | {"domain": band, "range": band, "anchor": "x9"},
             "shapes": self.shapes,
             "annotations": [*layout["annotations"], *self.annotations],
-            "meta": {"aspect": 0.7} | on_phones(0.85, small),
+            "meta": {"aspect": 0.7, "least": _LEAST_PIXELS} | on_phones(0.85, small),
         }
 
 

@@ -48,6 +48,12 @@ def test_no_point_of_the_reliability_curve_rests_on_a_handful_of_rows():
     assert line["y"] == pytest.approx([0.1, 0.5])
 
 
+def test_scores_at_the_methods_own_threshold_are_not_called_flattering():
+    shown = view([1, 0, 0], [0.9, 0.5, 0.1], [1, 0, 0])
+    assert "These scores are fair." in shown.scene(0.7).note
+    assert "report the scores fair." in shown.scene(0.3).note
+
+
 def test_no_threshold_moves_the_axes():
     shown = view([1, 0, 0], [0.9, 0.5, 0.1], [1, 0, 0], cost=3)
     assert shown.scene(0).figure["layout"] == shown.scene(1).figure["layout"]

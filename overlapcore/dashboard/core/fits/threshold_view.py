@@ -140,8 +140,11 @@ class ThresholdView:
         note = (
             f"It finds {self._count(found)} of "
             f"{counted(round(self._positives / self.tested.repeats), 'test row')}, and wrongly "
-            f"flags {self._count(flagged - found)}. A threshold picked on these rows "
-            f"flatters: report the scores {self.own_rule}."
+            f"flags {self._count(flagged - found)}. "
+        ) + (
+            f"These scores are {self.own_rule}. One picked on the test rows flatters."
+            if (flagged, found) == self._by_own_rule
+            else f"A threshold picked on these rows flatters: report the scores {self.own_rule}."
         )
         if "reliability" in charts:
             readouts.append(self._brier)
@@ -151,6 +154,11 @@ class ThresholdView:
     @cached_property
     def _positives(self) -> int:
         return int(self.tested.truth.sum())
+
+    @cached_property
+    def _by_own_rule(self) -> tuple[float, float]:
+        """How many rows it flags, and how many of those are positive."""
+        return self.tested.flagged.sum(), (self.tested.flagged & self.tested.truth).sum()
 
     @property
     def _cost_title(self) -> str:
@@ -164,8 +172,7 @@ class ThresholdView:
         return (self.cost or 1) * (self._positives - found) + flagged - found
 
     def _readouts(self, flagged: float, found: float) -> list[Readout]:
-        tested, rows = self.tested, len(self.tested.truth)
-        both = (flagged, found), (tested.flagged.sum(), (tested.flagged & tested.truth).sum())
+        rows, both = len(self.tested.truth), ((flagged, found), self._by_own_rule)
 
         def readout(label: str, values: list[str], help: str) -> Readout:
             detail = "" if both[0] == both[1] else f"{values[1]} {self.own_rule}"

@@ -112,7 +112,7 @@ class LivePlot {
   // Wide, a plot without a height fills the window. With its panel below, it keeps its shape.
   fittingHeight(width) {
     const { height, scene } = this.message;
-    const { aspect, narrow } = scene.layout.meta ?? {};
+    const { aspect, narrow, least = LEAST_HEIGHT_PX } = scene.layout.meta ?? {};
     const phoneAspect = width < NARROW_PX && narrow?.aspect;
     const shaped = phoneAspect ? width * phoneAspect : width * (aspect ?? 0.75) + 50;
     if (height) return phoneAspect ? shaped : height;
@@ -124,7 +124,7 @@ class LivePlot {
     const below = Number(getComputedStyle(this.root).getPropertyValue("--pixels-below"));
     // On a phone the first sliders are in view as the page opens, and the numbers come later.
     const left = room - top - (width < NARROW_PX ? Math.min(sliders, SLIDER_PX) : sliders + below);
-    return Math.min(shaped, Math.max(left, width < NARROW_PX ? 0.88 * width : LEAST_HEIGHT_PX));
+    return Math.min(shaped, Math.max(left, width < NARROW_PX ? 0.88 * width : least));
   }
 
   draw() {

@@ -113,7 +113,7 @@ def test_a_nudge_of_the_data_keeps_the_rows_and_the_axes(page, name, rows):
 
 def test_a_scheme_with_no_region_claims_neither_a_model_of_it_nor_a_gain(page):
     caption = page("schemes", data="gaussians", overlap=0).scene("schemes")["caption"]
-    assert caption.startswith("Separating ties with the plain Linear SVM: both score ")
+    assert caption.startswith("Separating ties with the plain Linear SVM at ")
     assert "its own model. It gains" in page("schemes").scene("schemes")["caption"]
 
 

@@ -174,7 +174,7 @@ def schemes_scene(state: Snapshot) -> Scene:
     caption = f"{name} {_IDEAS[key]}. It" if as_planned else name
     rival = f"the plain {LEARNERS[settings.learner].label}"
     caption += (
-        f" ties with {rival}: both score {own:.2f} in {about.label}."
+        f" ties with {rival} at {own:.2f} in {about.label}, a gain of {change}."
         if own == plain
         else f" {verb} {change} in {about.label}: {own:.2f}, against {plain:.2f} for {rival}."
     )

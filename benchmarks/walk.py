@@ -26,6 +26,7 @@ LONG_WALK_STEPS = 40
 # Tall, because a table draws only the rows that are in view.
 _WINDOW = {"width": 1366, "height": 2000}
 _JOB_SECONDS = 30
+_LIST_SECONDS = 10
 _LAST_DRAWING_SECONDS = 4
 _READ_PAGE = Path(__file__).with_name("read_page.js").read_text(encoding="utf-8")
 _MAIN, _SIDEBAR = "[data-testid=stMain]", "[data-testid=stSidebarUserContent]"
@@ -174,14 +175,19 @@ def _spot(control: Locator, rng: Random) -> tuple[float, float]:
     return box["x"] + across * box["width"], box["y"] + down * box["height"]
 
 
-def _choose(control: Locator, rng: Random) -> str:
+def _choose(control: Locator, rng: Random, tries: int = 3) -> str:
     control.click()
     control.press("ArrowDown")
     options = control.page.get_by_role("option")
-    options.first.wait_for()
-    option = rng.choice(options.all())
-    name = option.inner_text()
-    option.click()
+    try:
+        options.first.wait_for(timeout=_LIST_SECONDS * 1000)
+        option = options.nth(rng.randrange(max(options.count(), 1)))
+        name = option.inner_text(timeout=_LIST_SECONDS * 1000)
+        option.click(timeout=_LIST_SECONDS * 1000)
+    except BrowserTimeout:  # A list closes if the page scrolls, as when a section is unfolding.
+        if tries == 1:
+            raise
+        return _choose(control, rng, tries - 1)
     control.page.keyboard.press("Escape")
     return name
 

@@ -15,7 +15,7 @@ from overlapcore.experiments.settings import Settings
 from overlapcore.models.reference import ReferenceClassifier
 from overlapcore.models.resampled import Resampled
 from overlapcore.models.rows import Rows
-from overlapcore.models.sce_svm import HardVotesSoftScores
+from overlapcore.models.sce_votes import HardVotesSoftScores
 from overlapcore.models.schemes.base import PlainClassifier
 from overlapcore.models.schemes.search import TunedClassifier
 from overlapcore.models.schemes.tuned import SeparatingClassifierCV

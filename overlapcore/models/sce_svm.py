@@ -1,7 +1,6 @@
 """SCE-SVM: an ensemble of SVMs, each trained on the minority and one subset of the majority."""
 
 from collections.abc import Iterator
-from copy import copy
 from numbers import Integral
 from typing import Any, Self
 
@@ -9,7 +8,7 @@ import numpy as np
 from numpy.random import RandomState
 from numpy.typing import ArrayLike, NDArray
 from sklearn import config_context
-from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clone
+from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -327,27 +326,3 @@ def _two_classes(y: NDArray) -> tuple[NDArray, Indices]:
             "choose one to stand against the rest in SCE-SVM."
         )
     return classes, codes
-
-
-class HardVotesSoftScores(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
-    """One fitted SCE-SVM, with classes from its hard votes and scores from its soft ones.
-
-    A score's sign may therefore disagree with the predicted class.
-    """
-
-    def __init__(self, estimator: Any) -> None:
-        self.estimator = estimator
-
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        self.soft_ = clone(self.estimator).set_params(voting="soft").fit(X, y)
-        self.hard_ = copy(self.soft_).set_params(voting="hard")
-        self.classes_, self.approximations_ = self.soft_.classes_, self.soft_.approximations_
-        return self
-
-    def predict(self, X: ArrayLike) -> Labels:
-        check_is_fitted(self)
-        return self.hard_.predict(X)
-
-    def decision_function(self, X: ArrayLike) -> Floats:
-        check_is_fitted(self)
-        return self.soft_.decision_function(X)

@@ -39,7 +39,8 @@ from overlapcore.models.samplers import (
     MixedClusterCentroids,
     MixedSMOTE,
 )
-from overlapcore.models.sce_svm import HardVotesSoftScores, SCESVMClassifier
+from overlapcore.models.sce_svm import SCESVMClassifier
+from overlapcore.models.sce_votes import HardVotesSoftScores
 from overlapcore.models.schemes.base import PlainClassifier
 from overlapcore.models.schemes.candidates import NoSplit, SeparatingByClass
 from overlapcore.models.schemes.four import (

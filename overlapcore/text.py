@@ -58,6 +58,11 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {plural(count, noun)}"
 
 
+def percent(share: float) -> str:
+    """A whole percentage, with decimals where it would round to none or all."""
+    return f"{share:.2%}" if 0 < share < 0.01 or 0.99 < share < 1 else f"{share:.0%}"
+
+
 def unused_name(name: str, taken: Container[str]) -> str:
     """The name itself or, if that is taken, the first free one of "name (2)", "name (3)"…"""
     tries = (name if number == 1 else f"{name} ({number})" for number in numbers_from(1))

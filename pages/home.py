@@ -13,8 +13,8 @@ page_title("When classes overlap, the rare one loses")
 if current()[selected_data.DATA] not in GENERATORS:
     shows_instead("an example")
 st.markdown(
-    "Classes **overlap** where their rows lie among each other. "
-    "They are **imbalanced** when one has far fewer rows."
+    "Classes **overlap** where their rows mix, and are **imbalanced** when one has far fewer. "
+    "In the mix, the common class is the safer guess."
 )
 plot(opening_scene, key="class-overlap", sliders=sliders)
 

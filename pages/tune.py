@@ -20,7 +20,7 @@ state = current()
 page_title("Does tuning buy anything?")
 task = choices.Task(state)
 headline = st.container(key="headline")
-controls = st.container(horizontal=True, vertical_alignment="bottom", key="stage-controls")
+controls = st.container(horizontal=True, vertical_alignment="center", key="stage-controls")
 surface, picture = st.columns(2, gap="medium")
 
 if task.needs_two_classes:

@@ -15,6 +15,7 @@ from overlapcore.data.splitting import cut_folds
 from overlapcore.diagnosis.error_split import OVERLAPPING_FROM, least_error_among
 from overlapcore.diagnosis.held_out import HeldOut, class_means, sample_keeping_small_classes
 from overlapcore.models.relevance import column_relevance
+from overlapcore.text import percent
 
 MISLABELLED, MIXED = "looks mislabelled", "mixed"
 SUSPECT_COLUMNS = ["row", "label", "likelier label", "probability of label", "finding"]
@@ -73,7 +74,7 @@ class Rule:
     def mix(self) -> str:
         """The three commonest classes' shares."""
         present = [(name, count) for name, count in self.counts.items() if count]
-        shown = [f"{_share(count / self.rows)} “{name}”" for name, count in present[:3]]
+        shown = [f"{percent(count / self.rows)} “{name}”" for name, count in present[:3]]
         return ", ".join([*shown, "…"] if len(present) > 3 else shown)
 
 
@@ -208,10 +209,6 @@ def _round_threshold(below: pd.Series, above: pd.Series) -> float:
 
 def _written(value: float | str) -> str:
     return value if isinstance(value, str) else np.format_float_positional(value, trim="-")
-
-
-def _share(share: float) -> str:
-    return f"{share:.0%}" if 0.01 <= share <= 0.99 or share == 1 else f"{share:.2%}"
 
 
 def separating_columns(held: HeldOut) -> tuple[str, ...]:

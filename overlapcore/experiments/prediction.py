@@ -240,7 +240,7 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
             predicted = self._predicted(self.estimator_, rows)
             rule = (
                 f"{describe_flagged(positive, predicted)}, by the method's own rule. To decide by "
-                "probability, give a cost or a budget."
+                "probability, give the cost of a miss or the rows to review."
             )
         columns = "true", "predicted" if self.settings.sets_threshold else "own"
         truth, answers = (self._named(whole.held_out_[column]) for column in columns)

@@ -215,6 +215,7 @@ def test_the_threshold_moves_the_matrix_and_the_point_on_the_curve_together(page
         assert point["x"] + point["y"] == pytest.approx([found / 33, found / (found + alarms)])
         recalls.append(found)
     assert recalls[0] > recalls[1]
+    assert "SCE-SVM" in [trace["name"] for trace in scene["data"] if trace.get("showlegend")]
     assert "flatters" in scene["note"]
 
 

@@ -132,7 +132,7 @@ def _file_in_use(data: Dataset) -> _NewFile | None:
         return None
     upload, rows = newest.upload, newest.rows
     with (
-        st.expander(f"How {md(upload.name)} is laid out", isinstance(rows, InputError)),
+        st.expander(f"**{md(upload.name)}**: how it is laid out", isinstance(rows, InputError)),
         st.container(horizontal=True),
     ):
         layout_controls(upload, upload.layout, partial(_change_layout, upload))

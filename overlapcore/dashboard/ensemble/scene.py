@@ -256,7 +256,7 @@ class _Stage:
         about = run.holdout.positive, colour_of("sce-svm"), rule
         view = ThresholdView(run.tested(slider.default), run.ranked[SCE], *about, *terms)
         chart = self.state[chart_choice(self.state)]
-        return view.scene(cut, [chart], self.pictures.threshold_map(cut), rival_curves(run))
+        return view.scene(cut, [chart], self.pictures.threshold_map(cut), rival_curves(run), SCE)
 
     def drawing_note(self, name: str) -> str:
         if name in (VOTE, THRESHOLD):

@@ -22,6 +22,7 @@ from overlapcore.plotting.panels import drawn_rows
 from overlapcore.plotting.projection import Projection, on_canvas
 from overlapcore.plotting.readout import Readout
 from overlapcore.plotting.theme import INK, Figure, Palette, geometry_axes
+from overlapcore.text import percent
 
 _MOST_DRAWN_ROWS = 1000
 _NEARLY_ALL = 0.9
@@ -52,13 +53,13 @@ def _example(overlap: float, ratio: float) -> Dataset:
 def _scene(data: Dataset) -> Scene:
     rows, rule, truth = on_canvas(data), bayes_rule(data.source), TrueOverlap.of(data.source)
     drawn = rows[drawn_rows(rows.labels, _MOST_DRAWN_ROWS)]
-    missed = dict(zip(data.classes, rule.missed, strict=True))
+    missed = {name: round(share, 4) for name, share in zip(data.classes, rule.missed, strict=True)}
     rarest_first = data.positive, *(name for name in data.classes if name != data.positive)
     exact = "Computed from how the rows are generated, so it does not depend on those drawn."
     readouts = [
-        Readout(f"“{name}” rows missed", f"{missed[name]:.0%}", help=exact) for name in rarest_first
+        Readout(f"“{name}” rows missed", percent(missed[name]), help=exact) for name in rarest_first
     ]
-    readouts.append(Readout("Rows in the true overlap", f"{truth.holds(rows.points).mean():.0%}"))
+    readouts.append(Readout("Rows in the true overlap", percent(truth.holds(rows.points).mean())))
     in_frame = (abs(rule.boundary) < (rows.x_range[1], rows.y_range[1])).all(axis=1).any()
     line = rule.boundary if in_frame else rule.boundary[:0]
     caption = _rule_sentence({name: missed[name] for name in rarest_first}, bool(in_frame))
@@ -69,7 +70,7 @@ def _scene(data: Dataset) -> Scene:
 
 
 def _rule_sentence(missed: dict[str, float], has_line: bool) -> str:
-    *first, last = (f"{share:.0%} of “{name}”" for name, share in missed.items())
+    *first, last = (f"{percent(share)} of “{name}”" for name, share in missed.items())
     misses = f"misses {', '.join(first)} and {last}"
     said = [f"“{name}”" for name, share in sorted(missed.items()) if share < _NEARLY_ALL]
     if has_line:

@@ -40,7 +40,7 @@ from overlapcore.plotting.outlines import Grid, trace_boundaries
 from overlapcore.plotting.panels import drawn_rows
 from overlapcore.plotting.readout import Readout
 from overlapcore.plotting.theme import INK, Palette, Trace
-from overlapcore.text import counted
+from overlapcore.text import counted, percent
 
 BLANK = Scene(blank_canvas(), "The canvas is blank. Paint two classes that run together.")
 TRUTH = Switch(
@@ -161,7 +161,7 @@ def _known(data: Dataset, with_truth: bool, with_bayes: bool) -> tuple[list[Trac
         lines.append(curve(outline, INK, "true overlap" if len(outline) else ""))
         share = truth.holds(data.X.to_numpy()).mean()
         sentences.append(
-            f"The true overlap holds {share:.0%} of the rows."
+            f"The true overlap holds {percent(share)} of the rows."
             if len(outline)
             else "There is no true overlap."
         )
@@ -198,7 +198,7 @@ def _answer(view: OverlapView, overlap: FittedOverlap) -> str:
         return "One class has nothing to overlap with. Paint another."
     inside = overlap.in_overlap
     opening = "Refitted on these two features alone, " if view.kind == views.REFIT else ""
-    opening += f"{overlap.share(inside):.0%} of the rows are in the overlap region"
+    opening += f"{percent(overlap.share(inside))} of the rows are in the overlap region"
     shares, counts = overlap.share_by_class(inside), overlap.count_by_class(inside)
     most = counts.argmax()
     others, their_share = counts.sum() - counts[most], np.delete(shares, most).max()
@@ -222,7 +222,7 @@ def _how_to_read(data: Dataset, view: OverlapView, overlap: FittedOverlap) -> st
     if len(overlap.classes) == 2:
         return axes
     both = overlap.scores[:, list(view.pair)].min(axis=1) >= 0
-    return f"{axes} {overlap.share(both):.0%} of the rows are inside these two."
+    return f"{axes} {percent(overlap.share(both))} of the rows are inside these two."
 
 
 def _readouts(overlap: FittedOverlap, held_out: Coverage | None, positive: str) -> list[Readout]:
@@ -235,7 +235,7 @@ def _readouts(overlap: FittedOverlap, held_out: Coverage | None, positive: str) 
     return [
         Readout(
             "In the overlap region",
-            f"{overlap.share(inside):.0%}",
+            percent(overlap.share(inside)),
             help=f"{overlap.count(inside):,} of {overlap.sizes.sum():,} rows.",
         ),
         Readout(
@@ -252,7 +252,7 @@ def _readouts(overlap: FittedOverlap, held_out: Coverage | None, positive: str) 
         ),
         Readout(
             "Inside no boundary",
-            f"{overlap.share(overlap.regions == Region.NONE):.0%}",
+            percent(overlap.share(overlap.regions == Region.NONE)),
             help="These rows are outside the overlap region.",
         ),
     ]

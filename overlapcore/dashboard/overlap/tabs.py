@@ -27,7 +27,7 @@ from overlapcore.errors import InputError
 from overlapcore.io.writing import to_csv
 from overlapcore.models.detector import DetectorSettings
 from overlapcore.models.width import AUTO, WIDTHS, WidthSearch
-from overlapcore.text import listed
+from overlapcore.text import listed, percent
 
 GUIDE, SUGGESTION = "guide", "width"
 TAB = Choice(
@@ -147,7 +147,7 @@ def _classes(data: Dataset, view: views.OverlapView, controls: DetectorControls)
         first, second = (overlap.classes[code] for code in most)
         caption = "No row is inside two boundaries."
         if pairs[most]:
-            caption = f"“{first}” and “{second}” share the most rows: {pairs[most]:.0%}."
+            caption = f"“{first}” and “{second}” share the most rows: {percent(pairs[most])}."
         note = "Each cell is the share of two classes' rows inside both their boundaries."
         scene = Scene(pairwise_matrix(pairs, overlap.classes), caption, note=note)
         plot(scene, key="pairwise-overlap", height=220 + 16 * len(pairs))

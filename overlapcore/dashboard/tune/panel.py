@@ -122,7 +122,8 @@ def await_first_surface(found: Search) -> None:
 
 def show_headline(found: Search, job: Job) -> None:
     if tuning := found.tuning:
-        st.markdown(("" if found.is_done else "**So far:** ") + md(answer(tuning)))
+        so_far = "**Still searching. So far:** " if job.active else "**So far:** "
+        st.markdown(("" if found.is_done else so_far) + md(answer(tuning)))
     elif job.active:
         st.markdown("Cross-validating a first few settings…")
 

@@ -44,10 +44,9 @@ def model_scene(state: Snapshot) -> Scene:
     keys = class_keys(data.classes, palette, wrong=True)
     figure = maps([panel], grid_cells(1, 1, top=0.9), axes.frame, keys)
     figure["layout"]["meta"]["narrow"]["aspect"] = 0.75
-    note = (
-        f"The model at the ring, on one split, with {tested_on(view.holdout)}.{run.stopping_note}"
-    )
-    return Scene(with_cells(figure, data), draft=view.draft, note=note)
+    note = "ν and the width shape each class's boundary. " if task.is_scheme else ""
+    note += f"The model at the ring, on one split, with {tested_on(view.holdout)}."
+    return Scene(with_cells(figure, data), draft=view.draft, note=note + run.stopping_note)
 
 
 @cached
@@ -70,8 +69,8 @@ def surface_scene(task: Task, tuning: Tuning, show: str, grid: Grid) -> Scene:
 
 def _readouts(tuning: Tuning) -> list[Readout]:
     scores = {
-        f"{METRICS[tuning.metric].label} on new rows": tuning.score,
-        "The star, on the folds that chose it": tuning.best_score,
+        "Tuned, on new rows": tuning.score,
+        "The star, with its luck": tuning.best_score,
         "Default setting": tuning.default_score,
         "Plain learner": tuning.plain_score,
     }

@@ -24,7 +24,7 @@ def file_control(label: str, help: str, receive: Callable[[str, bytes], None]) -
             st.session_state[f"received-{label}"] = count + 1
             receive(*file)
 
-    st.file_uploader(label, key=key, help=help, on_change=_refusable(label, hand_over), width=400)
+    st.file_uploader(label, key=key, help=help, on_change=_refusable(label, hand_over), width=340)
     _show_refusal(label)
 
 

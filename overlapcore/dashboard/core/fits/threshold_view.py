@@ -114,13 +114,14 @@ class ThresholdView:
         charts: Sequence[str] = tuple(CHARTS),
         beside: Figure | None = None,
         rivals: Sequence[Trace] = (),
+        name: str = "",
     ) -> Scene:
         """All the charts, or one `beside` a map at `MAP`.
 
-        `rivals` are other models' precision by recall.
+        `rivals` are other models' precision by recall, and `name` tells this one's from them.
         """
         flagged, found = self.ranked.above(threshold)
-        precision = [*rivals, *self._precision(flagged, found)]
+        precision = [*rivals, *self._precision(flagged, found, name)]
         panels = {
             "counts": ("Test rows", self._matrix(flagged, found), _hidden_axes()),
             "precision": ("Precision", precision, _axes("Recall")),
@@ -224,8 +225,8 @@ class ThresholdView:
             _words(corners + np.array([0.5, 0.26]), list(cells), 14),
         ]
 
-    def _precision(self, flagged: float, found: float) -> list[Trace]:
-        line = curve(self.ranked.precision_by_recall, self.colour, shape="vh")
+    def _precision(self, flagged: float, found: float, name: str) -> list[Trace]:
+        line = curve(self.ranked.precision_by_recall, self.colour, name, shape="vh")
         # With no row flagged there is no precision, and so no point on the curve.
         place = [found / max(self._positives, 1), found / flagged if flagged else np.nan]
         return [line, self._marker(place, "this threshold")]

@@ -31,6 +31,12 @@ function swatch(key) {
     const size = Math.min(Math.max([key.marker.size ?? 13].flat()[0], 10), LARGEST_MARKER);
     drawMarker(pen, { ...key.marker, size }, 0, width / 2, HEIGHT / 2);
   }
+  if (key.marker?.pattern?.shape) {
+    // Stripes are cut out of a hatched bar's key.
+    pen.globalCompositeOperation = "destination-out";
+    pen.lineWidth = 2;
+    pen.stroke(new Path2D([8, 14, 20, 26, 32].map((at) => `M${at} 0L0 ${at}`).join("")));
+  }
   return canvas;
 }
 

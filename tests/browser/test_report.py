@@ -13,7 +13,7 @@ def test_a_downloaded_report_draws_offline_and_has_rows_only_when_ticked(visit, 
         return path
 
     private = saved()
-    verdict = page.locator(".st-key-finding p").first.inner_text()
+    verdict = page.locator(".st-key-finding p").first.inner_text().replace("\u2060", "")
     page.get_by_text("with rows").click()
     settle(page)
     assert "likelier label</th>" in saved().read_text("utf-8")

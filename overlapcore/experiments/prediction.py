@@ -244,7 +244,10 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
             )
         columns = "true", "predicted" if self.settings.sets_threshold else "own"
         truth, answers = (self._named(whole.held_out_[column]) for column in columns)
-        return predicted, [rule, describe_expected(positive, truth, answers)]
+        expected = describe_expected(positive, truth, answers)
+        if self.method.params or self.method.tuned_on:
+            expected += " That is optimistic if those rows also chose the tuned setting."
+        return predicted, [rule, expected]
 
     def _rows(self, X: Any) -> Rows:
         check_is_fitted(self)

@@ -30,6 +30,7 @@ from overlapcore import (
     SeparatingClassifier,
     SeparatingClassifierCV,
     compare,
+    fit_model,
     load_dataset,
     tune,
 )
@@ -275,3 +276,12 @@ def test_settings_are_ranked_by_score_then_by_place_and_unscored_ones_last(seed)
         scored = [at for at in range(9) if not np.isnan(column[at])]
         expected = sorted(scored, key=lambda at, column=column: (-column[at], at))
         assert ranked[: len(scored)].tolist() == expected
+
+
+def test_a_tuned_models_expected_recall_says_that_it_is_optimistic():
+    table = pd.DataFrame(X, columns=["a", "b"])
+    tuned = tune("rbf-svm", table, y, grid=SVMS, cv=CV).fit()
+    for model, is_tuned in ((tuned, True), (fit_model("rbf-svm", table, y), False)):
+        notes = model.predict_table(table).attrs["notes"]
+        (expected,) = (note for note in notes if note.startswith("Expect"))
+        assert ("optimistic" in expected) == is_tuned

@@ -41,7 +41,7 @@ from overlapcore.dashboard.core.state.model_settings import (
     SAMPLE,
     SWITCHES,
 )
-from overlapcore.dashboard.core.state.spec_fields import fit_settings
+from overlapcore.dashboard.core.state.spec_fields import fit_settings, tuned_record
 from overlapcore.dashboard.core.state.store import STORE, memory_of
 from overlapcore.dashboard.data.diagnosing import diagnosis_with_progress
 from overlapcore.dashboard.data.draft import Upload, result_or_error
@@ -95,6 +95,7 @@ def show_prediction(data: Dataset) -> None:
             if widgets.toggle(FIT_ON_SAMPLE, wrap=True):
                 settings["sample"] = SAMPLE_ROWS
     spec = ExperimentSpec(add_baselines=False, calibrate=True, **settings)
+    spec = spec.replace(tuned=tuned_record(current(), data, spec))
     st.markdown(f"**Predicts with** {md(describe_fit(spec, data))}")
     file = _file_in_use(data)
     if file is None or not isinstance(rows := file.rows, NewRows):

@@ -18,6 +18,9 @@ REWORDED = {
     r"the best balanced error reached is (.*?\))": (
         r"the remaining error is \1 against 50% for guessing"
     ),
+    r"the\s+largest\s+class\s+has\s+([\d.]+)\s+times\s+the\s+rows\s+of\s+the\s+smallest": (
+        r"the imbalance is \1:1"
+    ),
     "what remains(.*) where they mix": r"the remaining error\1",
     "missed at best +in overlap": "remaining error overlap region",
     "“In overlap” and “coverage”": "The overlap region and the coverage",

@@ -56,7 +56,7 @@ def test_the_page_leads_with_how_many_claims_hold(page):
     changing = (table.groupby("claim")["verdict"].nunique() > 1).sum()
     answer = page("papers").app.main.markdown[1].value
     assert f"{holding} of the 7 claims hold" in answer
-    assert f"change {changing} verdicts" in answer
+    assert f"{changing} verdicts (*) change" in answer
 
 
 def test_a_set_that_is_not_here_has_no_link_and_no_page_shows_the_servers_folder(

@@ -63,6 +63,7 @@ def upload_and_choose(page):
     grid.dblclick(position={"x": grid.bounding_box()["width"] / 2, "y": 88}, delay=60)
     page.get_by_role("option", name="ignore").click()
     shows(page, "1 column ignored")
+    settle(page)
     press(page, "Use this data")
     shows(page, "28 rows against 12")
     page.wait_for_url("**table=*")

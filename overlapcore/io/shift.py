@@ -33,7 +33,10 @@ def describe_shift(training: pd.DataFrame, new: pd.DataFrame) -> str:
     lines = [Notice(f" {quoted([name])} ", found[name], ".") for name in names[:_MOST_DESCRIBED]]
     if others := names[_MOST_DESCRIBED:]:
         lines.append(Notice(f" Check {quoted(others, 20)} too."))
-    warning = "These rows are unlike the training rows, so their predictions may be wrong."
+    warning = (
+        "These rows are unlike a random sample of the training rows. Unless the way that they were "
+        "chosen explains it, their predictions may be wrong."
+    )
     return Notice(warning, *lines)
 
 

@@ -72,7 +72,7 @@ def test_it_takes_whatever_an_unpreprocessed_estimator_takes():
 def test_unusual_rows_warn_and_a_missing_column_is_named():
     data = load_dataset("haberman")
     model = fit_model("logistic", data)
-    with pytest.warns(UserWarning, match="unlike the training rows"):
+    with pytest.warns(UserWarning, match="unlike a random sample"):
         model.predict_table(data.X * 1000)
     for predict in (model.predict, model.predict_table):
         with pytest.raises(InputError, match=data.X.columns[0]):

@@ -1,5 +1,6 @@
 """An upload waits as a draft, and becomes the visitor's data only when it is accepted."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
 from functools import partial
@@ -23,6 +24,8 @@ from overlapcore.io import limits
 FORMATS = "CSV, TSV, xlsx, Parquet, ARFF, KEEL, LIBSVM or UCI .data"
 _DRAFT = "draft-"
 _MOST_SET_ASIDE = 3
+_ENDED = "review-ended"
+"""The session state's key for how the review that was last drawn has ended, if it has."""
 
 
 def pending() -> Draft | None:
@@ -47,6 +50,24 @@ def update(draft: Draft, size: int = 0) -> None:
     keep(_draft_name(), draft, size or len(draft.upload.content))
 
 
+def begin_review() -> None:
+    st.session_state.pop(_ENDED, None)
+
+
+def edit(change: Callable[[Draft], Draft]) -> None:
+    """An edit may arrive after the press that followed it, and must not reopen the review.
+
+    A table editor also reports again, with no edits, a moment after it has been redrawn.
+    """
+    ended = st.session_state.get(_ENDED)
+    if ended != "left" and (draft := in_review()):
+        changed = change(draft)
+        if changed.options != draft.options:
+            update(changed)
+            if ended == "accepted":
+                accept()
+
+
 def leave(to: str | None = None) -> None:
     """Go to another draft, or to the data in use. This one is set aside if it holds choices, or
     if it is readable and only gives way.
@@ -56,6 +77,7 @@ def leave(to: str | None = None) -> None:
         if not (is_edited or (to and isinstance(draft.dataset, Dataset))):
             STORE.remove(visitor().id, _draft_name())
     session().change({DRAFT_KEY: to})
+    st.session_state[_ENDED] = "left"
     if session().link.chosen.get(STEP_KEY) in ("upload", "more", "rows"):
         session().change({STEP_KEY: None})
 
@@ -119,6 +141,7 @@ def accept() -> None:
     for id in (draft.id, digest):
         visitor().save(f"reading-{id}", {"options": asdict(draft.options)})
     session().update(lambda link: selected_data.use_own(link, table, read_again))
+    st.session_state[_ENDED] = "accepted"
 
 
 def ignore(columns: tuple[str, ...]) -> None:

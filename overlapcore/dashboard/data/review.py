@@ -47,11 +47,14 @@ _LONGEST_NAME = 22
 def show_review() -> None:
     draft = drafts.in_review()
     assert draft
+    drafts.begin_review()
+    # Above the spinner, which would move a button from under the pointer.
+    buttons = st.container(horizontal=True, vertical_alignment="bottom")
     with st.spinner("Reading…", show_time=True):
         table, data = draft.upload.table, draft.dataset
     if drafts.pending() is draft:
         drafts.update(draft, draft.nbytes)
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    with buttons:
         if isinstance(table, Table):
             _label_controls(draft, table)
         is_unread = isinstance(data, InputError)
@@ -105,13 +108,8 @@ def show_preview(cells: pd.DataFrame) -> None:
     st.dataframe(head.set_axis(head.index + 1))
 
 
-def _change(change: Callable[[Draft], Draft]) -> None:
-    if draft := drafts.in_review():
-        drafts.update(change(draft))
-
-
 def _change_layout(**changes: Any) -> None:
-    _change(lambda draft: draft.with_layout(**changes))
+    drafts.edit(lambda draft: draft.with_layout(**changes))
 
 
 def _label_controls(draft: Draft, table: Table) -> None:
@@ -125,7 +123,7 @@ def _label_controls(draft: Draft, table: Table) -> None:
             index=None if now is None else names.index(now),
             key=key,
             help=help,
-            on_change=lambda: _change(lambda draft: change(draft, st.session_state[key])),
+            on_change=lambda: drafts.edit(lambda draft: change(draft, st.session_state[key])),
             width=170,
         )
 
@@ -139,13 +137,17 @@ def _label_controls(draft: Draft, table: Table) -> None:
 def _editor(frame: pd.DataFrame, key: str, change: _Change, **editable: Any) -> None:
     """The first column holds names. `change` gets the edited cells, by row and column."""
     first = frame.columns[0]
+
+    def edited(draft: Draft) -> Draft:
+        return change(draft, st.session_state[key]["edited_rows"])
+
     st.data_editor(
         frame.assign(**{first: short_names(frame[first], _LONGEST_NAME)}),
         key=key,
         hide_index=True,
         disabled=frame.columns.drop(list(editable)),
         column_config={first: st.column_config.TextColumn(width=_NAME_WIDTH), **editable},
-        on_change=lambda: _change(lambda old: change(old, st.session_state[key]["edited_rows"])),
+        on_change=lambda: drafts.edit(edited),
     )
 
 

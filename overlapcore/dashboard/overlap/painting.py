@@ -17,7 +17,7 @@ from overlapcore.dashboard.core.state import own_data, selected_data
 from overlapcore.dashboard.core.state.own_data import MOST_PAINTED_ROWS, PAINTED, OwnTable
 from overlapcore.dashboard.core.state.session import Session
 from overlapcore.data.dataset import Dataset
-from overlapcore.data.generators import CLASS_NAMES
+from overlapcore.data.generators import CLASS_NAMES, GENERATORS
 from overlapcore.errors import InputError
 from overlapcore.plotting.projection import has_own_units
 from overlapcore.plotting.theme import Palette
@@ -94,10 +94,20 @@ def _apply(tab: Session, event: Mapping[str, Any]) -> None:
     elif action == "undo" and history.earlier:
         history.painting = history.earlier.pop()
     id, data = table.id if table else secrets.token_hex(6), history.painting.dataset
-    kept = tab.visitor.keep(OwnTable(PAINTED, id, "Your painting", data, history), history.nbytes)
+    title = _title(table, before)
+    kept = tab.visitor.keep(OwnTable(PAINTED, id, title, data, history), history.nbytes)
     changed = before if has_own_units(before) else None
     # The zoom stays, even on a canvas that stood in for a table whose choices now go.
     tab.update(lambda link: selected_data.use_own(link, kept, changed).changed(link.zooms))
+
+
+def _title(table: OwnTable | None, start: Dataset) -> str:
+    """Says what it was begun on. What follows a comma is added anew after each stroke."""
+    if table:
+        return table.title.partition(", ")[0]
+    if start.source.kind == "generated":
+        return f"Painted {GENERATORS[start.name].title}"
+    return selected_data.OWN_TITLES[PAINTED]
 
 
 def _selected_painting(tab: Session) -> OwnTable | None:

@@ -21,7 +21,7 @@ from overlapcore.dashboard.core.state.store import DOWNLOADS, STORE, memory_of
 from overlapcore.data.dataset import Dataset, rarest_class
 from overlapcore.data.generators import CLASS_NAMES, FEATURES
 from overlapcore.data.generators import PAINTED as PAINTED_SOURCE
-from overlapcore.text import unused_name
+from overlapcore.text import counted, unused_name
 
 COOKIE = "overlapcore-visitor"
 UPLOADED = "uploaded"
@@ -102,12 +102,11 @@ class Visitor:
             return None
 
     def keep(self, table: OwnTable, size: int) -> OwnTable:
-        """A new table gets a title that no other has, and a changed one keeps its title."""
-        titles = {each.subject: each.title for each in self.tables()}
-        wanted = table.title
-        if any(subject[:3] == table.subject[:3] for subject in titles):
-            wanted += f", by {table.data.label}"
-        title = titles.get(table.subject) or unused_name(wanted, titles.values())
+        """If another table has its title, the title gains what tells the two apart."""
+        others = {each.title: each for each in self.tables() if each.subject != table.subject}
+        title = table.title
+        if namesake := others.get(title):
+            title = unused_name(f"{title}, {_difference(table.data, namesake.data)}", others)
         table = self._hold(replace(table, title=title), size)
         if table.kind == PAINTED:
             rows = {"points": table.data.X.to_numpy().tolist(), "labels": table.data.y.str.cat()}
@@ -178,6 +177,19 @@ class Visitor:
             store.remove(self.id, *store.of(self.id))
         JOBS.forget(self.id)
         self.hear_from_browser({})
+
+
+def _difference(data: Dataset, other: Dataset) -> str:
+    def traits(each: Dataset) -> tuple[str, ...]:
+        return (
+            f"by {each.label}",
+            counted(len(each.y), "row"),
+            counted(each.X.shape[1], "feature"),
+            f"{each.counts.get(data.positive, 0):,} “{data.positive}”",
+        )
+
+    pairs = zip(traits(data), traits(other), strict=True)
+    return next((own for own, theirs in pairs if own != theirs), "another version")
 
 
 def painted_dataset(points: ArrayLike, labels: ArrayLike) -> Dataset:

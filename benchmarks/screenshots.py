@@ -13,7 +13,7 @@ from overlapcore.paths import APP_ROOT
 PICTURES = {
     "home": ("", "Bring a table"),
     "lesson": ("hyperplanes?lesson=imbalance-alone", "Is imbalance harmful by itself?"),
-    "data": ("data?data=german", "Download report"),
+    "data": ("data?data=german", "The verdict in full"),
     "compare": ("compare", "Every score, and how it was tested"),
     "tune": ("tune?data=ionosphere", "Use the best"),
     "study": ("compare?compare-tab=study&folds=5", "Mean ranks"),

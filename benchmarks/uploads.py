@@ -38,7 +38,7 @@ def run() -> Iterator[Measurement]:
 
 def _pages(server: Server, page: Page, shape: str, file: Path) -> Iterator[Measurement]:
     page.goto(f"{server.url}/data")
-    page.get_by_role("button", name="Download annotated rows").wait_for()
+    page.get_by_text("The verdict in full").wait_for()
     page.get_by_role("radio", name="1 Upload").click()
     server.wait_until_idle()
     ours = best_time(partial(_upload, page, file), 1)
@@ -73,7 +73,7 @@ def _ratio(
 def _upload(page: Page, file: Path) -> None:
     page.locator("input[type=file]").set_input_files(file)
     page.get_by_role("button", name="Use this data").click()
-    page.get_by_role("button", name="Download annotated rows").wait_for()
+    page.get_by_text("The verdict in full").wait_for()
 
 
 def _open(page: Page, name: str, plot: str) -> None:

@@ -63,6 +63,11 @@ def percent(share: float) -> str:
     return f"{share:.2%}" if 0 < share < 0.01 or 0.99 < share < 1 else f"{share:.0%}"
 
 
+def first_sentence(text: str) -> str:
+    """Of our own words. A user's name may hold a full stop."""
+    return text.partition(". ")[0].removesuffix(".") + "."
+
+
 def unused_name(name: str, taken: Container[str]) -> str:
     """The name itself or, if that is taken, the first free one of "name (2)", "name (3)"…"""
     tries = (name if number == 1 else f"{name} ({number})" for number in numbers_from(1))

@@ -8,7 +8,7 @@ from overlapcore.dashboard.papers.tabs import show_tabs
 
 st.title("Do the papers' claims hold?", anchor=False)
 shows_instead("the papers' sets, from a stored run")
-st.sidebar.markdown(
+st.sidebar.expander("The two papers").markdown(
     "**Paper 1**, claims 1 to 6. Xiong, Wu, Liu and Liu, “Towards classification with class "
     "overlapping”, *Journal of Management Sciences in China*, 2013.\n\n"
     "**Paper 2**, claim 7. Du and Zhang, “Imbalanced data classification algorithm based on split "

@@ -34,11 +34,12 @@ class Gain(NamedTuple):
     def clear(self) -> bool:
         return self.low > 0
 
-    def __str__(self) -> str:
+    @property
+    def doubt(self) -> str:
+        """Empty if the gain is clear."""
         if self.measured <= 0:
             return "no gain"
-        text = f"{100 * self.measured:.1f} points less"
-        return text if self.clear else f"{text}, within noise"
+        return "" if self.clear else "within noise"
 
 
 @dataclass(frozen=True)
@@ -89,8 +90,8 @@ class ErrorSplit:
         """Each model's name, and its error in words."""
         return {
             "Logistic regression": f"{self.plain:.1%}",
-            "With a better threshold": f"{self.thresholded:.1%} ({self.threshold})",
-            "With a better learner": f"{self.reference:.1%} ({self.learner})",
+            "With a better threshold": _step(self.thresholded, self.threshold),
+            "With a better learner": _step(self.reference, self.learner),
         }
 
     @property
@@ -101,6 +102,11 @@ class ErrorSplit:
     def interval_text(self) -> str:
         low, high = self.interval
         return f"{self.interval_name} {low:.1%} to {high:.1%}"
+
+
+def _step(error: float, gain: Gain) -> str:
+    """The gain's size is left out: rounded, it may not be the difference of the rounded errors."""
+    return f"{error:.1%} ({gain.doubt})" if gain.doubt else f"{error:.1%}"
 
 
 def split_error(held: HeldOut) -> ErrorSplit:

@@ -37,6 +37,10 @@ class KeyColumns:
     """Whether the table came through the reader, which can ignore them. A bare X did not."""
 
     @property
+    def pronoun(self) -> str:
+        return "them" if len(self.names) > 1 else "it"
+
+    @property
     def finding(self) -> str:
         names, several = quoted(self.names), len(self.names) > 1
         if not self.give_label_away:

@@ -7,7 +7,7 @@ from overlapcore.data.dataset import Dataset
 from overlapcore.diagnosis.error_split import OVERLAPPING_FROM, ErrorSplit
 from overlapcore.diagnosis.giveaways import KeyColumns
 from overlapcore.diagnosis.held_out import FEWEST_ROWS
-from overlapcore.text import quoted
+from overlapcore.text import first_sentence, quoted
 
 IMBALANCED_FROM = 2.0
 _WORTHWHILE_GAIN = 0.01
@@ -55,14 +55,29 @@ def judge(ratio: float, errors: ErrorSplit | None, unjudged: Sequence[str] = ())
 
 def with_key_columns(verdict: str, key: KeyColumns, without: ErrorSplit | None) -> str:
     """Give-aways come before the verdict, and a column that only carries the score after it."""
-    them = "them" if len(key.names) > 1 else "it"
-    text = f"{key.finding}."
-    if without:
-        text = f"{key.finding}: without {them}, the remaining error is {without.best:.1%}"
-        text += f" ({without.interval_text})." if without.signal else ", no better than guessing."
+    text = _key_sentence(key, without)
     if key.give_label_away:
-        return f"{text} The other figures are measured with {them}. {verdict}"
+        return f"{text} The other figures are measured with {key.pronoun}. {verdict}"
     return f"{verdict} {text}"
+
+
+def _key_sentence(key: KeyColumns, without: ErrorSplit | None) -> str:
+    if not without:
+        return f"{key.finding}."
+    end = f" ({without.interval_text})" if without.signal else ", no better than guessing"
+    return f"{key.finding}: without {key.pronoun}, the remaining error is {without.best:.1%}{end}."
+
+
+def in_brief(
+    verdict: str, errors: ErrorSplit | None, key: KeyColumns | None, without: ErrorSplit | None
+) -> tuple[str, str]:
+    """The verdict's first sentence without its interval, and the first thing to do."""
+    step = first_sentence(_remedy(errors))
+    if key and key.give_label_away:
+        verdict, errors, step = _key_sentence(key, without), without, key.question
+    elif key:
+        verdict, step = verdict.removesuffix(f" {_key_sentence(key, without)}"), key.notice
+    return verdict.replace(f" ({errors.interval_text})", "") if errors else verdict, step
 
 
 def next_step(errors: ErrorSplit | None, key: KeyColumns | None = None) -> str:

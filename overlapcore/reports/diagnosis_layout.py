@@ -9,6 +9,7 @@ from overlapcore.data.dataset import Dataset
 from overlapcore.data.source import without_folders
 from overlapcore.diagnosis.measures import ROW_TYPES
 from overlapcore.diagnosis.result import Diagnosis
+from overlapcore.diagnosis.verdict import in_brief
 from overlapcore.diagnosis.where import MISLABELLED, MIXED, Rule
 from overlapcore.notices import Notice, Private, without_details
 from overlapcore.plotting.readout import Readout
@@ -78,6 +79,7 @@ def diagnosis_layout(found: Diagnosis, *, for_shell: bool = False) -> list[Secti
     return [
         Section("short", _short(found), Form.SHORT),
         Section("data", _data(found.dataset), Form.GRAPHICAL),
+        Section("answer", _answer(found), Form.PAGE),
         Section("finding", _finding(found)),
         Section("picture", _picture(found), Form.REPORT),
         Section("predict", _predict(found, predict_command(found, shared)), Form.REPORT),
@@ -125,6 +127,11 @@ def _data(data: Dataset) -> Iterator[Block]:
     yield Text(text, style="small")
 
 
+def _answer(found: Diagnosis) -> Iterator[Block]:
+    verdict, step = in_brief(found.verdict, found.errors, found.key_columns, found.errors_without)
+    yield Text(verdict, Notice("Next step: ", step))
+
+
 def _finding(found: Diagnosis) -> Iterator[Block]:
     yield Text(found.verdict, style="finding")
     yield Text(Notice("Next step: ", found.next_step))
@@ -147,20 +154,23 @@ def main_picture(found: Diagnosis, palette: Palette) -> Picture:
     if errors is None:
         return sizes_picture(data, palette)
     basis = f"What the best model still gets wrong{_on_tested_rows(found)}"
+    name, caption = "Remaining error", _ABOUT_BALANCED_ERROR
+    if (key := found.key_columns) and found.giveaways:
+        name = f"Error with {key.pronoun}" if found.errors_without else name
+        caption = f"The bars are measured with {quoted(found.giveaways)}. {caption}"
     readouts = [
-        Readout("Remaining error", f"{errors.best:.1%}", basis, errors.interval_text),
+        Readout(name, f"{errors.best:.1%}", basis, errors.interval_text),
         Readout("Guessing", f"{errors.chance:.0%}", help="The error of a random answer."),
         _imbalance(data),
     ]
-    if found.key_columns and (without := found.errors_without):
-        label = f"Error without {quoted(found.key_columns.names, 1)}"
+    if key and (without := found.errors_without):
+        label = f"Error without {quoted(key.names, 1)}"
         readout = Readout(label, f"{without.best:.1%}", help=without.interval_text)
         readouts.insert(0 if found.giveaways else 1, readout)
     if errors.bayes is not None:
         detail = "The least possible, known for generated data"
         readouts.insert(1, Readout("True Bayes error", f"{errors.bayes:.1%}", detail))
-    figure = figures.error_parts(errors)
-    return Picture(figure, _ABOUT_BALANCED_ERROR, 280, readouts, only=Form.GRAPHICAL)
+    return Picture(figures.error_parts(errors), caption, 280, readouts, only=Form.GRAPHICAL)
 
 
 def _on_tested_rows(found: Diagnosis) -> str:
@@ -187,8 +197,7 @@ def _imbalance(data: Dataset) -> Readout:
     return Readout(
         "Imbalance",
         f"{most / fewest:,.1f}:1",
-        f"{counted(most, 'row')} against {fewest:,}",
-        "The largest class's rows for each row of the smallest.",
+        help=f"The largest class has {counted(most, 'row')}, and the smallest {fewest:,}.",
     )
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from benchmarks.browser import settle
-from tests.browser.test_work_survives import press, send, shows
+from tests.browser.test_work_survives import open_downloads, press, send, shows
 
 DOWNLOADS = "Download annotated rows", "Download report"
 
@@ -15,8 +15,8 @@ def work_on_a_table(page, secret):
     rows = [[n % 7 + 9 * (n < 12), n % 5, secret if n < 12 else "well"] for n in range(40)]
     send(page, "visits.csv", [["dose", "age", "outcome"], *rows])
     press(page, "Use this data")
+    open_downloads(page)
     for label in DOWNLOADS:
-        shows(page, label)
         settle(page)
         with page.expect_download() as download:
             press(page, label)

@@ -1,10 +1,12 @@
 from playwright.sync_api import expect
 
 from benchmarks.browser import settle
+from tests.browser.test_work_survives import open_downloads
 
 
 def test_a_downloaded_report_draws_offline_and_has_rows_only_when_ticked(visit, browser, tmp_path):
     page = visit("/data?data=haberman")
+    open_downloads(page)
 
     def saved():
         with page.expect_download() as download:
@@ -13,7 +15,7 @@ def test_a_downloaded_report_draws_offline_and_has_rows_only_when_ticked(visit, 
         return path
 
     private = saved()
-    verdict = page.locator(".st-key-finding p").first.inner_text().replace("\u2060", "")
+    verdict = page.get_by_text("(95% interval").inner_text().replace("\u2060", "")
     page.get_by_text("with rows").click()
     settle(page)
     assert "likelier label</th>" in saved().read_text("utf-8")
@@ -32,6 +34,7 @@ def test_a_downloaded_report_draws_offline_and_has_rows_only_when_ticked(visit, 
 
 def test_more_large_downloads_than_a_browser_has_connections(visit):
     page = visit("/data?data=haberman")
+    open_downloads(page)
     button, sizes = page.get_by_role("button", name="Download report"), set()
     for _ in range(8):
         with page.expect_download(timeout=30_000) as download:

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from benchmarks.browser import PHONE, PROJECTOR, live_plot, settle
 from overlapcore.text import quoted
-from tests.browser.test_work_survives import NEW_ROWS, open_step, send
+from tests.browser.test_work_survives import NEW_ROWS, open_downloads, open_step, send
 
 IMAGE, LINK, FORMULA = "<img src=x onerror=alert(1)>", "[a](b) **c** %{x}", "=1+1"
 
@@ -26,7 +26,7 @@ def test_a_failed_upload_leaves_the_data_in_place(visit):
     expect(page.get_by_role("alert")).to_contain_text("only one class", timeout=30_000)
     expect(page.get_by_role("button", name="Use this data")).to_be_disabled()
     press(page, "Cancel")
-    expect(live_plot(page, "diagnosis")).to_contain_text("225 rows against 81", timeout=30_000)
+    expect(live_plot(page, "diagnosis")).to_contain_text("2.8:1", timeout=30_000)
 
 
 def test_from_upload_to_predictions_with_names_that_look_like_markup(visit):
@@ -35,7 +35,7 @@ def test_from_upload_to_predictions_with_names_that_look_like_markup(visit):
     send(page, "**bold**.csv", [["id", IMAGE, "label"], *rows])
     press(page, "Use this data")
     main = page.get_by_test_id("stMain")
-    expect(live_plot(page, "diagnosis")).to_contain_text("20 rows against 10", timeout=30_000)
+    expect(live_plot(page, "diagnosis")).to_contain_text("2.0:1", timeout=30_000)
     expect(live_plot(page, "diagnosis")).to_contain_text("Remaining error", timeout=90_000)
     settle(page)
     expect(live_plot(page, "feature").locator(".xtitle")).to_have_text(IMAGE)
@@ -51,6 +51,7 @@ def test_from_upload_to_predictions_with_names_that_look_like_markup(visit):
     page.get_by_role("tab", name="Class by class").click()
     expect(live_plot(page, "classes").locator(".ytick")).to_have_text([FORMULA, LINK])
 
+    open_downloads(page)
     header, first, *_ = downloaded(page, "Download annotated rows")
     assert (header[:4], first[:3]) == (["id", IMAGE, "label", "region"], ["c000", "7", "'=1+1"])
 
@@ -90,7 +91,7 @@ def test_each_step_opens_in_view_and_a_double_click_accepts_once(visit, window):
     expect(page.get_by_test_id("stDataFrame").first).to_be_in_viewport(ratio=0.9)
     settle(page)
     accept.dblclick(delay=150)
-    expect(page.get_by_text("Next step:")).to_be_in_viewport(timeout=90_000)
+    expect(page.get_by_text("Next step:").first).to_be_in_viewport(timeout=90_000)
     settle(page)
     expect(accept).to_have_count(0)
     open_step(page, "4 Predict")

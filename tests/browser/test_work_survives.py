@@ -41,6 +41,11 @@ def press(page, label):
     page.get_by_role("button", name=label, exact=True).click(**SLOW)
 
 
+def open_downloads(page):
+    page.get_by_text("The verdict in full, and downloads").click(**SLOW)
+    settle(page)
+
+
 def go(page, name):
     page.get_by_test_id("stHeader").get_by_role("link", name=name).click()
     page.wait_for_url(f"**/{name.lower()}?*", **SLOW)
@@ -63,9 +68,8 @@ def upload_and_choose(page):
     grid.dblclick(position={"x": grid.bounding_box()["width"] / 2, "y": 88}, delay=60)
     page.get_by_role("option", name="ignore").click()
     shows(page, "1 column ignored")
-    settle(page)
     press(page, "Use this data")
-    shows(page, "28 rows against 12")
+    shows(page, "2.3:1")
     page.wait_for_url("**table=*")
 
 
@@ -138,11 +142,11 @@ def test_after_a_restart_a_painting_is_there_and_a_file_gets_its_choices_back(
     send(uploading, "visits.csv", VISITS)
     shows(uploading, "1 column ignored")
     press(uploading, "Use this data")
-    shows(uploading, "28 rows against 12")
+    shows(uploading, "2.3:1")
 
     expect(painting.get_by_role("button", name="Undo")).to_be_disabled(**SLOW)
     settle(painting)
-    shows(painting, "Data: Your painting")
+    shows(painting, "Data: Painted Gaussians")
     shows(painting, caption)
     assert painting.url == address
 
@@ -159,9 +163,9 @@ def test_files_of_one_name_and_drafts_in_two_tabs_stay_apart(visit):
     shows(second, "40 rows")
 
     press(first, "Use this data")
-    shows(first, "18 rows against 12")
+    shows(first, "1.5:1")
     press(second, "Use this data")
-    shows(second, "Data: visits.csv (2)")
+    shows(second, "Data: visits.csv, 40 rows")
     open_step(second, "4 Predict")
     shows(second, "The label may be absent")
     shows(second, "fitted on all 40 rows")
@@ -173,15 +177,17 @@ def test_files_of_one_name_and_drafts_in_two_tabs_stay_apart(visit):
 
 def test_a_stroke_on_an_example_leaves_the_earlier_painting(visit):
     page, captions = visit("/"), {}
-    for data in ("rings", "moons"):
+    for data in ("rings", "moons", "moons&overlap=0.9"):
         page.goto(urljoin(page.url, f"overlap?paint=1&data={data}&rows=100"))
         settle(page)
         live_plot(page, "overlap").locator(".live-sheet").click(**SLOW)
         page.wait_for_url("**data=painted*")
         settle(page)
         captions[page.url] = live_plot(page, "overlap").locator(".live-caption").inner_text()
-    shows(page, "Data: Your painting (2)")
-    assert len(set(captions.values())) == 2
+    page.get_by_role("combobox", name="Data set").click()
+    names = ["Painted Moons", re.compile("Painted Moons, .+"), "Painted Rings"]
+    expect(page.get_by_role("option", name="Painted")).to_have_text(names)
+    assert len(set(captions.values())) == 3
     for address, caption in captions.items():
         page.goto(address)
         shows(page, caption)

@@ -59,8 +59,8 @@ def test_the_verdict_rests_on_what_remains(sizes, missed, trouble, start):
 @pytest.mark.parametrize(
     ("missed", "best", "words", "step"),
     [
-        (10, 0.1, "10.0% (10.0 points less)", "Use a more flexible"),
-        (19, 0.19, "19.0% (1.0 points less, within noise)", "Keep a plain"),
+        (10, 0.1, "10.0%", "Use a more flexible"),
+        (19, 0.19, "19.0% (within noise)", "Keep a plain"),
         (30, 0.2, "30.0% (no gain)", "Keep a plain"),
     ],
 )

@@ -53,7 +53,7 @@ def show_answer(data: Dataset) -> None:
     palette = selected_data.palette(current())
     with st.container(key="finding"):
         if found := diagnosis_with_progress(data):
-            show_sections(diagnosis_layout(found), "finding")
+            show_sections(diagnosis_layout(found), "answer")
             if found.giveaways and drafts.in_review():
                 label = md(f"Leave out {quoted(found.giveaways)}")
                 st.button(label, type="primary", on_click=drafts.ignore, args=[found.giveaways])
@@ -64,14 +64,16 @@ def show_answer(data: Dataset) -> None:
                 st.warning(md(f"{finding}."))
             picture = sizes_picture(checked, palette)
     scene = Scene(picture.figure, readouts=picture.readouts, note=picture.caption)
-    plot(scene, key="diagnosis", height=250)
+    plot(scene, key="diagnosis", height=290)
     name = current()[TAB]
     if not found:
         return
-    with st.container(horizontal=True):
-        report_button(found, f"{PurePath(data.name).stem}-diagnosis")
-        help = "The original rows, IDs included, with each one's region, scores and row type."
-        _download("annotated", found.annotated_rows, data, help)
+    with st.expander("The verdict in full, and downloads"):
+        show_sections(diagnosis_layout(found), "finding")
+        with st.container(horizontal=True):
+            report_button(found, f"{PurePath(data.name).stem}-diagnosis")
+            help = "The original rows, IDs included, with each one's region, scores and row type."
+            _download("annotated", found.annotated_rows, data, help)
     with widgets.tabs(TAB)[1]:
         if name == "where":
             _explore_features(data, found)

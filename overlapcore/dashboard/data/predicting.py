@@ -32,7 +32,9 @@ from overlapcore.dashboard.core.controls.sidebar import choose_two_classes
 from overlapcore.dashboard.core.markdown import md
 from overlapcore.dashboard.core.page import current, for_page, session, visitor
 from overlapcore.dashboard.core.state import selected_data
+from overlapcore.dashboard.core.state.cache import cached
 from overlapcore.dashboard.core.state.jobs import JOBS, MOST_KEPT, QUICK_SECONDS, Job, State
+from overlapcore.dashboard.core.state.link import DATA_BOUND
 from overlapcore.dashboard.core.state.model_settings import (
     AGAINST_REST,
     BUDGET,
@@ -41,6 +43,7 @@ from overlapcore.dashboard.core.state.model_settings import (
     SAMPLE,
     SWITCHES,
 )
+from overlapcore.dashboard.core.state.settings import Switch
 from overlapcore.dashboard.core.state.spec_fields import fit_settings, tuned_record
 from overlapcore.dashboard.core.state.store import STORE, memory_of
 from overlapcore.dashboard.data.diagnosing import diagnosis_with_progress
@@ -50,6 +53,7 @@ from overlapcore.dashboard.data.review import layout_controls, show_notices, sho
 from overlapcore.data.dataset import Dataset
 from overlapcore.defaults import PREDICTING_METHOD
 from overlapcore.diagnosis.result import Diagnosis
+from overlapcore.diagnosis.verdict import in_brief, predict_settings
 from overlapcore.errors import InputError
 from overlapcore.experiments.methods import METHODS
 from overlapcore.experiments.plan import make_plan
@@ -62,6 +66,7 @@ from overlapcore.io.writing import to_csv
 from overlapcore.text import counted, listed
 
 _KIND = "predict"
+_WITH_GIVEAWAYS = Switch(f"{DATA_BOUND}give-aways", "Use give-away columns", "", False)
 _IN_USE, _OFFERED = "to-predict", "offered-to-predict"
 """A new file, or a new layout, takes the place of the one in use only once it can be read."""
 
@@ -85,11 +90,13 @@ def show_prediction(data: Dataset) -> None:
         file_control("New rows to predict", f"{FORMATS}.", lambda *file: _offer(Upload(*file)))
         method = widgets.select(PREDICT_WITH, width=220)
     with remarks:
-        found = _diagnosis(data) if method not in METHODS else None
-    if method not in METHODS and found is None:
-        return
+        found = diagnosis_with_progress(data) if method not in METHODS else None
+        if found:
+            data, best = _best_model(data, found)
+        elif method not in METHODS:
+            return
     with controls:
-        settings = _best_settings(found) if found else _chosen_settings(data, method)
+        settings = _best_settings(found, best) if found else _chosen_settings(data, method)
     if not settings.get("sample") and len(data.y) > SAMPLE_ROWS:
         with widgets.more_settings():
             if widgets.toggle(FIT_ON_SAMPLE, wrap=True):
@@ -171,19 +178,35 @@ def _change_layout(upload: Upload, **changes: Any) -> None:
     _offer(Upload(upload.name, upload.content, replace(layout, **changes)))
 
 
-def _diagnosis(data: Dataset) -> Diagnosis | None:
-    """With a warning, if its best model cannot be trusted."""
-    found = diagnosis_with_progress(data)
-    if found and found.key_columns and found.giveaways:
-        st.warning(for_page(found.key_columns.notice))
-    elif found and not found.predict_settings:
-        st.warning(md(found.verdict))
-    return found
+def _best_model(data: Dataset, found: Diagnosis) -> tuple[Dataset, dict[str, Any]]:
+    """Its columns and settings, with a warning if it cannot be trusted.
+
+    Columns that give the label away are left out until the visitor vouches for them.
+    """
+    key, errors = found.key_columns, found.errors
+    if key and found.giveaways:
+        if not found.errors_without:
+            st.warning(for_page(key.notice))
+        elif current()[_WITH_GIVEAWAYS]:
+            st.warning(md(f"{key.finding}, so the expected recall and precision may be too good."))
+        else:
+            st.warning(md(f"{key.finding}, so this model does not use {key.pronoun}."))
+            data, errors = _without(data, found.giveaways), found.errors_without
+        if found.errors_without:
+            label = f"Use {key.pronoun} anyway: I will have {key.pronoun} at the time of predicting"
+            widgets.toggle(replace(_WITH_GIVEAWAYS, label=label))
+    if not (best := predict_settings(errors, found.dataset)):
+        st.warning(md(in_brief(found.verdict, found.errors, key, found.errors_without)[0]))
+    return data, best
 
 
-def _best_settings(found: Diagnosis) -> dict[str, Any]:
+@cached
+def _without(data: Dataset, columns: tuple[str, ...]) -> Dataset:
+    return replace(data, X=data.X.drop(columns=list(columns)))
+
+
+def _best_settings(found: Diagnosis, best: dict[str, Any]) -> dict[str, Any]:
     """Draws the cost, which starts at the best model's unless there is a budget, and the budget."""
-    best = dict(found.predict_settings)
     cost = replace(COST, default=0 if current()[BUDGET] else best.get("cost", 0))
     method, learner = best.pop("method", PREDICTING_METHOD), best.pop("learner", None)
     return best | {

@@ -23,6 +23,7 @@ from overlapcore.papers.claims import CLAIMS, Grade
 from overlapcore.papers.experiments import WIDE_NU, WIDE_WIDTH
 from overlapcore.papers.tables import SETTINGS
 from overlapcore.plotting.theme import Figure
+from overlapcore.text import first_sentence
 
 CLAIM = Choice(
     "claim",
@@ -83,11 +84,7 @@ def _depends_on_settings(number: int) -> bool:
 
 def answer() -> str:
     holding = sum(_grades(number)["defaults"] == Grade.HOLDS for number in CLAIMS)
-    changing = sum(map(_depends_on_settings, CLAIMS))
-    return (
-        f"At our default settings, **{holding} of the {len(CLAIMS)} claims hold**. The papers give "
-        f"no settings, and {changing} verdicts (*) change with the choice."
-    )
+    return f"At our default settings, **{holding} of the {len(CLAIMS)} claims hold**."
 
 
 def meaning(setting: str) -> str:
@@ -104,6 +101,7 @@ def _entry(number: int) -> str:
 def choose_claim() -> int:
     options = {str(number): _entry(number) for number in CLAIMS}
     chosen = widgets.select(replace(CLAIM, options=options), st.radio, label_visibility="collapsed")
+    st.caption("\\* The papers give no settings, and this verdict changes with the choice.")
     return int(chosen)
 
 
@@ -112,9 +110,10 @@ def show_evidence(number: int) -> None:
     options = {each: f"{SETTINGS[each]}: {grade}" for each, grade in _grades(number).items()}
     control = replace(SETTING, key=f"{SETTING.key}.{number}", options=options)
     setting = widgets.buttons(control, label_visibility="collapsed")
-    finding, _, details = stored.claim_verdict(number, setting).reason.partition(". ")
-    note = " ".join([details, _PLANES if is_of_planes else "", *map(meaning, claim.settings)])
+    reason = stored.claim_verdict(number, setting).reason
+    note = " ".join([_PLANES if is_of_planes else "", *map(meaning, claim.settings)]).strip()
     figure = _FIGURES[number](stored.evidence(number, setting))
-    plot(Scene(figure, f"{finding.removesuffix('.')}.", note=note), key="papers", height=300)
+    plot(Scene(figure, first_sentence(reason), note=note), key="papers", height=310)
     with st.expander(f"How claim {number} is judged"):
+        st.markdown(reason)
         st.markdown(f"{claim.rule} {_DEGENERATE}" if is_of_planes else claim.rule)

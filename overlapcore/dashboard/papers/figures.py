@@ -55,12 +55,13 @@ def _points(name: str, values: pd.Series, colour: str, symbol: int = 0, **more: 
 
 
 def wins_figure(ours: pd.Series, printed: pd.Series, claimed: str) -> Figure:
-    """The cells that each method wins, in the paper and here. `claimed` gives ours its colour."""
+    """The cells that each method wins, in the paper and here. Only `claimed` has its numbers."""
     labels = {key: METHODS[key].label.replace(" ", "<br>") for key in ours.index}
     colour = colour_of(claimed)
-    counted = {"texttemplate": "%{y}", "textposition": "outside", "cliponaxis": False}
+    numbers = ["%{y}" if key == claimed else " " for key in ours.index]
+    counted = {"texttemplate": numbers, "textposition": "outside", "cliponaxis": False}
     data = [
-        _bars("In the paper", printed.rename(labels), GREY, **counted),
+        _bars("In the paper", printed[ours.index].rename(labels), GREY, **counted),
         _bars("In our rerun", ours.rename(labels), colour, **counted),
     ]
     return {"data": data, "layout": {"yaxis": titled_axis("Cells in which it is best")}}

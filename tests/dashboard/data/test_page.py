@@ -17,6 +17,7 @@ from overlapcore.dashboard.core.state import selected_data
 from overlapcore.dashboard.core.state.jobs import JOBS
 from overlapcore.dashboard.core.state.own_data import PAINTED, OwnTable, painted_dataset
 from overlapcore.dashboard.core.state.store import STORE
+from overlapcore.dashboard.data import drafts
 from overlapcore.dashboard.data.diagnosis import TAB
 from overlapcore.io.loading import load_dataset
 
@@ -66,11 +67,13 @@ def plain(markdown):
     return markdown.replace("\\", "").replace("\u2060", "")
 
 
-def test_the_answer_opens_with_the_reports_verdict_and_next_step(page):
+def test_the_answer_is_the_reports_verdict_and_next_step_in_brief_and_then_in_full(page):
     run = diagnosed(page("data", data="haberman"))
     report = run.download("Download report")[1]
-    _, verdict, step = (plain(each.value) for each in run.app.main.markdown[:3])
+    _, brief, first_step, verdict, step = (plain(each.value) for each in run.app.main.markdown[:5])
     assert re.findall("<p>(.*?)</p>", report.partition("</h1>")[2])[1:3] == [verdict, step]
+    assert brief == re.sub(r" \(95% interval .*?\)", "", verdict) != verdict
+    assert step.startswith(f"{first_step} ")
 
 
 @pytest.mark.parametrize(
@@ -226,7 +229,27 @@ def test_a_give_away_is_named_above_the_figures(page):
     run = diagnosed(page("data", load_dataset(table.assign(flag=table["label"]), label="label")))
     assert "alone gives the label away" in run.app.main.markdown[1].value
     assert next(iter(readouts(run))).startswith("Error without")
+    assert ". " not in plain(run.app.main.markdown[1].value)
     assert "alone gives the label away" in run.go_to("4 Predict").app.warning[0].value
+
+
+def test_predict_leaves_a_give_away_out_until_it_is_vouched_for(page):
+    y = np.arange(300) % 2
+    table = pd.DataFrame({"x": np.random.default_rng(0).normal(y), "paid": 100 * y, "label": y})
+    run = diagnosed(page("data", load_dataset(table, label="label")))
+
+    def expected_recall():
+        press(run, "Predict 2 rows")
+        notes = " ".join(plain(each.value) for each in diagnosed(run).app.caption)
+        return int(re.search(r"Expect a recall of (\d+)%", notes)[1])
+
+    run.upload("new.csv", b"x\n0.1\n0.9\n", "4 Predict")
+    assert expected_recall() == pytest.approx(69, abs=10)  # Unit Gaussians, 1 apart: Φ(0.5).
+    run.app.main.toggle[0].set_value(True).run()
+    assert "paid" in run.app.error[0].value
+    run.upload("new.csv", b"x,paid\n0.1,0\n0.9,100\n", "4 Predict")
+    assert expected_recall() == 100
+    assert "too good" in run.app.warning[0].value
 
 
 def test_one_button_leaves_out_a_files_give_away(page):
@@ -295,6 +318,53 @@ def test_a_file_is_listed_once_for_each_label_and_old_addresses_still_open(page,
     assert titles(run) == ["flats.csv", "flats.csv, by floor"]
     run.session.change(first)
     assert run.session.table().data.positive == positive != "b"
+
+
+@pytest.mark.parametrize(
+    ("content", "difference"),
+    [
+        (KINDS + b"7.5,1,a\n", "31 rows"),
+        (KINDS.replace(b",1,", b",0,"), "1 feature"),
+        (KINDS.replace(b"29.5,1,c", b"29.5,1,a"), "9 “c”"),
+        (KINDS.replace(b".5", b".25"), "another version"),
+    ],
+)
+def test_a_second_file_of_one_name_is_called_by_what_differs(page, held_jobs, content, difference):
+    run = page("data")
+    for each in (KINDS, content, KINDS, content):
+        press(run.upload("flats.csv", each), "Use this data")
+    assert titles(run) == ["flats.csv", f"flats.csv, {difference}"]
+
+
+@pytest.mark.parametrize(
+    ("button", "edits", "columns"),
+    [
+        ("Use this data", {}, ["size", "floor"]),
+        ("Use this data", {"floor": "ignore"}, ["size"]),
+        ("Cancel", {"floor": "ignore"}, None),
+    ],
+)
+def test_an_edit_that_arrives_after_a_press_does_not_undo_the_press(
+    page, held_jobs, monkeypatch, button, edits, columns
+):
+    name = "accept" if columns else "leave"
+    end_review = getattr(drafts, name)
+
+    def then_the_editor_reports():
+        monkeypatch.setattr(drafts, name, end_review)
+        end_review()
+        drafts.edit(lambda draft: draft.with_roles(edits))
+
+    run = page("data").upload("earlier.csv", KINDS + b"7.5,1,a\n")
+    press(run, "Use this data")
+    run.upload("flats.csv", KINDS)
+    monkeypatch.setattr(drafts, name, then_the_editor_reports)
+    run.app.run()
+    press(run, button)
+    assert run.app.segmented_control[0].value == "3 Answer"
+    table = run.session.table()
+    assert table.title == ("flats.csv" if columns else "earlier.csv")
+    assert list(table.data.X) == (columns or ["size", "floor"])
 
 
 def test_one_table_can_be_removed_alone(page, held_jobs):

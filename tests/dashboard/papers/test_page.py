@@ -15,7 +15,8 @@ def test_each_claim_shows_its_figure_its_reason_and_its_rule(page, number, setti
     scene = run.scene("papers")
     assert all(len(trace.x) for trace in go.Figure(scene["data"], scene["layout"]).data)
     reason = CLAIMS[number].judge(stored.run().scores, setting).reason
-    assert f"{scene['caption']} {scene['note']}".startswith(reason)
+    assert reason.startswith(scene["caption"])
+    assert reason in [each.value for each in run.app.markdown]
     assert len(scene["caption"].split()) <= 25
     assert any(CLAIMS[number].rule in each.value for each in run.app.markdown)
 
@@ -54,9 +55,9 @@ def test_the_page_leads_with_how_many_claims_hold(page):
     table = verdicts(stored.run().scores)
     holding = len(table.query("setting == 'defaults' and verdict == 'holds'"))
     changing = (table.groupby("claim")["verdict"].nunique() > 1).sum()
-    answer = page("papers").app.main.markdown[1].value
-    assert f"{holding} of the 7 claims hold" in answer
-    assert f"{changing} verdicts (*) change" in answer
+    shown = page("papers").app.main
+    assert f"{holding} of the 7 claims hold" in shown.markdown[1].value
+    assert sum(each.endswith("*") for each in shown.radio[0].options) == changing
 
 
 def test_a_set_that_is_not_here_has_no_link_and_no_page_shows_the_servers_folder(

@@ -1,7 +1,5 @@
 """The Ensemble page: SCE-SVM, one step at a time."""
 
-import streamlit as st
-
 from overlapcore.dashboard.core.controls import widgets
 from overlapcore.dashboard.core.controls.fit_settings import decision_controls
 from overlapcore.dashboard.core.controls.plot import plot
@@ -18,7 +16,7 @@ state = current()
 page_title("SCE-SVM: can a committee cure imbalance?")
 tab, controls, picture, details = tabbed_stage(TAB)
 
-with st.sidebar:
+with widgets.sidebar():
     data = choose_two_classes(ROWS_TO_TEACH_WITH)
     picture_controls(data, holdout_axes(state, data, scene.SPLIT_SEED, rows_to_sample(data)))
     view = scene.chosen_holdout(state)

@@ -13,8 +13,7 @@ page_title("When classes overlap, the rare one loses")
 if current()[selected_data.DATA] not in GENERATORS:
     shows_instead("an example")
 st.markdown(
-    "Classes **overlap** where their rows mix, and are **imbalanced** when one has far fewer. "
-    "In the mix, the common class is the safer guess."
+    "Classes **overlap** where their rows mix, and are **imbalanced** when one has far fewer."
 )
 plot(opening_scene, key="class-overlap", sliders=sliders)
 

@@ -1,7 +1,5 @@
 """The Hyperplanes page: a linear SVM drifts as the minority shrinks, and what brings it back."""
 
-import streamlit as st
-
 from overlapcore.dashboard.core.controls import widgets
 from overlapcore.dashboard.core.controls.plot import plot
 from overlapcore.dashboard.core.controls.sidebar import choose_two_classes
@@ -16,7 +14,7 @@ state = current()
 page_title("How does imbalance move an SVM's boundary?")
 tab, controls, picture, details = tabbed_stage(TAB)
 
-with st.sidebar:
+with widgets.sidebar():
     data = choose_two_classes(ROWS_TO_TEACH_WITH)
     picture_controls(data, scene.axis_choices(state))
     setup = scene.chosen_setup(state)

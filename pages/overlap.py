@@ -1,7 +1,5 @@
 """The Overlap page: SVDD boundaries that follow the sliders and the brush."""
 
-import streamlit as st
-
 from overlapcore.dashboard.core.controls import widgets
 from overlapcore.dashboard.core.controls.plot import plot
 from overlapcore.dashboard.core.controls.stage import tabbed_stage
@@ -23,7 +21,7 @@ with controls:
     if choice := views.view_choice(state, data):
         widgets.buttons(choice, label_visibility="collapsed")
     painting = widgets.toggle(selected_data.PAINT)
-with st.sidebar:
+with widgets.sidebar():
     if view.kind == views.PROJECTION:
         widgets.select(views.PROJECTION_AXES)
     for axis in views.axis_choices(state, data):
@@ -36,7 +34,7 @@ with widgets.more_settings():
     widgets.toggle(EXACT, wrap=True)
 # Once classes have their own values, this says whose the sliders are, so it stays in view.
 scope = scope_choice(state)
-with widgets.more_settings() if state[scope] == scope.default else st.sidebar:
+with widgets.more_settings() if state[scope] == scope.default else widgets.sidebar():
     widgets.select(scope)
 if views.is_blank(state, data):
     shows_instead("a blank canvas")

@@ -1,7 +1,5 @@
 """The Schemes page: the ways to classify around the overlap, side by side and taken apart."""
 
-import streamlit as st
-
 from overlapcore.dashboard.core.controls import widgets
 from overlapcore.dashboard.core.controls.plot import plot
 from overlapcore.dashboard.core.controls.stage import folded_sliders, picture_controls, tabbed_stage
@@ -21,7 +19,7 @@ page_title("Does it help to treat the overlap separately?")
 tab, controls, picture, details = tabbed_stage(TAB)
 data = selected_data.dataset(state)
 
-with st.sidebar:
+with widgets.sidebar():
     picture_controls(data, holdout_axes(state, data, int(state[selected_data.SEED])))
     view = scene.chosen_holdout(state)
 with controls:

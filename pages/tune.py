@@ -7,7 +7,7 @@ import streamlit as st
 from overlapcore.dashboard.core.controls import runs, widgets
 from overlapcore.dashboard.core.controls.fit_settings import score_controls
 from overlapcore.dashboard.core.controls.plot import plot, sliders
-from overlapcore.dashboard.core.controls.progress import watch
+from overlapcore.dashboard.core.controls.progress import status, watch
 from overlapcore.dashboard.core.controls.sidebar import choose_two_classes
 from overlapcore.dashboard.core.page import current, page_title
 from overlapcore.dashboard.core.state import model_settings
@@ -20,17 +20,17 @@ state = current()
 page_title("Does tuning buy anything?")
 task = choices.Task(state)
 headline = st.container(key="headline")
-controls = st.container(horizontal=True, vertical_alignment="center", key="stage-controls")
+controls = st.container(horizontal=True, vertical_alignment="bottom", key="stage-controls")
 surface, picture = st.columns(2, gap="medium")
 
 if task.needs_two_classes:
-    with st.sidebar:
+    with widgets.sidebar():
         choose_two_classes()
 with controls:
-    widgets.select(choices.method_choice(), width=140, label_visibility="collapsed")
+    widgets.select(choices.method_choice(), width=140)
     if task.is_scheme:
-        widgets.select(LEARNER, width=150, label_visibility="collapsed")
-    score_controls()
+        widgets.select(LEARNER, width=150)
+    score_controls(label_visibility="visible")
 with widgets.more_settings():
     if task.is_scheme:
         widgets.select(choices.SURFACE)
@@ -56,8 +56,10 @@ if found:
         watch(found.job, partial(panel.show_surface, found))
     with controls:
         runs.run_button(found.job)
+        if not found.is_done:
+            watch(found.job, status)
     if found.is_done and found.tuning:
-        with controls:
+        with controls, st.container(horizontal=True, vertical_alignment="center", width="content"):
             panel.show_actions(task, found.tuning)
         panel.show_details(task, found.tuning)
     elif found.job.state == State.DONE:  # It ended too soon for `watch` to see.

@@ -51,7 +51,7 @@ def test_a_held_slider_gives_a_draft_and_letting_go_the_full_fit(visit):
 def test_a_long_answer_is_whole_and_readable_on_a_phone(visit):
     page = visit("/hyperplanes?data=ionosphere&data.picture=columns", viewport=PHONE)
     caption = live_plot(page, "hyperplanes").locator(".live-caption")
-    expect(caption).to_contain_text("Refitted on these two features alone")
+    expect(caption).to_contain_text("on two features alone")
     size = caption.evaluate("node => parseFloat(getComputedStyle(node).fontSize)")
     assert size >= 16
     assert caption.evaluate("node => node.scrollHeight - node.clientHeight") < size / 2

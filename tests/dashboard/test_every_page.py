@@ -46,6 +46,20 @@ def test_teaching_starts_on_the_rarest_class_with_enough_rows(page, name):
     assert "lone" in chosen.app.error[0].value
 
 
+@pytest.mark.parametrize("name", ["overlap", "schemes", "hyperplanes", "ensemble"])
+def test_the_keyboard_reaches_more_settings_last(page, name):
+    *others, last = page(name, data="wine").app.sidebar.children.values()
+    assert last.label == "More settings"
+    assert sum(len(each.selectbox) for each in others) > 1
+
+
+def test_a_cost_that_is_not_set_shows_no_number(page):
+    run = page("ensemble", stage="threshold", cost=4)
+    box = run.app.number_input(key="setting-cost").set_value(0).run().number_input[0]
+    assert (box.label, box.value, box.placeholder) == ("Cost of a miss", None, "none")
+    assert run.scene("ensemble")["readouts"][0]["label"] == "Recall"
+
+
 def test_classes_named_by_numbers_are_set_apart_from_counts(page):
     run = page("hyperplanes", table({"0": 60, "1": 30}), **{"plane-step": 3})
     assert "Rows of “0” to rows of " in run.scene("hyperplanes")["readouts"][0]["detail"]

@@ -114,7 +114,7 @@ def test_a_nudge_of_the_data_keeps_the_rows_and_the_axes(page, name, rows):
 def test_a_scheme_with_no_region_claims_neither_a_model_of_it_nor_a_gain(page):
     caption = page("schemes", data="gaussians", overlap=0).scene("schemes")["caption"]
     assert caption.startswith("Separating ties with the plain Linear SVM at ")
-    assert "its own model. It gains" in page("schemes").scene("schemes")["caption"]
+    assert "its own model, gains" in page("schemes").scene("schemes")["caption"]
 
 
 def test_the_cleaning_lesson_leads_with_the_threshold_and_explains_its_score(page):
@@ -149,7 +149,7 @@ def test_a_refit_says_so_and_is_scored_on_all_features_too(page, name):
     query = {f"{name}-tab": "scores", "data.picture": "columns"}
     run = page(name, data="ionosphere", stage="vote", score="g_mean", **query)
     scene, (drawn, whole) = run.scene(name), (each.value for each in run.app.table)
-    assert scene["caption"].startswith("Refitted on these two features alone.")
+    assert scene["caption"].endswith("on two features alone.")
     assert not drawn.equals(whole)
     real = whole.loc["G-mean"].astype(float)
     label, expected = "SCE-SVM on all 34 features", real.iloc[0]
@@ -166,7 +166,14 @@ def test_the_scores_table_counts_the_positive_rows_found_and_missed(page):
     assert precision == pytest.approx(found / (found + alarms), abs=0.0006)
 
 
-@pytest.mark.parametrize("data", ["gaussians", "ionosphere", "glass"])
+@pytest.mark.parametrize(
+    "data",
+    [
+        *({"data": name} for name in ("gaussians", "ionosphere", "glass")),
+        {"data": "ionosphere", "data.picture": "columns", "data.view": "refit", "cost": "4"},
+    ],
+    ids=str,
+)
 @pytest.mark.parametrize(
     ("name", "query"),
     [
@@ -177,11 +184,13 @@ def test_the_scores_table_counts_the_positive_rows_found_and_missed(page):
     ],
     ids=str,
 )
-def test_the_answer_is_short_and_gives_the_largest_number(name, query, data):
-    scene = PLOTS[name].scene(Snapshot(Link(name, query | {"data": data})))
-    assert len(scene.caption.split()) <= 30
+def test_the_answer_is_one_short_sentence_and_gives_the_largest_number(name, query, data):
+    scene = PLOTS[name].scene(Snapshot(Link(name, query | data)))
+    assert len(scene.caption.split()) <= 28
+    assert ". " not in scene.caption
     assert scene.readouts[0].value in scene.caption
-    assert sum(bool(each.value) for each in scene.readouts) <= 4
+    of_the_picture = [each for each in scene.readouts if "all 34 features" not in each.label]
+    assert sum(bool(each.value) for each in of_the_picture) <= 4
 
 
 @pytest.mark.parametrize("stage", STAGES)

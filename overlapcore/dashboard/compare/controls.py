@@ -64,7 +64,7 @@ def run_controls(data: Dataset | None, *, with_folds: bool = True) -> None:
         if with_folds:
             levels = model_settings.KEPT if state[by] == "kept" else _ratios(data)
             widgets.numbers(levels, wrap=True, placeholder="As the data is")
-    with st.sidebar, st.container(key="learners"):
+    with widgets.sidebar(), st.container(key="learners"):
         widgets.multiselect(_learners(data), wrap=True)
         # The guide was once a tab, which stored links name.
         guide = replace(_GUIDE, default=state.link.chosen.get("compare-tab") == "methods")

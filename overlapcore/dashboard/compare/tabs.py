@@ -104,7 +104,7 @@ def show_tab(tab: str, asked: bool) -> None:
     """Raises `InputError` if the settings do not suit the data."""
     data = dataset_as_read(current())
     controls.run_controls(data, with_folds=tab != "winners")
-    with st.sidebar:
+    with widgets.sidebar():
         spec = controls.chosen_spec(current(), data, controls.choose_task(data))
     if tab == "winners":
         show_winners(spec)

@@ -66,7 +66,7 @@ def show(path: str, page: Callable[[], object], paths: Sequence[str] = ()) -> No
         panel.show(taught, lesson_slot, reminder)
     if path not in _WITHOUT_SIDEBAR:
         widgets.add_more_settings(is_open=bool(taught))  # Its task may name any control.
-        with st.sidebar:
+        with widgets.sidebar():
             attempt(partial(sidebar, with_data=with_data))
     with body:
         attempt(page)

@@ -223,8 +223,8 @@ class _Stage:
         said = committee.estimators_[self.member].predict(holdout.train)
         right, weight = f"{np.sum(said == holdout.train_labels):,}", f"{weights[self.member]:.3g}"
         caption = (
-            f"Member {self.member + 1} is an SVM on the rows that it was dealt. Its {right} right "
-            f"answers give its vote a weight of {weight}."
+            f"Member {self.member + 1} is an SVM on the rows that it was dealt, and its {right} "
+            f"right answers give its vote a weight of {weight}."
         )
         note = "The classes are equal, so there is one member: a plain SVM."
         if len(weights) > 1:
@@ -240,8 +240,8 @@ class _Stage:
         metric = METRICS[self.state[SCORE]]
         scores = {name: f"{metric.compute(each):.2f}" for name, each in self.run.outcomes.items()}
         caption = (
-            f"{metric.label} is {scores[SCE]} for SCE-SVM, a committee of SVMs. It is "
-            f"{scores[PLAIN]} for a plain SVM, and {scores[WEIGHTED]} for one with class weights."
+            f"{metric.label} is {scores[SCE]} for SCE-SVM, a committee of SVMs, against "
+            f"{scores[PLAIN]} for a plain SVM and {scores[WEIGHTED]} with class weights."
         )
         readouts = [Readout(name, score, help=metric.help) for name, score in scores.items()]
         if whole := self.view.whole:

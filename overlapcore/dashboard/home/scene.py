@@ -63,7 +63,10 @@ def _scene(data: Dataset) -> Scene:
     in_frame = (abs(rule.boundary) < (rows.x_range[1], rows.y_range[1])).all(axis=1).any()
     line = rule.boundary if in_frame else rule.boundary[:0]
     caption = _rule_sentence({name: missed[name] for name in rarest_first}, bool(in_frame))
-    note = f"Each outline holds {DENSEST:.0%} of its class. Where they meet is the true overlap."
+    note = (
+        f"Each outline holds {DENSEST:.0%} of its class, and they meet in the true overlap. "
+        "In the mix, the common class is the safer guess."
+    )
     if len(drawn.rows) < len(data.y):
         note += " Not every row is drawn."
     return Scene(_overlap_figure(drawn, truth, line), caption, readouts, note=note)
@@ -77,7 +80,7 @@ def _rule_sentence(missed: dict[str, float], has_line: bool) -> str:
         return f"The dashed line makes the fewest errors there can be, and it {misses}."
     if len(said) == 1:
         return f"The fewest errors come from always saying {said[0]}, which {misses}."
-    return f"No line beats a guess between {' and '.join(said)}. That {misses}."
+    return f"No line beats a guess between {' and '.join(said)}, which {misses}."
 
 
 def _overlap_figure(rows: Projection, truth: TrueOverlap, line: Floats) -> Figure:

@@ -93,20 +93,17 @@ def to_one(ratio: float) -> str:
 
 def _recall_sentence(view: PlanesView, fit: RatioFit, recalls: dict[str, str]) -> str:
     planes, ratio = fit.planes, to_one(fit.ratio)
-    first = (
-        f"On balanced classes, a linear SVM (h1) has {recalls['h1']} recall of “{view.positive}”."
-    )
+    first = f"of “{view.positive}” is {recalls['h1']} when balanced (h1)"
     if view.step == BALANCE:
-        return first
+        return f"A linear SVM's recall {first}."
+    second = f"{recalls['h2']} at {ratio} (h2)"
     if view.step == SEPARATE:
-        return (
-            f"{first} At {ratio} it has {recalls['h2']} (h2), or {recalls[SEPARATING]} if split "
-            f"at the overlap region ({SEPARATING})."
-        )
+        third = f"{recalls[SEPARATING]} if split at the overlap region ({SEPARATING})"
+        return f"Recall {first}, {second}, and {third}."
     offset, moved = round(planes.offset("h2"), 2), ""
     if offset and planes.angle("h2") <= MOST_TURN:
-        moved = f"moves towards “{view.class_name(offset > 0)}”, and "
-    return f"{first} At {ratio} it {moved}has {recalls['h2']} (h2)."
+        moved = f", as it moves towards “{view.class_name(offset > 0)}”"
+    return f"A linear SVM's recall {first}, and {second}{moved}."
 
 
 def _overlap(view: PlanesView, fit: RatioFit) -> tuple[str, list[Readout]]:
@@ -122,8 +119,8 @@ def _overlap(view: PlanesView, fit: RatioFit) -> tuple[str, list[Readout]]:
     if not negatives + positives:
         return "The overlap region is empty: no row is inside both classes' boundaries.", readouts
     return (
-        f"In the overlap region, inside both classes' boundaries, the imbalance is {inside}. "
-        f"In all rows it is {whole}."
+        f"In the overlap region, inside both classes' boundaries, the imbalance is {inside}, "
+        f"against {whole} in all rows."
     ), readouts
 
 

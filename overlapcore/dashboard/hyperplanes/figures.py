@@ -32,6 +32,8 @@ from overlapcore.plotting.theme import (
 )
 
 _TIE = 1e-9
+_TWO_ROWS_PIXELS = 500
+"""On a phone, the height at which two rows of panels fill its width."""
 
 BALANCE, UNDERSAMPLE, FIND_OVERLAP, SEPARATE = 1, 2, 3, 4
 FIRST_STEP = {"h1": BALANCE, "h2": UNDERSAMPLE, "h3": SEPARATE, "h4": SEPARATE}
@@ -139,6 +141,8 @@ def planes_figure(
     places, narrow = grid_cells(1, len(panels), top), grid_cells(across, across, top)
     figure = maps(panels, places, view.rows, keys, narrow[: len(panels)])
     figure["layout"]["yaxis"]["scaleanchor"] = "x"
+    if len(panels) > across:
+        figure["layout"]["meta"]["narrow"]["least"] = _TWO_ROWS_PIXELS
     return figure
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from overlapcore.dashboard.core.fits.fitted_overlap import project
 from overlapcore.dashboard.core.fits.holdout import Holdout, ProjectedHoldout, best_feature_pair
-from overlapcore.dashboard.core.fits.holdout_view import shows_columns
+from overlapcore.dashboard.core.fits.holdout_view import of_a_refit, shows_columns
 from overlapcore.dashboard.core.fits.pointing import ids_of, with_cells
 from overlapcore.dashboard.core.live.scene import Scene
 from overlapcore.dashboard.core.state import selected_data
@@ -186,5 +186,5 @@ def planes_scene(state: Snapshot) -> Scene:
     figure = planes_figure(view, fit.planes, row_notes(view, fit, holdout), found, trail, bayes)
     said, readouts = answer(view, fit)
     if view.on_columns and selected_data.has_more_features(data):
-        said = f"Refitted on these two features alone. {said}"
+        said = of_a_refit(said)
     return Scene(with_cells(figure, data), said, readouts, note=caveats(view, fit, ratio))

@@ -42,7 +42,7 @@ from overlapcore.plotting.readout import Readout
 from overlapcore.plotting.theme import INK, Palette, Trace
 from overlapcore.text import counted, percent
 
-BLANK = Scene(blank_canvas(), "The canvas is blank. Paint two classes that run together.")
+BLANK = Scene(blank_canvas(), "The canvas is blank: paint two classes that run together.")
 TRUTH = Switch(
     "truth",
     "True overlap",
@@ -139,7 +139,8 @@ def _scene(
         found = trace_boundaries(overlap.detector, projection.points, space.values)
         figure = boundary_map(rows, projection[drawn], found, known_lines)
 
-    sentences = [_how_to_read(data, view, overlap), *known_sentences]
+    caption, advice = _answer(view, overlap)
+    sentences = [advice, _how_to_read(data, view, overlap), *known_sentences]
     if placed < len(data.y):
         sentences.append(f"A missing value leaves out {counted(len(data.y) - placed, 'row')}.")
     if len(drawn) < placed and sample is None:
@@ -148,7 +149,7 @@ def _scene(
         sentences.append("The SVDDs are approximate at this size.")
     held_out = coverage(data, view.fitted_features, settings) if with_coverage else None
     readouts = _readouts(overlap, held_out, data.positive)
-    caption, note = _answer(view, overlap), " ".join(sentences)
+    note = " ".join(sentences).strip()
     return Scene(figure, caption, readouts, draft, lacks_a_number=not with_coverage, note=note)
 
 
@@ -193,11 +194,12 @@ def _draft_sample(data: Dataset, view: OverlapView) -> Indices | None:
     return np.union1d(drawn_rows(labels, size), _drawn_rows(data, view)[1])
 
 
-def _answer(view: OverlapView, overlap: FittedOverlap) -> str:
+def _answer(view: OverlapView, overlap: FittedOverlap) -> tuple[str, str]:
+    """And any advice that follows from it."""
     if len(overlap.classes) < 2:
-        return "One class has nothing to overlap with. Paint another."
+        return "One class has nothing to overlap with: paint another.", ""
     inside = overlap.in_overlap
-    opening = "Refitted on these two features alone, " if view.kind == views.REFIT else ""
+    opening = "On two features alone, " if view.kind == views.REFIT else ""
     opening += f"{percent(overlap.share(inside))} of the rows are in the overlap region"
     shares, counts = overlap.share_by_class(inside), overlap.count_by_class(inside)
     most = counts.argmax()
@@ -206,10 +208,10 @@ def _answer(view: OverlapView, overlap: FittedOverlap) -> str:
     if shares[most] > 0.5 and their_share < 0.25 and others < 0.1 * counts[most]:
         return (
             f"{opening}, but {'nearly ' if others else ''}all are “{overlap.classes[most]}”: "
-            "another class's boundary encloses them. Try a narrower kernel."
-        )
+            "another class's boundary encloses them."
+        ), "Try a narrower kernel."
     whose = "both" if len(overlap.classes) == 2 else "two or more"
-    return f"{opening}: inside {whose} classes' boundaries."
+    return f"{opening}: inside {whose} classes' boundaries.", ""
 
 
 def _how_to_read(data: Dataset, view: OverlapView, overlap: FittedOverlap) -> str:

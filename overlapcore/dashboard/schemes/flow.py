@@ -18,7 +18,7 @@ _SOURCE, _MODELS, _DECISIONS = 0.955, 0.79, 0.655
 FLOW_BOTTOM = 0.6
 _LEAST_PIXELS = 340
 """In a lower figure, the chart's words run into the panels' titles."""
-_SMALL = {"size": 15}
+_SMALL = {"size": 13}
 _NEUTRAL = translucent(GREY, 0.16)
 
 _CHAINS = ("discarding", "merging", "hierarchical")
@@ -77,7 +77,7 @@ def _chain_chart(
     """Every row goes to M1. Each model passes on the rows it predicts as its `handed_on` label."""
     chart, width = _models(flow, columns), _MODELS_WIDTH / len(columns)
     reaching = flow["decided"][::-1].cumsum()[::-1].tolist()
-    chart.box(columns[0], _SOURCE, 0.28, rows_text(reaching[0], "test row"))
+    chart.box(columns[0], _SOURCE, 0.25, rows_text(reaching[0], "test row"))
     chart.arrow((columns[0], _SOURCE - _BOX_HALF_HEIGHT), (columns[0], _MODELS + _BOX_HALF_HEIGHT))
     for step, label in enumerate(handed_on):
         left, right = columns[step], columns[step + 1]

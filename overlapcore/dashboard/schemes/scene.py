@@ -171,7 +171,7 @@ def schemes_scene(state: Snapshot) -> Scene:
     verb, change = "gains" if own >= plain else "loses", f"{abs(own - plain):.2f}"
     # A scheme that took a fallback did not carry out its idea.
     as_planned = key in _IDEAS and not run.schemes[key].fallbacks_
-    caption = f"{name} {_IDEAS[key]}. It" if as_planned else name
+    caption = f"{name}, which {_IDEAS[key]}," if as_planned else name
     rival = f"the plain {LEARNERS[settings.learner].label}"
     caption += (
         f" ties with {rival} at {own:.2f} in {about.label}, a gain of {change}."

@@ -33,6 +33,7 @@ RATIO = Number(
     f"{DATA_BOUND}ratio",
     "Imbalance ratio",
     "Majority rows per minority row, reached by undersampling. 0 leaves the data as it is.",
+    zero_means="as it is",
     default=0,
     low=0,
     high=10_000,

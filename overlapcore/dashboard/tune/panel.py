@@ -13,7 +13,7 @@ from overlapcore.dashboard.core.controls.blocks import show_sections
 from overlapcore.dashboard.core.controls.files import download_button
 from overlapcore.dashboard.core.controls.fit_settings import predict_query
 from overlapcore.dashboard.core.controls.plot import plot
-from overlapcore.dashboard.core.controls.progress import find_job, status
+from overlapcore.dashboard.core.controls.progress import find_job
 from overlapcore.dashboard.core.controls.report_button import report_button
 from overlapcore.dashboard.core.markdown import md
 from overlapcore.dashboard.core.page import choices, session, visitor
@@ -135,7 +135,6 @@ def show_surface(found: Search, job: Job) -> None:
         grid = search.zoomed_grid(window) if window else tuning.grid
         show = task.state[SURFACE] if task.is_scheme else SURFACE.default
         plot(surface_scene(task, tuning, show, grid), key="surface", height=_SURFACE_HEIGHT)
-    status(job)
 
 
 def show_actions(task: Task, tuning: Tuning) -> None:

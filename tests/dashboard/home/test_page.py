@@ -73,8 +73,11 @@ def test_home_ignores_the_settings_that_it_does_not_show(page):
         ({"overlap": 0.5, "ratio": 3}, "dashed line"),
         ({"overlap": 0.8, "ratio": 17, "noise": 0.08}, "always saying “A”"),
         ({"overlap": 0.93, "ratio": 15}, "always saying “A”"),  # The line is at x = 7.7.
-        ({"overlap": 1, "ratio": 1}, "a guess between “A” and “B”."),
-        ({"data": "three-classes", "overlap": 1, "ratio": 4.5}, "a guess between “A” and “B”."),
+        ({"overlap": 1, "ratio": 1}, "between “A” and “B”, which"),
+        (
+            {"data": "three-classes", "overlap": 1, "ratio": 4.5},
+            "between “A” and “B”, which",
+        ),
     ],
 )
 def test_the_dashed_line_is_named_only_if_it_is_drawn(page, query, words):

@@ -89,7 +89,7 @@ def test_real_data_is_drawn_against_h1_unless_the_link_names_two_columns(page, s
         recall = run.app.table[0].value.loc[readout["label"].removeprefix("Recall of "), "recall"]
         assert readout["value"] == f"{recall:.0%}"
     refit = on_show(page("hyperplanes", **query, **{"data.x": 2, "data.y": 4}))
-    assert refit["caption"].startswith("Refitted on these two features")
+    assert refit["caption"].endswith("on two features alone.")
     assert len(refit["layout"]["annotations"]) == 1
 
 

@@ -40,7 +40,7 @@ def test_only_the_view_that_says_so_refits(page):
         for view in ("scores", "projection", "refit")
     }
     assert readouts(runs["scores"]) == readouts(runs["projection"]) != readouts(runs["refit"])
-    assert "Refitted on these two features alone" in runs["refit"].scene("overlap")["caption"]
+    assert "On two features alone" in runs["refit"].scene("overlap")["caption"]
     assert all(t["mode"] == "markers" for t in runs["projection"].scene("overlap")["data"])
 
 

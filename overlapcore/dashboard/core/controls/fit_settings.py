@@ -43,9 +43,9 @@ def decision_controls(**options: Any) -> None:
     widgets.box(BUDGET, **options)
 
 
-def score_controls() -> None:
+def score_controls(label_visibility: str = "collapsed") -> None:
     """The score. A cost is beside it if the score needs one, and otherwise folded away."""
-    widgets.select(metric_choice(current()), width=150, label_visibility="collapsed")
+    widgets.select(metric_choice(current()), width=150, label_visibility=label_visibility)
     needs_cost = current().link.chosen.get(model_settings.METRIC.key) == "cost"
     with nullcontext() if needs_cost else widgets.more_settings():
         decision_controls(width=130 if needs_cost else "stretch")

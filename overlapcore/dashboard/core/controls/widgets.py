@@ -23,18 +23,23 @@ from overlapcore.dashboard.core.state.settings import (
 from overlapcore.text import unused_name
 
 T = TypeVar("T")
-_MORE = "more-settings"
+_PLACES = "sidebar-places"
 
 
 def add_more_settings(*, is_open: bool) -> None:
-    """Draw the sidebar's one expander, which the stylesheet keeps last."""
-    place = st.sidebar.container(key=_MORE).expander("More settings", expanded=is_open)
-    st.session_state[f"{_MORE}-place"] = place
+    """Draw the place for the sidebar's controls and, after it, its one expander."""
+    main = st.sidebar.container(key="sidebar-controls")
+    st.session_state[_PLACES] = main, st.sidebar.expander("More settings", expanded=is_open)
+
+
+def sidebar() -> DeltaGenerator:
+    """In place of ``st.sidebar``, where a control would come after More settings."""
+    return st.session_state[_PLACES][0]
 
 
 def more_settings() -> DeltaGenerator:
     """The place for secondary controls: ``with more_settings(): ...``. They run when closed too."""
-    return st.session_state[f"{_MORE}-place"]
+    return st.session_state[_PLACES][1]
 
 
 def box(setting: Number, **options: Any) -> float:
@@ -44,8 +49,10 @@ def box(setting: Number, **options: Any) -> float:
         "max_value": kind(setting.high),
         "step": setting.step,
     }
-    shown = kind(current()[setting])
-    return _control(st.number_input, setting, shown, value=shown, **options)
+    value = current()[setting]
+    shown = None if setting.zero_means and not value else kind(value)
+    options |= {"value": shown, "placeholder": setting.zero_means}
+    return _control(st.number_input, setting, shown, lambda typed: typed or 0, **options)
 
 
 def toggle(setting: Switch, widget: Callable[..., Any] = st.toggle, **options: Any) -> bool:

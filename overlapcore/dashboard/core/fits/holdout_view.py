@@ -87,13 +87,17 @@ class HoldoutView:
         """The scene, with notes on any features or rows of the table that it leaves out."""
         caption, notes = scene.caption, [scene.note]
         if self.projected and selected_data.has_more_features(self.data):
-            caption = f"Refitted on these two features alone. {caption}"
+            caption = of_a_refit(caption)
         if self.projected and self.projected.unplaced:
             notes.append(f"A missing value leaves out {counted(self.projected.unplaced, 'row')}.")
         if self.split.note:
             notes.append(f"Fitted and tested on {self.split.note}")
         figure = scene.figure if self.draft else with_cells(scene.figure, self.data)
         return Scene(figure, caption, scene.readouts, self.draft, note=" ".join(notes).strip())
+
+
+def of_a_refit(answer: str) -> str:
+    return f"{answer.removesuffix('.')}, on two features alone."
 
 
 def is_flat(data: Dataset) -> bool:

@@ -37,7 +37,7 @@ _COST_TICKS = np.array([0, 0.5, 1, 3, 20])
 MAP: Cell = (0.0, 0.5), (0.0, 0.93)
 MAP_ON_PHONES: Cell = (0.0, 1.0), (0.56, 1.0)
 _BESIDE_THE_MAP: Cell = (0.6, 1.0), (0.0, 0.93)
-_UNDER_THE_MAP: Cell = (0.0, 1.0), (0.0, 0.36)
+_UNDER_THE_MAP: Cell = (0.0, 1.0), (0.0, 0.32)
 # Of all the charts together.
 _PLACES = [
     ((0.0, 0.3), (0.0, 0.93)),
@@ -130,14 +130,13 @@ class ThresholdView:
         }
         readouts = self._readouts(flagged, found)
         values = {each.label: each.value for each in readouts}
-        caption = f"At a threshold of {threshold:.3g}, no row is flagged as “{self.positive}”."
+        caption = f"At a threshold of {threshold:.3g}, no row is flagged as “{self.positive}”"
         if flagged:
             caption = (
                 f"At a threshold of {threshold:.3g}, recall of “{self.positive}” is "
-                f"{values['Recall']} and precision is {values['Precision']}."
+                f"{values['Recall']} and precision is {values['Precision']}"
             )
-        if self.cost:
-            caption += f" The total cost is {values['Total cost']}."
+        caption += f", for a total cost of {values['Total cost']}." if self.cost else "."
         note = (
             f"It finds {self._count(found)} of "
             f"{counted(round(self._positives / self.tested.repeats), 'test row')}, and wrongly "

@@ -98,6 +98,8 @@ class Number(Setting[float]):
     """False if it only chooses what to show of a fitted model, and so needs no draft."""
     folded: bool = False
     """Its slider is under More settings, and beside the plot only while the sidebar is closed."""
+    zero_means: str = ""
+    """If 0 stands for no number, the word that its empty box shows."""
 
     def parse(self, text: str) -> float:
         value = int(text) if isinstance(self.step, int) else float(text)
@@ -113,7 +115,7 @@ class Number(Setting[float]):
         return self.style.format(value)
 
     def in_words(self, value: float) -> str:
-        return self.shown(value)
+        return self.zero_means if self.zero_means and not value else self.shown(value)
 
     def stops(self) -> list[float]:
         """The values that its slider can take, from left to right."""

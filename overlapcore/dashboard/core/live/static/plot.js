@@ -124,7 +124,7 @@ class LivePlot {
     const below = Number(getComputedStyle(this.root).getPropertyValue("--pixels-below"));
     // On a phone the first sliders are in view as the page opens, and the numbers come later.
     const left = room - top - (width < NARROW_PX ? Math.min(sliders, SLIDER_PX) : sliders + below);
-    return Math.min(shaped, Math.max(left, width < NARROW_PX ? 0.88 * width : least));
+    return Math.min(shaped, Math.max(left, width < NARROW_PX ? (narrow?.least ?? 0.88 * width) : least));
   }
 
   draw() {

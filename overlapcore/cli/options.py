@@ -126,7 +126,7 @@ MODELS = [
         "WIDTH",
         default=str(defaults.WIDTH),
     ),
-    switch("--exact", "Never approximate an SVDD or SCE-SVM."),
+    switch("--exact", "Never approximate an SVDD, an RBF SVM or SCE-SVM."),
     option("--C C", "Every SVM's C.", "C", default=str(defaults.C)),
     option("--gamma", "Every RBF SVM's γ: a number, or scale.", default=defaults.GAMMA),
     switch("--tune-svm", "Choose C and γ of SCE-SVM and rbf-svm on inner folds."),

@@ -41,6 +41,7 @@ from overlapcore.models.detector import (
     as_pairs,
     regions_of,
 )
+from overlapcore.models.kernel import one_thread
 from overlapcore.models.svdd import DEFAULT_NU
 from overlapcore.models.width import AUTO, SEARCHED_ROWS
 from overlapcore.notices import Detail, Option
@@ -58,6 +59,7 @@ _COVERAGE_ROWS_PER_CLASS = 4_000
 _PERIODS = 6
 
 
+@one_thread()
 def diagnose(
     X: Any,
     y: ArrayLike | None = None,

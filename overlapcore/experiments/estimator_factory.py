@@ -12,6 +12,7 @@ from overlapcore.experiments.learners import Learner
 from overlapcore.experiments.metrics import METRICS, Metric
 from overlapcore.experiments.scorers import scorer
 from overlapcore.experiments.settings import Settings
+from overlapcore.models.bounded_svc import BoundedSVC, SampledSVC
 from overlapcore.models.reference import ReferenceClassifier
 from overlapcore.models.resampled import Resampled
 from overlapcore.models.rows import Rows
@@ -66,6 +67,8 @@ class EstimatorFactory:
         """The learner that the method wraps."""
         assert self.learner is not None
         learner = self.learner.build(weighted=weighted, seed=self.seed)
+        if self.settings.exact and isinstance(learner, SampledSVC):
+            learner = BoundedSVC(**learner.get_params())
         for name in self.learner.takes:
             learner.set_params(**{name: getattr(self.settings, name)})
         return OneVsRestClassifier(learner) if self.settings.one_against_all else learner

@@ -18,7 +18,7 @@ import cloudpickle
 import loky
 
 from overlapcore.errors import InputError
-from overlapcore.models.kernel import thread_pools
+from overlapcore.models.kernel import one_thread
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 _IDLE_SECONDS = 300
@@ -108,7 +108,7 @@ class AllCores(Executor):
 
     def _run(self, core: int, call: Callable[[], Any]) -> Any:
         if core == 0 and not self._worker_died:
-            with thread_pools().limit(limits=1):
+            with one_thread():
                 return call()
         with self._lock:
             if self._killed.is_set():

@@ -33,7 +33,7 @@ from overlapcore.models.calibrated import (
 )
 from overlapcore.models.decision import has_scores
 from overlapcore.models.detector import OverlapDetector, Region, regions_of
-from overlapcore.models.kernel import thread_pools
+from overlapcore.models.kernel import one_thread
 from overlapcore.models.rows import Rows, as_input, fit_on
 from overlapcore.models.schemes.base import Scheme
 from overlapcore.models.schemes.learner import detect, needs_codes
@@ -177,7 +177,7 @@ def fit_and_score(
     """
     calibrate = settings.calibrates if calibrate is None else calibrate
     try:
-        with _one_thread(), warnings.catch_warnings(record=True) as caught:
+        with _within_limits(), warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", ConvergenceWarning)
             labels = labels_for(contender, split.data.classes)
             own = split.relabelled(labels)
@@ -216,7 +216,7 @@ def ranker(model: CalibratedThresholdClassifier, one_scale: bool = True) -> Any:
 def locate(split: Split, settings: Settings) -> Fit:
     """Where the test rows lie, by the SVDDs of the training rows."""
     try:
-        with _one_thread():
+        with _within_limits():
             train, test = split.preprocessed
             detector, _ = detect(train, settings.detector.build(train.classes))
             fit = Fit(notes=(APPROXIMATE_SVDD,) if detector.approximate_ else (), model=detector)
@@ -252,9 +252,8 @@ def labels_for(contender: Contender, classes: Sequence[Any]) -> Sequence[Any]:
 
 
 @contextmanager
-def _one_thread() -> Iterator[None]:
-    """The order of a parallel sum can change a prediction."""
-    with thread_pools().limit(limits=1), config_context(working_memory=128):
+def _within_limits() -> Iterator[None]:
+    with one_thread(), config_context(working_memory=128):
         yield
 
 

@@ -12,7 +12,7 @@ RandomForestClassifier = deferred("sklearn.ensemble:RandomForestClassifier")
 LogisticRegression = deferred("sklearn.linear_model:LogisticRegression")
 KNeighborsClassifier = deferred("sklearn.neighbors:KNeighborsClassifier")
 DecisionTreeClassifier = deferred("sklearn.tree:DecisionTreeClassifier")
-BoundedSVC = deferred("overlapcore.models.bounded_svc:BoundedSVC")
+SampledSVC = deferred("overlapcore.models.bounded_svc:SampledSVC")
 EqualPriorsClassifier = deferred("overlapcore.models.equal_priors:EqualPriorsClassifier")
 LinearSVM = deferred("overlapcore.models.linear_svm:LinearSVM")
 MixedNB = deferred("overlapcore.models.naive_bayes:MixedNB")
@@ -87,7 +87,7 @@ LEARNERS = {
     "nb": Learner("Naive Bayes", MixedNB, cost=0.002),
     "knn": Learner("5-NN", lambda: KNeighborsClassifier(5), cost=0.004, growth=1.7),
     "svm": Learner("Linear SVM", LinearSVM, cost=0.05, takes=("C",)),
-    "rbf-svm": Learner("RBF SVM", BoundedSVC, cost=0.03, growth=2.0, takes=("C", "gamma")),
+    "rbf-svm": Learner("RBF SVM", SampledSVC, cost=0.03, growth=2.0, takes=("C", "gamma")),
     "logistic": Learner("Logistic regression", lambda: LogisticRegression(max_iter=1000), 0.005),
     "random-forest": Learner("Random forest", RandomForestClassifier, cost=0.25, growth=1.15),
     "boosted-trees": Learner("Boosted trees", HistGradientBoostingClassifier, cost=0.1),

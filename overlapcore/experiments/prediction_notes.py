@@ -63,7 +63,7 @@ def _settings_in_use(spec: ExperimentSpec) -> list[str]:
         "class weights": is_scheme and spec.weighted,
         "one against all": learner and spec.one_against_all,
         f"ν {_shown(spec.nu)}, width {_shown(spec.width)}": method.scheme,
-        "exact": spec.exact and (is_scheme or method.is_committee),
+        "exact": spec.exact and (is_scheme or contender.has_rbf_svm),
         f"C {spec.C:g}": "C" in taken and not tuned,
         f"γ {_shown(spec.gamma)}": "gamma" in taken and not tuned,
         f"C and γ tuned for {aim}": tuned,

@@ -168,7 +168,7 @@ class ExperimentSpec(Spec):
         The SVDDs' settings, as for `OverlapDetector`. A width of "auto" is chosen anew from each
         fold's training rows.
     exact : bool
-        Never approximate an SVDD or SCE-SVM.
+        Never approximate an SVDD, an RBF SVM or SCE-SVM.
     C, gamma
         For every SVM of the run: the linear and RBF learners, and SCE-SVM's members.
     voting : {"soft", "hard", "paper"}

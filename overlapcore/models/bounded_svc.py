@@ -1,6 +1,7 @@
-"""An ``SVC`` whose work is bounded, and how to tell that any SVM in a model stopped early."""
+"""An ``SVC`` whose work is bounded, and how to tell that any SVM in a model was cut short."""
 
 import warnings
+from collections.abc import Iterator
 from functools import cache
 from typing import Any, Self
 
@@ -10,11 +11,17 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import SVC
 
 from overlapcore.arrays import Floats, Labels
+from overlapcore.data.splitting import capped_sample
 from overlapcore.models.kernel import pair_weights, rbf_kernel, rbf_sums
 
 STOPPED_EARLY = (
     "An SVM reached its limit of work before it converged, so its boundary is approximate. "
     "A smaller C converges sooner."
+)
+ROWS_A_CLASS = 10_000
+SAMPLED = (
+    f"An RBF SVM was fitted on a sample of {ROWS_A_CLASS:,} rows a class on average, since the "
+    "table is large. It can be forced exact."
 )
 _MAX_KERNEL_ROWS = 3_000
 
@@ -26,22 +33,29 @@ def step_limit(rows: int) -> int:
 
 def stopped_early(model: Any) -> bool:
     """Whether this fitted model, or any SVM inside it, reached its limit of work."""
+    return any(getattr(part, "fit_status_", 0) == 1 for part in _estimators(model))
+
+
+def was_sampled(model: Any) -> bool:
+    """Whether this fitted model holds a `SampledSVC` that left rows out."""
+    return any(isinstance(part, SampledSVC) and part.sampled_ for part in _estimators(model))
+
+
+def _estimators(model: Any) -> Iterator[Any]:
+    """A model, and each estimator inside it."""
     parts, seen = [model], set()
     for part in parts:
         if isinstance(part, (list, tuple)):
             inner = part
         elif hasattr(part, "fit") and not isinstance(part, type):
-            state = getattr(part, "__dict__", {})
-            if state.get("fit_status_") == 1:
-                return True
+            yield part
             # A scheme's sub-model keeps its estimator in a property.
-            inner = [getattr(part, "estimator", None), *state.values()]
+            inner = [getattr(part, "estimator", None), *getattr(part, "__dict__", {}).values()]
         else:
             continue
         if id(part) not in seen:  # A user's model may refer to itself.
             seen.add(id(part))
             parts += inner
-    return False
 
 
 class MemberSVC(SVC):
@@ -104,6 +118,31 @@ class BoundedSVC(MemberSVC):
         if self.kernel != "rbf":
             return super()._dense_predict(X)
         return votes(-self._dense_decision_function(X), len(self.classes_)).argmax(axis=1)
+
+
+class SampledSVC(BoundedSVC):
+    """A `BoundedSVC` that samples the largest classes of a large table, and weights them up.
+
+    The exact fit takes time quadratic in the rows where classes overlap.
+    """
+
+    sampled_ = False
+
+    def _dense_fit(
+        self, X: Floats, y: Floats, weights: Floats, solver: int, kernel: str, random_seed: int
+    ) -> None:
+        most = ROWS_A_CLASS * len(self.classes_)
+        self.sampled_ = len(X) > most
+        if not self.sampled_:
+            super()._dense_fit(X, y, weights, solver, kernel, random_seed)
+            return
+        codes, kept = y.astype(int), capped_sample(y, most, random_seed)
+        stands_for = (np.bincount(codes) / np.bincount(codes[kept]))[codes[kept]]
+        # In full, these weights would raise C enough to fit the sample's noise.
+        scale = stands_for / np.sqrt(stands_for.mean())
+        weights = scale * weights[kept] if len(weights) else scale
+        super()._dense_fit(X[kept], y[kept], weights, solver, kernel, random_seed)
+        self.support_ = kept[self.support_]
 
 
 @cache

@@ -1,6 +1,7 @@
 """Numerical helpers for the estimators, chiefly weighted sums of RBF kernels in bounded memory."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache, partial
 from typing import Any
 
@@ -198,6 +199,16 @@ def thread_pools() -> ThreadpoolController:
     It is cached, because finding the pools takes longer than a fit on a small table.
     """
     return ThreadpoolController()
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """Threads gain nothing on our small products, and wait long for a core that is busy.
+
+    The order of a parallel sum can also change a prediction.
+    """
+    with thread_pools().limit(limits=1):
+        yield
 
 
 def pair_weights(svm: Any) -> Floats:

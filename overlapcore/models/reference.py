@@ -32,7 +32,7 @@ from overlapcore.models.decision import (
     positive_code,
     threshold_for_cost,
 )
-from overlapcore.models.kernel import thread_pools
+from overlapcore.models.kernel import one_thread
 from overlapcore.models.reference_members import KERNEL_ROWS, MEMBERS, MOST_ROWS, Margins
 from overlapcore.models.rows import Rows, TakesRows
 
@@ -173,9 +173,8 @@ class ReferenceClassifier(TakesRows, ClassifierMixin, BaseEstimator):
 
         margins = np.full((len(rows), len(self.classes_), len(MEMBERS)), np.nan)
         fold_of, spare = np.full(len(rows), -1), {}
-        # Threads only slow these small fits, and the order of a parallel sum can change a result.
         unchecked = config_context(assume_finite=True, skip_parameter_validation=True)
-        with thread_pools().limit(limits=1), unchecked:
+        with one_thread(), unchecked:
             folds = inner_folds(rows, codes, training.groups, self.cv, seed)
             # Of folds in time order, the last learns from the most rows.
             for fold, (train, test) in reversed(list(enumerate(folds))):
@@ -225,7 +224,7 @@ class ReferenceClassifier(TakesRows, ClassifierMixin, BaseEstimator):
         if isinstance(X, Rows):
             return X.ask(self, "predict_proba")
         rows = self._scaled(validate_data(self, X, dtype=np.float64, reset=False))
-        with thread_pools().limit(limits=1):
+        with one_thread():
             return self._calibration(self._margins(self._members, rows))
 
     def predict(self, X: ArrayLike) -> Labels:

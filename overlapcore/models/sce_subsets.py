@@ -7,7 +7,7 @@ from numpy.random import RandomState
 from sklearn.cluster import KMeans
 
 from overlapcore.arrays import Floats, Indices
-from overlapcore.models.kernel import middle, row_keys, thread_pools
+from overlapcore.models.kernel import middle, one_thread, row_keys
 
 # The clusters only stratify a random draw, so k-means need not converge.
 _MAX_ITERATIONS = 20
@@ -59,8 +59,7 @@ def _k_means(points: Floats, counts: Indices, n_clusters: int, rng: RandomState)
     if len(points) * n_clusters > _MANY_DISTANCES:
         seeds = points[_quick_seeds(points, counts, n_clusters, rng)]
         model.set_params(init=seeds, max_iter=_QUICK_ITERATIONS)
-    # Threads would change the order of the sums, and with it how ties between centres fall.
-    with thread_pools().limit(limits=1, user_api="openmp"):
+    with one_thread():
         return model.fit(points, sample_weight=counts).labels_.astype(np.intp)
 
 

@@ -23,7 +23,7 @@ from sklearn.utils.estimator_checks import (
 
 from overlapcore import models
 from overlapcore.models.ablations import RandomRegionClassifier, RandomSubsetsSVMClassifier
-from overlapcore.models.bounded_svc import BoundedSVC, MemberSVC
+from overlapcore.models.bounded_svc import BoundedSVC, MemberSVC, SampledSVC
 from overlapcore.models.calibrated import CalibratedThresholdClassifier
 from overlapcore.models.detector import OverlapDetector
 from overlapcore.models.equal_priors import EqualPriorsClassifier
@@ -94,6 +94,7 @@ INTERNAL = {
     HardVotesSoftScores,
     BoundedSVC,
     MemberSVC,
+    SampledSVC,
     MixedSMOTE,
     MixedBorderlineSMOTE,
     MixedADASYN,

@@ -15,7 +15,13 @@ from overlapcore import (
 from overlapcore.data.preprocess import encode
 from overlapcore.experiments.fit_notes import fit_notes
 from overlapcore.models import bounded_svc, linear_solver
-from overlapcore.models.bounded_svc import STOPPED_EARLY, BoundedSVC, stopped_early
+from overlapcore.models.bounded_svc import (
+    SAMPLED,
+    STOPPED_EARLY,
+    BoundedSVC,
+    SampledSVC,
+    stopped_early,
+)
 from overlapcore.models.linear_solver import LIBSVM_ROWS, solve
 from overlapcore.models.linear_svm import LinearSVM
 
@@ -133,3 +139,28 @@ def test_the_bounded_svc_reads_labels_of_any_type_as_svc_does(kind):
     np.testing.assert_array_equal(ours, theirs, strict=True)
     with pytest.raises(ValueError, match="1 class"):
         BoundedSVC().fit(X[y == y[0]], y[y == y[0]])
+
+
+@pytest.mark.parametrize("class_weight", [None, "balanced"])
+def test_a_large_table_is_sampled_and_keeps_its_class_balance(class_weight, monkeypatch):
+    monkeypatch.setattr(bounded_svc, "ROWS_A_CLASS", 300)
+    rng = np.random.default_rng(0)
+    y = np.repeat([0, 1], [2700, 300])
+    X = rng.normal(2.0 * y)[:, None]
+    model = SampledSVC(class_weight=class_weight, random_state=0).fit(X, y)
+
+    # Unit normals at 0 and 2 tie at 1, or at 1 + ln(9) / 2 with priors of 9 to 1.
+    line = np.linspace(0, 3, 301)
+    border = line[model.predict(line[:, None]).argmax()]
+    assert border == pytest.approx(1 if class_weight else 1 + np.log(9) / 2, abs=0.3)
+    assert len(model.support_) <= 600
+    np.testing.assert_array_equal(X[model.support_], model.support_vectors_)
+
+
+@pytest.mark.parametrize(
+    ("rows", "exact", "sampled"), [(600, False, True), (600, True, False), (200, False, False)]
+)
+def test_a_comparison_says_whether_its_rbf_svm_was_sampled(rows, exact, sampled, monkeypatch):
+    monkeypatch.setattr(bounded_svc, "ROWS_A_CLASS", 100)
+    results = compare(["rbf-svm"], *blobs(rows), exact=exact, cv=2, n_jobs=1)
+    assert (SAMPLED in set(results.fit_notes["note"])) == sampled

@@ -12,6 +12,7 @@ from overlapcore.experiments.estimator_factory import INNER_FOLDS, TUNED_C, TUNE
 from overlapcore.experiments.levels import Level
 from overlapcore.experiments.methods import Family
 from overlapcore.experiments.plan import Plan
+from overlapcore.models.bounded_svc import ROWS_A_CLASS
 from overlapcore.models.svdd import EXACT_UP_TO
 
 # Seconds on one core. Rows are counted in thousands, and features in twenties.
@@ -48,7 +49,7 @@ def _fold_seconds(plan: Plan, level: Level) -> float:
     if any(each.key == "separating-tuned" for each in plan.contenders):
         detectors += _TUNED_SVDDS
     fits = sum(
-        (_PER_METHOD + features * _fit_seconds(contender, sizes))
+        (_PER_METHOD + features * _fit_seconds(contender, sizes, settings.exact))
         * (_SEARCHED_FITS if settings.tune_svm and contender.has_rbf_svm else 1)
         * (INNER_FOLDS if settings.calibrates and contender.key != "reference" else 1)
         for contender in plan.contenders
@@ -56,13 +57,15 @@ def _fold_seconds(plan: Plan, level: Level) -> float:
     return fits + features * (_PREPROCESSING * sum(sizes) + svdds * detectors)
 
 
-def _fit_seconds(contender: Contender, sizes: list[float]) -> float:
+def _fit_seconds(contender: Contender, sizes: list[float], exact: bool) -> float:
     method, rows = contender.definition, sum(sizes)
     if method.is_committee:
         # Every row meets every member's support vectors, which are about as many as the rows.
         return method.cost * rows * (1 + min(sizes) + rows / 50)
     if (learner := contender.base_learner) is None:
         return method.cost * max(rows, 0.5)
+    if contender.has_rbf_svm and not exact:
+        rows = min(rows, len(sizes) * ROWS_A_CLASS / 1000)
     # A rare class means few support vectors, or few splits.
     balance = 0.15 + 0.85 * min(sizes) / max(sizes)
     return method.cost * learner.cost * rows**learner.growth * balance

@@ -39,7 +39,7 @@ WIDTH = Number(
 )
 EXACT = Switch(
     "exact",
-    "Exact SVDDs, however large the class",
+    "Exact fits, however large the class",
     "Very large classes get an approximate boundary. The exact one can take minutes.",
     False,
 )

@@ -5,6 +5,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -12,9 +13,15 @@ import numpy as np
 import psutil
 import pyarrow as pa
 import pyarrow.csv
+from sklearn.metrics import f1_score, roc_auc_score
 
-from benchmarks.harness import Measurement
+from benchmarks.harness import Measurement, best_time
 from benchmarks.tables import mixed_table
+from overlapcore import diagnose, load_dataset
+from overlapcore.data.preprocess import encode
+from overlapcore.experiments import ExperimentSpec, run_experiment
+from overlapcore.experiments.executors import open_executor
+from overlapcore.models.bounded_svc import BoundedSVC, SampledSVC
 
 TABLES = ((285_000, 492), (130_000, 23_000))
 FEATURES = 30
@@ -29,12 +36,6 @@ def write_table(path: Path, rows: int, positives: int) -> None:
 
 def analyse(path: str) -> None:
     """In a process of its own, which holds the table throughout as the dashboard does."""
-    from overlapcore.diagnosis import diagnose
-    from overlapcore.experiments.executors import open_executor
-    from overlapcore.experiments.runner import run_experiment
-    from overlapcore.experiments.spec import ExperimentSpec
-    from overlapcore.io.loading import load_dataset
-
     times = [time.perf_counter()]
     data = load_dataset(path)
     times.append(time.perf_counter())
@@ -60,7 +61,26 @@ def tree_bytes(root: psutil.Process) -> int:
     return total
 
 
+def sampled_svm() -> Iterator[Measurement]:
+    """An RBF SVM on 50,000 training rows, against the exact fit, on 20,000 others."""
+    data = load_dataset(mixed_table(70_000))
+    X, y = encode(data).values, data.labels == "yes"
+    for weights in (None, "balanced"):
+        figures = []
+        for kind in (SampledSVC, BoundedSVC):
+            model = kind(class_weight=weights, random_state=0)
+            seconds = best_time(partial(model.fit, X[:50_000], y[:50_000]), 1)
+            score, truth = model.decision_function(X[50_000:]), y[50_000:]
+            f1 = f1_score(truth, score > 0, average="macro")
+            figures.append(np.array([seconds, f1, roc_auc_score(truth, score)]))
+        (sampled, exact), name = figures, f"sampled RBF SVM, class weights {weights}"
+        yield Measurement(f"{name}: time over exact", sampled[0] / exact[0], at_most=0.25)
+        yield Measurement(f"{name}: macro-F1 minus exact", sampled[1] - exact[1], at_least=-0.02)
+        yield Measurement(f"{name}: AUC minus exact", sampled[2] - exact[2], at_least=-0.02)
+
+
 def run() -> Iterator[Measurement]:
+    yield from sampled_svm()
     for rows, positives in TABLES:
         with TemporaryDirectory() as folder:
             path = Path(folder) / "table.csv"

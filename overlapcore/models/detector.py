@@ -195,9 +195,9 @@ class OverlapDetector(ReadsRows, BaseEstimator):
         -------
         in_overlap : ndarray of bool, of shape (n_samples,)
         """
-        is_kept = isinstance(X, Rows) and X.shared
-        inside = Rows.of(X).ask(self, "membership") if is_kept else self.membership(X)
-        return regions_of(inside) == Region.OVERLAP
+        if isinstance(X, Rows) and X.shared:
+            return regions_of(X.ask(self, "membership")) == Region.OVERLAP
+        return regions_of(self.membership(X)) == Region.OVERLAP
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import SVC
 
-from overlapcore.arrays import Floats, Labels
+from overlapcore.arrays import Floats, Indices, Labels
 from overlapcore.data.splitting import capped_sample
 from overlapcore.models.kernel import pair_weights, rbf_kernel, rbf_sums
 
@@ -127,6 +127,7 @@ class SampledSVC(BoundedSVC):
     """
 
     sampled_ = False
+    support_: Indices
 
     def _dense_fit(
         self, X: Floats, y: Floats, weights: Floats, solver: int, kernel: str, random_seed: int

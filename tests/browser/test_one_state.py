@@ -37,8 +37,9 @@ def test_a_zoom_outlives_a_change_of_tab_but_not_of_data(visit):
 
 def test_a_figure_does_not_inherit_the_axes_of_the_one_before(visit):
     page, fresh_page = visit("/papers?claim=3"), visit("/papers")
+    claims = page.get_by_role("radiogroup", name="Claim").get_by_role("radio")
     for claim in (4, 7, 5):
-        page.locator(".st-key-setting-claim").get_by_role("radio").nth(claim - 1).press("Space")
+        claims.nth(claim - 1).press("Space")
         page.wait_for_url(re.compile(f"claim={claim}"))
         settle(page)
         fresh_page.goto(page.url)

@@ -39,6 +39,12 @@ class Run:
         """What each slider of a plot shows, by its label."""
         return {each["label"]: each["shown"] for each in self.plots[key]["sliders"]}
 
+    def control(self, setting):
+        """The widget of a setting."""
+        start = f"setting-{setting}--"
+        [widget] = (each for each in self.app if str(getattr(each, "key", "")).startswith(start))
+        return widget
+
     def press(self, label):
         next(button for button in self.app.button if button.label == label).click().run()
 

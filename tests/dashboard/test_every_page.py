@@ -41,7 +41,7 @@ def test_one_thing_on_both_axes_gives_the_other_axis_something_else(page, name, 
 @pytest.mark.parametrize("name", ["hyperplanes", "ensemble"])
 def test_teaching_starts_on_the_rarest_class_with_enough_rows(page, name):
     own = table({"common": 40, "few": 12, "lone": 1, "some": 20})
-    assert page(name, own).app.selectbox(key="setting-data.positive").value == "1"
+    assert page(name, own).control("data.positive").value == "1"
     chosen = page(name, own, **{"data.positive": 2})
     assert "lone" in chosen.app.error[0].value
 
@@ -55,7 +55,7 @@ def test_the_keyboard_reaches_more_settings_last(page, name):
 
 def test_a_cost_that_is_not_set_shows_no_number(page):
     run = page("ensemble", stage="threshold", cost=4)
-    box = run.app.number_input(key="setting-cost").set_value(0).run().number_input[0]
+    box = run.control("cost").set_value(0).run().number_input[0]
     assert (box.label, box.value, box.placeholder) == ("Cost of a miss", None, "none")
     assert run.scene("ensemble")["readouts"][0]["label"] == "Recall"
 
@@ -67,9 +67,9 @@ def test_classes_named_by_numbers_are_set_apart_from_counts(page):
 
 def test_choosing_a_real_table_puts_the_brush_away(page):
     run = page("overlap", paint=1)
-    run.app.selectbox(key="setting-data").select("moons").run()
+    run.control("data").select("moons").run()
     assert run.plots["overlap"]["brush"]
-    run.app.selectbox(key="setting-data").select("haberman").run()
+    run.control("data").select("haberman").run()
     assert not run.plots["overlap"]["brush"]
     assert "of 306 rows" in run.scene("overlap")["readouts"][0]["help"]
 

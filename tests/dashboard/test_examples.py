@@ -93,7 +93,7 @@ def test_an_example_says_so_and_stays_one_through_a_new_seed_and_a_reload(page):
 
 def test_changing_a_part_of_the_example_chooses_all_of_it_until_it_is_given_up(page):
     run = page("schemes")
-    run.app.number_input(key="setting-rows").set_value(200).run()
+    run.control("rows").set_value(200).run()
     chosen = {"data": "rings", "overlap": "0.5", "ratio": "1", "noise": "0", "rows": "200"}
     assert link(run).chosen == chosen
     assert name_shown(page("ensemble", **chosen)).startswith("Data: **Rings")

@@ -140,7 +140,7 @@ def test_each_sub_model_prints_its_rules(page):
 def test_a_learner_without_rules_names_one_that_has_them(page):
     run = page("schemes", **{"schemes-tab": "rules"})
     assert any("Choose C4.5 or RIPPER" in each.value for each in run.app.markdown)
-    run.app.selectbox(key="setting-learner").select("c45").run()
+    run.control("learner").select("c45").run()
     assert "x1 <=" in run.app.code[0].value
 
 
@@ -243,7 +243,7 @@ def test_a_dearer_miss_lowers_the_threshold_even_after_it_was_dragged(page):
     run = page("ensemble", stage="threshold", threshold=1.5)
     thresholds = []
     for cost in (2, 50):
-        run.app.number_input(key="setting-cost").set_value(cost).run()
+        run.control("cost").set_value(cost).run()
         thresholds.append(float(run.sliders("ensemble")["Threshold"]))
         total = readouts(run.scene("ensemble"))["Total cost"]
         assert not total["detail"], "it is the cost at the threshold from training rows"

@@ -87,12 +87,12 @@ def test_the_page_and_the_command_give_the_same_numbers(compare, tmp_path, monke
 def test_a_result_belongs_to_its_settings_and_comes_back_with_them(compare):
     run = compare(data="haberman", **QUICK)
     first, scene = run.job, run.scene("compare")
-    run.app.number_input(key="setting-seed").set_value(4)
+    run.control("seed").set_value(4)
     assert finish(run).scene("compare") == compare(data="haberman", seed=4, **QUICK).scene(
         "compare"
     )
     assert run.scene("compare") != scene
-    run.app.number_input(key="setting-seed").set_value(0)
+    run.control("seed").set_value(0)
     assert finish(run).job is first
 
 
@@ -100,7 +100,7 @@ def test_a_long_run_is_hidden_under_other_settings_and_can_be_opened_again(compa
     monkeypatch.setattr(controls, "QUICK_SECONDS", 0)
     run = press(compare(data="haberman", **QUICK), "Run")
     scene = run.scene("compare")
-    run.app.number_input(key="setting-seed").set_value(4)
+    run.control("seed").set_value(4)
     assert (list(finish(run).plots), len(run.app.dataframe)) == ([], 0)
     assert "Not run yet" in text(run)
     assert press(run, "Open").scene("compare") == scene
@@ -109,7 +109,7 @@ def test_a_long_run_is_hidden_under_other_settings_and_can_be_opened_again(compa
 
 def test_an_impossible_ratio_is_explained_with_no_result_under_it(compare):
     run = compare(data="haberman", **QUICK)
-    run.app.multiselect(key="setting-ratios").set_value(["500", "lots"])
+    run.control("ratios").set_value(["500", "lots"])
     assert "cannot reach 500:1" in text(finish(run))
     assert run.plots == {}
 
@@ -237,7 +237,7 @@ def test_a_score_that_needs_probabilities_gets_them(compare):
 
 def test_a_ratio_that_generated_data_cannot_reach_is_not_offered(compare):
     run = compare(data="gaussians", ratio=1, rows=60, **QUICK)
-    assert run.app.multiselect(key="setting-ratios").options == ["1:1", "2:1", "5:1", "10:1"]
+    assert run.control("ratios").options == ["1:1", "2:1", "5:1", "10:1"]
 
 
 def test_all_visitors_open_on_the_one_comparison_that_the_server_prepared(compare):
@@ -268,7 +268,8 @@ def test_all_visitors_open_on_the_one_comparison_that_the_server_prepared(compar
 )
 def test_a_link_to_a_tab_that_was_folded_opens_on_its_content(compare, stored, tab, plot):
     run = compare(data="haberman", **QUICK, **{"compare-tab": stored})
-    assert (len(run.app.tabs), run.app.session_state["setting-compare-tab"]) == (5, tab)
+    key, _ = run.app.session_state["widget-of-compare-tab"]
+    assert (len(run.app.tabs), run.app.session_state[key]) == (5, tab)
     assert list(run.plots) == [plot]
     assert not run.app.warning
     assert any("What it does" in each.value for each in run.app.dataframe) == (stored == "methods")
@@ -282,7 +283,7 @@ def test_a_link_to_the_earlier_example_keeps_its_methods_its_learner_and_its_lev
     methods = "plain,class-weights,discarding,merging,hierarchical,separating,sce-svm"
     run = page("compare", v=1, methods=methods, learners="svm", level=10, chosen="none")
     assert (",".join(specs[0].methods), specs[0].learners) == (methods, ("svm",))
-    assert run.app.selectbox(key="setting-level").value == "10"
+    assert run.control("level").value == "10"
 
 
 @pytest.mark.parametrize(
@@ -352,7 +353,7 @@ def test_the_map_of_winners_shows_its_cells_and_a_click_opens_their_data(compare
         scene = finish(run).scene("winners")
         assert run.job.result is found
         assert len(go.Figure(scene["data"], scene["layout"]).data[0].z) == 7
-    run.app.selectbox(key="setting-data").set_value("sonar")
+    run.control("data").set_value("sonar")
     assert finish(run).plots == {}
     assert "only generated data" in run.app.info[0].value
 

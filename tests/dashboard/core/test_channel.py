@@ -2,10 +2,12 @@
 
 import asyncio
 import json
+from functools import partial
+from unittest.mock import AsyncMock
 
 import pytest
 
-from overlapcore.dashboard.core.live.channel import _reply, audience
+from overlapcore.dashboard.core.live.channel import _reply, audience, serve_socket
 from overlapcore.dashboard.core.state.jobs import JOBS
 from overlapcore.dashboard.core.state.model_settings import GAMMA, NU, C
 from overlapcore.dashboard.core.state.selected_data import RATIO
@@ -117,3 +119,16 @@ def test_every_stop_survives_a_link_and_the_default_is_one(setting):
     assert [setting.parse(setting.format(stop)) for stop in stops] == stops
     assert stops == sorted(stops)
     assert {setting.low, setting.default, setting.high} <= set(stops)
+
+
+def test_an_event_sent_to_an_ended_session_is_taken_by_the_next(page):
+    channel, taken = page("overlap").channel, []
+    channel.handlers["paint"] = lambda session, event: taken.append(event)
+    message = {"sender": channel.token, "id": 1, "event": {"plot": "paint"}}
+
+    async def arriving(token):
+        yield message | {"token": token}
+
+    for token in ("ended", channel.token, channel.token):
+        asyncio.run(serve_socket(AsyncMock(iter_json=partial(arriving, token))))
+    assert taken == [{"plot": "paint"}]

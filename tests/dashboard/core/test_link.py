@@ -44,8 +44,15 @@ def test_the_two_axes_never_show_the_same_feature(page):
 def test_choosing_the_other_axis_swaps_the_two_and_chooses_both(page):
     run = page("ensemble", data="glass", **REFIT)
     across, up = (address_of(run)[key] for key in ("data.x", "data.y"))
-    run.app.selectbox(key="setting-data.x").set_value(up).run()
+    run.control("data.x").set_value(up).run()
     assert link(run).chosen == {"data": "glass", "data.x": up, "data.y": across} | REFIT
+
+
+def test_what_the_browser_kept_of_an_ended_session_is_no_choice(page):
+    kept = page("overlap", data="gaussians").app._tree.get_widget_states()
+    run = page("overlap", data="moons")
+    run.app._run(kept)
+    assert link(run).chosen == {"data": "moons"}
 
 
 def test_what_cannot_be_read_is_named_once_and_leaves_the_link(page):
@@ -59,7 +66,7 @@ def test_what_cannot_be_read_is_named_once_and_leaves_the_link(page):
 def test_other_data_ends_a_lesson(page):
     lesson = LESSONS["nu"]
     run = page(lesson.page, lesson="nu")
-    run.app.selectbox(key="setting-data").select("haberman").run()
+    run.control("data").select("haberman").run()
     assert not any(lesson.question[:-1] in each.value for each in run.app.sidebar.markdown)
     assert "lesson" not in address_of(run)
     assert any("Haberman" in each.value for each in run.app.main.markdown)

@@ -129,12 +129,13 @@ def _binding(setting: Setting[Any], shown: Any, value_of: Callable[[Any], Any]) 
     """A widget's key and callback.
 
     If anything but the widget changes the value, a message with the old value may be on its
-    way, and would count as the visitor's choice. So the setting then gets a new widget.
+    way, and would count as the visitor's choice. So the setting then gets a new widget. So it does
+    in a new session, to which the browser sends what it showed before the connection was cut.
     """
     state, name = st.session_state, f"widget-of-{setting.key}"
     now = _appearance(setting, current()[setting])
-    key, before = state.get(name, (f"setting-{setting.key}", now))
-    if before != now:
+    key, before = state.get(name, ("", now))
+    if not key or before != now:
         key = f"setting-{setting.key}--{uuid4().hex}"
     state[name] = key, now
     if state.get(key) != shown:

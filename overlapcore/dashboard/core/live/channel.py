@@ -217,10 +217,11 @@ async def serve_socket(socket: WebSocket) -> None:
                 room.release()
                 continue
             token = message["token"]
+            channel = _by_token[token]  # First: an event for an ended session must stay new.
             if "event" not in message:
-                _by_token[token].set_value(message["key"], str(message["text"]))
+                channel.set_value(message["key"], str(message["text"]))
             elif _is_new(str(message["sender"])[:40], message["id"]):
-                await run_in_threadpool(_by_token[token].handle, message["event"])
+                await run_in_threadpool(channel.handle, message["event"])
             last_id = message["id"]
             unanswered.set()
         raise WebSocketDisconnect

@@ -256,6 +256,11 @@ _PREDICT = Command(
             ),
             LEARNER,
             *FITTING,
+            option(
+                "--keep-giveaways",
+                "Use columns that give the label away, if they are known when predicting.",
+                is_flag=True,
+            ),
             _DETAILS,
         ],
         "Predicting with what was compared": [

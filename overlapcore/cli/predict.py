@@ -16,6 +16,7 @@ from overlapcore.cli.output import as_screen, check_outputs, closing_notices, th
 from overlapcore.cli.spec_options import spec_from
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.source import ReadOptions
+from overlapcore.diagnosis.giveaways import ignoring, without_giveaways
 from overlapcore.errors import InputError
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.methods import PREDICTING_METHODS
@@ -45,6 +46,7 @@ def run(
     workers: int | None,
     out: Path | None,
     download: bool,
+    keep_giveaways: bool,
     details: bool,
     **settings: Any,
 ) -> None:
@@ -66,9 +68,15 @@ def run(
 
     dataset = load_source(spec.source, download=download)
     warnings, setting = closing_notices(True, "warning"), closing_notices(True, "setting")
+    dataset, key = (dataset, None) if keep_giveaways else without_giveaways(dataset)
+    if key:
+        spec = spec.replace(source=ignoring(spec.source, key.names, dataset.label))
+        keep = f"If you will have {key.pronoun} at the time of predicting, add --keep-giveaways."
+        warnings.append(f"{key.left_out} {keep}")
     notices = closing_notices(details)
     notices += dataset.notices
-    spec, _, _ = prepare(spec, spec.contenders, dataset)  # The winner gets the classes compared.
+    # The winner gets the classes that were compared.
+    spec, _, _ = prepare(spec, spec.contenders, dataset, warn=False)
     try:
         rows = read_new_rows(dataset, partial(read_path, new), options)
     except InputError as error:

@@ -1,6 +1,6 @@
 """A quick check for columns that a score rests on, and that may not be known when predicting."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -9,6 +9,7 @@ from scipy.stats import hypergeom
 from overlapcore.arrays import Floats, Indices
 from overlapcore.data.columns import typed_frame
 from overlapcore.data.dataset import Dataset
+from overlapcore.data.source import Source
 from overlapcore.data.splitting import RowSplit, capped_sample, cut_folds
 from overlapcore.diagnosis.error_split import OVERLAPPING_FROM
 from overlapcore.diagnosis.held_out import class_codes, class_means
@@ -50,6 +51,10 @@ class KeyColumns:
         return f"Column {names} alone gives the label away"
 
     @property
+    def left_out(self) -> str:
+        return f"{self.finding}, so this model does not use {self.pronoun}."
+
+    @property
     def question(self) -> Notice:
         text = "Is that column known at the time of predicting? If not, it is a leak: leave it out"
         if len(self.names) > 1:
@@ -64,6 +69,26 @@ class KeyColumns:
 
 def giveaway_notes(data: Dataset) -> list[str]:
     return [found.notice] if (found := find_key_columns(data)) else []
+
+
+def without_giveaways(data: Dataset) -> tuple[Dataset, KeyColumns | None]:
+    """The data less any columns that give the label away, unless it has no others; and those."""
+    key = find_key_columns(data)
+    if key and key.give_label_away and len(key.names) < data.X.shape[1]:
+        return replace(data, X=data.X.drop(columns=list(key.names))), key
+    return data, None
+
+
+def ignoring(source: Source, columns: tuple[str, ...], label: str | None) -> Source:
+    """The label is named, since it may have been guessed from the columns that there were."""
+    options = replace(
+        source.options,
+        label=label,
+        ignore=(*source.options.ignore, *columns),
+        numeric=tuple(name for name in source.options.numeric if name not in columns),
+        category=tuple(name for name in source.options.category if name not in columns),
+    )
+    return replace(source, options=options)
 
 
 def find_key_columns(data: Dataset) -> KeyColumns | None:

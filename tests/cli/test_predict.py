@@ -1,6 +1,7 @@
 import io
 from contextlib import nullcontext
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -191,3 +192,19 @@ def test_wrong_files_end_in_one_line(capsys, arguments):
     assert main(["predict", *arguments]) != 0
     message = capsys.readouterr().err
     assert "Give DATA and NEW" in message or "'absent.csv' does not exist" in message
+
+
+@pytest.mark.parametrize("method", [[], QUICK])
+def test_a_give_away_is_left_out_unless_it_is_kept(tmp_path, capsys, method):
+    y = np.arange(300) % 2
+    table = pd.DataFrame({"x": np.random.default_rng(0).normal(y), "paid": 100 * y, "label": y})
+    table.to_csv(training := tmp_path / "train.csv", index=False)
+    (new := tmp_path / "new.csv").write_text("x,paid\n-1,0\n2,0\n")  # Nothing is paid yet.
+
+    def predicted(*options):
+        assert main(["predict", str(training), str(new), *method, *options]) == 0
+        out, err = capsys.readouterr()
+        return list(pd.read_csv(io.StringIO(out))["prediction"]), "--ignore paid" in err
+
+    assert predicted() == ([0, 1], True)
+    assert predicted("--keep-giveaways") == ([0, 0], False)

@@ -52,6 +52,7 @@ from overlapcore.dashboard.data.drafts import FORMATS, keep
 from overlapcore.dashboard.data.review import layout_controls, show_notices, show_preview
 from overlapcore.data.dataset import Dataset
 from overlapcore.defaults import PREDICTING_METHOD
+from overlapcore.diagnosis.giveaways import without_giveaways
 from overlapcore.diagnosis.result import Diagnosis
 from overlapcore.diagnosis.verdict import in_brief, predict_settings
 from overlapcore.errors import InputError
@@ -69,6 +70,7 @@ _KIND = "predict"
 _WITH_GIVEAWAYS = Switch(f"{DATA_BOUND}give-aways", "Use give-away columns", "", False)
 _IN_USE, _OFFERED = "to-predict", "offered-to-predict"
 """A new file, or a new layout, takes the place of the one in use only once it can be read."""
+_without_giveaways = cached(without_giveaways)
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,18 +93,18 @@ def show_prediction(data: Dataset) -> None:
         method = widgets.select(PREDICT_WITH, width=220)
     with remarks:
         found = diagnosis_with_progress(data) if method not in METHODS else None
-        if found:
-            data, best = _best_model(data, found)
-        elif method not in METHODS:
+        if not found and method not in METHODS:
             return
+        whole, data = data, _with_safe_columns(data)
+        best = _best_model(found, on_all_columns=data is whole) if found else {}
     with controls:
-        settings = _best_settings(found, best) if found else _chosen_settings(data, method)
+        settings = _best_settings(found, best) if found else _chosen_settings(whole, method)
     if not settings.get("sample") and len(data.y) > SAMPLE_ROWS:
         with widgets.more_settings():
             if widgets.toggle(FIT_ON_SAMPLE, wrap=True):
                 settings["sample"] = SAMPLE_ROWS
     spec = ExperimentSpec(add_baselines=False, calibrate=True, **settings)
-    spec = spec.replace(tuned=tuned_record(current(), data, spec))
+    spec = spec.replace(tuned=tuned_record(current(), whole, spec))
     st.markdown(f"**Predicts with** {md(describe_fit(spec, data))}")
     file = _file_in_use(data)
     if file is None or not isinstance(rows := file.rows, NewRows):
@@ -178,31 +180,26 @@ def _change_layout(upload: Upload, **changes: Any) -> None:
     _offer(Upload(upload.name, upload.content, replace(layout, **changes)))
 
 
-def _best_model(data: Dataset, found: Diagnosis) -> tuple[Dataset, dict[str, Any]]:
-    """Its columns and settings, with a warning if it cannot be trusted.
+def _with_safe_columns(data: Dataset) -> Dataset:
+    """Columns that give the label away are left out until the visitor vouches for them."""
+    rest, key = _without_giveaways(data)
+    if key is None:
+        return data
+    is_vouched = current()[_WITH_GIVEAWAYS]
+    too_good = f"{key.finding}, so the expected recall and precision may be too good."
+    st.warning(md(too_good if is_vouched else key.left_out))
+    label = f"Use {key.pronoun} anyway: I will have {key.pronoun} at the time of predicting"
+    widgets.toggle(replace(_WITH_GIVEAWAYS, label=label))
+    return data if is_vouched else rest
 
-    Columns that give the label away are left out until the visitor vouches for them.
-    """
-    key, errors = found.key_columns, found.errors
-    if key and found.giveaways:
-        if not found.errors_without:
-            st.warning(for_page(key.notice))
-        elif current()[_WITH_GIVEAWAYS]:
-            st.warning(md(f"{key.finding}, so the expected recall and precision may be too good."))
-        else:
-            st.warning(md(f"{key.finding}, so this model does not use {key.pronoun}."))
-            data, errors = _without(data, found.giveaways), found.errors_without
-        if found.errors_without:
-            label = f"Use {key.pronoun} anyway: I will have {key.pronoun} at the time of predicting"
-            widgets.toggle(replace(_WITH_GIVEAWAYS, label=label))
+
+def _best_model(found: Diagnosis, *, on_all_columns: bool) -> dict[str, Any]:
+    """Its settings, with a warning if there is none to trust."""
+    errors = found.errors if on_all_columns else found.errors_without
     if not (best := predict_settings(errors, found.dataset)):
-        st.warning(md(in_brief(found.verdict, found.errors, key, found.errors_without)[0]))
-    return data, best
-
-
-@cached
-def _without(data: Dataset, columns: tuple[str, ...]) -> Dataset:
-    return replace(data, X=data.X.drop(columns=list(columns)))
+        brief = in_brief(found.verdict, found.errors, found.key_columns, found.errors_without)
+        st.warning(md(brief[0]))
+    return best
 
 
 def _best_settings(found: Diagnosis, best: dict[str, Any]) -> dict[str, Any]:

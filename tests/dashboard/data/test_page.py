@@ -233,10 +233,11 @@ def test_a_give_away_is_named_above_the_figures(page):
     assert "alone gives the label away" in run.go_to("4 Predict").app.warning[0].value
 
 
-def test_predict_leaves_a_give_away_out_until_it_is_vouched_for(page):
+@pytest.mark.parametrize("method", [{}, {"method": "plain", "learner": "logistic"}])
+def test_predict_leaves_a_give_away_out_until_it_is_vouched_for(page, method):
     y = np.arange(300) % 2
     table = pd.DataFrame({"x": np.random.default_rng(0).normal(y), "paid": 100 * y, "label": y})
-    run = diagnosed(page("data", load_dataset(table, label="label")))
+    run = diagnosed(page("data", load_dataset(table, label="label"), **method))
 
     def expected_recall():
         press(run, "Predict 2 rows")

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Any
 
-from sklearn.model_selection import TunedThresholdClassifierCV
 from sklearn.multiclass import OneVsRestClassifier
 
 from overlapcore.data.dataset import Dataset
@@ -20,6 +19,7 @@ from overlapcore.models.sce_votes import HardVotesSoftScores
 from overlapcore.models.schemes.base import PlainClassifier
 from overlapcore.models.schemes.search import TunedClassifier
 from overlapcore.models.schemes.tuned import SeparatingClassifierCV
+from overlapcore.models.tuned_threshold import TunedThreshold
 
 INNER_FOLDS = 3
 CALIBRATION_ROWS = 1_500
@@ -103,13 +103,11 @@ class EstimatorFactory:
     def resampled(self, sampler: Any) -> Resampled:
         return Resampled(sampler, self.base())
 
-    def tuned_threshold(self) -> TunedThresholdClassifierCV:
+    def tuned_threshold(self) -> TunedThreshold:
         """Ranking metrics do not depend on the threshold, so macro-F1 is tuned in their place."""
         metric = METRICS["macro_f1"] if self.tune_metric.ranks else self.tune_metric
         scoring = scorer(metric, self.data.positive)
-        return TunedThresholdClassifierCV(
-            self.base(), scoring=scoring, cv=Folds(INNER_FOLDS, self.seed)
-        )
+        return TunedThreshold(self.base(), scoring=scoring, cv=Folds(INNER_FOLDS, self.seed))
 
     def reference(self) -> ReferenceClassifier:
         return ReferenceClassifier(

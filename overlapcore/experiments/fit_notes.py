@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from overlapcore.models.bounded_svc import SAMPLED, STOPPED_EARLY, stopped_early, was_sampled
+from overlapcore.models.bounded_svc import svm_notes
 from overlapcore.models.schemes.search import SEARCHES
 from overlapcore.notices import Detail
 
@@ -28,8 +28,7 @@ def describe_choice(model: Any) -> str:
 
 
 def fit_notes(model: Any) -> tuple[str, ...]:
-    notes = [describe_choice(model), STOPPED_EARLY if stopped_early(model) else ""]
-    notes.append(SAMPLED if was_sampled(model) else "")
+    notes = [describe_choice(model), *svm_notes(model)]
     if isinstance(model, SEARCHES):
         model = model.best_estimator_
         notes.append(describe_choice(model))

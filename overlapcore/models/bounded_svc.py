@@ -31,14 +31,18 @@ def step_limit(rows: int) -> int:
     return max(30 * rows, 300_000_000 // max(rows, 300))
 
 
+def svm_notes(model: Any) -> list[str]:
+    """What was approximated by this fitted model, or by any SVM inside it."""
+    parts = list(_estimators(model))
+    applies = {
+        STOPPED_EARLY: any(getattr(part, "fit_status_", 0) == 1 for part in parts),
+        SAMPLED: any(isinstance(part, SampledSVC) and part.sampled_ for part in parts),
+    }
+    return [note for note in applies if applies[note]]
+
+
 def stopped_early(model: Any) -> bool:
-    """Whether this fitted model, or any SVM inside it, reached its limit of work."""
-    return any(getattr(part, "fit_status_", 0) == 1 for part in _estimators(model))
-
-
-def was_sampled(model: Any) -> bool:
-    """Whether this fitted model holds a `SampledSVC` that left rows out."""
-    return any(isinstance(part, SampledSVC) and part.sampled_ for part in _estimators(model))
+    return STOPPED_EARLY in svm_notes(model)
 
 
 def _estimators(model: Any) -> Iterator[Any]:

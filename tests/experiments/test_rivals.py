@@ -8,11 +8,12 @@ from imblearn.over_sampling import ADASYN, BorderlineSMOTE
 from imblearn.pipeline import make_pipeline
 from imblearn.under_sampling import EditedNearestNeighbours, TomekLinks
 from sklearn.datasets import make_blobs
+from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import AdaBoostClassifier
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.tree import DecisionTreeClassifier
 
-from overlapcore import load_dataset
+from overlapcore import fit_model, load_dataset
 from overlapcore.errors import InputError
 from overlapcore.experiments import METHODS, METRICS, ExperimentSpec
 from overlapcore.experiments.contenders import Contender
@@ -84,3 +85,10 @@ def test_cleaning_away_a_whole_class_is_an_error():
     X, y = np.arange(21.0)[:, None], np.arange(21) % 2
     with pytest.raises(InputError, match="every training row of 1 of the classes"):
         built("enn", X, y).fit(X, y)
+
+
+def test_a_learner_with_one_score_for_all_rows_keeps_its_own_threshold():
+    X, y = blobs([90, 10])
+    model = fit_model(("tuned-threshold", DummyClassifier()), X, y)
+    assert not model.predict(X).any()
+    assert any("keeps its own threshold" in note for note in model.notes_)

@@ -25,7 +25,7 @@ from overlapcore.experiments.methods import METHODS, SCHEMES
 from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.outcome import Outcome
 from overlapcore.experiments.settings import Settings
-from overlapcore.models.bounded_svc import STOPPED_EARLY, stopped_early
+from overlapcore.models.bounded_svc import svm_notes
 from overlapcore.models.detector import DetectorSettings, Region, regions_of
 from overlapcore.models.resampled import resample
 from overlapcore.models.rows import Rows, as_input, fit_on
@@ -99,7 +99,7 @@ class SchemeRun:
     def stopping_note(self) -> str:
         """If a fit was cut short, sentences to follow a caption's last."""
         models, trees = list(self.models.values()), _trees_a_class(self.holdout)
-        note = f" {STOPPED_EARLY}" if stopped_early(models) else ""
+        note = "".join(f" {each}" for each in svm_notes(models))
         if trees < _USUAL_TREES and any(any(_growing_by_class(model)) for model in models):
             note += (
                 f" For speed, a class gets {counted(trees, 'tree')}. Compare grows {_USUAL_TREES}."

@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 SMOTEENN = deferred("imblearn.combine:SMOTEENN")
 BalancedRandomForestClassifier = deferred("imblearn.ensemble:BalancedRandomForestClassifier")
 EasyEnsembleClassifier = deferred("imblearn.ensemble:EasyEnsembleClassifier")
-RUSBoostClassifier = deferred("imblearn.ensemble:RUSBoostClassifier")
 EditedNearestNeighbours = deferred("imblearn.under_sampling:EditedNearestNeighbours")
 RandomUnderSampler = deferred("imblearn.under_sampling:RandomUnderSampler")
 TomekLinks = deferred("imblearn.under_sampling:TomekLinks")
@@ -29,6 +28,7 @@ MergingClassifier = deferred("overlapcore.models:MergingClassifier")
 SCESVMClassifier = deferred("overlapcore.models:SCESVMClassifier")
 SMOTEBoostClassifier = deferred("overlapcore.models:SMOTEBoostClassifier")
 SeparatingClassifier = deferred("overlapcore.models:SeparatingClassifier")
+RUSBoost = deferred("overlapcore.models.rusboost:RUSBoost")
 RandomRegionClassifier = deferred("overlapcore.models.ablations:RandomRegionClassifier")
 RandomSubsetsSVMClassifier = deferred("overlapcore.models.ablations:RandomSubsetsSVMClassifier")
 MixedADASYN = deferred("overlapcore.models.samplers:MixedADASYN")
@@ -263,9 +263,7 @@ METHODS = {
         "RUSBoost",
         Family.RESAMPLING,
         "Up to fifty boosted trees of depth 3, each on a fresh balanced sample.",
-        lambda factory: RUSBoostClassifier(
-            DecisionTreeClassifier(max_depth=3), random_state=factory.seed
-        ),
+        lambda factory: RUSBoost(DecisionTreeClassifier(max_depth=3), random_state=factory.seed),
         baseline=("adaboost",),
         cost=0.15,
         takes_learner=False,

@@ -19,6 +19,7 @@ from overlapcore.experiments import METHODS, METRICS, ExperimentSpec
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.estimator_factory import EstimatorFactory
 from overlapcore.models.rows import Rows
+from overlapcore.models.rusboost import RUSBoost
 
 SEED = 3
 TREE = DecisionTreeClassifier(max_depth=3)
@@ -92,3 +93,15 @@ def test_a_learner_with_one_score_for_all_rows_keeps_its_own_threshold():
     model = fit_model(("tuned-threshold", DummyClassifier()), X, y)
     assert not model.predict(X).any()
     assert any("keeps its own threshold" in note for note in model.notes_)
+
+
+def test_rusboost_outlasts_a_first_tree_that_is_worse_than_guessing():
+    X, y = blobs([190, 10], across=(0, 0.5))
+    gave_up = 0
+    for seed in range(10):
+        assert RUSBoost(TREE, n_estimators=2, random_state=seed).fit(X, y).estimators_
+        try:
+            RUSBoostClassifier(TREE, n_estimators=2, random_state=seed).fit(X, y)
+        except ValueError:
+            gave_up += 1
+    assert gave_up

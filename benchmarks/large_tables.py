@@ -13,7 +13,9 @@ import numpy as np
 import psutil
 import pyarrow as pa
 import pyarrow.csv
-from sklearn.metrics import f1_score, roc_auc_score
+from sklearn.datasets import make_classification
+from sklearn.metrics import average_precision_score, f1_score, roc_auc_score
+from sklearn.preprocessing import scale
 
 from benchmarks.harness import Measurement, best_time
 from benchmarks.tables import mixed_table
@@ -25,6 +27,12 @@ from overlapcore.models.bounded_svc import BoundedSVC, SampledSVC
 
 TABLES = ((285_000, 492), (130_000, 23_000))
 FEATURES = 30
+TEST_ROWS = 20_000
+SVM_METRICS = {
+    "macro-F1": lambda truth, score: f1_score(truth, score > 0, average="macro"),
+    "AUC": roc_auc_score,
+    "average precision": average_precision_score,
+}
 
 
 def write_table(path: Path, rows: int, positives: int) -> None:
@@ -61,26 +69,34 @@ def tree_bytes(root: psutil.Process) -> int:
     return total
 
 
-def sampled_svm() -> Iterator[Measurement]:
-    """An RBF SVM on 50,000 training rows, against the exact fit, on 20,000 others."""
-    data = load_dataset(mixed_table(70_000))
-    X, y = encode(data).values, data.labels == "yes"
+def svm_tables() -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
+    data = load_dataset(mixed_table(50_000 + TEST_ROWS))
+    yield "50,000 noisy rows", encode(data).values, data.labels == "yes"
+    X, y = make_classification(
+        100_000 + TEST_ROWS, n_informative=8, weights=[0.97], class_sep=0.7, random_state=1
+    )
+    yield "100,000 rows with 3% rare", scale(X), y == 1
+
+
+def sampled_svm(name: str, X: np.ndarray, y: np.ndarray) -> Iterator[Measurement]:
+    """The default RBF SVM against the exact fit, scored on the last rows."""
+    train, test = slice(-TEST_ROWS), slice(-TEST_ROWS, None)
     for weights in (None, "balanced"):
-        figures = []
+        seconds, scores = [], []
         for kind in (SampledSVC, BoundedSVC):
             model = kind(class_weight=weights, random_state=0)
-            seconds = best_time(partial(model.fit, X[:50_000], y[:50_000]), 1)
-            score, truth = model.decision_function(X[50_000:]), y[50_000:]
-            f1 = f1_score(truth, score > 0, average="macro")
-            figures.append(np.array([seconds, f1, roc_auc_score(truth, score)]))
-        (sampled, exact), name = figures, f"sampled RBF SVM, class weights {weights}"
-        yield Measurement(f"{name}: time over exact", sampled[0] / exact[0], at_most=0.25)
-        yield Measurement(f"{name}: macro-F1 minus exact", sampled[1] - exact[1], at_least=-0.02)
-        yield Measurement(f"{name}: AUC minus exact", sampled[2] - exact[2], at_least=-0.02)
+            seconds.append(best_time(partial(model.fit, X[train], y[train]), 1))
+            scores.append(model.decision_function(X[test]))
+        title = f"sampled RBF SVM, {name}, class weights {weights}"
+        yield Measurement(f"{title}: time over exact", seconds[0] / seconds[1], at_most=0.25)
+        for metric, measure in SVM_METRICS.items():
+            sampled, exact = (measure(y[test], each) for each in scores)
+            yield Measurement(f"{title}: {metric} minus exact", sampled - exact, at_least=-0.02)
 
 
 def run() -> Iterator[Measurement]:
-    yield from sampled_svm()
+    for table in svm_tables():
+        yield from sampled_svm(*table)
     for rows, positives in TABLES:
         with TemporaryDirectory() as folder:
             path = Path(folder) / "table.csv"

@@ -90,6 +90,10 @@ class Notice(str):
         return Notice(other, self)
 
 
+class Approximation(Notice):
+    """Says that a fit is not the exact one. It goes wherever that fit's scores do."""
+
+
 def parts_of(message: Part) -> tuple[Part, ...]:
     return message.parts if isinstance(message, Notice) else (message,)
 

@@ -32,7 +32,7 @@ REWORDED = {
     r"p\{0\.25": "p{0.21",
     r"p\{0\.14": "p{0.15",
 }
-DEVIATION_IN_LATEX = re.compile(r" \{\\scriptsize\$\\pm \d\.\d{3}\$\}")
+NEW_IN_LATEX = re.compile(r"(?m)^%.*\n| \{\\scriptsize\$\\pm \d\.\d{3}\$\}")
 # The calibration's optimiser stops a few millionths apart on different processors.
 TOLERANCE = 1e-4
 FILES = [
@@ -144,4 +144,4 @@ def test_a_released_program_writes_what_it_did(program, file):
     elif file.suffix == ".json":
         assert_holds(json.loads(content), json.loads(in_todays_words(file.read_text("utf-8"))))
     else:
-        assert_same(DEVIATION_IN_LATEX.sub("", content.decode()), file.read_text("utf-8"))
+        assert_same(NEW_IN_LATEX.sub("", content.decode()), file.read_text("utf-8"))

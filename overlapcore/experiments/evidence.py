@@ -64,11 +64,12 @@ def describe_folds(results: Results, level: Level) -> str:
     return counted(done, "fold")
 
 
-def describe_fit_notes(results: Results) -> list[str]:
+def describe_fit_notes(results: Results, kind: type[str] = str) -> list[str]:
     """Each method's fallbacks, approximations and tuned choices, with the folds they came in."""
     counts: Counter[tuple[str, str]] = Counter()
     for row in results.fit_notes.itertuples():
-        counts[results.label_of(row.method, row.learner), row.note] += row.folds
+        if isinstance(row.note, kind):
+            counts[results.label_of(row.method, row.learner), row.note] += row.folds
     methods = defaultdict(list)
     for (label, note), folds in counts.items():
         methods[note, folds].append(label)

@@ -4,10 +4,14 @@ from typing import Any
 
 from overlapcore.models.bounded_svc import svm_notes
 from overlapcore.models.schemes.search import SEARCHES
-from overlapcore.notices import Detail
+from overlapcore.notices import Approximation, Detail, Option
 
 BORROWED_PROBABILITIES = "A method with no probabilities of its own is calibrated on inner folds."
-APPROXIMATE_SVDD = "The SVDDs are approximate, since a class is large. They can be forced exact."
+APPROXIMATE_SVDD = Approximation(
+    "The SVDDs are approximate, since a class is large. They can be forced exact",
+    Option("exact"),
+    ".",
+)
 _SPLIT_NOTES = {
     "none": "Inner folds chose not to split.",
     "two": "Inner folds favoured two regions, with ν = {nu:g} and width {width:g}.",
@@ -28,12 +32,12 @@ def describe_choice(model: Any) -> str:
 
 
 def fit_notes(model: Any) -> tuple[str, ...]:
-    notes = [describe_choice(model), *svm_notes(model)]
+    notes = [describe_choice(model), *map(Approximation, svm_notes(model))]
     if isinstance(model, SEARCHES):
         model = model.best_estimator_
         notes.append(describe_choice(model))
     notes += getattr(model, "fallbacks_", ())
-    notes += getattr(model, "approximations_", ())
+    notes += map(Approximation, getattr(model, "approximations_", ()))
     if getattr(getattr(model, "detector_", None), "approximate_", False):
         notes.append(APPROXIMATE_SVDD)
     return tuple(dict.fromkeys(filter(None, notes)))

@@ -13,7 +13,7 @@ from overlapcore.arrays import Indices
 from overlapcore.data.source import Source
 from overlapcore.display import Displayed
 from overlapcore.experiments.contenders import Contender
-from overlapcore.experiments.evidence import never_positive
+from overlapcore.experiments.evidence import describe_fit_notes, never_positive
 from overlapcore.experiments.fitting import Fit
 from overlapcore.experiments.folds import Fold
 from overlapcore.experiments.levels import Level
@@ -21,7 +21,7 @@ from overlapcore.experiments.outcome import Outcome
 from overlapcore.experiments.ranking import rank, ranking_table, verdict
 from overlapcore.experiments.settings import Settings
 from overlapcore.experiments.spec import ExperimentSpec
-from overlapcore.notices import Notice
+from overlapcore.notices import Approximation, Notice
 from overlapcore.text import listed
 
 _KEYS = ["method", "learner", "ratio", "repeat", "fold"]
@@ -134,6 +134,7 @@ class Results(Displayed):
             notes += (
                 [Notice("The overlap region is unknown. ", fit.error)] if fit.error else fit.notes
             )
+        notes += describe_fit_notes(self, Approximation)
         folds, positive = {fold for fold, _ in self.done}, self.classes.index(self.positive)
         if lacking := sum(not (self._codes[fold.test] == positive).any() for fold in folds):
             notes.append(

@@ -13,16 +13,21 @@ from sklearn.svm import SVC
 from overlapcore.arrays import Floats, Indices, Labels
 from overlapcore.data.splitting import capped_sample
 from overlapcore.models.kernel import pair_weights, rbf_kernel, rbf_sums
+from overlapcore.notices import Notice, Option
 
 STOPPED_EARLY = (
     "An SVM reached its limit of work before it converged, so its boundary is approximate. "
     "A smaller C converges sooner."
 )
 ROWS_A_CLASS = 10_000
-SAMPLED = (
-    f"An RBF SVM was fitted on a sample of {ROWS_A_CLASS:,} rows a class on average, since the "
-    "table is large. It can be forced exact."
+SAMPLED = Notice(
+    "An RBF SVM used a sample of its largest classes, since the table is large. "
+    "It can be forced exact",
+    Option("exact"),
+    ".",
 )
+MOST_WORK = 10**8
+"""Rows times support vectors, for a fit of about ten seconds."""
 _MAX_KERNEL_ROWS = 3_000
 
 
@@ -127,7 +132,8 @@ class BoundedSVC(MemberSVC):
 class SampledSVC(BoundedSVC):
     """A `BoundedSVC` that samples the largest classes of a large table, and weights them up.
 
-    The exact fit takes time quadratic in the rows where classes overlap.
+    The exact fit's time grows with the rows times the support vectors, so a rare class, which
+    leaves few of those, allows a larger sample.
     """
 
     sampled_ = False
@@ -136,17 +142,18 @@ class SampledSVC(BoundedSVC):
     def _dense_fit(
         self, X: Floats, y: Floats, weights: Floats, solver: int, kernel: str, random_seed: int
     ) -> None:
-        most = ROWS_A_CLASS * len(self.classes_)
-        self.sampled_ = len(X) > most
-        if not self.sampled_:
-            super()._dense_fit(X, y, weights, solver, kernel, random_seed)
-            return
-        codes, kept = y.astype(int), capped_sample(y, most, random_seed)
-        stands_for = (np.bincount(codes) / np.bincount(codes[kept]))[codes[kept]]
-        # In full, these weights would raise C enough to fit the sample's noise.
-        scale = stands_for / np.sqrt(stands_for.mean())
-        weights = scale * weights[kept] if len(weights) else scale
-        super()._dense_fit(X[kept], y[kept], weights, solver, kernel, random_seed)
+        codes, weights = y.astype(int), weights if len(weights) else np.ones(len(y))
+        sizes = np.bincount(codes)
+        mass = np.bincount(codes, weights) * self.class_weight_
+        # It takes about so many rows of the heaviest class to balance the others in the dual.
+        support = (mass.sum() / mass.max() - 1) * sizes[mass.argmax()]
+        most = max(ROWS_A_CLASS * len(sizes), int(MOST_WORK / max(support, 1)))
+        kept = capped_sample(y, most, random_seed)
+        self.sampled_ = len(kept) < len(X)
+        stands_for = (sizes / np.bincount(codes[kept]))[codes[kept]]
+        super()._dense_fit(
+            X[kept], y[kept], stands_for * weights[kept], solver, kernel, random_seed
+        )
         self.support_ = kept[self.support_]
 
 

@@ -215,10 +215,11 @@ def _run(
         if not results.complete:
             return StepResult(reusable=False)
         notes = [note for note in results.notes if note not in plan.notes]
+        notes += describe_fit_notes(results)
         tables = {"scores": results.scores, "fits": results.fits}
         # A failure may have been a passing one, such as a lack of memory.
         reusable = bool(results.fits["error"].isna().all())
-        return StepResult(tables, (*notes, *describe_fit_notes(results)), reusable)
+        return StepResult(tables, tuple(dict.fromkeys(notes)), reusable)
 
     steps = {}
     for name, plan in plans.items():

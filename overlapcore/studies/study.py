@@ -17,7 +17,7 @@ from overlapcore.experiments.settings import Settings
 from overlapcore.experiments.spec import StudySpec
 from overlapcore.experiments.standings import find_baseline
 from overlapcore.io.writing import to_csv
-from overlapcore.notices import Notice
+from overlapcore.notices import Notice, as_flag, worded
 from overlapcore.studies.checkpoints import StepResult
 from overlapcore.studies.latex import latex_tables
 from overlapcore.studies.mean_ranks import MeanRanks
@@ -239,10 +239,13 @@ class Study(Displayed):
         Returns
         -------
         str
-            ``table`` environments, which need no package.
+            ``table`` environments, which need no package, after the study's `notes` as comments.
         """
         rankings = self.rankings(metric, against)
-        return "\n".join(table for each in rankings for table in latex_tables(each, self.left_out))
+        notes = (worded(note, as_flag, private=False) for note in self.notes)
+        comments = [f"% {line}" for note in notes for line in note.splitlines()]
+        tables = [table for each in rankings for table in latex_tables(each, self.left_out)]
+        return "\n".join(comments + tables)
 
     def files(self, metric: str | None = None, against: str | None = None) -> dict[str, bytes]:
         """Get the tables as the files that ``overlapcore compare --tables`` writes.

@@ -33,6 +33,7 @@ from overlapcore.models.reference import ReferenceClassifier
 from overlapcore.models.resampled import Resampled
 from overlapcore.models.rules.c45 import C45Classifier
 from overlapcore.models.rules.ripper import RipperClassifier
+from overlapcore.models.rusboost import RUSBoost
 from overlapcore.models.samplers import (
     MixedADASYN,
     MixedBorderlineSMOTE,
@@ -53,6 +54,7 @@ from overlapcore.models.schemes.search import TunedClassifier
 from overlapcore.models.schemes.tuned import SeparatingClassifierCV
 from overlapcore.models.smoteboost import SMOTEBoostClassifier
 from overlapcore.models.svdd import SVDD
+from overlapcore.models.tuned_threshold import TunedThreshold
 
 DETECTOR_GRID = {"detector": [OverlapDetector(nu=0.05), OverlapDetector(nu=0.3)]}
 
@@ -100,6 +102,8 @@ INTERNAL = {
     MixedADASYN,
     MixedClusterCentroids,
     Resampled,
+    RUSBoost,
+    TunedThreshold,
 }
 
 every_estimator = pytest.mark.parametrize("estimator", GRIDS, ids=repr)

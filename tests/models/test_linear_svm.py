@@ -144,6 +144,7 @@ def test_the_bounded_svc_reads_labels_of_any_type_as_svc_does(kind):
 @pytest.mark.parametrize("class_weight", [None, "balanced"])
 def test_a_large_table_is_sampled_and_keeps_its_class_balance(class_weight, monkeypatch):
     monkeypatch.setattr(bounded_svc, "ROWS_A_CLASS", 300)
+    monkeypatch.setattr(bounded_svc, "MOST_WORK", 0)
     rng = np.random.default_rng(0)
     y = np.repeat([0, 1], [2700, 300])
     X = rng.normal(2.0 * y)[:, None]
@@ -162,5 +163,18 @@ def test_a_large_table_is_sampled_and_keeps_its_class_balance(class_weight, monk
 )
 def test_a_comparison_says_whether_its_rbf_svm_was_sampled(rows, exact, sampled, monkeypatch):
     monkeypatch.setattr(bounded_svc, "ROWS_A_CLASS", 100)
+    monkeypatch.setattr(bounded_svc, "MOST_WORK", 0)
     results = compare(["rbf-svm"], *blobs(rows), exact=exact, cv=2, n_jobs=1)
     assert (SAMPLED in set(results.fit_notes["note"])) == sampled
+    assert any(SAMPLED in note for note in results.notes) == (SAMPLED in str(results)) == sampled
+
+
+@pytest.mark.parametrize(("class_weight", "sampled"), [(None, False), ("balanced", True)])
+def test_a_rare_class_allows_the_exact_fit_unless_weighted(class_weight, sampled, monkeypatch):
+    monkeypatch.setattr(bounded_svc, "ROWS_A_CLASS", 100)
+    monkeypatch.setattr(bounded_svc, "MOST_WORK", 1000 * 21)
+    y = np.repeat([0, 1], [980, 20])
+    X = np.random.default_rng(0).normal(2.0 * y)[:, None]
+    model = SampledSVC(class_weight=class_weight, random_state=0).fit(X, y)
+    exact = SVC(class_weight=class_weight).fit(X, y).decision_function(X)
+    assert model.sampled_ == sampled != np.allclose(model.decision_function(X), exact, atol=0.01)

@@ -201,3 +201,11 @@ def test_every_table_gives_the_folds_standard_deviation_and_one_methods_tests(ta
     for shown in (text, html_report(study, metric=metric, against="mine")):
         assert f"{mean:.3f} ± {sd:.3f}" in shown and "mine against each rival" in shown
     assert study.pairs(against="near")["Method"].tolist() == ["near", "near"]
+
+
+def test_latex_carries_the_notes_as_comments(table):
+    sets = {"small": table(a=20, b=3), "large": table(a=40, b=20)}
+    study = compare_many(["nb", "logistic"], sets, cv=5)
+    comments = study.to_latex().partition("\\begin{table}")[0].splitlines()
+    assert any(line.startswith("% small: ") and "folds" in line for line in comments)
+    assert all(line.startswith("% ") for line in comments)

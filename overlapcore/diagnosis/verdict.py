@@ -57,7 +57,7 @@ def with_key_columns(verdict: str, key: KeyColumns, without: ErrorSplit | None) 
     """Give-aways come before the verdict, and a column that only carries the score after it."""
     text = _key_sentence(key, without)
     if key.give_label_away:
-        return f"{text} The other figures are measured with {key.pronoun}. {verdict}"
+        return f"{text} Unless said otherwise, figures are measured with {key.pronoun}. {verdict}"
     return f"{verdict} {text}"
 
 

@@ -41,9 +41,9 @@ def describe_fit(spec: ExperimentSpec, training: Dataset) -> str:
     if kept < len(training.y):
         rows += " that oversampling did not make"
     sampled = spec.sample is not None and spec.sample < kept
-    fitted_on = f"a stratified sample of about {spec.sample:,} of" if sampled else "all"
+    given = f"a stratified sample of about {spec.sample:,} of" if sampled else "all"
     text = (
-        f"{spec.contenders[0].label} ({', '.join(settings)}), fitted on {fitted_on} {rows}. "
+        f"{spec.contenders[0].label} ({', '.join(settings)}), given {given} {rows}. "
         f"The label is {training.label!r}."
     )
     if spec.against_rest is not None and len(training.classes) > 2:

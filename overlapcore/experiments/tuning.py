@@ -26,10 +26,12 @@ from overlapcore.experiments.spec import ExperimentSpec
 from overlapcore.experiments.tuned_spec import tuned_spec
 from overlapcore.models.rows import settings_key
 from overlapcore.models.schemes.search import Grid, Params, mean_scores, settings_of
-from overlapcore.notices import Notice
+from overlapcore.notices import Notice, Option
 
 Progress = Callable[[int, int], object]
 """Called with the number of fits done, and the number planned."""
+
+_LOW_RECALL = 0.05
 
 
 class Cell(NamedTuple):
@@ -287,8 +289,18 @@ class Tuning(Displayed):
             notes.append("A fold holds one class, so scores are of all held-out rows together.")
         if self.wider_grid:
             notes.append("The best setting is at an edge of the grid. A better one may lie beyond.")
+        notes += filter(None, [self.low_recall])
         fallbacks = dict.fromkeys(note for fit in self._best.fits for note in fit.notes)
         return (*notes, *(Notice("At the best setting: ", note) for note in fallbacks))
+
+    @property
+    def low_recall(self) -> str:
+        """A notice, if the best setting hardly ever finds the positive class by its own rule."""
+        recall = self._best.mean("recall")
+        if self.plan.settings.sets_threshold or not recall < _LOW_RECALL:
+            return ""
+        finds = f"The best setting finds {recall:.0%} of the “{self.plan.dataset.positive}” rows."
+        return Notice(f"{finds} To find more, give the cost of a miss", Option("cost"), ".")
 
     @property
     def _pools(self) -> bool:

@@ -116,8 +116,8 @@ def _against_h2(distances: pd.DataFrame, plane: str) -> tuple[float, str]:
         else "This run saved no angles, so only offsets are compared."
     )
     return nearer.mean(), (
-        f"{plane} lies nearer h1 than h2 does in {_count(nearer)} trials. "
-        f"It is degenerate in {np.isinf(distances[plane]).sum()}. {turned}"
+        f"{plane} lies nearer h1 than h2 does in {_count(nearer)} trials, "
+        f"and is degenerate in {np.isinf(distances[plane]).sum()}. {turned}"
     )
 
 

@@ -150,23 +150,23 @@ def _predict(found: Diagnosis, command: str) -> Iterator[Block]:
 
 
 def main_picture(found: Diagnosis, palette: Palette) -> Picture:
-    data, errors = found.dataset, found.errors
-    if errors is None:
+    data, key, without = found.dataset, found.key_columns, found.errors_without
+    if found.errors is None:
         return sizes_picture(data, palette)
+    errors, caption = found.errors_to_expect or found.errors, _ABOUT_BALANCED_ERROR
     basis = f"What the best model still gets wrong{_on_tested_rows(found)}"
-    name, caption = "Remaining error", _ABOUT_BALANCED_ERROR
-    if (key := found.key_columns) and found.giveaways:
-        name = f"Error with {key.pronoun}" if found.errors_without else name
-        caption = f"The bars are measured with {quoted(found.giveaways)}. {caption}"
     readouts = [
-        Readout(name, f"{errors.best:.1%}", basis, errors.interval_text),
+        Readout("Remaining error", f"{errors.best:.1%}", basis, errors.interval_text),
         Readout("Guessing", f"{errors.chance:.0%}", help="The error of a random answer."),
         _imbalance(data),
     ]
-    if key and (without := found.errors_without):
-        label = f"Error without {quoted(key.names, 1)}"
-        readout = Readout(label, f"{without.best:.1%}", help=without.interval_text)
-        readouts.insert(0 if found.giveaways else 1, readout)
+    if key and without:
+        word, other = ("with", found.errors) if found.giveaways else ("without", without)
+        label = f"Error {word} {quoted(key.names, 1)}"
+        readouts.insert(1, Readout(label, f"{other.best:.1%}", help=other.interval_text))
+    if key and found.giveaways:
+        measured = "without" if without else "with"
+        caption = f"The bars are measured {measured} {quoted(key.names)}. {caption}"
     if errors.bayes is not None:
         detail = "The least possible, known for generated data"
         readouts.insert(1, Readout("True Bayes error", f"{errors.bayes:.1%}", detail))

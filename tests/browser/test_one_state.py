@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from playwright.sync_api import expect
 
 from benchmarks.browser import live_plot, settle
 from benchmarks.walk import walk
@@ -57,3 +58,23 @@ def test_a_download_straight_after_a_stroke_holds_it(visit):
     press(page, "Draw")
     page.mouse.click(*spot(graph(page), 0.5))
     assert len(downloaded_rows(page)) == 41
+
+
+@pytest.mark.parametrize(
+    ("address", "key", "label"),
+    [
+        ("/data?data-tab=predict&method=plain&", "budget", "Rows to review"),
+        ("/tune?", "cost", "Cost of a miss"),
+    ],
+)
+def test_a_box_shows_its_link_s_number_and_can_be_emptied(visit, address, key, label):
+    page = visit(f"{address}{key}=40")
+    box = page.get_by_role("spinbutton", name=label)
+    if not box.is_visible():
+        page.get_by_test_id("stSidebar").get_by_text("More settings").click()
+    expect(box).to_have_value("40")
+    box.fill("")
+    box.press("Enter")
+    page.wait_for_url(lambda url: f"{key}=40" not in url)
+    settle(page)
+    expect(box).to_have_value("")

@@ -98,7 +98,7 @@ def test_an_upload_and_its_predictions_outlive_reload_and_back_until_forgotten(v
     assert "visits" not in stranger.locator("body").inner_text()
     send(stranger, "theirs.csv", [row[:4] for row in VISITS[:31]])
     press(stranger, "Use this data")
-    shows(stranger, "fitted on all 30 rows")
+    shows(stranger, "given all 30 rows")
     stranger.wait_for_url(lambda url: address.split("table=")[1][:12] not in url)
     page.goto(stranger.url)
     shows(page, "This page's file is not here")
@@ -116,7 +116,7 @@ def test_an_upload_and_its_predictions_outlive_reload_and_back_until_forgotten(v
     send(page, "visits.csv", VISITS)
     shows(page, "'outcome', 'target'")  # The choice of label is forgotten too.
     stranger.reload()
-    shows(stranger, "fitted on all 30 rows")
+    shows(stranger, "given all 30 rows")
 
 
 def test_after_a_restart_a_painting_is_there_and_a_file_gets_its_choices_back(
@@ -168,7 +168,7 @@ def test_files_of_one_name_and_drafts_in_two_tabs_stay_apart(visit):
     shows(second, "Data: visits.csv, 40 rows")
     open_step(second, "4 Predict")
     shows(second, "The label may be absent")
-    shows(second, "fitted on all 40 rows")
+    shows(second, "given all 40 rows")
     send(second, "new.csv", [["dose", "ward", "age"], [14, 1, 30]], NEW_ROWS)
     shows(second, "Predict 1 row")
     open_step(first, "4 Predict")

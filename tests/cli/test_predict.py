@@ -139,7 +139,7 @@ def test_a_spec_of_several_methods_gives_the_winner_or_the_one_named(compared, c
     given = "--spec", spec, table
     notes = predicted(capsys, *given, "--metric", "recall")[1]
     assert "At 3:1, Class weights · Linear SVM has the highest Recall" in notes
-    assert "note: Class weights · Linear SVM (C 1, seed 0), fitted on all 306 rows" in notes
+    assert "note: Class weights · Linear SVM (C 1, seed 0), given all 306 rows" in notes
     assert "not undersampled" in notes
     assert "compared again" not in predicted(capsys, *given, "--method", "plain")[1]
     assert main(["predict", "--spec", str(spec), str(table), "--method", "smote"]) == 1

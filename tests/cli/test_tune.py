@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -43,6 +44,15 @@ def test_the_answer_and_a_next_command_that_works_fit_one_screen(run):
     run(*shlex.split(printed.out.splitlines()[-1])[1:])
     assert Path("predictions.csv").read_bytes() == to_csv(found.fit().predict_table("NEW.csv"))
     assert "overlapcore tune old.csv --method separating" in Path("r.html").read_text("utf-8")
+
+
+def test_a_best_setting_that_misses_the_rare_class_is_not_offered_to_predict_with(run):
+    noise = pd.DataFrame(np.random.default_rng(0).normal(size=(400, 2)), columns=["a", "b"])
+    noise.assign(label=np.arange(400) % 20 == 0).to_csv("noise.csv", index=False)
+    printed = run("tune", "noise.csv", *GRID)
+    assert "finds 0% of the “True” rows. To find more, give the cost" in printed.err
+    assert printed.out.splitlines()[-1].startswith("  overlapcore compare noise.csv")
+    assert "finds 0%" not in run("tune", "noise.csv", *GRID, "--cost", "20").err
 
 
 def test_json_has_pythons_numbers_and_a_single_value_holds_still(run):

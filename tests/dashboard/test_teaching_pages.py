@@ -71,7 +71,7 @@ def test_every_learner_and_every_scheme_gives_a_valid_figure(page, learner, sche
 
 def test_the_flow_chart_accounts_for_every_test_row(page):
     scene = page("schemes", scheme="hierarchical", ratio=3, **{"data.first": 1}).scene("schemes")
-    decided = counts(scene, r"decides (\d+), \d+ wrong")
+    decided = counts(scene, r"decides (\d+) \(\d+ wrong\)")
     assert counts(scene, r"(\d+) test rows") == [sum(decided)] == [133]
     assert counts(scene, r"(\d+) rows?") == [decided[1] + decided[2], decided[2]]
     assert "says “Bor overlap”" in words(scene)
@@ -81,7 +81,7 @@ def test_a_sub_models_panel_holds_the_test_rows_that_it_decided(page):
     scene = page("schemes", scheme="separating", drawn="test").scene("schemes")
     dots = [trace for trace in scene["data"] if trace["mode"] == "markers" and "xaxis" in trace]
     drawn = [sum(len(t["x"]) for t in dots if t["xaxis"] == axis) for axis in ("x", "x2")]
-    assert drawn == counts(scene, r"decides (\d+), \d+ wrong")
+    assert drawn == counts(scene, r"decides (\d+) \(\d+ wrong\)")
 
 
 def test_hovering_gives_a_row_s_number_the_answer_and_the_sub_model(page):

@@ -129,7 +129,7 @@ def test_the_description_has_the_settings_that_reach_the_method():
     spec = ExperimentSpec(source=data.source, methods=["merging"], ratios=[9], cost=2.5, **shared)
     assert describe_fit(spec, data) == (
         "Merging · Linear SVM (class weights, ν 0.1, width 0.5, C 5, a miss costs 2.5, seed 0), "
-        "fitted on a stratified sample of about 90 of 178 rows. The label is 'label'. "
+        "given a stratified sample of about 90 of 178 rows. The label is 'label'. "
         "Class 'class_1' stands against the rest. "
         "The rows are not undersampled, so the class shares stay true."
     )

@@ -106,6 +106,7 @@ def show_prediction(data: Dataset) -> None:
     spec = ExperimentSpec(add_baselines=False, calibrate=True, **settings)
     spec = spec.replace(tuned=tuned_record(current(), whole, spec))
     st.markdown(f"**Predicts with** {md(describe_fit(spec, data))}")
+    answer = st.container()
     file = _file_in_use(data)
     if file is None or not isinstance(rows := file.rows, NewRows):
         return
@@ -116,9 +117,11 @@ def show_prediction(data: Dataset) -> None:
     request = (spec, data.fingerprint, file.upload.digest, file.upload.layout)
     job = find_job(_KIND, request)
     if job and job.state == State.DONE:
-        _show_result(job.result, file.upload.name, rows.decimal)
+        with answer:
+            _show_answer(job.result, file.upload.name, rows.decimal)
+        _show_rows(job.result)
         return
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with answer, st.container(horizontal=True, vertical_alignment="center"):
         if job is None or not job.active:
             _predict_button(request, spec, data, rows)
         if job:
@@ -263,7 +266,7 @@ def _predict_on_worker(
     return None if cancel.is_set() else future.result()
 
 
-def _show_result(predictions: Predictions, name: str, decimal: str) -> None:
+def _show_answer(predictions: Predictions, name: str, decimal: str) -> None:
     counts = predictions.predicted.value_counts()
     tally = listed((f"{count:,} as “{label}”" for label, count in counts.items()), 8)
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -273,7 +276,11 @@ def _show_result(predictions: Predictions, name: str, decimal: str) -> None:
             f"{PurePath(name).stem}-predictions.csv",
             type="primary",
         )
-        st.markdown(md(f"Predicted: {tally}."))
-    st.caption(md(" ".join(filter(None, (predictions.chosen, *predictions.notes)))))
+        st.markdown(f"**Predicted: {md(tally)}.** {for_page(predictions.notes[1])}")
+
+
+def _show_rows(predictions: Predictions) -> None:
+    flagged, _, *others = predictions.notes
+    st.caption(" ".join(map(for_page, filter(None, (flagged, predictions.chosen, *others)))))
     names, added = list(predictions.rows), predictions.added
     show_preview(predictions.rows[names[-added:] + names[:-added]])

@@ -47,6 +47,8 @@ def caveats(view: PlanesView, fit: RatioFit, asked: float) -> str:
         f"{', '.join(name for name in flaws if flaws[name] == flaw)}: {flaw}."
         for flaw in dict.fromkeys(filter(None, flaws.values()))
     ]
+    if view.step == SEPARATE:
+        sentences.append("Each h is a linear SVM.")
     if view.step != FIND_OVERLAP:
         everyone = counted(len(fit.planes.h1.rows) // 2, "training row")
         sentences.append(
@@ -93,12 +95,12 @@ def to_one(ratio: float) -> str:
 
 def _recall_sentence(view: PlanesView, fit: RatioFit, recalls: dict[str, str]) -> str:
     planes, ratio = fit.planes, to_one(fit.ratio)
-    first = f"of “{view.positive}” is {recalls['h1']} when balanced (h1)"
+    first = f"of “{view.positive}” is {recalls['h1']} on balanced classes (h1)"
     if view.step == BALANCE:
         return f"A linear SVM's recall {first}."
     second = f"{recalls['h2']} at {ratio} (h2)"
     if view.step == SEPARATE:
-        third = f"{recalls[SEPARATING]} if split at the overlap region ({SEPARATING})"
+        third = f"{recalls[SEPARATING]} if separated ({SEPARATING})"
         return f"Recall {first}, {second}, and {third}."
     offset, moved = round(planes.offset("h2"), 2), ""
     if offset and planes.angle("h2") <= MOST_TURN:

@@ -112,7 +112,7 @@ def _models(flow: pd.DataFrame, columns: Sequence[float]) -> FlowChart:
         chart.box(x, _MODELS, _MODELS_WIDTH / len(columns), f"<b>{model.Index}</b>")
         chart.arrow((x, _MODELS - _BOX_HALF_HEIGHT), (x, _DECISIONS + 0.025))
         chart.words(
-            x, _DECISIONS, f"decides <b>{model.decided:,}</b>, <b>{model.wrong:,}</b> wrong"
+            x, _DECISIONS, f"decides <b>{model.decided:,}</b> (<b>{model.wrong:,}</b> wrong)"
         )
     return chart
 

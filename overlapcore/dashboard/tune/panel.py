@@ -16,7 +16,7 @@ from overlapcore.dashboard.core.controls.plot import plot
 from overlapcore.dashboard.core.controls.progress import find_job
 from overlapcore.dashboard.core.controls.report_button import report_button
 from overlapcore.dashboard.core.markdown import md
-from overlapcore.dashboard.core.page import choices, session, visitor
+from overlapcore.dashboard.core.page import choices, for_page, session, visitor
 from overlapcore.dashboard.core.state.jobs import EVERYONE, JOBS, QUICK_SECONDS, Job, State
 from overlapcore.dashboard.core.state.link import Link
 from overlapcore.dashboard.core.state.model_settings import (
@@ -124,6 +124,8 @@ def show_headline(found: Search, job: Job) -> None:
     if tuning := found.tuning:
         so_far = "**Still searching. So far:** " if job.active else "**So far:** "
         st.markdown(("" if found.is_done else so_far) + md(answer(tuning)))
+        if found.is_done and tuning.low_recall:
+            st.markdown(f":orange-badge[Take note] {for_page(tuning.low_recall)}")
     elif job.active:
         st.markdown("Cross-validating a first few settings…")
 

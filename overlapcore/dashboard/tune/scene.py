@@ -70,7 +70,7 @@ def surface_scene(task: Task, tuning: Tuning, show: str, grid: Grid) -> Scene:
 def _readouts(tuning: Tuning) -> list[Readout]:
     scores = {
         "Tuned, on new rows": tuning.score,
-        "The star, with its luck": tuning.best_score,
+        "Star, on its own folds": tuning.best_score,
         "Default setting": tuning.default_score,
         "Plain learner": tuning.plain_score,
     }
@@ -87,5 +87,5 @@ def answer(tuning: Tuning) -> str:
     if (plain := tuning.gain_over_plain) and (plain.is_nothing or not plain.clear):
         expect += f", {plain.in_words} the plain learner"
     if gain.is_nothing:
-        return f"Tuning bought nothing: {expect}."
+        return f"Tuning bought nothing over the default: {expect}."
     return f"Tuning {'helps' if gain.clear else 'shows no clear gain'}: {expect}."

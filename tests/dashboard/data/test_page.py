@@ -79,7 +79,7 @@ def test_the_answer_is_the_reports_verdict_and_next_step_in_brief_and_then_in_fu
 @pytest.mark.parametrize(
     ("chosen", "fitted"),
     [
-        ({"C": 10, "data.sample": 150}, "(a miss costs 2.78, seed 0), fitted on all"),  # 225 ÷ 81
+        ({"C": 10, "data.sample": 150}, "(a miss costs 2.78, seed 0), given all"),  # 225 ÷ 81
         ({"cost": 4}, "(a miss costs 4, seed 0)"),
         ({"budget": 40}, "(a budget of 40 rows, seed 0)"),
     ],
@@ -228,7 +228,9 @@ def test_a_give_away_is_named_above_the_figures(page):
     table = pd.DataFrame({"x": np.random.default_rng(0).normal(size=80), "label": [0, 1] * 40})
     run = diagnosed(page("data", load_dataset(table.assign(flag=table["label"]), label="label")))
     assert "alone gives the label away" in run.app.main.markdown[1].value
-    assert next(iter(readouts(run))).startswith("Error without")
+    (name, honest), flattered = list(readouts(run).items())[:2]
+    assert f"the {name.lower()} is {honest}" in plain(run.app.main.markdown[1].value)
+    assert flattered == ("Error with 'flag'", "0.0%")
     assert ". " not in plain(run.app.main.markdown[1].value)
     assert "alone gives the label away" in run.go_to("4 Predict").app.warning[0].value
 
@@ -241,7 +243,7 @@ def test_predict_leaves_a_give_away_out_until_it_is_vouched_for(page, method):
 
     def expected_recall():
         press(run, "Predict 2 rows")
-        notes = " ".join(plain(each.value) for each in diagnosed(run).app.caption)
+        notes = " ".join(plain(each.value) for each in diagnosed(run).app.markdown)
         return int(re.search(r"Expect a recall of (\d+)%", notes)[1])
 
     run.upload("new.csv", b"x\n0.1\n0.9\n", "4 Predict")
@@ -279,7 +281,7 @@ def test_made_rows_are_not_counted_even_before_the_diagnosis(page, oversampled, 
 def test_predict_counts_only_the_rows_that_it_fits_on(page, oversampled, plain_folds, rows):
     query = {"data-tab": "predict", "method": "plain", "plain-folds": plain_folds}
     shown = " ".join(plain(each.value) for each in page("data", oversampled, **query).app.markdown)
-    assert f"fitted on all {rows}" in shown
+    assert f"given all {rows}" in shown
 
 
 def test_the_teaching_pages_get_no_made_rows(page, oversampled):

@@ -51,7 +51,8 @@ def box(setting: Number, **options: Any) -> float:
     }
     value = current()[setting]
     shown = None if setting.zero_means and not value else kind(value)
-    options |= {"value": shown, "placeholder": setting.zero_means}
+    # Only a box with no default can be emptied.
+    options |= {"value": None if setting.zero_means else shown, "placeholder": setting.zero_means}
     return _control(st.number_input, setting, shown, lambda typed: typed or 0, **options)
 
 

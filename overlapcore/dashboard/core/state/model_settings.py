@@ -40,7 +40,7 @@ WIDTH = Number(
 EXACT = Switch(
     "exact",
     "Exact fits, however large the class",
-    "Very large classes get an approximate boundary. The exact one can take minutes.",
+    "On very large classes, SVDDs and RBF SVMs are approximate. Exact ones can take minutes.",
     False,
 )
 _ALL_CLASSES = "all"

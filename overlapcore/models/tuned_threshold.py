@@ -10,7 +10,10 @@ NOT_TUNED = "The learner gave all rows of an inner fold one score, so it keeps i
 
 
 class TunedThreshold(TunedThresholdClassifierCV):
-    """A linear SVM does so where a rare class lies inside the other."""
+    """Keeps the learner's own threshold if its scores are constant.
+
+    A linear SVM's can be, where a rare class lies inside the other.
+    """
 
     fallbacks_: tuple[str, ...]
 

@@ -97,7 +97,7 @@ class SchemeRun:
 
     @property
     def stopping_note(self) -> str:
-        """If a fit was cut short, sentences to follow a caption's last."""
+        """If a fit was cut short or sampled, sentences to follow a caption's last."""
         models, trees = list(self.models.values()), _trees_a_class(self.holdout)
         note = "".join(f" {each}" for each in svm_notes(models))
         if trees < _USUAL_TREES and any(any(_growing_by_class(model)) for model in models):

@@ -51,7 +51,7 @@ def box(setting: Number, **options: Any) -> float:
     }
     value = current()[setting]
     shown = None if setting.zero_means and not value else kind(value)
-    # Only a box with no default can be emptied.
+    # Only a box with no default can be emptied. Such a box cannot go in a popover.
     options |= {"value": None if setting.zero_means else shown, "placeholder": setting.zero_means}
     return _control(st.number_input, setting, shown, lambda typed: typed or 0, **options)
 
@@ -118,8 +118,9 @@ def _control(
     value_of: Callable[[Any], Any] = lambda answer: answer,
     **options: Any,
 ) -> T:
-    """`options` must also make `shown` the widget's default. Session state reaches the browser
-    only once, so a widget that mounts later, as in a popover, would start on its own default.
+    """`options` must make `shown` the default of a widget that can mount late, as in a popover.
+
+    Session state reaches the browser only once, so that widget would start on its own default.
     """
     binding = _binding(setting, shown, value_of)
     widget(md(setting.label), help=md(setting.help), **binding, **options)

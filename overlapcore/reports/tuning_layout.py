@@ -10,7 +10,6 @@ from pydantic_core import to_json
 from overlapcore.experiments import grids
 from overlapcore.experiments.evidence import describe_folds, level_name
 from overlapcore.experiments.metrics import METRICS
-from overlapcore.experiments.spec import ExperimentSpec
 from overlapcore.experiments.tuning import Tuning
 from overlapcore.reports.blocks import (
     ABOUT_ROWS,
@@ -25,7 +24,7 @@ from overlapcore.reports.blocks import (
 )
 from overlapcore.reports.comparison_layout import scored_by
 from overlapcore.reports.rerun import where_to_run
-from overlapcore.reports.spec_commands import to_compare, to_predict, tune_command
+from overlapcore.reports.spec_commands import to_predict, tune_command
 from overlapcore.reports.tuning_figure import surface_figure, surface_table, tuned_names
 from overlapcore.text import counted
 
@@ -119,9 +118,7 @@ def _method(tuning: Tuning) -> Iterator[Block]:
 
 def _predict(tuning: Tuning, spec_file: PurePath | None) -> Iterator[Block]:
     purpose, spec = "To predict new rows at this setting", tuning.spec
-    given = tuning.plan.settings
-    rivals = to_compare(given) if tuning.low_recall and isinstance(given, ExperimentSpec) else []
-    yield from rivals or to_predict(purpose, spec, spec.contenders[0], spec_file)
+    yield from to_predict(purpose, spec, spec.contenders[0], spec_file)
 
 
 def _rerun(tuning: Tuning) -> Iterator[Block]:

@@ -46,12 +46,12 @@ def test_the_answer_and_a_next_command_that_works_fit_one_screen(run):
     assert "overlapcore tune old.csv --method separating" in Path("r.html").read_text("utf-8")
 
 
-def test_a_best_setting_that_misses_the_rare_class_is_not_offered_to_predict_with(run):
+def test_a_best_setting_that_misses_the_rare_class_says_so_and_can_still_predict(run):
     noise = pd.DataFrame(np.random.default_rng(0).normal(size=(400, 2)), columns=["a", "b"])
     noise.assign(label=np.arange(400) % 20 == 0).to_csv("noise.csv", index=False)
     printed = run("tune", "noise.csv", *GRID)
     assert "finds 0% of the “True” rows. To find more, give the cost" in printed.err
-    assert printed.out.splitlines()[-1].startswith("  overlapcore compare noise.csv")
+    assert printed.out.splitlines()[-1].startswith("  overlapcore predict noise.csv")
     assert "finds 0%" not in run("tune", "noise.csv", *GRID, "--cost", "20").err
 
 

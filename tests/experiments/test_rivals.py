@@ -105,3 +105,14 @@ def test_rusboost_outlasts_a_first_tree_that_is_worse_than_guessing():
         except ValueError:
             gave_up += 1
     assert gave_up
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize(("shift", "is_tuned"), [(0.2, False), (2.5, True)])
+def test_no_threshold_is_tuned_among_the_scores_of_a_collapsed_svm(seed, shift, is_tuned):
+    """With a rare class inside the other, the best hinge loss is at w = 0, b = -1."""
+    y = (np.arange(300) % 15 == 0).astype(int)
+    X = np.random.default_rng(seed).normal(shift * y[:, None], size=(300, 10))
+    model = fit_model(("tuned-threshold", "svm"), X, y)
+    assert any("keeps its own threshold" in note for note in model.notes_) != is_tuned
+    assert model.predict(X).any() == is_tuned

@@ -12,7 +12,7 @@ from overlapcore.experiments.metrics import METRICS
 from overlapcore.experiments.results import Results
 from overlapcore.experiments.settings import Settings
 from overlapcore.experiments.standings import baseline_name
-from overlapcore.notices import Notice
+from overlapcore.notices import Approximation, Notice
 from overlapcore.reports.blocks import (
     ABOUT_ROWS,
     Block,
@@ -128,7 +128,9 @@ def _ranking(view: ResultsView) -> Iterator[Block]:
     for each in view.standings:
         if each.error is not None:
             yield Text(Notice(f"{each.contender.label} failed. ", each.error), style="error")
-    notes = results.fit_notes[results.fit_notes["ratio"] == level.ratio]
+    notes = results.fit_notes
+    among_notices = notes["note"].map(lambda note: isinstance(note, Approximation)).astype(bool)
+    notes = notes[(notes["ratio"] == level.ratio) & ~among_notices]
     if len(notes):
         methods = list(map(results.label_of, notes["method"], notes["learner"]))
         table = pd.DataFrame({"Method": methods, "Folds": notes["folds"], "Note": notes["note"]})

@@ -10,6 +10,7 @@ from overlapcore import (
     SCESVMClassifier,
     SeparatingClassifier,
     compare,
+    html_report,
     load_dataset,
 )
 from overlapcore.data.preprocess import encode
@@ -167,6 +168,7 @@ def test_a_comparison_says_whether_its_rbf_svm_was_sampled(rows, exact, sampled,
     results = compare(["rbf-svm"], *blobs(rows), exact=exact, cv=2, n_jobs=1)
     assert (SAMPLED in set(results.fit_notes["note"])) == sampled
     assert any(SAMPLED in note for note in results.notes) == (SAMPLED in str(results)) == sampled
+    assert html_report(results).count("a sample of its largest classes") == sampled
 
 
 @pytest.mark.parametrize(("class_weight", "sampled"), [(None, False), ("balanced", True)])

@@ -21,6 +21,8 @@ from overlapcore.errors import InputError
 from overlapcore.models.kernel import one_thread
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+# loky restarts a worker that has grown by 300 MB, as one may on an ordinary table.
+_ROOM_TO_GROW = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e9"}
 _IDLE_SECONDS = 300
 _PATIENCE_SECONDS = 0.2
 # Workers exit when this pipe closes. Only this process holds its writing end, so it closes however
@@ -44,7 +46,7 @@ class LocalWorkers(Executor):
             timeout=_IDLE_SECONDS,
             initializer=_start_worker,
             initargs=(_PARENT_PIPE[0], low_priority),
-            env=_ONE_THREAD,
+            env=_ONE_THREAD | _ROOM_TO_GROW,
         )
         self._pool = self._new_pool()
 

@@ -152,6 +152,20 @@ def test_workers_are_made_ready_before_the_next_job_comes():
     assert work.workers is ready
 
 
+def test_no_spare_workers_start_beside_a_job_that_has_just_begun(clock):
+    made = []
+    queue = JobQueue(lambda: made.append(Workers()) or made[-1], clock)
+    job = started(queue, "a", Work(), quick=False)
+    until(lambda: job.result)
+    pools = []
+    for seconds in (QUICK_SECONDS, QUICK_SECONDS + 1):
+        clock.now = seconds
+        queue.review({"a"}, {job.key})
+        pools.append(len(made))
+    queue.close()
+    assert pools == [1, 2]
+
+
 def test_a_job_that_started_by_itself_ends_when_no_page_shows_it(queue, review):
     work = Work()
     job, shared = started(queue, "me", work), started(queue, EVERYONE, Work(), quick=False)

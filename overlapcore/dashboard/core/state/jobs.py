@@ -193,7 +193,10 @@ class JobQueue:
             if len(quick := self._in(Lane.QUICK)) > 1:
                 self._make_way(quick[0], now - quick[0].started)
             elif not (quick or self._spare_workers or self._closed):
-                self._spare_workers = self._make_workers()
+                # Starting workers takes every core, which would delay a job's first results.
+                running = (job for job in self._active if job.state == State.RUNNING)
+                if all(now - job.started > QUICK_SECONDS for job in running):
+                    self._spare_workers = self._make_workers()
 
     def cancel(self, job: Job) -> None:
         """Stop a job. What it has finished stays."""

@@ -233,17 +233,19 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         if self.settings.sets_threshold:
             out_of = len(probabilities if self.budget_counts_new_rows else self._training.y)
             whole.budget = self.settings.budget_share(out_of)
+            # Held-out rows get the same share: a cut-off from a small file would be noise on them.
+            held_out = whole.set_threshold().held_out_
             predicted = self._predicted(whole.set_threshold(rows), rows)
             chance = probabilities[:, self.classes_.tolist().index(positive)]
             rule = describe_rule(self.settings, positive, predicted, chance, out_of)
         else:
-            predicted = self._predicted(self.estimator_, rows)
+            held_out, predicted = whole.held_out_, self._predicted(self.estimator_, rows)
             rule = (
                 f"{describe_flagged(positive, predicted)}, by the method's own rule. To decide by "
                 "probability, give the cost of a miss or the rows to review."
             )
         columns = "true", "predicted" if self.settings.sets_threshold else "own"
-        truth, answers = (self._named(whole.held_out_[column]) for column in columns)
+        truth, answers = (self._named(held_out[column]) for column in columns)
         expected = describe_expected(positive, truth, answers)
         if self.method.params or self.method.tuned_on:
             expected += " That is optimistic if those rows also chose the tuned setting."

@@ -175,3 +175,12 @@ def test_the_recall_and_precision_to_expect_are_those_of_new_rows(method, settin
     assert found.notes[0].startswith(f"'B' is predicted for {flagged.sum():,} of 1,500 rows")
     expected = [int(each) / 100 for each in re.findall(r"(\d+)%", found.notes[1])]
     assert expected == pytest.approx([flagged[truth].mean(), truth[flagged].mean()], abs=0.06)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_what_to_expect_of_a_budget_follows_from_its_share(seed):
+    data = load_dataset("gaussians", ratio=9, rows=1000)
+    new = load_dataset("gaussians", ratio=3, rows=40, seed=seed + 1)
+    recall, precision = map(int, re.findall(r"(\d+)%", run(data, new.X, budget=0.2).notes[1]))
+    # A tenth of the rows are positive, and a fifth are flagged.
+    assert precision == pytest.approx(recall / 2, abs=1)

@@ -188,7 +188,8 @@ def diagnose(
         index=pd.Index(dataset.classes, name="class"),
     )
     unjudged = [name for name in dataset.classes if errors and name not in errors.by_class]
-    trouble, verdict = judge(sizes.max() / sizes.min(), errors, unjudged)
+    to_expect = errors_without if key and key.give_label_away else None
+    trouble, verdict = judge(sizes.max() / sizes.min(), to_expect or errors, unjudged)
     features = measures.feature_overlap(dataset.X, codes)
     features["gives_label_away"] = False
     if key:

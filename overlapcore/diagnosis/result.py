@@ -34,6 +34,7 @@ class Diagnosis(Displayed):
     ----------
     trouble, verdict : str
         "both", "overlap", "imbalance", "neither", "no signal" or "unknown"; and a sentence on why.
+        They are judged without any `giveaways`.
     next_step : str
         What to do about it.
     best_balanced_error : float

@@ -56,9 +56,12 @@ def judge(ratio: float, errors: ErrorSplit | None, unjudged: Sequence[str] = ())
 def with_key_columns(verdict: str, key: KeyColumns, without: ErrorSplit | None) -> str:
     """Give-aways come before the verdict, and a column that only carries the score after it."""
     text = _key_sentence(key, without)
-    if key.give_label_away:
-        return f"{text} Unless said otherwise, figures are measured with {key.pronoun}. {verdict}"
-    return f"{verdict} {text}"
+    if not key.give_label_away:
+        return f"{verdict} {text}"
+    if without is None:
+        return f"{text} All figures are measured with {key.pronoun}. {verdict}"
+    others = f"Unless said otherwise, the other figures are measured with {key.pronoun}."
+    return f"{key.finding}, so this verdict is without {key.pronoun}. {verdict} {others}"
 
 
 def _key_sentence(key: KeyColumns, without: ErrorSplit | None) -> str:
@@ -116,7 +119,9 @@ def _remedy(errors: ErrorSplit | None) -> str:
         gain.clear and gain.part >= _WORTHWHILE_GAIN for gain in (errors.threshold, errors.learner)
     )
     if learner:
-        step = "Use a more flexible learner, such as the reference model"
+        step = (
+            "Use a more flexible learner, such as a blend of trees and SVMs (the reference model)"
+        )
         step += ", and move its threshold." if threshold else "."
     elif threshold:
         step = "Move the threshold, or weight the classes. A better learner showed no clear gain."

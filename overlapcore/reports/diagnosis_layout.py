@@ -248,6 +248,8 @@ def _mislabelled(found: Diagnosis) -> Notice:
 def _where(found: Diagnosis) -> Iterator[Block]:
     yield heading("Where the classes mix")
     yield Text(_best_columns(found, most=5), only=~Form.PAGE)
+    if found.giveaways:
+        yield Text("These rules may use the columns that give the label away.", style="warning")
     if not found.rules:
         yield Text("No short rule tells the classes apart.", only=Form.GRAPHICAL)
         return

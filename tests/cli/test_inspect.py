@@ -50,7 +50,7 @@ def test_json_is_strict_and_holds_the_contract(capsys, table):
 
 def test_the_report_gives_the_verdict_the_coverage_and_the_leak(capsys, table):
     _, out, _ = inspect(capsys, table, "--details")
-    for phrase in ("Imbalance, not overlap", "Held-out coverage", "'refund' alone gives the label"):
+    for phrase in ("No signal found", "Held-out coverage", "'refund' alone gives the label"):
         assert phrase in " ".join(out.split())
 
 

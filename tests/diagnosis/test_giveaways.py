@@ -77,7 +77,7 @@ def test_flags_lead_the_verdict_beside_the_error_without_them():
     found, lead = diagnose(X, y, width=1), "Columns 'a', 'b', 'c' give the label away"
     without = found.errors_to_expect.best
     assert without == pytest.approx(norm.cdf(-1), abs=0.04) and found.errors.best < 0.05
-    assert found.verdict.startswith(f"{lead}: without them") and f"{without:.1%}" in found.verdict
+    assert found.verdict.startswith(f"{lead}, so this") and f"{without:.1%}" in found.verdict
     assert found.giveaways and "Keep a plain" not in found.next_step
     assert compare(["nb"], X, y, cv=2).notes[0].startswith(lead)
 
@@ -91,6 +91,16 @@ def test_a_column_that_carries_the_score_gets_a_question_and_is_kept():
     assert found.errors_without.best == pytest.approx(norm.cdf(-0.25), abs=0.05)
     assert "known at the time of predicting?" in found.next_step
     assert not found.giveaways and found.errors_to_expect is found.errors
+
+
+def test_the_trouble_is_judged_without_a_give_away():
+    rng = np.random.default_rng(0)
+    y = np.arange(ROWS) % 5 == 0
+    X = pd.DataFrame({"outcome": np.where(y, "failed", "fine"), "age": rng.normal(1.0 * y)})
+    found = diagnose(X, y, width=1)
+    assert (found.giveaways, found.best_balanced_error) == (("outcome",), 0)
+    assert found.trouble == "both"
+    assert "this verdict is without it. Both overlap and imbalance" in found.verdict
 
 
 def test_the_question_is_dropped_if_the_other_columns_do_as_well_together():

@@ -72,8 +72,7 @@ def run(
     if key:
         spec = spec.replace(source=ignoring(spec.source, key.names, dataset.label))
         keep = f"If you will have {key.pronoun} at the time of predicting, add --keep-giveaways."
-        stale = f"Scores that compare or tune got with {key.pronoun} do not apply here."
-        warnings.append(f"{key.left_out} {stale} {keep}")
+        warnings.append(f"{key.left_out} {keep}")
     notices = closing_notices(details)
     notices += dataset.notices
     # The winner gets the classes that were compared.

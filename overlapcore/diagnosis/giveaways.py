@@ -52,7 +52,10 @@ class KeyColumns:
 
     @property
     def left_out(self) -> str:
-        return f"{self.finding}, so this model does not use {self.pronoun}."
+        return (
+            f"{self.finding}, so this model does not use {self.pronoun}. "
+            f"Scores that a comparison or a tuning got with {self.pronoun} do not apply here."
+        )
 
     @property
     def question(self) -> Notice:

@@ -116,10 +116,12 @@ def _find_columns(training: Dataset, table: Table) -> dict[str, pd.Series]:
     absent = [name for name, match in found.items() if match is None]
     if absent and not (table.sparse and all(name.startswith("column ") for name in absent)):
         advice = Notice(" If a line names them, set the header", Option("header"), ".")
+        if table.has_header:
+            advice = Notice(" To do without a column, ignore it in training", Option("ignore"), ".")
         raise InputError(
             f"The file to predict lacks {counted(len(absent), 'column')} that the model uses: "
             f"{quoted(absent)}. Its columns are {quoted(table.cells)}.",
-            "" if table.has_header else advice,
+            advice,
         )
     zeros = pd.Series("0", index=table.cells.index)
     return {name: zeros if match is None else table.cells[match] for name, match in found.items()}

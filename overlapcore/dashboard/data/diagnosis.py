@@ -54,8 +54,8 @@ def show_answer(data: Dataset) -> None:
     with st.container(key="finding"):
         if found := diagnosis_with_progress(data):
             show_sections(diagnosis_layout(found), "answer")
-            if found.giveaways and drafts.in_review():
-                label = md(f"Leave out {quoted(found.giveaways)}")
+            if (key := found.key_columns) and found.giveaways and drafts.in_review():
+                label = md(f"Leave out {quoted(key.names)}")
                 st.button(label, type="primary", on_click=drafts.ignore, args=[found.giveaways])
             picture = main_picture(found, palette)
         else:

@@ -10,6 +10,7 @@ from typing import Any
 from uuid import UUID
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from overlapcore.dashboard.core.controls import widgets
 from overlapcore.dashboard.core.controls.files import download_button, file_control
@@ -87,7 +88,8 @@ def _keep(kind: str, file: _NewFile) -> None:
 
 
 def show_prediction(data: Dataset) -> None:
-    controls, remarks = st.container(horizontal=True, vertical_alignment="bottom"), st.container()
+    controls = st.container(horizontal=True, vertical_alignment="bottom")
+    refusal, remarks = st.container(), st.container()
     with controls:
         file_control("New rows to predict", f"{FORMATS}.", lambda *file: _offer(Upload(*file)))
         method = widgets.select(PREDICT_WITH, width=220)
@@ -107,7 +109,7 @@ def show_prediction(data: Dataset) -> None:
     spec = spec.replace(tuned=tuned_record(current(), whole, spec))
     st.markdown(f"**Predicts with** {md(describe_fit(spec, data))}")
     answer = st.container()
-    file = _file_in_use(data)
+    file = _file_in_use(data, refusal)
     if file is None or not isinstance(rows := file.rows, NewRows):
         return
     if rows.shift:
@@ -119,7 +121,7 @@ def show_prediction(data: Dataset) -> None:
     if job and job.state == State.DONE:
         with answer:
             _show_answer(job.result, file.upload.name, rows.decimal)
-        _show_rows(job.result)
+        _show_rows(job.result, data)
         return
     with answer, st.container(horizontal=True, vertical_alignment="center"):
         if job is None or not job.active:
@@ -133,15 +135,15 @@ def _slot(kind: str) -> str:
     return f"{kind}-{selected_data.selection(session().link).partition('.')[0]}"
 
 
-def _file_in_use(data: Dataset) -> _NewFile | None:
-    """Draws how the newest file is laid out, and why it cannot be used, if it cannot."""
+def _file_in_use(data: Dataset, refusal: DeltaGenerator) -> _NewFile | None:
+    """Draws how the newest file is laid out, and in `refusal` why it cannot be used."""
     offered = _matched(_OFFERED, data)
     if offered and isinstance(offered.rows, NewRows):
         _withdraw()
         _keep(_IN_USE, offered)
     file = _matched(_IN_USE, data)
     if (newest := offered or file) is None:
-        st.markdown("The file needs this data's columns, in any order. The label may be absent.")
+        st.markdown("The file needs the model's columns, in any order. The label may be absent.")
         return None
     upload, rows = newest.upload, newest.rows
     with (
@@ -150,11 +152,10 @@ def _file_in_use(data: Dataset) -> _NewFile | None:
     ):
         layout_controls(upload, upload.layout, partial(_change_layout, upload))
     if isinstance(rows, InputError):
-        st.error(for_page(rows))
+        refusal.error(f"**{md(upload.name)} cannot be used.** {for_page(rows)}")
         if file and offered:
-            st.button(
-                f"Keep {md(file.upload.name)}, which is still in use below", on_click=_withdraw
-            )
+            label = f"Keep {md(file.upload.name)}, which is still in use below"
+            refusal.button(label, on_click=_withdraw)
     return file
 
 
@@ -210,8 +211,8 @@ def _best_settings(found: Diagnosis, best: dict[str, Any]) -> dict[str, Any]:
     cost = replace(COST, default=0 if current()[BUDGET] else best.get("cost", 0))
     method, learner = best.pop("method", PREDICTING_METHOD), best.pop("learner", None)
     return best | {
-        "cost": widgets.box(cost, format="%g", width=130) or None,
-        "budget": widgets.box(BUDGET, width=130) or None,
+        "cost": widgets.box(cost, format="%g", width=160) or None,
+        "budget": widgets.box(BUDGET, width=160) or None,
         "methods": [method],
         "learners": [learner] if learner else [],
         "source": found.dataset.source,
@@ -225,7 +226,7 @@ def _chosen_settings(data: Dataset, key: str) -> dict[str, Any]:
     learners = [widgets.select(LEARNER, width=165)] if method.takes_learner else []
     against_rest = method.binary_only or (several and current()[AGAINST_REST])
     task = choose_two_classes() if against_rest else data
-    decision_controls(width=130)
+    decision_controls(width=160)
     with widgets.more_settings():
         widgets.box(SAMPLE)
         if several:
@@ -276,11 +277,13 @@ def _show_answer(predictions: Predictions, name: str, decimal: str) -> None:
             f"{PurePath(name).stem}-predictions.csv",
             type="primary",
         )
-        st.markdown(f"**Predicted: {md(tally)}.** {for_page(predictions.notes[1])}")
+        st.markdown(f"**Predicted for {md(name)}: {md(tally)}.** {for_page(predictions.notes[1])}")
 
 
-def _show_rows(predictions: Predictions) -> None:
+def _show_rows(predictions: Predictions, data: Dataset) -> None:
     flagged, _, *others = predictions.notes
+    if vouched_for := _without_giveaways(data)[1]:
+        others = [note for note in others if note != vouched_for.notice]
     st.caption(" ".join(map(for_page, filter(None, (flagged, predictions.chosen, *others)))))
     names, added = list(predictions.rows), predictions.added
     show_preview(predictions.rows[names[-added:] + names[:-added]])

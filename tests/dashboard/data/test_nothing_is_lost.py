@@ -69,7 +69,12 @@ def test_a_wrong_file_to_predict_leaves_the_good_one_and_its_predictions(edited,
     predictions = edited.download("Download predictions")
 
     edited.upload("wrong.csv", WRONG[wrong], "4 Predict")
-    assert edited.app.error
+    texts = [each.value for each in edited.app.main if each.type in ("error", "markdown")]
+    order = [
+        next(at for at, text in enumerate(texts) if text.startswith(start))
+        for start in ("**wrong\\.csv cannot be used.**", "**Predicted for new\\.csv")
+    ]
+    assert order == sorted(order)
     assert edited.download("Download predictions") == predictions
     edited.press("Keep new\\.csv, which is still in use below")
     assert not edited.app.error

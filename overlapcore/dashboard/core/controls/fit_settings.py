@@ -48,7 +48,7 @@ def score_controls(label_visibility: str = "collapsed") -> None:
     widgets.select(metric_choice(current()), width=150, label_visibility=label_visibility)
     needs_cost = current().link.chosen.get(model_settings.METRIC.key) == "cost"
     with nullcontext() if needs_cost else widgets.more_settings():
-        decision_controls(width=130 if needs_cost else "stretch")
+        decision_controls(width=160 if needs_cost else "stretch")
 
 
 def scheme_controls(data: Dataset | None) -> None:

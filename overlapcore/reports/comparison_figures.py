@@ -101,14 +101,15 @@ def gain_figure(standings: ByLevel, metric: str, marked: Level | None = None) ->
         for low, high in [sorted([score.sign * gap.low, score.sign * gap.high])]
     ]
     baselines = {each.contender: each.against for _, each in tested if each.against}
-    usual = Counter(baselines.values()).most_common(1)[0][0]
-    names = {
-        each: name if baselines[each] == usual else f"{name} vs {_baseline_name(baselines[each])}"
-        for each, name in method_names(_in_listed_order(baselines)).items()
-    }
+    names = method_names(_in_listed_order(baselines))
+    first, *others = set(baselines.values())
+    against = "its own plain learner" if others else plain(first.label)
+    for each, baseline in baselines.items():
+        learner = baseline.label.removeprefix(f"{METHODS['plain'].label} · ")
+        if others and not each.label.endswith(learner):
+            names[each] += f" vs {learner}"
     change = "{} minus that of" if score.lower_is_better else "Gain in {} over"
-    unless = ", unless named" if len(set(baselines.values())) > 1 else ""
-    title = f"{change.format(score.label)}<br>{plain(usual.label)}{unless}"
+    title = f"{change.format(score.label)}<br>{against}"
     zero: dict[str, Any] = {"type": "line", "layer": "below", "line": {"color": INK, "width": 1.5}}
     if len(standings) == 1:
         ordered = sorted((each for _, each in tested), key=lambda each: -score.sign * each.mean)
@@ -144,10 +145,6 @@ def _in_listed_order(contenders: Iterable[Contender]) -> list[Contender]:
     return sorted(set(contenders), key=lambda each: (positions.get(each.key, 0), each.label))
 
 
-def _baseline_name(baseline: Contender) -> str:
-    return baseline.label.removeprefix(f"{METHODS['plain'].label} · ")
-
-
 def _dots(
     scored: Sequence[Standing], names: Mapping[Contender, str], title: str, style: str
 ) -> Figure:
@@ -159,8 +156,9 @@ def _dots(
             "x": [each.mean],
             "y": [plain(names[each.contender])],
             "mode": "markers+text" if len(scored) <= 10 else "markers",
-            "texttemplate": f"%{{x:{style}}}",
-            "textposition": "top center",
+            "texttemplate": format(each.mean, style.replace(".", "z.")),
+            # A difference's number keeps to its own side of the line at zero.
+            "textposition": f"top {_side(each.mean) if '+' in style else 'center'}",
             "cliponaxis": False,
             "marker": method_marker(each.contender, contenders, 14),
             "error_x": _error_bars([each], contenders, thickness=3),
@@ -179,6 +177,10 @@ def _dots(
         | on_phones(0.12 * (len(scored) + 2), {"font": {"size": 13}, "yaxis": in_two_lines}),
     }
     return {"data": traces, "layout": layout}
+
+
+def _side(difference: float) -> str:
+    return "left" if difference < 0 else "right"
 
 
 def _two_lines(name: str) -> str:

@@ -50,11 +50,18 @@ def test_a_gain_is_over_the_methods_own_baseline_which_is_named(results, count):
     assert shown["Separating"] == pytest.approx(means["separating"].item() - means["plain", "svm"])
 
 
+def test_a_difference_s_number_stays_off_the_line_at_zero(results):
+    level = results.levels[0]
+    for dot in gain_figure({level: rank(results, "f1", level)}, "f1")["data"]:
+        assert dot["textposition"] == ("top left" if dot["x"][0] < 0 else "top right")
+        assert float(dot["texttemplate"]) == pytest.approx(dot["x"][0], abs=0.0005)
+
+
 def test_the_axis_names_one_baseline_only_if_every_line_has_it(results):
     def title(against):
         level = results.levels[0]
         figure = gain_figure({level: rank(results, "f1", level, against)}, "f1")
         return figure["layout"]["xaxis"]["title"]["text"]
 
-    assert title(None).endswith("Plain · Linear SVM, unless named")
+    assert title(None).endswith("<br>its own plain learner")
     assert title("separating").endswith("Separating · Linear SVM")

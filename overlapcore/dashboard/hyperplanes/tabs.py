@@ -165,5 +165,6 @@ def _numbers(setup: PlaneSetup) -> None:
     scored = pd.DataFrame(map(asdict, scores.values()), index=list(scores))
     joined = pd.concat([pd.DataFrame.from_dict(table, orient="index"), scored], axis="columns")
     formats = {"rows": "{:.0f}", "angle": "{:.1f}°", "recall": "{:.1%}", "F1": "{:.3f}"}
+    formats["offset"] = "{:z.2f}"
     st.markdown(f"**At {to_one(setup.fit.ratio)}.** Each plane is scored alone, on all test rows.")
     st.table(joined.rename(columns={"f1": "F1"}).style.format(formats, precision=2, na_rep="–"))

@@ -63,8 +63,8 @@ def _best_scheme(table: pd.DataFrame) -> Verdict:
     return _verdict(
         leads and best.mean() > 0.5 and p_value < ALPHA,
         leads,
-        f"Separating is best in {_count(best)} cells (in the paper, {_count(printed)}). "
-        + _ranking(ranks, "separating", p_value),
+        f"Separating is best in {_count(best)} pairs of data set and learner "
+        f"(in the paper, {_count(printed)}). " + _ranking(ranks, "separating", p_value),
     )
 
 
@@ -145,9 +145,10 @@ def _committee(table: pd.DataFrame) -> Verdict:
     return _verdict(
         all(halves),
         any(halves),
-        f"SCE-SVM is best in {_count(best)} cells (in the paper, {printed.sum()}). "
+        f"SCE-SVM is best in {_count(best)} pairs of data set and metric "
+        f"(in the paper, {printed.sum()}). "
         f"{_ranking(ranks, 'sce-svm', p_value)} At the defaults, its standard deviation over "
-        f"seeds is at most {_SMALL_SPREAD} in {_count(steady)} cells; the largest is "
+        f"seeds is at most {_SMALL_SPREAD} in {_count(steady)} pairs; the largest is "
         f"{spread.max():.3f}.",
     )
 
@@ -176,9 +177,9 @@ CLAIMS = {
     1: Claim(
         paper.XIONG,
         "Separating is the best of the four schemes",
-        "Holds if separating has the highest macro-F1 in more than half of the cells (data set × "
-        "learner) and the best mean rank across data sets, with Friedman p < 0.05. Holds in part "
-        "if it has the best mean rank.",
+        "Holds if separating has the highest macro-F1 in more than half of the pairs of data set "
+        "and learner, and the best mean rank across data sets, with Friedman p < 0.05. Holds in "
+        "part if it has the best mean rank.",
         ("defaults", "matched"),
         tables.scheme_scores,
         _best_scheme,
@@ -215,7 +216,7 @@ CLAIMS = {
     ),
     5: Claim(
         paper.XIONG,
-        "h3 lies nearer h1 than h2 does",
+        "Outside the overlap, imbalance moves an SVM less",
         f"{_NEARER} Holds if h3 exists and is the nearer in at least 80% of the trials. Holds in "
         "part if in more than half.",
         ("defaults", "wide"),
@@ -224,7 +225,7 @@ CLAIMS = {
     ),
     6: Claim(
         paper.XIONG,
-        "h4 usually lies near h1",
+        "Inside it, an SVM usually stays near the balanced one",
         "Near means nearer than h2, the paper's example of a plane that has drifted. "
         f"{_NEARER} Holds if h4 exists and is near in more than half of the trials. Holds in "
         "part if in more than a quarter.",
@@ -235,10 +236,10 @@ CLAIMS = {
     7: Claim(
         paper.DU,
         "SCE-SVM beats its rivals, and its randomness hardly matters",
-        "It beats its rivals if it is the best of the six in more than half of the cells (data "
-        "set × metric). Its randomness hardly matters if, on fixed folds, its standard deviation "
-        "over seeds is at most 0.01 in at least 80% of the cells. Holds if both are so. Holds in "
-        "part if one is.",
+        "It beats its rivals if it is the best of the six in more than half of the pairs of "
+        "data set and metric. Its randomness hardly matters if, on fixed folds, its standard "
+        "deviation over seeds is at most 0.01 in at least 80% of the pairs. Holds if both are so. "
+        "Holds in part if one is.",
         ("defaults", "tuned"),
         _rivals_and_spread,
         _committee,

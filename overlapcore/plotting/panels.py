@@ -85,11 +85,12 @@ def maps(
         "annotations": [{"font": {"size": small}}] * len(titles),
         "margin": {"l": 40, "b": 40},
     }
+    on_a_phone = on_phones(tallness, narrow, markers=0.6 if len(panels) > 2 else None)
     layout = _axes(places, projection, _LETTERS_ON_A_SCREEN) | {
         "annotations": titles,
         "legend": {"itemclick": False},
         "margin": {"l": 48, "r": 4, "t": 6, "b": 44},
-        "meta": {"aspect": _aspect(places[0], projection)} | on_phones(tallness, narrow),
+        "meta": {"aspect": _aspect(places[0], projection)} | on_a_phone,
     }
     return {"data": data, "layout": layout}
 

@@ -81,12 +81,15 @@ def aspect_of(x_range: Sequence[float], y_range: Sequence[float]) -> float:
     return (y_range[1] - y_range[0]) / (x_range[1] - x_range[0])
 
 
-def on_phones(aspect: float, layout: dict[str, Any]) -> dict[str, Any]:
+def on_phones(
+    aspect: float, layout: dict[str, Any], markers: float | None = None
+) -> dict[str, Any]:
     """For a layout's ``meta``: its height ÷ width, and what changes, under 480 pixels wide.
 
     The live plot lays these changes over the layout, and over its lists item by item.
+    `markers` scales their size, for panels so small that they would hide the boundaries.
     """
-    return {"narrow": {"aspect": aspect, "layout": layout}}
+    return {"narrow": {"aspect": aspect, "layout": layout, "markers": markers}}
 
 
 def geometry_axes(

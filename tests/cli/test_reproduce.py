@@ -49,7 +49,7 @@ def test_a_full_disk_loses_no_verdict(capsys, monkeypatch):
     assert main(["reproduce", "--only", "hyperplanes", "--quick"]) == 1
 
     printed = capsys.readouterr()
-    assert "5. h3 lies nearer h1 than h2 does" in printed.out
+    assert "5. Outside the overlap, imbalance moves an SVM less" in printed.out
     for name in ("scores.csv.gz", "run.json", "cells.csv", "verdicts.csv"):
         assert f"{name}: Full." in printed.err.splitlines()[-1]
 
@@ -89,6 +89,6 @@ def test_a_cluster_stores_the_same_scores_as_local_workers(tmp_path, capsys, mon
     ) as cluster:
         assert main(["reproduce", "--scheduler", cluster.scheduler_address, "--store"]) == 0
 
-    assert "5. h3 lies nearer h1 than h2 does" in capsys.readouterr().out
+    assert "5. Outside the overlap, imbalance moves an SVM less" in capsys.readouterr().out
     local = store.Run.load(next((tmp_path / "local").iterdir()))
     pd.testing.assert_frame_equal(store.Run.load(tmp_path / "stored").scores, local.scores)

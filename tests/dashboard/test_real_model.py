@@ -90,7 +90,7 @@ def test_schemes_draws_and_scores_the_models_on_all_columns(name):
     cv = [(view.split.train, view.split.test)]
     scores = oc.compare(["plain", "separating"], data, cv=cv, n_jobs=1).scores
     before, after = scores.query("metric == 'macro_f1'").value
-    assert f"Macro-F1: {after:.2f}, against {before:.2f} for the plain" in scene.caption
+    assert f"Macro-F1, with {after:.2f} against {before:.2f} for the plain" in scene.caption
     gain = round(after, 2) - round(before, 2)
     assert f"{'loses' if gain < 0 else 'gains'} {abs(gain):.2f}" in scene.caption
 

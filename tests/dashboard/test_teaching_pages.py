@@ -113,13 +113,15 @@ def test_a_nudge_of_the_data_keeps_the_rows_and_the_axes(page, name, rows):
 
 def test_a_scheme_with_no_region_claims_neither_a_model_of_it_nor_a_gain(page):
     caption = page("schemes", data="gaussians", overlap=0).scene("schemes")["caption"]
-    assert caption.startswith("Separating ties with the plain Linear SVM at ")
-    assert "its own model, gains" in page("schemes").scene("schemes")["caption"]
+    assert caption.startswith("Separating changes nothing: it ties with the plain Linear SVM at ")
+    assert (
+        "its own model helps here: Separating gains" in page("schemes").scene("schemes")["caption"]
+    )
 
 
 def test_the_cleaning_lesson_leads_with_the_threshold_and_explains_its_score(page):
     scene = page("schemes", lesson="cleaning").scene("schemes")
-    assert scene["caption"].startswith("Tuned threshold gains")
+    assert scene["caption"].startswith("Tuned threshold helps here: it gains")
     assert scene["note"].startswith("Macro-F1: The mean of every class's F1.")
 
 

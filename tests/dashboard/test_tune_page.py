@@ -61,7 +61,7 @@ def test_the_surface_and_the_headline_are_the_library_s(tuned, query, settings):
 def test_the_headline_says_when_the_plain_learner_is_clearly_better(over_default):
     found = tune(METHOD, load_dataset("haberman"), grid={"nu": [0.1, 0.2]}, cv=2, n_jobs=1)
     vars(found).update(gain_over_default=over_default, gain_over_plain=Gain(-0.1, -0.15, -0.05))
-    assert answer(found).endswith("on new rows, 0.100 worse than the plain learner.")
+    assert answer(found).endswith("That is 0.100 worse than the plain learner.")
 
 
 def test_a_cost_as_the_score_asks_for_one_before_any_search(page):

@@ -14,11 +14,11 @@ HOLDS, IN_PART, FAILS = Grade
 def test_the_papers_own_tables_bear_out_their_claims():
     schemes = CLAIMS[1].grade(tables.printed_scheme_scores())
     assert schemes.grade is HOLDS
-    assert "best in 43 of 50 cells" in schemes.reason
+    assert "best in 43 of 50 pairs" in schemes.reason
     # It loses AUC on phoneme and letter, F on letter, and G-mean on pima and letter.
     rivals = CLAIMS[7].grade(tables.printed_rival_scores().assign(spread=0.0))
     assert rivals.grade is HOLDS
-    assert "best in 10 of 15 cells" in rivals.reason
+    assert "best in 10 of 15 pairs" in rivals.reason
 
 
 @pytest.mark.parametrize(

@@ -65,6 +65,12 @@ STAGE = Choice(
         THRESHOLD: "5 Threshold",
     },
 )
+_BEATS = {
+    (True, True): "beats both a plain SVM and class weights",
+    (True, False): "beats a plain SVM, but not class weights",
+    (False, True): "does not beat a plain SVM, but beats class weights",
+    (False, False): "beats neither a plain SVM nor class weights",
+}
 _DRAFT_RARE_ROWS = 20
 """No SVDD needs more, and a committee's boundary holds with few."""
 THRESHOLD_SLIDER = Number(
@@ -239,9 +245,10 @@ class _Stage:
     def vote(self) -> Scene:
         metric = METRICS[self.state[SCORE]]
         scores = {name: f"{metric.compute(each):.2f}" for name, each in self.run.outcomes.items()}
+        own, plain, weighted = (float(scores[name]) for name in (SCE, PLAIN, WEIGHTED))
         caption = (
-            f"{metric.label} is {scores[SCE]} for SCE-SVM, a committee of SVMs, against "
-            f"{scores[PLAIN]} for a plain SVM and {scores[WEIGHTED]} with class weights."
+            f"Here the committee of SVMs {_BEATS[own > plain, own > weighted]}: "
+            f"its {metric.label} is {own:.2f}, against {plain:.2f} and {weighted:.2f}."
         )
         readouts = [Readout(name, score, help=metric.help) for name, score in scores.items()]
         if whole := self.view.whole:

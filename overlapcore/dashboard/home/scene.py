@@ -62,7 +62,8 @@ def _scene(data: Dataset) -> Scene:
     readouts.append(Readout("Rows in the true overlap", percent(truth.holds(rows.points).mean())))
     in_frame = (abs(rule.boundary) < (rows.x_range[1], rows.y_range[1])).all(axis=1).any()
     line = rule.boundary if in_frame else rule.boundary[:0]
-    caption = _rule_sentence({name: missed[name] for name in rarest_first}, bool(in_frame))
+    is_rare = data.counts[data.positive] < max(data.counts.values())
+    caption = _rule_sentence({name: missed[name] for name in rarest_first}, bool(in_frame), is_rare)
     note = (
         f"Each outline holds {DENSEST:.0%} of its class, and they meet in the true overlap. "
         "In the mix, the common class is the safer guess."
@@ -72,12 +73,15 @@ def _scene(data: Dataset) -> Scene:
     return Scene(_overlap_figure(drawn, truth, line), caption, readouts, note=note)
 
 
-def _rule_sentence(missed: dict[str, float], has_line: bool) -> str:
+def _rule_sentence(missed: dict[str, float], has_line: bool, first_is_rare: bool) -> str:
     *first, last = (f"{percent(share)} of “{name}”" for name, share in missed.items())
     misses = f"misses {', '.join(first)} and {last}"
     said = [f"“{name}”" for name, share in sorted(missed.items()) if share < _NEARLY_ALL]
+    rarest, *others = missed.values()
+    if has_line and first_is_rare and rarest > max(others):
+        return f"Even the best line gives up rare rows to save common ones: it {misses}."
     if has_line:
-        return f"The dashed line makes the fewest errors there can be, and it {misses}."
+        return f"Even the best line makes errors: it {misses}."
     if len(said) == 1:
         return f"The fewest errors come from always saying {said[0]}, which {misses}."
     return f"No line beats a guess between {' and '.join(said)}, which {misses}."

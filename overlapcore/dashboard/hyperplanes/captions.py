@@ -48,7 +48,7 @@ def caveats(view: PlanesView, fit: RatioFit, asked: float) -> str:
         for flaw in dict.fromkeys(filter(None, flaws.values()))
     ]
     if view.step == SEPARATE:
-        sentences.append("Each h is a linear SVM.")
+        sentences.append("Each h is a linear SVM's boundary.")
     if view.step != FIND_OVERLAP:
         everyone = counted(len(fit.planes.h1.rows) // 2, "training row")
         sentences.append(
@@ -94,18 +94,23 @@ def to_one(ratio: float) -> str:
 
 
 def _recall_sentence(view: PlanesView, fit: RatioFit, recalls: dict[str, str]) -> str:
-    planes, ratio = fit.planes, to_one(fit.ratio)
-    first = f"of “{view.positive}” is {recalls['h1']} on balanced classes (h1)"
+    first = f"recall of “{view.positive}” is {recalls['h1']}"
     if view.step == BALANCE:
-        return f"A linear SVM's recall {first}."
-    second = f"{recalls['h2']} at {ratio} (h2)"
-    if view.step == SEPARATE:
-        third = f"{recalls[SEPARATING]} if separated ({SEPARATING})"
-        return f"Recall {first}, {second}, and {third}."
-    offset, moved = round(planes.offset("h2"), 2), ""
-    if offset and planes.angle("h2") <= MOST_TURN:
-        moved = f", as it moves towards “{view.class_name(offset > 0)}”"
-    return f"A linear SVM's recall {first}, and {second}{moved}."
+        return f"On balanced classes, a linear SVM's boundary is h1, and its {first}."
+    moves = f"At {to_one(fit.ratio)} the boundary {_movement(view, fit.planes)}"
+    first, second = f"{first} balanced (h1)", f"{recalls['h2']} undersampled (h2)"
+    if view.step == UNDERSAMPLE:
+        return f"{moves}: {first}, and {second}."
+    return f"{moves}: {first}, {second}, and {recalls[SEPARATING]} separated ({SEPARATING})."
+
+
+def _movement(view: PlanesView, planes: Hyperplanes) -> str:
+    if planes.h2.degenerate:
+        return "is lost"
+    if planes.angle("h2") > MOST_TURN:
+        return "turns"
+    offset = round(planes.offset("h2"), 2)
+    return f"moves towards “{view.class_name(offset > 0)}”" if offset else "does not shift"
 
 
 def _overlap(view: PlanesView, fit: RatioFit) -> tuple[str, list[Readout]]:

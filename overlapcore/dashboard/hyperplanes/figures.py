@@ -150,7 +150,7 @@ def _overlap(
     view: PlanesView, planes: Hyperplanes, section: Section, found: Boundaries | None
 ) -> list[Trace]:
     if view.step == SEPARATE and found and planes.h4.answers_positive is None:
-        return [shade(found.overlap, OVERLAP, "overlap region", 0.16)]
+        return [shade(found.overlap, OVERLAP, "overlap region", 0.25)]
     if view.step != FIND_OVERLAP:
         return []
     if not found:

@@ -64,7 +64,7 @@ def wins_figure(ours: pd.Series, printed: pd.Series, claimed: str) -> Figure:
         _bars("In the paper", printed[ours.index].rename(labels), GREY, **counted),
         _bars("In our rerun", ours.rename(labels), colour, **counted),
     ]
-    return {"data": data, "layout": {"yaxis": titled_axis("Cells in which it is best")}}
+    return {"data": data, "layout": {"yaxis": titled_axis("Times that it is best")}}
 
 
 def learner_kinds_figure(gains: pd.DataFrame) -> Figure:

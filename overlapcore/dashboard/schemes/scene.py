@@ -55,10 +55,10 @@ _DRAWN = Choice(
 
 MOST_PANELS = 8
 _IDEAS = {
-    "discarding": "drops the overlap region's rows",
-    "merging": "learns the overlap region as one more class",
-    "hierarchical": "narrows down to the overlap region in stages",
-    "separating": "gives the overlap region its own model",
+    "discarding": "Dropping the overlap region's rows",
+    "merging": "Learning the overlap region as a class",
+    "hierarchical": "Narrowing down to the overlap region in stages",
+    "separating": "Giving the overlap region its own model",
 }
 
 
@@ -171,13 +171,15 @@ def schemes_scene(state: Snapshot) -> Scene:
     verb, change = "gains" if own >= plain else "loses", f"{abs(own - plain):.2f}"
     # A scheme that took a fallback did not carry out its idea.
     as_planned = key in _IDEAS and not run.schemes[key].fallbacks_
-    caption = f"{name}, which {_IDEAS[key]}," if as_planned else name
+    idea, subject = (_IDEAS[key], name) if as_planned else (name, "it")
     rival = f"the plain {LEARNERS[settings.learner].label}"
-    caption += (
-        f" ties with {rival} at {own:.2f} in {about.label}, a gain of {change}."
-        if own == plain
-        else f" {verb} {change} in {about.label}: {own:.2f}, against {plain:.2f} for {rival}."
+    caption = (
+        f"{idea} {'helps' if own > plain else 'hurts'} here: {subject} {verb} {change} "
+        f"in {about.label}, with {own:.2f} against {plain:.2f} for {rival}."
     )
+    if own == plain:
+        tie = f"{subject} ties with {rival} at {own:.2f} in {about.label}"
+        caption = f"{idea} changes nothing: {tie}, a gain of {change}."
     readouts = [
         Readout(f"{name} {verb}", change, help=f"In {about.label}, against the plain learner."),
         Readout(name, f"{own:.2f}", help=about.help),

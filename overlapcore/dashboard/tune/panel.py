@@ -38,7 +38,7 @@ _KIND = "tuning"
 _WORK_OF_A_CELL = 0.4
 """As a share of a comparison's, since the cells share distances, kernels and sub-models."""
 _SECONDS_FOR_A_FIRST_SURFACE = 1.0
-_SURFACE_HEIGHT = 290
+_SURFACE_HEIGHT = 272
 _FIRST_WINDOW = 6
 """The ratio of a zoomed axis's two ends. Each further zoom takes its square root."""
 

@@ -21,8 +21,10 @@ from overlapcore.experiments.tuning import Tuning
 from overlapcore.models.schemes.search import Grid
 from overlapcore.plotting.panels import Panel, class_keys, grid_cells, maps
 from overlapcore.plotting.readout import Readout
-from overlapcore.plotting.theme import on_phones
+from overlapcore.plotting.theme import INK, legend_entry, on_phones
 from overlapcore.reports.tuning_figure import surface_figure
+
+_RING = {"symbol": "circle-open", "size": 14, "color": INK, "line": {"width": 2}}
 
 
 def sliders(state: Snapshot) -> list[Number]:
@@ -44,8 +46,7 @@ def model_scene(state: Snapshot) -> Scene:
     keys = class_keys(data.classes, palette, wrong=True)
     figure = maps([panel], grid_cells(1, 1, top=0.9), axes.frame, keys)
     figure["layout"]["meta"]["narrow"]["aspect"] = 0.75
-    note = "ν and the width shape each class's boundary. " if task.is_scheme else ""
-    note += f"The model at the ring, on one split, with {tested_on(view.holdout)}."
+    note = f"The model at the ring, on one split, with {tested_on(view.holdout)}."
     return Scene(with_cells(figure, data), draft=view.draft, note=note + run.stopping_note)
 
 
@@ -63,29 +64,36 @@ def surface_scene(task: Task, tuning: Tuning, show: str, grid: Grid) -> Scene:
     layout["meta"] = {"marker": marker} | on_phones(0.8, {"font": {"size": 13}})
     for axis in ("xaxis", "yaxis"):
         layout[axis] = layout[axis] | {"fixedrange": True}
-    note = "Each cell is a setting, and the star is the best. Drag the ring to try one."
-    return Scene(figure | {"layout": layout}, readouts=_readouts(tuning), note=note)
+    note = "Each cell is one setting, cross-validated."
+    ring_key = legend_entry("Your setting: drag it", marker=_RING)
+    figure = {"data": [*figure["data"], ring_key], "layout": layout}
+    return Scene(figure, readouts=_readouts(tuning), note=note)
 
 
 def _readouts(tuning: Tuning) -> list[Readout]:
     scores = {
-        "Tuned, on new rows": tuning.score,
-        "Star, on its own folds": tuning.best_score,
-        "Default setting": tuning.default_score,
-        "Plain learner": tuning.plain_score,
+        "Tuned, on new rows": (tuning.score, "Likely {:.2f} to {:.2f}".format(*tuning.interval)),
+        "Star, on its own folds": (tuning.best_score, grids.describe(tuning.best_params)),
+        "Default setting": (tuning.default_score, ""),
+        "Plain learner": (tuning.plain_score, ""),
     }
-    return [Readout(name, f"{score:.3f}") for name, score in scores.items() if not np.isnan(score)]
+    return [
+        Readout(name, f"{score:.3f}", detail)
+        for name, (score, detail) in scores.items()
+        if not np.isnan(score)
+    ]
 
 
 def answer(tuning: Tuning) -> str:
     """The verdict in brief, unless the score needs one of its warnings."""
     if (gain := tuning.gain_over_default) is None or tuning.follows_a_tuning:
         return tuning.verdict()
-    low, high = tuning.interval
-    label, best = METRICS[tuning.metric].label, grids.describe(tuning.best_params)
-    expect = f"at {best}, expect {label} {tuning.score:.3f} ({low:.2f} to {high:.2f}) on new rows"
+    expect = (
+        f"expect {METRICS[tuning.metric].label} {tuning.score:.3f} on new rows, against "
+        f"{tuning.default_score:.3f} at the default setting."
+    )
     if (plain := tuning.gain_over_plain) and (plain.is_nothing or not plain.clear):
-        expect += f", {plain.in_words} the plain learner"
+        expect += f" That is {plain.in_words} the plain learner."
     if gain.is_nothing:
-        return f"Tuning bought nothing over the default: {expect}."
-    return f"Tuning {'helps' if gain.clear else 'shows no clear gain'}: {expect}."
+        return f"Tuning bought nothing: {expect}"
+    return f"Tuning {'helps' if gain.clear else 'shows no clear gain'}: {expect}"

@@ -70,7 +70,7 @@ def test_home_ignores_the_settings_that_it_does_not_show(page):
 @pytest.mark.parametrize(
     ("query", "words"),
     [
-        ({"overlap": 0.5, "ratio": 3}, "dashed line"),
+        ({"overlap": 0.5, "ratio": 3}, "best line"),
         ({"overlap": 0.8, "ratio": 17, "noise": 0.08}, "always saying “A”"),
         ({"overlap": 0.93, "ratio": 15}, "always saying “A”"),  # The line is at x = 7.7.
         ({"overlap": 1, "ratio": 1}, "between “A” and “B”, which"),
@@ -84,7 +84,7 @@ def test_the_dashed_line_is_named_only_if_it_is_drawn(page, query, words):
     scene = page("home", **query).scene("class-overlap")
     assert words in scene["caption"]
     has_key = "fewest errors" in {trace.get("name") for trace in scene["data"]}
-    assert has_key == ("dashed" in scene["caption"]) == (words == "dashed line")
+    assert has_key == ("best line" in scene["caption"]) == (words == "best line")
 
 
 def test_every_class_has_its_misses(page):

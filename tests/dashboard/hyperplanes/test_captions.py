@@ -64,9 +64,10 @@ def numbers(text):
 
 
 def check_undersampling(text, h1, h2, view):
-    expected = [100 * h1.recall, 100 * h2.recall, h2.negatives / h2.positives]
+    expected = [h2.negatives / h2.positives, 100 * h1.recall, 100 * h2.recall]
     assert numbers(text) == pytest.approx(expected, abs=0.501)
     assert ("moves" in text) == (h2.angle <= 45 and abs(h2.offset) > 0.005)
+    assert ("turns" in text) == (h2.angle > 45)
     if "moves" in text:
         assert f"towards “{view.positive if h2.offset > 0 else view.negative}”" in text
 
@@ -124,7 +125,7 @@ def test_every_frame_says_what_its_planes_do(name):
         check_overlap(overlap, h2, h4)
         assert numbers(separated)[:3] == numbers(undersampled)
         recalls = [numbers(each.value)[0] for each in answer(views[3], fit)[1]]
-        assert recalls == [numbers(separated)[at] for at in (3, 1, 0)]
+        assert recalls == [numbers(separated)[at] for at in (3, 2, 1)]
         for view in (views[1], views[3]):
             note = caveats(view, fit, asked)
             check_flaws(note, planes, view)

@@ -100,6 +100,8 @@ class Number(Setting[float]):
     """Its slider is under More settings, and beside the plot only while the sidebar is closed."""
     zero_means: str = ""
     """If 0 stands for no number, the word that its empty box shows."""
+    gloss: str = ""
+    """What a technical label means, in a few words. It stays in view where the help has no room."""
 
     def parse(self, text: str) -> float:
         value = int(text) if isinstance(self.step, int) else float(text)
@@ -133,8 +135,8 @@ class Number(Setting[float]):
         """What the browser needs to draw a slider. A link's value may lie between two stops."""
         stops, texts, labels = _track(self)
         position = int(np.abs(stops - value).argmin())
-        about = {"key": self.key, "label": self.label, "help": self.help, "plays": self.plays}
-        track = {"stops": texts, "labels": labels}
+        about = {"key": self.key, "label": self.label, "help": self.help, "gloss": self.gloss}
+        track = {"stops": texts, "labels": labels, "plays": self.plays}
         return about | track | {"position": position, "shown": self.shown(value)}
 
 

@@ -132,8 +132,10 @@ class LivePlot {
     const { width, height, template } = this;
     const { scene, brush } = this.message;
     const { meta, ...wide } = scene.layout;
-    const layout = width < NARROW_PX ? merged(wide, meta?.narrow?.layout) : wide;
-    const data = this.legend.update(scene.data, layout);
+    const narrow = width < NARROW_PX ? meta?.narrow : null;
+    const layout = narrow ? merged(wide, narrow.layout) : wide;
+    let data = this.legend.update(scene.data, layout);
+    if (narrow?.markers) data = data.map((trace) => withScaledMarkers(trace, narrow.markers));
     // The link's zoom applies only to the axes on which it was made.
     this.zoom = channel.setting(this.message.zoomKey);
     const [axes, shares = ""] = this.zoom.split("_");
@@ -228,6 +230,13 @@ function merged(base, patch) {
   const copy = Array.isArray(base) ? [...base] : { ...base };
   for (const [name, part] of Object.entries(patch)) copy[name] = merged(base[name], part);
   return copy;
+}
+
+function withScaledMarkers(trace, scale) {
+  const { size, line } = trace.marker ?? {};
+  if (typeof size !== "number") return trace;
+  const outline = line?.width ? { line: { width: line.width * scale } } : {};
+  return { ...trace, marker: merged(trace.marker, { size: size * scale, ...outline }) };
 }
 
 // What a figure draws, for those who cannot see it.

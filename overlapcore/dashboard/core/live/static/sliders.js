@@ -41,7 +41,8 @@ class Slider {
     this.spec = spec;
     tracks.set(spec.key, spec.stops);
     setText(this.name, spec.label);
-    setText(this.help, spec.help);
+    setText(this.help, spec.gloss || spec.help);
+    this.help.classList.toggle("live-gloss", Boolean(spec.gloss));
     this.root.classList.toggle("live-spare", Boolean(spec.spare));
     if (this.root.title !== spec.help) this.root.title = spec.help;
     if (this.input.ariaLabel !== spec.label) this.input.ariaLabel = spec.label;

@@ -1,5 +1,6 @@
 """The reference model: a strong, calibrated yardstick for how well classes can be told apart."""
 
+from collections.abc import Callable
 from numbers import Integral
 from typing import Any, Self
 
@@ -171,19 +172,9 @@ class ReferenceClassifier(TakesRows, ClassifierMixin, BaseEstimator):
             sample = rows[part], codes[part], places[part], seed
             return {name: fitted.get(name) or _fit_member(name, *sample) for name in MEMBERS}
 
-        margins = np.full((len(rows), len(self.classes_), len(MEMBERS)), np.nan)
-        fold_of, spare = np.full(len(rows), -1), {}
         unchecked = config_context(assume_finite=True, skip_parameter_validation=True)
         with one_thread(), unchecked:
-            folds = inner_folds(rows, codes, training.groups, self.cv, seed)
-            # Of folds in time order, the last learns from the most rows.
-            for fold, (train, test) in reversed(list(enumerate(folds))):
-                members = fit_members(train, {})
-                margins[test], fold_of[test] = self._margins(members, rows[test]), fold
-                if self._can_calibrate(training, fold_of >= 0):
-                    in_order = has_times(training.groups) or train.max() < test.min()
-                    spare = {} if in_order or len(train) + len(test) < len(rows) else members
-                    break
+            margins, fold_of, spare = self._out_of_fold(training, rows, seed, fit_members)
             self.approximations_ = _sampling_notes(len(rows))
             self.oof_probabilities_ = np.full(margins.shape[:2], np.nan)
             if (tested := fold_of >= 0).any():
@@ -207,6 +198,26 @@ class ReferenceClassifier(TakesRows, ClassifierMixin, BaseEstimator):
         self.rule_ = choose_rule(self._calibration(margins), positive, self.scoring, self.cost)
         self.threshold_ = self.rule_.threshold
         return self
+
+    def _out_of_fold(
+        self, training: Rows, rows: Floats, seed: int, fit_members: Callable[..., _Fitted]
+    ) -> tuple[Floats, Indices, _Fitted]:
+        """Margins and folds for enough rows to calibrate on, and any members that need no refit.
+
+        An untested row's fold is -1.
+        """
+        margins = np.full((len(rows), len(self.classes_), len(MEMBERS)), np.nan)
+        fold_of = np.full(len(rows), -1)
+        folds = inner_folds(rows, training.codes, training.groups, self.cv, seed)
+        # Of folds in time order, the last learns from the most rows.
+        for fold, (train, test) in reversed(list(enumerate(folds))):
+            members = fit_members(train, {})
+            margins[test], fold_of[test] = self._margins(members, rows[test]), fold
+            if self._can_calibrate(training, fold_of >= 0):
+                in_order = has_times(training.groups) or train.max() < test.min()
+                must_refit = in_order or len(train) + len(test) < len(rows)
+                return margins, fold_of, {} if must_refit else members
+        return margins, fold_of, {}
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         """Estimate calibrated probabilities, for the class shares of the training rows.

@@ -91,7 +91,7 @@ def run(
         report: lambda: html_report(tuning, rows=report_rows).encode(),
     }
     with then_writing(files):
-        notices += tuning.notes
+        notices += [note for note in tuning.notes if as_json or note != tuning.low_recall]
         if as_json:
             click.echo(tuning_json(tuning))
             return

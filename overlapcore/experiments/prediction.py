@@ -216,6 +216,7 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         if has_scores(scorer):
             added["score"] = self._by_class(class_scores(scorer, as_input(scorer, rows)))[cells]
         if hasattr(self._detector, "membership"):
+            notes.append(Detail("The region is “overlap” inside two or more classes' boundaries."))
             added["region"] = REGION_NAMES[regions_of(rows.ask(self._detector, "membership"))]
         added["probability"] = probabilities[cells]
         if len(classes) > 2:

@@ -186,7 +186,7 @@ CLAIMS = {
     ),
     2: Claim(
         paper.XIONG,
-        "It helps boundary learners more than rule learners",
+        "It helps trees and rules less than other learners",
         "Holds in part if separating's mean gain with naive Bayes, 5-NN and the SVM is above "
         "zero, and above that with C4.5 and RIPPER. Holds if a one-sided Wilcoxon test across "
         "data sets also gives p < 0.05.",

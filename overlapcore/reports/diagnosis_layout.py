@@ -154,7 +154,7 @@ def main_picture(found: Diagnosis, palette: Palette) -> Picture:
     if found.errors is None:
         return sizes_picture(data, palette)
     errors, caption = found.errors_to_expect or found.errors, _ABOUT_BALANCED_ERROR
-    basis = f"What the best model still gets wrong{_on_tested_rows(found)}"
+    basis = f"What the best model still misses, averaged over the classes{_on_tested_rows(found)}"
     readouts = [
         Readout("Remaining error", f"{errors.best:.1%}", basis, errors.interval_text),
         Readout("Guessing", f"{errors.chance:.0%}", help="The error of a random answer."),

@@ -136,7 +136,8 @@ class ResultsView:
             help = "By a corrected paired t-test at 5%, with Bonferroni's adjustment."
             readouts.append(Readout(name, f"{tested.count('better')} of {len(tested)}", help=help))
         if blind := never_positive(self.results, self.level):
-            name, help = f"Never predict “{self.results.positive}”", f"{', '.join(blind)}."
+            name = f"Methods that never predict “{self.results.positive}”"
+            help = f"{', '.join(blind)}."
             readouts.append(Readout(name, f"{len(blind)} of {len(standings)}", help=help))
         return readouts
 

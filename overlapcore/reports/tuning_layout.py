@@ -74,6 +74,8 @@ def _title(tuning: Tuning) -> str:
 def _finding(tuning: Tuning) -> Iterator[Block]:
     yield heading(_title(tuning), Form.SHORT | Form.REPORT)
     yield Text(tuning.verdict(), style="finding")
+    if tuning.low_recall:  # It must be read before the command that predicts.
+        yield Text(tuning.low_recall, only=Form.TERMINAL)
     yield from ABOUT_ROWS
 
 

@@ -50,9 +50,10 @@ def test_a_best_setting_that_misses_the_rare_class_says_so_and_can_still_predict
     noise = pd.DataFrame(np.random.default_rng(0).normal(size=(400, 2)), columns=["a", "b"])
     noise.assign(label=np.arange(400) % 20 == 0).to_csv("noise.csv", index=False)
     printed = run("tune", "noise.csv", *GRID)
-    assert "finds 0% of the “True” rows. To find more, give the cost" in printed.err
+    assert "finds 0% of the “True” rows. To find more, give" in printed.out.splitlines()[1]
+    assert "finds 0%" not in printed.err
     assert printed.out.splitlines()[-1].startswith("  overlapcore predict noise.csv")
-    assert "finds 0%" not in run("tune", "noise.csv", *GRID, "--cost", "20").err
+    assert "finds 0%" not in run("tune", "noise.csv", *GRID, "--cost", "20").out
 
 
 def test_json_has_pythons_numbers_and_a_single_value_holds_still(run):

@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 import pytest
 
 from benchmarks.corners import PLOTS
+from overlapcore.dashboard.core.fits.holdout_view import compared
 from overlapcore.dashboard.core.state.link import Link
 from overlapcore.dashboard.core.state.snapshot import Snapshot
 from overlapcore.dashboard.overlap.painting import Painting
@@ -117,6 +118,20 @@ def test_a_scheme_with_no_region_claims_neither_a_model_of_it_nor_a_gain(page):
     assert (
         "its own model helps here: Separating gains" in page("schemes").scene("schemes")["caption"]
     )
+
+
+@pytest.mark.parametrize(
+    ("own", "word"), [(0.78, "up"), (0.77, "level"), (0.73, "level"), (0.72, "down")]
+)
+def test_a_gap_of_two_hundredths_on_one_split_is_no_finding(own, word):
+    assert compared(own, 0.75, ("up", "level", "down")) == word
+
+
+def test_a_linear_learner_s_gain_comes_with_its_cause(page):
+    linear, curved = (
+        page("schemes", learner=key).scene("schemes")["readouts"][0] for key in ("svm", "rbf-svm")
+    )
+    assert "adds a curve" in linear["detail"] and not curved["detail"]
 
 
 def test_the_cleaning_lesson_leads_with_the_threshold_and_explains_its_score(page):

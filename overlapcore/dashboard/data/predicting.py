@@ -88,8 +88,8 @@ def _keep(kind: str, file: _NewFile) -> None:
 
 
 def show_prediction(data: Dataset) -> None:
-    controls = st.container(horizontal=True, vertical_alignment="bottom")
-    refusal, remarks = st.container(), st.container()
+    refusal, answer = st.container(), st.container()
+    controls, remarks = st.container(horizontal=True, vertical_alignment="bottom"), st.container()
     with controls:
         file_control("New rows to predict", f"{FORMATS}.", lambda *file: _offer(Upload(*file)))
         method = widgets.select(PREDICT_WITH, width=220)
@@ -107,8 +107,9 @@ def show_prediction(data: Dataset) -> None:
                 settings["sample"] = SAMPLE_ROWS
     spec = ExperimentSpec(add_baselines=False, calibrate=True, **settings)
     spec = spec.replace(tuned=tuned_record(current(), whole, spec))
-    st.markdown(f"**Predicts with** {md(describe_fit(spec, data))}")
-    answer = st.container()
+    why = " That cost counts both classes alike." if spec.cost == best.get("cost", 0) else ""
+    st.markdown(f"**Predicts with** {md(describe_fit(spec, data))}{why}")
+    action = st.container(horizontal=True, vertical_alignment="center")
     file = _file_in_use(data, refusal)
     if file is None or not isinstance(rows := file.rows, NewRows):
         return
@@ -123,7 +124,7 @@ def show_prediction(data: Dataset) -> None:
             _show_answer(job.result, file.upload.name, rows.decimal)
         _show_rows(job.result, data)
         return
-    with answer, st.container(horizontal=True, vertical_alignment="center"):
+    with action:
         if job is None or not job.active:
             _predict_button(request, spec, data, rows)
         if job:
@@ -270,14 +271,13 @@ def _predict_on_worker(
 def _show_answer(predictions: Predictions, name: str, decimal: str) -> None:
     counts = predictions.predicted.value_counts()
     tally = listed((f"{count:,} as “{label}”" for label, count in counts.items()), 8)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        download_button(
-            "Download predictions",
-            lambda: to_csv(predictions.rows, decimal),
-            f"{PurePath(name).stem}-predictions.csv",
-            type="primary",
-        )
-        st.markdown(f"**Predicted for {md(name)}: {md(tally)}.** {for_page(predictions.notes[1])}")
+    st.markdown(f"**Predicted for {md(name)}: {md(tally)}.** {for_page(predictions.notes[1])}")
+    download_button(
+        "Download predictions",
+        lambda: to_csv(predictions.rows, decimal),
+        f"{PurePath(name).stem}-predictions.csv",
+        type="primary",
+    )
 
 
 def _show_rows(predictions: Predictions, data: Dataset) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 
 from overlapcore.dashboard.core.fits.holdout_view import (
     HoldoutView,
+    compared,
     holdout_in,
     noise_warning,
     score_choice,
@@ -65,12 +66,6 @@ STAGE = Choice(
         THRESHOLD: "5 Threshold",
     },
 )
-_BEATS = {
-    (True, True): "beats both a plain SVM and class weights",
-    (True, False): "beats a plain SVM, but not class weights",
-    (False, True): "does not beat a plain SVM, but beats class weights",
-    (False, False): "beats neither a plain SVM nor class weights",
-}
 _DRAFT_RARE_ROWS = 20
 """No SVDD needs more, and a committee's boundary holds with few."""
 THRESHOLD_SLIDER = Number(
@@ -246,9 +241,11 @@ class _Stage:
         metric = METRICS[self.state[SCORE]]
         scores = {name: f"{metric.compute(each):.2f}" for name, each in self.run.outcomes.items()}
         own, plain, weighted = (float(scores[name]) for name in (SCE, PLAIN, WEIGHTED))
+        verbs = "beats", "about equals", "trails"
         caption = (
-            f"Here the committee of SVMs {_BEATS[own > plain, own > weighted]}: "
-            f"its {metric.label} is {own:.2f}, against {plain:.2f} and {weighted:.2f}."
+            f"Here SCE-SVM, a committee of SVMs, {compared(own, plain, verbs)} a plain SVM and "
+            f"{compared(own, weighted, verbs)} class weights: {metric.label} {own:.2f}, "
+            f"against {plain:.2f} and {weighted:.2f}."
         )
         readouts = [Readout(name, score, help=metric.help) for name, score in scores.items()]
         if whole := self.view.whole:

@@ -28,7 +28,7 @@ from overlapcore.text import counted
 _RECALL = "The share of the minority's unseen rows that it finds."
 
 
-def answer(view: PlanesView, fit: RatioFit) -> tuple[str, list[Readout]]:
+def answer(view: PlanesView, fit: RatioFit, *, weighted: bool = False) -> tuple[str, list[Readout]]:
     """The step's sentence, and the same numbers as readouts."""
     if view.step == FIND_OVERLAP:
         return _overlap(view, fit)
@@ -37,7 +37,8 @@ def answer(view: PlanesView, fit: RatioFit) -> tuple[str, list[Readout]]:
         about[SEPARATING] = "h4 in the overlap region, h3 outside it"
     recalls = {name: f"{fit.scores[name].recall:.0%}" for name in about}
     readouts = [Readout(f"Recall of {name}", recalls[name], about[name], _RECALL) for name in about]
-    return _recall_sentence(view, fit, recalls), readouts[::-1]
+    # h2 comes first: the page is about what imbalance does.
+    return _recall_sentence(view, fit, recalls, weighted), readouts[1::-1] + readouts[2:]
 
 
 def caveats(view: PlanesView, fit: RatioFit, asked: float) -> str:
@@ -93,12 +94,15 @@ def to_one(ratio: float) -> str:
     return f"{round(ratio, 1):g}:1"
 
 
-def _recall_sentence(view: PlanesView, fit: RatioFit, recalls: dict[str, str]) -> str:
+def _recall_sentence(
+    view: PlanesView, fit: RatioFit, recalls: dict[str, str], weighted: bool
+) -> str:
     first = f"recall of “{view.positive}” is {recalls['h1']}"
     if view.step == BALANCE:
         return f"On balanced classes, a linear SVM's boundary is h1, and its {first}."
-    moves = f"At {to_one(fit.ratio)} the boundary {_movement(view, fit.planes)}"
-    first, second = f"{first} balanced (h1)", f"{recalls['h2']} undersampled (h2)"
+    boundary = "class-weighted boundary" if weighted else "boundary"
+    moves = f"At {to_one(fit.ratio)} the {boundary} {_movement(view, fit.planes)}"
+    first, second = f"{first} balanced (h1)", f"{recalls['h2']} imbalanced (h2)"
     if view.step == UNDERSAMPLE:
         return f"{moves}: {first}, and {second}."
     return f"{moves}: {first}, {second}, and {recalls[SEPARATING]} separated ({SEPARATING})."

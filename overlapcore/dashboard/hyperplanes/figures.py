@@ -39,7 +39,7 @@ BALANCE, UNDERSAMPLE, FIND_OVERLAP, SEPARATE = 1, 2, 3, 4
 FIRST_STEP = {"h1": BALANCE, "h2": UNDERSAMPLE, "h3": SEPARATE, "h4": SEPARATE}
 TRAINED_ON = {
     "h1": "balanced",
-    "h2": "undersampled",
+    "h2": "imbalanced",
     "h3": "outside the region",
     "h4": "in the overlap region",
 }

@@ -184,7 +184,7 @@ def planes_scene(state: Snapshot) -> Scene:
         rows = unplaced_rows(fit.planes.h1, holdout, ids_of(data))
     view = PlanesView(rows, *classes, selected_data.palette(state), step, state[MARGINS])
     figure = planes_figure(view, fit.planes, row_notes(view, fit, holdout), found, trail, bayes)
-    said, readouts = answer(view, fit)
+    said, readouts = answer(view, fit, weighted=setup.settings.weighted)
     if view.on_columns and selected_data.has_more_features(data):
         said = of_a_refit(said)
     return Scene(with_cells(figure, data), said, readouts, note=caveats(view, fit, ratio))

@@ -219,7 +219,7 @@ def _how_to_read(data: Dataset, view: OverlapView, overlap: FittedOverlap) -> st
     if view.kind == views.PROJECTION:
         return f"The boundaries are in {features}, so a projection cannot draw them."
     if view.kind != views.SCORES or not view.pair:
-        return "Each boundary is an SVDD (support vector data description), fitted to one class."
+        return "Each boundary is an SVDD (support vector data description): a one-class SVM."
     axes = f"A score, on a log scale, is 0 or more inside a class's boundary in {features}."
     if len(overlap.classes) == 2:
         return axes

@@ -5,6 +5,7 @@ from operator import sub
 
 from overlapcore.dashboard.core.fits.holdout_view import (
     HoldoutView,
+    compared,
     holdout_in,
     noise_warning,
     score_choice,
@@ -54,6 +55,8 @@ _DRAWN = Choice(
 )
 
 MOST_PANELS = 8
+_LINEAR = "svm", "logistic"
+_WHY_A_LINE_GAINS = "The region adds a curve to a linear model. A plain RBF SVM may do as well."
 _IDEAS = {
     "discarding": "Dropping the overlap region's rows",
     "merging": "Learning the overlap region as a class",
@@ -173,15 +176,20 @@ def schemes_scene(state: Snapshot) -> Scene:
     as_planned = key in _IDEAS and not run.schemes[key].fallbacks_
     idea, subject = (_IDEAS[key], name) if as_planned else (name, "it")
     rival = f"the plain {LEARNERS[settings.learner].label}"
+    effect = compared(own, plain, ("helps here", "changes little", "hurts here"))
     caption = (
-        f"{idea} {'helps' if own > plain else 'hurts'} here: {subject} {verb} {change} "
+        f"{idea} {effect}: {subject} {verb} {change} "
         f"in {about.label}, with {own:.2f} against {plain:.2f} for {rival}."
     )
     if own == plain:
         tie = f"{subject} ties with {rival} at {own:.2f} in {about.label}"
         caption = f"{idea} changes nothing: {tie}, a gain of {change}."
+    bends_a_line = (
+        key == "separating" and as_planned and own > plain and settings.learner in _LINEAR
+    )
+    why = _WHY_A_LINE_GAINS if bends_a_line else ""
     readouts = [
-        Readout(f"{name} {verb}", change, help=f"In {about.label}, against the plain learner."),
+        Readout(f"{name} {verb}", change, why, f"In {about.label}, against the plain learner."),
         Readout(name, f"{own:.2f}", help=about.help),
         Readout("Plain", f"{plain:.2f}", help="The same learner on all rows, with no scheme."),
     ]

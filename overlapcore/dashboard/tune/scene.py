@@ -41,7 +41,11 @@ def model_scene(state: Snapshot) -> Scene:
     settings = SchemeSettings(**shared, learner=task.learner, methods=(method,))
     run = run_schemes(data, view.holdout, settings)
     axes = Axes.of(run, view, palette, method)
-    title = f"At the ring: <b>{run.wrong(method).sum():,}</b> wrong"
+    wrong = run.wrong(method)
+    title = f"At the ring: <b>{wrong.sum():,}</b> wrong"
+    if spec.sets_threshold:  # The two kinds of error do not count alike.
+        missed = wrong[view.holdout.test_labels == view.holdout.positive].sum()
+        title = f"At the ring: <b>{missed:,}</b> missed, {wrong.sum() - missed:,} other errors"
     panel = Panel(title, [*axes.behind_methods(testing=True)[method], *axes.test_marks(method)])
     keys = class_keys(data.classes, palette, wrong=True)
     figure = maps([panel], grid_cells(1, 1, top=0.9), axes.frame, keys)
@@ -64,16 +68,19 @@ def surface_scene(task: Task, tuning: Tuning, show: str, grid: Grid) -> Scene:
     layout["meta"] = {"marker": marker} | on_phones(0.8, {"font": {"size": 13}})
     for axis in ("xaxis", "yaxis"):
         layout[axis] = layout[axis] | {"fixedrange": True}
-    note = "Each cell is one setting, cross-validated."
+    lower = " Lower is better." if METRICS[tuning.metric].lower_is_better else ""
+    note = f"A cell is a cross-validated setting.{lower} Another method may win."
     ring_key = legend_entry("Your setting: drag it", marker=_RING)
     figure = {"data": [*figure["data"], ring_key], "layout": layout}
     return Scene(figure, readouts=_readouts(tuning), note=note)
 
 
 def _readouts(tuning: Tuning) -> list[Readout]:
+    low, high = tuning.interval
+    likely = f"{METRICS[tuning.metric].label}, likely {low:.2f} to {high:.2f}"
     scores = {
-        "Tuned, on new rows": (tuning.score, "Likely {:.2f} to {:.2f}".format(*tuning.interval)),
-        "Star, on its own folds": (tuning.best_score, grids.describe(tuning.best_params)),
+        "Tuned, on new rows": (tuning.score, likely),
+        "Best cell (optimistic)": (tuning.best_score, grids.describe(tuning.best_params)),
         "Default setting": (tuning.default_score, ""),
         "Plain learner": (tuning.plain_score, ""),
     }

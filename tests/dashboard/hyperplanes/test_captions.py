@@ -125,7 +125,7 @@ def test_every_frame_says_what_its_planes_do(name):
         check_overlap(overlap, h2, h4)
         assert numbers(separated)[:3] == numbers(undersampled)
         recalls = [numbers(each.value)[0] for each in answer(views[3], fit)[1]]
-        assert recalls == [numbers(separated)[at] for at in (3, 2, 1)]
+        assert recalls == [numbers(separated)[at] for at in (2, 1, 3)]
         for view in (views[1], views[3]):
             note = caveats(view, fit, asked)
             check_flaws(note, planes, view)

@@ -31,6 +31,7 @@ from overlapcore.plotting.panels import drawn_rows
 from overlapcore.plotting.projection import Projection, has_own_units
 from overlapcore.text import counted
 
+_ABOUT_THE_SAME = 0.02
 _DRAFT_ROWS = 400
 _DRAFT_ROWS_A_CLASS = 25
 _RARE_ROWS = 100
@@ -159,6 +160,14 @@ def score_choice(metrics: Iterable[str], default: str) -> LenientChoice:
 def tested_on(holdout: Holdout) -> str:
     positives = np.sum(holdout.test_labels == holdout.positive)
     return f"{counted(len(holdout.test), 'test row')} ({positives:,} of class “{holdout.positive}”)"
+
+
+def compared(own: float, other: float, words: tuple[str, str, str]) -> str:
+    """The word for a score that is higher than another, about the same on one split, or lower."""
+    higher, same, lower = words
+    if round(abs(own - other), 2) <= _ABOUT_THE_SAME:
+        return same
+    return higher if own > other else lower
 
 
 def noise_warning(holdout: Holdout) -> str:

@@ -184,5 +184,6 @@ def test_a_gap_that_tells_the_class_is_no_overlap(values):
     rng, rare = np.random.default_rng(0), np.arange(200) < 40
     X = pd.DataFrame({"x": rng.normal(size=200), "plan": rng.choice(values, 200)})
     found = diagnose(X.assign(plan=X.plan.mask(rare)), rare, width=1)
-    assert (found.trouble, found.errors.thresholded, found.errors.reference) == ("imbalance", 0, 0)
-    assert found.separating_columns == ("plan",)
+    assert (found.errors.thresholded, found.errors.reference) == (0, 0)
+    assert found.separating_columns == found.giveaways == ("plan",)
+    assert found.trouble == "no signal"  # Without that column there is only noise.

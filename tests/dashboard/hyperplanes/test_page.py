@@ -35,7 +35,7 @@ def test_it_opens_on_four_lines_with_recall_first_and_one_imbalance_control(page
     scene = on_show(run)
     go.Figure(scene["data"], scene["layout"])
     assert PLANES | {"fewest errors", "not trained on"} <= set(parts(scene))
-    assert scene["readouts"][0]["label"] == "Recall of h3 + h4"
+    assert scene["readouts"][0]["label"] == "Recall of h2"
     labels = imbalance(run)["labels"]
     assert (labels[0], labels[-1]) == ("1:1", "20:1")
     thinner = on_show(page("hyperplanes", thin=20))

@@ -114,7 +114,7 @@ def test_marks_lines_and_scores_are_those_of_the_librarys_planes_on_all_columns(
         *(planes[key].decision_function(test) > 0 for key in ("h2", "h1")),
     )
     recalls = [f"{recall_score(truth, each):.0%}" for each in said]
-    assert [each.value for each in scene.readouts[:3]] == recalls
+    assert [each.value for each in scene.readouts[:3]] == [*recalls[1:], recalls[0]]
     assert all(each in scene.caption for each in recalls)
 
 

@@ -132,7 +132,7 @@ def test_titles_that_start_in_bold_stay_whole_while_the_planes_play(visit):
         }"""
     )
     assert titles.json_value() == [
-        "h2, undersampled",
+        "h2, imbalanced",
         "h3, outside the region",
         "h4, in the overlap region",
     ]

@@ -67,6 +67,19 @@ def move_to(other, selector, across=0.5):
 DOWN, UP = ({"type": kind, "button": 0} for kind in ("pointerDown", "pointerUp"))
 
 
+def press(other, selector):
+    """The driver does not wait for a button that is still moving or inert, so a click may miss."""
+    other.evaluate("void addEventListener('click', e => (window.clicked = e.composedPath()), true)")
+    for _ in range(3):
+        move_to(other, selector)
+        settle(other)
+        other.point(move_to(other, selector), DOWN, UP)
+        settle(other)
+        if other.evaluate(f"window.clicked?.some(node => node.matches?.('{selector}'))"):
+            return
+    pytest.fail(f"No click reached {selector}.")
+
+
 def drag_follows(other):
     """The caption must change while the button is still down."""
     before, slider = wait_for(other, CAPTION), ".live-plot .live-slider input"
@@ -91,9 +104,7 @@ def test_a_slider_follows_a_drag_here_and_in_a_saved_web_page(other, server, tmp
     other.evaluate(KEEP_DOWNLOAD)
     opening = other.evaluate(CAPTION)
     for button in (".st-key-save button", ".st-key-save-web-page [class*=st-key-file-] button"):
-        move_to(other, button)
-        settle(other)
-        other.point(move_to(other, button), DOWN, UP)
+        press(other, button)
     (file := tmp_path / "saved.html").write_text(wait_for(other, "window.saved"), encoding="utf-8")
 
     load(other, f"{server.url}/hyperplanes?rows=60")

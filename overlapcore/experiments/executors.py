@@ -1,15 +1,12 @@
 """Where a comparison's folds run: local worker processes, or a Dask cluster."""
 
-import os
 import pickle
-import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future
 from contextlib import contextmanager, suppress
 from functools import partial
-from importlib import import_module
 from multiprocessing import Pipe
 from queue import SimpleQueue
 from typing import Any
@@ -18,6 +15,7 @@ import cloudpickle
 import loky
 
 from overlapcore.errors import InputError
+from overlapcore.experiments.worker import import_engine, start_worker
 from overlapcore.models.kernel import one_thread
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
@@ -44,7 +42,7 @@ class LocalWorkers(Executor):
             loky.ProcessPoolExecutor,
             workers or loky.cpu_count(),
             timeout=_IDLE_SECONDS,
-            initializer=_start_worker,
+            initializer=start_worker,
             initargs=(_PARENT_PIPE[0], low_priority),
             env=_ONE_THREAD | _ROOM_TO_GROW,
         )
@@ -97,7 +95,7 @@ class AllCores(Executor):
             while not self._killed.wait(_PATIENCE_SECONDS) and self._waiting.qsize() < core:
                 pass
             with suppress(Exception):  # If it matters, the first task will report it.
-                self._run(core, _import_engine)
+                self._run(core, import_engine)
         while (task := self._waiting.get()) and not self._killed.is_set():
             future, call = task
             if future.set_running_or_notify_cancel():
@@ -171,21 +169,3 @@ def _connect(address: str) -> Any:
         return Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"No Dask scheduler answers at {address}: {error}") from None
-
-
-def _import_engine() -> None:
-    import_module("overlapcore.experiments.runner")
-
-
-def _start_worker(parent_pipe: Any, low_priority: bool) -> None:
-    # Ctrl-C reaches the whole process group; only the parent handles it, and ends the workers.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_exit_with_parent, args=(parent_pipe,), daemon=True).start()
-    if low_priority and sys.platform != "win32":
-        os.nice(10)
-
-
-def _exit_with_parent(parent_pipe: Any) -> None:
-    with suppress(EOFError, OSError):
-        parent_pipe.recv()
-    os._exit(1)

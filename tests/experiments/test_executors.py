@@ -152,3 +152,11 @@ def test_a_worker_takes_waiting_work_and_after_its_death_none_runs_here():
         release.set()
         executor.kill()
     assert all(map(ends, workers))
+
+
+def test_a_worker_lowers_its_priority_before_any_slow_import():
+    workers = LocalWorkers(1, low_priority=True)
+    try:
+        assert not workers.submit(eval, "'sklearn' in __import__('sys').modules").result()
+    finally:
+        workers.kill()

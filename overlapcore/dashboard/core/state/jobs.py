@@ -18,6 +18,7 @@ from cachetools import Cache, TTLCache
 from overlapcore.dashboard.core.state.store import HOURS_KEPT
 from overlapcore.errors import OUT_OF_MEMORY, InputError
 from overlapcore.experiments.executors import LocalWorkers
+from overlapcore.experiments.worker import import_engine
 
 EVERYONE = "everyone"
 """In place of a visitor, for a job that all of them watch. It is kept, and none can cancel it."""
@@ -300,7 +301,7 @@ class JobQueue:
 
 def _started_workers() -> LocalWorkers:
     workers = LocalWorkers(low_priority=True)
-    workers.submit(int)  # Any task starts them all.
+    workers.submit(import_engine)  # Any task starts them all.
     return workers
 
 

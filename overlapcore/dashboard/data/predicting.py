@@ -107,7 +107,9 @@ def show_prediction(data: Dataset) -> None:
                 settings["sample"] = SAMPLE_ROWS
     spec = ExperimentSpec(add_baselines=False, calibrate=True, **settings)
     spec = spec.replace(tuned=tuned_record(current(), whole, spec))
-    why = " That cost counts both classes alike." if spec.cost == best.get("cost", 0) else ""
+    why = (
+        " The cost is set to count both classes alike." if spec.cost == best.get("cost", 0) else ""
+    )
     st.markdown(f"**Predicts with** {md(describe_fit(spec, data))}{why}")
     action = st.container(horizontal=True, vertical_alignment="center")
     file = _file_in_use(data, refusal)

@@ -26,6 +26,7 @@ from overlapcore.plotting.readout import Readout
 from overlapcore.text import counted
 
 _RECALL = "The share of the minority's unseen rows that it finds."
+_SMALL_DROP = 0.03
 
 
 def answer(view: PlanesView, fit: RatioFit, *, weighted: bool = False) -> tuple[str, list[Readout]]:
@@ -97,14 +98,16 @@ def to_one(ratio: float) -> str:
 def _recall_sentence(
     view: PlanesView, fit: RatioFit, recalls: dict[str, str], weighted: bool
 ) -> str:
-    first = f"recall of “{view.positive}” is {recalls['h1']}"
+    has = f"“{view.positive}” has recall {recalls['h1']}"
     if view.step == BALANCE:
-        return f"On balanced classes, a linear SVM's boundary is h1, and its {first}."
+        return f"On balanced classes, a linear SVM's boundary is h1, and {has}."
     boundary = "class-weighted boundary" if weighted else "boundary"
     moves = f"At {to_one(fit.ratio)} the {boundary} {_movement(view, fit.planes)}"
-    first, second = f"{first} balanced (h1)", f"{recalls['h2']} imbalanced (h2)"
+    first, second = f"{has} when balanced (h1)", f"{recalls['h2']} now (h2)"
     if view.step == UNDERSAMPLE:
-        return f"{moves}: {first}, and {second}."
+        drop = fit.scores["h1"].recall - fit.scores["h2"].recall
+        holds = ", and recall holds" if fit.ratio > 1 and abs(drop) < _SMALL_DROP else ""
+        return f"{moves}{holds}: {first}, and {second}."
     return f"{moves}: {first}, {second}, and {recalls[SEPARATING]} separated ({SEPARATING})."
 
 

@@ -184,10 +184,8 @@ def schemes_scene(state: Snapshot) -> Scene:
     if own == plain:
         tie = f"{subject} ties with {rival} at {own:.2f} in {about.label}"
         caption = f"{idea} changes nothing: {tie}, a gain of {change}."
-    bends_a_line = (
-        key == "separating" and as_planned and own > plain and settings.learner in _LINEAR
-    )
-    why = _WHY_A_LINE_GAINS if bends_a_line else ""
+    bends_a_line = key == "separating" and as_planned and settings.learner in _LINEAR
+    why = compared(own, plain, (_WHY_A_LINE_GAINS, "", "")) if bends_a_line else ""
     readouts = [
         Readout(f"{name} {verb}", change, why, f"In {about.label}, against the plain learner."),
         Readout(name, f"{own:.2f}", help=about.help),

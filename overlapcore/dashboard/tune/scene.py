@@ -23,6 +23,7 @@ from overlapcore.plotting.panels import Panel, class_keys, grid_cells, maps
 from overlapcore.plotting.readout import Readout
 from overlapcore.plotting.theme import INK, legend_entry, on_phones
 from overlapcore.reports.tuning_figure import surface_figure
+from overlapcore.text import counted
 
 _RING = {"symbol": "circle-open", "size": 14, "color": INK, "line": {"width": 2}}
 
@@ -44,8 +45,10 @@ def model_scene(state: Snapshot) -> Scene:
     wrong = run.wrong(method)
     title = f"At the ring: <b>{wrong.sum():,}</b> wrong"
     if spec.sets_threshold:  # The two kinds of error do not count alike.
-        missed = wrong[view.holdout.test_labels == view.holdout.positive].sum()
-        title = f"At the ring: <b>{missed:,}</b> missed, {wrong.sum() - missed:,} other errors"
+        positive = view.holdout.positive
+        missed = wrong[view.holdout.test_labels == positive].sum()
+        alarms = wrong[run.predicted[method] == positive].sum()
+        title = f"At the ring: <b>{missed:,}</b> missed, {counted(alarms, 'false alarm')}"
     panel = Panel(title, [*axes.behind_methods(testing=True)[method], *axes.test_marks(method)])
     keys = class_keys(data.classes, palette, wrong=True)
     figure = maps([panel], grid_cells(1, 1, top=0.9), axes.frame, keys)

@@ -6,6 +6,7 @@ import streamlit as st
 
 from overlapcore.dashboard.core.controls import runs, widgets
 from overlapcore.dashboard.core.controls.fit_settings import score_controls
+from overlapcore.dashboard.core.controls.giveaways import ask_about_giveaways
 from overlapcore.dashboard.core.controls.plot import plot, sliders
 from overlapcore.dashboard.core.controls.progress import status, watch
 from overlapcore.dashboard.core.controls.sidebar import choose_two_classes
@@ -20,6 +21,8 @@ state = current()
 page_title("Does tuning buy anything?")
 task = choices.Task(state)
 headline = st.container(key="headline")
+with st.container(key="giveaways"):
+    ask_about_giveaways()
 controls = st.container(horizontal=True, vertical_alignment="bottom", key="stage-controls")
 surface, picture = st.columns(2, gap="medium")
 

@@ -41,6 +41,11 @@ def _number_or_auto(text: str) -> float | str:
         raise click.BadParameter(f"{text!r} is neither a number nor 'auto'.") from None
 
 
+_KEEP_GIVEAWAYS = option(
+    "--keep-giveaways",
+    "Use columns that give the label away, if they are known when predicting.",
+    is_flag=True,
+)
 _JSON = switch("--json as_json", "Print JSON in place of text.")
 _DETAILS = switch("--details", "Print every table, note and definition, and not just one screen.")
 _FOLDS = "Folds. They keep duplicates and groups together, and follow --time."
@@ -212,6 +217,7 @@ _TUNE = Command(
             ),
             METRIC,
             *FITTING,
+            _KEEP_GIVEAWAYS,
             _DETAILS,
             _JSON,
         ],
@@ -256,11 +262,7 @@ _PREDICT = Command(
             ),
             LEARNER,
             *FITTING,
-            option(
-                "--keep-giveaways",
-                "Use columns that give the label away, if they are known when predicting.",
-                is_flag=True,
-            ),
+            _KEEP_GIVEAWAYS,
             _DETAILS,
         ],
         "Predicting with what was compared": [

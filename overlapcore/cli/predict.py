@@ -13,10 +13,9 @@ from overlapcore import defaults
 from overlapcore.cli.compare import run_with_progress
 from overlapcore.cli.options import FORMAT, INPUT
 from overlapcore.cli.output import as_screen, check_outputs, closing_notices, then_writing
-from overlapcore.cli.spec_options import spec_from
+from overlapcore.cli.spec_options import spec_from, training_data
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.source import ReadOptions
-from overlapcore.diagnosis.giveaways import ignoring, without_giveaways
 from overlapcore.errors import InputError
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.methods import PREDICTING_METHODS
@@ -25,7 +24,6 @@ from overlapcore.experiments.prediction import Predictions, predict
 from overlapcore.experiments.prediction_notes import describe_fit
 from overlapcore.experiments.ranking import rank, verdict
 from overlapcore.experiments.spec import ExperimentSpec, StudySpec
-from overlapcore.io.loading import load_source
 from overlapcore.io.matching import read_new_rows
 from overlapcore.io.readers.files import read_path
 from overlapcore.io.writing import to_csv
@@ -66,13 +64,9 @@ def run(
     for other in (new, spec_file):
         check_outputs([out], spec.source, other)
 
-    dataset = load_source(spec.source, download=download)
+    dataset = training_data(spec.source, download=download, keep_giveaways=keep_giveaways)
+    spec = spec.replace(source=dataset.source)
     warnings, setting = closing_notices(True, "warning"), closing_notices(True, "setting")
-    dataset, key = (dataset, None) if keep_giveaways else without_giveaways(dataset)
-    if key:
-        spec = spec.replace(source=ignoring(spec.source, key.names, dataset.label))
-        keep = f"If you will have {key.pronoun} at the time of predicting, add --keep-giveaways."
-        warnings.append(f"{key.left_out} {keep}")
     notices = closing_notices(details)
     notices += dataset.notices
     # The winner gets the classes that were compared.

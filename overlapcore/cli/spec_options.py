@@ -1,4 +1,4 @@
-"""The spec that the options of `compare`, `tune` or `predict` stand for."""
+"""The spec and the data that the options of `compare`, `tune` or `predict` stand for."""
 
 from collections.abc import Sequence
 from dataclasses import fields, replace
@@ -9,10 +9,13 @@ import click
 from click.core import ParameterSource
 
 from overlapcore.cli.options import OWN_OPTIONS, comma_separated
+from overlapcore.cli.output import closing_notices
+from overlapcore.data.dataset import Dataset
 from overlapcore.data.source import ReadOptions, Source
+from overlapcore.diagnosis.giveaways import giveaways_to_drop, without_columns
 from overlapcore.errors import InputError
 from overlapcore.experiments.spec import ExperimentSpec, Spec, StudySpec, read_spec
-from overlapcore.io.loading import find_source
+from overlapcore.io.loading import find_source, load_source
 from overlapcore.studies.sets import source_of
 from overlapcore.text import quoted
 
@@ -62,6 +65,16 @@ def spec_from(
     if len(sources) > 1:
         return StudySpec(sources=sources, **typed)
     return ExperimentSpec(source=sources[0], **typed)
+
+
+def training_data(source: Source, *, download: bool, keep_giveaways: bool) -> Dataset:
+    """The data for a model of new rows, which may not have the columns that give the label away."""
+    data = load_source(source, download=download)
+    if keep_giveaways or (key := giveaways_to_drop(data)) is None:
+        return data
+    keep = f"If you will have {key.pronoun} at the time of predicting, add --keep-giveaways."
+    closing_notices(True, "warning").append(f"{key.left_out} {keep}")
+    return without_columns(data, key.names)
 
 
 def _read_as_before(source: Source, earlier: Sequence[Source]) -> Source:

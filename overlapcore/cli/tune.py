@@ -18,12 +18,11 @@ from overlapcore.cli.output import (
     progress_bar,
     then_writing,
 )
-from overlapcore.cli.spec_options import spec_from
+from overlapcore.cli.spec_options import spec_from, training_data
 from overlapcore.errors import InputError
 from overlapcore.experiments.executors import open_executor
 from overlapcore.experiments.spec import ExperimentSpec
 from overlapcore.experiments.tuner import search, start_tuning
-from overlapcore.io.loading import load_source
 from overlapcore.io.writing import to_csv
 from overlapcore.reports.report import html_report
 from overlapcore.reports.tuning_layout import tuning_json, tuning_layout
@@ -48,6 +47,7 @@ def run(
     workers: int | None,
     scheduler: str | None,
     download: bool,
+    keep_giveaways: bool,
     **settings: Any,
 ) -> None:
     check_report(report, report_rows)
@@ -63,7 +63,8 @@ def run(
     if learner and not spec.contenders[0].base_learner:
         raise InputError(f"{spec.contenders[0].label} has its own learner, and takes no other.")
     check_outputs([out, save_spec, report], spec.source)
-    dataset = load_source(spec.source, download=download)
+    dataset = training_data(spec.source, download=download, keep_giveaways=keep_giveaways)
+    spec = spec.replace(source=dataset.source)
     notices = closing_notices(details)
     notices += dataset.notices
     tuning = start_tuning(spec, spec.contenders, dataset, metric=metric)
@@ -73,7 +74,7 @@ def run(
     if tuning.usual_grid and not (free or values):
         raise InputError(f"Nothing is left to tune. Give a list, as in --{held[0]} 0.1,0.5.")
     tuning = replace(tuning, usual_grid=free)
-    notices += tuning.plan.notes
+    notices += [note for note in tuning.plan.notes if note != tuning.giveaway]
 
     with (
         open_executor(workers, scheduler) as executor,
@@ -91,7 +92,8 @@ def run(
         report: lambda: html_report(tuning, rows=report_rows).encode(),
     }
     with then_writing(files):
-        notices += [note for note in tuning.notes if as_json or note != tuning.low_recall]
+        in_the_answer = () if as_json else (tuning.giveaway, tuning.low_recall)
+        notices += [note for note in tuning.notes if note not in in_the_answer]
         if as_json:
             click.echo(tuning_json(tuning))
             return

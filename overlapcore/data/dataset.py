@@ -253,7 +253,7 @@ class Dataset:
         if self.times is not None:
             how = f"Folds in the order of {column.get('time', 'time')}, training on earlier rows"
         if together:
-            how += f", keeping together {' and '.join(together)}"
+            how += f", keeping together {', and '.join(together)}"
         return ". ".join([how, *self.findings])
 
     def take(self, rows: ArrayLike) -> "Dataset":

@@ -28,6 +28,10 @@ _FLAGGED_SHARE = 0.75
 _BY_CHANCE = 0.001
 
 
+class Giveaway(Notice):
+    """Says that columns give the label away. It is read before any score that used them."""
+
+
 @dataclass(frozen=True)
 class KeyColumns:
     """Columns that give the label away or else, less suspiciously, carry most of the score."""
@@ -54,7 +58,7 @@ class KeyColumns:
     def left_out(self) -> str:
         return (
             f"{self.finding}, so this model does not use {self.pronoun}. "
-            f"Scores that a comparison or a tuning got with {self.pronoun} do not apply here."
+            f"Scores that were measured with {self.pronoun} do not apply here."
         )
 
     @property
@@ -67,19 +71,23 @@ class KeyColumns:
 
     @property
     def notice(self) -> Notice:
-        return Notice(f"{self.finding}. ", self.question)
+        return (Giveaway if self.give_label_away else Notice)(f"{self.finding}. ", self.question)
 
 
 def giveaway_notes(data: Dataset) -> list[str]:
     return [found.notice] if (found := find_key_columns(data)) else []
 
 
-def without_giveaways(data: Dataset) -> tuple[Dataset, KeyColumns | None]:
-    """The data less any columns that give the label away, unless it has no others; and those."""
+def giveaways_to_drop(data: Dataset) -> KeyColumns | None:
+    """The columns that give the label away, unless the data has no others."""
     key = find_key_columns(data)
-    if key and key.give_label_away and len(key.names) < data.X.shape[1]:
-        return replace(data, X=data.X.drop(columns=list(key.names))), key
-    return data, None
+    return key if key and key.give_label_away and len(key.names) < data.X.shape[1] else None
+
+
+def without_columns(data: Dataset, names: tuple[str, ...]) -> Dataset:
+    """Its source ignores them too, so that a saved spec or a printed command leaves them out."""
+    source = ignoring(data.source, names, data.label)
+    return replace(data, X=data.X.drop(columns=list(names)), source=source)
 
 
 def ignoring(source: Source, columns: tuple[str, ...], label: str | None) -> Source:

@@ -167,7 +167,7 @@ def checked_arguments(
     )
     levels = [] if ratios is None else np.atleast_1d(ratios).tolist()
     checked = Settings(ratios=levels, seed=random_state, **settings).measuring()
-    return checked, _with_baselines(contenders, checked.add_baselines), cv
+    return checked, list(with_baselines(contenders, add=checked.add_baselines)), cv
 
 
 def one_method(method: Any) -> Any:
@@ -215,22 +215,6 @@ def _contender(method: Any) -> Contender:
     if method not in METHODS:
         return replace(Contender.of("plain", method), method=method)
     return Contender.of(method, defaults.LEARNER if METHODS[method].takes_learner else OWN_LEARNER)
-
-
-def _with_baselines(contenders: list[Contender], add: bool) -> list[Contender]:
-    """A method with no plain form is tested against the first plain one, or else the first."""
-    first = next((each for each in contenders if each.key == "plain"), contenders[0])
-
-    def stands_alone(each: Contender) -> bool:
-        return each.key is None and each.base_learner is None
-
-    only_plain = all(each.key == "plain" or stands_alone(each) for each in contenders)
-    return [
-        replace(each, baseline=first)
-        if each != first and (stands_alone(each) or only_plain)
-        else each
-        for each in with_baselines(contenders, add=add)
-    ]
 
 
 def _report_failures(results: Results) -> None:

@@ -167,11 +167,16 @@ class _Cloner:
 def with_baselines(contenders: Sequence[Contender], *, add: bool = True) -> tuple[Contender, ...]:
     """Give each built-in method the plain form of its learner as its baseline.
 
-    With `add`, baselines that are missing join the end of the list.
+    A user's own estimator, or one of several plain learners alone, gets the first plain learner or
+    else the first method. With `add`, baselines that are missing join the end of the list.
     """
     given = list(contenders)
     added: list[Contender] = []
+    first = next((each for each in given if each.key == "plain"), given[0])
+    only_plain = all(each.key == "plain" or _stands_alone(each) for each in given)
     for position, contender in enumerate(given):
+        if contender != first and (only_plain or _stands_alone(contender)):
+            given[position] = replace(contender, baseline=first)
         wanted = _plain_form(contender)
         if wanted is None:
             continue
@@ -182,6 +187,10 @@ def with_baselines(contenders: Sequence[Contender], *, add: bool = True) -> tupl
             added.append(found := wanted)
         given[position] = replace(contender, baseline=found)
     return (*given, *added)
+
+
+def _stands_alone(contender: Contender) -> bool:
+    return contender.key is None and contender.base_learner is None
 
 
 def _plain_form(contender: Contender) -> Contender | None:

@@ -123,7 +123,8 @@ def standing_of(
 def baseline_name(results: Results, against: Contender | None = None) -> str:
     """What the methods are tested against, in a few words."""
     used = {against} if against else {each.baseline for each in results.contenders if each.baseline}
-    if against is None and {each.method for each in used} == {"plain"}:
+    is_all_plain = {each.method for each in results.contenders} == {"plain"}
+    if against is None and not is_all_plain and {each.method for each in used} == {"plain"}:
         return "the plain learner"
     if len(used) == 1:
         return used.pop().label

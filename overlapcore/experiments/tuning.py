@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from overlapcore.data.dataset import Dataset
+from overlapcore.diagnosis.giveaways import Giveaway
 from overlapcore.display import Displayed
 from overlapcore.errors import InputError
 from overlapcore.experiments import grids
@@ -263,7 +264,11 @@ class Tuning(Displayed):
         Returns
         -------
         str
+            It first names any columns that give the label away, since the score rests on them.
         """
+        return self.giveaway + " " + self._finding() if self.giveaway else self._finding()
+
+    def _finding(self) -> str:
         best, label = grids.describe(self.best_params), METRICS[self.metric].label
         if np.isnan(self.score):
             return f"The best setting is {best}, but too few rows or groups can test it."
@@ -292,6 +297,11 @@ class Tuning(Displayed):
         notes += filter(None, [self.low_recall])
         fallbacks = dict.fromkeys(note for fit in self._best.fits for note in fit.notes)
         return (*notes, *(Notice("At the best setting: ", note) for note in fallbacks))
+
+    @property
+    def giveaway(self) -> str:
+        """A notice, if the search used columns that give the label away."""
+        return next((note for note in self.plan.notes if isinstance(note, Giveaway)), "")
 
     @property
     def low_recall(self) -> str:

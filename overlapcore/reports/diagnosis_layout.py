@@ -241,7 +241,7 @@ def _described(rule: Rule) -> str:
 
 def _mislabelled(found: Diagnosis) -> Notice:
     rows = found.suspects.row[found.suspects.finding == MISLABELLED].astype(str).tolist()
-    numbers = f" (numbers {listed(rows, _SUSPECTS_NAMED)})" if rows else ""
+    numbers = f" (at row {listed(rows, _SUSPECTS_NAMED)})" if rows else ""
     return Notice(f"Rows that look mislabelled: {len(rows):,}", Private(numbers, public=""), ".")
 
 

@@ -63,23 +63,29 @@ def tune_command(tuning: Tuning) -> str:
         return ""
     grid = tuple(f"{name}={','.join(map(shown, each))}" for name, each in tuning.grid.items())
     options = method_options(tuning.contender) | _fitting_options(plan.settings)
-    options |= {"metric": tuning.metric, "grid": grid}
+    options |= {"metric": tuning.metric, "grid": grid} | giveaway_option(tuning)
     options |= changed({name: getattr(plan.settings, name) for name in _SPLITTING}, _SPLITTING)
     options |= {"ratio": plan.settings.ratios}
     return shell_command("tune", without_folders(tuning.dataset.source)[0], options)
 
 
+def giveaway_option(tuning: Tuning) -> dict[str, bool]:
+    """What a command needs in order to use the columns that this tuning used."""
+    return {"keep_giveaways": True} if tuning.giveaway else {}
+
+
 def to_predict(
-    purpose: str, spec: ExperimentSpec, method: Contender, spec_file: PurePath | None
+    purpose: str, spec: ExperimentSpec, method: Contender, spec_file: PurePath | None, **more: Any
 ) -> list[Block]:
     """The command that fits one of a spec's methods. `spec_file` is where the spec was saved."""
+    options = method_options(method) | more | TO_FILE
     if spec_file is not None:
         words = ["overlapcore", "predict", "--spec", spec_file.as_posix(), "NEW.csv"]
-        command = for_any_shell([*words, *flags(method_options(method) | TO_FILE)])
+        command = for_any_shell([*words, *flags(options)])
     elif method.params:  # No flag of predict can set these.
         command = ""
     else:
-        options = _fitting_options(spec) | method_options(method) | TO_FILE
+        options = _fitting_options(spec) | options
         command = shell_command("predict", as_typed(spec.source), options, "NEW.csv")
     if command:
         return next_command(purpose, command)

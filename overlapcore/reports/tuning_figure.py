@@ -126,14 +126,19 @@ def _heatmap(tuning: Tuning, table: pd.DataFrame, show: str, label: str) -> Trac
     # Settings far below the level would wash out the differences that matter, above it.
     reach = max(abs(tuning.best_score - level), 0.05)
     worse, better = translucent(COLOURS[5], 0.8), translucent(COLOURS[0], 0.9)
-    ticks = [level - reach, level, level + reach]
-    words = [f"≤ {ticks[0]:z.2f}", f"{level:.2f}<br>{name.split()[0].lower()}", f"≥ {ticks[2]:.2f}"]
-    trace["colorbar"] |= {"tickvals": ticks, "ticktext": words}
+    metric, ends = METRICS[tuning.metric], [level - reach, level + reach]
+    ticks = {
+        ends[0]: f"≤ {ends[0]:z.2f}",
+        level: f"{level:.2f}<br>{name.split()[0].lower()}",
+        ends[1]: f"≥ {ends[1]:.2f}",
+    }
+    possible = [at for at in ticks if metric.lowest <= at <= metric.highest]
+    trace["colorbar"] |= {"tickvals": possible, "ticktext": [ticks[at] for at in possible]}
     return trace | {
         "colorscale": [[0, worse], [0.5, translucent(GREY, 0.1)], [1, better]],
-        "reversescale": METRICS[tuning.metric].lower_is_better,
-        "zmin": ticks[0],
-        "zmax": ticks[2],
+        "reversescale": metric.lower_is_better,
+        "zmin": ends[0],
+        "zmax": ends[1],
     }
 
 

@@ -72,7 +72,7 @@ def test_suspects_are_written_with_their_row_numbers(capsys, tmp_path):
     lines = [f"C{n:03},{n % 2 * 9 + n / 50},{'ab'[(n + (n == 30)) % 2]}" for n in range(60)]
     (data := tmp_path / "data.csv").write_text("\n".join(["id,x,label", *lines]))
     _, out, _ = inspect(capsys, data, "--suspects", path := tmp_path / "suspects.csv")
-    assert "look mislabelled: 1 (numbers 31)" in out
+    assert "look mislabelled: 1 (at row 31)" in out
     rows = pd.read_csv(path)
     assert list(rows)[:4] == ["row", "label", "probability of label", "likelier label"]
     rows = rows[["row", "id", "label", "likelier label"]]

@@ -1,5 +1,6 @@
 import json
 import pickle
+import re
 import shlex
 import subprocess
 import sys
@@ -44,6 +45,32 @@ def test_the_answer_and_a_next_command_that_works_fit_one_screen(run):
     run(*shlex.split(printed.out.splitlines()[-1])[1:])
     assert Path("predictions.csv").read_bytes() == to_csv(found.fit().predict_table("NEW.csv"))
     assert "overlapcore tune old.csv --method separating" in Path("r.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize("saving", [[], ["--save-spec", "t.json"]])
+def test_predict_gets_the_columns_that_were_tuned_and_by_default_no_give_away(run, saving):
+    y = np.arange(400) % 2
+    table = pd.DataFrame({"x": np.random.default_rng(0).normal(y), "paid": 100 * y, "label": y})
+    table.to_csv("old.csv", index=False)
+    Path("NEW.csv").write_text("x,paid\n-1,0\n2,0\n")  # Nothing is paid yet.
+
+    def tuned(*options):
+        asked = ["--learner", "svm", "--C", "1,10", "--metric", "accuracy", *options]
+        printed = run("tune", "old.csv", *asked, *saving, "--report", "r.html")
+        assert (printed.out + printed.err).count("gives the label away") == 1
+        assert ("--keep-giveaways" in Path("r.html").read_text("utf-8")) == bool(options)
+        run(*shlex.split(printed.out.splitlines()[-1])[1:])
+        score = float(re.search(r"expect Accuracy ([\d.]+)", printed.out)[1])
+        return printed.out, score, list(pd.read_csv("predictions.csv")["prediction"])
+
+    _, score, predicted = tuned()
+    assert score == pytest.approx(0.69, abs=0.06)  # Unit Gaussians, 1 apart: Φ(0.5).
+    assert predicted == [0, 1]
+    answer, score, predicted = tuned("--keep-giveaways")
+    assert (score, predicted) == (1, [0, 0])
+    assert answer.startswith("Column 'paid' alone gives the label away.") and "--ignore" in answer
+    in_python = tune("logistic", table[["x", "paid"]], y, grid={"C": [1, 10]}, n_jobs=1)
+    assert in_python.verdict().startswith("Column 'paid' alone gives the label away.")
 
 
 def test_a_best_setting_that_misses_the_rare_class_says_so_and_can_still_predict(run):

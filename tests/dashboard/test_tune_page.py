@@ -64,6 +64,27 @@ def test_the_headline_says_when_the_plain_learner_is_clearly_better(over_default
     assert answer(found).endswith("That is 0.100 worse than the plain learner.")
 
 
+def test_a_give_away_is_left_out_of_both_pictures_until_it_is_vouched_for(tuned):
+    y = np.arange(400) % 2
+    table = pd.DataFrame({"x": np.random.default_rng(0).normal(y), "paid": 100 * y, "label": y})
+    run = tuned(load_dataset(table, label="label"), learner="nb", folds=2, score="accuracy")
+
+    def accuracy_and_mistakes():
+        title = run.scene("tuned")["layout"]["annotations"][0]["text"]
+        score = run.scene("surface")["readouts"][0]["value"]
+        return float(score), int(re.search(r"<b>(\d+)", title)[1])
+
+    score, mistakes = accuracy_and_mistakes()
+    assert score == pytest.approx(0.69, abs=0.06)  # Unit Gaussians, 1 apart: Φ(0.5).
+    assert mistakes > 20 and "does not use it" in run.app.warning[0].value
+    run.app.main.toggle[0].set_value(True).run()
+    run.searched()
+    assert accuracy_and_mistakes() == pytest.approx((1, 0), abs=0.01)
+    assert "too good" in run.app.warning[0].value
+    # The colour bar is centred on the plain learner's 1.0, and no score is higher.
+    assert run.scene("surface")["data"][0]["colorbar"]["ticktext"] == ["≤ 0.95", "1.00<br>plain"]
+
+
 def test_a_cost_as_the_score_asks_for_one_before_any_search(page):
     run = page("tune", **SMALL, score="cost")
     assert [each.value.endswith("miss”\\)\\.") for each in run.app.error] == [True]

@@ -12,7 +12,7 @@ from sklearn.svm import SVC
 
 from overlapcore import InputError, SeparatingClassifierCV, compare, load_dataset
 from overlapcore.data.preprocess import Preprocessor
-from overlapcore.experiments import LEARNERS, METHODS, METRICS, ExperimentSpec
+from overlapcore.experiments import LEARNERS, METHODS, METRICS, ExperimentSpec, run_experiment
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.estimator_factory import EstimatorFactory
 from overlapcore.experiments.plan import make_plan
@@ -194,6 +194,18 @@ def test_every_method_has_a_baseline_and_none_is_run_twice():
         source=source, methods=["plain", "sce-svm", "smote"], learners=list(LEARNERS)
     )
     assert len(spec.contenders) == 2 * len(LEARNERS) + 1
+
+
+def test_plain_learners_alone_are_tested_against_the_first_by_every_way_in():
+    data, learners = load_dataset("haberman"), ["logistic", "nb"]
+    spec = ExperimentSpec(source=data.source, methods=["plain"], learners=learners, folds=3)
+    for results in (run_experiment(spec), compare(learners, data, cv=3)):
+        first, second = results.contenders
+        table = results.summary().set_index("Method")
+        assert table["Against"][second.label] == first.label
+        gap = table["Score"][second.label] - table["Score"][first.label]
+        assert table["Difference"][second.label] == pytest.approx(gap)
+        assert "the plain learner" not in results.verdict()
 
 
 @pytest.mark.parametrize(("key", "kernel"), [("svm", "linear"), ("rbf-svm", "rbf")])

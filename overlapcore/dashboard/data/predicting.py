@@ -22,6 +22,7 @@ from overlapcore.dashboard.core.controls.fit_settings import (
     scheme_controls,
     svm_controls,
 )
+from overlapcore.dashboard.core.controls.giveaways import ask_about_giveaways
 from overlapcore.dashboard.core.controls.progress import (
     duration,
     find_job,
@@ -33,9 +34,7 @@ from overlapcore.dashboard.core.controls.sidebar import choose_two_classes
 from overlapcore.dashboard.core.markdown import md
 from overlapcore.dashboard.core.page import current, for_page, session, visitor
 from overlapcore.dashboard.core.state import selected_data
-from overlapcore.dashboard.core.state.cache import cached
 from overlapcore.dashboard.core.state.jobs import JOBS, MOST_KEPT, QUICK_SECONDS, Job, State
-from overlapcore.dashboard.core.state.link import DATA_BOUND
 from overlapcore.dashboard.core.state.model_settings import (
     AGAINST_REST,
     BUDGET,
@@ -44,7 +43,6 @@ from overlapcore.dashboard.core.state.model_settings import (
     SAMPLE,
     SWITCHES,
 )
-from overlapcore.dashboard.core.state.settings import Switch
 from overlapcore.dashboard.core.state.spec_fields import fit_settings, tuned_record
 from overlapcore.dashboard.core.state.store import STORE, memory_of
 from overlapcore.dashboard.data.diagnosing import diagnosis_with_progress
@@ -53,7 +51,6 @@ from overlapcore.dashboard.data.drafts import FORMATS, keep
 from overlapcore.dashboard.data.review import layout_controls, show_notices, show_preview
 from overlapcore.data.dataset import Dataset
 from overlapcore.defaults import PREDICTING_METHOD
-from overlapcore.diagnosis.giveaways import without_giveaways
 from overlapcore.diagnosis.result import Diagnosis
 from overlapcore.diagnosis.verdict import in_brief, predict_settings
 from overlapcore.errors import InputError
@@ -68,10 +65,8 @@ from overlapcore.io.writing import to_csv
 from overlapcore.text import counted, listed
 
 _KIND = "predict"
-_WITH_GIVEAWAYS = Switch(f"{DATA_BOUND}give-aways", "Use give-away columns", "", False)
 _IN_USE, _OFFERED = "to-predict", "offered-to-predict"
 """A new file, or a new layout, takes the place of the one in use only once it can be read."""
-_without_giveaways = cached(without_giveaways)
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,7 +92,8 @@ def show_prediction(data: Dataset) -> None:
         found = diagnosis_with_progress(data) if method not in METHODS else None
         if not found and method not in METHODS:
             return
-        whole, data = data, _with_safe_columns(data)
+        ask_about_giveaways()
+        whole, data = data, selected_data.with_safe_columns(current(), data)
         best = _best_model(found, on_all_columns=data is whole) if found else {}
     with controls:
         settings = _best_settings(found, best) if found else _chosen_settings(whole, method)
@@ -124,7 +120,7 @@ def show_prediction(data: Dataset) -> None:
     if job and job.state == State.DONE:
         with answer:
             _show_answer(job.result, file.upload.name, rows.decimal)
-        _show_rows(job.result, data)
+        _show_rows(job.result)
         return
     with action:
         if job is None or not job.active:
@@ -185,19 +181,6 @@ def _change_layout(upload: Upload, **changes: Any) -> None:
     offered = STORE.get(visitor().id, _slot(_OFFERED))
     layout = offered.upload.layout if offered else upload.layout
     _offer(Upload(upload.name, upload.content, replace(layout, **changes)))
-
-
-def _with_safe_columns(data: Dataset) -> Dataset:
-    """Columns that give the label away are left out until the visitor vouches for them."""
-    rest, key = _without_giveaways(data)
-    if key is None:
-        return data
-    is_vouched = current()[_WITH_GIVEAWAYS]
-    too_good = f"{key.finding}, so the expected recall and precision may be too good."
-    st.warning(md(too_good if is_vouched else key.left_out))
-    label = f"Use {key.pronoun} anyway: I will have {key.pronoun} at the time of predicting"
-    widgets.toggle(replace(_WITH_GIVEAWAYS, label=label))
-    return data if is_vouched else rest
 
 
 def _best_model(found: Diagnosis, *, on_all_columns: bool) -> dict[str, Any]:
@@ -282,10 +265,10 @@ def _show_answer(predictions: Predictions, name: str, decimal: str) -> None:
     )
 
 
-def _show_rows(predictions: Predictions, data: Dataset) -> None:
+def _show_rows(predictions: Predictions) -> None:
     flagged, _, *others = predictions.notes
-    if vouched_for := _without_giveaways(data)[1]:
-        others = [note for note in others if note != vouched_for.notice]
+    if key := selected_data.giveaways(current()):  # The page has asked about them already.
+        others = [note for note in others if note != key.notice]
     st.caption(" ".join(map(for_page, filter(None, (flagged, predictions.chosen, *others)))))
     names, added = list(predictions.rows), predictions.added
     show_preview(predictions.rows[names[-added:] + names[:-added]])

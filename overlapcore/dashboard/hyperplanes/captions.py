@@ -34,6 +34,8 @@ def answer(view: PlanesView, fit: RatioFit, *, weighted: bool = False) -> tuple[
     if view.step == FIND_OVERLAP:
         return _overlap(view, fit)
     about = {name: TRAINED_ON[name] for name in view.shown[:2]}
+    if "h2" in about and fit.ratio == 1:
+        about["h2"] = "still balanced"
     if view.step == SEPARATE:
         about[SEPARATING] = "h4 in the overlap region, h3 outside it"
     recalls = {name: f"{fit.scores[name].recall:.0%}" for name in about}
@@ -113,7 +115,9 @@ def _recall_sentence(
 
 def _movement(view: PlanesView, planes: Hyperplanes) -> str:
     if planes.h2.degenerate:
-        return "is lost"
+        return "leaves all training rows on one side" if planes.h2.w.any() else "is lost"
+    if planes.h1.degenerate:
+        return "cannot be compared with h1"
     if planes.angle("h2") > MOST_TURN:
         return "turns"
     offset = round(planes.offset("h2"), 2)

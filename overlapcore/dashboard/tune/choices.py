@@ -93,16 +93,21 @@ class Task:
         return selected_data.dataset_as_read(self.state)
 
     @property
+    def searched(self) -> Dataset:
+        """The table, with the columns that Predict will use."""
+        return selected_data.with_safe_columns(self.state, self.table)
+
+    @property
     def needs_two_classes(self) -> bool:
         return METHODS[self.method].binary_only
 
     @cached_property
     def data(self) -> Dataset:
-        """The rows and classes that the method sees."""
+        """The rows, columns and classes that the method sees."""
         choose = (
             selected_data.two_class_dataset if self.needs_two_classes else selected_data.dataset
         )
-        return choose(self.state)
+        return selected_data.with_safe_columns(self.state, choose(self.state))
 
     @cached_property
     def svdds(self) -> DetectorControls:
@@ -130,7 +135,7 @@ class Task:
     def spec(self) -> ExperimentSpec:
         """The method at the sliders' setting."""
         state = self.state
-        fields = fit_settings(state, self.table, self.data, TUNING_FOLDS) | {"tune_svm": False}
+        fields = fit_settings(state, self.searched, self.data, TUNING_FOLDS) | {"tune_svm": False}
         if not self.is_scheme:  # It must not be searched again when a setting of no use changes.
             fields |= vars(Settings().detector)
         return ExperimentSpec(

@@ -15,7 +15,6 @@ from overlapcore.dashboard.core.controls.fit_settings import predict_query
 from overlapcore.dashboard.core.controls.plot import plot
 from overlapcore.dashboard.core.controls.progress import find_job
 from overlapcore.dashboard.core.controls.report_button import report_button
-from overlapcore.dashboard.core.markdown import md
 from overlapcore.dashboard.core.page import choices, for_page, session, visitor
 from overlapcore.dashboard.core.state.jobs import EVERYONE, JOBS, QUICK_SECONDS, Job, State
 from overlapcore.dashboard.core.state.link import Link
@@ -75,7 +74,7 @@ def window_of(task: Task) -> search.Ranges:
 
 def started_search(task: Task) -> Search | None:
     """A search that is not long starts unasked. A long one gets a forecast and a button."""
-    spec, data, asked = task.untuned, task.table, runs.was_asked()
+    spec, data, asked = task.untuned, task.searched, runs.was_asked()
     if remedy := spec.why_unmeasured(chosen_metric(task.state)):
         raise InputError(remedy)
     limits = {name: (each.low, each.high) for name, each in task.sliders.items()}
@@ -123,7 +122,7 @@ def await_first_surface(found: Search) -> None:
 def show_headline(found: Search, job: Job) -> None:
     if tuning := found.tuning:
         so_far = "**Still searching. So far:** " if job.active else "**So far:** "
-        st.markdown(("" if found.is_done else so_far) + md(answer(tuning)))
+        st.markdown(("" if found.is_done else so_far) + for_page(answer(tuning)))
         if found.is_done and tuning.low_recall:
             st.markdown(f":orange-badge[Take note] {for_page(tuning.low_recall)}")
     elif job.active:

@@ -68,6 +68,7 @@ def check_undersampling(text, h1, h2, view):
     assert numbers(text) == pytest.approx(expected, abs=0.501)
     assert ("moves" in text) == (h2.angle <= 45 and abs(h2.offset) > 0.005)
     assert ("turns" in text) == (h2.angle > 45)
+    assert ("is lost" in text) == (not h2.has_normal)
     if "moves" in text:
         assert f"towards “{view.positive if h2.offset > 0 else view.negative}”" in text
 

@@ -13,6 +13,7 @@ from overlapcore.data.dataset import Dataset
 from overlapcore.data.generators import CLASS_NAMES, GENERATORS
 from overlapcore.data.preprocess import encode
 from overlapcore.data.source import GeneratorSettings, Source
+from overlapcore.diagnosis.giveaways import KeyColumns, giveaways_to_drop, without_columns
 from overlapcore.errors import InputError
 from overlapcore.io.catalogue import CATALOGUE
 from overlapcore.io.loading import load_source
@@ -27,6 +28,10 @@ _CLASS_POSITIONS = ("positive", "scope", "first", "score-x", "score-y")
 
 ROWS_TO_TEACH_WITH = 10
 """A smaller class leaves too little to undersample, cluster or test."""
+WITH_GIVEAWAYS = Switch(f"{DATA_BOUND}give-aways", "Use give-away columns", "", False)
+
+_giveaways_to_drop = cached(giveaways_to_drop)
+_without_columns = cached(without_columns)
 
 
 class MissingData(InputError):
@@ -171,6 +176,16 @@ def two_class_dataset(state: Snapshot, fewest_rows: int = 1) -> Dataset:
     if len(data.classes) == 2:
         return data
     return _against_rest(data, data.classes[int(state[positive_choice(data, fewest_rows)])])
+
+
+def giveaways(state: Snapshot) -> KeyColumns | None:
+    return _giveaways_to_drop(dataset_as_read(state))
+
+
+def with_safe_columns(state: Snapshot, data: Dataset) -> Dataset:
+    """Some form of the selected data, less any give-aways that the visitor has not vouched for."""
+    key = giveaways(state)
+    return _without_columns(data, key.names) if key and not state[WITH_GIVEAWAYS] else data
 
 
 def has_more_features(data: Dataset) -> bool:

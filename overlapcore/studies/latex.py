@@ -72,7 +72,6 @@ def _table(caption: str, header: Sequence[str], rows: Iterable[Sequence[str]], a
             r"\begin{table}[htbp]",
             r"\centering\small",
             rf"\caption{{{_breakable(caption)}}}",
-            r"\smallskip",
             rf"\begin{{tabular}}{{{align}}}",
             r"\hline",
             lines[0],

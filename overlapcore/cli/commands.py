@@ -135,6 +135,7 @@ _COMPARE = Command(
                 "METHOD",
             ),
             *FITTING,
+            _KEEP_GIVEAWAYS,
             _DETAILS,
             switch("--calibrate", "Calibrate every method, and add the Brier score."),
             option(

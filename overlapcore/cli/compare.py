@@ -19,7 +19,7 @@ from overlapcore.cli.output import (
     progress_bar,
     then_writing,
 )
-from overlapcore.cli.spec_options import spec_from
+from overlapcore.cli.spec_options import spec_from, training_data
 from overlapcore.data.dataset import Dataset
 from overlapcore.errors import InputError
 from overlapcore.experiments.evidence import describe_fit_notes
@@ -29,7 +29,6 @@ from overlapcore.experiments.results import Results
 from overlapcore.experiments.runner import run_plan
 from overlapcore.experiments.spec import ExperimentSpec, StudySpec
 from overlapcore.experiments.standings import find_baseline
-from overlapcore.io.loading import load_source
 from overlapcore.io.writing import to_csv, write_file
 from overlapcore.reports.comparison_layout import comparison_layout
 from overlapcore.reports.report import html_report
@@ -56,6 +55,7 @@ def run(
     workers: int | None,
     scheduler: str | None,
     download: bool,
+    keep_giveaways: bool,
     details: bool,
     **settings: Any,
 ) -> None:
@@ -91,7 +91,10 @@ def run(
             _print_study(study, against, details)
         return
 
-    dataset = load_source(spec.source, download=download)
+    # A saved spec has chosen its columns, and must give its scores again.
+    keep_giveaways = keep_giveaways or spec_file is not None
+    dataset = training_data(spec.source, download=download, keep_giveaways=keep_giveaways)
+    spec = spec.replace(source=dataset.source)
     notices = closing_notices(details)
     notices += dataset.notices
     plan = _plan(spec, dataset)

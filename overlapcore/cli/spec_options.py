@@ -68,7 +68,7 @@ def spec_from(
 
 
 def training_data(source: Source, *, download: bool, keep_giveaways: bool) -> Dataset:
-    """The data for a model of new rows, which may not have the columns that give the label away."""
+    """Without the columns that give the label away, since new rows may not have them yet."""
     data = load_source(source, download=download)
     if keep_giveaways or (key := giveaways_to_drop(data)) is None:
         return data

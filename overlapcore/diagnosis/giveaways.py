@@ -56,10 +56,7 @@ class KeyColumns:
 
     @property
     def left_out(self) -> str:
-        return (
-            f"{self.finding}, so this model does not use {self.pronoun}. "
-            f"Scores that were measured with {self.pronoun} do not apply here."
-        )
+        return f"{self.finding}, so no model here uses {self.pronoun}."
 
     @property
     def question(self) -> Notice:

@@ -2,6 +2,7 @@ import io
 import json
 from contextlib import nullcontext
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -29,6 +30,19 @@ def own_file(tmp_path):
     rows = [f"{'=ill' if i % 6 == 0 else 'well'},{i % 7},{i * 37 % 11}" for i in range(24)]
     (tmp_path / "own.csv").write_text("\n".join(["state,a,b", *rows]))
     return ["own.csv", "--label", "state"]
+
+
+@pytest.mark.parametrize(("keeping", "accuracy"), [([], 0.69), (["--keep-giveaways"], 1)])
+def test_a_give_away_is_left_out_unless_kept_and_the_spec_remembers(capsys, keeping, accuracy):
+    y = np.arange(400) % 2  # Unit Gaussians, 1 apart, give Φ(0.5).
+    table = pd.DataFrame({"x": np.random.default_rng(0).normal(y), "paid": 100 * y, "label": y})
+    table.to_csv("t.csv", index=False)
+    first = ["t.csv", *QUICK, "--methods", "plain", *keeping, "--save-spec", "spec.json"]
+    for arguments in (first, ["--spec", "spec.json"]):
+        assert main(["compare", *arguments, "--out", "s.csv"]) == 0
+        found = pd.read_csv("s.csv").query("metric == 'accuracy'")["value"].mean()
+        assert found == pytest.approx(accuracy, abs=0.06)
+        assert "'paid'" in capsys.readouterr().err
 
 
 def test_one_row_per_score_with_the_agreed_columns(capsys):

@@ -76,7 +76,7 @@ def test_a_give_away_is_left_out_of_both_pictures_until_it_is_vouched_for(tuned)
 
     score, mistakes = accuracy_and_mistakes()
     assert score == pytest.approx(0.69, abs=0.06)  # Unit Gaussians, 1 apart: Φ(0.5).
-    assert mistakes > 20 and "does not use it" in run.app.warning[0].value
+    assert mistakes > 20 and "no model here uses it" in run.app.warning[0].value
     run.app.main.toggle[0].set_value(True).run()
     run.searched()
     assert accuracy_and_mistakes() == pytest.approx((1, 0), abs=0.01)

@@ -130,7 +130,7 @@ def test_why_a_sub_model_fell_back_may_quote_a_cell_too():
 def test_a_suspect_row_and_a_feature_s_extremes_are_rows_too(results):
     found = results["diagnosis"]
     private, full = (Page(html_report(found, rows=rows)).html for rows in (False, True))
-    for telling in ("numbers 4", "SECRET-3", str(found.dataset.X[COLUMN].max())):
+    for telling in ("at row 4", "SECRET-3", str(found.dataset.X[COLUMN].max())):
         assert telling in full and telling not in private
 
 

@@ -173,7 +173,8 @@ def comparison_job(spec: ExperimentSpec, data: Dataset, asked: bool) -> Job | No
     if spec == opening:
         job = JOBS.find(EVERYONE, COMPARISON, RunRequest(spec, example.fingerprint))
         return job if job and not asked else prepare_opening()
-    request = RunRequest(spec, data.fingerprint, current().link.chosen)
+    table = selected_data.dataset_as_read(current())  # The spec names any columns left out.
+    request = RunRequest(spec, table.fingerprint, current().link.chosen)
     job, cost = find_job(COMPARISON, request), forecast(spec, data)
     work, quick = partial(run_experiment, spec, data), cost.seconds <= QUICK_SECONDS
     if asked or (job is None and quick):

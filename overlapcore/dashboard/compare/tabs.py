@@ -28,12 +28,13 @@ from overlapcore.dashboard.core.controls import runs, widgets
 from overlapcore.dashboard.core.controls.blocks import show_sections
 from overlapcore.dashboard.core.controls.files import download_button
 from overlapcore.dashboard.core.controls.fit_settings import decision_controls, score_controls
+from overlapcore.dashboard.core.controls.giveaways import ask_about_giveaways, not_yet_said
 from overlapcore.dashboard.core.controls.progress import status, watch
 from overlapcore.dashboard.core.controls.report_button import report_button
 from overlapcore.dashboard.core.markdown import md
 from overlapcore.dashboard.core.page import current, for_page
 from overlapcore.dashboard.core.state.jobs import Job
-from overlapcore.dashboard.core.state.selected_data import dataset_as_read
+from overlapcore.dashboard.core.state.selected_data import dataset_as_read, with_safe_columns
 from overlapcore.dashboard.core.state.settings import Choice
 from overlapcore.data.dataset import Dataset
 from overlapcore.experiments.evidence import describe_rows
@@ -102,7 +103,7 @@ _ALWAYS_SHOWN = {"methods", "learners", "folds", "seed"}
 
 def show_tab(tab: str, asked: bool) -> None:
     """Raises `InputError` if the settings do not suit the data."""
-    data = dataset_as_read(current())
+    data = with_safe_columns(current(), dataset_as_read(current()))
     controls.run_controls(data, with_folds=tab != "winners")
     with widgets.sidebar():
         spec = controls.chosen_spec(current(), data, controls.choose_task(data))
@@ -113,6 +114,7 @@ def show_tab(tab: str, asked: bool) -> None:
 
 
 def _show_run(tab: str, spec: ExperimentSpec, data: Dataset, asked: bool) -> None:
+    ask_about_giveaways()
     # No control is inside a fragment: the tabs and the address must follow each of them.
     row = partial(st.container, horizontal=True, vertical_alignment="bottom")
     above, picture, below = row(key="run-row"), st.container(gap="xsmall"), row(key="view-row")
@@ -177,7 +179,7 @@ def _show_results(shown: str, view: ResultsView, row: DeltaGenerator) -> None:
 
 def _ranking(view: ResultsView) -> None:
     results = view.results
-    if notes := view.cautions():
+    if notes := not_yet_said(view.cautions()):
         st.markdown(f":orange-badge[Take note] {' '.join(map(for_page, notes))}")
     if results.complete and (best := leaders(view.standings)):
         predict_link(results, best[0].contender, f"Predict with {best[0].contender.label}")

@@ -22,7 +22,7 @@ from overlapcore.dashboard.core.controls.fit_settings import (
     scheme_controls,
     svm_controls,
 )
-from overlapcore.dashboard.core.controls.giveaways import ask_about_giveaways
+from overlapcore.dashboard.core.controls.giveaways import ask_about_giveaways, not_yet_said
 from overlapcore.dashboard.core.controls.progress import (
     duration,
     find_job,
@@ -267,8 +267,7 @@ def _show_answer(predictions: Predictions, name: str, decimal: str) -> None:
 
 def _show_rows(predictions: Predictions) -> None:
     flagged, _, *others = predictions.notes
-    if key := selected_data.giveaways(current()):  # The page has asked about them already.
-        others = [note for note in others if note != key.notice]
+    others = not_yet_said(others)
     st.caption(" ".join(map(for_page, filter(None, (flagged, predictions.chosen, *others)))))
     names, added = list(predictions.rows), predictions.added
     show_preview(predictions.rows[names[-added:] + names[:-added]])

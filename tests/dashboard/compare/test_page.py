@@ -5,6 +5,7 @@ import time
 from contextlib import nullcontext
 from urllib.parse import parse_qsl
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 import pytest
@@ -65,6 +66,22 @@ def text(run):
 def full_verdict(run):
     (folded,) = run.app.main.expander
     return folded.markdown[0].value.replace("\\", "").replace("\u2060", "")
+
+
+def test_a_give_away_is_left_out_until_it_is_vouched_for(compare):
+    y = np.arange(400) % 2
+    table = pd.DataFrame({"x": np.random.default_rng(0).normal(y), "paid": 100 * y, "label": y})
+    run = compare(load_dataset(table, label="label"), **QUICK, score="accuracy")
+
+    def best_score():
+        return float(run.scene("compare")["readouts"][0]["value"])
+
+    assert best_score() == pytest.approx(0.69, abs=0.06)  # Unit Gaussians, 1 apart: Φ(0.5).
+    assert "no model here uses it" in run.app.warning[0].value
+    run.app.main.toggle[0].set_value(True)
+    finish(run)
+    assert best_score() == pytest.approx(1, abs=0.01)
+    assert "too good" in run.app.warning[0].value and "label away" not in text(run)
 
 
 def test_the_page_and_the_command_give_the_same_numbers(compare, tmp_path, monkeypatch):

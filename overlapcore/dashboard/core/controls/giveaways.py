@@ -1,5 +1,6 @@
 """Columns that give the label away are left out of a model until the visitor vouches for them."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import streamlit as st
@@ -11,9 +12,17 @@ from overlapcore.dashboard.core.state.selected_data import WITH_GIVEAWAYS, givea
 
 
 def ask_about_giveaways() -> None:
+    slot = st.container(key="giveaways")  # Even if empty, so that no plot below is remounted.
     if (key := giveaways(current())) is None:
         return
-    too_good = f"{key.finding}, so the scores to expect may be too good."
-    st.warning(md(too_good if current()[WITH_GIVEAWAYS] else key.left_out))
+    too_good = f"{key.finding}, so the scores may be too good."
+    slot.warning(md(too_good if current()[WITH_GIVEAWAYS] else key.left_out))
     label = f"Use {key.pronoun} anyway: I will have {key.pronoun} at the time of predicting"
-    widgets.toggle(replace(WITH_GIVEAWAYS, label=label))
+    with slot:
+        widgets.toggle(replace(WITH_GIVEAWAYS, label=label))
+
+
+def not_yet_said(notes: Iterable[str]) -> list[str]:
+    """A result's notes, less the question that `ask_about_giveaways` has put."""
+    key = giveaways(current())
+    return [note for note in notes if key is None or note != key.notice]

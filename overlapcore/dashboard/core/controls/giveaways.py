@@ -12,14 +12,15 @@ from overlapcore.dashboard.core.state.selected_data import WITH_GIVEAWAYS, givea
 
 
 def ask_about_giveaways() -> None:
-    slot = st.container(key="giveaways")  # Even if empty, so that no plot below is remounted.
+    # It stands even if empty, so that no plot below is remounted.
+    slot = st.container(horizontal=True, vertical_alignment="center", key="giveaways")
     if (key := giveaways(current())) is None:
         return
     too_good = f"{key.finding}, so the scores may be too good."
     slot.warning(md(too_good if current()[WITH_GIVEAWAYS] else key.left_out))
     label = f"Use {key.pronoun} anyway: I will have {key.pronoun} at the time of predicting"
     with slot:
-        widgets.toggle(replace(WITH_GIVEAWAYS, label=label))
+        widgets.toggle(replace(WITH_GIVEAWAYS, label=label), wrap=True)
 
 
 def not_yet_said(notes: Iterable[str]) -> list[str]:

@@ -21,7 +21,7 @@ state = current()
 page_title("Does tuning buy anything?")
 task = choices.Task(state)
 headline = st.container(key="headline")
-ask_about_giveaways()
+ask_about_giveaways(task.against_rest)
 controls = st.container(horizontal=True, vertical_alignment="bottom", key="stage-controls")
 surface, picture = st.columns(2, gap="medium")
 

@@ -1,6 +1,5 @@
 """``overlapcore compare``: cross-validate methods on the same folds, and say who won."""
 
-import sys
 from concurrent.futures import Executor
 from pathlib import Path
 from typing import Any
@@ -20,14 +19,13 @@ from overlapcore.cli.output import (
     then_writing,
 )
 from overlapcore.cli.spec_options import spec_from, training_data
-from overlapcore.data.dataset import Dataset
 from overlapcore.errors import InputError
 from overlapcore.experiments.evidence import describe_fit_notes
 from overlapcore.experiments.executors import open_executor
-from overlapcore.experiments.plan import NoPositiveClassError, Plan, make_plan
+from overlapcore.experiments.plan import Plan, make_plan
 from overlapcore.experiments.results import Results
 from overlapcore.experiments.runner import run_plan
-from overlapcore.experiments.spec import ExperimentSpec, StudySpec
+from overlapcore.experiments.spec import StudySpec
 from overlapcore.experiments.standings import find_baseline
 from overlapcore.io.writing import to_csv, write_file
 from overlapcore.reports.comparison_layout import comparison_layout
@@ -93,11 +91,11 @@ def run(
 
     # A saved spec has chosen its columns, and must give its scores again.
     keep_giveaways = keep_giveaways or spec_file is not None
-    dataset = training_data(spec.source, download=download, keep_giveaways=keep_giveaways)
-    spec = spec.replace(source=dataset.source)
-    notices = closing_notices(details)
-    notices += dataset.notices
-    plan = _plan(spec, dataset)
+    warnings, notices = closing_notices(True, "warning"), closing_notices(details)
+    spec, dataset = training_data(
+        spec, notices, warnings, download=download, keep_giveaways=keep_giveaways
+    )
+    plan = make_plan(spec, spec.contenders, dataset)
     notices += plan.notes
 
     results = run_with_progress(plan, workers, scheduler)
@@ -119,18 +117,6 @@ def _refuse(needs: str, **options: object) -> None:
     for name, value in options.items():
         if value is not None:
             raise InputError(f"--{name} needs {needs}.")
-
-
-def _plan(spec: ExperimentSpec, dataset: Dataset) -> Plan:
-    """At a terminal, a missing positive class is asked for."""
-    try:
-        return make_plan(spec, spec.contenders, dataset)
-    except NoPositiveClassError:
-        if not sys.stdin.isatty():
-            raise
-    question = "A method takes only two classes. Which stands against the rest?"
-    positive = click.prompt(question, type=click.Choice(dataset.classes), err=True)
-    return make_plan(spec.replace(against_rest=positive), spec.contenders, dataset)
 
 
 def run_with_progress(plan: Plan, workers: int | None, scheduler: str | None = None) -> Results:

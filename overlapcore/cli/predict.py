@@ -19,7 +19,7 @@ from overlapcore.data.source import ReadOptions
 from overlapcore.errors import InputError
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.methods import PREDICTING_METHODS
-from overlapcore.experiments.plan import make_plan, prepare
+from overlapcore.experiments.plan import make_plan
 from overlapcore.experiments.prediction import Predictions, predict
 from overlapcore.experiments.prediction_notes import describe_fit
 from overlapcore.experiments.ranking import rank, verdict
@@ -64,13 +64,11 @@ def run(
     for other in (new, spec_file):
         check_outputs([out], spec.source, other)
 
-    dataset = training_data(spec.source, download=download, keep_giveaways=keep_giveaways)
-    spec = spec.replace(source=dataset.source)
     warnings, setting = closing_notices(True, "warning"), closing_notices(True, "setting")
     notices = closing_notices(details)
-    notices += dataset.notices
-    # The winner gets the classes that were compared.
-    spec, _, _ = prepare(spec, spec.contenders, dataset, warn=False)
+    spec, dataset = training_data(
+        spec, notices, warnings, download=download, keep_giveaways=keep_giveaways
+    )
     try:
         rows = read_new_rows(dataset, partial(read_path, new), options)
     except InputError as error:
@@ -107,7 +105,7 @@ def _layout(predictions: Predictions, spec: ExperimentSpec, preview: bool) -> It
         table = added.set_axis(range(1, len(added) + 1)).reset_index(names="row")
         more = "To get every row with its own columns, add --out FILE or --details."
         yield Section("rows", [Table(table), Text(more)])
-    yield Section("next", to_compare(spec))
+    yield Section("next", to_compare(spec, predictions.notes))
 
 
 def _candidates(spec: ExperimentSpec, method: str | None, learner: str | None) -> list[Contender]:

@@ -1,5 +1,6 @@
 """The spec and the data that the options of `compare`, `tune` or `predict` stand for."""
 
+import sys
 from collections.abc import Sequence
 from dataclasses import fields, replace
 from pathlib import Path
@@ -9,11 +10,11 @@ import click
 from click.core import ParameterSource
 
 from overlapcore.cli.options import OWN_OPTIONS, comma_separated
-from overlapcore.cli.output import closing_notices
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.source import ReadOptions, Source
 from overlapcore.diagnosis.giveaways import giveaways_to_drop, without_columns
 from overlapcore.errors import InputError
+from overlapcore.experiments.plan import NoPositiveClassError, class_against_rest
 from overlapcore.experiments.spec import ExperimentSpec, Spec, StudySpec, read_spec
 from overlapcore.io.loading import find_source, load_source
 from overlapcore.studies.sets import source_of
@@ -67,14 +68,37 @@ def spec_from(
     return ExperimentSpec(source=sources[0], **typed)
 
 
-def training_data(source: Source, *, download: bool, keep_giveaways: bool) -> Dataset:
-    """Without the columns that give the label away, since new rows may not have them yet."""
-    data = load_source(source, download=download)
-    if keep_giveaways or (key := giveaways_to_drop(data)) is None:
-        return data
-    keep = f"If you will have {key.pronoun} at the time of predicting, add --keep-giveaways."
-    closing_notices(True, "warning").append(f"{key.left_out} {keep}")
-    return without_columns(data, key.names)
+def training_data(
+    spec: ExperimentSpec,
+    notices: list[str],
+    warnings: list[str],
+    *,
+    download: bool,
+    keep_giveaways: bool,
+) -> tuple[ExperimentSpec, Dataset]:
+    """Without the columns that give the label away, since new rows may not have them yet.
+
+    The spec then says so, and names any class that stands against the rest.
+    """
+    data = load_source(spec.source, download=download)
+    notices += data.notices
+    spec = spec.replace(against_rest=_against_rest(spec, data))
+    if not keep_giveaways and (key := giveaways_to_drop(data, spec.against_rest)):
+        keep = f"If you will have {key.pronoun} at the time of predicting, add --keep-giveaways."
+        warnings.append(f"{key.left_out} {keep}")
+        data = without_columns(data, key)
+    return spec.replace(source=data.source), data
+
+
+def _against_rest(spec: ExperimentSpec, data: Dataset) -> str | None:
+    """At a terminal, a missing positive class is asked for."""
+    try:
+        return class_against_rest(spec, spec.contenders, data)
+    except NoPositiveClassError:
+        if not sys.stdin.isatty():
+            raise
+    question = "A method takes only two classes. Which stands against the rest?"
+    return click.prompt(question, type=click.Choice(data.classes), err=True)
 
 
 def _read_as_before(source: Source, earlier: Sequence[Source]) -> Source:

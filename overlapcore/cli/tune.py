@@ -63,10 +63,10 @@ def run(
     if learner and not spec.contenders[0].base_learner:
         raise InputError(f"{spec.contenders[0].label} has its own learner, and takes no other.")
     check_outputs([out, save_spec, report], spec.source)
-    dataset = training_data(spec.source, download=download, keep_giveaways=keep_giveaways)
-    spec = spec.replace(source=dataset.source)
-    notices = closing_notices(details)
-    notices += dataset.notices
+    warnings, notices = closing_notices(True, "warning"), closing_notices(details)
+    spec, dataset = training_data(
+        spec, notices, warnings, download=download, keep_giveaways=keep_giveaways
+    )
     tuning = start_tuning(spec, spec.contenders, dataset, metric=metric)
     origin = click.get_current_context().get_parameter_source
     held = [n for n in _LISTS if n not in lists and origin(n) is ParameterSource.COMMANDLINE]

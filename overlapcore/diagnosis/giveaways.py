@@ -1,5 +1,6 @@
 """A quick check for columns that a score rests on, and that may not be known when predicting."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -75,16 +76,32 @@ def giveaway_notes(data: Dataset) -> list[str]:
     return [found.notice] if (found := find_key_columns(data)) else []
 
 
-def giveaways_to_drop(data: Dataset) -> KeyColumns | None:
-    """The columns that give the label away, unless the data has no others."""
-    key = find_key_columns(data)
-    return key if key and key.give_label_away and len(key.names) < data.X.shape[1] else None
+def giveaway_in(notes: Iterable[str]) -> str:
+    """The one of a result's notes which says that it used give-aways, if any does."""
+    return next((note for note in notes if isinstance(note, Giveaway)), "")
 
 
-def without_columns(data: Dataset, names: tuple[str, ...]) -> Dataset:
+def giveaways_to_drop(data: Dataset, against_rest: str | None) -> KeyColumns | None:
+    """The columns that give away the label, or the class that stands against the rest.
+
+    None if the data has no others.
+    """
+    tasks = [data]
+    if against_rest is not None and len(data.classes) > 2:
+        tasks.append(data.one_against_rest(against_rest))
+    found = [key for key in map(find_key_columns, tasks) if key and key.give_label_away]
+    names = tuple(name for name in data.X if any(name in key.names for key in found))
+    return replace(found[0], names=names) if 0 < len(names) < data.X.shape[1] else None
+
+
+def without_columns(data: Dataset, key: KeyColumns) -> Dataset:
     """Its source ignores them too, so that a saved spec or a printed command leaves them out."""
-    source = ignoring(data.source, names, data.label)
-    return replace(data, X=data.X.drop(columns=list(names)), source=source)
+    return replace(
+        data,
+        X=data.X.drop(columns=list(key.names)),
+        source=ignoring(data.source, key.names, data.label),
+        notices=(*data.notices, key.left_out),
+    )
 
 
 def ignoring(source: Source, columns: tuple[str, ...], label: str | None) -> Source:

@@ -161,17 +161,8 @@ def prepare(
         notes += data.checked.notices[len(data.notices) :]
         data = replace(data.checked, notices=data.notices)
     refused = binary_only((each.definition for each in contenders), data)
-    if refused and settings.against_rest is None:
-        if data.source.options.positive is None:
-            raise NoPositiveClassError(
-                f"{refused[0]} takes two classes, and the data has {len(data.classes)}. Name the "
-                "positive class",
-                Option("positive"),
-                f", to stand against the rest: {', '.join(map(str, data.classes))}.",
-            )
-        settings = settings.replace(against_rest=str(data.positive))
-    if settings.against_rest is not None:
-        data = data.one_against_rest(settings.against_rest)
+    if (positive := class_against_rest(settings, contenders, data)) is not None:
+        settings, data = settings.replace(against_rest=positive), data.one_against_rest(positive)
     if refused:
         why = f"{refused[0]} takes two classes"
         notes.append(f"{why}, so every method has “{data.positive}” against the rest.")
@@ -188,6 +179,23 @@ def prepare(
     if warn and (any(each.preprocess for each in contenders) or isinstance(data.X, pd.DataFrame)):
         notes += _table_notes(data)
     return settings, data, notes
+
+
+def class_against_rest(
+    settings: Settings, contenders: Sequence[Contender], data: Dataset
+) -> str | None:
+    """The class that was chosen, or that a two-class method needs. None keeps every class."""
+    refused = binary_only((each.definition for each in contenders), data)
+    if settings.against_rest is not None or not refused:
+        return settings.against_rest
+    if data.source.options.positive is None:
+        raise NoPositiveClassError(
+            f"{refused[0]} takes two classes, and the data has {len(data.classes)}. Name the "
+            "positive class",
+            Option("positive"),
+            f", to stand against the rest: {', '.join(map(str, data.classes))}.",
+        )
+    return str(data.positive)
 
 
 def _tuned_here(

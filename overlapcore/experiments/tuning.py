@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from overlapcore.data.dataset import Dataset
-from overlapcore.diagnosis.giveaways import Giveaway
+from overlapcore.diagnosis.giveaways import giveaway_in
 from overlapcore.display import Displayed
 from overlapcore.errors import InputError
 from overlapcore.experiments import grids
@@ -301,7 +301,7 @@ class Tuning(Displayed):
     @property
     def giveaway(self) -> str:
         """A notice, if the search used columns that give the label away."""
-        return next((note for note in self.plan.notes if isinstance(note, Giveaway)), "")
+        return giveaway_in(self.plan.notes)
 
     @property
     def low_recall(self) -> str:

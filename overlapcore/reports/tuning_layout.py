@@ -24,7 +24,7 @@ from overlapcore.reports.blocks import (
 )
 from overlapcore.reports.comparison_layout import scored_by
 from overlapcore.reports.rerun import where_to_run
-from overlapcore.reports.spec_commands import giveaway_option, to_predict, tune_command
+from overlapcore.reports.spec_commands import to_predict, tune_command
 from overlapcore.reports.tuning_figure import surface_figure, surface_table, tuned_names
 from overlapcore.text import counted
 
@@ -120,7 +120,7 @@ def _method(tuning: Tuning) -> Iterator[Block]:
 
 def _predict(tuning: Tuning, spec_file: PurePath | None) -> Iterator[Block]:
     purpose, spec = "To predict new rows at this setting", tuning.spec
-    yield from to_predict(purpose, spec, spec.contenders[0], spec_file, **giveaway_option(tuning))
+    yield from to_predict(purpose, spec, spec.contenders[0], spec_file, tuning.plan.notes)
 
 
 def _rerun(tuning: Tuning) -> Iterator[Block]:

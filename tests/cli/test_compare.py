@@ -1,6 +1,8 @@
 import io
 import json
+import re
 from contextlib import nullcontext
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -38,11 +40,33 @@ def test_a_give_away_is_left_out_unless_kept_and_the_spec_remembers(capsys, keep
     table = pd.DataFrame({"x": np.random.default_rng(0).normal(y), "paid": 100 * y, "label": y})
     table.to_csv("t.csv", index=False)
     first = ["t.csv", *QUICK, "--methods", "plain", *keeping, "--save-spec", "spec.json"]
-    for arguments in (first, ["--spec", "spec.json"]):
+    for arguments in ([*first, "--report", "r.html"], ["--spec", "spec.json"]):
         assert main(["compare", *arguments, "--out", "s.csv"]) == 0
         found = pd.read_csv("s.csv").query("metric == 'accuracy'")["value"].mean()
         assert found == pytest.approx(accuracy, abs=0.06)
         assert "'paid'" in capsys.readouterr().err
+    assert ("no model here uses it" in Path("r.html").read_text("utf-8")) == (not keeping)
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "compare t.csv --against-rest 1 --learners nb --methods plain --folds 3",
+        "compare t.csv --positive 1 --methods sce-svm --folds 3",
+        "tune t.csv --positive 1 --method sce-svm --C 1,2 --gamma 1 --workers 1",
+        "predict t.csv t.csv --against-rest 1 --learner nb --out p.csv",
+    ],
+)
+def test_a_give_away_of_one_class_is_left_out_and_the_next_command_follows(capsys, arguments):
+    y = np.arange(300) % 3
+    table = pd.DataFrame({"x": np.random.default_rng(0).normal(y), "paid": y == 1, "label": y})
+    table.to_csv("t.csv", index=False)
+    for keeping, flag in [([], "--ignore"), (["--keep-giveaways"], "--keep-giveaways")]:
+        assert main([*arguments.split(), *keeping]) == 0
+        printed = "".join(capsys.readouterr())
+        (command,) = re.findall("^ *overlapcore .*", printed, re.MULTILINE)
+        assert re.findall("--ignore|--keep-giveaways", command) == [flag]
+        assert printed.count("no model here uses it") == (0 if keeping else 1)
 
 
 def test_one_row_per_score_with_the_agreed_columns(capsys):

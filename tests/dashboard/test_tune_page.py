@@ -85,6 +85,20 @@ def test_a_give_away_is_left_out_of_both_pictures_until_it_is_vouched_for(tuned)
     assert run.scene("surface")["data"][0]["colorbar"]["ticktext"] == ["≤ 0.95", "1.00<br>plain"]
 
 
+@pytest.mark.parametrize(
+    ("columns", "said"), [(["x", "paid"], "no model here uses it"), (["paid"], "it is a leak")]
+)
+def test_a_give_away_of_one_class_is_left_out_or_else_heads_the_page(tuned, columns, said):
+    y = np.arange(150) % 3
+    table = pd.DataFrame({"x": np.random.default_rng(0).normal(y), "paid": y == 2, "label": y})
+    run = tuned(load_dataset(table[[*columns, "label"]], label="label"), tuned="sce-svm", folds=2)
+    notes = [each.value for each in run.app.markdown if "Take note" in each.value]
+    (shown,) = [*notes, *run.app.warning.values]
+    assert said in shown
+    score = float(run.scene("surface")["readouts"][0]["value"])
+    assert (score > 0.95) == (columns == ["paid"])
+
+
 def test_a_cost_as_the_score_asks_for_one_before_any_search(page):
     run = page("tune", **SMALL, score="cost")
     assert [each.value.endswith("miss”\\)\\.") for each in run.app.error] == [True]

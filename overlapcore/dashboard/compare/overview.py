@@ -21,6 +21,7 @@ from overlapcore.experiments.levels import Level
 from overlapcore.experiments.results import Results
 from overlapcore.experiments.spec import ExperimentSpec
 from overlapcore.reports.results_view import ResultsView
+from overlapcore.text import quoted
 
 SHOW = Choice(
     "show",
@@ -137,6 +138,8 @@ def _data(spec: ExperimentSpec) -> str:
     if source.kind == "generated":
         text += f" ({made.rows:,} rows, {made.ratio:g}:1, overlap {made.overlap:g}"
         text += f", noise {made.noise:.0%})" if made.noise else ")"
+    if source.options.ignore:
+        text += f" without {quoted(source.options.ignore, 3)}"
     if spec.against_rest is not None:
         text += f", “{spec.against_rest}” against the rest"
     return text if spec.sample is None else f"a stratified sample of {spec.sample:,} rows of {text}"

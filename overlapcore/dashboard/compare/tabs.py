@@ -103,18 +103,19 @@ _ALWAYS_SHOWN = {"methods", "learners", "folds", "seed"}
 
 def show_tab(tab: str, asked: bool) -> None:
     """Raises `InputError` if the settings do not suit the data."""
-    data = with_safe_columns(current(), dataset_as_read(current()))
+    data = dataset_as_read(current())
     controls.run_controls(data, with_folds=tab != "winners")
     with widgets.sidebar():
         spec = controls.chosen_spec(current(), data, controls.choose_task(data))
     if tab == "winners":
         show_winners(spec)
     else:
-        _show_run(tab, spec, data, asked)
+        data = with_safe_columns(current(), data, spec.against_rest)
+        _show_run(tab, spec.replace(source=data.source), data, asked)
 
 
 def _show_run(tab: str, spec: ExperimentSpec, data: Dataset, asked: bool) -> None:
-    ask_about_giveaways()
+    ask_about_giveaways(spec.against_rest)
     # No control is inside a fragment: the tabs and the address must follow each of them.
     row = partial(st.container, horizontal=True, vertical_alignment="bottom")
     above, picture, below = row(key="run-row"), st.container(gap="xsmall"), row(key="view-row")
@@ -179,7 +180,7 @@ def _show_results(shown: str, view: ResultsView, row: DeltaGenerator) -> None:
 
 def _ranking(view: ResultsView) -> None:
     results = view.results
-    if notes := not_yet_said(view.cautions()):
+    if notes := not_yet_said(view.cautions(), results.spec.against_rest):
         st.markdown(f":orange-badge[Take note] {' '.join(map(for_page, notes))}")
     if results.complete and (best := leaders(view.standings)):
         predict_link(results, best[0].contender, f"Predict with {best[0].contender.label}")

@@ -92,11 +92,15 @@ def show_prediction(data: Dataset) -> None:
         found = diagnosis_with_progress(data) if method not in METHODS else None
         if not found and method not in METHODS:
             return
-        ask_about_giveaways()
-        whole, data = data, selected_data.with_safe_columns(current(), data)
+    with controls:
+        settings = {} if found else _chosen_settings(data, method)
+    whole, against_rest = data, settings.get("against_rest")
+    data = selected_data.with_safe_columns(current(), whole, against_rest)
+    with remarks:
+        ask_about_giveaways(against_rest)
         best = _best_model(found, on_all_columns=data is whole) if found else {}
     with controls:
-        settings = _best_settings(found, best) if found else _chosen_settings(whole, method)
+        settings = _best_settings(found, best) if found else settings
     if not settings.get("sample") and len(data.y) > SAMPLE_ROWS:
         with widgets.more_settings():
             if widgets.toggle(FIT_ON_SAMPLE, wrap=True):
@@ -120,7 +124,7 @@ def show_prediction(data: Dataset) -> None:
     if job and job.state == State.DONE:
         with answer:
             _show_answer(job.result, file.upload.name, rows.decimal)
-        _show_rows(job.result)
+        _show_rows(job.result, against_rest)
         return
     with action:
         if job is None or not job.active:
@@ -265,9 +269,9 @@ def _show_answer(predictions: Predictions, name: str, decimal: str) -> None:
     )
 
 
-def _show_rows(predictions: Predictions) -> None:
+def _show_rows(predictions: Predictions, against_rest: str | None) -> None:
     flagged, _, *others = predictions.notes
-    others = not_yet_said(others)
+    others = not_yet_said(others, against_rest)
     st.caption(" ".join(map(for_page, filter(None, (flagged, predictions.chosen, *others)))))
     names, added = list(predictions.rows), predictions.added
     show_preview(predictions.rows[names[-added:] + names[:-added]])

@@ -95,11 +95,17 @@ class Task:
     @property
     def searched(self) -> Dataset:
         """The table, with the columns that Predict will use."""
-        return selected_data.with_safe_columns(self.state, self.table)
+        return selected_data.with_safe_columns(self.state, self.table, self.against_rest)
 
     @property
     def needs_two_classes(self) -> bool:
         return METHODS[self.method].binary_only
+
+    @cached_property
+    def against_rest(self) -> str | None:
+        if self.needs_two_classes and len(self.table.classes) > 2:
+            return selected_data.two_class_dataset(self.state).positive
+        return None
 
     @cached_property
     def data(self) -> Dataset:
@@ -107,7 +113,7 @@ class Task:
         choose = (
             selected_data.two_class_dataset if self.needs_two_classes else selected_data.dataset
         )
-        return selected_data.with_safe_columns(self.state, choose(self.state))
+        return selected_data.with_safe_columns(self.state, choose(self.state), self.against_rest)
 
     @cached_property
     def svdds(self) -> DetectorControls:

@@ -12,6 +12,7 @@ from overlapcore.dashboard.core.controls import runs
 from overlapcore.dashboard.core.controls.blocks import show_sections
 from overlapcore.dashboard.core.controls.files import download_button
 from overlapcore.dashboard.core.controls.fit_settings import predict_query
+from overlapcore.dashboard.core.controls.giveaways import not_yet_said
 from overlapcore.dashboard.core.controls.plot import plot
 from overlapcore.dashboard.core.controls.progress import find_job
 from overlapcore.dashboard.core.controls.report_button import report_button
@@ -123,8 +124,9 @@ def show_headline(found: Search, job: Job) -> None:
     if tuning := found.tuning:
         so_far = "**Still searching. So far:** " if job.active else "**So far:** "
         st.markdown(("" if found.is_done else so_far) + for_page(answer(tuning)))
-        if found.is_done and tuning.low_recall:
-            st.markdown(f":orange-badge[Take note] {for_page(tuning.low_recall)}")
+        cautions = filter(None, [tuning.giveaway, tuning.low_recall if found.is_done else ""])
+        if notes := not_yet_said(cautions, found.task.against_rest):
+            st.markdown(f":orange-badge[Take note] {' '.join(map(for_page, notes))}")
     elif job.active:
         st.markdown("Cross-validating a first few settings…")
 

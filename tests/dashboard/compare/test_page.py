@@ -84,6 +84,16 @@ def test_a_give_away_is_left_out_until_it_is_vouched_for(compare):
     assert "too good" in run.app.warning[0].value and "label away" not in text(run)
 
 
+def test_a_give_away_of_the_class_against_the_rest_is_left_out_too(compare):
+    y = np.arange(300) % 3
+    table = pd.DataFrame({"x": np.random.default_rng(0).normal(y), "paid": y == 2, "label": y})
+    asked = QUICK | {"methods": "sce-svm", "score": "accuracy"}
+    run = compare(load_dataset(table, label="label"), **asked)
+    assert float(run.scene("compare")["readouts"][0]["value"]) < 0.9
+    assert "no model here uses it" in run.app.warning[0].value
+    assert "without 'paid'" in text(run).replace("\\", "")
+
+
 def test_the_page_and_the_command_give_the_same_numbers(compare, tmp_path, monkeypatch):
     monkeypatch.setattr("overlapcore.cli.compare.open_executor", lambda *_: nullcontext())
     options = QUICK | {"methods": "plain,separating,sce-svm", "ratios": "2,10", "seed": 3}

@@ -11,10 +11,10 @@ from overlapcore.dashboard.core.page import current
 from overlapcore.dashboard.core.state.selected_data import WITH_GIVEAWAYS, giveaways
 
 
-def ask_about_giveaways() -> None:
+def ask_about_giveaways(against_rest: str | None) -> None:
     # It stands even if empty, so that no plot below is remounted.
     slot = st.container(horizontal=True, vertical_alignment="center", key="giveaways")
-    if (key := giveaways(current())) is None:
+    if (key := giveaways(current(), against_rest)) is None:
         return
     too_good = f"{key.finding}, so the scores may be too good."
     slot.warning(md(too_good if current()[WITH_GIVEAWAYS] else key.left_out))
@@ -23,7 +23,7 @@ def ask_about_giveaways() -> None:
         widgets.toggle(replace(WITH_GIVEAWAYS, label=label), wrap=True)
 
 
-def not_yet_said(notes: Iterable[str]) -> list[str]:
+def not_yet_said(notes: Iterable[str], against_rest: str | None) -> list[str]:
     """A result's notes, less the question that `ask_about_giveaways` has put."""
-    key = giveaways(current())
+    key = giveaways(current(), against_rest)
     return [note for note in notes if key is None or note != key.notice]

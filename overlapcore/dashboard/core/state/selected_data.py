@@ -178,14 +178,14 @@ def two_class_dataset(state: Snapshot, fewest_rows: int = 1) -> Dataset:
     return _against_rest(data, data.classes[int(state[positive_choice(data, fewest_rows)])])
 
 
-def giveaways(state: Snapshot) -> KeyColumns | None:
-    return _giveaways_to_drop(dataset_as_read(state))
+def giveaways(state: Snapshot, against_rest: str | None) -> KeyColumns | None:
+    return _giveaways_to_drop(dataset_as_read(state), against_rest)
 
 
-def with_safe_columns(state: Snapshot, data: Dataset) -> Dataset:
+def with_safe_columns(state: Snapshot, data: Dataset, against_rest: str | None) -> Dataset:
     """Some form of the selected data, less any give-aways that the visitor has not vouched for."""
-    key = giveaways(state)
-    return _without_columns(data, key.names) if key and not state[WITH_GIVEAWAYS] else data
+    key = giveaways(state, against_rest)
+    return _without_columns(data, key) if key and not state[WITH_GIVEAWAYS] else data
 
 
 def has_more_features(data: Dataset) -> bool:

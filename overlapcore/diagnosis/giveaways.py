@@ -72,8 +72,8 @@ class KeyColumns:
         return (Giveaway if self.give_label_away else Notice)(f"{self.finding}. ", self.question)
 
 
-def giveaway_notes(data: Dataset) -> list[str]:
-    return [found.notice] if (found := find_key_columns(data)) else []
+def giveaway_notes(data: Dataset, against_rest: str | None = None) -> list[str]:
+    return [found.notice] if (found := find_key_columns(data, against_rest)) else []
 
 
 def giveaway_in(notes: Iterable[str]) -> str:
@@ -82,16 +82,9 @@ def giveaway_in(notes: Iterable[str]) -> str:
 
 
 def giveaways_to_drop(data: Dataset, against_rest: str | None) -> KeyColumns | None:
-    """The columns that give away the label, or the class that stands against the rest.
-
-    None if the data has no others.
-    """
-    tasks = [data]
-    if against_rest is not None and len(data.classes) > 2:
-        tasks.append(data.one_against_rest(against_rest))
-    found = [key for key in map(find_key_columns, tasks) if key and key.give_label_away]
-    names = tuple(name for name in data.X if any(name in key.names for key in found))
-    return replace(found[0], names=names) if 0 < len(names) < data.X.shape[1] else None
+    """The columns that give the label away, unless the data has no others."""
+    key = find_key_columns(data, against_rest)
+    return key if key and key.give_label_away and len(key.names) < data.X.shape[1] else None
 
 
 def without_columns(data: Dataset, key: KeyColumns) -> Dataset:
@@ -116,7 +109,18 @@ def ignoring(source: Source, columns: tuple[str, ...], label: str | None) -> Sou
     return replace(source, options=options)
 
 
-def find_key_columns(data: Dataset) -> KeyColumns | None:
+def find_key_columns(data: Dataset, against_rest: str | None = None) -> KeyColumns | None:
+    """Of several classes, a give-away need mark only the positive one, or that against the rest."""
+    whole = one_class = _key_columns(data)
+    if len(data.classes) > 2:
+        one_class = _key_columns(data.one_against_rest(against_rest))
+    if found := [key for key in (whole, one_class) if key and key.give_label_away]:
+        names = dict.fromkeys(name for key in found for name in key.names)
+        return replace(found[0], names=tuple(names))
+    return whole if against_rest is None else one_class
+
+
+def _key_columns(data: Dataset) -> KeyColumns | None:
     """A give-away is a record of the label: a code for it, flags of it, or its source number.
 
     Measurements that merely lie far apart are none, so the most that they get is a question.

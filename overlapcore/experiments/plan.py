@@ -160,7 +160,7 @@ def prepare(
     elif check:
         notes += data.checked.notices[len(data.notices) :]
         data = replace(data.checked, notices=data.notices)
-    refused = binary_only((each.definition for each in contenders), data)
+    table, refused = data, binary_only((each.definition for each in contenders), data)
     if (positive := class_against_rest(settings, contenders, data)) is not None:
         settings, data = settings.replace(against_rest=positive), data.one_against_rest(positive)
     if refused:
@@ -177,7 +177,9 @@ def prepare(
     # Raises now if ν or the width is given for a class that is not in the data.
     unfitted_svdds(settings.detector.build(data.classes), np.array(data.classes))
     if warn and (any(each.preprocess for each in contenders) or isinstance(data.X, pd.DataFrame)):
-        notes += _table_notes(data)
+        notes += giveaway_notes(table, positive)
+        if data.original is None:  # Or else the reader has named the outliers.
+            notes += preprocessing_notes(data.X)
     return settings, data, notes
 
 
@@ -220,11 +222,6 @@ def data_marks(data: Dataset) -> tuple[str, str]:
 def binary_only(methods: Iterable[Method], dataset: Dataset) -> list[str]:
     """The labels of those methods that cannot take this many classes."""
     return [each.label for each in methods if each.binary_only and len(dataset.classes) > 2]
-
-
-def _table_notes(data: Dataset) -> list[str]:
-    """Columns that give the label away and, unless the reader has named them, outliers."""
-    return giveaway_notes(data) + (preprocessing_notes(data.X) if data.original is None else [])
 
 
 def _threshold_notes(settings: Settings, positive: Any, share: float | None) -> list[str]:

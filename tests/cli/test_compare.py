@@ -55,11 +55,16 @@ def test_a_give_away_is_left_out_unless_kept_and_the_spec_remembers(capsys, keep
         "compare t.csv --positive 1 --methods sce-svm --folds 3",
         "tune t.csv --positive 1 --method sce-svm --C 1,2 --gamma 1 --workers 1",
         "predict t.csv t.csv --against-rest 1 --learner nb --out p.csv",
+        "predict t.csv t.csv --positive 1 --learner nb --out p.csv",
     ],
 )
-def test_a_give_away_of_one_class_is_left_out_and_the_next_command_follows(capsys, arguments):
-    y = np.arange(300) % 3
-    table = pd.DataFrame({"x": np.random.default_rng(0).normal(y), "paid": y == 1, "label": y})
+@pytest.mark.parametrize("is_flag", [True, False], ids=["one class's flag", "the label's source"])
+def test_a_give_away_among_three_classes_is_left_out_and_the_next_command_follows(
+    capsys, arguments, is_flag
+):
+    y, random = np.arange(300) % 3, np.random.default_rng(0)
+    paid = y == 1 if is_flag else y + random.random(300)
+    table = pd.DataFrame({"x": random.normal(y), "paid": paid, "label": y})
     table.to_csv("t.csv", index=False)
     for keeping, flag in [([], "--ignore"), (["--keep-giveaways"], "--keep-giveaways")]:
         assert main([*arguments.split(), *keeping]) == 0

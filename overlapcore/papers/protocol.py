@@ -91,6 +91,7 @@ def _spec(dataset: str, mode: Mode, seed: int) -> ExperimentSpec:
         seed=seed,
         sample=mode.most_rows,
         regions=False,
+        exact=True,  # SMOTE takes letter past the size at which an RBF SVM samples its rows.
         plain_folds=mode.plain_folds,
     )
 

@@ -47,6 +47,11 @@ def test_reseeding_changes_the_model_and_keeps_the_folds():
     assert values("sce-svm", 0) != values("sce-svm", 1)
 
 
+def test_no_job_may_approximate_a_fit():
+    specs = [job.work.spec for job in plan_jobs("full", 0) if hasattr(job.work, "spec")]
+    assert specs and all(spec.exact for spec in specs)
+
+
 def test_every_job_has_a_name_of_its_own_that_holds_its_seed():
     names = [repr(job) for seed in (0, 1) for job in plan_jobs("full", seed)]
     assert len(set(names)) == len(names)

@@ -41,11 +41,6 @@ def _number_or_auto(text: str) -> float | str:
         raise click.BadParameter(f"{text!r} is neither a number nor 'auto'.") from None
 
 
-_KEEP_GIVEAWAYS = option(
-    "--keep-giveaways",
-    "Use columns that give the label away, if they are known when predicting.",
-    is_flag=True,
-)
 _JSON = switch("--json as_json", "Print JSON in place of text.")
 _DETAILS = switch("--details", "Print every table, note and definition, and not just one screen.")
 _FOLDS = "Folds. They keep duplicates and groups together, and follow --time."
@@ -135,7 +130,6 @@ _COMPARE = Command(
                 "METHOD",
             ),
             *FITTING,
-            _KEEP_GIVEAWAYS,
             _DETAILS,
             switch("--calibrate", "Calibrate every method, and add the Brier score."),
             option(
@@ -218,7 +212,6 @@ _TUNE = Command(
             ),
             METRIC,
             *FITTING,
-            _KEEP_GIVEAWAYS,
             _DETAILS,
             _JSON,
         ],
@@ -263,7 +256,6 @@ _PREDICT = Command(
             ),
             LEARNER,
             *FITTING,
-            _KEEP_GIVEAWAYS,
             _DETAILS,
         ],
         "Predicting with what was compared": [

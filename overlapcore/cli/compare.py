@@ -53,7 +53,6 @@ def run(
     workers: int | None,
     scheduler: str | None,
     download: bool,
-    keep_giveaways: bool,
     details: bool,
     **settings: Any,
 ) -> None:
@@ -89,12 +88,8 @@ def run(
             _print_study(study, against, details)
         return
 
-    # A saved spec has chosen its columns, and must give its scores again.
-    keep_giveaways = keep_giveaways or spec_file is not None
-    warnings, notices = closing_notices(True, "warning"), closing_notices(details)
-    spec, dataset = training_data(
-        spec, notices, warnings, download=download, keep_giveaways=keep_giveaways
-    )
+    notices = closing_notices(details)
+    spec, dataset = training_data(spec, notices, download=download)
     plan = make_plan(spec, spec.contenders, dataset)
     notices += plan.notes
 

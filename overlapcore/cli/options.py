@@ -136,6 +136,10 @@ MODELS = [
         "SCE-SVM's: soft, hard, or paper (hard classes, soft scores).",
         default=defaults.VOTING,
     ),
+    switch(
+        "--keep-giveaways",
+        "Use columns that give the label away, if they are known when predicting.",
+    ),
 ]
 SPLITTING = [
     option("--repeats", "Times to undersample and draw new folds.", default=defaults.REPEATS),

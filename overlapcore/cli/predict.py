@@ -16,10 +16,11 @@ from overlapcore.cli.output import as_screen, check_outputs, closing_notices, th
 from overlapcore.cli.spec_options import spec_from, training_data
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.source import ReadOptions
+from overlapcore.diagnosis.giveaways import without_columns
 from overlapcore.errors import InputError
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.methods import PREDICTING_METHODS
-from overlapcore.experiments.plan import make_plan
+from overlapcore.experiments.plan import make_plan, prepare
 from overlapcore.experiments.prediction import Predictions, predict
 from overlapcore.experiments.prediction_notes import describe_fit
 from overlapcore.experiments.ranking import rank, verdict
@@ -44,7 +45,6 @@ def run(
     workers: int | None,
     out: Path | None,
     download: bool,
-    keep_giveaways: bool,
     details: bool,
     **settings: Any,
 ) -> None:
@@ -66,11 +66,11 @@ def run(
 
     warnings, setting = closing_notices(True, "warning"), closing_notices(True, "setting")
     notices = closing_notices(details)
-    spec, dataset = training_data(
-        spec, notices, warnings, download=download, keep_giveaways=keep_giveaways
-    )
+    spec, dataset = training_data(spec, notices, download=download)
+    # NEW need not have the columns that no model will use.
+    usable = without_columns(dataset, prepare(spec, candidates, dataset)[1].ignored)
     try:
-        rows = read_new_rows(dataset, partial(read_path, new), options)
+        rows = read_new_rows(usable, partial(read_path, new), options)
     except InputError as error:
         raise InputError(_about(new, error.notice)) from error
     notices += (_about(new, notice) for notice in rows.notices)
@@ -105,7 +105,7 @@ def _layout(predictions: Predictions, spec: ExperimentSpec, preview: bool) -> It
         table = added.set_axis(range(1, len(added) + 1)).reset_index(names="row")
         more = "To get every row with its own columns, add --out FILE or --details."
         yield Section("rows", [Table(table), Text(more)])
-    yield Section("next", to_compare(spec, predictions.notes))
+    yield Section("next", to_compare(spec))
 
 
 def _candidates(spec: ExperimentSpec, method: str | None, learner: str | None) -> list[Contender]:
@@ -140,7 +140,9 @@ def _winner(
 ) -> tuple[Contender, str]:
     """Rerun the comparison, at its level of imbalance that is nearest to the data's own."""
     spec, unthinned = spec.measuring(metric), spec.replace(ratios=(), kept=())
-    levels, (own,) = (make_plan(each, candidates, dataset).levels for each in (spec, unthinned))
+    levels, (own,) = (
+        make_plan(each, candidates, dataset, for_forecast=True).levels for each in (spec, unthinned)
+    )
     level = min(levels, key=lambda each: abs(log(each.ratio / own.ratio)))
     only = {
         "ratios": [level.ratio] if level.thinned else [],

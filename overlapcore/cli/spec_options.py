@@ -12,7 +12,6 @@ from click.core import ParameterSource
 from overlapcore.cli.options import OWN_OPTIONS, comma_separated
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.source import ReadOptions, Source
-from overlapcore.diagnosis.giveaways import giveaways_to_drop, without_columns
 from overlapcore.errors import InputError
 from overlapcore.experiments.plan import NoPositiveClassError, class_against_rest
 from overlapcore.experiments.spec import ExperimentSpec, Spec, StudySpec, read_spec
@@ -69,25 +68,12 @@ def spec_from(
 
 
 def training_data(
-    spec: ExperimentSpec,
-    notices: list[str],
-    warnings: list[str],
-    *,
-    download: bool,
-    keep_giveaways: bool,
+    spec: ExperimentSpec, notices: list[str], *, download: bool
 ) -> tuple[ExperimentSpec, Dataset]:
-    """Without the columns that give the label away, since new rows may not have them yet.
-
-    The spec then says so, and names any class that stands against the rest.
-    """
+    """The spec then names any class that stands against the rest."""
     data = load_source(spec.source, download=download)
     notices += data.notices
-    spec = spec.replace(against_rest=_against_rest(spec, data))
-    if not keep_giveaways and (key := giveaways_to_drop(data, spec.against_rest)):
-        keep = f"If you will have {key.pronoun} at the time of predicting, add --keep-giveaways."
-        warnings.append(f"{key.left_out} {keep}")
-        data = without_columns(data, key)
-    return spec.replace(source=data.source), data
+    return spec.replace(source=data.source, against_rest=_against_rest(spec, data)), data
 
 
 def _against_rest(spec: ExperimentSpec, data: Dataset) -> str | None:

@@ -47,7 +47,6 @@ def run(
     workers: int | None,
     scheduler: str | None,
     download: bool,
-    keep_giveaways: bool,
     **settings: Any,
 ) -> None:
     check_report(report, report_rows)
@@ -63,10 +62,8 @@ def run(
     if learner and not spec.contenders[0].base_learner:
         raise InputError(f"{spec.contenders[0].label} has its own learner, and takes no other.")
     check_outputs([out, save_spec, report], spec.source)
-    warnings, notices = closing_notices(True, "warning"), closing_notices(details)
-    spec, dataset = training_data(
-        spec, notices, warnings, download=download, keep_giveaways=keep_giveaways
-    )
+    notices = closing_notices(details)
+    spec, dataset = training_data(spec, notices, download=download)
     tuning = start_tuning(spec, spec.contenders, dataset, metric=metric)
     origin = click.get_current_context().get_parameter_source
     held = [n for n in _LISTS if n not in lists and origin(n) is ParameterSource.COMMANDLINE]

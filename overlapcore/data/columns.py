@@ -1,5 +1,6 @@
 """A table's columns as numbers or as categories, and the outliers among the numbers."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -37,6 +38,14 @@ def as_frame(X: Any) -> pd.DataFrame:
     if not isinstance(X, pd.DataFrame) and sparse.issparse(X):
         X = X.toarray()
     return pd.DataFrame(X)
+
+
+def with_constants(table: pd.DataFrame, positions: Iterable[int]) -> pd.DataFrame:
+    """A copy in which each of these columns repeats one of its values, and so keeps its type."""
+    table = table.copy()
+    for at in positions:
+        table.iloc[:, at] = table.iloc[:, at].dropna().iloc[0]
+    return table
 
 
 def typed_frame(X: Any) -> pd.DataFrame:

@@ -15,7 +15,13 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from overlapcore.arrays import Labels
-from overlapcore.data.columns import as_frame, float_columns, numeric_values, typed_frame
+from overlapcore.data.columns import (
+    as_frame,
+    float_columns,
+    numeric_values,
+    typed_frame,
+    with_constants,
+)
 from overlapcore.data.duplicates import group_duplicates, joined_groups
 from overlapcore.data.likeness import Likeness, rows_to_measure
 from overlapcore.data.oversampled import continuous_columns, find_oversampled
@@ -90,9 +96,7 @@ def _with_columns_judged(data: Any) -> Any:
             break
     if not ignored:
         return data
-    X = table.copy()
-    for column in map(place, ignored):
-        X.iloc[:, column] = X.iloc[:, column].dropna().iloc[0]
+    X = with_constants(table, map(place, ignored))
     blanked = Notice(
         f"Models see one constant in place of {quoted(ignored)}, which only identifies rows. To "
         "keep such a column as a feature, ",

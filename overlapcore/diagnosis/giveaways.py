@@ -1,6 +1,6 @@
 """A quick check for columns that a score rests on, and that may not be known when predicting."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -8,9 +8,8 @@ import pandas as pd
 from scipy.stats import hypergeom
 
 from overlapcore.arrays import Floats, Indices
-from overlapcore.data.columns import typed_frame
+from overlapcore.data.columns import typed_frame, with_constants
 from overlapcore.data.dataset import Dataset
-from overlapcore.data.source import Source
 from overlapcore.data.splitting import RowSplit, capped_sample, cut_folds
 from overlapcore.diagnosis.error_split import OVERLAPPING_FROM
 from overlapcore.diagnosis.held_out import class_codes, class_means
@@ -30,7 +29,11 @@ _BY_CHANCE = 0.001
 
 
 class Giveaway(Notice):
-    """Says that columns give the label away. It is read before any score that used them."""
+    """Says that columns give the label away."""
+
+
+class UsedGiveaway(Giveaway):
+    """They were used all the same, so it is read before any score."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,8 @@ class KeyColumns:
     give_label_away: bool
     were_read: bool = field(default=True, compare=False)
     """Whether the table came through the reader, which can ignore them. A bare X did not."""
+    can_be_left_out: bool = field(default=False, compare=False)
+    """Whether they give the label away, in a DataFrame that has other columns to predict from."""
 
     @property
     def pronoun(self) -> str:
@@ -69,44 +74,25 @@ class KeyColumns:
 
     @property
     def notice(self) -> Notice:
-        return (Giveaway if self.give_label_away else Notice)(f"{self.finding}. ", self.question)
+        kind = UsedGiveaway if self.give_label_away else Notice
+        return kind(f"{self.finding}. ", self.question)
 
-
-def giveaway_notes(data: Dataset, against_rest: str | None = None) -> list[str]:
-    return [found.notice] if (found := find_key_columns(data, against_rest)) else []
+    @property
+    def left_out_notice(self) -> Notice:
+        keep = f" If you will have {self.pronoun} at the time of predicting, keep {self.pronoun}"
+        return Giveaway(self.left_out, keep, Option("keep_giveaways"), ".")
 
 
 def giveaway_in(notes: Iterable[str]) -> str:
     """The one of a result's notes which says that it used give-aways, if any does."""
-    return next((note for note in notes if isinstance(note, Giveaway)), "")
+    return next((note for note in notes if isinstance(note, UsedGiveaway)), "")
 
 
-def giveaways_to_drop(data: Dataset, against_rest: str | None) -> KeyColumns | None:
-    """The columns that give the label away, unless the data has no others."""
-    key = find_key_columns(data, against_rest)
-    return key if key and key.give_label_away and len(key.names) < data.X.shape[1] else None
-
-
-def without_columns(data: Dataset, key: KeyColumns) -> Dataset:
-    """Its source ignores them too, so that a saved spec or a printed command leaves them out."""
-    return replace(
-        data,
-        X=data.X.drop(columns=list(key.names)),
-        source=ignoring(data.source, key.names, data.label),
-        notices=(*data.notices, key.left_out),
-    )
-
-
-def ignoring(source: Source, columns: tuple[str, ...], label: str | None) -> Source:
-    """The label is named, since it may have been guessed from the columns that there were."""
-    options = replace(
-        source.options,
-        label=label,
-        ignore=(*source.options.ignore, *columns),
-        numeric=tuple(name for name in source.options.numeric if name not in columns),
-        category=tuple(name for name in source.options.category if name not in columns),
-    )
-    return replace(source, options=options)
+def without_columns(data: Dataset, names: Collection[str], *, in_place: bool = False) -> Dataset:
+    """A DataFrame's columns are dropped or, `in_place`, made constant."""
+    named = data.X.columns.map(str).isin(list(names))
+    X = with_constants(data.X, np.flatnonzero(named)) if in_place else data.X.loc[:, ~named]
+    return replace(data, X=X, ignored={**dict.fromkeys(names, "give-away"), **data.ignored})
 
 
 def find_key_columns(data: Dataset, against_rest: str | None = None) -> KeyColumns | None:
@@ -114,10 +100,13 @@ def find_key_columns(data: Dataset, against_rest: str | None = None) -> KeyColum
     whole = one_class = _key_columns(data)
     if len(data.classes) > 2:
         one_class = _key_columns(data.one_against_rest(against_rest))
-    if found := [key for key in (whole, one_class) if key and key.give_label_away]:
-        names = dict.fromkeys(name for key in found for name in key.names)
-        return replace(found[0], names=tuple(names))
-    return whole if against_rest is None else one_class
+    found = [key for key in (whole, one_class) if key and key.give_label_away]
+    if not found:
+        return whole if against_rest is None else one_class
+    names = tuple(dict.fromkeys(name for key in found for name in key.names))
+    columns = set(map(str, data.X)) if isinstance(data.X, pd.DataFrame) else set()
+    others = columns.difference(names, data.ignored)
+    return replace(found[0], names=names, can_be_left_out=bool(others))
 
 
 def _key_columns(data: Dataset) -> KeyColumns | None:

@@ -15,6 +15,7 @@ from sklearn.utils import check_random_state
 
 from overlapcore import defaults
 from overlapcore.data.dataset import Dataset
+from overlapcore.diagnosis.giveaways import Giveaway, UsedGiveaway
 from overlapcore.errors import InputError, look_up
 from overlapcore.experiments.contenders import OWN_LEARNER, Contender, with_baselines
 from overlapcore.experiments.executors import open_executor
@@ -109,6 +110,9 @@ def compare(
     -----
     FitFailedWarning
         If a method fails. If all do, `InputError` is raised.
+    UserWarning
+        If columns of a DataFrame give the label away. No method uses them, unless
+        ``keep_giveaways=True``.
 
     See Also
     --------
@@ -139,6 +143,7 @@ def compare(
     plan = make_plan(checked, contenders, data, cv)
     if not isinstance(X, Dataset):
         plan = replace(plan, notes=data.notices + plan.notes)
+    warn_of_columns_left_out(plan.notes)
     with chosen_executor(n_jobs, executor) as chosen:
         results = run_plan(plan, chosen)
     _report_failures(results)
@@ -215,6 +220,13 @@ def _contender(method: Any) -> Contender:
     if method not in METHODS:
         return replace(Contender.of("plain", method), method=method)
     return Contender.of(method, defaults.LEARNER if METHODS[method].takes_learner else OWN_LEARNER)
+
+
+def warn_of_columns_left_out(notes: Iterable[str]) -> None:
+    """A script may never print the notes."""
+    for note in notes:
+        if isinstance(note, Giveaway) and not isinstance(note, UsedGiveaway):
+            warnings.warn(str(note), stacklevel=3)
 
 
 def _report_failures(results: Results) -> None:

@@ -12,7 +12,7 @@ import pandas as pd
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.preprocess import preprocessing_notes
 from overlapcore.data.splitting import RowSplit, stratified_sample
-from overlapcore.diagnosis.giveaways import giveaway_notes
+from overlapcore.diagnosis.giveaways import find_key_columns, without_columns
 from overlapcore.errors import InputError
 from overlapcore.experiments.contenders import Contender, Portable
 from overlapcore.experiments.fitting import Split
@@ -89,19 +89,17 @@ def make_plan(
     dataset: Dataset,
     cv: Any = None,
     *,
-    warn: bool = True,
+    for_forecast: bool = False,
 ) -> Plan:
     """Check that the settings suit the data, without fitting anything.
 
     `cv` is a splitter or an iterable of splits. Without one, the data chooses its folds.
-    To `warn` about the columns takes most of the time, which a forecast can spare.
+    Judging the columns takes most of the time, so a plan `for_forecast` skips it. Never run one.
     """
     share, given_data = settings.budget_share(len(dataset.y)), dataset
-    if cv is not None and not settings.plain_folds:
-        # The user's folds number every row, and a splitter gets only the user's groups.
-        found = dataset.grouped
-        dataset = replace(dataset, X=found.X)
-    settings, dataset, notes = prepare(settings, contenders, dataset, check=cv is None, warn=warn)
+    settings, dataset, notes = prepare(
+        settings, contenders, dataset, own_folds=cv is not None, for_forecast=for_forecast
+    )
     contenders = _tuned_here(contenders, given_data, notes)
     if settings.plain_folds and cv is None and given_data.split_keys is not None:
         notes.append(
@@ -120,6 +118,7 @@ def make_plan(
     protocol = _protocol(settings, dataset, cv)
     splits = [split for each in given.values() for split in each]
     if splits and not settings.plain_folds:
+        found = given_data.grouped
         notes += _leak_notes(found.take(found.y.index.get_indexer(dataset.y.index)), splits)
     if splits and all(train.max() < test.min() for train, test in splits):
         # The user's folds follow the order of the rows, so the inner folds will too.
@@ -143,24 +142,27 @@ def prepare(
     contenders: Sequence[Contender],
     data: Dataset,
     *,
-    check: bool = True,
-    warn: bool = True,
+    own_folds: bool = False,
+    for_forecast: bool = False,
 ) -> tuple[S, Dataset, list[str]]:
-    """The settings, rows and classes that every method gets, and notes on them.
+    """The settings, rows, columns and classes that every method gets, and notes on them.
 
     If a method takes only two classes, all get the positive class against the rest.
     """
-    notes: list[str] = []
     if len(data.classes) < 2:
         raise InputError(
             "The data has one class, or none. Choose a label column with at least two."
         )
+    given = data
+    notes: list[str] = []
     if settings.plain_folds:
         data = replace(data, groups=None, times=None, copies=0, related="")
-    elif check:
+    elif own_folds:  # They number every row, and a splitter gets only the user's groups.
+        data = replace(data, X=data.grouped.X)
+    else:
         notes += data.checked.notices[len(data.notices) :]
         data = replace(data.checked, notices=data.notices)
-    table, refused = data, binary_only((each.definition for each in contenders), data)
+    refused = binary_only((each.definition for each in contenders), data)
     if (positive := class_against_rest(settings, contenders, data)) is not None:
         settings, data = settings.replace(against_rest=positive), data.one_against_rest(positive)
     if refused:
@@ -176,10 +178,20 @@ def prepare(
         )
     # Raises now if ν or the width is given for a class that is not in the data.
     unfitted_svdds(settings.detector.build(data.classes), np.array(data.classes))
-    if warn and (any(each.preprocess for each in contenders) or isinstance(data.X, pd.DataFrame)):
-        notes += giveaway_notes(table, positive)
-        if data.original is None:  # Or else the reader has named the outliers.
-            notes += preprocessing_notes(data.X)
+    is_table = any(each.preprocess for each in contenders) or isinstance(data.X, pd.DataFrame)
+    if for_forecast or not is_table:
+        return settings, data, notes
+    # With related rows held out together, or else their ID would look like a give-away.
+    key = find_key_columns(given.grouped, positive)
+    if key and key.can_be_left_out and not settings.keep_giveaways:
+        # A user's pipeline may pick its columns by name or by position.
+        in_place = any(each.runs_users_code for each in contenders)
+        data = without_columns(data, key.names, in_place=in_place)
+        notes.append(key.left_out_notice)
+    elif key:
+        notes.append(key.notice)
+    if data.original is None:  # Or else the reader has named the outliers.
+        notes += preprocessing_notes(data.X)
     return settings, data, notes
 
 

@@ -16,10 +16,16 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from overlapcore.arrays import Floats, Labels
+from overlapcore.data.columns import as_frame
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.source import ReadOptions
+from overlapcore.diagnosis.giveaways import without_columns
 from overlapcore.errors import InputError
-from overlapcore.experiments.comparison import checked_arguments, one_method
+from overlapcore.experiments.comparison import (
+    checked_arguments,
+    one_method,
+    warn_of_columns_left_out,
+)
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.fit_notes import describe_choice
 from overlapcore.experiments.fitting import (
@@ -114,7 +120,8 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         if error := fit.error or (located and located.error):
             raise InputError(f"{method.label} cannot be used on this data. ", error)
 
-        self._whole, self._training, self._positive = fit.model, for_matching(given), data.positive
+        self._whole, self._positive = fit.model, data.positive
+        self._record_columns(given, data)
         self._labels = pd.Index(labels_for(method, data.classes))
         self.classes_ = np.unique(data.labels)
         self.preprocessor_ = split.preprocessor if method.preprocess else None
@@ -125,11 +132,18 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         self._chosen = describe_choice(self.estimator_)
         notes = (*fit.notes, *about_data, *(located.notes if located else ()))
         self.notes_ = tuple(note for note in notes if note != self._chosen)
-        if np.ndim(data.X) == 2:
-            self.n_features_in_ = np.shape(data.X)[1]
-        if isinstance(data.X, pd.DataFrame):
-            self.feature_names_in_ = data.X.columns.to_numpy(dtype=object)
         return self
+
+    def _record_columns(self, given: Dataset, fitted: Dataset) -> None:
+        """New rows need not have the columns that the fit left out, or saw as constants."""
+        if np.ndim(given.X) == 2:
+            self.n_features_in_ = np.shape(given.X)[1]
+        if isinstance(given.X, pd.DataFrame):
+            self.feature_names_in_ = given.X.columns.to_numpy(dtype=object)
+            self._first_row = fitted.X.head(1).copy()
+            self._first_row.attrs = {}
+            given = without_columns(given, fitted.ignored)
+        self._training = for_matching(given)
 
     def predict(self, X: Any) -> Labels:
         """Classes, by the cost or the budget if there is one, and else by the method's own rule."""
@@ -255,15 +269,25 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
     def _rows(self, X: Any) -> Rows:
         check_is_fitted(self)
         X = X.X if isinstance(X, Dataset) else X
-        if isinstance(X, pd.DataFrame) and hasattr(self, "feature_names_in_"):
-            if absent := [name for name in self.feature_names_in_ if name not in X]:
-                raise InputError(
-                    f"X lacks columns that the model uses: {quoted(map(str, absent))}."
-                )
-            X = X[list(self.feature_names_in_)]
+        if hasattr(self, "feature_names_in_"):
+            X = self._as_fitted(X)
         return Rows(
             X if self.preprocessor_ is None else self.preprocessor_.transform(X), shared=True
         )
+
+    def _as_fitted(self, X: Any) -> Any:
+        """The columns of the DataFrame that the method was fitted on, in their order."""
+        used, first = self._training.X.columns, self._first_row
+        if not isinstance(X, pd.DataFrame):
+            if np.shape(X)[1:] != (self.n_features_in_,) or len(used) == self.n_features_in_:
+                return X
+            X = as_frame(X).set_axis(self.feature_names_in_, axis="columns")
+        if absent := [name for name in used if name not in X]:
+            raise InputError(f"X lacks columns that the model uses: {quoted(map(str, absent))}.")
+        if len(used) == first.shape[1]:
+            return X[used]
+        constants = first.drop(columns=used).iloc[[0] * len(X)].set_axis(X.index)
+        return pd.concat([X[used], constants], axis="columns")[first.columns]
 
     def _predicted(self, model: Any, rows: Rows) -> Labels:
         return self._named(model.predict(as_input(model, rows)))
@@ -320,7 +344,9 @@ def fit_model(
     checked, (contender, *_), _ = checked_arguments(
         one_method(method), None, None, preprocess, random_state, settings
     )
-    return TableClassifier(contender, checked, data.source.options.positive).fit(data)
+    model = TableClassifier(contender, checked, data.source.options.positive).fit(data)
+    warn_of_columns_left_out(model.notes_)
+    return model
 
 
 def predict(

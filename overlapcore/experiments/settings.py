@@ -70,6 +70,7 @@ class Settings(BaseModel):
     tune_svm: bool = False
     regions: bool = True
     plain_folds: bool = False
+    keep_giveaways: bool = False
     add_baselines: bool = True
     cost: Positive | None = None
     budget: Annotated[Positive, AfterValidator(_share_or_count)] | None = None

@@ -180,6 +180,8 @@ class ExperimentSpec(Spec):
     plain_folds : bool
         Use plain stratified folds, as the papers do, even where duplicates, groups or time call for
         others.
+    keep_giveaways : bool
+        Use the columns that give the label away. Set it only if new rows will have them.
     add_baselines : bool
         Also run each method's baseline, the plain form of its learner, if it is not in `methods`.
         With both SCE-SVM and class weights, also run class weights on the RBF SVM.

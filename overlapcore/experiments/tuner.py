@@ -13,7 +13,12 @@ from overlapcore import defaults
 from overlapcore.data.dataset import Dataset
 from overlapcore.errors import InputError
 from overlapcore.experiments import grids
-from overlapcore.experiments.comparison import checked_arguments, chosen_executor, one_method
+from overlapcore.experiments.comparison import (
+    checked_arguments,
+    chosen_executor,
+    one_method,
+    warn_of_columns_left_out,
+)
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.estimator_factory import EstimatorFactory
 from overlapcore.experiments.metrics import METRICS
@@ -100,6 +105,7 @@ def tune(
         one_method(method), cv, ratios, preprocess, random_state, settings
     )
     tuning = start_tuning(checked, contenders, data, cv, metric)
+    warn_of_columns_left_out(tuning.plan.notes)
     with chosen_executor(n_jobs, executor) as chosen:
         tuning = search(tuning, grid, chosen, on_progress)
     for cell in [cell for cell in tuning.cells if cell.error][:1]:

@@ -42,7 +42,7 @@ _POSITIVE_WEIGHTS = 2.0 ** np.array([-8, -4, *np.arange(-2, 7, 0.5), 10, 40])
 _POLL_SECONDS = 0.1
 _NOT_FOR_MAPS = (
     *("ratios", "kept", "thin_training_only", "folds", "repeats", "sample"),
-    *("regions", "plain_folds", "budget", "calibrate"),
+    *("regions", "plain_folds", "keep_giveaways", "budget", "calibrate"),
 )
 
 

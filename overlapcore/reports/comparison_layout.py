@@ -88,7 +88,7 @@ def _predict(view: ResultsView, spec_file: PurePath | None) -> Iterator[Block]:
     for best in (each.contender for each in usable[:1]):
         at = f", which leads at {view.level.label}" if len(view.results.levels) > 1 else ""
         purpose = f"To predict new rows with {best.label}{at}"
-        yield from to_predict(purpose, view.results.spec, best, spec_file, view.results.plan_notes)
+        yield from to_predict(purpose, view.results.spec, best, spec_file)
 
 
 def _finding(views: list[ResultsView]) -> Iterator[Block]:

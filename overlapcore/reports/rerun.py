@@ -10,7 +10,6 @@ from overlapcore.data.dataset import rarest_class
 from overlapcore.data.generators import GENERATORS
 from overlapcore.data.source import ReadOptions, Source, without_folders
 from overlapcore.diagnosis.compute import diagnose
-from overlapcore.diagnosis.giveaways import ignoring
 from overlapcore.diagnosis.result import Diagnosis
 from overlapcore.io.catalogue import CATALOGUE
 
@@ -41,8 +40,6 @@ def diagnosis_code(found: Diagnosis) -> str:
 
 def predict_command(found: Diagnosis, source: Source) -> str:
     """The command that fits the diagnosis's best model. Empty if no command can."""
-    if found.giveaways:
-        source = ignoring(source, found.giveaways, found.dataset.label)
     read_options = changed(asdict(source.options), asdict(ReadOptions()))
     wanted = read_options | found.predict_settings | TO_FILE
     return shell_command("predict", as_typed(source), wanted, "NEW.csv")

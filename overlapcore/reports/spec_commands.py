@@ -1,14 +1,13 @@
 """What repeats a comparison or a tuning, and what fits its choice."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import PurePath
 from typing import Any
 
 from overlapcore.data.source import ReadOptions, without_folders
 from overlapcore.defaults import REPEATS, TUNING_FOLDS
-from overlapcore.diagnosis.giveaways import giveaway_in
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.grids import shown
 from overlapcore.experiments.settings import Settings
@@ -29,7 +28,7 @@ RUN_SPEC = "overlapcore compare --spec spec.json"
 
 _FITTING = (
     "cost budget seed against_rest sample one_against_all weighted tune_metric nu width exact C "
-    "gamma voting tune_svm"
+    "gamma voting tune_svm keep_giveaways"
 )
 _SPLITTING = {"folds": TUNING_FOLDS, "repeats": REPEATS, "plain_folds": False}
 
@@ -64,26 +63,17 @@ def tune_command(tuning: Tuning) -> str:
         return ""
     grid = tuple(f"{name}={','.join(map(shown, each))}" for name, each in tuning.grid.items())
     options = method_options(tuning.contender) | _fitting_options(plan.settings)
-    options |= {"metric": tuning.metric, "grid": grid} | _same_columns(plan.notes)
+    options |= {"metric": tuning.metric, "grid": grid}
     options |= changed({name: getattr(plan.settings, name) for name in _SPLITTING}, _SPLITTING)
     options |= {"ratio": plan.settings.ratios}
     return shell_command("tune", without_folders(tuning.dataset.source)[0], options)
 
 
-def _same_columns(notes: Iterable[str]) -> dict[str, bool]:
-    """What a command needs in order to use the columns of the result that has these notes."""
-    return {"keep_giveaways": True} if giveaway_in(notes) else {}
-
-
 def to_predict(
-    purpose: str,
-    spec: ExperimentSpec,
-    method: Contender,
-    spec_file: PurePath | None,
-    notes: Iterable[str],
+    purpose: str, spec: ExperimentSpec, method: Contender, spec_file: PurePath | None
 ) -> list[Block]:
     """The command that fits one of a spec's methods. `spec_file` is where the spec was saved."""
-    options = method_options(method) | _same_columns(notes) | TO_FILE
+    options = method_options(method) | TO_FILE
     if spec_file is not None:
         words = ["overlapcore", "predict", "--spec", spec_file.as_posix(), "NEW.csv"]
         command = for_any_shell([*words, *flags(options)])
@@ -97,7 +87,7 @@ def to_predict(
     return [Text(f"{purpose}, add --save-spec FILE, then run predict --spec FILE.")]
 
 
-def to_compare(spec: ExperimentSpec, notes: Iterable[str]) -> list[Block]:
+def to_compare(spec: ExperimentSpec) -> list[Block]:
     """The command that tests a spec's method against two that often do well."""
     method = spec.contenders[0]
     options = _fitting_options(spec) | {
@@ -105,7 +95,7 @@ def to_compare(spec: ExperimentSpec, notes: Iterable[str]) -> list[Block]:
         "learners": method.learner if method.base_learner else "logistic",
         "folds": 5,
     }
-    command = shell_command("compare", as_typed(spec.source), options | _same_columns(notes))
+    command = shell_command("compare", as_typed(spec.source), options)
     # The rows that chose a setting cannot test it, and tune hands its choice on as these flags.
     tuned = spec.tuned or options.keys() & {"nu", "width", "C", "gamma"}
     return next_command("To test it against others", command) if command and not tuned else []

@@ -120,7 +120,7 @@ def _method(tuning: Tuning) -> Iterator[Block]:
 
 def _predict(tuning: Tuning, spec_file: PurePath | None) -> Iterator[Block]:
     purpose, spec = "To predict new rows at this setting", tuning.spec
-    yield from to_predict(purpose, spec, spec.contenders[0], spec_file, tuning.plan.notes)
+    yield from to_predict(purpose, spec, spec.contenders[0], spec_file)
 
 
 def _rerun(tuning: Tuning) -> Iterator[Block]:

@@ -66,11 +66,11 @@ def test_a_give_away_among_three_classes_is_left_out_and_the_next_command_follow
     paid = y == 1 if is_flag else y + random.random(300)
     table = pd.DataFrame({"x": random.normal(y), "paid": paid, "label": y})
     table.to_csv("t.csv", index=False)
-    for keeping, flag in [([], "--ignore"), (["--keep-giveaways"], "--keep-giveaways")]:
+    for keeping in ([], ["--keep-giveaways"]):
         assert main([*arguments.split(), *keeping]) == 0
         printed = "".join(capsys.readouterr())
         (command,) = re.findall("^ *overlapcore .*", printed, re.MULTILINE)
-        assert re.findall("--ignore|--keep-giveaways", command) == [flag]
+        assert re.findall("--ignore|--keep-giveaways", command) == keeping
         assert printed.count("no model here uses it") == (0 if keeping else 1)
 
 

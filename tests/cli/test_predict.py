@@ -204,7 +204,7 @@ def test_a_give_away_is_left_out_unless_it_is_kept(tmp_path, capsys, method):
     def predicted(*options):
         assert main(["predict", str(training), str(new), *method, *options]) == 0
         out, err = capsys.readouterr()
-        return list(pd.read_csv(io.StringIO(out))["prediction"]), "--ignore paid" in err
+        return list(pd.read_csv(io.StringIO(out))["prediction"]), "no model here uses it" in err
 
     assert predicted() == ([0, 1], True)
     assert predicted("--keep-giveaways") == ([0, 0], False)

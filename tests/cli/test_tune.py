@@ -58,7 +58,8 @@ def test_predict_gets_the_columns_that_were_tuned_and_by_default_no_give_away(ru
         asked = ["--learner", "svm", "--C", "1,10", "--metric", "accuracy", *options]
         printed = run("tune", "old.csv", *asked, *saving, "--report", "r.html")
         assert (printed.out + printed.err).count("gives the label away") == 1
-        assert ("--keep-giveaways" in Path("r.html").read_text("utf-8")) == bool(options)
+        (again,) = re.findall("overlapcore tune [^<]*", Path("r.html").read_text("utf-8"))
+        assert ("--keep-giveaways" in again) == bool(options)
         run(*shlex.split(printed.out.splitlines()[-1])[1:])
         score = float(re.search(r"expect Accuracy ([\d.]+)", printed.out)[1])
         return printed.out, score, list(pd.read_csv("predictions.csv")["prediction"])
@@ -69,8 +70,6 @@ def test_predict_gets_the_columns_that_were_tuned_and_by_default_no_give_away(ru
     answer, score, predicted = tuned("--keep-giveaways")
     assert (score, predicted) == (1, [0, 0])
     assert answer.startswith("Column 'paid' alone gives the label away.") and "--ignore" in answer
-    in_python = tune("logistic", table[["x", "paid"]], y, grid={"C": [1, 10]}, n_jobs=1)
-    assert in_python.verdict().startswith("Column 'paid' alone gives the label away.")
 
 
 def test_a_best_setting_that_misses_the_rare_class_says_so_and_can_still_predict(run):

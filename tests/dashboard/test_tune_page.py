@@ -86,7 +86,7 @@ def test_a_give_away_is_left_out_of_both_pictures_until_it_is_vouched_for(tuned)
 
 
 @pytest.mark.parametrize(
-    ("columns", "said"), [(["x", "paid"], "no model here uses it"), (["paid"], "it is a leak")]
+    ("columns", "said"), [(["x", "paid"], "no model here uses it"), (["paid"], "may be too good")]
 )
 def test_a_give_away_of_one_class_is_left_out_or_else_heads_the_page(tuned, columns, said):
     y = np.arange(150) % 3

@@ -11,7 +11,7 @@ Y = X["a"] + X["b"] > 0
 
 
 def compare_one(*given):
-    return compare("nb", *given, cv=2)
+    return compare("nb", *given, cv=2, keep_giveaways=True)
 
 
 @pytest.mark.parametrize("run", [compare_one, diagnose])

@@ -173,11 +173,21 @@ def test_a_repeated_price_groups_its_rows_and_stays_a_feature(seed):
     price = rng.choice(np.arange(1000, 9000), 60, replace=False)[product]
     table = shuffled(patients(seed, product).assign(price=price, label=price > 5000))
     for given in ways_in(table):
-        assert score(*given, method="small-tree") > 0.9
+        assert score(*given, method="small-tree", keep_giveaways=True) > 0.9
     # Its rows are still kept together, so a label that the price does not tell scores by chance.
     for given in ways_in(shuffled(patients(seed, product).assign(price=price))):
         assert score(*given) < 0.7
     assert any("stays a feature" in each for each in load_dataset(table, label="label").notices)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_give_away_that_is_left_out_still_groups_its_rows(seed):
+    rng, product = np.random.default_rng(seed), np.arange(480) // 8
+    price = rng.choice(np.arange(1000, 9000), 60, replace=False)[product]
+    table = shuffled(patients(seed, product).assign(price=price, label=price > 5000))
+    for given in ways_in(table):
+        with pytest.warns(UserWarning, match="'price' alone gives the label away"):
+            assert score(*given) < 0.7
 
 
 @pytest.mark.parametrize("name", ["patient_id", "Subject"])
@@ -197,7 +207,7 @@ def test_a_bare_column_that_fixes_the_label_is_asked_about_unless_the_user_chose
             run(X, job < 8)
     assert score(X, job < 8, method="logistic", groups=job) < 0.6
     for folds in ({"cv": StratifiedKFold(3)}, {"plain_folds": True}):
-        assert score(X, job < 8, method="logistic", **folds) > 0.95
+        assert score(X, job < 8, method="logistic", keep_giveaways=True, **folds) > 0.95
 
 
 def test_the_protocol_says_what_was_found():
@@ -270,7 +280,7 @@ def test_a_small_table_keeps_its_unique_ages_or_years(first):
     rng = np.random.default_rng(first)
     age = first + rng.choice(75, 60, replace=False)
     for given in ways_in(frame(rng.normal(size=(60, 2)), age=age, label=age > first + 40)):
-        assert score(*given, method="small-tree") > 0.9
+        assert score(*given, method="small-tree", keep_giveaways=True) > 0.9
 
 
 def test_a_small_table_loses_numbers_that_rise_down_it_and_says_how_to_keep_them():

@@ -79,7 +79,7 @@ def test_target_encoding_keeps_a_real_signal_in_few_periods_or_groups(role):
     table = pd.DataFrame({"x": rng.normal(size=3000), "city": [f"c{each}" for each in city]})
     table = table.assign(**{name: keys[name] for name in role.values()}, label=city % 3 == 0)
     data = load_dataset(table, category="city", **role)
-    results = compare("logistic", data, cv=2, add_baselines=False)
+    results = compare("logistic", data, cv=2, add_baselines=False, keep_giveaways=True)
     assert results.summary()["Score"].item() > 0.9
 
 

@@ -153,7 +153,7 @@ def test_results_say_how_they_were_split_and_what_may_leak():
         refund=y * 5.5,
         label=y,
     )
-    results = compare(["nb"], load_dataset(table, group="who"), cv=3)
+    results = compare(["nb"], load_dataset(table, group="who"), cv=3, keep_giveaways=True)
     assert (
         results.protocol
         == "Stratified folds, keeping together the rows of each 'who'. The label is 'label'."

@@ -34,7 +34,7 @@ from overlapcore.dashboard.core.controls.report_button import report_button
 from overlapcore.dashboard.core.markdown import md
 from overlapcore.dashboard.core.page import current, for_page
 from overlapcore.dashboard.core.state.jobs import Job
-from overlapcore.dashboard.core.state.selected_data import dataset_as_read, with_safe_columns
+from overlapcore.dashboard.core.state.selected_data import dataset_as_read
 from overlapcore.dashboard.core.state.settings import Choice
 from overlapcore.data.dataset import Dataset
 from overlapcore.experiments.evidence import describe_rows
@@ -110,8 +110,7 @@ def show_tab(tab: str, asked: bool) -> None:
     if tab == "winners":
         show_winners(spec)
     else:
-        data = with_safe_columns(current(), data, spec.against_rest)
-        _show_run(tab, spec.replace(source=data.source), data, asked)
+        _show_run(tab, spec, data, asked)
 
 
 def _show_run(tab: str, spec: ExperimentSpec, data: Dataset, asked: bool) -> None:
@@ -180,7 +179,7 @@ def _show_results(shown: str, view: ResultsView, row: DeltaGenerator) -> None:
 
 def _ranking(view: ResultsView) -> None:
     results = view.results
-    if notes := not_yet_said(view.cautions(), results.spec.against_rest):
+    if notes := not_yet_said(view.cautions()):
         st.markdown(f":orange-badge[Take note] {' '.join(map(for_page, notes))}")
     if results.complete and (best := leaders(view.standings)):
         predict_link(results, best[0].contender, f"Predict with {best[0].contender.label}")

@@ -94,11 +94,10 @@ def show_prediction(data: Dataset) -> None:
             return
     with controls:
         settings = {} if found else _chosen_settings(data, method)
-    whole, against_rest = data, settings.get("against_rest")
-    data = selected_data.with_safe_columns(current(), whole, against_rest)
+    usable = selected_data.with_usable_columns(current(), data, settings.get("against_rest"))
     with remarks:
-        ask_about_giveaways(against_rest)
-        best = _best_model(found, on_all_columns=data is whole) if found else {}
+        ask_about_giveaways(settings.get("against_rest"))
+        best = _best_model(found, on_all_columns=usable is data) if found else {}
     with controls:
         settings = _best_settings(found, best) if found else settings
     if not settings.get("sample") and len(data.y) > SAMPLE_ROWS:
@@ -106,13 +105,13 @@ def show_prediction(data: Dataset) -> None:
             if widgets.toggle(FIT_ON_SAMPLE, wrap=True):
                 settings["sample"] = SAMPLE_ROWS
     spec = ExperimentSpec(add_baselines=False, calibrate=True, **settings)
-    spec = spec.replace(tuned=tuned_record(current(), whole, spec))
+    spec = spec.replace(tuned=tuned_record(current(), data, spec))
     why = (
         " The cost is set to count both classes alike." if spec.cost == best.get("cost", 0) else ""
     )
     st.markdown(f"**Predicts with** {md(describe_fit(spec, data))}{why}")
     action = st.container(horizontal=True, vertical_alignment="center")
-    file = _file_in_use(data, refusal)
+    file = _file_in_use(usable, refusal)
     if file is None or not isinstance(rows := file.rows, NewRows):
         return
     if rows.shift:
@@ -124,7 +123,7 @@ def show_prediction(data: Dataset) -> None:
     if job and job.state == State.DONE:
         with answer:
             _show_answer(job.result, file.upload.name, rows.decimal)
-        _show_rows(job.result, against_rest)
+        _show_rows(job.result)
         return
     with action:
         if job is None or not job.active:
@@ -207,6 +206,7 @@ def _best_settings(found: Diagnosis, best: dict[str, Any]) -> dict[str, Any]:
         "learners": [learner] if learner else [],
         "source": found.dataset.source,
         "seed": found.random_state,
+        "keep_giveaways": current()[SWITCHES["keep_giveaways"]],
     }
 
 
@@ -231,7 +231,7 @@ def _predict_button(request: object, spec: ExperimentSpec, data: Dataset, rows: 
     seconds = None
     # One fold's work is about one fit's. A class of one row allows no folds, but can be fitted.
     with suppress(InputError):
-        plan = make_plan(spec, spec.contenders, data, warn=False)
+        plan = make_plan(spec, spec.contenders, data, for_forecast=True)
         seconds = processor_seconds(plan) / plan.levels[0].folds
     if st.button(f"Predict {counted(len(rows.X), 'row')}", type="primary"):
         work = partial(_predict_on_worker, spec, replace(data, original=None), rows)
@@ -269,9 +269,9 @@ def _show_answer(predictions: Predictions, name: str, decimal: str) -> None:
     )
 
 
-def _show_rows(predictions: Predictions, against_rest: str | None) -> None:
+def _show_rows(predictions: Predictions) -> None:
     flagged, _, *others = predictions.notes
-    others = not_yet_said(others, against_rest)
+    others = not_yet_said(others)
     st.caption(" ".join(map(for_page, filter(None, (flagged, predictions.chosen, *others)))))
     names, added = list(predictions.rows), predictions.added
     show_preview(predictions.rows[names[-added:] + names[:-added]])

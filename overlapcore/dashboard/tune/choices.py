@@ -93,11 +93,6 @@ class Task:
         return selected_data.dataset_as_read(self.state)
 
     @property
-    def searched(self) -> Dataset:
-        """The table, with the columns that Predict will use."""
-        return selected_data.with_safe_columns(self.state, self.table, self.against_rest)
-
-    @property
     def needs_two_classes(self) -> bool:
         return METHODS[self.method].binary_only
 
@@ -113,7 +108,7 @@ class Task:
         choose = (
             selected_data.two_class_dataset if self.needs_two_classes else selected_data.dataset
         )
-        return selected_data.with_safe_columns(self.state, choose(self.state), self.against_rest)
+        return selected_data.with_usable_columns(self.state, choose(self.state), self.against_rest)
 
     @cached_property
     def svdds(self) -> DetectorControls:
@@ -141,7 +136,7 @@ class Task:
     def spec(self) -> ExperimentSpec:
         """The method at the sliders' setting."""
         state = self.state
-        fields = fit_settings(state, self.searched, self.data, TUNING_FOLDS) | {"tune_svm": False}
+        fields = fit_settings(state, self.table, self.data, TUNING_FOLDS) | {"tune_svm": False}
         if not self.is_scheme:  # It must not be searched again when a setting of no use changes.
             fields |= vars(Settings().detector)
         return ExperimentSpec(

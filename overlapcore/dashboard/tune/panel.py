@@ -12,7 +12,6 @@ from overlapcore.dashboard.core.controls import runs
 from overlapcore.dashboard.core.controls.blocks import show_sections
 from overlapcore.dashboard.core.controls.files import download_button
 from overlapcore.dashboard.core.controls.fit_settings import predict_query
-from overlapcore.dashboard.core.controls.giveaways import not_yet_said
 from overlapcore.dashboard.core.controls.plot import plot
 from overlapcore.dashboard.core.controls.progress import find_job
 from overlapcore.dashboard.core.controls.report_button import report_button
@@ -75,7 +74,7 @@ def window_of(task: Task) -> search.Ranges:
 
 def started_search(task: Task) -> Search | None:
     """A search that is not long starts unasked. A long one gets a forecast and a button."""
-    spec, data, asked = task.untuned, task.searched, runs.was_asked()
+    spec, data, asked = task.untuned, task.table, runs.was_asked()
     if remedy := spec.why_unmeasured(chosen_metric(task.state)):
         raise InputError(remedy)
     limits = {name: (each.low, each.high) for name, each in task.sliders.items()}
@@ -124,9 +123,8 @@ def show_headline(found: Search, job: Job) -> None:
     if tuning := found.tuning:
         so_far = "**Still searching. So far:** " if job.active else "**So far:** "
         st.markdown(("" if found.is_done else so_far) + for_page(answer(tuning)))
-        cautions = filter(None, [tuning.giveaway, tuning.low_recall if found.is_done else ""])
-        if notes := not_yet_said(cautions, found.task.against_rest):
-            st.markdown(f":orange-badge[Take note] {' '.join(map(for_page, notes))}")
+        if found.is_done and tuning.low_recall:
+            st.markdown(f":orange-badge[Take note] {for_page(tuning.low_recall)}")
     elif job.active:
         st.markdown("Cross-validating a first few settings…")
 

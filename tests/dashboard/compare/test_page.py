@@ -91,7 +91,6 @@ def test_a_give_away_of_the_class_against_the_rest_is_left_out_too(compare):
     run = compare(load_dataset(table, label="label"), **asked)
     assert float(run.scene("compare")["readouts"][0]["value"]) < 0.9
     assert "no model here uses it" in run.app.warning[0].value
-    assert "without 'paid'" in text(run).replace("\\", "")
 
 
 def test_the_page_and_the_command_give_the_same_numbers(compare, tmp_path, monkeypatch):

@@ -8,7 +8,9 @@ import streamlit as st
 from overlapcore.dashboard.core.controls import widgets
 from overlapcore.dashboard.core.markdown import md
 from overlapcore.dashboard.core.page import current
-from overlapcore.dashboard.core.state.selected_data import WITH_GIVEAWAYS, giveaways
+from overlapcore.dashboard.core.state.model_settings import SWITCHES
+from overlapcore.dashboard.core.state.selected_data import giveaways
+from overlapcore.diagnosis.giveaways import Giveaway
 
 
 def ask_about_giveaways(against_rest: str | None) -> None:
@@ -16,14 +18,15 @@ def ask_about_giveaways(against_rest: str | None) -> None:
     slot = st.container(horizontal=True, vertical_alignment="center", key="giveaways")
     if (key := giveaways(current(), against_rest)) is None:
         return
-    too_good = f"{key.finding}, so the scores may be too good."
-    slot.warning(md(too_good if current()[WITH_GIVEAWAYS] else key.left_out))
-    label = f"Use {key.pronoun} anyway: I will have {key.pronoun} at the time of predicting"
-    with slot:
-        widgets.toggle(replace(WITH_GIVEAWAYS, label=label), wrap=True)
+    keep = SWITCHES["keep_giveaways"]
+    left_out = key.can_be_left_out and not current()[keep]
+    slot.warning(md(key.left_out if left_out else f"{key.finding}, so the scores may be too good."))
+    if key.can_be_left_out:
+        label = f"Use {key.pronoun} anyway: I will have {key.pronoun} at the time of predicting"
+        with slot:
+            widgets.toggle(replace(keep, label=label), wrap=True)
 
 
-def not_yet_said(notes: Iterable[str], against_rest: str | None) -> list[str]:
-    """A result's notes, less the question that `ask_about_giveaways` has put."""
-    key = giveaways(current(), against_rest)
-    return [note for note in notes if key is None or note != key.notice]
+def not_yet_said(notes: Iterable[str]) -> list[str]:
+    """A result's notes, less what `ask_about_giveaways` has said."""
+    return [note for note in notes if not isinstance(note, Giveaway)]

@@ -33,7 +33,7 @@ class Forecast:
 @cached(LRUCache(512), lambda spec, data, cells=1: (spec, data.fingerprint, cells), Lock())
 def forecast(spec: ExperimentSpec, data: Dataset, cells: int = 1) -> Forecast:
     """The cost of `cells` runs of the spec. Raises `InputError` if it does not suit the data."""
-    plan = make_plan(spec, spec.contenders, data, warn=False)
+    plan = make_plan(spec, spec.contenders, data, for_forecast=True)
     workers = min(cpu_count(), spec.repeats * sum(level.folds for level in plan.levels))
     seconds = processor_seconds(plan) / workers
     # At most this many out-of-fold predictions will be kept.

@@ -203,6 +203,7 @@ SWITCHES = {
         "Ignore duplicates, groups and time. A row may then be tested on its duplicate.",
         False,
     ),
+    "keep_giveaways": Switch(f"{DATA_BOUND}give-aways", "With give-away columns", "", False),
     "one_against_all": ONE_AGAINST_ALL,
     "tune_svm": Switch(
         "tune-svm", "Tune C and γ", "For SCE-SVM and the RBF SVM, on inner folds.", False

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from overlapcore.dashboard.core.state.cache import cached
 from overlapcore.dashboard.core.state.examples import Example, example_of
 from overlapcore.dashboard.core.state.link import DATA_BOUND, Changes, Link
+from overlapcore.dashboard.core.state.model_settings import SWITCHES
 from overlapcore.dashboard.core.state.own_data import CARRIED, PAINTED, UPLOADED, OwnTable, Visitor
 from overlapcore.dashboard.core.state.settings import Choice, Number, Switch, pick
 from overlapcore.dashboard.core.state.snapshot import Snapshot
@@ -13,7 +14,7 @@ from overlapcore.data.dataset import Dataset
 from overlapcore.data.generators import CLASS_NAMES, GENERATORS
 from overlapcore.data.preprocess import encode
 from overlapcore.data.source import GeneratorSettings, Source
-from overlapcore.diagnosis.giveaways import KeyColumns, giveaways_to_drop, without_columns
+from overlapcore.diagnosis.giveaways import KeyColumns, find_key_columns, without_columns
 from overlapcore.errors import InputError
 from overlapcore.io.catalogue import CATALOGUE
 from overlapcore.io.loading import load_source
@@ -28,9 +29,8 @@ _CLASS_POSITIONS = ("positive", "scope", "first", "score-x", "score-y")
 
 ROWS_TO_TEACH_WITH = 10
 """A smaller class leaves too little to undersample, cluster or test."""
-WITH_GIVEAWAYS = Switch(f"{DATA_BOUND}give-aways", "Use give-away columns", "", False)
 
-_giveaways_to_drop = cached(giveaways_to_drop)
+_key_columns = cached(find_key_columns)
 _without_columns = cached(without_columns)
 
 
@@ -179,13 +179,16 @@ def two_class_dataset(state: Snapshot, fewest_rows: int = 1) -> Dataset:
 
 
 def giveaways(state: Snapshot, against_rest: str | None) -> KeyColumns | None:
-    return _giveaways_to_drop(dataset_as_read(state), against_rest)
+    key = _key_columns(dataset_as_read(state).grouped, against_rest)
+    return key if key and key.give_label_away else None
 
 
-def with_safe_columns(state: Snapshot, data: Dataset, against_rest: str | None) -> Dataset:
-    """Some form of the selected data, less any give-aways that the visitor has not vouched for."""
+def with_usable_columns(state: Snapshot, data: Dataset, against_rest: str | None) -> Dataset:
+    """Some form of the selected data, with the columns that a plan will use."""
     key = giveaways(state, against_rest)
-    return _without_columns(data, key) if key and not state[WITH_GIVEAWAYS] else data
+    if key is None or not key.can_be_left_out or state[SWITCHES["keep_giveaways"]]:
+        return data
+    return _without_columns(data, key.names)
 
 
 def has_more_features(data: Dataset) -> bool:

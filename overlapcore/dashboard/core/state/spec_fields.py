@@ -66,11 +66,10 @@ def shared_settings(state: Snapshot, folds: Number = FOLDS) -> dict[str, Any]:
 
 def tuned_record(state: Snapshot, data: Dataset, spec: Settings) -> Tuned | None:
     """Which of a spec's settings were moved from their defaults on these rows' Tune page."""
-    table = selected_data.dataset_as_read(state)  # With any columns that `data` leaves out.
     marked = (
         pair
         for pair in (SVDD_PAIR, SVM_PAIR)
-        if tuned_mark(table, pair) in state.link.chosen.items()
+        if tuned_mark(data, pair) in state.link.chosen.items()
     )
     names: Any = [
         name for pair in marked if any(_is_moved(spec, each) for each in pair) for name in pair

@@ -1,0 +1,104 @@
+"""Every way in leaves out the columns that give the label away."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.compose import make_column_transformer
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+
+from overlapcore import compare, compare_many, fit_model, load_dataset, tune
+from overlapcore.experiments import ExperimentSpec, run_experiment
+
+BEST_ACCURACY = pytest.approx(0.69, abs=0.07)  # Unit Gaussians, 1 apart: Φ(0.5).
+LEFT_OUT = "'paid' alone gives the label away, so no model here uses it"
+NEW = pd.DataFrame({"paid": [100.0, 0.0], "x": [-2.0, 3.0]})  # Its "paid" contradicts its "x".
+
+
+def table(seed=0, kind="number"):
+    y, random = np.arange(400) % 2, np.random.default_rng(seed)
+    paid = {
+        "number": 100.0 * y,
+        "flag": y == 1,
+        "text": np.where(y, "yes", "no"),
+        "category": pd.Categorical(np.where(y, "yes", "no")),
+        "source": y + random.random(400),
+    }
+    return pd.DataFrame({"paid": paid[kind], "x": random.normal(y)}), y
+
+
+def accuracy(results):
+    return results.scores.query("metric == 'accuracy'")["value"].mean()
+
+
+@pytest.mark.parametrize("kind", ["number", "flag", "text", "category", "source"])
+@pytest.mark.parametrize("seed", range(3))
+def test_the_scores_are_those_of_the_table_without_the_column(seed, kind):
+    X, y = table(seed, kind)
+    with pytest.warns(UserWarning, match=LEFT_OUT):
+        results = compare("logistic", X, y, cv=3)
+    assert results.scores.equals(compare("logistic", X[["x"]], y, cv=3).scores)
+    assert accuracy(results) == BEST_ACCURACY
+    assert accuracy(compare("logistic", X, y, cv=3, keep_giveaways=True)) > 0.95
+
+
+def test_a_tuning_and_its_model_and_its_spec_agree(tmp_path):
+    X, y = table()
+    X.assign(label=y).to_csv(path := tmp_path / "t.csv", index=False)
+    asked = {"grid": {"C": [1, 10]}, "metric": "accuracy"}
+    with pytest.warns(UserWarning, match=LEFT_OUT):
+        tuning = tune("svm", load_dataset(path), **asked)
+    assert tuning.score == BEST_ACCURACY
+    assert list(tuning.fit().predict_table(NEW[["x"]])["prediction"]) == ["0", "1"]
+    assert accuracy(run_experiment(tuning.spec)) == BEST_ACCURACY
+
+    kept = tune("svm", load_dataset(path), keep_giveaways=True, **asked)
+    assert kept.verdict().startswith("Column 'paid' alone gives the label away.")
+    assert list(kept.fit().predict(NEW)) == ["1", "0"]
+    assert accuracy(run_experiment(ExperimentSpec.from_json(kept.spec.to_json()))) == 1
+
+
+def test_a_spec_without_the_setting_leaves_the_column_out(tmp_path):
+    X, y = table()
+    X.assign(label=y).to_csv(path := tmp_path / "t.csv", index=False)
+    spec = ExperimentSpec(source=load_dataset(path).source, methods=["plain"], folds=3)
+    saved = json.loads(spec.to_json())
+    del saved["keep_giveaways"]
+    assert accuracy(run_experiment(ExperimentSpec.from_json(json.dumps(saved)))) == BEST_ACCURACY
+
+
+def test_a_study_leaves_it_out_of_each_set():
+    study = compare_many(["logistic"], {"a": table(0), "b": table(1)}, cv=3)
+    assert accuracy(study) == BEST_ACCURACY
+
+
+@pytest.mark.parametrize("columns", [["paid", "x"], [0, 1]], ids=["by name", "by position"])
+def test_a_pipeline_still_finds_its_columns_and_never_sees_the_true_values(columns):
+    X, y = table()
+    mine = make_pipeline(
+        make_column_transformer(("passthrough", columns)), KNeighborsClassifier(45)
+    )
+    with pytest.warns(UserWarning, match=LEFT_OUT):
+        assert accuracy(compare(mine, X, y, cv=3, preprocess=False)) == BEST_ACCURACY
+    with pytest.warns(UserWarning, match=LEFT_OUT):
+        model = fit_model(mine, X, y, preprocess=False)
+    assert list(model.predict(NEW)) == list(model.predict(NEW[["x"]])) == [0, 1]
+    assert X["paid"].nunique() == 2
+
+
+def test_a_model_takes_new_rows_with_or_without_the_column():
+    with pytest.warns(UserWarning, match=LEFT_OUT):
+        model = fit_model("logistic", *table())
+    assert list(model.feature_names_in_) == ["paid", "x"]
+    for rows in (NEW, NEW[["x"]], NEW.to_numpy()):
+        assert list(model.predict(rows)) == [0, 1]
+
+
+def test_an_array_or_a_lone_column_is_used_and_named():
+    X, y = table()
+    for features in (X.to_numpy(), X[["paid"]]):
+        results = compare("logistic", features, y, cv=3)
+        assert accuracy(results) == 1
+        assert any("gives the label away. Is that column known" in note for note in results.notes)

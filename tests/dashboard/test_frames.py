@@ -8,10 +8,11 @@ from threading import Event
 
 import pytest
 from sklearn.exceptions import ConvergenceWarning
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from benchmarks.corners import PLOTS, corners
 from overlapcore.dashboard.core.controls import plot
-from overlapcore.dashboard.core.live.scene import Plot
+from overlapcore.dashboard.core.live.scene import Plot, Scene
 from overlapcore.dashboard.core.state.link import Link
 from overlapcore.dashboard.core.state.model_settings import LEARNER
 from overlapcore.dashboard.core.state.own_data import OwnTable
@@ -39,6 +40,14 @@ def moved(page, query, **changes):
 
 def drawn_ids(scene):
     return {id for trace in scene["data"] for id in trace.get("ids", ())}
+
+
+def test_a_frame_uses_one_thread_since_more_would_spin_on_a_busy_server():
+    def scene(state):
+        return Scene({"data": []}, str({pool["num_threads"] for pool in threadpool_info()}))
+
+    with threadpool_limits(2):
+        assert shown(Plot(scene).frame(Snapshot(Link("schemes"))))["caption"] == "{1}"
 
 
 def test_every_page_with_a_live_plot_has_its_corners_tried():

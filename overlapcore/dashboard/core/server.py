@@ -119,6 +119,7 @@ async def lifespan(_app: object, prepare: Callable[[], object]) -> AsyncIterator
     MultiPartParser.spool_max_size = 0
     _announce()
     # Idle BLAS threads spin after every small product, on cores that other visitors need.
+    # OpenMP's limit holds for one thread only, so each frame and each page's run sets its own.
     thread_pools().limit(limits=1, user_api="blas")
     # A full collection would walk through all the libraries, and stall a drag for a moment.
     gc.freeze()

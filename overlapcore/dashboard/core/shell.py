@@ -21,6 +21,7 @@ from overlapcore.dashboard.core.state.link import VERSION, Changes, Link
 from overlapcore.dashboard.core.state.moved import moved
 from overlapcore.dashboard.core.state.settings import Choice
 from overlapcore.dashboard.core.state.snapshot import Snapshot
+from overlapcore.models.kernel import one_thread
 
 _WITHOUT_SIDEBAR = {"papers"}
 _TABS_WITH_THEIR_OWN_DATA = {"study"}
@@ -68,7 +69,7 @@ def show(path: str, page: Callable[[], object], paths: Sequence[str] = ()) -> No
         widgets.add_more_settings(is_open=bool(taught))  # Its task may name any control.
         with widgets.sidebar():
             attempt(partial(sidebar, with_data=with_data))
-    with body:
+    with body, one_thread():
         attempt(page)
     if following := _NEXT.get(path):
         label = f":primary[**Next: {following.title()}**], {_TOUR[following]} →"

@@ -15,6 +15,7 @@ from overlapcore.dashboard.core.state.selected_data import data_sliders
 from overlapcore.dashboard.core.state.settings import Number
 from overlapcore.dashboard.core.state.snapshot import Snapshot
 from overlapcore.errors import InputError
+from overlapcore.models.kernel import one_thread
 from overlapcore.notices import worded
 from overlapcore.plotting.readout import Readout
 from overlapcore.plotting.theme import Figure
@@ -75,7 +76,7 @@ class Plot:
         sliders: list[Number] = []
         try:
             # The settings are valid already, and checking them takes longer than a small fit.
-            with config_context(skip_parameter_validation=True):
+            with config_context(skip_parameter_validation=True), one_thread():
                 sliders = [*(self.sliders(state) if self.sliders else ()), *spare]
                 scene = self.scene(state) if callable(self.scene) else self.scene
         except InputError as raised:

@@ -13,6 +13,7 @@ from tqdm import tqdm
 
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.source import Source
+from overlapcore.diagnosis.giveaways import Giveaway
 from overlapcore.errors import InputError
 from overlapcore.io.catalogue import CATALOGUE, External
 from overlapcore.io.writing import check_writable, write_file
@@ -43,7 +44,8 @@ def print_notices(notices: Iterable[str], details: bool = True, prefix: str = "n
     """On standard error, which leaves standard output to the result."""
     width = _width(sys.stderr)
     for notice in dict.fromkeys(notices if details else without_details(notices)):
-        click.echo(wrapped(f"{prefix}: {worded(notice, as_flag)}", width, "  "), err=True)
+        kind = "warning" if isinstance(notice, Giveaway) else prefix
+        click.echo(wrapped(f"{kind}: {worded(notice, as_flag)}", width, "  "), err=True)
 
 
 def closing_notices(details: bool, prefix: str = "note") -> list[str]:

@@ -20,7 +20,7 @@ from overlapcore.diagnosis.giveaways import without_columns
 from overlapcore.errors import InputError
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.methods import PREDICTING_METHODS
-from overlapcore.experiments.plan import make_plan, prepare
+from overlapcore.experiments.plan import make_plan, without_leaks
 from overlapcore.experiments.prediction import Predictions, predict
 from overlapcore.experiments.prediction_notes import describe_fit
 from overlapcore.experiments.ranking import rank, verdict
@@ -68,7 +68,7 @@ def run(
     notices = closing_notices(details)
     spec, dataset = training_data(spec, notices, download=download)
     # NEW need not have the columns that no model will use.
-    usable = without_columns(dataset, prepare(spec, candidates, dataset)[1].ignored)
+    usable = without_columns(dataset, without_leaks(spec, candidates, dataset)[0].ignored)
     try:
         rows = read_new_rows(usable, partial(read_path, new), options)
     except InputError as error:

@@ -56,11 +56,15 @@ def check(data: Any) -> Any:
         if is_bare:
             data = _with_columns_judged(data)
         data = _with_rows_judged(data, is_named_set=data.read_as == "catalogue")
-    groups = group_duplicates(data.X, data.labels, data.groups)
+    return with_duplicates_grouped(data)
+
+
+def with_duplicates_grouped(data: Any) -> Any:
+    groups, copies = group_duplicates(data.X, data.labels, data.groups), data.copies or 0
     if groups is None:
-        return replace(data, copies=0)
+        return replace(data, copies=copies)
     before = len(data.y) if data.groups is None else len(pd.unique(data.groups))
-    return replace(data, groups=groups, copies=before - len(pd.unique(groups)))
+    return replace(data, groups=groups, copies=copies + before - len(pd.unique(groups)))
 
 
 def _is_dense_table(X: Any) -> bool:

@@ -79,7 +79,8 @@ class KeyColumns:
 
     @property
     def left_out_notice(self) -> Notice:
-        keep = f" If you will have {self.pronoun} at the time of predicting, keep {self.pronoun}"
+        them = self.pronoun
+        keep = f" Keep {them} only if you will have {them} at the time of predicting"
         return Giveaway(self.left_out, keep, Option("keep_giveaways"), ".")
 
 

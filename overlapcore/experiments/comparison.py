@@ -222,11 +222,11 @@ def _contender(method: Any) -> Contender:
     return Contender.of(method, defaults.LEARNER if METHODS[method].takes_learner else OWN_LEARNER)
 
 
-def warn_of_columns_left_out(notes: Iterable[str]) -> None:
+def warn_of_columns_left_out(notes: Iterable[str], prefix: str = "") -> None:
     """A script may never print the notes."""
     for note in notes:
         if isinstance(note, Giveaway) and not isinstance(note, UsedGiveaway):
-            warnings.warn(str(note), stacklevel=3)
+            warnings.warn(f"{prefix}{note}", stacklevel=3)
 
 
 def _report_failures(results: Results) -> None:

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from overlapcore.data.dataset import Dataset
+from overlapcore.data.leaks import with_duplicates_grouped
 from overlapcore.data.preprocess import preprocessing_notes
 from overlapcore.data.splitting import RowSplit, stratified_sample
 from overlapcore.diagnosis.giveaways import find_key_columns, without_columns
@@ -97,11 +98,18 @@ def make_plan(
     Judging the columns takes most of the time, so a plan `for_forecast` skips it. Never run one.
     """
     share, given_data = settings.budget_share(len(dataset.y)), dataset
-    settings, dataset, notes = prepare(
-        settings, contenders, dataset, own_folds=cv is not None, for_forecast=for_forecast
-    )
+    found, notes = without_leaks(settings, contenders, dataset, judge_columns=not for_forecast)
+    if cv is None or settings.plain_folds:
+        dataset = found.checked
+    else:  # The user's folds number every row, and a splitter gets only the user's groups.
+        dataset = replace(dataset, X=found.X)
+        if found.read_as == "catalogue":  # The check's notice is about the literature's folds.
+            notes = [note for note in notes if note not in found.notices]
+    dataset = replace(dataset, notices=given_data.notices)
+    settings, dataset, adapted = prepare(settings, contenders, dataset)
+    notes += adapted
     contenders = _tuned_here(contenders, given_data, notes)
-    if settings.plain_folds and cv is None and given_data.split_keys is not None:
+    if settings.plain_folds and cv is None and _has_related_rows(given_data):
         notes.append(
             "Plain folds do split related rows between training and testing, which can flatter "
             "the scores."
@@ -118,7 +126,6 @@ def make_plan(
     protocol = _protocol(settings, dataset, cv)
     splits = [split for each in given.values() for split in each]
     if splits and not settings.plain_folds:
-        found = given_data.grouped
         notes += _leak_notes(found.take(found.y.index.get_indexer(dataset.y.index)), splits)
     if splits and all(train.max() < test.min() for train, test in splits):
         # The user's folds follow the order of the rows, so the inner folds will too.
@@ -137,31 +144,51 @@ def make_plan(
     )
 
 
-def prepare(
-    settings: S,
+def without_leaks(
+    settings: Settings,
     contenders: Sequence[Contender],
     data: Dataset,
     *,
-    own_folds: bool = False,
-    for_forecast: bool = False,
-) -> tuple[S, Dataset, list[str]]:
-    """The settings, rows, columns and classes that every method gets, and notes on them.
-
-    If a method takes only two classes, all get the positive class against the rest.
-    """
+    judge_columns: bool = True,
+) -> tuple[Dataset, list[str]]:
+    """`data.grouped`, less any columns that give the label away, and notes on what was found."""
     if len(data.classes) < 2:
         raise InputError(
             "The data has one class, or none. Choose a label column with at least two."
         )
-    given = data
-    notes: list[str] = []
     if settings.plain_folds:
-        data = replace(data, groups=None, times=None, copies=0, related="")
-    elif own_folds:  # They number every row, and a splitter gets only the user's groups.
-        data = replace(data, X=data.grouped.X)
+        found = replace(data, groups=None, times=None, copies=0, related="")
     else:
-        notes += data.checked.notices[len(data.notices) :]
-        data = replace(data.checked, notices=data.notices)
+        found = data.grouped
+    notes = list(found.notices[len(data.notices) :])
+    is_table = any(each.preprocess for each in contenders) or isinstance(data.X, pd.DataFrame)
+    if not (judge_columns and is_table):
+        return found, notes
+    # Related rows are held out together here, or else their ID would look like a give-away.
+    positive = class_against_rest(settings, contenders, data)
+    key = find_key_columns(replace(data.grouped, X=found.X), positive)
+    if key and key.can_be_left_out and not settings.keep_giveaways:
+        # A user's pipeline may pick its columns by name or by position.
+        in_place = any(each.runs_users_code for each in contenders)
+        found = without_columns(found, key.names, in_place=in_place)
+        if not settings.plain_folds:  # Some rows may have differed in nothing else.
+            found = with_duplicates_grouped(found)
+        notes.append(key.left_out_notice)
+    elif key:
+        notes.append(key.notice)
+    if data.original is None:  # Or else the reader has named the outliers.
+        notes += preprocessing_notes(found.X)
+    return found, notes
+
+
+def prepare(
+    settings: S, contenders: Sequence[Contender], data: Dataset
+) -> tuple[S, Dataset, list[str]]:
+    """The settings, rows and classes that every method gets, and notes on them.
+
+    If a method takes only two classes, all get the positive class against the rest.
+    """
+    notes: list[str] = []
     refused = binary_only((each.definition for each in contenders), data)
     if (positive := class_against_rest(settings, contenders, data)) is not None:
         settings, data = settings.replace(against_rest=positive), data.one_against_rest(positive)
@@ -178,20 +205,6 @@ def prepare(
         )
     # Raises now if ν or the width is given for a class that is not in the data.
     unfitted_svdds(settings.detector.build(data.classes), np.array(data.classes))
-    is_table = any(each.preprocess for each in contenders) or isinstance(data.X, pd.DataFrame)
-    if for_forecast or not is_table:
-        return settings, data, notes
-    # With related rows held out together, or else their ID would look like a give-away.
-    key = find_key_columns(given.grouped, positive)
-    if key and key.can_be_left_out and not settings.keep_giveaways:
-        # A user's pipeline may pick its columns by name or by position.
-        in_place = any(each.runs_users_code for each in contenders)
-        data = without_columns(data, key.names, in_place=in_place)
-        notes.append(key.left_out_notice)
-    elif key:
-        notes.append(key.notice)
-    if data.original is None:  # Or else the reader has named the outliers.
-        notes += preprocessing_notes(data.X)
     return settings, data, notes
 
 
@@ -210,6 +223,11 @@ def class_against_rest(
             f", to stand against the rest: {', '.join(map(str, data.classes))}.",
         )
     return str(data.positive)
+
+
+def _has_related_rows(data: Dataset) -> bool:
+    """The reader has looked for them in a file, and the check does in a bare X."""
+    return data.split_keys is not None or (data.read_as is None and bool(data.grouped.related))
 
 
 def _tuned_here(
@@ -259,8 +277,6 @@ def _threshold_notes(settings: Settings, positive: Any, share: float | None) -> 
 def _leak_notes(found: Dataset, splits: list[RowSplit]) -> list[str]:
     """What the check found that the user's own folds do not guard against."""
     notes = []
-    if found.ignored and found.read_as is None:
-        notes.append(found.notices[-1])
     groups = found.groups
     if groups is not None and any(set(groups[a]) & set(groups[b]) for a, b in splits):
         notes.append(

@@ -36,7 +36,7 @@ from overlapcore.experiments.fitting import (
     ranker,
 )
 from overlapcore.experiments.methods import Family
-from overlapcore.experiments.plan import prepare
+from overlapcore.experiments.plan import prepare, without_leaks
 from overlapcore.experiments.prediction_notes import (
     describe_expected,
     describe_flagged,
@@ -90,6 +90,8 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         What was adapted to the data, or approximated.
     """
 
+    feature_names_in_: Labels
+
     def __init__(
         self,
         method: Contender,
@@ -109,7 +111,8 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
             raise InputError(
                 f"{method.label} is an ablation: it tests an idea, and is not for use."
             )
-        settings, data, about_data = prepare(self.settings, [method], given)
+        found, about_leaks = without_leaks(self.settings, [method], given)
+        settings, data, adapted = prepare(self.settings, [method], found.checked)
         share = settings.budget_share(len(given.y))
         split = Split(data, np.arange(len(data.y)), data.take([0]).X, None, settings.seed, share)
         fit = fit_and_score(method, split, settings, {}, calibrate=True)
@@ -130,7 +133,7 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         tuned = method.params.value if method.params else {}
         self.best_params_ = {**tuned, **getattr(self.estimator_, "best_params_", {})}
         self._chosen = describe_choice(self.estimator_)
-        notes = (*fit.notes, *about_data, *(located.notes if located else ()))
+        notes = (*fit.notes, *about_leaks, *adapted, *(located.notes if located else ()))
         self.notes_ = tuple(note for note in notes if note != self._chosen)
         return self
 
@@ -138,6 +141,8 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         """New rows need not have the columns that the fit left out, or saw as constants."""
         if np.ndim(given.X) == 2:
             self.n_features_in_ = np.shape(given.X)[1]
+        if hasattr(self, "feature_names_in_"):  # From an earlier fit.
+            del self.feature_names_in_
         if isinstance(given.X, pd.DataFrame):
             self.feature_names_in_ = given.X.columns.to_numpy(dtype=object)
             self._first_row = fitted.X.head(1).copy()

@@ -18,7 +18,11 @@ from sklearn.exceptions import FitFailedWarning
 
 from overlapcore.data.dataset import Dataset
 from overlapcore.errors import InputError
-from overlapcore.experiments.comparison import checked_arguments, chosen_executor
+from overlapcore.experiments.comparison import (
+    checked_arguments,
+    chosen_executor,
+    warn_of_columns_left_out,
+)
 from overlapcore.experiments.contenders import Contender
 from overlapcore.experiments.evidence import describe_fit_notes
 from overlapcore.experiments.plan import Plan
@@ -127,6 +131,8 @@ def compare_many(
         study = _run(checked, contenders, sets, chosen, checkpoints, cv=cv, positive=positive)
     if study.fits["error"].notna().all():
         raise InputError("Nothing has a score. ", study.notes[0])
+    for name, each in study.finished.items():
+        warn_of_columns_left_out(each.notes, f"{name}: ")
     for problem in study.problems:
         warnings.warn(problem, FitFailedWarning, stacklevel=2)
     return study

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.compose import make_column_transformer
+from sklearn.model_selection import KFold
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 
@@ -70,7 +71,8 @@ def test_a_spec_without_the_setting_leaves_the_column_out(tmp_path):
 
 
 def test_a_study_leaves_it_out_of_each_set():
-    study = compare_many(["logistic"], {"a": table(0), "b": table(1)}, cv=3)
+    with pytest.warns(UserWarning, match=f"^[ab]: Column {LEFT_OUT}"):
+        study = compare_many(["logistic"], {"a": table(0), "b": table(1)}, cv=3)
     assert accuracy(study) == BEST_ACCURACY
 
 
@@ -102,3 +104,31 @@ def test_an_array_or_a_lone_column_is_used_and_named():
         results = compare("logistic", features, y, cv=3)
         assert accuracy(results) == 1
         assert any("gives the label away. Is that column known" in note for note in results.notes)
+
+
+@pytest.mark.filterwarnings("ignore:Column 'refund'")
+@pytest.mark.parametrize("seed", range(3))
+def test_rows_that_differ_only_in_a_give_away_stay_in_one_fold(seed):
+    random, row = np.random.default_rng(seed), np.arange(450) % 150
+    y = (row % 2)[order := random.permutation(450)]
+    noise = pd.DataFrame(random.normal(size=(150, 3))[row][order], columns=list("abc"))
+    X = noise.assign(refund=y * random.uniform(10, 99, 450))
+    for given in ([X, y], [load_dataset(X.assign(label=y), label="label")]):
+        results = compare(KNeighborsClassifier(1), *given, cv=5)
+        assert "duplicates (300 in all)" in results.protocol
+        assert accuracy(results) < 0.65
+    assert any("on both sides" in note for note in compare("nb", X, y, cv=KFold(3)).notes)
+
+
+def test_plain_folds_judge_the_columns_that_they_fit_on():
+    y, x = np.arange(300) >= 150, np.random.default_rng(0).normal(size=300)
+    X = pd.DataFrame({"x": x, "i": range(300)})
+    with pytest.warns(UserWarning, match="'i' alone gives the label away"):
+        assert accuracy(compare("logistic", X, y, cv=3, plain_folds=True)) < 0.6
+
+
+def test_a_model_can_be_fitted_again_on_other_columns():
+    X, y = table()
+    wider = np.column_stack([X["x"]] * 3)
+    model = fit_model("logistic", X[["x"]], y).fit(wider, y)
+    assert (model.predict(wider) == y).mean() == BEST_ACCURACY

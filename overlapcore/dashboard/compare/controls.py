@@ -141,7 +141,9 @@ def chosen_spec(state: Snapshot, data: Dataset, task: Dataset) -> ExperimentSpec
 
 def chosen_study(datasets: Sequence[Dataset]) -> StudySpec:
     sources = [each.source for each in datasets]
-    return StudySpec(sources=sources, **_what_to_run(current(), None), **shared_settings(current()))
+    # That switch vouches for one table's columns.
+    settings = shared_settings(current()) | {"keep_giveaways": False}
+    return StudySpec(sources=sources, **_what_to_run(current(), None), **settings)
 
 
 def _what_to_run(state: Snapshot, data: Dataset | None) -> dict[str, Any]:

@@ -445,6 +445,14 @@ def test_a_study_takes_the_visitors_table_and_never_drops_one_that_is_missing(co
     assert "This study lacks 1 data set" in stranger.app.error[0].value
 
 
+def test_a_study_leaves_out_give_aways_whatever_was_vouched_for_on_another_tab(compare):
+    y = np.arange(400) % 2
+    table = pd.DataFrame({"x": np.random.default_rng(0).normal(y), "paid": 100 * y, "label": y})
+    query = {"compare-tab": "study", "methods": "plain", "folds": 2, "data.give-aways": 1}
+    run = compare(load_dataset(table, label="label"), sets="own,haberman", **query)
+    assert run.job.result.means().iloc[0, 1] == pytest.approx(0.69, abs=0.06)
+
+
 def test_a_study_does_not_need_the_data_that_other_pages_use(compare):
     query = {"compare-tab": "study", "sets": "haberman,wine", "methods": "plain", "folds": 2}
     run = compare(data="uploaded", table="gone", learners="nb,knn", **query)

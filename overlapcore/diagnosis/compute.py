@@ -21,7 +21,12 @@ from overlapcore.data.splitting import stratified_sample, time_periods
 from overlapcore.diagnosis import measures
 from overlapcore.diagnosis.coverage import Coverage, coverage_folds, settle_widths, width_notes
 from overlapcore.diagnosis.error_split import ErrorSplit, split_error
-from overlapcore.diagnosis.giveaways import KeyColumns, find_key_columns, mostly_lost
+from overlapcore.diagnosis.giveaways import (
+    KeyColumns,
+    find_key_columns,
+    mostly_lost,
+    without_columns,
+)
 from overlapcore.diagnosis.held_out import HeldOut, class_codes, class_means, cross_validate
 from overlapcore.diagnosis.measures import ROW_TYPES
 from overlapcore.diagnosis.result import Diagnosis
@@ -242,7 +247,7 @@ def _key_columns(
     key = find_key_columns(data)
     if key is None or len(key.names) == data.X.shape[1]:
         return key, None
-    held, _ = cross_validate(replace(data, X=data.X.drop(columns=list(key.names))), seed)
+    held, _ = cross_validate(without_columns(data, key.names), seed)
     if not (held and errors):
         return key, None
     without = split_error(held)

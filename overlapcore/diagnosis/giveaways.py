@@ -10,6 +10,7 @@ from scipy.stats import hypergeom
 from overlapcore.arrays import Floats, Indices
 from overlapcore.data.columns import typed_frame, with_constants
 from overlapcore.data.dataset import Dataset
+from overlapcore.data.leaks import with_duplicates_grouped
 from overlapcore.data.splitting import RowSplit, capped_sample, cut_folds
 from overlapcore.diagnosis.error_split import OVERLAPPING_FROM
 from overlapcore.diagnosis.held_out import class_codes, class_means
@@ -93,7 +94,9 @@ def without_columns(data: Dataset, names: Collection[str], *, in_place: bool = F
     """A DataFrame's columns are dropped or, `in_place`, made constant."""
     named = data.X.columns.map(str).isin(list(names))
     X = with_constants(data.X, np.flatnonzero(named)) if in_place else data.X.loc[:, ~named]
-    return replace(data, X=X, ignored={**dict.fromkeys(names, "give-away"), **data.ignored})
+    data = replace(data, X=X, ignored={**dict.fromkeys(names, "give-away"), **data.ignored})
+    # Rows that differed in nothing else are duplicates now.
+    return data if data.copies is None else with_duplicates_grouped(data)
 
 
 def find_key_columns(data: Dataset, against_rest: str | None = None) -> KeyColumns | None:

@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 
 from overlapcore.data.dataset import Dataset
-from overlapcore.data.leaks import with_duplicates_grouped
 from overlapcore.data.preprocess import preprocessing_notes
 from overlapcore.data.splitting import RowSplit, stratified_sample
 from overlapcore.diagnosis.giveaways import find_key_columns, without_columns
@@ -156,28 +155,24 @@ def without_leaks(
         raise InputError(
             "The data has one class, or none. Choose a label column with at least two."
         )
-    if settings.plain_folds:
-        found = replace(data, groups=None, times=None, copies=0, related="")
-    else:
-        found = data.grouped
+    found = data if settings.plain_folds else data.grouped
     notes = list(found.notices[len(data.notices) :])
     is_table = any(each.preprocess for each in contenders) or isinstance(data.X, pd.DataFrame)
-    if not (judge_columns and is_table):
-        return found, notes
-    # Related rows are held out together here, or else their ID would look like a give-away.
-    positive = class_against_rest(settings, contenders, data)
-    key = find_key_columns(replace(data.grouped, X=found.X), positive)
-    if key and key.can_be_left_out and not settings.keep_giveaways:
-        # A user's pipeline may pick its columns by name or by position.
-        in_place = any(each.runs_users_code for each in contenders)
-        found = without_columns(found, key.names, in_place=in_place)
-        if not settings.plain_folds:  # Some rows may have differed in nothing else.
-            found = with_duplicates_grouped(found)
-        notes.append(key.left_out_notice)
-    elif key:
-        notes.append(key.notice)
-    if data.original is None:  # Or else the reader has named the outliers.
-        notes += preprocessing_notes(found.X)
+    if judge_columns and is_table:
+        # Related rows are held out together here, or else their ID would look like a give-away.
+        positive = class_against_rest(settings, contenders, data)
+        key = find_key_columns(replace(data.grouped, X=found.X), positive)
+        if key and key.can_be_left_out and not settings.keep_giveaways:
+            # A user's pipeline may pick its columns by name or by position.
+            in_place = any(each.runs_users_code for each in contenders)
+            found = without_columns(found, key.names, in_place=in_place)
+            notes.append(key.left_out_notice)
+        elif key:
+            notes.append(key.notice)
+        if data.original is None:  # Or else the reader has named the outliers.
+            notes += preprocessing_notes(found.X)
+    if settings.plain_folds:
+        found = replace(found, groups=None, times=None, copies=0, related="")
     return found, notes
 
 

@@ -79,7 +79,7 @@ def test_flags_lead_the_verdict_beside_the_error_without_them():
     assert without == pytest.approx(norm.cdf(-1), abs=0.04) and found.errors.best < 0.05
     assert found.verdict.startswith(f"{lead}, so this") and f"{without:.1%}" in found.verdict
     assert found.giveaways and "Keep a plain" not in found.next_step
-    assert compare(["nb"], X, y, cv=2).notes[0].startswith(lead)
+    assert compare(["nb"], X, y, cv=2, keep_giveaways=True).notes[0].startswith(lead)
 
 
 def test_a_column_that_carries_the_score_gets_a_question_and_is_kept():

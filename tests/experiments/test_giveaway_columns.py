@@ -10,7 +10,7 @@ from sklearn.model_selection import KFold
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 
-from overlapcore import compare, compare_many, fit_model, load_dataset, tune
+from overlapcore import compare, compare_many, diagnose, fit_model, load_dataset, tune
 from overlapcore.experiments import ExperimentSpec, run_experiment
 
 BEST_ACCURACY = pytest.approx(0.69, abs=0.07)  # Unit Gaussians, 1 apart: Φ(0.5).
@@ -117,6 +117,7 @@ def test_rows_that_differ_only_in_a_give_away_stay_in_one_fold(seed):
         results = compare(KNeighborsClassifier(1), *given, cv=5)
         assert "duplicates (300 in all)" in results.protocol
         assert accuracy(results) < 0.65
+    assert diagnose(X, y).errors_without.best > 0.35
     assert any("on both sides" in note for note in compare("nb", X, y, cv=KFold(3)).notes)
 
 

@@ -87,7 +87,7 @@ def run(
     spec = spec.replace(methods=[chosen.method], learners=learners)
     predictions = predict(spec, dataset, rows, budget_counts_new_rows=budget_typed)
     content, whole = to_csv(predictions.rows, rows.decimal), details or not sys.stdout.isatty()
-    notices += describe_fit(spec, dataset), *predictions.notes[2:]
+    notices += describe_fit(spec, usable), *predictions.notes[2:]
     setting += filter(None, [predictions.chosen])
     warnings += [_about(new, rows.shift)] if rows.shift else []
     with then_writing({out: content}):

@@ -108,7 +108,7 @@ def _with_columns_judged(data: Any) -> Any:
         ".",
     )
     X = X if isinstance(data.X, pd.DataFrame) else X.to_numpy()
-    return replace(data, X=X, ignored=ignored, notices=(*data.notices, blanked))
+    return replace(data, X=X, ignored={**data.ignored, **ignored}, notices=(*data.notices, blanked))
 
 
 def row_numbers(features: pd.DataFrame, y: Labels) -> list[str]:

@@ -24,6 +24,7 @@ from overlapcore.diagnosis.error_split import ErrorSplit, split_error
 from overlapcore.diagnosis.giveaways import (
     KeyColumns,
     find_key_columns,
+    grouped_without,
     mostly_lost,
     without_columns,
 )
@@ -133,7 +134,8 @@ def diagnose(
     >>> diagnose(data.X, data.y).trouble
     'both'
     """
-    dataset = _as_table(Dataset.from_arrays(X, y, groups).checked)
+    given = Dataset.from_arrays(X, y, groups)
+    dataset = _as_table(given.checked)
     about_arrays = () if isinstance(X, Dataset) else dataset.notices
     settings, seed = DetectorSettings(as_pairs(nu), as_pairs(width), exact), random_state
     detector, group_of = settings.build(), _relations(dataset)
@@ -168,7 +170,7 @@ def diagnose(
     progress(0.5, "Testing learners on unseen rows")
     held, held_notes = cross_validate(dataset, seed)
     errors = split_error(held) if held else None
-    key, errors_without = _key_columns(dataset, errors, seed)
+    key, errors_without = _key_columns(given, dataset, errors, seed)
 
     progress(0.9, "Finding where the classes mix")
     rules, columns, suspects = _where(held, errors, seed)
@@ -241,13 +243,16 @@ def diagnose(
 
 
 def _key_columns(
-    data: Dataset, errors: ErrorSplit | None, seed: int
+    given: Dataset, data: Dataset, errors: ErrorSplit | None, seed: int
 ) -> tuple[KeyColumns | None, ErrorSplit | None]:
     """What the quick check finds, unless the models refute it, and their errors without it."""
     key = find_key_columns(data)
     if key is None or len(key.names) == data.X.shape[1]:
         return key, None
-    held, _ = cross_validate(without_columns(data, key.names), seed)
+    if key.give_label_away:  # As a comparison will have the table.
+        held, _ = cross_validate(_as_table(grouped_without(given, key.names).checked), seed)
+    else:
+        held, _ = cross_validate(without_columns(data, key.names), seed)
     if not (held and errors):
         return key, None
     without = split_error(held)

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.stats import hypergeom
 
 from overlapcore.arrays import Floats, Indices
-from overlapcore.data.columns import typed_frame, with_constants
+from overlapcore.data.columns import as_frame, typed_frame, with_constants
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.leaks import with_duplicates_grouped
 from overlapcore.data.splitting import RowSplit, capped_sample, cut_folds
@@ -91,16 +91,27 @@ def giveaway_in(notes: Iterable[str]) -> str:
 
 
 def without_columns(data: Dataset, names: Collection[str], *, in_place: bool = False) -> Dataset:
-    """A DataFrame's columns are dropped or, `in_place`, made constant."""
-    named = data.X.columns.map(str).isin(list(names))
-    X = with_constants(data.X, np.flatnonzero(named)) if in_place else data.X.loc[:, ~named]
-    data = replace(data, X=X, ignored={**dict.fromkeys(names, "give-away"), **data.ignored})
-    # Rows that differed in nothing else are duplicates now.
-    return data if data.copies is None else with_duplicates_grouped(data)
+    """The columns are dropped or, `in_place`, made constant."""
+    table = as_frame(data.X)
+    named = table.columns.map(str).isin(list(names))
+    X = with_constants(table, np.flatnonzero(named)) if in_place else table.loc[:, ~named]
+    return replace(data, X=X, ignored={**dict.fromkeys(names, "give-away"), **data.ignored})
+
+
+def grouped_without(data: Dataset, names: Collection[str], *, in_place: bool = False) -> Dataset:
+    """`data.grouped`, checked afresh without columns that may have hidden how rows are related."""
+    before = data.grouped
+    after = replace(without_columns(data, names, in_place=in_place), copies=None).grouped
+    if before.related and not after.related:  # One of those columns may have shown the groups.
+        after = replace(after, groups=before.groups, related=before.related, copies=before.copies)
+        after = with_duplicates_grouped(after)
+    return replace(after, question=before.question or after.question)
 
 
 def find_key_columns(data: Dataset, against_rest: str | None = None) -> KeyColumns | None:
     """Of several classes, a give-away need mark only the positive one, or that against the rest."""
+    if data.made is not None:
+        data = data.take(np.flatnonzero(~data.made))
     whole = one_class = _key_columns(data)
     if len(data.classes) > 2:
         one_class = _key_columns(data.one_against_rest(against_rest))
@@ -142,12 +153,12 @@ def _key_columns(data: Dataset) -> KeyColumns | None:
 
     alone = {name: error_of([name]) for name in X}
     strong = [name for name in X if alone[name] <= chance / 2]
-    # Names and IDs part the classes too, but not on held-out rows.
-    tried = [name for name in X if name in strong or pd.api.types.is_numeric_dtype(X[name])]
+    flags, were_read = _flags(X, codes), data.read_as is not None
+    # Names and IDs part the classes too, but not on held-out rows, unless one class has none.
+    tried = [name for name in X if name in strong + flags or pd.api.types.is_numeric_dtype(X[name])]
     overlap = feature_overlap(X[tried], codes).set_index("feature").overlap
     parting = [name for name in tried if overlap[name] <= _SLACK]
     records = [name for name in parting if _records_label(X[name], codes)]
-    flags, were_read = _flags(X, codes), data.read_as is not None
     if records or (len(flags) > 1 and error_without(flags) >= OVERLAPPING_FROM):
         return KeyColumns(tuple(name for name in X if name in records + flags), True, were_read)
     best = parting or sorted(strong, key=alone.__getitem__)[:1]

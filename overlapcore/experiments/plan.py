@@ -12,7 +12,7 @@ import pandas as pd
 from overlapcore.data.dataset import Dataset
 from overlapcore.data.preprocess import preprocessing_notes
 from overlapcore.data.splitting import RowSplit, stratified_sample
-from overlapcore.diagnosis.giveaways import find_key_columns, without_columns
+from overlapcore.diagnosis.giveaways import find_key_columns, grouped_without, without_columns
 from overlapcore.errors import InputError
 from overlapcore.experiments.contenders import Contender, Portable
 from overlapcore.experiments.fitting import Split
@@ -108,7 +108,7 @@ def make_plan(
     settings, dataset, adapted = prepare(settings, contenders, dataset)
     notes += adapted
     contenders = _tuned_here(contenders, given_data, notes)
-    if settings.plain_folds and cv is None and _has_related_rows(given_data):
+    if settings.plain_folds and cv is None and given_data.split_keys is not None:
         notes.append(
             "Plain folds do split related rows between training and testing, which can flatter "
             "the scores."
@@ -155,25 +155,29 @@ def without_leaks(
         raise InputError(
             "The data has one class, or none. Choose a label column with at least two."
         )
-    found = data if settings.plain_folds else data.grouped
-    notes = list(found.notices[len(data.notices) :])
+    if settings.plain_folds:
+        found = replace(data, groups=None, times=None, copies=0, related="")
+    else:
+        found = data.grouped
+    notes: list[str] = []
     is_table = any(each.preprocess for each in contenders) or isinstance(data.X, pd.DataFrame)
     if judge_columns and is_table:
-        # Related rows are held out together here, or else their ID would look like a give-away.
-        positive = class_against_rest(settings, contenders, data)
-        key = find_key_columns(replace(data.grouped, X=found.X), positive)
+        # A file's columns are judged alike under any folds, since the pages show that judgement.
+        judged = found if data.read_as is None else data.grouped
+        key = find_key_columns(judged, class_against_rest(settings, contenders, data))
         if key and key.can_be_left_out and not settings.keep_giveaways:
             # A user's pipeline may pick its columns by name or by position.
             in_place = any(each.runs_users_code for each in contenders)
-            found = without_columns(found, key.names, in_place=in_place)
+            if settings.plain_folds:
+                found = without_columns(found, key.names, in_place=in_place)
+            else:
+                found = grouped_without(data, key.names, in_place=in_place)
             notes.append(key.left_out_notice)
         elif key:
             notes.append(key.notice)
         if data.original is None:  # Or else the reader has named the outliers.
             notes += preprocessing_notes(found.X)
-    if settings.plain_folds:
-        found = replace(found, groups=None, times=None, copies=0, related="")
-    return found, notes
+    return found, [*found.notices[len(data.notices) :], *notes]
 
 
 def prepare(
@@ -218,11 +222,6 @@ def class_against_rest(
             f", to stand against the rest: {', '.join(map(str, data.classes))}.",
         )
     return str(data.positive)
-
-
-def _has_related_rows(data: Dataset) -> bool:
-    """The reader has looked for them in a file, and the check does in a bare X."""
-    return data.split_keys is not None or (data.read_as is None and bool(data.grouped.related))
 
 
 def _tuned_here(

@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from imblearn.over_sampling import SMOTE
 from sklearn.compose import make_column_transformer
 from sklearn.model_selection import KFold
 from sklearn.neighbors import KNeighborsClassifier
@@ -106,18 +107,10 @@ def test_an_array_or_a_lone_column_is_used_and_named():
         assert any("gives the label away. Is that column known" in note for note in results.notes)
 
 
-@pytest.mark.filterwarnings("ignore:Column 'refund'")
-@pytest.mark.parametrize("seed", range(3))
-def test_rows_that_differ_only_in_a_give_away_stay_in_one_fold(seed):
-    random, row = np.random.default_rng(seed), np.arange(450) % 150
-    y = (row % 2)[order := random.permutation(450)]
-    noise = pd.DataFrame(random.normal(size=(150, 3))[row][order], columns=list("abc"))
-    X = noise.assign(refund=y * random.uniform(10, 99, 450))
-    for given in ([X, y], [load_dataset(X.assign(label=y), label="label")]):
-        results = compare(KNeighborsClassifier(1), *given, cv=5)
-        assert "duplicates (300 in all)" in results.protocol
-        assert accuracy(results) < 0.65
-    assert diagnose(X, y).errors_without.best > 0.35
+@pytest.mark.filterwarnings("ignore:Column")
+def test_the_users_folds_are_judged_without_the_give_away():
+    noise, y = duplicated(random := np.random.default_rng(0))
+    X = pd.DataFrame(noise).assign(source=y + random.random(450))
     assert any("on both sides" in note for note in compare("nb", X, y, cv=KFold(3)).notes)
 
 
@@ -133,3 +126,48 @@ def test_a_model_can_be_fitted_again_on_other_columns():
     wider = np.column_stack([X["x"]] * 3)
     model = fit_model("logistic", X[["x"]], y).fit(wider, y)
     assert (model.predict(wider) == y).mean() == BEST_ACCURACY
+
+
+def duplicated(random):
+    row = random.permutation(450) % 150
+    return random.normal(size=(150, 3))[row], row % 2
+
+
+def oversampled(random):
+    rare = random.permutation(430) < 30
+    return SMOTE(random_state=0).fit_resample(random.normal(size=(430, 3)), rare * 1)
+
+
+def in_runs(random):
+    run = np.arange(480) // 8
+    rows = random.normal(size=(60, 2))[run] + random.normal(0, 0.05, (480, 2))
+    return rows, random.permutation(60)[run] % 2
+
+
+@pytest.mark.filterwarnings("ignore:Column")
+@pytest.mark.parametrize("related", [duplicated, oversampled, in_runs])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_give_away_does_not_hide_related_rows(seed, related):
+    noise, y = related(random := np.random.default_rng(seed))
+    by_hand = pd.DataFrame(noise).add_prefix("x")
+    X = by_hand.assign(refund=y * random.uniform(10, 99, len(y)))
+    expected = compare("knn", by_hand, y, cv=4)
+    assert expected.scores.query("metric == 'balanced_accuracy'")["value"].mean() < 0.68
+    assert compare("knn", X, y, cv=4).scores.equals(expected.scores)
+    assert diagnose(X, y).errors_without.best == diagnose(by_hand, y).errors.best
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_rows_that_oversampling_made_do_not_hide_a_give_away(seed):
+    random = np.random.default_rng(seed)
+    y = (random.permutation(500) < 100) * 1
+    X = pd.DataFrame(random.normal(size=(500, 3))).assign(a=y + random.random(500))
+    with pytest.warns(UserWarning, match="'a' alone gives the label away"):
+        compare("nb", *SMOTE(random_state=0).fit_resample(X.rename(columns=str), y), cv=3)
+
+
+def test_an_id_that_only_one_class_has_is_a_give_away():
+    X, y = table()
+    X["paid"] = np.where(y, [f"claim {number}" for number in range(400)], None)
+    with pytest.warns(UserWarning, match=LEFT_OUT):
+        assert accuracy(compare("logistic", X, y, cv=3)) == BEST_ACCURACY

@@ -109,7 +109,7 @@ def show_prediction(data: Dataset) -> None:
     why = (
         " The cost is set to count both classes alike." if spec.cost == best.get("cost", 0) else ""
     )
-    st.markdown(f"**Predicts with** {md(describe_fit(spec, data))}{why}")
+    st.markdown(f"**Predicts with** {md(describe_fit(spec, usable))}{why}")
     action = st.container(horizontal=True, vertical_alignment="center")
     file = _file_in_use(usable, refusal)
     if file is None or not isinstance(rows := file.rows, NewRows):

@@ -108,7 +108,9 @@ class Task:
         choose = (
             selected_data.two_class_dataset if self.needs_two_classes else selected_data.dataset
         )
-        return selected_data.with_usable_columns(self.state, choose(self.state), self.against_rest)
+        whole = choose(self.state)
+        usable = selected_data.with_usable_columns(self.state, whole, self.against_rest)
+        return whole if usable is whole else usable.checked
 
     @cached_property
     def svdds(self) -> DetectorControls:

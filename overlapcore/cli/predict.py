@@ -140,9 +140,7 @@ def _winner(
 ) -> tuple[Contender, str]:
     """Rerun the comparison, at its level of imbalance that is nearest to the data's own."""
     spec, unthinned = spec.measuring(metric), spec.replace(ratios=(), kept=())
-    levels, (own,) = (
-        make_plan(each, candidates, dataset, for_forecast=True).levels for each in (spec, unthinned)
-    )
+    levels, (own,) = (make_plan(each, candidates, dataset).levels for each in (spec, unthinned))
     level = min(levels, key=lambda each: abs(log(each.ratio / own.ratio)))
     only = {
         "ratios": [level.ratio] if level.thinned else [],

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 import pytest
+from imblearn.over_sampling import SMOTE
 from sklearn.metrics import precision_score, recall_score
 
 from overlapcore import compare_many
@@ -82,6 +83,16 @@ def test_a_give_away_is_left_out_until_it_is_vouched_for(compare):
     finish(run)
     assert best_score() == pytest.approx(1, abs=0.01)
     assert "too good" in run.app.warning[0].value and "label away" not in text(run)
+
+
+def test_the_levels_on_offer_are_those_of_the_table_without_its_give_away(compare):
+    random, rare = np.random.default_rng(1), np.arange(440) < 40
+    X, y = SMOTE(random_state=0).fit_resample(random.normal(size=(440, 3)), rare * 1)
+    table = pd.DataFrame(X).assign(refund=y * random.uniform(10, 99, 800), label=y)
+    data = load_dataset(table, label="label")
+    results = compare(data, **QUICK | {"ratios": ""}).job.result
+    for levels in (results.levels, runs.forecast(results.spec, data).levels):
+        assert [level.ratio for level in levels] == [400 / 40]
 
 
 def test_a_give_away_of_the_class_against_the_rest_is_left_out_too(compare):

@@ -9,14 +9,14 @@ from overlapcore.dashboard.core.controls import widgets
 from overlapcore.dashboard.core.markdown import md
 from overlapcore.dashboard.core.page import current
 from overlapcore.dashboard.core.state.model_settings import SWITCHES
-from overlapcore.dashboard.core.state.selected_data import giveaways
+from overlapcore.dashboard.core.state.selected_data import dataset_as_read, giveaways
 from overlapcore.diagnosis.giveaways import Giveaway
 
 
 def ask_about_giveaways(against_rest: str | None) -> None:
     # It stands even if empty, so that no plot below is remounted.
     slot = st.container(horizontal=True, vertical_alignment="center", key="giveaways")
-    if (key := giveaways(current(), against_rest)) is None:
+    if (key := giveaways(dataset_as_read(current()), against_rest)) is None:
         return
     keep = SWITCHES["keep_giveaways"]
     left_out = key.can_be_left_out and not current()[keep]

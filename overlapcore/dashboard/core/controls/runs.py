@@ -11,6 +11,7 @@ from overlapcore.dashboard.core.controls.progress import duration, processor_sec
 from overlapcore.dashboard.core.page import session
 from overlapcore.dashboard.core.state import model_settings
 from overlapcore.dashboard.core.state.jobs import Job, State
+from overlapcore.dashboard.core.state.selected_data import giveaways, without_giveaways
 from overlapcore.data.dataset import Dataset
 from overlapcore.errors import InputError
 from overlapcore.experiments.levels import Level
@@ -33,6 +34,7 @@ class Forecast:
 @cached(LRUCache(512), lambda spec, data, cells=1: (spec, data.fingerprint, cells), Lock())
 def forecast(spec: ExperimentSpec, data: Dataset, cells: int = 1) -> Forecast:
     """The cost of `cells` runs of the spec. Raises `InputError` if it does not suit the data."""
+    data = without_giveaways(data, giveaways(data, spec.against_rest), keep=spec.keep_giveaways)
     plan = make_plan(spec, spec.contenders, data, for_forecast=True)
     workers = min(cpu_count(), spec.repeats * sum(level.folds for level in plan.levels))
     seconds = processor_seconds(plan) / workers

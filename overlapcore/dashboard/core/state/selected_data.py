@@ -178,17 +178,19 @@ def two_class_dataset(state: Snapshot, fewest_rows: int = 1) -> Dataset:
     return _against_rest(data, data.classes[int(state[positive_choice(data, fewest_rows)])])
 
 
-def giveaways(state: Snapshot, against_rest: str | None) -> KeyColumns | None:
-    key = _key_columns(dataset_as_read(state).grouped, against_rest)
+def giveaways(table: Dataset, against_rest: str | None) -> KeyColumns | None:
+    key = _key_columns(table.grouped, against_rest)
     return key if key and key.give_label_away else None
+
+
+def without_giveaways(data: Dataset, key: KeyColumns | None, *, keep: bool) -> Dataset:
+    return _without_columns(data, key.names) if key and key.can_be_left_out and not keep else data
 
 
 def with_usable_columns(state: Snapshot, data: Dataset, against_rest: str | None) -> Dataset:
     """Some form of the selected data, with the columns that a plan will use."""
-    key = giveaways(state, against_rest)
-    if key is None or not key.can_be_left_out or state[SWITCHES["keep_giveaways"]]:
-        return data
-    return _without_columns(data, key.names)
+    key = giveaways(dataset_as_read(state), against_rest)
+    return without_giveaways(data, key, keep=state[SWITCHES["keep_giveaways"]])
 
 
 def has_more_features(data: Dataset) -> bool:

@@ -99,6 +99,11 @@ class _Levels:
         rows = len(self.of_rows)
         return bool(2 * max(self.sizes.max(), rows - self.sizes.sum()) <= rows)
 
+    def miss_a_class(self, classes: Indices) -> bool:
+        """Whether most rows of some class have no key, as with the number of a claim."""
+        keyed = np.bincount(classes, self.of_rows < len(self.keys))
+        return bool((2 * keyed < np.bincount(classes)).any())
+
     def count_up(self) -> bool:
         """Whether they are numbers that count up from such as 0, 1 or 1001, with few gaps."""
         return self.is_number and self.keys[0] % 100 <= 1 and (np.diff(self.keys) == 1).mean() > 0.8
@@ -123,7 +128,7 @@ def find_grouping(
             strength, unclear = _evidence(rows, levels, is_id=is_id)
             if strength:
                 measured = own.is_number and not (is_id or own.count_up())
-                rank = unclear, measured, len(levels.sizes)
+                rank = levels.miss_a_class(rows.classes), unclear, measured, len(levels.sizes)
                 found.append((strength, rank, Grouping(name, grouping.words, unclear, measured)))
     if not found:
         # Too few rows may repeat to tell. An unused ID costs no feature as the group.

@@ -159,6 +159,8 @@ def _key_columns(data: Dataset) -> KeyColumns | None:
     overlap = feature_overlap(X[tried], codes).set_index("feature").overlap
     parting = [name for name in tried if overlap[name] <= _SLACK]
     records = [name for name in parting if _records_label(X[name], codes)]
+    if records:  # One of them would make up the share of rows that the flags must mark.
+        flags = _flags(X.drop(columns=records), codes)
     if records or (len(flags) > 1 and error_without(flags) >= OVERLAPPING_FROM):
         return KeyColumns(tuple(name for name in X if name in records + flags), True, were_read)
     best = parting or sorted(strong, key=alone.__getitem__)[:1]

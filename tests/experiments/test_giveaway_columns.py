@@ -171,3 +171,26 @@ def test_an_id_that_only_one_class_has_is_a_give_away():
     X["paid"] = np.where(y, [f"claim {number}" for number in range(400)], None)
     with pytest.warns(UserWarning, match=LEFT_OUT):
         assert accuracy(compare("logistic", X, y, cv=3)) == BEST_ACCURACY
+
+
+@pytest.mark.filterwarnings("ignore:Column")
+@pytest.mark.parametrize("seed", range(3))
+def test_an_id_that_only_one_class_has_does_not_displace_the_group(seed):
+    random = np.random.default_rng(seed)
+    who = random.permutation(450) % 150
+    noise = random.normal(size=(150, 3))[who] + random.normal(0, 0.05, (450, 3))
+    X, y = pd.DataFrame(noise).add_prefix("x"), who % 2
+    X["who"] = [f"p{number}" for number in who]
+    X["claim"] = np.where(y, [f"c{number}" for number in who], None)
+    for given in ([X, y], [load_dataset(X.assign(label=y), label="label")]):
+        results = compare("knn", *given, cv=3)
+        assert "the rows of each 'who'" in results.protocol
+        assert accuracy(results) < 0.65
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_column_that_marks_some_positive_rows_is_not_left_out_with_a_give_away(seed):
+    X, y = table(seed)
+    X["complained"] = np.random.default_rng(seed).random(400) < np.where(y, 0.4, 0.005)
+    with pytest.warns(UserWarning, match=LEFT_OUT):
+        assert "complained" in fit_model("logistic", X, y).preprocessor_.source_columns()

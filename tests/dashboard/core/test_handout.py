@@ -1,6 +1,8 @@
 import gzip
 import json
+import math
 import re
+import time
 from base64 import b64decode
 from dataclasses import replace
 
@@ -9,6 +11,11 @@ import pytest
 from overlapcore.dashboard.core.lessons import handout
 from overlapcore.dashboard.core.state.selected_data import title
 from overlapcore.errors import InputError
+
+
+@pytest.fixture(autouse=True)
+def no_deadline(monkeypatch):
+    monkeypatch.setattr(handout, "_SECONDS", math.inf)
 
 
 def saved(run, label):
@@ -32,6 +39,13 @@ def test_each_frame_is_the_page_at_that_value_and_the_visitor_keeps_theirs(page)
     assert frames[start]["scene"] == run.scene("hyperplanes")
     assert frames[-1]["scene"] == page("hyperplanes", rows=60, thin=20).scene("hyperplanes")
     assert run.session.link.chosen == {"rows": "60", "thin": "3.33"}
+
+
+def test_the_same_settings_give_the_same_file_at_any_time(page, monkeypatch):
+    run, now = page("overlap", rows=60), time.time
+    first = saved(run, "Label noise")
+    monkeypatch.setattr(time, "time", lambda: now() + 60)
+    assert len({first, saved(run, "Label noise")}) == 1
 
 
 def test_a_large_picture_gets_fewer_stops_and_an_impossible_one_a_message(page, monkeypatch):

@@ -92,7 +92,7 @@ def _document(
         _with_one_slider(frame, slider | {"position": position, "shown": setting.shown(value)})
         for position, (value, frame) in enumerate(frames.items())
     )
-    packed = b64encode(gzip.compress(b"\n".join(messages), compresslevel=6)).decode()
+    packed = b64encode(gzip.compress(b"\n".join(messages), compresslevel=6, mtime=0)).decode()
     held = " · ".join(fixed)
     body = [
         f"<h1>{escape(title)}</h1>",

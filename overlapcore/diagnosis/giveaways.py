@@ -33,6 +33,10 @@ class Giveaway(Notice):
     """Says that columns give the label away."""
 
 
+class LeftOutGiveaway(Giveaway):
+    """No model used them."""
+
+
 class UsedGiveaway(Giveaway):
     """They were used all the same, so it is read before any score."""
 
@@ -47,6 +51,9 @@ class KeyColumns:
     """Whether the table came through the reader, which can ignore them. A bare X did not."""
     can_be_left_out: bool = field(default=False, compare=False)
     """Whether they give the label away, in a DataFrame that has other columns to predict from."""
+
+    def is_left_out(self, *, keep: bool) -> bool:
+        return self.can_be_left_out and not keep
 
     @property
     def pronoun(self) -> str:
@@ -82,7 +89,7 @@ class KeyColumns:
     def left_out_notice(self) -> Notice:
         them = self.pronoun
         keep = f" Keep {them} only if you will have {them} at the time of predicting"
-        return Giveaway(self.left_out, keep, Option("keep_giveaways"), ".")
+        return LeftOutGiveaway(self.left_out, keep, Option("keep_giveaways"), ".")
 
 
 def giveaway_in(notes: Iterable[str]) -> str:
@@ -94,6 +101,8 @@ def without_columns(data: Dataset, names: Collection[str], *, in_place: bool = F
     """The columns are dropped or, `in_place`, made constant."""
     table = as_frame(data.X)
     named = table.columns.map(str).isin(list(names))
+    if not named.any():
+        return data
     X = with_constants(table, np.flatnonzero(named)) if in_place else table.loc[:, ~named]
     return replace(data, X=X, ignored={**dict.fromkeys(names, "give-away"), **data.ignored})
 
@@ -110,6 +119,9 @@ def grouped_without(data: Dataset, names: Collection[str], *, in_place: bool = F
 
 def find_key_columns(data: Dataset, against_rest: str | None = None) -> KeyColumns | None:
     """Of several classes, a give-away need mark only the positive one, or that against the rest."""
+    if data.source.kind == "generated":  # Every column is drawn before its label is known.
+        return None
+    data = data.grouped
     if data.made is not None:
         data = data.take(np.flatnonzero(~data.made))
     whole = one_class = _key_columns(data)
@@ -130,8 +142,7 @@ def _key_columns(data: Dataset) -> KeyColumns | None:
     Measurements that merely lie far apart are none, so the most that they get is a question.
     """
     judged = np.flatnonzero(data.y.map(data.counts) >= _FEWEST_ROWS)
-    # Every column of generated data is drawn before its label is known.
-    if data.source.kind == "generated" or data.y.iloc[judged].nunique() < 2:
+    if data.y.iloc[judged].nunique() < 2:
         return None
     data = data.take(judged[capped_sample(data.labels[judged], _MOST_ROWS, 0, at_least=100)])
     X, codes = typed_frame(data.X), class_codes(data)

@@ -15,7 +15,7 @@ from sklearn.utils import check_random_state
 
 from overlapcore import defaults
 from overlapcore.data.dataset import Dataset
-from overlapcore.diagnosis.giveaways import Giveaway, UsedGiveaway
+from overlapcore.diagnosis.giveaways import LeftOutGiveaway
 from overlapcore.errors import InputError, look_up
 from overlapcore.experiments.contenders import OWN_LEARNER, Contender, with_baselines
 from overlapcore.experiments.executors import open_executor
@@ -225,7 +225,7 @@ def _contender(method: Any) -> Contender:
 def warn_of_columns_left_out(notes: Iterable[str], prefix: str = "") -> None:
     """A script may never print the notes."""
     for note in notes:
-        if isinstance(note, Giveaway) and not isinstance(note, UsedGiveaway):
+        if isinstance(note, LeftOutGiveaway):
             warnings.warn(f"{prefix}{note}", stacklevel=3)
 
 

@@ -155,29 +155,39 @@ def without_leaks(
         raise InputError(
             "The data has one class, or none. Choose a label column with at least two."
         )
-    if settings.plain_folds:
-        found = replace(data, groups=None, times=None, copies=0, related="")
-    else:
-        found = data.grouped
+    found = _as_folded(settings, data)
     notes: list[str] = []
     is_table = any(each.preprocess for each in contenders) or isinstance(data.X, pd.DataFrame)
     if judge_columns and is_table:
-        # A file's columns are judged alike under any folds, since the pages show that judgement.
-        judged = found if data.read_as is None else data.grouped
-        key = find_key_columns(judged, class_against_rest(settings, contenders, data))
-        if key and key.can_be_left_out and not settings.keep_giveaways:
-            # A user's pipeline may pick its columns by name or by position.
-            in_place = any(each.runs_users_code for each in contenders)
-            if settings.plain_folds:
-                found = without_columns(found, key.names, in_place=in_place)
-            else:
-                found = grouped_without(data, key.names, in_place=in_place)
-            notes.append(key.left_out_notice)
-        elif key:
-            notes.append(key.notice)
+        found, notes = _without_giveaways(settings, contenders, data)
         if data.original is None:  # Or else the reader has named the outliers.
             notes += preprocessing_notes(found.X)
     return found, [*found.notices[len(data.notices) :], *notes]
+
+
+def _as_folded(settings: Settings, data: Dataset) -> Dataset:
+    """With the groups and times that the folds respect."""
+    if settings.plain_folds:
+        return replace(data, groups=None, times=None, copies=0, related="")
+    return data.grouped
+
+
+def _without_giveaways(
+    settings: Settings, contenders: Sequence[Contender], data: Dataset
+) -> tuple[Dataset, list[str]]:
+    found = _as_folded(settings, data)
+    # A file's columns are judged alike under any folds, since the pages show that judgement.
+    judged = found if data.read_as is None else data
+    key = find_key_columns(judged, class_against_rest(settings, contenders, data))
+    if key is None:
+        return found, []
+    if not key.is_left_out(keep=settings.keep_giveaways):
+        return found, [key.notice]
+    # A user's pipeline may pick its columns by name or by position.
+    in_place = any(each.runs_users_code for each in contenders)
+    if settings.plain_folds:
+        return without_columns(found, key.names, in_place=in_place), [key.left_out_notice]
+    return grouped_without(data, key.names, in_place=in_place), [key.left_out_notice]
 
 
 def prepare(

@@ -19,7 +19,7 @@ def ask_about_giveaways(against_rest: str | None) -> None:
     if (key := giveaways(dataset_as_read(current()), against_rest)) is None:
         return
     keep = SWITCHES["keep_giveaways"]
-    left_out = key.can_be_left_out and not current()[keep]
+    left_out = key.is_left_out(keep=current()[keep])
     slot.warning(md(key.left_out if left_out else f"{key.finding}, so the scores may be too good."))
     if key.can_be_left_out:
         label = f"Use {key.pronoun} anyway: I will have {key.pronoun} at the time of predicting"

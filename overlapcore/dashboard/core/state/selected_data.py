@@ -179,12 +179,12 @@ def two_class_dataset(state: Snapshot, fewest_rows: int = 1) -> Dataset:
 
 
 def giveaways(table: Dataset, against_rest: str | None) -> KeyColumns | None:
-    key = _key_columns(table.grouped, against_rest)
+    key = _key_columns(table, against_rest)
     return key if key and key.give_label_away else None
 
 
 def without_giveaways(data: Dataset, key: KeyColumns | None, *, keep: bool) -> Dataset:
-    return _without_columns(data, key.names) if key and key.can_be_left_out and not keep else data
+    return _without_columns(data, key.names) if key and key.is_left_out(keep=keep) else data
 
 
 def with_usable_columns(state: Snapshot, data: Dataset, against_rest: str | None) -> Dataset:

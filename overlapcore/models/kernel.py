@@ -67,7 +67,11 @@ def rbf_kernel(X: Floats, centres: Floats, gamma: float) -> Floats:
     """exp(−γ‖x − c‖²), as X's rows × centres."""
     kernel = np.empty((len(X), len(centres)))
     for rows, block in _exponent_blocks(X, centres, gamma):
-        np.exp(np.maximum(block, _LOWEST_EXPONENT, out=block), out=kernel[rows])
+        # A table's kernel with itself is symmetric, and a copy is far quicker than an exponential.
+        known = rows.start if X is centres else 0
+        np.exp(np.maximum(block[:, known:], _LOWEST_EXPONENT), out=kernel[rows, known:])
+        if known:
+            kernel[rows, :known] = kernel[:known, rows].T
     return kernel
 
 

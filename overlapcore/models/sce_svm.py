@@ -264,9 +264,10 @@ class SCESVMClassifier(TakesRows, ClassifierMixin, BaseEstimator):
         gamma = self._shared_gamma(X)
         self.estimators_: list[MemberSVC] = []
         supports: list[Indices] = []
+        # SVC draws a seed that it never uses. Making a generator for each member would be slow.
+        unused = RandomState(0)
         for rows in training:
-            # The seed is unused; without one, SVC would draw from NumPy's global generator.
-            member = MemberSVC(C=C, kernel=self.kernel, gamma=gamma, random_state=0)
+            member = MemberSVC(C=C, kernel=self.kernel, gamma=gamma, random_state=unused)
             # The rows have been checked, and the first member checks the parameters for all.
             with config_context(assume_finite=True, skip_parameter_validation=bool(supports)):
                 self.estimators_.append(member.fit(X[rows], y[rows]))

@@ -25,6 +25,8 @@ _PRODUCTS_PER_KERNEL = 64
 # This floor keeps products of two kernel values clear of subnormal numbers, which are very slow.
 _LOWEST_EXPONENT = -300.0
 _ROUND_OFF = 1e-9
+# As a share of a sum, this is a hundred times the error of single precision.
+_CLOSE_CALL = 1e-3
 
 
 def rbf_sums(
@@ -39,16 +41,19 @@ def rbf_sums(
     if len(centres) == 0:
         return sums
     if single:
-        offsets = centres - (origin := middle(centres))
-        if gamma * (offsets**2).sum(axis=1).max() < _MAX_SINGLE_NORM:
-            X, centres, weights = (each.astype("f4") for each in (X - origin, offsets, weights))
+        # In units of the kernel's width, any table is within single precision's range.
+        origin, scale = middle(centres), np.sqrt(gamma)
+        scaled = (centres - origin) * scale
+        if (scaled**2).sum(axis=1).max() < _MAX_SINGLE_NORM:
+            X, gamma = (X - origin) * scale, 1.0
+            X, centres, weights = (each.astype("f4") for each in (X, scaled, weights))
     for rows, block in _exponent_blocks(X, centres, gamma):
         sums[rows] = np.exp(block, out=block) @ weights
     return sums
 
 
 def rbf_sums_below(
-    level: float, X: Floats, centres: Floats, shares: Floats, gamma: float
+    level: float, X: Floats, centres: Floats, shares: Floats, gamma: float, *, single: bool = False
 ) -> Floats:
     """`rbf_sums` where they are below `level`. Elsewhere a value between `level` and the sum.
 
@@ -59,8 +64,17 @@ def rbf_sums_below(
     spread = shares @ cdist(centres, mean, "sqeuclidean")[:, 0]
     sums = np.exp(-gamma * (cdist(X, mean, "sqeuclidean")[:, 0] + spread)) * (1 - _ROUND_OFF)
     unsettled = ~(sums > level)
-    sums[unsettled] = rbf_sums(X[unsettled], centres, shares, gamma)
+    sums[unsettled] = rbf_sums(X[unsettled], centres, shares, gamma, single=single)
     return sums
+
+
+def rbf_sums_reach(level: float, X: Floats, centres: Floats, shares: Floats, gamma: float) -> Mask:
+    """Whether `rbf_sums` are at least `level`. Only close calls take double precision."""
+    with np.errstate(over="ignore", invalid="ignore"):  # A far row then counts as a close call.
+        sums = rbf_sums_below(level, X, centres, shares, gamma, single=True)
+    if (close := ~(np.abs(sums - level) > _CLOSE_CALL * level)).any():
+        sums[close] = rbf_sums(X[close], centres, shares, gamma)
+    return sums >= level
 
 
 def rbf_kernel(X: Floats, centres: Floats, gamma: float) -> Floats:

@@ -19,7 +19,7 @@ from overlapcore.models.kernel import (
     SortedRows,
     rbf_grid_sums,
     rbf_sums,
-    rbf_sums_below,
+    rbf_sums_reach,
 )
 from overlapcore.models.svdd_solver import GAMMA, solve_approximately, solve_exactly, widest_kernel
 from overlapcore.models.width import (
@@ -250,8 +250,7 @@ class SVDD(OutlierMixin, BaseEstimator):
     def _is_inside(self, X: Floats) -> Mask:
         if self._kernels or self.approximate_:
             return self._decision(X) >= 0
-        level = self._threshold
-        return rbf_sums_below(level, X, self._centres, self._weights, self.gamma_) >= level
+        return rbf_sums_reach(self._threshold, X, self._centres, self._weights, self.gamma_)
 
     def _check_parameters(self) -> None:
         if not (_is_positive(self.nu) and self.nu <= 1):

@@ -30,8 +30,8 @@ _LOW_CONTRAST = 1e-2
 MAX_PRECOMPUTED_ROWS = 2_000
 # Up to this many rows, the whole kernel takes less time than scikit-learn's checks.
 _SMALL_KERNEL = 400
-# NumPy's kernel values come this many times faster than libsvm's. The largest kernel is 160 MB.
-_KERNEL_SPEED_UP, _LARGE_KERNEL = 6, 4_500
+# NumPy's kernel values come this many times faster than libsvm's. The largest kernel is 290 MB.
+_KERNEL_SPEED_UP, _LARGE_KERNEL = 6, 6_000
 # With more features than this, the support vectors are mostly the rows furthest from the mean.
 _FEW_FEATURES = 3
 # If more than this share of the rows must be tried, it is as quick to solve for all.

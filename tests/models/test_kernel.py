@@ -8,8 +8,10 @@ from scipy.spatial.distance import cdist
 from overlapcore.models.kernel import (
     RbfExpansions,
     rbf_grid_sums,
+    rbf_kernel,
     rbf_sums,
     rbf_sums_below,
+    rbf_sums_reach,
     row_keys,
 )
 
@@ -40,6 +42,29 @@ def test_sums_below_a_level_are_exact_and_the_others_stay_between_it_and_the_tru
     assert ((sums > level) == (true > level)).all()
     assert (sums <= true + 1e-12).all()
     assert (sums < true - 1e-10).mean() > 0.5  # Most were settled without their kernels.
+
+
+@pytest.mark.parametrize("unit", [1e-100, 1e-44, 1e-6, 1, 1e38, 1e100])
+@pytest.mark.parametrize("seed", range(6))
+def test_single_precision_never_changes_which_sums_reach_a_level(seed, unit):
+    rng = np.random.default_rng(seed)
+    features = rng.choice([2, 30])
+    X, gamma = rng.normal(size=(2_000, features)), rng.choice([1e-6, 0.2, 1]) / features
+    centres, shares = X[:100].copy(), rng.dirichlet(np.ones(100))
+    # The level runs through a clump that is too tight for single precision. Some rows lie far off.
+    X[:200] = X[-1] + 1e-7 * rng.normal(size=(200, features))
+    X[200:204] *= np.array([[1e3], [1e19], [1e30], [1e45]])
+    true = by_definition(X, centres, shares, gamma)
+    level = np.median(true[:200])
+    found = rbf_sums_reach(level, X * unit, centres * unit, shares, gamma / unit**2)
+    clear = np.abs(true - level) > 1e-13 * level
+    assert (found == (true >= level))[clear].all()
+
+
+@pytest.mark.parametrize("rows", [1, 200, 700])
+def test_the_kernel_of_a_table_with_itself_matches_the_definition(rows):
+    X = np.random.default_rng(0).normal(size=(rows, 3))
+    assert_allclose(rbf_kernel(X, X, 0.5), by_definition(X, X, np.eye(rows), 0.5), atol=1e-12)
 
 
 def test_sums_never_hold_the_whole_kernel_matrix():

@@ -127,9 +127,14 @@ class Boundaries:
     overlap: Floats
 
 
-def trace_boundaries(detector: OverlapDetector, points: Floats, fitted: Floats) -> Boundaries:
-    """The SVDDs' outlines in the units of `points`. `fitted` is those rows as they were fitted."""
-    grid = _fitting_grid(detector)
+def trace_boundaries(
+    detector: OverlapDetector, points: Floats, fitted: Floats, *, small: bool = False
+) -> Boundaries:
+    """The SVDDs' outlines in the units of `points`. `fitted` is those rows as they were fitted.
+
+    A `small` panel needs only half the grid's lines.
+    """
+    grid = _fitting_grid(detector, step=2 if small else 1)
     surfaces = [svdd.decision_grid(grid.xs, grid.ys) for svdd in detector.svdds_]
     highest, second = surfaces[0], np.full_like(surfaces[0], -1.0)
     for surface in surfaces[1:]:
@@ -145,7 +150,7 @@ def trace_boundaries(detector: OverlapDetector, points: Floats, fitted: Floats) 
     )
 
 
-def _fitting_grid(detector: OverlapDetector) -> Grid:
+def _fitting_grid(detector: OverlapDetector, step: int) -> Grid:
     """A grid that is fine where the boundaries run, however far an outlier lies.
 
     It also has lines through the boundary rows, so the outlines pass through them exactly.
@@ -163,8 +168,8 @@ def _fitting_grid(detector: OverlapDetector) -> Grid:
     on_boundary = np.vstack(
         [svdd.support_vectors_[svdd.row_kinds_[svdd.support_] == BOUNDARY] for svdd in svdds]
     )
-    lines.append(on_boundary[:: 1 + len(on_boundary) // _MOST_LINES_THROUGH_ROWS])
-    xs, ys = np.vstack(lines).T
+    through_rows = on_boundary[:: 1 + len(on_boundary) // _MOST_LINES_THROUGH_ROWS]
+    xs, ys = np.vstack([*(even[::step] for even in lines), through_rows]).T
     return Grid(np.unique(xs), np.unique(ys))
 
 

@@ -163,9 +163,9 @@ def row_marks(
 ) -> list[Trace]:
     """Rows by class, with a ring round each wrong one. `notes` are as for `class_dots`."""
     shown = drawn_rows(rows.labels)
-    ringed = shown[:0] if wrong is None else shown[wrong[shown]]
+    is_ringed = np.zeros(len(shown), dtype=bool) if wrong is None else wrong[shown]
     ring = RING if len(shown) <= _MOST_ROWS_WITH_BOLD_RINGS else _THIN_RING
-    layers = (np.setdiff1d(shown, ringed), {"size": 6}), (ringed, ring)
+    layers = (shown[~is_ringed], {"size": 6}), (shown[is_ringed], ring)
     return [
         trace
         for own, look in layers

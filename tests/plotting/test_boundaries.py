@@ -27,9 +27,10 @@ def test_an_area_leaves_its_hole_and_the_gap_between_its_parts_unfilled():
     assert abs(winding(grid.area(np.maximum(ring, disc)), probes)).tolist() == [0, 1, 0, 1]
 
 
+@pytest.mark.parametrize("small", [False, True])
 @pytest.mark.parametrize("outlier", [None, (400.0, -250.0)])
 @pytest.mark.parametrize("width", [0.2, 0.5, 3.0])
-def test_outlines_pass_through_the_boundary_rows_and_enclose_the_overlap(outlier, width):
+def test_outlines_pass_through_the_boundary_rows_and_enclose_the_overlap(outlier, width, small):
     data = generate("moons")
     points = data.X.to_numpy().copy()
     points[0] = outlier or points[0]
@@ -37,7 +38,7 @@ def test_outlines_pass_through_the_boundary_rows_and_enclose_the_overlap(outlier
     overlap = FittedOverlap.fit(
         scaler.transform(points), data.labels, DetectorSettings(width=width)
     )
-    found = trace_boundaries(overlap.detector, points, scaler.transform(points))
+    found = trace_boundaries(overlap.detector, points, scaler.transform(points), small=small)
 
     for code, outline in enumerate(found.outlines):
         on_boundary = points[(overlap.codes == code) & (overlap.kinds == BOUNDARY)]

@@ -224,7 +224,7 @@ class ScoreAxes(Axes):
 
 @cached
 def _boundaries(data: Dataset, holdout: ProjectedHoldout, detector: OverlapDetector) -> Boundaries:
-    return trace_boundaries(detector, holdout.train_points, holdout.train)
+    return trace_boundaries(detector, holdout.train_points, holdout.train, small=True)
 
 
 def _from_threshold(scores: Floats, above: Mask) -> Floats:

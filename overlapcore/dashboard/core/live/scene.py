@@ -5,8 +5,9 @@ from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from typing import Any, NamedTuple
 
+import orjson
 import plotly.graph_objects as go
-from plotly.io.json import to_json_plotly
+from plotly.utils import PlotlyJSONEncoder
 from sklearn import config_context
 
 from overlapcore.dashboard.core.live.draft import Draft
@@ -20,6 +21,7 @@ from overlapcore.notices import worded
 from overlapcore.plotting.readout import Readout
 from overlapcore.plotting.theme import Figure
 
+_JSON_OPTIONS = orjson.OPT_NON_STR_KEYS | orjson.OPT_SERIALIZE_NUMPY
 _NOTHING: Figure = {"data": [], "layout": {axis: {"visible": False} for axis in ("xaxis", "yaxis")}}
 
 Sliders = Callable[[Snapshot], Sequence[Number]]
@@ -92,7 +94,7 @@ class Plot:
         ]
         message = {"live": is_live, "failed": error is not None, "sliders": controls}
         message = {**self.options, **message, "scene": shown}
-        json = to_json_plotly(message, engine="orjson").encode()
+        json = orjson.dumps(message, PlotlyJSONEncoder().default, _JSON_OPTIONS)
         needs_rerun = bool(error or scene.draft or scene.lacks_a_number)
         return Frame(json, state, sliders, cells, error, needs_rerun)
 

@@ -26,11 +26,11 @@ from overlapcore.data.duplicates import group_duplicates, joined_groups
 from overlapcore.data.likeness import Likeness, rows_to_measure
 from overlapcore.data.oversampled import continuous_columns, find_oversampled
 from overlapcore.data.related import (
+    Grouping,
     are_serial,
     find_grouping,
     find_runs,
     follows_time,
-    numbered,
     tells_label,
 )
 from overlapcore.data.splitting import cut_folds, groups_by_class
@@ -81,13 +81,16 @@ def _with_columns_judged(data: Any) -> Any:
     dates = sample.columns[[kind.kind == "M" for kind in table.dtypes]]
     ignored = dict.fromkeys(row_numbers(sample.drop(columns=dates), y), ROW_NUMBER)
     features = sample.drop(columns=list(ignored))
+
+    def read_keys(grouping: Grouping) -> pd.Series:
+        return grouping.keys(typed_frame(table.iloc[:, [place(grouping.column)]]).iloc[:, 0])
+
     if data.groups is None:
         found = find_grouping(Likeness(features, y), features.drop(columns=dates))
         if found and found.unclear:
             data = replace(data, question=found.question("pass it as groups=", _GIVE_A_ROLE))
         elif found and features.shape[1] > 1:
-            keys = found.keys(typed_frame(table.iloc[:, [place(found.column)]]).iloc[:, 0])
-            data = replace(data, groups=numbered(keys), related=found.describe())
+            data = replace(data, groups=found.groups(read_keys), related=found.describe())
             if not found.measured:
                 ignored[found.column], features = "group", features.drop(columns=found.column)
     for name in dates if data.times is None else ():

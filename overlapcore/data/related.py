@@ -1,8 +1,9 @@
 """The candidates for related rows: a column, a part of an ID, a date, and consecutive rows."""
 
 import re
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -52,6 +53,17 @@ class Grouping:
     """The column fixes the label, but may as well be a category."""
     measured: bool = False
     """It may as well be a measurement, such as a product's price, so it stays a feature."""
+    for_blanks: "Grouping | None" = None
+    """What keeps rows together where this column is blank."""
+
+    def groups(self, read_keys: Callable[["Grouping"], pd.Series]) -> Indices:
+        """Each row's group, numbered from 0."""
+        keys = read_keys(self)
+        groups = numbered(keys)
+        if self.for_blanks is None:
+            return groups
+        others = len(groups) + self.for_blanks.groups(read_keys)
+        return np.unique(np.where(keys.isna(), others, groups), return_inverse=True)[1]
 
     def keys(self, cells: pd.Series) -> pd.Series:
         if self.words is None:
@@ -89,8 +101,9 @@ class _Levels:
         self.name, self.is_number = keys.name, keys.dtype == float
         cells = keys.to_numpy() if self.is_number else keys.array
         codes, self.keys = pd.factorize(cells, sort=self.is_number)
-        self.sizes = np.bincount(codes[codes >= 0])
-        self.of_rows = np.where(codes < 0, len(self.keys) - 1 + np.cumsum(codes < 0), codes)
+        self.blank = codes < 0
+        self.sizes = np.bincount(codes[~self.blank])
+        self.of_rows = np.where(self.blank, len(self.keys) - 1 + np.cumsum(self.blank), codes)
 
     def repeat(self, fewest: int) -> bool:
         """Whether there are enough, some repeat, and no placeholder or blank fills most rows."""
@@ -99,14 +112,12 @@ class _Levels:
         rows = len(self.of_rows)
         return bool(2 * max(self.sizes.max(), rows - self.sizes.sum()) <= rows)
 
-    def miss_a_class(self, classes: Indices) -> bool:
-        """Whether most rows of some class have no key, as with the number of a claim."""
-        keyed = np.bincount(classes, self.of_rows < len(self.keys))
-        return bool((2 * keyed < np.bincount(classes)).any())
-
     def count_up(self) -> bool:
         """Whether they are numbers that count up from such as 0, 1 or 1001, with few gaps."""
         return self.is_number and self.keys[0] % 100 <= 1 and (np.diff(self.keys) == 1).mean() > 0.8
+
+
+_Candidate = tuple[Grouping, _Levels]
 
 
 def find_grouping(
@@ -128,16 +139,24 @@ def find_grouping(
             strength, unclear = _evidence(rows, levels, is_id=is_id)
             if strength:
                 measured = own.is_number and not (is_id or own.count_up())
-                rank = levels.miss_a_class(rows.classes), unclear, measured, len(levels.sizes)
-                found.append((strength, rank, Grouping(name, grouping.words, unclear, measured)))
+                judged = replace(grouping, unclear=unclear, measured=measured)
+                found.append((strength, (judged, levels)))
     if not found:
         # Too few rows may repeat to tell. An unused ID costs no feature as the group.
         unused = _without_fractions(columns[list(spare)])
         return next((Grouping(n) for n in unused if _Levels(unused[n]).repeat(_FEWEST_IDS)), None)
-    # A patient wins over their visits, which are finer, and their clinic, which is less alike.
-    best = max(strength for strength, _, _ in found)
-    strong = (each for each in found if each[0] >= _NEARLY_AS_STRONG * best)
-    return min(strong, key=lambda each: each[1])[2]
+    # A patient wins over their clinic, which is less alike, and their visits, which are finer.
+    best = max(strength for strength, _ in found)
+    strong = [each for strength, each in found if strength >= _NEARLY_AS_STRONG * best]
+    (first, levels), (second, _) = min(product(strong, repeat=2), key=lambda pair: _rank(*pair))
+    return replace(first, for_blanks=second) if levels.blank.any() else first
+
+
+def _rank(first: _Candidate, for_blanks: _Candidate) -> tuple[int, ...]:
+    """Lowest for the surest candidate that makes the fewest groups, with another for its blanks."""
+    (grouping, own), (second, other) = first, for_blanks
+    groups = len(own.keys) + len(np.unique(other.of_rows[own.blank]))
+    return grouping.unclear, grouping.measured, second.unclear, groups, own.blank.sum()
 
 
 def _without_fractions(columns: pd.DataFrame) -> pd.DataFrame:

@@ -17,11 +17,14 @@ from overlapcore.text import fold
 _YEAR_LAST = r"^(?P<day>\d\d?[-/.]\d\d?[-/.](?:\d{4}|\d\d))\b,?(?P<time>.*)$"
 
 
-def read_groups(cells: pd.Series, grouping: Grouping | None = None) -> Labels:
+def read_groups(cells: pd.Series) -> Labels:
     """Number the groups from 0. A row with a blank cell is a group of its own."""
-    keys = cells.mask(cells.isin(NO_NUMBER))
-    keys = grouping.keys(keys) if grouping else keys
-    return numbered(keys.map(cache(fold), na_action="ignore"))
+    return numbered(read_keys(cells, Grouping(str(cells.name))))
+
+
+def read_keys(cells: pd.Series, grouping: Grouping) -> pd.Series:
+    """What a group's rows share, in one spelling. NaN where the cell is blank."""
+    return grouping.keys(cells.mask(cells.isin(NO_NUMBER))).map(cache(fold), na_action="ignore")
 
 
 def guess_times(cells: pd.Series, reader: NumberReader) -> Floats | None:

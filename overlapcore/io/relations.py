@@ -12,7 +12,7 @@ from overlapcore.data.names import named_like_identifier
 from overlapcore.data.related import Grouping, find_grouping, follows_time
 from overlapcore.errors import InputError
 from overlapcore.io.cells import NO_NUMBER
-from overlapcore.io.groups_and_times import guess_times, read_groups
+from overlapcore.io.groups_and_times import guess_times, read_groups, read_keys
 from overlapcore.io.numerals import NumberReader
 from overlapcore.io.roles import Role
 from overlapcore.notices import Notice, Option
@@ -61,7 +61,7 @@ def judge_columns(
     if grouping and grouping.column not in roles and list(features) != [grouping.column]:
         name = grouping.column
         if "group" not in roles.values():
-            found.groups = _groups(cells[name], grouping, found.notices)
+            found.groups = _groups(cells, grouping, found.notices)
             found.related = grouping.describe()
             if not grouping.measured:
                 found.reasons[name] = "group"
@@ -86,12 +86,13 @@ def judge_columns(
     return found
 
 
-def _groups(cells: pd.Series, grouping: Grouping, notices: list[str]) -> Labels:
+def _groups(cells: pd.DataFrame, grouping: Grouping, notices: list[str]) -> Labels:
     name = grouping.column
     a_role = Notice("give it that role", Option("category"), Option("numeric"))
     if grouping.unclear:
         raise InputError(grouping.question(Notice("make it the group", Option("group")), a_role))
-    groups, is_written = read_groups(cells, grouping), ~cells.isin(NO_NUMBER).to_numpy()
+    groups = grouping.groups(lambda each: read_keys(cells[each.column], each))
+    is_written = ~cells[name].isin(NO_NUMBER).to_numpy()
     role = Notice(", and it is not a feature. If it is one, ", a_role)
     if grouping.measured:
         role = Notice(

@@ -300,3 +300,19 @@ def test_a_named_set_keeps_its_folds_and_gives_the_other_figure():
         assert results.protocol.startswith("Stratified folds. ")
         assert any("0.81 on them, and 0.5" in note for note in results.notes)
     assert score(data.X.to_numpy(), data.labels) < 0.7
+
+
+@pytest.mark.parametrize("blank", [3, 5, 30, 70])
+@pytest.mark.parametrize("seed", range(3))
+def test_rows_that_lack_the_groups_id_stay_together_by_another(seed, blank):
+    """150 patients have two visits of two rows. The first five are a class of their own."""
+    random = np.random.default_rng(seed)
+    visit = random.permutation(600) // 2
+    who = visit // 2
+    noise = random.normal(size=(150, 3))[who] + random.normal(0, 0.05, (600, 3))
+    X, y = pd.DataFrame(noise).add_prefix("x"), np.where(who < 5, 2, who % 2)
+    X["patient"] = np.where(who < blank, None, [f"p{number}" for number in who])
+    X["visit"] = [f"v{number}" for number in visit]
+    expected = pd.factorize(np.where(who < blank, -1 - visit, who))[0]
+    for data in (Dataset.from_arrays(X, y), load_dataset(X.assign(label=y), label="label")):
+        assert pd.factorize(data.grouped.groups)[0].tolist() == expected.tolist()

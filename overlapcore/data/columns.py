@@ -58,6 +58,15 @@ def typed_frame(X: Any) -> pd.DataFrame:
     return pd.DataFrame(columns).set_axis(names, axis="columns")
 
 
+def with_gaps_blank(table: pd.DataFrame) -> pd.DataFrame:
+    """A `typed_frame` with NaN for text such as ``?``."""
+    table = table.copy(deep=False)
+    for at in np.flatnonzero([kind.kind != "f" for kind in table.dtypes]):
+        cells = table.iloc[:, at]
+        table.isetitem(at, cells.mask(cells.isin(_GAPS)))
+    return table
+
+
 def numeric_columns(table: pd.DataFrame) -> list[Any]:
     return [
         name

@@ -21,6 +21,7 @@ from overlapcore.data.columns import (
     numeric_values,
     typed_frame,
     with_constants,
+    with_gaps_blank,
 )
 from overlapcore.data.duplicates import group_duplicates, joined_groups
 from overlapcore.data.likeness import Likeness, rows_to_measure
@@ -83,10 +84,11 @@ def _with_columns_judged(data: Any) -> Any:
     features = sample.drop(columns=list(ignored))
 
     def read_keys(grouping: Grouping) -> pd.Series:
-        return grouping.keys(typed_frame(table.iloc[:, [place(grouping.column)]]).iloc[:, 0])
+        column = typed_frame(table.iloc[:, [place(grouping.column)]])
+        return grouping.keys(with_gaps_blank(column).iloc[:, 0])
 
     if data.groups is None:
-        found = find_grouping(Likeness(features, y), features.drop(columns=dates))
+        found = find_grouping(Likeness(features, y), with_gaps_blank(features.drop(columns=dates)))
         if found and found.unclear:
             data = replace(data, question=found.question("pass it as groups=", _GIVE_A_ROLE))
         elif found and features.shape[1] > 1:

@@ -58,12 +58,8 @@ class Grouping:
 
     def groups(self, read_keys: Callable[["Grouping"], pd.Series]) -> Indices:
         """Each row's group, numbered from 0."""
-        keys = read_keys(self)
-        groups = numbered(keys)
-        if self.for_blanks is None:
-            return groups
-        others = len(groups) + self.for_blanks.groups(read_keys)
-        return np.unique(np.where(keys.isna(), others, groups), return_inverse=True)[1]
+        own = _Levels(read_keys(self))
+        return own.filled(self.for_blanks.groups(read_keys)) if self.for_blanks else own.of_rows
 
     def keys(self, cells: pd.Series) -> pd.Series:
         if self.words is None:
@@ -84,9 +80,10 @@ class Grouping:
         )
 
     def describe(self) -> str:
-        if self.words is None:
-            return f"the rows of each {quoted([self.column])}"
-        return f"the rows that share the repeating part of {quoted([self.column])}"
+        text = f"the rows of each {quoted([self.column])}"
+        if self.words is not None:
+            text = f"the rows that share the repeating part of {quoted([self.column])}"
+        return f"{text} (where blank, {self.for_blanks.describe()})" if self.for_blanks else text
 
 
 def numbered(keys: pd.Series) -> Indices:
@@ -111,6 +108,13 @@ class _Levels:
             return False
         rows = len(self.of_rows)
         return bool(2 * max(self.sizes.max(), rows - self.sizes.sum()) <= rows)
+
+    def filled(self, others: Indices) -> Indices:
+        """Each row's level. A blank row takes that of a row in its other group, if one has any."""
+        level_of = len(self.keys) + np.arange(others.max() + 1)
+        level_of[others[~self.blank]] = self.of_rows[~self.blank]
+        levels = np.where(self.blank, level_of[others], self.of_rows)
+        return np.unique(levels, return_inverse=True)[1]
 
     def count_up(self) -> bool:
         """Whether they are numbers that count up from such as 0, 1 or 1001, with few gaps."""
@@ -148,15 +152,16 @@ def find_grouping(
     # A patient wins over their clinic, which is less alike, and their visits, which are finer.
     best = max(strength for strength, _ in found)
     strong = [each for strength, each in found if strength >= _NEARLY_AS_STRONG * best]
-    (first, levels), (second, _) = min(product(strong, repeat=2), key=lambda pair: _rank(*pair))
-    return replace(first, for_blanks=second) if levels.blank.any() else first
+    (first, _), (second, _) = min(product(strong, repeat=2), key=lambda pair: _rank(*pair))
+    return first if second is first else replace(first, for_blanks=second)
 
 
 def _rank(first: _Candidate, for_blanks: _Candidate) -> tuple[int, ...]:
     """Lowest for the surest candidate that makes the fewest groups, with another for its blanks."""
     (grouping, own), (second, other) = first, for_blanks
-    groups = len(own.keys) + len(np.unique(other.of_rows[own.blank]))
-    return grouping.unclear, grouping.measured, second.unclear, groups, own.blank.sum()
+    doubts = grouping.unclear, grouping.measured, second.unclear
+    groups = own.filled(other.of_rows) if own.blank.any() else own.of_rows
+    return *doubts, groups.max(), own.blank.sum(), second is not grouping
 
 
 def _without_fractions(columns: pd.DataFrame) -> pd.DataFrame:

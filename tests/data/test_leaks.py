@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from imblearn.over_sampling import ADASYN, SMOTE
+from scipy.sparse.csgraph import connected_components
 from sklearn.model_selection import KFold, StratifiedKFold, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.tree import DecisionTreeClassifier
@@ -302,17 +303,25 @@ def test_a_named_set_keeps_its_folds_and_gives_the_other_figure():
     assert score(data.X.to_numpy(), data.labels) < 0.7
 
 
-@pytest.mark.parametrize("blank", [3, 5, 30, 70])
+@pytest.mark.parametrize("gap", [None, "?"])
+@pytest.mark.parametrize("blanks", ["a small class", "many patients", "some visits", "some rows"])
 @pytest.mark.parametrize("seed", range(3))
-def test_rows_that_lack_the_groups_id_stay_together_by_another(seed, blank):
+def test_rows_that_share_either_of_two_ids_stay_together(seed, blanks, gap):
     """150 patients have two visits of two rows. The first five are a class of their own."""
     random = np.random.default_rng(seed)
     visit = random.permutation(600) // 2
     who = visit // 2
+    blank = {
+        "a small class": who < 5,
+        "many patients": who < 70,
+        "some visits": (who % 2 == 1) & (random.random(300) < 0.6)[visit],
+        "some rows": random.random(600) < 0.3,
+    }[blanks]
     noise = random.normal(size=(150, 3))[who] + random.normal(0, 0.05, (600, 3))
-    X, y = pd.DataFrame(noise).add_prefix("x"), np.where(who < 5, 2, who % 2)
-    X["patient"] = np.where(who < blank, None, [f"p{number}" for number in who])
-    X["visit"] = [f"v{number}" for number in visit]
-    expected = pd.factorize(np.where(who < blank, -1 - visit, who))[0]
+    X = frame(noise, patient=np.where(blank, gap, [f"p{number}" for number in who]))
+    X["visit"], y = [f"v{number}" for number in visit], np.where(who < 5, 2, who % 2)
+    linked = (visit[:, None] == visit) | ((who[:, None] == who) & ~blank[:, None] & ~blank)
+    expected = connected_components(linked)[1]
     for data in (Dataset.from_arrays(X, y), load_dataset(X.assign(label=y), label="label")):
         assert pd.factorize(data.grouped.groups)[0].tolist() == expected.tolist()
+        assert "'patient' (where blank, the rows of each 'visit')" in data.grouped.describe_folds()

@@ -44,7 +44,8 @@ def with_constants(table: pd.DataFrame, positions: Iterable[int]) -> pd.DataFram
     """A copy in which each of these columns repeats one of its values, and so keeps its type."""
     table = table.copy()
     for at in positions:
-        table.iloc[:, at] = table.iloc[:, at].dropna().iloc[0]
+        repeated = table.iloc[:, at].dropna().iloc[np.zeros(len(table), dtype=int)]
+        table.isetitem(at, repeated.set_axis(table.index))
     return table
 
 
@@ -59,11 +60,11 @@ def typed_frame(X: Any) -> pd.DataFrame:
 
 
 def with_gaps_blank(table: pd.DataFrame) -> pd.DataFrame:
-    """A `typed_frame` with NaN for text such as ``?``."""
+    """A `typed_frame` with NaN for text such as ``?`` or ``-``."""
     table = table.copy(deep=False)
     for at in np.flatnonzero([kind.kind != "f" for kind in table.dtypes]):
         cells = table.iloc[:, at]
-        table.isetitem(at, cells.mask(cells.isin(_GAPS)))
+        table.isetitem(at, cells.mask(cells.str.strip(" ?.-–—").isin(_GAPS)))
     return table
 
 

@@ -88,7 +88,7 @@ def _with_columns_judged(data: Any) -> Any:
         return grouping.keys(with_gaps_blank(column).iloc[:, 0])
 
     if data.groups is None:
-        found = find_grouping(Likeness(features, y), with_gaps_blank(features.drop(columns=dates)))
+        found = find_grouping(Likeness(features, y), features.drop(columns=dates))
         if found and found.unclear:
             data = replace(data, question=found.question("pass it as groups=", _GIVE_A_ROLE))
         elif found and features.shape[1] > 1:

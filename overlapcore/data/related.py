@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from scipy.stats import chi2_contingency
 
 from overlapcore.arrays import Floats, Indices, Labels, Mask
-from overlapcore.data.columns import float_columns
+from overlapcore.data.columns import float_columns, with_gaps_blank
 from overlapcore.data.likeness import CLOSE, Likeness, excess
 from overlapcore.data.names import named_like_birth_date, named_like_identifier
 from overlapcore.data.splitting import cut_folds, time_periods
@@ -131,7 +131,7 @@ def find_grouping(
 
     `spare` are columns that are known to be IDs, and would otherwise go unused.
     """
-    found = []
+    found, columns = [], with_gaps_blank(columns)
     distinct = columns if len(rows.rows) == len(columns) else columns.iloc[rows.rows]
     for name, cells in _likeliest(rows, _without_fractions(distinct)).items():
         own = _Levels(cells)

@@ -73,6 +73,8 @@ def infer_dataset(table: Table, source: Source) -> Dataset:
     X = X.drop(columns=list(found.reasons), errors="ignore")
     about_columns = _check_features(X, columns, roles)
     given = {role: cells[name] for name, role in roles.items() if name != label}
+    if "group" in given and found.groups is None:
+        found.groups = read_groups(given["group"])
     return Dataset(
         X,
         y,
@@ -81,7 +83,7 @@ def infer_dataset(table: Table, source: Source) -> Dataset:
         table.cells,
         _ignored(columns),
         (*table.notices, *notices, *found.notices, *about_columns),
-        groups=read_groups(given["group"]) if "group" in given else found.groups,
+        groups=found.groups,
         times=read_times(given["time"], reader) if "time" in given else found.times,
         related=found.related,
         read_as=kind,

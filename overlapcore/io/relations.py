@@ -56,11 +56,17 @@ def judge_columns(
     spare = [name for name in unused if ignored[name] == "ID"]
     likeness = Likeness(features, labels)
     grouping = find_grouping(likeness, candidates, spare)
-    if grouping and roles.get(grouping.column) == "ignore" and "group" not in roles.values():
+    named = next((name for name, role in roles.items() if role == "group"), None)
+    if grouping and roles.get(grouping.column) == "ignore" and not named:
         found.notices.append(_about_ignored(grouping.column))
+    if grouping and grouping.for_blanks and grouping.column in roles:
+        grouping = grouping.for_blanks
+    if grouping and not grouping.unclear and named and cells[named].isin(NO_NUMBER).any():
+        both = Grouping(named, for_blanks=grouping)
+        found.groups, found.related = _numbered(cells, both), both.describe()
     if grouping and grouping.column not in roles and list(features) != [grouping.column]:
         name = grouping.column
-        if "group" not in roles.values():
+        if not named:
             found.groups = _groups(cells, grouping, found.notices)
             found.related = grouping.describe()
             if not grouping.measured:
@@ -71,9 +77,9 @@ def judge_columns(
 
     dates = [name for name, reason in ignored.items() if reason == "date"]
     if dates and "time" not in roles.values():
-        own = [cells[name].iloc[rows] for name, role in roles.items() if role == "group"]
         groups = None if found.groups is None else found.groups[rows]
-        groups = read_groups(own[0]) if own else groups
+        if named and groups is None:
+            groups = read_groups(cells[named].iloc[rows])
         for name in dates:
             times = guess_times(cells[name].iloc[rows], reader)
             if times is None or not follows_time(likeness, name, times, groups):
@@ -86,13 +92,16 @@ def judge_columns(
     return found
 
 
+def _numbered(cells: pd.DataFrame, grouping: Grouping) -> Labels:
+    return grouping.groups(lambda each: read_keys(cells[each.column], each))
+
+
 def _groups(cells: pd.DataFrame, grouping: Grouping, notices: list[str]) -> Labels:
-    name = grouping.column
+    name, other = grouping.column, grouping.for_blanks
     a_role = Notice("give it that role", Option("category"), Option("numeric"))
     if grouping.unclear:
         raise InputError(grouping.question(Notice("make it the group", Option("group")), a_role))
-    groups = grouping.groups(lambda each: read_keys(cells[each.column], each))
-    is_written = ~cells[name].isin(NO_NUMBER).to_numpy()
+    groups, is_written = _numbered(cells, grouping), ~cells[name].isin(NO_NUMBER).to_numpy()
     role = Notice(", and it is not a feature. If it is one, ", a_role)
     if grouping.measured:
         role = Notice(
@@ -108,6 +117,7 @@ def _groups(cells: pd.DataFrame, grouping: Grouping, notices: list[str]) -> Labe
             "by default they stay in one fold",
             role,
             ".",
+            f" Where it is blank, folds keep together {other.describe()}." if other else "",
         )
     )
     return groups

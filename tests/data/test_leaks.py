@@ -303,10 +303,7 @@ def test_a_named_set_keeps_its_folds_and_gives_the_other_figure():
     assert score(data.X.to_numpy(), data.labels) < 0.7
 
 
-@pytest.mark.parametrize("gap", [None, "?"])
-@pytest.mark.parametrize("blanks", ["a small class", "many patients", "some visits", "some rows"])
-@pytest.mark.parametrize("seed", range(3))
-def test_rows_that_share_either_of_two_ids_stay_together(seed, blanks, gap):
+def with_two_ids(seed, blanks, gap=None):
     """150 patients have two visits of two rows. The first five are a class of their own."""
     random = np.random.default_rng(seed)
     visit = random.permutation(600) // 2
@@ -321,7 +318,32 @@ def test_rows_that_share_either_of_two_ids_stay_together(seed, blanks, gap):
     X = frame(noise, patient=np.where(blank, gap, [f"p{number}" for number in who]))
     X["visit"], y = [f"v{number}" for number in visit], np.where(who < 5, 2, who % 2)
     linked = (visit[:, None] == visit) | ((who[:, None] == who) & ~blank[:, None] & ~blank)
-    expected = connected_components(linked)[1]
-    for data in (Dataset.from_arrays(X, y), load_dataset(X.assign(label=y), label="label")):
-        assert pd.factorize(data.grouped.groups)[0].tolist() == expected.tolist()
+    return X, y, connected_components(linked)[1].tolist()
+
+
+@pytest.mark.parametrize("gap", [None, "?", "-"])
+@pytest.mark.parametrize("blanks", ["a small class", "many patients", "some visits", "some rows"])
+@pytest.mark.parametrize("seed", range(3))
+def test_rows_that_share_either_of_two_ids_stay_together(seed, blanks, gap):
+    X, y, expected = with_two_ids(seed, blanks, gap)
+    read = [load_dataset(X.assign(label=y), "label", group=named) for named in (None, "patient")]
+    for data in (Dataset.from_arrays(X, y), *read):
+        assert pd.factorize(data.grouped.groups)[0].tolist() == expected
         assert "'patient' (where blank, the rows of each 'visit')" in data.grouped.describe_folds()
+
+
+@pytest.mark.parametrize("role", ["ignore", "category"])
+def test_the_second_id_becomes_the_group_if_the_first_gets_another_role(role):
+    X, y, _ = with_two_ids(0, "a small class")
+    data = load_dataset(X.assign(label=y), "label", **{role: ["patient"]})
+    assert pd.factorize(data.groups)[0].tolist() == pd.factorize(X["visit"])[0].tolist()
+
+
+def test_a_group_is_found_among_sparse_columns():
+    random = np.random.default_rng(0)
+    noise = random.normal(size=(100, 3))[WHO] + random.normal(0, 0.05, (500, 3))
+    X = frame(noise, patient_id=WHO).astype(pd.SparseDtype(float))
+    data = Dataset.from_arrays(X, WHO % 2).grouped
+    assert data.groups.tolist() == WHO.tolist()
+    assert data.X["patient_id"].nunique() == 1
+    assert data.X.dtypes.equals(X.dtypes)

@@ -180,6 +180,8 @@ def test_a_stroke_on_an_example_leaves_the_earlier_painting(visit):
     for data in ("rings", "moons", "moons&overlap=0.9"):
         page.goto(urljoin(page.url, f"overlap?paint=1&data={data}&rows=100"))
         settle(page)
+        # Spray scatters rows at random, so two captions could be equal by chance.
+        live_plot(page, "overlap").get_by_text("Draw", exact=True).click(**SLOW)
         live_plot(page, "overlap").locator(".live-sheet").click(**SLOW)
         page.wait_for_url("**data=painted*")
         settle(page)

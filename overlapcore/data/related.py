@@ -57,7 +57,7 @@ class Grouping:
     """What keeps rows together where this column is blank."""
 
     def groups(self, read_keys: Callable[["Grouping"], pd.Series]) -> Indices:
-        """Each row's group, numbered from 0."""
+        """Each row's group, numbered from 0. A row with no key is a group of its own."""
         own = _Levels(read_keys(self))
         return own.filled(self.for_blanks.groups(read_keys)) if self.for_blanks else own.of_rows
 
@@ -84,11 +84,6 @@ class Grouping:
         if self.words is not None:
             text = f"the rows that share the repeating part of {quoted([self.column])}"
         return f"{text} (where blank, {self.for_blanks.describe()})" if self.for_blanks else text
-
-
-def numbered(keys: pd.Series) -> Indices:
-    """Each row's level, from 0 and in order if the keys are numbers. A blank is its own level."""
-    return _Levels(keys).of_rows
 
 
 class _Levels:

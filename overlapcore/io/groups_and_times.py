@@ -1,12 +1,12 @@
 """The columns that decide how rows are split: which rows belong together, and their time order."""
 
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
 
 from overlapcore.arrays import Floats, Labels
-from overlapcore.data.related import Grouping, numbered
+from overlapcore.data.related import Grouping
 from overlapcore.errors import InputError
 from overlapcore.io.cells import NO_NUMBER, Written, looks_like_number, spread_sample
 from overlapcore.io.numerals import NumberReader
@@ -19,7 +19,7 @@ _YEAR_LAST = r"^(?P<day>\d\d?[-/.]\d\d?[-/.](?:\d{4}|\d\d))\b,?(?P<time>.*)$"
 
 def read_groups(cells: pd.Series) -> Labels:
     """Number the groups from 0. A row with a blank cell is a group of its own."""
-    return numbered(read_keys(cells, Grouping(str(cells.name))))
+    return Grouping(str(cells.name)).groups(partial(read_keys, cells))
 
 
 def read_keys(cells: pd.Series, grouping: Grouping) -> pd.Series:
